@@ -1,0 +1,53 @@
+#include "measure.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+  const char *name;
+  void (*run)(rig *);
+} SUITES[] = {{"transpose", suite_transpose},
+              {"layout", suite_layout},
+              {"rows", suite_rows},
+              {"halo", suite_halo},
+              {"calls", suite_calls}};
+enum { SUITE_COUNT = sizeof SUITES / sizeof *SUITES };
+
+static bool is_selected(const options *given, int suite) {
+  return !given->suite || strcmp(given->suite, SUITES[suite].name) == 0;
+}
+
+int command_bench(const options *given) {
+  bool known = false;
+  for (int i = 0; i < SUITE_COUNT; i++)
+    known = known || is_selected(given, i);
+  if (!known)
+    die("--suite is transpose, layout, rows, halo or calls, not \"%s\"", given->suite);
+
+  rig on;
+  rig_open(&on, given);
+  if (!given->json)
+    printf("%s\n", on.on.name);
+  for (int i = 0; i < SUITE_COUNT; i++) {
+    const size_t first = on.row_count;
+    on.suite = SUITES[i].name;
+    if (is_selected(given, i))
+      SUITES[i].run(&on);
+    if (isatty(STDERR_FILENO))
+      fputs("\033[K", stderr);
+    if (!given->json && on.row_count > first)
+      report_table(on.rows + first, on.row_count - first);
+  }
+  if (on.row_count == 0)
+    die("no case has \"%s\" in its name", given->match);
+  if (given->json)
+    report_json(&on);
+  for (size_t i = 0; i < on.row_count; i++)
+    if (!on.rows[i].verified)
+      die("the result of \"%s\" is wrong", on.rows[i].name);
+  rig_close(&on);
+  return EXIT_SUCCESS;
+}

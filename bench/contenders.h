@@ -1,0 +1,31 @@
+/* What clmove is timed against. */
+#ifndef CLMOVE_BENCH_CONTENDERS_H
+#define CLMOVE_BENCH_CONTENDERS_H
+
+#include "measure.h"
+
+typedef struct contest {
+  rig *on;
+  const bench_case *what;
+  int64_t bytes; /* of payload */
+  clmv_plan plan;
+  cl_kernel plain[MAX_CASE_MOVES];
+} contest;
+
+/* Starts the work; the caller then finishes the queue. */
+typedef void contender(const contest *state);
+
+/* Limits. */
+contender run_copy_buffer, run_copy_kernel, run_memcpy, run_empty_launch;
+
+/* Baselines. */
+contender run_plain, run_rect, run_host_loop;
+
+/* A kernel for one move with one element for each work-item. `dst` replaces the view's buffer. */
+cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_view, cl_mem dst,
+                       bool specialised);
+
+/* Whether clEnqueueCopyBufferRect can make each of the moves in one call. */
+bool rect_is_legal(const bench_case *what);
+
+#endif

@@ -1,0 +1,111 @@
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double share_of_plan(const row *result) { return result->limit_seconds / result->seconds; }
+
+static double share_of_one_shot(const row *result) {
+  return result->one_shot_seconds > 0 ? result->limit_seconds / result->one_shot_seconds : 0;
+}
+
+static double gain_on_baselines(const row *result) {
+  double best = 0;
+  for (int i = 0; i < result->baseline_count; i++)
+    best = i == 0 || result->baseline_seconds[i] < best ? result->baseline_seconds[i] : best;
+  return best / result->seconds;
+}
+
+static double plan_microseconds(const row *result) { return 1e6 * result->plan_seconds; }
+
+static const char *route_of(const row *result) {
+  for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++)
+    if (result->routes == UINT64_C(1) << route)
+      return clmv_route_name(route);
+  return result->routes ? "several" : "-";
+}
+
+static void print_cell(int width, int digits, double value) {
+  if (value > 0)
+    printf(" %*.*f", width, digits, value);
+  else
+    printf(" %*s", width, "-");
+}
+
+static void summarise(const char *label, double (*figure)(const row *), bool low_is_bad,
+                      const row *rows, size_t count) {
+  double *values = allocate(count * sizeof *values);
+  size_t measured = 0;
+  for (size_t i = 0; i < count; i++)
+    if (figure(&rows[i]) > 0)
+      values[measured++] = figure(&rows[i]);
+  if (measured > 0) {
+    const double middle = median(values, measured);
+    printf("  %-34s median %.2f, worst %.2f\n", label, middle,
+           values[low_is_bad ? 0 : measured - 1]);
+  }
+  free(values);
+}
+
+void report_table(const row *rows, size_t count) {
+  printf("\n%-46s %-8s %10s %10s %7s %6s %8s %9s %9s %9s\n", rows->suite, "route", "us", "limit us",
+         "GB/s", "share", "one-shot", "baseline", "plan us", "first us");
+  for (const row *result = rows; result < rows + count; result++) {
+    printf("%-46s %-8s", result->name, route_of(result));
+    print_cell(10, 2, 1e6 * result->seconds);
+    print_cell(10, 2, 1e6 * result->limit_seconds);
+    print_cell(7, 1, 2e-9 * (double)result->bytes / result->seconds);
+    print_cell(6, 2, share_of_plan(result));
+    print_cell(8, 2, share_of_one_shot(result));
+    print_cell(9, 2, gain_on_baselines(result));
+    print_cell(9, 0, plan_microseconds(result));
+    print_cell(9, 0, 1e6 * result->first_call_seconds);
+    puts(result->verified ? "" : "  WRONG");
+  }
+  summarise("share of the limit, by plans:", share_of_plan, true, rows, count);
+  summarise("share of the limit, one-shot:", share_of_one_shot, true, rows, count);
+  summarise("times as fast as the best baseline:", gain_on_baselines, true, rows, count);
+  summarise("us to create a plan:", plan_microseconds, false, rows, count);
+  fflush(stdout);
+}
+
+static void print_string(const char *text) {
+  putchar('"');
+  for (; *text; text++)
+    if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
+      printf("\\u%04x", *text);
+    else
+      putchar(*text);
+  putchar('"');
+}
+
+static void print_if_measured(const char *name, double seconds) {
+  if (seconds > 0)
+    printf(", \"%s\": %.6g", name, seconds);
+}
+
+void report_json(const rig *on) {
+  printf("{\"device\": ");
+  print_string(on->on.name);
+  printf(", \"rows\": [");
+  for (size_t index = 0; index < on->row_count; index++) {
+    const row *result = &on->rows[index];
+    printf("%s\n  {\"suite\": \"%s\", \"case\": \"%s\", \"route\": \"%s\", \"launches\": %zu, "
+           "\"bytes\": %" PRId64,
+           index ? "," : "", result->suite, result->name, route_of(result), result->launches,
+           result->bytes);
+    print_if_measured("seconds", result->seconds);
+    print_if_measured("limit_seconds", result->limit_seconds);
+    print_if_measured("one_shot_seconds", result->one_shot_seconds);
+    print_if_measured("plan_seconds", result->plan_seconds);
+    print_if_measured("first_call_seconds", result->first_call_seconds);
+    printf(", \"baselines\": {");
+    for (int i = 0; i < result->baseline_count; i++)
+      printf("%s\"%s\": %.6g", i ? ", " : "", result->baseline_names[i],
+             result->baseline_seconds[i]);
+    printf("}, \"verified\": %s}", result->verified ? "true" : "false");
+  }
+  puts("\n]}");
+}

@@ -1,0 +1,145 @@
+#include "rig.h"
+
+#include "bench_kernels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Checks reach at least this far beyond a case's last byte. */
+static const size_t MARGIN = 4096;
+static const size_t GROUP = 256;
+
+double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static int by_size(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count) {
+  qsort(values, count, sizeof *values, by_size);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+cl_program rig_build(const rig *self, const char *source, const char *flags) {
+  cl_int status = CL_SUCCESS;
+  cl_program program = clCreateProgramWithSource(self->on.opencl, 1, &source, NULL, &status);
+  must_succeed(status, "clCreateProgramWithSource");
+  if (clBuildProgram(program, 1, &self->on.id, flags, NULL, NULL) != CL_SUCCESS) {
+    char log[8192] = "";
+    clGetProgramBuildInfo(program, self->on.id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+    die("a benchmark kernel does not build:\n%s", log);
+  }
+  return program;
+}
+
+cl_kernel rig_kernel(cl_program program, const char *name) {
+  cl_int status = CL_SUCCESS;
+  cl_kernel kernel = clCreateKernel(program, name, &status);
+  must_succeed(status, "clCreateKernel");
+  return kernel;
+}
+
+void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
+  items = (items + group - 1) / group * group;
+  MUST(clEnqueueNDRangeKernel(self->on.queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
+}
+
+void rig_open(rig *self, const options *given) {
+  const clmv_context_options forced = {
+      .struct_size = sizeof forced, .route = given->route, .device_shape = given->device_shape};
+  *self = (rig){.given = given, .on = device_open(device_choose(given->device), &forced)};
+  MUST(clGetDeviceInfo(self->on.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof self->group, &self->group,
+                       NULL));
+  self->group = self->group < GROUP ? self->group : GROUP;
+  self->tools = rig_build(self, bench_tools_cl, "");
+  self->empty = rig_kernel(self->tools, "empty");
+  self->copy16 = rig_kernel(self->tools, "copy16");
+  self->scramble = rig_kernel(self->tools, "scramble");
+  self->compare = rig_kernel(self->tools, "compare");
+  self->differs = device_buffer(&self->on, sizeof(cl_int), NULL);
+}
+
+static void release_buffers(rig *self) {
+  if (self->capacity == 0)
+    return;
+  MUST(clReleaseMemObject(self->dst));
+  MUST(clReleaseMemObject(self->src));
+  MUST(clReleaseMemObject(self->expected));
+  free(self->host_dst);
+  free(self->host_src);
+}
+
+void rig_close(rig *self) {
+  release_buffers(self);
+  for (int word = 0; word < WORD_SIZES; word++)
+    for (int count = 0; count < MAX_WORDS; count++)
+      if (self->reference[word][count])
+        MUST(clReleaseProgram(self->reference[word][count]));
+  cl_kernel kernels[] = {self->empty, self->copy16, self->scramble, self->compare};
+  for (size_t i = 0; i < sizeof kernels / sizeof(cl_kernel); i++)
+    MUST(clReleaseKernel(kernels[i]));
+  MUST(clReleaseProgram(self->tools));
+  MUST(clReleaseMemObject(self->differs));
+  device_close(&self->on);
+  free(self->rows);
+}
+
+void rig_scramble(const rig *self, cl_mem buffer, size_t bytes, cl_ulong seed) {
+  MUST(clSetKernelArg(self->scramble, 0, sizeof(cl_mem), &buffer));
+  MUST(clSetKernelArg(self->scramble, 1, sizeof seed, &seed));
+  rig_launch(self, self->scramble, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
+}
+
+void rig_reserve(rig *self, size_t bytes) {
+  if (bytes <= self->capacity)
+    return;
+  release_buffers(self);
+  self->capacity = bytes;
+  const size_t size = bytes + 2 * MARGIN;
+  self->dst = device_buffer(&self->on, size, NULL);
+  self->src = device_buffer(&self->on, size, NULL);
+  self->expected = device_buffer(&self->on, size, NULL);
+  rig_scramble(self, self->src, bytes, UINT64_C(1) << 40);
+  if (self->on.is_cpu) {
+    self->host_dst = allocate(size);
+    self->host_src = allocate(size);
+    device_read(&self->on, self->src, bytes, self->host_src);
+  }
+}
+
+bool rig_matches(const rig *self, size_t bytes) {
+  cl_int differs = 0;
+  MUST(clEnqueueWriteBuffer(self->on.queue, self->differs, CL_TRUE, 0, sizeof differs, &differs, 0,
+                            NULL, NULL));
+  MUST(clSetKernelArg(self->compare, 0, sizeof(cl_mem), &self->dst));
+  MUST(clSetKernelArg(self->compare, 1, sizeof(cl_mem), &self->expected));
+  MUST(clSetKernelArg(self->compare, 2, sizeof(cl_mem), &self->differs));
+  rig_launch(self, self->compare, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
+  device_read(&self->on, self->differs, sizeof differs, &differs);
+  return !differs;
+}
+
+bool rig_wants(const rig *self, const char *name) {
+  const bool wanted = !self->given->match || strstr(name, self->given->match);
+  if (wanted && isatty(STDERR_FILENO))
+    fprintf(stderr, "\033[K%s: %.60s\r", self->suite, name);
+  return wanted;
+}
+
+row *rig_add_row(rig *self, const char *name) {
+  row *rows = realloc(self->rows, (self->row_count + 1) * sizeof *rows);
+  if (!rows)
+    die("no host memory for the results");
+  self->rows = rows;
+  row *added = &rows[self->row_count++];
+  *added = (row){.suite = self->suite};
+  snprintf(added->name, sizeof added->name, "%s", name);
+  return added;
+}

@@ -1,0 +1,9 @@
+# What the program shares with the benchmarks, the examples and the tests.
+add_library(clmove_support STATIC device.c layouts.c reference.c trial.c)
+target_include_directories(clmove_support PUBLIC .)
+target_link_libraries(clmove_support PUBLIC clmove::clmove)
+
+add_executable(clmove_program main.c options.c info.c explain.c selftest.c)
+set_target_properties(clmove_program PROPERTIES OUTPUT_NAME clmove
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_link_libraries(clmove_program PRIVATE clmove_bench)

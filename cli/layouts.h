@@ -1,0 +1,22 @@
+/* Seeded random numbers and layouts. */
+#ifndef CLMOVE_CLI_LAYOUTS_H
+#define CLMOVE_CLI_LAYOUTS_H
+
+#include <clmove/clmove.h>
+#include <stdbool.h>
+
+/* The state is any number; start it at the seed. */
+uint64_t random_next(uint64_t *state);
+int64_t random_below(uint64_t *state, int64_t limit);
+bool random_one_in(uint64_t *state, int64_t n);
+void random_bytes(uint64_t *state, void *memory, size_t bytes);
+void random_permutation(uint64_t *state, int count, int *order);
+
+/* A view with an element size and a shape of at most about `bytes`, and nothing else. */
+clmv_view random_shape(uint64_t *state, int64_t bytes);
+
+/* Sets the strides and the offset: dense, permuted, stepped, reversed, padded or misaligned, and
+ * for a source also repeating. Returns the size of the memory that the view needs. */
+int64_t random_layout(uint64_t *state, clmv_view *view, bool is_source);
+
+#endif

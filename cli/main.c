@@ -1,0 +1,54 @@
+#include "options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char USAGE[] =
+    "usage: clmove COMMAND [--device gpu|cpu|INDEX|NAME] [OPTION...]\n"
+    "\n"
+    "  info      the devices, and the facts that planning uses\n"
+    "  explain   the plan for dst = src.transpose(axes), both arrays in C order\n"
+    "              --shape 64,128,3 [--axes 2,0,1] [--elem BYTES]\n"
+    "              [--route NAME] [--device-shape gpu|cpu]\n"
+    "  selftest  random layouts on every route, against a plain loop\n"
+    "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
+    "  bench     speed, as a share of the device's limit\n"
+    "              [--suite transpose|layout|rows|halo|calls] [--case TEXT] [--quick] [--json]\n"
+    "              [--no-baselines] [--route NAME] [--device-shape gpu|cpu]\n"
+    "\n"
+    "The device defaults to $CLMOVE_DEVICE, then to the first GPU, then to the first device.\n";
+
+static const struct {
+  const char *name, *options;
+  int (*run)(const options *);
+} COMMANDS[] = {
+    {"info", "d", command_info},
+    {"explain", "dsaerk", command_explain},
+    {"selftest", "dxtrk", command_selftest},
+    {"bench", "ducqjnrk", command_bench},
+};
+
+int main(int count, char **arguments) {
+  for (int i = 1; i < count; i++)
+    if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0)
+      return fputs(USAGE, stdout) < 0;
+  if (count == 2 && strcmp(arguments[1], "--version") == 0)
+    return printf("clmove %s\n", clmv_version()) < 0;
+  if (count < 2) {
+    fputs(USAGE, stderr);
+    return EXIT_FAILURE;
+  }
+  /* --device may also come before the command. */
+  if (count > 3 && strcmp(arguments[1], "--device") == 0) {
+    char *command = arguments[3];
+    memmove(&arguments[2], &arguments[1], 2 * sizeof *arguments);
+    arguments[1] = command;
+  }
+  for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
+    if (strcmp(arguments[1], COMMANDS[i].name) == 0) {
+      const options given = options_parse(count - 1, arguments + 1, COMMANDS[i].options);
+      return COMMANDS[i].run(&given);
+    }
+  die("unknown command \"%s\"; try `clmove --help`", arguments[1]);
+}

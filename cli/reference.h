@@ -1,0 +1,17 @@
+/* What a move means, spelled out element by element. Every check compares against this. */
+#ifndef CLMOVE_CLI_REFERENCE_H
+#define CLMOVE_CLI_REFERENCE_H
+
+#include <clmove/clmove.h>
+
+int64_t reference_count(const clmv_view *view);
+
+/* The offset of the element that is number `index` in C order. */
+int64_t reference_offset(const clmv_view *view, int64_t index);
+
+/* Applies the views to the given memories, whatever memory they name themselves. */
+void reference_copy(void *dst_memory, const clmv_view *dst, const void *src_memory,
+                    const clmv_view *src);
+void reference_fill(void *dst_memory, const clmv_view *dst, const void *value);
+
+#endif

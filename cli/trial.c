@@ -1,0 +1,231 @@
+#include "trial.h"
+
+#include "layouts.h"
+#include "reference.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MEMORIES = 8, MAX_MOVES = 7, FILL = -1, MAX_ELEMENT = 128 };
+
+typedef struct move {
+  clmv_view dst, src;
+  int dst_memory, src_memory;
+  char value[MAX_ELEMENT];
+} move;
+
+typedef struct memory {
+  int64_t size;
+  char *expected, *host;
+  cl_mem buffer;
+} memory;
+
+typedef struct trial {
+  uint64_t random;
+  move moves[MAX_MOVES];
+  int count;
+  memory memories[MEMORIES];
+} trial;
+
+static void need(trial *self, int index, int64_t size) {
+  if (self->memories[index].size < size)
+    self->memories[index].size = size;
+}
+
+/* Independent moves each have a destination of their own; the others meet by chance. */
+static void invent_moves(trial *self, int64_t bytes) {
+  uint64_t *random = &self->random;
+  const bool independent = !random_one_in(random, 3);
+  self->count = random_one_in(random, 2) ? 1 : 1 + (int)random_below(random, 4);
+  for (int i = 0; i < self->count; i++) {
+    move *next = &self->moves[i];
+    next->dst = next->src = random_shape(random, bytes / self->count);
+    next->dst_memory = independent ? 1 + i : (int)random_below(random, 3);
+    next->src_memory = independent ? 0 : (int)random_below(random, 3);
+    need(self, next->dst_memory, random_layout(random, &next->dst, false));
+    if (random_one_in(random, 10)) {
+      next->src_memory = FILL;
+      random_bytes(random, next->value, sizeof next->value);
+    } else {
+      need(self, next->src_memory, random_layout(random, &next->src, true));
+    }
+  }
+}
+
+/* The fields of an array of records in memory 0, to or from an array each. */
+static void invent_records(trial *self, int64_t bytes) {
+  uint64_t *random = &self->random;
+  const bool pack = random_one_in(random, 2), gaps = random_one_in(random, 3);
+  const int64_t unit = INT64_C(1) << random_below(random, 5);
+  int64_t positions[MAX_MOVES], sizes[MAX_MOVES];
+  clmv_view records = {.struct_size = sizeof records, .rank = 2};
+  self->count = 2 + (int)random_below(random, MAX_MOVES - 1);
+  for (int i = 0; i < self->count; i++) {
+    positions[i] = (int64_t)records.element_size;
+    sizes[i] = unit * (1 + random_below(random, 4));
+    records.element_size += sizes[i] + (gaps ? unit * random_below(random, 2) : 0);
+  }
+  records.shape[0] = random_one_in(random, 3) ? 3 : 1;
+  records.shape[1] =
+      1 + random_below(random, 1 + bytes / (int64_t)records.element_size / records.shape[0]);
+  need(self, 0, random_layout(random, &records, false));
+  for (int i = 0; i < self->count; i++) {
+    clmv_view field = records;
+    field.offset += positions[i];
+    field.element_size = (size_t)sizes[i];
+    clmv_view array = field;
+    need(self, 1 + i, random_layout(random, &array, pack));
+    self->moves[i] = pack ? (move){field, array, 0, 1 + i, ""} : (move){array, field, 1 + i, 0, ""};
+  }
+}
+
+static void make_memory(const device *on, const trial_options *options, uint64_t *random,
+                        memory *self) {
+  static const cl_mem_flags restrictions[] = {CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY,
+                                              CL_MEM_HOST_NO_ACCESS};
+  /* Half of the memories end with their last element, where a checker sees any access beyond. */
+  self->size += random_one_in(random, 2) ? 0 : 1 + random_below(random, 64);
+  self->expected = allocate(self->size);
+  random_bytes(random, self->expected, self->size);
+  if (options->host && random_one_in(random, 2)) {
+    self->host = memcpy(allocate(self->size), self->expected, self->size);
+    return;
+  }
+  cl_int status = CL_SUCCESS;
+  const cl_mem_flags flags = restrictions[options->flags ? random_below(random, 3) : 0];
+  self->buffer =
+      clCreateBuffer(on->opencl, flags | CL_MEM_COPY_HOST_PTR, self->size, self->expected, &status);
+  must_succeed(status, "clCreateBuffer");
+}
+
+static void bind(clmv_view *view, const memory *to) {
+  view->buffer = to->buffer;
+  view->host = to->host;
+  view->host_size = to->host ? to->size : 0;
+}
+
+static void run_reference(trial *self) {
+  for (move *next = self->moves; next < self->moves + self->count; next++) {
+    const memory *dst = &self->memories[next->dst_memory];
+    bind(&next->dst, dst);
+    if (next->src_memory == FILL) {
+      reference_fill(dst->expected, &next->dst, next->value);
+    } else {
+      bind(&next->src, &self->memories[next->src_memory]);
+      reference_copy(dst->expected, &next->dst, self->memories[next->src_memory].expected,
+                     &next->src);
+    }
+  }
+}
+
+static cl_event run_one_shots(const trial *self, const device *on, cl_command_queue queue) {
+  cl_event event = NULL;
+  for (const move *next = self->moves; next < self->moves + self->count; next++) {
+    cl_event before = event;
+    const cl_event *wait_list = before ? &before : NULL;
+    if (next->src_memory == FILL)
+      MUST(clmv_enqueue_fill(on->context, queue, &next->dst, next->value, before != NULL, wait_list,
+                             &event));
+    else
+      MUST(clmv_enqueue_copy(on->context, queue, &next->dst, &next->src, before != NULL, wait_list,
+                             &event));
+    if (before)
+      MUST(clReleaseEvent(before));
+  }
+  return event;
+}
+
+static clmv_plan make_plan(const trial *self, const device *on, const trial_options *options) {
+  clmv_plan plan = NULL;
+  const clmv_plan_options forced = {sizeof forced, options->route, options->shape};
+  MUST(clmv_plan_create(on->context, &forced, &plan));
+  for (const move *next = self->moves; next < self->moves + self->count; next++)
+    if (next->src_memory == FILL)
+      MUST(clmv_plan_add_fill(plan, &next->dst, next->value));
+    else
+      MUST(clmv_plan_add_copy(plan, &next->dst, &next->src));
+  MUST(clmv_plan_build(plan));
+  return plan;
+}
+
+/* The first byte that is wrong, or -1. */
+static int64_t compare(const device *on, const memory *self) {
+  char *found = self->host ? self->host : allocate(self->size);
+  if (self->buffer) {
+    /* The host may be barred from the buffer itself. */
+    cl_mem open = device_buffer(on, self->size, NULL);
+    MUST(clEnqueueCopyBuffer(on->queue, self->buffer, open, 0, 0, self->size, 0, NULL, NULL));
+    device_read(on, open, self->size, found);
+    MUST(clReleaseMemObject(open));
+    MUST(clReleaseMemObject(self->buffer));
+  }
+  int64_t at = 0;
+  while (at < self->size && found[at] == self->expected[at])
+    at++;
+  free(found);
+  free(self->expected);
+  return at < self->size ? at : -1;
+}
+
+static void print_view(const char *name, int index, const clmv_view *view) {
+  fprintf(stderr, "  %s: %s %d, offset %" PRId64 ", element %zu, (length, stride)", name,
+          view->host ? "host" : "buffer", index, view->offset, view->element_size);
+  for (int axis = 0; axis < view->rank; axis++)
+    fprintf(stderr, " (%" PRId64 ", %" PRId64 ")", view->shape[axis], view->strides[axis]);
+  fputc('\n', stderr);
+}
+
+static void print_trial(const trial *self, clmv_plan plan) {
+  for (const move *next = self->moves; next < self->moves + self->count; next++) {
+    print_view("dst", next->dst_memory, &next->dst);
+    if (next->src_memory != FILL)
+      print_view("src", next->src_memory, &next->src);
+  }
+  const char *text = "one-shot calls\n";
+  if (plan)
+    MUST(clmv_plan_explain(plan, &text));
+  fputs(text, stderr);
+}
+
+bool trial_run(const device *on, const trial_options *options, uint64_t seed, uint64_t *routes) {
+  trial self = {.random = seed};
+  if (random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2 : 10))
+    invent_records(&self, options->bytes);
+  else
+    invent_moves(&self, options->bytes);
+  for (int i = 0; i < MEMORIES; i++)
+    if (self.memories[i].size > 0)
+      make_memory(on, options, &self.random, &self.memories[i]);
+  run_reference(&self);
+
+  cl_command_queue queue = options->queue ? options->queue : on->queue;
+  clmv_plan plan = options->one_shot ? NULL : make_plan(&self, on, options);
+  cl_event done = NULL;
+  if (plan) {
+    clmv_plan_info info = {.struct_size = sizeof info};
+    MUST(clmv_plan_get_info(plan, &info));
+    *routes |= info.routes;
+    MUST(clmv_enqueue_plan(plan, queue, 0, NULL, &done));
+  } else {
+    done = run_one_shots(&self, on, queue);
+  }
+  MUST(clWaitForEvents(1, &done));
+  MUST(clReleaseEvent(done));
+
+  bool right = true;
+  for (int i = 0; i < MEMORIES; i++) {
+    const int64_t wrong = self.memories[i].size > 0 ? compare(on, &self.memories[i]) : -1;
+    if (wrong >= 0)
+      fprintf(stderr,
+              "seed %" PRIu64 ", moves of %" PRId64 " bytes: byte %" PRId64
+              " of memory %d is wrong\n",
+              seed, options->bytes, wrong, i);
+    right = right && wrong < 0;
+  }
+  if (!right)
+    print_trial(&self, plan);
+  MUST(clmv_plan_release(plan));
+  return right;
+}

@@ -1,0 +1,259 @@
+/* clmove: strided and permuted copies for OpenCL programs.
+ *
+ * A view describes an array in a buffer or in host memory. A move copies one view to another of
+ * the same shape. A plan is a list of moves that is analysed once and run often.
+ * This uploads a matrix and transposes it:
+ *
+ *     clmv_view dst, src;
+ *     clmv_view_host(&src, matrix, sizeof(float), 2, (int64_t[]){rows, columns}, CLMV_ORDER_C);
+ *     clmv_view_buffer(&dst, buffer, sizeof(float), 2, (int64_t[]){rows, columns}, CLMV_ORDER_F);
+ *     clmv_enqueue_copy(context, queue, &dst, &src, 0, NULL, NULL);
+ *
+ * Throughout:
+ * - Calls return CL_SUCCESS, an OpenCL error or a CLMV_ERROR_*; clmv_last_error() says why.
+ *   Arguments are checked before anything is written.
+ * - Structs begin with struct_size. Set it to their sizeof; a zero in any other field is the
+ *   default, and so is a NULL pointer to options.
+ * - Contexts and built plans may be used from many threads at once.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef CLMOVE_CLMOVE_H
+#define CLMOVE_CLMOVE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
+#include <CL/cl.h>
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define CLMV_API __attribute__((visibility("default")))
+#else
+#define CLMV_API
+#endif
+
+#define CLMV_VERSION_MAJOR 0
+#define CLMV_VERSION_MINOR 1
+#define CLMV_VERSION_PATCH 0
+
+/* The version of the library that is loaded, as "major.minor.patch". */
+CLMV_API const char *clmv_version(void);
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+enum {
+  CLMV_ERROR_ARGUMENT = -9000,      /* a null pointer, or a value outside its range */
+  CLMV_ERROR_OUT_OF_BOUNDS = -9001, /* a view leaves its memory, or an index its axis */
+  CLMV_ERROR_OVERFLOW = -9002,      /* a size or an offset exceeds 2^60 bytes */
+  CLMV_ERROR_MISMATCH = -9003,      /* the shapes or element sizes of two views differ */
+  CLMV_ERROR_SELF_OVERLAP = -9004,  /* two elements of a destination may share a byte */
+  CLMV_ERROR_FOREIGN = -9005,       /* an object belongs to another context or device */
+  CLMV_ERROR_ACCESS = -9006,        /* a buffer's flags forbid the move */
+  CLMV_ERROR_STATE = -9007,         /* the plan is not built yet, or is built already */
+  CLMV_ERROR_REBIND = -9008         /* the new memory would void the plan */
+};
+
+/* A sentence about this thread's latest failure, valid until its next one. */
+CLMV_API const char *clmv_last_error(void);
+
+/* The name of a clmove or OpenCL status, such as "CLMV_ERROR_OVERFLOW". */
+CLMV_API const char *clmv_status_name(cl_int status);
+
+/* ---- Views ----------------------------------------------------------------------------------- */
+
+#define CLMV_MAX_AXES 16
+
+/* Element (i, j, ...) is the element_size bytes at offset + i * strides[0] + j * strides[1] + ...
+ * Nothing needs to be aligned. A view owns nothing: copy it by assignment and edit it freely. */
+typedef struct clmv_view {
+  size_t struct_size;
+  cl_mem buffer;    /* the memory is this buffer or sub-buffer, */
+  void *host;       /* or this host pointer; a view without elements needs neither */
+  size_t host_size; /* bytes from host onwards, to check bounds against; 0 if unknown */
+  int64_t offset;   /* bytes */
+  size_t element_size;
+  int rank;                       /* 0 (one element) to CLMV_MAX_AXES */
+  int64_t shape[CLMV_MAX_AXES];   /* elements */
+  int64_t strides[CLMV_MAX_AXES]; /* bytes; may be negative, and zero in a source */
+} clmv_view;
+
+typedef enum clmv_order {
+  CLMV_ORDER_C = 0, /* the last axis is contiguous */
+  CLMV_ORDER_F = 1  /* the first axis is contiguous, as in Fortran */
+} clmv_order;
+
+/* What the next two functions call; bindings to other languages call it directly. */
+CLMV_API cl_int clmv_view_init(clmv_view *view, size_t struct_size, cl_mem buffer, const void *host,
+                               size_t element_size, int rank, const int64_t *shape,
+                               clmv_order order);
+
+/* A dense array at the start of a buffer. */
+static inline cl_int clmv_view_buffer(clmv_view *view, cl_mem buffer, size_t element_size, int rank,
+                                      const int64_t *shape, clmv_order order) {
+  return clmv_view_init(view, sizeof *view, buffer, NULL, element_size, rank, shape, order);
+}
+
+/* A dense array in host memory, which is written only if the view is used as a destination. */
+static inline cl_int clmv_view_host(clmv_view *view, const void *host, size_t element_size,
+                                    int rank, const int64_t *shape, clmv_order order) {
+  return clmv_view_init(view, sizeof *view, NULL, host, element_size, rank, shape, order);
+}
+
+/* The helpers below change a view in place, and leave it alone when they fail. */
+
+/* Keeps the `count` indices start, start + step, ... of an axis. A negative step runs backwards. */
+CLMV_API cl_int clmv_view_slice(clmv_view *view, int axis, int64_t start, int64_t count,
+                                int64_t step);
+
+/* Keeps one index of an axis and removes the axis. */
+CLMV_API cl_int clmv_view_select(clmv_view *view, int axis, int64_t index);
+
+/* Axis i becomes the former axis axes[i], as in numpy.transpose. */
+CLMV_API cl_int clmv_view_permute(clmv_view *view, const int *axes);
+
+/* Keeps `size` bytes of each element, from `offset` on: pass a struct field's offsetof and size. */
+CLMV_API cl_int clmv_view_member(clmv_view *view, size_t offset, size_t size);
+
+/* Repeats a view to a shape by NumPy's broadcasting rules, with zero strides. */
+CLMV_API cl_int clmv_view_broadcast(clmv_view *view, int rank, const int64_t *shape);
+
+/* ---- Contexts -------------------------------------------------------------------------------- */
+
+/* The compiled kernels and other caches for one device of one cl_context. */
+typedef struct clmv_context_s *clmv_context;
+
+/* The kernel families. A forced route takes every move that it can express, and the others take
+ * the route that they would have taken anyway. Forcing is for tests and measurements. */
+typedef enum clmv_route {
+  CLMV_ROUTE_AUTO = 0,
+  CLMV_ROUTE_DENSE = 1,   /* one contiguous range, by the driver's own copy */
+  CLMV_ROUTE_ROWS = 2,    /* contiguous rows, in vectors whatever their alignment */
+  CLMV_ROUTE_TILE = 3,    /* transposes, and several small axes at once, through a tile on chip */
+  CLMV_ROUTE_RECORDS = 4, /* an array of structs to or from separate arrays, in one pass */
+  CLMV_ROUTE_BOXES = 5,   /* many moves in one launch */
+  CLMV_ROUTE_GENERIC = 6  /* anything, word by word */
+} clmv_route;
+
+/* The route's name in lower case, such as "tile", or NULL if there is no such route. */
+CLMV_API const char *clmv_route_name(clmv_route route);
+
+/* Every family has kernels of both shapes, and both are correct on every device. */
+typedef enum clmv_device_shape {
+  CLMV_DEVICE_SHAPE_AUTO = 0,
+  CLMV_DEVICE_SHAPE_GPU = 1, /* work-groups, coalesced access, local memory */
+  CLMV_DEVICE_SHAPE_CPU = 2  /* one work-item for each cache-sized block */
+} clmv_device_shape;
+
+typedef struct clmv_context_options {
+  size_t struct_size;
+  clmv_route route;               /* for one-shot calls, and the default for plans */
+  clmv_device_shape device_shape; /* likewise */
+  size_t max_group_size;          /* work-items; lowers the device's limit */
+  size_t streaming_bytes;         /* a CPU writes moves this large past its caches */
+} clmv_context_options;
+
+/* `device` may be NULL if `opencl` has only one. `opencl` is retained until the release. */
+CLMV_API cl_int clmv_context_create(cl_context opencl, cl_device_id device,
+                                    const clmv_context_options *options, clmv_context *context);
+
+/* Safe with work in flight. The caches go when the context's last plan is released too.
+ * NULL is ignored. */
+CLMV_API cl_int clmv_context_release(clmv_context context);
+
+typedef struct clmv_context_info {
+  size_t struct_size;
+  clmv_device_shape device_shape;
+  size_t compute_units;
+  size_t group_size;      /* work-items in a group of the GPU shape */
+  size_t local_bytes;     /* local memory that a group may use */
+  size_t streaming_bytes; /* see clmv_context_options */
+  size_t programs_built;  /* so far */
+} clmv_context_info;
+
+/* The facts that planning uses. Set info->struct_size first. */
+CLMV_API cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info);
+
+/* ---- One-shot moves -------------------------------------------------------------------------- */
+
+/* dst[...] = src, between any two memories. The views may overlap: src is read first. No byte
+ * outside the elements of dst is written.
+ *
+ * Between buffers the call does not block. With a host view it waits for the wait list (and the
+ * earlier commands of an in-order queue), and returns when it is done with the host memory.
+ * `event`, if not NULL, covers the whole move, also on an out-of-order queue. */
+CLMV_API cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue,
+                                  const clmv_view *dst, const clmv_view *src, cl_uint wait_count,
+                                  const cl_event *wait_list, cl_event *event);
+
+/* Sets every element to the dst->element_size bytes at `value`, which are read during the call. */
+CLMV_API cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue,
+                                  const clmv_view *dst, const void *value, cl_uint wait_count,
+                                  const cl_event *wait_list, cl_event *event);
+
+/* ---- Plans ----------------------------------------------------------------------------------- */
+
+/* Create a plan, add its moves, build it, and enqueue it as often as needed. The result is that of
+ * making the moves one after another; moves that are independent share launches. */
+typedef struct clmv_plan_s *clmv_plan;
+
+typedef struct clmv_plan_options {
+  size_t struct_size;
+  clmv_route route;
+  clmv_device_shape device_shape;
+} clmv_plan_options;
+
+CLMV_API cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options,
+                                 clmv_plan *plan);
+
+/* Check a move and append it; a failure leaves the plan as it was. The plan copies the views and
+ * the value and retains the buffers. Host memory must stay valid for every run. */
+CLMV_API cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src);
+CLMV_API cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value);
+
+/* Chooses the routes, compiles the kernels and reserves the temporary memory. */
+CLMV_API cl_int clmv_plan_build(clmv_plan plan);
+
+/* Blocks as clmv_enqueue_copy does. The runs of one plan execute in the order of the calls, also on
+ * different queues: for that, the plan retains the queue of its latest run. */
+CLMV_API cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
+                                  const cl_event *wait_list, cl_event *event);
+
+/* For later runs, every move on the memory of from[i] uses the memory of to[i]. All pairs take
+ * effect at once, so two buffers can be swapped. The views of a pair may differ only in their
+ * memory. CLMV_ERROR_REBIND, with the plan unchanged, if that memory is of the other kind, too
+ * small, less aligned, has stricter flags, or changes which of the plan's buffers overlap. */
+CLMV_API cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
+                                 const clmv_view *const *from);
+
+typedef struct clmv_plan_info {
+  size_t struct_size;
+  size_t moves;
+  size_t launches;             /* kernels and device-to-device copies in a run */
+  size_t host_steps;           /* uploads, downloads and host-to-host copies in a run */
+  size_t temporary_bytes;      /* on the device */
+  size_t host_temporary_bytes; /* for packing host views */
+  uint64_t routes;             /* bit r is set if a launch takes the clmv_route r */
+} clmv_plan_info;
+
+/* Set info->struct_size first. */
+CLMV_API cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info);
+
+/* Describes each step of a built plan, for people to read. The text belongs to the plan and lasts
+ * until its release. */
+CLMV_API cl_int clmv_plan_explain(clmv_plan plan, const char **text);
+
+/* Safe with runs in flight. NULL is ignored. */
+CLMV_API cl_int clmv_plan_release(clmv_plan plan);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,164 @@
+#include "copy/execute.h"
+
+#include "copy/host.h"
+
+#include <stdlib.h>
+
+static cl_int set_arguments(const clmvi_schedule *schedule, const clmvi_step *step,
+                            cl_kernel kernel) {
+  cl_uint index = 0;
+  CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, index++, step->parameter_bytes, &step->parameters));
+  for (int i = 0; i < step->buffer_count; i++) {
+    cl_mem buffer = i < step->memory_count
+                        ? clmvi_memory_handle(&schedule->memories.items[step->memories[i]])
+                        : NULL;
+    CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &buffer));
+  }
+  if (step->local_bytes > 0)
+    CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, index, step->local_bytes, NULL));
+  return CL_SUCCESS;
+}
+
+static cl_int launch_idle(const clmvi_schedule *schedule, const clmvi_step *step,
+                          cl_command_queue queue) {
+  const clmvi_step idle = {.buffer_count = step->buffer_count,
+                           .local_bytes = step->local_bytes,
+                           .parameter_bytes = step->parameter_bytes};
+  CLMVI_TRY(set_arguments(schedule, &idle, step->program->kernel));
+  CLMVI_TRY(CLMVI_CALL(clEnqueueNDRangeKernel, queue, step->program->kernel, 1, NULL,
+                       &step->group_size, &step->group_size, 0, NULL, NULL));
+  return CLMVI_CALL(clFinish, queue);
+}
+
+/* Makes a driver that compiles at the first launch do so now. */
+static cl_int finish_compiling(const clmvi_schedule *schedule, const clmvi_step *step,
+                               clmv_context context) {
+  cl_command_queue queue = NULL;
+  CLMVI_TRY(clmvi_context_setup_queue(context, &queue));
+  pthread_mutex_lock(&step->program->lock);
+  const cl_int status = step->program->launched ? CL_SUCCESS : launch_idle(schedule, step, queue);
+  step->program->launched = status == CL_SUCCESS;
+  pthread_mutex_unlock(&step->program->lock);
+  return status;
+}
+
+static bool uses_constants_on_device(const clmvi_schedule *schedule) {
+  for (size_t i = 0; i < schedule->steps.count; i++)
+    for (int j = 0; j < schedule->steps.items[i].memory_count; j++)
+      if (schedule->steps.items[i].memories[j] == CLMVI_CONSTANTS)
+        return true;
+  return false;
+}
+
+static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
+  clmvi_memory *own = schedule->memories.items;
+  own[CLMVI_CONSTANTS].host = schedule->constants.items;
+  cl_mem *constants = &own[CLMVI_CONSTANTS].buffer.handle,
+         *scratch = &own[CLMVI_SCRATCH].buffer.handle;
+  if (uses_constants_on_device(schedule))
+    CLMVI_TRY(schedule->one_shot ? clmvi_buffer_cached(context, &schedule->constants, constants)
+                                 : clmvi_buffer_create(context, (int64_t)schedule->constants.count,
+                                                       schedule->constants.items, constants));
+  if (schedule->scratch_bytes > 0)
+    CLMVI_TRY(clmvi_buffer_create(context, schedule->scratch_bytes, NULL, scratch));
+  if (schedule->host_scratch_bytes > 0) {
+    own[CLMVI_HOST_SCRATCH].host = malloc((size_t)schedule->host_scratch_bytes);
+    CLMVI_TRY(clmvi_allocated(own[CLMVI_HOST_SCRATCH].host, (size_t)schedule->host_scratch_bytes));
+  }
+  for (int i = 0; i < CLMVI_OWN_MEMORIES && !schedule->one_shot; i++)
+    if (own[i].buffer.handle)
+      CLMVI_TRY(clmvi_buffer_commit(context, own[i].buffer.handle));
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context) {
+  CLMVI_TRY(reserve_memory(schedule, context));
+  for (size_t i = 0; i < schedule->steps.count; i++) {
+    clmvi_step *step = &schedule->steps.items[i];
+    if (step->kind != CLMVI_STEP_KERNEL)
+      continue;
+    CLMVI_TRY(clmvi_program_get(context, &step->variant, &step->program));
+    if (schedule->one_shot)
+      continue;
+    if (schedule->facts.compiles_at_launch)
+      CLMVI_TRY(finish_compiling(schedule, step, context));
+    CLMVI_TRY(clmvi_program_make_kernel(step->program, &step->kernel));
+  }
+  return clmvi_schedule_bind(schedule);
+}
+
+void clmvi_schedule_unreserve(clmvi_schedule *schedule) {
+  for (size_t i = 0; i < schedule->steps.count; i++) {
+    if (schedule->steps.items[i].kernel)
+      clReleaseKernel(schedule->steps.items[i].kernel);
+    schedule->steps.items[i].kernel = NULL;
+  }
+  for (size_t i = 0; i < CLMVI_OWN_MEMORIES && i < schedule->memories.count; i++) {
+    clmvi_memory *memory = &schedule->memories.items[i];
+    if (memory->buffer.handle)
+      clReleaseMemObject(memory->buffer.handle);
+    if (i == CLMVI_HOST_SCRATCH)
+      free(memory->host);
+    memory->buffer.handle = NULL;
+    memory->host = NULL;
+  }
+}
+
+cl_int clmvi_schedule_bind(const clmvi_schedule *schedule) {
+  for (size_t i = 0; i < schedule->steps.count; i++)
+    if (schedule->steps.items[i].kernel)
+      CLMVI_TRY(
+          set_arguments(schedule, &schedule->steps.items[i], schedule->steps.items[i].kernel));
+  return CL_SUCCESS;
+}
+
+static cl_int launch(const clmvi_step *step, cl_kernel kernel, clmvi_chain *chain, bool last) {
+  const size_t items = step->groups * step->group_size;
+  return clmvi_chain_advance(chain,
+                             CLMVI_CALL(clEnqueueNDRangeKernel, chain->queue, kernel, 1, NULL,
+                                        &items, &step->group_size, CLMVI_LINK(chain, last)));
+}
+
+static cl_int launch_shared(const clmvi_schedule *schedule, const clmvi_step *step,
+                            clmvi_chain *chain, bool last) {
+  pthread_mutex_lock(&step->program->lock);
+  cl_int status = set_arguments(schedule, step, step->program->kernel);
+  if (status == CL_SUCCESS)
+    status = launch(step, step->program->kernel, chain, last);
+  pthread_mutex_unlock(&step->program->lock);
+  return status;
+}
+
+static cl_int run_step(const clmvi_schedule *schedule, const clmvi_step *step, clmvi_chain *chain,
+                       bool last) {
+  if (step->kind == CLMVI_STEP_KERNEL)
+    return step->kernel ? launch(step, step->kernel, chain, last)
+                        : launch_shared(schedule, step, chain, last);
+  const clmvi_box *box = &step->box;
+  const clmvi_memory *dst = clmvi_memory_of(schedule, box, CLMVI_DST),
+                     *src = clmvi_memory_of(schedule, box, CLMVI_SRC);
+  const int64_t to = box->offset[CLMVI_DST], from = box->offset[CLMVI_SRC];
+  const size_t bytes = (size_t)box->run;
+  if (step->kind == CLMVI_STEP_DRIVER_COPY)
+    return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueCopyBuffer, chain->queue,
+                                                 clmvi_memory_handle(src), clmvi_memory_handle(dst),
+                                                 (size_t)from, (size_t)to, bytes,
+                                                 CLMVI_LINK(chain, last)));
+  /* An earlier command may still be using the memory of a host copy. */
+  CLMVI_TRY(clmvi_chain_wait(chain, step->kind == CLMVI_STEP_HOST_COPY));
+  if (step->kind == CLMVI_STEP_UPLOAD)
+    return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueWriteBuffer, chain->queue,
+                                                 clmvi_memory_handle(dst), CL_TRUE, (size_t)to,
+                                                 bytes, src->host + from, CLMVI_LINK(chain, last)));
+  if (step->kind == CLMVI_STEP_DOWNLOAD)
+    return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueReadBuffer, chain->queue,
+                                                 clmvi_memory_handle(src), CL_TRUE, (size_t)from,
+                                                 bytes, dst->host + to, CLMVI_LINK(chain, last)));
+  return clmvi_host_copy(box, dst->host, src->host);
+}
+
+cl_int clmvi_schedule_run(const clmvi_schedule *schedule, clmvi_chain *chain) {
+  for (size_t i = 0; i < schedule->steps.count; i++)
+    CLMVI_TRY(run_step(schedule, &schedule->steps.items[i], chain, i + 1 == schedule->steps.count));
+  return CL_SUCCESS;
+}

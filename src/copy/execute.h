@@ -1,0 +1,18 @@
+/* Runs a planned schedule. */
+#ifndef CLMVI_COPY_EXECUTE_H
+#define CLMVI_COPY_EXECUTE_H
+
+#include "copy/schedule.h"
+#include "runtime/chain.h"
+
+/* Gets all that a run needs: programs, scratch and constants, and for a plan its own kernels.
+ * Always call clmvi_schedule_unreserve. */
+cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context);
+void clmvi_schedule_unreserve(clmvi_schedule *schedule);
+
+/* Points a plan's kernels at its present memories. */
+cl_int clmvi_schedule_bind(const clmvi_schedule *schedule);
+
+cl_int clmvi_schedule_run(const clmvi_schedule *schedule, clmvi_chain *chain);
+
+#endif

@@ -1,0 +1,125 @@
+#include "copy/hazards.h"
+
+#include "layout/overlap.h"
+
+#include <stdlib.h>
+
+/* A move that needs more comparisons than these starts a new launch: that trades launches for
+ * planning time, which would otherwise grow with the square of the number of moves. */
+static const size_t MAX_SPAN_TESTS = 16384;
+static const size_t MAX_EXACT_TESTS = 1024;
+
+typedef struct access {
+  const clmv_view *view;
+  int64_t origin;
+  clmvi_span span; /* with the origin added */
+} access;
+
+typedef struct clmvi_accesses {
+  CLMVI_LIST(access) list;
+  clmvi_span hull;
+  size_t generation;
+} clmvi_accesses;
+
+void clmvi_hazards_find_aliases(clmvi_schedule *schedule) {
+  clmvi_memory *all = schedule->memories.items;
+  const int count = (int)schedule->memories.count;
+  for (int i = CLMVI_OWN_MEMORIES; i < count; i++) {
+    if (all[i].buffer.handle == all[i].buffer.root)
+      continue;
+    for (int j = CLMVI_OWN_MEMORIES; j < count; j++)
+      if (i != j && (all[i].written || all[j].written) &&
+          clmvi_buffers_overlap(&all[i].buffer, &all[j].buffer))
+        all[i].through_root = all[j].through_root = true;
+  }
+  for (int i = CLMVI_OWN_MEMORIES; i < count; i++) {
+    int home = all[i].through_root ? CLMVI_OWN_MEMORIES : i;
+    while (home < i && !(all[home].through_root && all[home].buffer.root == all[i].buffer.root))
+      home++;
+    all[i].home = home;
+  }
+}
+
+/* The home of one side of a move, or -1 if that is not one of the caller's buffers. */
+static int home_of(const clmvi_schedule *schedule, const clmvi_move *move, int side) {
+  return move->views[side].buffer ? schedule->memories.items[move->memory[side]].home : -1;
+}
+
+static access access_of(const clmvi_schedule *schedule, const clmvi_move *move, int side) {
+  const int64_t origin = clmvi_memory_origin(&schedule->memories.items[move->memory[side]]);
+  const clmvi_span span = clmvi_view_span(&move->views[side]);
+  return (access){&move->views[side], origin, {span.low + origin, span.high + origin}};
+}
+
+static bool may_meet(const access *a, const access *b) {
+  return clmvi_views_overlap(a->view, b->view, b->origin - a->origin) != CLMVI_DISJOINT;
+}
+
+bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move) {
+  if (home_of(schedule, move, CLMVI_DST) != home_of(schedule, move, CLMVI_SRC))
+    return false;
+  const access dst = access_of(schedule, move, CLMVI_DST),
+               src = access_of(schedule, move, CLMVI_SRC);
+  return may_meet(&dst, &src);
+}
+
+static bool meets_any(const clmvi_hazards *hazards, int home, int side, const access *added) {
+  const clmvi_accesses *earlier = &hazards->accesses[2 * home + side];
+  if (earlier->generation != hazards->generation || earlier->list.count == 0 ||
+      !clmvi_spans_meet(earlier->hull, added->span))
+    return false;
+  if (earlier->list.count > MAX_SPAN_TESTS)
+    return true;
+  size_t tests = 0;
+  for (size_t i = 0; i < earlier->list.count; i++)
+    if (clmvi_spans_meet(earlier->list.items[i].span, added->span) &&
+        (++tests > MAX_EXACT_TESTS || may_meet(&earlier->list.items[i], added)))
+      return true;
+  return false;
+}
+
+bool clmvi_hazards_conflict(const clmvi_hazards *hazards, const clmvi_schedule *schedule,
+                            const clmvi_move *move) {
+  for (int side = 0; side < 2 && hazards->accesses; side++) {
+    const int home = home_of(schedule, move, side);
+    if (home < 0)
+      continue;
+    const access added = access_of(schedule, move, side);
+    if (meets_any(hazards, home, CLMVI_DST, &added) ||
+        (side == CLMVI_DST && meets_any(hazards, home, CLMVI_SRC, &added)))
+      return true;
+  }
+  return false;
+}
+
+cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
+                         const clmvi_move *move) {
+  if (!hazards->accesses) {
+    const size_t count = 2 * schedule->memories.count;
+    hazards->accesses = calloc(count, sizeof *hazards->accesses);
+    CLMVI_TRY(clmvi_allocated(hazards->accesses, count * sizeof *hazards->accesses));
+    hazards->count = count;
+  }
+  for (int side = 0; side < 2; side++) {
+    const int home = home_of(schedule, move, side);
+    if (home < 0)
+      continue;
+    const access added = access_of(schedule, move, side);
+    clmvi_accesses *accesses = &hazards->accesses[2 * home + side];
+    if (accesses->generation != hazards->generation)
+      accesses->list.count = 0;
+    accesses->generation = hazards->generation;
+    accesses->hull =
+        accesses->list.count ? clmvi_span_union(accesses->hull, added.span) : added.span;
+    CLMVI_TRY(CLMVI_APPEND(&accesses->list, added));
+  }
+  return CL_SUCCESS;
+}
+
+void clmvi_hazards_clear(clmvi_hazards *hazards) { hazards->generation++; }
+
+void clmvi_hazards_free(clmvi_hazards *hazards) {
+  for (size_t i = 0; i < hazards->count; i++)
+    free(hazards->accesses[i].list.items);
+  free(hazards->accesses);
+}

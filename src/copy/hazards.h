@@ -1,0 +1,32 @@
+/* The bytes that a set of moves reads and writes in buffers, to tell whether one more move is
+ * independent of them. */
+#ifndef CLMVI_COPY_HAZARDS_H
+#define CLMVI_COPY_HAZARDS_H
+
+#include "copy/schedule.h"
+
+/* Zeroed, it is the empty set. */
+typedef struct clmvi_hazards {
+  struct clmvi_accesses *accesses; /* by 2 * home + clmvi_side */
+  size_t count;
+  size_t generation; /* lists of an earlier generation count as empty */
+} clmvi_hazards;
+
+/* Sets `home` and `through_root` of every memory. */
+void clmvi_hazards_find_aliases(clmvi_schedule *schedule);
+
+/* Whether a move between buffers may read what it writes. */
+bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move);
+
+/* False if the move is proven independent of the set. */
+bool clmvi_hazards_conflict(const clmvi_hazards *hazards, const clmvi_schedule *schedule,
+                            const clmvi_move *move);
+
+/* The move must outlive the set. */
+cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
+                         const clmvi_move *move);
+
+void clmvi_hazards_clear(clmvi_hazards *hazards);
+void clmvi_hazards_free(clmvi_hazards *hazards);
+
+#endif

@@ -1,0 +1,133 @@
+#include "copy/plan.h"
+
+#include <stdlib.h>
+
+cl_int clmvi_plan_require(clmv_plan plan, bool built) {
+  CLMVI_TRY(clmvi_require(plan, "plan"));
+  if (plan->built != built)
+    return clmvi_fail(CLMV_ERROR_STATE, "the plan is %s",
+                      built ? "not built yet: call clmv_plan_build" : "built already");
+  return CL_SUCCESS;
+}
+
+cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, clmv_plan *plan) {
+  CLMVI_TRY(clmvi_require(plan, "plan"));
+  *plan = NULL;
+  CLMVI_TRY(clmvi_require(context, "context"));
+  clmv_plan_options chosen = {0};
+  if (options)
+    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
+                               CLMVI_SIZE_THROUGH(clmv_plan_options, device_shape), options,
+                               "options"));
+  clmvi_facts facts = context->facts;
+  CLMVI_TRY(clmvi_facts_force(&facts, chosen.route, chosen.device_shape));
+
+  clmv_plan made = calloc(1, sizeof *made);
+  CLMVI_TRY(clmvi_allocated(made, sizeof *made));
+  made->context = context;
+  atomic_fetch_add(&context->references, 1);
+  pthread_mutex_init(&made->lock, NULL);
+  const cl_int status = clmvi_schedule_init(&made->schedule, &facts);
+  if (status == CL_SUCCESS)
+    *plan = made;
+  else
+    clmv_plan_release(made);
+  return status;
+}
+
+static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value) {
+  CLMVI_TRY(clmvi_plan_require(plan, false));
+  clmvi_schedule *schedule = &plan->schedule;
+  const size_t known = schedule->memories.count;
+  CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value));
+  for (size_t i = known; i < schedule->memories.count; i++)
+    if (schedule->memories.items[i].buffer.handle)
+      clRetainMemObject(schedule->memories.items[i].buffer.handle);
+  plan->moves++;
+  return CL_SUCCESS;
+}
+
+cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src) {
+  CLMVI_TRY(clmvi_require(src, "src"));
+  return add(plan, dst, src, NULL);
+}
+
+cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value) {
+  CLMVI_TRY(clmvi_require(value, "value"));
+  return add(plan, dst, NULL, value);
+}
+
+cl_int clmv_plan_build(clmv_plan plan) {
+  CLMVI_TRY(clmvi_plan_require(plan, false));
+  CLMVI_TRY(clmvi_schedule_plan(&plan->schedule));
+  const cl_int status = clmvi_schedule_reserve(&plan->schedule, plan->context);
+  if (status != CL_SUCCESS)
+    clmvi_schedule_unreserve(&plan->schedule);
+  plan->built = status == CL_SUCCESS;
+  return status;
+}
+
+cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
+                         const cl_event *wait_list, cl_event *event) {
+  CLMVI_TRY(clmvi_plan_require(plan, true));
+  clmvi_chain chain;
+  pthread_mutex_lock(&plan->lock);
+  cl_int status =
+      clmvi_chain_begin(&chain, plan->context, &plan->runs, queue, wait_count, wait_list, event);
+  if (status == CL_SUCCESS)
+    status = clmvi_schedule_run(&plan->schedule, &chain);
+  status = clmvi_chain_end(&chain, status);
+  pthread_mutex_unlock(&plan->lock);
+  return status;
+}
+
+cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
+  CLMVI_TRY(clmvi_plan_require(plan, true));
+  const clmvi_schedule *schedule = &plan->schedule;
+  clmv_plan_info ours = {.moves = plan->moves,
+                         .temporary_bytes = (size_t)schedule->scratch_bytes,
+                         .host_temporary_bytes = (size_t)schedule->host_scratch_bytes};
+  for (size_t i = 0; i < schedule->steps.count; i++) {
+    const clmv_route route = schedule->steps.items[i].route;
+    if (route == CLMV_ROUTE_AUTO) {
+      ours.host_steps++;
+    } else {
+      ours.launches++;
+      ours.routes |= UINT64_C(1) << route;
+    }
+  }
+  return clmvi_sized_write(info, &ours, sizeof ours, CLMVI_SIZE_THROUGH(clmv_plan_info, routes),
+                           "info");
+}
+
+cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
+  CLMVI_TRY(clmvi_plan_require(plan, true));
+  CLMVI_TRY(clmvi_require(text, "text"));
+  pthread_mutex_lock(&plan->lock);
+  const cl_int status = plan->explanation.count
+                            ? CL_SUCCESS
+                            : clmvi_schedule_explain(&plan->schedule, &plan->explanation);
+  if (status == CL_SUCCESS)
+    *text = plan->explanation.items;
+  else
+    plan->explanation.count = 0;
+  pthread_mutex_unlock(&plan->lock);
+  return status;
+}
+
+cl_int clmv_plan_release(clmv_plan plan) {
+  if (!plan)
+    return CL_SUCCESS;
+  clmvi_schedule *schedule = &plan->schedule;
+  clmvi_sequence_release(&plan->runs);
+  clmvi_schedule_unreserve(schedule);
+  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
+    if (schedule->memories.items[i].buffer.handle)
+      clReleaseMemObject(schedule->memories.items[i].buffer.handle);
+  clmvi_schedule_free(schedule);
+  clmv_context_release(plan->context);
+  pthread_mutex_destroy(&plan->lock);
+  free(plan->explanation.items);
+  free(plan);
+  return CL_SUCCESS;
+}

@@ -1,0 +1,20 @@
+#ifndef CLMVI_COPY_PLAN_H
+#define CLMVI_COPY_PLAN_H
+
+#include "copy/execute.h"
+
+struct clmv_plan_s {
+  clmv_context context; /* holds a reference, as do the caller's buffers in the schedule */
+  size_t moves;         /* empty ones too */
+  bool built;
+
+  pthread_mutex_t lock; /* once the plan is built, guards the rest */
+  clmvi_schedule schedule;
+  clmvi_sequence runs;
+  clmvi_bytes explanation; /* made on demand */
+};
+
+/* Fails unless there is a plan and it is, or is not yet, built. */
+cl_int clmvi_plan_require(clmv_plan plan, bool built);
+
+#endif

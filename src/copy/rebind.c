@@ -1,0 +1,145 @@
+/* Swaps a plan's memories, if every assumption that planning made about them still holds. */
+#include "copy/plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct binding {
+  clmvi_memory memory;
+  bool named; /* by a pair */
+} binding;
+
+#define REFUSE(format, ...)                                                                        \
+  clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind pair %zu: " format, __VA_ARGS__)
+
+static bool is_same(const clmvi_memory *a, const clmvi_memory *b) {
+  return a->buffer.handle == b->buffer.handle && a->host == b->host;
+}
+
+/* The flags that could forbid what the plan does with a memory. */
+static cl_mem_flags restrictions(const clmvi_memory *memory) {
+  const cl_mem_flags on_writes = CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+  const cl_mem_flags on_reads = CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
+  return (memory->written ? on_writes : 0) | (memory->read ? on_reads : 0);
+}
+
+static cl_int check_replacement(const clmvi_memory *old, const clmvi_memory *new, size_t host_size,
+                                size_t pair) {
+  if (!old->host != !new->host)
+    return REFUSE("one view is in a buffer and the other in host memory", pair);
+  const int64_t size = new->host ? (int64_t)host_size : new->buffer.size;
+  if (size > 0 && (old->used.low < 0 || old->used.high > size))
+    return REFUSE("the plan reaches byte %" PRId64 ", and the new memory has a size of %" PRId64,
+                  pair, old->used.low < 0 ? old->used.low : old->used.high, size);
+  if (new->buffer.flags & restrictions(old) & ~old->buffer.flags)
+    return REFUSE("the flags of the new buffer restrict access more than the old ones", pair);
+  if (new->buffer.alignment < old->buffer.alignment)
+    return REFUSE("the alignment falls from %" PRId64 " to %" PRId64 " bytes", pair,
+                  old->buffer.alignment, new->buffer.alignment);
+  if (old->through_root && old->buffer.origin != new->buffer.origin)
+    return REFUSE("the old buffer overlaps another of the plan's, and the new one starts elsewhere "
+                  "in its parent",
+                  pair);
+  return CL_SUCCESS;
+}
+
+static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_view *from_view,
+                        size_t pair, binding *bindings) {
+  clmv_view to, from;
+  CLMVI_TRY(clmvi_view_read(&to, to_view, "a view in `to`"));
+  CLMVI_TRY(clmvi_view_read(&from, from_view, "a view in `from`"));
+  CLMVI_TRY(clmvi_view_check_memory(&to, "a view in `to`"));
+  if (!clmvi_view_same_layout(&to, &from))
+    return REFUSE("the views differ in shape, strides, offset or element size", pair);
+  if (clmvi_view_is_empty(&to))
+    return CL_SUCCESS;
+
+  const clmvi_schedule *schedule = &plan->schedule;
+  const clmvi_memory wanted = {.buffer.handle = from.buffer, .host = from.host};
+  size_t index = CLMVI_OWN_MEMORIES;
+  while (index < schedule->memories.count && !is_same(&schedule->memories.items[index], &wanted))
+    index++;
+  if (index == schedule->memories.count)
+    return REFUSE("the plan does not use the memory of its old view", pair);
+
+  const clmvi_memory *old = &schedule->memories.items[index];
+  clmvi_memory new;
+  CLMVI_TRY(clmvi_memory_describe(plan->context, &to, "a view in `to`", &new));
+  CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));
+  binding *target = &bindings[index];
+  if (target->named && !is_same(&target->memory, &new))
+    return REFUSE("the aliasing changes: views that shared one memory would have two", pair);
+  /* The plan keeps to the flags and the alignment that it was made for. */
+  new.buffer.flags = old->buffer.flags;
+  new.buffer.alignment = old->buffer.alignment;
+  target->memory.buffer = new.buffer;
+  target->memory.host = new.host;
+  target->named = true;
+  return CL_SUCCESS;
+}
+
+static cl_int check_aliasing(const binding *bindings, size_t count) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < count; i++)
+    for (size_t j = CLMVI_OWN_MEMORIES; j < count && bindings[i].named; j++) {
+      const clmvi_memory *a = &bindings[i].memory, *b = &bindings[j].memory;
+      const bool unforeseen = (a->written || b->written) && a->home != b->home &&
+                              a->buffer.handle && clmvi_buffers_overlap(&a->buffer, &b->buffer);
+      if (i != j && (is_same(a, b) || unforeseen))
+        return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as two memories "
+                                             "that were separate would overlap");
+    }
+  return CL_SUCCESS;
+}
+
+static void exchange(clmvi_schedule *schedule, binding *bindings) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++) {
+    const clmvi_memory old = schedule->memories.items[i];
+    schedule->memories.items[i] = bindings[i].memory;
+    bindings[i].memory = old;
+  }
+}
+
+static cl_int rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
+                     const clmv_view *const *from, binding *bindings) {
+  clmvi_schedule *schedule = &plan->schedule;
+  const size_t memories = schedule->memories.count;
+  for (size_t i = 0; i < memories; i++)
+    bindings[i] = (binding){schedule->memories.items[i], false};
+  for (size_t pair = 0; pair < count; pair++)
+    CLMVI_TRY(read_pair(plan, to[pair], from[pair], pair, bindings));
+  CLMVI_TRY(check_aliasing(bindings, memories));
+
+  exchange(schedule, bindings);
+  const cl_int status = clmvi_schedule_bind(schedule);
+  if (status != CL_SUCCESS) {
+    exchange(schedule, bindings);
+    clmvi_schedule_bind(schedule);
+    return status;
+  }
+  /* In two passes, since the plan may hold the last reference to a buffer that only changes places.
+   */
+  for (size_t i = CLMVI_OWN_MEMORIES; i < memories; i++)
+    if (bindings[i].named && bindings[i].memory.buffer.handle)
+      clRetainMemObject(schedule->memories.items[i].buffer.handle);
+  for (size_t i = CLMVI_OWN_MEMORIES; i < memories; i++)
+    if (bindings[i].named && bindings[i].memory.buffer.handle)
+      clReleaseMemObject(bindings[i].memory.buffer.handle);
+  return CL_SUCCESS;
+}
+
+cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
+                        const clmv_view *const *from) {
+  CLMVI_TRY(clmvi_plan_require(plan, true));
+  if (count == 0)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_require(to, "to"));
+  CLMVI_TRY(clmvi_require(from, "from"));
+  const size_t bytes = plan->schedule.memories.count * sizeof(binding);
+  binding *bindings = malloc(bytes);
+  CLMVI_TRY(clmvi_allocated(bindings, bytes));
+  pthread_mutex_lock(&plan->lock);
+  const cl_int status = rebind(plan, count, to, from, bindings);
+  pthread_mutex_unlock(&plan->lock);
+  free(bindings);
+  return status;
+}

@@ -1,0 +1,122 @@
+/* Planning turns moves into a schedule: the steps that a run takes, in order. It is arithmetic on
+ * views and device facts, and makes no OpenCL call. */
+#ifndef CLMVI_COPY_SCHEDULE_H
+#define CLMVI_COPY_SCHEDULE_H
+
+#include "copy/parameters.h"
+#include "layout/box.h"
+#include "runtime/buffer.h"
+#include "runtime/program.h"
+
+/* The caller's buffers that one launch can use. */
+#define CLMVI_LAUNCH_BUFFERS 32
+
+/* Boxes name memories by index. The first ones are the library's own. */
+enum {
+  CLMVI_CONSTANTS, /* fill patterns and tables, with a copy on each side */
+  CLMVI_SCRATCH,
+  CLMVI_HOST_SCRATCH,
+  CLMVI_OWN_MEMORIES
+};
+
+typedef struct clmvi_memory {
+  clmvi_buffer buffer; /* its handle is NULL for host memory */
+  char *host;
+  clmvi_span used; /* by all moves */
+  bool written, read;
+  /* A sub-buffer that overlaps another memory is reached through its parent, since OpenCL leaves
+   * the use of both at once undefined. `home` is the same for all that share a parent this way. */
+  bool through_root;
+  int home;
+} clmvi_memory;
+
+typedef struct clmvi_move {
+  clmv_view views[2]; /* by clmvi_side; a fill's source is its value in the schedule's `values` */
+  int memory[2];
+} clmvi_move;
+
+typedef enum clmvi_step_kind {
+  CLMVI_STEP_KERNEL,
+  CLMVI_STEP_DRIVER_COPY, /* this and the two transfers have boxes of rank 0 */
+  CLMVI_STEP_UPLOAD,
+  CLMVI_STEP_DOWNLOAD,
+  CLMVI_STEP_HOST_COPY
+} clmvi_step_kind;
+
+typedef struct clmvi_step {
+  clmvi_step_kind kind;
+  clmv_route route;
+  clmvi_box box; /* the first, if it has several */
+  size_t box_count;
+  int64_t tile[CLMVI_BOX_AXES]; /* extents, to explain the route tile */
+
+  /* A kernel's arguments are its parameters, its buffers, and local memory if it uses any. */
+  clmvi_variant variant;
+  size_t groups, group_size, local_bytes;
+  int buffer_count; /* arguments */
+  int memory_count; /* those of them that are not NULL */
+  int memories[1 + CLMVI_LAUNCH_BUFFERS];
+  size_t parameter_bytes;
+  union {
+    clmvi_walk walk;
+    clmvi_boxes boxes;
+    clmvi_tile_gpu tile_gpu;
+    clmvi_tile_cpu tile_cpu;
+    clmvi_records records;
+  } parameters;
+  clmvi_program *program;
+  cl_kernel kernel; /* a plan's own, with its arguments set */
+} clmvi_step;
+
+typedef CLMVI_LIST(clmvi_box) clmvi_box_list;
+
+typedef struct clmvi_schedule {
+  clmvi_facts facts;
+  bool one_shot; /* then nothing is fused, since tables would cost an allocation */
+  CLMVI_LIST(clmvi_memory) memories;
+  CLMVI_LIST(clmvi_move) moves; /* those that are not empty */
+  clmvi_bytes values;
+
+  /* The results of clmvi_schedule_plan. */
+  CLMVI_LIST(clmvi_step) steps;
+  clmvi_bytes constants;
+  int64_t scratch_bytes, host_scratch_bytes;
+} clmvi_schedule;
+
+/* Always call clmvi_schedule_free. */
+cl_int clmvi_schedule_init(clmvi_schedule *schedule, const clmvi_facts *facts);
+void clmvi_schedule_free(clmvi_schedule *schedule);
+
+/* Checks a caller's move and appends it, or changes nothing. One of `src` and `value` is NULL. */
+cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
+                          const clmv_view *src, const void *value);
+
+/* Checks that a view that is not empty lies in memory that the context can use, and describes it.
+ */
+cl_int clmvi_memory_describe(clmv_context context, const clmv_view *view, const char *name,
+                             clmvi_memory *memory);
+
+cl_int clmvi_schedule_plan(clmvi_schedule *schedule);
+
+cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text);
+
+static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule,
+                                                  const clmvi_box *box, clmvi_side side) {
+  return &schedule->memories.items[box->memory[side]];
+}
+
+static inline bool clmvi_is_host(const clmvi_schedule *schedule, int memory) {
+  return memory == CLMVI_HOST_SCRATCH ||
+         (memory >= CLMVI_OWN_MEMORIES && !schedule->memories.items[memory].buffer.handle);
+}
+
+static inline cl_mem clmvi_memory_handle(const clmvi_memory *memory) {
+  return memory->through_root ? memory->buffer.root : memory->buffer.handle;
+}
+
+/* What to add to a view's offset to get the offset in clmvi_memory_handle(). */
+static inline int64_t clmvi_memory_origin(const clmvi_memory *memory) {
+  return memory->through_root ? memory->buffer.origin : 0;
+}
+
+#endif

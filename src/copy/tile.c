@@ -1,0 +1,49 @@
+/* The route for boxes whose two sides disagree on the order of the fastest axes. */
+#include "copy/tiling.h"
+
+/* A tile holds several runs. */
+static const int64_t MAX_TILED_RUN = 2048;
+/* Smaller boxes stay in the cache in any order. */
+static const int64_t MIN_TILED_BYTES = 16 << 10;
+/* If this many bytes follow each other on both sides, a walk in dst order reads memory well. */
+static const int64_t GPU_ENOUGH_IN_ORDER = 256;
+static const int64_t CPU_ENOUGH_IN_ORDER = 2048;
+
+static bool is_crossed(const clmvi_box *box, int64_t enough) {
+  int order[CLMVI_BOX_AXES];
+  clmvi_box_order(box, CLMVI_SRC, order);
+  int64_t bytes = box->run;
+  for (int i = 0; i < box->rank && bytes < enough; i++) {
+    if (order[i] != i)
+      return true;
+    bytes *= box->axes[i].length;
+  }
+  return false;
+}
+
+static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
+  const clmvi_facts *facts = &schedule->facts;
+  if (box->rank == 0 || box->run > clmvi_min(MAX_TILED_RUN, facts->local_bytes / 8))
+    return CLMVI_UNFIT;
+  const int64_t bytes = clmvi_box_bytes(box);
+  if (bytes < MIN_TILED_BYTES)
+    return CLMVI_POSSIBLE;
+  const bool cpu = clmvi_is_cpu(facts);
+  const bool dense_dst = box->axes[0].stride[CLMVI_DST] == box->run;
+  const bool reversed =
+      dense_dst && box->run < CLMVI_VECTOR && box->axes[0].stride[CLMVI_SRC] == -box->run;
+  /* Short runs can be streamed only after they are joined into lines. */
+  const bool joins = cpu && dense_dst && bytes >= facts->streaming_bytes;
+  return reversed || joins || is_crossed(box, cpu ? CPU_ENOUGH_IN_ORDER : GPU_ENOUGH_IN_ORDER)
+             ? CLMVI_BEST
+             : CLMVI_POSSIBLE;
+}
+
+static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
+  if (clmvi_is_cpu(&schedule->facts))
+    clmvi_tile_prepare_cpu(schedule, step);
+  else
+    clmvi_tile_prepare_gpu(schedule, step);
+}
+
+const clmvi_route clmvi_route_tile = {CLMV_ROUTE_TILE, "tile", fit, prepare, NULL};

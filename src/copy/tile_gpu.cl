@@ -1,0 +1,164 @@
+/* One group reads a tile into local memory in src order, and writes it out in dst order.
+ *
+ * Global memory is read in aligned chunks of LOAD bytes and written in chunks of STORE bytes; a dst
+ * chunk is gathered from words of WORD bytes. Each src row lies in local memory with the alignment
+ * that it has in global memory, so odd sides need no shifting. */
+#include "common.cl"
+#include "words.cl"
+
+/* Words in a dst chunk. */
+#define WORDS (STORE / WORD)
+
+/* `magic` is 2^31 / divisor, rounded up. Exact, since n times the divisor is below 2^31. */
+INLINE uint divide_small(uint n, uint magic) { return mul_hi(2 * n, magic); }
+
+/* Spreads the words that neighbouring work-items gather over the banks of local memory. */
+INLINE uint skew(const clmvi_tile_gpu *tile, uint offset) {
+  return offset + mul_hi(offset, tile->skew_magic) * tile->skew_bytes;
+}
+
+/* Adds the offsets of the row that holds a chunk. Returns the chunk's number within the row. */
+INLINE uint locate_row(const clmvi_tile_rows *rows, uint chunk, long *in_global, uint *in_local) {
+  const uint row = divide_small(chunk, rows->magic);
+#pragma unroll
+  for (uint i = 0; i < CLMVI_TILE_AXES; i++) {
+    if (i > 0 && i >= rows->term_count)
+      break;
+    const uint quotient = i == 0 ? row : divide_small(row, rows->terms[i].magic);
+    *in_global += quotient * rows->global_factors[i];
+    *in_local += quotient * rows->terms[i].local_factor;
+  }
+  return chunk - row * rows->chunks_per_row;
+}
+
+/* `origin` is the misalignment of the tile's first byte. */
+INLINE void load_tile(const clmvi_tile_gpu *tile, __local uchar *scratch, __global const uchar *src,
+                      uint origin) {
+  for (uint first = get_local_id(0); first < tile->load.chunks; first += GROUP * DEPTH) {
+    uint4 values[DEPTH];
+    uint targets[DEPTH];
+#pragma unroll
+    for (uint k = 0; k < DEPTH; k++) {
+      targets[k] = UINT_MAX;
+      if (first + k * GROUP >= tile->load.chunks)
+        continue;
+      long row = 0;
+      uint target = origin;
+      int start = LOAD * locate_row(&tile->load, first + k * GROUP, &row, &target);
+      if (LOAD > WORD)
+        start -= target % LOAD;
+      if (start < (int)tile->load.bytes) {
+        values[k] = load_global(LOAD, src + row + start);
+        targets[k] = skew(tile, target + start);
+      }
+    }
+#pragma unroll
+    for (uint k = 0; k < DEPTH; k++)
+      if (targets[k] != UINT_MAX)
+        store_local(LOAD, scratch + targets[k], values[k]);
+  }
+}
+
+/* For the few tiles whose chunks would reach beyond the ends of src. */
+INLINE void load_tile_exactly(const clmvi_tile_gpu *tile, __local uchar *scratch,
+                              __global const uchar *src, uint origin) {
+  for (uint chunk = get_local_id(0); chunk < tile->load.chunks; chunk += GROUP) {
+    long row = 0;
+    uint target = origin;
+    const uint start = LOAD * locate_row(&tile->load, chunk, &row, &target);
+    uint4 values[LOAD / WORD];
+#pragma unroll
+    for (uint k = 0; k < LOAD / WORD; k++)
+      if (start + k * WORD < tile->load.bytes)
+        values[k] = load_global(WORD, src + row + start + k * WORD);
+#pragma unroll
+    for (uint k = 0; k < LOAD / WORD; k++)
+      if (start + k * WORD < tile->load.bytes)
+        store_local(WORD, scratch + skew(tile, target + start + k * WORD), values[k]);
+  }
+}
+
+/* The local offsets of `count` words of a dst row. */
+INLINE void locate_words(const clmvi_tile_gpu *tile, uint row, uint first, uint count,
+                         uint *offsets) {
+#pragma unroll
+  for (uint k = 0; k < count; k++)
+    offsets[k] = row + (first + k) * tile->word_terms[0].local_factor;
+#pragma unroll
+  for (uint i = 1; i <= CLMVI_TILE_AXES; i++) {
+    if (i >= tile->word_term_count)
+      break;
+#pragma unroll
+    for (uint k = 0; k < count; k++)
+      offsets[k] +=
+          divide_small(first + k, tile->word_terms[i].magic) * tile->word_terms[i].local_factor;
+  }
+}
+
+INLINE void store_linear(const clmvi_tile_gpu *tile, __global uchar *dst,
+                         __local const uchar *scratch, uint origin) {
+  for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
+    long row = 0;
+    uint source = origin, vector[4] = {0, 0, 0, 0};
+    const uint number = locate_row(&tile->store, chunk, &row, &source);
+    locate_words(tile, source, number * WORDS, 1, &source);
+    source = skew(tile, source);
+#pragma unroll
+    for (uint k = 0; k < WORDS; k++)
+      put_word(WORD, vector, k * WORD,
+               load_local(WORD, scratch + (source + k * tile->word_terms[0].local_factor)));
+    store_global(STORE, dst + row + number * STORE, get_word(STORE, vector, 0));
+  }
+}
+
+/* Writes the words of a row from `first` on, as far as they exist, up to the end of the chunk. */
+INLINE void store_edge(const clmvi_tile_gpu *tile, __global uchar *row,
+                       __local const uchar *scratch, uint source, int first) {
+  const int end = min(first + WORDS, (int)tile->store.bytes / WORD);
+  for (int word = max(first, 0); word < end; word++) {
+    uint offset;
+    locate_words(tile, source, word, 1, &offset);
+    store_global(WORD, row + word * WORD, load_local(WORD, scratch + skew(tile, offset)));
+  }
+}
+
+/* `heads` and `tails` say whether the partial chunks at those ends of the rows are this tile's. */
+INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local const uchar *scratch,
+                      uint origin, bool heads, bool tails) {
+  for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
+    long row = 0;
+    uint source = origin;
+    int start = STORE * locate_row(&tile->store, chunk, &row, &source);
+    start -= misalignment(dst + row, STORE);
+    if (start >= 0 && start + STORE <= (int)tile->store.bytes) {
+      uint offsets[WORDS], vector[4] = {0, 0, 0, 0};
+      locate_words(tile, source, (uint)start / WORD, WORDS, offsets);
+#pragma unroll
+      for (uint k = 0; k < WORDS; k++)
+        put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
+      store_global(STORE, dst + row + start, get_word(STORE, vector, 0));
+    } else if (start < 0 ? heads : tails) {
+      store_edge(tile, dst + row, scratch, source, start / WORD);
+    }
+  }
+}
+
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global const uchar *src,
+          __local uint4 *memory) {
+  __local uchar *scratch = (__local uchar *)memory;
+  long dst_offset, src_offset;
+  const uint index = locate_tile(&tile.grid, get_group_id(0), &dst_offset, &src_offset);
+  const uint origin = LOAD > WORD ? misalignment(src + src_offset, LOAD) : 0;
+
+  if (LOAD == WORD || (src_offset >= tile.first_roomy && src_offset <= tile.last_roomy))
+    load_tile(&tile, scratch, src + src_offset, origin);
+  else
+    load_tile_exactly(&tile, scratch, src + src_offset, origin);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (WORDS == 1 || tile.linear)
+    store_linear(&tile, dst + dst_offset, scratch, origin + tile.origin);
+  else
+    store_any(&tile, dst + dst_offset, scratch, origin + tile.origin, !tile.trim || index == 0,
+              !tile.trim || index == tile.grid.axes[0].tiles.value - 1);
+}

@@ -1,0 +1,133 @@
+#include "layout/box.h"
+
+clmvi_box clmvi_box_from_views(const clmv_view *dst, const clmv_view *src) {
+  clmvi_box box = {
+      .offset = {dst->offset, src->offset}, .run = (int64_t)dst->element_size, .rank = dst->rank};
+  for (int i = 0; i < dst->rank; i++)
+    box.axes[i] = (clmvi_axis){dst->shape[i], {dst->strides[i], src->strides[i]}};
+  clmvi_box_simplify(&box);
+  return box;
+}
+
+/* Drops unit axes, makes dst strides positive, and sorts by them. */
+static void sort_axes(clmvi_box *box) {
+  int kept = 0;
+  for (int i = 0; i < box->rank; i++) {
+    clmvi_axis axis = box->axes[i];
+    if (axis.length == 1)
+      continue;
+    if (axis.stride[CLMVI_DST] < 0)
+      for (int side = 0; side < 2; side++) {
+        box->offset[side] += (axis.length - 1) * axis.stride[side];
+        axis.stride[side] = -axis.stride[side];
+      }
+    int at = kept++;
+    for (; at > 0 && box->axes[at - 1].stride[CLMVI_DST] > axis.stride[CLMVI_DST]; at--)
+      box->axes[at] = box->axes[at - 1];
+    box->axes[at] = axis;
+  }
+  box->rank = kept;
+}
+
+static bool continues(const clmvi_axis *inner, const clmvi_axis *outer) {
+  return outer->stride[CLMVI_DST] == inner->length * inner->stride[CLMVI_DST] &&
+         outer->stride[CLMVI_SRC] == inner->length * inner->stride[CLMVI_SRC];
+}
+
+void clmvi_box_simplify(clmvi_box *box) {
+  sort_axes(box);
+  int kept = 0;
+  for (int i = 0; i < box->rank; i++) {
+    const clmvi_axis axis = box->axes[i];
+    if (kept == 0 && axis.stride[CLMVI_DST] == box->run && axis.stride[CLMVI_SRC] == box->run)
+      box->run *= axis.length;
+    else if (kept > 0 && continues(&box->axes[kept - 1], &axis))
+      box->axes[kept - 1].length *= axis.length;
+    else
+      box->axes[kept++] = axis;
+  }
+  box->rank = kept;
+}
+
+int64_t clmvi_box_runs(const clmvi_box *box) {
+  int64_t runs = 1;
+  for (int i = 0; i < box->rank; i++)
+    runs *= box->axes[i].length;
+  return runs;
+}
+
+int64_t clmvi_box_bytes(const clmvi_box *box) { return box->run * clmvi_box_runs(box); }
+
+clmvi_span clmvi_box_span(const clmvi_box *box, clmvi_side side) {
+  clmvi_span span = {box->offset[side], box->offset[side] + box->run};
+  for (int i = 0; i < box->rank; i++) {
+    const int64_t reach = (box->axes[i].length - 1) * box->axes[i].stride[side];
+    *(reach < 0 ? &span.low : &span.high) += reach;
+  }
+  return span;
+}
+
+int64_t clmvi_box_alignment(const clmvi_box *box, clmvi_side side, int64_t limit) {
+  int64_t bits = box->run | box->offset[side];
+  for (int i = 0; i < box->rank; i++)
+    bits |= box->axes[i].stride[side];
+  return clmvi_alignment(bits, limit);
+}
+
+static int64_t sort_key(const clmvi_axis *axis, clmvi_side side) {
+  return axis->stride[side] == 0 ? INT64_MAX : clmvi_abs(axis->stride[side]);
+}
+
+void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_AXES]) {
+  for (int i = 0; i < box->rank; i++) {
+    int at = i;
+    for (; at > 0 && sort_key(&box->axes[order[at - 1]], side) > sort_key(&box->axes[i], side);
+         at--)
+      order[at] = order[at - 1];
+    order[at] = i;
+  }
+}
+
+void clmvi_box_halve(const clmvi_box *box, clmvi_box halves[2]) {
+  halves[0] = halves[1] = *box;
+  const int last = box->rank - 1;
+  if (last < 0) {
+    halves[0].run = box->run / 32 * 16;
+    halves[1].run -= halves[0].run;
+  } else {
+    /* A multiple of 16 keeps both halves as aligned as the whole. */
+    const int64_t length = box->axes[last].length;
+    halves[0].axes[last].length = length < 32 ? length / 2 : length / 32 * 16;
+    halves[1].axes[last].length -= halves[0].axes[last].length;
+  }
+  for (int side = 0; side < 2; side++)
+    halves[1].offset[side] +=
+        last < 0 ? halves[0].run : halves[0].axes[last].length * box->axes[last].stride[side];
+  clmvi_box_simplify(&halves[0]);
+  clmvi_box_simplify(&halves[1]);
+}
+
+int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
+                        clmvi_box legs[2]) {
+  int order[CLMVI_BOX_AXES];
+  clmvi_box_order(box, like, order);
+  legs[0] = legs[1] = *box;
+  int64_t bytes = box->run;
+  for (int i = 0; i < box->rank; i++) {
+    const clmvi_axis *axis = &box->axes[order[i]];
+    const int64_t sign = (axis->stride[like] > 0) - (axis->stride[like] < 0);
+    legs[0].axes[order[i]].stride[CLMVI_DST] = sign * bytes;
+    legs[1].axes[order[i]].stride[CLMVI_SRC] = sign * bytes;
+    if (sign < 0)
+      offset += (axis->length - 1) * bytes;
+    if (sign == 0)
+      legs[0].axes[order[i]].length = 1;
+    else
+      bytes *= axis->length;
+  }
+  legs[0].memory[CLMVI_DST] = legs[1].memory[CLMVI_SRC] = memory;
+  legs[0].offset[CLMVI_DST] = legs[1].offset[CLMVI_SRC] = offset;
+  clmvi_box_simplify(&legs[0]);
+  clmvi_box_simplify(&legs[1]);
+  return bytes;
+}

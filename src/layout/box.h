@@ -1,0 +1,52 @@
+/* A box is a move in canonical form. Moves that touch the same bytes in the same way have the same
+ * box, whatever their element size and the order of their axes. */
+#ifndef CLMVI_LAYOUT_BOX_H
+#define CLMVI_LAYOUT_BOX_H
+
+#include "layout/view.h"
+
+/* A fill may cut its rows into pieces, which adds an axis. */
+#define CLMVI_BOX_AXES (CLMV_MAX_AXES + 1)
+
+typedef enum clmvi_side { CLMVI_DST, CLMVI_SRC } clmvi_side;
+
+typedef struct clmvi_axis {
+  int64_t length;
+  int64_t stride[2]; /* bytes, by clmvi_side */
+} clmvi_axis;
+
+/* Every length is 2 or more, dst strides are positive and rise, and no two axes can be merged. */
+typedef struct clmvi_box {
+  int memory[2];     /* by clmvi_side; numbered by whoever made the box */
+  int64_t offset[2]; /* by clmvi_side */
+  int64_t run;       /* bytes that are contiguous on both sides */
+  int rank;
+  clmvi_axis axes[CLMVI_BOX_AXES];
+} clmvi_box;
+
+/* For matching views that are not empty. The memories are left for the caller to set. */
+clmvi_box clmvi_box_from_views(const clmv_view *dst, const clmv_view *src);
+
+/* Restores the canonical form after an edit. */
+void clmvi_box_simplify(clmvi_box *box);
+
+int64_t clmvi_box_runs(const clmvi_box *box);
+int64_t clmvi_box_bytes(const clmvi_box *box);
+clmvi_span clmvi_box_span(const clmvi_box *box, clmvi_side side);
+
+/* The largest power of two up to `limit` that divides the run and one side's offset and strides. */
+int64_t clmvi_box_alignment(const clmvi_box *box, clmvi_side side, int64_t limit);
+
+/* Lists the axes by rising size of stride, with zero strides last. */
+void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_AXES]);
+
+/* Cuts a box of two runs or more, or one run of 32 bytes or more, into two of about equal size. */
+void clmvi_box_halve(const clmvi_box *box, clmvi_box halves[2]);
+
+/* Routes a box through a dense array at `offset` in `memory`: legs[0] fills the array and legs[1]
+ * empties it. The array is laid out like the side `like`; if that is the source, what the source
+ * repeats is stored once. Returns the array's size. */
+int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
+                        clmvi_box legs[2]);
+
+#endif

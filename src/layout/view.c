@@ -1,0 +1,116 @@
+#include "layout/view.h"
+
+#include <inttypes.h>
+
+cl_int clmvi_shape_check(int rank, const int64_t *shape, const char *name) {
+  if (rank < 0 || rank > CLMV_MAX_AXES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %d axes; a view has 0 to %d", name, rank,
+                      CLMV_MAX_AXES);
+  if (rank > 0)
+    CLMVI_TRY(clmvi_require(shape, "shape"));
+  for (int axis = 0; axis < rank; axis++)
+    if (shape[axis] < 0)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has the negative length %" PRId64 " on axis %d",
+                        name, shape[axis], axis);
+  return CL_SUCCESS;
+}
+
+bool clmvi_view_is_empty(const clmv_view *view) {
+  for (int axis = 0; axis < view->rank; axis++)
+    if (view->shape[axis] == 0)
+      return true;
+  return false;
+}
+
+static cl_int check_overflow(const clmv_view *view, const char *name) {
+  int64_t bytes = (int64_t)view->element_size;
+  clmvi_span span = {view->offset, 0};
+  if (!clmvi_in_range(span.low) || !clmvi_add(span.low, bytes, &span.high))
+    return clmvi_fail(CLMV_ERROR_OVERFLOW, "the offset %" PRId64 " of %s overflows 2^60 bytes",
+                      view->offset, name);
+  for (int axis = 0; axis < view->rank; axis++) {
+    int64_t reach = 0;
+    int64_t *end = view->strides[axis] < 0 ? &span.low : &span.high;
+    if (!clmvi_multiply(bytes, view->shape[axis], &bytes) ||
+        !clmvi_multiply(view->shape[axis] - 1, view->strides[axis], &reach) ||
+        !clmvi_add(*end, reach, end))
+      return clmvi_fail(CLMV_ERROR_OVERFLOW,
+                        "%s overflows 2^60 bytes on axis %d (length %" PRId64 ", stride %" PRId64
+                        ")",
+                        name, axis, view->shape[axis], view->strides[axis]);
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_view_read(clmv_view *view, const clmv_view *given, const char *name) {
+  CLMVI_TRY(clmvi_sized_read(view, sizeof *view, CLMVI_LEAST_VIEW_SIZE, given, name));
+  CLMVI_TRY(clmvi_shape_check(view->rank, view->shape, name));
+  if (view->element_size == 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has an element size of 0", name);
+  if (view->element_size > (uint64_t)CLMVI_MAX_BYTES)
+    return clmvi_fail(CLMV_ERROR_OVERFLOW, "the element size %zu of %s overflows 2^60 bytes",
+                      view->element_size, name);
+  return clmvi_view_is_empty(view) ? CL_SUCCESS : check_overflow(view, name);
+}
+
+clmvi_span clmvi_view_span(const clmv_view *view) {
+  clmvi_span span = {view->offset, view->offset + (int64_t)view->element_size};
+  for (int axis = 0; axis < view->rank; axis++) {
+    const int64_t reach = (view->shape[axis] - 1) * view->strides[axis];
+    *(reach < 0 ? &span.low : &span.high) += reach;
+  }
+  return span;
+}
+
+cl_int clmvi_view_check_bounds(const clmv_view *view, int64_t size, const char *name,
+                               const char *kind) {
+  const clmvi_span span = clmvi_view_span(view);
+  if (span.low < 0 || span.high > size)
+    return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
+                      "%s reaches byte %" PRId64 " of a %" PRId64 "-byte %s", name,
+                      span.low < 0 ? span.low : span.high, size, kind);
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_view_check_memory(const clmv_view *view, const char *name) {
+  if (view->buffer && view->host)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has both a buffer and a host pointer", name);
+  if (clmvi_view_is_empty(view) || view->buffer)
+    return CL_SUCCESS;
+  if (!view->host)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has no memory: its buffer and host are NULL", name);
+  if (view->host_size > 0 && view->host_size <= (uint64_t)CLMVI_MAX_BYTES)
+    return clmvi_view_check_bounds(view, (int64_t)view->host_size, name, "host array");
+  const clmvi_span span = clmvi_view_span(view);
+  const uintptr_t address = (uintptr_t)view->host;
+  if ((span.low < 0 && (uint64_t)-span.low >= address) ||
+      (span.high > 0 && (uint64_t)span.high > UINTPTR_MAX - address))
+    return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS, "%s reaches outside the address space", name);
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src) {
+  if (dst->element_size != src->element_size)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "the element size is %zu in dst and %zu in src",
+                      dst->element_size, src->element_size);
+  if (dst->rank != src->rank)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "the shapes differ: dst has %d axes and src has %d",
+                      dst->rank, src->rank);
+  for (int axis = 0; axis < dst->rank; axis++)
+    if (dst->shape[axis] != src->shape[axis])
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "the shapes differ on axis %d: %" PRId64 " in dst and %" PRId64 " in src",
+                        axis, dst->shape[axis], src->shape[axis]);
+  return CL_SUCCESS;
+}
+
+bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b) {
+  if (a->element_size != b->element_size || a->rank != b->rank)
+    return false;
+  const bool empty = clmvi_view_is_empty(a);
+  for (int axis = 0; axis < a->rank; axis++)
+    if (a->shape[axis] != b->shape[axis] ||
+        (!empty && a->shape[axis] > 1 && a->strides[axis] != b->strides[axis]))
+      return false;
+  return empty || a->offset == b->offset;
+}

@@ -1,0 +1,46 @@
+/* Checks on views. Everything else in the library works on views that passed clmvi_view_read. */
+#ifndef CLMVI_LAYOUT_VIEW_H
+#define CLMVI_LAYOUT_VIEW_H
+
+#include "base/arithmetic.h"
+#include "base/sized.h"
+
+#define CLMVI_LEAST_VIEW_SIZE CLMVI_SIZE_THROUGH(clmv_view, strides)
+
+/* The bytes low to high - 1. */
+typedef struct clmvi_span {
+  int64_t low, high;
+} clmvi_span;
+
+static inline bool clmvi_spans_meet(clmvi_span a, clmvi_span b) {
+  return a.low < b.high && b.low < a.high;
+}
+
+static inline clmvi_span clmvi_span_union(clmvi_span a, clmvi_span b) {
+  return (clmvi_span){clmvi_min(a.low, b.low), clmvi_max(a.high, b.high)};
+}
+
+/* Copies a caller's view and checks its geometry: ranges, and that no size overflows. */
+cl_int clmvi_view_read(clmv_view *view, const clmv_view *given, const char *name);
+
+cl_int clmvi_shape_check(int rank, const int64_t *shape, const char *name);
+
+bool clmvi_view_is_empty(const clmv_view *view);
+
+/* From the first to the last byte of a view that is not empty. */
+clmvi_span clmvi_view_span(const clmv_view *view);
+
+/* That the view names exactly one memory, and stays inside it if that is host memory. */
+cl_int clmvi_view_check_memory(const clmv_view *view, const char *name);
+
+/* `kind` is a word for the memory, such as "buffer". */
+cl_int clmvi_view_check_bounds(const clmv_view *view, int64_t size, const char *name,
+                               const char *kind);
+
+/* That the shapes and element sizes are equal. */
+cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src);
+
+/* Whether two views differ in nothing but their memory. */
+bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b);
+
+#endif

@@ -1,0 +1,38 @@
+/* Facts about the caller's buffers, and buffers of the library's own. */
+#ifndef CLMVI_RUNTIME_BUFFER_H
+#define CLMVI_RUNTIME_BUFFER_H
+
+#include "runtime/context.h"
+
+/* The widest access that a kernel aligns. */
+#define CLMVI_VECTOR 16
+
+typedef struct clmvi_buffer {
+  cl_mem handle;
+  cl_mem root;    /* the parent of a sub-buffer, and otherwise the handle */
+  int64_t origin; /* bytes from the start of the root */
+  int64_t size;
+  int64_t alignment; /* of the first byte, up to CLMVI_VECTOR */
+  cl_mem_flags flags;
+} clmvi_buffer;
+
+/* Fails for an image, or a buffer of another cl_context. `name` is the view's. */
+cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *name,
+                             clmvi_buffer *buffer);
+
+static inline bool clmvi_buffers_overlap(const clmvi_buffer *a, const clmvi_buffer *b) {
+  return a->root == b->root && a->origin < b->origin + b->size && b->origin < a->origin + a->size;
+}
+
+/* A temporary buffer, or a read-only one if `contents` is given. */
+cl_int clmvi_buffer_create(clmv_context context, int64_t size, const void *contents,
+                           cl_mem *buffer);
+
+/* A read-only buffer with these contents, from the context's cache if it is there.
+ * The caller releases it. */
+cl_int clmvi_buffer_cached(clmv_context context, const clmvi_bytes *contents, cl_mem *buffer);
+
+/* Makes a driver that allocates at first use allocate now. */
+cl_int clmvi_buffer_commit(clmv_context context, cl_mem buffer);
+
+#endif

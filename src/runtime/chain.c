@@ -1,0 +1,153 @@
+#include "runtime/chain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define QUERY(function, object, name, type, value)                                                 \
+  CLMVI_CALL(function, object, name, sizeof(type), &(value), NULL)
+
+static cl_int check_queue(clmv_context context, cl_command_queue queue, bool *in_order) {
+  cl_context owner = NULL;
+  cl_device_id device = NULL;
+  cl_command_queue_properties properties = 0;
+  CLMVI_TRY(QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, cl_context, owner));
+  CLMVI_TRY(QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, cl_device_id, device));
+  CLMVI_TRY(QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, cl_command_queue_properties,
+                  properties));
+  if (owner != context->opencl || device != context->device)
+    return clmvi_fail(CLMV_ERROR_FOREIGN, "queue belongs to another %s",
+                      owner != context->opencl ? "cl_context" : "device");
+  *in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  return CL_SUCCESS;
+}
+
+/* Drivers hang, or report success, when a command waits for a failed event. */
+static cl_int check_wait_list(clmv_context context, cl_uint count, const cl_event *list) {
+  if ((count > 0) != (list != NULL))
+    return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_count is %u and wait_list is %s", count,
+                      list ? "not NULL" : "NULL");
+  for (cl_uint i = 0; i < count; i++) {
+    cl_context owner = NULL;
+    cl_int state = CL_COMPLETE;
+    if (!list[i])
+      return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_list[%u] is NULL", i);
+    CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_CONTEXT, cl_context, owner));
+    if (owner != context->opencl)
+      return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] belongs to another cl_context", i);
+    CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
+    if (state < 0)
+      return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                        "wait_list[%u] has failed with status %d", i, state);
+  }
+  return CL_SUCCESS;
+}
+
+/* Adds the sequence's latest call to what the first command waits for. */
+static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
+  if (sequence->in_order) {
+    CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, sequence->queue, 0, NULL, &chain->latest));
+  } else if (sequence->event) {
+    chain->latest = sequence->event;
+    clRetainEvent(chain->latest);
+  } else {
+    return CL_SUCCESS;
+  }
+  if (sequence->queue != chain->queue)
+    CLMVI_TRY(CLMVI_CALL(clFlush, sequence->queue));
+  const size_t bytes = chain->wait_count * sizeof(cl_event);
+  chain->joined = malloc(bytes + sizeof(cl_event));
+  CLMVI_TRY(clmvi_allocated(chain->joined, bytes + sizeof(cl_event)));
+  if (bytes > 0)
+    memcpy(chain->joined, chain->wait_list, bytes);
+  chain->joined[chain->wait_count++] = chain->latest;
+  chain->wait_list = chain->joined;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequence *sequence,
+                         cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list,
+                         cl_event *event) {
+  *chain = (clmvi_chain){.queue = queue,
+                         .wait_count = wait_count,
+                         .wait_list = wait_list,
+                         .result = event,
+                         .sequence = sequence};
+  CLMVI_TRY(clmvi_require(queue, "queue"));
+  CLMVI_TRY(check_wait_list(context, wait_count, wait_list));
+  const bool same_queue = sequence && sequence->queue == queue;
+  if (same_queue)
+    chain->in_order = sequence->in_order;
+  else
+    CLMVI_TRY(check_queue(context, queue, &chain->in_order));
+  if (sequence && !(same_queue && chain->in_order))
+    CLMVI_TRY(follow(chain, sequence));
+  return CL_SUCCESS;
+}
+
+cl_event *clmvi_chain_event(clmvi_chain *chain, bool last) {
+  return !chain->in_order || (last && chain->result) ? &chain->next : NULL;
+}
+
+cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status) {
+  CLMVI_TRY(status);
+  if (chain->latest)
+    clReleaseEvent(chain->latest);
+  chain->latest = chain->next;
+  chain->next = NULL;
+  chain->wait_count = chain->in_order ? 0 : 1;
+  chain->wait_list = chain->in_order ? NULL : &chain->latest;
+  chain->started = true;
+  return CL_SUCCESS;
+}
+
+static cl_int mark(clmvi_chain *chain) {
+  return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueMarkerWithWaitList, chain->queue,
+                                               chain->wait_count, chain->wait_list, &chain->next));
+}
+
+cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands) {
+  /* This also flushes the queues that the events belong to. */
+  if (chain->wait_count > 0)
+    CLMVI_TRY(CLMVI_CALL(clWaitForEvents, chain->wait_count, chain->wait_list));
+  if (!chain->in_order || !earlier_commands)
+    return CL_SUCCESS;
+  CLMVI_TRY(mark(chain));
+  return CLMVI_CALL(clWaitForEvents, 1, &chain->latest);
+}
+
+static void remember(clmvi_sequence *sequence, const clmvi_chain *chain) {
+  if (sequence->queue == chain->queue && chain->in_order)
+    return;
+  if (sequence->queue != chain->queue) {
+    clmvi_sequence_release(sequence);
+    clRetainCommandQueue(chain->queue);
+  } else if (sequence->event) {
+    clReleaseEvent(sequence->event);
+  }
+  *sequence =
+      (clmvi_sequence){chain->queue, chain->in_order, chain->in_order ? NULL : chain->latest};
+  if (sequence->event)
+    clRetainEvent(sequence->event);
+}
+
+cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
+  /* A call without commands still has an event, and still holds up an in-order queue. */
+  if (status == CL_SUCCESS && !chain->started && (chain->result || chain->wait_count > 0))
+    status = mark(chain);
+  if (chain->started && chain->sequence)
+    remember(chain->sequence, chain);
+  if (status == CL_SUCCESS && chain->result)
+    *chain->result = chain->latest;
+  else if (chain->latest)
+    clReleaseEvent(chain->latest);
+  free(chain->joined);
+  return status;
+}
+
+void clmvi_sequence_release(clmvi_sequence *sequence) {
+  if (sequence->event)
+    clReleaseEvent(sequence->event);
+  if (sequence->queue)
+    clReleaseCommandQueue(sequence->queue);
+  *sequence = (clmvi_sequence){0};
+}

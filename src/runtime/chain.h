@@ -1,0 +1,52 @@
+/* Order: a chain makes the commands of one call run one after another, on any kind of queue, and a
+ * sequence does the same for the calls on one object. */
+#ifndef CLMVI_RUNTIME_CHAIN_H
+#define CLMVI_RUNTIME_CHAIN_H
+
+#include "runtime/context.h"
+
+/* A zeroed sequence has had no call yet. */
+typedef struct clmvi_sequence {
+  cl_command_queue queue; /* of the latest call; retained, so that its address is not reused */
+  bool in_order;
+  cl_event event; /* of the latest call, unless its queue is in order */
+} clmvi_sequence;
+
+typedef struct clmvi_chain {
+  cl_command_queue queue;
+  bool in_order;
+  cl_uint wait_count; /* what the next command must wait for */
+  const cl_event *wait_list;
+
+  /* The rest is private. */
+  cl_event *result;
+  clmvi_sequence *sequence;
+  cl_event *joined; /* the caller's wait list and `latest`, if the first command needs both */
+  cl_event latest, next;
+  bool started;
+} clmvi_chain;
+
+/* Checks the caller's queue and wait list. `sequence` may be NULL. Always call clmvi_chain_end. */
+cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequence *sequence,
+                         cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list,
+                         cl_event *event);
+
+/* The last three arguments of an enqueue call. `last` says that no command will follow. */
+#define CLMVI_LINK(chain, last)                                                                    \
+  (chain)->wait_count, (chain)->wait_list, clmvi_chain_event(chain, last)
+
+cl_event *clmvi_chain_event(clmvi_chain *chain, bool last);
+
+/* Takes the status of that call, and makes the next command wait for it. */
+cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status);
+
+/* Blocks until the events that the next command needs are complete, and if asked, the earlier
+ * commands of an in-order queue too. */
+cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands);
+
+/* Hands out the event if `status` is a success. Returns the status of the whole call. */
+cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status);
+
+void clmvi_sequence_release(clmvi_sequence *sequence);
+
+#endif

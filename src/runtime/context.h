@@ -1,0 +1,35 @@
+#ifndef CLMVI_RUNTIME_CONTEXT_H
+#define CLMVI_RUNTIME_CONTEXT_H
+
+#include "base/list.h"
+#include "runtime/facts.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* How many different fill values one-shot calls can alternate between without allocating. */
+#define CLMVI_CACHED_CONSTANTS 8
+
+typedef struct clmvi_constants {
+  clmvi_bytes contents;
+  cl_mem buffer;
+} clmvi_constants;
+
+struct clmv_context_s {
+  cl_context opencl;
+  cl_device_id device;
+  clmvi_facts facts;
+  atomic_size_t references; /* the caller's, and one for each plan */
+  atomic_size_t programs_built;
+
+  pthread_mutex_t lock; /* guards the rest */
+  struct clmvi_program *programs;
+  cl_command_queue setup_queue; /* made on demand */
+  clmvi_constants constants[CLMVI_CACHED_CONSTANTS];
+  size_t constants_made;
+};
+
+/* A queue of the library's own, so that building a plan never waits on one of the caller's. */
+cl_int clmvi_context_setup_queue(clmv_context context, cl_command_queue *queue);
+
+#endif

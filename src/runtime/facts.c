@@ -1,0 +1,63 @@
+#include "runtime/facts.h"
+
+/* Larger groups gain nothing, and fewer of them fit a compute unit. */
+static const int64_t GROUP_SIZE = 256;
+/* Below this size a result is likely to be read again from the cache, so it should stay there. */
+static const int64_t STREAMING_BYTES = 8 << 20;
+/* Kernels double an index to divide it, and the last group may count past the end. */
+static const int64_t MAX_LAUNCH_WORDS = (INT64_C(1) << 31) - (1 << 16);
+/* Some drivers keep a little local memory for the kernel's arguments. */
+static const int64_t RESERVED_LOCAL_BYTES = 1024;
+
+#define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
+
+cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
+                         const clmv_context_options *options) {
+  cl_device_type type = 0;
+  cl_uint units = 0;
+  cl_ulong local = 0, allocation = 0;
+  size_t group = 0, items[16] = {0};
+  CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
+  CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, allocation));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items));
+
+  /* Oclgrind claims every type. */
+  const bool cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
+  *facts = (clmvi_facts){
+      .shape = cpu ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU,
+      .compute_units = clmvi_max(units, 1),
+      .group_size = GROUP_SIZE,
+      .local_bytes = (int64_t)local - RESERVED_LOCAL_BYTES,
+      .streaming_bytes = STREAMING_BYTES,
+      .max_buffer_bytes = (int64_t)allocation,
+      .max_launch_words = MAX_LAUNCH_WORDS,
+      .compiles_at_launch = cpu,
+  };
+  if (items[0] < group)
+    group = items[0];
+  if (options->max_group_size > 0 && options->max_group_size < group)
+    group = options->max_group_size;
+  while (facts->group_size > 1 && (size_t)facts->group_size > group)
+    facts->group_size /= 2;
+  if (options->streaming_bytes > 0)
+    facts->streaming_bytes = options->streaming_bytes < (uint64_t)CLMVI_MAX_BYTES
+                                 ? (int64_t)options->streaming_bytes
+                                 : CLMVI_MAX_BYTES;
+  return clmvi_facts_force(facts, options->route, options->device_shape);
+}
+
+cl_int clmvi_facts_force(clmvi_facts *facts, clmv_route route, clmv_device_shape shape) {
+  if ((unsigned)route > CLMV_ROUTE_GENERIC)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "route %d is not a clmv_route", (int)route);
+  if ((unsigned)shape > CLMV_DEVICE_SHAPE_CPU)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "device_shape %d is not a clmv_device_shape",
+                      (int)shape);
+  if (route != CLMV_ROUTE_AUTO)
+    facts->route = route;
+  if (shape != CLMV_DEVICE_SHAPE_AUTO)
+    facts->shape = shape;
+  return CL_SUCCESS;
+}

@@ -1,0 +1,30 @@
+/* All that planning knows about a device. */
+#ifndef CLMVI_RUNTIME_FACTS_H
+#define CLMVI_RUNTIME_FACTS_H
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+
+typedef struct clmvi_facts {
+  clmv_route route;        /* forced, or CLMV_ROUTE_AUTO */
+  clmv_device_shape shape; /* never CLMV_DEVICE_SHAPE_AUTO */
+  int64_t compute_units;
+  int64_t group_size; /* of the GPU shape; a power of two */
+  int64_t local_bytes;
+  int64_t streaming_bytes;
+  int64_t max_buffer_bytes;
+  int64_t max_launch_words; /* larger boxes are split, so that kernels count in 32 bits */
+  bool compiles_at_launch;  /* the driver leaves part of a build to the kernel's first launch */
+} clmvi_facts;
+
+cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
+                         const clmv_context_options *options);
+
+/* Applies the options that are not AUTO. */
+cl_int clmvi_facts_force(clmvi_facts *facts, clmv_route route, clmv_device_shape shape);
+
+static inline bool clmvi_is_cpu(const clmvi_facts *facts) {
+  return facts->shape == CLMV_DEVICE_SHAPE_CPU;
+}
+
+#endif

@@ -1,0 +1,96 @@
+#include "runtime/program.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cl_int report_build(clmv_context context, const clmvi_program *entry, const char *options,
+                           cl_int status) {
+  size_t size = 0;
+  clGetProgramBuildInfo(entry->program, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  char *log = calloc(size + 1, 1);
+  if (log)
+    clGetProgramBuildInfo(entry->program, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  clmvi_say("building the kernel %s with \"%s\" failed with %s:\n%s", entry->variant.source->kernel,
+            options, clmv_status_name(status), log ? log : "");
+  free(log);
+  return status;
+}
+
+static cl_int compile(clmv_context context, clmvi_program *entry, clmvi_bytes *options) {
+  const clmvi_source *source = entry->variant.source;
+  /* Some drivers print a count of warnings to stderr. */
+  CLMVI_TRY(clmvi_bytes_print(options, "-w"));
+  for (int i = 0; i < CLMVI_MAX_MACROS && source->macros[i]; i++)
+    CLMVI_TRY(
+        clmvi_bytes_print(options, " -D%s=%" PRId64, source->macros[i], entry->variant.values[i]));
+  cl_int status = CL_SUCCESS;
+  const char *text = source->text;
+  entry->program = clCreateProgramWithSource(context->opencl, 1, &text, NULL, &status);
+  CLMVI_TRY(clmvi_opencl(status, "clCreateProgramWithSource"));
+  status = clBuildProgram(entry->program, 1, &context->device, options->items, NULL, NULL);
+  if (status != CL_SUCCESS)
+    return report_build(context, entry, options->items, status);
+  atomic_fetch_add(&context->programs_built, 1);
+  return clmvi_program_make_kernel(entry, &entry->kernel);
+}
+
+/* After a failure the entry is as it was, and the next call tries again. */
+static cl_int build(clmv_context context, clmvi_program *entry) {
+  clmvi_bytes options = {0};
+  const cl_int status = compile(context, entry, &options);
+  free(options.items);
+  if (status != CL_SUCCESS && entry->program) {
+    clReleaseProgram(entry->program);
+    entry->program = NULL;
+  }
+  return status;
+}
+
+static clmvi_program *find_or_add(clmv_context context, const clmvi_variant *variant) {
+  for (clmvi_program *entry = context->programs; entry; entry = entry->next)
+    if (entry->variant.source == variant->source &&
+        memcmp(entry->variant.values, variant->values, sizeof variant->values) == 0)
+      return entry;
+  clmvi_program *entry = calloc(1, sizeof *entry);
+  if (entry) {
+    entry->variant = *variant;
+    pthread_mutex_init(&entry->lock, NULL);
+    entry->next = context->programs;
+    context->programs = entry;
+  }
+  return entry;
+}
+
+cl_int clmvi_program_get(clmv_context context, const clmvi_variant *variant,
+                         clmvi_program **program) {
+  pthread_mutex_lock(&context->lock);
+  clmvi_program *entry = find_or_add(context, variant);
+  pthread_mutex_unlock(&context->lock);
+  CLMVI_TRY(clmvi_allocated(entry, sizeof *entry));
+
+  pthread_mutex_lock(&entry->lock);
+  const cl_int status = entry->program ? CL_SUCCESS : build(context, entry);
+  pthread_mutex_unlock(&entry->lock);
+  *program = entry;
+  return status;
+}
+
+cl_int clmvi_program_make_kernel(const clmvi_program *program, cl_kernel *kernel) {
+  cl_int status = CL_SUCCESS;
+  *kernel = clCreateKernel(program->program, program->variant.source->kernel, &status);
+  return clmvi_opencl(status, "clCreateKernel");
+}
+
+void clmvi_programs_release(clmv_context context) {
+  while (context->programs) {
+    clmvi_program *entry = context->programs;
+    context->programs = entry->next;
+    if (entry->kernel)
+      clReleaseKernel(entry->kernel);
+    if (entry->program)
+      clReleaseProgram(entry->program);
+    pthread_mutex_destroy(&entry->lock);
+    free(entry);
+  }
+}

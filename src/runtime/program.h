@@ -1,0 +1,39 @@
+/* The context's cache of compiled kernels. */
+#ifndef CLMVI_RUNTIME_PROGRAM_H
+#define CLMVI_RUNTIME_PROGRAM_H
+
+#include "runtime/context.h"
+
+#define CLMVI_MAX_MACROS 6
+
+/* An embedded .cl file, its kernel, and the macros that specialise it. */
+typedef struct clmvi_source {
+  const char *text;
+  const char *kernel;
+  const char *macros[CLMVI_MAX_MACROS];
+} clmvi_source;
+
+typedef struct clmvi_variant {
+  const clmvi_source *source;
+  int64_t values[CLMVI_MAX_MACROS]; /* of source->macros */
+} clmvi_variant;
+
+typedef struct clmvi_program {
+  struct clmvi_program *next;
+  clmvi_variant variant;
+  /* Held while building, and from the first argument of `kernel` through its enqueue. */
+  pthread_mutex_t lock;
+  cl_program program;
+  cl_kernel kernel; /* shared by one-shot calls; plans make their own */
+  bool launched;    /* by the setup queue */
+} clmvi_program;
+
+/* Builds the variant unless it is cached. The program lives as long as the context. */
+cl_int clmvi_program_get(clmv_context context, const clmvi_variant *variant,
+                         clmvi_program **program);
+
+cl_int clmvi_program_make_kernel(const clmvi_program *program, cl_kernel *kernel);
+
+void clmvi_programs_release(clmv_context context);
+
+#endif
