@@ -6,13 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const clmvi_source GPU = {clmvi_boxes_gpu_cl, "clmv_boxes", {"BUFFERS", "GROUP"}};
+static const clmvi_source GPU = {
+    clmvi_boxes_gpu_cl, "clmv_boxes", {"BUFFERS", "GROUP", "DEPTH", "WORD"}};
 static const clmvi_source CPU = {clmvi_boxes_cpu_cl, "clmv_boxes", {"BUFFERS"}};
 
 /* A box of this size gains nothing measurable from sharing a launch, and would swell the table. */
 static const int64_t MAX_FUSED_BYTES = 64 << 20;
 
-typedef CLMVI_LIST(clmvi_piece) piece_list;
+/* A smaller launch is over before memory is busy, so it is spread over as many groups as can be. */
+static const int64_t MIN_DEEP_BYTES = 1 << 20;
+static const int64_t SHALLOW_GROUP = 128;
+
+typedef struct launch {
+  clmvi_step *step;
+  int64_t bytes, depth;
+  int64_t word; /* as in boxes_gpu.cl */
+  CLMVI_LIST(clmvi_piece) pieces;
+} launch;
 
 static bool is_wanted(const clmvi_schedule *schedule, const clmvi_box *box, bool forced) {
   const int64_t bytes = clmvi_box_bytes(box);
@@ -30,83 +40,91 @@ static bool add_buffers(clmvi_step *step, const clmvi_box *box) {
   return false;
 }
 
-static cl_int add_box(clmvi_schedule *schedule, clmvi_step *step, const clmvi_box *box,
-                      int64_t launch_bytes, piece_list *pieces) {
+static cl_int add_box(clmvi_schedule *schedule, launch *self, const clmvi_box *box) {
   clmvi_walk walk;
-  clmvi_walk_describe(schedule, box, clmvi_route_rows.fit(schedule, box) == CLMVI_BEST,
-                      launch_bytes, &walk);
-  walk.dst_buffer = (uint32_t)clmvi_step_buffer(step, box->memory[CLMVI_DST]);
-  walk.src_buffer = (uint32_t)clmvi_step_buffer(step, box->memory[CLMVI_SRC]);
-  const size_t bytes = offsetof(clmvi_walk, axes) + walk.rank * sizeof walk.axes[0];
+  clmvi_walk_describe(schedule, box, clmvi_route_rows.fit(schedule, box) == CLMVI_BEST, self->bytes,
+                      &walk);
+  if (!clmvi_is_cpu(&schedule->facts))
+    walk.chunks_per_group = (uint32_t)(self->step->group_size * self->depth);
+  const bool alike =
+      walk.chunk_bytes == walk.word && (self->pieces.count == 0 || self->word == walk.word);
+  self->word = alike ? walk.word : 0;
+  walk.dst_buffer = (uint32_t)clmvi_step_buffer(self->step, box->memory[CLMVI_DST]);
+  walk.src_buffer = (uint32_t)clmvi_step_buffer(self->step, box->memory[CLMVI_SRC]);
+
+  const size_t bytes =
+      offsetof(clmvi_walk, axes) + clmvi_max(walk.rank, CLMVI_TABLE_AXES) * sizeof walk.axes[0];
   int64_t offset = 0;
   CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, bytes, &offset));
   memcpy(schedule->constants.items + offset, &walk, bytes);
   for (uint32_t chunk = 0; chunk < walk.chunks; chunk += walk.chunks_per_group)
-    CLMVI_TRY(CLMVI_APPEND(pieces, ((clmvi_piece){(uint32_t)(offset / 16), chunk})));
+    CLMVI_TRY(CLMVI_APPEND(&self->pieces, ((clmvi_piece){(uint32_t)(offset / 16), chunk})));
   return CL_SUCCESS;
 }
 
-static cl_int finish(clmvi_schedule *schedule, clmvi_step *step, int64_t bytes,
-                     const piece_list *pieces) {
+static cl_int finish(clmvi_schedule *schedule, const launch *self) {
+  clmvi_step *step = self->step;
   clmvi_boxes *boxes = &step->parameters.boxes;
-  const size_t size = pieces->count * sizeof *pieces->items;
+  const size_t count = self->pieces.count, size = count * sizeof(clmvi_piece);
   CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, size, &boxes->pieces));
-  if (pieces->items)
-    memcpy(schedule->constants.items + boxes->pieces, pieces->items, size);
-  boxes->piece_count = (uint32_t)pieces->count;
+  if (self->pieces.items)
+    memcpy(schedule->constants.items + boxes->pieces, self->pieces.items, size);
+  boxes->piece_count = (uint32_t)count;
   step->parameter_bytes = sizeof *boxes;
-  step->groups = pieces->count;
+  step->groups = count;
   const int64_t buffers = clmvi_step_close_buffers(step);
   if (clmvi_is_cpu(&schedule->facts)) {
-    boxes->pieces_per_group =
-        clmvi_step_share(&schedule->facts, step, (int64_t)pieces->count, bytes);
+    boxes->pieces_per_group = clmvi_step_share(&schedule->facts, step, (int64_t)count, self->bytes);
     step->variant = (clmvi_variant){&CPU, {buffers}};
   } else {
-    step->variant = (clmvi_variant){&GPU, {buffers, schedule->facts.group_size}};
+    step->variant =
+        (clmvi_variant){&GPU, {buffers, (int64_t)step->group_size, self->depth, self->word}};
   }
   return CL_SUCCESS;
 }
 
 /* Emits one launch for the wanted boxes from `*next` on, as far as their buffers fit. */
 static cl_int emit_launch(clmvi_schedule *schedule, clmvi_box_list *boxes, size_t *next,
-                          bool forced, piece_list *pieces) {
+                          bool forced, launch *self) {
   const size_t first = *next;
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_BOXES, &boxes->items[first], &step));
+  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_BOXES, &boxes->items[first], &self->step));
+  clmvi_step *step = self->step;
   clmvi_step_buffer(step, CLMVI_CONSTANTS);
-  step->box_count = 0;
-  int64_t bytes = 0;
+  step->box_count = self->pieces.count = 0;
+  self->bytes = 0;
   for (; *next < boxes->count; ++*next) {
     const clmvi_box *box = &boxes->items[*next];
     if (!is_wanted(schedule, box, forced))
       continue;
     if (!add_buffers(step, box))
       break;
-    bytes += clmvi_box_bytes(box);
+    self->bytes += clmvi_box_bytes(box);
     step->box_count++;
   }
   if (step->box_count == 1 && !forced) {
     schedule->steps.count--;
     return CL_SUCCESS;
   }
-  pieces->count = 0;
+  self->depth = self->bytes < MIN_DEEP_BYTES ? 1 : CLMVI_WALK_DEPTH;
+  if (self->depth == 1)
+    step->group_size = (size_t)clmvi_min((int64_t)step->group_size, SHALLOW_GROUP);
   for (size_t i = first; i < *next; i++)
     if (is_wanted(schedule, &boxes->items[i], forced)) {
-      CLMVI_TRY(add_box(schedule, step, &boxes->items[i], bytes, pieces));
+      CLMVI_TRY(add_box(schedule, self, &boxes->items[i]));
       boxes->items[i].run = 0;
     }
-  return finish(schedule, step, bytes, pieces);
+  return finish(schedule, self);
 }
 
 static cl_int fuse(clmvi_schedule *schedule, clmvi_box_list *boxes, bool forced) {
-  piece_list pieces = {0};
+  launch self = {0};
   cl_int status = CL_SUCCESS;
   for (size_t next = 0; next < boxes->count && status == CL_SUCCESS;)
     if (is_wanted(schedule, &boxes->items[next], forced))
-      status = emit_launch(schedule, boxes, &next, forced, &pieces);
+      status = emit_launch(schedule, boxes, &next, forced, &self);
     else
       next++;
-  free(pieces.items);
+  free(self.pieces.items);
   return status;
 }
 

@@ -1,4 +1,5 @@
-/* Many boxes: each group looks up one piece of one of them. */
+/* Many boxes: each group looks up one piece of one of them.
+ * WORD is the size of every chunk if that is one word in all the boxes, and otherwise 0. */
 #define WALK_IN_TABLE
 #include "walk_gpu.cl"
 
@@ -12,8 +13,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clmv_boxes(cons
   WALK *walk = (WALK *)(table + (long)piece.walk * 16);
   __global uchar *dst = BUFFER(walk->dst_buffer);
   __global const uchar *src = BUFFER(walk->src_buffer);
-  const uint word = walk->word;
-  const bool shifted = walk->chunk_bytes != word;
+  const uint word = WORD ? WORD : walk->word;
+  const bool shifted = !WORD && walk->chunk_bytes != word;
   chunks mine;
   locate_chunks(walk, piece.first_chunk, &mine);
   if (shifted && word == 4)

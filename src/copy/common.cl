@@ -30,11 +30,7 @@ INLINE uint locate_tile(const clmvi_grid *grid, uint tile, long *dst, long *src)
   uint first_index = 0;
   *dst = grid->dst;
   *src = grid->src;
-  /* Unrolled, since a GPU would copy parameters that are indexed at run time to slow memory. */
-#pragma unroll
-  for (uint i = 0; i < CLMVI_KERNEL_AXES; i++) {
-    if (i >= grid->rank)
-      break;
+  for (uint i = 0; i < grid->rank; i++) {
     const uint outer = divide(tile, grid->axes[i].tiles);
     const uint index = tile - outer * grid->axes[i].tiles.value;
     const uint start = min(index * grid->axes[i].step, grid->axes[i].last);

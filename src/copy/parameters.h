@@ -4,7 +4,7 @@
 #ifndef CLMVI_COPY_PARAMETERS_H
 #define CLMVI_COPY_PARAMETERS_H
 
-#ifdef __OPENCL_VERSION__
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 typedef uint uint32_t;
 typedef long int64_t;
 #else
@@ -22,8 +22,8 @@ typedef struct clmvi_divisor {
 
 /* ---- Walks: the routes rows, generic and boxes ---- */
 
-/* Chunks that one work-item of the GPU shape has in flight. */
-#define CLMVI_WALK_DEPTH 4
+/* A walk in a table has at least this many axes. Those beyond its rank have zero strides. */
+#define CLMVI_TABLE_AXES 2
 
 typedef struct clmvi_walk_axis {
   int64_t dst_stride, src_stride;
@@ -40,7 +40,7 @@ typedef struct clmvi_walk {
   uint32_t stream; /* CPU: write past the caches */
   uint32_t rank;
   uint32_t dst_buffer, src_buffer;         /* only in a table of boxes */
-  clmvi_walk_axis axes[CLMVI_KERNEL_AXES]; /* a table holds only the first `rank` */
+  clmvi_walk_axis axes[CLMVI_KERNEL_AXES]; /* a table leaves out most of the unused ones */
 } clmvi_walk;
 
 /* One group's share of a table of boxes. */

@@ -11,7 +11,9 @@ static const clmvi_source GPU = {
 static const clmvi_source CPU = {clmvi_records_cpu_cl, "clmv_records", {"PACK", "BUFFERS"}};
 
 /* Larger tiles give the narrow fields longer runs; smaller ones let more groups share a unit. */
-static const int64_t RECORD_TILE_BYTES = 16 << 10;
+static const int64_t RECORD_TILE_BYTES = 24 << 10;
+/* Few work-items with many slices each spend less time on looking up fields. */
+static const int64_t RECORD_GROUP = 128;
 /* Beyond this a tile holds too few records to give the separate arrays useful runs. */
 static const int64_t MAX_RECORD_BYTES = 512;
 /* Shorter rows of records leave most of a group idle. */
@@ -140,7 +142,8 @@ static cl_int emit(clmvi_schedule *schedule, const family *found) {
     records->tiles_per_group = clmvi_step_share(facts, step, records->tiles, bytes);
     step->variant = (clmvi_variant){&CPU, {pack, buffers}};
   } else {
-    step->variant = (clmvi_variant){&GPU, {pack, buffers, facts->group_size}};
+    step->group_size = (size_t)clmvi_min(facts->group_size, RECORD_GROUP);
+    step->variant = (clmvi_variant){&GPU, {pack, buffers, (int64_t)step->group_size}};
   }
   return CL_SUCCESS;
 }

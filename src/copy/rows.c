@@ -4,7 +4,8 @@
 
 #include "kernels.h"
 
-static const clmvi_source GPU = {clmvi_rows_gpu_cl, "clmv_rows", {"GROUP", "WORD", "CHUNK"}};
+static const clmvi_source GPU = {
+    clmvi_rows_gpu_cl, "clmv_rows", {"GROUP", "DEPTH", "WORD", "CHUNK"}};
 static const clmvi_source CPU = {clmvi_rows_cpu_cl, "clmv_rows", {NULL}};
 
 /* The vectors at the ends of a misaligned run are partial; in shorter runs too many of them are. */
@@ -65,8 +66,8 @@ static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
   if (clmvi_is_cpu(&schedule->facts))
     step->variant = (clmvi_variant){&CPU, {0}};
   else
-    step->variant =
-        (clmvi_variant){&GPU, {schedule->facts.group_size, walk->word, walk->chunk_bytes}};
+    step->variant = (clmvi_variant){
+        &GPU, {schedule->facts.group_size, CLMVI_WALK_DEPTH, walk->word, walk->chunk_bytes}};
 }
 
 static clmvi_fit fit_rows(const clmvi_schedule *schedule, const clmvi_box *box) {

@@ -3,6 +3,9 @@
 
 #include "copy/route.h"
 
+/* Chunks that a work-item of the GPU shape has in flight: hides latency, and costs registers. */
+#define CLMVI_WALK_DEPTH 4
+
 /* Describes a box to the walk kernels. `as_rows` asks for vectors on a GPU, and for streaming
  * stores on a CPU if the launch, of `launch_bytes` in all, is large. */
 void clmvi_walk_describe(const clmvi_schedule *schedule, const clmvi_box *box, bool as_rows,

@@ -6,24 +6,28 @@
 #include <string.h>
 
 static const clmvi_source SOURCE = {
-    clmvi_tile_gpu_cl, "clmv_tile", {"GROUP", "WORD", "LOAD", "STORE", "DEPTH"}};
+    clmvi_tile_gpu_cl, "clmv_tile", {"WORD", "LOAD", "STORE", "DEPTH"}};
 
 /* Larger tiles have longer rows; smaller ones let more groups overlap their reads and writes. */
 static const int64_t GPU_TILE_BYTES = 16 << 10;
+/* Rows that end inside a sector waste the rest of it, so they get larger tiles. */
+static const int64_t RAGGED_TILE_BYTES = 24 << 10;
+static const int64_t SECTOR = 32;
+/* See clmvi_tile_costs. */
 static const int64_t GPU_LINE = 128;
-static const int64_t GPU_DST_ROW_COST = 24;
+static const int64_t GPU_DST_ROW_COST = 32;
 static const int64_t GPU_SRC_ROW_COST = 16;
 static const int64_t GPU_TILE_COST = 1024;
-/* Loads that a work-item has in flight: enough for a whole tile, at the price of registers. */
-static const int64_t VECTOR_DEPTH = 5;
-static const int64_t WORD_DEPTH = 8;
+/* With fewer tiles than this for each compute unit, latency counts and not throughput. */
+static const int64_t TILES_PER_UNIT = 4;
+/* Loads that a work-item has in flight, at the price of registers. A group is just large enough to
+ * have its whole tile in flight, in whole warps. */
+static const int64_t LOAD_DEPTH = 7;
+static const int64_t MIN_GROUP = 128;
+static const int64_t GROUP_STEP = 32;
 /* A misaligned row of fewer words is moved word by word, since its ends would dominate. */
 static const int64_t MIN_LOADED_WORDS = 8;
 static const int64_t MIN_STORED_WORDS = 16;
-static const int64_t STORE_BYTES = 16;
-static const int64_t GRID_SIDE = 0;
-static const int64_t USE_SKEW = 1;
-static const int64_t TRIM_BYTES = 16;
 /* The bytes after which the banks of local memory repeat. */
 static const int64_t BANK_CYCLE = 128;
 
@@ -84,8 +88,7 @@ static void choose_chunks(const clmvi_schedule *schedule, layout *self) {
     const bool long_enough =
         side == CLMVI_DST ? words >= MIN_STORED_WORDS : words >= MIN_LOADED_WORDS && !in_place;
     self->chunk[side] = aligned || long_enough ? CLMVI_VECTOR : self->word;
-    if (side == CLMVI_DST)
-      self->chunk[side] = clmvi_max(self->word, clmvi_min(self->chunk[side], STORE_BYTES));
+
     self->aligned[side] = aligned || self->chunk[side] == self->word;
   }
 }
@@ -159,7 +162,7 @@ static int64_t skew_period(const layout *self, const level *levels, int count, i
   for (; i < count - 1 && levels[i].length <= words; i++)
     words /= levels[i].length;
   const int64_t distance = words * clmvi_abs(levels[i].local_stride);
-  if (distance == 0 || distance % (2 * padding) != 0 || !USE_SKEW)
+  if (distance == 0 || distance % (2 * padding) != 0)
     return 0;
   const int64_t period = distance * (BANK_CYCLE / clmvi_alignment(distance, BANK_CYCLE));
   return period < self->local_bytes ? period : 0;
@@ -205,7 +208,7 @@ static void describe_words(layout *self, clmvi_tile_gpu *tile) {
  * every chunk is whole in one of them. Returns the indices to share, or 0. */
 static int64_t trimming_overlap(const layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
-  if (self->aligned[CLMVI_DST] || tiling->row_axes[CLMVI_DST] == 0 || TRIM_BYTES == 0)
+  if (self->aligned[CLMVI_DST] || tiling->row_axes[CLMVI_DST] == 0)
     return 0;
   const int axis = tiling->row_axes[CLMVI_DST] - 1;
   if (tiling->order[CLMVI_DST][axis] != axis ||
@@ -232,24 +235,37 @@ static void find_roomy_tiles(const layout *self, clmvi_tile_gpu *tile) {
   tile->last_roomy = span.high - margin - reach;
 }
 
+static void lay_out(const clmvi_schedule *schedule, layout *self, int64_t capacity,
+                    clmvi_tile_gpu *tile) {
+  clmvi_tile_costs costs = {
+      capacity, GPU_LINE, {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}, GPU_TILE_COST};
+  do {
+    *tile = (clmvi_tile_gpu){0};
+    clmvi_tiling_choose(self->box, &costs, &self->tiling);
+    choose_chunks(schedule, self);
+    place_rows(self);
+    describe_words(self, tile);
+    costs.capacity = costs.capacity * 3 / 4;
+  } while (self->local_bytes + CLMVI_VECTOR > schedule->facts.local_bytes);
+}
+
+static bool has_whole_sectors(const layout *self) {
+  return row_alignment(self, CLMVI_DST, SECTOR) == SECTOR &&
+         row_alignment(self, CLMVI_SRC, SECTOR) == SECTOR;
+}
+
 void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
   const clmvi_facts *facts = &schedule->facts;
   clmvi_tile_gpu *tile = &step->parameters.tile_gpu;
   layout self = {.box = &step->box, .word = clmvi_box_word(schedule, &step->box)};
-  clmvi_tile_costs costs = {
-      GPU_TILE_BYTES, GPU_LINE, {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}, GPU_TILE_COST};
-  do {
-    *tile = (clmvi_tile_gpu){0};
-    clmvi_tiling_choose(self.box, &costs, &self.tiling);
-    choose_chunks(schedule, &self);
-    place_rows(&self);
-    describe_words(&self, tile);
-    costs.capacity = costs.capacity * 3 / 4;
-  } while (self.local_bytes + CLMVI_VECTOR > clmvi_min(facts->local_bytes, 46 << 10));
+  lay_out(schedule, &self, GPU_TILE_BYTES, tile);
+  const bool fills_device =
+      clmvi_box_bytes(self.box) >= TILES_PER_UNIT * facts->compute_units * RAGGED_TILE_BYTES;
+  if (fills_device && !has_whole_sectors(&self))
+    lay_out(schedule, &self, RAGGED_TILE_BYTES, tile);
 
   const int64_t overlap = trimming_overlap(&self);
-  clmvi_tiling_grid(self.box, &self.tiling, overlap ? CLMVI_DST : (clmvi_side)GRID_SIDE, overlap,
-                    &tile->grid);
+  clmvi_tiling_grid(self.box, &self.tiling, CLMVI_DST, overlap, &tile->grid);
   tile->grid.src += lowest_src(&self);
   tile->trim = overlap > 0;
   describe_rows(&self, CLMVI_SRC, &tile->load);
@@ -259,9 +275,11 @@ void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
   memcpy(step->tile, self.tiling.extent, sizeof step->tile);
   step->parameter_bytes = sizeof *tile;
   step->groups = tile->grid.tiles;
+  const int64_t items = clmvi_max(
+      MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.chunks, LOAD_DEPTH), GROUP_STEP));
+  step->group_size =
+      (size_t)(fills_device ? clmvi_min(facts->group_size, items) : facts->group_size);
   step->local_bytes = (size_t)clmvi_round_up(self.local_bytes, CLMVI_VECTOR);
-  step->variant =
-      (clmvi_variant){&SOURCE,
-                      {facts->group_size, self.word, self.chunk[CLMVI_SRC], self.chunk[CLMVI_DST],
-                       self.chunk[CLMVI_SRC] == CLMVI_VECTOR ? VECTOR_DEPTH : WORD_DEPTH}};
+  step->variant = (clmvi_variant){
+      &SOURCE, {self.word, self.chunk[CLMVI_SRC], self.chunk[CLMVI_DST], LOAD_DEPTH}};
 }

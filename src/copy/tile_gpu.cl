@@ -6,6 +6,7 @@
 #include "common.cl"
 #include "words.cl"
 
+#define GROUP ((uint)get_local_size(0))
 /* Words in a dst chunk. */
 #define WORDS (STORE / WORD)
 
@@ -111,44 +112,51 @@ INLINE void store_linear(const clmvi_tile_gpu *tile, __global uchar *dst,
   }
 }
 
-/* Writes the words of a row from `first` on, as far as they exist, up to the end of the chunk. */
-INLINE void store_edge(const clmvi_tile_gpu *tile, __global uchar *row,
-                       __local const uchar *scratch, uint source, int first) {
-  const int end = min(first + WORDS, (int)tile->store.bytes / WORD);
-  for (int word = max(first, 0); word < end; word++) {
-    uint offset;
-    locate_words(tile, source, word, 1, &offset);
-    store_global(WORD, row + word * WORD, load_local(WORD, scratch + skew(tile, offset)));
-  }
-}
-
 /* `heads` and `tails` say whether the partial chunks at those ends of the rows are this tile's. */
 INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local const uchar *scratch,
                       uint origin, bool heads, bool tails) {
+  const int row_words = tile->store.bytes / WORD;
   for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
     long row = 0;
     uint source = origin;
-    int start = STORE * locate_row(&tile->store, chunk, &row, &source);
-    start -= misalignment(dst + row, STORE);
-    if (start >= 0 && start + STORE <= (int)tile->store.bytes) {
-      uint offsets[WORDS], vector[4] = {0, 0, 0, 0};
-      locate_words(tile, source, (uint)start / WORD, WORDS, offsets);
+    int first = WORDS * locate_row(&tile->store, chunk, &row, &source);
+    first -= misalignment(dst + row, STORE) / WORD;
+    const bool whole = first >= 0 && first + WORDS <= row_words;
+    if (!whole && !(first < 0 ? heads : tails))
+      continue;
+    /* A partial chunk gathers the nearest whole one, which may be misaligned. */
+    const int start = clamp(first, 0, row_words - WORDS);
+    uint offsets[WORDS], vector[4] = {0, 0, 0, 0};
+    locate_words(tile, source, start, WORDS, offsets);
 #pragma unroll
-      for (uint k = 0; k < WORDS; k++)
-        put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
-      store_global(STORE, dst + row + start, get_word(STORE, vector, 0));
-    } else if (start < 0 ? heads : tails) {
-      store_edge(tile, dst + row, scratch, source, start / WORD);
+    for (uint k = 0; k < WORDS; k++)
+      put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
+    __global uchar *to = dst + row + start * WORD;
+    if (whole) {
+      store_global(STORE, to, get_word(STORE, vector, 0));
+    } else {
+#pragma unroll
+      for (int k = 0; k < WORDS; k++)
+        if ((uint)(start + k - first) < WORDS)
+          store_global(WORD, to + k * WORD, get_word(WORD, vector, k * WORD));
     }
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global const uchar *src,
-          __local uint4 *memory) {
+__kernel void clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global const uchar *src,
+                        __local uint4 *memory) {
   __local uchar *scratch = (__local uchar *)memory;
-  long dst_offset, src_offset;
-  const uint index = locate_tile(&tile.grid, get_group_id(0), &dst_offset, &src_offset);
+  /* With many axes this is a large part of the work, so only one work-item does it. */
+  __local long place[3];
+  if (get_local_id(0) == 0) {
+    long to, from;
+    place[2] = locate_tile(&tile.grid, get_group_id(0), &to, &from);
+    place[0] = to;
+    place[1] = from;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const long dst_offset = place[0], src_offset = place[1];
+  const uint index = (uint)place[2];
   const uint origin = LOAD > WORD ? misalignment(src + src_offset, LOAD) : 0;
 
   if (LOAD == WORD || (src_offset >= tile.first_roomy && src_offset <= tile.last_roomy))

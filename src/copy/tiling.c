@@ -121,21 +121,42 @@ void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs,
   describe(box, order, &best, tiling);
 }
 
+/* Lists the axes that have several tiles. A line that two tiles share should still be in the cache
+ * for the second, so the fastest axes of both sides come early. */
+static int order_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
+                      int *axes) {
+  int order[2][CLMVI_BOX_AXES], next[2] = {0, 0}, count = 0;
+  clmvi_box_order(box, fastest, order[0]);
+  clmvi_box_order(box, fastest == CLMVI_DST ? CLMVI_SRC : CLMVI_DST, order[1]);
+  bool listed[CLMVI_BOX_AXES];
+  for (int i = 0; i < box->rank; i++)
+    listed[i] = tiling->extent[i] == box->axes[i].length;
+  for (;; count++) {
+    const int side = count == 1;
+    while (next[side] < box->rank && listed[order[side][next[side]]])
+      next[side]++;
+    if (next[side] == box->rank)
+      return count;
+    axes[count] = order[side][next[side]];
+    listed[axes[count]] = true;
+  }
+}
+
 void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
                        int64_t overlap, clmvi_grid *grid) {
   int order[CLMVI_BOX_AXES];
-  clmvi_box_order(box, fastest, order);
-  *grid = (clmvi_grid){.dst = box->offset[CLMVI_DST], .src = box->offset[CLMVI_SRC], .tiles = 1};
-  for (int i = 0; i < box->rank; i++) {
+  const int rank = order_grid(box, tiling, fastest, order);
+  *grid = (clmvi_grid){.dst = box->offset[CLMVI_DST],
+                       .src = box->offset[CLMVI_SRC],
+                       .tiles = 1,
+                       .rank = (uint32_t)rank};
+  for (int i = 0; i < rank; i++) {
     const clmvi_axis *axis = &box->axes[order[i]];
     const int64_t last = axis->length - tiling->extent[order[i]];
-    if (last == 0)
-      continue;
-    const int64_t step = tiling->extent[order[i]] - (grid->rank == 0 ? overlap : 0);
+    const int64_t step = tiling->extent[order[i]] - (i == 0 ? overlap : 0);
     const int64_t tiles = 1 + clmvi_divide_up(last, step);
-    grid->axes[grid->rank++] =
-        (clmvi_grid_axis){axis->stride[CLMVI_DST], axis->stride[CLMVI_SRC], clmvi_divisor_of(tiles),
-                          (uint32_t)step, (uint32_t)last};
+    grid->axes[i] = (clmvi_grid_axis){axis->stride[CLMVI_DST], axis->stride[CLMVI_SRC],
+                                      clmvi_divisor_of(tiles), (uint32_t)step, (uint32_t)last};
     grid->tiles *= (uint32_t)tiles;
   }
 }

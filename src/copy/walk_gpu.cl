@@ -1,9 +1,8 @@
 /* The GPU shape of a walk: neighbouring work-items copy neighbouring chunks.
- * The includer defines GROUP, and WALK_IN_TABLE if the clmvi_walk is in global memory. */
+ * The includer defines GROUP, DEPTH (the chunks of one work-item), and WALK_IN_TABLE if the
+ * clmvi_walk is in global memory. */
 #include "common.cl"
 #include "words.cl"
-
-#define DEPTH CLMVI_WALK_DEPTH
 
 #ifdef WALK_IN_TABLE
 #define WALK __global const clmvi_walk
@@ -18,6 +17,17 @@ typedef struct chunks {
   bool exists[DEPTH];
 } chunks;
 
+/* Takes one axis off the runs' numbers, and adds it to their offsets. */
+INLINE void descend(clmvi_walk_axis axis, uint run[DEPTH], chunks *mine) {
+#pragma unroll
+  for (uint k = 0; k < DEPTH; k++) {
+    const uint outer = divide(run[k], axis.length), index = run[k] - outer * axis.length.value;
+    mine->dst[k] += index * axis.dst_stride;
+    mine->src[k] += index * axis.src_stride;
+    run[k] = outer;
+  }
+}
+
 INLINE void locate_chunks(WALK *walk, uint first, chunks *mine) {
   uint run[DEPTH];
 #pragma unroll
@@ -30,22 +40,15 @@ INLINE void locate_chunks(WALK *walk, uint first, chunks *mine) {
     mine->src[k] = walk->src;
   }
 #ifdef WALK_IN_TABLE
-  for (uint i = 0; i < walk->rank; i++) {
+  /* Reading the first axes without asking for the rank saves a trip to memory. */
+#pragma unroll
+  for (uint i = 0; i < CLMVI_TABLE_AXES; i++)
+    descend(walk->axes[i], run, mine);
+  for (uint i = CLMVI_TABLE_AXES; i < walk->rank; i++)
 #else
-#pragma unroll
-  for (uint i = 0; i < CLMVI_KERNEL_AXES; i++) {
-    if (i >= walk->rank)
-      break;
+  for (uint i = 0; i < walk->rank; i++)
 #endif
-    const clmvi_divisor length = walk->axes[i].length;
-#pragma unroll
-    for (uint k = 0; k < DEPTH; k++) {
-      const uint outer = divide(run[k], length), index = run[k] - outer * length.value;
-      mine->dst[k] += index * walk->axes[i].dst_stride;
-      mine->src[k] += index * walk->axes[i].src_stride;
-      run[k] = outer;
-    }
-  }
+    descend(walk->axes[i], run, mine);
 }
 
 /* Each chunk is one word. */
