@@ -22,8 +22,8 @@ void clmvi_schedule_free(clmvi_schedule *schedule) {
   free(schedule->constants.items);
 }
 
-cl_int clmvi_memory_describe(clmv_context context, const clmv_view *view, const char *name,
-                             clmvi_memory *memory) {
+static cl_int describe(clmv_context context, const clmv_view *view, const char *name,
+                       clmvi_memory *memory) {
   *memory = (clmvi_memory){.host = view->host, .used = clmvi_view_span(view)};
   if (!view->buffer)
     return CL_SUCCESS;
@@ -76,9 +76,9 @@ cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const 
   if (clmvi_view_is_empty(target))
     return CL_SUCCESS;
   clmvi_memory memories[2];
-  CLMVI_TRY(clmvi_memory_describe(context, target, "dst", &memories[CLMVI_DST]));
+  CLMVI_TRY(describe(context, target, "dst", &memories[CLMVI_DST]));
   if (src)
-    CLMVI_TRY(clmvi_memory_describe(context, &move.views[CLMVI_SRC], "src", &memories[CLMVI_SRC]));
+    CLMVI_TRY(describe(context, &move.views[CLMVI_SRC], "src", &memories[CLMVI_SRC]));
   CLMVI_TRY(clmvi_view_check_distinct(target));
   CLMVI_TRY(check_writable(&move, &memories[CLMVI_DST]));
 

@@ -63,8 +63,9 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
     return REFUSE("the plan does not use the memory of its old view", pair);
 
   const clmvi_memory *old = &schedule->memories.items[index];
-  clmvi_memory new;
-  CLMVI_TRY(clmvi_memory_describe(plan->context, &to, "a view in `to`", &new));
+  clmvi_memory new = {.host = to.host};
+  if (to.buffer)
+    CLMVI_TRY(clmvi_buffer_describe(plan->context, to.buffer, "a view in `to`", &new.buffer));
   CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));
   binding *target = &bindings[index];
   if (target->named && !is_same(&target->memory, &new))

@@ -91,11 +91,6 @@ void clmvi_schedule_free(clmvi_schedule *schedule);
 cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
                           const clmv_view *src, const void *value);
 
-/* Checks that a view that is not empty lies in memory that the context can use, and describes it.
- */
-cl_int clmvi_memory_describe(clmv_context context, const clmv_view *view, const char *name,
-                             clmvi_memory *memory);
-
 cl_int clmvi_schedule_plan(clmvi_schedule *schedule);
 
 cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text);

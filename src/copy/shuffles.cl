@@ -1,5 +1,8 @@
 /* The inner loops of a CPU tile that reorder elements of WORD bytes (1, 2, 4 or 8) in registers. */
 
+/* A plain `#pragma unroll` would leave loops whose bounds are known only after inlining, and with
+ * them their vectors in memory. Hence `unroll(full)` throughout. */
+
 #define LANES (VECTOR / WORD)
 
 /* ZIP interleaves two half vectors. */
@@ -32,13 +35,13 @@ typedef ulong2 lanes;
  * log2(r) times transposes a matrix of r rows. */
 INLINE void riffle(lanes *vectors, int count) {
   lanes mixed[2 * VECTOR];
-#pragma unroll
+#pragma clang loop unroll(full)
   for (int i = 0; i < count / 2; i++) {
     const lanes a = vectors[i], b = vectors[i + count / 2];
     mixed[2 * i] = ZIP(a.lo, b.lo);
     mixed[2 * i + 1] = ZIP(a.hi, b.hi);
   }
-#pragma unroll
+#pragma clang loop unroll(full)
   for (int i = 0; i < count; i++)
     vectors[i] = mixed[i];
 }
@@ -46,13 +49,13 @@ INLINE void riffle(lanes *vectors, int count) {
 /* The inverse of riffle. */
 INLINE void unriffle(lanes *vectors, int count) {
   lanes sorted[2 * VECTOR];
-#pragma unroll
+#pragma clang loop unroll(full)
   for (int i = 0; i < count / 2; i++) {
     const lanes a = vectors[2 * i], b = vectors[2 * i + 1];
     sorted[i] = (lanes)(a.even, b.even);
     sorted[i + count / 2] = (lanes)(a.odd, b.odd);
   }
-#pragma unroll
+#pragma clang loop unroll(full)
   for (int i = 0; i < count; i++)
     vectors[i] = sorted[i];
 }
@@ -65,19 +68,19 @@ INLINE void transpose(__local uchar *scratch, __local const long *along, long al
   for (long next_a = 0; next_a < across_count; next_a += LANES) {
     const long a = min(next_a, across_count - LANES);
     __global const uchar *rows[LANES];
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int i = 0; i < LANES; i++)
       rows[i] = src + across[a + i];
     for (long next_b = 0; next_b < along_count; next_b += LANES) {
       const long b = min(next_b, along_count - LANES);
       lanes block[LANES];
-#pragma unroll
+#pragma clang loop unroll(full)
       for (int i = 0; i < LANES; i++)
         block[i] = LOAD(rows[i] + b * WORD);
-#pragma unroll
+#pragma clang loop unroll(full)
       for (int done = 1; done < LANES; done *= 2)
         riffle(block, LANES);
-#pragma unroll
+#pragma clang loop unroll(full)
       for (int i = 0; i < LANES; i++)
         STORE(scratch + along[b + i] + a * WORD, block[i]);
     }
@@ -93,16 +96,16 @@ INLINE void weave(int ways, __local uchar *scratch, __global const uchar *src,
   for (long next = 0; next < length; next += WEAVE_BLOCK) {
     const long at = min(next, length - WEAVE_BLOCK) * WORD;
     lanes block[8];
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int i = 0; i < 2 * ways; i++)
       block[i] = LOAD(src + across[i / 2] + at + i % 2 * VECTOR);
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int done = 1; done < (ways == 3 ? WEAVE_BLOCK : ways); done *= 2)
       if (ways == 3)
         unriffle(block, 2 * ways);
       else
         riffle(block, 2 * ways);
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int i = 0; i < 2 * ways; i++)
       STORE(scratch + at * ways + i * VECTOR, block[i]);
   }
@@ -114,16 +117,16 @@ INLINE void unweave(int ways, __local uchar *scratch, __local const long *along,
   for (long next = 0; next < length; next += WEAVE_BLOCK) {
     const long at = min(next, length - WEAVE_BLOCK) * WORD;
     lanes block[8];
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int i = 0; i < 2 * ways; i++)
       block[i] = LOAD(src + at * ways + i * VECTOR);
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int done = 1; done < (ways == 3 ? WEAVE_BLOCK : ways); done *= 2)
       if (ways == 3)
         riffle(block, 2 * ways);
       else
         unriffle(block, 2 * ways);
-#pragma unroll
+#pragma clang loop unroll(full)
     for (int i = 0; i < 2 * ways; i++)
       STORE(scratch + along[i / 2] + at + i % 2 * VECTOR, block[i]);
   }

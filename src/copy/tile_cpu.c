@@ -9,11 +9,12 @@ static const clmvi_source SOURCE = {clmvi_tile_cpu_cl, "clmv_tile", {"WORD"}};
 
 /* The tile and its scratch should both stay in the second-level cache. */
 static const int64_t CPU_TILE_BYTES = 64 << 10;
+/* See clmvi_tile_costs. */
 static const int64_t CPU_LINE = 64;
 static const int64_t CPU_DST_ROW_COST = 128;
 static const int64_t CPU_SRC_ROW_COST = 128;
 static const int64_t CPU_TILE_COST = 1024;
-static const int64_t CPU_GRID_SIDE = 1;
+
 /* The most rows that the weaves in shuffles.cl handle. */
 static const int64_t MAX_WAYS = 4;
 
@@ -204,7 +205,7 @@ void clmvi_tile_prepare_cpu(const clmvi_schedule *schedule, clmvi_step *step) {
     const clmvi_tile_axis *axis = &tile->axes[self.order[CLMVI_SRC][i]];
     tile->src_row_start += (axis->length - 1) * clmvi_min(0, axis->strides[CLMVI_STRIDE_SRC]);
   }
-  clmvi_tiling_grid(box, &self.tiling, (clmvi_side)CPU_GRID_SIDE, 0, &tile->grid);
+  clmvi_tiling_grid(box, &self.tiling, CLMVI_SRC, 0, &tile->grid);
   tile->tiles_per_group = clmvi_step_share(facts, step, tile->grid.tiles, bytes);
   memcpy(step->tile, self.tiling.extent, sizeof step->tile);
   step->parameter_bytes = sizeof *tile;

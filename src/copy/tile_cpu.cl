@@ -25,7 +25,7 @@ INLINE void make_table(const clmvi_tile_cpu *tile, clmvi_table table, __local lo
 INLINE void reorder(const clmvi_tile_cpu *tile, __local const long *tables, __local uchar *scratch,
                     __global const uchar *src) {
   const clmvi_tile_axis line = tile->axes[tile->line_axis];
-  const uint loop = tile->loop, ways = COUNT(ACROSS) * COUNT(ALONG);
+  const uint loop = tile->loop;
   for (uint i = 0; i < COUNT(BATCH_SRC); i++) {
     __local uchar *to = scratch + TABLE(BATCH_SCRATCH)[i];
     __global const uchar *from = src + TABLE(BATCH_SRC)[i];
@@ -37,15 +37,15 @@ INLINE void reorder(const clmvi_tile_cpu *tile, __local const long *tables, __lo
       transpose(to, TABLE(ALONG), COUNT(ALONG), from, TABLE(ACROSS), COUNT(ACROSS));
     else if (loop == CLMVI_LOOP_REVERSE)
       reverse(to, from, line.length);
-    else if (loop == CLMVI_LOOP_WEAVE && ways == 2)
+    else if (loop == CLMVI_LOOP_WEAVE && COUNT(ACROSS) == 2)
       weave(2, to, from, TABLE(ACROSS), line.length);
-    else if (loop == CLMVI_LOOP_WEAVE && ways == 3)
+    else if (loop == CLMVI_LOOP_WEAVE && COUNT(ACROSS) == 3)
       weave(3, to, from, TABLE(ACROSS), line.length);
     else if (loop == CLMVI_LOOP_WEAVE)
       weave(4, to, from, TABLE(ACROSS), line.length);
-    else if (ways == 2)
+    else if (COUNT(ALONG) == 2)
       unweave(2, to, TABLE(ALONG), from, line.length);
-    else if (ways == 3)
+    else if (COUNT(ALONG) == 3)
       unweave(3, to, TABLE(ALONG), from, line.length);
     else
       unweave(4, to, TABLE(ALONG), from, line.length);

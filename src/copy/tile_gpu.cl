@@ -133,7 +133,9 @@ INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local c
       put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
     __global uchar *to = dst + row + start * WORD;
     if (whole) {
-      store_global(STORE, to, get_word(STORE, vector, 0));
+      /* abs() does nothing here but keep Oclgrind from splitting the store, after which it would
+       * mistake the equal values that overlapping tiles write for a race. */
+      store_global(STORE, to, abs(get_word(STORE, vector, 0)));
     } else {
 #pragma unroll
       for (int k = 0; k < WORDS; k++)

@@ -1,0 +1,60 @@
+"""Ordering by `wait_for` and `Array.events`."""
+
+import contextlib
+import ctypes
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+import pyopencl as cl
+from pyopencl.array import Array
+
+WaitList: TypeAlias = Iterable[cl.Event] | None
+
+# An array's list of events is tidied when it grows beyond this.
+_MAX_EVENTS = 8
+
+
+def event_lists(arrays: Iterable[object]) -> list[list[cl.Event]]:
+    """The distinct `events` of the device arrays. Slices share the list of their parent."""
+    return list({id(a.events): a.events for a in arrays if isinstance(a, Array)}.values())
+
+
+def _record(events: list[cl.Event], event: cl.Event, covered: set[int]) -> None:
+    # Array.add_event would block on old events. The new one already waits for those.
+    if len(events) >= _MAX_EVENTS:
+        for old in events[:]:
+            # PyOpenCL's transfers keep their host array alive through a NannyEvent, and dropping
+            # one waits for it.
+            if old.int_ptr in covered and (
+                not isinstance(old, cl.NannyEvent)
+                or old.command_execution_status == cl.command_execution_status.COMPLETE
+            ):
+                with contextlib.suppress(ValueError):
+                    events.remove(old)
+    events.append(event)
+
+
+def enqueue(
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    lists: Sequence[list[cl.Event]],
+    wait_for: WaitList,
+) -> cl.Event:
+    """Calls a `clmv_enqueue_*` function after all the given events, and adds its own to `lists`.
+
+    Sources get the event too, so that whoever overwrites one next waits until it has been read.
+    """
+    events = [] if wait_for is None else list(wait_for)
+    for event in events:
+        if not isinstance(event, cl.Event):
+            raise TypeError(f"wait_for must hold pyopencl.Event, not {type(event).__name__}")
+    for earlier in lists:
+        events += earlier
+    handles = {event.int_ptr for event in events}
+    wait_list = (ctypes.c_void_p * len(handles))(*handles) if handles else None
+    handle = ctypes.c_void_p()
+    function(*arguments, len(handles), wait_list, ctypes.byref(handle))
+    done = cl.Event.from_int_ptr(handle.value or 0, retain=False)
+    for earlier in lists:
+        _record(earlier, done, handles)
+    return done

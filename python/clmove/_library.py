@@ -1,0 +1,111 @@
+"""The C library through ctypes: its structs, its functions, and its errors as exceptions."""
+
+import ctypes
+import sys
+from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
+from pathlib import Path
+from typing import Any
+
+MAX_AXES = 16
+
+
+class Error(RuntimeError):
+    """A failure of the device, its driver or a kernel's build. `status` is OpenCL's code."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class View(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("buffer", c_void_p),
+        ("host", c_void_p),
+        ("host_size", c_size_t),
+        ("offset", c_int64),
+        ("element_size", c_size_t),
+        ("rank", c_int),
+        ("shape", c_int64 * MAX_AXES),
+        ("strides", c_int64 * MAX_AXES),
+    )
+
+
+class PlanOptions(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("route", c_int), ("device_shape", c_int))
+
+
+class PlanInfo(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("moves", c_size_t),
+        ("launches", c_size_t),
+        ("host_steps", c_size_t),
+        ("temporary_bytes", c_size_t),
+        ("host_temporary_bytes", c_size_t),
+        ("routes", ctypes.c_uint64),
+    )
+
+
+_OUT = POINTER(c_void_p)
+_VIEW = POINTER(View)
+_EVENTS = (c_uint32, POINTER(c_void_p), _OUT)
+
+_TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "clmv_version": (),
+    "clmv_last_error": (),
+    "clmv_route_name": (c_int,),
+}
+
+_STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "clmv_context_create": (c_void_p, c_void_p, c_void_p, _OUT),
+    "clmv_context_release": (c_void_p,),
+    "clmv_enqueue_copy": (c_void_p, c_void_p, _VIEW, _VIEW, *_EVENTS),
+    "clmv_enqueue_fill": (c_void_p, c_void_p, _VIEW, c_char_p, *_EVENTS),
+    "clmv_plan_create": (c_void_p, POINTER(PlanOptions), _OUT),
+    "clmv_plan_add_copy": (c_void_p, _VIEW, _VIEW),
+    "clmv_plan_build": (c_void_p,),
+    "clmv_enqueue_plan": (c_void_p, c_void_p, *_EVENTS),
+    "clmv_plan_rebind": (c_void_p, c_size_t, POINTER(_VIEW), POINTER(_VIEW)),
+    "clmv_plan_get_info": (c_void_p, POINTER(PlanInfo)),
+    "clmv_plan_explain": (c_void_p, POINTER(c_char_p)),
+    "clmv_plan_release": (c_void_p,),
+}
+
+# clmove's own codes, all of which blame an argument, start here and count down.
+_FIRST_OWN_STATUS = -9000
+
+
+def _raise_on_failure(status: Any, *_call: Any) -> Any:
+    if status == 0:
+        return status
+    message = library.clmv_last_error().decode(errors="replace")
+    if status <= _FIRST_OWN_STATUS:
+        raise ValueError(message)
+    raise Error(message, status)
+
+
+def _load() -> ctypes.CDLL:
+    suffix = "dylib" if sys.platform == "darwin" else "so"
+    path = Path(__file__).with_name(f"libclmove.{suffix}")
+    try:
+        loaded = ctypes.CDLL(str(path))
+    except OSError as error:
+        raise ImportError(
+            f"cannot load clmove's C library ({error}); install the package with pip, "
+            "on a system that has an OpenCL loader"
+        ) from error
+    for name, arguments in (_TEXT_FUNCTIONS | _STATUS_FUNCTIONS).items():
+        function = getattr(loaded, name)
+        function.argtypes = arguments
+        function.restype = c_char_p if name in _TEXT_FUNCTIONS else c_int32
+        if name in _STATUS_FUNCTIONS:
+            function.errcheck = _raise_on_failure
+    return loaded
+
+
+library = _load()
+
+
+def version() -> str:
+    return str(library.clmv_version().decode())

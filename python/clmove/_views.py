@@ -1,0 +1,76 @@
+"""Arrays as the C library's views."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import NDArray
+from pyopencl.array import Array
+
+from clmove._library import MAX_AXES, View
+
+AnyArray: TypeAlias = Array | NDArray[Any]
+
+
+def check_array(array: object, name: str) -> None:
+    if not isinstance(array, Array | np.ndarray):
+        raise TypeError(
+            f"{name} must be a pyopencl.array.Array or a numpy.ndarray, not {type(array).__name__}"
+        )
+    if array.dtype.hasobject:
+        raise TypeError(f"{name} has the dtype {array.dtype}, which holds Python objects")
+    if len(array.shape) > MAX_AXES:
+        raise ValueError(f"{name} has {len(array.shape)} axes; the limit is {MAX_AXES}")
+
+
+def _make_view(array: AnyArray, name: str, shape: Sequence[int], strides: Sequence[int]) -> View:
+    offset = array.offset if isinstance(array, Array) else 0
+    # ctypes would wrap these around without a word.
+    if any(not -(2**63) <= number < 2**63 for number in (offset, *shape, *strides)):
+        raise ValueError(f"the shape, strides or offset of {name} overflow 64 bits")
+    view = View(
+        struct_size=ctypes.sizeof(View),
+        offset=offset,
+        element_size=array.dtype.itemsize,
+        rank=len(shape),
+        shape=tuple(shape),
+        strides=tuple(strides),
+    )
+    if isinstance(array, np.ndarray):
+        view.host = array.ctypes.data
+    elif isinstance(array.base_data, cl.MemoryObjectHolder):
+        view.buffer = array.base_data.int_ptr
+    elif array.base_data is not None:
+        raise TypeError(f"{name} must be in a buffer, not in {type(array.base_data).__name__}")
+    return view
+
+
+def destination_view(dst: AnyArray) -> View:
+    check_array(dst, "dst")
+    if isinstance(dst, np.ndarray) and not dst.flags.writeable:
+        raise ValueError("dst is read-only")
+    return _make_view(dst, "dst", dst.shape, dst.strides)
+
+
+def _broadcast_strides(src: AnyArray, shape: tuple[int, ...]) -> list[int]:
+    """Follows NumPy's assignment, which also drops leading axes of length 1."""
+    axes = list(zip(src.shape, src.strides, strict=True))
+    while len(axes) > len(shape) and axes[0][0] == 1:
+        del axes[0]
+    axes = [(1, 0)] * (len(shape) - len(axes)) + axes
+    if len(axes) > len(shape) or any(
+        length not in (1, wanted) for (length, _), wanted in zip(axes, shape, strict=True)
+    ):
+        raise ValueError(f"cannot broadcast src of shape {src.shape} to dst of shape {shape}")
+    return [0 if length == 1 else stride for length, stride in axes]
+
+
+def move_views(dst: AnyArray, src: AnyArray) -> tuple[View, View]:
+    """The views for `dst[...] = src`."""
+    target = destination_view(dst)
+    check_array(src, "src")
+    if dst.dtype != src.dtype:
+        raise TypeError(f"the dtypes differ: {dst.dtype} in dst and {src.dtype} in src")
+    return target, _make_view(src, "src", dst.shape, _broadcast_strides(src, dst.shape))

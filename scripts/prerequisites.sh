@@ -1,0 +1,67 @@
+# Sourced by ./run. `provide GROUP...` installs what those groups lack on Debian and Ubuntu, and
+# elsewhere lists it and fails.
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+compiles() {
+  printf '#define CL_TARGET_OPENCL_VERSION 120\n#include <%s>\nint main(void) { return 0; }\n' "$1" |
+    # shellcheck disable=SC2086
+    "${CC:-cc}" ${CFLAGS:-} -x c - ${LDFLAGS:-} "$2" -o /dev/null 2>/dev/null
+}
+
+has_cmocka() { compiles stddef.h -lcmocka; }
+
+has_driver() {
+  [ -n "${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-}" ] || ls /etc/OpenCL/vendors/*.icd >/dev/null 2>&1
+}
+
+has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+# need DESCRIPTION PACKAGES CHECK...
+need() {
+  description=$1 packages=$2
+  shift 2
+  "$@" && return
+  missing="$missing  $description
+"
+  to_install="$to_install $packages"
+}
+
+find_missing() {
+  missing='' to_install=''
+  for group; do
+    case $group in
+    compiler)
+      need "a C compiler" "gcc libc6-dev" compiles stdio.h -lm
+      need "make" make has make
+      need "CMake 3.18 or later" cmake has cmake
+      need "the OpenCL headers and loader" ocl-icd-opencl-dev compiles CL/cl.h -lOpenCL
+      ;;
+    device) need "an OpenCL driver, such as PoCL for the CPU" pocl-opencl-icd has_driver ;;
+    test_tools)
+      need "cmocka" libcmocka-dev has_cmocka
+      need "Oclgrind" oclgrind has oclgrind
+      need "pkg-config" pkg-config has pkg-config
+      ;;
+    python) need "Python 3.10 or later, with venv" "python3 python3-venv" has_python ;;
+    clang) need "clang" clang has clang ;;
+    esac
+  done
+}
+
+provide() {
+  find_missing "$@"
+  [ -n "$missing" ] || return 0
+  sudo=''
+  [ "$(id -u)" -eq 0 ] || sudo=sudo
+  if has apt-get && { [ -z "$sudo" ] || has sudo; }; then
+    printf 'This is missing:\n%sInstalling with %sapt-get:%s\n' "$missing" "${sudo:+sudo }" "$to_install" >&2
+    $sudo apt-get update -qq >&2
+    # shellcheck disable=SC2086
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $to_install >&2
+    find_missing "$@"
+    [ -n "$missing" ] || return 0
+  fi
+  printf 'Please install:\n%sOn Debian and Ubuntu the packages are:%s\n' "$missing" "$to_install" >&2
+  exit 1
+}

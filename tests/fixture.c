@@ -1,0 +1,102 @@
+#include "fixture.h"
+
+device on;
+
+int fixture_open(void **state) {
+  (void)state;
+  on = device_open(device_choose(NULL), NULL);
+  print_message("on %s\n", on.name);
+  return 0;
+}
+
+int fixture_close(void **state) {
+  (void)state;
+  device_close(&on);
+  return 0;
+}
+
+array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags) {
+  array self = {.size = size, .expected = allocate(size)};
+  random_bytes(&seed, self.expected, size);
+  cl_int status = CL_SUCCESS;
+  self.buffer =
+      clCreateBuffer(on.opencl, flags | CL_MEM_COPY_HOST_PTR, size, self.expected, &status);
+  OK(status);
+  return self;
+}
+
+array array_new(size_t size, uint64_t seed) {
+  return array_with_flags(size, seed, CL_MEM_READ_WRITE);
+}
+
+void array_check(const array *self) {
+  unsigned char *found = allocate(self->size);
+  /* The host may be barred from the buffer itself. */
+  cl_mem open = device_buffer(&on, self->size, NULL);
+  OK(clEnqueueCopyBuffer(on.queue, self->buffer, open, 0, 0, self->size, 0, NULL, NULL));
+  device_read(&on, open, self->size, found);
+  OK(clReleaseMemObject(open));
+  assert_memory_equal(found, self->expected, self->size);
+  free(found);
+}
+
+void array_check_and_free(array *self) {
+  array_check(self);
+  OK(clReleaseMemObject(self->buffer));
+  free(self->expected);
+}
+
+clmv_view in(const array *memory, clmv_view view) {
+  view.buffer = memory->buffer;
+  return view;
+}
+
+clmv_view at(void *host, clmv_view view) {
+  view.host = host;
+  return view;
+}
+
+void expect_copy(array *dst, clmv_view dst_view, const array *src, clmv_view src_view) {
+  reference_copy(dst->expected, &dst_view, src->expected, &src_view);
+}
+
+cl_int copy(clmv_view dst, clmv_view src) {
+  return clmv_enqueue_copy(on.context, on.queue, &dst, &src, 0, NULL, NULL);
+}
+
+clmv_plan plan_of(int count, const clmv_view *views) {
+  clmv_plan plan = NULL;
+  OK(clmv_plan_create(on.context, NULL, &plan));
+  for (int i = 0; i < count; i++, views += 2)
+    OK(clmv_plan_add_copy(plan, &views[0], &views[1]));
+  OK(clmv_plan_build(plan));
+  return plan;
+}
+
+clmv_plan_info info_of(clmv_plan plan) {
+  clmv_plan_info info = {.struct_size = sizeof info};
+  OK(clmv_plan_get_info(plan, &info));
+  return info;
+}
+
+void run(clmv_plan plan) { OK(clmv_enqueue_plan(plan, on.queue, 0, NULL, NULL)); }
+
+cl_command_queue new_queue(cl_command_queue_properties properties) {
+  cl_int status = CL_SUCCESS;
+  cl_command_queue queue = clCreateCommandQueue(on.opencl, on.id, properties, &status);
+  OK(status);
+  return queue;
+}
+
+cl_event new_gate(void) {
+  cl_int status = CL_SUCCESS;
+  cl_event gate = clCreateUserEvent(on.opencl, &status);
+  OK(status);
+  return gate;
+}
+
+cl_uint references(cl_mem buffer) {
+  cl_uint count = 0;
+  OK(clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof count, &count, NULL));
+  return count;
+}

@@ -1,0 +1,48 @@
+/* What the tests that need a device share. */
+#ifndef CLMOVE_TESTS_FIXTURE_H
+#define CLMOVE_TESTS_FIXTURE_H
+
+#include "check.h"
+#include "device.h"
+#include "layouts.h"
+#include "reference.h"
+
+/* The device that CLMOVE_DEVICE chooses, open while a group of tests runs. */
+extern device on;
+int fixture_open(void **state);
+int fixture_close(void **state);
+
+#define RUN_TESTS(tests) cmocka_run_group_tests(tests, fixture_open, fixture_close)
+
+/* A buffer of random bytes, and what it should hold. */
+typedef struct array {
+  cl_mem buffer;
+  size_t size;
+  unsigned char *expected;
+} array;
+
+array array_new(size_t size, uint64_t seed);
+array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags);
+
+/* Compares every byte. */
+void array_check(const array *self);
+void array_check_and_free(array *self);
+
+clmv_view in(const array *memory, clmv_view view);
+clmv_view at(void *host, clmv_view view);
+
+/* Records `dst[...] = src` in what dst should hold. */
+void expect_copy(array *dst, clmv_view dst_view, const array *src, clmv_view src_view);
+
+cl_int copy(clmv_view dst, clmv_view src);
+
+/* A built plan of `count` moves, whose views are dst, src, dst, src, ... */
+clmv_plan plan_of(int count, const clmv_view *views);
+clmv_plan_info info_of(clmv_plan plan);
+void run(clmv_plan plan);
+
+cl_command_queue new_queue(cl_command_queue_properties properties);
+cl_event new_gate(void);
+cl_uint references(cl_mem buffer);
+
+#endif

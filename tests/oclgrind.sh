@@ -1,0 +1,11 @@
+#!/bin/sh
+# Runs a cmocka program under Oclgrind:  oclgrind.sh OCLGRIND [OPTION...] PROGRAM [ARGUMENT...]
+# Oclgrind reports only on stderr, so any line there that is not cmocka's is a failure.
+set -eu
+oclgrind=$1
+shift
+unset CLMOVE_DEVICE
+{ report=$("$oclgrind" --data-races --check-api "$@" 2>&1 >&3) || status=$?; } 3>&1
+printf '%s\n' "$report"
+! printf '%s' "$report" | grep -qv '^\[  PASSED  \]' && exit "${status:-0}"
+exit 1

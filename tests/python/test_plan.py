@@ -1,0 +1,123 @@
+"""Plans, events and lifetimes."""
+
+import gc
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from layouts import DTYPES, SHAPES, Memory, assign, layouts
+
+import clmove
+
+ROUTES = ["auto", "dense", "rows", "tile", "records", "boxes", "generic"]
+
+
+def numbered(queue, start=0):
+    return cla.to_device(queue, np.arange(start, start + 36, dtype=np.int32).reshape(6, 6))
+
+
+@given(st.data(), st.lists(st.tuples(SHAPES, DTYPES), max_size=5), st.sampled_from(ROUTES))
+def test_a_plan_means_its_moves_in_order(queue, data, kinds, route):
+    drawn = [data.draw(layouts(*kind)) for kind in kinds for _ in range(2)]
+    size = max((size for _, size in drawn), default=0)
+    memories = [Memory(queue, size, seed > 0, seed) for seed in range(3)]
+    pairs = [data.draw(st.sampled_from(memories)).arrays(layout) for layout, _ in drawn]
+    moves = list(zip(pairs[::2], pairs[1::2], strict=True))
+    plan = clmove.Plan(queue, [(dst[0], src[0]) for dst, src in moves], route=route)
+    for _ in range(2):
+        plan.run()
+        for dst, src in moves:
+            assign(dst[1], src[1])
+    for memory in memories:
+        memory.check()
+
+
+def test_a_plan_describes_itself(queue):
+    a = numbered(queue)
+    plan = clmove.Plan(queue, [(a[:, 0], a[:, 4]), clmove.Move(a[:, 5], a[:, 1])])
+    assert (plan.launches, plan.temporary_bytes) == (1, 0)
+    assert "boxes: 2 moves" in plan.explain()
+    forced = clmove.Plan(queue, [(a, a.T)], route="tile", device_shape="cpu")
+    assert "CPU shape, 144 temporary bytes" in forced.explain()
+    assert "tile:" in forced.explain()
+
+
+def test_rebinding_swaps_arrays(queue):
+    a, b = numbered(queue), numbered(queue, 100)
+    host, other = np.zeros((2, 6), np.int32)
+    plan = clmove.Plan(queue, [(a, b.T), (host, a[:, 1])])
+    plan.rebind([(b, a.T), (other, b[:, 1])])
+    plan.run()
+    np.testing.assert_array_equal(b.get(), a.get().T)
+    assert (other.tolist(), host.any()) == (list(range(6, 12)), False)
+
+
+def test_a_refused_rebinding_leaves_the_plan_as_it_was(queue):
+    a, b = numbered(queue), numbered(queue, 100)
+    plan = clmove.Plan(queue, [(a, b.T)])
+    for moves, words in [
+        ([], "has 1 moves"),
+        ([(a, b)], "strides"),
+        ([(a, a.T)], "aliasing"),
+        ([(a, b.get().T)], "host memory"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            plan.rebind(moves)
+    plan.run()
+    np.testing.assert_array_equal(a.get(), np.arange(100, 136).reshape(6, 6).T)
+
+
+def test_errors_name_the_move(queue):
+    a = numbered(queue)
+    repeated = cla.Array(queue, 6, np.int32, data=a.data, strides=(0,))
+    with pytest.raises(ValueError, match="move 1: cannot broadcast"):
+        clmove.Plan(queue, [(a, a), (a[0], a)])
+    with pytest.raises(ValueError, match="move 0: dst overlaps itself"):
+        clmove.Plan(queue, [(repeated, a[0])])
+    with pytest.raises(TypeError, match="move 0 must be a"):
+        clmove.Plan(queue, (a, a))
+    with pytest.raises(ValueError, match="route must be one of"):
+        clmove.Plan(queue, [], route="fast")
+
+
+def test_a_plan_keeps_its_arrays_and_outlives_release(context):
+    own = cl.Context(context.devices)
+    queue = cl.CommandQueue(own)
+    a = cla.empty(queue, 1000, np.int64)
+    plan = clmove.Plan(queue, [(a[::-1], np.arange(1000))])
+    clmove.release(own)
+    gc.collect()
+    plan.run()
+    assert a.get().tolist() == list(range(999, -1, -1))
+
+
+def test_release_lets_go_of_the_context(context):
+    own = cl.Context(context.devices)
+    queue = cl.CommandQueue(own)
+    before = own.reference_count
+    clmove.Plan(queue, [])
+    assert own.reference_count > before
+    clmove.release(own)
+    assert own.reference_count == before
+
+
+def test_calls_follow_array_events_without_blocking(context):
+    queue = cl.CommandQueue(
+        context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+    )
+    a, b = numbered(queue), numbered(queue, 100)
+    clmove.copy(queue, a, b.T).wait()
+    gate = cl.UserEvent(context)
+    events = [clmove.fill(queue, a, 7, wait_for=[gate])]
+    events += [clmove.copy(queue, b.T, a) for _ in range(30)]
+    events.append(clmove.fill(queue, a, 8))
+    pending = events[-1].command_execution_status
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    assert pending != cl.command_execution_status.COMPLETE
+    assert events[-2] in b.events
+    assert len(b.events) < 12
+    assert (b.get() == 7).all()
+    assert (a.get() == 8).all()

@@ -1,0 +1,82 @@
+"""The `clmove` program."""
+
+import json
+
+import pytest
+
+import clmove
+
+
+def test_the_versions_agree(program):
+    assert program("--version").stdout == f"clmove {clmove.__version__}\n"
+
+
+def test_a_device_is_chosen_by_index_or_name(program):
+    first = program("info", "--device", "0").stdout
+    name = first.split("\n0: ")[1].split(" (chosen)\n")[0]
+    assert f"0: {name} (chosen)" in program("info", CLMOVE_DEVICE=name.upper()).stdout
+
+
+def test_explain_shows_the_canonical_shape_and_route(program):
+    result = program("explain", "--shape", "64,128,3", "--axes", "2,0,1", "--elem", "4")
+    assert "1 launch" in result.stdout
+    assert "tile: shape (3, 8192) of 4-byte runs" in result.stdout
+    assert "generic:" in program("explain", "--shape", "8,8", "--route", "generic").stdout
+
+
+def test_selftest_passes(program):
+    result = program("selftest", "--trials", "5")
+    assert result.returncode == 0
+    assert result.stdout.count("5 of 5 right") == 9
+
+
+@pytest.mark.parametrize(
+    ("suite", "case", "baseline"),
+    [
+        ("transpose", "15x15x32x15x32x16", "plain kernel"),
+        ("layout", "planes to RGB", "plain kernel"),
+        ("rows", "4-byte rows at pitch 8", "CopyBufferRect"),
+        ("halo", "ring", None),
+        ("calls", "16 x 16", None),
+    ],
+)
+def test_bench_reports_verified_rows(program, suite, case, baseline):
+    result = program("bench", "--quick", "--json", "--suite", suite, "--case", case)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    assert report["device"]
+    assert report["rows"]
+    for row in report["rows"]:
+        assert (row["suite"], row["verified"]) == (suite, True)
+        assert row["seconds"] > 0
+        assert row["limit_seconds"] > 0
+        assert baseline is None or row["baselines"][baseline] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("", "usage"),
+        ("move", "unknown command"),
+        ("info --device nonesuch", "no OpenCL device matches"),
+        ("info --quick", "does not take --quick"),
+        ("explain", "needs --shape"),
+        ("explain --shape", "needs a value"),
+        ("explain --shape 3,x", "whole numbers"),
+        ("explain --shape 3,4 --axes 0", "one entry for each"),
+        ("explain --shape 3,4 --axes 1,1", "permutation"),
+        ("explain --shape 3,4 --elem 0", "at least 1"),
+        ("explain --shape 4294967296,4294967296", "overflows"),
+        ("bench --suite nonesuch", "--suite is"),
+    ],
+)
+def test_bad_arguments_are_explained(program, arguments, words):
+    result = program(*arguments.split())
+    assert result.returncode == 1
+    assert words in result.stderr
+
+
+def test_no_device_is_explained(program, tmp_path):
+    result = program("info", OCL_ICD_VENDORS=str(tmp_path), OCL_ICD_FILENAMES="")
+    assert result.returncode == 1
+    assert "no OpenCL device was found" in result.stderr

@@ -1,0 +1,208 @@
+/* Events, queues, threads and lifetimes. */
+#include "fixture.h"
+#include "trial.h"
+
+#include <pthread.h>
+#include <time.h>
+
+enum { BYTES = 4 * 40 * 40 };
+
+static clmv_view plain(void) { return dense(4, SHAPE(40, 40)); }
+
+static void pause_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL); }
+
+/* Checks that `done` waits for the gate, opens the gate, and releases both. */
+static void open_gate(cl_event gate, cl_event done) {
+  cl_command_queue queue = NULL;
+  cl_int progress = CL_COMPLETE;
+  OK(clGetEventInfo(done, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL));
+  OK(clFlush(queue));
+  pause_briefly();
+  OK(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL));
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  OK(clWaitForEvents(1, &done));
+  assert_true(progress > CL_COMPLETE);
+  OK(clReleaseEvent(gate));
+  OK(clReleaseEvent(done));
+}
+
+TEST(calls_return_while_the_callers_event_is_unset) {
+  cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
+  const clmv_view first = in(&a, plain()), second = in(&b, transposed(plain()));
+  const int seven = 7;
+  cl_event gate = new_gate(), filled = NULL, copied = NULL, turned = NULL;
+  OK(clmv_enqueue_fill(on.context, queue, &first, &seven, 1, &gate, &filled));
+  OK(clmv_enqueue_copy(on.context, queue, &second, &first, 1, &filled, &copied));
+  /* This one needs a temporary. */
+  const clmv_view third = in(&b, plain());
+  OK(clmv_enqueue_copy(on.context, queue, &third, &second, 1, &copied, &turned));
+  open_gate(gate, turned);
+  reference_fill(a.expected, &first, &seven);
+  reference_fill(b.expected, &second, &seven);
+  array_check_and_free(&a);
+  array_check_and_free(&b);
+  OK(clReleaseEvent(filled));
+  OK(clReleaseEvent(copied));
+  OK(clReleaseCommandQueue(queue));
+}
+
+TEST(an_empty_move_honours_its_wait_list) {
+  const clmv_view nothing = dense(4, SHAPE(0));
+  cl_event gate = new_gate(), done = NULL;
+  OK(clmv_enqueue_copy(on.context, on.queue, &nothing, &nothing, 1, &gate, &done));
+  open_gate(gate, done);
+
+  gate = new_gate();
+  OK(clmv_enqueue_copy(on.context, on.queue, &nothing, &nothing, 1, &gate, NULL));
+  OK(clEnqueueMarkerWithWaitList(on.queue, 0, NULL, &done));
+  open_gate(gate, done);
+}
+
+TEST(runs_keep_their_order_across_queues) {
+  cl_command_queue queues[] = {new_queue(0), new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+                               new_queue(0)};
+  const clmv_view to = sliced(plain(), 0, 1, 39, 1),
+                  from = sliced(transposed(plain()), 0, 0, 39, 1);
+  for (int pair = 0; pair < 9; pair++) {
+    array a = array_new(BYTES, pair);
+    clmv_plan plan = plan_of(1, (clmv_view[]){in(&a, to), in(&a, from)});
+    cl_event gate = new_gate(), done = NULL;
+    OK(clmv_enqueue_plan(plan, queues[pair / 3], 1, &gate, NULL));
+    OK(clmv_enqueue_plan(plan, queues[pair % 3], 0, NULL, &done));
+    open_gate(gate, done);
+    expect_copy(&a, to, &a, from);
+    expect_copy(&a, to, &a, from);
+    OK(clmv_plan_release(plan));
+    array_check_and_free(&a);
+  }
+  for (int i = 0; i < 3; i++)
+    OK(clReleaseCommandQueue(queues[i]));
+}
+
+static void *open_later(void *gate) {
+  pause_briefly();
+  MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+  return NULL;
+}
+
+TEST(host_memory_is_read_only_after_the_commands_before_it) {
+  for (int in_order = 0; in_order < 2; in_order++) {
+    cl_command_queue queue = new_queue(in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
+    char host[BYTES] = "";
+    const clmv_view half = sliced(plain(), 1, 0, 20, 2), dst = in(&b, half), src = at(host, half);
+    cl_event gate = new_gate(), read = NULL;
+    OK(clEnqueueReadBuffer(queue, a.buffer, CL_FALSE, 0, BYTES, host, 1, &gate, &read));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
+    OK(clmv_enqueue_copy(on.context, queue, &dst, &src, !in_order, in_order ? NULL : &read, NULL));
+    memset(host, 0, sizeof host);
+    pthread_join(thread, NULL);
+    OK(clFinish(queue));
+    expect_copy(&b, half, &a, half);
+    array_check_and_free(&a);
+    array_check_and_free(&b);
+    OK(clReleaseEvent(gate));
+    OK(clReleaseEvent(read));
+    OK(clReleaseCommandQueue(queue));
+  }
+}
+
+TEST(a_plan_and_its_context_may_be_released_with_work_in_flight) {
+  array a = array_new(BYTES, 1);
+  const clmv_view dst = in(&a, plain()), src = transposed(dst);
+  clmv_context context = NULL;
+  clmv_plan plan = NULL;
+  OK(clmv_context_create(on.opencl, on.id, NULL, &context));
+  OK(clmv_plan_create(context, NULL, &plan));
+  OK(clmv_context_release(context));
+  OK(clmv_plan_add_copy(plan, &dst, &src));
+  OK(clmv_plan_build(plan));
+  for (int i = 0; i < 101; i++)
+    run(plan);
+  OK(clmv_plan_release(plan));
+  expect_copy(&a, dst, &a, src);
+  array_check_and_free(&a);
+}
+
+static cl_uint all_references(cl_mem buffer) {
+  cl_uint context = 0, queue = 0;
+  OK(clFinish(on.queue));
+  OK(clGetContextInfo(on.opencl, CL_CONTEXT_REFERENCE_COUNT, sizeof context, &context, NULL));
+  OK(clGetCommandQueueInfo(on.queue, CL_QUEUE_REFERENCE_COUNT, sizeof queue, &queue, NULL));
+  return context + queue + references(buffer);
+}
+
+static void use_a_context(array *a) {
+  const clmv_view dst = in(a, plain()), src = transposed(dst), corner = sliced(dst, 0, 0, 1, 1);
+  clmv_context context = NULL;
+  clmv_plan plan = NULL;
+  OK(clmv_context_create(on.opencl, on.id, NULL, &context));
+  OK(clmv_enqueue_fill(context, on.queue, &corner, "abc", 0, NULL, NULL));
+  OK(clmv_plan_create(context, NULL, &plan));
+  OK(clmv_plan_add_copy(plan, &dst, &src));
+  OK(clmv_plan_build(plan));
+  run(plan);
+  OK(clmv_plan_release(plan));
+  OK(clmv_context_release(context));
+  reference_fill(a->expected, &corner, "abc");
+  expect_copy(a, dst, a, src);
+  array_check(a);
+}
+
+TEST(a_hundred_contexts_leave_no_references_behind) {
+  array a = array_new(BYTES, 1);
+  /* Drivers count their own references too, and let go of them a little after a command ends. */
+  use_a_context(&a);
+  const cl_uint before = all_references(a.buffer);
+  for (int i = 0; i < 100; i++)
+    use_a_context(&a);
+  for (int tries = 0; tries < 100 && all_references(a.buffer) > before; tries++)
+    pause_briefly();
+  assert_in_range(all_references(a.buffer), 3, before);
+  array_check_and_free(&a);
+}
+
+typedef struct worker {
+  device own;
+  uint64_t first_seed;
+  int failures;
+} worker;
+
+static void *run_trials(void *argument) {
+  worker *self = argument;
+  uint64_t routes = 0;
+  for (uint64_t i = 0; i < 300; i++)
+    self->failures += !trial_run(&self->own, &(trial_options){.bytes = 2000, .one_shot = i % 4 > 0},
+                                 self->first_seed + i, &routes);
+  return NULL;
+}
+
+TEST(two_threads_share_a_context) {
+  worker workers[2];
+  pthread_t threads[2];
+  for (int i = 0; i < 2; i++) {
+    workers[i] = (worker){.own = on, .first_seed = UINT64_C(1000) * i};
+    workers[i].own.queue = new_queue(0);
+    assert_int_equal(pthread_create(&threads[i], NULL, run_trials, &workers[i]), 0);
+  }
+  for (int i = 0; i < 2; i++) {
+    pthread_join(threads[i], NULL);
+    OK(clReleaseCommandQueue(workers[i].own.queue));
+  }
+  assert_int_equal(workers[0].failures + workers[1].failures, 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(calls_return_while_the_callers_event_is_unset),
+      cmocka_unit_test(an_empty_move_honours_its_wait_list),
+      cmocka_unit_test(runs_keep_their_order_across_queues),
+      cmocka_unit_test(host_memory_is_read_only_after_the_commands_before_it),
+      cmocka_unit_test(a_plan_and_its_context_may_be_released_with_work_in_flight),
+      cmocka_unit_test(a_hundred_contexts_leave_no_references_behind),
+      cmocka_unit_test(two_threads_share_a_context),
+  };
+  return RUN_TESTS(tests);
+}

@@ -1,0 +1,83 @@
+/* Seeded random layouts against the reference:  test_random gpu|cpu [small]
+ * The first argument is the shape of the kernels. `small` suits a simulator. */
+#include "fixture.h"
+#include "trial.h"
+
+static clmv_context_options options = {.struct_size = sizeof options, .streaming_bytes = 8 << 10};
+static bool small;
+
+static int open_with_options(void **state) {
+  fixture_open(state);
+  OK(clmv_context_release(on.context));
+  OK(clmv_context_create(on.opencl, on.id, &options, &on.context));
+  return 0;
+}
+
+static uint64_t run_trials(const device *where, trial_options kind, uint64_t first_seed,
+                           int count) {
+  uint64_t routes = 0;
+  for (int i = 0; i < (small ? count / 10 : count); i++) {
+    /* Every fourth is large enough for several tiles along each axis. */
+    kind.bytes = small ? (i % 4 ? 4 << 10 : 48 << 10) : (i % 4 ? 40 << 10 : 600 << 10);
+    assert_true(trial_run(where, &kind, first_seed + i, &routes));
+  }
+  return routes;
+}
+
+static void force(clmv_route route, int count) {
+  const uint64_t routes =
+      run_trials(&on, (trial_options){.route = route}, UINT64_C(100000) * route, count);
+  assert_true(routes >> route & 1);
+}
+
+TEST(the_dense_route_is_right) { force(CLMV_ROUTE_DENSE, 200); }
+TEST(the_rows_route_is_right) { force(CLMV_ROUTE_ROWS, 600); }
+TEST(the_tile_route_is_right) { force(CLMV_ROUTE_TILE, 3000); }
+TEST(the_records_route_is_right) { force(CLMV_ROUTE_RECORDS, 600); }
+TEST(the_boxes_route_is_right) { force(CLMV_ROUTE_BOXES, 600); }
+TEST(the_generic_route_is_right) { force(CLMV_ROUTE_GENERIC, 300); }
+
+TEST(the_chosen_routes_are_right) { run_trials(&on, (trial_options){0}, 0, 600); }
+
+TEST(host_arrays_and_restricted_buffers_are_right) {
+  run_trials(&on, (trial_options){.host = true, .flags = true}, 1000000, 600);
+}
+
+TEST(an_out_of_order_queue_is_right) {
+  cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  run_trials(&on, (trial_options){.host = true, .queue = queue}, 2000000, 200);
+  run_trials(&on, (trial_options){.host = true, .queue = queue, .one_shot = true}, 3000000, 200);
+  OK(clReleaseCommandQueue(queue));
+}
+
+TEST(one_shot_calls_are_right_and_build_at_most_40_programs) {
+  device fresh = on;
+  OK(clmv_context_create(on.opencl, on.id, &options, &fresh.context));
+  run_trials(&fresh, (trial_options){.one_shot = true}, 4000000, 500);
+  clmv_context_info info = {.struct_size = sizeof info};
+  OK(clmv_context_get_info(fresh.context, &info));
+  print_message("%zu programs\n", info.programs_built);
+  assert_in_range(info.programs_built, 1, 40);
+  OK(clmv_context_release(fresh.context));
+}
+
+int main(int count, char **arguments) {
+  if (count < 2)
+    die("usage: test_random gpu|cpu [small]");
+  options.device_shape =
+      strcmp(arguments[1], "gpu") == 0 ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
+  small = count > 2;
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_dense_route_is_right),
+      cmocka_unit_test(the_rows_route_is_right),
+      cmocka_unit_test(the_tile_route_is_right),
+      cmocka_unit_test(the_records_route_is_right),
+      cmocka_unit_test(the_boxes_route_is_right),
+      cmocka_unit_test(the_generic_route_is_right),
+      cmocka_unit_test(the_chosen_routes_are_right),
+      cmocka_unit_test(host_arrays_and_restricted_buffers_are_right),
+      cmocka_unit_test(an_out_of_order_queue_is_right),
+      cmocka_unit_test(one_shot_calls_are_right_and_build_at_most_40_programs),
+  };
+  return cmocka_run_group_tests(tests, open_with_options, fixture_close);
+}
