@@ -16,9 +16,9 @@ typedef enum role { PLAN, ONE_SHOT, LIMIT, BASELINE } role;
 
 typedef struct entrant {
   role role;
+  int repeats;
   const char *name;
   contender *run;
-  int repeats;
   double seconds[MAX_REPEATS];
 } entrant;
 

@@ -45,7 +45,7 @@ static double time_batch(const caller *self, void (*call)(const caller *)) {
   const double start = now();
   for (int i = 0; i < BATCH; i++)
     call(self);
-  const double seconds = (now() - start) / BATCH;
+  const double seconds = (now() - start) / (double)BATCH;
   if (gate)
     MUST(clSetUserEventStatus(gate, CL_COMPLETE));
   MUST(clFinish(on->queue));

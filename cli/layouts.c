@@ -51,7 +51,7 @@ clmv_view random_shape(uint64_t *state, int64_t bytes) {
   const bool round = random_one_in(state, 2);
   int64_t room = (bytes >> (random_one_in(state, 3) ? random_below(state, 8) : 0)) /
                  (int64_t)view.element_size;
-  int order[CLMV_MAX_AXES];
+  int order[CLMV_MAX_AXES] = {0};
   random_permutation(state, view.rank, order);
   for (int i = 0; i < view.rank; i++) {
     const int64_t share = i == view.rank - 1 ? room : 2 * fair_share(room, view.rank - i);
@@ -74,7 +74,7 @@ int64_t random_layout(uint64_t *state, clmv_view *view, bool is_source) {
   const int64_t unit = PICK(state, units);
   const bool plain = random_one_in(state, 2), permuted = random_one_in(state, 2);
   const int64_t rarely = view->rank + 3;
-  int order[CLMV_MAX_AXES];
+  int order[CLMV_MAX_AXES] = {0};
   random_permutation(state, view->rank, order);
   view->offset = random_one_in(state, 3) ? 0 : unit * random_below(state, 20);
   int64_t stride = size, end = view->offset + size;

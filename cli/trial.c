@@ -59,7 +59,7 @@ static void invent_records(trial *self, int64_t bytes) {
   uint64_t *random = &self->random;
   const bool pack = random_one_in(random, 2), gaps = random_one_in(random, 3);
   const int64_t unit = INT64_C(1) << random_below(random, 5);
-  int64_t positions[MAX_MOVES], sizes[MAX_MOVES];
+  int64_t positions[MAX_MOVES] = {0}, sizes[MAX_MOVES] = {0};
   clmv_view records = {.struct_size = sizeof records, .rank = 2};
   self->count = 2 + (int)random_below(random, MAX_MOVES - 1);
   for (int i = 0; i < self->count; i++) {
@@ -69,7 +69,7 @@ static void invent_records(trial *self, int64_t bytes) {
   }
   records.shape[0] = random_one_in(random, 3) ? 3 : 1;
   records.shape[1] =
-      1 + random_below(random, 1 + bytes / (int64_t)records.element_size / records.shape[0]);
+      1 + random_below(random, 1 + bytes / (1 + (int64_t)records.element_size) / records.shape[0]);
   need(self, 0, random_layout(random, &records, false));
   for (int i = 0; i < self->count; i++) {
     clmv_view field = records;

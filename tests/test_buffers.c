@@ -57,6 +57,36 @@ TEST(separate_sub_buffers_rebind_unless_they_would_overlap) {
   array_check_and_free(&a);
 }
 
+TEST(a_buffer_and_its_own_sub_buffer_cannot_be_parted) {
+  array a = array_new(PAGE, 1), b = array_new(PAGE, 2);
+  const clmv_view part = in_part(&a, 0, 1), other = in(&b, page_matrix(1));
+  clmv_plan plan = plan_of(1, (clmv_view[]){in(&a, page_matrix(1)), part});
+  REFUSED(clmv_plan_rebind(plan, 1, (const clmv_view *[]){&other}, (const clmv_view *[]){&part}),
+          CLMV_ERROR_REBIND, "aliasing");
+  OK(clmv_plan_release(plan));
+  OK(clReleaseMemObject(part.buffer));
+  array_check_and_free(&a);
+  array_check_and_free(&b);
+}
+
+TEST(a_parent_and_all_of_its_sub_buffers_share_a_launch) {
+  array a = array_new((size_t)4 * PAGE, 1);
+  const clmv_view apart = in_part(&a, 3, 1), low = in_part(&a, 0, 2), middle = in_part(&a, 1, 2);
+  const clmv_view one = page_matrix(1);
+  clmv_plan plan =
+      plan_of(2, (clmv_view[]){sliced(low, 0, 0, 32, 1), mirrored(apart),
+                               sliced(middle, 0, 32, 32, 1), sliced(low, 0, 32, 32, 1)});
+  assert_int_equal(info_of(plan).launches, 1);
+  run(plan);
+  expect_copy(&a, one, &a, mirrored(shifted(one, INT64_C(3) * PAGE)));
+  expect_copy(&a, shifted(one, INT64_C(2) * PAGE), &a, shifted(one, PAGE));
+  OK(clmv_plan_release(plan));
+  OK(clReleaseMemObject(apart.buffer));
+  OK(clReleaseMemObject(low.buffer));
+  OK(clReleaseMemObject(middle.buffer));
+  array_check_and_free(&a);
+}
+
 TEST(buffers_over_misaligned_host_memory_work_in_both_shapes) {
   const clmv_view plain = dense(4, SHAPE(96, 96));
   for (clmv_device_shape shape = CLMV_DEVICE_SHAPE_GPU; shape <= CLMV_DEVICE_SHAPE_CPU; shape++) {
@@ -105,6 +135,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(sub_buffers_overlap_through_their_parent),
       cmocka_unit_test(separate_sub_buffers_rebind_unless_they_would_overlap),
+      cmocka_unit_test(a_buffer_and_its_own_sub_buffer_cannot_be_parted),
+      cmocka_unit_test(a_parent_and_all_of_its_sub_buffers_share_a_launch),
       cmocka_unit_test(buffers_over_misaligned_host_memory_work_in_both_shapes),
       cmocka_unit_test(a_read_only_buffer_takes_a_gapless_upload_in_any_order),
   };

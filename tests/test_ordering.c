@@ -80,6 +80,22 @@ TEST(runs_keep_their_order_across_queues) {
     OK(clReleaseCommandQueue(queues[i]));
 }
 
+TEST(a_failed_run_does_not_hold_up_the_next) {
+  /* A driver may leave this queue unusable, so it is neither finished nor released. */
+  cl_command_queue doomed = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
+  clmv_plan plan = plan_of(1, (clmv_view[]){in(&a, plain()), in(&b, transposed(plain()))});
+  cl_event gate = new_gate(), failed = NULL;
+  OK(clmv_enqueue_plan(plan, doomed, 1, &gate, &failed));
+  OK(clSetUserEventStatus(gate, -1));
+  (void)clWaitForEvents(1, &failed);
+  run(plan);
+  expect_copy(&a, plain(), &b, transposed(plain()));
+  array_check_and_free(&a);
+  array_check_and_free(&b);
+  OK(clmv_plan_release(plan));
+}
+
 static void *open_later(void *gate) {
   pause_briefly();
   MUST(clSetUserEventStatus(gate, CL_COMPLETE));
@@ -203,6 +219,7 @@ int main(void) {
       cmocka_unit_test(a_plan_and_its_context_may_be_released_with_work_in_flight),
       cmocka_unit_test(a_hundred_contexts_leave_no_references_behind),
       cmocka_unit_test(two_threads_share_a_context),
+      cmocka_unit_test(a_failed_run_does_not_hold_up_the_next),
   };
   return RUN_TESTS(tests);
 }

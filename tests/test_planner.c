@@ -56,7 +56,8 @@ TEST(axes_that_stay_together_merge) {
 
 TEST(each_kind_of_layout_takes_its_route) {
   const clmv_view matrix = dense(4, SHAPE(1000, 1000)), wide = dense(4, SHAPE(1000, 2001));
-  assert_int_equal(route_of(matrix, matrix), CLMV_ROUTE_DENSE);
+  assert_int_equal(route_of(dense(4, SHAPE(99)), dense(4, SHAPE(99))), CLMV_ROUTE_DENSE);
+  assert_int_equal(route_of(matrix, matrix), CLMV_ROUTE_ROWS);
   assert_int_equal(route_of(matrix, shifted(matrix, 4)), CLMV_ROUTE_ROWS);
   assert_int_equal(route_of(matrix, sliced(wide, 1, 1, 1000, 1)), CLMV_ROUTE_ROWS);
   assert_int_equal(route_of(matrix, transposed(matrix)), CLMV_ROUTE_TILE);

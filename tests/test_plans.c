@@ -128,6 +128,39 @@ TEST(host_moves_see_each_other_in_order) {
   array_check_and_free(&b);
 }
 
+TEST(a_repeated_source_crosses_to_the_host_once) {
+  array a = array_new(8000, 1), host = array_new(20000, 2);
+  clmv_view src = in(&a, column(3));
+  OK(clmv_view_broadcast(&src, SHAPE(50, 100)));
+  const clmv_view dst = at(allocate(host.size), dense(4, SHAPE(50, 100)));
+  clmv_plan plan = plan_of(1, (clmv_view[]){dst, src});
+  assert_int_equal(info_of(plan).temporary_bytes, 200);
+  run(plan);
+  expect_copy(&host, dst, &a, src);
+  assert_memory_equal(dst.host, host.expected, host.size);
+  OK(clmv_plan_release(plan));
+  OK(clReleaseMemObject(host.buffer));
+  free(host.expected);
+  free(dst.host);
+  array_check_and_free(&a);
+}
+
+TEST(large_temporaries_take_turns) {
+  const int64_t bytes = 150 << 20;
+  const clmv_view all = dense(1, SHAPE(3, bytes + 1));
+  cl_mem buffer = device_buffer(&on, 3 * (bytes + 1), NULL);
+  clmv_view views[6];
+  for (int i = 0; i < 6; i++) {
+    views[i] = sliced(sliced(all, 0, i / 2, 1, 1), 1, i % 2, bytes, 1);
+    views[i].buffer = buffer;
+  }
+  clmv_plan plan = plan_of(3, views);
+  assert_int_equal(info_of(plan).temporary_bytes, bytes);
+  assert_int_equal(info_of(plan).launches, 6);
+  OK(clmv_plan_release(plan));
+  OK(clReleaseMemObject(buffer));
+}
+
 TEST(a_plan_explains_itself) {
   array a = array_new(160000, 1);
   const clmv_view square = in(&a, dense(4, SHAPE(200, 200)));
@@ -175,6 +208,8 @@ int main(void) {
       cmocka_unit_test(a_launch_takes_32_buffers),
       cmocka_unit_test(the_fields_of_a_struct_move_in_one_pass),
       cmocka_unit_test(host_moves_see_each_other_in_order),
+      cmocka_unit_test(a_repeated_source_crosses_to_the_host_once),
+      cmocka_unit_test(large_temporaries_take_turns),
       cmocka_unit_test(a_plan_explains_itself),
       cmocka_unit_test(fills_of_many_values_and_sizes_are_right),
   };

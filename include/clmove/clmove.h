@@ -221,7 +221,8 @@ CLMV_API cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const v
 CLMV_API cl_int clmv_plan_build(clmv_plan plan);
 
 /* Blocks as clmv_enqueue_copy does. The runs of one plan execute in the order of the calls, also on
- * different queues: for that, the plan retains the queue of its latest run. */
+ * different queues: for that, the plan retains the queue of its latest run. A run that leaves an
+ * in-order queue waits for all that is on that queue by then. */
 CLMV_API cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
 

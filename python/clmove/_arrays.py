@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
@@ -13,7 +12,7 @@ from pyopencl.array import Array
 
 from clmove._contexts import check_queue
 from clmove._events import WaitList
-from clmove._library import Error
+from clmove._library import MAX_AXES, Error
 from clmove._moves import copy
 from clmove._plan import Plan
 from clmove._views import AnyArray, check_array
@@ -86,7 +85,9 @@ def _check_parts(arrays: Iterable[AnyArray]) -> list[AnyArray]:
 
 
 def _check_axis(axis: int, rank: int) -> int:
-    if not -rank <= operator.index(axis) < rank:
+    if not isinstance(axis, int | np.integer):
+        raise TypeError(f"axis must be an integer, not {axis!r}")
+    if not -rank <= axis < rank:
         raise np.exceptions.AxisError(axis, rank)
     return axis % rank
 
@@ -148,6 +149,8 @@ def stack(
     axis = _check_axis(axis, len(shape) + 1)
     _check_shapes(parts, None)
     shape.insert(axis, len(parts))
+    if len(shape) > MAX_AXES:
+        raise ValueError(f"the result would have {len(shape)} axes; the limit is {MAX_AXES}")
     result = _empty(queue, shape, parts[0])
     offsets = [index * result.strides[axis] for index in range(len(parts))]
     return _join(queue, result, parts, offsets, _without(result.strides, axis), wait_for)
@@ -166,7 +169,7 @@ def member(a: AnyArray, name: str) -> AnyArray:
     fields = a.dtype.fields
     if fields is None:
         raise TypeError(f"a has the dtype {a.dtype}, which has no fields")
-    if name not in fields:
+    if not isinstance(name, str) or name not in fields:
         raise ValueError(f"there is no field {name!r}; the fields are {', '.join(fields)}")
     if isinstance(a, np.ndarray):
         return a[name]

@@ -44,6 +44,8 @@ def enqueue(
 
     Sources get the event too, so that whoever overwrites one next waits until it has been read.
     """
+    if isinstance(wait_for, cl.Event):
+        raise TypeError("wait_for must be a list of events, not one event")
     events = [] if wait_for is None else list(wait_for)
     for event in events:
         if not isinstance(event, cl.Event):

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
+from pyopencl.array import Array
 
 from clmove._contexts import context_of
 from clmove._events import WaitList, enqueue, event_lists
@@ -21,11 +22,11 @@ def copy(
 
 
 def _element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
-    element = np.zeros((), dtype)
-    if value is None:
-        raise TypeError("value is None")
+    if value is None or isinstance(value, Array):
+        raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
     if isinstance(value, np.ndarray | list) and np.size(value) != 1:
         raise ValueError(f"value must be one element, not {np.size(value)}; use copy for arrays")
+    element = np.zeros(1, dtype)
     try:
         element[...] = value
     except OverflowError as error:

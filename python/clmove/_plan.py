@@ -2,11 +2,12 @@
 
 import ctypes
 import itertools
+import re
 import threading
 import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NoReturn, TypeAlias
 
 import pyopencl as cl
 
@@ -37,6 +38,11 @@ def _number_of(name: str, choices: list[str], what: str) -> int:
     if name not in choices:
         raise ValueError(f"{what} must be one of {', '.join(choices)}, not {name!r}")
     return choices.index(name)
+
+
+def _name_of_view(index: re.Match[str]) -> str:
+    move, side = divmod(int(index[1]), 2)
+    return f"{('dst', 'src')[side]} of move {move}"
 
 
 class _Binding:
@@ -94,6 +100,9 @@ class Plan:
                 raise ValueError(f"move {index}: {error}") from None
         library.clmv_plan_build(self._handle)
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Plan cannot be copied or pickled")
+
     def run(self, queue: cl.CommandQueue | None = None, *, wait_for: WaitList = None) -> cl.Event:
         """Enqueues the moves, by default on the plan's own queue. Runs execute in call order."""
         queue = self._queue if queue is None else queue
@@ -113,7 +122,12 @@ class Plan:
                 raise ValueError(
                     f"the plan has {len(old.views) // 2} moves, not {len(new.views) // 2}"
                 )
-            library.clmv_plan_rebind(self._handle, len(new.views), new.pointers(), old.pointers())
+            try:
+                library.clmv_plan_rebind(
+                    self._handle, len(new.views), new.pointers(), old.pointers()
+                )
+            except ValueError as error:
+                raise ValueError(re.sub(r"to\[(\d+)\]", _name_of_view, str(error))) from None
             self._binding = new
 
     def explain(self) -> str:

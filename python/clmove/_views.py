@@ -15,10 +15,16 @@ AnyArray: TypeAlias = Array | NDArray[Any]
 
 
 def check_array(array: object, name: str) -> None:
+    if isinstance(array, np.generic | int | float | complex):
+        raise TypeError(f"{name} must be an array, not a scalar; fill takes scalars")
     if not isinstance(array, Array | np.ndarray):
         raise TypeError(
             f"{name} must be a pyopencl.array.Array or a numpy.ndarray, not {type(array).__name__}"
         )
+    if isinstance(array, np.ma.MaskedArray):
+        raise TypeError(f"{name} is a masked array; move its data and its mask separately")
+    if array.dtype.itemsize == 0:
+        raise TypeError(f"{name} has the dtype {array.dtype}, whose elements have no bytes")
     if array.dtype.hasobject:
         raise TypeError(f"{name} has the dtype {array.dtype}, which holds Python objects")
     if len(array.shape) > MAX_AXES:
@@ -47,10 +53,29 @@ def _make_view(array: AnyArray, name: str, shape: Sequence[int], strides: Sequen
     return view
 
 
+def _omits_fields(array: NDArray[Any]) -> bool:
+    """Whether this is `a[["x", "z"]]`, where what looks like padding is the other fields of `a`."""
+    dtype = array.dtype
+    if dtype.names is None or not isinstance(array.base, np.ndarray):
+        return False
+    if sum(dtype[name].itemsize for name in dtype.names) == dtype.itemsize:
+        return False
+    candidates = [array.base.dtype]
+    while candidates:
+        whole = candidates.pop().base
+        names = whole.names or ()
+        if whole.itemsize == dtype.itemsize and set(names) > set(dtype.names):
+            return True
+        candidates += [whole[name] for name in names]
+    return False
+
+
 def destination_view(dst: AnyArray) -> View:
     check_array(dst, "dst")
     if isinstance(dst, np.ndarray) and not dst.flags.writeable:
         raise ValueError("dst is read-only")
+    if isinstance(dst, np.ndarray) and _omits_fields(dst):
+        raise ValueError("dst is a view of some fields, and elements move whole; use member")
     return _make_view(dst, "dst", dst.shape, dst.strides)
 
 

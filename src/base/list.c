@@ -13,9 +13,9 @@ cl_int clmvi_list_grow(void *items, size_t *capacity, size_t needed, size_t item
     return clmvi_allocated(NULL, SIZE_MAX);
   void *memory = NULL;
   memcpy(&memory, items, sizeof memory);
-  memory = realloc(memory, count * item_size);
-  CLMVI_TRY(clmvi_allocated(memory, count * item_size));
-  memcpy(items, &memory, sizeof memory);
+  void *grown = realloc(memory, count * item_size);
+  CLMVI_TRY(clmvi_allocated(grown, count * item_size));
+  memcpy(items, &grown, sizeof grown);
   *capacity = count;
   return CL_SUCCESS;
 }

@@ -17,7 +17,7 @@ static cl_int print_tuple(clmvi_bytes *text, const char *label, const int64_t *v
 static cl_int print_box(clmvi_bytes *text, const clmvi_box *box) {
   if (box->rank == 0)
     return clmvi_bytes_print(text, "%" PRId64 " contiguous bytes", box->run);
-  int64_t lengths[CLMVI_BOX_AXES], dst[CLMVI_BOX_AXES], src[CLMVI_BOX_AXES];
+  int64_t lengths[CLMVI_BOX_AXES] = {0}, dst[CLMVI_BOX_AXES] = {0}, src[CLMVI_BOX_AXES] = {0};
   for (int i = 0; i < box->rank; i++) {
     lengths[i] = box->axes[i].length;
     dst[i] = box->axes[i].stride[CLMVI_DST];

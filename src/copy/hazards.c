@@ -32,11 +32,17 @@ void clmvi_hazards_find_aliases(clmvi_schedule *schedule) {
           clmvi_buffers_overlap(&all[i].buffer, &all[j].buffer))
         all[i].through_root = all[j].through_root = true;
   }
+  for (int i = CLMVI_OWN_MEMORIES; i < count; i++)
+    all[i].home = i;
+  /* Once a parent is in use, all of its sub-buffers go through it. */
   for (int i = CLMVI_OWN_MEMORIES; i < count; i++) {
-    int home = all[i].through_root ? CLMVI_OWN_MEMORIES : i;
-    while (home < i && !(all[home].through_root && all[home].buffer.root == all[i].buffer.root))
-      home++;
-    all[i].home = home;
+    if (!all[i].through_root || all[i].home != i)
+      continue;
+    for (int j = CLMVI_OWN_MEMORIES; j < count; j++)
+      if (all[j].buffer.root == all[i].buffer.root) {
+        all[j].through_root = true;
+        all[j].home = i;
+      }
   }
 }
 

@@ -1,28 +1,36 @@
 /* A one-shot call is a schedule of one move that lives for the length of the call. */
 #include "copy/execute.h"
 
-static cl_int plan_and_run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
-                           const clmv_view *dst, const clmv_view *src, const void *value) {
+static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
+                   const clmv_view *src, const void *value) {
   CLMVI_TRY(clmvi_schedule_init(schedule, &context->facts));
   schedule->one_shot = true;
   CLMVI_TRY(clmvi_schedule_add(schedule, context, dst, src, value));
-  CLMVI_TRY(clmvi_schedule_plan(schedule));
-  CLMVI_TRY(clmvi_schedule_reserve(schedule, context));
-  return clmvi_schedule_run(schedule, chain);
+  return clmvi_schedule_plan(schedule);
+}
+
+static cl_int run(clmvi_schedule *schedule, clmv_context context, cl_command_queue queue,
+                  cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
+  clmvi_chain chain;
+  cl_int status = clmvi_chain_begin(&chain, context, NULL, queue, wait_count, wait_list, event);
+  if (status == CL_SUCCESS)
+    status = clmvi_schedule_reserve(schedule, context);
+  if (status == CL_SUCCESS)
+    status = clmvi_schedule_run(schedule, &chain);
+  clmvi_schedule_unreserve(schedule);
+  return clmvi_chain_end(&chain, status);
 }
 
 static cl_int enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                       const clmv_view *src, const void *value, cl_uint wait_count,
                       const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_require(context, "context"));
-  clmvi_chain chain;
-  clmvi_schedule schedule = {0};
-  cl_int status = clmvi_chain_begin(&chain, context, NULL, queue, wait_count, wait_list, event);
+  clmvi_schedule schedule;
+  cl_int status = plan(&schedule, context, dst, src, value);
   if (status == CL_SUCCESS)
-    status = plan_and_run(&schedule, context, &chain, dst, src, value);
-  clmvi_schedule_unreserve(&schedule);
+    status = run(&schedule, context, queue, wait_count, wait_list, event);
   clmvi_schedule_free(&schedule);
-  return clmvi_chain_end(&chain, status);
+  return status;
 }
 
 cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clmv_view *dst,

@@ -11,6 +11,8 @@
 
 /* Keeps temporaries on lines of their own. */
 static const int64_t SCRATCH_ALIGNMENT = 256;
+/* Beyond this, moves take turns with the scratch: that trades a launch for memory. */
+static const int64_t MAX_SHARED_SCRATCH = 256 << 20;
 
 typedef struct planner {
   clmvi_schedule *schedule;
@@ -89,16 +91,31 @@ static cl_int lower_upload(planner *self, const clmvi_box *box) {
 }
 
 static cl_int lower_download(planner *self, clmvi_box *box) {
+  /* The device puts the payload in the host's order, unless the source repeats. */
+  clmvi_side like = CLMVI_DST;
+  for (int i = 0; i < box->rank; i++)
+    like = box->axes[i].stride[CLMVI_SRC] == 0 ? CLMVI_SRC : like;
   clmvi_box legs[2];
-  clmvi_box_stage(box, CLMVI_DST, CLMVI_SCRATCH, 0, legs);
+  clmvi_box_stage(box, like, CLMVI_SCRATCH, 0, legs);
   if (legs[0].rank == 0 &&
       !has_flags(self, box, CLMVI_SRC, CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
     return CLMVI_APPEND(&self->downloads, *box);
   if (legs[0].rank > 0 && has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY))
     CLMVI_TRY(make_readable(self, box));
-  CLMVI_TRY(stage_on_device(self, box, CLMVI_DST, legs));
+  CLMVI_TRY(stage_on_device(self, box, like, legs));
   CLMVI_TRY(CLMVI_APPEND(&self->main, legs[0]));
   return CLMVI_APPEND(&self->downloads, legs[1]);
+}
+
+/* Whether the most scratch that a box can claim would take the phase beyond its share. */
+static bool may_exhaust_scratch(const planner *self, const clmvi_box *box) {
+  const clmvi_span span = clmvi_box_span(box, CLMVI_SRC);
+  const int64_t most =
+      clmvi_box_bytes(box) +
+      (has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY) ? span.high - span.low : 0);
+  return self->scratch_used > 0 &&
+         self->scratch_used + most >
+             clmvi_min(MAX_SHARED_SCRATCH, self->schedule->facts.max_buffer_bytes / 2);
 }
 
 static bool is_identity(const clmvi_schedule *schedule, const clmvi_box *box) {
@@ -155,7 +172,7 @@ static cl_int lower(planner *self, const clmvi_move *move, bool last) {
 
   /* These touch host memory at once, ahead of the downloads of their phase. */
   const bool immediate = from_host || (fill && to_host);
-  if ((immediate && self->downloads.count > 0) ||
+  if ((immediate && self->downloads.count > 0) || may_exhaust_scratch(self, &box) ||
       clmvi_hazards_conflict(&self->hazards, schedule, move))
     CLMVI_TRY(end_phase(self));
   if (!last)

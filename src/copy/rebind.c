@@ -10,7 +10,7 @@ typedef struct binding {
 } binding;
 
 #define REFUSE(format, ...)                                                                        \
-  clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind pair %zu: " format, __VA_ARGS__)
+  clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind to[%zu]: " format, __VA_ARGS__)
 
 static bool is_same(const clmvi_memory *a, const clmvi_memory *b) {
   return a->buffer.handle == b->buffer.handle && a->host == b->host;
@@ -85,6 +85,10 @@ static cl_int check_aliasing(const binding *bindings, size_t count) {
       const clmvi_memory *a = &bindings[i].memory, *b = &bindings[j].memory;
       const bool unforeseen = (a->written || b->written) && a->home != b->home &&
                               a->buffer.handle && clmvi_buffers_overlap(&a->buffer, &b->buffer);
+      if (a->home == b->home && a->buffer.root != b->buffer.root)
+        return clmvi_fail(
+            CLMV_ERROR_REBIND,
+            "cannot rebind: the aliasing changes, as buffers that shared a parent would not");
       if (i != j && (is_same(a, b) || unforeseen))
         return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as two memories "
                                              "that were separate would overlap");
@@ -136,7 +140,7 @@ cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to
   CLMVI_TRY(clmvi_require(to, "to"));
   CLMVI_TRY(clmvi_require(from, "from"));
   const size_t bytes = plan->schedule.memories.count * sizeof(binding);
-  binding *bindings = malloc(bytes);
+  binding *bindings = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(bindings, bytes));
   pthread_mutex_lock(&plan->lock);
   const cl_int status = rebind(plan, count, to, from, bindings);

@@ -67,7 +67,8 @@ static bool solve_pair(term first, term second, int64_t target) {
   const int64_t a = first.step / divisor, b = second.step / divisor;
   target /= divisor;
   const int64_t residue = multiply_modulo(invert_modulo(a, b), target % b, b);
-  const int64_t least = clmvi_divide_up(clmvi_max(0, target - b * second.most), a);
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): add_term keeps no step of 0. */
+  const int64_t least = (clmvi_max(0, target - b * second.most) + a - 1) / a;
   const int64_t x = least + ((residue - least) % b + b) % b;
   return x <= first.most && x <= target / a;
 }

@@ -42,11 +42,17 @@ static cl_int check_wait_list(clmv_context context, cl_uint count, const cl_even
   return CL_SUCCESS;
 }
 
-/* Adds the sequence's latest call to what the first command waits for. */
+static bool has_failed(cl_event event) {
+  cl_int state = CL_COMPLETE;
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+  return state < 0;
+}
+
+/* Adds the sequence's latest call to what the first command waits for, unless that call failed. */
 static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   if (sequence->in_order) {
     CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, sequence->queue, 0, NULL, &chain->latest));
-  } else if (sequence->event) {
+  } else if (sequence->event && !has_failed(sequence->event)) {
     chain->latest = sequence->event;
     clRetainEvent(chain->latest);
   } else {

@@ -66,6 +66,11 @@ def test_joining_checks_its_arguments(queue, join):
         join(queue, [a, a], axis=3)
 
 
+def test_stack_keeps_to_the_limit_on_axes(queue):
+    with pytest.raises(ValueError, match="17 axes"):
+        clmove.stack(queue, [np.zeros([1] * 16)])
+
+
 def test_a_member_is_a_view_of_a_field(queue):
     raw = np.random.default_rng(0).integers(100, size=12 * PARTICLE.itemsize, dtype=np.uint8)
     host = raw.view(PARTICLE).reshape(3, 4)
@@ -88,8 +93,9 @@ def test_a_member_must_exist(queue):
 
 def test_a_device_failure_is_a_clmove_error(queue):
     endless = np.broadcast_to(np.uint8(1), 2**50)
-    with pytest.raises(clmove.Error, match="cannot allocate"):
+    with pytest.raises(clmove.Error, match=r"(?i)allocat") as failure:
         clmove.to_device(queue, endless)
+    assert failure.value.status < 0
 
 
 def test_the_example_and_the_readme_run(capsys):

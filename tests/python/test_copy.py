@@ -89,6 +89,9 @@ def strided(a, **changes):
         (lambda q, a, b: clmove.fill(q, np.frombuffer(bytes(4), "u1"), 1), ValueError, "read-only"),
         (lambda q, a, b: clmove.fill(q, a, [1, 2]), ValueError, "one element"),
         (lambda q, a, b: clmove.fill(q, a, None), TypeError, "None"),
+        (lambda q, a, b: clmove.fill(q, a, b[0, 0]), TypeError, "on the host"),
+        (lambda q, a, b: clmove.copy(q, a, np.float32(1)), TypeError, "fill takes scalars"),
+        (lambda q, a, b: clmove.copy(q, a, np.ma.zeros(5, "f4")), TypeError, "masked"),
         (lambda q, a, b: clmove.fill(q, a.view(np.int32), 2**70), ValueError, "does not fit"),
     ],
 )
@@ -99,7 +102,16 @@ def test_bad_arguments_write_nothing(queue, call, error, words):
     assert (a.get() == 1).all()
 
 
+def test_a_view_of_some_fields_is_not_a_destination(queue):
+    records = np.ones(4, RECORD)
+    nested = np.ones(4, [("head", "u1"), ("body", RECORD, 2)])
+    for whole in (records, nested["body"]):
+        with pytest.raises(ValueError, match="some fields"):
+            clmove.fill(queue, whole[["x", "flag"]][::2], 5)
+        assert (whole["id"] == 1).all()
+
+
 def test_an_array_of_another_context_is_refused(queue):
-    foreign = cla.Array(cl.Context(queue.context.devices), 4, np.float32)
-    with pytest.raises(ValueError, match="another cl_context"):
+    foreign = clmove.to_device(cl.CommandQueue(cl.Context(queue.context.devices)), np.zeros(4))
+    with pytest.raises(ValueError, match="buffer of dst belongs to another cl_context"):
         clmove.fill(queue, foreign, 0)

@@ -1,5 +1,6 @@
 """Plans, events and lifetimes."""
 
+import copy
 import gc
 
 import numpy as np
@@ -60,7 +61,7 @@ def test_a_refused_rebinding_leaves_the_plan_as_it_was(queue):
     plan = clmove.Plan(queue, [(a, b.T)])
     for moves, words in [
         ([], "has 1 moves"),
-        ([(a, b)], "strides"),
+        ([(a, b)], "src of move 0: .* strides"),
         ([(a, a.T)], "aliasing"),
         ([(a, b.get().T)], "host memory"),
     ]:
@@ -94,10 +95,15 @@ def test_a_plan_keeps_its_arrays_and_outlives_release(context):
     assert a.get().tolist() == list(range(999, -1, -1))
 
 
+def test_a_plan_cannot_be_copied(queue):
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.copy(clmove.Plan(queue, []))
+
+
 def test_release_lets_go_of_the_context(context):
     own = cl.Context(context.devices)
     queue = cl.CommandQueue(own)
-    before = own.reference_count
+    before = queue.context.reference_count
     clmove.Plan(queue, [])
     assert own.reference_count > before
     clmove.release(own)
