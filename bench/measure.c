@@ -136,7 +136,8 @@ static void race(const contest *state, entrant *entrants, int count) {
        round++)
     for (int i = 0; i < count; i++) {
       entrant *next = &entrants[i];
-      if (next->role == BASELINE && round >= MIN_REPEATS && spent[i] > 4 * budget)
+      if (next->role == BASELINE && round >= (state->on->given->quick ? 1 : MIN_REPEATS) &&
+          spent[i] > 4 * budget)
         continue;
       /* A small case finds the caches as its own last run left them, whoever ran in between. */
       if (round > 0 && next->seconds[0] < budget / 50)

@@ -17,11 +17,19 @@ static const int64_t MAX_FUSED_BYTES = 64 << 20;
 static const int64_t MIN_DEEP_BYTES = 1 << 20;
 static const int64_t SHALLOW_GROUP = 128;
 
+/* A CPU takes turns among this many boxes, in pieces that much smaller than its share. */
+static const int64_t MAX_TURNS = 16;
+
+typedef struct placed_piece {
+  clmvi_piece piece;
+  double progress; /* the fraction of its box that comes before it */
+} placed_piece;
+
 typedef struct launch {
   clmvi_step *step;
   int64_t bytes, depth;
   int64_t word; /* as in boxes_gpu.cl */
-  CLMVI_LIST(clmvi_piece) pieces;
+  CLMVI_LIST(placed_piece) pieces;
 } launch;
 
 static bool is_wanted(const clmvi_schedule *schedule, const clmvi_box *box, bool forced) {
@@ -44,7 +52,10 @@ static cl_int add_box(clmvi_schedule *schedule, launch *self, const clmvi_box *b
   clmvi_walk walk;
   clmvi_walk_describe(schedule, box, clmvi_route_rows.fit(schedule, box) == CLMVI_BEST, self->bytes,
                       &walk);
-  if (!clmvi_is_cpu(&schedule->facts))
+  const int64_t turns = clmvi_min((int64_t)self->step->box_count, MAX_TURNS);
+  if (clmvi_is_cpu(&schedule->facts))
+    walk.chunks_per_group = (uint32_t)clmvi_divide_up(walk.chunks_per_group, turns);
+  else
     walk.chunks_per_group = (uint32_t)(self->step->group_size * self->depth);
   const bool alike =
       walk.chunk_bytes == walk.word && (self->pieces.count == 0 || self->word == walk.word);
@@ -58,8 +69,16 @@ static cl_int add_box(clmvi_schedule *schedule, launch *self, const clmvi_box *b
   CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, bytes, &offset));
   memcpy(schedule->constants.items + offset, &walk, bytes);
   for (uint32_t chunk = 0; chunk < walk.chunks; chunk += walk.chunks_per_group)
-    CLMVI_TRY(CLMVI_APPEND(&self->pieces, ((clmvi_piece){(uint32_t)(offset / 16), chunk})));
+    CLMVI_TRY(CLMVI_APPEND(&self->pieces, ((placed_piece){{(uint32_t)(offset / 16), chunk},
+                                                          (double)chunk / walk.chunks})));
   return CL_SUCCESS;
+}
+
+static int by_progress(const void *left, const void *right) {
+  const placed_piece *a = left, *b = right;
+  if (a->progress != b->progress)
+    return a->progress < b->progress ? -1 : 1;
+  return (a->piece.walk > b->piece.walk) - (a->piece.walk < b->piece.walk);
 }
 
 static cl_int finish(clmvi_schedule *schedule, const launch *self) {
@@ -67,8 +86,12 @@ static cl_int finish(clmvi_schedule *schedule, const launch *self) {
   clmvi_boxes *boxes = &step->parameters.boxes;
   const size_t count = self->pieces.count, size = count * sizeof(clmvi_piece);
   CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, size, &boxes->pieces));
-  if (self->pieces.items)
-    memcpy(schedule->constants.items + boxes->pieces, self->pieces.items, size);
+  /* The faces of one array share lines and pages, so a CPU goes through them side by side. */
+  if (clmvi_is_cpu(&schedule->facts) && count > 1)
+    qsort(self->pieces.items, count, sizeof(placed_piece), by_progress);
+  char *table = schedule->constants.items + boxes->pieces;
+  for (size_t i = 0; i < count; i++)
+    memcpy(table + i * sizeof(clmvi_piece), &self->pieces.items[i].piece, sizeof(clmvi_piece));
   boxes->piece_count = (uint32_t)count;
   step->parameter_bytes = sizeof *boxes;
   step->groups = count;

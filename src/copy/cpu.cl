@@ -25,8 +25,8 @@ DEFINE_UNALIGNED(bytes32, uint8);
 #define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
 #else
 #define STREAM(value, address) (AT(__global, 32, address) = (value))
-#define END_STREAMING()
-#define PREFETCH(address)
+#define END_STREAMING() ((void)0)
+#define PREFETCH(address) ((void)0)
 #endif
 
 #define TO __global

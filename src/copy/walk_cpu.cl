@@ -31,5 +31,6 @@ INLINE void copy_chunks(WALK *walk, uint chunk, __global uchar *dst, __global co
       copy_global(to, to_stride, from, from_stride, count, bytes);
     chunk += count;
   }
-  END_STREAMING();
+  if (walk->stream)
+    END_STREAMING();
 }
