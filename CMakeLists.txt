@@ -25,12 +25,10 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
 # Adds NAME.c to a target, with a string PREFIX<file>_cl for each kernel file, declared in NAME.h.
-function(clmove_embed_kernels target name prefix)
+function(clmove_embed_kernels target name prefix folder)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}")
   set(script "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake")
-  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE files)
-  list(GET files 0 folder)
-  get_filename_component(folder "${folder}" DIRECTORY)
+  list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE files)
   file(GLOB includable CONFIGURE_DEPENDS "${folder}/*.cl" "${folder}/parameters.h")
   string(REPLACE ";" "," files "${files}")
   add_custom_command(
@@ -42,18 +40,19 @@ function(clmove_embed_kernels target name prefix)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 endfunction()
 
-# The tests of internal functions link these objects directly.
-file(GLOB sources CONFIGURE_DEPENDS src/base/*.c src/layout/*.c src/runtime/*.c src/copy/*.c)
-add_library(clmove_objects OBJECT ${sources})
-set_target_properties(clmove_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_include_directories(clmove_objects PUBLIC include src)
-target_link_libraries(clmove_objects PUBLIC OpenCL::OpenCL Threads::Threads)
-clmove_embed_kernels(clmove_objects kernels clmvi_
-  src/copy/boxes_cpu.cl src/copy/boxes_gpu.cl
-  src/copy/records_cpu.cl src/copy/records_gpu.cl
-  src/copy/rows_cpu.cl src/copy/rows_gpu.cl
-  src/copy/tile_cpu.cl src/copy/tile_gpu.cl)
+# The library's code as objects. Tests link them directly, to reach internal functions.
+function(clmove_add_objects target)
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*/*.c")
+  add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PUBLIC OpenCL::OpenCL Threads::Threads)
+  clmove_embed_kernels(${target} kernels clmvi_ "${PROJECT_SOURCE_DIR}/src/copy"
+    boxes_cpu.cl boxes_gpu.cl records_cpu.cl records_gpu.cl
+    rows_cpu.cl rows_gpu.cl tile_cpu.cl tile_gpu.cl)
+endfunction()
 
+clmove_add_objects(clmove_objects)
 add_library(clmove SHARED $<TARGET_OBJECTS:clmove_objects>)
 add_library(clmove::clmove ALIAS clmove)
 target_include_directories(clmove PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")

@@ -1,4 +1,5 @@
 #include "contenders.h"
+#include "layouts.h"
 #include "reference.h"
 
 #include <inttypes.h>
@@ -131,6 +132,7 @@ static void race(const contest *state, entrant *entrants, int count) {
   const double budget =
       (state->on->on.is_cpu ? CPU_SECONDS : GPU_SECONDS) / (state->on->given->quick ? 4 : 1);
   double spent[MAX_ENTRANTS] = {0};
+  uint64_t random = 0;
   /* All go on for as long as the plan does, except baselines that have used up their time. */
   for (int round = 0; round < MAX_REPEATS && (round < 2 * MIN_REPEATS + 1 || spent[0] < budget);
        round++)
@@ -139,9 +141,11 @@ static void race(const contest *state, entrant *entrants, int count) {
       if (next->role == BASELINE && round >= (state->on->given->quick ? 1 : MIN_REPEATS) &&
           spent[i] > 4 * budget)
         continue;
-      /* A small case finds the caches as its own last run left them, whoever ran in between. */
+      /* A small case finds the caches as its own runs left them. The number of those varies, or a
+       * driver whose threads take turns would always give an entrant the same thread. */
       if (round > 0 && next->seconds[0] < budget / 50)
-        time_once(state, next->run);
+        for (int64_t runs = 1 + random_below(&random, 2); runs > 0; runs--)
+          time_once(state, next->run);
       next->seconds[next->repeats] = time_once(state, next->run);
       spent[i] += next->seconds[next->repeats++];
     }

@@ -36,6 +36,21 @@ endforeach()
 clmove_oclgrind_test(cases $<TARGET_FILE:test_cases>)
 clmove_oclgrind_test(small_device --max-wgsize 16 --local-mem-size 32768 $<TARGET_FILE:test_random> gpu small)
 
+# The host code under AddressSanitizer and UBSan. Drivers leak, and NVIDIA's needs the shadow gap.
+clmove_add_objects(clmove_sanitized)
+target_compile_options(clmove_sanitized PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -O1)
+target_link_options(clmove_sanitized PUBLIC -fsanitize=address,undefined)
+foreach(name cases random)
+  add_executable(sanitized_${name} test_${name}.c fixture.c
+                 ../cli/device.c ../cli/layouts.c ../cli/reference.c ../cli/trial.c)
+  target_include_directories(sanitized_${name} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
+  target_link_libraries(sanitized_${name} PRIVATE clmove_sanitized "${CMOCKA_LIBRARY}")
+endforeach()
+clmove_test(cases_sanitized sanitized_cases)
+clmove_test(random_sanitized sanitized_random gpu small)
+set_tests_properties(cases_sanitized random_sanitized PROPERTIES
+                     ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
+
 clmove_test(example_halo_ring halo_ring)
 clmove_test(example_interleave interleave)
 clmove_test(install sh "${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh" "${PROJECT_BINARY_DIR}")

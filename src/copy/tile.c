@@ -25,18 +25,12 @@ static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
   const clmvi_facts *facts = &schedule->facts;
   if (box->rank == 0 || box->run > clmvi_min(MAX_TILED_RUN, facts->local_bytes / 8))
     return CLMVI_UNFIT;
-  const int64_t bytes = clmvi_box_bytes(box);
-  if (bytes < MIN_TILED_BYTES)
+  if (clmvi_box_bytes(box) < MIN_TILED_BYTES)
     return CLMVI_POSSIBLE;
-  const bool cpu = clmvi_is_cpu(facts);
-  const bool dense_dst = box->axes[0].stride[CLMVI_DST] == box->run;
-  const bool reversed =
-      dense_dst && box->run < CLMVI_VECTOR && box->axes[0].stride[CLMVI_SRC] == -box->run;
-  /* Short runs can be streamed only after they are joined into lines. */
-  const bool joins = cpu && dense_dst && bytes >= facts->streaming_bytes;
-  return reversed || joins || is_crossed(box, cpu ? CPU_ENOUGH_IN_ORDER : GPU_ENOUGH_IN_ORDER)
-             ? CLMVI_BEST
-             : CLMVI_POSSIBLE;
+  const bool reversed = box->run < CLMVI_VECTOR && box->axes[0].stride[CLMVI_DST] == box->run &&
+                        box->axes[0].stride[CLMVI_SRC] == -box->run;
+  const int64_t enough = clmvi_is_cpu(facts) ? CPU_ENOUGH_IN_ORDER : GPU_ENOUGH_IN_ORDER;
+  return reversed || is_crossed(box, enough) ? CLMVI_BEST : CLMVI_POSSIBLE;
 }
 
 static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
