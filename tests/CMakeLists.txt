@@ -36,6 +36,9 @@ endforeach()
 clmove_oclgrind_test(cases $<TARGET_FILE:test_cases>)
 clmove_oclgrind_test(small_device --max-wgsize 16 --local-mem-size 32768 $<TARGET_FILE:test_random> gpu small)
 
+# The linter needs to see these sources only once.
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+
 # The host code under AddressSanitizer and UBSan. Drivers leak, and NVIDIA's needs the shadow gap.
 clmove_add_objects(clmove_sanitized)
 target_compile_options(clmove_sanitized PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -O1)

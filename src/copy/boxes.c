@@ -52,7 +52,7 @@ static cl_int add_box(clmvi_schedule *schedule, launch *self, const clmvi_box *b
   clmvi_walk walk;
   clmvi_walk_describe(schedule, box, clmvi_route_rows.fit(schedule, box) == CLMVI_BEST, self->bytes,
                       &walk);
-  const int64_t turns = clmvi_min((int64_t)self->step->box_count, MAX_TURNS);
+  const int64_t turns = clmvi_max(1, clmvi_min((int64_t)self->step->box_count, MAX_TURNS));
   if (clmvi_is_cpu(&schedule->facts))
     walk.chunks_per_group = (uint32_t)clmvi_divide_up(walk.chunks_per_group, turns);
   else
