@@ -103,10 +103,14 @@ void device_close(device *self) {
 }
 
 cl_mem device_buffer(const device *self, size_t bytes, const void *contents) {
+  return device_buffer_with_flags(self, bytes, contents, CL_MEM_READ_WRITE);
+}
+
+cl_mem device_buffer_with_flags(const device *self, size_t bytes, const void *contents,
+                                cl_mem_flags flags) {
   cl_int status = CL_SUCCESS;
-  cl_mem buffer =
-      clCreateBuffer(self->opencl, CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes,
-                     (void *)contents, &status);
+  cl_mem buffer = clCreateBuffer(self->opencl, flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes,
+                                 (void *)contents, &status);
   if (status != CL_SUCCESS)
     die("cannot create a buffer of %zu bytes on %s: %s", bytes, self->name,
         clmv_status_name(status));
@@ -115,4 +119,11 @@ cl_mem device_buffer(const device *self, size_t bytes, const void *contents) {
 
 void device_read(const device *self, cl_mem buffer, size_t bytes, void *contents) {
   MUST(clEnqueueReadBuffer(self->queue, buffer, CL_TRUE, 0, bytes, contents, 0, NULL, NULL));
+}
+
+void device_read_closed(const device *self, cl_mem buffer, size_t bytes, void *contents) {
+  cl_mem open = device_buffer(self, bytes, NULL);
+  MUST(clEnqueueCopyBuffer(self->queue, buffer, open, 0, 0, bytes, 0, NULL, NULL));
+  device_read(self, open, bytes, contents);
+  MUST(clReleaseMemObject(open));
 }

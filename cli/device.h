@@ -30,7 +30,12 @@ void device_close(device *self);
 
 /* A read-write buffer. `contents` may be NULL. */
 cl_mem device_buffer(const device *self, size_t bytes, const void *contents);
+cl_mem device_buffer_with_flags(const device *self, size_t bytes, const void *contents,
+                                cl_mem_flags flags);
 void device_read(const device *self, cl_mem buffer, size_t bytes, void *contents);
+
+/* Reads through a copy, so it also works on a buffer that is closed to the host. */
+void device_read_closed(const device *self, cl_mem buffer, size_t bytes, void *contents);
 
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

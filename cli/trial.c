@@ -93,11 +93,8 @@ static void make_memory(const device *on, const trial_options *options, uint64_t
     self->host = memcpy(allocate(self->size), self->expected, self->size);
     return;
   }
-  cl_int status = CL_SUCCESS;
   const cl_mem_flags flags = restrictions[options->flags ? random_below(random, 3) : 0];
-  self->buffer =
-      clCreateBuffer(on->opencl, flags | CL_MEM_COPY_HOST_PTR, self->size, self->expected, &status);
-  must_succeed(status, "clCreateBuffer");
+  self->buffer = device_buffer_with_flags(on, self->size, self->expected, flags);
 }
 
 static void bind(clmv_view *view, const memory *to) {
@@ -154,11 +151,7 @@ static clmv_plan make_plan(const trial *self, const device *on, const trial_opti
 static int64_t compare(const device *on, const memory *self) {
   char *found = self->host ? self->host : allocate(self->size);
   if (self->buffer) {
-    /* The host may be barred from the buffer itself. */
-    cl_mem open = device_buffer(on, self->size, NULL);
-    MUST(clEnqueueCopyBuffer(on->queue, self->buffer, open, 0, 0, self->size, 0, NULL, NULL));
-    device_read(on, open, self->size, found);
-    MUST(clReleaseMemObject(open));
+    device_read_closed(on, self->buffer, self->size, found);
     MUST(clReleaseMemObject(self->buffer));
   }
   int64_t at = 0;

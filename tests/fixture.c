@@ -2,11 +2,15 @@
 
 device on;
 
-int fixture_open(void **state) {
-  (void)state;
-  on = device_open(device_choose(NULL), NULL);
+int fixture_open_with(const clmv_context_options *options) {
+  on = device_open(device_choose(NULL), options);
   print_message("on %s\n", on.name);
   return 0;
+}
+
+int fixture_open(void **state) {
+  (void)state;
+  return fixture_open_with(NULL);
 }
 
 int fixture_close(void **state) {
@@ -18,10 +22,7 @@ int fixture_close(void **state) {
 array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags) {
   array self = {.size = size, .expected = allocate(size)};
   random_bytes(&seed, self.expected, size);
-  cl_int status = CL_SUCCESS;
-  self.buffer =
-      clCreateBuffer(on.opencl, flags | CL_MEM_COPY_HOST_PTR, size, self.expected, &status);
-  OK(status);
+  self.buffer = device_buffer_with_flags(&on, size, self.expected, flags);
   return self;
 }
 
@@ -31,25 +32,27 @@ array array_new(size_t size, uint64_t seed) {
 
 void array_check(const array *self) {
   unsigned char *found = allocate(self->size);
-  /* The host may be barred from the buffer itself. */
-  cl_mem open = device_buffer(&on, self->size, NULL);
-  OK(clEnqueueCopyBuffer(on.queue, self->buffer, open, 0, 0, self->size, 0, NULL, NULL));
-  device_read(&on, open, self->size, found);
-  OK(clReleaseMemObject(open));
+  device_read_closed(&on, self->buffer, self->size, found);
   assert_memory_equal(found, self->expected, self->size);
   free(found);
 }
 
-void array_check_and_free(array *self) {
-  array_check(self);
+void array_free(array *self) {
   OK(clReleaseMemObject(self->buffer));
   free(self->expected);
 }
 
-clmv_view in(const array *memory, clmv_view view) {
-  view.buffer = memory->buffer;
+void array_check_and_free(array *self) {
+  array_check(self);
+  array_free(self);
+}
+
+clmv_view on_device(cl_mem buffer, clmv_view view) {
+  view.buffer = buffer;
   return view;
 }
+
+clmv_view in(const array *memory, clmv_view view) { return on_device(memory->buffer, view); }
 
 clmv_view at(void *host, clmv_view view) {
   view.host = host;
@@ -80,6 +83,16 @@ clmv_plan_info info_of(clmv_plan plan) {
 }
 
 void run(clmv_plan plan) { OK(clmv_enqueue_plan(plan, on.queue, 0, NULL, NULL)); }
+
+cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from) {
+  return clmv_plan_rebind(plan, 1, (const clmv_view *[]){&to}, (const clmv_view *[]){&from});
+}
+
+size_t programs_built(clmv_context context) {
+  clmv_context_info info = {.struct_size = sizeof info};
+  OK(clmv_context_get_info(context, &info));
+  return info.programs_built;
+}
 
 cl_command_queue new_queue(cl_command_queue_properties properties) {
   cl_int status = CL_SUCCESS;

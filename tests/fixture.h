@@ -10,6 +10,7 @@
 /* The device that CLMOVE_DEVICE chooses, open while a group of tests runs. */
 extern device on;
 int fixture_open(void **state);
+int fixture_open_with(const clmv_context_options *options);
 int fixture_close(void **state);
 
 #define RUN_TESTS(tests) cmocka_run_group_tests(tests, fixture_open, fixture_close)
@@ -23,11 +24,13 @@ typedef struct array {
 
 array array_new(size_t size, uint64_t seed);
 array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags);
+void array_free(array *self);
 
 /* Compares every byte. */
 void array_check(const array *self);
 void array_check_and_free(array *self);
 
+clmv_view on_device(cl_mem buffer, clmv_view view);
 clmv_view in(const array *memory, clmv_view view);
 clmv_view at(void *host, clmv_view view);
 
@@ -40,6 +43,8 @@ cl_int copy(clmv_view dst, clmv_view src);
 clmv_plan plan_of(int count, const clmv_view *views);
 clmv_plan_info info_of(clmv_plan plan);
 void run(clmv_plan plan);
+cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from);
+size_t programs_built(clmv_context context);
 
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_event new_gate(void);

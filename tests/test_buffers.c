@@ -44,8 +44,7 @@ TEST(separate_sub_buffers_rebind_unless_they_would_overlap) {
   const clmv_view low = in_part(&a, 0, 2), middle = in_part(&a, 1, 2), high = in_part(&a, 2, 2);
   clmv_plan plan = plan_of(1, (clmv_view[]){low, mirrored(high)});
   assert_int_equal(info_of(plan).temporary_bytes, 0);
-  REFUSED(clmv_plan_rebind(plan, 1, (const clmv_view *[]){&middle}, (const clmv_view *[]){&high}),
-          CLMV_ERROR_REBIND, "aliasing");
+  REFUSED(rebind(plan, middle, high), CLMV_ERROR_REBIND, "aliasing");
   OK(clmv_plan_rebind(plan, 2, (const clmv_view *[]){&low, &high},
                       (const clmv_view *[]){&high, &low}));
   run(plan);
@@ -61,8 +60,7 @@ TEST(a_buffer_and_its_own_sub_buffer_cannot_be_parted) {
   array a = array_new(PAGE, 1), b = array_new(PAGE, 2);
   const clmv_view part = in_part(&a, 0, 1), other = in(&b, page_matrix(1));
   clmv_plan plan = plan_of(1, (clmv_view[]){in(&a, page_matrix(1)), part});
-  REFUSED(clmv_plan_rebind(plan, 1, (const clmv_view *[]){&other}, (const clmv_view *[]){&part}),
-          CLMV_ERROR_REBIND, "aliasing");
+  REFUSED(rebind(plan, other, part), CLMV_ERROR_REBIND, "aliasing");
   OK(clmv_plan_release(plan));
   OK(clReleaseMemObject(part.buffer));
   array_check_and_free(&a);

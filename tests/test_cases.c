@@ -1,11 +1,6 @@
 /* Small copies whose results are written out, each for a fault that hand-written code often has. */
 #include "fixture.h"
 
-static clmv_view on_device(cl_mem buffer, clmv_view view) {
-  view.buffer = buffer;
-  return view;
-}
-
 /* Compares and releases a buffer. */
 static void assert_holds(cl_mem buffer, const void *expected, size_t size) {
   void *found = allocate(size);

@@ -42,8 +42,7 @@ static void check_route(clmv_view far, clmv_view near, const clmv_plan_options *
   assert_memory_equal(found, windows.expected, windows.size);
   array_check_and_free(&close);
   OK(clmv_plan_release(plan));
-  OK(clReleaseMemObject(windows.buffer));
-  free(windows.expected);
+  array_free(&windows);
   free(found);
 }
 

@@ -1,12 +1,6 @@
 /* What plans promise about launches, temporary memory and compiling. */
 #include "fixture.h"
 
-static size_t programs_built(clmv_context context) {
-  clmv_context_info info = {.struct_size = sizeof info};
-  OK(clmv_context_get_info(context, &info));
-  return info.programs_built;
-}
-
 /* Runs moves within one array, and returns what the plan says about itself. */
 static clmv_plan_info run_within(size_t size, int count, clmv_view *views) {
   array a = array_new(size, 1);
@@ -139,8 +133,7 @@ TEST(a_repeated_source_crosses_to_the_host_once) {
   expect_copy(&host, dst, &a, src);
   assert_memory_equal(dst.host, host.expected, host.size);
   OK(clmv_plan_release(plan));
-  OK(clReleaseMemObject(host.buffer));
-  free(host.expected);
+  array_free(&host);
   free(dst.host);
   array_check_and_free(&a);
 }

@@ -7,10 +7,8 @@ static clmv_context_options options = {.struct_size = sizeof options, .streaming
 static bool small;
 
 static int open_with_options(void **state) {
-  fixture_open(state);
-  OK(clmv_context_release(on.context));
-  OK(clmv_context_create(on.opencl, on.id, &options, &on.context));
-  return 0;
+  (void)state;
+  return fixture_open_with(&options);
 }
 
 static uint64_t run_trials(const device *where, trial_options kind, uint64_t first_seed,
@@ -54,10 +52,9 @@ TEST(one_shot_calls_are_right_and_build_at_most_40_programs) {
   device fresh = on;
   OK(clmv_context_create(on.opencl, on.id, &options, &fresh.context));
   run_trials(&fresh, (trial_options){.one_shot = true}, 4000000, 500);
-  clmv_context_info info = {.struct_size = sizeof info};
-  OK(clmv_context_get_info(fresh.context, &info));
-  print_message("%zu programs\n", info.programs_built);
-  assert_in_range(info.programs_built, 1, 40);
+  const size_t programs = programs_built(fresh.context);
+  print_message("%zu programs\n", programs);
+  assert_in_range(programs, 1, 40);
   OK(clmv_context_release(fresh.context));
 }
 

@@ -3,10 +3,6 @@
 
 static clmv_view plain(void) { return dense(4, SHAPE(30, 30)); }
 
-static cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from) {
-  return clmv_plan_rebind(plan, 1, (const clmv_view *[]){&to}, (const clmv_view *[]){&from});
-}
-
 TEST(two_buffers_swap_while_runs_are_in_flight) {
   array arrays[] = {array_new(3600, 1), array_new(3600, 2)};
   const clmv_view to = sliced(plain(), 0, 1, 29, 1),
@@ -50,8 +46,7 @@ TEST(host_arrays_may_come_to_overlap) {
   expect_copy(&data, plain(), &data, shifted(transposed(plain()), 4));
   assert_memory_equal(shared, data.expected, sizeof shared);
   OK(clmv_plan_release(plan));
-  OK(clReleaseMemObject(data.buffer));
-  free(data.expected);
+  array_free(&data);
 }
 
 TEST(memory_that_would_void_the_plan_is_refused) {

@@ -109,13 +109,14 @@ static cl_int lower_download(planner *self, clmvi_box *box) {
 
 /* Whether the most scratch that a box can claim would take the phase beyond its share. */
 static bool may_exhaust_scratch(const planner *self, const clmvi_box *box) {
-  const clmvi_span span = clmvi_box_span(box, CLMVI_SRC);
-  const int64_t most =
-      clmvi_box_bytes(box) +
-      (has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY) ? span.high - span.low : 0);
-  return self->scratch_used > 0 &&
-         self->scratch_used + most >
-             clmvi_min(MAX_SHARED_SCRATCH, self->schedule->facts.max_buffer_bytes / 2);
+  if (self->scratch_used == 0)
+    return false;
+  int64_t most = self->scratch_used + clmvi_box_bytes(box);
+  if (has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY)) {
+    const clmvi_span span = clmvi_box_span(box, CLMVI_SRC);
+    most += span.high - span.low;
+  }
+  return most > clmvi_min(MAX_SHARED_SCRATCH, self->schedule->facts.max_buffer_bytes / 2);
 }
 
 static bool is_identity(const clmvi_schedule *schedule, const clmvi_box *box) {

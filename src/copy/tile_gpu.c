@@ -88,7 +88,6 @@ static void choose_chunks(const clmvi_schedule *schedule, layout *self) {
     const bool long_enough =
         side == CLMVI_DST ? words >= MIN_STORED_WORDS : words >= MIN_LOADED_WORDS && !in_place;
     self->chunk[side] = aligned || long_enough ? CLMVI_VECTOR : self->word;
-
     self->aligned[side] = aligned || self->chunk[side] == self->word;
   }
 }

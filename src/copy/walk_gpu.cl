@@ -6,8 +6,11 @@
 
 #ifdef WALK_IN_TABLE
 #define WALK __global const clmvi_walk
+/* Reading the first axes without asking for the rank saves a trip to memory. */
+#define EAGER_AXES CLMVI_TABLE_AXES
 #else
 #define WALK const clmvi_walk
+#define EAGER_AXES 0
 #endif
 
 /* A work-item's chunks: the offsets of their runs, and their numbers within them. */
@@ -39,15 +42,10 @@ INLINE void locate_chunks(WALK *walk, uint first, chunks *mine) {
     mine->dst[k] = walk->dst;
     mine->src[k] = walk->src;
   }
-#ifdef WALK_IN_TABLE
-  /* Reading the first axes without asking for the rank saves a trip to memory. */
 #pragma unroll
-  for (uint i = 0; i < CLMVI_TABLE_AXES; i++)
+  for (int i = 0; i < EAGER_AXES; i++)
     descend(walk->axes[i], run, mine);
-  for (uint i = CLMVI_TABLE_AXES; i < walk->rank; i++)
-#else
-  for (uint i = 0; i < walk->rank; i++)
-#endif
+  for (uint i = EAGER_AXES; i < walk->rank; i++)
     descend(walk->axes[i], run, mine);
 }
 
