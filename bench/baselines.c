@@ -103,16 +103,28 @@ bool rect_is_legal(const bench_case *what) {
 }
 
 void run_rect(const contest *state) {
-  const rig *on = state->on;
+  cl_command_queue queue = state->on->on.queue;
   rect call;
-  for (int i = 0; i < state->what->count; i++)
-    if (as_rect(&state->what->dst[i], &state->what->src[i], &call))
-      MUST(clEnqueueCopyBufferRect(on->on.queue, on->src, on->dst, call.origin[1], call.origin[0],
-                                   call.region, call.pitch[1][0], call.pitch[1][1],
-                                   call.pitch[0][0], call.pitch[0][1], 0, NULL, NULL));
+  for (int i = 0; i < state->what->count; i++) {
+    const clmv_view *dst = &state->what->dst[i], *src = &state->what->src[i];
+    if (!as_rect(dst, src, &call))
+      continue;
+    const size_t *to = call.pitch[0], *from = call.pitch[1];
+    if (src->host)
+      MUST(clEnqueueWriteBufferRect(queue, dst->buffer, CL_FALSE, call.origin[0], call.origin[1],
+                                    call.region, to[0], to[1], from[0], from[1], src->host, 0, NULL,
+                                    NULL));
+    else if (dst->host)
+      MUST(clEnqueueReadBufferRect(queue, src->buffer, CL_FALSE, call.origin[1], call.origin[0],
+                                   call.region, from[0], from[1], to[0], to[1], dst->host, 0, NULL,
+                                   NULL));
+    else
+      MUST(clEnqueueCopyBufferRect(queue, src->buffer, dst->buffer, call.origin[1], call.origin[0],
+                                   call.region, from[0], from[1], to[0], to[1], 0, NULL, NULL));
+  }
 }
 
 void run_host_loop(const contest *state) {
-  state->what->host_loop(state->on->host_dst, state->on->host_src);
+  state->what->host_loop(state->what, state->on->host_dst, state->on->host_src);
   run_empty_launch(state);
 }

@@ -11,6 +11,13 @@ clmv_view dense_view(size_t element_size, int rank, const int64_t *shape) {
   return view;
 }
 
+int64_t end_of(const clmv_view *view) {
+  int64_t end = view->offset + (int64_t)view->element_size;
+  for (int axis = 0; axis < view->rank; axis++)
+    end += view->strides[axis] > 0 ? (view->shape[axis] - 1) * view->strides[axis] : 0;
+  return end;
+}
+
 static void append_number(char *name, const char *separator, int64_t number) {
   const size_t used = strlen(name);
   snprintf(name + used, MAX_CASE_NAME - used, "%s%" PRId64, separator, number);

@@ -7,7 +7,9 @@
 typedef struct contest {
   rig *on;
   const bench_case *what;
-  int64_t bytes; /* of payload */
+  int64_t bytes;               /* of payload */
+  size_t span;                 /* of the larger side */
+  const struct host_rig *host; /* in the suite host */
   clmv_plan plan;
   cl_kernel plain[MAX_CASE_MOVES];
 } contest;
@@ -18,6 +20,8 @@ typedef void contender(const contest *state);
 /* Limits. */
 contender run_copy_buffer, run_copy_kernel, run_memcpy, run_empty_launch;
 
+void memcpy_on_all_cores(char *dst, const char *src, size_t bytes);
+
 /* Baselines. */
 contender run_plain, run_rect, run_host_loop;
 
@@ -25,7 +29,7 @@ contender run_plain, run_rect, run_host_loop;
 cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_view, cl_mem dst,
                        bool specialised);
 
-/* Whether clEnqueueCopyBufferRect can make each of the moves in one call. */
+/* Whether a Rect call can make each of the moves. */
 bool rect_is_legal(const bench_case *what);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_THREADS = 256 };
 
@@ -32,18 +33,15 @@ static void *copy_share(void *argument) {
   return NULL;
 }
 
-void run_memcpy(const contest *state) {
-  const rig *on = state->on;
-  cl_uint cores = 1;
-  MUST(clGetDeviceInfo(on->on.id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof cores, &cores, NULL));
+void memcpy_on_all_cores(char *dst, const char *src, size_t bytes) {
+  cl_uint cores = (cl_uint)sysconf(_SC_NPROCESSORS_ONLN);
   cores = cores < MAX_THREADS ? cores : MAX_THREADS;
   pthread_t threads[MAX_THREADS];
   share shares[MAX_THREADS];
   for (cl_uint i = 0; i < cores; i++) {
-    const size_t start = state->bytes / cores / 64 * 64 * i;
-    const size_t end =
-        i + 1 == cores ? (size_t)state->bytes : start + state->bytes / cores / 64 * 64;
-    shares[i] = (share){on->host_dst + start, on->host_src + start, end - start};
+    const size_t start = bytes / cores / 64 * 64 * i;
+    const size_t end = i + 1 == cores ? bytes : start + bytes / cores / 64 * 64;
+    shares[i] = (share){dst + start, src + start, end - start};
     if (i + 1 == cores)
       copy_share(&shares[i]);
     else if (pthread_create(&threads[i], NULL, copy_share, &shares[i]) != 0)
@@ -51,4 +49,8 @@ void run_memcpy(const contest *state) {
   }
   for (cl_uint i = 0; i + 1 < cores; i++)
     pthread_join(threads[i], NULL);
+}
+
+void run_memcpy(const contest *state) {
+  memcpy_on_all_cores(state->on->host_dst, state->on->host_src, state->bytes);
 }

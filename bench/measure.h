@@ -13,11 +13,14 @@ typedef struct bench_case {
   clmv_view dst[MAX_CASE_MOVES], src[MAX_CASE_MOVES];
   unsigned baselines;
   bool launch_bound; /* the limit is an empty launch, and not a dense copy */
-  void (*host_loop)(char *dst, const char *src); /* the same moves in plain C */
+  void (*host_loop)(const struct bench_case *what, char *dst, const char *src); /* in plain C */
 } bench_case;
 
 /* Adds a row, unless --case leaves it out. */
 void measure(rig *on, bench_case *what);
+
+/* One past the last byte of a view. */
+int64_t end_of(const clmv_view *view);
 
 /* A dense view in C order, with no buffer yet. */
 clmv_view dense_view(size_t element_size, int rank, const int64_t *shape);
@@ -32,6 +35,8 @@ void swap_sides(bench_case *what);
 void suite_transpose(rig *on);
 void suite_layout(rig *on);
 void suite_rows(rig *on);
+void suite_host(rig *on);
+void suite_staging(rig *on);
 void suite_halo(rig *on);
 void suite_calls(rig *on);
 

@@ -21,10 +21,13 @@ static double gain_on_baselines(const row *result) {
 static double plan_microseconds(const row *result) { return 1e6 * result->plan_seconds; }
 
 static const char *route_of(const row *result) {
+  for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++)
+    if (result->transfer_kinds == UINT64_C(1) << kind)
+      return clmv_transfer_name(kind);
   for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++)
     if (result->routes == UINT64_C(1) << route)
       return clmv_route_name(route);
-  return result->routes ? "several" : "-";
+  return result->routes || result->transfer_kinds ? "several" : "-";
 }
 
 static void print_cell(int width, int digits, double value) {
@@ -56,13 +59,17 @@ void report_table(const row *rows, size_t count) {
     printf("%-46s %-8s", result->name, route_of(result));
     print_cell(10, 2, 1e6 * result->seconds);
     print_cell(10, 2, 1e6 * result->limit_seconds);
-    print_cell(7, 1, 2e-9 * (double)result->bytes / result->seconds);
+    print_cell(7, 1, (result->over_link ? 1e-9 : 2e-9) * (double)result->bytes / result->seconds);
     print_cell(6, 2, share_of_plan(result));
     print_cell(8, 2, share_of_one_shot(result));
     print_cell(9, 2, gain_on_baselines(result));
     print_cell(9, 0, plan_microseconds(result));
     print_cell(9, 0, 1e6 * result->first_call_seconds);
     puts(result->verified ? "" : "  WRONG");
+    if (result->host_staging_bytes > 0)
+      printf("  KiB of staging: %zu on the host, %zu on the device; the process grew by %zu\n",
+             result->host_staging_bytes >> 10, result->device_staging_bytes >> 10,
+             result->resident_bytes >> 10);
   }
   summarise("share of the limit, by plans:", share_of_plan, true, rows, count);
   summarise("share of the limit, one-shot:", share_of_one_shot, true, rows, count);
@@ -101,6 +108,10 @@ void report_json(const rig *on) {
     print_if_measured("one_shot_seconds", result->one_shot_seconds);
     print_if_measured("plan_seconds", result->plan_seconds);
     print_if_measured("first_call_seconds", result->first_call_seconds);
+    if (result->host_staging_bytes > 0)
+      printf(
+          ", \"host_staging_bytes\": %zu, \"device_staging_bytes\": %zu, \"resident_bytes\": %zu",
+          result->host_staging_bytes, result->device_staging_bytes, result->resident_bytes);
     printf(", \"baselines\": {");
     for (int i = 0; i < result->baseline_count; i++)
       printf("%s\"%s\": %.6g", i ? ", " : "", result->baseline_names[i],

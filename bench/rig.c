@@ -51,9 +51,16 @@ void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
   MUST(clEnqueueNDRangeKernel(self->on.queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
 }
 
+clmv_context_options rig_options(const options *given) {
+  return (clmv_context_options){.struct_size = sizeof(clmv_context_options),
+                                .route = given->route,
+                                .device_shape = given->device_shape,
+                                .transfer = given->transfer,
+                                .threads = (size_t)given->threads};
+}
+
 void rig_open(rig *self, const options *given) {
-  const clmv_context_options forced = {
-      .struct_size = sizeof forced, .route = given->route, .device_shape = given->device_shape};
+  const clmv_context_options forced = rig_options(given);
   *self = (rig){.given = given, .on = device_open(device_choose(given->device), &forced)};
   MUST(clGetDeviceInfo(self->on.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof self->group, &self->group,
                        NULL));

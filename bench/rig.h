@@ -16,8 +16,10 @@ typedef struct row {
   int baseline_count;
   const char *baseline_names[MAX_BASELINES];
   double baseline_seconds[MAX_BASELINES];
-  uint64_t routes;
+  uint64_t routes, transfer_kinds;
   size_t launches;
+  bool over_link; /* each byte then counts once, and not twice */
+  size_t host_staging_bytes, device_staging_bytes, resident_bytes; /* in the suite staging */
   bool verified;
 } row;
 
@@ -38,6 +40,9 @@ typedef struct rig {
 
 void rig_open(rig *self, const options *given);
 void rig_close(rig *self);
+
+/* What the command line forces. */
+clmv_context_options rig_options(const options *given);
 
 /* Makes the buffers hold at least `bytes`, with random data in src. */
 void rig_reserve(rig *self, size_t bytes);

@@ -19,11 +19,13 @@ static inline void ring_loop(float *dst, const float *src, bool unpack) {
       }
 }
 
-static void unpack_loop(char *dst, const char *src) {
+static void unpack_loop(const bench_case *what, char *dst, const char *src) {
+  (void)what;
   ring_loop((float *)dst, (const float *)src, true);
 }
 
-static void pack_loop(char *dst, const char *src) {
+static void pack_loop(const bench_case *what, char *dst, const char *src) {
+  (void)what;
   ring_loop((float *)dst, (const float *)src, false);
 }
 

@@ -33,7 +33,8 @@ int command_explain(const options *given) {
   const size_t bytes = reference_count(&src) * element_size;
   dst.buffer = device_buffer(&on, bytes ? bytes : 1, NULL);
   src.buffer = device_buffer(&on, bytes ? bytes : 1, NULL);
-  const clmv_plan_options forced = {sizeof forced, given->route, given->device_shape};
+  const clmv_plan_options forced = {
+      .struct_size = sizeof forced, .route = given->route, .device_shape = given->device_shape};
   clmv_plan plan = NULL;
   const char *text = NULL;
   MUST(clmv_plan_create(on.context, &forced, &plan));

@@ -14,8 +14,9 @@ static const char USAGE[] =
     "  selftest  random layouts on every route, against a plain loop\n"
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
-    "              [--suite transpose|layout|rows|halo|calls] [--case TEXT] [--quick] [--json]\n"
-    "              [--no-baselines] [--route NAME] [--device-shape gpu|cpu]\n"
+    "              [--suite transpose|layout|rows|host|staging|halo|calls] [--case TEXT]\n"
+    "              [--quick] [--json] [--no-baselines] [--route NAME] [--device-shape gpu|cpu]\n"
+    "              [--transfer NAME] [--threads N]\n"
     "\n"
     "The device defaults to $CLMOVE_DEVICE, then to the first GPU, then to the first device.\n";
 
@@ -26,7 +27,7 @@ static const struct {
     {"info", "d", command_info},
     {"explain", "dsaerk", command_explain},
     {"selftest", "dxtrk", command_selftest},
-    {"bench", "ducqjnrk", command_bench},
+    {"bench", "ducqjnrkfh", command_bench},
 };
 
 int main(int count, char **arguments) {

@@ -7,13 +7,14 @@
 #include <string.h>
 
 static const struct option KNOWN[] = {
-    {"device", required_argument, NULL, 'd'}, {"shape", required_argument, NULL, 's'},
-    {"axes", required_argument, NULL, 'a'},   {"elem", required_argument, NULL, 'e'},
-    {"route", required_argument, NULL, 'r'},  {"device-shape", required_argument, NULL, 'k'},
-    {"seed", required_argument, NULL, 'x'},   {"trials", required_argument, NULL, 't'},
-    {"suite", required_argument, NULL, 'u'},  {"case", required_argument, NULL, 'c'},
-    {"quick", no_argument, NULL, 'q'},        {"json", no_argument, NULL, 'j'},
-    {"no-baselines", no_argument, NULL, 'n'}, {NULL, 0, NULL, 0},
+    {"device", required_argument, NULL, 'd'},  {"shape", required_argument, NULL, 's'},
+    {"axes", required_argument, NULL, 'a'},    {"elem", required_argument, NULL, 'e'},
+    {"route", required_argument, NULL, 'r'},   {"device-shape", required_argument, NULL, 'k'},
+    {"seed", required_argument, NULL, 'x'},    {"trials", required_argument, NULL, 't'},
+    {"suite", required_argument, NULL, 'u'},   {"case", required_argument, NULL, 'c'},
+    {"quick", no_argument, NULL, 'q'},         {"json", no_argument, NULL, 'j'},
+    {"no-baselines", no_argument, NULL, 'n'},  {"transfer", required_argument, NULL, 'f'},
+    {"threads", required_argument, NULL, 'h'}, {NULL, 0, NULL, 0},
 };
 
 int options_list(const char *name, const char *text, int64_t *values) {
@@ -45,6 +46,13 @@ static clmv_route parse_route(const char *text) {
   die("--route is auto, dense, rows, tile, records, boxes or generic, not \"%s\"", text);
 }
 
+static clmv_transfer parse_transfer(const char *text) {
+  for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++)
+    if (strcmp(text, clmv_transfer_name(kind)) == 0)
+      return kind;
+  die("--transfer is auto, plain, rect, pipeline or mapped, not \"%s\"", text);
+}
+
 static clmv_device_shape parse_device_shape(const char *text) {
   if (strcmp(text, "gpu") != 0 && strcmp(text, "cpu") != 0)
     die("--device-shape is gpu or cpu, not \"%s\"", text);
@@ -70,6 +78,12 @@ static void set(options *given, const struct option *option, const char *text) {
     break;
   case 'k':
     given->device_shape = parse_device_shape(text);
+    break;
+  case 'f':
+    given->transfer = parse_transfer(text);
+    break;
+  case 'h':
+    given->threads = parse_number(option->name, text, 1);
     break;
   case 'x':
     given->seed = parse_number(option->name, text, 0);

@@ -8,9 +8,10 @@
 typedef struct options {
   const char *device, *suite, *match;
   const char *shape, *axes;
-  int64_t element_size, seed, trials;
+  int64_t element_size, seed, trials, threads;
   clmv_route route;
   clmv_device_shape device_shape;
+  clmv_transfer transfer;
   bool quick, json, no_baselines;
 } options;
 

@@ -10,25 +10,27 @@ static const int64_t DEFAULT_TRIALS = 100;
 static const int64_t MOVE_BYTES = 256 << 10;
 /* Low enough for the larger trials to use a CPU's streaming stores. */
 static const size_t STREAMING_BYTES = 32 << 10;
+/* Low enough for most transfers to have several chunks. */
+static const size_t STAGING_BYTES = 100000;
 
 static int64_t run_group(const device *on, const options *given, const char *name,
                          trial_options group) {
   const int64_t trials = given->trials ? given->trials : DEFAULT_TRIALS;
   int64_t failures = 0;
-  uint64_t routes = 0;
+  trial_coverage covered = {0};
   group.bytes = MOVE_BYTES;
   for (int64_t i = 0; i < trials; i++)
-    failures += !trial_run(on, &group, (uint64_t)given->seed + i, &routes);
+    failures += !trial_run(on, &group, (uint64_t)given->seed + i, &covered);
   printf("%-16s %" PRId64 " of %" PRId64 " right\n", name, trials - failures, trials);
   fflush(stdout);
   return failures;
 }
 
 int command_selftest(const options *given) {
-  const clmv_context_options forced = {.struct_size = sizeof forced,
-                                       .route = given->route,
-                                       .device_shape = given->device_shape,
-                                       .streaming_bytes = STREAMING_BYTES};
+  clmv_context_options forced = {.struct_size = sizeof forced,
+                                 .route = given->route,
+                                 .device_shape = given->device_shape,
+                                 .streaming_bytes = STREAMING_BYTES};
   device on = device_open(device_choose(given->device), &forced);
   printf("%s\n", on.name);
   int64_t failures = 0;
@@ -36,7 +38,19 @@ int command_selftest(const options *given) {
     if (given->route == CLMV_ROUTE_AUTO || given->route == route)
       failures += run_group(&on, given, clmv_route_name(route), (trial_options){.route = route});
   failures += run_group(&on, given, "one-shot", (trial_options){.one_shot = true});
-  failures += run_group(&on, given, "host", (trial_options){.host = true});
+  for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++) {
+    char name[32];
+    snprintf(name, sizeof name, "host, %s", clmv_transfer_name(kind));
+    const size_t staging = kind == CLMV_TRANSFER_PIPELINE ? STAGING_BYTES : 0;
+    failures +=
+        run_group(&on, given, name,
+                  (trial_options){.transfer = kind, .staging_bytes = staging, .host = true});
+  }
+  forced.staging_bytes = STAGING_BYTES;
+  device other = device_open(on.id, &forced);
+  failures +=
+      run_group(&on, given, "two contexts", (trial_options){.one_shot = true, .other = &other});
+  device_close(&other);
   device_close(&on);
   puts(failures ? "FAILED" : "passed");
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;

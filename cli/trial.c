@@ -19,7 +19,9 @@ typedef struct move {
 typedef struct memory {
   int64_t size;
   char *expected, *host;
+  bool pinned;
   cl_mem buffer;
+  const device *on;
 } memory;
 
 typedef struct trial {
@@ -89,12 +91,17 @@ static void make_memory(const device *on, const trial_options *options, uint64_t
   self->size += random_one_in(random, 2) ? 0 : 1 + random_below(random, 64);
   self->expected = allocate(self->size);
   random_bytes(random, self->expected, self->size);
+  self->on = options->other && random_one_in(random, 2) ? options->other : on;
   if (options->host && random_one_in(random, 2)) {
-    self->host = memcpy(allocate(self->size), self->expected, self->size);
+    self->pinned = random_one_in(random, 3);
+    void *host = self->pinned ? NULL : allocate(self->size);
+    if (self->pinned)
+      MUST(clmv_host_alloc(self->on->context, self->size, &host));
+    self->host = memcpy(host, self->expected, self->size);
     return;
   }
   const cl_mem_flags flags = restrictions[options->flags ? random_below(random, 3) : 0];
-  self->buffer = device_buffer_with_flags(on, self->size, self->expected, flags);
+  self->buffer = device_buffer_with_flags(self->on, self->size, self->expected, flags);
 }
 
 static void bind(clmv_view *view, const memory *to) {
@@ -134,9 +141,23 @@ static cl_event run_one_shots(const trial *self, const device *on, cl_command_qu
   return event;
 }
 
+static void run_across(const trial *self) {
+  for (const move *next = self->moves; next < self->moves + self->count; next++) {
+    const device *to = self->memories[next->dst_memory].on;
+    if (next->src_memory == FILL) {
+      MUST(clmv_enqueue_fill(to->context, to->queue, &next->dst, next->value, 0, NULL, NULL));
+    } else {
+      const device *from = self->memories[next->src_memory].on;
+      MUST(clmv_copy_across(to->context, to->queue, &next->dst, from->context, from->queue,
+                            &next->src, 0, NULL));
+    }
+  }
+}
+
 static clmv_plan make_plan(const trial *self, const device *on, const trial_options *options) {
   clmv_plan plan = NULL;
-  const clmv_plan_options forced = {sizeof forced, options->route, options->shape};
+  const clmv_plan_options forced = {sizeof forced, options->route, options->shape,
+                                    options->transfer, options->staging_bytes};
   MUST(clmv_plan_create(on->context, &forced, &plan));
   for (const move *next = self->moves; next < self->moves + self->count; next++)
     if (next->src_memory == FILL)
@@ -148,16 +169,19 @@ static clmv_plan make_plan(const trial *self, const device *on, const trial_opti
 }
 
 /* The first byte that is wrong, or -1. */
-static int64_t compare(const device *on, const memory *self) {
+static int64_t compare(const memory *self) {
   char *found = self->host ? self->host : allocate(self->size);
   if (self->buffer) {
-    device_read_closed(on, self->buffer, self->size, found);
+    device_read_closed(self->on, self->buffer, self->size, found);
     MUST(clReleaseMemObject(self->buffer));
   }
   int64_t at = 0;
   while (at < self->size && found[at] == self->expected[at])
     at++;
-  free(found);
+  if (self->pinned)
+    MUST(clmv_host_free(self->on->context, found));
+  else
+    free(found);
   free(self->expected);
   return at < self->size ? at : -1;
 }
@@ -182,9 +206,12 @@ static void print_trial(const trial *self, clmv_plan plan) {
   fputs(text, stderr);
 }
 
-bool trial_run(const device *on, const trial_options *options, uint64_t seed, uint64_t *routes) {
+bool trial_run(const device *on, const trial_options *options, uint64_t seed,
+               trial_coverage *covered) {
   trial self = {.random = seed};
-  if (random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2 : 10))
+  if (random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2
+                                  : options->host                      ? 4
+                                                                       : 10))
     invent_records(&self, options->bytes);
   else
     invent_moves(&self, options->bytes);
@@ -199,17 +226,22 @@ bool trial_run(const device *on, const trial_options *options, uint64_t seed, ui
   if (plan) {
     clmv_plan_info info = {.struct_size = sizeof info};
     MUST(clmv_plan_get_info(plan, &info));
-    *routes |= info.routes;
+    covered->routes |= info.routes;
+    covered->transfer_kinds |= info.transfer_kinds;
     MUST(clmv_enqueue_plan(plan, queue, 0, NULL, &done));
+  } else if (options->other) {
+    run_across(&self);
   } else {
     done = run_one_shots(&self, on, queue);
   }
-  MUST(clWaitForEvents(1, &done));
-  MUST(clReleaseEvent(done));
+  if (done) {
+    MUST(clWaitForEvents(1, &done));
+    MUST(clReleaseEvent(done));
+  }
 
   bool right = true;
   for (int i = 0; i < MEMORIES; i++) {
-    const int64_t wrong = self.memories[i].size > 0 ? compare(on, &self.memories[i]) : -1;
+    const int64_t wrong = self.memories[i].size > 0 ? compare(&self.memories[i]) : -1;
     if (wrong >= 0)
       fprintf(stderr,
               "seed %" PRIu64 ", moves of %" PRId64 " bytes: byte %" PRId64

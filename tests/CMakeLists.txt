@@ -22,7 +22,7 @@ foreach(name views overlap planner)
   clmove_test(${name} test_${name})
 endforeach()
 
-foreach(name cases errors plans rebind ordering buffers random large)
+foreach(name cases errors plans rebind ordering buffers random random_host large)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()

@@ -68,8 +68,13 @@ cl_int copy(clmv_view dst, clmv_view src) {
 }
 
 clmv_plan plan_of(int count, const clmv_view *views) {
+  return plan_with((clmv_plan_options){0}, count, views);
+}
+
+clmv_plan plan_with(clmv_plan_options options, int count, const clmv_view *views) {
   clmv_plan plan = NULL;
-  OK(clmv_plan_create(on.context, NULL, &plan));
+  options.struct_size = sizeof options;
+  OK(clmv_plan_create(on.context, &options, &plan));
   for (int i = 0; i < count; i++, views += 2)
     OK(clmv_plan_add_copy(plan, &views[0], &views[1]));
   OK(clmv_plan_build(plan));

@@ -41,6 +41,7 @@ cl_int copy(clmv_view dst, clmv_view src);
 
 /* A built plan of `count` moves, whose views are dst, src, dst, src, ... */
 clmv_plan plan_of(int count, const clmv_view *views);
+clmv_plan plan_with(clmv_plan_options options, int count, const clmv_view *views);
 clmv_plan_info info_of(clmv_plan plan);
 void run(clmv_plan plan);
 cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from);

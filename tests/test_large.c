@@ -67,7 +67,10 @@ TEST(every_route_reaches_past_4_gib) {
     };
     for (size_t j = 0; j < sizeof cases / sizeof *cases; j++)
       check_route(cases[j].far, cases[j].near,
-                  &(clmv_plan_options){sizeof(clmv_plan_options), cases[j].route, shape}, i % 2);
+                  &(clmv_plan_options){.struct_size = sizeof(clmv_plan_options),
+                                       .route = cases[j].route,
+                                       .device_shape = shape},
+                  i % 2);
   }
   OK(clReleaseMemObject(far.buffer));
 }

@@ -188,10 +188,11 @@ typedef struct worker {
 
 static void *run_trials(void *argument) {
   worker *self = argument;
-  uint64_t routes = 0;
+  trial_coverage covered = {0};
   for (uint64_t i = 0; i < 300; i++)
-    self->failures += !trial_run(&self->own, &(trial_options){.bytes = 2000, .one_shot = i % 4 > 0},
-                                 self->first_seed + i, &routes);
+    self->failures +=
+        !trial_run(&self->own, &(trial_options){.bytes = 2000, .one_shot = i % 4 > 0, .host = true},
+                   self->first_seed + i, &covered);
   return NULL;
 }
 

@@ -15,7 +15,7 @@ static clmvi_schedule plan(const clmvi_facts *facts, clmv_view dst, clmv_view sr
   static char handles[2];
   clmvi_schedule schedule;
   OK(clmvi_schedule_init(&schedule, facts));
-  clmvi_move move = {{dst, src}, {CLMVI_OWN_MEMORIES, CLMVI_OWN_MEMORIES + 1}};
+  clmvi_move move = {.views = {dst, src}, .memory = {CLMVI_OWN_MEMORIES, CLMVI_OWN_MEMORIES + 1}};
   for (int side = 0; side < 2; side++) {
     cl_mem handle = (cl_mem)&handles[side];
     move.views[side].buffer = handle;

@@ -127,8 +127,9 @@ TEST(a_repeated_source_crosses_to_the_host_once) {
   clmv_view src = in(&a, column(3));
   OK(clmv_view_broadcast(&src, SHAPE(50, 100)));
   const clmv_view dst = at(allocate(host.size), dense(4, SHAPE(50, 100)));
-  clmv_plan plan = plan_of(1, (clmv_view[]){dst, src});
-  assert_int_equal(info_of(plan).temporary_bytes, 200);
+  clmv_plan plan = plan_with((clmv_plan_options){.transfer = CLMV_TRANSFER_PIPELINE}, 1,
+                             (clmv_view[]){dst, src});
+  assert_int_equal(info_of(plan).host_staging_bytes, 200);
   run(plan);
   expect_copy(&host, dst, &a, src);
   assert_memory_equal(dst.host, host.expected, host.size);

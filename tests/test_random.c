@@ -11,20 +11,20 @@ static int open_with_options(void **state) {
   return fixture_open_with(&options);
 }
 
-static uint64_t run_trials(const device *where, trial_options kind, uint64_t first_seed,
-                           int count) {
-  uint64_t routes = 0;
+static trial_coverage run_trials(const device *where, trial_options kind, uint64_t first_seed,
+                                 int count) {
+  trial_coverage covered = {0};
   for (int i = 0; i < (small ? count / 10 : count); i++) {
     /* Every fourth is large enough for several tiles along each axis. */
     kind.bytes = small ? (i % 4 ? 4 << 10 : 48 << 10) : (i % 4 ? 40 << 10 : 600 << 10);
-    assert_true(trial_run(where, &kind, first_seed + i, &routes));
+    assert_true(trial_run(where, &kind, first_seed + i, &covered));
   }
-  return routes;
+  return covered;
 }
 
 static void force(clmv_route route, int count) {
   const uint64_t routes =
-      run_trials(&on, (trial_options){.route = route}, UINT64_C(100000) * route, count);
+      run_trials(&on, (trial_options){.route = route}, UINT64_C(100000) * route, count).routes;
   assert_true(routes >> route & 1);
 }
 

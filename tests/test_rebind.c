@@ -35,16 +35,24 @@ TEST(the_plan_lets_go_of_the_old_buffer_and_holds_the_new) {
   free(new.expected);
 }
 
-TEST(host_arrays_may_come_to_overlap) {
-  array data = array_new(3604, 1);
-  char first[3600] = "", second[3600] = "", shared[3604];
+TEST(host_arrays_may_interleave_but_not_come_to_overlap) {
+  array data = array_new(7200, 1);
+  char first[7200] = "", second[7200] = "", shared[7200];
   memcpy(shared, data.expected, sizeof shared);
-  clmv_plan plan = plan_of(1, (clmv_view[]){at(first, plain()), at(second, transposed(plain()))});
-  OK(rebind(plan, at(shared, plain()), at(first, plain())));
-  OK(rebind(plan, at(shared + 4, plain()), at(second, plain())));
+  const clmv_view even = sliced(dense(4, SHAPE(30, 60)), 1, 0, 30, 2), turned = transposed(even);
+  clmv_plan plan = plan_of(1, (clmv_view[]){at(first, even), at(second, turned)});
+  OK(rebind(plan, at(shared, even), at(first, even)));
+  REFUSED(rebind(plan, at(shared + 2, even), at(second, even)), CLMV_ERROR_REBIND, "would overlap");
+  OK(rebind(plan, at(shared + 4, even), at(second, even)));
   run(plan);
-  expect_copy(&data, plain(), &data, shifted(transposed(plain()), 4));
+  expect_copy(&data, even, &data, shifted(turned, 4));
   assert_memory_equal(shared, data.expected, sizeof shared);
+  OK(clmv_plan_release(plan));
+
+  /* Two downloads share a transfer, and threads unpack them in any order. */
+  plan = plan_of(
+      2, (clmv_view[]){at(first, even), in(&data, even), at(second, even), in(&data, turned)});
+  REFUSED(rebind(plan, at(first + 2, even), at(second, even)), CLMV_ERROR_REBIND, "would overlap");
   OK(clmv_plan_release(plan));
   array_free(&data);
 }
@@ -92,7 +100,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(two_buffers_swap_while_runs_are_in_flight),
       cmocka_unit_test(the_plan_lets_go_of_the_old_buffer_and_holds_the_new),
-      cmocka_unit_test(host_arrays_may_come_to_overlap),
+      cmocka_unit_test(host_arrays_may_interleave_but_not_come_to_overlap),
       cmocka_unit_test(memory_that_would_void_the_plan_is_refused),
   };
   return RUN_TESTS(tests);

@@ -56,8 +56,8 @@ enum {
   CLMV_ERROR_SELF_OVERLAP = -9004,  /* two elements of a destination may share a byte */
   CLMV_ERROR_FOREIGN = -9005,       /* an object belongs to another context or device */
   CLMV_ERROR_ACCESS = -9006,        /* a buffer's flags forbid the move */
-  CLMV_ERROR_STATE = -9007,         /* the plan is not built yet, or is built already */
-  CLMV_ERROR_REBIND = -9008         /* the new memory would void the plan */
+  CLMV_ERROR_STATE = -9007, /* the plan is not built yet, is built already, or lost its memory */
+  CLMV_ERROR_REBIND = -9008 /* the new memory would void the plan */
 };
 
 /* A sentence about this thread's latest failure, valid until its next one. */
@@ -126,7 +126,7 @@ CLMV_API cl_int clmv_view_broadcast(clmv_view *view, int rank, const int64_t *sh
 
 /* ---- Contexts -------------------------------------------------------------------------------- */
 
-/* The compiled kernels and other caches for one device of one cl_context. */
+/* The compiled kernels, staging memory and threads for one device of one cl_context. */
 typedef struct clmv_context_s *clmv_context;
 
 /* The kernel families. A forced route takes every move that it can express, and the others take
@@ -151,20 +151,41 @@ typedef enum clmv_device_shape {
   CLMV_DEVICE_SHAPE_CPU = 2  /* one work-item for each cache-sized block */
 } clmv_device_shape;
 
+/* The ways between the host and a buffer. Forcing one works as it does for routes. */
+typedef enum clmv_transfer {
+  CLMV_TRANSFER_AUTO = 0,
+  CLMV_TRANSFER_PLAIN = 1,    /* one contiguous range, by the driver's own read or write */
+  CLMV_TRANSFER_RECT = 2,     /* rows at a pitch, by the driver's Rect call */
+  CLMV_TRANSFER_PIPELINE = 3, /* anything, in chunks through the context's staging memory */
+  CLMV_TRANSFER_MAPPED = 4    /* by host threads, straight to or from the mapped buffer */
+} clmv_transfer;
+
+/* The transfer's name in lower case, such as "rect", or NULL if there is no such transfer. */
+CLMV_API const char *clmv_transfer_name(clmv_transfer transfer);
+
+#define CLMV_MAX_THREADS 1024
+#define CLMV_MIN_STAGING_BYTES 64
+
 typedef struct clmv_context_options {
   size_t struct_size;
   clmv_route route;               /* for one-shot calls, and the default for plans */
   clmv_device_shape device_shape; /* likewise */
   size_t max_group_size;          /* work-items; lowers the device's limit */
   size_t streaming_bytes;         /* a CPU writes moves this large past its caches */
+  clmv_transfer transfer;         /* for one-shot calls, and the default for plans */
+  /* The threads that copy host memory, the caller's included. By default there is one for each core
+   * that the process may use, up to 32. */
+  size_t threads;
+  /* The bound on pinned staging memory, and again on the device's. By default 64 MiB. */
+  size_t staging_bytes;
 } clmv_context_options;
 
 /* `device` may be NULL if `opencl` has only one. `opencl` is retained until the release. */
 CLMV_API cl_int clmv_context_create(cl_context opencl, cl_device_id device,
                                     const clmv_context_options *options, clmv_context *context);
 
-/* Safe with work in flight. The caches go when the context's last plan is released too.
- * NULL is ignored. */
+/* Safe with work in flight. What the context owns goes when its last plan is released too, and that
+ * includes any memory from clmv_host_alloc that is not freed yet. NULL is ignored. */
 CLMV_API cl_int clmv_context_release(clmv_context context);
 
 typedef struct clmv_context_info {
@@ -175,19 +196,33 @@ typedef struct clmv_context_info {
   size_t local_bytes;     /* local memory that a group may use */
   size_t streaming_bytes; /* see clmv_context_options */
   size_t programs_built;  /* so far */
+  cl_bool shares_host_memory;
+  size_t threads, staging_bytes;                   /* see clmv_context_options */
+  size_t host_staging_bytes, device_staging_bytes; /* reserved so far */
 } clmv_context_info;
 
 /* The facts that planning uses. Set info->struct_size first. */
 CLMV_API cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info);
+
+/* ---- Pinned memory --------------------------------------------------------------------------- */
+
+/* Host memory that the device reads and writes directly. Views of it need no marking. A transfer
+ * between it and a buffer does not block if both sides are one contiguous range in the same order:
+ * wait for its event before touching the memory. Allocating is slow, so keep what you allocate. */
+CLMV_API cl_int clmv_host_alloc(clmv_context context, size_t bytes, void **host);
+
+/* First waits for the queues on which clmove may still be transferring it. NULL is ignored. */
+CLMV_API cl_int clmv_host_free(clmv_context context, void *host);
 
 /* ---- One-shot moves -------------------------------------------------------------------------- */
 
 /* dst[...] = src, between any two memories. The views may overlap: src is read first. No byte
  * outside the elements of dst is written.
  *
- * Between buffers the call does not block. With a host view it waits for the wait list (and the
- * earlier commands of an in-order queue), and returns when it is done with the host memory.
- * `event`, if not NULL, covers the whole move, also on an out-of-order queue. */
+ * Between buffers the call does not block, nor for a dense transfer of pinned memory. With any
+ * other host view it waits for the wait list (and the earlier commands of an in-order queue), and
+ * returns when it is done with the host memory. `event`, if not NULL, covers the whole move, also
+ * on an out-of-order queue. */
 CLMV_API cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue,
                                   const clmv_view *dst, const clmv_view *src, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
@@ -196,6 +231,14 @@ CLMV_API cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue,
 CLMV_API cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue,
                                   const clmv_view *dst, const void *value, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
+
+/* dst[...] = src, where each side has its own context and queue, of any devices and platforms. It
+ * waits for the earlier commands of in-order queues and for the wait list, whose events may belong
+ * to either cl_context, and returns when the copy is complete. */
+CLMV_API cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue,
+                                 const clmv_view *dst, clmv_context src_context,
+                                 cl_command_queue src_queue, const clmv_view *src,
+                                 cl_uint wait_count, const cl_event *wait_list);
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
 
@@ -207,6 +250,8 @@ typedef struct clmv_plan_options {
   size_t struct_size;
   clmv_route route;
   clmv_device_shape device_shape;
+  clmv_transfer transfer;
+  size_t staging_bytes; /* lowers the context's bound for this plan */
 } clmv_plan_options;
 
 CLMV_API cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options,
@@ -217,7 +262,7 @@ CLMV_API cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *
 CLMV_API cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src);
 CLMV_API cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value);
 
-/* Chooses the routes, compiles the kernels and reserves the temporary memory. */
+/* Chooses the routes, compiles the kernels and reserves the temporary and staging memory. */
 CLMV_API cl_int clmv_plan_build(clmv_plan plan);
 
 /* Blocks as clmv_enqueue_copy does. The runs of one plan execute in the order of the calls, also on
@@ -228,8 +273,9 @@ CLMV_API cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uin
 
 /* For later runs, every move on the memory of from[i] uses the memory of to[i]. All pairs take
  * effect at once, so two buffers can be swapped. The views of a pair may differ only in their
- * memory. CLMV_ERROR_REBIND, with the plan unchanged, if that memory is of the other kind, too
- * small, less aligned, has stricter flags, or changes which of the plan's buffers overlap. */
+ * memory. CLMV_ERROR_REBIND, with the plan unchanged, if that memory is of another kind (buffer,
+ * pinned, other host memory), too small, less aligned, has stricter flags, or overlaps where the
+ * old memory did not. */
 CLMV_API cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
                                  const clmv_view *const *from);
 
@@ -237,10 +283,13 @@ typedef struct clmv_plan_info {
   size_t struct_size;
   size_t moves;
   size_t launches;             /* kernels and device-to-device copies in a run */
-  size_t host_steps;           /* uploads, downloads and host-to-host copies in a run */
+  size_t host_steps;           /* uploads, downloads and host copies; a pipeline counts as one */
   size_t temporary_bytes;      /* on the device */
-  size_t host_temporary_bytes; /* for packing host views */
+  size_t host_temporary_bytes; /* for host moves whose sides overlap */
   uint64_t routes;             /* bit r is set if a launch takes the clmv_route r */
+  uint64_t transfer_kinds;     /* bit t is set if a step takes the clmv_transfer t */
+  size_t transfers;            /* the driver's read and write commands in a run */
+  size_t host_staging_bytes, device_staging_bytes; /* of the context's, that a run uses */
 } clmv_plan_info;
 
 /* Set info->struct_size first. */

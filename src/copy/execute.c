@@ -1,8 +1,12 @@
 #include "copy/execute.h"
 
 #include "copy/host.h"
+#include "copy/mapped.h"
+#include "copy/pipeline.h"
+#include "copy/wire.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static cl_int set_arguments(const clmvi_schedule *schedule, const clmvi_step *step,
                             cl_kernel kernel) {
@@ -34,7 +38,7 @@ static cl_int launch_idle(const clmvi_schedule *schedule, const clmvi_step *step
 static cl_int finish_compiling(const clmvi_schedule *schedule, const clmvi_step *step,
                                clmv_context context) {
   cl_command_queue queue = NULL;
-  CLMVI_TRY(clmvi_context_setup_queue(context, &queue));
+  CLMVI_TRY(clmvi_context_own_queue(context, &queue));
   pthread_mutex_lock(&step->program->lock);
   const cl_int status = step->program->launched ? CL_SUCCESS : launch_idle(schedule, step, queue);
   step->program->launched = status == CL_SUCCESS;
@@ -65,16 +69,23 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
     own[CLMVI_HOST_SCRATCH].host = malloc((size_t)schedule->host_scratch_bytes);
     CLMVI_TRY(clmvi_allocated(own[CLMVI_HOST_SCRATCH].host, (size_t)schedule->host_scratch_bytes));
   }
-  for (int i = 0; i < CLMVI_OWN_MEMORIES && !schedule->one_shot; i++)
+  for (int i = 0; i <= CLMVI_SCRATCH && !schedule->one_shot; i++)
     if (own[i].buffer.handle)
       CLMVI_TRY(clmvi_buffer_commit(context, own[i].buffer.handle));
-  return CL_SUCCESS;
+  if (schedule->ring.slots == 0)
+    return CL_SUCCESS;
+  pthread_mutex_lock(&context->ring.lock);
+  const cl_int status = clmvi_ring_reserve(context, &schedule->ring);
+  pthread_mutex_unlock(&context->ring.lock);
+  return status;
 }
 
 cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context) {
   CLMVI_TRY(reserve_memory(schedule, context));
-  for (size_t i = 0; i < schedule->steps.count; i++) {
+  for (size_t i = 0, next_outer = 0; i < schedule->steps.count; i++) {
     clmvi_step *step = &schedule->steps.items[i];
+    const bool outer = i == next_outer;
+    next_outer += outer ? 1 + step->inner_steps : 0;
     if (step->kind != CLMVI_STEP_KERNEL)
       continue;
     CLMVI_TRY(clmvi_program_get(context, &step->variant, &step->program));
@@ -82,7 +93,9 @@ cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context) {
       continue;
     if (schedule->facts.compiles_at_launch)
       CLMVI_TRY(finish_compiling(schedule, step, context));
-    CLMVI_TRY(clmvi_program_make_kernel(step->program, &step->kernel));
+    /* The slots of a pipeline change when the ring grows. */
+    if (outer)
+      CLMVI_TRY(clmvi_program_make_kernel(step->program, &step->kernel));
   }
   return clmvi_schedule_bind(schedule);
 }
@@ -93,7 +106,7 @@ void clmvi_schedule_unreserve(clmvi_schedule *schedule) {
       clReleaseKernel(schedule->steps.items[i].kernel);
     schedule->steps.items[i].kernel = NULL;
   }
-  for (size_t i = 0; i < CLMVI_OWN_MEMORIES && i < schedule->memories.count; i++) {
+  for (size_t i = 0; i <= CLMVI_HOST_SCRATCH && i < schedule->memories.count; i++) {
     clmvi_memory *memory = &schedule->memories.items[i];
     if (memory->buffer.handle)
       clReleaseMemObject(memory->buffer.handle);
@@ -129,36 +142,73 @@ static cl_int launch_shared(const clmvi_schedule *schedule, const clmvi_step *st
   return status;
 }
 
-static cl_int run_step(const clmvi_schedule *schedule, const clmvi_step *step, clmvi_chain *chain,
-                       bool last) {
-  if (step->kind == CLMVI_STEP_KERNEL)
-    return step->kernel ? launch(step, step->kernel, chain, last)
-                        : launch_shared(schedule, step, chain, last);
-  const clmvi_box *box = &step->box;
-  const clmvi_memory *dst = clmvi_memory_of(schedule, box, CLMVI_DST),
-                     *src = clmvi_memory_of(schedule, box, CLMVI_SRC);
-  const int64_t to = box->offset[CLMVI_DST], from = box->offset[CLMVI_SRC];
-  const size_t bytes = (size_t)box->run;
-  if (step->kind == CLMVI_STEP_DRIVER_COPY)
-    return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueCopyBuffer, chain->queue,
-                                                 clmvi_memory_handle(src), clmvi_memory_handle(dst),
-                                                 (size_t)from, (size_t)to, bytes,
-                                                 CLMVI_LINK(chain, last)));
-  /* An earlier command may still be using the memory of a host copy. */
-  CLMVI_TRY(clmvi_chain_wait(chain, step->kind == CLMVI_STEP_HOST_COPY));
-  if (step->kind == CLMVI_STEP_UPLOAD)
-    return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueWriteBuffer, chain->queue,
-                                                 clmvi_memory_handle(dst), CL_TRUE, (size_t)to,
-                                                 bytes, src->host + from, CLMVI_LINK(chain, last)));
-  if (step->kind == CLMVI_STEP_DOWNLOAD)
-    return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueReadBuffer, chain->queue,
-                                                 clmvi_memory_handle(src), CL_TRUE, (size_t)from,
-                                                 bytes, dst->host + to, CLMVI_LINK(chain, last)));
-  return clmvi_host_copy(box, dst->host, src->host);
+static cl_int copy_by_driver(const clmvi_schedule *schedule, const clmvi_box *box,
+                             clmvi_chain *chain, bool last) {
+  return clmvi_chain_advance(
+      chain, CLMVI_CALL(clEnqueueCopyBuffer, chain->queue,
+                        clmvi_memory_handle(clmvi_memory_of(schedule, box, CLMVI_SRC)),
+                        clmvi_memory_handle(clmvi_memory_of(schedule, box, CLMVI_DST)),
+                        (size_t)box->offset[CLMVI_SRC], (size_t)box->offset[CLMVI_DST],
+                        (size_t)box->run, CLMVI_LINK(chain, last)));
 }
 
-cl_int clmvi_schedule_run(const clmvi_schedule *schedule, clmvi_chain *chain) {
-  for (size_t i = 0; i < schedule->steps.count; i++)
-    CLMVI_TRY(run_step(schedule, &schedule->steps.items[i], chain, i + 1 == schedule->steps.count));
+static cl_int copy_on_host(const clmvi_schedule *schedule, clmv_context context,
+                           const clmvi_step *step, clmvi_chain *chain) {
+  /* An earlier command may still be using the memory. */
+  CLMVI_TRY(clmvi_chain_wait(chain, true));
+  const clmvi_box *box = &step->box;
+  if (step->kind == CLMVI_STEP_HOST_COPY)
+    clmvi_tasks_run(schedule, context, step->parts, NULL);
+  else
+    memmove(clmvi_memory_of(schedule, box, CLMVI_DST)->host + box->offset[CLMVI_DST],
+            clmvi_memory_of(schedule, box, CLMVI_SRC)->host + box->offset[CLMVI_SRC],
+            (size_t)box->run);
   return CL_SUCCESS;
+}
+
+static cl_int run_step(clmvi_schedule *schedule, clmv_context context, const clmvi_step *step,
+                       clmvi_chain *chain, bool last) {
+  switch (step->kind) {
+  case CLMVI_STEP_KERNEL:
+    return step->kernel ? launch(step, step->kernel, chain, last)
+                        : launch_shared(schedule, step, chain, last);
+  case CLMVI_STEP_DRIVER_COPY:
+    return copy_by_driver(schedule, &step->box, chain, last);
+  case CLMVI_STEP_WIRE:
+    return clmvi_wire_run(schedule, context, step, chain, last);
+  case CLMVI_STEP_MAPPED:
+    return clmvi_mapped_run(schedule, context, step, chain, last);
+  case CLMVI_STEP_PIPELINE: {
+    const clmvi_half half = {schedule, context, step, chain};
+    return step->device == CLMVI_DST ? clmvi_pipeline_run(NULL, &half)
+                                     : clmvi_pipeline_run(&half, NULL);
+  }
+  default:
+    return copy_on_host(schedule, context, step, chain);
+  }
+}
+
+cl_int clmvi_steps_run(clmvi_schedule *schedule, clmv_context context, clmvi_range steps,
+                       clmvi_chain *chain) {
+  for (size_t next = steps.first; next < steps.end;) {
+    const clmvi_step *step = &schedule->steps.items[next];
+    next += 1 + step->inner_steps;
+    CLMVI_TRY(run_step(schedule, context, step, chain, next == steps.end));
+  }
+  return CL_SUCCESS;
+}
+
+static bool uses_pinned_memory(const clmvi_schedule *schedule) {
+  for (size_t i = 0; i < schedule->memories.count; i++)
+    if (schedule->memories.items[i].pinned)
+      return true;
+  return false;
+}
+
+cl_int clmvi_schedule_run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain) {
+  const cl_int status =
+      clmvi_steps_run(schedule, context, (clmvi_range){0, schedule->steps.count}, chain);
+  if (status != CL_SUCCESS && uses_pinned_memory(schedule))
+    clmvi_chain_drain(chain);
+  return status;
 }

@@ -5,14 +5,18 @@
 #include "copy/schedule.h"
 #include "runtime/chain.h"
 
-/* Gets all that a run needs: programs, scratch and constants, and for a plan its own kernels.
- * Always call clmvi_schedule_unreserve. */
+/* Gets all that a run needs: programs, scratch, constants and staging, and for a plan its own
+ * kernels. Always call clmvi_schedule_unreserve. */
 cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context);
 void clmvi_schedule_unreserve(clmvi_schedule *schedule);
 
 /* Points a plan's kernels at its present memories. */
 cl_int clmvi_schedule_bind(const clmvi_schedule *schedule);
 
-cl_int clmvi_schedule_run(const clmvi_schedule *schedule, clmvi_chain *chain);
+cl_int clmvi_steps_run(clmvi_schedule *schedule, clmv_context context, clmvi_range steps,
+                       clmvi_chain *chain);
+
+/* All the steps. After a failure, no command is left that touches host memory. */
+cl_int clmvi_schedule_run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain);
 
 #endif

@@ -1,11 +1,30 @@
-/* A schedule in words. Axes are listed as NumPy would list them, the fastest of dst last. */
-#include "copy/schedule.h"
+/* A schedule in numbers and in words. Axes are listed as NumPy would list them, the fastest of dst
+ * last. */
+#include "copy/wire.h"
 
 #include <inttypes.h>
 
-static const char *const KIND_NAMES[] = {[CLMVI_STEP_UPLOAD] = "upload",
-                                         [CLMVI_STEP_DOWNLOAD] = "download",
-                                         [CLMVI_STEP_HOST_COPY] = "host copy"};
+clmv_plan_info clmvi_schedule_info(const clmvi_schedule *schedule) {
+  const clmvi_ring_size *ring = &schedule->ring;
+  clmv_plan_info info = {.temporary_bytes = (size_t)schedule->scratch_bytes,
+                         .host_temporary_bytes = (size_t)schedule->host_scratch_bytes,
+                         .host_staging_bytes = (size_t)(ring->slots * ring->host_bytes),
+                         .device_staging_bytes = (size_t)(ring->slots * ring->device_bytes)};
+  for (size_t i = 0; i < schedule->steps.count; i++) {
+    const clmvi_step *step = &schedule->steps.items[i];
+    const bool wire = step->kind == CLMVI_STEP_WIRE;
+    info.transfers += wire;
+    if (step->route != CLMV_ROUTE_AUTO) {
+      info.launches++;
+      info.routes |= UINT64_C(1) << step->route;
+    } else if (!wire || step->transfer != CLMV_TRANSFER_PIPELINE) {
+      info.host_steps++;
+    }
+    if (step->transfer != CLMV_TRANSFER_AUTO)
+      info.transfer_kinds |= UINT64_C(1) << step->transfer;
+  }
+  return info;
+}
 
 static cl_int print_tuple(clmvi_bytes *text, const char *label, const int64_t *values, int rank) {
   CLMVI_TRY(clmvi_bytes_print(text, "%s (", label));
@@ -42,35 +61,68 @@ static cl_int print_launch(clmvi_bytes *text, const clmvi_step *step) {
   return clmvi_bytes_print(text, "\n");
 }
 
-static cl_int print_step(clmvi_bytes *text, const clmvi_step *step, size_t number) {
-  const char *name =
-      step->route == CLMV_ROUTE_AUTO ? KIND_NAMES[step->kind] : clmv_route_name(step->route);
-  CLMVI_TRY(clmvi_bytes_print(text, "%zu. %s: ", number, name));
+static cl_int print_name(clmvi_bytes *text, const clmvi_step *step) {
+  if (step->route != CLMV_ROUTE_AUTO)
+    return clmvi_bytes_print(text, "%s", clmv_route_name(step->route));
+  if (step->transfer == CLMV_TRANSFER_AUTO)
+    return clmvi_bytes_print(text, "host copy");
+  const clmv_transfer transfer =
+      step->kind == CLMVI_STEP_WIRE ? clmvi_wire_kind(&step->box) : step->transfer;
+  return clmvi_bytes_print(text, "%s %s", clmv_transfer_name(transfer),
+                           step->device == CLMVI_DST ? "upload" : "download");
+}
+
+/* The line of a step, after its number. */
+static cl_int print_step(clmvi_bytes *text, const clmvi_step *step) {
+  static const char *const own[CLMVI_OWN_MEMORIES] = {
+      "the fill value", "a temporary", "a temporary", "device staging", "host staging"};
+  CLMVI_TRY(print_name(text, step));
+  CLMVI_TRY(clmvi_bytes_print(text, ": "));
   if (step->box_count > 1)
     CLMVI_TRY(clmvi_bytes_print(text, "%zu moves, the first with ", step->box_count));
   CLMVI_TRY(print_box(text, &step->box));
   const int *memory = step->box.memory;
-  CLMVI_TRY(clmvi_bytes_print(text, "%s%s\n",
-                              memory[CLMVI_SRC] == CLMVI_CONSTANTS     ? ", from the fill value"
-                              : memory[CLMVI_SRC] < CLMVI_OWN_MEMORIES ? ", from a temporary"
-                                                                       : "",
-                              memory[CLMVI_DST] < CLMVI_OWN_MEMORIES ? ", to a temporary" : ""));
+  if (memory[CLMVI_SRC] < CLMVI_OWN_MEMORIES)
+    CLMVI_TRY(clmvi_bytes_print(text, ", from %s", own[memory[CLMVI_SRC]]));
+  if (memory[CLMVI_DST] < CLMVI_OWN_MEMORIES)
+    CLMVI_TRY(clmvi_bytes_print(text, ", to %s", own[memory[CLMVI_DST]]));
+  CLMVI_TRY(clmvi_bytes_print(text, "\n"));
   return step->kind == CLMVI_STEP_KERNEL ? print_launch(text, step) : CL_SUCCESS;
 }
 
+static cl_int print_chunks(clmvi_bytes *text, const clmvi_schedule *schedule, size_t index) {
+  const clmvi_range chunks = schedule->steps.items[index].parts;
+  const clmvi_chunk *first = &schedule->chunks.items[chunks.first];
+  const size_t count = chunks.end - chunks.first;
+  CLMVI_TRY(clmvi_bytes_print(text, "   %zu %s, %s by host threads; the commands of the first:\n",
+                              count, count == 1 ? "chunk" : "chunks",
+                              first->tasks.end > first->tasks.first ? "staged" : "not staged"));
+  for (index++; index < first->wires.end || index < first->kernels.end; index++) {
+    CLMVI_TRY(clmvi_bytes_print(text, "   - "));
+    CLMVI_TRY(print_step(text, &schedule->steps.items[index]));
+  }
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text) {
-  size_t launches = 0;
-  for (size_t i = 0; i < schedule->steps.count; i++)
-    launches += schedule->steps.items[i].route != CLMV_ROUTE_AUTO;
-  CLMVI_TRY(clmvi_bytes_print(text, "%zu %s of the %s shape, %" PRId64 " temporary bytes", launches,
-                              launches == 1 ? "launch" : "launches",
+  const clmv_plan_info info = clmvi_schedule_info(schedule);
+  CLMVI_TRY(clmvi_bytes_print(text, "%zu %s of the %s shape, %zu temporary bytes", info.launches,
+                              info.launches == 1 ? "launch" : "launches",
                               clmvi_is_cpu(&schedule->facts) ? "CPU" : "GPU",
-                              schedule->scratch_bytes));
-  if (schedule->host_scratch_bytes > 0)
-    CLMVI_TRY(
-        clmvi_bytes_print(text, " and %" PRId64 " on the host", schedule->host_scratch_bytes));
+                              info.temporary_bytes));
+  if (info.host_temporary_bytes > 0)
+    CLMVI_TRY(clmvi_bytes_print(text, " and %zu on the host", info.host_temporary_bytes));
+  if (schedule->ring.slots > 0)
+    CLMVI_TRY(clmvi_bytes_print(text, "; staging of %zu bytes on the host and %zu on the device",
+                                info.host_staging_bytes, info.device_staging_bytes));
   CLMVI_TRY(clmvi_bytes_print(text, "\n"));
-  for (size_t i = 0; i < schedule->steps.count; i++)
-    CLMVI_TRY(print_step(text, &schedule->steps.items[i], i + 1));
+  for (size_t i = 0, number = 1; i < schedule->steps.count; number++) {
+    const clmvi_step *step = &schedule->steps.items[i];
+    CLMVI_TRY(clmvi_bytes_print(text, "%zu. ", number));
+    CLMVI_TRY(print_step(text, step));
+    if (step->kind == CLMVI_STEP_PIPELINE)
+      CLMVI_TRY(print_chunks(text, schedule, i));
+    i += 1 + step->inner_steps;
+  }
   return CL_SUCCESS;
 }

@@ -46,13 +46,18 @@ void clmvi_hazards_find_aliases(clmvi_schedule *schedule) {
   }
 }
 
-/* The home of one side of a move, or -1 if that is not one of the caller's buffers. */
+/* All host memory has one home, where the origin of a view is its address. -1 for a fill's value.
+ */
 static int home_of(const clmvi_schedule *schedule, const clmvi_move *move, int side) {
-  return move->views[side].buffer ? schedule->memories.items[move->memory[side]].home : -1;
+  return move->views[side].buffer ? schedule->memories.items[move->memory[side]].home
+         : move->views[side].host ? CLMVI_HOST_SCRATCH
+                                  : -1;
 }
 
 static access access_of(const clmvi_schedule *schedule, const clmvi_move *move, int side) {
-  const int64_t origin = clmvi_memory_origin(&schedule->memories.items[move->memory[side]]);
+  const clmvi_memory *memory = &schedule->memories.items[move->memory[side]];
+  const int64_t origin =
+      memory->host ? (int64_t)(uintptr_t)memory->host : clmvi_memory_origin(memory);
   const clmvi_span span = clmvi_view_span(&move->views[side]);
   return (access){&move->views[side], origin, {span.low + origin, span.high + origin}};
 }
@@ -128,4 +133,29 @@ void clmvi_hazards_free(clmvi_hazards *hazards) {
   for (size_t i = 0; i < hazards->count; i++)
     free(hazards->accesses[i].list.items);
   free(hazards->accesses);
+}
+
+static cl_int recheck(clmvi_hazards *hazards, const clmvi_schedule *schedule) {
+  size_t phase = 0;
+  for (size_t i = 0; i < schedule->moves.count; i++) {
+    const clmvi_move *move = &schedule->moves.items[i];
+    if (move->phase == 0 || (!move->views[CLMVI_DST].host && !move->views[CLMVI_SRC].host))
+      continue;
+    if (move->phase != phase)
+      clmvi_hazards_clear(hazards);
+    phase = move->phase;
+    if ((move->separated && clmvi_move_overlaps(schedule, move)) ||
+        clmvi_hazards_conflict(hazards, schedule, move))
+      return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as host arrays "
+                                           "that were separate would overlap");
+    CLMVI_TRY(clmvi_hazards_add(hazards, schedule, move));
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_hazards_recheck_host(const clmvi_schedule *schedule) {
+  clmvi_hazards hazards = {0};
+  const cl_int status = recheck(&hazards, schedule);
+  clmvi_hazards_free(&hazards);
+  return status;
 }

@@ -1,4 +1,4 @@
-/* The bytes that a set of moves reads and writes in buffers, to tell whether one more move is
+/* The bytes that a set of moves reads and writes, to tell whether one more move is
  * independent of them. */
 #ifndef CLMVI_COPY_HAZARDS_H
 #define CLMVI_COPY_HAZARDS_H
@@ -15,7 +15,7 @@ typedef struct clmvi_hazards {
 /* Sets `home` and `through_root` of every memory. */
 void clmvi_hazards_find_aliases(clmvi_schedule *schedule);
 
-/* Whether a move between buffers may read what it writes. */
+/* Whether a move may read what it writes. */
 bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move);
 
 /* False if the move is proven independent of the set. */
@@ -28,5 +28,8 @@ cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
 
 void clmvi_hazards_clear(clmvi_hazards *hazards);
 void clmvi_hazards_free(clmvi_hazards *hazards);
+
+/* Fails unless what planning proved about host memory also holds at its present addresses. */
+cl_int clmvi_hazards_recheck_host(const clmvi_schedule *schedule);
 
 #endif

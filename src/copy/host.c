@@ -1,66 +1,104 @@
 #include "copy/host.h"
 
-#include "layout/overlap.h"
+#include "copy/host_loops.h"
+#include "copy/route.h"
 
-#include <stdlib.h>
-#include <string.h>
+/* Smaller shares spread a small copy over more threads; each one restarts the prefetchers. */
+static const int64_t SHARE_BYTES = 64 << 10;
+/* A shorter run takes as long to copy as one of this size. */
+static const int64_t LEAST_RUN_COST = 16;
+/* The rows of a tile. Those of dst are longer, as only the whole lines in them can be streamed. */
+static const int64_t TILE_DST_BYTES = 512;
+static const int64_t TILE_SRC_BYTES = 256;
 
-static inline void copy_runs(char *dst, const char *src, const clmvi_axis *axis, size_t run) {
-  for (int64_t i = 0; i < axis->length; i++)
-    memcpy(dst + i * axis->stride[CLMVI_DST], src + i * axis->stride[CLMVI_SRC], run);
-}
-
-/* With a constant size, memcpy is one instruction. */
-static void copy_line(char *dst, const char *src, const clmvi_axis *axis, int64_t run) {
-  switch (run) {
-  case 1:
-    copy_runs(dst, src, axis, 1);
-    break;
-  case 2:
-    copy_runs(dst, src, axis, 2);
-    break;
-  case 4:
-    copy_runs(dst, src, axis, 4);
-    break;
-  case 8:
-    copy_runs(dst, src, axis, 8);
-    break;
-  case 16:
-    copy_runs(dst, src, axis, 16);
-    break;
-  default:
-    copy_runs(dst, src, axis, (size_t)run);
+static clmvi_task task_for(const clmvi_box *family, size_t count) {
+  if (count == 1 && clmvi_box_is_crossed(family, TILE_DST_BYTES))
+    return (clmvi_task){.partition =
+                            clmvi_partition_make(family, 1,
+                                                 (clmvi_cut){CLMVI_DST, CLMVI_HOST_TILE_BYTES,
+                                                             TILE_DST_BYTES, TILE_SRC_BYTES}),
+                        .tiled = true};
+  int64_t record = 0, cost = 0;
+  for (size_t i = 0; i < count; i++) {
+    record += family[i].run;
+    cost += clmvi_max(family[i].run, LEAST_RUN_COST);
   }
+  const int64_t bytes =
+      cost == record ? SHARE_BYTES : clmvi_max(record, SHARE_BYTES / cost * record);
+  return (clmvi_task){
+      .partition = clmvi_partition_make(
+          family, count, (clmvi_cut){CLMVI_DST, bytes, TILE_DST_BYTES, TILE_SRC_BYTES})};
 }
 
-static void copy_axes(const clmvi_box *box, int rank, char *dst, const char *src) {
-  if (rank == 0) {
-    memmove(dst, src, (size_t)box->run);
-  } else if (rank == 1) {
-    copy_line(dst, src, &box->axes[0], box->run);
-  } else {
-    const clmvi_axis *axis = &box->axes[rank - 1];
-    for (int64_t i = 0; i < axis->length; i++)
-      copy_axes(box, rank - 1, dst + i * axis->stride[CLMVI_DST],
-                src + i * axis->stride[CLMVI_SRC]);
+cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, int64_t whole_bytes,
+                        clmvi_range *tasks) {
+  tasks->first = schedule->tasks.count;
+  int64_t shares = 0;
+  for (size_t next = 0; next < boxes->count;) {
+    const size_t count = clmvi_family_size(&boxes->items[next], boxes->count - next, SHARE_BYTES);
+    clmvi_task task = task_for(&boxes->items[next], count);
+    task.stream = whole_bytes >= schedule->facts.streaming_bytes;
+    task.first_share = shares;
+    shares += task.partition.cells;
+    task.boxes = (clmvi_range){schedule->task_boxes.count, schedule->task_boxes.count + count};
+    CLMVI_TRY(CLMVI_APPEND(&schedule->tasks, task));
+    for (size_t i = 0; i < count; i++, next++)
+      CLMVI_TRY(CLMVI_APPEND(&schedule->task_boxes, boxes->items[next]));
   }
-}
-
-static void copy_disjoint(const clmvi_box *box, char *dst, const char *src) {
-  copy_axes(box, box->rank, dst + box->offset[CLMVI_DST], src + box->offset[CLMVI_SRC]);
-}
-
-cl_int clmvi_host_copy(const clmvi_box *box, char *dst, const char *src) {
-  if (box->rank == 0 || !clmvi_box_may_overlap(box, (int64_t)((uintptr_t)src - (uintptr_t)dst))) {
-    copy_disjoint(box, dst, src);
-    return CL_SUCCESS;
-  }
-  clmvi_box legs[2];
-  const size_t bytes = (size_t)clmvi_box_stage(box, CLMVI_SRC, 0, 0, legs);
-  char *temporary = malloc(bytes);
-  CLMVI_TRY(clmvi_allocated(temporary, bytes));
-  copy_disjoint(&legs[0], temporary, src);
-  copy_disjoint(&legs[1], dst, temporary);
-  free(temporary);
+  tasks->end = schedule->tasks.count;
+  boxes->count = 0;
   return CL_SUCCESS;
+}
+
+cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
+  if (boxes->count == 0)
+    return CL_SUCCESS;
+  clmvi_step *step = NULL;
+  CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_HOST_COPY, CLMV_TRANSFER_AUTO, boxes->items,
+                                   boxes->count, &step));
+  return clmvi_tasks_emit(schedule, boxes, step->bytes, &step->parts);
+}
+
+static const clmvi_task *task_with(const clmvi_host_job *self, int64_t share) {
+  const clmvi_task *tasks = self->schedule->tasks.items;
+  size_t low = self->tasks.first, high = self->tasks.end;
+  while (high - low > 1) {
+    const size_t middle = (low + high) / 2;
+    *(tasks[middle].first_share <= share ? &low : &high) = middle;
+  }
+  return &tasks[low];
+}
+
+static char *start_of(const clmvi_host_job *self, const clmvi_box *box, clmvi_side side) {
+  return box->memory[side] == CLMVI_HOST_SLOT ? self->slots[side]
+                                              : clmvi_memory_of(self->schedule, box, side)->host;
+}
+
+static void run_share(const clmvi_job *job, int64_t share) {
+  const clmvi_host_job *self = (const clmvi_host_job *)job;
+  const clmvi_task *task = task_with(self, share);
+  for (size_t i = task->boxes.first; i < task->boxes.end; i++) {
+    const clmvi_box cell = clmvi_partition_cell(
+        &task->partition, &self->schedule->task_boxes.items[i], share - task->first_share);
+    (task->tiled ? clmvi_host_tile : clmvi_host_walk)(
+        &cell, start_of(self, &cell, CLMVI_DST), start_of(self, &cell, CLMVI_SRC), task->stream);
+  }
+}
+
+clmvi_host_job clmvi_host_job_of(const clmvi_schedule *schedule, clmvi_range tasks, char *dst_slot,
+                                 char *src_slot) {
+  int64_t shares = 0;
+  if (tasks.end > tasks.first) {
+    const clmvi_task *last = &schedule->tasks.items[tasks.end - 1];
+    shares = last->first_share + last->partition.cells;
+  }
+  return (clmvi_host_job){
+      {.run = run_share, .shares = shares}, schedule, tasks, {dst_slot, src_slot}};
+}
+
+void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,
+                     char *slot) {
+  clmvi_host_job work = clmvi_host_job_of(schedule, tasks, slot, slot);
+  clmvi_job_start(context->workers, &work.job);
+  clmvi_job_finish(context->workers, &work.job);
 }

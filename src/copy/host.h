@@ -1,9 +1,29 @@
+/* Copies within host memory: planned as tasks, and run as jobs by the context's threads. */
 #ifndef CLMVI_COPY_HOST_H
 #define CLMVI_COPY_HOST_H
 
-#include "layout/box.h"
+#include "copy/schedule.h"
 
-/* Copies a box within host memory, on the calling thread. The sides may overlap. */
-cl_int clmvi_host_copy(const clmvi_box *box, char *dst, const char *src);
+/* Appends the tasks for a list of independent boxes, and empties it. `whole_bytes` is the size of
+ * the copy that they are part of, or 0 if their results are about to be read. */
+cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, int64_t whole_bytes,
+                        clmvi_range *tasks);
+
+/* Emits a step for a list of independent boxes, if there are any, and empties it. */
+cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);
+
+typedef struct clmvi_host_job {
+  clmvi_job job;
+  const clmvi_schedule *schedule;
+  clmvi_range tasks;
+  char *slots[2]; /* where CLMVI_HOST_SLOT is, by clmvi_side */
+} clmvi_host_job;
+
+clmvi_host_job clmvi_host_job_of(const clmvi_schedule *schedule, clmvi_range tasks, char *dst_slot,
+                                 char *src_slot);
+
+/* Runs tasks to their end. */
+void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,
+                     char *slot);
 
 #endif

@@ -19,23 +19,30 @@ void clmvi_schedule_free(clmvi_schedule *schedule) {
   free(schedule->moves.items);
   free(schedule->values.items);
   free(schedule->steps.items);
+  free(schedule->chunks.items);
+  free(schedule->tasks.items);
+  free(schedule->task_boxes.items);
   free(schedule->constants.items);
 }
 
 static cl_int describe(clmv_context context, const clmv_view *view, const char *name,
                        clmvi_memory *memory) {
   *memory = (clmvi_memory){.host = view->host, .used = clmvi_view_span(view)};
-  if (!view->buffer)
+  if (!view->buffer) {
+    memory->pinned = clmvi_is_pinned(context, memory->host, memory->used.low, memory->used.high);
     return CL_SUCCESS;
+  }
   CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, name, &memory->buffer));
   return clmvi_view_check_bounds(view, memory->buffer.size, name, "buffer");
 }
 
 /* A dense upload is how a read-only buffer gets its contents, so that much is allowed. */
-static cl_int check_writable(const clmvi_move *move, const clmvi_memory *dst) {
+static cl_int check_writable(const clmvi_schedule *schedule, const clmvi_move *move,
+                             const clmvi_memory *dst) {
   const clmv_view *view = &move->views[CLMVI_DST];
   if (!(dst->buffer.flags & CL_MEM_READ_ONLY) ||
-      (move->views[CLMVI_SRC].host && clmvi_box_from_views(view, view).rank == 0))
+      (move->views[CLMVI_SRC].host && !schedule->crossing &&
+       clmvi_box_from_views(view, view).rank == 0))
     return CL_SUCCESS;
   return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer of dst is read-only (CL_MEM_READ_ONLY): only a "
                                        "copy from the host to a range without gaps can write it");
@@ -53,6 +60,7 @@ static int intern(clmvi_schedule *schedule, const clmvi_memory *memory, bool wri
     all[index] = *memory;
   }
   all[index].used = clmvi_span_union(all[index].used, memory->used);
+  all[index].pinned &= memory->pinned;
   all[index].written |= written;
   all[index].read |= !written;
   return index;
@@ -80,7 +88,7 @@ cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const 
   if (src)
     CLMVI_TRY(describe(context, &move.views[CLMVI_SRC], "src", &memories[CLMVI_SRC]));
   CLMVI_TRY(clmvi_view_check_distinct(target));
-  CLMVI_TRY(check_writable(&move, &memories[CLMVI_DST]));
+  CLMVI_TRY(check_writable(schedule, &move, &memories[CLMVI_DST]));
 
   CLMVI_TRY(CLMVI_RESERVE(&schedule->memories, 2));
   CLMVI_TRY(CLMVI_RESERVE(&schedule->moves, 1));

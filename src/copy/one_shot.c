@@ -16,7 +16,7 @@ static cl_int run(clmvi_schedule *schedule, clmv_context context, cl_command_que
   if (status == CL_SUCCESS)
     status = clmvi_schedule_reserve(schedule, context);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_run(schedule, &chain);
+    status = clmvi_schedule_run(schedule, context, &chain);
   clmvi_schedule_unreserve(schedule);
   return clmvi_chain_end(&chain, status);
 }

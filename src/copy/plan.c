@@ -20,7 +20,7 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
                                CLMVI_SIZE_THROUGH(clmv_plan_options, device_shape), options,
                                "options"));
   clmvi_facts facts = context->facts;
-  CLMVI_TRY(clmvi_facts_force(&facts, chosen.route, chosen.device_shape));
+  CLMVI_TRY(clmvi_facts_force(&facts, &chosen));
 
   clmv_plan made = calloc(1, sizeof *made);
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
@@ -75,7 +75,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   cl_int status =
       clmvi_chain_begin(&chain, plan->context, &plan->runs, queue, wait_count, wait_list, event);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_run(&plan->schedule, &chain);
+    status = clmvi_schedule_run(&plan->schedule, plan->context, &chain);
   status = clmvi_chain_end(&chain, status);
   pthread_mutex_unlock(&plan->lock);
   return status;
@@ -83,19 +83,8 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
 
 cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
-  const clmvi_schedule *schedule = &plan->schedule;
-  clmv_plan_info ours = {.moves = plan->moves,
-                         .temporary_bytes = (size_t)schedule->scratch_bytes,
-                         .host_temporary_bytes = (size_t)schedule->host_scratch_bytes};
-  for (size_t i = 0; i < schedule->steps.count; i++) {
-    const clmv_route route = schedule->steps.items[i].route;
-    if (route == CLMV_ROUTE_AUTO) {
-      ours.host_steps++;
-    } else {
-      ours.launches++;
-      ours.routes |= UINT64_C(1) << route;
-    }
-  }
+  clmv_plan_info ours = clmvi_schedule_info(&plan->schedule);
+  ours.moves = plan->moves;
   return clmvi_sized_write(info, &ours, sizeof ours, CLMVI_SIZE_THROUGH(clmv_plan_info, routes),
                            "info");
 }

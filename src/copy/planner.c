@@ -1,11 +1,14 @@
 /* Cuts the list of moves into phases of independent moves, and lowers each move to boxes.
  *
- * A phase runs in four stages: uploads; copies into scratch, for sources that cannot be read in
- * place; the moves themselves; downloads. Host memory is never compared by address: its steps keep
- * the order of their moves, so the schedule holds for any host pointers. */
+ * A phase runs in this order: copies within the host; uploads; copies into scratch, for sources
+ * that cannot be read in place; downloads; moves on the device. So a call that has to block does
+ * not wait for the last of these. */
 #include "copy/fill.h"
 #include "copy/hazards.h"
+#include "copy/host.h"
 #include "copy/route.h"
+#include "copy/transfer.h"
+#include "copy/wire.h"
 
 #include <stdlib.h>
 
@@ -17,7 +20,8 @@ static const int64_t MAX_SHARED_SCRATCH = 256 << 20;
 typedef struct planner {
   clmvi_schedule *schedule;
   clmvi_hazards hazards;
-  clmvi_box_list early, main, downloads;
+  size_t phase;
+  clmvi_box_list host, uploads, early, downloads, main;
   int64_t scratch_used; /* by this phase */
   clmvi_pattern pattern;
 } planner;
@@ -30,39 +34,16 @@ static cl_int claim_scratch(planner *self, int64_t bytes) {
   return CL_SUCCESS;
 }
 
-static cl_int stage_on_device(planner *self, const clmvi_box *box, clmvi_side like,
-                              clmvi_box legs[2]) {
-  return claim_scratch(self, clmvi_box_stage(box, like, CLMVI_SCRATCH, self->scratch_used, legs));
-}
-
-/* Emits a transfer whose device side is dense, packing or unpacking its host side if need be. */
-static cl_int emit_transfer(planner *self, const clmvi_box *box, clmvi_side device) {
-  clmvi_schedule *schedule = self->schedule;
-  const clmvi_step_kind kind = device == CLMVI_DST ? CLMVI_STEP_UPLOAD : CLMVI_STEP_DOWNLOAD;
-  if (box->rank == 0)
-    return clmvi_emit_plain(schedule, kind, box);
-  clmvi_box legs[2];
-  const int64_t bytes = clmvi_box_stage(box, device, CLMVI_HOST_SCRATCH, 0, legs);
-  schedule->host_scratch_bytes = clmvi_max(schedule->host_scratch_bytes, bytes);
-  CLMVI_TRY(
-      clmvi_emit_plain(schedule, device == CLMVI_DST ? CLMVI_STEP_HOST_COPY : kind, &legs[0]));
-  return clmvi_emit_plain(schedule, device == CLMVI_DST ? kind : CLMVI_STEP_HOST_COPY, &legs[1]);
-}
-
 static cl_int end_phase(planner *self) {
+  CLMVI_TRY(clmvi_host_emit(self->schedule, &self->host));
+  CLMVI_TRY(clmvi_transfers_emit(self->schedule, &self->uploads, CLMVI_DST));
   CLMVI_TRY(clmvi_routes_emit(self->schedule, &self->early));
+  CLMVI_TRY(clmvi_transfers_emit(self->schedule, &self->downloads, CLMVI_SRC));
   CLMVI_TRY(clmvi_routes_emit(self->schedule, &self->main));
-  for (size_t i = 0; i < self->downloads.count; i++)
-    CLMVI_TRY(emit_transfer(self, &self->downloads.items[i], CLMVI_SRC));
-  self->downloads.count = 0;
+  self->phase++;
   self->scratch_used = 0;
   clmvi_hazards_clear(&self->hazards);
   return CL_SUCCESS;
-}
-
-static bool has_flags(const planner *self, const clmvi_box *box, clmvi_side side,
-                      cl_mem_flags flags) {
-  return (clmvi_memory_of(self->schedule, box, side)->buffer.flags & flags) != 0;
 }
 
 /* Kernels may not read a write-only buffer, but the driver may: it copies the span to scratch. */
@@ -77,34 +58,30 @@ static cl_int make_readable(planner *self, clmvi_box *box) {
   return CLMVI_APPEND(&self->early, copy);
 }
 
-static cl_int lower_upload(planner *self, const clmvi_box *box) {
-  /* The payload crosses in the host's order and the device reorders it, unless no kernel may. */
-  const clmvi_side like = has_flags(self, box, CLMVI_DST, CL_MEM_READ_ONLY) ? CLMVI_DST : CLMVI_SRC;
-  clmvi_box legs[2];
-  clmvi_box_stage(box, like, CLMVI_SCRATCH, 0, legs);
-  if (legs[1].rank == 0 &&
-      !has_flags(self, box, CLMVI_DST, CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY))
-    return emit_transfer(self, box, CLMVI_DST);
-  CLMVI_TRY(stage_on_device(self, box, like, legs));
-  CLMVI_TRY(emit_transfer(self, &legs[0], CLMVI_DST));
-  return CLMVI_APPEND(&self->main, legs[1]);
+static cl_int lower_download(planner *self, clmvi_box *box) {
+  if (!clmvi_open_to_kernels(self->schedule, box, CLMVI_SRC)) {
+    const clmvi_box leg = clmvi_box_leg(box, CLMVI_SRC);
+    if (leg.rank > 0 &&
+        !(clmvi_open_to_host(self->schedule, box, CLMVI_SRC) && clmvi_wire_suits(&leg, 0)))
+      CLMVI_TRY(make_readable(self, box));
+  }
+  return CLMVI_APPEND(&self->downloads, *box);
 }
 
-static cl_int lower_download(planner *self, clmvi_box *box) {
-  /* The device puts the payload in the host's order, unless the source repeats. */
-  clmvi_side like = CLMVI_DST;
-  for (int i = 0; i < box->rank; i++)
-    like = box->axes[i].stride[CLMVI_SRC] == 0 ? CLMVI_SRC : like;
+/* A move that overlaps itself is independent of the rest of its phase, so it can go first. */
+static cl_int lower_on_host(planner *self, const clmvi_move *move, const clmvi_box *box) {
+  clmvi_schedule *schedule = self->schedule;
+  if (move->separated)
+    return CLMVI_APPEND(&self->host, *box);
+  clmvi_step *step = NULL;
+  if (box->rank == 0)
+    return clmvi_step_append_host(schedule, CLMVI_STEP_HOST_SHIFT, CLMV_TRANSFER_AUTO, box, 1,
+                                  &step);
   clmvi_box legs[2];
-  clmvi_box_stage(box, like, CLMVI_SCRATCH, 0, legs);
-  if (legs[0].rank == 0 &&
-      !has_flags(self, box, CLMVI_SRC, CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
-    return CLMVI_APPEND(&self->downloads, *box);
-  if (legs[0].rank > 0 && has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY))
-    CLMVI_TRY(make_readable(self, box));
-  CLMVI_TRY(stage_on_device(self, box, like, legs));
-  CLMVI_TRY(CLMVI_APPEND(&self->main, legs[0]));
-  return CLMVI_APPEND(&self->downloads, legs[1]);
+  const int64_t bytes = clmvi_box_stage(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
+  schedule->host_scratch_bytes = clmvi_max(schedule->host_scratch_bytes, bytes);
+  CLMVI_TRY(clmvi_host_emit(schedule, &(clmvi_box_list){&legs[0], 1, 1}));
+  return clmvi_host_emit(schedule, &(clmvi_box_list){&legs[1], 1, 1});
 }
 
 /* Whether the most scratch that a box can claim would take the phase beyond its share. */
@@ -112,7 +89,7 @@ static bool may_exhaust_scratch(const planner *self, const clmvi_box *box) {
   if (self->scratch_used == 0)
     return false;
   int64_t most = self->scratch_used + clmvi_box_bytes(box);
-  if (has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY)) {
+  if (!clmvi_open_to_kernels(self->schedule, box, CLMVI_SRC)) {
     const clmvi_span span = clmvi_box_span(box, CLMVI_SRC);
     most += span.high - span.low;
   }
@@ -129,11 +106,12 @@ static bool is_identity(const clmvi_schedule *schedule, const clmvi_box *box) {
 }
 
 static cl_int lower_on_device(planner *self, const clmvi_move *move, clmvi_box *box) {
-  if (box->rank > 0 && has_flags(self, box, CLMVI_SRC, CL_MEM_WRITE_ONLY)) {
+  if (box->rank > 0 && !clmvi_open_to_kernels(self->schedule, box, CLMVI_SRC)) {
     CLMVI_TRY(make_readable(self, box));
-  } else if (clmvi_move_overlaps(self->schedule, move)) {
+  } else if (!move->separated) {
     clmvi_box legs[2];
-    CLMVI_TRY(stage_on_device(self, box, CLMVI_SRC, legs));
+    CLMVI_TRY(claim_scratch(
+        self, clmvi_box_stage(box, CLMVI_SRC, CLMVI_SCRATCH, self->scratch_used, legs)));
     CLMVI_TRY(CLMVI_APPEND(&self->early, legs[0]));
     *box = legs[1];
   }
@@ -157,12 +135,11 @@ static cl_int lower_fill(planner *self, const clmvi_move *move, const clmvi_box 
   int count = 0;
   CLMVI_TRY(clmvi_fill_lower(self->schedule, &self->pattern, move, box, parts, &count));
   for (int i = 0; i < count; i++)
-    CLMVI_TRY(to_host ? clmvi_emit_plain(self->schedule, CLMVI_STEP_HOST_COPY, &parts[i])
-                      : CLMVI_APPEND(&self->main, parts[i]));
+    CLMVI_TRY(CLMVI_APPEND(to_host ? &self->host : &self->main, parts[i]));
   return CL_SUCCESS;
 }
 
-static cl_int lower(planner *self, const clmvi_move *move, bool last) {
+static cl_int lower(planner *self, clmvi_move *move, bool last) {
   clmvi_schedule *schedule = self->schedule;
   const bool to_host = clmvi_is_host(schedule, move->memory[CLMVI_DST]);
   const bool from_host = clmvi_is_host(schedule, move->memory[CLMVI_SRC]);
@@ -171,21 +148,18 @@ static cl_int lower(planner *self, const clmvi_move *move, bool last) {
   if (is_identity(schedule, &box))
     return CL_SUCCESS;
 
-  /* These touch host memory at once, ahead of the downloads of their phase. */
-  const bool immediate = from_host || (fill && to_host);
-  if ((immediate && self->downloads.count > 0) || may_exhaust_scratch(self, &box) ||
-      clmvi_hazards_conflict(&self->hazards, schedule, move))
+  if (may_exhaust_scratch(self, &box) || clmvi_hazards_conflict(&self->hazards, schedule, move))
     CLMVI_TRY(end_phase(self));
   if (!last)
     CLMVI_TRY(clmvi_hazards_add(&self->hazards, schedule, move));
+  move->phase = self->phase;
+  move->separated = !clmvi_move_overlaps(schedule, move);
 
   if (fill)
     return lower_fill(self, move, &box, to_host);
-  if (to_host && from_host)
-    return clmvi_emit_plain(schedule, CLMVI_STEP_HOST_COPY, &box);
   if (to_host)
-    return lower_download(self, &box);
-  return from_host ? lower_upload(self, &box) : lower_on_device(self, move, &box);
+    return from_host ? lower_on_host(self, move, &box) : lower_download(self, &box);
+  return from_host ? CLMVI_APPEND(&self->uploads, box) : lower_on_device(self, move, &box);
 }
 
 static cl_int lower_all(planner *self) {
@@ -197,11 +171,15 @@ static cl_int lower_all(planner *self) {
 
 cl_int clmvi_schedule_plan(clmvi_schedule *schedule) {
   schedule->steps.count = schedule->constants.count = 0;
+  schedule->chunks.count = schedule->tasks.count = schedule->task_boxes.count = 0;
   schedule->scratch_bytes = schedule->host_scratch_bytes = 0;
+  schedule->ring = (clmvi_ring_size){0};
   clmvi_hazards_find_aliases(schedule);
-  planner self = {.schedule = schedule};
+  planner self = {.schedule = schedule, .phase = 1};
   const cl_int status = lower_all(&self);
   clmvi_hazards_free(&self.hazards);
+  free(self.host.items);
+  free(self.uploads.items);
   free(self.early.items);
   free(self.main.items);
   free(self.downloads.items);

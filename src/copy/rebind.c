@@ -1,4 +1,5 @@
 /* Swaps a plan's memories, if every assumption that planning made about them still holds. */
+#include "copy/hazards.h"
 #include "copy/plan.h"
 
 #include <inttypes.h>
@@ -27,6 +28,8 @@ static cl_int check_replacement(const clmvi_memory *old, const clmvi_memory *new
                                 size_t pair) {
   if (!old->host != !new->host)
     return REFUSE("one view is in a buffer and the other in host memory", pair);
+  if (old->pinned != new->pinned)
+    return REFUSE("only one of the views is in pinned memory", pair);
   const int64_t size = new->host ? (int64_t)host_size : new->buffer.size;
   if (size > 0 && (old->used.low < 0 || old->used.high > size))
     return REFUSE("the plan reaches byte %" PRId64 ", and the new memory has a size of %" PRId64,
@@ -63,7 +66,9 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
     return REFUSE("the plan does not use the memory of its old view", pair);
 
   const clmvi_memory *old = &schedule->memories.items[index];
-  clmvi_memory new = {.host = to.host};
+  clmvi_memory new = {
+      .host = to.host,
+      .pinned = to.host && clmvi_is_pinned(plan->context, to.host, old->used.low, old->used.high)};
   if (to.buffer)
     CLMVI_TRY(clmvi_buffer_describe(plan->context, to.buffer, "a view in `to`", &new.buffer));
   CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));
@@ -115,7 +120,9 @@ static cl_int rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
   CLMVI_TRY(check_aliasing(bindings, memories));
 
   exchange(schedule, bindings);
-  const cl_int status = clmvi_schedule_bind(schedule);
+  cl_int status = clmvi_hazards_recheck_host(schedule);
+  if (status == CL_SUCCESS)
+    status = clmvi_schedule_bind(schedule);
   if (status != CL_SUCCESS) {
     exchange(schedule, bindings);
     clmvi_schedule_bind(schedule);

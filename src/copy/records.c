@@ -43,8 +43,6 @@ static int compare(const void *left, const void *right) {
   return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static clmvi_side other(clmvi_side side) { return side == CLMVI_DST ? CLMVI_SRC : CLMVI_DST; }
-
 static bool is_candidate(const clmvi_schedule *schedule, const clmvi_box *box, clmvi_side side) {
   if (box->run == 0 || box->rank < 1 || box->rank > 2 || box->memory[side] == CLMVI_CONSTANTS)
     return false;
@@ -62,7 +60,7 @@ static family gather(const candidate *fields, size_t count, clmvi_side side) {
     const candidate *field = &fields[found.count];
     const int64_t end = field->offset - fields->offset + field->box->run;
     if (memcmp(field->key, fields->key, sizeof field->key) != 0 || end > fields->key[STRIDE] ||
-        clmvi_step_buffer(&buffers, field->box->memory[other(side)]) < 0)
+        clmvi_step_buffer(&buffers, field->box->memory[clmvi_other(side)]) < 0)
       break;
     found.extent = clmvi_max(found.extent, end);
     found.payload += field->box->run;
@@ -80,7 +78,7 @@ static bool is_worthwhile(const family *found, size_t rivals) {
 static cl_int add_fields(clmvi_schedule *schedule, clmvi_step *step, const family *found) {
   int64_t *table = &step->parameters.records.fields;
   CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, found->count * sizeof(clmvi_field), table));
-  const clmvi_side side = other(found->side);
+  const clmvi_side side = clmvi_other(found->side);
   for (size_t i = 0; i < found->count; i++) {
     clmvi_box *box = found->fields[i].box;
     const int64_t word = clmvi_box_word(schedule, box);

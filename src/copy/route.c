@@ -28,13 +28,6 @@ const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmv
   return ROUTES[ROUTE_COUNT - 1];
 }
 
-cl_int clmvi_emit_plain(clmvi_schedule *schedule, clmvi_step_kind kind, const clmvi_box *box) {
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_AUTO, box, &step));
-  step->kind = kind;
-  return CL_SUCCESS;
-}
-
 static cl_int emit(clmvi_schedule *schedule, const clmvi_route *route, const clmvi_box *box) {
   clmvi_step *step = NULL;
   CLMVI_TRY(clmvi_step_append(schedule, route->id, box, &step));
@@ -47,8 +40,8 @@ static cl_int emit(clmvi_schedule *schedule, const clmvi_route *route, const clm
 
 /* The planner leaves only dense boxes on such buffers. */
 static bool forbids_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
-  return (clmvi_memory_of(schedule, box, CLMVI_DST)->buffer.flags & CL_MEM_READ_ONLY) ||
-         (clmvi_memory_of(schedule, box, CLMVI_SRC)->buffer.flags & CL_MEM_WRITE_ONLY);
+  return !clmvi_open_to_kernels(schedule, box, CLMVI_DST) ||
+         !clmvi_open_to_kernels(schedule, box, CLMVI_SRC);
 }
 
 static cl_int split_large(const clmvi_schedule *schedule, clmvi_box_list *boxes) {
@@ -63,7 +56,7 @@ static cl_int split_large(const clmvi_schedule *schedule, clmvi_box_list *boxes)
   return CL_SUCCESS;
 }
 
-static void drop_emitted(clmvi_box_list *boxes) {
+void clmvi_drop_emitted(clmvi_box_list *boxes) {
   size_t kept = 0;
   for (size_t i = 0; i < boxes->count; i++)
     if (boxes->items[i].run > 0)
@@ -76,7 +69,7 @@ static cl_int fuse(clmvi_schedule *schedule, clmvi_box_list *boxes, bool forced)
     if (!ROUTES[i]->fuse || (forced && ROUTES[i]->id != schedule->facts.route))
       continue;
     CLMVI_TRY(ROUTES[i]->fuse(schedule, boxes, forced));
-    drop_emitted(boxes);
+    clmvi_drop_emitted(boxes);
   }
   return CL_SUCCESS;
 }
@@ -92,7 +85,7 @@ cl_int clmvi_routes_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
       box->run = 0;
     }
   }
-  drop_emitted(boxes);
+  clmvi_drop_emitted(boxes);
   CLMVI_TRY(fuse(schedule, boxes, true));
   if (!schedule->one_shot && boxes->count > 1)
     CLMVI_TRY(fuse(schedule, boxes, false));

@@ -27,8 +27,8 @@ extern const clmvi_route clmvi_route_records, clmvi_route_boxes, clmvi_route_den
 /* Emits the steps for a list of independent boxes, and empties it. */
 cl_int clmvi_routes_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);
 
-/* Emits a step that needs no kernel. */
-cl_int clmvi_emit_plain(clmvi_schedule *schedule, clmvi_step_kind kind, const clmvi_box *box);
+/* Removes the boxes that are marked by a run of 0. */
+void clmvi_drop_emitted(clmvi_box_list *boxes);
 
 /* ---- For the routes ---- */
 
@@ -41,6 +41,11 @@ const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmv
 /* Appends a step with only its kind, route and box set. The pointer lasts until the next one. */
 cl_int clmvi_step_append(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
                          clmvi_step **step);
+
+/* The same for a step that involves the host. */
+cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
+                              clmv_transfer transfer, const clmvi_box *boxes, size_t count,
+                              clmvi_step **step);
 
 /* The index of a memory among a step's buffers, adding it if it is new. -1 if there is no room. */
 int clmvi_step_buffer(clmvi_step *step, int memory);

@@ -4,7 +4,7 @@
 #define CLMVI_COPY_SCHEDULE_H
 
 #include "copy/parameters.h"
-#include "layout/box.h"
+#include "layout/partition.h"
 #include "runtime/buffer.h"
 #include "runtime/program.h"
 
@@ -16,6 +16,8 @@ enum {
   CLMVI_CONSTANTS, /* fill patterns and tables, with a copy on each side */
   CLMVI_SCRATCH,
   CLMVI_HOST_SCRATCH,
+  CLMVI_DEVICE_SLOT, /* the slot of the ring that the present chunk has */
+  CLMVI_HOST_SLOT,   /* likewise; or a mapped buffer */
   CLMVI_OWN_MEMORIES
 };
 
@@ -24,6 +26,7 @@ typedef struct clmvi_memory {
   char *host;
   clmvi_span used; /* by all moves */
   bool written, read;
+  bool pinned; /* all of `used` is in memory from clmv_host_alloc */
   /* A sub-buffer that overlaps another memory is reached through its parent, since OpenCL leaves
    * the use of both at once undefined. `home` is the same for all that share a parent this way. */
   bool through_root;
@@ -33,22 +36,54 @@ typedef struct clmvi_memory {
 typedef struct clmvi_move {
   clmv_view views[2]; /* by clmvi_side; a fill's source is its value in the schedule's `values` */
   int memory[2];
+  /* What planning assumed, and rebinding must check. */
+  size_t phase;   /* moves of one phase are independent; 0 if the move does nothing */
+  bool separated; /* its sides are proven disjoint */
 } clmvi_move;
+
+/* The items first to end - 1 of one of the schedule's lists. */
+typedef struct clmvi_range {
+  size_t first, end;
+} clmvi_range;
+
+/* A family of boxes in host memory. Each cell of its partition is a share for a thread. */
+typedef struct clmvi_task {
+  clmvi_range boxes;
+  clmvi_partition partition;
+  int64_t first_share; /* counted over the tasks that run together */
+  bool tiled, stream;
+} clmvi_task;
+
+/* What happens to one slot's worth of a pipeline. The wires and kernels are steps. */
+typedef struct clmvi_chunk {
+  clmvi_range tasks, wires, kernels;
+  bool reaches_buffer; /* a wire skips the device slot */
+} clmvi_chunk;
 
 typedef enum clmvi_step_kind {
   CLMVI_STEP_KERNEL,
-  CLMVI_STEP_DRIVER_COPY, /* this and the two transfers have boxes of rank 0 */
-  CLMVI_STEP_UPLOAD,
-  CLMVI_STEP_DOWNLOAD,
-  CLMVI_STEP_HOST_COPY
+  CLMVI_STEP_DRIVER_COPY, /* of a box of rank 0 */
+  CLMVI_STEP_WIRE,
+  CLMVI_STEP_MAPPED,
+  CLMVI_STEP_PIPELINE,
+  CLMVI_STEP_HOST_COPY,
+  CLMVI_STEP_HOST_SHIFT /* of a box of rank 0 whose sides overlap */
 } clmvi_step_kind;
 
 typedef struct clmvi_step {
   clmvi_step_kind kind;
-  clmv_route route;
-  clmvi_box box; /* the first, if it has several */
+  clmv_route route; /* CLMV_ROUTE_AUTO for a step that involves the host */
+  clmvi_box box;    /* the first, if it has several */
   size_t box_count;
   int64_t tile[CLMVI_BOX_AXES]; /* extents, to explain the route tile */
+
+  /* For steps that involve the host. */
+  clmv_transfer transfer;
+  clmvi_side device;  /* the side that is in a buffer */
+  int64_t bytes;      /* of all its boxes */
+  clmvi_range parts;  /* a pipeline's chunks, or the tasks of another step */
+  clmvi_span span;    /* that is mapped */
+  size_t inner_steps; /* those of a pipeline's chunks, which follow it in the list */
 
   /* A kernel's arguments are its parameters, its buffers, and local memory if it uses any. */
   clmvi_variant variant;
@@ -65,7 +100,7 @@ typedef struct clmvi_step {
     clmvi_records records;
   } parameters;
   clmvi_program *program;
-  cl_kernel kernel; /* a plan's own, with its arguments set */
+  cl_kernel kernel; /* a plan's own, with its arguments set; not within a pipeline */
 } clmvi_step;
 
 typedef CLMVI_LIST(clmvi_box) clmvi_box_list;
@@ -73,14 +108,19 @@ typedef CLMVI_LIST(clmvi_box) clmvi_box_list;
 typedef struct clmvi_schedule {
   clmvi_facts facts;
   bool one_shot; /* then nothing is fused, since tables would cost an allocation */
+  bool crossing; /* it is one half of a copy across contexts, and its host memory a stand-in */
   CLMVI_LIST(clmvi_memory) memories;
   CLMVI_LIST(clmvi_move) moves; /* those that are not empty */
   clmvi_bytes values;
 
   /* The results of clmvi_schedule_plan. */
   CLMVI_LIST(clmvi_step) steps;
+  CLMVI_LIST(clmvi_chunk) chunks;
+  CLMVI_LIST(clmvi_task) tasks;
+  clmvi_box_list task_boxes;
   clmvi_bytes constants;
   int64_t scratch_bytes, host_scratch_bytes;
+  clmvi_ring_size ring;
 } clmvi_schedule;
 
 /* Always call clmvi_schedule_free. */
@@ -93,6 +133,9 @@ cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const 
 
 cl_int clmvi_schedule_plan(clmvi_schedule *schedule);
 
+/* Fills in what clmv_plan_get_info tells, except the number of moves. */
+clmv_plan_info clmvi_schedule_info(const clmvi_schedule *schedule);
+
 cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text);
 
 static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule,
@@ -100,9 +143,22 @@ static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule
   return &schedule->memories.items[box->memory[side]];
 }
 
+/* For the caller's memories. */
 static inline bool clmvi_is_host(const clmvi_schedule *schedule, int memory) {
-  return memory == CLMVI_HOST_SCRATCH ||
-         (memory >= CLMVI_OWN_MEMORIES && !schedule->memories.items[memory].buffer.handle);
+  return memory >= CLMVI_OWN_MEMORIES && !schedule->memories.items[memory].buffer.handle;
+}
+
+/* Whether the flags of the buffer on one side let the host, or a kernel, do what the box does. */
+static inline bool clmvi_open_to_host(const clmvi_schedule *schedule, const clmvi_box *box,
+                                      clmvi_side side) {
+  const cl_mem_flags one_way = side == CLMVI_DST ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY;
+  return !(clmvi_memory_of(schedule, box, side)->buffer.flags & (CL_MEM_HOST_NO_ACCESS | one_way));
+}
+
+static inline bool clmvi_open_to_kernels(const clmvi_schedule *schedule, const clmvi_box *box,
+                                         clmvi_side side) {
+  return !(clmvi_memory_of(schedule, box, side)->buffer.flags &
+           (side == CLMVI_DST ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY));
 }
 
 static inline cl_mem clmvi_memory_handle(const clmvi_memory *memory) {

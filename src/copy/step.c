@@ -21,6 +21,17 @@ cl_int clmvi_step_append(clmvi_schedule *schedule, clmv_route route, const clmvi
   return CL_SUCCESS;
 }
 
+cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
+                              clmv_transfer transfer, const clmvi_box *boxes, size_t count,
+                              clmvi_step **step) {
+  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_AUTO, boxes, step));
+  (*step)->kind = kind;
+  (*step)->transfer = transfer;
+  (*step)->box_count = count;
+  (*step)->bytes = clmvi_boxes_bytes(boxes, count);
+  return CL_SUCCESS;
+}
+
 int clmvi_step_buffer(clmvi_step *step, int memory) {
   for (int i = 0; i < step->memory_count; i++)
     if (step->memories[i] == memory)

@@ -9,18 +9,6 @@ static const int64_t MIN_TILED_BYTES = 16 << 10;
 static const int64_t GPU_ENOUGH_IN_ORDER = 256;
 static const int64_t CPU_ENOUGH_IN_ORDER = 2048;
 
-static bool is_crossed(const clmvi_box *box, int64_t enough) {
-  int order[CLMVI_BOX_AXES];
-  clmvi_box_order(box, CLMVI_SRC, order);
-  int64_t bytes = box->run;
-  for (int i = 0; i < box->rank && bytes < enough; i++) {
-    if (order[i] != i)
-      return true;
-    bytes *= box->axes[i].length;
-  }
-  return false;
-}
-
 static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
   const clmvi_facts *facts = &schedule->facts;
   if (box->rank == 0 || box->run > clmvi_min(MAX_TILED_RUN, facts->local_bytes / 8))
@@ -30,7 +18,7 @@ static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
   const bool reversed = box->run < CLMVI_VECTOR && box->axes[0].stride[CLMVI_DST] == box->run &&
                         box->axes[0].stride[CLMVI_SRC] == -box->run;
   const int64_t enough = clmvi_is_cpu(facts) ? CPU_ENOUGH_IN_ORDER : GPU_ENOUGH_IN_ORDER;
-  return reversed || is_crossed(box, enough) ? CLMVI_BEST : CLMVI_POSSIBLE;
+  return reversed || clmvi_box_is_crossed(box, enough) ? CLMVI_BEST : CLMVI_POSSIBLE;
 }
 
 static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {

@@ -67,6 +67,25 @@ clmvi_span clmvi_box_span(const clmvi_box *box, clmvi_side side) {
   return span;
 }
 
+int64_t clmvi_boxes_bytes(const clmvi_box *boxes, size_t count) {
+  int64_t bytes = 0;
+  for (size_t i = 0; i < count; i++)
+    bytes = clmvi_min(bytes + clmvi_box_bytes(&boxes[i]), CLMVI_MAX_BYTES);
+  return bytes;
+}
+
+clmvi_span clmvi_boxes_span(const clmvi_box *boxes, size_t count, clmvi_side side) {
+  clmvi_span span = clmvi_box_span(boxes, side);
+  for (size_t i = 1; i < count; i++)
+    span = clmvi_span_union(span, clmvi_box_span(&boxes[i], side));
+  return span;
+}
+
+bool clmvi_boxes_are_gapless(const clmvi_box *boxes, size_t count, clmvi_side side) {
+  const clmvi_span span = clmvi_boxes_span(boxes, count, side);
+  return clmvi_boxes_bytes(boxes, count) == span.high - span.low;
+}
+
 int64_t clmvi_box_alignment(const clmvi_box *box, clmvi_side side, int64_t limit) {
   int64_t bits = box->run | box->offset[side];
   for (int i = 0; i < box->rank; i++)
@@ -86,6 +105,25 @@ void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_
       order[at] = order[at - 1];
     order[at] = i;
   }
+}
+
+bool clmvi_box_repeats(const clmvi_box *box) {
+  for (int i = 0; i < box->rank; i++)
+    if (box->axes[i].stride[CLMVI_SRC] == 0)
+      return true;
+  return false;
+}
+
+bool clmvi_box_is_crossed(const clmvi_box *box, int64_t bytes) {
+  int order[CLMVI_BOX_AXES];
+  clmvi_box_order(box, CLMVI_SRC, order);
+  int64_t in_order = box->run;
+  for (int i = 0; i < box->rank && in_order < bytes; i++) {
+    if (order[i] != i)
+      return true;
+    in_order *= box->axes[i].length;
+  }
+  return false;
 }
 
 void clmvi_box_halve(const clmvi_box *box, clmvi_box halves[2]) {
@@ -130,4 +168,10 @@ int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64
   clmvi_box_simplify(&legs[0]);
   clmvi_box_simplify(&legs[1]);
   return bytes;
+}
+
+clmvi_box clmvi_box_leg(const clmvi_box *box, clmvi_side side) {
+  clmvi_box legs[2];
+  clmvi_box_stage(box, side, 0, 0, legs);
+  return legs[side == CLMVI_DST];
 }

@@ -10,6 +10,10 @@
 
 typedef enum clmvi_side { CLMVI_DST, CLMVI_SRC } clmvi_side;
 
+static inline clmvi_side clmvi_other(clmvi_side side) {
+  return side == CLMVI_DST ? CLMVI_SRC : CLMVI_DST;
+}
+
 typedef struct clmvi_axis {
   int64_t length;
   int64_t stride[2]; /* bytes, by clmvi_side */
@@ -34,6 +38,19 @@ int64_t clmvi_box_runs(const clmvi_box *box);
 int64_t clmvi_box_bytes(const clmvi_box *box);
 clmvi_span clmvi_box_span(const clmvi_box *box, clmvi_side side);
 
+/* The same for several boxes, at least one. Bytes beyond CLMVI_MAX_BYTES are not counted. */
+int64_t clmvi_boxes_bytes(const clmvi_box *boxes, size_t count);
+clmvi_span clmvi_boxes_span(const clmvi_box *boxes, size_t count, clmvi_side side);
+
+/* Whether boxes in one memory have as many bytes as their span. */
+bool clmvi_boxes_are_gapless(const clmvi_box *boxes, size_t count, clmvi_side side);
+
+/* Whether the source has a stride of zero. */
+bool clmvi_box_repeats(const clmvi_box *box);
+
+/* Whether the sides disagree on the order of the axes, within the first `bytes` of dst. */
+bool clmvi_box_is_crossed(const clmvi_box *box, int64_t bytes);
+
 /* The largest power of two up to `limit` that divides the run and one side's offset and strides. */
 int64_t clmvi_box_alignment(const clmvi_box *box, clmvi_side side, int64_t limit);
 
@@ -48,5 +65,9 @@ void clmvi_box_halve(const clmvi_box *box, clmvi_box halves[2]);
  * repeats is stored once. Returns the array's size. */
 int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
                         clmvi_box legs[2]);
+
+/* The leg between one side of a box and a dense array that is laid out like that side. Its rank is
+ * 0 if the side has no gaps. */
+clmvi_box clmvi_box_leg(const clmvi_box *box, clmvi_side side);
 
 #endif

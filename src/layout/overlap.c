@@ -10,7 +10,7 @@
 #include <inttypes.h>
 
 enum {
-  MAX_TERMS = 2 * CLMVI_BOX_AXES + 1,
+  MAX_TERMS = 2 * CLMV_MAX_AXES + 1,
   /* Candidates tried before giving up: trades a temporary for planning time, 1 ms at worst. */
   MAX_CANDIDATES = 2048
 };
@@ -141,19 +141,6 @@ clmvi_overlap clmvi_views_overlap(const clmv_view *a, const clmv_view *b, int64_
   add_view(&sum, b);
   int budget = MAX_CANDIDATES;
   return solve(sum.terms, sum.count, second.high - 1 - first.low, &budget);
-}
-
-bool clmvi_box_may_overlap(const clmvi_box *box, int64_t shift) {
-  const clmvi_span dst = clmvi_box_span(box, CLMVI_DST), src = clmvi_box_span(box, CLMVI_SRC);
-  if (shift <= dst.low - src.high || shift >= dst.high - src.low)
-    return false;
-  equation sum = {.count = 0};
-  for (int i = 0; i < box->rank; i++)
-    for (int side = 0; side < 2; side++)
-      add_term(&sum, clmvi_abs(box->axes[i].stride[side]), box->axes[i].length - 1);
-  add_term(&sum, 1, 2 * (box->run - 1));
-  int budget = MAX_CANDIDATES;
-  return solve(sum.terms, sum.count, src.high + shift - 1 - dst.low, &budget) != CLMVI_DISJOINT;
 }
 
 /* Whether two elements meet that differ on `axis` and agree on all axes of larger stride. */

@@ -91,7 +91,7 @@ cl_int clmvi_buffer_cached(clmv_context context, const clmvi_bytes *contents, cl
 
 cl_int clmvi_buffer_commit(clmv_context context, cl_mem buffer) {
   cl_command_queue queue = NULL;
-  CLMVI_TRY(clmvi_context_setup_queue(context, &queue));
+  CLMVI_TRY(clmvi_context_own_queue(context, &queue));
   CLMVI_TRY(CLMVI_CALL(clEnqueueMigrateMemObjects, queue, 1, &buffer, 0, 0, NULL, NULL));
   return CLMVI_CALL(clFinish, queue);
 }

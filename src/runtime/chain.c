@@ -22,7 +22,8 @@ static cl_int check_queue(clmv_context context, cl_command_queue queue, bool *in
 }
 
 /* Drivers hang, or report success, when a command waits for a failed event. */
-static cl_int check_wait_list(clmv_context context, cl_uint count, const cl_event *list) {
+cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
+                             const cl_event *list) {
   if ((count > 0) != (list != NULL))
     return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_count is %u and wait_list is %s", count,
                       list ? "not NULL" : "NULL");
@@ -32,7 +33,7 @@ static cl_int check_wait_list(clmv_context context, cl_uint count, const cl_even
     if (!list[i])
       return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_list[%u] is NULL", i);
     CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_CONTEXT, cl_context, owner));
-    if (owner != context->opencl)
+    if (owner != context->opencl && owner != other->opencl)
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] belongs to another cl_context", i);
     CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
     if (state < 0)
@@ -42,17 +43,17 @@ static cl_int check_wait_list(clmv_context context, cl_uint count, const cl_even
   return CL_SUCCESS;
 }
 
-static bool has_failed(cl_event event) {
+cl_int clmvi_event_state(cl_event event) {
   cl_int state = CL_COMPLETE;
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  return state < 0;
+  return state;
 }
 
 /* Adds the sequence's latest call to what the first command waits for, unless that call failed. */
 static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   if (sequence->in_order) {
     CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, sequence->queue, 0, NULL, &chain->latest));
-  } else if (sequence->event && !has_failed(sequence->event)) {
+  } else if (sequence->event && clmvi_event_state(sequence->event) >= CL_COMPLETE) {
     chain->latest = sequence->event;
     clRetainEvent(chain->latest);
   } else {
@@ -79,7 +80,7 @@ cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequenc
                          .result = event,
                          .sequence = sequence};
   CLMVI_TRY(clmvi_require(queue, "queue"));
-  CLMVI_TRY(check_wait_list(context, wait_count, wait_list));
+  CLMVI_TRY(clmvi_wait_list_check(context, context, wait_count, wait_list));
   const bool same_queue = sequence && sequence->queue == queue;
   if (same_queue)
     chain->in_order = sequence->in_order;
@@ -106,6 +107,11 @@ cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status) {
   return CL_SUCCESS;
 }
 
+void clmvi_chain_adopt(clmvi_chain *chain, cl_event event) {
+  chain->next = event;
+  clmvi_chain_advance(chain, CL_SUCCESS);
+}
+
 static cl_int mark(clmvi_chain *chain) {
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueMarkerWithWaitList, chain->queue,
                                                chain->wait_count, chain->wait_list, &chain->next));
@@ -115,10 +121,13 @@ cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands) {
   /* This also flushes the queues that the events belong to. */
   if (chain->wait_count > 0)
     CLMVI_TRY(CLMVI_CALL(clWaitForEvents, chain->wait_count, chain->wait_list));
-  if (!chain->in_order || !earlier_commands)
-    return CL_SUCCESS;
-  CLMVI_TRY(mark(chain));
-  return CLMVI_CALL(clWaitForEvents, 1, &chain->latest);
+  /* A marker would wait for the same commands, and take as long as a small transfer. */
+  return chain->in_order && earlier_commands ? CLMVI_CALL(clFinish, chain->queue) : CL_SUCCESS;
+}
+
+void clmvi_chain_drain(const clmvi_chain *chain) {
+  if (chain->started && (chain->in_order || clWaitForEvents(1, &chain->latest) != CL_SUCCESS))
+    clFinish(chain->queue);
 }
 
 static void remember(clmvi_sequence *sequence, const clmvi_chain *chain) {
@@ -137,8 +146,9 @@ static void remember(clmvi_sequence *sequence, const clmvi_chain *chain) {
 }
 
 cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
-  /* A call without commands still has an event, and still holds up an in-order queue. */
-  if (status == CL_SUCCESS && !chain->started && (chain->result || chain->wait_count > 0))
+  /* A call without commands still holds up an in-order queue, and every call has an event. */
+  if (status == CL_SUCCESS &&
+      (chain->started ? chain->result && !chain->latest : chain->result || chain->wait_count > 0))
     status = mark(chain);
   if (chain->started && chain->sequence)
     remember(chain->sequence, chain);

@@ -40,13 +40,28 @@ cl_event *clmvi_chain_event(clmvi_chain *chain, bool last);
 /* Takes the status of that call, and makes the next command wait for it. */
 cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status);
 
+/* Makes a complete command of the chain's queue stand for work that went by other chains.
+ * The chain takes over the reference. */
+void clmvi_chain_adopt(clmvi_chain *chain, cl_event event);
+
 /* Blocks until the events that the next command needs are complete, and if asked, the earlier
  * commands of an in-order queue too. */
 cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands);
+
+/* After a failure: blocks until the chain's commands have ended, and keeps the failure's sentence.
+ */
+void clmvi_chain_drain(const clmvi_chain *chain);
 
 /* Hands out the event if `status` is a success. Returns the status of the whole call. */
 cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status);
 
 void clmvi_sequence_release(clmvi_sequence *sequence);
+
+/* Checks a wait list whose events may belong to either of two contexts. */
+cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
+                             const cl_event *list);
+
+/* CL_COMPLETE, more while the command is under way, and less if it has failed. */
+cl_int clmvi_event_state(cl_event event);
 
 #endif

@@ -43,15 +43,21 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
   clmvi_facts facts;
   CLMVI_TRY(clmvi_facts_query(&facts, device, &chosen));
 
+  clmvi_workers *workers = NULL;
+  CLMVI_TRY(clmvi_workers_create(chosen.threads, &workers));
   clmv_context made = calloc(1, sizeof *made);
+  if (!made)
+    clmvi_workers_release(workers);
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
   clRetainContext(opencl);
   made->opencl = opencl;
   made->device = device;
   made->facts = facts;
+  made->workers = workers;
   atomic_init(&made->references, 1);
   atomic_init(&made->programs_built, 0);
   pthread_mutex_init(&made->lock, NULL);
+  pthread_mutex_init(&made->ring.lock, NULL);
   *context = made;
   return CL_SUCCESS;
 }
@@ -59,15 +65,19 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
 cl_int clmv_context_release(clmv_context context) {
   if (!context || atomic_fetch_sub(&context->references, 1) > 1)
     return CL_SUCCESS;
+  clmvi_workers_release(context->workers);
+  clmvi_allocations_release(context);
+  clmvi_ring_release(context);
   clmvi_programs_release(context);
   for (int i = 0; i < CLMVI_CACHED_CONSTANTS; i++) {
     if (context->constants[i].buffer)
       clReleaseMemObject(context->constants[i].buffer);
     free(context->constants[i].contents.items);
   }
-  if (context->setup_queue)
-    clReleaseCommandQueue(context->setup_queue);
+  if (context->own_queue)
+    clReleaseCommandQueue(context->own_queue);
   clReleaseContext(context->opencl);
+  pthread_mutex_destroy(&context->ring.lock);
   pthread_mutex_destroy(&context->lock);
   free(context);
   return CL_SUCCESS;
@@ -82,17 +92,22 @@ cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info) {
       .local_bytes = (size_t)context->facts.local_bytes,
       .streaming_bytes = (size_t)context->facts.streaming_bytes,
       .programs_built = atomic_load(&context->programs_built),
+      .shares_host_memory = context->facts.shares_host_memory,
+      .threads = clmvi_workers_count(context->workers),
+      .staging_bytes = (size_t)context->facts.staging_bytes,
+      .host_staging_bytes = (size_t)context->ring.host_total,
+      .device_staging_bytes = (size_t)context->ring.device_total,
   };
   return clmvi_sized_write(info, &ours, sizeof ours,
                            CLMVI_SIZE_THROUGH(clmv_context_info, programs_built), "info");
 }
 
-cl_int clmvi_context_setup_queue(clmv_context context, cl_command_queue *queue) {
+cl_int clmvi_context_own_queue(clmv_context context, cl_command_queue *queue) {
   cl_int status = CL_SUCCESS;
   pthread_mutex_lock(&context->lock);
-  if (!context->setup_queue)
-    context->setup_queue = clCreateCommandQueue(context->opencl, context->device, 0, &status);
-  *queue = context->setup_queue;
+  if (!context->own_queue)
+    context->own_queue = clCreateCommandQueue(context->opencl, context->device, 0, &status);
+  *queue = context->own_queue;
   pthread_mutex_unlock(&context->lock);
   return clmvi_opencl(status, "clCreateCommandQueue");
 }

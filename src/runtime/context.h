@@ -3,6 +3,8 @@
 
 #include "base/list.h"
 #include "runtime/facts.h"
+#include "runtime/ring.h"
+#include "runtime/workers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -21,15 +23,18 @@ struct clmv_context_s {
   clmvi_facts facts;
   atomic_size_t references; /* the caller's, and one for each plan */
   atomic_size_t programs_built;
+  clmvi_workers *workers;
+  clmvi_ring ring;
 
   pthread_mutex_t lock; /* guards the rest */
   struct clmvi_program *programs;
-  cl_command_queue setup_queue; /* made on demand */
+  cl_command_queue own_queue; /* made on demand */
   clmvi_constants constants[CLMVI_CACHED_CONSTANTS];
   size_t constants_made;
+  CLMVI_LIST(clmvi_allocation) allocations; /* by address */
 };
 
-/* A queue of the library's own, so that building a plan never waits on one of the caller's. */
-cl_int clmvi_context_setup_queue(clmv_context context, cl_command_queue *queue);
+/* An in-order queue for work on the library's own memory. Nothing on it waits for the caller. */
+cl_int clmvi_context_own_queue(clmv_context context, cl_command_queue *queue);
 
 #endif

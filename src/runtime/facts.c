@@ -8,13 +8,21 @@ static const int64_t STREAMING_BYTES = 8 << 20;
 static const int64_t MAX_LAUNCH_WORDS = (INT64_C(1) << 31) - (1 << 16);
 /* Some drivers keep a little local memory for the kernel's arguments. */
 static const int64_t RESERVED_LOCAL_BYTES = 1024;
+static const int64_t STAGING_BYTES = 64 << 20;
 
 #define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
+
+static int64_t chosen_bytes(size_t option, int64_t otherwise) {
+  return option == 0                          ? otherwise
+         : option < (uint64_t)CLMVI_MAX_BYTES ? (int64_t)option
+                                              : CLMVI_MAX_BYTES;
+}
 
 cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
                          const clmv_context_options *options) {
   cl_device_type type = 0;
   cl_uint units = 0;
+  cl_bool unified = CL_FALSE;
   cl_ulong local = 0, allocation = 0;
   size_t group = 0, items[16] = {0};
   CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
@@ -24,6 +32,9 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items));
 
+  /* Deprecated since OpenCL 2.0, so a driver need not answer. */
+  clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+
   /* Oclgrind claims every type. */
   const bool cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
   *facts = (clmvi_facts){
@@ -31,10 +42,13 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
       .compute_units = clmvi_max(units, 1),
       .group_size = GROUP_SIZE,
       .local_bytes = (int64_t)local - RESERVED_LOCAL_BYTES,
-      .streaming_bytes = STREAMING_BYTES,
+      .streaming_bytes = chosen_bytes(options->streaming_bytes, STREAMING_BYTES),
       .max_buffer_bytes = (int64_t)allocation,
       .max_launch_words = MAX_LAUNCH_WORDS,
       .compiles_at_launch = cpu,
+      .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
+      .shares_host_memory = unified,
+      .maps_in_place = unified && cpu,
   };
   if (items[0] < group)
     group = items[0];
@@ -42,22 +56,34 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
     group = options->max_group_size;
   while (facts->group_size > 1 && (size_t)facts->group_size > group)
     facts->group_size /= 2;
-  if (options->streaming_bytes > 0)
-    facts->streaming_bytes = options->streaming_bytes < (uint64_t)CLMVI_MAX_BYTES
-                                 ? (int64_t)options->streaming_bytes
-                                 : CLMVI_MAX_BYTES;
-  return clmvi_facts_force(facts, options->route, options->device_shape);
+  return clmvi_facts_force(facts, &(clmv_plan_options){.route = options->route,
+                                                       .device_shape = options->device_shape,
+                                                       .transfer = options->transfer,
+                                                       .staging_bytes = options->staging_bytes});
 }
 
-cl_int clmvi_facts_force(clmvi_facts *facts, clmv_route route, clmv_device_shape shape) {
-  if ((unsigned)route > CLMV_ROUTE_GENERIC)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "route %d is not a clmv_route", (int)route);
-  if ((unsigned)shape > CLMV_DEVICE_SHAPE_CPU)
+cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options) {
+  if ((unsigned)options->route > CLMV_ROUTE_GENERIC)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "route %d is not a clmv_route", (int)options->route);
+  if ((unsigned)options->device_shape > CLMV_DEVICE_SHAPE_CPU)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "device_shape %d is not a clmv_device_shape",
-                      (int)shape);
-  if (route != CLMV_ROUTE_AUTO)
-    facts->route = route;
-  if (shape != CLMV_DEVICE_SHAPE_AUTO)
-    facts->shape = shape;
+                      (int)options->device_shape);
+  if ((unsigned)options->transfer > CLMV_TRANSFER_MAPPED)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "transfer %d is not a clmv_transfer",
+                      (int)options->transfer);
+  if (options->staging_bytes > 0 && options->staging_bytes < CLMV_MIN_STAGING_BYTES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "staging_bytes is %zu; the least is %d",
+                      options->staging_bytes, CLMV_MIN_STAGING_BYTES);
+  if (options->route != CLMV_ROUTE_AUTO)
+    facts->route = options->route;
+  if (options->device_shape != CLMV_DEVICE_SHAPE_AUTO)
+    facts->shape = options->device_shape;
+  if (options->transfer != CLMV_TRANSFER_AUTO)
+    facts->transfer = options->transfer;
+  /* A CPU that stands in for a GPU also chooses its transfers as one with its own memory would. */
+  if (facts->maps_in_place)
+    facts->shares_host_memory = clmvi_is_cpu(facts);
+  facts->staging_bytes =
+      clmvi_min(facts->staging_bytes, chosen_bytes(options->staging_bytes, CLMVI_MAX_BYTES));
   return CL_SUCCESS;
 }

@@ -15,13 +15,18 @@ typedef struct clmvi_facts {
   int64_t max_buffer_bytes;
   int64_t max_launch_words; /* larger boxes are split, so that kernels count in 32 bits */
   bool compiles_at_launch;  /* the driver leaves part of a build to the kernel's first launch */
+
+  clmv_transfer transfer; /* forced, or CLMV_TRANSFER_AUTO */
+  int64_t staging_bytes;
+  bool shares_host_memory;
+  bool maps_in_place; /* mapping a buffer is sure to copy nothing, so a span may have gaps */
 } clmvi_facts;
 
 cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
                          const clmv_context_options *options);
 
-/* Applies the options that are not AUTO. */
-cl_int clmvi_facts_force(clmvi_facts *facts, clmv_route route, clmv_device_shape shape);
+/* Applies the options that are not zero. */
+cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options);
 
 static inline bool clmvi_is_cpu(const clmvi_facts *facts) {
   return facts->shape == CLMV_DEVICE_SHAPE_CPU;

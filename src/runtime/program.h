@@ -25,7 +25,7 @@ typedef struct clmvi_program {
   pthread_mutex_t lock;
   cl_program program;
   cl_kernel kernel; /* shared by one-shot calls; plans make their own */
-  bool launched;    /* by the setup queue */
+  bool launched;    /* on the context's own queue */
 } clmvi_program;
 
 /* Builds the variant unless it is cached. The program lives as long as the context. */

@@ -1,0 +1,34 @@
+/* Times the entrants of a contest in turns. */
+#ifndef CLMOVE_BENCH_RACE_H
+#define CLMOVE_BENCH_RACE_H
+
+#include "contenders.h"
+
+/* The seed of the noise in a destination. */
+enum { POISON = 1 };
+
+typedef enum role { PLAN, ONE_SHOT, LIMIT, BASELINE } role;
+
+typedef struct entrant {
+  bool enters;
+  role role;
+  const char *name; /* of a baseline */
+  contender *run;
+} entrant;
+
+/* Runs an entrant once, and says whether its result is right. */
+typedef bool checker(const contest *state, const entrant *next, double *seconds);
+
+/* Makes the case's expected result in the rig, from the rig's src, and sets the contest's sizes.
+ * The case's views are then of the rig's dst and src. */
+void prepare(contest *state, bench_case *what);
+
+void make_plan(contest *state, row *result);
+contender run_plan, run_one_shot;
+
+double time_once(const contest *state, contender *run);
+
+/* Checks and times those that enter. The first one is the PLAN. */
+void race(const contest *state, const entrant *entrants, size_t count, checker *check, row *result);
+
+#endif

@@ -1,0 +1,137 @@
+/* A copy between two cl_contexts is a download and an upload that run as one pipeline. Each half is
+ * planned with a stand-in for the other's buffer. */
+#include "copy/execute.h"
+#include "copy/mapped.h"
+#include "copy/pipeline.h"
+
+typedef struct end {
+  clmv_context context;
+  cl_command_queue queue;
+  const clmv_view *view;
+  clmvi_chain chain;
+  clmvi_schedule schedule;
+} end;
+
+/* The same layout in host memory. */
+static clmv_view on_host(clmv_view view, char *host, int64_t shift) {
+  view.buffer = NULL;
+  view.host = host;
+  view.host_size = 0;
+  view.offset += shift;
+  return view;
+}
+
+/* An ordinary copy on the queue of one end, to its completion. */
+static cl_int copy_on(const end *side, const clmv_view *dst, const clmv_view *src) {
+  cl_event done = NULL;
+  CLMVI_TRY(clmv_enqueue_copy(side->context, side->queue, dst, src, 0, NULL, &done));
+  const cl_int status = CLMVI_CALL(clWaitForEvents, 1, &done);
+  clReleaseEvent(done);
+  return status;
+}
+
+/* Checks the move, as far as one end can. */
+static cl_int add_move(end ends[2], clmvi_side device) {
+  clmvi_schedule *schedule = &ends[device].schedule;
+  clmvi_facts facts = ends[device].context->facts;
+  facts.transfer = CLMV_TRANSFER_PIPELINE;
+  facts.staging_bytes =
+      clmvi_min(facts.staging_bytes, ends[clmvi_other(device)].context->facts.staging_bytes);
+  CLMVI_TRY(clmvi_schedule_init(schedule, &facts));
+  schedule->one_shot = schedule->crossing = true;
+  clmv_view views[2] = {*ends[CLMVI_DST].view, *ends[CLMVI_SRC].view};
+  clmv_view *other = &views[clmvi_other(device)];
+  /* The stand-in is never touched. It lies high, so that any offset passes for an address. */
+  *other = on_host(*other, (char *)(uintptr_t)(2 * CLMVI_MAX_BYTES), 0); /* NOLINT(*-int-to-ptr) */
+  return clmvi_schedule_add(schedule, ends[device].context, &views[CLMVI_DST], &views[CLMVI_SRC],
+                            NULL);
+}
+
+static bool is_mappable(const end *side, clmvi_side device) {
+  const clmvi_facts *facts = &side->context->facts;
+  const clmvi_move *move = side->schedule.moves.items;
+  clmvi_box box = clmvi_box_from_views(side->view, side->view);
+  box.memory[device] = move->memory[device];
+  return facts->shares_host_memory && facts->transfer != CLMV_TRANSFER_PIPELINE &&
+         clmvi_mapped_fits(&side->schedule, &box, 1, device);
+}
+
+/* A buffer in the host's memory needs no staging: mapped, it is a host view for the other end. */
+static cl_int copy_mapped(end ends[2], clmvi_side device) {
+  end *side = &ends[device];
+  const clmvi_span span = clmvi_view_span(side->view);
+  char *host = NULL;
+  CLMVI_TRY(clmvi_map(&side->chain, side->view->buffer, span, device, &host));
+  clmv_view views[2] = {*ends[CLMVI_DST].view, *ends[CLMVI_SRC].view};
+  views[device] = on_host(views[device], host, -span.low);
+  const cl_int status = copy_on(&ends[clmvi_other(device)], &views[CLMVI_DST], &views[CLMVI_SRC]);
+  CLMVI_TRY(clmvi_unmap(&side->chain, side->view->buffer, host, false));
+  CLMVI_TRY(clmvi_chain_wait(&side->chain, true));
+  return status;
+}
+
+/* Runs what comes before the pipeline, which is the last step. */
+static cl_int prepare_half(end *side, clmvi_half *half) {
+  clmvi_schedule *schedule = &side->schedule;
+  CLMVI_TRY(clmvi_schedule_plan(schedule));
+  CLMVI_TRY(clmvi_schedule_reserve(schedule, side->context));
+  clmvi_range before = {0, 0};
+  while (schedule->steps.items[before.end].kind != CLMVI_STEP_PIPELINE)
+    before.end++;
+  *half = (clmvi_half){schedule, side->context, &schedule->steps.items[before.end], &side->chain};
+  return clmvi_steps_run(schedule, side->context, before, &side->chain);
+}
+
+static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
+  end *to = &ends[CLMVI_DST], *from = &ends[CLMVI_SRC];
+  const bool crosses =
+      to->context->opencl != from->context->opencl && to->view->buffer && from->view->buffer;
+  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
+    CLMVI_TRY(clmvi_chain_begin(&ends[side].chain, ends[side].context, NULL, ends[side].queue, 0,
+                                NULL, NULL));
+    if (crosses)
+      CLMVI_TRY(add_move(ends, side));
+  }
+  CLMVI_TRY(clmvi_wait_list_check(to->context, from->context, wait_count, wait_list));
+  /* One call cannot wait for events of two contexts. */
+  for (cl_uint i = 0; i < wait_count; i++)
+    CLMVI_TRY(CLMVI_CALL(clWaitForEvents, 1, &wait_list[i]));
+  CLMVI_TRY(clmvi_chain_wait(&to->chain, true));
+  CLMVI_TRY(clmvi_chain_wait(&from->chain, true));
+
+  if (!crosses)
+    return copy_on(to->view->buffer ? to : from, to->view, from->view);
+  if (to->schedule.moves.count == 0)
+    return CL_SUCCESS;
+  if (is_mappable(from, CLMVI_SRC))
+    return copy_mapped(ends, CLMVI_SRC);
+  if (is_mappable(to, CLMVI_DST))
+    return copy_mapped(ends, CLMVI_DST);
+  clmvi_half download, upload;
+  CLMVI_TRY(prepare_half(to, &upload));
+  CLMVI_TRY(prepare_half(from, &download));
+  return clmvi_pipeline_run(&download, &upload);
+}
+
+cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, const clmv_view *dst,
+                        clmv_context src_context, cl_command_queue src_queue, const clmv_view *src,
+                        cl_uint wait_count, const cl_event *wait_list) {
+  CLMVI_TRY(clmvi_require(dst_context, "dst_context"));
+  CLMVI_TRY(clmvi_require(src_context, "src_context"));
+  CLMVI_TRY(clmvi_require(dst_queue, "dst_queue"));
+  CLMVI_TRY(clmvi_require(src_queue, "src_queue"));
+  clmv_view views[2];
+  CLMVI_TRY(clmvi_view_read(&views[CLMVI_DST], dst, "dst"));
+  CLMVI_TRY(clmvi_view_read(&views[CLMVI_SRC], src, "src"));
+  CLMVI_TRY(clmvi_view_check_memory(&views[CLMVI_DST], "dst"));
+  CLMVI_TRY(clmvi_view_check_memory(&views[CLMVI_SRC], "src"));
+  end ends[2] = {{.context = dst_context, .queue = dst_queue, .view = &views[CLMVI_DST]},
+                 {.context = src_context, .queue = src_queue, .view = &views[CLMVI_SRC]}};
+  cl_int status = copy(ends, wait_count, wait_list);
+  for (int side = 0; side < 2; side++) {
+    clmvi_schedule_unreserve(&ends[side].schedule);
+    clmvi_schedule_free(&ends[side].schedule);
+    status = clmvi_chain_end(&ends[side].chain, status);
+  }
+  return status;
+}

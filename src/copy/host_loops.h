@@ -1,0 +1,18 @@
+/* What one thread does to copy a box within host memory. The box's offsets count from `dst` and
+ * `src`, and its sides do not overlap. `stream` writes long runs past the caches. */
+#ifndef CLMVI_COPY_HOST_LOOPS_H
+#define CLMVI_COPY_HOST_LOOPS_H
+
+#include "layout/box.h"
+
+/* Fits the first-level cache. */
+#define CLMVI_HOST_TILE_BYTES (32 << 10)
+
+/* In the order of dst. */
+void clmvi_host_walk(const clmvi_box *box, char *dst, const char *src, bool stream);
+
+/* Through a block in the cache, so that both sides are visited row by row. For a box of up to
+ * CLMVI_HOST_TILE_BYTES. */
+void clmvi_host_tile(const clmvi_box *box, char *dst, const char *src, bool stream);
+
+#endif

@@ -1,0 +1,167 @@
+/* Every chunk passes through the same stages in turn: at most a download's kernels and wires, the
+ * host's tasks, and an upload's wires and kernels. Each stage works on two chunks, so it has the
+ * next at hand when one ends.
+ *
+ * The calling thread hands a chunk on once it has seen the stage end. So no command waits for
+ * another queue's event, and none can hang behind a failed one. */
+#include "copy/pipeline.h"
+
+#include "copy/execute.h"
+#include "copy/host.h"
+
+enum { DEPTH = CLMVI_RING_SLOTS / 2, MAX_STAGES = 5 };
+
+/* With one chunk there is nothing to overlap, and one stage has both its wires and its kernels. */
+typedef enum stage_kind { TASKS, WIRES, KERNELS, COMMANDS } stage_kind;
+
+typedef struct stage {
+  stage_kind kind;
+  const clmvi_half *half;
+  /* What is under way, by chunk modulo DEPTH. */
+  cl_event events[DEPTH];
+  clmvi_host_job jobs[DEPTH];
+  bool working[DEPTH];
+  cl_command_queue queues[DEPTH];
+} stage;
+
+typedef struct pipeline {
+  const clmvi_half *download, *upload;
+  int64_t chunks;
+  int stage_count;
+  stage stages[MAX_STAGES];
+} pipeline;
+
+static const clmvi_chunk *chunk_of(const clmvi_half *half, int64_t index) {
+  return &half->schedule->chunks.items[half->step->parts.first + index];
+}
+
+static const clmvi_slot *slot_of(const clmvi_half *half, int64_t index) {
+  return &half->context->ring.slots[index % CLMVI_RING_SLOTS];
+}
+
+static void start_tasks(const pipeline *self, stage *at, int64_t index) {
+  clmvi_host_job *job = &at->jobs[index % DEPTH];
+  *job = clmvi_host_job_of(at->half->schedule, chunk_of(at->half, index)->tasks,
+                           self->upload ? slot_of(self->upload, index)->pinned.host : NULL,
+                           self->download ? slot_of(self->download, index)->pinned.host : NULL);
+  clmvi_job_start(at->half->context->workers, &job->job);
+  at->working[index % DEPTH] = true;
+}
+
+static cl_int start_commands(stage *at, int64_t index) {
+  const clmvi_half *half = at->half;
+  const clmvi_chunk *chunk = chunk_of(half, index);
+  const size_t inner = (size_t)(half->step - half->schedule->steps.items) + 1;
+  const clmvi_range steps = at->kind == WIRES ? chunk->wires
+                            : at->kind == KERNELS
+                                ? chunk->kernels
+                                : (clmvi_range){inner, inner + half->step->inner_steps};
+  if (steps.first == steps.end)
+    return CL_SUCCESS;
+  /* Only the caller's queue touches the caller's buffers. A second one lets the link run on while a
+   * kernel does. */
+  cl_command_queue queue = half->chain->queue;
+  if (at->kind == WIRES && !chunk->reaches_buffer)
+    CLMVI_TRY(clmvi_context_own_queue(half->context, &queue));
+  clmvi_memory *own = half->schedule->memories.items;
+  own[CLMVI_HOST_SLOT].host = slot_of(half, index)->pinned.host;
+  own[CLMVI_DEVICE_SLOT].buffer.handle = slot_of(half, index)->device;
+
+  clmvi_chain chain;
+  at->queues[index % DEPTH] = queue;
+  cl_int status =
+      clmvi_chain_begin(&chain, half->context, NULL, queue, 0, NULL, &at->events[index % DEPTH]);
+  if (status == CL_SUCCESS)
+    status = clmvi_steps_run(half->schedule, half->context, steps, &chain);
+  if (status == CL_SUCCESS)
+    status = CLMVI_CALL(clFlush, queue);
+  if (status != CL_SUCCESS)
+    clmvi_chain_drain(&chain);
+  return clmvi_chain_end(&chain, status);
+}
+
+/* Returns OpenCL's status, and leaves the sentence of an earlier failure alone. */
+static cl_int finish(stage *at, int64_t index) {
+  const int64_t place = index % DEPTH;
+  if (at->working[place])
+    clmvi_job_finish(at->half->context->workers, &at->jobs[place].job);
+  at->working[place] = false;
+  cl_event event = at->events[place];
+  if (!event)
+    return CL_SUCCESS;
+  at->events[place] = NULL;
+  const cl_int status = clWaitForEvents(1, &event);
+  /* Unless it was the command that failed, that may still be running. */
+  if (status != CL_SUCCESS && clmvi_event_state(event) > CL_COMPLETE)
+    clFinish(at->queues[place]);
+  if (status == CL_SUCCESS && at->queues[place] == at->half->chain->queue)
+    clmvi_chain_adopt(at->half->chain, event);
+  else
+    clReleaseEvent(event);
+  return status;
+}
+
+/* Going from the last stage to the first frees a slot just before it is filled again. */
+static cl_int flow(pipeline *self) {
+  for (int64_t time = 0; time < self->chunks + (int64_t)DEPTH * self->stage_count; time++)
+    for (int s = self->stage_count; s >= 0; s--) {
+      const int64_t index = time - (int64_t)DEPTH * s;
+      if (index < 0 || index >= self->chunks)
+        continue;
+      if (s > 0)
+        CLMVI_TRY(clmvi_opencl(finish(&self->stages[s - 1], index), "waiting for a chunk"));
+      if (s < self->stage_count && self->stages[s].kind == TASKS)
+        start_tasks(self, &self->stages[s], index);
+      else if (s < self->stage_count)
+        CLMVI_TRY(start_commands(&self->stages[s], index));
+    }
+  return CL_SUCCESS;
+}
+
+static void add_stage(pipeline *self, stage_kind kind, const clmvi_half *half) {
+  if (half && (self->chunks > 1 || kind != KERNELS))
+    self->stages[self->stage_count++] =
+        (stage){.kind = self->chunks == 1 && kind == WIRES ? COMMANDS : kind, .half = half};
+}
+
+static cl_int run_with_rings(const clmvi_half *download, const clmvi_half *upload) {
+  /* The rings are large enough, unless a later attempt to grow one failed. */
+  if (download)
+    CLMVI_TRY(clmvi_ring_reserve(download->context, &download->schedule->ring));
+  if (upload)
+    CLMVI_TRY(clmvi_ring_reserve(upload->context, &upload->schedule->ring));
+  const clmvi_half *either = upload ? upload : download;
+  pipeline self = {
+      download, upload, (int64_t)(either->step->parts.end - either->step->parts.first), 0, {{0}}};
+  add_stage(&self, KERNELS, download);
+  add_stage(&self, WIRES, download);
+  add_stage(&self, TASKS, either);
+  add_stage(&self, WIRES, upload);
+  add_stage(&self, KERNELS, upload);
+  const cl_int status = flow(&self);
+  for (int s = 0; s < self.stage_count && status != CL_SUCCESS; s++)
+    for (int index = 0; index < DEPTH; index++)
+      finish(&self.stages[s], index);
+  return status;
+}
+
+cl_int clmvi_pipeline_run(const clmvi_half *download, const clmvi_half *upload) {
+  /* Waiting comes first, so that a call that is held up does not hold the ring. */
+  if (download)
+    CLMVI_TRY(clmvi_chain_wait(download->chain, true));
+  if (upload)
+    CLMVI_TRY(clmvi_chain_wait(upload->chain, true));
+  clmv_context a = (upload ? upload : download)->context,
+               b = (download ? download : upload)->context;
+  /* In the order of their addresses, as another thread may be copying the other way. */
+  clmvi_ring *first = &((uintptr_t)a < (uintptr_t)b ? a : b)->ring,
+             *second = &((uintptr_t)a < (uintptr_t)b ? b : a)->ring;
+  pthread_mutex_lock(&first->lock);
+  if (second != first)
+    pthread_mutex_lock(&second->lock);
+  const cl_int status = run_with_rings(download, upload);
+  if (second != first)
+    pthread_mutex_unlock(&second->lock);
+  pthread_mutex_unlock(&first->lock);
+  return status;
+}

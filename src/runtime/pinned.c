@@ -1,0 +1,170 @@
+#include "runtime/chain.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pinned) {
+  *pinned = (clmvi_pinned){0};
+  cl_command_queue queue = NULL;
+  CLMVI_TRY(clmvi_context_own_queue(context, &queue));
+  cl_int status = CL_SUCCESS;
+  cl_mem buffer =
+      clCreateBuffer(context->opencl, CL_MEM_ALLOC_HOST_PTR, (size_t)size, NULL, &status);
+  char *host = NULL;
+  if (status == CL_SUCCESS) {
+    host = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                              (size_t)size, 0, NULL, NULL, &status);
+    if (status != CL_SUCCESS)
+      clReleaseMemObject(buffer);
+  }
+  if (status != CL_SUCCESS)
+    return clmvi_fail(status, "allocating %" PRId64 " bytes of pinned memory failed with %s", size,
+                      clmv_status_name(status));
+  *pinned = (clmvi_pinned){buffer, host, size};
+  return CL_SUCCESS;
+}
+
+void clmvi_pinned_release(clmv_context context, clmvi_pinned *pinned) {
+  if (!pinned->buffer)
+    return;
+  clEnqueueUnmapMemObject(context->own_queue, pinned->buffer, pinned->host, 0, NULL, NULL);
+  clFinish(context->own_queue);
+  clReleaseMemObject(pinned->buffer);
+  *pinned = (clmvi_pinned){0};
+}
+
+/* How many allocations start at or before an address. Hold the context's lock for these two. */
+static size_t rank_of(clmv_context context, uintptr_t address) {
+  size_t low = 0, high = context->allocations.count;
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    if ((uintptr_t)context->allocations.items[middle].pinned.host <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static clmvi_allocation *find(clmv_context context, uintptr_t address, int64_t bytes) {
+  const size_t rank = rank_of(context, address);
+  if (rank == 0)
+    return NULL;
+  clmvi_allocation *found = &context->allocations.items[rank - 1];
+  const uintptr_t start = address - (uintptr_t)found->pinned.host;
+  return bytes <= found->pinned.size && start <= (uintptr_t)(found->pinned.size - bytes) ? found
+                                                                                         : NULL;
+}
+
+bool clmvi_is_pinned(clmv_context context, const char *host, int64_t low, int64_t high) {
+  pthread_mutex_lock(&context->lock);
+  const bool found = find(context, (uintptr_t)host + low, high - low) != NULL;
+  pthread_mutex_unlock(&context->lock);
+  return found;
+}
+
+/* Replaces the allocation's queue by a marker on it. An event for every transfer would be simpler,
+ * but makes a small one an eighth slower. */
+static cl_int leave_queue(clmvi_allocation *self) {
+  if (!self->queue)
+    return CL_SUCCESS;
+  size_t kept = 0;
+  for (size_t i = 0; i < self->markers.count; i++)
+    if (clmvi_event_state(self->markers.items[i]) > CL_COMPLETE)
+      self->markers.items[kept++] = self->markers.items[i];
+    else
+      clReleaseEvent(self->markers.items[i]);
+  self->markers.count = kept;
+  CLMVI_TRY(CLMVI_RESERVE(&self->markers, 1));
+  CLMVI_TRY(
+      CLMVI_CALL(clEnqueueMarkerWithWaitList, self->queue, 0, NULL, &self->markers.items[kept]));
+  self->markers.count++;
+  clReleaseCommandQueue(self->queue);
+  self->queue = NULL;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_queue queue) {
+  cl_int status = CL_SUCCESS;
+  pthread_mutex_lock(&context->lock);
+  clmvi_allocation *found = find(context, (uintptr_t)byte, 1);
+  if (!found) {
+    status = clmvi_fail(CLMV_ERROR_STATE, "the plan's pinned memory has been freed");
+  } else if (found->queue != queue) {
+    status = leave_queue(found);
+    if (status == CL_SUCCESS) {
+      clRetainCommandQueue(queue);
+      found->queue = queue;
+    }
+  }
+  pthread_mutex_unlock(&context->lock);
+  return status;
+}
+
+static void release(clmv_context context, clmvi_allocation *self) {
+  if (self->queue) {
+    clFinish(self->queue);
+    clReleaseCommandQueue(self->queue);
+  }
+  for (size_t i = 0; i < self->markers.count; i++) {
+    clWaitForEvents(1, &self->markers.items[i]);
+    clReleaseEvent(self->markers.items[i]);
+  }
+  free(self->markers.items);
+  clmvi_pinned_release(context, &self->pinned);
+}
+
+void clmvi_allocations_release(clmv_context context) {
+  for (size_t i = 0; i < context->allocations.count; i++)
+    release(context, &context->allocations.items[i]);
+  free(context->allocations.items);
+}
+
+static cl_int insert(clmv_context context, const clmvi_pinned *pinned) {
+  CLMVI_TRY(CLMVI_RESERVE(&context->allocations, 1));
+  const size_t rank = rank_of(context, (uintptr_t)pinned->host);
+  clmvi_allocation *place = &context->allocations.items[rank];
+  memmove(place + 1, place, (context->allocations.count++ - rank) * sizeof *place);
+  *place = (clmvi_allocation){.pinned = *pinned};
+  return CL_SUCCESS;
+}
+
+cl_int clmv_host_alloc(clmv_context context, size_t bytes, void **host) {
+  CLMVI_TRY(clmvi_require(host, "host"));
+  *host = NULL;
+  CLMVI_TRY(clmvi_require(context, "context"));
+  if (bytes > (uint64_t)context->facts.max_buffer_bytes)
+    return clmvi_fail(CL_INVALID_BUFFER_SIZE,
+                      "%zu bytes of pinned memory exceed the device's largest buffer, of %" PRId64,
+                      bytes, context->facts.max_buffer_bytes);
+  clmvi_pinned pinned;
+  CLMVI_TRY(clmvi_pinned_create(context, clmvi_max((int64_t)bytes, 1), &pinned));
+  pthread_mutex_lock(&context->lock);
+  const cl_int status = insert(context, &pinned);
+  pthread_mutex_unlock(&context->lock);
+  if (status != CL_SUCCESS)
+    clmvi_pinned_release(context, &pinned);
+  *host = pinned.host;
+  return status;
+}
+
+cl_int clmv_host_free(clmv_context context, void *host) {
+  if (!host)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_require(context, "context"));
+  clmvi_allocation taken = {0};
+  pthread_mutex_lock(&context->lock);
+  clmvi_allocation *found = find(context, (uintptr_t)host, 1);
+  if (found && found->pinned.host == host) {
+    taken = *found;
+    const clmvi_allocation *last = &context->allocations.items[--context->allocations.count];
+    memmove(found, found + 1, (last - found) * sizeof *found);
+  }
+  pthread_mutex_unlock(&context->lock);
+  if (!taken.pinned.host)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "host is not from clmv_host_alloc on this context, or is freed already");
+  release(context, &taken);
+  return CL_SUCCESS;
+}

@@ -1,0 +1,37 @@
+/* Pinned host memory: a buffer that the driver allocates and that stays mapped. Only its pointer is
+ * ever used. The context lists the caller's allocations, to recognise them in views. */
+#ifndef CLMVI_RUNTIME_PINNED_H
+#define CLMVI_RUNTIME_PINNED_H
+
+#include "base/list.h"
+
+#include <stdbool.h>
+
+typedef struct clmvi_pinned {
+  cl_mem buffer;
+  char *host;
+  int64_t size;
+} clmvi_pinned;
+
+/* One of the caller's, with what is needed to wait for the transfers that may still use it. */
+typedef struct clmvi_allocation {
+  clmvi_pinned pinned;
+  cl_command_queue queue;       /* of the latest transfer; retained */
+  CLMVI_LIST(cl_event) markers; /* behind the transfers on earlier queues */
+} clmvi_allocation;
+
+/* After a failure, and after the release, `pinned` is zeroed. */
+cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pinned);
+void clmvi_pinned_release(clmv_context context, clmvi_pinned *pinned);
+
+/* Whether one allocation holds the bytes host[low] to host[high - 1]. */
+bool clmvi_is_pinned(clmv_context context, const char *host, int64_t low, int64_t high);
+
+/* Call before enqueuing a transfer of the allocation that holds `byte`, if the call will not wait.
+ */
+cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_queue queue);
+
+/* Frees what the caller has not. */
+void clmvi_allocations_release(clmv_context context);
+
+#endif

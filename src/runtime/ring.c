@@ -1,0 +1,56 @@
+#include "runtime/buffer.h"
+
+/* Sizes go up by doubling, so that ever larger transfers allocate only a few times. */
+static int64_t round_size(clmv_context context, int64_t bytes) {
+  int64_t size = 4096;
+  while (size < bytes)
+    size *= 2;
+  return clmvi_min(size, context->facts.staging_bytes / CLMVI_RING_SLOTS);
+}
+
+static void release_host(clmv_context context, clmvi_slot *slot) {
+  context->ring.host_total -= slot->pinned.size;
+  clmvi_pinned_release(context, &slot->pinned);
+}
+
+static void release_device(clmv_context context, clmvi_slot *slot) {
+  if (slot->device)
+    clReleaseMemObject(slot->device);
+  context->ring.device_total -= slot->device_bytes;
+  slot->device = NULL;
+  slot->device_bytes = 0;
+}
+
+static cl_int grow_host(clmv_context context, clmvi_slot *slot, int64_t bytes) {
+  release_host(context, slot);
+  CLMVI_TRY(clmvi_pinned_create(context, bytes, &slot->pinned));
+  context->ring.host_total += bytes;
+  return CL_SUCCESS;
+}
+
+static cl_int grow_device(clmv_context context, clmvi_slot *slot, int64_t bytes) {
+  release_device(context, slot);
+  CLMVI_TRY(clmvi_buffer_create(context, bytes, NULL, &slot->device));
+  CLMVI_TRY(clmvi_buffer_commit(context, slot->device));
+  slot->device_bytes = bytes;
+  context->ring.device_total += bytes;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_ring_reserve(clmv_context context, const clmvi_ring_size *size) {
+  for (int i = 0; i < size->slots; i++) {
+    clmvi_slot *slot = &context->ring.slots[i];
+    if (slot->pinned.size < size->host_bytes)
+      CLMVI_TRY(grow_host(context, slot, round_size(context, size->host_bytes)));
+    if (slot->device_bytes < size->device_bytes)
+      CLMVI_TRY(grow_device(context, slot, round_size(context, size->device_bytes)));
+  }
+  return CL_SUCCESS;
+}
+
+void clmvi_ring_release(clmv_context context) {
+  for (int i = 0; i < CLMVI_RING_SLOTS; i++) {
+    release_host(context, &context->ring.slots[i]);
+    release_device(context, &context->ring.slots[i]);
+  }
+}

@@ -1,0 +1,36 @@
+/* The context's staging memory: a ring of slots, each with a pinned part and a part on the device.
+ * It grows to what transfers need and never shrinks. One transfer has it at a time. */
+#ifndef CLMVI_RUNTIME_RING_H
+#define CLMVI_RUNTIME_RING_H
+
+#include "runtime/pinned.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Two chunks are being written to each part while two are being read. */
+#define CLMVI_RING_SLOTS 4
+
+typedef struct clmvi_ring_size {
+  int slots;
+  int64_t host_bytes, device_bytes; /* of a slot */
+} clmvi_ring_size;
+
+typedef struct clmvi_slot {
+  clmvi_pinned pinned;
+  cl_mem device;
+  int64_t device_bytes;
+} clmvi_slot;
+
+typedef struct clmvi_ring {
+  _Atomic int64_t host_total, device_total;
+  pthread_mutex_t lock; /* guards the slots and their contents */
+  clmvi_slot slots[CLMVI_RING_SLOTS];
+} clmvi_ring;
+
+/* Makes the context's ring at least this large. Hold its lock. */
+cl_int clmvi_ring_reserve(clmv_context context, const clmvi_ring_size *size);
+
+void clmvi_ring_release(clmv_context context);
+
+#endif

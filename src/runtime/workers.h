@@ -1,0 +1,35 @@
+/* The context's host threads. They start on demand, and sleep when there is no work. */
+#ifndef CLMVI_RUNTIME_WORKERS_H
+#define CLMVI_RUNTIME_WORKERS_H
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef struct clmvi_workers clmvi_workers;
+
+/* Shares that may run in any order, each worth a few microseconds. */
+typedef struct clmvi_job {
+  void (*run)(const struct clmvi_job *job, int64_t share);
+  int64_t shares;
+
+  /* The rest is private, and starts as zero. */
+  struct clmvi_job *next;
+  bool posted;
+  _Atomic int64_t claimed;
+  atomic_int helpers;
+} clmvi_job;
+
+/* `threads` includes the caller's own; 0 asks for one on each core that the process may use. */
+cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers);
+void clmvi_workers_release(clmvi_workers *self);
+size_t clmvi_workers_count(const clmvi_workers *self);
+
+/* Lets other threads begin, after any earlier jobs. Always call clmvi_job_finish. */
+void clmvi_job_start(clmvi_workers *self, clmvi_job *job);
+
+/* Runs the shares that are left, and returns when no thread touches the job any more. */
+void clmvi_job_finish(clmvi_workers *self, clmvi_job *job);
+
+#endif
