@@ -111,13 +111,13 @@ void run_rect(const contest *state) {
       continue;
     const size_t *to = call.pitch[0], *from = call.pitch[1];
     if (src->host)
-      MUST(clEnqueueWriteBufferRect(queue, dst->buffer, CL_FALSE, call.origin[0], call.origin[1],
-                                    call.region, to[0], to[1], from[0], from[1], src->host, 0, NULL,
-                                    NULL));
+      MUST(clEnqueueWriteBufferRect(queue, dst->buffer, state->blocking, call.origin[0],
+                                    call.origin[1], call.region, to[0], to[1], from[0], from[1],
+                                    src->host, 0, NULL, NULL));
     else if (dst->host)
-      MUST(clEnqueueReadBufferRect(queue, src->buffer, CL_FALSE, call.origin[1], call.origin[0],
-                                   call.region, from[0], from[1], to[0], to[1], dst->host, 0, NULL,
-                                   NULL));
+      MUST(clEnqueueReadBufferRect(queue, src->buffer, state->blocking, call.origin[1],
+                                   call.origin[0], call.region, from[0], from[1], to[0], to[1],
+                                   dst->host, 0, NULL, NULL));
     else
       MUST(clEnqueueCopyBufferRect(queue, src->buffer, dst->buffer, call.origin[1], call.origin[0],
                                    call.region, from[0], from[1], to[0], to[1], 0, NULL, NULL));

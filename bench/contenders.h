@@ -9,6 +9,7 @@ typedef struct contest {
   const bench_case *what;
   int64_t bytes;               /* of payload */
   size_t span;                 /* of the larger side */
+  cl_bool blocking;            /* how a baseline calls the driver */
   const struct host_rig *host; /* in the suite host */
   clmv_plan plan;
   cl_kernel plain[MAX_CASE_MOVES];

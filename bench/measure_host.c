@@ -69,10 +69,18 @@ static void run_host_memcpy(const contest *state) {
 
 static void run_plain_call(const contest *state) {
   const clmv_view *dst = state->what->dst, *src = state->what->src;
-  if (dst->host)
-    read_range(&state->on->on, src->buffer, 0, state->bytes, dst->host);
-  else
-    write_range(&state->on->on, dst->buffer, 0, state->bytes, src->host);
+  cl_command_queue queue = state->on->on.queue;
+  MUST(dst->host ? clEnqueueReadBuffer(queue, src->buffer, state->blocking, 0, state->bytes,
+                                       dst->host, 0, NULL, NULL)
+                 : clEnqueueWriteBuffer(queue, dst->buffer, state->blocking, 0, state->bytes,
+                                        src->host, 0, NULL, NULL));
+}
+
+/* Either form of a call can be much the faster. */
+static void run_blocking_call(const contest *state) {
+  contest blocking = *state;
+  blocking.blocking = CL_TRUE;
+  (state->what->baselines & BASELINE_RECT ? run_rect : run_plain_call)(&blocking);
 }
 
 static size_t end_of_all(const clmv_view *views, int count) {
@@ -165,14 +173,16 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
   const bool can_loop = !across && what.host_loop && dst != PINNED && src != PINNED &&
                         (dst != BUFFER || end_of_all(what.dst, what.count) ==
                                               (size_t)(what.dst->offset + state.bytes));
+  const bool rect = baselines & BASELINE_RECT && one_link && rect_is_legal(&what);
   const entrant entrants[] = {
       {true, PLAN, "", across ? run_across : run_plan},
       {true, LIMIT, "", within ? run_host_memcpy : run_link},
       {what.count == 1 && !across, ONE_SHOT, "", run_one_shot},
       {dense && one_link, BASELINE, "plain call", run_plain_call},
+      {dense && one_link, BASELINE, "plain call", run_blocking_call},
       {dense && across, BASELINE, "a read and a write", run_read_and_write},
-      {baselines & BASELINE_RECT && one_link && rect_is_legal(&what), BASELINE, "Rect calls",
-       run_rect},
+      {rect, BASELINE, "Rect calls", run_rect},
+      {rect, BASELINE, "Rect calls", run_blocking_call},
       {baselines & BASELINE_HOST_LOOP && can_loop, BASELINE,
        within ? "host loop" : "host loop and one transfer", run_loop_and_transfer},
   };

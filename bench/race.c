@@ -4,6 +4,7 @@
 #include "reference.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_REPEATS = 201, MIN_REPEATS = 3 };
 
@@ -102,8 +103,12 @@ static void record(const entrant *next, double seconds, row *result) {
   } else if (next->role == ONE_SHOT) {
     result->one_shot_seconds = seconds;
   } else if (next->role == BASELINE) {
-    result->baseline_names[result->baseline_count] = next->name;
-    result->baseline_seconds[result->baseline_count++] = seconds;
+    const int latest = result->baseline_count - 1;
+    const bool again = latest >= 0 && strcmp(result->baseline_names[latest], next->name) == 0;
+    const int index = again ? latest : result->baseline_count++;
+    result->baseline_names[index] = next->name;
+    if (!again || seconds < result->baseline_seconds[index])
+      result->baseline_seconds[index] = seconds;
   } else if (result->limit_seconds == 0 || seconds < result->limit_seconds) {
     result->limit_seconds = seconds;
   }

@@ -12,7 +12,7 @@ typedef enum role { PLAN, ONE_SHOT, LIMIT, BASELINE } role;
 typedef struct entrant {
   bool enters;
   role role;
-  const char *name; /* of a baseline */
+  const char *name; /* of a baseline; of neighbours that share one, the faster counts */
   contender *run;
 } entrant;
 

@@ -35,8 +35,10 @@ static cl_int add_move(end ends[2], clmvi_side device) {
   clmvi_schedule *schedule = &ends[device].schedule;
   clmvi_facts facts = ends[device].context->facts;
   facts.transfer = CLMV_TRANSFER_PIPELINE;
-  facts.staging_bytes =
-      clmvi_min(facts.staging_bytes, ends[clmvi_other(device)].context->facts.staging_bytes);
+  /* Both halves must choose the same size of chunk. */
+  const clmvi_facts *far = &ends[clmvi_other(device)].context->facts;
+  facts.staging_bytes = clmvi_min(facts.staging_bytes, far->staging_bytes);
+  facts.threads = ends[CLMVI_DST].context->facts.threads;
   CLMVI_TRY(clmvi_schedule_init(schedule, &facts));
   schedule->one_shot = schedule->crossing = true;
   clmv_view views[2] = {*ends[CLMVI_DST].view, *ends[CLMVI_SRC].view};

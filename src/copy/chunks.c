@@ -12,12 +12,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Larger chunks take fewer commands, but a ring that outgrows the host's cache slows its threads.
- */
-static const int64_t MAX_CHUNK_BYTES = 4 << 20;
+/* The link runs at half speed on lines that are in a core's own cache. With this much of a chunk
+ * for each thread, the ring is too large for those caches, and no larger than it has to be. */
+static const int64_t CHUNK_BYTES_PER_THREAD = 1 << 20;
+/* Smaller chunks take as long to start as to cross. */
 static const int64_t MIN_CHUNK_BYTES = 512 << 10;
+/* Demoting a line takes as long as copying it, so it needs threads to spare. */
+static const int64_t MIN_DEMOTING_THREADS = 8;
 /* The first chunk is packed, and the last one crosses, with nothing to overlap. */
-static const int64_t WANTED_CHUNKS = 8;
+static const int64_t WANTED_CHUNKS = 16;
 /* What a piece should hold of the fastest axes of each side, for their memories to run at speed. */
 static const int64_t HOST_ROW_BYTES = 4096;
 static const int64_t DEVICE_ROW_BYTES = 256;
@@ -48,6 +51,18 @@ static cl_int emit_wires(cutter *self, clmvi_chunk *chunk) {
   return CL_SUCCESS;
 }
 
+/* Keeps a ring of smaller chunks out of the cores' caches by other means. */
+static clmvi_caching caching_of(const cutter *self) {
+  const clmvi_facts *facts = &self->schedule->facts;
+  const int64_t enough = facts->shares_host_memory ? 0 : facts->threads * CHUNK_BYTES_PER_THREAD;
+  if (self->device == CLMVI_DST)
+    return (clmvi_caching){.stream = 2 * self->chunk_bytes <= enough};
+  clmvi_caching caching = clmvi_caching_for(facts, self->total);
+  caching.demote = 4 * self->chunk_bytes <= enough && self->total > self->chunk_bytes &&
+                   facts->threads >= MIN_DEMOTING_THREADS;
+  return caching;
+}
+
 static cl_int close_chunk(cutter *self) {
   clmvi_schedule *schedule = self->schedule;
   if (schedule->chunks.count == MAX_CHUNKS)
@@ -63,8 +78,7 @@ static cl_int close_chunk(cutter *self) {
     ring->device_bytes = clmvi_max(ring->device_bytes, self->used);
 
   clmvi_chunk chunk = {0};
-  CLMVI_TRY(clmvi_tasks_emit(schedule, &self->tasks, self->device == CLMVI_SRC ? self->total : 0,
-                             &chunk.tasks));
+  CLMVI_TRY(clmvi_tasks_emit(schedule, &self->tasks, caching_of(self), &chunk.tasks));
   if (self->device == CLMVI_DST)
     CLMVI_TRY(emit_wires(self, &chunk));
   chunk.kernels.first = schedule->steps.count;
@@ -194,7 +208,7 @@ static cl_int add_image(cutter *self, const clmvi_box_list *boxes) {
 
 static int64_t chunk_bytes(const clmvi_facts *facts, int64_t total) {
   int64_t bytes = MIN_CHUNK_BYTES;
-  while (bytes < MAX_CHUNK_BYTES && 2 * bytes * WANTED_CHUNKS <= total)
+  while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / WANTED_CHUNKS))
     bytes *= 2;
   return clmvi_min(bytes, facts->staging_bytes / CLMVI_RING_SLOTS);
 }

@@ -198,9 +198,9 @@ cl_int clmvi_steps_run(clmvi_schedule *schedule, clmv_context context, clmvi_ran
   return CL_SUCCESS;
 }
 
-static bool uses_pinned_memory(const clmvi_schedule *schedule) {
-  for (size_t i = 0; i < schedule->memories.count; i++)
-    if (schedule->memories.items[i].pinned)
+static bool uses_host_memory(const clmvi_schedule *schedule) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
+    if (schedule->memories.items[i].host)
       return true;
   return false;
 }
@@ -208,7 +208,7 @@ static bool uses_pinned_memory(const clmvi_schedule *schedule) {
 cl_int clmvi_schedule_run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain) {
   const cl_int status =
       clmvi_steps_run(schedule, context, (clmvi_range){0, schedule->steps.count}, chain);
-  if (status != CL_SUCCESS && uses_pinned_memory(schedule))
+  if (status != CL_SUCCESS && uses_host_memory(schedule))
     clmvi_chain_drain(chain);
   return status;
 }

@@ -30,14 +30,14 @@ static clmvi_task task_for(const clmvi_box *family, size_t count) {
           family, count, (clmvi_cut){CLMVI_DST, bytes, TILE_DST_BYTES, TILE_SRC_BYTES})};
 }
 
-cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, int64_t whole_bytes,
+cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_caching caching,
                         clmvi_range *tasks) {
   tasks->first = schedule->tasks.count;
   int64_t shares = 0;
   for (size_t next = 0; next < boxes->count;) {
     const size_t count = clmvi_family_size(&boxes->items[next], boxes->count - next, SHARE_BYTES);
     clmvi_task task = task_for(&boxes->items[next], count);
-    task.stream = whole_bytes >= schedule->facts.streaming_bytes;
+    task.caching = caching;
     task.first_share = shares;
     shares += task.partition.cells;
     task.boxes = (clmvi_range){schedule->task_boxes.count, schedule->task_boxes.count + count};
@@ -56,7 +56,8 @@ cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
   clmvi_step *step = NULL;
   CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_HOST_COPY, CLMV_TRANSFER_AUTO, boxes->items,
                                    boxes->count, &step));
-  return clmvi_tasks_emit(schedule, boxes, step->bytes, &step->parts);
+  return clmvi_tasks_emit(schedule, boxes, clmvi_caching_for(&schedule->facts, step->bytes),
+                          &step->parts);
 }
 
 static const clmvi_task *task_with(const clmvi_host_job *self, int64_t share) {
@@ -80,8 +81,11 @@ static void run_share(const clmvi_job *job, int64_t share) {
   for (size_t i = task->boxes.first; i < task->boxes.end; i++) {
     const clmvi_box cell = clmvi_partition_cell(
         &task->partition, &self->schedule->task_boxes.items[i], share - task->first_share);
-    (task->tiled ? clmvi_host_tile : clmvi_host_walk)(
-        &cell, start_of(self, &cell, CLMVI_DST), start_of(self, &cell, CLMVI_SRC), task->stream);
+    (task->tiled ? clmvi_host_tile : clmvi_host_walk)(&cell, start_of(self, &cell, CLMVI_DST),
+                                                      start_of(self, &cell, CLMVI_SRC),
+                                                      task->caching.stream);
+    if (task->caching.demote && clmvi_boxes_are_gapless(&cell, 1, CLMVI_SRC))
+      clmvi_host_demote(start_of(self, &cell, CLMVI_SRC), clmvi_box_span(&cell, CLMVI_SRC));
   }
 }
 

@@ -4,10 +4,14 @@
 
 #include "copy/schedule.h"
 
-/* Appends the tasks for a list of independent boxes, and empties it. `whole_bytes` is the size of
- * the copy that they are part of, or 0 if their results are about to be read. */
-cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, int64_t whole_bytes,
+/* Appends the tasks for a list of independent boxes, and empties it. */
+cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_caching caching,
                         clmvi_range *tasks);
+
+/* For a copy of this size between memories that are the caller's. */
+static inline clmvi_caching clmvi_caching_for(const clmvi_facts *facts, int64_t bytes) {
+  return (clmvi_caching){.stream = bytes >= facts->streaming_bytes};
+}
 
 /* Emits a step for a list of independent boxes, if there are any, and empties it. */
 cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);

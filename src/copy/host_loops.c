@@ -8,7 +8,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LINE = 64, VECTOR = 16 };
+enum { LINE = 64, VECTOR = 16, PREFETCH_BYTES = 2048 };
 
 /* The lines at the ends of a run cannot be streamed. */
 static const int64_t MIN_STREAMED_RUN = 256;
@@ -53,14 +53,22 @@ INLINE void copy_short_runs(const plane *self, char *dst, const char *src, int64
 static void stream_run(char *dst, const char *src, int64_t run) {
   int64_t at = (int64_t)(-(uintptr_t)dst % LINE);
   memcpy(dst, src, (size_t)at);
-  for (; at + LINE <= run; at += LINE)
+  for (; at + LINE <= run; at += LINE) {
+    /* The hardware does not look beyond the page. */
+    __builtin_prefetch(src + clmvi_min(at + PREFETCH_BYTES, run - 1), 0, 2);
 #pragma GCC unroll 4
     for (int64_t i = at; i < at + LINE; i += VECTOR)
       _mm_stream_si128((__m128i *)(dst + i), _mm_loadu_si128((const __m128i *)(src + i)));
+  }
   memcpy(dst + at, src + at, (size_t)(run - at));
 }
 
 static void end_streaming(void) { _mm_sfence(); }
+
+/* CLDEMOTE, in bytes for old assemblers. It does nothing on a processor that lacks it. */
+static void demote(const char *line) {
+  __asm__ volatile(".byte 0x0f, 0x1c, 0x07" : : "D"(line) : "memory");
+}
 
 INLINE void interleave(__m128i *pair, __m128i a, __m128i b, int64_t size) {
   pair[0] = size == 1   ? _mm_unpacklo_epi8(a, b)
@@ -95,6 +103,8 @@ INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int6
 static void stream_run(char *dst, const char *src, int64_t run) { memcpy(dst, src, (size_t)run); }
 
 static void end_streaming(void) {}
+
+static void demote(const char *line) { (void)line; }
 
 INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int64_t src_pitch,
                              int64_t size) {
@@ -203,4 +213,9 @@ void clmvi_host_tile(const clmvi_box *box, char *dst, const char *src, bool stre
   }
   copy_box(&legs[0], outer, block, src, false);
   clmvi_host_walk(&legs[1], dst, block, stream);
+}
+
+void clmvi_host_demote(const char *host, clmvi_span span) {
+  for (int64_t at = span.low; at < span.high; at += LINE)
+    demote(host + at);
 }

@@ -15,4 +15,7 @@ void clmvi_host_walk(const clmvi_box *box, char *dst, const char *src, bool stre
  * CLMVI_HOST_TILE_BYTES. */
 void clmvi_host_tile(const clmvi_box *box, char *dst, const char *src, bool stream);
 
+/* Moves some bytes from this core's caches to the one that all share, if the processor can. */
+void clmvi_host_demote(const char *host, clmvi_span span);
+
 #endif

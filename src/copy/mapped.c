@@ -20,8 +20,8 @@ cl_int clmvi_mapped_emit(clmvi_schedule *schedule, clmvi_box *boxes, size_t coun
     boxes[i].memory[device] = CLMVI_HOST_SLOT;
     boxes[i].offset[device] -= step->span.low;
   }
-  return clmvi_tasks_emit(schedule, &(clmvi_box_list){boxes, count, count}, step->bytes,
-                          &step->parts);
+  return clmvi_tasks_emit(schedule, &(clmvi_box_list){boxes, count, count},
+                          clmvi_caching_for(&schedule->facts, step->bytes), &step->parts);
 }
 
 cl_int clmvi_map(clmvi_chain *chain, cl_mem buffer, clmvi_span span, clmvi_side device,

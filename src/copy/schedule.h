@@ -46,12 +46,18 @@ typedef struct clmvi_range {
   size_t first, end;
 } clmvi_range;
 
+typedef struct clmvi_caching {
+  bool stream; /* write past the caches */
+  bool demote; /* move what was read out of the core's own caches */
+} clmvi_caching;
+
 /* A family of boxes in host memory. Each cell of its partition is a share for a thread. */
 typedef struct clmvi_task {
   clmvi_range boxes;
   clmvi_partition partition;
   int64_t first_share; /* counted over the tasks that run together */
-  bool tiled, stream;
+  bool tiled;
+  clmvi_caching caching;
 } clmvi_task;
 
 /* What happens to one slot's worth of a pipeline. The wires and kernels are steps. */

@@ -36,8 +36,16 @@ cl_int clmvi_wire_emit(clmvi_schedule *schedule, clmv_transfer transfer, const c
   return CL_SUCCESS;
 }
 
-static cl_int enqueue(const clmvi_box *box, clmvi_side device, cl_mem buffer, char *host,
-                      cl_bool blocks, clmvi_chain *chain, bool last) {
+typedef struct call {
+  clmvi_side device;
+  const clmvi_memory *buffer;
+  char *host;
+  cl_bool blocking;
+  clmvi_chain *chain;
+} call;
+
+static cl_int call_driver(const call *self, const clmvi_box *box, bool last) {
+  const clmvi_side device = self->device;
   const size_t origin[3] = {(size_t)box->offset[device]}, zero[3] = {0};
   size_t region[3] = {(size_t)box->run, 1, 1}, pitch[2] = {0}, host_pitch[2] = {0};
   for (int i = 0; i < box->rank; i++) {
@@ -45,33 +53,58 @@ static cl_int enqueue(const clmvi_box *box, clmvi_side device, cl_mem buffer, ch
     pitch[i] = (size_t)box->axes[i].stride[device];
     host_pitch[i] = (size_t)box->axes[i].stride[clmvi_other(device)];
   }
-  cl_command_queue queue = chain->queue;
+  clmvi_chain *chain = self->chain;
+  cl_mem buffer = clmvi_memory_handle(self->buffer);
+  char *host = self->host + box->offset[clmvi_other(device)];
   if (box->rank == 0)
-    return device == CLMVI_DST ? CLMVI_CALL(clEnqueueWriteBuffer, queue, buffer, blocks, origin[0],
-                                            region[0], host, CLMVI_LINK(chain, last))
-                               : CLMVI_CALL(clEnqueueReadBuffer, queue, buffer, blocks, origin[0],
-                                            region[0], host, CLMVI_LINK(chain, last));
-  return device == CLMVI_DST ? CLMVI_CALL(clEnqueueWriteBufferRect, queue, buffer, blocks, origin,
-                                          zero, region, pitch[0], pitch[1], host_pitch[0],
-                                          host_pitch[1], host, CLMVI_LINK(chain, last))
-                             : CLMVI_CALL(clEnqueueReadBufferRect, queue, buffer, blocks, origin,
-                                          zero, region, pitch[0], pitch[1], host_pitch[0],
-                                          host_pitch[1], host, CLMVI_LINK(chain, last));
+    return device == CLMVI_DST
+               ? CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, buffer, self->blocking, origin[0],
+                            region[0], host, CLMVI_LINK(chain, last))
+               : CLMVI_CALL(clEnqueueReadBuffer, chain->queue, buffer, self->blocking, origin[0],
+                            region[0], host, CLMVI_LINK(chain, last));
+  return device == CLMVI_DST
+             ? CLMVI_CALL(clEnqueueWriteBufferRect, chain->queue, buffer, self->blocking, origin,
+                          zero, region, pitch[0], pitch[1], host_pitch[0], host_pitch[1], host,
+                          CLMVI_LINK(chain, last))
+             : CLMVI_CALL(clEnqueueReadBufferRect, chain->queue, buffer, self->blocking, origin,
+                          zero, region, pitch[0], pitch[1], host_pitch[0], host_pitch[1], host,
+                          CLMVI_LINK(chain, last));
+}
+
+/* NVIDIA's driver refuses a Rect call unless the buffer could hold a whole pitch for each row, the
+ * last included. Then the last row, or slice, goes by itself. */
+static cl_int enqueue(const call *self, clmvi_box box, bool last) {
+  clmvi_axis *outer = &box.axes[clmvi_max(box.rank - 1, 0)];
+  if (box.rank > 0 &&
+      outer->length * outer->stride[self->device] >
+          clmvi_max(self->buffer->buffer.size, clmvi_box_span(&box, self->device).high)) {
+    outer->length--;
+    CLMVI_TRY(clmvi_chain_advance(self->chain, call_driver(self, &box, false)));
+    box.rank--;
+    for (int side = 0; side < 2; side++)
+      box.offset[side] += outer->length * outer->stride[side];
+  }
+  return clmvi_chain_advance(self->chain, call_driver(self, &box, last));
 }
 
 cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, const clmvi_step *step,
                       clmvi_chain *chain, bool last) {
   const clmvi_box *box = &step->box;
   const clmvi_side host_side = clmvi_other(step->device);
-  const clmvi_memory *memory = clmvi_memory_of(schedule, box, host_side);
-  char *host = memory->host + box->offset[host_side];
+  const clmvi_memory *host = clmvi_memory_of(schedule, box, host_side);
+  call self = {step->device, clmvi_memory_of(schedule, box, step->device), host->host, CL_FALSE,
+               chain};
   /* A pipeline does its own waiting. */
-  const bool outlives_call = step->transfer == CLMV_TRANSFER_PLAIN && memory->pinned;
-  const bool blocks = !outlives_call && step->transfer != CLMV_TRANSFER_PIPELINE;
-  if (outlives_call)
-    CLMVI_TRY(clmvi_allocation_use(context, host, chain->queue));
-  if (blocks)
-    CLMVI_TRY(clmvi_chain_wait(chain, false));
-  cl_mem buffer = clmvi_memory_handle(clmvi_memory_of(schedule, box, step->device));
-  return clmvi_chain_advance(chain, enqueue(box, step->device, buffer, host, blocks, chain, last));
+  if (step->transfer == CLMV_TRANSFER_PIPELINE)
+    return enqueue(&self, *box, last);
+  if (host->pinned && box->rank == 0) {
+    CLMVI_TRY(clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue));
+    return enqueue(&self, *box, last);
+  }
+  /* On NVIDIA's driver, waiting afterwards saves a microsecond for pinned memory and plain writes,
+   * and costs ten for the others. */
+  self.blocking = !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC);
+  CLMVI_TRY(clmvi_chain_wait(chain, false));
+  CLMVI_TRY(enqueue(&self, *box, last));
+  return self.blocking ? CL_SUCCESS : clmvi_chain_wait(chain, true);
 }

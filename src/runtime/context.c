@@ -53,6 +53,7 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
   made->opencl = opencl;
   made->device = device;
   made->facts = facts;
+  made->facts.threads = clmvi_workers_count(workers);
   made->workers = workers;
   atomic_init(&made->references, 1);
   atomic_init(&made->programs_built, 0);
@@ -93,7 +94,7 @@ cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info) {
       .streaming_bytes = (size_t)context->facts.streaming_bytes,
       .programs_built = atomic_load(&context->programs_built),
       .shares_host_memory = context->facts.shares_host_memory,
-      .threads = clmvi_workers_count(context->workers),
+      .threads = (size_t)context->facts.threads,
       .staging_bytes = (size_t)context->facts.staging_bytes,
       .host_staging_bytes = (size_t)context->ring.host_total,
       .device_staging_bytes = (size_t)context->ring.device_total,

@@ -13,7 +13,7 @@
 /* More threads than these do not copy faster: memory is the limit. */
 static const int64_t MAX_DEFAULT_THREADS = 32;
 /* Waking a thread takes as long as several shares. */
-static const int64_t SHARES_PER_HELPER = 4;
+static const int64_t MIN_POSTED_SHARES = 4;
 /* A thread looks for work this long before it sleeps, which bridges the chunks of a transfer. */
 static const int64_t PATIENCE_NANOSECONDS = 100000;
 
@@ -137,7 +137,7 @@ void clmvi_workers_release(clmvi_workers *self) {
   free(self);
 }
 
-size_t clmvi_workers_count(const clmvi_workers *self) { return (size_t)self->most_helpers + 1; }
+int64_t clmvi_workers_count(const clmvi_workers *self) { return self->most_helpers + 1; }
 
 /* The pointer to `job` in the list, or with NULL the list's end. */
 static clmvi_job **link_to(clmvi_workers *self, const clmvi_job *job) {
@@ -148,8 +148,8 @@ static clmvi_job **link_to(clmvi_workers *self, const clmvi_job *job) {
 }
 
 void clmvi_job_start(clmvi_workers *self, clmvi_job *job) {
-  const int64_t wanted = clmvi_min(self->most_helpers, job->shares / SHARES_PER_HELPER);
-  if (wanted == 0)
+  const int64_t wanted = clmvi_min(self->most_helpers, job->shares - 1);
+  if (wanted == 0 || job->shares < MIN_POSTED_SHARES)
     return;
   lock(self);
   *link_to(self, NULL) = job;

@@ -24,7 +24,7 @@ typedef struct clmvi_job {
 /* `threads` includes the caller's own; 0 asks for one on each core that the process may use. */
 cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers);
 void clmvi_workers_release(clmvi_workers *self);
-size_t clmvi_workers_count(const clmvi_workers *self);
+int64_t clmvi_workers_count(const clmvi_workers *self);
 
 /* Lets other threads begin, after any earlier jobs. Always call clmvi_job_finish. */
 void clmvi_job_start(clmvi_workers *self, clmvi_job *job);
