@@ -22,11 +22,11 @@ foreach(name views overlap planner)
   clmove_test(${name} test_${name})
 endforeach()
 
-foreach(name cases errors plans rebind ordering buffers random random_host large)
+foreach(name cases errors plans rebind ordering buffers transfers pinned across random random_host large)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()
-foreach(name cases errors plans rebind ordering buffers large)
+foreach(name cases errors plans rebind ordering buffers transfers pinned across random_host large)
   clmove_test(${name} test_${name})
 endforeach()
 foreach(shape gpu cpu)
@@ -34,25 +34,59 @@ foreach(shape gpu cpu)
   clmove_oclgrind_test(random_${shape}_shape $<TARGET_FILE:test_random> ${shape} small)
 endforeach()
 clmove_oclgrind_test(cases $<TARGET_FILE:test_cases>)
+clmove_oclgrind_test(random_host $<TARGET_FILE:test_random_host> tiny)
 clmove_oclgrind_test(small_device --max-wgsize 16 --local-mem-size 32768 $<TARGET_FILE:test_random> gpu small)
+
+# A test that links the library's code as `objects`, and not the shared library.
+function(clmove_whole_test target name objects)
+  add_executable(${target} test_${name}.c fixture.c
+                 ../cli/device.c ../cli/layouts.c ../cli/reference.c ../cli/trial.c)
+  target_include_directories(${target} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
+  target_link_libraries(${target} PRIVATE ${objects} "${CMOCKA_LIBRARY}")
+endfunction()
+
+# The same, with the calls that faults.c has a __wrap_ function for going there.
+function(clmove_faults_test target objects)
+  clmove_whole_test(${target} faults ${objects})
+  target_sources(${target} PRIVATE faults.c)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults.c)
+  file(READ faults.c text)
+  string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([^,]+,[ \n]+[A-Za-z_]+" wrapped "${text}")
+  list(TRANSFORM wrapped REPLACE ".*[ \n]" "LINKER:--wrap=")
+  target_link_options(${target} PRIVATE ${wrapped})
+endfunction()
+
+clmove_faults_test(test_faults clmove_objects)
+clmove_test(faults test_faults)
 
 # The linter needs to see these sources only once.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 
+function(clmove_sanitized_objects target sanitizers)
+  clmove_add_objects(${target})
+  target_compile_options(${target} PUBLIC -fsanitize=${sanitizers} -fno-sanitize-recover=all -O1)
+  target_link_options(${target} PUBLIC -fsanitize=${sanitizers})
+endfunction()
+
 # The host code under AddressSanitizer and UBSan. Drivers leak, and NVIDIA's needs the shadow gap.
-clmove_add_objects(clmove_sanitized)
-target_compile_options(clmove_sanitized PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -O1)
-target_link_options(clmove_sanitized PUBLIC -fsanitize=address,undefined)
-foreach(name cases random)
-  add_executable(sanitized_${name} test_${name}.c fixture.c
-                 ../cli/device.c ../cli/layouts.c ../cli/reference.c ../cli/trial.c)
-  target_include_directories(sanitized_${name} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
-  target_link_libraries(sanitized_${name} PRIVATE clmove_sanitized "${CMOCKA_LIBRARY}")
+clmove_sanitized_objects(clmove_sanitized address,undefined)
+foreach(name cases random random_host)
+  clmove_whole_test(sanitized_${name} ${name} clmove_sanitized)
 endforeach()
+clmove_faults_test(sanitized_faults clmove_sanitized)
 clmove_test(cases_sanitized sanitized_cases)
 clmove_test(random_sanitized sanitized_random gpu small)
-set_tests_properties(cases_sanitized random_sanitized PROPERTIES
-                     ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
+clmove_test(random_host_sanitized sanitized_random_host small)
+clmove_test(faults_sanitized sanitized_faults)
+set_tests_properties(cases_sanitized random_sanitized random_host_sanitized faults_sanitized
+                     PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
+
+# The threads and the pipeline under ThreadSanitizer, on the CPU, whose driver it can follow.
+clmove_sanitized_objects(clmove_threads thread)
+foreach(name random_host transfers across)
+  clmove_whole_test(threads_${name} ${name} clmove_threads)
+  clmove_test(${name}_under_tsan sh "${CMAKE_CURRENT_SOURCE_DIR}/tsan.sh" $<TARGET_FILE:threads_${name}> small)
+endforeach()
 
 clmove_test(example_halo_ring halo_ring)
 clmove_test(example_interleave interleave)

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <time.h>
+
 device on;
 
 int fixture_open_with(const clmv_context_options *options) {
@@ -19,11 +21,15 @@ int fixture_close(void **state) {
   return 0;
 }
 
-array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags) {
-  array self = {.size = size, .expected = allocate(size)};
+array array_on(const device *where, size_t size, uint64_t seed, cl_mem_flags flags) {
+  array self = {.size = size, .expected = allocate(size), .on = where};
   random_bytes(&seed, self.expected, size);
-  self.buffer = device_buffer_with_flags(&on, size, self.expected, flags);
+  self.buffer = device_buffer_with_flags(where, size, self.expected, flags);
   return self;
+}
+
+array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags) {
+  return array_on(&on, size, seed, flags);
 }
 
 array array_new(size_t size, uint64_t seed) {
@@ -32,7 +38,7 @@ array array_new(size_t size, uint64_t seed) {
 
 void array_check(const array *self) {
   unsigned char *found = allocate(self->size);
-  device_read_closed(&on, self->buffer, self->size, found);
+  device_read_closed(self->on, self->buffer, self->size, found);
   assert_memory_equal(found, self->expected, self->size);
   free(found);
 }
@@ -93,10 +99,10 @@ cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from) {
   return clmv_plan_rebind(plan, 1, (const clmv_view *[]){&to}, (const clmv_view *[]){&from});
 }
 
-size_t programs_built(clmv_context context) {
+clmv_context_info context_info(clmv_context context) {
   clmv_context_info info = {.struct_size = sizeof info};
   OK(clmv_context_get_info(context, &info));
-  return info.programs_built;
+  return info;
 }
 
 cl_command_queue new_queue(cl_command_queue_properties properties) {
@@ -111,6 +117,18 @@ cl_event new_gate(void) {
   cl_event gate = clCreateUserEvent(on.opencl, &status);
   OK(status);
   return gate;
+}
+
+static void *open_gate(void *gate) {
+  nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL);
+  MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+  return NULL;
+}
+
+pthread_t open_later(cl_event gate) {
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, open_gate, gate), 0);
+  return thread;
 }
 
 cl_uint references(cl_mem buffer) {

@@ -7,6 +7,8 @@
 #include "layouts.h"
 #include "reference.h"
 
+#include <pthread.h>
+
 /* The device that CLMOVE_DEVICE chooses, open while a group of tests runs. */
 extern device on;
 int fixture_open(void **state);
@@ -20,10 +22,12 @@ typedef struct array {
   cl_mem buffer;
   size_t size;
   unsigned char *expected;
+  const device *on;
 } array;
 
 array array_new(size_t size, uint64_t seed);
 array array_with_flags(size_t size, uint64_t seed, cl_mem_flags flags);
+array array_on(const device *where, size_t size, uint64_t seed, cl_mem_flags flags);
 void array_free(array *self);
 
 /* Compares every byte. */
@@ -45,10 +49,14 @@ clmv_plan plan_with(clmv_plan_options options, int count, const clmv_view *views
 clmv_plan_info info_of(clmv_plan plan);
 void run(clmv_plan plan);
 cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from);
-size_t programs_built(clmv_context context);
+clmv_context_info context_info(clmv_context context);
 
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_event new_gate(void);
+
+/* Opens a gate from another thread, after long enough for a call that fails to wait to go ahead. */
+pthread_t open_later(cl_event gate);
+
 cl_uint references(cl_mem buffer);
 
 #endif

@@ -96,33 +96,32 @@ TEST(a_failed_run_does_not_hold_up_the_next) {
   OK(clmv_plan_release(plan));
 }
 
-static void *open_later(void *gate) {
-  pause_briefly();
-  MUST(clSetUserEventStatus(gate, CL_COMPLETE));
-  return NULL;
+static void upload_behind_a_read(clmv_transfer transfer, clmv_view view, bool in_order) {
+  cl_command_queue queue = new_queue(in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
+  char host[BYTES] = "";
+  clmv_plan plan = plan_with((clmv_plan_options){.transfer = transfer}, 1,
+                             (clmv_view[]){in(&b, view), at(host, view)});
+  cl_event gate = new_gate(), read = NULL;
+  OK(clEnqueueReadBuffer(queue, a.buffer, CL_FALSE, 0, BYTES, host, 1, &gate, &read));
+  pthread_t thread = open_later(gate);
+  OK(clmv_enqueue_plan(plan, queue, !in_order, in_order ? NULL : &read, NULL));
+  memset(host, 0, sizeof host);
+  pthread_join(thread, NULL);
+  OK(clFinish(queue));
+  expect_copy(&b, view, &a, view);
+  OK(clmv_plan_release(plan));
+  array_check_and_free(&a);
+  array_check_and_free(&b);
+  OK(clReleaseEvent(gate));
+  OK(clReleaseEvent(read));
+  OK(clReleaseCommandQueue(queue));
 }
 
 TEST(host_memory_is_read_only_after_the_commands_before_it) {
-  for (int in_order = 0; in_order < 2; in_order++) {
-    cl_command_queue queue = new_queue(in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
-    char host[BYTES] = "";
-    const clmv_view half = sliced(plain(), 1, 0, 20, 2), dst = in(&b, half), src = at(host, half);
-    cl_event gate = new_gate(), read = NULL;
-    OK(clEnqueueReadBuffer(queue, a.buffer, CL_FALSE, 0, BYTES, host, 1, &gate, &read));
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
-    OK(clmv_enqueue_copy(on.context, queue, &dst, &src, !in_order, in_order ? NULL : &read, NULL));
-    memset(host, 0, sizeof host);
-    pthread_join(thread, NULL);
-    OK(clFinish(queue));
-    expect_copy(&b, half, &a, half);
-    array_check_and_free(&a);
-    array_check_and_free(&b);
-    OK(clReleaseEvent(gate));
-    OK(clReleaseEvent(read));
-    OK(clReleaseCommandQueue(queue));
-  }
+  for (clmv_transfer transfer = CLMV_TRANSFER_AUTO; clmv_transfer_name(transfer); transfer++)
+    for (int i = 0; i < 4; i++)
+      upload_behind_a_read(transfer, i / 2 ? plain() : sliced(plain(), 1, 0, 20, 2), i % 2);
 }
 
 TEST(a_plan_and_its_context_may_be_released_with_work_in_flight) {

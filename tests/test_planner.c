@@ -8,22 +8,34 @@ static const clmvi_facts GPU = {.shape = CLMV_DEVICE_SHAPE_GPU,
                                 .group_size = 256,
                                 .local_bytes = 31 << 10,
                                 .streaming_bytes = 8 << 20,
-                                .max_launch_words = INT32_MAX / 2};
+                                .max_launch_words = INT32_MAX / 2,
+                                .staging_bytes = 64 << 20,
+                                .threads = 32};
 
-/* Plans dst = src between two buffers. */
-static clmvi_schedule plan(const clmvi_facts *facts, clmv_view dst, clmv_view src) {
+static char pageable, pinned;
+
+/* Plans dst = src. A view is in a buffer unless it has a host pointer, which is never followed. */
+static cl_int try_plan(clmvi_schedule *schedule, const clmvi_facts *facts, clmv_view dst,
+                       clmv_view src) {
   static char handles[2];
-  clmvi_schedule schedule;
-  OK(clmvi_schedule_init(&schedule, facts));
+  OK(clmvi_schedule_init(schedule, facts));
   clmvi_move move = {.views = {dst, src}, .memory = {CLMVI_OWN_MEMORIES, CLMVI_OWN_MEMORIES + 1}};
   for (int side = 0; side < 2; side++) {
-    cl_mem handle = (cl_mem)&handles[side];
+    char *host = move.views[side].host;
+    cl_mem handle = host ? NULL : (cl_mem)&handles[side];
     move.views[side].buffer = handle;
-    const clmvi_memory memory = {.buffer = {.handle = handle, .root = handle, .alignment = 16}};
-    OK(CLMVI_APPEND(&schedule.memories, memory));
+    const clmvi_memory memory = {.buffer = {.handle = handle, .root = handle, .alignment = 16},
+                                 .host = host,
+                                 .pinned = host == &pinned};
+    OK(CLMVI_APPEND(&schedule->memories, memory));
   }
-  OK(CLMVI_APPEND(&schedule.moves, move));
-  OK(clmvi_schedule_plan(&schedule));
+  OK(CLMVI_APPEND(&schedule->moves, move));
+  return clmvi_schedule_plan(schedule);
+}
+
+static clmvi_schedule plan(const clmvi_facts *facts, clmv_view dst, clmv_view src) {
+  clmvi_schedule schedule;
+  OK(try_plan(&schedule, facts, dst, src));
   return schedule;
 }
 
@@ -115,6 +127,65 @@ TEST(launches_fit_the_least_device_that_opencl_allows) {
   }
 }
 
+static clmv_transfer upload_of(const clmvi_facts *facts, clmv_view dst, clmv_view src, char *host) {
+  src.host = host;
+  clmvi_schedule schedule = plan(facts, dst, src);
+  const clmv_transfer transfer = schedule.steps.items[0].transfer;
+  clmvi_schedule_free(&schedule);
+  return transfer;
+}
+
+TEST(each_kind_of_upload_takes_its_transfer) {
+  const clmv_view small = dense(4, SHAPE(30, 30)), large = dense(4, SHAPE(2000, 2000));
+  const clmv_view wide = sliced(dense(4, SHAPE(2000, 2002)), 1, 1, 2000, 1);
+  const clmv_view narrow = sliced(dense(4, SHAPE(2000, 4000)), 1, 0, 2000, 2);
+  assert_int_equal(upload_of(&GPU, small, small, &pageable), CLMV_TRANSFER_PLAIN);
+  assert_int_equal(upload_of(&GPU, large, large, &pageable), CLMV_TRANSFER_PIPELINE);
+  assert_int_equal(upload_of(&GPU, large, large, &pinned), CLMV_TRANSFER_PLAIN);
+  assert_int_equal(upload_of(&GPU, wide, large, &pinned), CLMV_TRANSFER_RECT);
+  assert_int_equal(upload_of(&GPU, narrow, large, &pinned), CLMV_TRANSFER_PIPELINE);
+
+  clmvi_facts shared = GPU;
+  shared.shares_host_memory = true;
+  assert_int_equal(upload_of(&shared, small, small, &pageable), CLMV_TRANSFER_PLAIN);
+  assert_int_equal(upload_of(&shared, large, transposed(large), &pageable), CLMV_TRANSFER_MAPPED);
+  /* If the driver copied the span, it would write the gaps back. */
+  assert_int_equal(upload_of(&shared, narrow, large, &pageable), CLMV_TRANSFER_PIPELINE);
+  shared.maps_in_place = true;
+  assert_int_equal(upload_of(&shared, narrow, large, &pageable), CLMV_TRANSFER_MAPPED);
+}
+
+TEST(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size) {
+  for (int64_t side = 1000; side <= 100000; side *= 10)
+    for (int upload = 0; upload < 2; upload++) {
+      clmv_view host = sliced(dense(4, SHAPE(side, 2 * side)), 1, 0, side, 2);
+      const clmv_view there = transposed(sliced(dense(4, SHAPE(side, side + 1)), 1, 0, side, 1));
+      host.host = &pageable;
+      clmvi_schedule schedule = plan(&GPU, upload ? there : host, upload ? host : there);
+      const clmv_plan_info info = clmvi_schedule_info(&schedule);
+      assert_in_range(info.host_staging_bytes, 1, GPU.staging_bytes);
+      assert_in_range(info.device_staging_bytes, 1, GPU.staging_bytes);
+      assert_int_equal(info.temporary_bytes + info.host_temporary_bytes, 0);
+      assert_int_equal(info.routes, 1 << CLMV_ROUTE_TILE);
+      int64_t crossing = 0;
+      for (size_t i = 0; i < schedule.steps.count; i++)
+        crossing +=
+            schedule.steps.items[i].kind == CLMVI_STEP_WIRE ? schedule.steps.items[i].bytes : 0;
+      assert_int_equal(crossing, side * side * 4);
+      clmvi_schedule_free(&schedule);
+    }
+}
+
+TEST(too_many_chunks_are_refused) {
+  clmvi_facts facts = GPU;
+  facts.staging_bytes = 64;
+  clmv_view dst = dense(1, SHAPE(INT64_C(1) << 40)), src = dst;
+  src.host = &pageable;
+  clmvi_schedule schedule;
+  REFUSED(try_plan(&schedule, &facts, dst, src), CLMV_ERROR_ARGUMENT, "raise staging_bytes");
+  clmvi_schedule_free(&schedule);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(equal_layouts_become_one_run),
@@ -123,6 +194,9 @@ int main(void) {
       cmocka_unit_test(division_by_multiplication_is_exact),
       cmocka_unit_test(huge_moves_are_split_into_launches_that_count_in_32_bits),
       cmocka_unit_test(launches_fit_the_least_device_that_opencl_allows),
+      cmocka_unit_test(each_kind_of_upload_takes_its_transfer),
+      cmocka_unit_test(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size),
+      cmocka_unit_test(too_many_chunks_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,9 +167,9 @@ TEST(a_plan_explains_itself) {
   assert_non_null(strstr(
       text,
       "2. tile: shape (200, 200) of 4-byte runs, dst strides (800, 4), src strides (4, 800)"));
-  const size_t built = programs_built(on.context);
+  const size_t built = context_info(on.context).programs_built;
   run(plan);
-  assert_int_equal(programs_built(on.context), built);
+  assert_int_equal(context_info(on.context).programs_built, built);
   expect_copy(&a, square, &a, transposed(square));
   OK(clmv_plan_release(plan));
   array_check_and_free(&a);

@@ -52,7 +52,7 @@ TEST(one_shot_calls_are_right_and_build_at_most_40_programs) {
   device fresh = on;
   OK(clmv_context_create(on.opencl, on.id, &options, &fresh.context));
   run_trials(&fresh, (trial_options){.one_shot = true}, 4000000, 500);
-  const size_t programs = programs_built(fresh.context);
+  const size_t programs = context_info(fresh.context).programs_built;
   print_message("%zu programs\n", programs);
   assert_in_range(programs, 1, 40);
   OK(clmv_context_release(fresh.context));

@@ -1,5 +1,5 @@
-/* Seeded random moves to, from and within the host:  test_random_host [small]
- * `small` suits a simulator or a sanitizer. */
+/* Seeded random moves to, from and within the host:  test_random_host [small|tiny]
+ * `small` suits a sanitizer, and `tiny` a simulator. */
 #include "fixture.h"
 #include "trial.h"
 
@@ -7,6 +7,7 @@
 static const clmv_context_options OPTIONS = {
     .struct_size = sizeof OPTIONS, .streaming_bytes = 8 << 10, .threads = 4};
 static int divisor = 1;
+static int64_t large_bytes = 6 << 20;
 
 static int open_with_options(void **state) {
   (void)state;
@@ -57,7 +58,7 @@ TEST(the_chosen_transfers_are_right) {
 /* Large enough for several threads and, by the library's own choice, several chunks. */
 TEST(large_moves_are_right) {
   for (clmv_device_shape shape = CLMV_DEVICE_SHAPE_GPU; shape <= CLMV_DEVICE_SHAPE_CPU; shape++)
-    run_trials(&on, (trial_options){.bytes = 6 << 20, .shape = shape, .host = true},
+    run_trials(&on, (trial_options){.bytes = large_bytes, .shape = shape, .host = true},
                UINT64_C(300000) * shape, 80);
 }
 
@@ -90,7 +91,8 @@ TEST(copies_across_contexts_are_right) {
 }
 
 int main(int count, char **arguments) {
-  (void)arguments;
+  if (count > 1 && strcmp(arguments[1], "tiny") == 0)
+    large_bytes = 200 << 10;
   divisor = count > 1 ? 10 : 1;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(plain_calls_are_right),

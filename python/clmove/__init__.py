@@ -1,13 +1,15 @@
 """Strided and permuted copies for PyOpenCL, at the speed of the hardware.
 
 Arrays are `pyopencl.array.Array` or `numpy.ndarray`, with any strides and offset. Calls wait on
-and update `Array.events`. A call that touches NumPy memory returns when it is done with it.
+and update `Array.events`. A call that touches ordinary NumPy memory returns when it is done with
+it.
 """
 
 from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, to_device
-from clmove._contexts import release
+from clmove._contexts import configure, release
 from clmove._library import Error, version
 from clmove._moves import copy, fill
+from clmove._pinned import pinned_empty
 from clmove._plan import Move, Plan
 
 __version__ = version()
@@ -18,10 +20,12 @@ __all__ = [
     "Plan",
     "ascontiguousarray",
     "concatenate",
+    "configure",
     "copy",
     "fill",
     "get",
     "member",
+    "pinned_empty",
     "release",
     "stack",
     "to_device",

@@ -24,7 +24,9 @@ def _c_strides(shape: Sequence[int], itemsize: int) -> tuple[int, ...]:
 
 def _empty(queue: cl.CommandQueue, shape: Sequence[int], like: AnyArray) -> Array:
     check_queue(queue)
-    allocator = like.allocator if isinstance(like, Array) else None
+    allocator = (
+        like.allocator if isinstance(like, Array) and like.context == queue.context else None
+    )
     try:
         return Array(queue, tuple(shape), like.dtype, allocator=allocator)
     except cl.Error as error:

@@ -8,30 +8,63 @@ from typing import TypeAlias
 import pyopencl as cl
 from pyopencl.array import Array
 
+from clmove._pinned import allocation_of
+
 WaitList: TypeAlias = Iterable[cl.Event] | None
 
 # An array's list of events is tidied when it grows beyond this.
 _MAX_EVENTS = 8
 
 
-def event_lists(arrays: Iterable[object]) -> list[list[cl.Event]]:
-    """The distinct `events` of the device arrays. Slices share the list of their parent."""
-    return list({id(a.events): a.events for a in arrays if isinstance(a, Array)}.values())
+def event_lists(queue: cl.CommandQueue, arrays: Iterable[object]) -> list[list[cl.Event]]:
+    """The distinct `events` of device and pinned arrays. Slices share the list of their parent."""
+    lists = []
+    for array in arrays:
+        if isinstance(array, Array):
+            lists.append(array.events)
+        elif allocation := allocation_of(array):
+            if allocation.context == queue.context:
+                lists.append(allocation.events)
+            else:
+                # To another context it is ordinary memory, which has to be ready.
+                for event in allocation.events[:]:
+                    event.wait()
+    return list({id(events): events for events in lists}.values())
 
 
-def _record(events: list[cl.Event], event: cl.Event, covered: set[int]) -> None:
+def _record(events: list[cl.Event], event: cl.Event, covered: Sequence[cl.Event]) -> None:
     # Array.add_event would block on old events. The new one already waits for those.
     if len(events) >= _MAX_EVENTS:
+        handles = {old.int_ptr for old in covered}
         for old in events[:]:
             # PyOpenCL's transfers keep their host array alive through a NannyEvent, and dropping
             # one waits for it.
-            if old.int_ptr in covered and (
+            if old.int_ptr in handles and (
                 not isinstance(old, cl.NannyEvent)
                 or old.command_execution_status == cl.command_execution_status.COMPLETE
             ):
                 with contextlib.suppress(ValueError):
                     events.remove(old)
     events.append(event)
+
+
+def prerequisites(lists: Sequence[list[cl.Event]], wait_for: WaitList) -> list[cl.Event]:
+    """The distinct events that a call must wait for."""
+    if isinstance(wait_for, cl.Event):
+        raise TypeError("wait_for must be a list of events, not one event")
+    events = [] if wait_for is None else list(wait_for)
+    for event in events:
+        if not isinstance(event, cl.Event):
+            raise TypeError(f"wait_for must hold pyopencl.Event, not {type(event).__name__}")
+    for earlier in lists:
+        events += earlier
+    return list({event.int_ptr: event for event in events}.values())
+
+
+def wait_arguments(events: Sequence[cl.Event]) -> tuple[int, object]:
+    """`wait_count` and `wait_list`, which are valid while `events` lives."""
+    handles = [event.int_ptr for event in events]
+    return len(handles), (ctypes.c_void_p * len(handles))(*handles) if handles else None
 
 
 def enqueue(
@@ -44,19 +77,10 @@ def enqueue(
 
     Sources get the event too, so that whoever overwrites one next waits until it has been read.
     """
-    if isinstance(wait_for, cl.Event):
-        raise TypeError("wait_for must be a list of events, not one event")
-    events = [] if wait_for is None else list(wait_for)
-    for event in events:
-        if not isinstance(event, cl.Event):
-            raise TypeError(f"wait_for must hold pyopencl.Event, not {type(event).__name__}")
-    for earlier in lists:
-        events += earlier
-    handles = {event.int_ptr for event in events}
-    wait_list = (ctypes.c_void_p * len(handles))(*handles) if handles else None
+    events = prerequisites(lists, wait_for)
     handle = ctypes.c_void_p()
-    function(*arguments, len(handles), wait_list, ctypes.byref(handle))
+    function(*arguments, *wait_arguments(events), ctypes.byref(handle))
     done = cl.Event.from_int_ptr(handle.value or 0, retain=False)
     for earlier in lists:
-        _record(earlier, done, handles)
+        _record(earlier, done, events)
     return done

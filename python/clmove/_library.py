@@ -1,6 +1,7 @@
 """The C library through ctypes: its structs, its functions, and its errors as exceptions."""
 
 import ctypes
+import numbers
 import sys
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from pathlib import Path
@@ -31,8 +32,27 @@ class View(ctypes.Structure):
     )
 
 
+class ContextOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("route", c_int),
+        ("device_shape", c_int),
+        ("max_group_size", c_size_t),
+        ("streaming_bytes", c_size_t),
+        ("transfer", c_int),
+        ("threads", c_size_t),
+        ("staging_bytes", c_size_t),
+    )
+
+
 class PlanOptions(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("route", c_int), ("device_shape", c_int))
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("route", c_int),
+        ("device_shape", c_int),
+        ("transfer", c_int),
+        ("staging_bytes", c_size_t),
+    )
 
 
 class PlanInfo(ctypes.Structure):
@@ -44,22 +64,29 @@ class PlanInfo(ctypes.Structure):
         ("temporary_bytes", c_size_t),
         ("host_temporary_bytes", c_size_t),
         ("routes", ctypes.c_uint64),
+        ("transfer_kinds", ctypes.c_uint64),
+        ("transfers", c_size_t),
     )
 
 
 _OUT = POINTER(c_void_p)
 _VIEW = POINTER(View)
+_END = (c_void_p, c_void_p, _VIEW)
 _EVENTS = (c_uint32, POINTER(c_void_p), _OUT)
 
 _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_version": (),
     "clmv_last_error": (),
     "clmv_route_name": (c_int,),
+    "clmv_transfer_name": (c_int,),
 }
 
 _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "clmv_context_create": (c_void_p, c_void_p, c_void_p, _OUT),
+    "clmv_context_create": (c_void_p, c_void_p, POINTER(ContextOptions), _OUT),
     "clmv_context_release": (c_void_p,),
+    "clmv_host_alloc": (c_void_p, c_size_t, _OUT),
+    "clmv_host_free": (c_void_p, c_void_p),
+    "clmv_copy_across": (*_END, *_END, c_uint32, POINTER(c_void_p)),
     "clmv_enqueue_copy": (c_void_p, c_void_p, _VIEW, _VIEW, *_EVENTS),
     "clmv_enqueue_fill": (c_void_p, c_void_p, _VIEW, c_char_p, *_EVENTS),
     "clmv_plan_create": (c_void_p, POINTER(PlanOptions), _OUT),
@@ -105,6 +132,17 @@ def _load() -> ctypes.CDLL:
 
 
 library = _load()
+
+
+def size_option(value: int | None, name: str) -> int:
+    """The value for a `size_t` field whose default is 0."""
+    if value is None:
+        return 0
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer or None, not {value!r}")
+    if not 0 < value <= sys.maxsize:
+        raise ValueError(f"{name} must be positive and fit 63 bits, not {value}")
+    return int(value)
 
 
 def version() -> str:

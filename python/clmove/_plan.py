@@ -5,7 +5,7 @@ import itertools
 import re
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NoReturn, TypeAlias
 
@@ -13,7 +13,7 @@ import pyopencl as cl
 
 from clmove._contexts import check_queue, context_of
 from clmove._events import WaitList, enqueue, event_lists
-from clmove._library import PlanInfo, PlanOptions, View, library
+from clmove._library import PlanInfo, PlanOptions, View, library, size_option
 from clmove._views import AnyArray, move_views
 
 
@@ -27,11 +27,14 @@ class Move:
 
 Moves: TypeAlias = Iterable[Move | tuple[AnyArray, AnyArray]]
 
+
+def _names(name_of: Callable[[int], bytes]) -> list[str]:
+    return [name.decode() for name in itertools.takewhile(bool, map(name_of, itertools.count()))]
+
+
 _DEVICE_SHAPES = ["auto", "gpu", "cpu"]
-_ROUTES = [
-    name.decode()
-    for name in itertools.takewhile(bool, map(library.clmv_route_name, itertools.count()))
-]
+_ROUTES = _names(library.clmv_route_name)
+_TRANSFERS = _names(library.clmv_transfer_name)
 
 
 def _number_of(name: str, choices: list[str], what: str) -> int:
@@ -68,8 +71,9 @@ class _Binding:
 class Plan:
     """Has the result of `for dst, src in moves: dst[...] = src`, in as few launches as can be.
 
-    Creating it builds its kernels and reserves its temporary memory. `route` and `device_shape`
-    force a family of kernels, for tests and measurements.
+    Creating it builds its kernels and reserves its temporary and staging memory. `route`,
+    `device_shape` and `transfer` force the way that moves take, for tests and measurements.
+    `staging_bytes` lowers the bound on staging memory for this plan.
     """
 
     def __init__(
@@ -79,12 +83,16 @@ class Plan:
         *,
         route: str = "auto",
         device_shape: Literal["auto", "gpu", "cpu"] = "auto",
+        transfer: str = "auto",
+        staging_bytes: int | None = None,
     ) -> None:
         context = context_of(queue)
         options = PlanOptions(
             ctypes.sizeof(PlanOptions),
             _number_of(route, _ROUTES, "route"),
             _number_of(device_shape, _DEVICE_SHAPES, "device_shape"),
+            _number_of(transfer, _TRANSFERS, "transfer"),
+            size_option(staging_bytes, "staging_bytes"),
         )
         self._queue = queue
         self._binding = _Binding(moves)
@@ -108,7 +116,7 @@ class Plan:
         queue = self._queue if queue is None else queue
         check_queue(queue)
         with self._lock:
-            lists = event_lists(self._binding.arrays)
+            lists = event_lists(queue, self._binding.arrays)
             return enqueue(
                 library.clmv_enqueue_plan, (self._handle, queue.int_ptr), lists, wait_for
             )
@@ -147,6 +155,11 @@ class Plan:
         return int(self._info().launches)
 
     @property
+    def transfers(self) -> int:
+        """The driver's read and write commands in a run."""
+        return int(self._info().transfers)
+
+    @property
     def temporary_bytes(self) -> int:
-        """The device memory that the plan holds for overlapping moves and host transfers."""
+        """The device memory that the plan holds for overlapping moves."""
         return int(self._info().temporary_bytes)

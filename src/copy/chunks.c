@@ -15,12 +15,14 @@
 /* The link runs at half speed on lines that are in a core's own cache. With this much of a chunk
  * for each thread, the ring is too large for those caches, and no larger than it has to be. */
 static const int64_t CHUNK_BYTES_PER_THREAD = 1 << 20;
-/* Smaller chunks take as long to start as to cross. */
+/* The first chunk is packed, and the last one crosses, with nothing to overlap. But each takes some
+ * time to start, so chunks go below the larger of these two sizes only to make a few. */
+static const int64_t WANTED_CHUNKS = 32;
+static const int64_t SMALL_CHUNK_BYTES = 1 << 20;
 static const int64_t MIN_CHUNK_BYTES = 512 << 10;
-/* Demoting a line takes as long as copying it, so it needs threads to spare. */
+/* Demoting a line takes as long as copying it, so it needs threads to spare, and awake. */
 static const int64_t MIN_DEMOTING_THREADS = 8;
-/* The first chunk is packed, and the last one crosses, with nothing to overlap. */
-static const int64_t WANTED_CHUNKS = 16;
+static const int64_t MIN_DEMOTED_BYTES = 8 << 20;
 /* What a piece should hold of the fastest axes of each side, for their memories to run at speed. */
 static const int64_t HOST_ROW_BYTES = 4096;
 static const int64_t DEVICE_ROW_BYTES = 256;
@@ -51,15 +53,16 @@ static cl_int emit_wires(cutter *self, clmvi_chunk *chunk) {
   return CL_SUCCESS;
 }
 
-/* Keeps a ring of smaller chunks out of the cores' caches by other means. */
+/* Keeps a ring of much smaller chunks out of the cores' caches by other means. */
 static clmvi_caching caching_of(const cutter *self) {
   const clmvi_facts *facts = &self->schedule->facts;
-  const int64_t enough = facts->shares_host_memory ? 0 : facts->threads * CHUNK_BYTES_PER_THREAD;
+  const bool in_cores = !facts->shares_host_memory &&
+                        4 * self->chunk_bytes <= facts->threads * CHUNK_BYTES_PER_THREAD;
   if (self->device == CLMVI_DST)
-    return (clmvi_caching){.stream = 2 * self->chunk_bytes <= enough};
+    return (clmvi_caching){.stream = in_cores};
   clmvi_caching caching = clmvi_caching_for(facts, self->total);
-  caching.demote = 4 * self->chunk_bytes <= enough && self->total > self->chunk_bytes &&
-                   facts->threads >= MIN_DEMOTING_THREADS;
+  caching.demote =
+      in_cores && self->total >= MIN_DEMOTED_BYTES && facts->threads >= MIN_DEMOTING_THREADS;
   return caching;
 }
 
@@ -207,7 +210,8 @@ static cl_int add_image(cutter *self, const clmvi_box_list *boxes) {
 }
 
 static int64_t chunk_bytes(const clmvi_facts *facts, int64_t total) {
-  int64_t bytes = MIN_CHUNK_BYTES;
+  int64_t bytes =
+      total >= CLMVI_RING_SLOTS * SMALL_CHUNK_BYTES ? SMALL_CHUNK_BYTES : MIN_CHUNK_BYTES;
   while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / WANTED_CHUNKS))
     bytes *= 2;
   return clmvi_min(bytes, facts->staging_bytes / CLMVI_RING_SLOTS);

@@ -180,8 +180,7 @@ static cl_int run_step(clmvi_schedule *schedule, clmv_context context, const clm
     return clmvi_mapped_run(schedule, context, step, chain, last);
   case CLMVI_STEP_PIPELINE: {
     const clmvi_half half = {schedule, context, step, chain};
-    return step->device == CLMVI_DST ? clmvi_pipeline_run(NULL, &half)
-                                     : clmvi_pipeline_run(&half, NULL);
+    return clmvi_pipeline_run(&half, &half);
   }
   default:
     return copy_on_host(schedule, context, step, chain);

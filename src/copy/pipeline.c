@@ -25,7 +25,7 @@ typedef struct stage {
 } stage;
 
 typedef struct pipeline {
-  const clmvi_half *download, *upload;
+  const clmvi_half *first, *last;
   int64_t chunks;
   int stage_count;
   stage stages[MAX_STAGES];
@@ -42,8 +42,8 @@ static const clmvi_slot *slot_of(const clmvi_half *half, int64_t index) {
 static void start_tasks(const pipeline *self, stage *at, int64_t index) {
   clmvi_host_job *job = &at->jobs[index % DEPTH];
   *job = clmvi_host_job_of(at->half->schedule, chunk_of(at->half, index)->tasks,
-                           self->upload ? slot_of(self->upload, index)->pinned.host : NULL,
-                           self->download ? slot_of(self->download, index)->pinned.host : NULL);
+                           slot_of(self->last, index)->pinned.host,
+                           slot_of(self->first, index)->pinned.host);
   clmvi_job_start(at->half->context->workers, &job->job);
   at->working[index % DEPTH] = true;
 }
@@ -119,25 +119,27 @@ static cl_int flow(pipeline *self) {
 }
 
 static void add_stage(pipeline *self, stage_kind kind, const clmvi_half *half) {
-  if (half && (self->chunks > 1 || kind != KERNELS))
+  if (self->chunks > 1 || kind != KERNELS)
     self->stages[self->stage_count++] =
         (stage){.kind = self->chunks == 1 && kind == WIRES ? COMMANDS : kind, .half = half};
 }
 
-static cl_int run_with_rings(const clmvi_half *download, const clmvi_half *upload) {
+static cl_int run_with_rings(const clmvi_half *first, const clmvi_half *last) {
   /* The rings are large enough, unless a later attempt to grow one failed. */
-  if (download)
-    CLMVI_TRY(clmvi_ring_reserve(download->context, &download->schedule->ring));
-  if (upload)
-    CLMVI_TRY(clmvi_ring_reserve(upload->context, &upload->schedule->ring));
-  const clmvi_half *either = upload ? upload : download;
-  pipeline self = {
-      download, upload, (int64_t)(either->step->parts.end - either->step->parts.first), 0, {{0}}};
-  add_stage(&self, KERNELS, download);
-  add_stage(&self, WIRES, download);
-  add_stage(&self, TASKS, either);
-  add_stage(&self, WIRES, upload);
-  add_stage(&self, KERNELS, upload);
+  CLMVI_TRY(clmvi_ring_reserve(first->context, &first->schedule->ring));
+  CLMVI_TRY(clmvi_ring_reserve(last->context, &last->schedule->ring));
+  pipeline self = {.first = first,
+                   .last = last,
+                   .chunks = (int64_t)(last->step->parts.end - last->step->parts.first)};
+  if (first->step->device == CLMVI_SRC) {
+    add_stage(&self, KERNELS, first);
+    add_stage(&self, WIRES, first);
+  }
+  add_stage(&self, TASKS, last);
+  if (last->step->device == CLMVI_DST) {
+    add_stage(&self, WIRES, last);
+    add_stage(&self, KERNELS, last);
+  }
   const cl_int status = flow(&self);
   for (int s = 0; s < self.stage_count && status != CL_SUCCESS; s++)
     for (int index = 0; index < DEPTH; index++)
@@ -145,23 +147,21 @@ static cl_int run_with_rings(const clmvi_half *download, const clmvi_half *uploa
   return status;
 }
 
-cl_int clmvi_pipeline_run(const clmvi_half *download, const clmvi_half *upload) {
+cl_int clmvi_pipeline_run(const clmvi_half *first, const clmvi_half *last) {
   /* Waiting comes first, so that a call that is held up does not hold the ring. */
-  if (download)
-    CLMVI_TRY(clmvi_chain_wait(download->chain, true));
-  if (upload)
-    CLMVI_TRY(clmvi_chain_wait(upload->chain, true));
-  clmv_context a = (upload ? upload : download)->context,
-               b = (download ? download : upload)->context;
+  CLMVI_TRY(clmvi_chain_wait(first->chain, true));
+  if (last != first)
+    CLMVI_TRY(clmvi_chain_wait(last->chain, true));
   /* In the order of their addresses, as another thread may be copying the other way. */
-  clmvi_ring *first = &((uintptr_t)a < (uintptr_t)b ? a : b)->ring,
-             *second = &((uintptr_t)a < (uintptr_t)b ? b : a)->ring;
-  pthread_mutex_lock(&first->lock);
-  if (second != first)
-    pthread_mutex_lock(&second->lock);
-  const cl_int status = run_with_rings(download, upload);
-  if (second != first)
-    pthread_mutex_unlock(&second->lock);
-  pthread_mutex_unlock(&first->lock);
+  const bool rising = (uintptr_t)first->context < (uintptr_t)last->context;
+  pthread_mutex_t *outer = &(rising ? first : last)->context->ring.lock,
+                  *inner = &(rising ? last : first)->context->ring.lock;
+  pthread_mutex_lock(outer);
+  if (inner != outer)
+    pthread_mutex_lock(inner);
+  const cl_int status = run_with_rings(first, last);
+  if (inner != outer)
+    pthread_mutex_unlock(inner);
+  pthread_mutex_unlock(outer);
   return status;
 }

@@ -13,8 +13,8 @@ typedef struct clmvi_half {
   clmvi_chain *chain;
 } clmvi_half;
 
-/* One of the two may be NULL; a copy across contexts has both. Whether it succeeds or fails, no
- * thread or command is at work any more when it returns. */
-cl_int clmvi_pipeline_run(const clmvi_half *download, const clmvi_half *upload);
+/* Takes one half twice, or for a copy across contexts its download and its upload. Whether it
+ * succeeds or fails, no thread or command is at work any more when it returns. */
+cl_int clmvi_pipeline_run(const clmvi_half *first, const clmvi_half *last);
 
 #endif

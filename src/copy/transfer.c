@@ -7,14 +7,14 @@
 
 #include <stdlib.h>
 
-/* Beyond this the ring is faster than the driver's own staging of pageable memory. */
+/* Beyond this the ring is faster than the driver's own staging, given threads to fill it. */
 static const int64_t MAX_PAGEABLE_BYTES = 64 << 10;
 /* Mapping takes two commands. From here on, threads make up for the second. */
-static const int64_t MIN_MAPPED_BYTES = 1 << 20;
+static const int64_t MIN_MAPPED_BYTES = 4 << 20;
 /* The host reorders this much in the time of a launch. */
-static const int64_t MAX_IMAGE_BYTES = 32 << 10;
+static const int64_t MAX_IMAGE_BYTES = 96 << 10;
 /* A device that shares memory has no faster way, so there it only has to beat mapping. */
-static const int64_t MAX_SHARED_IMAGE_BYTES = 256 << 10;
+static const int64_t MAX_SHARED_IMAGE_BYTES = 512 << 10;
 
 const char *clmv_transfer_name(clmv_transfer transfer) {
   static const char *const names[] = {"auto", "plain", "rect", "pipeline", "mapped"};
@@ -38,9 +38,11 @@ static bool goes_direct(const clmvi_schedule *schedule, const clmvi_box *box, cl
     return false;
   if (facts->shares_host_memory)
     return bytes < MIN_MAPPED_BYTES || !clmvi_mapped_fits(schedule, box, 1, device);
+  if (pinned || (box->rank == 0 && facts->threads == 1))
+    return true;
   /* NVIDIA's driver reads into pageable rows one at a time. */
-  return pinned ||
-         (bytes <= MAX_PAGEABLE_BYTES && clmvi_box_leg(box, clmvi_other(device)).rank == 0);
+  return bytes <= MAX_PAGEABLE_BYTES &&
+         (device == CLMVI_DST || clmvi_box_leg(box, CLMVI_DST).rank == 0);
 }
 
 /* Whether the host should put the boxes together as they lie in their buffer. */
@@ -68,7 +70,8 @@ static cl_int emit_mapped(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi
       end++;
     const size_t count = end - first;
     if (!clmvi_mapped_fits(schedule, group, count, device) ||
-        (!forced && count < boxes->count && clmvi_boxes_bytes(group, count) < MIN_MAPPED_BYTES))
+        (!forced && count < boxes->count &&
+         clmvi_boxes_bytes(group, count) <= MAX_SHARED_IMAGE_BYTES))
       continue;
     CLMVI_TRY(clmvi_mapped_emit(schedule, group, count, device));
     for (size_t i = 0; i < count; i++)

@@ -7,6 +7,8 @@ static const int64_t WIDE_ROW_BYTES = 256;
 /* NVIDIA's driver takes 8 ns for a narrow row, and 1.5 ns if it reads into pinned memory. */
 static const int64_t FEW_ROWS = 512;
 static const int64_t FEW_QUICK_ROWS = 4096;
+/* Where memory is shared, the other way is mapping, which waits for the device twice. */
+static const int64_t FEW_SHARED_ROWS = 16384;
 
 bool clmvi_wire_fits(const clmvi_box *box) {
   bool fits = box->rank <= 2;
@@ -25,7 +27,9 @@ bool clmvi_wire_suits(const clmvi_box *box, int64_t few_rows) {
 }
 
 int64_t clmvi_wire_few_rows(const clmvi_facts *facts, clmvi_side device, bool pinned) {
-  return facts->shares_host_memory || (pinned && device == CLMVI_SRC) ? FEW_QUICK_ROWS : FEW_ROWS;
+  return facts->shares_host_memory       ? FEW_SHARED_ROWS
+         : pinned && device == CLMVI_SRC ? FEW_QUICK_ROWS
+                                         : FEW_ROWS;
 }
 
 cl_int clmvi_wire_emit(clmvi_schedule *schedule, clmv_transfer transfer, const clmvi_box *box,

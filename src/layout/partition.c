@@ -54,8 +54,8 @@ static void grow(clmvi_partition *partition, const clmvi_box *box, const clmvi_c
 }
 
 clmvi_partition clmvi_partition_make(const clmvi_box *family, size_t count, clmvi_cut cut) {
-  int64_t record = 0;
-  for (size_t i = 0; i < count; i++)
+  int64_t record = family->run;
+  for (size_t i = 1; i < count; i++)
     record += family[i].run;
   clmvi_partition partition = {.run = align_cut(cut.bytes, record)};
   partition.cell_bytes = partition.run;

@@ -29,6 +29,7 @@ struct clmvi_workers {
   clmvi_job *jobs; /* oldest first */
   bool stopping;
   int64_t started, sleeping;
+  int64_t to_wake; /* by the next thread that wakes: it takes long, and the caller has work to do */
   pthread_t threads[];
 };
 
@@ -61,6 +62,17 @@ static void await_news(clmvi_workers *self) {
   while (self->news == seen)
     pthread_cond_wait(&self->wake, &self->lock);
   self->sleeping--;
+  const int64_t others = self->to_wake, sleeping = self->sleeping;
+  if (others == 0)
+    return;
+  self->to_wake = 0;
+  pthread_mutex_unlock(&self->lock);
+  if (others >= sleeping)
+    pthread_cond_broadcast(&self->wake);
+  else
+    for (int64_t i = 0; i < others; i++)
+      pthread_cond_signal(&self->wake);
+  lock(self);
 }
 
 static void *help(void *argument) {
@@ -157,13 +169,11 @@ void clmvi_job_start(clmvi_workers *self, clmvi_job *job) {
   self->news++;
   if (self->started < wanted)
     add_helpers(self, wanted);
-  const int64_t sleeping = self->sleeping, to_wake = wanted - (self->started - sleeping);
+  const int64_t lacking = wanted - (self->started - self->sleeping);
+  self->to_wake = clmvi_max(0, lacking - 1);
   pthread_mutex_unlock(&self->lock);
-  if (to_wake >= sleeping)
-    pthread_cond_broadcast(&self->wake);
-  else
-    for (int64_t i = 0; i < to_wake; i++)
-      pthread_cond_signal(&self->wake);
+  if (lacking > 0)
+    pthread_cond_signal(&self->wake);
 }
 
 void clmvi_job_finish(clmvi_workers *self, clmvi_job *job) {

@@ -27,7 +27,7 @@ def test_explain_shows_the_canonical_shape_and_route(program):
 def test_selftest_passes(program):
     result = program("selftest", "--trials", "5")
     assert result.returncode == 0
-    assert result.stdout.count("5 of 5 right") == 9
+    assert result.stdout.count("5 of 5 right") == 14
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,8 @@ def test_selftest_passes(program):
         ("transpose", "15x15x32x15x32x16", "plain kernel"),
         ("layout", "planes to RGB", "plain kernel"),
         ("rows", "4-byte rows at pitch 8", "CopyBufferRect"),
+        ("host", "interleave 1+4, 256 KiB", "Rect calls"),
+        ("host", "dense, 16 MiB", None),
         ("halo", "ring", None),
         ("calls", "16 x 16", None),
     ],
@@ -53,6 +55,13 @@ def test_bench_reports_verified_rows(program, suite, case, baseline):
         assert baseline is None or row["baselines"][baseline] > 0
 
 
+def test_bench_reports_staging_memory(program):
+    result = program("bench", "--quick", "--json", "--suite", "staging", "--case", "64 KiB")
+    (row,) = json.loads(result.stdout)["rows"]
+    assert row["verified"]
+    assert row["host_staging_bytes"] == row["device_staging_bytes"] == 65536
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -68,6 +77,8 @@ def test_bench_reports_verified_rows(program, suite, case, baseline):
         ("explain --shape 3,4 --elem 0", "at least 1"),
         ("explain --shape 4294967296,4294967296", "overflows"),
         ("bench --suite nonesuch", "--suite is"),
+        ("bench --transfer nonesuch", "--transfer is"),
+        ("bench --threads 2000", "the limit is 1024"),
     ],
 )
 def test_bad_arguments_are_explained(program, arguments, words):

@@ -1,0 +1,64 @@
+"""NumPy arrays in pinned memory."""
+
+import ctypes
+import math
+import operator
+import sys
+import weakref
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import DTypeLike, NDArray
+
+from clmove._contexts import Context, context_of
+from clmove._library import library
+from clmove._views import check_array
+
+
+def _free(context: Context, address: int) -> None:
+    library.clmv_host_free(context.handle, address)
+
+
+class Allocation:
+    """Owns memory from `clmv_host_alloc`, and is the last `base` of every array in it."""
+
+    def __init__(self, queue: cl.CommandQueue, size: int) -> None:
+        context = context_of(queue)
+        host = ctypes.c_void_p()
+        library.clmv_host_alloc(context.handle, size, ctypes.byref(host))
+        weakref.finalize(self, _free, context, host.value or 0).atexit = False
+        self.context = queue.context
+        self.events: list[cl.Event] = []
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": (size,),
+            "typestr": "|u1",
+            "data": (host.value, False),
+        }
+
+
+def allocation_of(array: object) -> Allocation | None:
+    while array is not None and not isinstance(array, Allocation):
+        array = getattr(array, "base", None)
+    return array
+
+
+def pinned_empty(
+    queue: cl.CommandQueue,
+    shape: SupportsIndex | Iterable[SupportsIndex],
+    dtype: DTypeLike = np.float64,
+) -> NDArray[Any]:
+    """A C-ordered NumPy array that the queue's device reads and writes directly.
+
+    A dense transfer of it does not block: wait for the event before you touch the array.
+    """
+    lengths = [operator.index(n) for n in (shape if isinstance(shape, Iterable) else [shape])]
+    if any(length < 0 for length in lengths):
+        raise ValueError(f"the shape {tuple(lengths)} has a negative length")
+    check_array(np.empty([0] * len(lengths), dtype), "the array")
+    size = math.prod(lengths) * np.dtype(dtype).itemsize
+    if size > sys.maxsize:
+        raise ValueError(f"the size of the shape {tuple(lengths)} overflows 64 bits")
+    return np.ndarray(lengths, dtype, buffer=np.asarray(Allocation(queue, size)))

@@ -1,0 +1,165 @@
+"""Pinned arrays, copies between contexts, and the options for transfers."""
+
+import gc
+import time
+from pathlib import Path
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+import pyopencl.tools
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from layouts import DTYPES, RECORD, SHAPES, Memory, assert_same, assign, draw_array, layouts
+
+import clmove
+
+OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+
+
+def fresh_queue(context):
+    return cl.CommandQueue(cl.Context(context.devices))
+
+
+@pytest.fixture(scope="module")
+def other_queue(context):
+    other = fresh_queue(context)
+    clmove.configure(other, staging_bytes=20_000)
+    yield other
+    clmove.release(other.context)
+
+
+@given(st.data(), SHAPES, DTYPES, st.sampled_from(["plain", "rect", "pipeline", "mapped"]))
+def test_every_transfer_is_right(queue, data, shape, dtype, transfer):
+    dst, dst_twin, dst_memory = draw_array(data, queue, shape, dtype, 1)
+    src, src_twin, src_memory = draw_array(data, queue, shape, dtype, 2)
+    clmove.Plan(queue, [(dst, src)], transfer=transfer, staging_bytes=4001).run()
+    assign(dst_twin, src_twin)
+    dst_memory.check()
+    src_memory.check()
+
+
+@given(st.data(), SHAPES, DTYPES, st.booleans())
+def test_copy_crosses_contexts(queue, other_queue, data, shape, dtype, outwards):
+    (to, size), (source, other_size) = (data.draw(layouts(shape, dtype)) for _ in range(2))
+    dst_memory = Memory(other_queue if outwards else queue, size, True, 1)
+    src_memory = Memory(queue if outwards else other_queue, other_size, True, 2)
+    (dst, dst_twin), (src, src_twin) = dst_memory.arrays(to), src_memory.arrays(source)
+    clmove.copy(queue, dst, src).wait()
+    assign(dst_twin, src_twin)
+    dst_memory.check()
+    src_memory.check()
+
+
+def test_to_device_takes_an_array_of_another_context(queue, other_queue):
+    values = np.arange(600.0).reshape(20, 30)
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(other_queue))
+    far = cla.to_device(other_queue, values, allocator=pool)
+    assert_same(clmove.to_device(queue, far.T.with_queue(None)), values.T.copy())
+    with pytest.raises(ValueError, match="neither dst nor src"):
+        clmove.copy(fresh_queue(queue.context), cla.empty(queue, (20, 30), "f8"), far)
+
+
+def test_dense_pinned_transfers_do_not_block_and_keep_their_order(context):
+    queue = cl.CommandQueue(context, properties=OUT_OF_ORDER)
+    values = np.arange(50_000, dtype=np.int32).reshape(100, 500)
+    a, b = clmove.to_device(queue, values), cla.empty(queue, (50, 500), np.int32)
+    pinned = clmove.pinned_empty(queue, values.shape, values.dtype)
+    gate = cl.UserEvent(context)
+    clmove.copy(queue, pinned, a, wait_for=[gate])
+    done = clmove.copy(queue, b, pinned[50:])
+    assert done.command_execution_status != cl.command_execution_status.COMPLETE
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    assert_same(clmove.get(queue, pinned.T), values.T.copy())
+    assert_same(clmove.get(queue, b), values[50:])
+
+
+def test_a_pinned_array_outlives_release_and_may_go_with_a_transfer_in_flight(context):
+    queue = fresh_queue(context)
+    clmove.to_device(queue, np.zeros(1))
+    before = queue.context.reference_count
+    pinned = clmove.pinned_empty(queue, 1 << 22, np.int32)[::-1][::-1]
+    pinned[:] = np.arange(1 << 22)
+    there = clmove.to_device(queue, pinned)
+    clmove.release(queue.context)
+    assert pinned[-1] == (1 << 22) - 1
+    del pinned
+    assert_same(there.get(), np.arange(1 << 22, dtype=np.int32))
+    del there
+    gc.collect()
+    assert queue.context.reference_count <= before
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((), "f4"), ((0, 3), "u1"), (5, RECORD), ([2, 3], "c16")]
+)
+def test_pinned_empty_is_like_empty(queue, shape, dtype):
+    found, expected = clmove.pinned_empty(queue, shape, dtype), np.empty(shape, dtype)
+    assert type(found) is np.ndarray
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    assert found.flags.c_contiguous and found.flags.writeable and found.flags.aligned
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "error", "words"),
+    [
+        ((3, -1), "f4", ValueError, "negative"),
+        (2.5, "f4", TypeError, "integer"),
+        (3, object, TypeError, "Python objects"),
+        ((2**40, 2**40), "f4", ValueError, "overflows"),
+        (2**50, "u1", clmove.Error, "largest buffer"),
+    ],
+)
+def test_bad_pinned_arrays_are_refused(queue, shape, dtype, error, words):
+    with pytest.raises(error, match=words):
+        clmove.pinned_empty(queue, shape, dtype)
+
+
+def test_small_moves_share_a_transfer(queue):
+    parts = [np.full(100, i, np.float32) for i in range(10)]
+    targets = [cla.empty(queue, 100, np.float32) for _ in parts]
+    plan = clmove.Plan(queue, zip(targets, parts, strict=True))
+    assert (plan.transfers, plan.launches) == (1, 1)
+    plan.run()
+    for target, part in zip(targets, parts, strict=True):
+        assert_same(target, part)
+
+
+def thread_states():
+    """By thread id. S is asleep."""
+    paths = Path("/proc/self/task").iterdir()
+    return {path.name: (path / "stat").read_text().rpartition(") ")[2][0] for path in paths}
+
+
+def test_configured_threads_start_on_demand_and_sleep(context):
+    queue = fresh_queue(context)
+    values = np.arange(1 << 20)
+    before = thread_states()
+    clmove.configure(queue, threads=4)
+    clmove.get(queue, values[:100])
+    assert thread_states().keys() == before.keys()
+    assert_same(clmove.get(queue, values), values)
+    helpers = thread_states().keys() - before.keys()
+    assert len(helpers) == 3
+    for _ in range(1000):
+        if all(thread_states()[helper] == "S" for helper in helpers):
+            break
+        time.sleep(0.01)
+    else:
+        pytest.fail("idle threads keep running")
+    clmove.release(queue.context)
+
+
+def test_bad_configurations_are_refused(context):
+    queue = fresh_queue(context)
+    with pytest.raises(ValueError, match="threads must be positive"):
+        clmove.configure(queue, threads=0)
+    with pytest.raises(TypeError, match="must be an integer"):
+        clmove.configure(queue, staging_bytes=1e6)
+    with pytest.raises(ValueError, match="the least is 64"):
+        clmove.configure(queue, staging_bytes=10)
+    clmove.configure(queue, threads=1)
+    with pytest.raises(ValueError, match="in use on this device already"):
+        clmove.configure(queue, threads=2)
+    clmove.release(queue.context)

@@ -1,0 +1,132 @@
+/* Memory from clmv_host_alloc. */
+#include "fixture.h"
+
+enum { SIDE = 600, BYTES = SIDE * SIDE * 4 };
+
+static clmv_view plain(void) { return dense(4, SHAPE(SIDE, SIDE)); }
+
+static char *pinned(size_t bytes) {
+  void *host = NULL;
+  OK(clmv_host_alloc(on.context, bytes, &host));
+  return host;
+}
+
+static cl_int state_of(cl_event event) {
+  cl_int state = 0;
+  OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+  return state;
+}
+
+/* A call that blocked would wait for a gate that only this thread opens. */
+TEST(dense_transfers_of_any_part_do_not_block) {
+  for (int in_order = 0; in_order < 2; in_order++) {
+    cl_command_queue queue = new_queue(in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
+    char *host = pinned(BYTES + 100);
+    const clmv_view middle = at(host + 37, transposed(plain())), src = in(&a, transposed(plain()));
+    const clmv_view first = sliced(plain(), 0, 0, 1, 1), rest = sliced(plain(), 0, 1, SIDE - 1, 1);
+    clmv_plan plan = plan_of(
+        2, (clmv_view[]){in(&b, first), at(host + 37, first), in(&b, rest), at(host + 37, rest)});
+    cl_event gate = new_gate(), down = NULL, up = NULL;
+    OK(clmv_enqueue_copy(on.context, queue, &middle, &src, 1, &gate, &down));
+    OK(clmv_enqueue_plan(plan, queue, 1, &down, &up));
+    assert_true(state_of(up) > CL_COMPLETE);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clWaitForEvents(1, &up));
+    assert_memory_equal(host + 37, a.expected, BYTES);
+    expect_copy(&b, plain(), &a, plain());
+    OK(clmv_plan_release(plan));
+    OK(clmv_host_free(on.context, host));
+    array_check_and_free(&a);
+    array_check_and_free(&b);
+    cl_event events[] = {gate, down, up};
+    for (int i = 0; i < 3; i++)
+      OK(clReleaseEvent(events[i]));
+    OK(clReleaseCommandQueue(queue));
+  }
+}
+
+TEST(freeing_waits_for_transfers_on_every_queue) {
+  cl_command_queue queues[] = {new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), new_queue(0)};
+  for (int gated = 0; gated < 2; gated++) {
+    array arrays[] = {array_new(BYTES, 1), array_new(BYTES, 2)};
+    char *host = memset(pinned(BYTES), 7, BYTES);
+    cl_event gate = new_gate(), done[2];
+    for (int i = 0; i < 2; i++) {
+      const clmv_view dst = in(&arrays[i], plain()), src = at(host, plain());
+      OK(clmv_enqueue_copy(on.context, queues[i], &dst, &src, i == gated, i == gated ? &gate : NULL,
+                           &done[i]));
+      memset(arrays[i].expected, 7, BYTES);
+    }
+    pthread_t thread = open_later(gate);
+    OK(clmv_host_free(on.context, host));
+    for (int i = 0; i < 2; i++) {
+      assert_int_equal(state_of(done[i]), CL_COMPLETE);
+      OK(clReleaseEvent(done[i]));
+      array_check_and_free(&arrays[i]);
+    }
+    pthread_join(thread, NULL);
+    OK(clReleaseEvent(gate));
+  }
+  for (int i = 0; i < 2; i++)
+    OK(clReleaseCommandQueue(queues[i]));
+}
+
+TEST(a_transposing_transfer_needs_no_host_staging) {
+  array a = array_new(BYTES, 1), b = array_new(BYTES, 2);
+  char *host = memcpy(pinned(BYTES), b.expected, BYTES);
+  clmv_plan plan = plan_with((clmv_plan_options){.device_shape = CLMV_DEVICE_SHAPE_GPU}, 1,
+                             (clmv_view[]){in(&a, transposed(plain())), at(host, plain())});
+  assert_int_equal(info_of(plan).host_staging_bytes, 0);
+  run(plan);
+  /* It is not dense, so it is done with the memory. */
+  memset(host, 0, BYTES);
+  expect_copy(&a, transposed(plain()), &b, plain());
+  OK(clmv_plan_release(plan));
+  OK(clmv_host_free(on.context, host));
+  array_check_and_free(&a);
+  array_free(&b);
+}
+
+TEST(a_plan_rebinds_only_to_the_same_kind_of_host_memory) {
+  array a = array_new(BYTES, 1);
+  char *first = pinned(BYTES), *second = pinned(BYTES), *small = pinned(BYTES - 1);
+  clmv_plan plan = plan_of(1, (clmv_view[]){at(first, plain()), in(&a, plain())});
+  REFUSED(rebind(plan, at(a.expected, plain()), at(first, plain())), CLMV_ERROR_REBIND, "pinned");
+  REFUSED(rebind(plan, at(small, plain()), at(first, plain())), CLMV_ERROR_REBIND, "pinned");
+  OK(rebind(plan, at(second, plain()), at(first, plain())));
+  OK(clmv_host_free(on.context, first));
+  OK(clmv_host_free(on.context, small));
+  run(plan);
+  OK(clFinish(on.queue));
+  assert_memory_equal(second, a.expected, BYTES);
+  OK(clmv_host_free(on.context, second));
+  REFUSED(clmv_enqueue_plan(plan, on.queue, 0, NULL, NULL), CLMV_ERROR_STATE, "freed");
+  OK(clmv_plan_release(plan));
+  array_free(&a);
+}
+
+TEST(bad_allocations_and_frees_are_refused) {
+  void *host = NULL;
+  REFUSED(clmv_host_alloc(on.context, SIZE_MAX, &host), CL_INVALID_BUFFER_SIZE, "largest buffer");
+  REFUSED(clmv_host_alloc(on.context, 1, NULL), CLMV_ERROR_ARGUMENT, "host is NULL");
+  REFUSED(clmv_host_alloc(NULL, 1, &host), CLMV_ERROR_ARGUMENT, "context is NULL");
+  OK(clmv_host_free(on.context, NULL));
+  char *empty = pinned(0), *some = pinned(100);
+  assert_non_null(empty);
+  REFUSED(clmv_host_free(on.context, some + 1), CLMV_ERROR_ARGUMENT, "not from clmv_host_alloc");
+  OK(clmv_host_free(on.context, some));
+  REFUSED(clmv_host_free(on.context, some), CLMV_ERROR_ARGUMENT, "freed already");
+  OK(clmv_host_free(on.context, empty));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(dense_transfers_of_any_part_do_not_block),
+      cmocka_unit_test(freeing_waits_for_transfers_on_every_queue),
+      cmocka_unit_test(a_transposing_transfer_needs_no_host_staging),
+      cmocka_unit_test(a_plan_rebinds_only_to_the_same_kind_of_host_memory),
+      cmocka_unit_test(bad_allocations_and_frees_are_refused),
+  };
+  return RUN_TESTS(tests);
+}
