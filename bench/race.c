@@ -12,6 +12,11 @@ enum { MAX_REPEATS = 201, MIN_REPEATS = 3 };
 static const double GPU_SECONDS = 0.005, CPU_SECONDS = 0.06;
 /* A baseline of the suite host that takes this long is timed once. */
 static const double LONG_SECONDS = 0.1;
+/* In that suite, all entrants of a case up to this size count as small. */
+static const int64_t SMALL_HOST_BYTES = 8 << 20;
+/* And each run follows a pause, in which clmove's threads go to sleep as they would in a program.
+ */
+static const double PAUSE_SECONDS = 0.0002;
 
 typedef struct timings {
   int repeats;
@@ -89,9 +94,12 @@ static void take_turns(const contest *state, const entrant *entrants, size_t cou
         continue;
       /* A small case finds the caches as its own runs left them. The number of those varies, or a
        * driver whose threads take turns would always give an entrant the same thread. */
-      if (round > 0 && times->seconds[0] < budget / 50)
+      if (state->host ? state->bytes <= SMALL_HOST_BYTES
+                      : round > 0 && times->seconds[0] < budget / 50)
         for (int64_t runs = 1 + random_below(&random, 2); runs > 0; runs--)
           time_once(state, next->run);
+      for (const double end = now() + PAUSE_SECONDS; state->host && now() < end;)
+        continue;
       times->seconds[times->repeats] = time_once(state, next->run);
       times->spent += times->seconds[times->repeats++];
     }

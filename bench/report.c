@@ -67,9 +67,10 @@ void report_table(const row *rows, size_t count) {
     print_cell(9, 0, 1e6 * result->first_call_seconds);
     puts(result->verified ? "" : "  WRONG");
     if (result->host_staging_bytes > 0)
-      printf("  KiB of staging: %zu on the host, %zu on the device; the process grew by %zu\n",
-             result->host_staging_bytes >> 10, result->device_staging_bytes >> 10,
-             result->resident_bytes >> 10);
+      printf(
+          "  staging: %zu KiB on the host and %zu KiB on the device; the process grew by %zu KiB\n",
+          result->host_staging_bytes >> 10, result->device_staging_bytes >> 10,
+          result->resident_bytes >> 10);
   }
   summarise("share of the limit, by plans:", share_of_plan, true, rows, count);
   summarise("share of the limit, one-shot:", share_of_one_shot, true, rows, count);

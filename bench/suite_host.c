@@ -146,7 +146,10 @@ void suite_host(rig *on) {
   /* The largest come first, so that memory is allocated once. */
   for (int bits = quick ? 24 : 30; bits >= 12; bits -= quick ? 6 : 2)
     cases_of_size(on, &host, bits);
-  for (int64_t side = quick ? 128 : 512; side >= 32; side /= 4)
+  const int64_t largest = quick ? 128 : 512;
+  /* NVIDIA's Rect calls want all of the cube, also for a face. */
+  rig_reserve(on, largest * largest * largest * sizeof(float));
+  for (int64_t side = largest; side >= 32; side /= 4)
     for (int axis = 0; axis < 3; axis++) {
       clmv_view face = dense_view(sizeof(float), 3, (int64_t[]){side, side, side});
       MUST(clmv_view_slice(&face, axis, 0, 1, 1));

@@ -73,7 +73,7 @@ TEST(bad_copies_are_refused_and_write_nothing) {
   REFUSED(across(&a, plain(), &b, plain(), 1, NULL), CL_INVALID_EVENT_WAIT_LIST, "wait_list");
   REFUSED(
       clmv_copy_across(on.context, other.queue, &dst, other.context, other.queue, &src, 0, NULL),
-      CLMV_ERROR_FOREIGN, "queue");
+      CLMV_ERROR_FOREIGN, "dst_queue");
   REFUSED(clmv_copy_across(on.context, on.queue, &dst, NULL, other.queue, &src, 0, NULL),
           CLMV_ERROR_ARGUMENT, "src_context");
   REFUSED(copy(dst, src), CLMV_ERROR_FOREIGN, "another cl_context");
@@ -83,24 +83,44 @@ TEST(bad_copies_are_refused_and_write_nothing) {
   array_check_and_free(&constant);
 }
 
+typedef struct copier {
+  array dst;
+  const array *src;
+} copier;
+
 static void *copy_often(void *argument) {
-  array *pair = argument;
-  for (int i = 0; i < 50; i++)
-    MUST(across(&pair[0], plain(), &pair[1], plain(), 0, NULL));
+  const copier *self = argument;
+  for (int i = 0; i < 1000; i++)
+    MUST(across(&self->dst, plain(), self->src, plain(), 0, NULL));
   return NULL;
 }
 
-TEST(two_threads_copy_in_opposite_directions) {
-  array pairs[2][2] = {{array_new(BYTES, 1), array_on(&other, BYTES, 2, CL_MEM_READ_WRITE)},
-                       {array_on(&other, BYTES, 3, CL_MEM_READ_WRITE), array_new(BYTES, 4)}};
-  pthread_t thread;
-  assert_int_equal(pthread_create(&thread, NULL, copy_often, pairs[0]), 0);
-  copy_often(pairs[1]);
-  pthread_join(thread, NULL);
-  for (int i = 0; i < 2; i++) {
-    expect_copy(&pairs[i][0], plain(), &pairs[i][1], plain());
-    array_check_and_free(&pairs[i][0]);
-    array_check_and_free(&pairs[i][1]);
+/* By the pipeline, and on a CPU also by mapping. */
+TEST(threads_share_sources_and_copy_in_opposite_directions) {
+  const clmv_context_options mapping = {.struct_size = sizeof mapping};
+  for (int chunked = 0; chunked < 2; chunked++) {
+    device ends[2];
+    array sources[2];
+    for (int i = 0; i < 2; i++) {
+      ends[i] = device_open(on.id, chunked ? &CHUNKED : &mapping);
+      sources[i] = array_on(&ends[i], BYTES, i, CL_MEM_READ_WRITE);
+    }
+    copier copiers[4];
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) {
+      copiers[i] =
+          (copier){array_on(&ends[i > 0], BYTES, 2 + i, CL_MEM_READ_WRITE), &sources[i == 0]};
+      assert_int_equal(pthread_create(&threads[i], NULL, copy_often, &copiers[i]), 0);
+    }
+    for (int i = 0; i < 4; i++) {
+      pthread_join(threads[i], NULL);
+      expect_copy(&copiers[i].dst, plain(), copiers[i].src, plain());
+      array_check_and_free(&copiers[i].dst);
+    }
+    for (int i = 0; i < 2; i++) {
+      array_check_and_free(&sources[i]);
+      device_close(&ends[i]);
+    }
   }
 }
 
@@ -109,7 +129,7 @@ int main(void) {
       cmocka_unit_test(it_waits_for_both_queues_and_for_events_of_both_contexts),
       cmocka_unit_test(within_one_context_the_sides_may_overlap),
       cmocka_unit_test(bad_copies_are_refused_and_write_nothing),
-      cmocka_unit_test(two_threads_copy_in_opposite_directions),
+      cmocka_unit_test(threads_share_sources_and_copy_in_opposite_directions),
   };
   return cmocka_run_group_tests(tests, open_both, close_both);
 }

@@ -47,29 +47,44 @@ TEST(dense_transfers_of_any_part_do_not_block) {
 }
 
 TEST(freeing_waits_for_transfers_on_every_queue) {
-  cl_command_queue queues[] = {new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), new_queue(0)};
-  for (int gated = 0; gated < 2; gated++) {
-    array arrays[] = {array_new(BYTES, 1), array_new(BYTES, 2)};
+  cl_command_queue queues[] = {new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), new_queue(0),
+                               new_queue(0)};
+  for (int gated = 0; gated < 3; gated++) {
+    array arrays[3];
     char *host = memset(pinned(BYTES), 7, BYTES);
-    cl_event gate = new_gate(), done[2];
-    for (int i = 0; i < 2; i++) {
+    cl_event gate = new_gate();
+    for (int i = 0; i < 3; i++) {
+      arrays[i] = array_new(BYTES, i);
       const clmv_view dst = in(&arrays[i], plain()), src = at(host, plain());
       OK(clmv_enqueue_copy(on.context, queues[i], &dst, &src, i == gated, i == gated ? &gate : NULL,
-                           &done[i]));
+                           NULL));
       memset(arrays[i].expected, 7, BYTES);
     }
     pthread_t thread = open_later(gate);
     OK(clmv_host_free(on.context, host));
-    for (int i = 0; i < 2; i++) {
-      assert_int_equal(state_of(done[i]), CL_COMPLETE);
-      OK(clReleaseEvent(done[i]));
+    assert_int_equal(state_of(gate), CL_COMPLETE);
+    for (int i = 0; i < 3; i++)
       array_check_and_free(&arrays[i]);
-    }
     pthread_join(thread, NULL);
     OK(clReleaseEvent(gate));
   }
-  for (int i = 0; i < 2; i++)
+  for (int i = 0; i < 3; i++)
     OK(clReleaseCommandQueue(queues[i]));
+}
+
+TEST(freeing_does_not_wait_for_what_follows_a_transfer_that_has_an_event) {
+  array a = array_new(BYTES, 1);
+  char *host = pinned(BYTES);
+  const clmv_view dst = at(host, plain()), src = in(&a, plain());
+  cl_event gate = new_gate(), done = NULL;
+  OK(clmv_enqueue_copy(on.context, on.queue, &dst, &src, 0, NULL, &done));
+  OK(clWaitForEvents(1, &done));
+  OK(clEnqueueMarkerWithWaitList(on.queue, 1, &gate, NULL));
+  OK(clmv_host_free(on.context, host));
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  OK(clReleaseEvent(gate));
+  OK(clReleaseEvent(done));
+  array_check_and_free(&a);
 }
 
 TEST(a_transposing_transfer_needs_no_host_staging) {
@@ -82,8 +97,9 @@ TEST(a_transposing_transfer_needs_no_host_staging) {
   /* It is not dense, so it is done with the memory. */
   memset(host, 0, BYTES);
   expect_copy(&a, transposed(plain()), &b, plain());
-  OK(clmv_plan_release(plan));
   OK(clmv_host_free(on.context, host));
+  REFUSED(clmv_enqueue_plan(plan, on.queue, 0, NULL, NULL), CLMV_ERROR_STATE, "freed");
+  OK(clmv_plan_release(plan));
   array_check_and_free(&a);
   array_free(&b);
 }
@@ -114,6 +130,8 @@ TEST(bad_allocations_and_frees_are_refused) {
   OK(clmv_host_free(on.context, NULL));
   char *empty = pinned(0), *some = pinned(100);
   assert_non_null(empty);
+  const clmv_view bytes = dense(1, SHAPE(100));
+  REFUSED(copy(at(some + 3, bytes), at(some, bytes)), CLMV_ERROR_OUT_OF_BOUNDS, "3 bytes past");
   REFUSED(clmv_host_free(on.context, some + 1), CLMV_ERROR_ARGUMENT, "not from clmv_host_alloc");
   OK(clmv_host_free(on.context, some));
   REFUSED(clmv_host_free(on.context, some), CLMV_ERROR_ARGUMENT, "freed already");
@@ -124,6 +142,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(dense_transfers_of_any_part_do_not_block),
       cmocka_unit_test(freeing_waits_for_transfers_on_every_queue),
+      cmocka_unit_test(freeing_does_not_wait_for_what_follows_a_transfer_that_has_an_event),
       cmocka_unit_test(a_transposing_transfer_needs_no_host_staging),
       cmocka_unit_test(a_plan_rebinds_only_to_the_same_kind_of_host_memory),
       cmocka_unit_test(bad_allocations_and_frees_are_refused),

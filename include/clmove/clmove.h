@@ -56,7 +56,7 @@ enum {
   CLMV_ERROR_SELF_OVERLAP = -9004,  /* two elements of a destination may share a byte */
   CLMV_ERROR_FOREIGN = -9005,       /* an object belongs to another context or device */
   CLMV_ERROR_ACCESS = -9006,        /* a buffer's flags forbid the move */
-  CLMV_ERROR_STATE = -9007, /* the plan is not built yet, is built already, or lost its memory */
+  CLMV_ERROR_STATE = -9007, /* a plan is unbuilt, built already, or its pinned memory freed */
   CLMV_ERROR_REBIND = -9008 /* the new memory would void the plan */
 };
 
@@ -211,7 +211,8 @@ CLMV_API cl_int clmv_context_get_info(clmv_context context, clmv_context_info *i
  * wait for its event before touching the memory. Allocating is slow, so keep what you allocate. */
 CLMV_API cl_int clmv_host_alloc(clmv_context context, size_t bytes, void **host);
 
-/* First waits for the queues on which clmove may still be transferring it. NULL is ignored. */
+/* First waits for clmove's transfers of it, and for one that had no event, for all that is on its
+ * queue. NULL is ignored. */
 CLMV_API cl_int clmv_host_free(clmv_context context, void *host);
 
 /* ---- One-shot moves -------------------------------------------------------------------------- */

@@ -6,7 +6,7 @@ it.
 """
 
 from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, to_device
-from clmove._contexts import configure, release
+from clmove._contexts import Settings, configure, release
 from clmove._library import Error, version
 from clmove._moves import copy, fill
 from clmove._pinned import pinned_empty
@@ -18,6 +18,7 @@ __all__ = [
     "Error",
     "Move",
     "Plan",
+    "Settings",
     "ascontiguousarray",
     "concatenate",
     "configure",

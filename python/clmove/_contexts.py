@@ -3,10 +3,19 @@
 import ctypes
 import threading
 import weakref
+from dataclasses import dataclass
 
 import pyopencl as cl
 
-from clmove._library import ContextOptions, library, size_option
+from clmove._library import ContextInfo, ContextOptions, library, release_with, size_option
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `configure` sets."""
+
+    threads: int
+    staging_bytes: int
 
 
 class Context:
@@ -15,8 +24,13 @@ class Context:
     def __init__(self, context: int, device: int, options: ContextOptions | None = None) -> None:
         self.handle = ctypes.c_void_p()
         library.clmv_context_create(context, device, options, ctypes.byref(self.handle))
-        # The driver may be gone by the time that the interpreter exits.
-        weakref.finalize(self, library.clmv_context_release, self.handle).atexit = False
+        release_with(self, library.clmv_context_release, self.handle)
+        self.allocations: weakref.WeakSet[object] = weakref.WeakSet()
+
+    def settings(self) -> Settings:
+        info = ContextInfo(ctypes.sizeof(ContextInfo))
+        library.clmv_context_get_info(self.handle, info)
+        return Settings(info.threads, info.staging_bytes)
 
 
 _lock = threading.Lock()
@@ -43,24 +57,33 @@ def context_of(queue: cl.CommandQueue) -> Context:
 
 def configure(
     queue: cl.CommandQueue, *, threads: int | None = None, staging_bytes: int | None = None
-) -> None:
-    """Sets the host threads, and the bound on staging memory, for a queue's context and device.
+) -> Settings:
+    """Sets the host threads, or the bound on staging memory, for a queue's context and device.
 
-    Call it before any other function on them, or after `release`.
+    Returns the settings in force. A change starts afresh, as after `release`, so it is refused
+    while there are pinned arrays.
     """
-    key = _key_of(queue)
+    old = context_of(queue)
+    before = old.settings()
+    wanted = Settings(
+        size_option(threads, "threads") or before.threads,
+        size_option(staging_bytes, "staging_bytes") or before.staging_bytes,
+    )
+    if wanted == before:
+        return before
+    if old.allocations:
+        raise ValueError(
+            "there are pinned arrays on this device: call configure before pinned_empty"
+        )
     options = ContextOptions(
         struct_size=ctypes.sizeof(ContextOptions),
-        threads=size_option(threads, "threads"),
-        staging_bytes=size_option(staging_bytes, "staging_bytes"),
+        threads=wanted.threads,
+        staging_bytes=wanted.staging_bytes,
     )
+    key = _key_of(queue)
     with _lock:
-        if key in _contexts:
-            raise ValueError(
-                "clmove is in use on this device already: call configure first, "
-                "or after clmove.release(queue.context)"
-            )
-        _contexts[key] = Context(*key, options)
+        new = _contexts[key] = Context(*key, options)
+    return new.settings()
 
 
 def release(context: cl.Context) -> None:

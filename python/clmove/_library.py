@@ -2,7 +2,10 @@
 
 import ctypes
 import numbers
+import os
 import sys
+import weakref
+from collections.abc import Callable
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
@@ -40,6 +43,21 @@ class ContextOptions(ctypes.Structure):
         ("max_group_size", c_size_t),
         ("streaming_bytes", c_size_t),
         ("transfer", c_int),
+        ("threads", c_size_t),
+        ("staging_bytes", c_size_t),
+    )
+
+
+class ContextInfo(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("device_shape", c_int),
+        ("compute_units", c_size_t),
+        ("group_size", c_size_t),
+        ("local_bytes", c_size_t),
+        ("streaming_bytes", c_size_t),
+        ("programs_built", c_size_t),
+        ("shares_host_memory", c_uint32),
         ("threads", c_size_t),
         ("staging_bytes", c_size_t),
     )
@@ -84,6 +102,7 @@ _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
 _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_context_create": (c_void_p, c_void_p, POINTER(ContextOptions), _OUT),
     "clmv_context_release": (c_void_p,),
+    "clmv_context_get_info": (c_void_p, POINTER(ContextInfo)),
     "clmv_host_alloc": (c_void_p, c_size_t, _OUT),
     "clmv_host_free": (c_void_p, c_void_p),
     "clmv_copy_across": (*_END, *_END, c_uint32, POINTER(c_void_p)),
@@ -132,6 +151,15 @@ def _load() -> ctypes.CDLL:
 
 
 library = _load()
+
+
+def release_with(owner: object, release: Callable[..., object], *arguments: object) -> None:
+    """Calls `release` when `owner` goes, unless that is at exit or in a forked child.
+
+    The driver may be gone by then, and a child has none of its threads.
+    """
+    process = os.getpid()
+    weakref.finalize(owner, lambda: os.getpid() == process and release(*arguments)).atexit = False
 
 
 def size_option(value: int | None, name: str) -> int:

@@ -4,7 +4,6 @@ import ctypes
 import math
 import operator
 import sys
-import weakref
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
@@ -13,7 +12,7 @@ import pyopencl as cl
 from numpy.typing import DTypeLike, NDArray
 
 from clmove._contexts import Context, context_of
-from clmove._library import library
+from clmove._library import library, release_with
 from clmove._views import check_array
 
 
@@ -28,7 +27,8 @@ class Allocation:
         context = context_of(queue)
         host = ctypes.c_void_p()
         library.clmv_host_alloc(context.handle, size, ctypes.byref(host))
-        weakref.finalize(self, _free, context, host.value or 0).atexit = False
+        release_with(self, _free, context, host.value or 0)
+        context.allocations.add(self)
         self.context = queue.context
         self.events: list[cl.Event] = []
         self.__array_interface__ = {

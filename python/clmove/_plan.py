@@ -4,7 +4,6 @@ import ctypes
 import itertools
 import re
 import threading
-import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NoReturn, TypeAlias
@@ -13,7 +12,7 @@ import pyopencl as cl
 
 from clmove._contexts import check_queue, context_of
 from clmove._events import WaitList, enqueue, event_lists
-from clmove._library import PlanInfo, PlanOptions, View, library, size_option
+from clmove._library import PlanInfo, PlanOptions, View, library, release_with, size_option
 from clmove._views import AnyArray, move_views
 
 
@@ -99,7 +98,7 @@ class Plan:
         self._lock = threading.Lock()
         self._handle = ctypes.c_void_p()
         library.clmv_plan_create(context.handle, options, ctypes.byref(self._handle))
-        weakref.finalize(self, library.clmv_plan_release, self._handle).atexit = False
+        release_with(self, library.clmv_plan_release, self._handle)
         views = self._binding.views
         for index in range(len(views) // 2):
             try:

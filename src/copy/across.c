@@ -68,7 +68,6 @@ static cl_int copy_mapped(end ends[2], clmvi_side device) {
   views[device] = on_host(views[device], host, -span.low);
   const cl_int status = copy_on(&ends[clmvi_other(device)], &views[CLMVI_DST], &views[CLMVI_SRC]);
   CLMVI_TRY(clmvi_unmap(&side->chain, side->view->buffer, host, false));
-  CLMVI_TRY(clmvi_chain_wait(&side->chain, true));
   return status;
 }
 
@@ -89,8 +88,12 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   const bool crosses =
       to->context->opencl != from->context->opencl && to->view->buffer && from->view->buffer;
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
-    CLMVI_TRY(clmvi_chain_begin(&ends[side].chain, ends[side].context, NULL, ends[side].queue, 0,
-                                NULL, NULL));
+    const cl_int status = clmvi_chain_begin(&ends[side].chain, ends[side].context, NULL,
+                                            ends[side].queue, 0, NULL, NULL);
+    if (status == CLMV_ERROR_FOREIGN)
+      clmvi_say("%s_queue is not of the cl_context and device of its clmv_context",
+                side == CLMVI_DST ? "dst" : "src");
+    CLMVI_TRY(status);
     if (crosses)
       CLMVI_TRY(add_move(ends, side));
   }
@@ -105,10 +108,13 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
     return copy_on(to->view->buffer ? to : from, to->view, from->view);
   if (to->schedule.moves.count == 0)
     return CL_SUCCESS;
-  if (is_mappable(from, CLMVI_SRC))
-    return copy_mapped(ends, CLMVI_SRC);
-  if (is_mappable(to, CLMVI_DST))
-    return copy_mapped(ends, CLMVI_DST);
+  const clmvi_side mapped = is_mappable(from, CLMVI_SRC) ? CLMVI_SRC : CLMVI_DST;
+  if (is_mappable(&ends[mapped], mapped)) {
+    clmvi_rings_lock(to->context, from->context);
+    const cl_int status = copy_mapped(ends, mapped);
+    clmvi_rings_unlock(to->context, from->context);
+    return status;
+  }
   clmvi_half download, upload;
   CLMVI_TRY(prepare_half(to, &upload));
   CLMVI_TRY(prepare_half(from, &download));

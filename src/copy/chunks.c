@@ -15,9 +15,11 @@
 /* The link runs at half speed on lines that are in a core's own cache. With this much of a chunk
  * for each thread, the ring is too large for those caches, and no larger than it has to be. */
 static const int64_t CHUNK_BYTES_PER_THREAD = 1 << 20;
-/* The first chunk is packed, and the last one crosses, with nothing to overlap. But each takes some
- * time to start, so chunks go below the larger of these two sizes only to make a few. */
-static const int64_t WANTED_CHUNKS = 32;
+/* The first chunk is packed, and the last one crosses, with nothing to overlap. Uploads also wait
+ * for the threads to wake, so they want more chunks. */
+static const int64_t WANTED_UPLOAD_CHUNKS = 32;
+static const int64_t WANTED_CHUNKS = 16;
+/* Each chunk takes time to start, so they go below the larger of these only to fill the ring. */
 static const int64_t SMALL_CHUNK_BYTES = 1 << 20;
 static const int64_t MIN_CHUNK_BYTES = 512 << 10;
 /* Demoting a line takes as long as copying it, so it needs threads to spare, and awake. */
@@ -33,6 +35,7 @@ typedef struct cutter {
   clmvi_schedule *schedule;
   clmvi_side device, host;
   int64_t total, chunk_bytes;
+  int64_t done;   /* by the chunks that are closed */
   bool alone;     /* the present box is the only one, or large: its pieces need no company */
   bool one_piece; /* in the whole pipeline */
 
@@ -58,8 +61,10 @@ static clmvi_caching caching_of(const cutter *self) {
   const clmvi_facts *facts = &self->schedule->facts;
   const bool in_cores = !facts->shares_host_memory &&
                         4 * self->chunk_bytes <= facts->threads * CHUNK_BYTES_PER_THREAD;
+  /* No later chunk pushes the last one out. */
+  const bool last = !facts->shares_host_memory && self->total - self->done <= self->chunk_bytes;
   if (self->device == CLMVI_DST)
-    return (clmvi_caching){.stream = in_cores};
+    return (clmvi_caching){.stream = in_cores || last};
   clmvi_caching caching = clmvi_caching_for(facts, self->total);
   caching.demote =
       in_cores && self->total >= MIN_DEMOTED_BYTES && facts->threads >= MIN_DEMOTING_THREADS;
@@ -89,6 +94,7 @@ static cl_int close_chunk(cutter *self) {
   chunk.kernels.end = schedule->steps.count;
   if (self->device == CLMVI_SRC)
     CLMVI_TRY(emit_wires(self, &chunk));
+  self->done += self->used;
   self->used = 0;
   return CLMVI_APPEND(&schedule->chunks, chunk);
 }
@@ -209,10 +215,13 @@ static cl_int add_image(cutter *self, const clmvi_box_list *boxes) {
   return close_chunk(self);
 }
 
-static int64_t chunk_bytes(const clmvi_facts *facts, int64_t total) {
+static int64_t chunk_bytes(const clmvi_schedule *schedule, clmvi_side device, int64_t total) {
+  const clmvi_facts *facts = &schedule->facts;
+  const int64_t chunks =
+      device == CLMVI_DST && !schedule->crossing ? WANTED_UPLOAD_CHUNKS : WANTED_CHUNKS;
   int64_t bytes =
       total >= CLMVI_RING_SLOTS * SMALL_CHUNK_BYTES ? SMALL_CHUNK_BYTES : MIN_CHUNK_BYTES;
-  while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / WANTED_CHUNKS))
+  while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / chunks))
     bytes *= 2;
   return clmvi_min(bytes, facts->staging_bytes / CLMVI_RING_SLOTS);
 }
@@ -227,7 +236,7 @@ cl_int clmvi_chunks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_
                  .device = device,
                  .host = clmvi_other(device),
                  .total = step->bytes,
-                 .chunk_bytes = chunk_bytes(&schedule->facts, step->bytes)};
+                 .chunk_bytes = chunk_bytes(schedule, device, step->bytes)};
   const cl_int status = image ? add_image(&self, boxes) : add_boxes(&self, boxes);
   free(self.tasks.items);
   free(self.wires.items);

@@ -89,15 +89,17 @@ static void run_share(const clmvi_job *job, int64_t share) {
   }
 }
 
+int64_t clmvi_tasks_shares(const clmvi_schedule *schedule, clmvi_range tasks) {
+  if (tasks.end == tasks.first)
+    return 0;
+  const clmvi_task *last = &schedule->tasks.items[tasks.end - 1];
+  return last->first_share + last->partition.cells;
+}
+
 clmvi_host_job clmvi_host_job_of(const clmvi_schedule *schedule, clmvi_range tasks, char *dst_slot,
                                  char *src_slot) {
-  int64_t shares = 0;
-  if (tasks.end > tasks.first) {
-    const clmvi_task *last = &schedule->tasks.items[tasks.end - 1];
-    shares = last->first_share + last->partition.cells;
-  }
-  return (clmvi_host_job){
-      {.run = run_share, .shares = shares}, schedule, tasks, {dst_slot, src_slot}};
+  const clmvi_job job = {.run = run_share, .shares = clmvi_tasks_shares(schedule, tasks)};
+  return (clmvi_host_job){job, schedule, tasks, {dst_slot, src_slot}};
 }
 
 void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,

@@ -16,6 +16,8 @@ static inline clmvi_caching clmvi_caching_for(const clmvi_facts *facts, int64_t 
 /* Emits a step for a list of independent boxes, if there are any, and empties it. */
 cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);
 
+int64_t clmvi_tasks_shares(const clmvi_schedule *schedule, clmvi_range tasks);
+
 typedef struct clmvi_host_job {
   clmvi_job job;
   const clmvi_schedule *schedule;

@@ -34,8 +34,9 @@ cl_int clmvi_map(clmvi_chain *chain, cl_mem buffer, clmvi_span span, clmvi_side 
 }
 
 cl_int clmvi_unmap(clmvi_chain *chain, cl_mem buffer, char *host, bool last) {
-  return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueUnmapMemObject, chain->queue, buffer, host,
-                                               CLMVI_LINK(chain, last)));
+  CLMVI_TRY(clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueUnmapMemObject, chain->queue, buffer,
+                                                  host, CLMVI_LINK(chain, last))));
+  return clmvi_chain_wait(chain, true);
 }
 
 static cl_int copy_mapped(const clmvi_schedule *schedule, clmv_context context,
@@ -50,7 +51,6 @@ static cl_int copy_mapped(const clmvi_schedule *schedule, clmv_context context,
 cl_int clmvi_mapped_run(const clmvi_schedule *schedule, clmv_context context,
                         const clmvi_step *step, clmvi_chain *chain, bool last) {
   CLMVI_TRY(clmvi_chain_wait(chain, true));
-  /* The spans of two threads may overlap though their elements do not, and OpenCL forbids that. */
   pthread_mutex_lock(&context->ring.lock);
   const cl_int status = copy_mapped(schedule, context, step, chain, last);
   pthread_mutex_unlock(&context->ring.lock);

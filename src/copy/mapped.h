@@ -16,7 +16,9 @@ cl_int clmvi_mapped_emit(clmvi_schedule *schedule, clmvi_box *boxes, size_t coun
 cl_int clmvi_mapped_run(const clmvi_schedule *schedule, clmv_context context,
                         const clmvi_step *step, clmvi_chain *chain, bool last);
 
-/* Blocks. `device` says whether the span is to be written or read. */
+/* Both block. `device` says whether the span is to be written or read. Hold the context's ring from
+ * the one to the other: the spans of two threads may overlap though their elements do not, which
+ * OpenCL forbids, and PoCL 3.1 returns a wrong pointer if a buffer is being unmapped meanwhile. */
 cl_int clmvi_map(clmvi_chain *chain, cl_mem buffer, clmvi_span span, clmvi_side device,
                  char **host);
 cl_int clmvi_unmap(clmvi_chain *chain, cl_mem buffer, char *host, bool last);

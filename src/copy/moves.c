@@ -2,6 +2,7 @@
 #include "copy/schedule.h"
 #include "layout/overlap.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +30,12 @@ static cl_int describe(clmv_context context, const clmv_view *view, const char *
                        clmvi_memory *memory) {
   *memory = (clmvi_memory){.host = view->host, .used = clmvi_view_span(view)};
   if (!view->buffer) {
-    memory->pinned = clmvi_is_pinned(context, memory->host, memory->used.low, memory->used.high);
+    const int64_t room = clmvi_pinned_room(context, memory->host, memory->used.low);
+    memory->pinned = room > 0;
+    if (memory->pinned && memory->used.high - memory->used.low > room)
+      return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
+                        "%s reaches %" PRId64 " bytes past the end of its pinned memory", name,
+                        memory->used.high - memory->used.low - room);
     return CL_SUCCESS;
   }
   CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, name, &memory->buffer));
@@ -49,7 +55,8 @@ static cl_int check_writable(const clmvi_schedule *schedule, const clmvi_move *m
 }
 
 /* The list has room for one more. */
-static int intern(clmvi_schedule *schedule, const clmvi_memory *memory, bool written) {
+static int intern(clmvi_schedule *schedule, clmv_context context, const clmvi_memory *memory,
+                  bool written) {
   clmvi_memory *all = schedule->memories.items;
   int index = (int)schedule->memories.count - 1;
   while (index >= CLMVI_OWN_MEMORIES &&
@@ -60,7 +67,7 @@ static int intern(clmvi_schedule *schedule, const clmvi_memory *memory, bool wri
     all[index] = *memory;
   }
   all[index].used = clmvi_span_union(all[index].used, memory->used);
-  all[index].pinned &= memory->pinned;
+  all[index].pinned = memory->pinned && clmvi_is_pinned(context, memory->host, all[index].used);
   all[index].written |= written;
   all[index].read |= !written;
   return index;
@@ -93,13 +100,13 @@ cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const 
   CLMVI_TRY(CLMVI_RESERVE(&schedule->memories, 2));
   CLMVI_TRY(CLMVI_RESERVE(&schedule->moves, 1));
   if (src) {
-    move.memory[CLMVI_SRC] = intern(schedule, &memories[CLMVI_SRC], false);
+    move.memory[CLMVI_SRC] = intern(schedule, context, &memories[CLMVI_SRC], false);
   } else {
     int64_t *offset = &move.views[CLMVI_SRC].offset;
     CLMVI_TRY(clmvi_bytes_extend(&schedule->values, target->element_size, offset));
     memcpy(schedule->values.items + *offset, value, target->element_size);
   }
-  move.memory[CLMVI_DST] = intern(schedule, &memories[CLMVI_DST], true);
+  move.memory[CLMVI_DST] = intern(schedule, context, &memories[CLMVI_DST], true);
   schedule->moves.items[schedule->moves.count++] = move;
   return CL_SUCCESS;
 }

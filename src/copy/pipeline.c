@@ -134,6 +134,9 @@ static cl_int run_with_rings(const clmvi_half *first, const clmvi_half *last) {
   if (first->step->device == CLMVI_SRC) {
     add_stage(&self, KERNELS, first);
     add_stage(&self, WIRES, first);
+    /* Threads take about as long to wake as the first chunk does to arrive. */
+    clmvi_workers_rouse(last->context->workers,
+                        clmvi_tasks_shares(last->schedule, chunk_of(last, 0)->tasks));
   }
   add_stage(&self, TASKS, last);
   if (last->step->device == CLMVI_DST) {
@@ -152,16 +155,8 @@ cl_int clmvi_pipeline_run(const clmvi_half *first, const clmvi_half *last) {
   CLMVI_TRY(clmvi_chain_wait(first->chain, true));
   if (last != first)
     CLMVI_TRY(clmvi_chain_wait(last->chain, true));
-  /* In the order of their addresses, as another thread may be copying the other way. */
-  const bool rising = (uintptr_t)first->context < (uintptr_t)last->context;
-  pthread_mutex_t *outer = &(rising ? first : last)->context->ring.lock,
-                  *inner = &(rising ? last : first)->context->ring.lock;
-  pthread_mutex_lock(outer);
-  if (inner != outer)
-    pthread_mutex_lock(inner);
+  clmvi_rings_lock(first->context, last->context);
   const cl_int status = run_with_rings(first, last);
-  if (inner != outer)
-    pthread_mutex_unlock(inner);
-  pthread_mutex_unlock(outer);
+  clmvi_rings_unlock(first->context, last->context);
   return status;
 }

@@ -67,6 +67,15 @@ cl_int clmv_plan_build(clmv_plan plan) {
   return status;
 }
 
+static cl_int check_pinned(clmv_plan plan) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < plan->schedule.memories.count; i++) {
+    const clmvi_memory *memory = &plan->schedule.memories.items[i];
+    if (memory->pinned && !clmvi_is_pinned(plan->context, memory->host, memory->used))
+      return clmvi_fail(CLMV_ERROR_STATE, "the plan's pinned memory has been freed");
+  }
+  return CL_SUCCESS;
+}
+
 cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
                          const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
@@ -74,6 +83,8 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   pthread_mutex_lock(&plan->lock);
   cl_int status =
       clmvi_chain_begin(&chain, plan->context, &plan->runs, queue, wait_count, wait_list, event);
+  if (status == CL_SUCCESS)
+    status = check_pinned(plan);
   if (status == CL_SUCCESS)
     status = clmvi_schedule_run(&plan->schedule, plan->context, &chain);
   status = clmvi_chain_end(&chain, status);

@@ -29,7 +29,7 @@ static cl_int check_replacement(const clmvi_memory *old, const clmvi_memory *new
   if (!old->host != !new->host)
     return REFUSE("one view is in a buffer and the other in host memory", pair);
   if (old->pinned != new->pinned)
-    return REFUSE("only one of the views is in pinned memory", pair);
+    return REFUSE("only one of the views lies within pinned memory of the plan's context", pair);
   const int64_t size = new->host ? (int64_t)host_size : new->buffer.size;
   if (size > 0 && (old->used.low < 0 || old->used.high > size))
     return REFUSE("the plan reaches byte %" PRId64 ", and the new memory has a size of %" PRId64,
@@ -66,9 +66,8 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
     return REFUSE("the plan does not use the memory of its old view", pair);
 
   const clmvi_memory *old = &schedule->memories.items[index];
-  clmvi_memory new = {
-      .host = to.host,
-      .pinned = to.host && clmvi_is_pinned(plan->context, to.host, old->used.low, old->used.high)};
+  clmvi_memory new = {.host = to.host,
+                      .pinned = clmvi_is_pinned(plan->context, to.host, old->used)};
   if (to.buffer)
     CLMVI_TRY(clmvi_buffer_describe(plan->context, to.buffer, "a view in `to`", &new.buffer));
   CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));

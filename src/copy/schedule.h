@@ -167,6 +167,10 @@ static inline bool clmvi_open_to_kernels(const clmvi_schedule *schedule, const c
            (side == CLMVI_DST ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY));
 }
 
+static inline bool clmvi_is_pinned(clmv_context context, const char *host, clmvi_span span) {
+  return host && clmvi_pinned_room(context, host, span.low) >= span.high - span.low;
+}
+
 static inline cl_mem clmvi_memory_handle(const clmvi_memory *memory) {
   return memory->through_root ? memory->buffer.root : memory->buffer.handle;
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Beyond this the ring is faster than the driver's own staging, given threads to fill it. */
-static const int64_t MAX_PAGEABLE_BYTES = 64 << 10;
+static const int64_t MAX_PAGEABLE_BYTES = 256 << 10;
 /* Mapping takes two commands. From here on, threads make up for the second. */
 static const int64_t MIN_MAPPED_BYTES = 4 << 20;
 /* The host reorders this much in the time of a launch. */

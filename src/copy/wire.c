@@ -102,8 +102,9 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
   if (step->transfer == CLMV_TRANSFER_PIPELINE)
     return enqueue(&self, *box, last);
   if (host->pinned && box->rank == 0) {
-    CLMVI_TRY(clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue));
-    return enqueue(&self, *box, last);
+    CLMVI_TRY(enqueue(&self, *box, last));
+    return clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue,
+                                chain->latest);
   }
   /* On NVIDIA's driver, waiting afterwards saves a microsecond for pinned memory and plain writes,
    * and costs ten for the others. */

@@ -17,12 +17,13 @@ typedef struct clmvi_chain {
   bool in_order;
   cl_uint wait_count; /* what the next command must wait for */
   const cl_event *wait_list;
+  cl_event latest; /* of the latest command, or NULL if it has none */
 
   /* The rest is private. */
   cl_event *result;
   clmvi_sequence *sequence;
   cl_event *joined; /* the caller's wait list and `latest`, if the first command needs both */
-  cl_event latest, next;
+  cl_event next;
   bool started;
 } clmvi_chain;
 

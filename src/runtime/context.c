@@ -58,7 +58,7 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
   atomic_init(&made->references, 1);
   atomic_init(&made->programs_built, 0);
   pthread_mutex_init(&made->lock, NULL);
-  pthread_mutex_init(&made->ring.lock, NULL);
+  clmvi_ring_init(&made->ring);
   *context = made;
   return CL_SUCCESS;
 }
@@ -78,7 +78,6 @@ cl_int clmv_context_release(clmv_context context) {
   if (context->own_queue)
     clReleaseCommandQueue(context->own_queue);
   clReleaseContext(context->opencl);
-  pthread_mutex_destroy(&context->ring.lock);
   pthread_mutex_destroy(&context->lock);
   free(context);
   return CL_SUCCESS;

@@ -47,57 +47,65 @@ static size_t rank_of(clmv_context context, uintptr_t address) {
   return low;
 }
 
-static clmvi_allocation *find(clmv_context context, uintptr_t address, int64_t bytes) {
+static clmvi_allocation *find(clmv_context context, uintptr_t address) {
   const size_t rank = rank_of(context, address);
   if (rank == 0)
     return NULL;
   clmvi_allocation *found = &context->allocations.items[rank - 1];
-  const uintptr_t start = address - (uintptr_t)found->pinned.host;
-  return bytes <= found->pinned.size && start <= (uintptr_t)(found->pinned.size - bytes) ? found
-                                                                                         : NULL;
+  return address - (uintptr_t)found->pinned.host < (uintptr_t)found->pinned.size ? found : NULL;
 }
 
-bool clmvi_is_pinned(clmv_context context, const char *host, int64_t low, int64_t high) {
+int64_t clmvi_pinned_room(clmv_context context, const char *host, int64_t offset) {
+  const uintptr_t address = (uintptr_t)host + offset;
   pthread_mutex_lock(&context->lock);
-  const bool found = find(context, (uintptr_t)host + low, high - low) != NULL;
+  const clmvi_allocation *found = find(context, address);
+  const int64_t room =
+      found ? found->pinned.size - (int64_t)(address - (uintptr_t)found->pinned.host) : 0;
   pthread_mutex_unlock(&context->lock);
-  return found;
+  return room;
 }
 
-/* Replaces the allocation's queue by a marker on it. An event for every transfer would be simpler,
- * but makes a small one an eighth slower. */
-static cl_int leave_queue(clmvi_allocation *self) {
-  if (!self->queue)
+/* Makes room for one more event, first by dropping those that have ended. */
+static cl_int reserve_event(clmvi_allocation *self) {
+  if (self->events.count < self->events.capacity)
     return CL_SUCCESS;
   size_t kept = 0;
-  for (size_t i = 0; i < self->markers.count; i++)
-    if (clmvi_event_state(self->markers.items[i]) > CL_COMPLETE)
-      self->markers.items[kept++] = self->markers.items[i];
+  for (size_t i = 0; i < self->events.count; i++)
+    if (clmvi_event_state(self->events.items[i]) > CL_COMPLETE)
+      self->events.items[kept++] = self->events.items[i];
     else
-      clReleaseEvent(self->markers.items[i]);
-  self->markers.count = kept;
-  CLMVI_TRY(CLMVI_RESERVE(&self->markers, 1));
-  CLMVI_TRY(
-      CLMVI_CALL(clEnqueueMarkerWithWaitList, self->queue, 0, NULL, &self->markers.items[kept]));
-  self->markers.count++;
-  clReleaseCommandQueue(self->queue);
-  self->queue = NULL;
+      clReleaseEvent(self->events.items[i]);
+  self->events.count = kept;
+  return CLMVI_RESERVE(&self->events, kept + 1);
+}
+
+/* Asking for an event would make a small transfer an eighth slower. Without one its queue is kept,
+ * and gives way to a marker when the next such transfer is on another. */
+static cl_int note_use(clmvi_allocation *self, cl_command_queue queue, cl_event event) {
+  if (!event && queue == self->queue)
+    return CL_SUCCESS;
+  CLMVI_TRY(reserve_event(self));
+  if (event) {
+    clRetainEvent(event);
+    self->events.items[self->events.count++] = event;
+    return CL_SUCCESS;
+  }
+  if (self->queue) {
+    CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, self->queue, 0, NULL,
+                         &self->events.items[self->events.count]));
+    self->events.count++;
+    clReleaseCommandQueue(self->queue);
+  }
+  clRetainCommandQueue(queue);
+  self->queue = queue;
   return CL_SUCCESS;
 }
 
-cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_queue queue) {
-  cl_int status = CL_SUCCESS;
+cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_queue queue,
+                            cl_event event) {
   pthread_mutex_lock(&context->lock);
-  clmvi_allocation *found = find(context, (uintptr_t)byte, 1);
-  if (!found) {
-    status = clmvi_fail(CLMV_ERROR_STATE, "the plan's pinned memory has been freed");
-  } else if (found->queue != queue) {
-    status = leave_queue(found);
-    if (status == CL_SUCCESS) {
-      clRetainCommandQueue(queue);
-      found->queue = queue;
-    }
-  }
+  clmvi_allocation *found = find(context, (uintptr_t)byte);
+  const cl_int status = found ? note_use(found, queue, event) : CL_SUCCESS;
   pthread_mutex_unlock(&context->lock);
   return status;
 }
@@ -107,11 +115,11 @@ static void release(clmv_context context, clmvi_allocation *self) {
     clFinish(self->queue);
     clReleaseCommandQueue(self->queue);
   }
-  for (size_t i = 0; i < self->markers.count; i++) {
-    clWaitForEvents(1, &self->markers.items[i]);
-    clReleaseEvent(self->markers.items[i]);
+  for (size_t i = 0; i < self->events.count; i++) {
+    clWaitForEvents(1, &self->events.items[i]);
+    clReleaseEvent(self->events.items[i]);
   }
-  free(self->markers.items);
+  free(self->events.items);
   clmvi_pinned_release(context, &self->pinned);
 }
 
@@ -155,7 +163,7 @@ cl_int clmv_host_free(clmv_context context, void *host) {
   CLMVI_TRY(clmvi_require(context, "context"));
   clmvi_allocation taken = {0};
   pthread_mutex_lock(&context->lock);
-  clmvi_allocation *found = find(context, (uintptr_t)host, 1);
+  clmvi_allocation *found = find(context, (uintptr_t)host);
   if (found && found->pinned.host == host) {
     taken = *found;
     const clmvi_allocation *last = &context->allocations.items[--context->allocations.count];

@@ -16,20 +16,21 @@ typedef struct clmvi_pinned {
 /* One of the caller's, with what is needed to wait for the transfers that may still use it. */
 typedef struct clmvi_allocation {
   clmvi_pinned pinned;
-  cl_command_queue queue;       /* of the latest transfer; retained */
-  CLMVI_LIST(cl_event) markers; /* behind the transfers on earlier queues */
+  CLMVI_LIST(cl_event) events; /* of such transfers, or behind them */
+  cl_command_queue queue;      /* of the latest that had no event; retained */
 } clmvi_allocation;
 
 /* After a failure, and after the release, `pinned` is zeroed. */
 cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pinned);
 void clmvi_pinned_release(clmv_context context, clmvi_pinned *pinned);
 
-/* Whether one allocation holds the bytes host[low] to host[high - 1]. */
-bool clmvi_is_pinned(clmv_context context, const char *host, int64_t low, int64_t high);
+/* The bytes from host[offset] to the end of the allocation that holds it; 0 if there is none. */
+int64_t clmvi_pinned_room(clmv_context context, const char *host, int64_t offset);
 
-/* Call before enqueuing a transfer of the allocation that holds `byte`, if the call will not wait.
- */
-cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_queue queue);
+/* Notes a transfer that outlives its call, of the allocation that holds `byte`. `event` may be
+ * NULL. */
+cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_queue queue,
+                            cl_event event);
 
 /* Frees what the caller has not. */
 void clmvi_allocations_release(clmv_context context);

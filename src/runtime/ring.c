@@ -1,5 +1,25 @@
 #include "runtime/buffer.h"
 
+void clmvi_ring_init(clmvi_ring *ring) {
+  pthread_mutexattr_t recursive;
+  pthread_mutexattr_init(&recursive);
+  pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+  pthread_mutex_init(&ring->lock, &recursive);
+  pthread_mutexattr_destroy(&recursive);
+}
+
+/* In the order of their addresses, as another thread may be copying the other way. */
+void clmvi_rings_lock(clmv_context a, clmv_context b) {
+  const bool rising = (uintptr_t)a < (uintptr_t)b;
+  pthread_mutex_lock(&(rising ? a : b)->ring.lock);
+  pthread_mutex_lock(&(rising ? b : a)->ring.lock);
+}
+
+void clmvi_rings_unlock(clmv_context a, clmv_context b) {
+  pthread_mutex_unlock(&a->ring.lock);
+  pthread_mutex_unlock(&b->ring.lock);
+}
+
 /* Sizes go up by doubling, so that ever larger transfers allocate only a few times. */
 static int64_t round_size(clmv_context context, int64_t bytes) {
   int64_t size = 4096;
@@ -53,4 +73,5 @@ void clmvi_ring_release(clmv_context context) {
     release_host(context, &context->ring.slots[i]);
     release_device(context, &context->ring.slots[i]);
   }
+  pthread_mutex_destroy(&context->ring.lock);
 }

@@ -24,9 +24,16 @@ typedef struct clmvi_slot {
 
 typedef struct clmvi_ring {
   _Atomic int64_t host_total, device_total;
-  pthread_mutex_t lock; /* guards the slots and their contents */
+  pthread_mutex_t lock; /* recursive; guards the slots, their contents, and mapping */
   clmvi_slot slots[CLMVI_RING_SLOTS];
 } clmvi_ring;
+
+void clmvi_ring_init(clmvi_ring *ring);
+
+/* Takes the locks of two contexts, which may be the same. A thread that holds both may take either
+ * again. */
+void clmvi_rings_lock(clmv_context a, clmv_context b);
+void clmvi_rings_unlock(clmv_context a, clmv_context b);
 
 /* Makes the context's ring at least this large. Hold its lock. */
 cl_int clmvi_ring_reserve(clmv_context context, const clmvi_ring_size *size);

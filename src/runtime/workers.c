@@ -13,7 +13,7 @@
 /* More threads than these do not copy faster: memory is the limit. */
 static const int64_t MAX_DEFAULT_THREADS = 32;
 /* Waking a thread takes as long as several shares. */
-static const int64_t MIN_POSTED_SHARES = 4;
+static const int64_t MIN_POSTED_SHARES = 8;
 /* A thread looks for work this long before it sleeps, which bridges the chunks of a transfer. */
 static const int64_t PATIENCE_NANOSECONDS = 100000;
 
@@ -22,7 +22,7 @@ struct clmvi_workers {
 #ifdef __linux__
   cpu_set_t cores; /* of the process; empty if unknown */
 #endif
-  atomic_uint news; /* counts the jobs posted, and the order to stop */
+  atomic_uint news; /* counts the calls for helpers, and the order to stop */
 
   pthread_mutex_t lock; /* guards the rest */
   pthread_cond_t wake;
@@ -159,13 +159,16 @@ static clmvi_job **link_to(clmvi_workers *self, const clmvi_job *job) {
   return link;
 }
 
-void clmvi_job_start(clmvi_workers *self, clmvi_job *job) {
-  const int64_t wanted = clmvi_min(self->most_helpers, job->shares - 1);
-  if (wanted == 0 || job->shares < MIN_POSTED_SHARES)
+/* Gets helpers for so many shares ready, and posts `job` unless it is NULL. */
+static void call_helpers(clmvi_workers *self, int64_t shares, clmvi_job *job) {
+  const int64_t wanted = clmvi_min(self->most_helpers, shares - 1);
+  if (wanted == 0 || shares < MIN_POSTED_SHARES)
     return;
   lock(self);
-  *link_to(self, NULL) = job;
-  job->posted = true;
+  if (job) {
+    *link_to(self, NULL) = job;
+    job->posted = true;
+  }
   self->news++;
   if (self->started < wanted)
     add_helpers(self, wanted);
@@ -175,6 +178,10 @@ void clmvi_job_start(clmvi_workers *self, clmvi_job *job) {
   if (lacking > 0)
     pthread_cond_signal(&self->wake);
 }
+
+void clmvi_workers_rouse(clmvi_workers *self, int64_t shares) { call_helpers(self, shares, NULL); }
+
+void clmvi_job_start(clmvi_workers *self, clmvi_job *job) { call_helpers(self, job->shares, job); }
 
 void clmvi_job_finish(clmvi_workers *self, clmvi_job *job) {
   work(job);

@@ -26,6 +26,9 @@ cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers);
 void clmvi_workers_release(clmvi_workers *self);
 int64_t clmvi_workers_count(const clmvi_workers *self);
 
+/* Wakes threads for a job of so many shares that will start in a moment. */
+void clmvi_workers_rouse(clmvi_workers *self, int64_t shares);
+
 /* Lets other threads begin, after any earlier jobs. Always call clmvi_job_finish. */
 void clmvi_job_start(clmvi_workers *self, clmvi_job *job);
 

@@ -1,6 +1,7 @@
 """Pinned arrays, copies between contexts, and the options for transfers."""
 
 import gc
+import multiprocessing
 import time
 from pathlib import Path
 
@@ -135,8 +136,8 @@ def thread_states():
 def test_configured_threads_start_on_demand_and_sleep(context):
     queue = fresh_queue(context)
     values = np.arange(1 << 20)
-    before = thread_states()
     clmove.configure(queue, threads=4)
+    before = thread_states()
     clmove.get(queue, values[:100])
     assert thread_states().keys() == before.keys()
     assert_same(clmove.get(queue, values), values)
@@ -159,7 +160,36 @@ def test_bad_configurations_are_refused(context):
         clmove.configure(queue, staging_bytes=1e6)
     with pytest.raises(ValueError, match="the least is 64"):
         clmove.configure(queue, staging_bytes=10)
-    clmove.configure(queue, threads=1)
-    with pytest.raises(ValueError, match="in use on this device already"):
-        clmove.configure(queue, threads=2)
     clmove.release(queue.context)
+
+
+def test_settings_add_up_and_do_not_change_under_pinned_arrays(context):
+    queue = fresh_queue(context)
+    assert clmove.configure(queue).staging_bytes == 64 << 20
+    clmove.configure(queue, threads=5)
+    assert clmove.configure(queue, staging_bytes=1000) == clmove.Settings(5, 1000)
+    pinned = clmove.pinned_empty(queue, 3)
+    assert clmove.configure(queue, threads=5).threads == 5
+    with pytest.raises(ValueError, match="there are pinned arrays"):
+        clmove.configure(queue, threads=2)
+    del pinned
+    assert clmove.configure(queue, threads=2).threads == 2
+    clmove.release(queue.context)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_may_drop_what_it_inherits(context):
+    queue = fresh_queue(context)
+    clmove.configure(queue, threads=2)
+    arrays = [clmove.pinned_empty(queue, 1 << 20)]
+    clmove.get(queue, arrays[0])
+
+    def drop():
+        arrays.clear()
+        clmove.release(queue.context)
+
+    child = multiprocessing.get_context("fork").Process(target=drop, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+    drop()
