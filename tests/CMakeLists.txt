@@ -82,7 +82,9 @@ set_tests_properties(cases_sanitized random_sanitized random_host_sanitized faul
                      PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
 
 # The threads and the pipeline under ThreadSanitizer, on the CPU, whose driver it can follow.
+# It does not see streaming stores, so this build also tests the host's loops in plain C.
 clmove_sanitized_objects(clmove_threads thread)
+target_compile_options(clmove_threads PRIVATE -U__SSE2__)
 foreach(name random_host transfers across)
   clmove_whole_test(threads_${name} ${name} clmove_threads)
   clmove_test(${name}_under_tsan sh "${CMAKE_CURRENT_SOURCE_DIR}/tsan.sh" $<TARGET_FILE:threads_${name}> small)

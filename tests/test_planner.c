@@ -176,12 +176,15 @@ TEST(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size) {
     }
 }
 
-TEST(too_many_chunks_are_refused) {
+TEST(chunks_grow_before_too_many_are_refused) {
   clmvi_facts facts = GPU;
-  facts.staging_bytes = 64;
-  clmv_view dst = dense(1, SHAPE(INT64_C(1) << 40)), src = dst;
+  facts.threads = 2;
+  clmv_view dst = dense(1, SHAPE(INT64_C(1) << 38)), src = dst;
   src.host = &pageable;
   clmvi_schedule schedule;
+  OK(try_plan(&schedule, &facts, dst, src));
+  clmvi_schedule_free(&schedule);
+  facts.staging_bytes = 64;
   REFUSED(try_plan(&schedule, &facts, dst, src), CLMV_ERROR_ARGUMENT, "raise staging_bytes");
   clmvi_schedule_free(&schedule);
 }
@@ -196,7 +199,7 @@ int main(void) {
       cmocka_unit_test(launches_fit_the_least_device_that_opencl_allows),
       cmocka_unit_test(each_kind_of_upload_takes_its_transfer),
       cmocka_unit_test(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size),
-      cmocka_unit_test(too_many_chunks_are_refused),
+      cmocka_unit_test(chunks_grow_before_too_many_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,6 +61,30 @@ TEST(a_read_only_buffer_takes_a_transposed_upload_without_a_kernel) {
   }
 }
 
+TEST(a_strided_download_from_a_write_only_buffer_keeps_to_the_bound) {
+  enum { SIDE = 100, BYTES = SIDE * SIDE * SIDE * 4, BOUND = 1 << 20 };
+  const clmv_view cube = dense(4, SHAPE(SIDE, SIDE, SIDE));
+  clmv_view odd = sliced(sliced(cube, 2, 1, SIDE / 2, 2), 0, SIDE - 1, SIDE, -1);
+  OK(clmv_view_permute(&odd, (int[]){2, 0, 1}));
+  const clmv_view dst = dense(4, 3, odd.shape);
+  for (int i = 0; i < 4; i++) {
+    array a = array_with_flags(BYTES, 1, CL_MEM_WRITE_ONLY | (i % 2 ? CL_MEM_HOST_NO_ACCESS : 0)),
+          b = array_new(BYTES / 2, 2);
+    char *host = allocate(b.size);
+    const clmv_plan_options options = {
+        .transfer = i / 2 ? CLMV_TRANSFER_PIPELINE : CLMV_TRANSFER_AUTO, .staging_bytes = BOUND};
+    clmv_plan plan = plan_with(options, 1, (clmv_view[]){at(host, dst), in(&a, odd)});
+    assert_in_range(info_of(plan).temporary_bytes, 0, BOUND);
+    run(plan);
+    expect_copy(&b, dst, &a, odd);
+    assert_memory_equal(host, b.expected, b.size);
+    OK(clmv_plan_release(plan));
+    free(host);
+    array_free(&a);
+    array_free(&b);
+  }
+}
+
 /* NVIDIA's driver refuses the single call. */
 TEST(rect_calls_reach_a_last_row_that_lacks_a_whole_pitch) {
   const clmv_view views[] = {sliced(dense(1, SHAPE(5, 11)), 1, 0, 7, 1),
@@ -209,6 +233,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(many_small_moves_travel_in_one_transfer_each_way),
       cmocka_unit_test(a_read_only_buffer_takes_a_transposed_upload_without_a_kernel),
+      cmocka_unit_test(a_strided_download_from_a_write_only_buffer_keeps_to_the_bound),
       cmocka_unit_test(rect_calls_reach_a_last_row_that_lacks_a_whole_pitch),
       cmocka_unit_test(staging_grows_with_need_up_to_its_bound_and_plans_outlive_the_growth),
       cmocka_unit_test(a_pipeline_explains_its_first_chunk),

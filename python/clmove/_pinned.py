@@ -4,6 +4,8 @@ import ctypes
 import math
 import operator
 import sys
+import threading
+import weakref
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
@@ -15,19 +17,24 @@ from clmove._contexts import Context, context_of
 from clmove._library import library, release_with
 from clmove._views import check_array
 
+_lock = threading.Lock()
+_allocations: "weakref.WeakSet[Allocation]" = weakref.WeakSet()
+
 
 def _free(context: Context, address: int) -> None:
     library.clmv_host_free(context.handle, address)
 
 
 class Allocation:
-    """Owns memory from `clmv_host_alloc`, and is the last `base` of every array in it."""
+    """Owns memory from `clmv_host_alloc`, for as long as any array in it lives."""
 
     def __init__(self, queue: cl.CommandQueue, size: int) -> None:
         context = context_of(queue)
         host = ctypes.c_void_p()
         library.clmv_host_alloc(context.handle, size, ctypes.byref(host))
-        release_with(self, _free, context, host.value or 0)
+        start = host.value or 0
+        release_with(self, _free, context, start)
+        self.addresses = range(start, start + size)
         context.allocations.add(self)
         self.context = queue.context
         self.events: list[cl.Event] = []
@@ -35,14 +42,23 @@ class Allocation:
             "version": 3,
             "shape": (size,),
             "typestr": "|u1",
-            "data": (host.value, False),
+            "data": (start, False),
         }
+        with _lock:
+            _allocations.add(self)
 
 
 def allocation_of(array: object) -> Allocation | None:
-    while array is not None and not isinstance(array, Allocation):
-        array = getattr(array, "base", None)
-    return array
+    if not isinstance(array, np.ndarray):
+        return None
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if owner is None or isinstance(owner, Allocation):
+        return owner
+    # It is a view through some other object, such as a memoryview.
+    with _lock:
+        return next((a for a in _allocations if array.ctypes.data in a.addresses), None)
 
 
 def pinned_empty(

@@ -28,7 +28,8 @@ static const int64_t MIN_DEMOTED_BYTES = 8 << 20;
 /* What a piece should hold of the fastest axes of each side, for their memories to run at speed. */
 static const int64_t HOST_ROW_BYTES = 4096;
 static const int64_t DEVICE_ROW_BYTES = 256;
-/* Each takes about 6 KiB of the schedule. */
+/* Each takes about 6 KiB of the schedule. Beyond the first number they grow as far as they may. */
+static const int64_t MANY_CHUNKS = 1 << 12;
 static const size_t MAX_CHUNKS = 1 << 16;
 
 typedef struct cutter {
@@ -221,7 +222,8 @@ static int64_t chunk_bytes(const clmvi_schedule *schedule, clmvi_side device, in
       device == CLMVI_DST && !schedule->crossing ? WANTED_UPLOAD_CHUNKS : WANTED_CHUNKS;
   int64_t bytes =
       total >= CLMVI_RING_SLOTS * SMALL_CHUNK_BYTES ? SMALL_CHUNK_BYTES : MIN_CHUNK_BYTES;
-  while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / chunks))
+  while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / chunks) ||
+         total / bytes > MANY_CHUNKS)
     bytes *= 2;
   return clmvi_min(bytes, facts->staging_bytes / CLMVI_RING_SLOTS);
 }

@@ -8,7 +8,6 @@
 #include "copy/host.h"
 #include "copy/route.h"
 #include "copy/transfer.h"
-#include "copy/wire.h"
 
 #include <stdlib.h>
 
@@ -16,6 +15,8 @@
 static const int64_t SCRATCH_ALIGNMENT = 256;
 /* Beyond this, moves take turns with the scratch: that trades a launch for memory. */
 static const int64_t MAX_SHARED_SCRATCH = 256 << 20;
+/* Larger parts than the staging bound keep the schedule of a huge, sparse download small. */
+static const int64_t MAX_PARTS = 4096;
 
 typedef struct planner {
   clmvi_schedule *schedule;
@@ -34,14 +35,20 @@ static cl_int claim_scratch(planner *self, int64_t bytes) {
   return CL_SUCCESS;
 }
 
-static cl_int end_phase(planner *self) {
+/* Emits what is pending, which frees the scratch. */
+static cl_int flush(planner *self) {
   CLMVI_TRY(clmvi_host_emit(self->schedule, &self->host));
   CLMVI_TRY(clmvi_transfers_emit(self->schedule, &self->uploads, CLMVI_DST));
   CLMVI_TRY(clmvi_routes_emit(self->schedule, &self->early));
   CLMVI_TRY(clmvi_transfers_emit(self->schedule, &self->downloads, CLMVI_SRC));
   CLMVI_TRY(clmvi_routes_emit(self->schedule, &self->main));
-  self->phase++;
   self->scratch_used = 0;
+  return CL_SUCCESS;
+}
+
+static cl_int end_phase(planner *self) {
+  CLMVI_TRY(flush(self));
+  self->phase++;
   clmvi_hazards_clear(&self->hazards);
   return CL_SUCCESS;
 }
@@ -58,14 +65,36 @@ static cl_int make_readable(planner *self, clmvi_box *box) {
   return CLMVI_APPEND(&self->early, copy);
 }
 
-static cl_int lower_download(planner *self, clmvi_box *box) {
-  if (!clmvi_open_to_kernels(self->schedule, box, CLMVI_SRC)) {
-    const clmvi_box leg = clmvi_box_leg(box, CLMVI_SRC);
-    if (leg.rank > 0 &&
-        !(clmvi_open_to_host(self->schedule, box, CLMVI_SRC) && clmvi_wire_suits(&leg, 0)))
-      CLMVI_TRY(make_readable(self, box));
+/* Parts that span up to `most` bytes of a write-only buffer take turns with the scratch. */
+static cl_int download_in_parts(planner *self, clmvi_box box, int64_t most) {
+  const clmvi_span span = clmvi_box_span(&box, CLMVI_SRC);
+  if (clmvi_download_spares_kernels(self->schedule, &box))
+    return CLMVI_APPEND(&self->downloads, box);
+  if (span.high - span.low <= most) {
+    if (self->scratch_used + span.high - span.low > most)
+      CLMVI_TRY(flush(self));
+    CLMVI_TRY(make_readable(self, &box));
+    return CLMVI_APPEND(&self->downloads, box);
   }
-  return CLMVI_APPEND(&self->downloads, *box);
+  int widest = 0;
+  for (int i = 1; i < box.rank; i++)
+    if (clmvi_abs(box.axes[i].stride[CLMVI_SRC]) * (box.axes[i].length - 1) >
+        clmvi_abs(box.axes[widest].stride[CLMVI_SRC]) * (box.axes[widest].length - 1))
+      widest = i;
+  clmvi_box halves[2];
+  clmvi_box_halve(&box, widest, halves);
+  CLMVI_TRY(download_in_parts(self, halves[0], most));
+  return download_in_parts(self, halves[1], most);
+}
+
+static cl_int lower_download(planner *self, const clmvi_box *box) {
+  const clmvi_schedule *schedule = self->schedule;
+  if (clmvi_open_to_kernels(schedule, box, CLMVI_SRC))
+    return CLMVI_APPEND(&self->downloads, *box);
+  const clmvi_span span = clmvi_box_span(box, CLMVI_SRC);
+  /* A copy across contexts has one pipeline. */
+  const int64_t least = (span.high - span.low) / (schedule->crossing ? 1 : MAX_PARTS);
+  return download_in_parts(self, *box, clmvi_max(schedule->facts.staging_bytes, least));
 }
 
 /* A move that overlaps itself is independent of the rest of its phase, so it can go first. */

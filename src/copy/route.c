@@ -49,7 +49,7 @@ static cl_int split_large(const clmvi_schedule *schedule, clmvi_box_list *boxes)
     while (clmvi_box_bytes(&boxes->items[i]) / clmvi_box_word(schedule, &boxes->items[i]) >
            schedule->facts.max_launch_words) {
       clmvi_box halves[2];
-      clmvi_box_halve(&boxes->items[i], halves);
+      clmvi_box_halve(&boxes->items[i], boxes->items[i].rank - 1, halves);
       boxes->items[i] = halves[0];
       CLMVI_TRY(CLMVI_APPEND(boxes, halves[1]));
     }

@@ -58,17 +58,28 @@ static bool goes_as_image(const clmvi_schedule *schedule, const clmvi_box_list *
          clmvi_boxes_are_gapless(boxes->items, boxes->count, device);
 }
 
+static bool may_map(const clmvi_facts *facts) {
+  return facts->transfer == CLMV_TRANSFER_MAPPED ||
+         (facts->shares_host_memory && facts->transfer != CLMV_TRANSFER_PIPELINE);
+}
+
+bool clmvi_download_spares_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
+  const clmvi_facts *facts = &schedule->facts;
+  const clmvi_box leg = clmvi_box_leg(box, CLMVI_SRC);
+  return leg.rank == 0 || (clmvi_open_to_host(schedule, box, CLMVI_SRC) &&
+                           ((may_map(facts) && facts->maps_in_place) ||
+                            clmvi_wire_suits(&leg, clmvi_wire_few_rows(facts, CLMVI_SRC, true))));
+}
+
 /* Each buffer is mapped by itself, so small boxes in several are better off in one transfer. */
 static cl_int emit_mapped(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device) {
-  const clmvi_facts *facts = &schedule->facts;
-  const bool forced = facts->transfer == CLMV_TRANSFER_MAPPED;
-  if (!forced && (!facts->shares_host_memory || facts->transfer == CLMV_TRANSFER_PIPELINE))
-    return CL_SUCCESS;
   for (size_t first = 0, end = 0; first < boxes->count; first = end) {
     clmvi_box *group = &boxes->items[first];
     while (end < boxes->count && boxes->items[end].memory[device] == group->memory[device])
       end++;
     const size_t count = end - first;
+    const bool forced = schedule->facts.transfer == CLMV_TRANSFER_MAPPED ||
+                        !clmvi_open_to_kernels(schedule, group, device);
     if (!clmvi_mapped_fits(schedule, group, count, device) ||
         (!forced && count < boxes->count &&
          clmvi_boxes_bytes(group, count) <= MAX_SHARED_IMAGE_BYTES))
@@ -103,7 +114,7 @@ cl_int clmvi_transfers_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clm
     return CL_SUCCESS;
   qsort(boxes->items, boxes->count, sizeof *boxes->items, device == CLMVI_DST ? by_dst : by_src);
   const bool image = goes_as_image(schedule, boxes, device);
-  if (!image)
+  if (!image && may_map(&schedule->facts))
     CLMVI_TRY(emit_mapped(schedule, boxes, device));
   return boxes->count > 0 ? clmvi_chunks_emit(schedule, boxes, device, image) : CL_SUCCESS;
 }

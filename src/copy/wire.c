@@ -106,10 +106,12 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
     return clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue,
                                 chain->latest);
   }
-  /* On NVIDIA's driver, waiting afterwards saves a microsecond for pinned memory and plain writes,
-   * and costs ten for the others. */
+  /* On NVIDIA's driver, waiting afterwards is quicker for pinned memory and plain writes, and
+   * 10 us slower for the others. */
   self.blocking = !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC);
   CLMVI_TRY(clmvi_chain_wait(chain, false));
+  chain->wants_events = !self.blocking;
   CLMVI_TRY(enqueue(&self, *box, last));
-  return self.blocking ? CL_SUCCESS : clmvi_chain_wait(chain, true);
+  chain->wants_events = false;
+  return self.blocking ? CL_SUCCESS : CLMVI_CALL(clWaitForEvents, 1, &chain->latest);
 }

@@ -126,21 +126,20 @@ bool clmvi_box_is_crossed(const clmvi_box *box, int64_t bytes) {
   return false;
 }
 
-void clmvi_box_halve(const clmvi_box *box, clmvi_box halves[2]) {
+void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]) {
   halves[0] = halves[1] = *box;
-  const int last = box->rank - 1;
-  if (last < 0) {
+  if (axis < 0) {
     halves[0].run = box->run / 32 * 16;
     halves[1].run -= halves[0].run;
   } else {
     /* A multiple of 16 keeps both halves as aligned as the whole. */
-    const int64_t length = box->axes[last].length;
-    halves[0].axes[last].length = length < 32 ? length / 2 : length / 32 * 16;
-    halves[1].axes[last].length -= halves[0].axes[last].length;
+    const int64_t length = box->axes[axis].length;
+    halves[0].axes[axis].length = length < 32 ? length / 2 : length / 32 * 16;
+    halves[1].axes[axis].length -= halves[0].axes[axis].length;
   }
   for (int side = 0; side < 2; side++)
     halves[1].offset[side] +=
-        last < 0 ? halves[0].run : halves[0].axes[last].length * box->axes[last].stride[side];
+        axis < 0 ? halves[0].run : halves[0].axes[axis].length * box->axes[axis].stride[side];
   clmvi_box_simplify(&halves[0]);
   clmvi_box_simplify(&halves[1]);
 }

@@ -57,8 +57,9 @@ int64_t clmvi_box_alignment(const clmvi_box *box, clmvi_side side, int64_t limit
 /* Lists the axes by rising size of stride, with zero strides last. */
 void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_AXES]);
 
-/* Cuts a box of two runs or more, or one run of 32 bytes or more, into two of about equal size. */
-void clmvi_box_halve(const clmvi_box *box, clmvi_box halves[2]);
+/* Cuts a box along an axis, or with -1 its one run of 32 bytes or more, into two of about equal
+ * size. */
+void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]);
 
 /* Routes a box through a dense array at `offset` in `memory`: legs[0] fills the array and legs[1]
  * empties it. The array is laid out like the side `like`; if that is the source, what the source

@@ -92,7 +92,7 @@ cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequenc
 }
 
 cl_event *clmvi_chain_event(clmvi_chain *chain, bool last) {
-  return !chain->in_order || (last && chain->result) ? &chain->next : NULL;
+  return !chain->in_order || chain->wants_events || (last && chain->result) ? &chain->next : NULL;
 }
 
 cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status) {

@@ -17,7 +17,8 @@ typedef struct clmvi_chain {
   bool in_order;
   cl_uint wait_count; /* what the next command must wait for */
   const cl_event *wait_list;
-  cl_event latest; /* of the latest command, or NULL if it has none */
+  bool wants_events; /* for every command, though the order does not need them */
+  cl_event latest;   /* of the latest command, or NULL if it has none */
 
   /* The rest is private. */
   cl_event *result;

@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import threading
 import time
 from pathlib import Path
 
@@ -76,13 +77,44 @@ def test_dense_pinned_transfers_do_not_block_and_keep_their_order(context):
     assert_same(clmove.get(queue, b), values[50:])
 
 
+def later(queue):
+    """An event that completes when a call that fails to wait has long gone ahead."""
+    gate = cl.UserEvent(queue.context)
+    threading.Timer(0.1, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
+    return gate
+
+
+@pytest.mark.parametrize("alias", [np.asarray, lambda a: np.frombuffer(a.data), np.from_dlpack])
+def test_any_view_of_a_pinned_array_keeps_the_order(queue, other_queue, alias):
+    pinned = clmove.pinned_empty(queue, 100)
+    for value, reader in enumerate([cl.CommandQueue(queue.context), other_queue], 1):
+        there = clmove.to_device(queue, np.full(100, float(value)))
+        view = alias(pinned)
+        if not view.flags.writeable:
+            view = pinned
+        clmove.copy(queue, view, there, wait_for=[later(queue)])
+        assert_same(clmove.get(reader, alias(pinned)), np.full(100, float(value)))
+
+
+@pytest.mark.parametrize("join", [None, clmove.concatenate, clmove.stack])
+def test_functions_that_return_an_array_are_done_with_a_pinned_source(queue, join):
+    pinned = clmove.pinned_empty(queue, 100)
+    pinned[:] = 1
+    result = (join or clmove.to_device)(
+        queue, [pinned] if join else pinned, wait_for=[later(queue)]
+    )
+    pinned[:] = 2
+    assert (result.get() == 1).all()
+
+
 def test_a_pinned_array_outlives_release_and_may_go_with_a_transfer_in_flight(context):
     queue = fresh_queue(context)
     clmove.to_device(queue, np.zeros(1))
     before = queue.context.reference_count
     pinned = clmove.pinned_empty(queue, 1 << 22, np.int32)[::-1][::-1]
     pinned[:] = np.arange(1 << 22)
-    there = clmove.to_device(queue, pinned)
+    there = cla.empty(queue, pinned.shape, pinned.dtype)
+    clmove.copy(queue, there, pinned)
     clmove.release(queue.context)
     assert pinned[-1] == (1 << 22) - 1
     del pinned
