@@ -9,6 +9,9 @@ static const int64_t FEW_ROWS = 512;
 static const int64_t FEW_QUICK_ROWS = 4096;
 /* Where memory is shared, the other way is mapping, which waits for the device twice. */
 static const int64_t FEW_SHARED_ROWS = 16384;
+/* On NVIDIA's driver, waiting for a command's event is quicker than a blocking command for pinned
+ * memory and for plain writes up to this size, and much slower for the rest. */
+static const int64_t MAX_AWAITED_BYTES = 64 << 10;
 
 bool clmvi_wire_fits(const clmvi_box *box) {
   bool fits = box->rank <= 2;
@@ -106,9 +109,8 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
     return clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue,
                                 chain->latest);
   }
-  /* On NVIDIA's driver, waiting afterwards is quicker for pinned memory and plain writes, and
-   * 10 us slower for the others. */
-  self.blocking = !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC);
+  self.blocking =
+      !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC || box->run > MAX_AWAITED_BYTES);
   CLMVI_TRY(clmvi_chain_wait(chain, false));
   chain->wants_events = !self.blocking;
   CLMVI_TRY(enqueue(&self, *box, last));
