@@ -80,7 +80,7 @@ static cl_int close_chunk(cutter *self) {
                       " bytes: raise staging_bytes, or move less in one call",
                       MAX_CHUNKS, self->chunk_bytes);
   clmvi_ring_size *ring = &schedule->ring;
-  /* Then the other half of the copy reads or writes the slot. */
+  /* Across contexts, the task of the other half uses the slot. */
   if (self->tasks.count > 0 || schedule->crossing)
     ring->host_bytes = clmvi_max(ring->host_bytes, self->used);
   if (self->kernels.count > 0)
