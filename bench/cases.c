@@ -11,11 +11,15 @@ clmv_view dense_view(size_t element_size, int rank, const int64_t *shape) {
   return view;
 }
 
-int64_t end_of(const clmv_view *view) {
-  int64_t end = view->offset + (int64_t)view->element_size;
-  for (int axis = 0; axis < view->rank; axis++)
-    end += view->strides[axis] > 0 ? (view->shape[axis] - 1) * view->strides[axis] : 0;
-  return end;
+size_t end_of(const clmv_view *views, int count) {
+  int64_t last = 0;
+  for (const clmv_view *view = views; view < views + count; view++) {
+    int64_t end = view->offset + (int64_t)view->element_size;
+    for (int axis = 0; axis < view->rank; axis++)
+      end += view->strides[axis] > 0 ? (view->shape[axis] - 1) * view->strides[axis] : 0;
+    last = end > last ? end : last;
+  }
+  return last;
 }
 
 static void append_number(char *name, const char *separator, int64_t number) {

@@ -19,8 +19,8 @@ typedef struct bench_case {
 /* Adds a row, unless --case leaves it out. */
 void measure(rig *on, bench_case *what);
 
-/* One past the last byte of a view. */
-int64_t end_of(const clmv_view *view);
+/* One past the last byte of some views. */
+size_t end_of(const clmv_view *views, int count);
 
 /* A dense view in C order, with no buffer yet. */
 clmv_view dense_view(size_t element_size, int rank, const int64_t *shape);

@@ -20,7 +20,7 @@ void host_rig_release(const rig *on, host_rig *host) {
 }
 
 /* Host arrays end with a margin, where a check sees any write beyond the case. */
-static size_t size_of(const contest *state) { return state->span + 4096; }
+static size_t size_of(const contest *state) { return state->span + MARGIN; }
 
 static void reserve(const rig *on, host_rig *host, size_t bytes, bool other) {
   if (bytes > host->capacity) {
@@ -83,28 +83,19 @@ static void run_blocking_call(const contest *state) {
   (state->what->baselines & BASELINE_RECT ? run_rect : run_plain_call)(&blocking);
 }
 
-static size_t end_of_all(const clmv_view *views, int count) {
-  int64_t end = 0;
-  for (int i = 0; i < count; i++)
-    end = end_of(&views[i]) > end ? end_of(&views[i]) : end;
-  return end;
-}
-
 /* The device side's span crosses in one piece, through pinned memory. */
 static void run_loop_and_transfer(const contest *state) {
   const bench_case *what = state->what;
   const device *on = &state->on->on;
   char *between = state->host->pinned;
   if (what->src->buffer) {
-    read_range(on, what->src->buffer, what->src->offset, end_of_all(what->src, what->count),
-               between);
+    read_range(on, what->src->buffer, what->src->offset, end_of(what->src, what->count), between);
     MUST(clFinish(on->queue));
   }
   what->host_loop(what, what->dst->host ? what->dst->host : between,
                   what->src->host ? what->src->host : between);
   if (what->dst->buffer)
-    write_range(on, what->dst->buffer, what->dst->offset, end_of_all(what->dst, what->count),
-                between);
+    write_range(on, what->dst->buffer, what->dst->offset, end_of(what->dst, what->count), between);
 }
 
 static void run_across(const contest *state) {
@@ -170,9 +161,9 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
   const unsigned baselines = on->given->no_baselines ? 0 : what.baselines;
   const bool dense = baselines & BASELINE_PLAIN, one_link = !across && !within;
   /* An upload in one piece would overwrite the gaps. */
-  const bool can_loop = !across && what.host_loop && dst != PINNED && src != PINNED &&
-                        (dst != BUFFER || end_of_all(what.dst, what.count) ==
-                                              (size_t)(what.dst->offset + state.bytes));
+  const bool can_loop =
+      !across && what.host_loop && dst != PINNED && src != PINNED &&
+      (dst != BUFFER || end_of(what.dst, what.count) == (size_t)(what.dst->offset + state.bytes));
   const bool rect = baselines & BASELINE_RECT && one_link && rect_is_legal(&what);
   const entrant entrants[] = {
       {true, PLAN, "", across ? run_across : run_plan},

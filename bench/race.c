@@ -42,12 +42,10 @@ double time_once(const contest *state, contender *run) {
 
 void prepare(contest *state, bench_case *what) {
   rig *on = state->on;
-  int64_t span = 0;
-  for (int i = 0; i < what->count; i++) {
-    span = end_of(&what->dst[i]) > span ? end_of(&what->dst[i]) : span;
-    span = end_of(&what->src[i]) > span ? end_of(&what->src[i]) : span;
+  const size_t dst_end = end_of(what->dst, what->count), src_end = end_of(what->src, what->count);
+  const size_t span = dst_end > src_end ? dst_end : src_end;
+  for (int i = 0; i < what->count; i++)
     state->bytes += reference_count(&what->dst[i]) * (int64_t)what->dst[i].element_size;
-  }
   rig_reserve(on, span);
   rig_scramble(on, on->expected, span, POISON);
   for (int i = 0; i < what->count; i++) {

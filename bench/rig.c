@@ -8,8 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Checks reach at least this far beyond a case's last byte. */
-static const size_t MARGIN = 4096;
 static const size_t GROUP = 256;
 
 double now(void) {

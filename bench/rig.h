@@ -6,6 +6,9 @@
 
 enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 2, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
 
+/* Checks reach at least this far beyond a case's last byte. */
+static const size_t MARGIN = 4096;
+
 /* One line of the results. A time that was not measured is 0. */
 typedef struct row {
   const char *suite;

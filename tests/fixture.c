@@ -119,8 +119,16 @@ cl_event new_gate(void) {
   return gate;
 }
 
+cl_int state_of(cl_event event) {
+  cl_int state = CL_COMPLETE;
+  OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+  return state;
+}
+
+void pause_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL); }
+
 static void *open_gate(void *gate) {
-  nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL);
+  pause_briefly();
   MUST(clSetUserEventStatus(gate, CL_COMPLETE));
   return NULL;
 }
@@ -135,4 +143,36 @@ cl_uint references(cl_mem buffer) {
   cl_uint count = 0;
   OK(clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof count, &count, NULL));
   return count;
+}
+
+typedef struct caller {
+  pthread_t thread;
+  device own;
+  int index, failures;
+  uint64_t trials;
+  caller_trial *trial;
+} caller;
+
+static void *call(void *argument) {
+  caller *self = argument;
+  for (uint64_t i = 0; i < self->trials; i++)
+    self->failures += !self->trial(&self->own, self->index, i);
+  return NULL;
+}
+
+void run_callers(const device *shared, int callers, uint64_t trials, caller_trial *trial) {
+  caller *all = allocate(callers * sizeof *all);
+  for (int i = 0; i < callers; i++) {
+    all[i] = (caller){.own = *shared, .index = i, .trials = trials, .trial = trial};
+    all[i].own.queue = new_queue(0);
+    assert_int_equal(pthread_create(&all[i].thread, NULL, call, &all[i]), 0);
+  }
+  int failures = 0;
+  for (int i = 0; i < callers; i++) {
+    pthread_join(all[i].thread, NULL);
+    failures += all[i].failures;
+    OK(clReleaseCommandQueue(all[i].own.queue));
+  }
+  free(all);
+  assert_int_equal(failures, 0);
 }

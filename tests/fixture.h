@@ -54,9 +54,19 @@ clmv_context_info context_info(clmv_context context);
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_event new_gate(void);
 
-/* Opens a gate from another thread, after long enough for a call that fails to wait to go ahead. */
+cl_int state_of(cl_event event);
+
+/* Long enough for a call or a command that fails to wait to go ahead. */
+void pause_briefly(void);
+
+/* Opens a gate from another thread, after such a pause. */
 pthread_t open_later(cl_event gate);
 
 cl_uint references(cl_mem buffer);
+
+/* Runs `trial(&own, caller, i)` for each i below `trials`, on a thread for each caller. All share
+ * the context of `shared`, and each has its own queue. Every trial must return true. */
+typedef bool caller_trial(const device *own, int caller, uint64_t i);
+void run_callers(const device *shared, int callers, uint64_t trials, caller_trial *trial);
 
 #endif

@@ -2,23 +2,17 @@
 #include "fixture.h"
 #include "trial.h"
 
-#include <pthread.h>
-#include <time.h>
-
 enum { BYTES = 4 * 40 * 40 };
 
 static clmv_view plain(void) { return dense(4, SHAPE(40, 40)); }
 
-static void pause_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL); }
-
 /* Checks that `done` waits for the gate, opens the gate, and releases both. */
 static void open_gate(cl_event gate, cl_event done) {
   cl_command_queue queue = NULL;
-  cl_int progress = CL_COMPLETE;
   OK(clGetEventInfo(done, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL));
   OK(clFlush(queue));
   pause_briefly();
-  OK(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL));
+  const cl_int progress = state_of(done);
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
   OK(clWaitForEvents(1, &done));
   assert_true(progress > CL_COMPLETE);
@@ -179,36 +173,12 @@ TEST(a_hundred_contexts_leave_no_references_behind) {
   array_check_and_free(&a);
 }
 
-typedef struct worker {
-  device own;
-  uint64_t first_seed;
-  int failures;
-} worker;
-
-static void *run_trials(void *argument) {
-  worker *self = argument;
-  trial_coverage covered = {0};
-  for (uint64_t i = 0; i < 300; i++)
-    self->failures +=
-        !trial_run(&self->own, &(trial_options){.bytes = 2000, .one_shot = i % 4 > 0, .host = true},
-                   self->first_seed + i, &covered);
-  return NULL;
+static bool small_trial(const device *own, int caller, uint64_t i) {
+  const trial_options kind = {.bytes = 2000, .one_shot = i % 4 > 0, .host = true};
+  return trial_run(own, &kind, UINT64_C(1000) * caller + i, &(trial_coverage){0});
 }
 
-TEST(two_threads_share_a_context) {
-  worker workers[2];
-  pthread_t threads[2];
-  for (int i = 0; i < 2; i++) {
-    workers[i] = (worker){.own = on, .first_seed = UINT64_C(1000) * i};
-    workers[i].own.queue = new_queue(0);
-    assert_int_equal(pthread_create(&threads[i], NULL, run_trials, &workers[i]), 0);
-  }
-  for (int i = 0; i < 2; i++) {
-    pthread_join(threads[i], NULL);
-    OK(clReleaseCommandQueue(workers[i].own.queue));
-  }
-  assert_int_equal(workers[0].failures + workers[1].failures, 0);
-}
+TEST(two_threads_share_a_context) { run_callers(&on, 2, 300, small_trial); }
 
 int main(void) {
   const struct CMUnitTest tests[] = {

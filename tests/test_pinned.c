@@ -11,12 +11,6 @@ static char *pinned(size_t bytes) {
   return host;
 }
 
-static cl_int state_of(cl_event event) {
-  cl_int state = 0;
-  OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
-  return state;
-}
-
 /* A call that blocked would wait for a gate that only this thread opens. */
 TEST(dense_transfers_of_any_part_do_not_block) {
   for (int in_order = 0; in_order < 2; in_order++) {

@@ -193,39 +193,18 @@ TEST(bad_options_are_refused) {
   }
 }
 
-typedef struct user {
-  device own;
-  trial_options kind;
-  int failures;
-} user;
-
-static void *run_trials(void *argument) {
-  user *self = argument;
-  trial_coverage covered = {0};
-  for (uint64_t i = 0; i < 40; i++)
-    self->failures += !trial_run(&self->own, &self->kind, 100 * self->kind.transfer + i, &covered);
-  return NULL;
+static bool transfer_trial(const device *own, int caller, uint64_t i) {
+  const trial_options kind = {.bytes = caller ? 2 << 20 : 9000,
+                              .host = true,
+                              .transfer =
+                                  caller == 2 ? CLMV_TRANSFER_MAPPED : CLMV_TRANSFER_PIPELINE};
+  return trial_run(own, &kind, UINT64_C(100) * kind.transfer + i, &(trial_coverage){0});
 }
 
 TEST(several_callers_share_the_ring_and_the_threads) {
   const device shared =
       with_options((clmv_context_options){.threads = 3, .staging_bytes = 1 << 20});
-  user users[3];
-  pthread_t threads[3];
-  for (int i = 0; i < 3; i++) {
-    users[i] = (user){shared,
-                      {.bytes = i ? 2 << 20 : 9000,
-                       .host = true,
-                       .transfer = i == 2 ? CLMV_TRANSFER_MAPPED : CLMV_TRANSFER_PIPELINE},
-                      0};
-    users[i].own.queue = new_queue(0);
-    assert_int_equal(pthread_create(&threads[i], NULL, run_trials, &users[i]), 0);
-  }
-  for (int i = 0; i < 3; i++) {
-    pthread_join(threads[i], NULL);
-    assert_int_equal(users[i].failures, 0);
-    OK(clReleaseCommandQueue(users[i].own.queue));
-  }
+  run_callers(&shared, 3, 40, transfer_trial);
   OK(clmv_context_release(shared.context));
 }
 

@@ -108,10 +108,10 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
     return copy_on(to->view->buffer ? to : from, to->view, from->view);
   if (to->schedule.moves.count == 0)
     return CL_SUCCESS;
-  const clmvi_side mapped = is_mappable(from, CLMVI_SRC) ? CLMVI_SRC : CLMVI_DST;
-  if (is_mappable(&ends[mapped], mapped)) {
+  const bool maps_src = is_mappable(from, CLMVI_SRC);
+  if (maps_src || is_mappable(to, CLMVI_DST)) {
     clmvi_rings_lock(to->context, from->context);
-    const cl_int status = copy_mapped(ends, mapped);
+    const cl_int status = copy_mapped(ends, maps_src ? CLMVI_SRC : CLMVI_DST);
     clmvi_rings_unlock(to->context, from->context);
     return status;
   }

@@ -225,7 +225,7 @@ static int64_t chunk_bytes(const clmvi_schedule *schedule, clmvi_side device, in
   while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / chunks) ||
          total / bytes > MANY_CHUNKS)
     bytes *= 2;
-  return clmvi_min(bytes, facts->staging_bytes / CLMVI_RING_SLOTS);
+  return clmvi_min(bytes, clmvi_slot_limit(facts));
 }
 
 cl_int clmvi_chunks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device,

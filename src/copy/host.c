@@ -11,23 +11,21 @@ static const int64_t LEAST_RUN_COST = 16;
 static const int64_t TILE_DST_BYTES = 512;
 static const int64_t TILE_SRC_BYTES = 256;
 
-static clmvi_task task_for(const clmvi_box *family, size_t count) {
-  if (count == 1 && clmvi_box_is_crossed(family, TILE_DST_BYTES))
-    return (clmvi_task){.partition =
-                            clmvi_partition_make(family, 1,
-                                                 (clmvi_cut){CLMVI_DST, CLMVI_HOST_TILE_BYTES,
-                                                             TILE_DST_BYTES, TILE_SRC_BYTES}),
-                        .tiled = true};
+/* The bytes of a family that take as long to copy as SHARE_BYTES of long runs. */
+static int64_t share_bytes(const clmvi_box *family, size_t count) {
   int64_t record = 0, cost = 0;
   for (size_t i = 0; i < count; i++) {
     record += family[i].run;
     cost += clmvi_max(family[i].run, LEAST_RUN_COST);
   }
-  const int64_t bytes =
-      cost == record ? SHARE_BYTES : clmvi_max(record, SHARE_BYTES / cost * record);
-  return (clmvi_task){
-      .partition = clmvi_partition_make(
-          family, count, (clmvi_cut){CLMVI_DST, bytes, TILE_DST_BYTES, TILE_SRC_BYTES})};
+  return cost == record ? SHARE_BYTES : clmvi_max(record, SHARE_BYTES / cost * record);
+}
+
+static clmvi_task task_for(const clmvi_box *family, size_t count) {
+  const bool tiled = count == 1 && clmvi_box_is_crossed(family, TILE_DST_BYTES);
+  const clmvi_cut cut = {CLMVI_DST, tiled ? CLMVI_HOST_TILE_BYTES : share_bytes(family, count),
+                         TILE_DST_BYTES, TILE_SRC_BYTES};
+  return (clmvi_task){.partition = clmvi_partition_make(family, count, cut), .tiled = tiled};
 }
 
 cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_caching caching,

@@ -65,9 +65,10 @@ static int intern(clmvi_schedule *schedule, clmv_context context, const clmvi_me
   if (index < CLMVI_OWN_MEMORIES) {
     index = (int)schedule->memories.count++;
     all[index] = *memory;
+  } else {
+    all[index].used = clmvi_span_union(all[index].used, memory->used);
+    all[index].pinned = memory->pinned && clmvi_is_pinned(context, memory->host, all[index].used);
   }
-  all[index].used = clmvi_span_union(all[index].used, memory->used);
-  all[index].pinned = memory->pinned && clmvi_is_pinned(context, memory->host, all[index].used);
   all[index].written |= written;
   all[index].read |= !written;
   return index;

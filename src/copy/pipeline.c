@@ -20,7 +20,6 @@ typedef struct stage {
   /* What is under way, by chunk modulo DEPTH. */
   cl_event events[DEPTH];
   clmvi_host_job jobs[DEPTH];
-  bool working[DEPTH];
   cl_command_queue queues[DEPTH];
 } stage;
 
@@ -45,7 +44,6 @@ static void start_tasks(const pipeline *self, stage *at, int64_t index) {
                            slot_of(self->last, index)->pinned.host,
                            slot_of(self->first, index)->pinned.host);
   clmvi_job_start(at->half->context->workers, &job->job);
-  at->working[index % DEPTH] = true;
 }
 
 static cl_int start_commands(stage *at, int64_t index) {
@@ -83,9 +81,8 @@ static cl_int start_commands(stage *at, int64_t index) {
 /* Returns OpenCL's status, and leaves the sentence of an earlier failure alone. */
 static cl_int finish(stage *at, int64_t index) {
   const int64_t place = index % DEPTH;
-  if (at->working[place])
+  if (at->kind == TASKS)
     clmvi_job_finish(at->half->context->workers, &at->jobs[place].job);
-  at->working[place] = false;
   cl_event event = at->events[place];
   if (!event)
     return CL_SUCCESS;

@@ -170,8 +170,8 @@ static cl_int lower_fill(planner *self, const clmvi_move *move, const clmvi_box 
 
 static cl_int lower(planner *self, clmvi_move *move, bool last) {
   clmvi_schedule *schedule = self->schedule;
-  const bool to_host = clmvi_is_host(schedule, move->memory[CLMVI_DST]);
-  const bool from_host = clmvi_is_host(schedule, move->memory[CLMVI_SRC]);
+  const bool to_host = move->views[CLMVI_DST].host != NULL;
+  const bool from_host = move->views[CLMVI_SRC].host != NULL;
   const bool fill = move->memory[CLMVI_SRC] == CLMVI_CONSTANTS;
   clmvi_box box = box_of(schedule, move);
   if (is_identity(schedule, &box))

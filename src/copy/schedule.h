@@ -149,11 +149,6 @@ static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule
   return &schedule->memories.items[box->memory[side]];
 }
 
-/* For the caller's memories. */
-static inline bool clmvi_is_host(const clmvi_schedule *schedule, int memory) {
-  return memory >= CLMVI_OWN_MEMORIES && !schedule->memories.items[memory].buffer.handle;
-}
-
 /* Whether the flags of the buffer on one side let the host, or a kernel, do what the box does. */
 static inline bool clmvi_open_to_host(const clmvi_schedule *schedule, const clmvi_box *box,
                                       clmvi_side side) {

@@ -127,7 +127,7 @@ static int order_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_si
                       int *axes) {
   int order[2][CLMVI_BOX_AXES], next[2] = {0, 0}, count = 0;
   clmvi_box_order(box, fastest, order[0]);
-  clmvi_box_order(box, fastest == CLMVI_DST ? CLMVI_SRC : CLMVI_DST, order[1]);
+  clmvi_box_order(box, clmvi_other(fastest), order[1]);
   bool listed[CLMVI_BOX_AXES];
   for (int i = 0; i < box->rank; i++)
     listed[i] = tiling->extent[i] == box->axes[i].length;

@@ -54,7 +54,7 @@ static bool goes_as_image(const clmvi_schedule *schedule, const clmvi_box_list *
          boxes->items[0].memory[device] == boxes->items[boxes->count - 1].memory[device] &&
          clmvi_open_to_host(schedule, boxes->items, device) &&
          clmvi_boxes_bytes(boxes->items, boxes->count) <=
-             clmvi_min(most, facts->staging_bytes / CLMVI_RING_SLOTS) &&
+             clmvi_min(most, clmvi_slot_limit(facts)) &&
          clmvi_boxes_are_gapless(boxes->items, boxes->count, device);
 }
 

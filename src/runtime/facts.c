@@ -47,7 +47,6 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
       .max_launch_words = MAX_LAUNCH_WORDS,
       .compiles_at_launch = cpu,
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
-
       .shares_host_memory = unified,
       .maps_in_place = unified && cpu,
   };

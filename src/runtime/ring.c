@@ -25,7 +25,7 @@ static int64_t round_size(clmv_context context, int64_t bytes) {
   int64_t size = 4096;
   while (size < bytes)
     size *= 2;
-  return clmvi_min(size, context->facts.staging_bytes / CLMVI_RING_SLOTS);
+  return clmvi_min(size, clmvi_slot_limit(&context->facts));
 }
 
 static void release_host(clmv_context context, clmvi_slot *slot) {

@@ -3,6 +3,7 @@
 #ifndef CLMVI_RUNTIME_RING_H
 #define CLMVI_RUNTIME_RING_H
 
+#include "runtime/facts.h"
 #include "runtime/pinned.h"
 
 #include <pthread.h>
@@ -10,6 +11,10 @@
 
 /* Two chunks are being written to each part while two are being read. */
 #define CLMVI_RING_SLOTS 4
+
+static inline int64_t clmvi_slot_limit(const clmvi_facts *facts) {
+  return facts->staging_bytes / CLMVI_RING_SLOTS;
+}
 
 typedef struct clmvi_ring_size {
   int slots;

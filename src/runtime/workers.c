@@ -189,6 +189,7 @@ void clmvi_job_finish(clmvi_workers *self, clmvi_job *job) {
     return;
   lock(self);
   *link_to(self, job) = job->next;
+  job->posted = false;
   pthread_mutex_unlock(&self->lock);
   while (job->helpers > 0)
     sched_yield();

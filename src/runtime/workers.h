@@ -32,7 +32,8 @@ void clmvi_workers_rouse(clmvi_workers *self, int64_t shares);
 /* Lets other threads begin, after any earlier jobs. Always call clmvi_job_finish. */
 void clmvi_job_start(clmvi_workers *self, clmvi_job *job);
 
-/* Runs the shares that are left, and returns when no thread touches the job any more. */
+/* Runs the shares that are left, and returns when no thread touches the job any more. Does
+ * nothing to a job that is finished, or zeroed. */
 void clmvi_job_finish(clmvi_workers *self, clmvi_job *job);
 
 #endif
