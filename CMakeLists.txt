@@ -30,6 +30,7 @@ function(clmove_embed_kernels target name prefix folder)
   set(script "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake")
   list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE files)
   file(GLOB includable CONFIGURE_DEPENDS "${folder}/*.cl" "${folder}/parameters.h")
+  list(APPEND includable ${files})
   string(REPLACE ";" "," files "${files}")
   add_custom_command(
     OUTPUT "${output}.c" "${output}.h"
@@ -49,7 +50,8 @@ function(clmove_add_objects target)
   target_link_libraries(${target} PUBLIC OpenCL::OpenCL Threads::Threads)
   clmove_embed_kernels(${target} kernels clmvi_ "${PROJECT_SOURCE_DIR}/src/copy"
     boxes_cpu.cl boxes_gpu.cl records_cpu.cl records_gpu.cl
-    rows_cpu.cl rows_gpu.cl tile_cpu.cl tile_gpu.cl)
+    rows_cpu.cl rows_gpu.cl tile_cpu.cl tile_gpu.cl
+    ../authors/probe.cl ../../include/clmove/kernel.h)
 endfunction()
 
 clmove_add_objects(clmove_objects)

@@ -33,7 +33,7 @@ static cl_program build_plain(const rig *on, int width, int64_t words, const lay
   if (move)
     print_initialiser(text, move);
   fclose(text);
-  return rig_build(on, bench_plain_cl, flags);
+  return device_build(&on->on, bench_plain_cl, false, flags);
 }
 
 cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_view, cl_mem dst,
@@ -53,7 +53,7 @@ cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_
   cl_program *program = specialised || words > MAX_WORDS ? &own : &on->reference[width][words - 1];
   if (!*program)
     *program = build_plain(on, width, words, specialised ? &move : NULL);
-  cl_kernel kernel = rig_kernel(*program, "plain");
+  cl_kernel kernel = device_kernel(*program, "plain");
   if (own)
     MUST(clReleaseProgram(own));
   MUST(clSetKernelArg(kernel, 0, sizeof(cl_mem), &dst));

@@ -1,8 +1,7 @@
 /* Cases between two buffers. */
 #include "race.h"
 
-/* Runs an entrant on a poisoned destination, and says whether all of that is then as expected. */
-static bool warm_up(const contest *state, const entrant *next, double *seconds) {
+bool check_dst(const contest *state, const entrant *next, double *seconds) {
   const rig *on = state->on;
   const size_t span = state->span;
   const bool on_host = next->run == run_host_loop;
@@ -11,7 +10,7 @@ static bool warm_up(const contest *state, const entrant *next, double *seconds) 
   if (on_host)
     device_read(&on->on, on->dst, span, on->host_dst);
   MUST(clFinish(on->on.queue));
-  *seconds = time_once(state, next->run);
+  *seconds = time_once(state, next);
   if (on_host)
     MUST(
         clEnqueueWriteBuffer(on->on.queue, on->dst, CL_TRUE, 0, span, on->host_dst, 0, NULL, NULL));
@@ -27,20 +26,20 @@ void measure(rig *on, bench_case *what) {
   make_plan(&state, result);
   const unsigned baselines = on->given->no_baselines ? 0 : what->baselines;
   const entrant entrants[] = {
-      {true, PLAN, "", run_plan},
-      {what->launch_bound, LIMIT, "", run_empty_launch},
-      {!what->launch_bound, LIMIT, "", run_copy_buffer},
-      {what->count == 1, ONE_SHOT, "", run_one_shot},
-      {!what->launch_bound, LIMIT, "", run_copy_kernel},
-      {!what->launch_bound && on->on.is_cpu, LIMIT, "", run_memcpy},
-      {baselines & BASELINE_PLAIN, BASELINE, "plain kernel", run_plain},
-      {baselines & BASELINE_RECT && rect_is_legal(what), BASELINE, "CopyBufferRect", run_rect},
+      {true, PLAN, "", .run = run_plan},
+      {what->launch_bound, LIMIT, "", .run = run_empty_launch},
+      {!what->launch_bound, LIMIT, "", .run = run_copy_buffer},
+      {what->count == 1, ONE_SHOT, "", .run = run_one_shot},
+      {!what->launch_bound, LIMIT, "", .run = run_copy_kernel},
+      {!what->launch_bound && on->on.is_cpu, LIMIT, "", .run = run_memcpy},
+      {baselines & BASELINE_PLAIN, BASELINE, "plain kernel", .run = run_plain},
+      {baselines & BASELINE_RECT && rect_is_legal(what), BASELINE, "CopyBufferRect", .run = run_rect},
       {baselines & BASELINE_HOST_LOOP && on->on.is_cpu, BASELINE, "C loop and a launch",
-       run_host_loop},
+       .run = run_host_loop},
   };
   for (int i = 0; i < what->count && baselines & BASELINE_PLAIN; i++)
     state.plain[i] = plain_kernel(on, &what->dst[i], &what->src[i], on->dst, true);
-  race(&state, entrants, sizeof entrants / sizeof *entrants, warm_up, result);
+  race(&state, entrants, sizeof entrants / sizeof *entrants, check_dst, result);
 
   MUST(clmv_plan_release(state.plan));
   for (int i = 0; i < what->count; i++)

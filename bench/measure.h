@@ -37,6 +37,7 @@ void suite_layout(rig *on);
 void suite_rows(rig *on);
 void suite_host(rig *on);
 void suite_staging(rig *on);
+void suite_header(rig *on);
 void suite_halo(rig *on);
 void suite_calls(rig *on);
 

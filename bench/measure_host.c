@@ -115,14 +115,14 @@ static bool warm_up(const contest *state, const entrant *next, double *seconds) 
   const rig *on = state->on;
   char *host_dst = state->what->dst->host;
   if (next->role == LIMIT) {
-    time_once(state, next->run);
+    time_once(state, next);
     return true;
   }
   rig_scramble(on, on->dst, state->span, POISON);
   if (host_dst)
     fetch(state, on->dst, host_dst);
   MUST(clFinish(on->on.queue));
-  *seconds = time_once(state, next->run);
+  *seconds = time_once(state, next);
   if (host_dst && host_dst != state->host->pinned)
     memcpy_on_all_cores(state->host->pinned, host_dst, size_of(state));
   if (host_dst)
@@ -166,16 +166,16 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
       (dst != BUFFER || end_of(what.dst, what.count) == (size_t)(what.dst->offset + state.bytes));
   const bool rect = baselines & BASELINE_RECT && one_link && rect_is_legal(&what);
   const entrant entrants[] = {
-      {true, PLAN, "", across ? run_across : run_plan},
-      {true, LIMIT, "", within ? run_host_memcpy : run_link},
-      {what.count == 1 && !across, ONE_SHOT, "", run_one_shot},
-      {dense && one_link, BASELINE, "plain call", run_plain_call},
-      {dense && one_link, BASELINE, "plain call", run_blocking_call},
-      {dense && across, BASELINE, "a read and a write", run_read_and_write},
-      {rect, BASELINE, "Rect calls", run_rect},
-      {rect, BASELINE, "Rect calls", run_blocking_call},
+      {true, PLAN, "", .run = across ? run_across : run_plan},
+      {true, LIMIT, "", .run = within ? run_host_memcpy : run_link},
+      {what.count == 1 && !across, ONE_SHOT, "", .run = run_one_shot},
+      {dense && one_link, BASELINE, "plain call", .run = run_plain_call},
+      {dense && one_link, BASELINE, "plain call", .run = run_blocking_call},
+      {dense && across, BASELINE, "a read and a write", .run = run_read_and_write},
+      {rect, BASELINE, "Rect calls", .run = run_rect},
+      {rect, BASELINE, "Rect calls", .run = run_blocking_call},
       {baselines & BASELINE_HOST_LOOP && can_loop, BASELINE,
-       within ? "host loop" : "host loop and one transfer", run_loop_and_transfer},
+       within ? "host loop" : "host loop and one transfer", .run = run_loop_and_transfer},
   };
   race(&state, entrants, sizeof entrants / sizeof *entrants, warm_up, result);
   MUST(clmv_plan_release(state.plan));

@@ -33,9 +33,12 @@ void run_one_shot(const contest *state) {
       clmv_enqueue_copy(on->context, on->queue, state->what->dst, state->what->src, 0, NULL, NULL));
 }
 
-double time_once(const contest *state, contender *run) {
+double time_once(const contest *state, const entrant *next) {
   const double start = now();
-  run(state);
+  if (next->run)
+    next->run(state);
+  else
+    device_launch(&state->on->on, next->kernel, next->shape);
   MUST(clFinish(state->on->on.queue));
   return now() - start;
 }
@@ -95,10 +98,10 @@ static void take_turns(const contest *state, const entrant *entrants, size_t cou
       if (state->host ? state->bytes <= SMALL_HOST_BYTES
                       : round > 0 && times->seconds[0] < budget / 50)
         for (int64_t runs = 1 + random_below(&random, 2); runs > 0; runs--)
-          time_once(state, next->run);
+          time_once(state, next);
       for (const double end = now() + PAUSE_SECONDS; state->host && now() < end;)
         continue;
-      times->seconds[times->repeats] = time_once(state, next->run);
+      times->seconds[times->repeats] = time_once(state, next);
       times->spent += times->seconds[times->repeats++];
     }
 }

@@ -14,6 +14,8 @@ typedef struct entrant {
   role role;
   const char *name; /* of a baseline; of neighbours that share one, the faster counts */
   contender *run;
+  cl_kernel kernel; /* launched in this shape if there is no `run` */
+  launch_shape shape;
 } entrant;
 
 /* Runs an entrant once, and says whether its result is right. */
@@ -26,7 +28,10 @@ void prepare(contest *state, bench_case *what);
 void make_plan(contest *state, row *result);
 contender run_plan, run_one_shot;
 
-double time_once(const contest *state, contender *run);
+double time_once(const contest *state, const entrant *next);
+
+/* Runs an entrant on a poisoned dst, and says whether all of that is then as expected. */
+checker check_dst;
 
 /* Checks and times those that enter. The first one is the PLAN. */
 void race(const contest *state, const entrant *entrants, size_t count, checker *check, row *result);

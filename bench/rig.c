@@ -25,25 +25,6 @@ double median(double *values, size_t count) {
   return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-cl_program rig_build(const rig *self, const char *source, const char *flags) {
-  cl_int status = CL_SUCCESS;
-  cl_program program = clCreateProgramWithSource(self->on.opencl, 1, &source, NULL, &status);
-  must_succeed(status, "clCreateProgramWithSource");
-  if (clBuildProgram(program, 1, &self->on.id, flags, NULL, NULL) != CL_SUCCESS) {
-    char log[8192] = "";
-    clGetProgramBuildInfo(program, self->on.id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
-    die("a benchmark kernel does not build:\n%s", log);
-  }
-  return program;
-}
-
-cl_kernel rig_kernel(cl_program program, const char *name) {
-  cl_int status = CL_SUCCESS;
-  cl_kernel kernel = clCreateKernel(program, name, &status);
-  must_succeed(status, "clCreateKernel");
-  return kernel;
-}
-
 void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
   items = (items + group - 1) / group * group;
   MUST(clEnqueueNDRangeKernel(self->on.queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
@@ -63,11 +44,11 @@ void rig_open(rig *self, const options *given) {
   MUST(clGetDeviceInfo(self->on.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof self->group, &self->group,
                        NULL));
   self->group = self->group < GROUP ? self->group : GROUP;
-  self->tools = rig_build(self, bench_tools_cl, "");
-  self->empty = rig_kernel(self->tools, "empty");
-  self->copy16 = rig_kernel(self->tools, "copy16");
-  self->scramble = rig_kernel(self->tools, "scramble");
-  self->compare = rig_kernel(self->tools, "compare");
+  self->tools = device_build(&self->on, bench_tools_cl, false, "");
+  self->empty = device_kernel(self->tools, "empty");
+  self->copy16 = device_kernel(self->tools, "copy16");
+  self->scramble = device_kernel(self->tools, "scramble");
+  self->compare = device_kernel(self->tools, "compare");
   self->differs = device_buffer(&self->on, sizeof(cl_int), NULL);
 }
 

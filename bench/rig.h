@@ -4,7 +4,7 @@
 
 #include "options.h"
 
-enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 2, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
+enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 3, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
 
 /* Checks reach at least this far beyond a case's last byte. */
 static const size_t MARGIN = 4096;
@@ -55,9 +55,6 @@ void rig_scramble(const rig *self, cl_mem buffer, size_t bytes, cl_ulong seed);
 
 /* Whether dst and expected agree in their first `bytes`, rounded up likewise. */
 bool rig_matches(const rig *self, size_t bytes);
-
-cl_program rig_build(const rig *self, const char *source, const char *flags);
-cl_kernel rig_kernel(cl_program program, const char *name);
 
 /* `items` is rounded up to whole groups. */
 void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group);

@@ -78,7 +78,7 @@ static void measure_calls(rig *on, int64_t side) {
   self.what.dst[0].buffer = on->dst;
   self.what.src[0].buffer = on->src;
   self.plan = make_plan(&self);
-  self.empty = rig_kernel(on->tools, "empty_with_arguments");
+  self.empty = device_kernel(on->tools, "empty_with_arguments");
   const char parameters[PARAMETER_BYTES] = "";
   MUST(clSetKernelArg(self.empty, 0, sizeof parameters, parameters));
   MUST(clSetKernelArg(self.empty, 1, sizeof(cl_mem), &on->dst));

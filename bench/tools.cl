@@ -23,3 +23,8 @@ __kernel void compare(__global const ulong *a, __global const ulong *b, __global
   if (a[get_global_id(0)] != b[get_global_id(0)])
     *differs = 1;
 }
+
+/* Noise as floats from 1 to 2: a NaN would hide a wrong term, and a subnormal slow a CPU. */
+__kernel void tame(__global uint *dst, __global const uint *src) {
+  dst[get_global_id(0)] = src[get_global_id(0)] >> 9 | as_uint(1.0f);
+}

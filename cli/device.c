@@ -127,3 +127,39 @@ void device_read_closed(const device *self, cl_mem buffer, size_t bytes, void *c
   device_read(self, open, bytes, contents);
   MUST(clReleaseMemObject(open));
 }
+
+cl_program device_build(const device *self, const char *source, bool with_header,
+                        const char *flags) {
+  cl_int status = CL_SUCCESS;
+  const char *texts[] = {with_header ? clmv_kernel_header() : "\n", source};
+  cl_program program = clCreateProgramWithSource(self->opencl, 2, texts, NULL, &status);
+  must_succeed(status, "clCreateProgramWithSource");
+  if (clBuildProgram(program, 1, &self->id, flags, NULL, NULL) != CL_SUCCESS) {
+    char log[8192] = "";
+    clGetProgramBuildInfo(program, self->id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+    die("a kernel does not build with \"%s\":\n%s", flags, log);
+  }
+  return program;
+}
+
+cl_kernel device_kernel(cl_program program, const char *name) {
+  cl_int status = CL_SUCCESS;
+  cl_kernel kernel = clCreateKernel(program, name, &status);
+  must_succeed(status, "clCreateKernel");
+  return kernel;
+}
+
+void set_arguments(cl_kernel kernel, const kernel_argument *list) {
+  for (cl_uint i = 0; list[i].size > 0; i++)
+    MUST(clSetKernelArg(kernel, i, list[i].size, list[i].value));
+}
+
+void device_launch(const device *self, cl_kernel kernel, launch_shape shape) {
+  size_t all[3];
+  for (int axis = 0; axis < 3; axis++) {
+    shape.items[axis] += shape.items[axis] == 0;
+    all[axis] = shape.items[axis] * (shape.groups[axis] ? shape.groups[axis] : 1);
+  }
+  const cl_uint rank = all[2] > 1 ? 3 : all[1] > 1 ? 2 : 1;
+  MUST(clEnqueueNDRangeKernel(self->queue, kernel, rank, NULL, all, shape.items, 0, NULL, NULL));
+}

@@ -37,6 +37,30 @@ void device_read(const device *self, cl_mem buffer, size_t bytes, void *contents
 /* Reads through a copy, so it also works on a buffer that is closed to the host. */
 void device_read_closed(const device *self, cl_mem buffer, size_t bytes, void *contents);
 
+/* `source` follows the kernel header if `with_header` is set. */
+cl_program device_build(const device *self, const char *source, bool with_header,
+                        const char *flags);
+cl_kernel device_kernel(cl_program program, const char *name);
+
+typedef struct kernel_argument {
+  size_t size;
+  const void *value;
+} kernel_argument;
+
+/* Sets the first arguments of a kernel:  SET_ARGUMENTS(kernel, ARGUMENT(dst), ARGUMENT(count)). */
+#define ARGUMENT(variable) {sizeof(__typeof__(variable)), &(variable)}
+#define SET_ARGUMENTS(kernel, ...) set_arguments(kernel, (const kernel_argument[]){__VA_ARGS__, {0}})
+void set_arguments(cl_kernel kernel, const kernel_argument *list);
+
+/* How many groups there are along each axis, and their shape. A zero stands for 1. */
+typedef struct launch_shape {
+  size_t groups[3], items[3];
+} launch_shape;
+
+void device_launch(const device *self, cl_kernel kernel, launch_shape shape);
+
+static inline size_t divide_up(size_t count, size_t by) { return (count + by - 1) / by; }
+
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Zeroed memory. */

@@ -14,7 +14,7 @@ static const char USAGE[] =
     "  selftest  random layouts on every route, against a plain loop\n"
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
-    "              [--suite transpose|layout|rows|host|staging|halo|calls] [--case TEXT]\n"
+    "              [--suite transpose|layout|rows|host|staging|header|halo|calls] [--case TEXT]\n"
     "              [--quick] [--json] [--no-baselines] [--route NAME] [--device-shape gpu|cpu]\n"
     "              [--transfer NAME] [--threads N]\n"
     "\n"

@@ -1,6 +1,7 @@
 # Turns OpenCL C files into C strings, with their #include "..." lines expanded:
 #   cmake -DOUTPUT=dir/name -DPREFIX=clmvi_ -DFILES=a.cl,b.cl -P embed_kernels.cmake
-# writes dir/name.c and dir/name.h, with clmvi_a_cl and clmvi_b_cl.
+# writes dir/name.c and dir/name.h, with clmvi_a_cl and clmvi_b_cl. A header c.h is taken as it is,
+# and becomes clmvi_c_h.
 
 cmake_minimum_required(VERSION 3.18)
 
@@ -28,12 +29,17 @@ endfunction()
 
 string(REPLACE "," ";" FILES "${FILES}")
 foreach(path IN LISTS FILES)
-  get_filename_component(name "${path}" NAME_WE)
-  expand("${path}" text)
+  get_filename_component(name "${path}" NAME)
+  string(MAKE_C_IDENTIFIER "${PREFIX}${name}" name)
+  if(path MATCHES "\\.h$")
+    file(READ "${path}" text)
+  else()
+    expand("${path}" text)
+  endif()
   string(HEX "${text}" bytes)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  string(APPEND source "const char ${PREFIX}${name}_cl[] = {${bytes}0};\n")
-  string(APPEND header "extern const char ${PREFIX}${name}_cl[];\n")
+  string(APPEND source "const char ${name}[] = {${bytes}0};\n")
+  string(APPEND header "extern const char ${name}[];\n")
 endforeach()
 file(WRITE "${OUTPUT}.c" "${source}")
 file(WRITE "${OUTPUT}.h" "${header}")

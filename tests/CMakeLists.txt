@@ -22,7 +22,8 @@ foreach(name views overlap planner)
   clmove_test(${name} test_${name})
 endforeach()
 
-foreach(name cases errors plans rebind ordering buffers transfers pinned across random random_host large)
+foreach(name cases errors plans rebind ordering buffers transfers pinned across random random_host large
+        header_random)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()

@@ -4,33 +4,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-static cl_int report_build(clmv_context context, const clmvi_program *entry, const char *options,
-                           cl_int status) {
+static void report_build(clmv_context context, cl_program program, const char *what,
+                         const char *options, cl_int status) {
   size_t size = 0;
-  clGetProgramBuildInfo(entry->program, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
   if (log)
-    clGetProgramBuildInfo(entry->program, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  clmvi_say("building the kernel %s with \"%s\" failed with %s:\n%s", entry->variant.source->kernel,
-            options, clmv_status_name(status), log ? log : "");
+    clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  clmvi_say("building %s with \"%s\" failed with %s:\n%s", what, options, clmv_status_name(status),
+            log ? log : "");
   free(log);
+}
+
+cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
+                             const char *options, cl_program *program) {
+  cl_int status = CL_SUCCESS;
+  *program = clCreateProgramWithSource(context->opencl, 1, &text, NULL, &status);
+  CLMVI_TRY(clmvi_opencl(status, "clCreateProgramWithSource"));
+  status = clBuildProgram(*program, 1, &context->device, options, NULL, NULL);
+  if (status != CL_SUCCESS)
+    report_build(context, *program, what, options, status);
   return status;
 }
 
 static cl_int compile(clmv_context context, clmvi_program *entry, clmvi_bytes *options) {
   const clmvi_source *source = entry->variant.source;
-  /* Some drivers print a count of warnings to stderr. */
-  CLMVI_TRY(clmvi_bytes_print(options, "-w"));
+  CLMVI_TRY(clmvi_bytes_print(options, CLMVI_QUIET));
   for (int i = 0; i < CLMVI_MAX_MACROS && source->macros[i]; i++)
     CLMVI_TRY(
         clmvi_bytes_print(options, " -D%s=%" PRId64, source->macros[i], entry->variant.values[i]));
-  cl_int status = CL_SUCCESS;
-  const char *text = source->text;
-  entry->program = clCreateProgramWithSource(context->opencl, 1, &text, NULL, &status);
-  CLMVI_TRY(clmvi_opencl(status, "clCreateProgramWithSource"));
-  status = clBuildProgram(entry->program, 1, &context->device, options->items, NULL, NULL);
-  if (status != CL_SUCCESS)
-    return report_build(context, entry, options->items, status);
+  CLMVI_TRY(clmvi_program_compile(context, source->kernel, source->text, options->items,
+                                  &entry->program));
   atomic_fetch_add(&context->programs_built, 1);
   return clmvi_program_make_kernel(entry, &entry->kernel);
 }

@@ -6,6 +6,9 @@
 
 #define CLMVI_MAX_MACROS 6
 
+/* The first option of every build: some drivers print a count of warnings to stderr. */
+#define CLMVI_QUIET "-w"
+
 /* An embedded .cl file, its kernel, and the macros that specialise it. */
 typedef struct clmvi_source {
   const char *text;
@@ -27,6 +30,11 @@ typedef struct clmvi_program {
   cl_kernel kernel; /* shared by one-shot calls; plans make their own */
   bool launched;    /* on the context's own queue */
 } clmvi_program;
+
+/* Builds outside the cache. A failure's sentence has `what` and the log. The caller releases a
+ * program that is not NULL, also after a failure. */
+cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
+                             const char *options, cl_program *program);
 
 /* Builds the variant unless it is cached. The program lives as long as the context. */
 cl_int clmvi_program_get(clmv_context context, const clmvi_variant *variant,

@@ -1,0 +1,68 @@
+/* Group copies, fills and clmv_memcpy. Local memory starts as `block`, and ends up there. */
+#include "common.cl"
+
+#define BEGIN                                                                                      \
+  __local uint words[LOCAL_BYTES / 4] __attribute__((aligned(16)));                                \
+  __local uchar *bytes = (__local uchar *)words;                                                   \
+  SHARE(i, LOCAL_BYTES / 4) words[i] = block[i]
+#define END SHARE(i, LOCAL_BYTES / 4) block[i] = words[i]
+
+/* The forms that are not wanted get a count of 0, which keeps the barriers out of branches. */
+#define COPY(dst, to, src, from)                                                                   \
+  CALL(clmv_group_copy(dst, src, p.form == DENSE ? p.count : 0));                                  \
+  CALL(clmv_group_copy_strided(dst, to.row, src, from.row, p.form == STRIDED ? p.rows : 0));       \
+  CALL(clmv_group_copy_2d(dst, to.row, src, from.row, p.count, p.form == ROWS ? p.rows : 0));      \
+  CALL(clmv_group_copy_3d(dst, to.row, to.slice, src, from.row, from.slice, p.count, p.rows,       \
+                          p.form == SLICES ? p.slices : 0))
+
+__kernel void from_global(copy_parameters p, __global uint *block, __global const uchar *far) {
+  BEGIN;
+  COPY(AT(__local, bytes, p.inner.offset), p.inner, AT(__global const, far, p.outer.offset), p.outer);
+  END;
+}
+
+__kernel void from_constant(copy_parameters p, __global uint *block, __constant uchar *far) {
+  BEGIN;
+  COPY(AT(__local, bytes, p.inner.offset), p.inner, AT(__constant, far, p.outer.offset), p.outer);
+  END;
+}
+
+__kernel void to_global(copy_parameters p, __global uint *block, __global uchar *far) {
+  BEGIN;
+  COPY(AT(__global, far, p.outer.offset), p.outer, AT(__local const, bytes, p.inner.offset), p.inner);
+  SHARE(i, LOCAL_BYTES / 4) words[i] = ~words[i];
+  END;
+}
+
+__kernel void fill(copy_parameters p, __global uint *block, __global uchar *far,
+                   __global const element *value) {
+  BEGIN;
+  CALL(clmv_group_fill(AT(__local, bytes, p.inner.offset), *value, p.count));
+  CALL(clmv_group_fill(AT(__global, far, p.outer.offset), *value, p.count));
+  END;
+}
+
+/* Each of the 12 pairs has MEMCPY_BYTES of `results`, and all copy from the same bytes. */
+__kernel void item_copies(copy_parameters p, __global uchar *results, __global const uchar *in_global,
+                          __constant uchar *in_constant) {
+  __local uchar in_local[MEMCPY_BYTES], to_local[MEMCPY_BYTES];
+  uchar in_private[MEMCPY_BYTES], to_private[MEMCPY_BYTES];
+#define ASSIGN(dst, src)                                                                           \
+  for (int i = 0; i < MEMCPY_BYTES; i++)                                                           \
+  (dst)[i] = (src)[i]
+#define TRY(dst, src)                                                                              \
+  ASSIGN(dst, results);                                                                            \
+  clmv_memcpy(dst + p.inner.offset, src + p.outer.offset, p.count);                                \
+  ASSIGN(results, dst);                                                                            \
+  results += MEMCPY_BYTES
+#define TRY_ALL(src)                                                                               \
+  TRY(to_private, src);                                                                            \
+  TRY(to_local, src);                                                                              \
+  TRY(results, src)
+  ASSIGN(in_local, in_global);
+  ASSIGN(in_private, in_global);
+  TRY_ALL(in_private);
+  TRY_ALL(in_local);
+  TRY_ALL(in_global);
+  TRY_ALL(in_constant);
+}

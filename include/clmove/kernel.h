@@ -1,0 +1,1404 @@
+/* clmove for kernel authors: group copies, records, and tiles with borders, in OpenCL C 1.2.
+ *
+ * This file stands alone. Include it with -I, or put its text before a kernel's source.
+ * This blurs an image, whatever the size of the image and the shape of the groups:
+ *
+ *     __local CLMV_TILE_2D(float, 128, 16, 1, 0) tile;
+ *     const clmv_window window = clmv_window_2d(&tile, width, height);
+ *     clmv_tile_load(&tile, src, window, CLMV_RULE_EDGE);
+ *     CLMV_FOR_EACH_CELL(cell, &tile, window)
+ *       dst[cell.y * width + cell.x] =
+ *           (clmv_tile_at_2d(&tile, cell, -1, 0) + clmv_tile_at_2d(&tile, cell, 1, 0)) / 2;
+ *
+ * Throughout:
+ * - A GROUP call must be reached by every work-item of the group, with the same arguments except
+ *   for private records. It has the barriers that it needs, before and after: you add none.
+ *   CLMV_NO_BARRIER leaves them to you.
+ * - An ITEM call concerns one work-item, has no barrier, and may stand anywhere.
+ * - Elements have any type, and groups any shape. The destination comes first.
+ * - Counts are elements. Strides and pitches are bytes.
+ * - Names that begin with clmv_impl_ or CLMV_IMPL_ are private.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef CLMV_KERNEL_H
+#define CLMV_KERNEL_H
+
+#if !defined(__OPENCL_VERSION__) && !defined(__OPENCL_C_VERSION__)
+#error "clmove/kernel.h is OpenCL C, for kernels. Host code includes clmove/clmove.h."
+#elif !defined(__ENDIAN_LITTLE__)
+#error "clmove/kernel.h needs a little-endian device."
+#endif
+
+/* 0: the work-items share each job, so that neighbours touch neighbouring memory. 1: one work-item
+ * does it in plain loops, which suits a CPU. Both are correct on every device. Define it yourself
+ * for a CPU whose compiler does not name the processor, such as Intel's. */
+#ifndef CLMV_CPU_SHAPE
+#if !defined(__NV_CL_C_VERSION) &&                                                                 \
+    (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__powerpc__))
+#define CLMV_CPU_SHAPE 1
+#else
+#define CLMV_CPU_SHAPE 0
+#endif
+#endif
+
+/* Makes a GROUP call without the barriers before and after it. You then need a barrier between the
+ * call and any other use of the memory that it writes, and any write to the memory that it reads.
+ * Every work-item must still reach the call.
+ *
+ *     CLMV_NO_BARRIER(clmv_group_copy(a, src_a, 100));
+ *     CLMV_NO_BARRIER(clmv_group_copy(b, src_b, 100));
+ *     barrier(CLK_LOCAL_MEM_FENCE); */
+#define CLMV_NO_BARRIER(call)                                                                      \
+  __extension__({                                                                                  \
+    enum { clmv_impl_barriers = 0 };                                                               \
+    call;                                                                                          \
+  })
+
+/* ---- Group copies ---------------------------------------------------------------------------- */
+
+/* These go from __global or __constant memory to __local, or from __local to __global. Nothing
+ * needs to be aligned, though it is fastest if both sides are at multiples of 16 bytes. No byte
+ * outside the elements is touched. A count of 0 or less copies nothing. */
+
+/* GROUP, with a barrier before and after. dst[i] = src[i] for i below count.
+ *
+ *     __local float2 table[128];
+ *     clmv_group_copy(table, src, 128); */
+#define clmv_group_copy(dst, src, count) clmv_group_copy_3d(dst, 0, 0, src, 0, 0, count, 1, 1)
+
+/* GROUP, with a barrier before and after. The elements are a stride apart, which may be negative,
+ * and 0 in src. Only __local memory can be strided for free.
+ *
+ *     clmv_group_copy_strided(masses, sizeof(float), &particles->mass, sizeof(particle), 64); */
+#define clmv_group_copy_strided(dst, dst_stride, src, src_stride, count)                           \
+  clmv_group_copy_3d(dst, dst_stride, 0, src, src_stride, 0, 1, count, 1)
+
+/* GROUP, with a barrier before and after. `rows` rows of `count` elements, each a pitch after the
+ * one before. A pitch is like a stride: 0 repeats a row of src.
+ *
+ *     __local float block[16][33];
+ *     clmv_group_copy_2d(block[0], sizeof block[0], corner, width * sizeof(float), 32, 16); */
+#define clmv_group_copy_2d(dst, dst_pitch, src, src_pitch, count, rows)                            \
+  clmv_group_copy_3d(dst, dst_pitch, 0, src, src_pitch, 0, count, rows, 1)
+
+/* GROUP, with a barrier before and after. `slices` such blocks, each a slice pitch apart. */
+#define clmv_group_copy_3d(dst, dst_row_pitch, dst_slice_pitch, src, src_row_pitch,                \
+                           src_slice_pitch, count, rows, slices)                                   \
+  (CLMV_IMPL_CHECK_MOVE(dst, src),                                                                 \
+   CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, LOCAL) ? CLMV_IMPL_IS_FAR(src)                                \
+                                            : CLMV_IMPL_IN(dst, GLOBAL) && CLMV_IMPL_IN(src, LOCAL), \
+                   "a group copy goes from __global or __constant to __local, or from __local "    \
+                   "to __global; for other pairs use clmv_memcpy"),                                \
+   clmv_impl_group_copy(clmv_impl_side_of(clmv_impl_point(dst), dst_row_pitch, dst_slice_pitch),   \
+                        clmv_impl_side_of(clmv_impl_point(src), src_row_pitch, src_slice_pitch),   \
+                        sizeof *(dst), count, rows, slices, clmv_impl_barriers))
+
+/* GROUP, with a barrier before and after. dst[i] = value for i below count, in __local or __global
+ * memory. */
+#define clmv_group_fill(dst, value, count)                                                         \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_WRITABLE(dst);                                                                 \
+    CLMV_IMPL_CHECK(!CLMV_IMPL_IN(dst, PRIVATE), "a fill is for __local or __global memory");      \
+    const CLMV_IMPL_VALUE(*(dst)) clmv_impl_value = (value);                                       \
+    clmv_impl_group_fill(clmv_impl_point(dst), clmv_impl_point(&clmv_impl_value), sizeof *(dst),   \
+                         count, clmv_impl_barriers);                                               \
+  })
+
+/* ITEM. memcpy between any two address spaces, at any alignment. The ranges must not overlap.
+ *
+ *     clmv_memcpy(&header, packets + offset, sizeof header); */
+#define clmv_memcpy(dst, src, bytes)                                                               \
+  (CLMV_IMPL_CHECK_WRITABLE(dst),                                                                  \
+   clmv_impl_memcpy(clmv_impl_point(dst), clmv_impl_point(src), bytes))
+
+/* ---- Records --------------------------------------------------------------------------------- */
+
+/* `record = src[i]` is correct, but on a GPU neighbouring work-items then read memory far apart.
+ * These calls mean the same and are coalesced. They do not help a kernel that uses only a few
+ * members of a struct.
+ *
+ *     __local CLMV_SCRATCH(particle, 128) scratch;
+ *     particle mine;
+ *     if (clmv_group_load(&mine, particles, clmv_group_first(), count, &scratch))
+ *       mine.x += mine.vx;
+ *     clmv_group_store(particles, &mine, clmv_group_first(), count, &scratch);
+ *
+ * Records of up to 16 or over 1024 bytes, and all in the CPU shape, go directly. Those calls need
+ * no barrier and have none, so do not count on one for other memory. */
+
+/* The type of the local memory for groups of up to `items` work-items. In a larger group, the
+ * others assign their records. It holds nothing between calls. */
+#define CLMV_SCRATCH(type, items)                                                                  \
+  struct {                                                                                         \
+    _Static_assert((items) > 0, "clmove: a scratch is for at least one work-item");                \
+    uint4 clmv_impl_words[1 + (CLMV_IMPL_IS_STAGED(sizeof(type))                                   \
+                                   ? ((items) * CLMV_IMPL_SLOT_BYTES(sizeof(type)) + 15) / 16      \
+                                   : 0)];                                                          \
+  }
+
+/* ITEM. The work-item's number in its group, x fastest. */
+#define clmv_group_item() clmv_impl_item()
+
+/* ITEM. The number of work-items in the groups before this one, x fastest, plus the global offset
+ * in x. In one dimension, clmv_group_first() + clmv_group_item() is get_global_id(0). */
+#define clmv_group_first() clmv_impl_group_first()
+
+/* GROUP, with a barrier before and after if it uses the scratch. With i = first +
+ * clmv_group_item(): if i is below count, *record = src[i]. Returns whether it is. src is __global
+ * or __constant. */
+#define clmv_group_load(record, src, first, count, scratch)                                        \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_MOVE(record, src);                                                             \
+    CLMV_IMPL_CHECK(CLMV_IMPL_IS_FAR(src), "records are loaded from __global or __constant");      \
+    CLMV_IMPL_BEGIN_RECORDS(record, src, first, count, scratch);                                   \
+    if (!clmv_impl_load_record((__private uchar *)clmv_impl_record,                                \
+                               clmv_impl_point(clmv_impl_array), clmv_impl_batch) &&               \
+        clmv_impl_mine)                                                                            \
+      *clmv_impl_record = clmv_impl_array[clmv_impl_item()];                                       \
+    clmv_impl_mine;                                                                                \
+  })
+
+/* GROUP, with a barrier before and after if it uses the scratch. Likewise, if i is below count,
+ * dst[i] = *record. dst is __global. */
+#define clmv_group_store(dst, record, first, count, scratch)                                       \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_MOVE(dst, record);                                                             \
+    CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, GLOBAL), "records are stored to __global memory");           \
+    CLMV_IMPL_BEGIN_RECORDS(record, dst, first, count, scratch);                                   \
+    if (!clmv_impl_store_record(clmv_impl_point(clmv_impl_array),                                  \
+                                (const __private uchar *)clmv_impl_record, clmv_impl_batch) &&     \
+        clmv_impl_mine)                                                                            \
+      clmv_impl_array[clmv_impl_item()] = *clmv_impl_record;                                       \
+  })
+
+/* ITEM. *record = *src, by the widest loads that its address allows. This is the way to give one
+ * record to all work-items: hardware serves equal addresses together, so it needs no scratch. */
+#define clmv_item_load(record, src)                                                                \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_MOVE(record, src);                                                             \
+    CLMV_IMPL_CHECK_RECORD(record);                                                                \
+    __typeof__(&*(record)) clmv_impl_record = (record);                                            \
+    __typeof__(&*(src)) clmv_impl_array = (src);                                                   \
+    if (!clmv_impl_load_directly((__private uchar *)clmv_impl_record,                              \
+                                 clmv_impl_point(clmv_impl_array), 0, sizeof *(record)))           \
+      *clmv_impl_record = *clmv_impl_array;                                                        \
+  })
+
+/* ---- Tiles ----------------------------------------------------------------------------------- */
+
+/* The type of a tile in local memory: its size, then the radius of its border, for each axis. All
+ * are compile-time constants, and have nothing to do with the shape of the group. x is the
+ * contiguous axis, which is NumPy's last. A tile pays when each cell is read many times; for a few
+ * neighbours, a GPU's cache does about as well. */
+#define CLMV_TILE_1D(type, size, radius) CLMV_IMPL_TILE(type, 1, size, 1, 1, radius, 0, 0)
+#define CLMV_TILE_2D(type, size_x, size_y, radius_x, radius_y)                                     \
+  CLMV_IMPL_TILE(type, 2, size_x, size_y, 1, radius_x, radius_y, 0)
+#define CLMV_TILE_3D(type, size_x, size_y, size_z, radius_x, radius_y, radius_z)                   \
+  CLMV_IMPL_TILE(type, 3, size_x, size_y, size_z, radius_x, radius_y, radius_z)
+
+typedef struct clmv_xyz {
+  long x, y, z;
+} clmv_xyz;
+
+/* Where a tile lies in a grid. Make one with a call below, then edit it freely. */
+typedef struct clmv_window {
+  clmv_xyz shape;  /* of the grid, in cells */
+  clmv_xyz origin; /* the position in the grid of the tile's first interior cell; may be outside */
+  long row_pitch, slice_pitch; /* of the grid, in bytes; 0 means dense */
+} clmv_window;
+
+/* ITEM. The window of this group in a dense grid: the origin is get_group_id() times the tile's
+ * size. So launch one group for each tile, rounding up. A grid may have more axes than the tile. */
+#define clmv_window_1d(tile, length) CLMV_IMPL_WINDOW(tile, 1, length, 1, 1)
+#define clmv_window_2d(tile, width, height) CLMV_IMPL_WINDOW(tile, 2, width, height, 1)
+#define clmv_window_3d(tile, width, height, depth) CLMV_IMPL_WINDOW(tile, 3, width, height, depth)
+
+/* What lies outside the grid, named as in numpy.pad. An index is folded by the rule of the side
+ * that it crosses until it is inside or meets a constant: x first, then y, then z. */
+typedef enum clmv_rule {
+  CLMV_RULE_CONSTANT = 0,  /* v v [1 2 3 4] v v */
+  CLMV_RULE_EDGE = 1,      /* 1 1 [1 2 3 4] 4 4 */
+  CLMV_RULE_SYMMETRIC = 2, /* 2 1 [1 2 3 4] 4 3 */
+  CLMV_RULE_REFLECT = 3,   /* 3 2 [1 2 3 4] 3 2; on a length of 1 it is CLMV_RULE_EDGE */
+  CLMV_RULE_WRAP = 4       /* 3 4 [1 2 3 4] 1 2 */
+} clmv_rule;
+
+/* GROUP, with a barrier before and after. Loads a tile and its border from the __global or
+ * __constant grid that starts at src. Every cell outside the grid follows `rule`, whose constant is
+ * zero. It may read cells of the grid up to 15 bytes left and right of the border. */
+#define clmv_tile_load(tile, src, window, rule)                                                    \
+  (CLMV_IMPL_CHECK_RULE(rule), CLMV_IMPL_TILE_LOAD(tile, src, window, clmv_impl_one_rule(rule), 0))
+
+/* GROUP, with a barrier before and after. The same, with a rule for each side.
+ *
+ *     CLMV_BOUNDARY(float) walls = {0};
+ *     clmv_boundary_set_constant(&walls, CLMV_X_LOW, 100.0f);
+ *     clmv_boundary_set_rule(&walls, CLMV_X_HIGH, CLMV_RULE_EDGE);
+ *     clmv_boundary_set_rule(&walls, CLMV_Y_SIDES, CLMV_RULE_WRAP);
+ *     clmv_tile_load_with(&tile, src, window, &walls); */
+#define clmv_tile_load_with(tile, src, window, boundary)                                           \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_SAME((tile)->clmv_impl_cells, (boundary)->clmv_impl_values);                   \
+    __typeof__(&*(boundary)) clmv_impl_boundary = (boundary);                                      \
+    CLMV_IMPL_TILE_LOAD(tile, src, window, clmv_impl_boundary->clmv_impl_rules,                    \
+                        (const __private uchar *)clmv_impl_boundary->clmv_impl_values);            \
+  })
+
+/* The type of a private variable for that. Start it as {0}: a constant of zero on every side. */
+#define CLMV_BOUNDARY(type)                                                                        \
+  struct {                                                                                         \
+    clmv_impl_rules clmv_impl_rules;                                                               \
+    type clmv_impl_values[CLMV_IMPL_SIDES];                                                        \
+  }
+
+/* Sets of sides; join them with |. */
+enum {
+  CLMV_X_LOW = 1,
+  CLMV_X_HIGH = 2,
+  CLMV_Y_LOW = 4,
+  CLMV_Y_HIGH = 8,
+  CLMV_Z_LOW = 16,
+  CLMV_Z_HIGH = 32,
+  CLMV_X_SIDES = CLMV_X_LOW | CLMV_X_HIGH,
+  CLMV_Y_SIDES = CLMV_Y_LOW | CLMV_Y_HIGH,
+  CLMV_Z_SIDES = CLMV_Z_LOW | CLMV_Z_HIGH,
+  CLMV_ALL_SIDES = CLMV_X_SIDES | CLMV_Y_SIDES | CLMV_Z_SIDES
+};
+
+/* ITEM. CLMV_RULE_WRAP is for both sides of an axis at once. */
+#define clmv_boundary_set_rule(boundary, sides, rule)                                              \
+  (CLMV_IMPL_CHECK_SIDES(sides), CLMV_IMPL_CHECK_RULE(rule),                                       \
+   CLMV_IMPL_CHECK(CLMV_IMPL_KNOWN(rule, 0) != CLMV_RULE_WRAP ||                                   \
+                       CLMV_IMPL_ARE_PAIRS(CLMV_IMPL_KNOWN(sides, 0)),                             \
+                   "CLMV_RULE_WRAP is for both sides of an axis, such as CLMV_X_SIDES"),           \
+   clmv_impl_set_rule(&(boundary)->clmv_impl_rules, sides, rule))
+
+/* ITEM. Sets CLMV_RULE_CONSTANT and its value. */
+#define clmv_boundary_set_constant(boundary, sides, value)                                         \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_SIDES(sides);                                                                  \
+    __typeof__(&*(boundary)) clmv_impl_boundary = (boundary);                                      \
+    const uint clmv_impl_sides = (sides);                                                          \
+    const CLMV_IMPL_VALUE(*clmv_impl_boundary->clmv_impl_values) clmv_impl_value = (value);        \
+    clmv_impl_set_rule(&clmv_impl_boundary->clmv_impl_rules, clmv_impl_sides, CLMV_RULE_CONSTANT); \
+    CLMV_IMPL_UNROLL for (int clmv_impl_i = 0; clmv_impl_i < CLMV_IMPL_SIDES; clmv_impl_i++) {     \
+      if (clmv_impl_sides >> clmv_impl_i & 1)                                                      \
+        clmv_impl_boundary->clmv_impl_values[clmv_impl_i] = clmv_impl_value;                       \
+    }                                                                                              \
+  })
+
+/* ITEM. Each fold by CLMV_RULE_SYMMETRIC or CLMV_RULE_REFLECT multiplies by the side's sign, which
+ * is 1 at first, or -1. For scalars and vectors only. */
+#define clmv_boundary_set_sign(boundary, sides, sign)                                              \
+  __extension__({                                                                                  \
+    CLMV_IMPL_CHECK_SIDES(sides);                                                                  \
+    CLMV_IMPL_CHECK(CLMV_IMPL_KNOWN(sign, 1) == 1 || CLMV_IMPL_KNOWN(sign, 1) == -1,               \
+                    "a sign is 1 or -1");                                                          \
+    typedef CLMV_IMPL_VALUE(*(boundary)->clmv_impl_values) clmv_impl_number;                       \
+    const clmv_impl_number clmv_impl_half = (clmv_impl_number)0.5f;                                \
+    clmv_impl_set_sign(&(boundary)->clmv_impl_rules, sides, (sign) < 0,                            \
+                       sizeof clmv_impl_half / vec_step(clmv_impl_number),                         \
+                       (const __private uchar *)&clmv_impl_half);                                  \
+  })
+
+/* An interior cell of a tile. It serves for every tile of the same size. */
+typedef struct clmv_cell {
+  long x, y, z;               /* in the grid */
+  int tile_x, tile_y, tile_z; /* in the tile, whose interior starts at 0 */
+  bool in_grid;
+} clmv_cell;
+
+/* A loop that the whole group runs, without a barrier. The statement after it runs once for each
+ * interior cell that is in the grid, on some work-item, and must have no GROUP call or barrier.
+ * Loops over tiles of one size with one window give a work-item the same cells. */
+#define CLMV_FOR_EACH_CELL(cell, tile, window)                                                     \
+  for (clmv_impl_walk clmv_impl_w = clmv_impl_begin_walk(CLMV_IMPL_GEOMETRY(tile), window);        \
+       clmv_impl_next_strip(&clmv_impl_w);)                                                        \
+    CLMV_IMPL_UNROLL_STRIP                                                                         \
+  for (int clmv_impl_i = 0; clmv_impl_in_strip(&clmv_impl_w, clmv_impl_i); clmv_impl_i++)          \
+    for (const clmv_cell cell = clmv_impl_enter(&clmv_impl_w, clmv_impl_i);                        \
+         clmv_impl_w.clmv_impl_entered; clmv_impl_w.clmv_impl_entered = false)
+
+/* ITEM. The cell at a position in the tile's interior, for a loop of your own. */
+#define clmv_window_cell(window, tile_x, tile_y, tile_z)                                           \
+  clmv_impl_cell(window, tile_x, tile_y, tile_z)
+
+/* ITEM. The element at an offset from a cell, to read or to assign. It must be in the tile or its
+ * border: a constant offset beyond the radius does not compile, and others are not checked. */
+#define clmv_tile_at_1d(tile, cell, dx) CLMV_IMPL_AT(tile, 1, cell, dx, 0, 0)
+#define clmv_tile_at_2d(tile, cell, dx, dy) CLMV_IMPL_AT(tile, 2, cell, dx, dy, 0)
+#define clmv_tile_at_3d(tile, cell, dx, dy, dz) CLMV_IMPL_AT(tile, 3, cell, dx, dy, dz)
+
+/* GROUP, with a barrier before and after. Stores the interior cells that are in the __global grid
+ * that starts at dst. */
+#define clmv_tile_store(dst, tile, window)                                                         \
+  (CLMV_IMPL_CHECK_MOVE(dst, (tile)->clmv_impl_cells),                                             \
+   CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, GLOBAL), "a tile is stored to __global memory"),              \
+   clmv_impl_tile_store(clmv_impl_point(dst), (__local uchar *)(tile), CLMV_IMPL_GEOMETRY(tile),   \
+                        window, clmv_impl_barriers))
+
+/* ==== The rest is private ===================================================================== */
+
+/* The macros above check types and pass sizes. The functions below work on bytes, and specialise
+ * because they are inlined with constant arguments. They call no built-in arithmetic, which some
+ * compilers cannot fold. */
+#define CLMV_IMPL_INLINE static inline __attribute__((__always_inline__, __unused__))
+#define CLMV_IMPL_OVERLOADED __attribute__((__overloadable__))
+#define CLMV_IMPL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define CLMV_IMPL_CLAMP(a, low, high) ((a) < (low) ? (low) : CLMV_IMPL_MIN(a, high))
+
+/* Oclgrind splits the store of a vector that is built from its elements, and then forgets that it
+ * may be misaligned. It does not look through abs(), which does nothing here. */
+#define CLMV_IMPL_VECTOR(a, b, c, d) abs((uint4)(a, b, c, d))
+
+/* Elsewhere, a plain `unroll` unrolls a loop in part before its bound is known. */
+#ifdef __NV_CL_C_VERSION
+#define CLMV_IMPL_UNROLL _Pragma("unroll")
+#else
+#define CLMV_IMPL_UNROLL _Pragma("clang loop unroll(full)")
+#endif
+
+/* The loads that a work-item has in flight. More hide latency, and cost 5 registers each. */
+#ifndef CLMV_IMPL_DEPTH
+#define CLMV_IMPL_DEPTH 4
+#endif
+
+/* CLMV_NO_BARRIER hides this name with one of its own. */
+enum { clmv_impl_barriers = 1 };
+
+/* ---- Checks at compile time ------------------------------------------------------------------ */
+
+#define CLMV_IMPL_CHECK(condition, message)                                                        \
+  ((void)sizeof(struct {                                                                           \
+    _Static_assert(condition, "clmove: " message);                                                 \
+    int clmv_impl_unused;                                                                          \
+  }))
+
+#define CLMV_IMPL_KNOWN(number, otherwise) (__builtin_constant_p(number) ? (number) : (otherwise))
+
+/* The type of an object, without its qualifiers and address space. */
+#define CLMV_IMPL_VALUE(object) __typeof__(((void)0, (object)))
+
+#define CLMV_IMPL_IN(pointer, space) (sizeof *clmv_impl_space_of(pointer) == CLMV_IMPL_##space)
+#define CLMV_IMPL_IS_FAR(pointer) (CLMV_IMPL_IN(pointer, GLOBAL) || CLMV_IMPL_IN(pointer, CONSTANT))
+
+#define CLMV_IMPL_CHECK_WRITABLE(dst)                                                              \
+  CLMV_IMPL_CHECK(!CLMV_IMPL_IN(dst, CONSTANT) &&                                                  \
+                      !__builtin_types_compatible_p(__typeof__(*(dst)) *,                          \
+                                                    const __typeof__(*(dst)) *),                   \
+                  "the destination, which comes first, is const")
+
+#define CLMV_IMPL_CHECK_SAME(a, b)                                                                 \
+  CLMV_IMPL_CHECK(__builtin_types_compatible_p(__typeof__(*(a)), __typeof__(*(b))),                \
+                  "the two sides have different element types")
+
+#define CLMV_IMPL_CHECK_MOVE(dst, src) (CLMV_IMPL_CHECK_WRITABLE(dst), CLMV_IMPL_CHECK_SAME(dst, src))
+
+#define CLMV_IMPL_CHECK_RECORD(record)                                                             \
+  CLMV_IMPL_CHECK(CLMV_IMPL_IN(record, PRIVATE), "the record must be in __private memory")
+
+#define CLMV_IMPL_CHECK_RULE(rule)                                                                 \
+  CLMV_IMPL_CHECK((uint)CLMV_IMPL_KNOWN(rule, 0) <= CLMV_RULE_WRAP, "that is not a CLMV_RULE_*")
+
+#define CLMV_IMPL_CHECK_SIDES(sides)                                                               \
+  CLMV_IMPL_CHECK((uint)CLMV_IMPL_KNOWN(sides, 1) - 1 < CLMV_ALL_SIDES,                            \
+                  "sides are CLMV_X_LOW and its kin, joined with |")
+
+#define CLMV_IMPL_ARE_PAIRS(sides)                                                                 \
+  ((((sides) ^ (sides) >> 1) & (CLMV_X_LOW | CLMV_Y_LOW | CLMV_Z_LOW)) == 0)
+
+/* ---- Words in any address space -------------------------------------------------------------- */
+
+enum { CLMV_IMPL_PRIVATE = 1, CLMV_IMPL_LOCAL, CLMV_IMPL_GLOBAL, CLMV_IMPL_CONSTANT };
+
+/* Steps of a plain uchar would become indices into a struct's first array, if that holds bytes,
+ * and Oclgrind would report them as out of bounds. */
+typedef struct clmv_impl_byte {
+  uchar bits;
+} clmv_impl_byte;
+
+/* OpenCL C 1.2 has no generic pointer. This one costs nothing, because `space` is a constant. */
+typedef struct clmv_impl_pointer {
+  int space;
+  __private clmv_impl_byte *in_private;
+  __local clmv_impl_byte *in_local;
+  __global clmv_impl_byte *in_global;
+  __constant clmv_impl_byte *in_constant;
+} clmv_impl_pointer;
+
+/* A word is 1, 2, 4, 8 or 16 bytes, and a uint4 carries it. Loose words may have any address. */
+#define CLMV_IMPL_WORD(type, bytes)                                                                \
+  typedef type __attribute__((__may_alias__)) clmv_impl_aligned##bytes;                            \
+  typedef type __attribute__((__may_alias__, __aligned__(1))) clmv_impl_loose##bytes;
+CLMV_IMPL_WORD(ushort, 2)
+CLMV_IMPL_WORD(uint, 4)
+CLMV_IMPL_WORD(uint2, 8)
+CLMV_IMPL_WORD(uint4, 16)
+
+#define CLMV_IMPL_READABLE(qualifier, name, member, kind)                                          \
+  CLMV_IMPL_OVERLOADED char (*clmv_impl_space_of(const qualifier void *))[CLMV_IMPL_##name];       \
+  CLMV_IMPL_INLINE CLMV_IMPL_OVERLOADED clmv_impl_pointer clmv_impl_point(                         \
+      const qualifier void *address) {                                                             \
+    return (clmv_impl_pointer){.space = CLMV_IMPL_##name, .member = (qualifier void *)address};   \
+  }                                                                                                \
+  CLMV_IMPL_INLINE uint4 clmv_impl_read_##member(const qualifier void *from, uint word) {         \
+    if (word == 16)                                                                                \
+      return *(const qualifier kind##16 *)from;                                                    \
+    if (word == 8)                                                                                 \
+      return (uint4)(*(const qualifier kind##8 *)from, 0, 0);                                      \
+    return word == 4   ? *(const qualifier kind##4 *)from                                          \
+           : word == 2 ? *(const qualifier kind##2 *)from                                          \
+                       : *(const qualifier uchar *)from;                                                                    \
+  }
+
+#define CLMV_IMPL_WRITABLE(qualifier, name, member, kind)                                          \
+  CLMV_IMPL_READABLE(qualifier, name, member, kind)                                                \
+  CLMV_IMPL_INLINE void clmv_impl_write_##member(qualifier void *to, uint word, uint4 bits) {     \
+    if (word == 16)                                                                                \
+      *(qualifier kind##16 *)to = bits;                                                            \
+    else if (word == 8)                                                                            \
+      *(qualifier kind##8 *)to = bits.xy;                                                          \
+    else if (word == 4)                                                                            \
+      *(qualifier kind##4 *)to = bits.x;                                                           \
+    else if (word == 2)                                                                            \
+      *(qualifier kind##2 *)to = (ushort)bits.x;                                                   \
+    else                                                                                           \
+      *(qualifier uchar *)to = (uchar)bits.x;                                                                         \
+  }
+
+/* A CPU does not mind alignment. Nor do registers, which have no address to look at. */
+CLMV_IMPL_WRITABLE(__private, PRIVATE, in_private, clmv_impl_loose)
+#if CLMV_CPU_SHAPE
+CLMV_IMPL_WRITABLE(__local, LOCAL, in_local, clmv_impl_loose)
+CLMV_IMPL_WRITABLE(__global, GLOBAL, in_global, clmv_impl_loose)
+CLMV_IMPL_READABLE(__constant, CONSTANT, in_constant, clmv_impl_loose)
+#else
+CLMV_IMPL_WRITABLE(__local, LOCAL, in_local, clmv_impl_aligned)
+CLMV_IMPL_WRITABLE(__global, GLOBAL, in_global, clmv_impl_aligned)
+CLMV_IMPL_READABLE(__constant, CONSTANT, in_constant, clmv_impl_aligned)
+#endif
+
+/* The low bits of the address, where they limit the word. */
+CLMV_IMPL_INLINE uint clmv_impl_address(clmv_impl_pointer base) {
+  return CLMV_CPU_SHAPE || base.space == CLMV_IMPL_PRIVATE ? 0
+         : base.space == CLMV_IMPL_LOCAL                   ? (uint)(size_t)base.in_local
+         : base.space == CLMV_IMPL_GLOBAL                  ? (uint)(size_t)base.in_global
+                                                           : (uint)(size_t)base.in_constant;
+}
+
+/* The widest word that divides every number that was joined with | into `joined`. */
+CLMV_IMPL_INLINE uint clmv_impl_widest(uint joined) {
+  return joined & 1 ? 1 : joined & 2 ? 2 : joined & 4 ? 4 : joined & 8 ? 8 : 16;
+}
+
+CLMV_IMPL_INLINE clmv_impl_pointer clmv_impl_add(clmv_impl_pointer base, long at) {
+  return base.space == CLMV_IMPL_PRIVATE  ? clmv_impl_point(base.in_private + at)
+         : base.space == CLMV_IMPL_LOCAL  ? clmv_impl_point(base.in_local + at)
+         : base.space == CLMV_IMPL_GLOBAL ? clmv_impl_point(base.in_global + at)
+                                          : clmv_impl_point(base.in_constant + at);
+}
+
+CLMV_IMPL_INLINE uint4 clmv_impl_read(clmv_impl_pointer base, long at, uint word) {
+  return base.space == CLMV_IMPL_PRIVATE  ? clmv_impl_read_in_private(base.in_private + at, word)
+         : base.space == CLMV_IMPL_LOCAL  ? clmv_impl_read_in_local(base.in_local + at, word)
+         : base.space == CLMV_IMPL_GLOBAL ? clmv_impl_read_in_global(base.in_global + at, word)
+                                          : clmv_impl_read_in_constant(base.in_constant + at, word);
+}
+
+CLMV_IMPL_INLINE void clmv_impl_write(clmv_impl_pointer base, long at, uint word, uint4 bits) {
+  if (base.space == CLMV_IMPL_PRIVATE)
+    clmv_impl_write_in_private(base.in_private + at, word, bits);
+  else if (base.space == CLMV_IMPL_LOCAL)
+    clmv_impl_write_in_local(base.in_local + at, word, bits);
+  else
+    clmv_impl_write_in_global(base.in_global + at, word, bits);
+}
+
+/* A chunk is a word that the other side takes as up to four smaller ones. */
+CLMV_IMPL_INLINE uint4 clmv_impl_read_chunk(clmv_impl_pointer base, long at, uint chunk,
+                                            uint word) {
+  const uint4 a = clmv_impl_read(base, at, word);
+  if (chunk == word)
+    return a;
+  const uint4 b = clmv_impl_read(base, at + word, word);
+  if (chunk == 2 * word)
+    return word == 8 ? (uint4)(a.xy, b.xy) : (uint4)(a.x, b.x, 0, 0);
+  const uint c = clmv_impl_read(base, at + 2 * word, word).x;
+  const uint d = clmv_impl_read(base, at + 3 * word, word).x;
+  return word == 4   ? (uint4)(a.x, b.x, c, d)
+         : word == 2 ? (uint4)(a.x | b.x << 16, c | d << 16, 0, 0)
+                     : (uint4)(a.x | b.x << 8 | c << 16 | d << 24);
+}
+
+CLMV_IMPL_INLINE void clmv_impl_write_chunk(clmv_impl_pointer base, long at, uint chunk, uint word,
+                                            uint4 bits) {
+  const uint4 pieces = word == 2   ? (uint4)(bits.x, bits.x >> 16, bits.y, bits.y >> 16)
+                       : word == 1 ? (uint4)(bits.x, bits.x >> 8, bits.x >> 16, bits.x >> 24)
+                                   : bits;
+  clmv_impl_write(base, at, word, bits);
+  if (chunk > word)
+    clmv_impl_write(base, at + word, word, word == 8 ? bits.zwzw : pieces.yyyy);
+  if (chunk > 2 * word) {
+    clmv_impl_write(base, at + 2 * word, word, pieces.zzzz);
+    clmv_impl_write(base, at + 3 * word, word, pieces.wwww);
+  }
+}
+
+/* Copies the whole words from `at` up to `end`, and returns where they end. */
+CLMV_IMPL_INLINE size_t clmv_impl_copy_words(clmv_impl_pointer dst, clmv_impl_pointer src,
+                                             size_t at, size_t end, uint word) {
+  const size_t words = (end - at) / word;
+  for (size_t i = 0; i < words; i++)
+    clmv_impl_write(dst, at + i * word, word, clmv_impl_read(src, at + i * word, word));
+  return at + words * word;
+}
+
+/* Each branch has its own copy of the offsets, so that a constant size keeps them constant. */
+CLMV_IMPL_INLINE void clmv_impl_memcpy(clmv_impl_pointer dst, clmv_impl_pointer src, size_t bytes) {
+  const uint word = clmv_impl_widest(clmv_impl_address(dst) | clmv_impl_address(src));
+  if (word < 4) {
+    clmv_impl_copy_words(dst, src, 0, bytes, 1);
+    return;
+  }
+  /* Wider words would keep a private struct out of registers. */
+  const bool wide = CLMV_CPU_SHAPE || (dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE);
+  const size_t done = wide && word == 16 ? clmv_impl_copy_words(dst, src, 0, bytes, 16) : 0;
+  clmv_impl_copy_words(dst, src, clmv_impl_copy_words(dst, src, done, bytes, 4), bytes, 1);
+}
+
+/* ---- The group ------------------------------------------------------------------------------- */
+
+CLMV_IMPL_INLINE uint clmv_impl_item(void) {
+  return ((uint)get_local_id(2) * (uint)get_local_size(1) + (uint)get_local_id(1)) *
+             (uint)get_local_size(0) +
+         (uint)get_local_id(0);
+}
+
+CLMV_IMPL_INLINE uint clmv_impl_items(void) {
+  return (uint)get_local_size(0) * (uint)get_local_size(1) * (uint)get_local_size(2);
+}
+
+CLMV_IMPL_INLINE size_t clmv_impl_items_before(uint axis) {
+  return get_global_id(axis) - get_local_id(axis) - get_global_offset(axis);
+}
+
+/* This also holds for the smaller last groups of OpenCL 2.0. */
+CLMV_IMPL_INLINE size_t clmv_impl_group_first(void) {
+  return get_global_offset(0) +
+         (clmv_impl_items_before(2) * get_global_size(1) +
+          clmv_impl_items_before(1) * get_local_size(2)) *
+             get_global_size(0) +
+         clmv_impl_items_before(0) * get_local_size(1) * get_local_size(2);
+}
+
+/* The work-items that share a job are numbered from 0. In the CPU shape there is only one. */
+CLMV_IMPL_INLINE uint clmv_impl_workers(void) { return CLMV_CPU_SHAPE ? 1 : clmv_impl_items(); }
+CLMV_IMPL_INLINE uint clmv_impl_worker(void) { return CLMV_CPU_SHAPE ? 0 : clmv_impl_item(); }
+CLMV_IMPL_INLINE bool clmv_impl_works(void) { return !CLMV_CPU_SHAPE || clmv_impl_item() == 0; }
+
+CLMV_IMPL_INLINE void clmv_impl_barrier(bool wanted) {
+  if (wanted)
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+/* ---- Boxes: what every copy between local memory and the far side comes down to -------------- */
+
+typedef struct clmv_impl_side {
+  clmv_impl_pointer base;
+  long row_pitch, slice_pitch;
+} clmv_impl_side;
+
+/* One side is in local memory, so 32 bits can count the bytes. */
+typedef struct clmv_impl_box {
+  clmv_impl_side dst, src;
+  uint bytes, rows, slices;
+} clmv_impl_box;
+
+CLMV_IMPL_INLINE clmv_impl_side clmv_impl_side_of(clmv_impl_pointer base, long row_pitch,
+                                                  long slice_pitch) {
+  return (clmv_impl_side){base, row_pitch, slice_pitch};
+}
+
+CLMV_IMPL_INLINE long clmv_impl_row_start(clmv_impl_side side, long row, long slice) {
+  return row * side.row_pitch + slice * side.slice_pitch;
+}
+
+CLMV_IMPL_INLINE uint clmv_impl_side_bits(clmv_impl_side side) {
+  return clmv_impl_address(side.base) | (uint)side.row_pitch | (uint)side.slice_pitch;
+}
+
+/* The body of a row is the chunks that are aligned on the far side, and its ends are the rest. */
+enum { CLMV_IMPL_WHOLE, CLMV_IMPL_BODY, CLMV_IMPL_ENDS };
+
+/* A pass over one part of each row, in `slots` steps of `step` bytes. */
+typedef struct clmv_impl_pass {
+  int part;
+  uint chunk, step, slots;
+} clmv_impl_pass;
+
+typedef struct clmv_impl_spot {
+  long dst, src;
+  bool exists;
+} clmv_impl_spot;
+
+CLMV_IMPL_INLINE clmv_impl_spot clmv_impl_locate(clmv_impl_box box, clmv_impl_pass pass, uint k) {
+  const uint line = box.rows == 1 && box.slices == 1 ? 0 : k / pass.slots;
+  const uint slice = box.slices == 1 ? 0 : line / box.rows;
+  const long dst = clmv_impl_row_start(box.dst, line - slice * box.rows, slice);
+  const long src = clmv_impl_row_start(box.src, line - slice * box.rows, slice);
+  const uint address = box.dst.base.space == CLMV_IMPL_LOCAL
+                           ? clmv_impl_address(box.src.base) + (uint)src
+                           : clmv_impl_address(box.dst.base) + (uint)dst;
+  const uint head = CLMV_IMPL_MIN(-address & (pass.chunk - 1), box.bytes);
+  const uint body = (box.bytes - head) & -pass.chunk;
+  const uint along = (k - line * pass.slots) * pass.step;
+  if (pass.part == CLMV_IMPL_WHOLE)
+    return (clmv_impl_spot){dst + along, src + along, true};
+  if (pass.part == CLMV_IMPL_BODY)
+    return (clmv_impl_spot){dst + head + along, src + head + along, along < body};
+  const uint at = along < head ? along : along + body;
+  return (clmv_impl_spot){dst + at, src + at, at < box.bytes};
+}
+
+/* Moves chunks, which local memory takes as words. */
+CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint chunk, uint word) {
+  const clmv_impl_pass pass = {part, chunk, chunk, box.bytes / chunk};
+  const uint total = pass.slots * box.rows * box.slices, items = clmv_impl_items();
+  if (box.dst.base.space != CLMV_IMPL_LOCAL) {
+    for (uint k = clmv_impl_item(); k < total; k += items) {
+      const clmv_impl_spot spot = clmv_impl_locate(box, pass, k);
+      if (spot.exists)
+        clmv_impl_write(box.dst.base, spot.dst, chunk,
+                        clmv_impl_read_chunk(box.src.base, spot.src, chunk, word));
+    }
+    return;
+  }
+  for (uint k = clmv_impl_item(); k < total; k += CLMV_IMPL_DEPTH * items) {
+    clmv_impl_spot spots[CLMV_IMPL_DEPTH];
+    uint4 loaded[CLMV_IMPL_DEPTH];
+    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_DEPTH; i++) {
+      spots[i] = clmv_impl_locate(box, pass, k + i * items);
+      spots[i].exists &= k + i * items < total;
+      if (spots[i].exists)
+        loaded[i] = clmv_impl_read(box.src.base, spots[i].src, chunk);
+    }
+    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_DEPTH; i++) {
+      if (spots[i].exists)
+        clmv_impl_write_chunk(box.dst.base, (int)spots[i].dst, chunk, word, loaded[i]);
+    }
+  }
+}
+
+CLMV_IMPL_INLINE void clmv_impl_move_ends(clmv_impl_box box, uint chunk, uint word) {
+  const clmv_impl_pass pass = {CLMV_IMPL_ENDS, chunk, word,
+                               CLMV_IMPL_MIN(2 * (chunk - word), box.bytes) / word};
+  for (uint k = clmv_impl_item(); k < pass.slots * box.rows * box.slices; k += clmv_impl_items()) {
+    const clmv_impl_spot spot = clmv_impl_locate(box, pass, k);
+    if (spot.exists)
+      clmv_impl_write(box.dst.base, spot.dst, word, clmv_impl_read(box.src.base, spot.src, word));
+  }
+}
+
+CLMV_IMPL_INLINE void clmv_impl_move_alone(clmv_impl_box box) {
+  if (clmv_impl_works())
+    for (uint slice = 0; slice < box.slices; slice++)
+      for (uint row = 0; row < box.rows; row++)
+        clmv_impl_memcpy(clmv_impl_add(box.dst.base, clmv_impl_row_start(box.dst, row, slice)),
+                         clmv_impl_add(box.src.base, clmv_impl_row_start(box.src, row, slice)),
+                         box.bytes);
+}
+
+/* `alignment` is known to divide every address, which spares the code for narrower words. */
+CLMV_IMPL_INLINE void clmv_impl_copy_box(clmv_impl_box box, uint alignment) {
+  if (CLMV_CPU_SHAPE) {
+    clmv_impl_move_alone(box);
+    return;
+  }
+  const uint narrowest = clmv_impl_widest(
+      (clmv_impl_side_bits(box.dst) | clmv_impl_side_bits(box.src) | box.bytes) & -alignment);
+  if (narrowest == 16) {
+    clmv_impl_move(box, CLMV_IMPL_WHOLE, 16, 16);
+    return;
+  }
+  const uint apart = (clmv_impl_address(box.dst.base) - clmv_impl_address(box.src.base)) |
+                     (uint)(box.dst.row_pitch - box.src.row_pitch) |
+                     (uint)(box.dst.slice_pitch - box.src.slice_pitch);
+  const uint word = clmv_impl_widest(apart & -alignment);
+  if (word == 16)
+    clmv_impl_move(box, CLMV_IMPL_BODY, 16, 16);
+  else if (word == 8)
+    clmv_impl_move(box, CLMV_IMPL_BODY, 16, 8);
+  else if (word == 4)
+    clmv_impl_move(box, CLMV_IMPL_BODY, 16, 4);
+  else if (word == 2)
+    clmv_impl_move(box, CLMV_IMPL_BODY, 8, 2);
+  else
+    clmv_impl_move(box, CLMV_IMPL_BODY, 4, 1);
+  clmv_impl_move_ends(box, CLMV_IMPL_MIN(4 * word, 16), narrowest);
+}
+
+/* For rows that are too short to have a body. */
+CLMV_IMPL_INLINE void clmv_impl_copy_short_rows(clmv_impl_box box) {
+  const uint word =
+      clmv_impl_widest(clmv_impl_side_bits(box.dst) | clmv_impl_side_bits(box.src) | box.bytes);
+  if (word == 16)
+    clmv_impl_move(box, CLMV_IMPL_WHOLE, 16, 16);
+  else if (word == 8)
+    clmv_impl_move(box, CLMV_IMPL_WHOLE, 8, 8);
+  else if (word == 4)
+    clmv_impl_move(box, CLMV_IMPL_WHOLE, 4, 4);
+  else if (word == 2)
+    clmv_impl_move(box, CLMV_IMPL_WHOLE, 2, 2);
+  else
+    clmv_impl_move(box, CLMV_IMPL_WHOLE, 1, 1);
+}
+
+CLMV_IMPL_INLINE uint clmv_impl_natural(long number) { return number < 0 ? 0 : (uint)number; }
+
+CLMV_IMPL_INLINE void clmv_impl_group_copy(clmv_impl_side dst, clmv_impl_side src, uint element,
+                                           long elements, long rows, long slices, bool barriers) {
+  const clmv_impl_box box = {dst, src, element * clmv_impl_natural(elements),
+                             clmv_impl_natural(rows), clmv_impl_natural(slices)};
+  clmv_impl_barrier(barriers);
+  if (!CLMV_CPU_SHAPE && box.bytes < 32 && (rows > 1 || slices > 1))
+    clmv_impl_copy_short_rows(box);
+  else
+    clmv_impl_copy_box(box, 1);
+  clmv_impl_barrier(barriers);
+}
+
+/* ---- Fills ----------------------------------------------------------------------------------- */
+
+/* 16 bytes of the endless repetition of an element, from its byte `at` on. */
+CLMV_IMPL_INLINE uint4 clmv_impl_pattern(clmv_impl_pointer item, uint element, uint at, uint word) {
+  uint lanes[4] = {0, 0, 0, 0};
+  CLMV_IMPL_UNROLL for (uint i = 0; i < 16; i++) {
+    if (i % word == 0) {
+      lanes[i / 4] |= clmv_impl_read(item, at, word).x << i % 4 * 8;
+      at = at + word < element ? at + word : 0;
+    }
+  }
+  return CLMV_IMPL_VECTOR(lanes[0], lanes[1], lanes[2], lanes[3]);
+}
+
+/* The pattern repeats every `period` vectors. A lane keeps to one of them, and so makes it once. */
+CLMV_IMPL_INLINE void clmv_impl_fill(clmv_impl_pointer dst, clmv_impl_pointer item, uint element,
+                                     size_t bytes) {
+  const uint head = CLMV_IMPL_MIN(-clmv_impl_address(dst) & 15, bytes);
+  const uint period = element / clmv_impl_widest(element), workers = clmv_impl_workers();
+  const uint lanes = workers < period ? period : workers / period * period;
+  const size_t vectors = (bytes - head) / 16;
+  for (uint lane = clmv_impl_worker(); lane < lanes && lane < vectors; lane += workers) {
+    /* The usual case has a call of its own, which folds to nothing. */
+    const uint at = (head + 16 * lane) % element;
+    const uint4 bits = at == 0 ? clmv_impl_pattern(item, element, 0, clmv_impl_widest(element | 4)) : clmv_impl_pattern(item, element, at, 1);
+    for (size_t k = lane; k < vectors; k += lanes)
+      clmv_impl_write(dst, head + 16 * k, 16, bits);
+  }
+  for (uint k = clmv_impl_worker(); k < bytes - 16 * vectors; k += workers) {
+    const size_t at = k < head ? k : k + 16 * vectors;
+    clmv_impl_write(dst, at, 1, clmv_impl_read(item, at % element, 1));
+  }
+}
+
+CLMV_IMPL_INLINE void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_pointer item,
+                                           uint element, long elements, bool barriers) {
+  clmv_impl_barrier(barriers);
+  if (clmv_impl_works() && elements > 0)
+    clmv_impl_fill(dst, item, element, elements * element);
+  clmv_impl_barrier(barriers);
+}
+
+/* ---- Records --------------------------------------------------------------------------------- */
+
+/* Smaller records are coalesced as they are, and larger ones fit neither registers nor scratch. */
+#ifndef CLMV_IMPL_SMALL_RECORD
+#define CLMV_IMPL_SMALL_RECORD 16
+#endif
+#define CLMV_IMPL_LARGE_RECORD 1024
+#define CLMV_IMPL_IS_STAGED(bytes)                                                                 \
+  (!CLMV_CPU_SHAPE && (bytes) > CLMV_IMPL_SMALL_RECORD && (bytes) <= CLMV_IMPL_LARGE_RECORD)
+
+/* A slot is an odd number of its widest words, so that neighbours use different banks. */
+#define CLMV_IMPL_SLOT_BYTES(bytes) ((bytes) % 32 == 0 ? (bytes) + 16 : (bytes))
+
+#define CLMV_IMPL_BEGIN_RECORDS(record, array, first, count, scratch)                              \
+  CLMV_IMPL_CHECK_RECORD(record);                                                                  \
+  CLMV_IMPL_CHECK(CLMV_IMPL_IN(scratch, LOCAL), "a scratch must be in __local memory");            \
+  __typeof__(&*(record)) clmv_impl_record = (record);                                              \
+  const long clmv_impl_first = (first), clmv_impl_left = (long)(count) - clmv_impl_first;          \
+  __typeof__(&*(array)) clmv_impl_array = (array) + clmv_impl_first;                               \
+  const bool clmv_impl_mine = clmv_impl_item() < clmv_impl_left;                                   \
+  const clmv_impl_records clmv_impl_batch = {(__local uchar *)(scratch)->clmv_impl_words,          \
+                                             sizeof *(scratch),                                    \
+                                             sizeof *(record),                                     \
+                                             __alignof__(*(record)),                               \
+                                             clmv_impl_left,                                       \
+                                             clmv_impl_barriers}
+
+typedef struct clmv_impl_records {
+  __local uchar *scratch; /* its last 16 bytes are spare */
+  uint scratch_bytes, element, alignment;
+  long left; /* records, from the group's first one */
+  bool barriers;
+} clmv_impl_records;
+
+/* The whole words of a record, which is read or written 4 bytes at a time to stay in registers. */
+CLMV_IMPL_INLINE void clmv_impl_get_record(__private uchar *record, clmv_impl_pointer src,
+                                           uint element) {
+  const uint word = clmv_impl_widest(element);
+  CLMV_IMPL_UNROLL for (uint at = 0; at < element; at += word) {
+    clmv_impl_write_chunk(clmv_impl_point(record), at, word, 4, clmv_impl_read(src, at, word));
+  }
+}
+
+CLMV_IMPL_INLINE void clmv_impl_put_record(clmv_impl_pointer dst, const __private uchar *record,
+                                           uint element) {
+  const uint word = clmv_impl_widest(element);
+  CLMV_IMPL_UNROLL for (uint at = 0; at < element; at += word) {
+    clmv_impl_write(dst, at, word, clmv_impl_read_chunk(clmv_impl_point(record), at, word, 4));
+  }
+}
+
+/* The four bytes that start `skip` bytes into a pair of words. */
+CLMV_IMPL_INLINE uint clmv_impl_funnel(uint low, uint high, uint skip) {
+  return (uint)(((ulong)high << 32 | low) >> 8 * skip);
+}
+
+/* For a size that is no multiple of 4: reads aligned words, up to 7 bytes past the record. */
+CLMV_IMPL_INLINE void clmv_impl_get_odd_record(__private uchar *record,
+                                               const __local uchar *scratch, uint slot,
+                                               uint element) {
+  const __local clmv_impl_aligned4 *words = (const __local clmv_impl_aligned4 *)scratch + slot / 4;
+  const uint whole = element / 4;
+  CLMV_IMPL_UNROLL for (uint i = 0; i < whole; i++) {
+    clmv_impl_write_in_private(record + 4 * i, 4, clmv_impl_funnel(words[i], words[i + 1], slot % 4));
+  }
+  const uint last = clmv_impl_funnel(words[whole], words[whole + 1], slot % 4);
+  CLMV_IMPL_UNROLL for (uint i = 0; i < element % 4; i++) {
+    record[4 * whole + i] = (uchar)(last >> 8 * i);
+  }
+}
+
+/* Neighbours share the words at the ends, so the first and last three bytes go singly. */
+CLMV_IMPL_INLINE void clmv_impl_put_odd_record(__local uchar *scratch, uint slot,
+                                               const __private uchar *record, uint element) {
+  const uint head = -slot % 4;
+  __local clmv_impl_aligned4 *words = (__local clmv_impl_aligned4 *)(scratch + slot + head);
+  const uint whole = element / 4;
+  uint tail = 0;
+  CLMV_IMPL_UNROLL for (uint i = 0; i < element % 4; i++) {
+    tail |= (uint)record[4 * whole + i] << 8 * i;
+  }
+  const uint first = clmv_impl_read_in_private(record, 4).x;
+  uint low = first;
+  CLMV_IMPL_UNROLL for (uint i = 1; i < whole; i++) {
+    const uint high = clmv_impl_read_in_private(record + 4 * i, 4).x;
+    words[i - 1] = clmv_impl_funnel(low, high, head);
+    low = high;
+  }
+  if (head <= element % 4)
+    words[whole - 1] = clmv_impl_funnel(low, tail, head);
+  const uint last = clmv_impl_funnel(low, tail, element % 4);
+  CLMV_IMPL_UNROLL for (uint i = 0; i < 3; i++) {
+    scratch[slot + i] = (uchar)(first >> 8 * i);
+    scratch[slot + element - 3 + i] = (uchar)(last >> 8 * (i + 1));
+  }
+}
+
+/* Whether words can beat an assignment, which knows only the alignment of the type. */
+CLMV_IMPL_INLINE bool clmv_impl_has_wide_words(clmv_impl_pointer array, uint element) {
+  return !CLMV_CPU_SHAPE && element % 4 == 0 && element <= CLMV_IMPL_LARGE_RECORD &&
+         clmv_impl_address(array) % clmv_impl_widest(element) == 0;
+}
+
+/* This and the next two functions return false if the work-item must assign its record. */
+CLMV_IMPL_INLINE bool clmv_impl_load_directly(__private uchar *record, clmv_impl_pointer array,
+                                              uint item, uint element) {
+  if (!clmv_impl_has_wide_words(array, element))
+    return false;
+  clmv_impl_get_record(record, clmv_impl_add(array, (long)item * element), element);
+  return true;
+}
+
+/* How many records go through the scratch. */
+CLMV_IMPL_INLINE uint clmv_impl_staged(clmv_impl_records batch) {
+  const uint slots = (batch.scratch_bytes - 16) / CLMV_IMPL_SLOT_BYTES(batch.element);
+  const uint most = CLMV_IMPL_MIN(slots, clmv_impl_items());
+  return (uint)CLMV_IMPL_CLAMP(batch.left, 0, most);
+}
+
+CLMV_IMPL_INLINE void clmv_impl_copy_records(clmv_impl_pointer array, clmv_impl_records batch,
+                                             bool loads) {
+  const uint slot = CLMV_IMPL_SLOT_BYTES(batch.element), staged = clmv_impl_staged(batch);
+  const bool padded = slot != batch.element;
+  const clmv_impl_side inner = {clmv_impl_point(batch.scratch), padded ? slot : 0, 0};
+  const clmv_impl_side outer = {array, padded ? batch.element : 0, 0};
+  clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
+                                     padded ? batch.element : staged * batch.element,
+                                     padded ? staged : 1, 1},
+                     batch.alignment);
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_load_record(__private uchar *record, clmv_impl_pointer array,
+                                            clmv_impl_records batch) {
+  const uint item = clmv_impl_item(), slot = item * CLMV_IMPL_SLOT_BYTES(batch.element);
+  if (!CLMV_IMPL_IS_STAGED(batch.element))
+    return item < batch.left && clmv_impl_load_directly(record, array, item, batch.element);
+  clmv_impl_barrier(batch.barriers);
+  clmv_impl_copy_records(array, batch, true);
+  clmv_impl_barrier(true);
+  const bool staged = item < clmv_impl_staged(batch);
+  if (staged && batch.element % 4 == 0)
+    clmv_impl_get_record(record, clmv_impl_point(batch.scratch + slot), batch.element);
+  else if (staged)
+    clmv_impl_get_odd_record(record, batch.scratch, slot, batch.element);
+  clmv_impl_barrier(batch.barriers);
+  return staged;
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, const __private uchar *record,
+                                             clmv_impl_records batch) {
+  const uint item = clmv_impl_item(), slot = item * CLMV_IMPL_SLOT_BYTES(batch.element);
+  if (!CLMV_IMPL_IS_STAGED(batch.element)) {
+    if (item >= batch.left || !clmv_impl_has_wide_words(array, batch.element))
+      return false;
+    clmv_impl_put_record(clmv_impl_add(array, (long)item * batch.element), record, batch.element);
+    return true;
+  }
+  clmv_impl_barrier(batch.barriers);
+  const bool staged = item < clmv_impl_staged(batch);
+  if (staged && batch.element % 4 == 0)
+    clmv_impl_put_record(clmv_impl_point(batch.scratch + slot), record, batch.element);
+  else if (staged)
+    clmv_impl_put_odd_record(batch.scratch, slot, record, batch.element);
+  clmv_impl_barrier(true);
+  clmv_impl_copy_records(array, batch, false);
+  clmv_impl_barrier(batch.barriers);
+  return staged;
+}
+
+/* ---- Tiles: their layout --------------------------------------------------------------------- */
+
+/* Rounds a number of cells up to whole vectors, so that the interior's rows are aligned. */
+#define CLMV_IMPL_PAD(element, cells)                                                              \
+  (16 % (element) == 0 ? ((cells) * (element) + 15) / 16 * 16 / (element) : (cells))
+#define CLMV_IMPL_ROW(element, size_x, radius_x)                                                   \
+  (CLMV_IMPL_PAD(element, radius_x) + CLMV_IMPL_PAD(element, (size_x) + (radius_x)))
+
+/* The sizes of the other members carry the geometry in the type. */
+#define CLMV_IMPL_TILE(type, rank, size_x, size_y, size_z, radius_x, radius_y, radius_z)           \
+  union {                                                                                          \
+    _Static_assert((size_x) > 0 && (size_y) > 0 && (size_z) > 0,                                   \
+                   "clmove: a tile has at least one cell along each axis");                        \
+    _Static_assert((radius_x) >= 0 && (radius_y) >= 0 && (radius_z) >= 0,                          \
+                   "clmove: a radius cannot be negative");                                         \
+    type clmv_impl_cells[CLMV_IMPL_ROW(sizeof(type), size_x, radius_x) *                           \
+                         ((size_y) + 2 * (radius_y)) * ((size_z) + 2 * (radius_z))];               \
+    uint4 clmv_impl_alignment;                                                                     \
+    char clmv_impl_rank[rank], clmv_impl_x[size_x], clmv_impl_y[size_y], clmv_impl_z[size_z];      \
+    char clmv_impl_rx[(radius_x) + 1], clmv_impl_ry[(radius_y) + 1], clmv_impl_rz[(radius_z) + 1]; \
+  }
+
+#define CLMV_IMPL_RADIUS(tile, axis) ((int)sizeof(tile)->clmv_impl_r##axis - 1)
+
+#define CLMV_IMPL_GEOMETRY(tile)                                                                   \
+  (CLMV_IMPL_CHECK(CLMV_IMPL_IN(tile, LOCAL), "a tile must be in __local memory"),                 \
+   clmv_impl_geometry_of(sizeof *(tile)->clmv_impl_cells, __alignof__(*(tile)->clmv_impl_cells),   \
+                         sizeof(tile)->clmv_impl_x, sizeof(tile)->clmv_impl_y,                     \
+                         sizeof(tile)->clmv_impl_z, CLMV_IMPL_RADIUS(tile, x),                     \
+                         CLMV_IMPL_RADIUS(tile, y), CLMV_IMPL_RADIUS(tile, z)))
+
+#define CLMV_IMPL_WINDOW(tile, rank, width, height, depth)                                         \
+  (CLMV_IMPL_CHECK(sizeof(tile)->clmv_impl_rank <= rank, "the tile has more axes than the window"), \
+   clmv_impl_window(CLMV_IMPL_GEOMETRY(tile), rank, width, height, depth))
+
+#define CLMV_IMPL_REACHES(tile, axis, offset)                                                      \
+  ((long)CLMV_IMPL_KNOWN(offset, 0) >= -CLMV_IMPL_RADIUS(tile, axis) &&                            \
+   (long)CLMV_IMPL_KNOWN(offset, 0) <= CLMV_IMPL_RADIUS(tile, axis))
+
+#define CLMV_IMPL_AT(tile, rank, cell, dx, dy, dz)                                                 \
+  ((tile)->clmv_impl_cells[(                                                                       \
+      CLMV_IMPL_CHECK(sizeof(tile)->clmv_impl_rank == rank, "give one offset for each axis"),      \
+      CLMV_IMPL_CHECK(CLMV_IMPL_REACHES(tile, x, dx) && CLMV_IMPL_REACHES(tile, y, dy) &&          \
+                          CLMV_IMPL_REACHES(tile, z, dz),                                          \
+                      "the offset is beyond the radius of the tile"),                              \
+      clmv_impl_index(CLMV_IMPL_GEOMETRY(tile), cell, dx, dy, dz))])
+
+/* Cells `start` to `start + length` along one axis, counted from the interior's first. */
+typedef struct clmv_impl_range {
+  int start, length;
+} clmv_impl_range;
+
+typedef struct clmv_impl_block {
+  clmv_impl_range x, y, z;
+} clmv_impl_block;
+
+typedef struct clmv_impl_geometry {
+  uint element, alignment;
+  clmv_impl_block interior, whole;
+} clmv_impl_geometry;
+
+CLMV_IMPL_INLINE clmv_impl_geometry clmv_impl_geometry_of(int element, uint alignment, int x, int y,
+                                                          int z, int border_x, int border_y,
+                                                          int border_z) {
+  return (clmv_impl_geometry){
+      element,
+      alignment,
+      {{0, x}, {0, y}, {0, z}},
+      {{-CLMV_IMPL_PAD(element, border_x), CLMV_IMPL_ROW(element, x, border_x)},
+       {-border_y, y + 2 * border_y},
+       {-border_z, z + 2 * border_z}}};
+}
+
+CLMV_IMPL_INLINE int clmv_impl_slot(clmv_impl_block whole, int x, int y, int z) {
+  return ((z - whole.z.start) * whole.y.length + y - whole.y.start) * whole.x.length + x -
+         whole.x.start;
+}
+
+/* The offset is added last, so that a constant one becomes part of the instruction. */
+CLMV_IMPL_INLINE long clmv_impl_index(clmv_impl_geometry geometry, clmv_cell cell, int x, int y,
+                                      int z) {
+  return (long)clmv_impl_slot(geometry.whole, cell.tile_x, cell.tile_y, cell.tile_z) +
+         ((z * geometry.whole.y.length + y) * geometry.whole.x.length + x);
+}
+
+CLMV_IMPL_INLINE clmv_window clmv_impl_window(clmv_impl_geometry geometry, int axes, long x, long y,
+                                              long z) {
+  return (clmv_window){{x, y, z},
+                       {(long)get_group_id(0) * geometry.interior.x.length,
+                        axes > 1 ? (long)get_group_id(1) * geometry.interior.y.length : 0,
+                        axes > 2 ? (long)get_group_id(2) * geometry.interior.z.length : 0},
+                       0,
+                       0};
+}
+
+CLMV_IMPL_INLINE clmv_cell clmv_impl_cell(clmv_window window, int x, int y, int z) {
+  const clmv_xyz at = {window.origin.x + x, window.origin.y + y, window.origin.z + z};
+  const bool in_grid = at.x >= 0 && at.x < window.shape.x && at.y >= 0 && at.y < window.shape.y &&
+                       at.z >= 0 && at.z < window.shape.z;
+  return (clmv_cell){at.x, at.y, at.z, x, y, z, in_grid};
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_range_fits(clmv_impl_range range, long origin, long length) {
+  return origin + range.start >= 0 && origin + range.start + range.length <= length;
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_fits(clmv_impl_block block, clmv_window window) {
+  return clmv_impl_range_fits(block.x, window.origin.x, window.shape.x) &&
+         clmv_impl_range_fits(block.y, window.origin.y, window.shape.y) &&
+         clmv_impl_range_fits(block.z, window.origin.z, window.shape.z);
+}
+
+CLMV_IMPL_INLINE clmv_impl_range clmv_impl_clip_range(clmv_impl_range range, long origin,
+                                                      long length) {
+  const int end = range.start + range.length;
+  const int start = (int)CLMV_IMPL_CLAMP(-origin, range.start, end);
+  return (clmv_impl_range){start, (int)CLMV_IMPL_CLAMP(length - origin, start, end) - start};
+}
+
+/* The part of a block that is in the grid. */
+CLMV_IMPL_INLINE clmv_impl_block clmv_impl_clip(clmv_impl_block block, clmv_window window) {
+  return (clmv_impl_block){clmv_impl_clip_range(block.x, window.origin.x, window.shape.x),
+                           clmv_impl_clip_range(block.y, window.origin.y, window.shape.y),
+                           clmv_impl_clip_range(block.z, window.origin.z, window.shape.z)};
+}
+
+/* ---- Tiles: the walk over their cells -------------------------------------------------------- */
+
+/* On a GPU a strip is up to this many cells of a column. Unrolled, they share their loads from
+ * local memory, at the price of registers and code. On a CPU it is a row, to be vectorised. */
+#ifndef CLMV_IMPL_STRIP_LOG2
+#define CLMV_IMPL_STRIP_LOG2 3
+#endif
+/* Other compilers warn if they cannot follow the hint, so they decide for themselves. */
+#if defined(__NV_CL_C_VERSION) && !CLMV_CPU_SHAPE
+#ifndef CLMV_IMPL_UNROLL_STRIP
+#define CLMV_IMPL_UNROLL_STRIP _Pragma("unroll 8")
+#endif
+#else
+#define CLMV_IMPL_UNROLL_STRIP
+#endif
+
+typedef struct clmv_impl_walk {
+  clmv_window window;
+  clmv_impl_block interior, in_grid;
+  uint next, strips, shift; /* a full strip has 1 << shift cells */
+  int x, y, z, length;      /* of the present strip */
+  bool clmv_impl_entered;   /* stays set after a `break` */
+} clmv_impl_walk;
+
+CLMV_IMPL_INLINE clmv_impl_walk clmv_impl_begin_walk(clmv_impl_geometry geometry,
+                                                     clmv_window window) {
+  const clmv_impl_block all = geometry.interior, in_grid = clmv_impl_clip(all, window);
+  clmv_impl_walk walk = {.window = window, .interior = all, .in_grid = in_grid};
+  if (CLMV_CPU_SHAPE) {
+    walk.strips = clmv_impl_works() ? in_grid.y.length * in_grid.z.length : 0;
+    return walk;
+  }
+  /* The longest strips that still give every work-item one. */
+  const uint columns = all.x.length * all.z.length;
+  CLMV_IMPL_UNROLL for (int shift = 1; shift <= CLMV_IMPL_STRIP_LOG2; shift++) {
+    walk.shift += columns * (all.y.length >> shift) >= clmv_impl_items();
+  }
+  walk.next = clmv_impl_item();
+  walk.strips = columns * ((in_grid.y.length + (1 << walk.shift) - 1) >> walk.shift);
+  return walk;
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_next_strip(__private clmv_impl_walk *walk) {
+  const clmv_impl_block all = walk->interior, in_grid = walk->in_grid;
+  const uint k = walk->next;
+  if (walk->clmv_impl_entered || k >= walk->strips)
+    return false;
+  walk->next += clmv_impl_workers();
+  if (CLMV_CPU_SHAPE) {
+    walk->x = in_grid.x.start;
+    walk->y = in_grid.y.start + (all.z.length == 1 ? k : k % in_grid.y.length);
+    walk->z = all.z.length == 1 ? 0 : in_grid.z.start + k / in_grid.y.length;
+    walk->length = in_grid.x.length;
+    return true;
+  }
+  const int above = k / all.x.length / all.z.length << walk->shift;
+  walk->x = k % all.x.length;
+  walk->y = in_grid.y.start + above;
+  walk->z = k / all.x.length % all.z.length;
+  const bool exists = (uint)(walk->x - in_grid.x.start) < (uint)in_grid.x.length &&
+                      (uint)(walk->z - in_grid.z.start) < (uint)in_grid.z.length;
+  walk->length = exists ? CLMV_IMPL_MIN(in_grid.y.length - above, 1 << walk->shift) : 0;
+  return true;
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_in_strip(const __private clmv_impl_walk *walk, int i) {
+  return (CLMV_CPU_SHAPE || i < CLMV_IMPL_MIN(walk->interior.y.length, 1 << CLMV_IMPL_STRIP_LOG2)) &&
+         i < walk->length && !walk->clmv_impl_entered;
+}
+
+CLMV_IMPL_INLINE clmv_cell clmv_impl_enter(__private clmv_impl_walk *walk, int i) {
+  walk->clmv_impl_entered = true;
+  return clmv_impl_cell(walk->window, walk->x + (CLMV_CPU_SHAPE ? i : 0),
+                        walk->y + (CLMV_CPU_SHAPE ? 0 : i), walk->z);
+}
+
+/* ---- Tiles: the boundary --------------------------------------------------------------------- */
+
+/* Side 2 * axis is the low one of an axis, and the next one the high one. */
+enum { CLMV_IMPL_SIDES = 6 };
+
+typedef struct clmv_impl_rules {
+  uint by_side; /* 4 bits each */
+  uint negated; /* a set of sides */
+  uint lane;    /* the bytes of one number in an element */
+  bool floating;
+} clmv_impl_rules;
+
+CLMV_IMPL_INLINE void clmv_impl_set_rule(__private clmv_impl_rules *rules, uint sides, uint rule) {
+  const uint known = rule <= CLMV_RULE_WRAP ? rule : CLMV_RULE_CONSTANT;
+  CLMV_IMPL_UNROLL for (uint side = 0; side < CLMV_IMPL_SIDES; side++) {
+    if (sides >> side & 1)
+      rules->by_side = (rules->by_side & ~(15u << 4 * side)) | known << 4 * side;
+  }
+}
+
+CLMV_IMPL_INLINE clmv_impl_rules clmv_impl_one_rule(uint rule) {
+  clmv_impl_rules rules = {0, 0, 0, false};
+  clmv_impl_set_rule(&rules, CLMV_ALL_SIDES, rule);
+  return rules;
+}
+
+/* `one_half` is 0.5 in the element's type, and so zero for integers. */
+CLMV_IMPL_INLINE void clmv_impl_set_sign(__private clmv_impl_rules *rules, uint sides, bool negates,
+                                         uint lane, const __private uchar *one_half) {
+  rules->negated = negates ? rules->negated | sides : rules->negated & ~sides;
+  rules->lane = lane;
+  rules->floating = one_half[lane - 1] != 0;
+}
+
+/* What folding has found out about a cell. */
+typedef struct clmv_impl_folds {
+  uint constant_side; /* CLMV_IMPL_SIDES until it meets a constant */
+  bool negated;
+} clmv_impl_folds;
+
+CLMV_IMPL_INLINE long clmv_impl_fold(long at, long length, uint axis, clmv_impl_rules rules,
+                                     __private clmv_impl_folds *folds) {
+  while (folds->constant_side == CLMV_IMPL_SIDES && (at < 0 || at >= length)) {
+    const bool high = at >= 0;
+    const uint side = 2 * axis + high, rule = rules.by_side >> 4 * side & 15;
+    if (rule == CLMV_RULE_CONSTANT || length <= 0) {
+      folds->constant_side = side;
+    } else if (rule == CLMV_RULE_EDGE || (rule == CLMV_RULE_REFLECT && length == 1)) {
+      at = high ? length - 1 : 0;
+    } else if (rule == CLMV_RULE_WRAP) {
+      at += high ? -length : length;
+    } else {
+      const int repeats_edge = rule == CLMV_RULE_SYMMETRIC;
+      at = high ? 2 * (length - 1) + repeats_edge - at : -repeats_edge - at;
+      folds->negated ^= rules.negated >> side & 1;
+    }
+  }
+  return at;
+}
+
+/* Selects among loaded values, since an index would take the constants out of registers. */
+CLMV_IMPL_INLINE void clmv_impl_put_constant(__local uchar *cell, const __private uchar *constants,
+                                             uint side, uint element) {
+  const uint word = clmv_impl_widest(element | 4);
+  for (uint at = 0; at < element; at += word) {
+    uint bits = 0;
+    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_SIDES; i++) {
+      if (constants)
+        bits |= clmv_impl_read_in_private(constants + i * element + at, word).x & -(i == side);
+    }
+    clmv_impl_write_in_local(cell + at, word, bits);
+  }
+}
+
+CLMV_IMPL_INLINE void clmv_impl_negate(__local uchar *cell, uint element, clmv_impl_rules rules) {
+  for (uint at = 0; at < element; at += rules.lane) {
+    const uint4 bits = clmv_impl_read_in_local(cell + at, rules.lane);
+    const ulong number = (ulong)bits.y << 32 | bits.x;
+    const ulong negated = rules.floating ? number ^ 1ul << (8 * rules.lane - 1) : -number;
+    clmv_impl_write_in_local(cell + at, rules.lane, (uint4)((uint)negated, negated >> 32, 0, 0));
+  }
+}
+
+/* ---- Tiles: loads and stores ----------------------------------------------------------------- */
+
+#define CLMV_IMPL_TILE_LOAD(tile, src, window, rules, constants)                                   \
+  (CLMV_IMPL_CHECK_MOVE((tile)->clmv_impl_cells, src),                                             \
+   CLMV_IMPL_CHECK(CLMV_IMPL_IS_FAR(src), "a tile is loaded from __global or __constant memory"),  \
+   clmv_impl_tile_load((__local uchar *)(tile), clmv_impl_point(src), CLMV_IMPL_GEOMETRY(tile),    \
+                       window, rules, constants, clmv_impl_barriers))
+
+/* A tile in its grid. */
+typedef struct clmv_impl_placed {
+  __local uchar *cells;
+  clmv_impl_geometry geometry;
+  clmv_impl_side grid;
+  clmv_window window;
+} clmv_impl_placed;
+
+CLMV_IMPL_INLINE clmv_impl_placed clmv_impl_place(__local uchar *cells, clmv_impl_pointer grid,
+                                                  clmv_impl_geometry geometry, clmv_window window) {
+  const long row_pitch = window.row_pitch ? window.row_pitch : window.shape.x * geometry.element;
+  const long slice_pitch = window.slice_pitch ? window.slice_pitch : window.shape.y * row_pitch;
+  return (clmv_impl_placed){cells, geometry, {grid, row_pitch, slice_pitch}, window};
+}
+
+CLMV_IMPL_INLINE __local uchar *clmv_impl_in_tile(clmv_impl_placed placed, int x, int y, int z) {
+  return placed.cells + clmv_impl_slot(placed.geometry.whole, x, y, z) * placed.geometry.element;
+}
+
+CLMV_IMPL_INLINE clmv_impl_pointer clmv_impl_in_grid(clmv_impl_placed placed, long x, long y,
+                                                     long z) {
+  return clmv_impl_add(placed.grid.base,
+                       x * placed.geometry.element + clmv_impl_row_start(placed.grid, y, z));
+}
+
+/* The block is all in the grid. A pitch that the tile never steps by must not narrow the words. */
+CLMV_IMPL_INLINE void clmv_impl_copy_block(clmv_impl_placed placed, clmv_impl_block block,
+                                           bool loads) {
+  const clmv_impl_block whole = placed.geometry.whole;
+  const clmv_xyz origin = placed.window.origin;
+  const uint element = placed.geometry.element, row_bytes = whole.x.length * element;
+  const bool has_rows = whole.y.length > 1, has_slices = whole.z.length > 1;
+  const clmv_impl_side inner = {
+      clmv_impl_point(clmv_impl_in_tile(placed, block.x.start, block.y.start, block.z.start)),
+      has_rows ? row_bytes : 0, has_slices ? row_bytes * whole.y.length : 0};
+  const clmv_impl_side outer = {clmv_impl_in_grid(placed, origin.x + block.x.start,
+                                                  origin.y + block.y.start,
+                                                  origin.z + block.z.start),
+                                has_rows ? placed.grid.row_pitch : 0,
+                                has_slices ? placed.grid.slice_pitch : 0};
+  if (block.y.length > 0 && block.z.length > 0)
+    clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
+                                       block.x.length * element, has_rows ? block.y.length : 1,
+                                       has_slices ? block.z.length : 1},
+                       placed.geometry.alignment);
+}
+
+CLMV_IMPL_INLINE void clmv_impl_load_outside_cell(clmv_impl_placed placed, int x, int y, int z,
+                                                  clmv_impl_rules rules,
+                                                  const __private uchar *constants) {
+  const clmv_xyz origin = placed.window.origin, shape = placed.window.shape;
+  const uint element = placed.geometry.element;
+  clmv_impl_folds folds = {CLMV_IMPL_SIDES, false};
+  const long from_x = clmv_impl_fold(origin.x + x, shape.x, 0, rules, &folds);
+  const long from_y = clmv_impl_fold(origin.y + y, shape.y, 1, rules, &folds);
+  const long from_z = clmv_impl_fold(origin.z + z, shape.z, 2, rules, &folds);
+  __local uchar *cell = clmv_impl_in_tile(placed, x, y, z);
+  if (folds.constant_side < CLMV_IMPL_SIDES)
+    clmv_impl_put_constant(cell, constants, folds.constant_side, element);
+  else
+    clmv_impl_copy_words(clmv_impl_point(cell), clmv_impl_in_grid(placed, from_x, from_y, from_z),
+                         0, element, clmv_impl_widest(placed.geometry.alignment));
+  if (rules.negated && folds.negated)
+    clmv_impl_negate(cell, element, rules);
+}
+
+/* The i-th cell of a range that is not in `hole`. */
+CLMV_IMPL_INLINE int clmv_impl_around(clmv_impl_range range, clmv_impl_range hole, int i) {
+  return range.start + i + (range.start + i < hole.start ? 0 : hole.length);
+}
+
+/* Numbers the cells around a block: those beside it, the rows above and below, the other slices. */
+CLMV_IMPL_INLINE void clmv_impl_load_outside(clmv_impl_placed placed, clmv_impl_block hole,
+                                             clmv_impl_rules rules,
+                                             const __private uchar *constants) {
+  const clmv_impl_block whole = placed.geometry.whole;
+  const uint columns = whole.x.length - hole.x.length, rows = whole.y.length - hole.y.length;
+  const uint beside = columns * hole.y.length * hole.z.length, lines = rows * hole.z.length;
+  const uint total = whole.x.length * whole.y.length * whole.z.length -
+                     hole.x.length * hole.y.length * hole.z.length;
+  for (uint k = clmv_impl_worker(); k < total; k += clmv_impl_workers()) {
+    const uint line = k < beside ? k / columns : (k - beside) / whole.x.length;
+    int x = whole.x.start + (k - beside) % whole.x.length, y, z;
+    if (k < beside) {
+      x = clmv_impl_around(whole.x, hole.x, k % columns);
+      y = hole.y.start + line % hole.y.length;
+      z = hole.z.start + line / hole.y.length;
+    } else if (line < lines) {
+      y = clmv_impl_around(whole.y, hole.y, line % rows);
+      z = hole.z.start + line / rows;
+    } else {
+      y = whole.y.start + (line - lines) % whole.y.length;
+      z = clmv_impl_around(whole.z, hole.z, (line - lines) / whole.y.length);
+    }
+    clmv_impl_load_outside_cell(placed, x, y, whole.z.length > 1 ? z : 0, rules, constants);
+  }
+}
+
+/* A tile that is all in the grid has a branch of its own, where every size is a constant. */
+CLMV_IMPL_INLINE void clmv_impl_tile_load(__local uchar *cells, clmv_impl_pointer grid,
+                                          clmv_impl_geometry geometry, clmv_window window,
+                                          clmv_impl_rules rules, const __private uchar *constants,
+                                          bool barriers) {
+  const clmv_impl_placed placed = clmv_impl_place(cells, grid, geometry, window);
+  clmv_impl_barrier(barriers);
+  if (clmv_impl_fits(geometry.whole, window)) {
+    clmv_impl_copy_block(placed, geometry.whole, true);
+  } else if (clmv_impl_works()) {
+    const clmv_impl_block in_grid = clmv_impl_clip(geometry.whole, window);
+    clmv_impl_copy_block(placed, in_grid, true);
+    clmv_impl_load_outside(placed, in_grid, rules, constants);
+  }
+  clmv_impl_barrier(barriers);
+}
+
+CLMV_IMPL_INLINE void clmv_impl_tile_store(clmv_impl_pointer grid, __local uchar *cells,
+                                           clmv_impl_geometry geometry, clmv_window window,
+                                           bool barriers) {
+  const clmv_impl_placed placed = clmv_impl_place(cells, grid, geometry, window);
+  clmv_impl_barrier(barriers);
+  if (clmv_impl_fits(geometry.interior, window))
+    clmv_impl_copy_block(placed, geometry.interior, false);
+  else
+    clmv_impl_copy_block(placed, clmv_impl_clip(geometry.interior, window), false);
+  clmv_impl_barrier(barriers);
+}
+
+#endif
+
+/* A source that follows this text keeps its own line numbers. */
+#line 1

@@ -1,0 +1,5 @@
+#include "kernels.h"
+
+#include <clmove/clmove.h>
+
+const char *clmv_kernel_header(void) { return clmvi_kernel_h; }
