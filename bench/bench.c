@@ -10,8 +10,8 @@ static const struct {
   const char *name;
   void (*run)(rig *);
 } SUITES[] = {{"transpose", suite_transpose}, {"layout", suite_layout},   {"rows", suite_rows},
-              {"host", suite_host},           {"staging", suite_staging}, {"header", suite_header}, {"halo", suite_halo},
-              {"calls", suite_calls}};
+              {"host", suite_host},           {"staging", suite_staging}, {"header", suite_header},
+              {"halo", suite_halo},           {"calls", suite_calls}};
 enum { SUITE_COUNT = sizeof SUITES / sizeof *SUITES };
 
 static bool is_selected(const options *given, int suite) {

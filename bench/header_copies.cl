@@ -27,7 +27,7 @@ __kernel void one_item(__global TYPE *dst, __global const TYPE *src) {
 #define DEFINE_ASYNC(name, unit)                                                                   \
   __kernel void name(__global TYPE *dst, __global const TYPE *src) {                               \
     BEGIN;                                                                                         \
-    const size_t count = COUNT * sizeof(TYPE) / sizeof(unit);                                             \
+    const size_t count = COUNT * sizeof(TYPE) / sizeof(unit);                                      \
     event_t done =                                                                                 \
         async_work_group_copy((__local unit *)block, (__global const unit *)src, count, 0);        \
     wait_group_events(1, &done);                                                                   \

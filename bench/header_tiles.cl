@@ -2,7 +2,8 @@
  * kernel adds the same terms in the same order, and so gives the same bits. */
 
 #define RADIUS_Z (RANK == 3 ? RADIUS : 0)
-#define ARGUMENTS __global float *restrict dst, __global const float *restrict src, int nx, int ny, int nz
+#define ARGUMENTS                                                                                  \
+  __global float *restrict dst, __global const float *restrict src, int nx, int ny, int nz
 #define INDEX(x, y, z) (((long)(RANK == 3 ? (z) : 0) * ny + (y)) * nx + (x))
 #define CLAMPED(x, y, z) src[INDEX(clamp(x, 0, nx - 1), clamp(y, 0, ny - 1), clamp(z, 0, nz - 1))]
 
@@ -30,7 +31,7 @@ __kernel void with_header(ARGUMENTS) {
 #define TERM clmv_tile_at_3d(&tile, cell, dx, dy, dz)
 #endif
   clmv_tile_load(&tile, src, window, CLMV_RULE_EDGE);
-  CLMV_FOR_EACH_CELL(cell, &tile, window)
+  CLMV_FOR_EACH_CELL (cell, &tile, window)
     dst[INDEX(cell.x, cell.y, cell.z)] = FILTER(TERM);
 }
 
@@ -44,15 +45,17 @@ __kernel void textbook(ARGUMENTS) {
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
   const int i = get_local_id(0), j = get_local_id(1), k = RANK == 3 ? get_local_id(2) : 0;
 #define LOAD(dx, dy, dz)                                                                           \
-  tile[k + RADIUS_Z + (dz)][j + RADIUS + (dy)][i + RADIUS + (dx)] = CLAMPED(x + (dx), y + (dy), z + (dz))
+  tile[k + RADIUS_Z + (dz)][j + RADIUS + (dy)][i + RADIUS + (dx)] =                                \
+      CLAMPED(x + (dx), y + (dy), z + (dz))
 #define OUTWARDS(at, side) ((at) < RADIUS ? -RADIUS : (at) >= (side) - RADIUS ? RADIUS : 0)
-  const int out_x = OUTWARDS(i, SIDE_X), out_y = OUTWARDS(j, SIDE_Y), out_z = OUTWARDS(k, SIDE_Z);
+  const int out_x = OUTWARDS(i, SIDE_X), out_y = OUTWARDS(j, SIDE_Y),
+            out_z = RANK == 3 ? OUTWARDS(k, SIDE_Z) : 0;
   LOAD(0, 0, 0);
   if (out_x)
     LOAD(out_x, 0, 0);
   if (out_y)
     LOAD(0, out_y, 0);
-  if (RANK == 3 && out_z)
+  if (out_z)
     LOAD(0, 0, out_z);
   if (!STAR && out_x && out_y)
     LOAD(out_x, out_y, 0);

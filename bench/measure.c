@@ -33,7 +33,8 @@ void measure(rig *on, bench_case *what) {
       {!what->launch_bound, LIMIT, "", .run = run_copy_kernel},
       {!what->launch_bound && on->on.is_cpu, LIMIT, "", .run = run_memcpy},
       {baselines & BASELINE_PLAIN, BASELINE, "plain kernel", .run = run_plain},
-      {baselines & BASELINE_RECT && rect_is_legal(what), BASELINE, "CopyBufferRect", .run = run_rect},
+      {baselines & BASELINE_RECT && rect_is_legal(what), BASELINE, "CopyBufferRect",
+       .run = run_rect},
       {baselines & BASELINE_HOST_LOOP && on->on.is_cpu, BASELINE, "C loop and a launch",
        .run = run_host_loop},
   };

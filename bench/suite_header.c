@@ -6,14 +6,15 @@
 
 enum { MAX_ENTRANTS = 16, MAX_FLAGS = 160, MAX_ARGUMENTS = 5 };
 
-/* A case: its program has the kernels `with_header` and `reference`, and takes dst and src first. */
+/* A case: its program has the kernels `with_header` and `reference`, and takes dst and src first.
+ */
 typedef struct header_case {
   char name[MAX_CASE_NAME], flags[MAX_FLAGS];
   const char *source;
   size_t bytes;
-  cl_mem src;                            /* if not the rig's */
-  kernel_argument more[MAX_ARGUMENTS - 2];      /* after dst and src */
-  launch_shape shape, reference_shape;   /* of those two kernels */
+  cl_mem src;                              /* if not the rig's */
+  kernel_argument more[MAX_ARGUMENTS - 2]; /* after dst and src */
+  launch_shape shape, reference_shape;     /* of those two kernels */
   struct rival {
     const char *name, *kernel;
     launch_shape shape;
@@ -51,7 +52,8 @@ static void measure_kernels(rig *on, const header_case *what) {
   size_t count = 4;
   for (const struct rival *next = what->rivals; next->name && !on->given->no_baselines; next++)
     entrants[count++] = (entrant){
-        true, BASELINE, next->name, NULL, kernel_of(on, what, program, next->kernel, on->dst), next->shape};
+        true,       BASELINE, next->name, NULL, kernel_of(on, what, program, next->kernel, on->dst),
+        next->shape};
   row *result = rig_add_row(on, what->name);
   result->launches = 1;
   race(&state, entrants, count, check_dst, result);
@@ -66,7 +68,9 @@ static void measure_copy(rig *on, size_t kib, size_t element_size, bool shift) {
   header_case what = {.source = bench_header_copies_cl, .bytes = bytes_of_case(on)};
   const size_t groups = what.bytes / (kib << 10), items = kib < 4 ? 64 : kib < 16 ? 128 : 256;
   snprintf(what.name, sizeof what.name, "group copy of %zu KiB%s", kib,
-           !shift ? "" : element_size == 1 ? ", a byte off" : ", a float off");
+           !shift              ? ""
+           : element_size == 1 ? ", a byte off"
+                               : ", a float off");
   snprintf(what.flags, sizeof what.flags, "-DTYPE=%s -DCOUNT=%zu -DSHIFT=%d",
            element_size == 1 ? "uchar" : "float", (kib << 10) / element_size, shift);
   const launch_shape same = {{groups}, {items}}, other = {{groups}, {items == 256 ? 128 : 256}};
@@ -151,13 +155,14 @@ static void measure_filter(rig *on, const filter *how) {
       .more = {ARGUMENT(sides[0]), ARGUMENT(sides[1]), ARGUMENT(sides[2])},
       .shape = in_blocks(sides, how->tile, (size_t[]){how->items, 1, 1}),
       .reference_shape = in_columns(sides, 64, 4, 1, 1),
-      .rivals = {{"textbook tile", "textbook", in_columns(sides, 16, deep ? 4 : 16, deep ? 4 : 1, 1)},
-                 {"no tile", "no_tile", in_columns(sides, 256, 1, 1, 1)},
-                 {"no tile", "no_tile", in_columns(sides, 64, 4, 1, 1)},
-                 {"no tile", "no_tile", in_columns(sides, 32, deep ? 4 : 8, deep ? 2 : 1, 1)},
-                 {"no tile, 8 cells an item", "columns", in_columns(sides, 128, 1, 1, 8)},
-                 {"no tile, 8 cells an item", "columns",
-                  in_columns(sides, 64, deep ? 1 : 4, deep ? 4 : 1, 8)}}};
+      .rivals = {
+          {"textbook tile", "textbook", in_columns(sides, 16, deep ? 4 : 16, deep ? 4 : 1, 1)},
+          {"no tile", "no_tile", in_columns(sides, 256, 1, 1, 1)},
+          {"no tile", "no_tile", in_columns(sides, 64, 4, 1, 1)},
+          {"no tile", "no_tile", in_columns(sides, 32, deep ? 4 : 8, deep ? 2 : 1, 1)},
+          {"no tile, 8 cells an item", "columns", in_columns(sides, 128, 1, 1, 8)},
+          {"no tile, 8 cells an item", "columns",
+           in_columns(sides, 64, deep ? 1 : 4, deep ? 4 : 1, 8)}}};
   snprintf(what.name, sizeof what.name, "tile, %s", how->name);
   snprintf(what.flags, sizeof what.flags,
            "-DRANK=%d -DRADIUS=%d -DSTAR=%d -DTILE_X=%zu -DTILE_Y=%zu -DTILE_Z=%zu", how->rank,

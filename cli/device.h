@@ -49,7 +49,8 @@ typedef struct kernel_argument {
 
 /* Sets the first arguments of a kernel:  SET_ARGUMENTS(kernel, ARGUMENT(dst), ARGUMENT(count)). */
 #define ARGUMENT(variable) {sizeof(__typeof__(variable)), &(variable)}
-#define SET_ARGUMENTS(kernel, ...) set_arguments(kernel, (const kernel_argument[]){__VA_ARGS__, {0}})
+#define SET_ARGUMENTS(kernel, ...)                                                                 \
+  set_arguments(kernel, (const kernel_argument[]){__VA_ARGS__, {0}})
 void set_arguments(cl_kernel kernel, const kernel_argument *list);
 
 /* How many groups there are along each axis, and their shape. A zero stands for 1. */

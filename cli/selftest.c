@@ -1,3 +1,4 @@
+#include "header/trials.h"
 #include "options.h"
 #include "trial.h"
 
@@ -13,17 +14,34 @@ static const size_t STREAMING_BYTES = 32 << 10;
 /* Low enough for most transfers to have several chunks. */
 static const size_t STAGING_BYTES = 100000;
 
+static int64_t trials_of(const options *given) {
+  return given->trials ? given->trials : DEFAULT_TRIALS;
+}
+
+static int64_t report(const options *given, const char *name, int64_t failures) {
+  printf("%-16s %" PRId64 " of %" PRId64 " right\n", name, trials_of(given) - failures,
+         trials_of(given));
+  fflush(stdout);
+  return failures;
+}
+
 static int64_t run_group(const device *on, const options *given, const char *name,
                          trial_options group) {
-  const int64_t trials = given->trials ? given->trials : DEFAULT_TRIALS;
   int64_t failures = 0;
   trial_coverage covered = {0};
   group.bytes = MOVE_BYTES;
-  for (int64_t i = 0; i < trials; i++)
+  for (int64_t i = 0; i < trials_of(given); i++)
     failures += !trial_run(on, &group, (uint64_t)given->seed + i, &covered);
-  printf("%-16s %" PRId64 " of %" PRId64 " right\n", name, trials - failures, trials);
-  fflush(stdout);
-  return failures;
+  return report(given, name, failures);
+}
+
+static int64_t run_header_groups(const device *on, const options *given) {
+  header_trials how = {on,     given->device_shape,           {"float", 4, 0, 0},       {8, 9},
+                       {1, 2}, .seed = (uint64_t)given->seed, .count = trials_of(given)};
+  int64_t failures = report(given, "header, copies", try_copies(&how));
+  failures += report(given, "header, tiles", try_tiles(&how));
+  how.type.parts = 7;
+  return failures + report(given, "header, records", try_records(&how));
 }
 
 int command_selftest(const options *given) {
@@ -51,6 +69,7 @@ int command_selftest(const options *given) {
   failures +=
       run_group(&on, given, "two contexts", (trial_options){.one_shot = true, .other = &other});
   device_close(&other);
+  failures += run_header_groups(&on, given);
   device_close(&on);
   puts(failures ? "FAILED" : "passed");
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -1,4 +1,7 @@
-foreach(example halo_ring interleave)
+foreach(example halo_ring interleave particles shared_table tile_steps)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE clmove_support)
+endforeach()
+foreach(example particles shared_table tile_steps)
+  clmove_embed_kernels(${example} ${example}_kernel "" "${CMAKE_CURRENT_SOURCE_DIR}" ${example}.cl)
 endforeach()

@@ -9,7 +9,7 @@ check() {
     # shellcheck disable=SC2046
     clang -x cl -cl-std=CL1.2 -Xclang -finclude-default-header -target $target -fsyntax-only \
       -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
-      $(for macro; do echo "-D$macro"; done) "$file"
+      -include include/clmove/kernel.h $(for macro; do echo "-D$macro"; done) "$file"
   done
 }
 
@@ -31,3 +31,20 @@ for buffers in 4 32; do
 done
 check bench/tools.cl
 check bench/plain.cl TYPE=uint WORDS=1
+check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
+
+for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
+  for file in examples/*.cl tests/*.cl; do
+    check "$file" $shape
+  done
+  check bench/header_copies.cl $shape TYPE=float COUNT=256 SHIFT=0
+  check bench/header_records.cl $shape BYTES=125 ITEMS=128
+  check cli/header/copies.cl $shape UNIT=float PARTS=0
+  check cli/header/records.cl $shape UNIT=uint PARTS=7
+  for rank in 1 2 3; do
+    check cli/header/tiles.cl $shape UNIT=float PARTS=0 RANK=$rank X=8 Y=1 Z=1 RX=1 RY=0 RZ=0
+  done
+  for rank in 2 3; do
+    check bench/header_tiles.cl $shape RANK=$rank RADIUS=1 STAR=1 TILE_X=8 TILE_Y=8 TILE_Z=8
+  done
+done

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs a cmocka program under Oclgrind:  oclgrind.sh OCLGRIND [OPTION...] PROGRAM [ARGUMENT...]
+# Runs a test program under Oclgrind:  oclgrind.sh OCLGRIND [OPTION...] PROGRAM [ARGUMENT...]
 # Oclgrind reports only on stderr, so any line there that is not cmocka's is a failure.
 set -eu
 oclgrind=$1

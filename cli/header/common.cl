@@ -20,8 +20,10 @@ typedef UNIT element;
 
 /* These do not use the header, which is under test. */
 #define ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
-#define ITEM (get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)))
-#define GROUP (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)))
+#define ITEM                                                                                       \
+  (get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)))
+#define GROUP                                                                                      \
+  (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)))
 
 /* Backwards, so that a work-item touches what the header gives to others. */
 #define SHARE(i, count) for (int i = (int)(count) - 1 - (int)ITEM; i >= 0; i -= (int)ITEMS)

@@ -17,7 +17,8 @@
 
 __kernel void from_global(copy_parameters p, __global uint *block, __global const uchar *far) {
   BEGIN;
-  COPY(AT(__local, bytes, p.inner.offset), p.inner, AT(__global const, far, p.outer.offset), p.outer);
+  COPY(AT(__local, bytes, p.inner.offset), p.inner, AT(__global const, far, p.outer.offset),
+       p.outer);
   END;
 }
 
@@ -29,7 +30,8 @@ __kernel void from_constant(copy_parameters p, __global uint *block, __constant 
 
 __kernel void to_global(copy_parameters p, __global uint *block, __global uchar *far) {
   BEGIN;
-  COPY(AT(__global, far, p.outer.offset), p.outer, AT(__local const, bytes, p.inner.offset), p.inner);
+  COPY(AT(__global, far, p.outer.offset), p.outer, AT(__local const, bytes, p.inner.offset),
+       p.inner);
   SHARE(i, LOCAL_BYTES / 4) words[i] = ~words[i];
   END;
 }
@@ -43,8 +45,8 @@ __kernel void fill(copy_parameters p, __global uint *block, __global uchar *far,
 }
 
 /* Each of the 12 pairs has MEMCPY_BYTES of `results`, and all copy from the same bytes. */
-__kernel void item_copies(copy_parameters p, __global uchar *results, __global const uchar *in_global,
-                          __constant uchar *in_constant) {
+__kernel void item_copies(copy_parameters p, __global uchar *results,
+                          __global const uchar *in_global, __constant uchar *in_constant) {
   __local uchar in_local[MEMCPY_BYTES], to_local[MEMCPY_BYTES];
   uchar in_private[MEMCPY_BYTES], to_private[MEMCPY_BYTES];
 #define ASSIGN(dst, src)                                                                           \

@@ -23,9 +23,9 @@ void launch(const header_trial *self, const char *name, const void *parameters, 
 }
 
 static launch_shape random_group(uint64_t *random, size_t most) {
-  static const size_t SHAPES[][3] = {{1, 1, 1},  {2, 1, 1}, {8, 1, 1},  {13, 1, 1}, {64, 1, 1},
-                                     {97, 1, 1}, {7, 3, 1}, {1, 5, 1},  {4, 2, 1},  {16, 16, 1},
-                                     {3, 2, 4},  {1, 1, 7}, {5, 3, 3},  {32, 2, 2}};
+  static const size_t SHAPES[][3] = {{1, 1, 1},  {2, 1, 1}, {8, 1, 1}, {13, 1, 1}, {64, 1, 1},
+                                     {97, 1, 1}, {7, 3, 1}, {1, 5, 1}, {4, 2, 1},  {16, 16, 1},
+                                     {3, 2, 4},  {1, 1, 7}, {5, 3, 3}, {32, 2, 2}};
   for (;;) {
     const size_t *items = SHAPES[random_below(random, sizeof SHAPES / sizeof *SHAPES)];
     if (product(items) <= most)

@@ -4,13 +4,16 @@
 #include <string.h>
 
 static int random_offset(header_trial *self) {
-  return random_one_in(&self->random, 2) ? 0 : (int)self->alignment * (int)random_below(&self->random, 17);
+  return random_one_in(&self->random, 2)
+             ? 0
+             : (int)self->alignment * (int)random_below(&self->random, 17);
 }
 
 static void run(header_trial *self) {
   const size_t size = self->element;
   const int axes = 1 + (int)random_below(&self->random, 3);
-  for (int axis = 0; axis < axes && product(self->shape.groups) * product(self->shape.items) < 200; axis++)
+  for (int axis = 0; axis < axes && product(self->shape.groups) * product(self->shape.items) < 200;
+       axis++)
     self->shape.groups[axis] = 1 + random_below(&self->random, 3);
   const size_t items = product(self->shape.groups) * product(self->shape.items);
   record_parameters p = {.dst_offset = random_offset(self)};
@@ -41,4 +44,6 @@ static void run(header_trial *self) {
   }
 }
 
-int64_t try_records(const header_trials *how) { return run_trials(how, header_records_cl, "", run); }
+int64_t try_records(const header_trials *how) {
+  return run_trials(how, header_records_cl, "", run);
+}

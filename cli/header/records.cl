@@ -5,7 +5,7 @@
 #define DEFINE_KERNEL(name, space)                                                                 \
   __kernel void name(record_parameters p, space uchar *src, __global uchar *dst,                   \
                      __global element *seen, __global uchar *had, __global element *given,         \
-                     __global element *stored, __global element *first) {                                                    \
+                     __global element *stored, __global element *first) {                          \
     __local CLMV_SCRATCH(element, SCRATCH_ITEMS) scratch;                                          \
     const size_t own = GROUP * ITEMS + ITEM;                                                       \
     element record = seen[own];                                                                    \
@@ -16,8 +16,7 @@
     CALL(clmv_group_store(AT(__global, dst, p.dst_offset), &record,                                \
                           clmv_group_first() + p.skipped, p.count, &scratch));                     \
     if (had[own])                                                                                  \
-      stored[own] =              \
-          AT(__global, dst, p.dst_offset)[own + p.skipped];                                        \
+      stored[own] = AT(__global, dst, p.dst_offset)[own + p.skipped];                              \
     clmv_item_load(&record, AT(space, src, p.src_offset));                                         \
     first[own] = record;                                                                           \
   }

@@ -7,8 +7,6 @@
 /* As in kernel.h. */
 enum { CONSTANT, EDGE, SYMMETRIC, REFLECT, WRAP, RULES };
 
-
-
 typedef struct tile_trial {
   header_trial *common;
   tile_parameters p;
@@ -25,7 +23,8 @@ static int below(const tile_trial *self, int limit) {
 
 static void random_axis(tile_trial *self, int axis) {
   tile_parameters *p = &self->p;
-  const int size = self->size[axis], radius = self->common->how->radius[axis], kind = below(self, 4);
+  const int size = self->size[axis], radius = self->common->how->radius[axis],
+            kind = below(self, 4);
   p->shape[axis] = kind == 0   ? 1 + below(self, radius + 2)
                    : kind == 1 ? size * (1 + below(self, 4))
                                : 1 + below(self, 3 * size + 2 * radius + 4);
@@ -49,18 +48,22 @@ static size_t random_grid(tile_trial *self) {
       random_axis(self, axis);
   }
   const int bytes = p->shape[0] * element, kind = below(self, 3);
-  p->grid.row = kind == 0 ? 0 : kind == 1 ? (bytes + 63) / 64 * 64 : bytes + alignment * below(self, 9);
+  p->grid.row = kind == 0   ? 0
+                : kind == 1 ? (bytes + 63) / 64 * 64
+                            : bytes + alignment * below(self, 9);
   p->grid.offset = below(self, 3) ? 0 : alignment * below(self, 9);
   self->grid = p->grid;
   self->grid.row = kind == 0 ? bytes : p->grid.row;
   self->grid.slice = self->grid.row * p->shape[1];
   if (below(self, 2))
     p->grid.slice = self->grid.slice += alignment * below(self, 17);
-  return p->grid.offset + (p->shape[2] - 1) * self->grid.slice + (p->shape[1] - 1) * self->grid.row + bytes;
+  return p->grid.offset + (p->shape[2] - 1) * self->grid.slice +
+         (p->shape[1] - 1) * self->grid.row + bytes;
 }
 
 static size_t offset_of(const tile_trial *self, const int at[3]) {
-  return self->grid.offset + at[2] * self->grid.slice + at[1] * self->grid.row + at[0] * self->common->element;
+  return self->grid.offset + at[2] * self->grid.slice + at[1] * self->grid.row +
+         at[0] * self->common->element;
 }
 
 static void negate(const element_type *type, unsigned char *cell) {
@@ -122,7 +125,8 @@ static void expect_tiles(const tile_trial *self, unsigned char *tiles) {
 static bool is_covered(const tile_trial *self, const int at[3]) {
   bool covered = true;
   for (int axis = 0; axis < 3; axis++)
-    covered &= (size_t)(at[axis] - self->p.shift[axis]) < self->common->shape.groups[axis] * self->size[axis];
+    covered &= (size_t)(at[axis] - self->p.shift[axis]) <
+               self->common->shape.groups[axis] * self->size[axis];
   return covered;
 }
 
@@ -173,6 +177,7 @@ int64_t try_tiles(const header_trials *how) {
   const int *size = how->size, *radius = how->radius;
   char flags[MAX_FLAGS];
   snprintf(flags, sizeof flags, "-DRANK=%d -DX=%d -DY=%d -DZ=%d -DRX=%d -DRY=%d -DRZ=%d",
-           rank_of(how), size[0], size[1] ? size[1] : 1, size[2] ? size[2] : 1, radius[0], radius[1], radius[2]);
+           rank_of(how), size[0], size[1] ? size[1] : 1, size[2] ? size[2] : 1, radius[0],
+           radius[1], radius[2]);
   return run_trials(how, header_tiles_cl, flags, run);
 }

@@ -57,12 +57,12 @@ __kernel void each_side(tile_parameters p, __global const uchar *src, __global e
     clmv_boundary_set_sign(&boundary, 1 << side, p.signs[side]);
 #endif
   }
-  CLMV_FOR_EACH_CELL(cell, tile, window)
+  CLMV_FOR_EACH_CELL (cell, tile, window)
     TILE_AT(cell, 0, 0, 0) = values[0];
   CALL(clmv_tile_load_with(tile, AT(__global const, src, p.grid.offset), window, &boundary));
   dump(tiles, tile, window);
   CALL(clmv_tile_store(AT(__global, stored, p.grid.offset), tile, window));
-  CLMV_FOR_EACH_CELL(cell, tile, window) {
+  CLMV_FOR_EACH_CELL (cell, tile, window) {
     const long index = (cell.z * p.shape[1] + cell.y) * p.shape[0] + cell.x;
     walked[index] = TILE_AT(cell, 0, 0, 0);
     TILE_AT(cell, 0, 0, 0) = values[0];

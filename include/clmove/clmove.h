@@ -52,10 +52,11 @@ enum {
   CLMV_ERROR_ARGUMENT = -9000,      /* a null pointer, or a value outside its range */
   CLMV_ERROR_OUT_OF_BOUNDS = -9001, /* a view leaves its memory, or an index its axis */
   CLMV_ERROR_OVERFLOW = -9002,      /* a size or an offset exceeds 2^60 bytes */
-  CLMV_ERROR_MISMATCH = -9003,      /* two views differ in shape or element size, or a struct in layout */
-  CLMV_ERROR_SELF_OVERLAP = -9004,  /* two elements of a destination may share a byte */
-  CLMV_ERROR_FOREIGN = -9005,       /* an object belongs to another context or device */
-  CLMV_ERROR_ACCESS = -9006,        /* a buffer's flags forbid the move */
+  CLMV_ERROR_MISMATCH =
+      -9003, /* two views differ in shape or element size, or a struct in layout */
+  CLMV_ERROR_SELF_OVERLAP = -9004, /* two elements of a destination may share a byte */
+  CLMV_ERROR_FOREIGN = -9005,      /* an object belongs to another context or device */
+  CLMV_ERROR_ACCESS = -9006,       /* a buffer's flags forbid the move */
   CLMV_ERROR_STATE = -9007, /* a plan is unbuilt, built already, or its pinned memory freed */
   CLMV_ERROR_REBIND = -9008 /* the new memory would void the plan */
 };
@@ -314,8 +315,8 @@ CLMV_API const char *clmv_kernel_header(void);
  * `type`, with `options` (or NULL), and blocks until it knows. The host's struct has `size` bytes,
  * and member i is called names[i] and has sizes[i] bytes at offsets[i].
  *
- * `type` is a name, alone or after "struct " or "union ". A member may be nested, as in "inner.x" or
- * "rows[1].x". Three numbers on the host match a 3-vector, which is as large as four.
+ * `type` is a name, alone or after "struct " or "union ". A member may be nested, as in "inner.x"
+ * or "rows[1].x". Three numbers on the host match a 3-vector, which is as large as four.
  * CLMV_ERROR_MISMATCH names the first member that differs; a type or member that the source lacks
  * is a CL_BUILD_PROGRAM_FAILURE, with the compiler's words. */
 CLMV_API cl_int clmv_check_layout(clmv_context context, const char *source, const char *options,

@@ -41,6 +41,8 @@
 #endif
 #endif
 
+/* Define CLMV_NO_INLINE to run a build with -cl-opt-disable under Oclgrind. */
+
 /* Makes a GROUP call without the barriers before and after it. You then need a barrier between the
  * call and any other use of the memory that it writes, and any write to the memory that it reads.
  * Every work-item must still reach the call.
@@ -67,7 +69,7 @@
 #define clmv_group_copy(dst, src, count) clmv_group_copy_3d(dst, 0, 0, src, 0, 0, count, 1, 1)
 
 /* GROUP, with a barrier before and after. The elements are a stride apart, which may be negative,
- * and 0 in src. Only __local memory can be strided for free.
+ * and 0 in src.
  *
  *     clmv_group_copy_strided(masses, sizeof(float), &particles->mass, sizeof(particle), 64); */
 #define clmv_group_copy_strided(dst, dst_stride, src, src_stride, count)                           \
@@ -85,10 +87,17 @@
 #define clmv_group_copy_3d(dst, dst_row_pitch, dst_slice_pitch, src, src_row_pitch,                \
                            src_slice_pitch, count, rows, slices)                                   \
   (CLMV_IMPL_CHECK_MOVE(dst, src),                                                                 \
-   CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, LOCAL) ? CLMV_IMPL_IS_FAR(src)                                \
-                                            : CLMV_IMPL_IN(dst, GLOBAL) && CLMV_IMPL_IN(src, LOCAL), \
+   CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, LOCAL)                                                        \
+                       ? CLMV_IMPL_IS_FAR(src)                                                     \
+                       : CLMV_IMPL_IN(dst, GLOBAL) && CLMV_IMPL_IN(src, LOCAL),                    \
                    "a group copy goes from __global or __constant to __local, or from __local "    \
                    "to __global; for other pairs use clmv_memcpy"),                                \
+   CLMV_IMPL_CHECK_ROOM(dst, sizeof *(dst) * CLMV_IMPL_COUNT(count) *                              \
+                                 CLMV_IMPL_AHEAD(rows, dst_row_pitch) *                            \
+                                 CLMV_IMPL_AHEAD(slices, dst_slice_pitch)),                        \
+   CLMV_IMPL_CHECK_ROOM(src, sizeof *(src) * CLMV_IMPL_COUNT(count)),                              \
+   CLMV_IMPL_CHECK_PITCHES(sizeof *(dst), count, rows, dst_row_pitch, src_row_pitch),              \
+   CLMV_IMPL_CHECK_PITCHES(sizeof *(dst), count, slices, dst_slice_pitch, src_slice_pitch),        \
    clmv_impl_group_copy(clmv_impl_side_of(clmv_impl_point(dst), dst_row_pitch, dst_slice_pitch),   \
                         clmv_impl_side_of(clmv_impl_point(src), src_row_pitch, src_slice_pitch),   \
                         sizeof *(dst), count, rows, slices, clmv_impl_barriers))
@@ -99,6 +108,7 @@
   __extension__({                                                                                  \
     CLMV_IMPL_CHECK_WRITABLE(dst);                                                                 \
     CLMV_IMPL_CHECK(!CLMV_IMPL_IN(dst, PRIVATE), "a fill is for __local or __global memory");      \
+    CLMV_IMPL_CHECK_ROOM(dst, sizeof *(dst) * CLMV_IMPL_COUNT(count));                             \
     const CLMV_IMPL_VALUE(*(dst)) clmv_impl_value = (value);                                       \
     clmv_impl_group_fill(clmv_impl_point(dst), clmv_impl_point(&clmv_impl_value), sizeof *(dst),   \
                          count, clmv_impl_barriers);                                               \
@@ -108,7 +118,8 @@
  *
  *     clmv_memcpy(&header, packets + offset, sizeof header); */
 #define clmv_memcpy(dst, src, bytes)                                                               \
-  (CLMV_IMPL_CHECK_WRITABLE(dst),                                                                  \
+  (CLMV_IMPL_CHECK_WRITABLE(dst), CLMV_IMPL_CHECK_ROOM(dst, CLMV_IMPL_COUNT(bytes)),               \
+   CLMV_IMPL_CHECK_ROOM(src, CLMV_IMPL_COUNT(bytes)),                                              \
    clmv_impl_memcpy(clmv_impl_point(dst), clmv_impl_point(src), bytes))
 
 /* ---- Records --------------------------------------------------------------------------------- */
@@ -151,10 +162,10 @@
     CLMV_IMPL_CHECK_MOVE(record, src);                                                             \
     CLMV_IMPL_CHECK(CLMV_IMPL_IS_FAR(src), "records are loaded from __global or __constant");      \
     CLMV_IMPL_BEGIN_RECORDS(record, src, first, count, scratch);                                   \
-    if (!clmv_impl_load_record((__private uchar *)clmv_impl_record,                                \
-                               clmv_impl_point(clmv_impl_array), clmv_impl_batch) &&               \
+    if (!clmv_impl_load_record(CLMV_IMPL_RECORD(clmv_impl_own), clmv_impl_point(clmv_impl_array),  \
+                               clmv_impl_batch) &&                                                 \
         clmv_impl_mine)                                                                            \
-      *clmv_impl_record = clmv_impl_array[clmv_impl_item()];                                       \
+      *clmv_impl_own = clmv_impl_array[clmv_impl_item()];                                          \
     clmv_impl_mine;                                                                                \
   })
 
@@ -165,10 +176,10 @@
     CLMV_IMPL_CHECK_MOVE(dst, record);                                                             \
     CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, GLOBAL), "records are stored to __global memory");           \
     CLMV_IMPL_BEGIN_RECORDS(record, dst, first, count, scratch);                                   \
-    if (!clmv_impl_store_record(clmv_impl_point(clmv_impl_array),                                  \
-                                (const __private uchar *)clmv_impl_record, clmv_impl_batch) &&     \
+    if (!clmv_impl_store_record(clmv_impl_point(clmv_impl_array), CLMV_IMPL_RECORD(clmv_impl_own), \
+                                clmv_impl_batch) &&                                                \
         clmv_impl_mine)                                                                            \
-      clmv_impl_array[clmv_impl_item()] = *clmv_impl_record;                                       \
+      clmv_impl_array[clmv_impl_item()] = *clmv_impl_own;                                          \
   })
 
 /* ITEM. *record = *src, by the widest loads that its address allows. This is the way to give one
@@ -177,11 +188,11 @@
   __extension__({                                                                                  \
     CLMV_IMPL_CHECK_MOVE(record, src);                                                             \
     CLMV_IMPL_CHECK_RECORD(record);                                                                \
-    __typeof__(&*(record)) clmv_impl_record = (record);                                            \
+    __typeof__(&*(record)) clmv_impl_own = (record);                                               \
     __typeof__(&*(src)) clmv_impl_array = (src);                                                   \
-    if (!clmv_impl_load_directly((__private uchar *)clmv_impl_record,                              \
-                                 clmv_impl_point(clmv_impl_array), 0, sizeof *(record)))           \
-      *clmv_impl_record = *clmv_impl_array;                                                        \
+    if (!clmv_impl_load_directly(CLMV_IMPL_RECORD(clmv_impl_own),                                  \
+                                 clmv_impl_point(clmv_impl_array), 0))                             \
+      *clmv_impl_own = *clmv_impl_array;                                                           \
   })
 
 /* ---- Tiles ----------------------------------------------------------------------------------- */
@@ -310,14 +321,14 @@ typedef struct clmv_cell {
 
 /* A loop that the whole group runs, without a barrier. The statement after it runs once for each
  * interior cell that is in the grid, on some work-item, and must have no GROUP call or barrier.
- * Loops over tiles of one size with one window give a work-item the same cells. */
+ * Loops over tiles of one size with one window give a work-item the same cells. `break` ends
+ * only that work-item's share. */
 #define CLMV_FOR_EACH_CELL(cell, tile, window)                                                     \
   for (clmv_impl_walk clmv_impl_w = clmv_impl_begin_walk(CLMV_IMPL_GEOMETRY(tile), window);        \
-       clmv_impl_next_strip(&clmv_impl_w);)                                                        \
-    CLMV_IMPL_UNROLL_STRIP                                                                         \
-  for (int clmv_impl_i = 0; clmv_impl_in_strip(&clmv_impl_w, clmv_impl_i); clmv_impl_i++)          \
-    for (const clmv_cell cell = clmv_impl_enter(&clmv_impl_w, clmv_impl_i);                        \
-         clmv_impl_w.clmv_impl_entered; clmv_impl_w.clmv_impl_entered = false)
+       clmv_impl_next_strip(&clmv_impl_w);) CLMV_IMPL_UNROLL_STRIP                                 \
+    for (int clmv_impl_i = 0; clmv_impl_in_strip(&clmv_impl_w, clmv_impl_i); clmv_impl_i++)        \
+      for (const clmv_cell cell = clmv_impl_enter(&clmv_impl_w, clmv_impl_i);                      \
+           clmv_impl_w.clmv_impl_entered; clmv_impl_w.clmv_impl_entered = false)
 
 /* ITEM. The cell at a position in the tile's interior, for a loop of your own. */
 #define clmv_window_cell(window, tile_x, tile_y, tile_z)                                           \
@@ -342,7 +353,11 @@ typedef struct clmv_cell {
 /* The macros above check types and pass sizes. The functions below work on bytes, and specialise
  * because they are inlined with constant arguments. They call no built-in arithmetic, which some
  * compilers cannot fold. */
+#ifdef CLMV_NO_INLINE
+#define CLMV_IMPL_INLINE static inline __attribute__((__unused__))
+#else
 #define CLMV_IMPL_INLINE static inline __attribute__((__always_inline__, __unused__))
+#endif
 #define CLMV_IMPL_OVERLOADED __attribute__((__overloadable__))
 #define CLMV_IMPL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CLMV_IMPL_CLAMP(a, low, high) ((a) < (low) ? (low) : CLMV_IMPL_MIN(a, high))
@@ -359,9 +374,7 @@ typedef struct clmv_cell {
 #endif
 
 /* The loads that a work-item has in flight. More hide latency, and cost 5 registers each. */
-#ifndef CLMV_IMPL_DEPTH
 #define CLMV_IMPL_DEPTH 4
-#endif
 
 /* CLMV_NO_BARRIER hides this name with one of its own. */
 enum { clmv_impl_barriers = 1 };
@@ -383,16 +396,39 @@ enum { clmv_impl_barriers = 1 };
 #define CLMV_IMPL_IS_FAR(pointer) (CLMV_IMPL_IN(pointer, GLOBAL) || CLMV_IMPL_IN(pointer, CONSTANT))
 
 #define CLMV_IMPL_CHECK_WRITABLE(dst)                                                              \
-  CLMV_IMPL_CHECK(!CLMV_IMPL_IN(dst, CONSTANT) &&                                                  \
-                      !__builtin_types_compatible_p(__typeof__(*(dst)) *,                          \
-                                                    const __typeof__(*(dst)) *),                   \
-                  "the destination, which comes first, is const")
+  CLMV_IMPL_CHECK(                                                                                 \
+      !CLMV_IMPL_IN(dst, CONSTANT) &&                                                              \
+          !__builtin_types_compatible_p(__typeof__(*(dst)) *, const __typeof__(*(dst)) *),         \
+      "the destination, which comes first, is const")
 
 #define CLMV_IMPL_CHECK_SAME(a, b)                                                                 \
   CLMV_IMPL_CHECK(__builtin_types_compatible_p(__typeof__(*(a)), __typeof__(*(b))),                \
                   "the two sides have different element types")
 
-#define CLMV_IMPL_CHECK_MOVE(dst, src) (CLMV_IMPL_CHECK_WRITABLE(dst), CLMV_IMPL_CHECK_SAME(dst, src))
+#define CLMV_IMPL_CHECK_MOVE(dst, src)                                                             \
+  (CLMV_IMPL_CHECK_WRITABLE(dst), CLMV_IMPL_CHECK_SAME(dst, src))
+
+/* A count if it is known, and otherwise 0. */
+#define CLMV_IMPL_COUNT(count)                                                                     \
+  ((long)CLMV_IMPL_KNOWN(count, 0) > 0 ? (ulong)CLMV_IMPL_KNOWN(count, 0) : 0)
+
+/* How many rows or slices are known to start at or after the first. */
+#define CLMV_IMPL_AHEAD(steps, pitch) (CLMV_IMPL_COUNT(pitch) ? CLMV_IMPL_COUNT(steps) : 1)
+
+#define CLMV_IMPL_CHECK_ROOM(pointer, bytes)                                                       \
+  CLMV_IMPL_CHECK((bytes) <= CLMV_IMPL_KNOWN(__builtin_object_size(pointer, 0), ~(size_t)0),       \
+                  "this goes past the end of a variable")
+
+#define CLMV_IMPL_SPANS(pitch, bytes)                                                              \
+  ((long)CLMV_IMPL_KNOWN(pitch, bytes) >= (long)(bytes) ||                                         \
+   (long)CLMV_IMPL_KNOWN(pitch, 0) <= -(long)(bytes))
+
+#define CLMV_IMPL_CHECK_PITCHES(element, count, steps, dst_pitch, src_pitch)                       \
+  CLMV_IMPL_CHECK(                                                                                 \
+      CLMV_IMPL_KNOWN(steps, 2) < 2 ||                                                             \
+          (CLMV_IMPL_SPANS(dst_pitch, (element) * CLMV_IMPL_COUNT(count)) &&                       \
+           (CLMV_IMPL_SPANS(src_pitch, element) || CLMV_IMPL_KNOWN(src_pitch, 0) == 0)),           \
+      "a stride or pitch is too small; they are bytes, not elements")
 
 #define CLMV_IMPL_CHECK_RECORD(record)                                                             \
   CLMV_IMPL_CHECK(CLMV_IMPL_IN(record, PRIVATE), "the record must be in __private memory")
@@ -436,24 +472,24 @@ CLMV_IMPL_WORD(uint2, 8)
 CLMV_IMPL_WORD(uint4, 16)
 
 #define CLMV_IMPL_READABLE(qualifier, name, member, kind)                                          \
-  CLMV_IMPL_OVERLOADED char (*clmv_impl_space_of(const qualifier void *))[CLMV_IMPL_##name];       \
+  CLMV_IMPL_OVERLOADED char(*clmv_impl_space_of(const qualifier void *))[name];                    \
   CLMV_IMPL_INLINE CLMV_IMPL_OVERLOADED clmv_impl_pointer clmv_impl_point(                         \
       const qualifier void *address) {                                                             \
-    return (clmv_impl_pointer){.space = CLMV_IMPL_##name, .member = (qualifier void *)address};   \
+    return (clmv_impl_pointer){.space = name, .member = (qualifier void *)address};                \
   }                                                                                                \
-  CLMV_IMPL_INLINE uint4 clmv_impl_read_##member(const qualifier void *from, uint word) {         \
+  CLMV_IMPL_INLINE uint4 clmv_impl_read_##member(const qualifier void *from, uint word) {          \
     if (word == 16)                                                                                \
       return *(const qualifier kind##16 *)from;                                                    \
     if (word == 8)                                                                                 \
       return (uint4)(*(const qualifier kind##8 *)from, 0, 0);                                      \
     return word == 4   ? *(const qualifier kind##4 *)from                                          \
            : word == 2 ? *(const qualifier kind##2 *)from                                          \
-                       : *(const qualifier uchar *)from;                                                                    \
+                       : *(const qualifier uchar *)from;                                           \
   }
 
 #define CLMV_IMPL_WRITABLE(qualifier, name, member, kind)                                          \
   CLMV_IMPL_READABLE(qualifier, name, member, kind)                                                \
-  CLMV_IMPL_INLINE void clmv_impl_write_##member(qualifier void *to, uint word, uint4 bits) {     \
+  CLMV_IMPL_INLINE void clmv_impl_write_##member(qualifier void *to, uint word, uint4 bits) {      \
     if (word == 16)                                                                                \
       *(qualifier kind##16 *)to = bits;                                                            \
     else if (word == 8)                                                                            \
@@ -463,19 +499,19 @@ CLMV_IMPL_WORD(uint4, 16)
     else if (word == 2)                                                                            \
       *(qualifier kind##2 *)to = (ushort)bits.x;                                                   \
     else                                                                                           \
-      *(qualifier uchar *)to = (uchar)bits.x;                                                                         \
+      *(qualifier uchar *)to = (uchar)bits.x;                                                      \
   }
 
 /* A CPU does not mind alignment. Nor do registers, which have no address to look at. */
-CLMV_IMPL_WRITABLE(__private, PRIVATE, in_private, clmv_impl_loose)
+CLMV_IMPL_WRITABLE(__private, CLMV_IMPL_PRIVATE, in_private, clmv_impl_loose)
 #if CLMV_CPU_SHAPE
-CLMV_IMPL_WRITABLE(__local, LOCAL, in_local, clmv_impl_loose)
-CLMV_IMPL_WRITABLE(__global, GLOBAL, in_global, clmv_impl_loose)
-CLMV_IMPL_READABLE(__constant, CONSTANT, in_constant, clmv_impl_loose)
+CLMV_IMPL_WRITABLE(__local, CLMV_IMPL_LOCAL, in_local, clmv_impl_loose)
+CLMV_IMPL_WRITABLE(__global, CLMV_IMPL_GLOBAL, in_global, clmv_impl_loose)
+CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, clmv_impl_loose)
 #else
-CLMV_IMPL_WRITABLE(__local, LOCAL, in_local, clmv_impl_aligned)
-CLMV_IMPL_WRITABLE(__global, GLOBAL, in_global, clmv_impl_aligned)
-CLMV_IMPL_READABLE(__constant, CONSTANT, in_constant, clmv_impl_aligned)
+CLMV_IMPL_WRITABLE(__local, CLMV_IMPL_LOCAL, in_local, clmv_impl_aligned)
+CLMV_IMPL_WRITABLE(__global, CLMV_IMPL_GLOBAL, in_global, clmv_impl_aligned)
+CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, clmv_impl_aligned)
 #endif
 
 /* The low bits of the address, where they limit the word. */
@@ -514,20 +550,20 @@ CLMV_IMPL_INLINE void clmv_impl_write(clmv_impl_pointer base, long at, uint word
     clmv_impl_write_in_global(base.in_global + at, word, bits);
 }
 
-/* A chunk is a word that the other side takes as up to four smaller ones. */
+/* A chunk is a word that the other side takes whole, as two of 8 bytes, or as four. */
 CLMV_IMPL_INLINE uint4 clmv_impl_read_chunk(clmv_impl_pointer base, long at, uint chunk,
                                             uint word) {
   const uint4 a = clmv_impl_read(base, at, word);
   if (chunk == word)
     return a;
   const uint4 b = clmv_impl_read(base, at + word, word);
-  if (chunk == 2 * word)
-    return word == 8 ? (uint4)(a.xy, b.xy) : (uint4)(a.x, b.x, 0, 0);
+  if (word == 8)
+    return (uint4)(a.xy, b.xy);
   const uint c = clmv_impl_read(base, at + 2 * word, word).x;
   const uint d = clmv_impl_read(base, at + 3 * word, word).x;
   return word == 4   ? (uint4)(a.x, b.x, c, d)
          : word == 2 ? (uint4)(a.x | b.x << 16, c | d << 16, 0, 0)
-                     : (uint4)(a.x | b.x << 8 | c << 16 | d << 24);
+                     : (uint4)as_uint((uchar4)(a.x, b.x, c, d));
 }
 
 CLMV_IMPL_INLINE void clmv_impl_write_chunk(clmv_impl_pointer base, long at, uint chunk, uint word,
@@ -560,8 +596,10 @@ CLMV_IMPL_INLINE void clmv_impl_memcpy(clmv_impl_pointer dst, clmv_impl_pointer 
     clmv_impl_copy_words(dst, src, 0, bytes, 1);
     return;
   }
-  /* Wider words would keep a private struct out of registers. */
-  const bool wide = CLMV_CPU_SHAPE || (dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE);
+  /* A CPU's compiler widens the loop itself. Vectors would keep a private struct out of registers.
+   */
+  const bool wide =
+      !CLMV_CPU_SHAPE && dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE;
   const size_t done = wide && word == 16 ? clmv_impl_copy_words(dst, src, 0, bytes, 16) : 0;
   clmv_impl_copy_words(dst, src, clmv_impl_copy_words(dst, src, done, bytes, 4), bytes, 1);
 }
@@ -594,7 +632,14 @@ CLMV_IMPL_INLINE size_t clmv_impl_group_first(void) {
 /* The work-items that share a job are numbered from 0. In the CPU shape there is only one. */
 CLMV_IMPL_INLINE uint clmv_impl_workers(void) { return CLMV_CPU_SHAPE ? 1 : clmv_impl_items(); }
 CLMV_IMPL_INLINE uint clmv_impl_worker(void) { return CLMV_CPU_SHAPE ? 0 : clmv_impl_item(); }
-CLMV_IMPL_INLINE bool clmv_impl_works(void) { return !CLMV_CPU_SHAPE || clmv_impl_item() == 0; }
+CLMV_IMPL_INLINE bool clmv_impl_works(void) {
+  return !CLMV_CPU_SHAPE || (get_local_id(0) == 0 && get_local_id(1) == 0 && get_local_id(2) == 0);
+}
+
+CLMV_IMPL_INLINE bool clmv_impl_is_last(void) {
+  return get_local_id(0) == get_local_size(0) - 1 && get_local_id(1) == get_local_size(1) - 1 &&
+         get_local_id(2) == get_local_size(2) - 1;
+}
 
 CLMV_IMPL_INLINE void clmv_impl_barrier(bool wanted) {
   if (wanted)
@@ -677,6 +722,7 @@ CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint chunk, ui
     clmv_impl_spot spots[CLMV_IMPL_DEPTH];
     uint4 loaded[CLMV_IMPL_DEPTH];
     CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_DEPTH; i++) {
+
       spots[i] = clmv_impl_locate(box, pass, k + i * items);
       spots[i].exists &= k + i * items < total;
       if (spots[i].exists)
@@ -699,8 +745,10 @@ CLMV_IMPL_INLINE void clmv_impl_move_ends(clmv_impl_box box, uint chunk, uint wo
   }
 }
 
+/* Stores go to another work-item than loads. PoCL would keep the answer to a repeated question in
+ * memory, for every work-item. */
 CLMV_IMPL_INLINE void clmv_impl_move_alone(clmv_impl_box box) {
-  if (clmv_impl_works())
+  if (box.dst.base.space == CLMV_IMPL_LOCAL ? clmv_impl_works() : clmv_impl_is_last())
     for (uint slice = 0; slice < box.slices; slice++)
       for (uint row = 0; row < box.rows; row++)
         clmv_impl_memcpy(clmv_impl_add(box.dst.base, clmv_impl_row_start(box.dst, row, slice)),
@@ -791,7 +839,8 @@ CLMV_IMPL_INLINE void clmv_impl_fill(clmv_impl_pointer dst, clmv_impl_pointer it
   for (uint lane = clmv_impl_worker(); lane < lanes && lane < vectors; lane += workers) {
     /* The usual case has a call of its own, which folds to nothing. */
     const uint at = (head + 16 * lane) % element;
-    const uint4 bits = at == 0 ? clmv_impl_pattern(item, element, 0, clmv_impl_widest(element | 4)) : clmv_impl_pattern(item, element, at, 1);
+    const uint4 bits = at == 0 ? clmv_impl_pattern(item, element, 0, clmv_impl_widest(element | 4))
+                               : clmv_impl_pattern(item, element, at, 1);
     for (size_t k = lane; k < vectors; k += lanes)
       clmv_impl_write(dst, head + 16 * k, 16, bits);
   }
@@ -812,9 +861,7 @@ CLMV_IMPL_INLINE void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_poin
 /* ---- Records --------------------------------------------------------------------------------- */
 
 /* Smaller records are coalesced as they are, and larger ones fit neither registers nor scratch. */
-#ifndef CLMV_IMPL_SMALL_RECORD
 #define CLMV_IMPL_SMALL_RECORD 16
-#endif
 #define CLMV_IMPL_LARGE_RECORD 1024
 #define CLMV_IMPL_IS_STAGED(bytes)                                                                 \
   (!CLMV_CPU_SHAPE && (bytes) > CLMV_IMPL_SMALL_RECORD && (bytes) <= CLMV_IMPL_LARGE_RECORD)
@@ -825,39 +872,73 @@ CLMV_IMPL_INLINE void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_poin
 #define CLMV_IMPL_BEGIN_RECORDS(record, array, first, count, scratch)                              \
   CLMV_IMPL_CHECK_RECORD(record);                                                                  \
   CLMV_IMPL_CHECK(CLMV_IMPL_IN(scratch, LOCAL), "a scratch must be in __local memory");            \
-  __typeof__(&*(record)) clmv_impl_record = (record);                                              \
+  __typeof__(&*(record)) clmv_impl_own = (record);                                                 \
   const long clmv_impl_first = (first), clmv_impl_left = (long)(count) - clmv_impl_first;          \
   __typeof__(&*(array)) clmv_impl_array = (array) + clmv_impl_first;                               \
   const bool clmv_impl_mine = clmv_impl_item() < clmv_impl_left;                                   \
-  const clmv_impl_records clmv_impl_batch = {(__local uchar *)(scratch)->clmv_impl_words,          \
-                                             sizeof *(scratch),                                    \
-                                             sizeof *(record),                                     \
-                                             __alignof__(*(record)),                               \
-                                             clmv_impl_left,                                       \
-                                             clmv_impl_barriers}
+  const clmv_impl_group_records clmv_impl_batch = {(__local uchar *)(scratch)->clmv_impl_words,    \
+                                                   sizeof *(scratch), clmv_impl_left,              \
+                                                   clmv_impl_barriers}
 
-typedef struct clmv_impl_records {
+#define CLMV_IMPL_RECORD(own)                                                                      \
+  ((clmv_impl_record){clmv_impl_point(own), sizeof *(own), __alignof__(*(own))})
+
+typedef struct clmv_impl_group_records {
   __local uchar *scratch; /* its last 16 bytes are spare */
-  uint scratch_bytes, element, alignment;
+  uint scratch_bytes;
   long left; /* records, from the group's first one */
   bool barriers;
-} clmv_impl_records;
+} clmv_impl_group_records;
 
-/* The whole words of a record, which is read or written 4 bytes at a time to stay in registers. */
-CLMV_IMPL_INLINE void clmv_impl_get_record(__private uchar *record, clmv_impl_pointer src,
-                                           uint element) {
-  const uint word = clmv_impl_widest(element);
-  CLMV_IMPL_UNROLL for (uint at = 0; at < element; at += word) {
-    clmv_impl_write_chunk(clmv_impl_point(record), at, word, 4, clmv_impl_read(src, at, word));
+typedef struct clmv_impl_record {
+  clmv_impl_pointer base;
+  uint bytes, alignment;
+} clmv_impl_record;
+
+/* On its way a record is an array of 4-byte lanes. Their indices are constants, so they are
+ * registers. `word` is 1, or a word of 4 bytes or more that divides the size and the address. */
+#define CLMV_IMPL_LANES (CLMV_IMPL_LARGE_RECORD / 4)
+
+CLMV_IMPL_INLINE void clmv_impl_read_lanes(__private uint *lanes, clmv_impl_pointer src, uint bytes,
+                                           uint word) {
+  uint4 bits = 0;
+  CLMV_IMPL_UNROLL for (uint i = 0; i < bytes / 4; i++) {
+    bits =
+        4 * i % word == 0 ? clmv_impl_read_chunk(src, 4 * i, word < 4 ? 4 : word, word) : bits.yzwx;
+    lanes[i] = bits.x;
+  }
+  CLMV_IMPL_UNROLL for (uint i = 0; i < bytes % 4; i++) {
+    lanes[bytes / 4] = (i ? lanes[bytes / 4] : 0) | clmv_impl_read(src, (bytes & -4) + i, 1).x
+                                                        << 8 * i;
   }
 }
 
-CLMV_IMPL_INLINE void clmv_impl_put_record(clmv_impl_pointer dst, const __private uchar *record,
-                                           uint element) {
-  const uint word = clmv_impl_widest(element);
-  CLMV_IMPL_UNROLL for (uint at = 0; at < element; at += word) {
-    clmv_impl_write(dst, at, word, clmv_impl_read_chunk(clmv_impl_point(record), at, word, 4));
+CLMV_IMPL_INLINE void clmv_impl_write_lanes(clmv_impl_pointer dst, const __private uint *lanes,
+                                            uint bytes, uint word) {
+  const uint chunk = word < 4 ? 4 : word;
+  CLMV_IMPL_UNROLL for (uint at = 0; at < bytes / chunk * chunk; at += chunk) {
+    const __private uint *from = lanes + at / 4;
+    const uint4 bits = chunk == 16 ? (uint4)(from[0], from[1], from[2], from[3])
+                                   : (uint4)(from[0], from[chunk == 8], 0, 0);
+    clmv_impl_write_chunk(dst, at, chunk, word, bits);
   }
+  CLMV_IMPL_UNROLL for (uint i = 0; i < bytes % 4; i++) {
+    clmv_impl_write(dst, (bytes & -4) + i, 1, lanes[bytes / 4] >> 8 * i);
+  }
+}
+
+/* The word that suits any record of a type. One that straddled two members, as it might in a
+ * packed struct, would keep a private record out of registers. */
+CLMV_IMPL_INLINE uint clmv_impl_safe_word(clmv_impl_record record) {
+  return record.alignment < 4 ? 1 : 4;
+}
+
+CLMV_IMPL_INLINE void clmv_impl_pack(__private uint *lanes, clmv_impl_record record) {
+  clmv_impl_read_lanes(lanes, record.base, record.bytes, clmv_impl_safe_word(record));
+}
+
+CLMV_IMPL_INLINE void clmv_impl_unpack(clmv_impl_record record, const __private uint *lanes) {
+  clmv_impl_write_lanes(record.base, lanes, record.bytes, clmv_impl_safe_word(record));
 }
 
 /* The four bytes that start `skip` bytes into a pair of words. */
@@ -865,117 +946,122 @@ CLMV_IMPL_INLINE uint clmv_impl_funnel(uint low, uint high, uint skip) {
   return (uint)(((ulong)high << 32 | low) >> 8 * skip);
 }
 
-/* For a size that is no multiple of 4: reads aligned words, up to 7 bytes past the record. */
-CLMV_IMPL_INLINE void clmv_impl_get_odd_record(__private uchar *record,
-                                               const __local uchar *scratch, uint slot,
-                                               uint element) {
-  const __local clmv_impl_aligned4 *words = (const __local clmv_impl_aligned4 *)scratch + slot / 4;
-  const uint whole = element / 4;
-  CLMV_IMPL_UNROLL for (uint i = 0; i < whole; i++) {
-    clmv_impl_write_in_private(record + 4 * i, 4, clmv_impl_funnel(words[i], words[i + 1], slot % 4));
+/* A size that is no multiple of 4 is read in aligned words too, up to 7 bytes past the record. */
+CLMV_IMPL_INLINE void clmv_impl_read_slot(__private uint *lanes, const __local uchar *scratch,
+                                          uint bytes) {
+  const uint slot = clmv_impl_item() * CLMV_IMPL_SLOT_BYTES(bytes);
+  if (bytes % 4 == 0) {
+    clmv_impl_read_lanes(lanes, clmv_impl_point(scratch + slot), bytes, clmv_impl_widest(bytes));
+    return;
   }
-  const uint last = clmv_impl_funnel(words[whole], words[whole + 1], slot % 4);
-  CLMV_IMPL_UNROLL for (uint i = 0; i < element % 4; i++) {
-    record[4 * whole + i] = (uchar)(last >> 8 * i);
+  const __local clmv_impl_aligned4 *words = (const __local clmv_impl_aligned4 *)scratch + slot / 4;
+  CLMV_IMPL_UNROLL for (uint i = 0; i <= bytes / 4; i++) {
+    lanes[i] = clmv_impl_funnel(words[i], words[i + 1], slot % 4);
   }
 }
 
-/* Neighbours share the words at the ends, so the first and last three bytes go singly. */
-CLMV_IMPL_INLINE void clmv_impl_put_odd_record(__local uchar *scratch, uint slot,
-                                               const __private uchar *record, uint element) {
-  const uint head = -slot % 4;
+/* Neighbours of such a size share the words at their ends, so three bytes at each end go singly. */
+CLMV_IMPL_INLINE void clmv_impl_write_slot(__local uchar *scratch, const __private uint *lanes,
+                                           uint bytes) {
+  const uint slot = clmv_impl_item() * CLMV_IMPL_SLOT_BYTES(bytes), head = -slot % 4;
+  if (bytes % 4 == 0) {
+    clmv_impl_write_lanes(clmv_impl_point(scratch + slot), lanes, bytes, clmv_impl_widest(bytes));
+    return;
+  }
   __local clmv_impl_aligned4 *words = (__local clmv_impl_aligned4 *)(scratch + slot + head);
-  const uint whole = element / 4;
-  uint tail = 0;
-  CLMV_IMPL_UNROLL for (uint i = 0; i < element % 4; i++) {
-    tail |= (uint)record[4 * whole + i] << 8 * i;
+  CLMV_IMPL_UNROLL for (uint i = 0; i < bytes / 4; i++) {
+    if (i + 1 < bytes / 4 || head <= bytes % 4)
+      words[i] = clmv_impl_funnel(lanes[i], lanes[i + 1], head);
   }
-  const uint first = clmv_impl_read_in_private(record, 4).x;
-  uint low = first;
-  CLMV_IMPL_UNROLL for (uint i = 1; i < whole; i++) {
-    const uint high = clmv_impl_read_in_private(record + 4 * i, 4).x;
-    words[i - 1] = clmv_impl_funnel(low, high, head);
-    low = high;
-  }
-  if (head <= element % 4)
-    words[whole - 1] = clmv_impl_funnel(low, tail, head);
-  const uint last = clmv_impl_funnel(low, tail, element % 4);
-  CLMV_IMPL_UNROLL for (uint i = 0; i < 3; i++) {
-    scratch[slot + i] = (uchar)(first >> 8 * i);
-    scratch[slot + element - 3 + i] = (uchar)(last >> 8 * (i + 1));
+  CLMV_IMPL_UNROLL for (uint i = 0; i < 6; i++) {
+    const uint at = i < 3 ? i : bytes + i - 6;
+    scratch[slot + at] = (uchar)(lanes[at / 4] >> at % 4 * 8);
   }
 }
 
 /* Whether words can beat an assignment, which knows only the alignment of the type. */
-CLMV_IMPL_INLINE bool clmv_impl_has_wide_words(clmv_impl_pointer array, uint element) {
-  return !CLMV_CPU_SHAPE && element % 4 == 0 && element <= CLMV_IMPL_LARGE_RECORD &&
-         clmv_impl_address(array) % clmv_impl_widest(element) == 0;
+CLMV_IMPL_INLINE bool clmv_impl_has_wide_words(clmv_impl_pointer array, clmv_impl_record record) {
+  const uint word = clmv_impl_widest(record.bytes);
+  return !CLMV_CPU_SHAPE && word >= 4 && word > record.alignment &&
+         record.bytes <= CLMV_IMPL_LARGE_RECORD && clmv_impl_address(array) % word == 0;
 }
 
-/* This and the next two functions return false if the work-item must assign its record. */
-CLMV_IMPL_INLINE bool clmv_impl_load_directly(__private uchar *record, clmv_impl_pointer array,
-                                              uint item, uint element) {
-  if (!clmv_impl_has_wide_words(array, element))
+/* This and the two functions for groups return false if the work-item must assign its record. */
+CLMV_IMPL_INLINE bool clmv_impl_load_directly(clmv_impl_record record, clmv_impl_pointer array,
+                                              uint item) {
+  if (!clmv_impl_has_wide_words(array, record))
     return false;
-  clmv_impl_get_record(record, clmv_impl_add(array, (long)item * element), element);
+  uint lanes[CLMV_IMPL_LANES];
+  clmv_impl_read_lanes(lanes, clmv_impl_add(array, (long)item * record.bytes), record.bytes,
+                       clmv_impl_widest(record.bytes));
+  clmv_impl_unpack(record, lanes);
   return true;
 }
 
 /* How many records go through the scratch. */
-CLMV_IMPL_INLINE uint clmv_impl_staged(clmv_impl_records batch) {
-  const uint slots = (batch.scratch_bytes - 16) / CLMV_IMPL_SLOT_BYTES(batch.element);
+CLMV_IMPL_INLINE uint clmv_impl_staged(clmv_impl_record record, clmv_impl_group_records batch) {
+  const uint slots = (batch.scratch_bytes - 16) / CLMV_IMPL_SLOT_BYTES(record.bytes);
   const uint most = CLMV_IMPL_MIN(slots, clmv_impl_items());
   return (uint)CLMV_IMPL_CLAMP(batch.left, 0, most);
 }
 
-CLMV_IMPL_INLINE void clmv_impl_copy_records(clmv_impl_pointer array, clmv_impl_records batch,
-                                             bool loads) {
-  const uint slot = CLMV_IMPL_SLOT_BYTES(batch.element), staged = clmv_impl_staged(batch);
-  const bool padded = slot != batch.element;
+CLMV_IMPL_INLINE void clmv_impl_copy_records(clmv_impl_pointer array, clmv_impl_record record,
+                                             clmv_impl_group_records batch, bool loads) {
+  const uint slot = CLMV_IMPL_SLOT_BYTES(record.bytes), staged = clmv_impl_staged(record, batch);
+  const bool padded = slot != record.bytes;
   const clmv_impl_side inner = {clmv_impl_point(batch.scratch), padded ? slot : 0, 0};
-  const clmv_impl_side outer = {array, padded ? batch.element : 0, 0};
+  const clmv_impl_side outer = {array, padded ? record.bytes : 0, 0};
   clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
-                                     padded ? batch.element : staged * batch.element,
+                                     padded ? record.bytes : staged * record.bytes,
                                      padded ? staged : 1, 1},
-                     batch.alignment);
+                     record.alignment);
 }
 
-CLMV_IMPL_INLINE bool clmv_impl_load_record(__private uchar *record, clmv_impl_pointer array,
-                                            clmv_impl_records batch) {
-  const uint item = clmv_impl_item(), slot = item * CLMV_IMPL_SLOT_BYTES(batch.element);
-  if (!CLMV_IMPL_IS_STAGED(batch.element))
-    return item < batch.left && clmv_impl_load_directly(record, array, item, batch.element);
+/* Unpacking comes last here and packing first below, so that both can merge with the user's code.
+ */
+CLMV_IMPL_INLINE bool clmv_impl_load_record(clmv_impl_record record, clmv_impl_pointer array,
+                                            clmv_impl_group_records batch) {
+  const uint item = clmv_impl_item();
+  if (!CLMV_IMPL_IS_STAGED(record.bytes))
+    return item < batch.left && clmv_impl_load_directly(record, array, item);
+  uint lanes[CLMV_IMPL_LANES];
   clmv_impl_barrier(batch.barriers);
-  clmv_impl_copy_records(array, batch, true);
+  clmv_impl_copy_records(array, record, batch, true);
   clmv_impl_barrier(true);
-  const bool staged = item < clmv_impl_staged(batch);
-  if (staged && batch.element % 4 == 0)
-    clmv_impl_get_record(record, clmv_impl_point(batch.scratch + slot), batch.element);
-  else if (staged)
-    clmv_impl_get_odd_record(record, batch.scratch, slot, batch.element);
+  if (item < clmv_impl_staged(record, batch))
+    clmv_impl_read_slot(lanes, batch.scratch, record.bytes);
+  else if (item < batch.left)
+    clmv_impl_read_lanes(lanes, clmv_impl_add(array, item * record.bytes), record.bytes,
+                         clmv_impl_safe_word(record));
   clmv_impl_barrier(batch.barriers);
-  return staged;
+  if (item < batch.left)
+    clmv_impl_unpack(record, lanes);
+  return true;
 }
 
-CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, const __private uchar *record,
-                                             clmv_impl_records batch) {
-  const uint item = clmv_impl_item(), slot = item * CLMV_IMPL_SLOT_BYTES(batch.element);
-  if (!CLMV_IMPL_IS_STAGED(batch.element)) {
-    if (item >= batch.left || !clmv_impl_has_wide_words(array, batch.element))
+CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, clmv_impl_record record,
+                                             clmv_impl_group_records batch) {
+  const uint item = clmv_impl_item();
+  const clmv_impl_pointer own = clmv_impl_add(array, (long)item * record.bytes);
+  uint lanes[CLMV_IMPL_LANES];
+  if (!CLMV_IMPL_IS_STAGED(record.bytes)) {
+    if (item >= batch.left || !clmv_impl_has_wide_words(array, record))
       return false;
-    clmv_impl_put_record(clmv_impl_add(array, (long)item * batch.element), record, batch.element);
+    clmv_impl_pack(lanes, record);
+    clmv_impl_write_lanes(own, lanes, record.bytes, clmv_impl_widest(record.bytes));
     return true;
   }
+  if (item < batch.left)
+    clmv_impl_pack(lanes, record);
   clmv_impl_barrier(batch.barriers);
-  const bool staged = item < clmv_impl_staged(batch);
-  if (staged && batch.element % 4 == 0)
-    clmv_impl_put_record(clmv_impl_point(batch.scratch + slot), record, batch.element);
-  else if (staged)
-    clmv_impl_put_odd_record(batch.scratch, slot, record, batch.element);
+  if (item < clmv_impl_staged(record, batch))
+    clmv_impl_write_slot(batch.scratch, lanes, record.bytes);
+  else if (item < batch.left)
+    clmv_impl_write_lanes(own, lanes, record.bytes, clmv_impl_safe_word(record));
   clmv_impl_barrier(true);
-  clmv_impl_copy_records(array, batch, false);
+  clmv_impl_copy_records(array, record, batch, false);
   clmv_impl_barrier(batch.barriers);
-  return staged;
+  return true;
 }
 
 /* ---- Tiles: their layout --------------------------------------------------------------------- */
@@ -1010,7 +1096,8 @@ CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, const __pr
                          CLMV_IMPL_RADIUS(tile, y), CLMV_IMPL_RADIUS(tile, z)))
 
 #define CLMV_IMPL_WINDOW(tile, rank, width, height, depth)                                         \
-  (CLMV_IMPL_CHECK(sizeof(tile)->clmv_impl_rank <= rank, "the tile has more axes than the window"), \
+  (CLMV_IMPL_CHECK(sizeof(tile)->clmv_impl_rank <= rank,                                           \
+                   "the tile has more axes than the window"),                                      \
    clmv_impl_window(CLMV_IMPL_GEOMETRY(tile), rank, width, height, depth))
 
 #define CLMV_IMPL_REACHES(tile, axis, offset)                                                      \
@@ -1108,14 +1195,11 @@ CLMV_IMPL_INLINE clmv_impl_block clmv_impl_clip(clmv_impl_block block, clmv_wind
 
 /* On a GPU a strip is up to this many cells of a column. Unrolled, they share their loads from
  * local memory, at the price of registers and code. On a CPU it is a row, to be vectorised. */
-#ifndef CLMV_IMPL_STRIP_LOG2
 #define CLMV_IMPL_STRIP_LOG2 3
-#endif
-/* Other compilers warn if they cannot follow the hint, so they decide for themselves. */
+/* Compilers other than NVIDIA's warn if they cannot follow the hint, so they decide for themselves.
+ */
 #if defined(__NV_CL_C_VERSION) && !CLMV_CPU_SHAPE
-#ifndef CLMV_IMPL_UNROLL_STRIP
 #define CLMV_IMPL_UNROLL_STRIP _Pragma("unroll 8")
-#endif
 #else
 #define CLMV_IMPL_UNROLL_STRIP
 #endif
@@ -1130,7 +1214,8 @@ typedef struct clmv_impl_walk {
 
 CLMV_IMPL_INLINE clmv_impl_walk clmv_impl_begin_walk(clmv_impl_geometry geometry,
                                                      clmv_window window) {
-  const clmv_impl_block all = geometry.interior, in_grid = clmv_impl_clip(all, window);
+  const clmv_impl_block all = geometry.interior;
+  const clmv_impl_block in_grid = clmv_impl_clip(all, window);
   clmv_impl_walk walk = {.window = window, .interior = all, .in_grid = in_grid};
   if (CLMV_CPU_SHAPE) {
     walk.strips = clmv_impl_works() ? in_grid.y.length * in_grid.z.length : 0;
@@ -1170,7 +1255,8 @@ CLMV_IMPL_INLINE bool clmv_impl_next_strip(__private clmv_impl_walk *walk) {
 }
 
 CLMV_IMPL_INLINE bool clmv_impl_in_strip(const __private clmv_impl_walk *walk, int i) {
-  return (CLMV_CPU_SHAPE || i < CLMV_IMPL_MIN(walk->interior.y.length, 1 << CLMV_IMPL_STRIP_LOG2)) &&
+  return (CLMV_CPU_SHAPE ||
+          i < CLMV_IMPL_MIN(walk->interior.y.length, 1 << CLMV_IMPL_STRIP_LOG2)) &&
          i < walk->length && !walk->clmv_impl_entered;
 }
 
@@ -1182,26 +1268,27 @@ CLMV_IMPL_INLINE clmv_cell clmv_impl_enter(__private clmv_impl_walk *walk, int i
 
 /* ---- Tiles: the boundary --------------------------------------------------------------------- */
 
-/* Side 2 * axis is the low one of an axis, and the next one the high one. */
 enum { CLMV_IMPL_SIDES = 6 };
 
 typedef struct clmv_impl_rules {
-  uint by_side; /* 4 bits each */
-  uint negated; /* a set of sides */
-  uint lane;    /* the bytes of one number in an element */
+  uint edge, symmetric, reflect, wrap, negated; /* sets of sides; the others are constant */
+  uint lane;                                    /* the bytes of one number in an element */
   bool floating;
 } clmv_impl_rules;
 
+CLMV_IMPL_INLINE uint clmv_impl_with(uint set, uint sides, bool present) {
+  return present ? set | sides : set & ~sides;
+}
+
 CLMV_IMPL_INLINE void clmv_impl_set_rule(__private clmv_impl_rules *rules, uint sides, uint rule) {
-  const uint known = rule <= CLMV_RULE_WRAP ? rule : CLMV_RULE_CONSTANT;
-  CLMV_IMPL_UNROLL for (uint side = 0; side < CLMV_IMPL_SIDES; side++) {
-    if (sides >> side & 1)
-      rules->by_side = (rules->by_side & ~(15u << 4 * side)) | known << 4 * side;
-  }
+  rules->edge = clmv_impl_with(rules->edge, sides, rule == CLMV_RULE_EDGE);
+  rules->symmetric = clmv_impl_with(rules->symmetric, sides, rule == CLMV_RULE_SYMMETRIC);
+  rules->reflect = clmv_impl_with(rules->reflect, sides, rule == CLMV_RULE_REFLECT);
+  rules->wrap = clmv_impl_with(rules->wrap, sides, rule == CLMV_RULE_WRAP);
 }
 
 CLMV_IMPL_INLINE clmv_impl_rules clmv_impl_one_rule(uint rule) {
-  clmv_impl_rules rules = {0, 0, 0, false};
+  clmv_impl_rules rules = {0, 0, 0, 0, 0, 0, false};
   clmv_impl_set_rule(&rules, CLMV_ALL_SIDES, rule);
   return rules;
 }
@@ -1209,32 +1296,32 @@ CLMV_IMPL_INLINE clmv_impl_rules clmv_impl_one_rule(uint rule) {
 /* `one_half` is 0.5 in the element's type, and so zero for integers. */
 CLMV_IMPL_INLINE void clmv_impl_set_sign(__private clmv_impl_rules *rules, uint sides, bool negates,
                                          uint lane, const __private uchar *one_half) {
-  rules->negated = negates ? rules->negated | sides : rules->negated & ~sides;
+  rules->negated = clmv_impl_with(rules->negated, sides, negates);
   rules->lane = lane;
   rules->floating = one_half[lane - 1] != 0;
 }
 
 /* What folding has found out about a cell. */
 typedef struct clmv_impl_folds {
-  uint constant_side; /* CLMV_IMPL_SIDES until it meets a constant */
+  uint constant_side; /* 0 until it meets a constant */
   bool negated;
 } clmv_impl_folds;
 
 CLMV_IMPL_INLINE long clmv_impl_fold(long at, long length, uint axis, clmv_impl_rules rules,
                                      __private clmv_impl_folds *folds) {
-  while (folds->constant_side == CLMV_IMPL_SIDES && (at < 0 || at >= length)) {
+  while (!folds->constant_side && (at < 0 || at >= length)) {
     const bool high = at >= 0;
-    const uint side = 2 * axis + high, rule = rules.by_side >> 4 * side & 15;
-    if (rule == CLMV_RULE_CONSTANT || length <= 0) {
+    const uint side = (high ? 2 : 1) << 2 * axis;
+    if (length <= 0 || !(side & (rules.edge | rules.symmetric | rules.reflect | rules.wrap))) {
       folds->constant_side = side;
-    } else if (rule == CLMV_RULE_EDGE || (rule == CLMV_RULE_REFLECT && length == 1)) {
+    } else if (side & rules.edge || (side & rules.reflect && length == 1)) {
       at = high ? length - 1 : 0;
-    } else if (rule == CLMV_RULE_WRAP) {
+    } else if (side & rules.wrap) {
       at += high ? -length : length;
     } else {
-      const int repeats_edge = rule == CLMV_RULE_SYMMETRIC;
+      const int repeats_edge = (side & rules.symmetric) != 0;
       at = high ? 2 * (length - 1) + repeats_edge - at : -repeats_edge - at;
-      folds->negated ^= rules.negated >> side & 1;
+      folds->negated ^= (side & rules.negated) != 0;
     }
   }
   return at;
@@ -1248,7 +1335,7 @@ CLMV_IMPL_INLINE void clmv_impl_put_constant(__local uchar *cell, const __privat
     uint bits = 0;
     CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_SIDES; i++) {
       if (constants)
-        bits |= clmv_impl_read_in_private(constants + i * element + at, word).x & -(i == side);
+        bits |= clmv_impl_read_in_private(constants + i * element + at, word).x & -(side >> i & 1);
     }
     clmv_impl_write_in_local(cell + at, word, bits);
   }
@@ -1306,11 +1393,10 @@ CLMV_IMPL_INLINE void clmv_impl_copy_block(clmv_impl_placed placed, clmv_impl_bl
   const clmv_impl_side inner = {
       clmv_impl_point(clmv_impl_in_tile(placed, block.x.start, block.y.start, block.z.start)),
       has_rows ? row_bytes : 0, has_slices ? row_bytes * whole.y.length : 0};
-  const clmv_impl_side outer = {clmv_impl_in_grid(placed, origin.x + block.x.start,
-                                                  origin.y + block.y.start,
-                                                  origin.z + block.z.start),
-                                has_rows ? placed.grid.row_pitch : 0,
-                                has_slices ? placed.grid.slice_pitch : 0};
+  const clmv_impl_side outer = {
+      clmv_impl_in_grid(placed, origin.x + block.x.start, origin.y + block.y.start,
+                        origin.z + block.z.start),
+      has_rows ? placed.grid.row_pitch : 0, has_slices ? placed.grid.slice_pitch : 0};
   if (block.y.length > 0 && block.z.length > 0)
     clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
                                        block.x.length * element, has_rows ? block.y.length : 1,
@@ -1323,12 +1409,12 @@ CLMV_IMPL_INLINE void clmv_impl_load_outside_cell(clmv_impl_placed placed, int x
                                                   const __private uchar *constants) {
   const clmv_xyz origin = placed.window.origin, shape = placed.window.shape;
   const uint element = placed.geometry.element;
-  clmv_impl_folds folds = {CLMV_IMPL_SIDES, false};
+  clmv_impl_folds folds = {0, false};
   const long from_x = clmv_impl_fold(origin.x + x, shape.x, 0, rules, &folds);
   const long from_y = clmv_impl_fold(origin.y + y, shape.y, 1, rules, &folds);
   const long from_z = clmv_impl_fold(origin.z + z, shape.z, 2, rules, &folds);
   __local uchar *cell = clmv_impl_in_tile(placed, x, y, z);
-  if (folds.constant_side < CLMV_IMPL_SIDES)
+  if (folds.constant_side)
     clmv_impl_put_constant(cell, constants, folds.constant_side, element);
   else
     clmv_impl_copy_words(clmv_impl_point(cell), clmv_impl_in_grid(placed, from_x, from_y, from_z),

@@ -7,6 +7,7 @@ it.
 
 from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, to_device
 from clmove._contexts import Settings, configure, release
+from clmove._kernels import check_layout, kernel_header
 from clmove._library import Error, version
 from clmove._moves import copy, fill
 from clmove._pinned import pinned_empty
@@ -20,11 +21,13 @@ __all__ = [
     "Plan",
     "Settings",
     "ascontiguousarray",
+    "check_layout",
     "concatenate",
     "configure",
     "copy",
     "fill",
     "get",
+    "kernel_header",
     "member",
     "pinned_empty",
     "release",

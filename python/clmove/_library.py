@@ -90,11 +90,13 @@ class PlanInfo(ctypes.Structure):
 _OUT = POINTER(c_void_p)
 _VIEW = POINTER(View)
 _END = (c_void_p, c_void_p, _VIEW)
+_MEMBERS = (POINTER(c_char_p), POINTER(c_size_t), POINTER(c_size_t))
 _EVENTS = (c_uint32, POINTER(c_void_p), _OUT)
 
 _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_version": (),
     "clmv_last_error": (),
+    "clmv_kernel_header": (),
     "clmv_route_name": (c_int,),
     "clmv_transfer_name": (c_int,),
 }
@@ -116,6 +118,7 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_plan_get_info": (c_void_p, POINTER(PlanInfo)),
     "clmv_plan_explain": (c_void_p, POINTER(c_char_p)),
     "clmv_plan_release": (c_void_p,),
+    "clmv_check_layout": (c_void_p, c_char_p, c_char_p, c_char_p, c_size_t, c_size_t, *_MEMBERS),
 }
 
 # clmove's own codes, all of which blame an argument, start here and count down.

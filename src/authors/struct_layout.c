@@ -16,7 +16,7 @@ typedef struct host_layout {
 
 /* As probe.cl writes it. */
 typedef struct device_member {
-  uint64_t offset, size, alignment;
+  uint64_t offset, size, is_3_vector;
 } device_member;
 
 typedef struct device_layout {
@@ -56,8 +56,9 @@ static cl_int check_arguments(const host_layout *host) {
 static cl_int build(clmv_context context, const char *source, const char *options,
                     const host_layout *host, probe *self) {
   /* The empty line ends a last line that the source leaves open with a backslash. */
-  CLMVI_TRY(clmvi_bytes_print(
-      &self->text, "%s\n\n#define CLMV_PROBE_TYPE %s\n#define CLMV_PROBE_MEMBERS", source, host->type));
+  CLMVI_TRY(clmvi_bytes_print(&self->text,
+                              "%s\n\n#define CLMV_PROBE_TYPE %s\n#define CLMV_PROBE_MEMBERS",
+                              source, host->type));
   for (size_t i = 0; i < host->count; i++)
     CLMVI_TRY(clmvi_bytes_print(&self->text, " \\\n  CLMV_PROBE(%s)", host->names[i]));
   CLMVI_TRY(clmvi_bytes_print(&self->text, "\n%s", clmvi_probe_cl));
@@ -83,10 +84,8 @@ static cl_int run(clmv_context context, size_t count, probe *self) {
                     NULL, NULL);
 }
 
-/* Only a vector is aligned to its whole size and has a quarter to spare. */
 static bool has_size(device_member member, size_t size) {
-  return size == member.size ||
-         (member.alignment == member.size && member.size % 4 == 0 && size == member.size / 4 * 3);
+  return size == member.size || (member.is_3_vector && size == member.size / 4 * 3);
 }
 
 static cl_int compare(const host_layout *host, const device_layout *device) {

@@ -27,7 +27,7 @@ def test_explain_shows_the_canonical_shape_and_route(program):
 def test_selftest_passes(program):
     result = program("selftest", "--trials", "5")
     assert result.returncode == 0
-    assert result.stdout.count("5 of 5 right") == 14
+    assert result.stdout.count("5 of 5 right") == 17
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,9 @@ def test_selftest_passes(program):
         ("rows", "4-byte rows at pitch 8", "CopyBufferRect"),
         ("host", "interleave 1+4, 256 KiB", "Rect calls"),
         ("host", "dense, 16 MiB", None),
+        ("header", "group copy", "async copy"),
+        ("header", "structs", "assignment"),
+        ("header", "5-point", "textbook tile"),
         ("halo", "ring", None),
         ("calls", "16 x 16", None),
     ],

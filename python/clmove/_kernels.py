@@ -1,0 +1,71 @@
+"""For kernel authors: the kernel header, and the check of a struct's layout."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import DTypeLike
+from pyopencl import cltypes
+
+from clmove._contexts import context_of
+from clmove._library import library
+
+
+def kernel_header() -> str:
+    """The text of `clmove/kernel.h`, to put before a kernel's source."""
+    return str(library.clmv_kernel_header().decode())
+
+
+def _encode(text: object, name: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"{name} must be a str, not {type(text).__name__}")
+    if "\0" in text:
+        raise ValueError(f"{name} has a null character")
+    return text.encode()
+
+
+def _members(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[str, int, int]]:
+    """The path, offset and size of each field. A nested one follows its own, which say more."""
+    # The fields of PyOpenCL's vector types are not members in OpenCL C.
+    if dtype.names is None or dtype.fields is None or dtype in cltypes.vec_type_to_scalar_and_count:
+        return
+    for name in dtype.names:
+        field, offset = dtype.fields[name][:2]
+        if not field.base.isnative:
+            raise ValueError(f"the field {prefix}{name} is not in the host's byte order")
+        yield from _members(field.base, f"{prefix}{name}{'[0]' * field.ndim}.", start + offset)
+        yield prefix + name, start + offset, field.itemsize
+
+
+def check_layout(
+    queue: cl.CommandQueue,
+    source: str,
+    name: str,
+    dtype: DTypeLike,
+    *,
+    options: str | Sequence[str] = "",
+) -> None:
+    """Checks that the struct `name` in `source` is laid out on the device as `dtype` is.
+
+    Raises `ValueError`, naming the first field that differs in offset or size. If the source does
+    not build with `options`, or lacks the struct or a field, `clmove.Error` has the compiler's log.
+    """
+    context = context_of(queue)
+    dtype = np.dtype(dtype)
+    if dtype.hasobject:
+        raise TypeError(f"the dtype {dtype} holds Python objects")
+    members = list(_members(dtype, "", 0))
+    count = len(members)
+    library.clmv_check_layout(
+        context.handle,
+        _encode(source, "source"),
+        _encode(options if isinstance(options, str) else " ".join(options), "options"),
+        _encode(name, "name"),
+        dtype.itemsize,
+        count,
+        (ctypes.c_char_p * count)(*(_encode(path, "a field's name") for path, _, _ in members)),
+        (ctypes.c_size_t * count)(*(offset for _, offset, _ in members)),
+        (ctypes.c_size_t * count)(*(size for _, _, size in members)),
+    )
