@@ -24,6 +24,15 @@ __kernel void one_item(__global TYPE *dst, __global const TYPE *src) {
       dst[i] = block[i];
 }
 
+__kernel void shared_loop(__global TYPE *dst, __global const TYPE *src) {
+  BEGIN;
+  for (int i = get_local_id(0); i < COUNT; i += get_local_size(0))
+    block[i] = src[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < COUNT; i += get_local_size(0))
+    dst[i] = block[i];
+}
+
 #define DEFINE_ASYNC(name, unit)                                                                   \
   __kernel void name(__global TYPE *dst, __global const TYPE *src) {                               \
     BEGIN;                                                                                         \

@@ -4,7 +4,7 @@
 
 #include "options.h"
 
-enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 3, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
+enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 4, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
 
 /* Checks reach at least this far beyond a case's last byte. */
 static const size_t MARGIN = 4096;

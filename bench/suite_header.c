@@ -76,11 +76,13 @@ static void measure_copy(rig *on, size_t kib, size_t element_size, bool shift) {
   const launch_shape same = {{groups}, {items}}, other = {{groups}, {items == 256 ? 128 : 256}};
   what.shape = what.reference_shape = same;
   what.rivals[0] = (struct rival){"one work-item", "one_item", same};
-  what.rivals[1] = (struct rival){"async copy", "async", same};
-  what.rivals[2] = (struct rival){"async copy", "async", other};
+  what.rivals[1] = (struct rival){"shared loop", "shared_loop", same};
+  what.rivals[2] = (struct rival){"shared loop", "shared_loop", other};
+  what.rivals[3] = (struct rival){"async copy", "async", same};
+  what.rivals[4] = (struct rival){"async copy", "async", other};
   if (!shift) {
-    what.rivals[3] = (struct rival){"async copy of vectors", "async_vectors", same};
-    what.rivals[4] = (struct rival){"async copy of vectors", "async_vectors", other};
+    what.rivals[5] = (struct rival){"async copy of vectors", "async_vectors", same};
+    what.rivals[6] = (struct rival){"async copy of vectors", "async_vectors", other};
   }
   measure_kernels(on, &what);
 }
@@ -91,7 +93,7 @@ static launch_shape in_line(size_t count, size_t items) {
 
 static void measure_records(rig *on, size_t size) {
   const cl_long count = (cl_long)(bytes_of_case(on) / size);
-  const size_t items = size <= 16 ? 256 : 128;
+  const size_t items = size > 128 ? 64 : 128;
   header_case what = {.source = bench_header_records_cl,
                       .bytes = count * size,
                       .more = {ARGUMENT(count)},
@@ -115,9 +117,10 @@ typedef struct filter {
 static const filter FILTERS[] = {
     {"5-point", 2, 1, true, 0, {128, 16, 1}, 128},
     {"5-point, odd width", 2, 1, true, 1, {128, 16, 1}, 128},
+    {"5-point, a cell an item", 2, 1, true, 0, {16, 16, 1}, 256},
     {"5x5", 2, 2, false, 0, {128, 32, 1}, 256},
     {"9x9", 2, 4, false, 0, {128, 32, 1}, 256},
-    {"3-D 7-point", 3, 1, true, 0, {64, 8, 8}, 256},
+    {"3-D 7-point", 3, 1, true, 0, {64, 16, 4}, 256},
 };
 
 /* Groups of `items` that each take a block of the grid. */

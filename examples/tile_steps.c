@@ -7,67 +7,61 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WIDTH = 53, HEIGHT = 37, SIDE = 16, STEPS = 3 };
+enum { WIDTH = 8, HEIGHT = 21, SIDE = 16, MOST_STEPS = 3 };
 
-/* This row has the pulse 8 16 across the seam between two groups. */
-enum { ROW = 20, PULSE = SIDE - 1 };
+/* An interior row after each number of steps. Row y of the grid is y + 1 times this. */
+static const float ROWS[MOST_STEPS + 1][WIDTH] = {{0, 0, 0, 8, 16, 0, 0, 0},
+                                                  {0, 0, 4, 8, -4, -8, 0, 0},
+                                                  {0, 2, 4, -4, -8, 2, 4, 0},
+                                                  {0, 2, -3, -6, 3, 6, -1, 0}};
 
-typedef struct grid {
-  float at[HEIGHT][WIDTH];
-} grid;
-
-static grid at_start(void) {
-  grid u;
-  for (int y = 0; y < HEIGHT; y++)
-    for (int x = 0; x < WIDTH; x++)
-      u.at[y][x] = y == ROW ? 0 : (float)((x * x + 7 * y) % 32);
-  u.at[ROW][PULSE] = 8;
-  u.at[ROW][PULSE + 1] = 16;
-  return u;
+static float cell_after(int steps, int y, int x) {
+  return ROWS[y == 0 || y == HEIGHT - 1 ? 0 : steps][x] * (float)(y + 1);
 }
 
-static grid stepped(const grid *u) {
-  grid next = *u;
-  for (int y = 1; y < HEIGHT - 1; y++)
-    for (int x = 1; x < WIDTH - 1; x++)
-      next.at[y][x] = 0.5f * u->at[y][x + 1] - 0.5f * u->at[y][x - 1];
-  return next;
-}
-
-static int count_wrong(const device *on, cl_program program, const char *name, size_t groups_y) {
+/* The tiles start `shift` cells before the grid, which moves the seams between the groups. */
+static int count_wrong(const device *on, cl_kernel kernel, bool walks, int steps, cl_int shift) {
   const cl_int width = WIDTH, height = HEIGHT;
-  grid expected = at_start(), found;
-  cl_mem buffers[] = {device_buffer(on, sizeof expected, &expected),
-                      device_buffer(on, sizeof expected, NULL)};
-  cl_kernel kernel = device_kernel(program, name);
-  for (int step = 0; step < STEPS; step++) {
+  float grid[HEIGHT * WIDTH];
+  for (int i = 0; i < HEIGHT * WIDTH; i++)
+    grid[i] = cell_after(0, i / WIDTH, i % WIDTH);
+  cl_mem buffers[] = {device_buffer(on, sizeof grid, grid), device_buffer(on, sizeof grid, NULL)};
+  const launch_shape shape = {
+      {divide_up(WIDTH + shift, SIDE), walks ? 1 : divide_up(HEIGHT + shift, SIDE)}, {SIDE, SIDE}};
+  for (int step = 0; step < steps; step++) {
     cl_mem u = buffers[step % 2], next = buffers[1 - step % 2];
-    SET_ARGUMENTS(kernel, ARGUMENT(next), ARGUMENT(u), ARGUMENT(width), ARGUMENT(height));
-    device_launch(on, kernel, (launch_shape){{divide_up(WIDTH, SIDE), groups_y}, {SIDE, SIDE}});
-    expected = stepped(&expected);
+    SET_ARGUMENTS(kernel, ARGUMENT(next), ARGUMENT(u), ARGUMENT(width), ARGUMENT(height),
+                  ARGUMENT(shift));
+    device_launch(on, kernel, shape);
   }
-  device_read(on, buffers[STEPS % 2], sizeof found, &found);
-  MUST(clReleaseKernel(kernel));
+  device_read(on, buffers[steps % 2], sizeof grid, grid);
   MUST(clReleaseMemObject(buffers[0]));
   MUST(clReleaseMemObject(buffers[1]));
 
   int wrong = 0;
-  for (int y = 0; y < HEIGHT; y++)
-    for (int x = 0; x < WIDTH; x++)
-      wrong += found.at[y][x] != expected.at[y][x];
-  printf("%s: after %d steps, 0 0 0 8 16 0 0 0 is", name, STEPS);
-  for (int x = PULSE - 3; x < PULSE + 5; x++)
-    printf(" %g", found.at[ROW][x]);
-  printf("; %d cells wrong\n", wrong);
+  for (int i = 0; i < HEIGHT * WIDTH; i++)
+    wrong += grid[i] != cell_after(steps, i / WIDTH, i % WIDTH);
+  return wrong;
+}
+
+static int try_kernel(const device *on, cl_program program, const char *name, bool walks) {
+  cl_kernel kernel = device_kernel(program, name);
+  int wrong = 0;
+  for (int steps = 1; steps <= MOST_STEPS; steps++)
+    for (int shift = SIDE - WIDTH; shift < SIDE; shift++)
+      wrong += count_wrong(on, kernel, walks, steps, shift);
+  MUST(clReleaseKernel(kernel));
+  printf("%s: 1 to %d steps, with a seam after each column, %d cells wrong\n", name, MOST_STEPS,
+         wrong);
   return wrong;
 }
 
 int main(void) {
   device on = device_open(device_choose(NULL), NULL);
   cl_program program = device_build(&on, tile_steps_cl, true, "");
-  printf("Tiles with borders on a %d x %d grid, on %s\n", WIDTH, HEIGHT, on.name);
-  int wrong = count_wrong(&on, program, "step_tiles", divide_up(HEIGHT, SIDE));
-  wrong += count_wrong(&on, program, "step_columns", 1);
+  printf("Tiles with borders on a grid of %d x %d, on %s\n", WIDTH, HEIGHT, on.name);
+  int wrong = try_kernel(&on, program, "step_tiles", false);
+  wrong += try_kernel(&on, program, "step_columns", true);
   MUST(clReleaseProgram(program));
   device_close(&on);
   return wrong ? EXIT_FAILURE : EXIT_SUCCESS;

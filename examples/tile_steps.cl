@@ -1,4 +1,5 @@
-/* One step of u(y, x) = u(y, x + 1) / 2 - u(y, x - 1) / 2, with the outer ring kept. */
+/* One step of u(y, x) = u(y, x + 1) / 2 - u(y, x - 1) / 2, with the outer ring kept.
+ * `shift` only moves the seams between the tiles, to show that they do not matter. */
 
 #define SIDE 16
 
@@ -16,9 +17,12 @@ static void update(__global float *next, __local tile_18x18 *tile, clmv_window w
 }
 
 /* A group for each tile. */
-__kernel void step_tiles(__global float *next, __global const float *u, int width, int height) {
+__kernel void step_tiles(__global float *next, __global const float *u, int width, int height,
+                         int shift) {
   __local tile_18x18 tile;
-  const clmv_window window = clmv_window_2d(&tile, width, height);
+  clmv_window window = clmv_window_2d(&tile, width, height);
+  window.origin.x -= shift;
+  window.origin.y -= shift;
   clmv_tile_load(&tile, u, window, CLMV_RULE_EDGE);
   update(next, &tile, window);
 }
@@ -26,9 +30,12 @@ __kernel void step_tiles(__global float *next, __global const float *u, int widt
 /* Double buffering: a group walks down a column of tiles, and loads one while it uses the other.
  * One barrier a tile then does for both: it ends the load of the first and the use of the second.
  */
-__kernel void step_columns(__global float *next, __global const float *u, int width, int height) {
+__kernel void step_columns(__global float *next, __global const float *u, int width, int height,
+                           int shift) {
   __local tile_18x18 tiles[2];
   clmv_window window = clmv_window_2d(&tiles[0], width, height);
+  window.origin.x -= shift;
+  window.origin.y -= shift;
   clmv_tile_load(&tiles[0], u, window, CLMV_RULE_EDGE);
   for (int turn = 0; window.origin.y < height; turn = 1 - turn) {
     clmv_window below = window;

@@ -2,12 +2,14 @@
 # Compiles every kernel as strict OpenCL C 1.2, with macros that reach all of its branches.
 set -eu
 
+standard=CL1.2
+
 check() {
   file=$1
   shift
   for target in spir64 x86_64-linux-gnu; do
     # shellcheck disable=SC2046
-    clang -x cl -cl-std=CL1.2 -Xclang -finclude-default-header -target $target -fsyntax-only \
+    clang -x cl -cl-std=$standard -Xclang -finclude-default-header -target $target -fsyntax-only \
       -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
       -include include/clmove/kernel.h $(for macro; do echo "-D$macro"; done) "$file"
   done
@@ -48,3 +50,7 @@ for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
     check bench/header_tiles.cl $shape RANK=$rank RADIUS=1 STAR=1 TILE_X=8 TILE_Y=8 TILE_Z=8
   done
 done
+
+# Users may build the header as a later version.
+standard=CL2.0
+check tests/header_cases.cl

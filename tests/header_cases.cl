@@ -32,6 +32,16 @@ static void show(__global float *dst, __local line *tile, clmv_window window) {
     dst[i] = clmv_tile_at_1d(tile, clmv_window_cell(window, 0, 0, 0), i - 2);
 }
 
+typedef CLMV_BOUNDARY(float) line_ends;
+
+static void load_mirrored(__local line *tile, __global const float *src, clmv_window window,
+                          line_ends *walls) {
+  clmv_boundary_set_rule(walls, CLMV_X_LOW, CLMV_RULE_REFLECT);
+  clmv_boundary_set_sign(walls, CLMV_X_LOW, -1);
+  clmv_boundary_set_rule(walls, CLMV_X_HIGH, CLMV_RULE_SYMMETRIC);
+  clmv_tile_load_with(tile, src, window, walls);
+}
+
 KERNEL(every_rule, float, float) {
   __local line tile;
   const clmv_window window = clmv_window_1d(&tile, 4);
@@ -39,11 +49,8 @@ KERNEL(every_rule, float, float) {
     clmv_tile_load(&tile, src, window, rule);
     show(dst + 8 * rule, &tile, window);
   }
-  CLMV_BOUNDARY(float) walls = {0};
-  clmv_boundary_set_rule(&walls, CLMV_X_LOW, CLMV_RULE_REFLECT);
-  clmv_boundary_set_sign(&walls, CLMV_X_LOW, -1);
-  clmv_boundary_set_rule(&walls, CLMV_X_HIGH, CLMV_RULE_SYMMETRIC);
-  clmv_tile_load_with(&tile, src, window, &walls);
+  line_ends walls = {0};
+  load_mirrored(&tile, src, window, &walls);
   show(dst + 40, &tile, window);
 }
 
@@ -101,11 +108,18 @@ typedef struct __attribute__((packed)) tagged {
   int counts[5];
 } tagged;
 
+typedef CLMV_SCRATCH(tagged, 4) tagged_scratch;
+
+/* From OpenCL C 2.0 on, this pointer is generic. */
+static bool fetch(tagged *mine, __global const tagged *src, __local tagged_scratch *scratch) {
+  return clmv_group_load(mine, src, clmv_group_first(), 9, scratch);
+}
+
 /* Launched with a global offset. */
 KERNEL(packed_records, tagged, tagged) {
-  __local CLMV_SCRATCH(tagged, 4) scratch;
+  __local tagged_scratch scratch;
   tagged mine;
-  if (clmv_group_load(&mine, src, clmv_group_first(), 9, &scratch)) {
+  if (fetch(&mine, src, &scratch)) {
     mine.weight *= 2;
     mine.counts[4] = get_global_id(0);
   }
@@ -128,4 +142,32 @@ KERNEL(arguments_once, int, int) {
   const clmv_window window = clmv_window_1d(&tile, 1);
   clmv_tile_load_with(ONCE(6, &tile), ONCE(6, src), ONCE(6, window), ONCE(6, &walls));
   dst[9] = clmv_tile_at_1d(ONCE(7, &tile), ONCE(7, clmv_window_cell(window, 0, 0, 0)), ONCE(7, 1));
+}
+
+/* Rows of 3 at a negative pitch. Without a border, no group reads a cell that another writes. */
+KERNEL(flip_then_add, float, float) {
+  __local CLMV_TILE_2D(float, 1, 2, 0, 0) tile;
+  const clmv_window window = clmv_window_2d(&tile, 3, 2);
+  clmv_window flipped = window;
+  flipped.row_pitch = -3 * (long)sizeof(float);
+  clmv_tile_load(&tile, src + 3, flipped, CLMV_RULE_EDGE);
+  clmv_tile_store(dst, &tile, window);
+  clmv_tile_load(&tile, dst, window, CLMV_RULE_EDGE);
+  CLMV_FOR_EACH_CELL (cell, &tile, window)
+    clmv_tile_at_2d(&tile, cell, 0, 0) += 10;
+  clmv_tile_store(dst, &tile, window);
+}
+
+typedef float8 __attribute__((aligned(4))) loose;
+
+KERNEL(less_aligned, float, float) {
+  __local CLMV_SCRATCH(float8, 1) scratch;
+  __local CLMV_TILE_1D(float8, 1, 1) tile;
+  __global const loose *from = (__global const loose *)(src + 1);
+  __global loose *to = (__global loose *)(dst + 1);
+  float8 mine;
+  clmv_group_load(&mine, from, 0, 1, &scratch);
+  clmv_group_store(to, &mine, 0, 1, &scratch);
+  clmv_tile_load(&tile, from, clmv_window_1d(&tile, 1), CLMV_RULE_EDGE);
+  clmv_tile_store(to + 1, &tile, clmv_window_1d(&tile, 1));
 }

@@ -89,6 +89,17 @@ TEST(macros_evaluate_each_argument_once) {
   CHECK("arguments_once", src, expected, {1}, {1});
 }
 
+TEST(a_pitch_may_be_negative_and_a_tile_without_border_work_in_place) {
+  const float src[] = {1, 2, 3, 4, 5, 6}, expected[] = {14, 15, 16, 11, 12, 13};
+  CHECK("flip_then_add", src, expected, {3}, {2});
+}
+
+TEST(an_array_may_be_less_aligned_than_its_type) {
+  const float src[] = {-1, 1, 2, 3, 4, 5, 6, 7, 8};
+  const float expected[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 1, 2, 3, 4, 5, 6, 7, 8, 0};
+  CHECK("less_aligned", src, expected, {1}, {3});
+}
+
 TEST(records_follow_the_global_offset) {
   typedef struct __attribute__((packed)) tagged {
     cl_uchar tag;
@@ -124,6 +135,8 @@ int main(void) {
       cmocka_unit_test(positions_have_64_bits),
       cmocka_unit_test(the_loop_over_cells_takes_continue_and_break),
       cmocka_unit_test(macros_evaluate_each_argument_once),
+      cmocka_unit_test(a_pitch_may_be_negative_and_a_tile_without_border_work_in_place),
+      cmocka_unit_test(an_array_may_be_less_aligned_than_its_type),
       cmocka_unit_test(records_follow_the_global_offset)};
   const int failures = cmocka_run_group_tests(tests, open_gpu_shape, close_all);
   return failures + cmocka_run_group_tests(tests, open_cpu_shape, close_all);

@@ -59,6 +59,7 @@ TEST(tiles_match_the_padded_grid) {
                                      {true, VECTOR(short2, 4, 2), {4, 3, 2}, {1, 0, 2}},
                                      {false, NUMBER(char, 1), {16, 3}, {3, 1}},
                                      {false, NUMBER(long, 8), {40}, {2}},
+                                     {false, NUMBER(double, 8), {3, 2}, {0, 3}},
                                      {false, VECTOR(float4, 16, 4), {3, 5}, {0, 0}},
                                      {false, NUMBER(ushort, 2), {5, 1}, {6, 4}},
                                      {false, STRUCT(uint, 4, 3), {2, 3, 1}, {1, 1, 1}},

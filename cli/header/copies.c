@@ -106,7 +106,7 @@ static void run(header_trial *self) {
   else if (kind < 5)
     try_copy(self, "from_constant", true);
   else if (kind < 8)
-    try_copy(self, "to_global", false);
+    try_copy(self, "into_global", false);
   else if (kind < 9)
     try_fill(self);
   else

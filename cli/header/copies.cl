@@ -28,7 +28,7 @@ __kernel void from_constant(copy_parameters p, __global uint *block, __constant 
   END;
 }
 
-__kernel void to_global(copy_parameters p, __global uint *block, __global uchar *far) {
+__kernel void into_global(copy_parameters p, __global uint *block, __global uchar *far) {
   BEGIN;
   COPY(AT(__global, far, p.outer.offset), p.outer, AT(__local const, bytes, p.inner.offset),
        p.inner);
@@ -47,8 +47,8 @@ __kernel void fill(copy_parameters p, __global uint *block, __global uchar *far,
 /* Each of the 12 pairs has MEMCPY_BYTES of `results`, and all copy from the same bytes. */
 __kernel void item_copies(copy_parameters p, __global uchar *results,
                           __global const uchar *in_global, __constant uchar *in_constant) {
-  __local uchar in_local[MEMCPY_BYTES], to_local[MEMCPY_BYTES];
-  uchar in_private[MEMCPY_BYTES], to_private[MEMCPY_BYTES];
+  __local uchar in_local[MEMCPY_BYTES], into_local[MEMCPY_BYTES];
+  uchar in_private[MEMCPY_BYTES], into_private[MEMCPY_BYTES];
 #define ASSIGN(dst, src)                                                                           \
   for (int i = 0; i < MEMCPY_BYTES; i++)                                                           \
   (dst)[i] = (src)[i]
@@ -58,8 +58,8 @@ __kernel void item_copies(copy_parameters p, __global uchar *results,
   ASSIGN(results, dst);                                                                            \
   results += MEMCPY_BYTES
 #define TRY_ALL(src)                                                                               \
-  TRY(to_private, src);                                                                            \
-  TRY(to_local, src);                                                                              \
+  TRY(into_private, src);                                                                          \
+  TRY(into_local, src);                                                                            \
   TRY(results, src)
   ASSIGN(in_local, in_global);
   ASSIGN(in_private, in_global);

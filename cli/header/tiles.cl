@@ -51,21 +51,27 @@ __kernel void each_side(tile_parameters p, __global const uchar *src, __global e
   const clmv_window window = window_of(tile, p);
   CLMV_BOUNDARY(element) boundary = {0};
   for (int side = 0; side < 6; side++) {
-    clmv_boundary_set_constant(&boundary, 1 << side, values[side]);
-    clmv_boundary_set_rule(&boundary, 1 << side, p.rules[side]);
+    clmv_boundary_set_constant(&boundary, CLMV_X_LOW << side, values[side]);
+    clmv_boundary_set_rule(&boundary, CLMV_X_LOW << side, p.rules[side]);
 #if !PARTS
-    clmv_boundary_set_sign(&boundary, 1 << side, p.signs[side]);
+    clmv_boundary_set_sign(&boundary, CLMV_X_LOW << side, p.signs[side]);
 #endif
   }
   CLMV_FOR_EACH_CELL (cell, tile, window)
     TILE_AT(cell, 0, 0, 0) = values[0];
   CALL(clmv_tile_load_with(tile, AT(__global const, src, p.grid.offset), window, &boundary));
   dump(tiles, tile, window);
+  barrier(CLK_LOCAL_MEM_FENCE);
+#define INDEX ((cell.z * p.shape[1] + cell.y) * p.shape[0] + cell.x)
+  CLMV_FOR_EACH_CELL (cell, tile, window) {
+    walked[INDEX] = TILE_AT(cell, 0, 0, 0);
+    TILE_AT(cell, 0, 0, 0) = values[0];
+  }
+  CLMV_FOR_EACH_CELL (cell, tile, window)
+    TILE_AT(cell, 0, 0, 0) = walked[INDEX];
   CALL(clmv_tile_store(AT(__global, stored, p.grid.offset), tile, window));
   CLMV_FOR_EACH_CELL (cell, tile, window) {
-    const long index = (cell.z * p.shape[1] + cell.y) * p.shape[0] + cell.x;
-    walked[index] = TILE_AT(cell, 0, 0, 0);
     TILE_AT(cell, 0, 0, 0) = values[0];
-    visits[index] += cell.in_grid;
+    visits[INDEX] += cell.in_grid;
   }
 }

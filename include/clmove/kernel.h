@@ -12,10 +12,10 @@
  *
  * Throughout:
  * - A GROUP call must be reached by every work-item of the group, with the same arguments except
- *   for private records. It has the barriers that it needs, before and after: you add none.
- *   CLMV_NO_BARRIER leaves them to you.
+ *   for private records. The local memory that you give it is safe to use straight before and
+ *   after: the call has the barriers for that. CLMV_NO_BARRIER leaves them to you.
  * - An ITEM call concerns one work-item, has no barrier, and may stand anywhere.
- * - Elements have any type, and groups any shape. The destination comes first.
+ * - Elements have any type but an array, and groups any shape. The destination comes first.
  * - Counts are elements. Strides and pitches are bytes.
  * - Names that begin with clmv_impl_ or CLMV_IMPL_ are private.
  *
@@ -92,10 +92,8 @@
                        : CLMV_IMPL_IN(dst, GLOBAL) && CLMV_IMPL_IN(src, LOCAL),                    \
                    "a group copy goes from __global or __constant to __local, or from __local "    \
                    "to __global; for other pairs use clmv_memcpy"),                                \
-   CLMV_IMPL_CHECK_ROOM(dst, sizeof *(dst) * CLMV_IMPL_COUNT(count) *                              \
-                                 CLMV_IMPL_AHEAD(rows, dst_row_pitch) *                            \
-                                 CLMV_IMPL_AHEAD(slices, dst_slice_pitch)),                        \
-   CLMV_IMPL_CHECK_ROOM(src, sizeof *(src) * CLMV_IMPL_COUNT(count)),                              \
+   CLMV_IMPL_CHECK_BOX(dst, count, rows, dst_row_pitch, slices, dst_slice_pitch),                  \
+   CLMV_IMPL_CHECK_BOX(src, count, rows, src_row_pitch, slices, src_slice_pitch),                  \
    CLMV_IMPL_CHECK_PITCHES(sizeof *(dst), count, rows, dst_row_pitch, src_row_pitch),              \
    CLMV_IMPL_CHECK_PITCHES(sizeof *(dst), count, slices, dst_slice_pitch, src_slice_pitch),        \
    clmv_impl_group_copy(clmv_impl_side_of(clmv_impl_point(dst), dst_row_pitch, dst_slice_pitch),   \
@@ -107,6 +105,7 @@
 #define clmv_group_fill(dst, value, count)                                                         \
   __extension__({                                                                                  \
     CLMV_IMPL_CHECK_WRITABLE(dst);                                                                 \
+    CLMV_IMPL_CHECK_NO_ARRAY(dst);                                                                 \
     CLMV_IMPL_CHECK(!CLMV_IMPL_IN(dst, PRIVATE), "a fill is for __local or __global memory");      \
     CLMV_IMPL_CHECK_ROOM(dst, sizeof *(dst) * CLMV_IMPL_COUNT(count));                             \
     const CLMV_IMPL_VALUE(*(dst)) clmv_impl_value = (value);                                       \
@@ -134,17 +133,19 @@
  *       mine.x += mine.vx;
  *     clmv_group_store(particles, &mine, clmv_group_first(), count, &scratch);
  *
- * Records of up to 16 or over 1024 bytes, and all in the CPU shape, go directly. Those calls need
- * no barrier and have none, so do not count on one for other memory. */
+ * Their barriers guard only the scratch, and they have none where they do without it: up to 16
+ * bytes, over 1024, and in the CPU shape. So in global memory they order no more than assignment
+ * does. Put your own barrier between two work-items that use one element, if either writes it. */
 
 /* The type of the local memory for groups of up to `items` work-items. In a larger group, the
  * others assign their records. It holds nothing between calls. */
 #define CLMV_SCRATCH(type, items)                                                                  \
-  struct {                                                                                         \
+  union {                                                                                          \
     _Static_assert((items) > 0, "clmove: a scratch is for at least one work-item");                \
     uint4 clmv_impl_words[1 + (CLMV_IMPL_IS_STAGED(sizeof(type))                                   \
                                    ? ((items) * CLMV_IMPL_SLOT_BYTES(sizeof(type)) + 15) / 16      \
                                    : 0)];                                                          \
+    __global char (*clmv_impl_one_record)[sizeof(type)];                                           \
   }
 
 /* ITEM. The work-item's number in its group, x fastest. */
@@ -154,30 +155,29 @@
  * in x. In one dimension, clmv_group_first() + clmv_group_item() is get_global_id(0). */
 #define clmv_group_first() clmv_impl_group_first()
 
-/* GROUP, with a barrier before and after if it uses the scratch. With i = first +
- * clmv_group_item(): if i is below count, *record = src[i]. Returns whether it is. src is __global
- * or __constant. */
+/* GROUP, with barriers for the scratch only. With i = first + clmv_group_item(): if i is below
+ * count, *record = src[i]. Returns whether it is. src is __global or __constant. */
 #define clmv_group_load(record, src, first, count, scratch)                                        \
   __extension__({                                                                                  \
     CLMV_IMPL_CHECK_MOVE(record, src);                                                             \
     CLMV_IMPL_CHECK(CLMV_IMPL_IS_FAR(src), "records are loaded from __global or __constant");      \
     CLMV_IMPL_BEGIN_RECORDS(record, src, first, count, scratch);                                   \
-    if (!clmv_impl_load_record(CLMV_IMPL_RECORD(clmv_impl_own), clmv_impl_point(clmv_impl_array),  \
-                               clmv_impl_batch) &&                                                 \
+    if (!clmv_impl_load_record(CLMV_IMPL_RECORD(clmv_impl_own, src),                               \
+                               clmv_impl_point(clmv_impl_array), clmv_impl_batch) &&               \
         clmv_impl_mine)                                                                            \
       *clmv_impl_own = clmv_impl_array[clmv_impl_item()];                                          \
     clmv_impl_mine;                                                                                \
   })
 
-/* GROUP, with a barrier before and after if it uses the scratch. Likewise, if i is below count,
- * dst[i] = *record. dst is __global. */
+/* GROUP, with barriers for the scratch only. Likewise, if i is below count, dst[i] = *record.
+ * dst is __global. */
 #define clmv_group_store(dst, record, first, count, scratch)                                       \
   __extension__({                                                                                  \
     CLMV_IMPL_CHECK_MOVE(dst, record);                                                             \
     CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, GLOBAL), "records are stored to __global memory");           \
     CLMV_IMPL_BEGIN_RECORDS(record, dst, first, count, scratch);                                   \
-    if (!clmv_impl_store_record(clmv_impl_point(clmv_impl_array), CLMV_IMPL_RECORD(clmv_impl_own), \
-                                clmv_impl_batch) &&                                                \
+    if (!clmv_impl_store_record(clmv_impl_point(clmv_impl_array),                                  \
+                                CLMV_IMPL_RECORD(clmv_impl_own, dst), clmv_impl_batch) &&          \
         clmv_impl_mine)                                                                            \
       clmv_impl_array[clmv_impl_item()] = *clmv_impl_own;                                          \
   })
@@ -190,7 +190,7 @@
     CLMV_IMPL_CHECK_RECORD(record);                                                                \
     __typeof__(&*(record)) clmv_impl_own = (record);                                               \
     __typeof__(&*(src)) clmv_impl_array = (src);                                                   \
-    if (!clmv_impl_load_directly(CLMV_IMPL_RECORD(clmv_impl_own),                                  \
+    if (!clmv_impl_load_directly(CLMV_IMPL_RECORD(clmv_impl_own, src),                             \
                                  clmv_impl_point(clmv_impl_array), 0))                             \
       *clmv_impl_own = *clmv_impl_array;                                                           \
   })
@@ -236,7 +236,7 @@ typedef enum clmv_rule {
 
 /* GROUP, with a barrier before and after. Loads a tile and its border from the __global or
  * __constant grid that starts at src. Every cell outside the grid follows `rule`, whose constant is
- * zero. It may read cells of the grid up to 15 bytes left and right of the border. */
+ * zero. A border along x is read up to 15 bytes wider, within the grid. */
 #define clmv_tile_load(tile, src, window, rule)                                                    \
   (CLMV_IMPL_CHECK_RULE(rule), CLMV_IMPL_TILE_LOAD(tile, src, window, clmv_impl_one_rule(rule), 0))
 
@@ -262,14 +262,14 @@ typedef enum clmv_rule {
     type clmv_impl_values[CLMV_IMPL_SIDES];                                                        \
   }
 
-/* Sets of sides; join them with |. */
+/* Sets of sides; join them with |. None has the value of a rule. */
 enum {
-  CLMV_X_LOW = 1,
-  CLMV_X_HIGH = 2,
-  CLMV_Y_LOW = 4,
-  CLMV_Y_HIGH = 8,
-  CLMV_Z_LOW = 16,
-  CLMV_Z_HIGH = 32,
+  CLMV_X_LOW = 1 << 8,
+  CLMV_X_HIGH = 1 << 9,
+  CLMV_Y_LOW = 1 << 10,
+  CLMV_Y_HIGH = 1 << 11,
+  CLMV_Z_LOW = 1 << 12,
+  CLMV_Z_HIGH = 1 << 13,
   CLMV_X_SIDES = CLMV_X_LOW | CLMV_X_HIGH,
   CLMV_Y_SIDES = CLMV_Y_LOW | CLMV_Y_HIGH,
   CLMV_Z_SIDES = CLMV_Z_LOW | CLMV_Z_HIGH,
@@ -293,7 +293,7 @@ enum {
     const CLMV_IMPL_VALUE(*clmv_impl_boundary->clmv_impl_values) clmv_impl_value = (value);        \
     clmv_impl_set_rule(&clmv_impl_boundary->clmv_impl_rules, clmv_impl_sides, CLMV_RULE_CONSTANT); \
     CLMV_IMPL_UNROLL for (int clmv_impl_i = 0; clmv_impl_i < CLMV_IMPL_SIDES; clmv_impl_i++) {     \
-      if (clmv_impl_sides >> clmv_impl_i & 1)                                                      \
+      if (clmv_impl_sides & CLMV_X_LOW << clmv_impl_i)                                             \
         clmv_impl_boundary->clmv_impl_values[clmv_impl_i] = clmv_impl_value;                       \
     }                                                                                              \
   })
@@ -303,8 +303,7 @@ enum {
 #define clmv_boundary_set_sign(boundary, sides, sign)                                              \
   __extension__({                                                                                  \
     CLMV_IMPL_CHECK_SIDES(sides);                                                                  \
-    CLMV_IMPL_CHECK(CLMV_IMPL_KNOWN(sign, 1) == 1 || CLMV_IMPL_KNOWN(sign, 1) == -1,               \
-                    "a sign is 1 or -1");                                                          \
+    CLMV_IMPL_CHECK(CLMV_IMPL_KNOWN((sign) == 1 || (sign) == -1, 1), "a sign is 1 or -1");         \
     typedef CLMV_IMPL_VALUE(*(boundary)->clmv_impl_values) clmv_impl_number;                       \
     const clmv_impl_number clmv_impl_half = (clmv_impl_number)0.5f;                                \
     clmv_impl_set_sign(&(boundary)->clmv_impl_rules, sides, (sign) < 0,                            \
@@ -312,7 +311,7 @@ enum {
                        (const __private uchar *)&clmv_impl_half);                                  \
   })
 
-/* An interior cell of a tile. It serves for every tile of the same size. */
+/* A cell of a tile. It serves for every tile of the same size. */
 typedef struct clmv_cell {
   long x, y, z;               /* in the grid */
   int tile_x, tile_y, tile_z; /* in the tile, whose interior starts at 0 */
@@ -330,7 +329,8 @@ typedef struct clmv_cell {
       for (const clmv_cell cell = clmv_impl_enter(&clmv_impl_w, clmv_impl_i);                      \
            clmv_impl_w.clmv_impl_entered; clmv_impl_w.clmv_impl_entered = false)
 
-/* ITEM. The cell at a position in the tile's interior, for a loop of your own. */
+/* ITEM. The cell at a position in the tile, for a loop of your own. The border is below 0 and
+ * from the tile's size on. */
 #define clmv_window_cell(window, tile_x, tile_y, tile_z)                                           \
   clmv_impl_cell(window, tile_x, tile_y, tile_z)
 
@@ -345,8 +345,7 @@ typedef struct clmv_cell {
 #define clmv_tile_store(dst, tile, window)                                                         \
   (CLMV_IMPL_CHECK_MOVE(dst, (tile)->clmv_impl_cells),                                             \
    CLMV_IMPL_CHECK(CLMV_IMPL_IN(dst, GLOBAL), "a tile is stored to __global memory"),              \
-   clmv_impl_tile_store(clmv_impl_point(dst), (__local uchar *)(tile), CLMV_IMPL_GEOMETRY(tile),   \
-                        window, clmv_impl_barriers))
+   clmv_impl_tile_store(CLMV_IMPL_PLACE(tile, dst, window), clmv_impl_barriers))
 
 /* ==== The rest is private ===================================================================== */
 
@@ -392,14 +391,18 @@ enum { clmv_impl_barriers = 1 };
 /* The type of an object, without its qualifiers and address space. */
 #define CLMV_IMPL_VALUE(object) __typeof__(((void)0, (object)))
 
+/* A typedef can lower the alignment of one side. */
+#define CLMV_IMPL_ALIGNMENT(a, b) CLMV_IMPL_MIN(__alignof__(*(a)), __alignof__(*(b)))
+
 #define CLMV_IMPL_IN(pointer, space) (sizeof *clmv_impl_space_of(pointer) == CLMV_IMPL_##space)
 #define CLMV_IMPL_IS_FAR(pointer) (CLMV_IMPL_IN(pointer, GLOBAL) || CLMV_IMPL_IN(pointer, CONSTANT))
 
+#define CLMV_IMPL_HAS(pointer, qualifier)                                                          \
+  __builtin_types_compatible_p(__typeof__(*(pointer)) *, qualifier __typeof__(*(pointer)) *)
+
 #define CLMV_IMPL_CHECK_WRITABLE(dst)                                                              \
-  CLMV_IMPL_CHECK(                                                                                 \
-      !CLMV_IMPL_IN(dst, CONSTANT) &&                                                              \
-          !__builtin_types_compatible_p(__typeof__(*(dst)) *, const __typeof__(*(dst)) *),         \
-      "the destination, which comes first, is const")
+  CLMV_IMPL_CHECK(!CLMV_IMPL_IN(dst, CONSTANT) && !CLMV_IMPL_HAS(dst, const),                      \
+                  "the destination, which comes first, is const")
 
 #define CLMV_IMPL_CHECK_SAME(a, b)                                                                 \
   CLMV_IMPL_CHECK(__builtin_types_compatible_p(__typeof__(*(a)), __typeof__(*(b))),                \
@@ -412,12 +415,23 @@ enum { clmv_impl_barriers = 1 };
 #define CLMV_IMPL_COUNT(count)                                                                     \
   ((long)CLMV_IMPL_KNOWN(count, 0) > 0 ? (ulong)CLMV_IMPL_KNOWN(count, 0) : 0)
 
-/* How many rows or slices are known to start at or after the first. */
-#define CLMV_IMPL_AHEAD(steps, pitch) (CLMV_IMPL_COUNT(pitch) ? CLMV_IMPL_COUNT(steps) : 1)
+/* The built-in function would warn about a volatile pointer. */
+#define CLMV_IMPL_ROOM(pointer)                                                                    \
+  __builtin_object_size(                                                                           \
+      __builtin_choose_expr(CLMV_IMPL_HAS(pointer, volatile), (char *)0, pointer), 0)
 
 #define CLMV_IMPL_CHECK_ROOM(pointer, bytes)                                                       \
-  CLMV_IMPL_CHECK((bytes) <= CLMV_IMPL_KNOWN(__builtin_object_size(pointer, 0), ~(size_t)0),       \
+  CLMV_IMPL_CHECK(CLMV_IMPL_HAS(pointer, volatile) ||                                              \
+                      CLMV_IMPL_KNOWN((bytes) <= CLMV_IMPL_ROOM(pointer), 1),                      \
                   "this goes past the end of a variable")
+
+#define CLMV_IMPL_CHECK_BOX(pointer, count, rows, row_pitch, slices, slice_pitch)                  \
+  CLMV_IMPL_CHECK_ROOM(                                                                            \
+      pointer, CLMV_IMPL_COUNT(count) * CLMV_IMPL_COUNT(rows) * CLMV_IMPL_COUNT(slices) == 0       \
+                   ? 0                                                                             \
+                   : sizeof *(pointer) * CLMV_IMPL_COUNT(count) +                                  \
+                         (CLMV_IMPL_COUNT(rows) - 1) * CLMV_IMPL_COUNT(row_pitch) +                \
+                         (CLMV_IMPL_COUNT(slices) - 1) * CLMV_IMPL_COUNT(slice_pitch))
 
 #define CLMV_IMPL_SPANS(pitch, bytes)                                                              \
   ((long)CLMV_IMPL_KNOWN(pitch, bytes) >= (long)(bytes) ||                                         \
@@ -426,18 +440,26 @@ enum { clmv_impl_barriers = 1 };
 #define CLMV_IMPL_CHECK_PITCHES(element, count, steps, dst_pitch, src_pitch)                       \
   CLMV_IMPL_CHECK(                                                                                 \
       CLMV_IMPL_KNOWN(steps, 2) < 2 ||                                                             \
-          (CLMV_IMPL_SPANS(dst_pitch, (element) * CLMV_IMPL_COUNT(count)) &&                       \
+          (CLMV_IMPL_SPANS(dst_pitch, (element) * CLMV_IMPL_KNOWN(count, 1)) &&                    \
            (CLMV_IMPL_SPANS(src_pitch, element) || CLMV_IMPL_KNOWN(src_pitch, 0) == 0)),           \
       "a stride or pitch is too small; they are bytes, not elements")
 
+#define CLMV_IMPL_CHECK_NO_ARRAY(pointer)                                                          \
+  CLMV_IMPL_CHECK(                                                                                 \
+      __builtin_types_compatible_p(__typeof__(*(pointer)), CLMV_IMPL_VALUE(*(pointer))),           \
+      "this points to an array; pass its first element, or wrap it in a struct")
+
 #define CLMV_IMPL_CHECK_RECORD(record)                                                             \
-  CLMV_IMPL_CHECK(CLMV_IMPL_IN(record, PRIVATE), "the record must be in __private memory")
+  (CLMV_IMPL_CHECK_NO_ARRAY(record),                                                               \
+   CLMV_IMPL_CHECK(CLMV_IMPL_IN(record, PRIVATE), "the record must be in __private memory"))
 
 #define CLMV_IMPL_CHECK_RULE(rule)                                                                 \
-  CLMV_IMPL_CHECK((uint)CLMV_IMPL_KNOWN(rule, 0) <= CLMV_RULE_WRAP, "that is not a CLMV_RULE_*")
+  CLMV_IMPL_CHECK(__builtin_classify_type(rule) == __builtin_classify_type(0) &&                   \
+                      CLMV_IMPL_KNOWN((size_t)(rule) <= CLMV_RULE_WRAP, 1),                        \
+                  "that is not a CLMV_RULE_*; a boundary goes to clmv_tile_load_with")
 
 #define CLMV_IMPL_CHECK_SIDES(sides)                                                               \
-  CLMV_IMPL_CHECK((uint)CLMV_IMPL_KNOWN(sides, 1) - 1 < CLMV_ALL_SIDES,                            \
+  CLMV_IMPL_CHECK(CLMV_IMPL_KNOWN((sides) != 0 && ((sides) & ~CLMV_ALL_SIDES) == 0, 1),            \
                   "sides are CLMV_X_LOW and its kin, joined with |")
 
 #define CLMV_IMPL_ARE_PAIRS(sides)                                                                 \
@@ -456,7 +478,7 @@ typedef struct clmv_impl_byte {
 /* OpenCL C 1.2 has no generic pointer. This one costs nothing, because `space` is a constant. */
 typedef struct clmv_impl_pointer {
   int space;
-  __private clmv_impl_byte *in_private;
+  clmv_impl_byte *in_private; /* unqualified, so that it also takes the generic pointers of 2.0 */
   __local clmv_impl_byte *in_local;
   __global clmv_impl_byte *in_global;
   __constant clmv_impl_byte *in_constant;
@@ -472,9 +494,9 @@ CLMV_IMPL_WORD(uint2, 8)
 CLMV_IMPL_WORD(uint4, 16)
 
 #define CLMV_IMPL_READABLE(qualifier, name, member, kind)                                          \
-  CLMV_IMPL_OVERLOADED char(*clmv_impl_space_of(const qualifier void *))[name];                    \
+  CLMV_IMPL_OVERLOADED char(*clmv_impl_space_of(const volatile qualifier void *))[name];           \
   CLMV_IMPL_INLINE CLMV_IMPL_OVERLOADED clmv_impl_pointer clmv_impl_point(                         \
-      const qualifier void *address) {                                                             \
+      const volatile qualifier void *address) {                                                    \
     return (clmv_impl_pointer){.space = name, .member = (qualifier void *)address};                \
   }                                                                                                \
   CLMV_IMPL_INLINE uint4 clmv_impl_read_##member(const qualifier void *from, uint word) {          \
@@ -503,7 +525,7 @@ CLMV_IMPL_WORD(uint4, 16)
   }
 
 /* A CPU does not mind alignment. Nor do registers, which have no address to look at. */
-CLMV_IMPL_WRITABLE(__private, CLMV_IMPL_PRIVATE, in_private, clmv_impl_loose)
+CLMV_IMPL_WRITABLE(/* none */, CLMV_IMPL_PRIVATE, in_private, clmv_impl_loose)
 #if CLMV_CPU_SHAPE
 CLMV_IMPL_WRITABLE(__local, CLMV_IMPL_LOCAL, in_local, clmv_impl_loose)
 CLMV_IMPL_WRITABLE(__global, CLMV_IMPL_GLOBAL, in_global, clmv_impl_loose)
@@ -872,6 +894,8 @@ CLMV_IMPL_INLINE void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_poin
 #define CLMV_IMPL_BEGIN_RECORDS(record, array, first, count, scratch)                              \
   CLMV_IMPL_CHECK_RECORD(record);                                                                  \
   CLMV_IMPL_CHECK(CLMV_IMPL_IN(scratch, LOCAL), "a scratch must be in __local memory");            \
+  CLMV_IMPL_CHECK(sizeof *(scratch)->clmv_impl_one_record == sizeof *(record),                     \
+                  "the scratch is for records of another size");                                   \
   __typeof__(&*(record)) clmv_impl_own = (record);                                                 \
   const long clmv_impl_first = (first), clmv_impl_left = (long)(count) - clmv_impl_first;          \
   __typeof__(&*(array)) clmv_impl_array = (array) + clmv_impl_first;                               \
@@ -880,8 +904,8 @@ CLMV_IMPL_INLINE void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_poin
                                                    sizeof *(scratch), clmv_impl_left,              \
                                                    clmv_impl_barriers}
 
-#define CLMV_IMPL_RECORD(own)                                                                      \
-  ((clmv_impl_record){clmv_impl_point(own), sizeof *(own), __alignof__(*(own))})
+#define CLMV_IMPL_RECORD(own, array)                                                               \
+  ((clmv_impl_record){clmv_impl_point(own), sizeof *(own), CLMV_IMPL_ALIGNMENT(own, array)})
 
 typedef struct clmv_impl_group_records {
   __local uchar *scratch; /* its last 16 bytes are spare */
@@ -1066,11 +1090,14 @@ CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, clmv_impl_
 
 /* ---- Tiles: their layout --------------------------------------------------------------------- */
 
-/* Rounds a number of cells up to whole vectors, so that the interior's rows are aligned. */
+/* Rounds a number of cells up to whole vectors, so that the rows of an interior are aligned even
+ * with a border. */
 #define CLMV_IMPL_PAD(element, cells)                                                              \
   (16 % (element) == 0 ? ((cells) * (element) + 15) / 16 * 16 / (element) : (cells))
 #define CLMV_IMPL_ROW(element, size_x, radius_x)                                                   \
-  (CLMV_IMPL_PAD(element, radius_x) + CLMV_IMPL_PAD(element, (size_x) + (radius_x)))
+  ((radius_x) == 0                                                                                 \
+       ? (size_x)                                                                                  \
+       : CLMV_IMPL_PAD(element, radius_x) + CLMV_IMPL_PAD(element, (size_x) + (radius_x)))
 
 /* The sizes of the other members carry the geometry in the type. */
 #define CLMV_IMPL_TILE(type, rank, size_x, size_y, size_z, radius_x, radius_y, radius_z)           \
@@ -1086,29 +1113,30 @@ CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, clmv_impl_
     char clmv_impl_rx[(radius_x) + 1], clmv_impl_ry[(radius_y) + 1], clmv_impl_rz[(radius_z) + 1]; \
   }
 
-#define CLMV_IMPL_RADIUS(tile, axis) ((int)sizeof(tile)->clmv_impl_r##axis - 1)
+#define CLMV_IMPL_RADIUS(tile, member) ((int)sizeof(tile)->member - 1)
 
 #define CLMV_IMPL_GEOMETRY(tile)                                                                   \
   (CLMV_IMPL_CHECK(CLMV_IMPL_IN(tile, LOCAL), "a tile must be in __local memory"),                 \
-   clmv_impl_geometry_of(sizeof *(tile)->clmv_impl_cells, __alignof__(*(tile)->clmv_impl_cells),   \
-                         sizeof(tile)->clmv_impl_x, sizeof(tile)->clmv_impl_y,                     \
-                         sizeof(tile)->clmv_impl_z, CLMV_IMPL_RADIUS(tile, x),                     \
-                         CLMV_IMPL_RADIUS(tile, y), CLMV_IMPL_RADIUS(tile, z)))
+   clmv_impl_geometry_of(                                                                          \
+       sizeof *(tile)->clmv_impl_cells, sizeof(tile)->clmv_impl_x, sizeof(tile)->clmv_impl_y,      \
+       sizeof(tile)->clmv_impl_z, CLMV_IMPL_RADIUS(tile, clmv_impl_rx),                            \
+       CLMV_IMPL_RADIUS(tile, clmv_impl_ry), CLMV_IMPL_RADIUS(tile, clmv_impl_rz)))
 
 #define CLMV_IMPL_WINDOW(tile, rank, width, height, depth)                                         \
   (CLMV_IMPL_CHECK(sizeof(tile)->clmv_impl_rank <= rank,                                           \
                    "the tile has more axes than the window"),                                      \
    clmv_impl_window(CLMV_IMPL_GEOMETRY(tile), rank, width, height, depth))
 
-#define CLMV_IMPL_REACHES(tile, axis, offset)                                                      \
-  ((long)CLMV_IMPL_KNOWN(offset, 0) >= -CLMV_IMPL_RADIUS(tile, axis) &&                            \
-   (long)CLMV_IMPL_KNOWN(offset, 0) <= CLMV_IMPL_RADIUS(tile, axis))
+#define CLMV_IMPL_REACHES(tile, member, offset)                                                    \
+  ((long)CLMV_IMPL_KNOWN(offset, 0) >= -CLMV_IMPL_RADIUS(tile, member) &&                          \
+   (long)CLMV_IMPL_KNOWN(offset, 0) <= CLMV_IMPL_RADIUS(tile, member))
 
 #define CLMV_IMPL_AT(tile, rank, cell, dx, dy, dz)                                                 \
   ((tile)->clmv_impl_cells[(                                                                       \
       CLMV_IMPL_CHECK(sizeof(tile)->clmv_impl_rank == rank, "give one offset for each axis"),      \
-      CLMV_IMPL_CHECK(CLMV_IMPL_REACHES(tile, x, dx) && CLMV_IMPL_REACHES(tile, y, dy) &&          \
-                          CLMV_IMPL_REACHES(tile, z, dz),                                          \
+      CLMV_IMPL_CHECK(CLMV_IMPL_REACHES(tile, clmv_impl_rx, dx) &&                                 \
+                          CLMV_IMPL_REACHES(tile, clmv_impl_ry, dy) &&                             \
+                          CLMV_IMPL_REACHES(tile, clmv_impl_rz, dz),                               \
                       "the offset is beyond the radius of the tile"),                              \
       clmv_impl_index(CLMV_IMPL_GEOMETRY(tile), cell, dx, dy, dz))])
 
@@ -1122,16 +1150,15 @@ typedef struct clmv_impl_block {
 } clmv_impl_block;
 
 typedef struct clmv_impl_geometry {
-  uint element, alignment;
+  uint element;
   clmv_impl_block interior, whole;
 } clmv_impl_geometry;
 
-CLMV_IMPL_INLINE clmv_impl_geometry clmv_impl_geometry_of(int element, uint alignment, int x, int y,
-                                                          int z, int border_x, int border_y,
+CLMV_IMPL_INLINE clmv_impl_geometry clmv_impl_geometry_of(int element, int x, int y, int z,
+                                                          int border_x, int border_y,
                                                           int border_z) {
   return (clmv_impl_geometry){
       element,
-      alignment,
       {{0, x}, {0, y}, {0, z}},
       {{-CLMV_IMPL_PAD(element, border_x), CLMV_IMPL_ROW(element, x, border_x)},
        {-border_y, y + 2 * border_y},
@@ -1280,7 +1307,7 @@ CLMV_IMPL_INLINE uint clmv_impl_with(uint set, uint sides, bool present) {
   return present ? set | sides : set & ~sides;
 }
 
-CLMV_IMPL_INLINE void clmv_impl_set_rule(__private clmv_impl_rules *rules, uint sides, uint rule) {
+CLMV_IMPL_INLINE void clmv_impl_set_rule(clmv_impl_rules *rules, uint sides, uint rule) {
   rules->edge = clmv_impl_with(rules->edge, sides, rule == CLMV_RULE_EDGE);
   rules->symmetric = clmv_impl_with(rules->symmetric, sides, rule == CLMV_RULE_SYMMETRIC);
   rules->reflect = clmv_impl_with(rules->reflect, sides, rule == CLMV_RULE_REFLECT);
@@ -1294,7 +1321,7 @@ CLMV_IMPL_INLINE clmv_impl_rules clmv_impl_one_rule(uint rule) {
 }
 
 /* `one_half` is 0.5 in the element's type, and so zero for integers. */
-CLMV_IMPL_INLINE void clmv_impl_set_sign(__private clmv_impl_rules *rules, uint sides, bool negates,
+CLMV_IMPL_INLINE void clmv_impl_set_sign(clmv_impl_rules *rules, uint sides, bool negates,
                                          uint lane, const __private uchar *one_half) {
   rules->negated = clmv_impl_with(rules->negated, sides, negates);
   rules->lane = lane;
@@ -1311,7 +1338,7 @@ CLMV_IMPL_INLINE long clmv_impl_fold(long at, long length, uint axis, clmv_impl_
                                      __private clmv_impl_folds *folds) {
   while (!folds->constant_side && (at < 0 || at >= length)) {
     const bool high = at >= 0;
-    const uint side = (high ? 2 : 1) << 2 * axis;
+    const uint side = (high ? CLMV_X_HIGH : CLMV_X_LOW) << 2 * axis;
     if (length <= 0 || !(side & (rules.edge | rules.symmetric | rules.reflect | rules.wrap))) {
       folds->constant_side = side;
     } else if (side & rules.edge || (side & rules.reflect && length == 1)) {
@@ -1335,7 +1362,8 @@ CLMV_IMPL_INLINE void clmv_impl_put_constant(__local uchar *cell, const __privat
     uint bits = 0;
     CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_SIDES; i++) {
       if (constants)
-        bits |= clmv_impl_read_in_private(constants + i * element + at, word).x & -(side >> i & 1);
+        bits |= clmv_impl_read_in_private(constants + i * element + at, word).x &
+                -(side >> i == CLMV_X_LOW);
     }
     clmv_impl_write_in_local(cell + at, word, bits);
   }
@@ -1355,8 +1383,11 @@ CLMV_IMPL_INLINE void clmv_impl_negate(__local uchar *cell, uint element, clmv_i
 #define CLMV_IMPL_TILE_LOAD(tile, src, window, rules, constants)                                   \
   (CLMV_IMPL_CHECK_MOVE((tile)->clmv_impl_cells, src),                                             \
    CLMV_IMPL_CHECK(CLMV_IMPL_IS_FAR(src), "a tile is loaded from __global or __constant memory"),  \
-   clmv_impl_tile_load((__local uchar *)(tile), clmv_impl_point(src), CLMV_IMPL_GEOMETRY(tile),    \
-                       window, rules, constants, clmv_impl_barriers))
+   clmv_impl_tile_load(CLMV_IMPL_PLACE(tile, src, window), rules, constants, clmv_impl_barriers))
+
+#define CLMV_IMPL_PLACE(tile, grid, window)                                                        \
+  clmv_impl_place((__local uchar *)(tile), CLMV_IMPL_GEOMETRY(tile), clmv_impl_point(grid),        \
+                  window, CLMV_IMPL_ALIGNMENT((tile)->clmv_impl_cells, grid))
 
 /* A tile in its grid. */
 typedef struct clmv_impl_placed {
@@ -1364,13 +1395,15 @@ typedef struct clmv_impl_placed {
   clmv_impl_geometry geometry;
   clmv_impl_side grid;
   clmv_window window;
+  uint alignment;
 } clmv_impl_placed;
 
-CLMV_IMPL_INLINE clmv_impl_placed clmv_impl_place(__local uchar *cells, clmv_impl_pointer grid,
-                                                  clmv_impl_geometry geometry, clmv_window window) {
+CLMV_IMPL_INLINE clmv_impl_placed clmv_impl_place(__local uchar *cells, clmv_impl_geometry geometry,
+                                                  clmv_impl_pointer grid, clmv_window window,
+                                                  uint alignment) {
   const long row_pitch = window.row_pitch ? window.row_pitch : window.shape.x * geometry.element;
   const long slice_pitch = window.slice_pitch ? window.slice_pitch : window.shape.y * row_pitch;
-  return (clmv_impl_placed){cells, geometry, {grid, row_pitch, slice_pitch}, window};
+  return (clmv_impl_placed){cells, geometry, {grid, row_pitch, slice_pitch}, window, alignment};
 }
 
 CLMV_IMPL_INLINE __local uchar *clmv_impl_in_tile(clmv_impl_placed placed, int x, int y, int z) {
@@ -1401,7 +1434,7 @@ CLMV_IMPL_INLINE void clmv_impl_copy_block(clmv_impl_placed placed, clmv_impl_bl
     clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
                                        block.x.length * element, has_rows ? block.y.length : 1,
                                        has_slices ? block.z.length : 1},
-                       placed.geometry.alignment);
+                       placed.alignment);
 }
 
 CLMV_IMPL_INLINE void clmv_impl_load_outside_cell(clmv_impl_placed placed, int x, int y, int z,
@@ -1418,7 +1451,7 @@ CLMV_IMPL_INLINE void clmv_impl_load_outside_cell(clmv_impl_placed placed, int x
     clmv_impl_put_constant(cell, constants, folds.constant_side, element);
   else
     clmv_impl_copy_words(clmv_impl_point(cell), clmv_impl_in_grid(placed, from_x, from_y, from_z),
-                         0, element, clmv_impl_widest(placed.geometry.alignment));
+                         0, element, clmv_impl_widest(placed.alignment));
   if (rules.negated && folds.negated)
     clmv_impl_negate(cell, element, rules);
 }
@@ -1456,31 +1489,27 @@ CLMV_IMPL_INLINE void clmv_impl_load_outside(clmv_impl_placed placed, clmv_impl_
 }
 
 /* A tile that is all in the grid has a branch of its own, where every size is a constant. */
-CLMV_IMPL_INLINE void clmv_impl_tile_load(__local uchar *cells, clmv_impl_pointer grid,
-                                          clmv_impl_geometry geometry, clmv_window window,
-                                          clmv_impl_rules rules, const __private uchar *constants,
-                                          bool barriers) {
-  const clmv_impl_placed placed = clmv_impl_place(cells, grid, geometry, window);
+CLMV_IMPL_INLINE void clmv_impl_tile_load(clmv_impl_placed placed, clmv_impl_rules rules,
+                                          const __private uchar *constants, bool barriers) {
+  const clmv_impl_block whole = placed.geometry.whole;
   clmv_impl_barrier(barriers);
-  if (clmv_impl_fits(geometry.whole, window)) {
-    clmv_impl_copy_block(placed, geometry.whole, true);
+  if (clmv_impl_fits(whole, placed.window)) {
+    clmv_impl_copy_block(placed, whole, true);
   } else if (clmv_impl_works()) {
-    const clmv_impl_block in_grid = clmv_impl_clip(geometry.whole, window);
+    const clmv_impl_block in_grid = clmv_impl_clip(whole, placed.window);
     clmv_impl_copy_block(placed, in_grid, true);
     clmv_impl_load_outside(placed, in_grid, rules, constants);
   }
   clmv_impl_barrier(barriers);
 }
 
-CLMV_IMPL_INLINE void clmv_impl_tile_store(clmv_impl_pointer grid, __local uchar *cells,
-                                           clmv_impl_geometry geometry, clmv_window window,
-                                           bool barriers) {
-  const clmv_impl_placed placed = clmv_impl_place(cells, grid, geometry, window);
+CLMV_IMPL_INLINE void clmv_impl_tile_store(clmv_impl_placed placed, bool barriers) {
+  const clmv_impl_block interior = placed.geometry.interior;
   clmv_impl_barrier(barriers);
-  if (clmv_impl_fits(geometry.interior, window))
-    clmv_impl_copy_block(placed, geometry.interior, false);
+  if (clmv_impl_fits(interior, placed.window))
+    clmv_impl_copy_block(placed, interior, false);
   else
-    clmv_impl_copy_block(placed, clmv_impl_clip(geometry.interior, window), false);
+    clmv_impl_copy_block(placed, clmv_impl_clip(interior, placed.window), false);
   clmv_impl_barrier(barriers);
 }
 

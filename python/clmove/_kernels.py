@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,13 @@ def _encode(text: object, name: str) -> bytes:
     if "\0" in text:
         raise ValueError(f"{name} has a null character")
     return text.encode()
+
+
+def _build_options(options: str | Sequence[str]) -> str:
+    """With the folder of PyOpenCL's own headers, which its builds always search."""
+    folder = str(Path(cl.__file__).with_name("cl"))
+    given = [options] if isinstance(options, str) else list(options)
+    return " ".join([*given, "-I", f'"{folder}"' if " " in folder else folder])
 
 
 def _members(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[str, int, int]]:
@@ -61,7 +69,7 @@ def check_layout(
     library.clmv_check_layout(
         context.handle,
         _encode(source, "source"),
-        _encode(options if isinstance(options, str) else " ".join(options), "options"),
+        _encode(_build_options(options), "options"),
         _encode(name, "name"),
         dtype.itemsize,
         count,

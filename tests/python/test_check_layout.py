@@ -27,6 +27,11 @@ def test_equal_layouts_pass(queue):
     assert clmove.check_layout(queue, "", "T", np.int16, options=["-D", "T=short"]) is None
 
 
+def test_the_headers_of_pyopencl_are_found(queue):
+    source = "#include <pyopencl-complex.h>"
+    assert clmove.check_layout(queue, source, "cfloat_t", np.complex64) is None
+
+
 @pytest.mark.parametrize(
     ("name", "dtype", "words"),
     [

@@ -39,6 +39,11 @@ MISUSES = [
     ("clmv_group_copy(block, in, 9)", "past the end of a variable"),
     ("clmv_group_copy(out, block + 1, 8)", "past the end of a variable"),
     ("clmv_group_copy_2d(rows[0], 32, in, 64, 8, 5)", "past the end of a variable"),
+    ("clmv_group_copy_2d(out, 32, rows[0], 64, 8, 3)", "past the end of a variable"),
+    ("clmv_group_copy_strided(block, 8, in, 4, 5)", "past the end of a variable"),
+    ("clmv_group_copy_2d(rows[0], 1, in, 64, some, 4)", "they are bytes, not elements"),
+    ("clmv_group_fill(rows, 0, 4)", "this points to an array"),
+    ("clmv_item_load(&mine.x, &bigs->x)", "this points to an array"),
     ("clmv_group_fill(block, 0, sizeof block)", "past the end of a variable"),
     ("clmv_memcpy(&mine, in, 32)", "past the end of a variable"),
     ("clmv_group_copy_strided(block, 1, in, 8, some)", "they are bytes, not elements"),
@@ -64,6 +69,9 @@ MISUSES = [
     ("clmv_tile_at_2d(&tile, cell, some, -3)", "beyond the radius"),
     ("clmv_tile_at_1d(&tile, cell, 0)", "one offset for each axis"),
     ("clmv_boundary_set_rule(&walls, CLMV_X_LOW, CLMV_RULE_WRAP)", "both sides of an axis"),
+    ("clmv_boundary_set_rule(&walls, CLMV_RULE_EDGE, CLMV_X_HIGH)", "sides are CLMV_X_LOW"),
+    ("clmv_tile_load(&tile, in, window, &walls)", "goes to clmv_tile_load_with"),
+    ("clmv_group_load(mine.x, in, 0, some, &scratch)", "records of another size"),
     ("clmv_boundary_set_constant(&walls, 0, 1)", "sides are CLMV_X_LOW and its kin"),
     ("clmv_boundary_set_sign(&walls, CLMV_X_LOW, 2)", "a sign is 1 or -1"),
 ]
@@ -74,9 +82,17 @@ USES = """
   clmv_group_copy_strided(block + 7, -4, table, 0, 8);
   clmv_group_copy_2d(rows[0], 0, in, 0, 8, 1);
   clmv_group_fill(block, 0, -1);
+  clmv_group_copy_strided(block, 8, in, 4, 4);
+  volatile __local int bins[8];
+  clmv_group_fill(bins, 0, 8);
+  clmv_group_copy(ints, bins, 8);
   clmv_group_load(&mine, bigs, 0, some, &scratch);
   clmv_boundary_set_rule(&walls, CLMV_X_SIDES | CLMV_Z_SIDES, CLMV_RULE_WRAP);
+  clmv_boundary_set_sign(&walls, CLMV_Y_LOW, -1.0f);
   clmv_tile_load_with(&tile, table, window, &walls);
+  const clmv_rule chosen = some;
+  clmv_tile_load(&tile, in, window, chosen);
+  clmv_tile_load(&tile, in, window, (uchar)some);
   *out = clmv_tile_at_2d(&tile, cell, -1, 2) + clmv_tile_at_2d(&tile, cell, 1u, some)
 """
 
@@ -108,7 +124,7 @@ def test_it_can_be_included_and_pasted_again(context):
 
 def test_the_users_macros_do_not_disturb_it(context):
     before = "N T TILE LOCAL GLOBAL n nx ny nz width height depth size count radius pitch stride"
-    after = "dst src element bytes rule aligned unroll origin shape space word"
+    after = "dst src element bytes rule aligned unroll origin shape space word y z"
     source = HEADER + "".join(f"#define {name} +\n" for name in after.split()) + KERNEL % USES
     assert build(context, source, *(f"-D{name}=+" for name in before.split())).num_kernels == 1
 
@@ -124,7 +140,7 @@ def test_it_defines_only_its_own_names(context):
     built_in = (
         r"u?(char|short|int|long)\d*|get_\w+|as_uint|CLK_\w+|abs|barrier|vec_step|size_t|bool|void"
         r"|true|false|if|else|for|while|return|const|static|inline|sizeof|typedef|struct|union|enum"
-        r"|step|length|all|sign"
+        r"|volatile|step|length|all|sign"
     )
     free = sorted(word for word in words if not re.fullmatch(built_in, word))
     claims = "".join(f"struct {word} {{ char a; }}; __constant int {word} = 0;\n" for word in free)
