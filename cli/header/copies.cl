@@ -38,9 +38,9 @@ __kernel void into_global(copy_parameters p, __global uint *block, __global ucha
 
 __kernel void fill(copy_parameters p, __global uint *block, __global uchar *far,
                    __global const element *value) {
+  CALL(clmv_group_fill(AT(__global, far, p.outer.offset), *value, p.count));
   BEGIN;
   CALL(clmv_group_fill(AT(__local, bytes, p.inner.offset), *value, p.count));
-  CALL(clmv_group_fill(AT(__global, far, p.outer.offset), *value, p.count));
   END;
 }
 

@@ -611,15 +611,13 @@ CLMV_IMPL_INLINE size_t clmv_impl_copy_words(clmv_impl_pointer dst, clmv_impl_po
   return at + words * word;
 }
 
-/* Each branch has its own copy of the offsets, so that a constant size keeps them constant. */
 CLMV_IMPL_INLINE void clmv_impl_memcpy(clmv_impl_pointer dst, clmv_impl_pointer src, size_t bytes) {
   const uint word = clmv_impl_widest(clmv_impl_address(dst) | clmv_impl_address(src));
   if (word < 4) {
     clmv_impl_copy_words(dst, src, 0, bytes, 1);
     return;
   }
-  /* A CPU's compiler widens the loop itself. Vectors would keep a private struct out of registers.
-   */
+  /* A CPU's compiler widens the loop itself, and vectors would keep a struct out of registers. */
   const bool wide =
       !CLMV_CPU_SHAPE && dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE;
   const size_t done = wide && word == 16 ? clmv_impl_copy_words(dst, src, 0, bytes, 16) : 0;
@@ -744,7 +742,6 @@ CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint chunk, ui
     clmv_impl_spot spots[CLMV_IMPL_DEPTH];
     uint4 loaded[CLMV_IMPL_DEPTH];
     CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_DEPTH; i++) {
-
       spots[i] = clmv_impl_locate(box, pass, k + i * items);
       spots[i].exists &= k + i * items < total;
       if (spots[i].exists)
@@ -932,8 +929,8 @@ CLMV_IMPL_INLINE void clmv_impl_read_lanes(__private uint *lanes, clmv_impl_poin
     lanes[i] = bits.x;
   }
   CLMV_IMPL_UNROLL for (uint i = 0; i < bytes % 4; i++) {
-    lanes[bytes / 4] = (i ? lanes[bytes / 4] : 0) | clmv_impl_read(src, (bytes & -4) + i, 1).x
-                                                        << 8 * i;
+    const uint bits_of_byte = clmv_impl_read(src, (bytes & -4) + i, 1).x << 8 * i;
+    lanes[bytes / 4] = i == 0 ? bits_of_byte : lanes[bytes / 4] | bits_of_byte;
   }
 }
 
@@ -1041,8 +1038,7 @@ CLMV_IMPL_INLINE void clmv_impl_copy_records(clmv_impl_pointer array, clmv_impl_
                      record.alignment);
 }
 
-/* Unpacking comes last here and packing first below, so that both can merge with the user's code.
- */
+/* Unpacking comes last here, and packing first below, so that both merge with the user's code. */
 CLMV_IMPL_INLINE bool clmv_impl_load_record(clmv_impl_record record, clmv_impl_pointer array,
                                             clmv_impl_group_records batch) {
   const uint item = clmv_impl_item();
@@ -1223,8 +1219,8 @@ CLMV_IMPL_INLINE clmv_impl_block clmv_impl_clip(clmv_impl_block block, clmv_wind
 /* On a GPU a strip is up to this many cells of a column. Unrolled, they share their loads from
  * local memory, at the price of registers and code. On a CPU it is a row, to be vectorised. */
 #define CLMV_IMPL_STRIP_LOG2 3
-/* Compilers other than NVIDIA's warn if they cannot follow the hint, so they decide for themselves.
- */
+
+/* Compilers other than NVIDIA's would warn when they cannot follow the hint. */
 #if defined(__NV_CL_C_VERSION) && !CLMV_CPU_SHAPE
 #define CLMV_IMPL_UNROLL_STRIP _Pragma("unroll 8")
 #else
