@@ -41,7 +41,8 @@
 #endif
 #endif
 
-/* Define CLMV_NO_INLINE to run a build with -cl-opt-disable under Oclgrind. */
+/* Define CLMV_NO_INLINE in a build with -cl-opt-disable, which otherwise takes very long, and which
+ * Oclgrind cannot run. */
 
 /* Makes a GROUP call without the barriers before and after it. You then need a barrier between the
  * call and any other use of the memory that it writes, and any write to the memory that it reads.
@@ -372,8 +373,10 @@ typedef struct clmv_cell {
 #define CLMV_IMPL_UNROLL _Pragma("clang loop unroll(full)")
 #endif
 
-/* The loads that a work-item has in flight. More hide latency, and cost 5 registers each. */
+/* The loads that a work-item has in flight. More hide latency, and cost 5 registers each. A flat
+ * tile has one more, because its border takes it just past a power of two. */
 #define CLMV_IMPL_DEPTH 4
+#define CLMV_IMPL_FLAT_DEPTH 5
 
 /* CLMV_NO_BARRIER hides this name with one of its own. */
 enum { clmv_impl_barriers = 1 };
@@ -677,6 +680,7 @@ typedef struct clmv_impl_side {
 typedef struct clmv_impl_box {
   clmv_impl_side dst, src;
   uint bytes, rows, slices;
+  uint in_flight; /* at most CLMV_IMPL_FLAT_DEPTH */
 } clmv_impl_box;
 
 CLMV_IMPL_INLINE clmv_impl_side clmv_impl_side_of(clmv_impl_pointer base, long row_pitch,
@@ -738,16 +742,16 @@ CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint chunk, ui
     }
     return;
   }
-  for (uint k = clmv_impl_item(); k < total; k += CLMV_IMPL_DEPTH * items) {
-    clmv_impl_spot spots[CLMV_IMPL_DEPTH];
-    uint4 loaded[CLMV_IMPL_DEPTH];
-    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_DEPTH; i++) {
+  for (uint k = clmv_impl_item(); k < total; k += box.in_flight * items) {
+    clmv_impl_spot spots[CLMV_IMPL_FLAT_DEPTH];
+    uint4 loaded[CLMV_IMPL_FLAT_DEPTH];
+    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_FLAT_DEPTH; i++) {
       spots[i] = clmv_impl_locate(box, pass, k + i * items);
-      spots[i].exists &= k + i * items < total;
+      spots[i].exists &= i < box.in_flight && k + i * items < total;
       if (spots[i].exists)
         loaded[i] = clmv_impl_read(box.src.base, spots[i].src, chunk);
     }
-    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_DEPTH; i++) {
+    CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_FLAT_DEPTH; i++) {
       if (spots[i].exists)
         clmv_impl_write_chunk(box.dst.base, (int)spots[i].dst, chunk, word, loaded[i]);
     }
@@ -824,8 +828,12 @@ CLMV_IMPL_INLINE uint clmv_impl_natural(long number) { return number < 0 ? 0 : (
 
 CLMV_IMPL_INLINE void clmv_impl_group_copy(clmv_impl_side dst, clmv_impl_side src, uint element,
                                            long elements, long rows, long slices, bool barriers) {
-  const clmv_impl_box box = {dst, src, element * clmv_impl_natural(elements),
-                             clmv_impl_natural(rows), clmv_impl_natural(slices)};
+  const clmv_impl_box box = {dst,
+                             src,
+                             element * clmv_impl_natural(elements),
+                             clmv_impl_natural(rows),
+                             clmv_impl_natural(slices),
+                             CLMV_IMPL_DEPTH};
   clmv_impl_barrier(barriers);
   if (!CLMV_CPU_SHAPE && box.bytes < 32 && (rows > 1 || slices > 1))
     clmv_impl_copy_short_rows(box);
@@ -1034,7 +1042,7 @@ CLMV_IMPL_INLINE void clmv_impl_copy_records(clmv_impl_pointer array, clmv_impl_
   const clmv_impl_side outer = {array, padded ? record.bytes : 0, 0};
   clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
                                      padded ? record.bytes : staged * record.bytes,
-                                     padded ? staged : 1, 1},
+                                     padded ? staged : 1, 1, CLMV_IMPL_DEPTH},
                      record.alignment);
 }
 
@@ -1429,7 +1437,8 @@ CLMV_IMPL_INLINE void clmv_impl_copy_block(clmv_impl_placed placed, clmv_impl_bl
   if (block.y.length > 0 && block.z.length > 0)
     clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
                                        block.x.length * element, has_rows ? block.y.length : 1,
-                                       has_slices ? block.z.length : 1},
+                                       has_slices ? block.z.length : 1,
+                                       has_slices ? CLMV_IMPL_DEPTH : CLMV_IMPL_FLAT_DEPTH},
                        placed.alignment);
 }
 
