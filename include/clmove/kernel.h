@@ -201,7 +201,8 @@
 /* The type of a tile in local memory: its size, then the radius of its border, for each axis. All
  * are compile-time constants, and have nothing to do with the shape of the group. x is the
  * contiguous axis, which is NumPy's last. A tile pays when each cell is read many times; for a few
- * neighbours, a GPU's cache does about as well. */
+ * neighbours, a GPU's cache does about as well. Give each work-item about 16 cells: with one, a
+ * tile is slower than none. */
 #define CLMV_TILE_1D(type, size, radius) CLMV_IMPL_TILE(type, 1, size, 1, 1, radius, 0, 0)
 #define CLMV_TILE_2D(type, size_x, size_y, radius_x, radius_y)                                     \
   CLMV_IMPL_TILE(type, 2, size_x, size_y, 1, radius_x, radius_y, 0)
