@@ -84,23 +84,24 @@ static void try_fill(header_trial *self) {
   }
 }
 
-static void try_item_copies(header_trial *self) {
+static void try_memcpy(header_trial *self) {
+  static const char *const KERNELS[] = {"memcpy_private", "memcpy_local", "memcpy_global",
+                                        "memcpy_constant"};
+  const char *kernel = KERNELS[below(self, 4)];
   const int word = 1 << below(self, 5);
   const copy_parameters p = {.inner.offset = word * below(self, 32 / word),
                              .outer.offset = word * below(self, 32 / word),
                              .count = below(self, MEMCPY_BYTES - 32)};
-  unsigned char *results = add_memory(self, "clmv_memcpy", MEMCPY_PAIRS * MEMCPY_BYTES)->expected;
-  const unsigned char *in_global = add_memory(self, "global memory", MEMCPY_BYTES)->expected;
-  const unsigned char *in_constant = add_memory(self, "constant memory", MEMCPY_BYTES)->expected;
+  unsigned char *results = add_memory(self, kernel, 3 * MEMCPY_BYTES)->expected;
+  const unsigned char *given = add_memory(self, "the source", MEMCPY_BYTES)->expected;
   self->shape = (launch_shape){{1, 1, 1}, {1, 1, 1}};
-  launch(self, "item_copies", &p, sizeof p);
-  for (int pair = 0; pair < MEMCPY_PAIRS; pair++)
-    memcpy(results + pair * MEMCPY_BYTES + p.inner.offset,
-           (pair < MEMCPY_PAIRS - 3 ? in_global : in_constant) + p.outer.offset, p.count);
+  launch(self, kernel, &p, sizeof p);
+  for (int space = 0; space < 3; space++)
+    memcpy(results + space * MEMCPY_BYTES + p.inner.offset, given + p.outer.offset, p.count);
 }
 
 static void run(header_trial *self) {
-  const int kind = below(self, 10);
+  const int kind = below(self, 12);
   if (kind < 3)
     try_copy(self, "from_global", true);
   else if (kind < 5)
@@ -110,7 +111,7 @@ static void run(header_trial *self) {
   else if (kind < 9)
     try_fill(self);
   else
-    try_item_copies(self);
+    try_memcpy(self);
 }
 
 int64_t try_copies(const header_trials *how) { return run_trials(how, header_copies_cl, "", run); }

@@ -44,27 +44,27 @@ __kernel void fill(copy_parameters p, __global uint *block, __global uchar *far,
   END;
 }
 
-/* Each of the 12 pairs has MEMCPY_BYTES of `results`, and all copy from the same bytes. */
-__kernel void item_copies(copy_parameters p, __global uchar *results,
-                          __global const uchar *in_global, __constant uchar *in_constant) {
-  __local uchar in_local[MEMCPY_BYTES], into_local[MEMCPY_BYTES];
-  uchar in_private[MEMCPY_BYTES], into_private[MEMCPY_BYTES];
 #define ASSIGN(dst, src)                                                                           \
   for (int i = 0; i < MEMCPY_BYTES; i++)                                                           \
   (dst)[i] = (src)[i]
-#define TRY(dst, src)                                                                              \
-  ASSIGN(dst, results);                                                                            \
-  clmv_memcpy(dst + p.inner.offset, src + p.outer.offset, p.count);                                \
-  ASSIGN(results, dst);                                                                            \
-  results += MEMCPY_BYTES
-#define TRY_ALL(src)                                                                               \
-  TRY(into_private, src);                                                                          \
-  TRY(into_local, src);                                                                            \
-  TRY(results, src)
-  ASSIGN(in_local, in_global);
-  ASSIGN(in_private, in_global);
-  TRY_ALL(in_private);
-  TRY_ALL(in_local);
-  TRY_ALL(in_global);
-  TRY_ALL(in_constant);
-}
+
+/* From one address space to each of the three that can be written, and from there to `results`. */
+#define DEFINE_MEMCPY(name, space, src)                                                            \
+  __kernel void name(copy_parameters p, __global uchar *results, space uchar *given) {             \
+    __local uchar in_local[MEMCPY_BYTES], into_local[MEMCPY_BYTES];                                \
+    uchar in_private[MEMCPY_BYTES], into_private[MEMCPY_BYTES];                                    \
+    ASSIGN(in_local, given);                                                                       \
+    ASSIGN(in_private, given);                                                                     \
+    ASSIGN(into_local, results + MEMCPY_BYTES);                                                    \
+    ASSIGN(into_private, results + 2 * MEMCPY_BYTES);                                              \
+    clmv_memcpy(results + p.inner.offset, src + p.outer.offset, p.count);                          \
+    clmv_memcpy(into_local + p.inner.offset, src + p.outer.offset, p.count);                       \
+    clmv_memcpy(into_private + p.inner.offset, src + p.outer.offset, p.count);                     \
+    ASSIGN(results + MEMCPY_BYTES, into_local);                                                    \
+    ASSIGN(results + 2 * MEMCPY_BYTES, into_private);                                              \
+  }
+
+DEFINE_MEMCPY(memcpy_private, __global const, in_private)
+DEFINE_MEMCPY(memcpy_local, __global const, in_local)
+DEFINE_MEMCPY(memcpy_global, __global const, given)
+DEFINE_MEMCPY(memcpy_constant, __constant, given)

@@ -2,7 +2,7 @@
 #ifndef CLMOVE_CLI_HEADER_PARAMETERS_H
 #define CLMOVE_CLI_HEADER_PARAMETERS_H
 
-enum { LOCAL_BYTES = 6000, MEMCPY_BYTES = 80, MEMCPY_PAIRS = 12, SCRATCH_ITEMS = 45 };
+enum { LOCAL_BYTES = 6000, MEMCPY_BYTES = 80, SCRATCH_ITEMS = 45 };
 enum { DENSE, STRIDED, ROWS, SLICES, FORMS };
 
 /* An offset, and the pitches of rows and slices, in bytes. */

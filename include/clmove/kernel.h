@@ -615,17 +615,20 @@ CLMV_IMPL_INLINE size_t clmv_impl_copy_words(clmv_impl_pointer dst, clmv_impl_po
   return at + words * word;
 }
 
+CLMV_IMPL_INLINE void clmv_impl_copy_rest(clmv_impl_pointer dst, clmv_impl_pointer src, size_t at,
+                                          size_t end) {
+  clmv_impl_copy_words(dst, src, clmv_impl_copy_words(dst, src, at, end, 4), end, 1);
+}
+
+/* A CPU gets one loop, which its compiler widens: PoCL 7.1 can take twice as long to build for
+ * each further loop in a kernel. Vectors would keep a private struct out of registers. */
 CLMV_IMPL_INLINE void clmv_impl_memcpy(clmv_impl_pointer dst, clmv_impl_pointer src, size_t bytes) {
   const uint word = clmv_impl_widest(clmv_impl_address(dst) | clmv_impl_address(src));
-  if (word < 4) {
+  const bool wide = word == 16 && dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE;
+  if (CLMV_CPU_SHAPE || word < 4)
     clmv_impl_copy_words(dst, src, 0, bytes, 1);
-    return;
-  }
-  /* A CPU's compiler widens the loop itself, and vectors would keep a struct out of registers. */
-  const bool wide =
-      !CLMV_CPU_SHAPE && dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE;
-  const size_t done = wide && word == 16 ? clmv_impl_copy_words(dst, src, 0, bytes, 16) : 0;
-  clmv_impl_copy_words(dst, src, clmv_impl_copy_words(dst, src, done, bytes, 4), bytes, 1);
+  else
+    clmv_impl_copy_rest(dst, src, wide ? clmv_impl_copy_words(dst, src, 0, bytes, 16) : 0, bytes);
 }
 
 /* ---- The group ------------------------------------------------------------------------------- */
@@ -775,9 +778,9 @@ CLMV_IMPL_INLINE void clmv_impl_move_alone(clmv_impl_box box) {
   if (box.dst.base.space == CLMV_IMPL_LOCAL ? clmv_impl_works() : clmv_impl_is_last())
     for (uint slice = 0; slice < box.slices; slice++)
       for (uint row = 0; row < box.rows; row++)
-        clmv_impl_memcpy(clmv_impl_add(box.dst.base, clmv_impl_row_start(box.dst, row, slice)),
-                         clmv_impl_add(box.src.base, clmv_impl_row_start(box.src, row, slice)),
-                         box.bytes);
+        clmv_impl_copy_rest(clmv_impl_add(box.dst.base, clmv_impl_row_start(box.dst, row, slice)),
+                            clmv_impl_add(box.src.base, clmv_impl_row_start(box.src, row, slice)),
+                            0, box.bytes);
 }
 
 /* `alignment` is known to divide every address, which spares the code for narrower words. */
