@@ -56,9 +56,7 @@ cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_
   cl_kernel kernel = device_kernel(*program, "plain");
   if (own)
     MUST(clReleaseProgram(own));
-  MUST(clSetKernelArg(kernel, 0, sizeof(cl_mem), &dst));
-  MUST(clSetKernelArg(kernel, 1, sizeof(cl_mem), &on->src));
-  MUST(clSetKernelArg(kernel, 2, sizeof move, &move));
+  SET_ARGUMENTS(kernel, ARGUMENT(dst), ARGUMENT(on->src), ARGUMENT(move));
   return kernel;
 }
 

@@ -16,8 +16,7 @@ void run_copy_buffer(const contest *state) {
 
 void run_copy_kernel(const contest *state) {
   const rig *on = state->on;
-  MUST(clSetKernelArg(on->copy16, 0, sizeof(cl_mem), &on->dst));
-  MUST(clSetKernelArg(on->copy16, 1, sizeof(cl_mem), &on->src));
+  SET_ARGUMENTS(on->copy16, ARGUMENT(on->dst), ARGUMENT(on->src));
   rig_launch(on, on->copy16, (state->bytes + 15) / 16, on->group);
 }
 

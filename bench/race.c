@@ -43,6 +43,22 @@ double time_once(const contest *state, const entrant *next) {
   return now() - start;
 }
 
+bool check_dst(const contest *state, const entrant *next, double *seconds) {
+  const rig *on = state->on;
+  const size_t span = state->span;
+  const bool on_host = next->run == run_host_loop;
+  if (next->role != LIMIT)
+    rig_scramble(on, on->dst, span, POISON);
+  if (on_host)
+    device_read(&on->on, on->dst, span, on->host_dst);
+  MUST(clFinish(on->on.queue));
+  *seconds = time_once(state, next);
+  if (on_host)
+    MUST(
+        clEnqueueWriteBuffer(on->on.queue, on->dst, CL_TRUE, 0, span, on->host_dst, 0, NULL, NULL));
+  return next->role == LIMIT || rig_matches(on, span);
+}
+
 void prepare(contest *state, bench_case *what) {
   rig *on = state->on;
   const size_t dst_end = end_of(what->dst, what->count), src_end = end_of(what->src, what->count);

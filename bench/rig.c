@@ -26,7 +26,7 @@ double median(double *values, size_t count) {
 }
 
 void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
-  items = (items + group - 1) / group * group;
+  items = divide_up(items, group) * group;
   MUST(clEnqueueNDRangeKernel(self->on.queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
 }
 
@@ -78,8 +78,7 @@ void rig_close(rig *self) {
 }
 
 void rig_scramble(const rig *self, cl_mem buffer, size_t bytes, cl_ulong seed) {
-  MUST(clSetKernelArg(self->scramble, 0, sizeof(cl_mem), &buffer));
-  MUST(clSetKernelArg(self->scramble, 1, sizeof seed, &seed));
+  SET_ARGUMENTS(self->scramble, ARGUMENT(buffer), ARGUMENT(seed));
   rig_launch(self, self->scramble, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
 }
 
@@ -104,9 +103,8 @@ bool rig_matches(const rig *self, size_t bytes) {
   cl_int differs = 0;
   MUST(clEnqueueWriteBuffer(self->on.queue, self->differs, CL_TRUE, 0, sizeof differs, &differs, 0,
                             NULL, NULL));
-  MUST(clSetKernelArg(self->compare, 0, sizeof(cl_mem), &self->dst));
-  MUST(clSetKernelArg(self->compare, 1, sizeof(cl_mem), &self->expected));
-  MUST(clSetKernelArg(self->compare, 2, sizeof(cl_mem), &self->differs));
+  SET_ARGUMENTS(self->compare, ARGUMENT(self->dst), ARGUMENT(self->expected),
+                ARGUMENT(self->differs));
   rig_launch(self, self->compare, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
   device_read(&self->on, self->differs, sizeof differs, &differs);
   return !differs;

@@ -80,9 +80,7 @@ static void measure_calls(rig *on, int64_t side) {
   self.plan = make_plan(&self);
   self.empty = device_kernel(on->tools, "empty_with_arguments");
   const char parameters[PARAMETER_BYTES] = "";
-  MUST(clSetKernelArg(self.empty, 0, sizeof parameters, parameters));
-  MUST(clSetKernelArg(self.empty, 1, sizeof(cl_mem), &on->dst));
-  MUST(clSetKernelArg(self.empty, 2, sizeof(cl_mem), &on->src));
+  SET_ARGUMENTS(self.empty, ARGUMENT(parameters), ARGUMENT(on->dst), ARGUMENT(on->src));
 
   double seconds[4][REPEATS];
   const int repeats = bytes > 1 << 20 ? 11 : REPEATS;

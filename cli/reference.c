@@ -38,3 +38,10 @@ void reference_fill(void *dst_memory, const clmv_view *dst, const void *value) {
   for (int64_t i = 0; i < count; i++)
     memcpy((char *)dst_memory + reference_offset(dst, i), value, dst->element_size);
 }
+
+int64_t first_difference(const void *a, const void *b, int64_t size) {
+  for (int64_t at = 0; at < size; at++)
+    if (((const char *)a)[at] != ((const char *)b)[at])
+      return at;
+  return -1;
+}

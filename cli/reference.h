@@ -14,4 +14,7 @@ void reference_copy(void *dst_memory, const clmv_view *dst, const void *src_memo
                     const clmv_view *src);
 void reference_fill(void *dst_memory, const clmv_view *dst, const void *value);
 
+/* The position of the first byte that differs, or -1. */
+int64_t first_difference(const void *a, const void *b, int64_t size);
+
 #endif

@@ -175,15 +175,13 @@ static int64_t compare(const memory *self) {
     device_read_closed(self->on, self->buffer, self->size, found);
     MUST(clReleaseMemObject(self->buffer));
   }
-  int64_t at = 0;
-  while (at < self->size && found[at] == self->expected[at])
-    at++;
+  const int64_t at = first_difference(found, self->expected, self->size);
   if (self->pinned)
     MUST(clmv_host_free(self->on->context, found));
   else
     free(found);
   free(self->expected);
-  return at < self->size ? at : -1;
+  return at;
 }
 
 static void print_view(const char *name, int index, const clmv_view *view) {

@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int below(header_trial *self, size_t limit) {
-  return (int)random_below(&self->random, (int64_t)limit);
-}
-
 /* Rounds up to a random power of two and adds a few, so that every width of word occurs. */
 static int padded(header_trial *self, int bytes, int word) {
   return (bytes + word - 1) / word * word + word * below(self, 3);

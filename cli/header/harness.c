@@ -1,5 +1,7 @@
 #include "header/harness.h"
 
+#include "reference.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,16 +38,14 @@ static launch_shape random_group(uint64_t *random, size_t most) {
 static bool check_and_free(const header_trial *self, trial_memory *memory) {
   unsigned char *found = allocate(memory->size);
   device_read(self->how->on, memory->buffer, memory->size, found);
-  size_t at = 0;
-  while (at < memory->size && found[at] == memory->expected[at])
-    at++;
-  if (at < memory->size)
-    printf("byte %zu of the %zu of %s is %d, not %d\n", at, memory->size, memory->name, found[at],
-           memory->expected[at]);
+  const int64_t at = first_difference(found, memory->expected, (int64_t)memory->size);
+  if (at >= 0)
+    printf("byte %" PRId64 " of the %zu of %s is %d, not %d\n", at, memory->size, memory->name,
+           found[at], memory->expected[at]);
   MUST(clReleaseMemObject(memory->buffer));
   free(memory->expected);
   free(found);
-  return at == memory->size;
+  return at < 0;
 }
 
 int64_t run_trials(const header_trials *how, const char *source, const char *flags,

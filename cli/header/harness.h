@@ -37,6 +37,10 @@ trial_memory *add_memory(header_trial *self, const char *name, size_t size);
 /* Launches a kernel in the trial's shape, with `parameters` and then all memories so far. */
 void launch(const header_trial *self, const char *name, const void *parameters, size_t size);
 
+static inline int below(header_trial *self, size_t limit) {
+  return (int)random_below(&self->random, (int64_t)limit);
+}
+
 static inline size_t product(const size_t sides[3]) { return sides[0] * sides[1] * sides[2]; }
 
 #endif

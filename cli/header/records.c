@@ -4,23 +4,20 @@
 #include <string.h>
 
 static int random_offset(header_trial *self) {
-  return random_one_in(&self->random, 2)
-             ? 0
-             : (int)self->alignment * (int)random_below(&self->random, 17);
+  return random_one_in(&self->random, 2) ? 0 : (int)self->alignment * below(self, 17);
 }
 
 static void run(header_trial *self) {
   const size_t size = self->element;
-  const int axes = 1 + (int)random_below(&self->random, 3);
+  const int axes = 1 + below(self, 3);
   for (int axis = 0; axis < axes && product(self->shape.groups) * product(self->shape.items) < 200;
        axis++)
-    self->shape.groups[axis] = 1 + random_below(&self->random, 3);
+    self->shape.groups[axis] = 1 + below(self, 3);
   const size_t items = product(self->shape.groups) * product(self->shape.items);
   record_parameters p = {.dst_offset = random_offset(self)};
   p.src_offset = random_offset(self);
-  p.skipped = random_one_in(&self->random, 3) ? (int)random_below(&self->random, 5) : 0;
-  p.count = random_one_in(&self->random, 4) ? (int)items + 8
-                                            : (int)random_below(&self->random, (int64_t)items + 1);
+  p.skipped = random_one_in(&self->random, 3) ? below(self, 5) : 0;
+  p.count = random_one_in(&self->random, 4) ? (int)items + 8 : below(self, items + 1);
 
   const trial_memory *src = add_memory(self, "src", p.src_offset + (p.count ? p.count : 1) * size);
   unsigned char *dst = add_memory(self, "dst", p.dst_offset + (p.count + 2) * size)->expected;

@@ -17,23 +17,20 @@ typedef struct tile_trial {
 
 static int rank_of(const header_trials *how) { return how->size[2] ? 3 : how->size[1] ? 2 : 1; }
 
-static int below(const tile_trial *self, int limit) {
-  return (int)random_below(&self->common->random, limit);
-}
-
 static void random_axis(tile_trial *self, int axis) {
   tile_parameters *p = &self->p;
   const int size = self->size[axis], radius = self->common->how->radius[axis],
-            kind = below(self, 4);
-  p->shape[axis] = kind == 0   ? 1 + below(self, radius + 2)
-                   : kind == 1 ? size * (1 + below(self, 4))
-                               : 1 + below(self, 3 * size + 2 * radius + 4);
-  p->shift[axis] = below(self, 4) ? 0 : below(self, 3 * size) - 2 * size;
-  self->common->shape.groups[axis] = divide_up(p->shape[axis], size) + (below(self, 8) == 0);
-  const bool wraps = below(self, RULES) == 0;
+            kind = below(self->common, 4);
+  p->shape[axis] = kind == 0   ? 1 + below(self->common, radius + 2)
+                   : kind == 1 ? size * (1 + below(self->common, 4))
+                               : 1 + below(self->common, 3 * size + 2 * radius + 4);
+  p->shift[axis] = below(self->common, 4) ? 0 : below(self->common, 3 * size) - 2 * size;
+  self->common->shape.groups[axis] =
+      divide_up(p->shape[axis], size) + (below(self->common, 8) == 0);
+  const bool wraps = below(self->common, RULES) == 0;
   for (int side = 2 * axis; side < 2 * axis + 2; side++) {
-    p->rules[side] = wraps ? WRAP : below(self, WRAP);
-    p->signs[side] = self->common->how->type.parts || below(self, 2) ? 1 : -1;
+    p->rules[side] = wraps ? WRAP : below(self->common, WRAP);
+    p->signs[side] = self->common->how->type.parts || below(self->common, 2) ? 1 : -1;
   }
 }
 
@@ -47,16 +44,16 @@ static size_t random_grid(tile_trial *self) {
     if (axis < rank_of(self->common->how))
       random_axis(self, axis);
   }
-  const int bytes = p->shape[0] * element, kind = below(self, 3);
+  const int bytes = p->shape[0] * element, kind = below(self->common, 3);
   p->grid.row = kind == 0   ? 0
                 : kind == 1 ? (bytes + 63) / 64 * 64
-                            : bytes + alignment * below(self, 9);
-  p->grid.offset = below(self, 3) ? 0 : alignment * below(self, 9);
+                            : bytes + alignment * below(self->common, 9);
+  p->grid.offset = below(self->common, 3) ? 0 : alignment * below(self->common, 9);
   self->grid = p->grid;
   self->grid.row = kind == 0 ? bytes : p->grid.row;
   self->grid.slice = self->grid.row * p->shape[1];
-  if (below(self, 2))
-    p->grid.slice = self->grid.slice += alignment * below(self, 17);
+  if (below(self->common, 2))
+    p->grid.slice = self->grid.slice += alignment * below(self->common, 17);
   return p->grid.offset + (p->shape[2] - 1) * self->grid.slice +
          (p->shape[1] - 1) * self->grid.row + bytes;
 }
@@ -152,7 +149,7 @@ static void try_each_side(tile_trial *self, size_t grid_bytes) {
 static void try_one_rule(tile_trial *self) {
   static const unsigned char ZEROS[6 * 256];
   self->values = ZEROS;
-  self->p.rule = below(self, RULES);
+  self->p.rule = below(self->common, RULES);
   for (int side = 0; side < 6; side++) {
     self->p.rules[side] = self->p.rule;
     self->p.signs[side] = 1;
@@ -166,7 +163,7 @@ static void run(header_trial *common) {
   self.src = add_memory(common, "src", grid_bytes)->expected;
   const size_t cells = product(common->shape.groups) * cells_with_border(&self);
   unsigned char *tiles = add_memory(common, "the tiles", cells * common->element)->expected;
-  if (grid_bytes <= CONSTANT_BYTES && below(&self, 3) == 0)
+  if (grid_bytes <= CONSTANT_BYTES && below(common, 3) == 0)
     try_one_rule(&self);
   else
     try_each_side(&self, grid_bytes);
