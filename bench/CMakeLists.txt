@@ -1,7 +1,7 @@
 add_library(clmove_bench STATIC
   baselines.c bench.c cases.c limits.c measure.c measure_host.c race.c report.c rig.c
-  suite_calls.c suite_halo.c suite_header.c suite_host.c suite_layout.c suite_rows.c
+  suite_calls.c suite_halo.c suite_header.c suite_host.c suite_indexed.c suite_layout.c suite_rows.c
   suite_staging.c suite_transpose.c)
 target_link_libraries(clmove_bench PUBLIC clmove_support Threads::Threads)
 clmove_embed_kernels(clmove_bench bench_kernels bench_ "${CMAKE_CURRENT_SOURCE_DIR}"
-  header_copies.cl header_records.cl header_tiles.cl plain.cl tools.cl)
+  header_copies.cl header_records.cl header_tiles.cl indexed.cl plain.cl tools.cl)

@@ -11,7 +11,7 @@ static const struct {
   void (*run)(rig *);
 } SUITES[] = {{"transpose", suite_transpose}, {"layout", suite_layout},   {"rows", suite_rows},
               {"host", suite_host},           {"staging", suite_staging}, {"header", suite_header},
-              {"halo", suite_halo},           {"calls", suite_calls}};
+              {"halo", suite_halo},           {"indexed", suite_indexed}, {"calls", suite_calls}};
 enum { SUITE_COUNT = sizeof SUITES / sizeof *SUITES };
 
 static bool is_selected(const options *given, int suite) {
@@ -23,7 +23,8 @@ int command_bench(const options *given) {
   for (int i = 0; i < SUITE_COUNT; i++)
     known = known || is_selected(given, i);
   if (!known)
-    die("--suite is transpose, layout, rows, host, staging, header, halo or calls, not \"%s\"",
+    die("--suite is transpose, layout, rows, host, staging, header, halo, indexed or calls, not "
+        "\"%s\"",
         given->suite);
 
   rig on;

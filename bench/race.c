@@ -78,18 +78,22 @@ void prepare(contest *state, bench_case *what) {
   state->span = span;
 }
 
+void build_plan(clmv_plan plan, double start, row *result) {
+  MUST(clmv_plan_build(plan));
+  result->plan_seconds = now() - start;
+  clmv_plan_info info = {.struct_size = sizeof info};
+  MUST(clmv_plan_get_info(plan, &info));
+  result->routes = info.routes;
+  result->transfer_kinds = info.transfer_kinds;
+  result->launches = info.launches;
+}
+
 void make_plan(contest *state, row *result) {
   const double start = now();
   MUST(clmv_plan_create(state->on->on.context, NULL, &state->plan));
   for (int i = 0; i < state->what->count; i++)
     MUST(clmv_plan_add_copy(state->plan, &state->what->dst[i], &state->what->src[i]));
-  MUST(clmv_plan_build(state->plan));
-  result->plan_seconds = now() - start;
-  clmv_plan_info info = {.struct_size = sizeof info};
-  MUST(clmv_plan_get_info(state->plan, &info));
-  result->routes = info.routes;
-  result->transfer_kinds = info.transfer_kinds;
-  result->launches = info.launches;
+  build_plan(state->plan, start, result);
 }
 
 static bool has_had_enough(const contest *state, const timings *so_far, double budget) {

@@ -25,6 +25,9 @@ typedef bool checker(const contest *state, const entrant *next, double *seconds)
  * The case's views are then of the rig's dst and src. */
 void prepare(contest *state, bench_case *what);
 
+/* Builds a plan that was begun at the time `start`, and puts what it does into the row. */
+void build_plan(clmv_plan plan, double start, row *result);
+
 void make_plan(contest *state, row *result);
 contender run_plan, run_one_shot;
 

@@ -14,9 +14,9 @@ static const char USAGE[] =
     "  selftest  random layouts on every route, and the kernel header, against plain loops\n"
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
-    "              [--suite transpose|layout|rows|host|staging|header|halo|calls] [--case TEXT]\n"
-    "              [--quick] [--json] [--no-baselines] [--route NAME] [--device-shape gpu|cpu]\n"
-    "              [--transfer NAME] [--threads N]\n"
+    "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|calls]\n"
+    "              [--case TEXT] [--quick] [--json] [--no-baselines] [--route NAME]\n"
+    "              [--device-shape gpu|cpu] [--transfer NAME] [--threads N]\n"
     "\n"
     "The device defaults to $CLMOVE_DEVICE, then to the first GPU, then to the first device.\n";
 

@@ -1,6 +1,7 @@
 #include "reference.h"
 
 #include "device.h"
+#include "reference_numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,16 +22,37 @@ int64_t reference_offset(const clmv_view *view, int64_t index) {
   return offset;
 }
 
+/* The offset of element number `index` of the selected rows, or INT64_MIN if its row is skipped. */
+static int64_t selected_offset(const clmv_view *view, const int64_t *rows, int64_t index) {
+  if (!rows)
+    return reference_offset(view, index);
+  const int64_t per_row = reference_count(view) / view->shape[0], row = rows[index / per_row];
+  return row < 0 ? INT64_MIN : reference_offset(view, row * per_row + index % per_row);
+}
+
+void reference_run(const reference_move *move) {
+  clmv_view selected = move->dst;
+  selected.shape[0] = move->dst_rows ? move->count : selected.shape[0];
+  const int64_t count = reference_count(&selected);
+  const size_t size = move->src.element_size;
+  char *values = allocate(count * size);
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t from = selected_offset(&move->src, move->src_rows, i);
+    if (from != INT64_MIN)
+      memcpy(values + i * size, (const char *)move->src_memory + from, size);
+  }
+  for (int64_t i = 0; i < count; i++) {
+    const int64_t to = selected_offset(&move->dst, move->dst_rows, i);
+    if (to != INT64_MIN && selected_offset(&move->src, move->src_rows, i) != INT64_MIN)
+      reference_element((char *)move->dst_memory + to, &move->dst, values + i * size, &move->src,
+                        move->operation);
+  }
+  free(values);
+}
+
 void reference_copy(void *dst_memory, const clmv_view *dst, const void *src_memory,
                     const clmv_view *src) {
-  const int64_t count = reference_count(dst);
-  const size_t size = dst->element_size;
-  char *values = allocate(count * size);
-  for (int64_t i = 0; i < count; i++)
-    memcpy(values + i * size, (const char *)src_memory + reference_offset(src, i), size);
-  for (int64_t i = 0; i < count; i++)
-    memcpy((char *)dst_memory + reference_offset(dst, i), values + i * size, size);
-  free(values);
+  reference_run(&(reference_move){dst_memory, src_memory, *dst, .src = *src});
 }
 
 void reference_fill(void *dst_memory, const clmv_view *dst, const void *value) {

@@ -14,6 +14,18 @@ void reference_copy(void *dst_memory, const clmv_view *dst, const void *src_memo
                     const clmv_view *src);
 void reference_fill(void *dst_memory, const clmv_view *dst, const void *value);
 
+/* A side has a list of `count` rows, or NULL. A negative entry is skipped. */
+typedef struct reference_move {
+  void *dst_memory;
+  const void *src_memory;
+  clmv_view dst, src;
+  clmv_operation operation;
+  const int64_t *dst_rows, *src_rows;
+  int64_t count;
+} reference_move;
+
+void reference_run(const reference_move *move);
+
 /* The position of the first byte that differs, or -1. */
 int64_t first_difference(const void *a, const void *b, int64_t size);
 

@@ -2,89 +2,16 @@
 
 #include "layouts.h"
 #include "reference.h"
+#include "trial_moves.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MEMORIES = 8, MAX_MOVES = 7, FILL = -1, MAX_ELEMENT = 128 };
-
-typedef struct move {
-  clmv_view dst, src;
-  int dst_memory, src_memory;
-  char value[MAX_ELEMENT];
-} move;
-
-typedef struct memory {
-  int64_t size;
-  char *expected, *host;
-  bool pinned;
-  cl_mem buffer;
-  const device *on;
-} memory;
-
-typedef struct trial {
-  uint64_t random;
-  move moves[MAX_MOVES];
-  int count;
-  memory memories[MEMORIES];
-} trial;
-
-static void need(trial *self, int index, int64_t size) {
-  if (self->memories[index].size < size)
-    self->memories[index].size = size;
-}
-
-/* Independent moves each have a destination of their own; the others meet by chance. */
-static void invent_moves(trial *self, int64_t bytes) {
-  uint64_t *random = &self->random;
-  const bool independent = !random_one_in(random, 3);
-  self->count = random_one_in(random, 2) ? 1 : 1 + (int)random_below(random, 4);
-  for (int i = 0; i < self->count; i++) {
-    move *next = &self->moves[i];
-    next->dst = next->src = random_shape(random, bytes / self->count);
-    next->dst_memory = independent ? 1 + i : (int)random_below(random, 3);
-    next->src_memory = independent ? 0 : (int)random_below(random, 3);
-    need(self, next->dst_memory, random_layout(random, &next->dst, false));
-    if (random_one_in(random, 10)) {
-      next->src_memory = FILL;
-      random_bytes(random, next->value, sizeof next->value);
-    } else {
-      need(self, next->src_memory, random_layout(random, &next->src, true));
-    }
-  }
-}
-
-/* The fields of an array of records in memory 0, to or from an array each. */
-static void invent_records(trial *self, int64_t bytes) {
-  uint64_t *random = &self->random;
-  const bool pack = random_one_in(random, 2), gaps = random_one_in(random, 3);
-  const int64_t unit = INT64_C(1) << random_below(random, 5);
-  int64_t positions[MAX_MOVES] = {0}, sizes[MAX_MOVES] = {0};
-  clmv_view records = {.struct_size = sizeof records, .rank = 2};
-  self->count = 2 + (int)random_below(random, MAX_MOVES - 1);
-  for (int i = 0; i < self->count; i++) {
-    positions[i] = (int64_t)records.element_size;
-    sizes[i] = unit * (1 + random_below(random, 4));
-    records.element_size += sizes[i] + (gaps ? unit * random_below(random, 2) : 0);
-  }
-  records.shape[0] = random_one_in(random, 3) ? 3 : 1;
-  records.shape[1] =
-      1 + random_below(random, 1 + bytes / (1 + (int64_t)records.element_size) / records.shape[0]);
-  need(self, 0, random_layout(random, &records, false));
-  for (int i = 0; i < self->count; i++) {
-    clmv_view field = records;
-    field.offset += positions[i];
-    field.element_size = (size_t)sizes[i];
-    clmv_view array = field;
-    need(self, 1 + i, random_layout(random, &array, pack));
-    self->moves[i] = pack ? (move){field, array, 0, 1 + i, ""} : (move){array, field, 1 + i, 0, ""};
-  }
-}
-
-static void make_memory(const device *on, const trial_options *options, uint64_t *random,
-                        memory *self) {
+static void make_memory(trial *whole, const device *on, const trial_options *options, int index) {
+  uint64_t *random = &whole->random;
+  memory *self = &whole->memories[index];
   static const cl_mem_flags restrictions[] = {CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY,
                                               CL_MEM_HOST_NO_ACCESS};
   /* Half of the memories end with their last element, where a checker sees any access beyond. */
@@ -92,7 +19,9 @@ static void make_memory(const device *on, const trial_options *options, uint64_t
   self->expected = allocate(self->size);
   random_bytes(random, self->expected, self->size);
   self->on = options->other && random_one_in(random, 2) ? options->other : on;
-  if (options->host && random_one_in(random, 2)) {
+  if (index == LISTS)
+    write_lists(whole);
+  if (options->host && index != LISTS && random_one_in(random, 2)) {
     self->pinned = random_one_in(random, 3);
     void *host = self->pinned ? NULL : allocate(self->size);
     if (self->pinned)
@@ -100,7 +29,9 @@ static void make_memory(const device *on, const trial_options *options, uint64_t
     self->host = memcpy(host, self->expected, self->size);
     return;
   }
-  const cl_mem_flags flags = restrictions[options->flags ? random_below(random, 3) : 0];
+  cl_mem_flags flags = restrictions[options->flags ? random_below(random, 3) : 0];
+  if (flags == CL_MEM_WRITE_ONLY && (self->read_back || index == LISTS))
+    flags = index == LISTS ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
   self->buffer = device_buffer_with_flags(self->on, self->size, self->expected, flags);
 }
 
@@ -108,6 +39,14 @@ static void bind(clmv_view *view, const memory *to) {
   view->buffer = to->buffer;
   view->host = to->host;
   view->host_size = to->host ? to->size : 0;
+}
+
+static const clmv_view *bind_list(const trial *self, list *entries) {
+  if (entries->on_host)
+    entries->view.host = self->memories[LISTS].expected;
+  else
+    entries->view.buffer = self->memories[LISTS].buffer;
+  return entries->rows ? &entries->view : NULL;
 }
 
 static void run_reference(trial *self) {
@@ -118,8 +57,12 @@ static void run_reference(trial *self) {
       reference_fill(dst->expected, &next->dst, next->value);
     } else {
       bind(&next->src, &self->memories[next->src_memory]);
-      reference_copy(dst->expected, &next->dst, self->memories[next->src_memory].expected,
-                     &next->src);
+      next->options = (clmv_move_options){sizeof next->options, next->operation,
+                                          bind_list(self, &next->dst_list),
+                                          bind_list(self, &next->src_list), next->negative_indices};
+      reference_run(&(reference_move){dst->expected, self->memories[next->src_memory].expected,
+                                      next->dst, next->src, next->operation, next->dst_list.rows,
+                                      next->src_list.rows, next->dst_list.view.shape[0]});
     }
   }
 }
@@ -133,8 +76,8 @@ static cl_event run_one_shots(const trial *self, const device *on, cl_command_qu
       MUST(clmv_enqueue_fill(on->context, queue, &next->dst, next->value, before != NULL, wait_list,
                              &event));
     else
-      MUST(clmv_enqueue_copy(on->context, queue, &next->dst, &next->src, before != NULL, wait_list,
-                             &event));
+      MUST(clmv_enqueue_move(on->context, queue, &next->dst, &next->src, &next->options,
+                             before != NULL, wait_list, &event));
     if (before)
       MUST(clReleaseEvent(before));
   }
@@ -163,7 +106,7 @@ static clmv_plan make_plan(const trial *self, const device *on, const trial_opti
     if (next->src_memory == FILL)
       MUST(clmv_plan_add_fill(plan, &next->dst, next->value));
     else
-      MUST(clmv_plan_add_copy(plan, &next->dst, &next->src));
+      MUST(clmv_plan_add_move(plan, &next->dst, &next->src, &next->options));
   MUST(clmv_plan_build(plan));
   return plan;
 }
@@ -184,9 +127,42 @@ static int64_t compare(const memory *self) {
   return at;
 }
 
+static int64_t first_bad(const list *entries) {
+  for (int64_t i = 0; i < entries->view.shape[0]; i++)
+    if (entries->rows[i] < 0)
+      return i;
+  return INT64_MAX;
+}
+
+/* Whether the library names the first bad index. One-shot moves all count as move 0. */
+static bool check_report(const trial *self, const device *on, cl_command_queue queue,
+                         clmv_plan plan) {
+  int64_t marks[2 * MAX_MOVES];
+  for (int i = 0; i < 2 * MAX_MOVES; i++)
+    marks[i] = INT64_MAX;
+  for (int i = 0; i < 2 * self->count; i++) {
+    const move *next = &self->moves[i / 2];
+    const int64_t position = first_bad(i % 2 ? &next->src_list : &next->dst_list);
+    int64_t *mark = &marks[plan ? i : i % 2];
+    if (position < *mark && reference_count(&next->dst) > 0)
+      *mark = position;
+  }
+  size_t first = 0;
+  while (first < 2 * MAX_MOVES && marks[first] == INT64_MAX)
+    first++;
+  clmv_bad_index found = {.struct_size = sizeof found};
+  const cl_int status = plan ? clmv_plan_check_indices(plan, &found)
+                             : clmv_context_check_indices(on->context, queue, &found);
+  return first == 2 * MAX_MOVES
+             ? status == CL_SUCCESS
+             : status == CLMV_ERROR_INDEX && 2 * found.move + !found.in_dst == first &&
+                   (int64_t)found.position == marks[first];
+}
+
 static void print_view(const char *name, int index, const clmv_view *view) {
-  fprintf(stderr, "  %s: %s %d, offset %" PRId64 ", element %zu, (length, stride)", name,
-          view->host ? "host" : "buffer", index, view->offset, view->element_size);
+  fprintf(stderr, "  %s: %s %d, offset %" PRId64 ", element %zu, %s%s, (length, stride)", name,
+          view->host ? "host" : "buffer", index, view->offset, view->element_size,
+          view->swapped ? "swapped " : "", clmv_type_name(view->type));
   for (int axis = 0; axis < view->rank; axis++)
     fprintf(stderr, " (%" PRId64 ", %" PRId64 ")", view->shape[axis], view->strides[axis]);
   fputc('\n', stderr);
@@ -194,7 +170,12 @@ static void print_view(const char *name, int index, const clmv_view *view) {
 
 static void print_trial(const trial *self, clmv_plan plan) {
   for (const move *next = self->moves; next < self->moves + self->count; next++) {
+    fprintf(stderr, "%s:\n", clmv_operation_name(next->operation));
     print_view("dst", next->dst_memory, &next->dst);
+    if (next->dst_list.rows)
+      print_view("dst_indices", LISTS, &next->dst_list.view);
+    if (next->src_list.rows)
+      print_view("src_indices", LISTS, &next->src_list.view);
     if (next->src_memory != FILL)
       print_view("src", next->src_memory, &next->src);
   }
@@ -207,15 +188,15 @@ static void print_trial(const trial *self, clmv_plan plan) {
 bool trial_run(const device *on, const trial_options *options, uint64_t seed,
                trial_coverage *covered) {
   trial self = {.random = seed};
-  if (random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2
-                                  : options->host                      ? 4
-                                                                       : 10))
+  if (!options->jobs && random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2
+                                                    : options->host                      ? 4
+                                                                                         : 10))
     invent_records(&self, options->bytes);
   else
-    invent_moves(&self, options->bytes);
+    invent_moves(&self, options->bytes, options->jobs);
   for (int i = 0; i < MEMORIES; i++)
     if (self.memories[i].size > 0)
-      make_memory(on, options, &self.random, &self.memories[i]);
+      make_memory(&self, on, options, i);
   run_reference(&self);
 
   cl_command_queue queue = options->queue ? options->queue : on->queue;
@@ -237,7 +218,9 @@ bool trial_run(const device *on, const trial_options *options, uint64_t seed,
     MUST(clReleaseEvent(done));
   }
 
-  bool right = true;
+  bool right = !options->jobs || check_report(&self, on, queue, plan);
+  if (!right)
+    fprintf(stderr, "seed %" PRIu64 ": the report of bad indices is wrong\n", seed);
   for (int i = 0; i < MEMORIES; i++) {
     const int64_t wrong = self.memories[i].size > 0 ? compare(&self.memories[i]) : -1;
     if (wrong >= 0)
@@ -250,5 +233,9 @@ bool trial_run(const device *on, const trial_options *options, uint64_t seed,
   if (!right)
     print_trial(&self, plan);
   MUST(clmv_plan_release(plan));
+  for (int i = 0; i < self.count; i++) {
+    free(self.moves[i].dst_list.rows);
+    free(self.moves[i].src_list.rows);
+  }
   return right;
 }

@@ -12,6 +12,7 @@ typedef struct trial_options {
   clmv_transfer transfer;
   size_t staging_bytes;
   bool one_shot;          /* instead of a plan; the context's options then apply */
+  bool jobs;              /* let moves select rows, convert, negate and add */
   bool host;              /* let some memories be host arrays, pinned or not */
   bool flags;             /* let some buffers be write-only or closed to the host */
   cl_command_queue queue; /* NULL for the device's */

@@ -3,6 +3,7 @@
 set -eu
 
 standard=CL1.2
+extensions=+cl_khr_fp64
 
 check() {
   file=$1
@@ -10,16 +11,16 @@ check() {
   for target in spir64 x86_64-linux-gnu; do
     # shellcheck disable=SC2046
     clang -x cl -cl-std=$standard -Xclang -finclude-default-header -target $target -fsyntax-only \
-      -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
+      -Xclang -cl-ext=$extensions -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
       -include include/clmove/kernel.h $(for macro; do echo "-D$macro"; done) "$file"
   done
 }
 
 for word in 1 2 4 8 16; do
   check src/copy/rows_gpu.cl GROUP=256 DEPTH=4 WORD=$word CHUNK=$word
-  check src/copy/tile_gpu.cl DEPTH=7 WORD=$word LOAD=16 STORE=16
-  check src/copy/tile_gpu.cl DEPTH=7 WORD=$word LOAD=$word STORE=$word
-  check src/copy/tile_cpu.cl WORD=$((word % 16))
+  check src/copy/tile_gpu.cl DEPTH=7 WORD=$word LOAD=16 STORE=16 FORM=0
+  check src/copy/tile_gpu.cl DEPTH=7 WORD=$word LOAD=$word STORE=$word FORM=0
+  check src/copy/tile_cpu.cl WORD=$((word % 16)) FORM=0
 done
 check src/copy/rows_gpu.cl GROUP=1 DEPTH=4 WORD=1 CHUNK=16
 check src/copy/rows_cpu.cl
@@ -31,7 +32,25 @@ for buffers in 4 32; do
     check src/copy/records_cpu.cl PACK=$pack BUFFERS=$buffers
   done
 done
+# The forms of float to double, of double to float, and of a misaligned float add.
+widen=$((0x444448)) narrow=$((0x484844)) add=$((0x86444444))
+for form in $widen $narrow; do
+  check src/copy/tile_gpu.cl DEPTH=7 WORD=8 LOAD=16 STORE=16 FORM="$form"
+  check src/copy/tile_cpu.cl WORD=4 FORM="$form"
+done
+for doubles in + -; do
+  extensions=${doubles}cl_khr_fp64
+  for alone in 0 1; do
+    for shape in gpu cpu; do
+      check src/copy/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone BUFFERS=4 \
+        FORM0=$((widen + 0x8000000)) FORM1=$add FORM2=1 FORM3=0 FORM4=0 FORM5=0
+    done
+  done
+done
+extensions=+cl_khr_fp64
 check bench/tools.cl
+check bench/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
+  NEGATE=0 ADD=0
 check bench/plain.cl TYPE=uint WORDS=1
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 

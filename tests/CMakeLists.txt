@@ -15,10 +15,13 @@ function(clmove_oclgrind_test name)
   clmove_test(${name}_on_oclgrind sh "${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh" "${OCLGRIND}" ${ARGN})
 endfunction()
 
+set(support device.c layouts.c reference.c reference_numbers.c trial.c trial_moves.c)
+list(TRANSFORM support PREPEND ../cli/)
+
 foreach(name views overlap planner)
-  add_executable(test_${name} test_${name}.c ../cli/layouts.c ../cli/reference.c ../cli/device.c)
+  add_executable(test_${name} test_${name}.c ${support})
   target_include_directories(test_${name} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
-  target_link_libraries(test_${name} PRIVATE clmove_objects "${CMOCKA_LIBRARY}")
+  target_link_libraries(test_${name} PRIVATE clmove_objects "${CMOCKA_LIBRARY}" m)
   clmove_test(${name} test_${name})
 endforeach()
 
@@ -51,11 +54,16 @@ clmove_oclgrind_test(small_device --max-wgsize 16 --local-mem-size 32768 $<TARGE
 
 # A test that links the library's code as `objects`, and not the shared library.
 function(clmove_whole_test target name objects)
-  add_executable(${target} test_${name}.c fixture.c
-                 ../cli/device.c ../cli/layouts.c ../cli/reference.c ../cli/trial.c)
+  add_executable(${target} test_${name}.c fixture.c ${support})
   target_include_directories(${target} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
-  target_link_libraries(${target} PRIVATE ${objects} "${CMOCKA_LIBRARY}")
+  target_link_libraries(${target} PRIVATE ${objects} "${CMOCKA_LIBRARY}" m)
 endfunction()
+
+clmove_whole_test(test_random_jobs random_jobs clmove_objects)
+foreach(shape gpu cpu)
+  clmove_test(jobs_${shape}_shape test_random_jobs ${shape})
+  clmove_oclgrind_test(jobs_${shape}_shape $<TARGET_FILE:test_random_jobs> ${shape} small)
+endforeach()
 
 # The same, with the calls that faults.c has a __wrap_ function for going there.
 function(clmove_faults_test target objects)

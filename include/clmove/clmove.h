@@ -1,8 +1,8 @@
 /* clmove: strided and permuted copies for OpenCL programs.
  *
  * A view describes an array in a buffer or in host memory. A move copies one view to another of
- * the same shape. A plan is a list of moves that is analysed once and run often.
- * This uploads a matrix and transposes it:
+ * the same shape, and may select rows, convert, negate or add on the way. A plan is a list of moves
+ * that is analysed once and run often. This uploads a matrix and transposes it:
  *
  *     clmv_view dst, src;
  *     clmv_view_host(&src, matrix, sizeof(float), 2, (int64_t[]){rows, columns}, CLMV_ORDER_C);
@@ -57,8 +57,10 @@ enum {
   CLMV_ERROR_SELF_OVERLAP = -9004, /* two elements of a destination may share a byte */
   CLMV_ERROR_FOREIGN = -9005,      /* an object belongs to another context or device */
   CLMV_ERROR_ACCESS = -9006,       /* a buffer's flags forbid the move */
-  CLMV_ERROR_STATE = -9007, /* a plan is unbuilt, built already, or its pinned memory freed */
-  CLMV_ERROR_REBIND = -9008 /* the new memory would void the plan */
+  CLMV_ERROR_STATE = -9007,  /* a plan is unbuilt, built already, or its pinned memory freed */
+  CLMV_ERROR_REBIND = -9008, /* the new memory would void the plan */
+  CLMV_ERROR_INDEX = -9009,  /* an entry of an index list is outside its axis */
+  CLMV_ERROR_TYPE = -9010    /* a view's type, or the device, does not allow the operation */
 };
 
 /* A sentence about this thread's latest failure, valid until its next one. */
@@ -70,6 +72,28 @@ CLMV_API const char *clmv_status_name(cl_int status);
 /* ---- Views ----------------------------------------------------------------------------------- */
 
 #define CLMV_MAX_AXES 16
+
+typedef enum clmv_type {
+  CLMV_TYPE_OPAQUE = 0, /* bits, which can only be copied */
+  CLMV_TYPE_BOOL = 1,   /* one byte: read as 0 or not 0, and written as 0 or 1 */
+  CLMV_TYPE_INT8 = 2,
+  CLMV_TYPE_UINT8 = 3,
+  CLMV_TYPE_INT16 = 4,
+  CLMV_TYPE_UINT16 = 5,
+  CLMV_TYPE_INT32 = 6,
+  CLMV_TYPE_UINT32 = 7,
+  CLMV_TYPE_INT64 = 8,
+  CLMV_TYPE_UINT64 = 9,
+  CLMV_TYPE_HALF = 10,
+  CLMV_TYPE_FLOAT = 11,
+  CLMV_TYPE_DOUBLE = 12
+} clmv_type;
+
+/* The type's name in lower case, such as "uint8", or NULL if there is no such type. */
+CLMV_API const char *clmv_type_name(clmv_type type);
+
+/* The bytes of one number, or 0 if the type is opaque or there is no such type. */
+CLMV_API size_t clmv_type_size(clmv_type type);
 
 /* Element (i, j, ...) is the element_size bytes at offset + i * strides[0] + j * strides[1] + ...
  * Nothing needs to be aligned. A view owns nothing: copy it by assignment and edit it freely. */
@@ -83,6 +107,9 @@ typedef struct clmv_view {
   int rank;                       /* 0 (one element) to CLMV_MAX_AXES */
   int64_t shape[CLMV_MAX_AXES];   /* elements */
   int64_t strides[CLMV_MAX_AXES]; /* bytes; may be negative, and zero in a source */
+  /* Set this to convert, negate or add. An element may be several numbers, such as a float4. */
+  clmv_type type;
+  cl_bool swapped; /* the bytes of each number are in the reverse of the usual order */
 } clmv_view;
 
 typedef enum clmv_order {
@@ -139,7 +166,8 @@ typedef enum clmv_route {
   CLMV_ROUTE_TILE = 3,    /* transposes, and several small axes at once, through a tile on chip */
   CLMV_ROUTE_RECORDS = 4, /* an array of structs to or from separate arrays, in one pass */
   CLMV_ROUTE_BOXES = 5,   /* many moves in one launch */
-  CLMV_ROUTE_GENERIC = 6  /* anything, word by word */
+  CLMV_ROUTE_GENERIC = 6, /* any copy, word by word */
+  CLMV_ROUTE_COMPUTE = 7 /* index lists, conversion and arithmetic, with small copies beside them */
 } clmv_route;
 
 /* The route's name in lower case, such as "tile", or NULL if there is no such route. */
@@ -200,6 +228,7 @@ typedef struct clmv_context_info {
   cl_bool shares_host_memory;
   size_t threads, staging_bytes;                   /* see clmv_context_options */
   size_t host_staging_bytes, device_staging_bytes; /* reserved so far */
+  cl_bool has_double;                              /* the device can compute with doubles */
 } clmv_context_info;
 
 /* The facts that planning uses. Set info->struct_size first. */
@@ -219,7 +248,8 @@ CLMV_API cl_int clmv_host_free(clmv_context context, void *host);
 /* ---- One-shot moves -------------------------------------------------------------------------- */
 
 /* dst[...] = src, between any two memories. The views may overlap: src is read first. No byte
- * outside the elements of dst is written.
+ * outside the elements of dst is written. If both views have a type, the numbers are converted as
+ * by NumPy's astype; otherwise the bits are copied.
  *
  * Between buffers the call does not block, nor for a dense transfer of pinned memory. With any
  * other host view it waits for the wait list (and the earlier commands of an in-order queue), and
@@ -228,6 +258,51 @@ CLMV_API cl_int clmv_host_free(clmv_context context, void *host);
 CLMV_API cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue,
                                   const clmv_view *dst, const clmv_view *src, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
+
+typedef enum clmv_operation {
+  CLMV_OPERATION_COPY = 0,    /* dst[i] = src[j] */
+  CLMV_OPERATION_NEGATE = 1,  /* dst[i] = -src[j] */
+  CLMV_OPERATION_ADD = 2,     /* numpy.add.at(dst, i, src[j]), in the order of the list */
+  CLMV_OPERATION_SUBTRACT = 3 /* numpy.subtract.at(dst, i, src[j]), likewise */
+} clmv_operation;
+
+/* The operation's name in lower case, such as "add", or NULL if there is no such operation. */
+CLMV_API const char *clmv_operation_name(clmv_operation operation);
+
+#define CLMV_MAX_INDICES INT32_MAX
+
+/* An index list is a view with one axis and a 32- or 64-bit integer type. It selects rows along the
+ * first axis of its side, which then has the length of the list.
+ *
+ * A list in host memory is checked and copied by the call that takes it. Only an addition or a
+ * subtraction may repeat a row of dst. A list in a buffer is read by each run, and must not repeat
+ * a row of dst. An index there that is outside its axis skips its row: see clmv_bad_index. */
+typedef struct clmv_move_options {
+  size_t struct_size;
+  clmv_operation operation;                   /* all but a copy need a type in both views */
+  const clmv_view *dst_indices, *src_indices; /* NULL for all rows in order */
+  cl_bool negative_indices;                   /* -1 is the last row, and not a bad index */
+} clmv_move_options;
+
+/* clmv_enqueue_copy with index lists or an operation. They run on the device, so a host view passes
+ * through a temporary there. */
+CLMV_API cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue,
+                                  const clmv_view *dst, const clmv_view *src,
+                                  const clmv_move_options *options, cl_uint wait_count,
+                                  const cl_event *wait_list, cl_event *event);
+
+/* The first entry of a list in a buffer that was outside its axis. */
+typedef struct clmv_bad_index {
+  size_t struct_size;
+  size_t move;     /* counted from 0 in its plan */
+  cl_bool in_dst;  /* the list is dst_indices, and not src_indices */
+  size_t position; /* in the list */
+} clmv_bad_index;
+
+/* Finishes the queue. Returns CLMV_ERROR_INDEX, and fills in `first` unless that is NULL, if one of
+ * the context's one-shot moves has skipped a row since the last check. */
+CLMV_API cl_int clmv_context_check_indices(clmv_context context, cl_command_queue queue,
+                                           clmv_bad_index *first);
 
 /* Sets every element to the dst->element_size bytes at `value`, which are read during the call. */
 CLMV_API cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue,
@@ -262,6 +337,8 @@ CLMV_API cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *
 /* Check a move and append it; a failure leaves the plan as it was. The plan copies the views and
  * the value and retains the buffers. Host memory must stay valid for every run. */
 CLMV_API cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src);
+CLMV_API cl_int clmv_plan_add_move(clmv_plan plan, const clmv_view *dst, const clmv_view *src,
+                                   const clmv_move_options *options);
 CLMV_API cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value);
 
 /* Chooses the routes, compiles the kernels and reserves the temporary and staging memory. */
@@ -272,6 +349,9 @@ CLMV_API cl_int clmv_plan_build(clmv_plan plan);
  * in-order queue waits for all that is on that queue by then. */
 CLMV_API cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
+
+/* Waits for the plan's runs, and checks them as clmv_context_check_indices does one-shot moves. */
+CLMV_API cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first);
 
 /* For later runs, every move on the memory of from[i] uses the memory of to[i]. All pairs take
  * effect at once, so two buffers can be swapped. The views of a pair may differ only in their

@@ -76,7 +76,7 @@ static cl_int run(clmv_context context, size_t count, probe *self) {
   CLMVI_TRY(clmvi_allocated(self->found, bytes));
   cl_command_queue queue = NULL;
   CLMVI_TRY(clmvi_context_own_queue(context, &queue));
-  CLMVI_TRY(clmvi_buffer_create(context, (int64_t)bytes, NULL, &self->buffer));
+  CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, (int64_t)bytes, NULL, &self->buffer));
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, self->kernel, 0, sizeof(cl_mem), &self->buffer));
   CLMVI_TRY(
       CLMVI_CALL(clEnqueueNDRangeKernel, queue, self->kernel, 1, NULL, &one, &one, 0, NULL, NULL));

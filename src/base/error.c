@@ -66,6 +66,8 @@ const char *clmv_status_name(cl_int status) {
     NAMED(CLMV_ERROR_ACCESS);
     NAMED(CLMV_ERROR_STATE);
     NAMED(CLMV_ERROR_REBIND);
+    NAMED(CLMV_ERROR_INDEX);
+    NAMED(CLMV_ERROR_TYPE);
   default:
     return "an unknown status";
   }

@@ -12,6 +12,11 @@ typedef struct end {
   clmvi_schedule schedule;
 } end;
 
+static bool crosses(const end ends[2]) {
+  return ends[CLMVI_DST].context->opencl != ends[CLMVI_SRC].context->opencl &&
+         ends[CLMVI_DST].view->buffer && ends[CLMVI_SRC].view->buffer;
+}
+
 /* The same layout in host memory. */
 static clmv_view on_host(clmv_view view, char *host, int64_t shift) {
   view.buffer = NULL;
@@ -46,7 +51,7 @@ static cl_int add_move(end ends[2], clmvi_side device) {
   /* The stand-in is never touched. It lies high, so that any offset passes for an address. */
   *other = on_host(*other, (char *)(uintptr_t)(2 * CLMVI_MAX_BYTES), 0); /* NOLINT(*-int-to-ptr) */
   return clmvi_schedule_add(schedule, ends[device].context, &views[CLMVI_DST], &views[CLMVI_SRC],
-                            NULL);
+                            NULL, NULL);
 }
 
 static bool is_mappable(const end *side, clmvi_side device) {
@@ -85,8 +90,7 @@ static cl_int prepare_half(end *side, clmvi_half *half) {
 
 static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   end *to = &ends[CLMVI_DST], *from = &ends[CLMVI_SRC];
-  const bool crosses =
-      to->context->opencl != from->context->opencl && to->view->buffer && from->view->buffer;
+
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     const cl_int status = clmvi_chain_begin(&ends[side].chain, ends[side].context, NULL,
                                             ends[side].queue, 0, NULL, NULL);
@@ -94,7 +98,7 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
       clmvi_say("%s_queue is not of the cl_context and device of its clmv_context",
                 side == CLMVI_DST ? "dst" : "src");
     CLMVI_TRY(status);
-    if (crosses)
+    if (crosses(ends))
       CLMVI_TRY(add_move(ends, side));
   }
   CLMVI_TRY(clmvi_wait_list_check(to->context, from->context, wait_count, wait_list));
@@ -104,7 +108,7 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   CLMVI_TRY(clmvi_chain_wait(&to->chain, true));
   CLMVI_TRY(clmvi_chain_wait(&from->chain, true));
 
-  if (!crosses)
+  if (!crosses(ends))
     return copy_on(to->view->buffer ? to : from, to->view, from->view);
   if (to->schedule.moves.count == 0)
     return CL_SUCCESS;
@@ -121,6 +125,34 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   return clmvi_pipeline_run(&download, &upload);
 }
 
+static cl_int copy_and_release(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
+  cl_int status = copy(ends, wait_count, wait_list);
+  for (int side = 0; side < 2; side++) {
+    clmvi_schedule_unreserve(&ends[side].schedule);
+    clmvi_schedule_free(&ends[side].schedule);
+    status = clmvi_chain_end(&ends[side].chain, status);
+  }
+  return status;
+}
+
+/* The numbers cross as they are, to a temporary beside dst, and are converted there. */
+static cl_int convert(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
+  const end to = ends[CLMVI_DST];
+  CLMVI_TRY(clmvi_view_check_match(to.view, ends[CLMVI_SRC].view));
+  clmv_view temporary = clmvi_view_packed(ends[CLMVI_SRC].view);
+  CLMVI_TRY(clmvi_buffer_create(to.context, CL_MEM_READ_WRITE, clmvi_view_span(&temporary).high,
+                                NULL, &temporary.buffer));
+  const clmv_view legs[2] = {clmvi_view_without_repeats(temporary),
+                             clmvi_view_without_repeats(*ends[CLMVI_SRC].view)};
+  for (int side = 0; side < 2; side++)
+    ends[side].view = &legs[side];
+  cl_int status = copy_and_release(ends, wait_count, wait_list);
+  if (status == CL_SUCCESS)
+    status = copy_on(&to, to.view, &temporary);
+  clReleaseMemObject(temporary.buffer);
+  return status;
+}
+
 cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, const clmv_view *dst,
                         clmv_context src_context, cl_command_queue src_queue, const clmv_view *src,
                         cl_uint wait_count, const cl_event *wait_list) {
@@ -135,11 +167,8 @@ cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, co
   CLMVI_TRY(clmvi_view_check_memory(&views[CLMVI_SRC], "src"));
   end ends[2] = {{.context = dst_context, .queue = dst_queue, .view = &views[CLMVI_DST]},
                  {.context = src_context, .queue = src_queue, .view = &views[CLMVI_SRC]}};
-  cl_int status = copy(ends, wait_count, wait_list);
-  for (int side = 0; side < 2; side++) {
-    clmvi_schedule_unreserve(&ends[side].schedule);
-    clmvi_schedule_free(&ends[side].schedule);
-    status = clmvi_chain_end(&ends[side].chain, status);
-  }
-  return status;
+  const bool converts = crosses(ends) &&
+                        clmvi_views_convert(&views[CLMVI_DST], &views[CLMVI_SRC]) &&
+                        !clmvi_view_is_empty(&views[CLMVI_SRC]);
+  return (converts ? convert : copy_and_release)(ends, wait_count, wait_list);
 }

@@ -19,7 +19,8 @@
     return buffer##n;
 
 #define BUFFER_PARAMETERS __global uchar *table EACH_BUFFER(AS_PARAMETER)
-#define BUFFER(index) select_buffer(index, table EACH_BUFFER(AS_ARGUMENT))
+#define BUFFER_ARGUMENTS table EACH_BUFFER(AS_ARGUMENT)
+#define BUFFER(index) select_buffer(index, BUFFER_ARGUMENTS)
 
 INLINE __global uchar *select_buffer(uint index, BUFFER_PARAMETERS) {
   switch (index) {

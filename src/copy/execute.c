@@ -2,6 +2,7 @@
 
 #include "copy/host.h"
 #include "copy/mapped.h"
+#include "copy/marks.h"
 #include "copy/pipeline.h"
 #include "copy/wire.h"
 
@@ -59,17 +60,21 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
   own[CLMVI_CONSTANTS].host = schedule->constants.items;
   cl_mem *constants = &own[CLMVI_CONSTANTS].buffer.handle,
          *scratch = &own[CLMVI_SCRATCH].buffer.handle;
-  if (uses_constants_on_device(schedule))
+  if (schedule->constants.count > 0 && uses_constants_on_device(schedule))
     CLMVI_TRY(schedule->one_shot ? clmvi_buffer_cached(context, &schedule->constants, constants)
-                                 : clmvi_buffer_create(context, (int64_t)schedule->constants.count,
+                                 : clmvi_buffer_create(context, CL_MEM_READ_ONLY,
+                                                       (int64_t)schedule->constants.count,
                                                        schedule->constants.items, constants));
   if (schedule->scratch_bytes > 0)
-    CLMVI_TRY(clmvi_buffer_create(context, schedule->scratch_bytes, NULL, scratch));
+    CLMVI_TRY(
+        clmvi_buffer_create(context, CL_MEM_READ_WRITE, schedule->scratch_bytes, NULL, scratch));
+  if (schedule->has_device_lists)
+    CLMVI_TRY(clmvi_marks_reserve(schedule, context));
   if (schedule->host_scratch_bytes > 0) {
     own[CLMVI_HOST_SCRATCH].host = malloc((size_t)schedule->host_scratch_bytes);
     CLMVI_TRY(clmvi_allocated(own[CLMVI_HOST_SCRATCH].host, (size_t)schedule->host_scratch_bytes));
   }
-  for (int i = 0; i <= CLMVI_SCRATCH && !schedule->one_shot; i++)
+  for (int i = 0; i <= CLMVI_MARKS && !schedule->one_shot; i++)
     if (own[i].buffer.handle)
       CLMVI_TRY(clmvi_buffer_commit(context, own[i].buffer.handle));
   if (schedule->ring.slots == 0)

@@ -1,12 +1,14 @@
 /* A schedule in numbers and in words. Axes are listed as NumPy would list them, the fastest of dst
  * last. */
+#include "copy/operation.h"
 #include "copy/wire.h"
 
 #include <inttypes.h>
 
 clmv_plan_info clmvi_schedule_info(const clmvi_schedule *schedule) {
   const clmvi_ring_size *ring = &schedule->ring;
-  clmv_plan_info info = {.temporary_bytes = (size_t)schedule->scratch_bytes,
+  clmv_plan_info info = {.moves = schedule->added,
+                         .temporary_bytes = (size_t)schedule->scratch_bytes,
                          .host_temporary_bytes = (size_t)schedule->host_scratch_bytes,
                          .host_staging_bytes = (size_t)(ring->slots * ring->host_bytes),
                          .device_staging_bytes = (size_t)(ring->slots * ring->device_bytes)};
@@ -57,7 +59,9 @@ static cl_int print_launch(clmvi_bytes *text, const clmvi_step *step) {
   const clmvi_source *source = step->variant.source;
   CLMVI_TRY(clmvi_bytes_print(text, ", kernel %s", source->kernel));
   for (int i = 0; i < CLMVI_MAX_MACROS && source->macros[i]; i++)
-    CLMVI_TRY(clmvi_bytes_print(text, " %s=%" PRId64, source->macros[i], step->variant.values[i]));
+    if (step->variant.values[i] != 0)
+      CLMVI_TRY(
+          clmvi_bytes_print(text, " %s=%" PRId64, source->macros[i], step->variant.values[i]));
   return clmvi_bytes_print(text, "\n");
 }
 
@@ -75,12 +79,21 @@ static cl_int print_name(clmvi_bytes *text, const clmvi_step *step) {
 /* The line of a step, after its number. */
 static cl_int print_step(clmvi_bytes *text, const clmvi_step *step) {
   static const char *const own[CLMVI_OWN_MEMORIES] = {
-      "the fill value", "a temporary", "a temporary", "device staging", "host staging"};
+      "the fill value", "a temporary", "", "a temporary", "device staging", "host staging"};
   CLMVI_TRY(print_name(text, step));
   CLMVI_TRY(clmvi_bytes_print(text, ": "));
   if (step->box_count > 1)
     CLMVI_TRY(clmvi_bytes_print(text, "%zu moves, the first with ", step->box_count));
   CLMVI_TRY(print_box(text, &step->box));
+  if (step->listed[CLMVI_DST] || step->listed[CLMVI_SRC])
+    CLMVI_TRY(clmvi_bytes_print(text, ", %s",
+                                !step->listed[CLMVI_DST]  ? "gathered"
+                                : step->listed[CLMVI_SRC] ? "gathered and scattered"
+                                                          : "scattered"));
+  if (step->form) {
+    CLMVI_TRY(clmvi_bytes_print(text, ", "));
+    CLMVI_TRY(clmvi_form_print(text, step->form));
+  }
   const int *memory = step->box.memory;
   if (memory[CLMVI_SRC] < CLMVI_OWN_MEMORIES)
     CLMVI_TRY(clmvi_bytes_print(text, ", from %s", own[memory[CLMVI_SRC]]));

@@ -9,8 +9,11 @@
 static const size_t MAX_SPAN_TESTS = 16384;
 static const size_t MAX_EXACT_TESTS = 1024;
 
+enum { MAX_ACCESSES = 4 };
+
 typedef struct access {
   const clmv_view *view;
+  int home;
   int64_t origin;
   clmvi_span span; /* with the origin added */
 } access;
@@ -46,36 +49,47 @@ void clmvi_hazards_find_aliases(clmvi_schedule *schedule) {
   }
 }
 
-/* All host memory has one home, where the origin of a view is its address. -1 for a fill's value.
- */
-static int home_of(const clmvi_schedule *schedule, const clmvi_move *move, int side) {
-  return move->views[side].buffer ? schedule->memories.items[move->memory[side]].home
-         : move->views[side].host ? CLMVI_HOST_SCRATCH
-                                  : -1;
-}
-
-static access access_of(const clmvi_schedule *schedule, const clmvi_move *move, int side) {
-  const clmvi_memory *memory = &schedule->memories.items[move->memory[side]];
+/* All host memory has one home, where the origin of a view is its address. */
+static access access_of(const clmvi_schedule *schedule, const clmv_view *view, int index) {
+  const clmvi_memory *memory = &schedule->memories.items[index];
   const int64_t origin =
       memory->host ? (int64_t)(uintptr_t)memory->host : clmvi_memory_origin(memory);
-  const clmvi_span span = clmvi_view_span(&move->views[side]);
-  return (access){&move->views[side], origin, {span.low + origin, span.high + origin}};
+  const clmvi_span span = clmvi_view_span(view);
+  return (access){view,
+                  memory->host ? CLMVI_HOST_SCRATCH : memory->home,
+                  origin,
+                  {span.low + origin, span.high + origin}};
+}
+
+/* Lists what a move does with the caller's memories. It writes the first, and reads the others. */
+static int list_accesses(const clmvi_schedule *schedule, const clmvi_move *move,
+                         access found[MAX_ACCESSES]) {
+  int count = 0;
+  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
+    const clmvi_indices *list = clmvi_device_list(move, side);
+    if (move->memory[side] != CLMVI_CONSTANTS)
+      found[count++] = access_of(schedule, &move->views[side], move->memory[side]);
+    if (list)
+      found[count++] = access_of(schedule, &list->view, list->memory);
+  }
+  return count;
 }
 
 static bool may_meet(const access *a, const access *b) {
   return clmvi_views_overlap(a->view, b->view, b->origin - a->origin) != CLMVI_DISJOINT;
 }
 
-bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move) {
-  if (home_of(schedule, move, CLMVI_DST) != home_of(schedule, move, CLMVI_SRC))
+bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *move,
+                           const clmv_view *view, int memory) {
+  if (memory == CLMVI_CONSTANTS)
     return false;
-  const access dst = access_of(schedule, move, CLMVI_DST),
-               src = access_of(schedule, move, CLMVI_SRC);
-  return may_meet(&dst, &src);
+  const access written = access_of(schedule, &move->views[CLMVI_DST], move->memory[CLMVI_DST]),
+               read = access_of(schedule, view, memory);
+  return written.home == read.home && may_meet(&written, &read);
 }
 
-static bool meets_any(const clmvi_hazards *hazards, int home, int side, const access *added) {
-  const clmvi_accesses *earlier = &hazards->accesses[2 * home + side];
+static bool meets_any(const clmvi_hazards *hazards, int side, const access *added) {
+  const clmvi_accesses *earlier = &hazards->accesses[2 * added->home + side];
   if (earlier->generation != hazards->generation || earlier->list.count == 0 ||
       !clmvi_spans_meet(earlier->hull, added->span))
     return false;
@@ -91,32 +105,29 @@ static bool meets_any(const clmvi_hazards *hazards, int home, int side, const ac
 
 bool clmvi_hazards_conflict(const clmvi_hazards *hazards, const clmvi_schedule *schedule,
                             const clmvi_move *move) {
-  for (int side = 0; side < 2 && hazards->accesses; side++) {
-    const int home = home_of(schedule, move, side);
-    if (home < 0)
-      continue;
-    const access added = access_of(schedule, move, side);
-    if (meets_any(hazards, home, CLMVI_DST, &added) ||
-        (side == CLMVI_DST && meets_any(hazards, home, CLMVI_SRC, &added)))
+  access added[MAX_ACCESSES];
+  const int count = hazards->accesses ? list_accesses(schedule, move, added) : 0;
+  for (int i = 0; i < count; i++)
+    if (meets_any(hazards, CLMVI_DST, &added[i]) ||
+        (i == 0 && meets_any(hazards, CLMVI_SRC, &added[i])))
       return true;
-  }
   return false;
 }
 
 cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
                          const clmvi_move *move) {
   if (!hazards->accesses) {
-    const size_t count = 2 * schedule->memories.count;
-    hazards->accesses = calloc(count, sizeof *hazards->accesses);
-    CLMVI_TRY(clmvi_allocated(hazards->accesses, count * sizeof *hazards->accesses));
-    hazards->count = count;
+    const size_t lists = 2 * schedule->memories.count;
+    hazards->accesses = calloc(lists, sizeof *hazards->accesses);
+    CLMVI_TRY(clmvi_allocated(hazards->accesses, lists * sizeof *hazards->accesses));
+    hazards->count = lists;
   }
-  for (int side = 0; side < 2; side++) {
-    const int home = home_of(schedule, move, side);
-    if (home < 0)
-      continue;
-    const access added = access_of(schedule, move, side);
-    clmvi_accesses *accesses = &hazards->accesses[2 * home + side];
+  access all[MAX_ACCESSES];
+  const int count = list_accesses(schedule, move, all);
+  for (int i = 0; i < count; i++) {
+    const access added = all[i];
+    clmvi_accesses *accesses =
+        &hazards->accesses[2 * added.home + (i == 0 ? CLMVI_DST : CLMVI_SRC)];
     if (accesses->generation != hazards->generation)
       accesses->list.count = 0;
     accesses->generation = hazards->generation;

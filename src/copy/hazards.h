@@ -15,8 +15,13 @@ typedef struct clmvi_hazards {
 /* Sets `home` and `through_root` of every memory. */
 void clmvi_hazards_find_aliases(clmvi_schedule *schedule);
 
-/* Whether a move may read what it writes. */
-bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move);
+/* Whether a move may write some of a view in the given memory. */
+bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *move,
+                           const clmv_view *view, int memory);
+
+static inline bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move) {
+  return clmvi_move_overwrites(schedule, move, &move->views[CLMVI_SRC], move->memory[CLMVI_SRC]);
+}
 
 /* False if the move is proven independent of the set. */
 bool clmvi_hazards_conflict(const clmvi_hazards *hazards, const clmvi_schedule *schedule,

@@ -58,7 +58,7 @@ cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
                           &step->parts);
 }
 
-static const clmvi_task *task_with(const clmvi_host_job *self, int64_t share) {
+static const clmvi_task *task_with(const clmvi_host_batch *self, int64_t share) {
   const clmvi_task *tasks = self->schedule->tasks.items;
   size_t low = self->tasks.first, high = self->tasks.end;
   while (high - low > 1) {
@@ -68,13 +68,13 @@ static const clmvi_task *task_with(const clmvi_host_job *self, int64_t share) {
   return &tasks[low];
 }
 
-static char *start_of(const clmvi_host_job *self, const clmvi_box *box, clmvi_side side) {
+static char *start_of(const clmvi_host_batch *self, const clmvi_box *box, clmvi_side side) {
   return box->memory[side] == CLMVI_HOST_SLOT ? self->slots[side]
                                               : clmvi_memory_of(self->schedule, box, side)->host;
 }
 
-static void run_share(const clmvi_job *job, int64_t share) {
-  const clmvi_host_job *self = (const clmvi_host_job *)job;
+static void run_share(const clmvi_batch *batch, int64_t share) {
+  const clmvi_host_batch *self = (const clmvi_host_batch *)batch;
   const clmvi_task *task = task_with(self, share);
   for (size_t i = task->boxes.first; i < task->boxes.end; i++) {
     const clmvi_box cell = clmvi_partition_cell(
@@ -94,15 +94,15 @@ int64_t clmvi_tasks_shares(const clmvi_schedule *schedule, clmvi_range tasks) {
   return last->first_share + last->partition.cells;
 }
 
-clmvi_host_job clmvi_host_job_of(const clmvi_schedule *schedule, clmvi_range tasks, char *dst_slot,
-                                 char *src_slot) {
-  const clmvi_job job = {.run = run_share, .shares = clmvi_tasks_shares(schedule, tasks)};
-  return (clmvi_host_job){job, schedule, tasks, {dst_slot, src_slot}};
+clmvi_host_batch clmvi_host_batch_of(const clmvi_schedule *schedule, clmvi_range tasks,
+                                     char *dst_slot, char *src_slot) {
+  const clmvi_batch batch = {.run = run_share, .shares = clmvi_tasks_shares(schedule, tasks)};
+  return (clmvi_host_batch){batch, schedule, tasks, {dst_slot, src_slot}};
 }
 
 void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,
                      char *slot) {
-  clmvi_host_job work = clmvi_host_job_of(schedule, tasks, slot, slot);
-  clmvi_job_start(context->workers, &work.job);
-  clmvi_job_finish(context->workers, &work.job);
+  clmvi_host_batch work = clmvi_host_batch_of(schedule, tasks, slot, slot);
+  clmvi_batch_start(context->workers, &work.batch);
+  clmvi_batch_finish(context->workers, &work.batch);
 }

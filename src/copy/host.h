@@ -1,4 +1,4 @@
-/* Copies within host memory: planned as tasks, and run as jobs by the context's threads. */
+/* Copies within host memory: planned as tasks, and run as batches by the context's threads. */
 #ifndef CLMVI_COPY_HOST_H
 #define CLMVI_COPY_HOST_H
 
@@ -18,15 +18,15 @@ cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);
 
 int64_t clmvi_tasks_shares(const clmvi_schedule *schedule, clmvi_range tasks);
 
-typedef struct clmvi_host_job {
-  clmvi_job job;
+typedef struct clmvi_host_batch {
+  clmvi_batch batch;
   const clmvi_schedule *schedule;
   clmvi_range tasks;
   char *slots[2]; /* where CLMVI_HOST_SLOT is, by clmvi_side */
-} clmvi_host_job;
+} clmvi_host_batch;
 
-clmvi_host_job clmvi_host_job_of(const clmvi_schedule *schedule, clmvi_range tasks, char *dst_slot,
-                                 char *src_slot);
+clmvi_host_batch clmvi_host_batch_of(const clmvi_schedule *schedule, clmvi_range tasks,
+                                     char *dst_slot, char *src_slot);
 
 /* Runs tasks to their end. */
 void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,

@@ -2,10 +2,10 @@
 #include "copy/execute.h"
 
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
-                   const clmv_view *src, const void *value) {
+                   const clmv_view *src, const void *value, const clmv_move_options *options) {
   CLMVI_TRY(clmvi_schedule_init(schedule, &context->facts));
   schedule->one_shot = true;
-  CLMVI_TRY(clmvi_schedule_add(schedule, context, dst, src, value));
+  CLMVI_TRY(clmvi_schedule_add(schedule, context, dst, src, value, options));
   return clmvi_schedule_plan(schedule);
 }
 
@@ -22,27 +22,33 @@ static cl_int run(clmvi_schedule *schedule, clmv_context context, cl_command_que
 }
 
 static cl_int enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
-                      const clmv_view *src, const void *value, cl_uint wait_count,
-                      const cl_event *wait_list, cl_event *event) {
+                      const clmv_view *src, const void *value, const clmv_move_options *options,
+                      cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_require(context, "context"));
   clmvi_schedule schedule;
-  cl_int status = plan(&schedule, context, dst, src, value);
+  cl_int status = plan(&schedule, context, dst, src, value, options);
   if (status == CL_SUCCESS)
     status = run(&schedule, context, queue, wait_count, wait_list, event);
   clmvi_schedule_free(&schedule);
   return status;
 }
 
+cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                         const clmv_view *src, const clmv_move_options *options, cl_uint wait_count,
+                         const cl_event *wait_list, cl_event *event) {
+  CLMVI_TRY(clmvi_require(src, "src"));
+  return enqueue(context, queue, dst, src, NULL, options, wait_count, wait_list, event);
+}
+
 cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                          const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
-  CLMVI_TRY(clmvi_require(src, "src"));
-  return enqueue(context, queue, dst, src, NULL, wait_count, wait_list, event);
+  return clmv_enqueue_move(context, queue, dst, src, NULL, wait_count, wait_list, event);
 }
 
 cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                          const void *value, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
   CLMVI_TRY(clmvi_require(value, "value"));
-  return enqueue(context, queue, dst, NULL, value, wait_count, wait_list, event);
+  return enqueue(context, queue, dst, NULL, value, NULL, wait_count, wait_list, event);
 }

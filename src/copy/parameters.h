@@ -54,6 +54,78 @@ typedef struct clmvi_boxes {
   uint32_t piece_count, pieces_per_group;
 } clmvi_boxes;
 
+/* ---- Jobs: the route compute ---- */
+
+/* A kind of number is its size in bytes, plus these. An unsigned integer has no flag. */
+enum {
+  CLMVI_SIZE_BITS = 31,
+  CLMVI_SIGNED = 32,
+  CLMVI_REAL = 64,
+  CLMVI_BOOLEAN = CLMVI_SIGNED | CLMVI_REAL,
+  CLMVI_SWAPPED = 128
+};
+
+/* A form is what a job does to its numbers. Its low bytes are three kinds of number: those of dst,
+ * of src, and of the arithmetic. Then come a clmv_operation, the numbers in a chunk, and whether
+ * they are misaligned. A plain copy has the form of a copy of unsigned numbers, which may be
+ * larger. */
+#define CLMVI_FORM(dst, src, work, operation)                                                      \
+  ((dst) | (src) << 8 | (work) << 16 | (operation) << 24)
+#define CLMVI_LANES(count) ((uint32_t)(count) << 26)
+#define CLMVI_MISALIGNED (1U << 31)
+
+/* In place of a form that is compiled into a kernel: it reads the form from the job. */
+#define CLMVI_ANY_FORM 1
+
+/* abs() does nothing here but hide how few bits a field has. Otherwise the compiler switches on
+ * integers of odd widths, which Oclgrind gets wrong. */
+#if FORM0 == CLMVI_ANY_FORM || FORM5 == CLMVI_ANY_FORM
+#define CLMVI_FIELD(bits, mask) abs((uint)((bits) & (mask)))
+#else
+#define CLMVI_FIELD(bits, mask) ((bits) & (mask))
+#endif
+
+#define CLMVI_DST_OF(form) CLMVI_FIELD(form, 255)
+#define CLMVI_SRC_OF(form) CLMVI_FIELD((form) >> 8, 255)
+#define CLMVI_WORK_OF(form) CLMVI_FIELD((form) >> 16, 255)
+#define CLMVI_OPERATION_OF(form) CLMVI_FIELD((form) >> 24, 3)
+#define CLMVI_LANES_OF(form) ((form) >> 26 & 31)
+#define CLMVI_DST_SIZE(form) CLMVI_FIELD(form, CLMVI_SIZE_BITS)
+#define CLMVI_SRC_SIZE(form) CLMVI_FIELD((form) >> 8, CLMVI_SIZE_BITS)
+
+/* The values of clmv_operation. */
+enum { CLMVI_COPY, CLMVI_NEGATE, CLMVI_ADD, CLMVI_SUBTRACT };
+
+#define CLMVI_READS_DST(form) (CLMVI_OPERATION_OF(form) >= CLMVI_ADD)
+#define CLMVI_IS_PLAIN(form)                                                                       \
+  (CLMVI_DST_OF(form) == CLMVI_SRC_OF(form) && CLMVI_OPERATION_OF(form) == CLMVI_COPY)
+
+/* A mark holds the lowest position of a bad index in one list, or this. */
+#define CLMVI_NO_MARK 0xffffffffU
+
+/* How one side of a job finds a row from its position. */
+typedef struct clmvi_lookup {
+  int64_t offset, stride;   /* of the list */
+  int64_t rows, row_stride; /* of the axis */
+  int64_t wrap;             /* what is added to a negative index */
+  uint32_t buffer;
+  uint32_t number; /* the kind of an index, or 0 if the position is the row */
+} clmvi_lookup;
+
+/* A walk whose `run` and `chunk_bytes` count bytes of dst. With lists, one of its axes has zero
+ * strides, and counts positions. */
+typedef struct clmvi_job_walk {
+  clmvi_lookup lists[2]; /* dst, src */
+  /* If dst repeats rows, its list has each row once. Row i then takes the positions order[k], for
+   * k from starts[i] to starts[i + 1] - 1. These are offsets in the table. */
+  int64_t starts, order;
+  clmvi_divisor period, positions; /* the chunks in one step along that axis, and its length */
+  uint32_t grouped, first_position;
+  uint32_t form, listed;
+  uint32_t marks_buffer, first_mark;
+  clmvi_walk walk;
+} clmvi_job_walk;
+
 /* ---- Tiles ---- */
 
 /* An axis along which there are several tiles. Tile i starts at index min(i * step, last): the

@@ -19,7 +19,7 @@ typedef struct stage {
   const clmvi_half *half;
   /* What is under way, by chunk modulo DEPTH. */
   cl_event events[DEPTH];
-  clmvi_host_job jobs[DEPTH];
+  clmvi_host_batch batches[DEPTH];
   cl_command_queue queues[DEPTH];
 } stage;
 
@@ -39,11 +39,11 @@ static const clmvi_slot *slot_of(const clmvi_half *half, int64_t index) {
 }
 
 static void start_tasks(const pipeline *self, stage *at, int64_t index) {
-  clmvi_host_job *job = &at->jobs[index % DEPTH];
-  *job = clmvi_host_job_of(at->half->schedule, chunk_of(at->half, index)->tasks,
-                           slot_of(self->last, index)->pinned.host,
-                           slot_of(self->first, index)->pinned.host);
-  clmvi_job_start(at->half->context->workers, &job->job);
+  clmvi_host_batch *batch = &at->batches[index % DEPTH];
+  *batch = clmvi_host_batch_of(at->half->schedule, chunk_of(at->half, index)->tasks,
+                               slot_of(self->last, index)->pinned.host,
+                               slot_of(self->first, index)->pinned.host);
+  clmvi_batch_start(at->half->context->workers, &batch->batch);
 }
 
 static cl_int start_commands(stage *at, int64_t index) {
@@ -82,7 +82,7 @@ static cl_int start_commands(stage *at, int64_t index) {
 static cl_int finish(stage *at, int64_t index) {
   const int64_t place = index % DEPTH;
   if (at->kind == TASKS)
-    clmvi_job_finish(at->half->context->workers, &at->jobs[place].job);
+    clmvi_batch_finish(at->half->context->workers, &at->batches[place].batch);
   cl_event event = at->events[place];
   if (!event)
     return CL_SUCCESS;

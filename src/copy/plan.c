@@ -35,26 +35,32 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
   return status;
 }
 
-static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value) {
+static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value,
+                  const clmv_move_options *options) {
   CLMVI_TRY(clmvi_plan_require(plan, false));
   clmvi_schedule *schedule = &plan->schedule;
   const size_t known = schedule->memories.count;
-  CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value));
+  CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value, options));
   for (size_t i = known; i < schedule->memories.count; i++)
     if (schedule->memories.items[i].buffer.handle)
       clRetainMemObject(schedule->memories.items[i].buffer.handle);
-  plan->moves++;
+
   return CL_SUCCESS;
 }
 
-cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src) {
+cl_int clmv_plan_add_move(clmv_plan plan, const clmv_view *dst, const clmv_view *src,
+                          const clmv_move_options *options) {
   CLMVI_TRY(clmvi_require(src, "src"));
-  return add(plan, dst, src, NULL);
+  return add(plan, dst, src, NULL, options);
+}
+
+cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src) {
+  return clmv_plan_add_move(plan, dst, src, NULL);
 }
 
 cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value) {
   CLMVI_TRY(clmvi_require(value, "value"));
-  return add(plan, dst, NULL, value);
+  return add(plan, dst, NULL, value, NULL);
 }
 
 cl_int clmv_plan_build(clmv_plan plan) {
@@ -94,8 +100,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
 
 cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
-  clmv_plan_info ours = clmvi_schedule_info(&plan->schedule);
-  ours.moves = plan->moves;
+  const clmv_plan_info ours = clmvi_schedule_info(&plan->schedule);
   return clmvi_sized_write(info, &ours, sizeof ours, CLMVI_SIZE_THROUGH(clmv_plan_info, routes),
                            "info");
 }

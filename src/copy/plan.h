@@ -5,7 +5,7 @@
 
 struct clmv_plan_s {
   clmv_context context; /* holds a reference, as do the caller's buffers in the schedule */
-  size_t moves;         /* empty ones too */
+
   bool built;
 
   pthread_mutex_t lock; /* once the plan is built, guards the rest */

@@ -1,9 +1,9 @@
 #include "copy/route.h"
 
 /* In order of preference. */
-static const clmvi_route *const ROUTES[] = {&clmvi_route_records, &clmvi_route_boxes,
-                                            &clmvi_route_dense,   &clmvi_route_tile,
-                                            &clmvi_route_rows,    &clmvi_route_generic};
+static const clmvi_route *const ROUTES[] = {
+    &clmvi_route_compute, &clmvi_route_records, &clmvi_route_boxes,  &clmvi_route_dense,
+    &clmvi_route_tile,    &clmvi_route_rows,    &clmvi_route_generic};
 enum { ROUTE_COUNT = sizeof ROUTES / sizeof(const clmvi_route *) };
 
 const char *clmv_route_name(clmv_route route) {
@@ -30,18 +30,9 @@ const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmv
 
 static cl_int emit(clmvi_schedule *schedule, const clmvi_route *route, const clmvi_box *box) {
   clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append(schedule, route->id, box, &step));
-  step->buffer_count = step->memory_count = 2;
-  step->memories[0] = box->memory[CLMVI_DST];
-  step->memories[1] = box->memory[CLMVI_SRC];
+  CLMVI_TRY(clmvi_step_append_pair(schedule, route->id, box, &step));
   route->prepare(schedule, step);
   return CL_SUCCESS;
-}
-
-/* The planner leaves only dense boxes on such buffers. */
-static bool forbids_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
-  return !clmvi_open_to_kernels(schedule, box, CLMVI_DST) ||
-         !clmvi_open_to_kernels(schedule, box, CLMVI_SRC);
 }
 
 static cl_int split_large(const clmvi_schedule *schedule, clmvi_box_list *boxes) {
@@ -79,7 +70,7 @@ cl_int clmvi_routes_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
   for (size_t i = 0; i < boxes->count; i++) {
     clmvi_box *box = &boxes->items[i];
     const clmvi_route *route =
-        forbids_kernels(schedule, box) ? &clmvi_route_dense : forced_route(schedule, box);
+        clmvi_forbids_kernels(schedule, box) ? &clmvi_route_dense : forced_route(schedule, box);
     if (route) {
       CLMVI_TRY(emit(schedule, route, box));
       box->run = 0;

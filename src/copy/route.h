@@ -22,7 +22,7 @@ typedef struct clmvi_route {
 } clmvi_route;
 
 extern const clmvi_route clmvi_route_records, clmvi_route_boxes, clmvi_route_dense,
-    clmvi_route_tile, clmvi_route_rows, clmvi_route_generic;
+    clmvi_route_tile, clmvi_route_rows, clmvi_route_generic, clmvi_route_compute;
 
 /* Emits the steps for a list of independent boxes, and empties it. */
 cl_int clmvi_routes_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);
@@ -35,12 +35,26 @@ void clmvi_drop_emitted(clmvi_box_list *boxes);
 /* Below this size a launch of its own costs a box more than the best kernel would save. */
 #define CLMVI_WORTH_A_LAUNCH (INT64_C(4) << 20)
 
+/* A box of this size gains nothing measurable from sharing a launch, and would swell the table. */
+#define CLMVI_MAX_FUSED_BYTES (INT64_C(64) << 20)
+
 /* The route that a box would take on its own. */
 const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmvi_box *box);
+
+/* Whether only the driver may touch a box's buffers. The planner leaves only dense boxes on such.
+ */
+static inline bool clmvi_forbids_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
+  return !clmvi_open_to_kernels(schedule, box, CLMVI_DST) ||
+         !clmvi_open_to_kernels(schedule, box, CLMVI_SRC);
+}
 
 /* Appends a step with only its kind, route and box set. The pointer lasts until the next one. */
 cl_int clmvi_step_append(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
                          clmvi_step **step);
+
+/* The same, with the buffers dst and src. */
+cl_int clmvi_step_append_pair(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
+                              clmvi_step **step);
 
 /* The same for a step that involves the host. */
 cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
@@ -49,6 +63,9 @@ cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
 
 /* The index of a memory among a step's buffers, adding it if it is new. -1 if there is no room. */
 int clmvi_step_buffer(clmvi_step *step, int memory);
+
+/* Adds all of some memories, or says that there is no room and adds none. */
+bool clmvi_step_add_buffers(clmvi_step *step, const int *memories, int count);
 
 /* Pads the buffers of a step that works from a table to 4 or 32 after the table, and says which. */
 int64_t clmvi_step_close_buffers(clmvi_step *step);

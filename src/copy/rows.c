@@ -15,12 +15,17 @@ static const int64_t MIN_STREAMED_RUN = 256;
 /* The longest piece of a run that a CPU copies in one go. */
 static const int64_t MAX_CPU_CHUNK = 256 << 10;
 
+void clmvi_walk_cut(const clmvi_box *box, int64_t chunk, int64_t slack, clmvi_walk *walk) {
+  walk->chunk_bytes = (uint32_t)chunk;
+  walk->chunks_per_run = clmvi_divisor_of(clmvi_divide_up(box->run + slack, chunk));
+  walk->chunks = (uint32_t)(clmvi_box_runs(box) * walk->chunks_per_run.value);
+}
+
 static void cut_for_cpu(const clmvi_facts *facts, const clmvi_box *box, bool as_rows,
                         int64_t launch_bytes, clmvi_walk *walk) {
   const int64_t share = clmvi_round_up(clmvi_cpu_share(facts, launch_bytes), 64);
   const int64_t chunk = clmvi_min(box->run, clmvi_min(share, MAX_CPU_CHUNK));
-  walk->chunk_bytes = (uint32_t)chunk;
-  walk->chunks_per_run = clmvi_divisor_of(clmvi_divide_up(box->run, chunk));
+  clmvi_walk_cut(box, chunk, 0, walk);
   walk->chunks_per_group = (uint32_t)clmvi_min(clmvi_divide_up(share, chunk), INT32_MAX);
   walk->stream = as_rows && launch_bytes >= facts->streaming_bytes && box->run >= MIN_STREAMED_RUN;
 }
@@ -35,8 +40,7 @@ static void cut_for_gpu(const clmvi_schedule *schedule, const clmvi_box *box, bo
     chunk = CLMVI_VECTOR;
   }
   walk->word = (uint32_t)word;
-  walk->chunk_bytes = (uint32_t)chunk;
-  walk->chunks_per_run = clmvi_divisor_of(clmvi_divide_up(box->run + slack, chunk));
+  clmvi_walk_cut(box, chunk, slack, walk);
   walk->chunks_per_group = (uint32_t)(schedule->facts.group_size * CLMVI_WALK_DEPTH);
 }
 
@@ -54,7 +58,6 @@ void clmvi_walk_describe(const clmvi_schedule *schedule, const clmvi_box *box, b
     cut_for_cpu(&schedule->facts, box, as_rows, launch_bytes, walk);
   else
     cut_for_gpu(schedule, box, as_rows, walk);
-  walk->chunks = (uint32_t)(clmvi_box_runs(box) * walk->chunks_per_run.value);
 }
 
 static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {

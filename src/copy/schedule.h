@@ -13,8 +13,9 @@
 
 /* Boxes name memories by index. The first ones are the library's own. */
 enum {
-  CLMVI_CONSTANTS, /* fill patterns and tables, with a copy on each side */
+  CLMVI_CONSTANTS, /* host lists, fill patterns and tables, with a copy on each side */
   CLMVI_SCRATCH,
+  CLMVI_MARKS, /* of bad indices: two for each move, by clmvi_side */
   CLMVI_HOST_SCRATCH,
   CLMVI_DEVICE_SLOT, /* the slot of the ring that the present chunk has */
   CLMVI_HOST_SLOT,   /* likewise; or a mapped buffer */
@@ -33,9 +34,21 @@ typedef struct clmvi_memory {
   int home;
 } clmvi_memory;
 
+/* A side without a list has the type CLMV_TYPE_OPAQUE here. */
+typedef struct clmvi_indices {
+  clmv_view view;
+  int memory; /* CLMVI_CONSTANTS for a host list */
+  bool wraps;
+  bool grouped; /* the rows of dst repeat: see clmvi_job_walk */
+  int64_t starts, order;
+} clmvi_indices;
+
 typedef struct clmvi_move {
   clmv_view views[2]; /* by clmvi_side; a fill's source is its value in the schedule's `values` */
   int memory[2];
+  clmv_operation operation;
+  clmvi_indices *lists; /* two, by clmvi_side, if there is any; the move owns them */
+  size_t number;        /* among the caller's moves */
   /* What planning assumed, and rebinding must check. */
   size_t phase;   /* moves of one phase are independent; 0 if the move does nothing */
   bool separated; /* its sides are proven disjoint */
@@ -81,6 +94,8 @@ typedef struct clmvi_step {
   clmv_route route; /* CLMV_ROUTE_AUTO for a step that involves the host */
   clmvi_box box;    /* the first, if it has several */
   size_t box_count;
+  uint32_t form;                /* of the first, without its lanes; 0 for a copy of bits */
+  bool listed[2];               /* whether the first has a list, by clmvi_side */
   int64_t tile[CLMVI_BOX_AXES]; /* extents, to explain the route tile */
 
   /* For steps that involve the host. */
@@ -101,6 +116,7 @@ typedef struct clmvi_step {
   union {
     clmvi_walk walk;
     clmvi_boxes boxes;
+    clmvi_job_walk job;
     clmvi_tile_gpu tile_gpu;
     clmvi_tile_cpu tile_cpu;
     clmvi_records records;
@@ -117,7 +133,10 @@ typedef struct clmvi_schedule {
   bool crossing; /* it is one half of a copy across contexts, and its host memory a stand-in */
   CLMVI_LIST(clmvi_memory) memories;
   CLMVI_LIST(clmvi_move) moves; /* those that are not empty */
+  size_t added;                 /* empty moves too */
   clmvi_bytes values;
+  CLMVI_LIST(clmvi_span) stored_lists; /* at the start of the constants */
+  bool has_device_lists;
 
   /* The results of clmvi_schedule_plan. */
   CLMVI_LIST(clmvi_step) steps;
@@ -133,16 +152,27 @@ typedef struct clmvi_schedule {
 cl_int clmvi_schedule_init(clmvi_schedule *schedule, const clmvi_facts *facts);
 void clmvi_schedule_free(clmvi_schedule *schedule);
 
-/* Checks a caller's move and appends it, or changes nothing. One of `src` and `value` is NULL. */
+/* Checks a caller's move and appends it, or changes nothing. One of `src` and `value` is NULL,
+ * and `options` may be. */
 cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
-                          const clmv_view *src, const void *value);
+                          const clmv_view *src, const void *value,
+                          const clmv_move_options *options);
 
 cl_int clmvi_schedule_plan(clmvi_schedule *schedule);
 
-/* Fills in what clmv_plan_get_info tells, except the number of moves. */
+/* Fills in what clmv_plan_get_info tells. */
 clmv_plan_info clmvi_schedule_info(const clmvi_schedule *schedule);
 
 cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text);
+
+static inline bool clmvi_reads_dst(clmv_operation operation) {
+  return operation == CLMV_OPERATION_ADD || operation == CLMV_OPERATION_SUBTRACT;
+}
+
+/* The list of one side if it is in a buffer of the caller's, or NULL. */
+static inline const clmvi_indices *clmvi_device_list(const clmvi_move *move, clmvi_side side) {
+  return move->lists && move->lists[side].view.buffer ? &move->lists[side] : NULL;
+}
 
 static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule,
                                                   const clmvi_box *box, clmvi_side side) {

@@ -21,6 +21,15 @@ cl_int clmvi_step_append(clmvi_schedule *schedule, clmv_route route, const clmvi
   return CL_SUCCESS;
 }
 
+cl_int clmvi_step_append_pair(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
+                              clmvi_step **step) {
+  CLMVI_TRY(clmvi_step_append(schedule, route, box, step));
+  (*step)->buffer_count = (*step)->memory_count = 2;
+  (*step)->memories[0] = box->memory[CLMVI_DST];
+  (*step)->memories[1] = box->memory[CLMVI_SRC];
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
                               clmv_transfer transfer, const clmvi_box *boxes, size_t count,
                               clmvi_step **step) {
@@ -40,6 +49,16 @@ int clmvi_step_buffer(clmvi_step *step, int memory) {
     return -1;
   step->memories[step->memory_count] = memory;
   return step->memory_count++;
+}
+
+bool clmvi_step_add_buffers(clmvi_step *step, const int *memories, int count) {
+  const int before = step->memory_count;
+  for (int i = 0; i < count; i++)
+    if (clmvi_step_buffer(step, memories[i]) < 0) {
+      step->memory_count = before;
+      return false;
+    }
+  return true;
 }
 
 int64_t clmvi_step_close_buffers(clmvi_step *step) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const clmvi_source SOURCE = {clmvi_tile_cpu_cl, "clmv_tile", {"WORD"}};
+static const clmvi_source SOURCE = {clmvi_tile_cpu_cl, "clmv_tile", {"WORD", "FORM"}};
 
 /* The tile and its scratch should both stay in the second-level cache. */
 static const int64_t CPU_TILE_BYTES = 64 << 10;
@@ -192,7 +192,8 @@ void clmvi_tile_prepare_cpu(const clmvi_schedule *schedule, clmvi_step *step) {
         .element = (uint32_t)box->run,
         .src_row_bytes = (uint32_t)self.tiling.row_bytes[CLMVI_SRC],
         .dst_row_bytes = (uint32_t)self.tiling.row_bytes[CLMVI_DST],
-        .stream = bytes >= facts->streaming_bytes && self.tiling.row_bytes[CLMVI_DST] >= CPU_LINE,
+        .stream = !step->form && bytes >= facts->streaming_bytes &&
+                  self.tiling.row_bytes[CLMVI_DST] >= CPU_LINE,
     };
     const int64_t scratch_bytes = place_axes(&self, box);
     tile->loop = choose_loop(&self, word ? CLMVI_VECTOR / word : 0);
@@ -209,5 +210,5 @@ void clmvi_tile_prepare_cpu(const clmvi_schedule *schedule, clmvi_step *step) {
   tile->tiles_per_group = clmvi_step_share(facts, step, tile->grid.tiles, bytes);
   memcpy(step->tile, self.tiling.extent, sizeof step->tile);
   step->parameter_bytes = sizeof *tile;
-  step->variant = (clmvi_variant){&SOURCE, {word}};
+  step->variant = (clmvi_variant){&SOURCE, {word, step->form}};
 }

@@ -1,9 +1,14 @@
 /* One work-item takes tile after tile: it reorders src into scratch that stays in the cache, and
  * writes the dst rows out from there. Both sides of memory see only whole rows.
- * WORD is the element's size if that suits the shuffles, and otherwise 0. */
+ * WORD is the element's size if that suits the shuffles, and otherwise 0. Unless FORM is 0, the
+ * rows are converted on their way out, and the offsets of dst count the numbers of src. */
 #include "cpu.cl"
 #if WORD
 #include "shuffles.cl"
+#endif
+
+#if FORM
+#include "numbers_cpu.cl"
 #endif
 
 #define TABLE(name) (tables + tile->tables[CLMVI_TABLE_##name].first)
@@ -82,6 +87,15 @@ INLINE void stream_rows(const clmvi_tile_cpu *tile, __local const long *tables, 
   }
 }
 
+INLINE void write_row(__global uchar *dst, long offset, __local const uchar *row, long bytes) {
+#if FORM
+  const long held = CLMVI_SRC_SIZE(FORM);
+  compute_run_from_local(FORM, dst + offset / held * CLMVI_DST_SIZE(FORM), row, bytes / held);
+#else
+  copy_from_local(dst + offset, 0, row, 0, 1, bytes);
+#endif
+}
+
 __kernel void clmv_tile(const clmvi_tile_cpu parameters, __global uchar *dst,
                         __global const uchar *src, __local uint4 *memory) {
   const clmvi_tile_cpu *tile = &parameters;
@@ -95,15 +109,14 @@ __kernel void clmv_tile(const clmvi_tile_cpu parameters, __global uchar *dst,
   long next_dst, next_src;
   locate_tile(&tile->grid, first, &next_dst, &next_src);
   for (uint index = first; index < end; index++) {
-    __global uchar *to = dst + next_dst;
+    const long to = next_dst;
     reorder(tile, tables, scratch, src + next_src);
     locate_tile(&tile->grid, min(index + 1, end - 1), &next_dst, &next_src);
-    if (tile->stream)
-      stream_rows(tile, tables, to, scratch, src + next_src + tile->src_row_start);
+    if (!FORM && tile->stream)
+      stream_rows(tile, tables, dst + to, scratch, src + next_src + tile->src_row_start);
     else
       for (uint i = 0; i < COUNT(DST_ROWS); i++)
-        copy_from_local(to + TABLE(DST_ROWS)[i], 0, scratch + i * tile->pitch, 0, 1,
-                        tile->dst_row_bytes);
+        write_row(dst, to + TABLE(DST_ROWS)[i], scratch + i * tile->pitch, tile->dst_row_bytes);
   }
   END_STREAMING();
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const clmvi_source SOURCE = {
-    clmvi_tile_gpu_cl, "clmv_tile", {"WORD", "LOAD", "STORE", "DEPTH"}};
+    clmvi_tile_gpu_cl, "clmv_tile", {"WORD", "LOAD", "STORE", "DEPTH", "FORM"}};
 
 /* Larger tiles have longer rows; smaller ones let more groups overlap their reads and writes. */
 static const int64_t GPU_TILE_BYTES = 16 << 10;
@@ -256,7 +256,9 @@ static bool has_whole_sectors(const layout *self) {
 void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
   const clmvi_facts *facts = &schedule->facts;
   clmvi_tile_gpu *tile = &step->parameters.tile_gpu;
-  layout self = {.box = &step->box, .word = clmvi_box_word(schedule, &step->box)};
+  layout self = {.box = &step->box,
+                 .word = step->form ? clmvi_tile_number_size(facts, step->form)
+                                    : clmvi_box_word(schedule, &step->box)};
   lay_out(schedule, &self, GPU_TILE_BYTES, tile);
   const bool fills_device =
       clmvi_box_bytes(self.box) >= TILES_PER_UNIT * facts->compute_units * RAGGED_TILE_BYTES;
@@ -280,5 +282,5 @@ void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
       (size_t)(fills_device ? clmvi_min(facts->group_size, items) : facts->group_size);
   step->local_bytes = (size_t)clmvi_round_up(self.local_bytes, CLMVI_VECTOR);
   step->variant = (clmvi_variant){
-      &SOURCE, {self.word, self.chunk[CLMVI_SRC], self.chunk[CLMVI_DST], LOAD_DEPTH}};
+      &SOURCE, {self.word, self.chunk[CLMVI_SRC], self.chunk[CLMVI_DST], LOAD_DEPTH, step->form}};
 }

@@ -2,9 +2,32 @@
  *
  * Global memory is read in aligned chunks of LOAD bytes and written in chunks of STORE bytes; a dst
  * chunk is gathered from words of WORD bytes. Each src row lies in local memory with the alignment
- * that it has in global memory, so odd sides need no shifting. */
+ * that it has in global memory, so odd sides need no shifting.
+ *
+ * Unless FORM is 0, the tile holds the wider of its two kinds of number, one in each word. All
+ * sizes and offsets count those, and IN_DST and IN_SRC give what they come to in global memory. */
 #include "common.cl"
 #include "words.cl"
+
+#if FORM
+#include "numbers_gpu.cl"
+#define DST_SIZE CLMVI_DST_SIZE(FORM)
+#define SRC_SIZE CLMVI_SRC_SIZE(FORM)
+#define CONVERT_IF(wanted, bytes, words)                                                           \
+  ((wanted) ? compute_lanes(FORM, (bytes) / WORD, words, 0) : (words))
+#else
+#define DST_SIZE WORD
+#define SRC_SIZE WORD
+#define CONVERT_IF(wanted, bytes, words) (words)
+#endif
+
+/* Exact, for multiples of WORD. */
+#define SHRINK(offset, size)                                                                       \
+  ((offset) >> ((WORD / (size) > 1) + (WORD / (size) > 2) + (WORD / (size) > 4)))
+#define IN_DST(offset) SHRINK(offset, DST_SIZE)
+#define IN_SRC(offset) SHRINK(offset, SRC_SIZE)
+#define AS_HELD(bytes, words) CONVERT_IF(SRC_SIZE < WORD, bytes, words)
+#define AS_DST(bytes, words) CONVERT_IF(SRC_SIZE == WORD, bytes, words)
 
 #define GROUP ((uint)get_local_size(0))
 /* Words in a dst chunk. */
@@ -49,14 +72,14 @@ INLINE void load_tile(const clmvi_tile_gpu *tile, __local uchar *scratch, __glob
       if (LOAD > WORD)
         start -= target % LOAD;
       if (start < (int)tile->load.bytes) {
-        values[k] = load_global(LOAD, src + row + start);
+        values[k] = load_global(IN_SRC(LOAD), src + IN_SRC(row) + IN_SRC(start));
         targets[k] = skew(tile, target + start);
       }
     }
 #pragma unroll
     for (uint k = 0; k < DEPTH; k++)
       if (targets[k] != UINT_MAX)
-        store_local(LOAD, scratch + targets[k], values[k]);
+        store_local(LOAD, scratch + targets[k], AS_HELD(LOAD, values[k]));
   }
 }
 
@@ -71,11 +94,12 @@ INLINE void load_tile_exactly(const clmvi_tile_gpu *tile, __local uchar *scratch
 #pragma unroll
     for (uint k = 0; k < LOAD / WORD; k++)
       if (start + k * WORD < tile->load.bytes)
-        values[k] = load_global(WORD, src + row + start + k * WORD);
+        values[k] = load_global(SRC_SIZE, src + IN_SRC(row) + IN_SRC(start) + k * SRC_SIZE);
 #pragma unroll
     for (uint k = 0; k < LOAD / WORD; k++)
       if (start + k * WORD < tile->load.bytes)
-        store_local(WORD, scratch + skew(tile, target + start + k * WORD), values[k]);
+        store_local(WORD, scratch + skew(tile, target + start + k * WORD),
+                    AS_HELD(WORD, values[k]));
   }
 }
 
@@ -108,7 +132,8 @@ INLINE void store_linear(const clmvi_tile_gpu *tile, __global uchar *dst,
     for (uint k = 0; k < WORDS; k++)
       put_word(WORD, vector, k * WORD,
                load_local(WORD, scratch + (source + k * tile->word_terms[0].local_factor)));
-    store_global(STORE, dst + row + number * STORE, get_word(STORE, vector, 0));
+    store_global(IN_DST(STORE), dst + IN_DST(row) + number * IN_DST(STORE),
+                 AS_DST(STORE, get_word(STORE, vector, 0)));
   }
 }
 
@@ -120,7 +145,7 @@ INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local c
     long row = 0;
     uint source = origin;
     int first = WORDS * locate_row(&tile->store, chunk, &row, &source);
-    first -= misalignment(dst + row, STORE) / WORD;
+    first -= misalignment(dst + IN_DST(row), IN_DST(STORE)) / DST_SIZE;
     const bool whole = first >= 0 && first + WORDS <= row_words;
     if (!whole && !(first < 0 ? heads : tails))
       continue;
@@ -131,16 +156,16 @@ INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local c
 #pragma unroll
     for (uint k = 0; k < WORDS; k++)
       put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
-    __global uchar *to = dst + row + start * WORD;
+    __global uchar *to = dst + IN_DST(row) + start * DST_SIZE;
     if (whole) {
       /* abs() does nothing here but keep Oclgrind from splitting the store, after which it would
        * mistake the equal values that overlapping tiles write for a race. */
-      store_global(STORE, to, abs(get_word(STORE, vector, 0)));
+      store_global(IN_DST(STORE), to, abs(AS_DST(STORE, get_word(STORE, vector, 0))));
     } else {
 #pragma unroll
       for (int k = 0; k < WORDS; k++)
         if ((uint)(start + k - first) < WORDS)
-          store_global(WORD, to + k * WORD, get_word(WORD, vector, k * WORD));
+          store_global(DST_SIZE, to + k * DST_SIZE, AS_DST(WORD, get_word(WORD, vector, k * WORD)));
     }
   }
 }
@@ -157,18 +182,20 @@ __kernel void clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global
     place[1] = from;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  const long dst_offset = place[0], src_offset = place[1];
+  const long src_offset = place[1];
   const uint index = (uint)place[2];
-  const uint origin = LOAD > WORD ? misalignment(src + src_offset, LOAD) : 0;
+  dst += IN_DST(place[0]);
+  src += IN_SRC(src_offset);
+  const uint origin = LOAD > WORD ? misalignment(src, IN_SRC(LOAD)) * (WORD / SRC_SIZE) : 0;
 
   if (LOAD == WORD || (src_offset >= tile.first_roomy && src_offset <= tile.last_roomy))
-    load_tile(&tile, scratch, src + src_offset, origin);
+    load_tile(&tile, scratch, src, origin);
   else
-    load_tile_exactly(&tile, scratch, src + src_offset, origin);
+    load_tile_exactly(&tile, scratch, src, origin);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (WORDS == 1 || tile.linear)
-    store_linear(&tile, dst + dst_offset, scratch, origin + tile.origin);
+    store_linear(&tile, dst, scratch, origin + tile.origin);
   else
-    store_any(&tile, dst + dst_offset, scratch, origin + tile.origin, !tile.trim || index == 0,
+    store_any(&tile, dst, scratch, origin + tile.origin, !tile.trim || index == 0,
               !tile.trim || index == tile.grid.axes[0].tiles.value - 1);
 }

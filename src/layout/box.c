@@ -129,12 +129,10 @@ bool clmvi_box_is_crossed(const clmvi_box *box, int64_t bytes) {
 void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]) {
   halves[0] = halves[1] = *box;
   if (axis < 0) {
-    halves[0].run = box->run / 32 * 16;
+    halves[0].run = clmvi_aligned_half(box->run);
     halves[1].run -= halves[0].run;
   } else {
-    /* A multiple of 16 keeps both halves as aligned as the whole. */
-    const int64_t length = box->axes[axis].length;
-    halves[0].axes[axis].length = length < 32 ? length / 2 : length / 32 * 16;
+    halves[0].axes[axis].length = clmvi_aligned_half(box->axes[axis].length);
     halves[1].axes[axis].length -= halves[0].axes[axis].length;
   }
   for (int side = 0; side < 2; side++)

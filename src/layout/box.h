@@ -57,6 +57,11 @@ int64_t clmvi_box_alignment(const clmvi_box *box, clmvi_side side, int64_t limit
 /* Lists the axes by rising size of stride, with zero strides last. */
 void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_AXES]);
 
+/* A multiple of 16 keeps both halves of a length as aligned as the whole. */
+static inline int64_t clmvi_aligned_half(int64_t length) {
+  return length < 32 ? length / 2 : length / 32 * 16;
+}
+
 /* Cuts a box along an axis, or with -1 its one run of 32 bytes or more, into two of about equal
  * size. */
 void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]);

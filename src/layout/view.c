@@ -42,6 +42,21 @@ static cl_int check_overflow(const clmv_view *view, const char *name) {
   return CL_SUCCESS;
 }
 
+static cl_int check_type(const clmv_view *view, const char *name) {
+  if (view->type == CLMV_TYPE_OPAQUE)
+    return view->swapped ? clmvi_fail(CLMV_ERROR_ARGUMENT, "%s is swapped, and has no type", name)
+                         : CL_SUCCESS;
+  const size_t size = clmv_type_size(view->type);
+  if (size == 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the type %d of %s is not a clmv_type", (int)view->type,
+                      name);
+  if (view->element_size % size != 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the element size %zu of %s is no multiple of the %zu bytes of its type, %s",
+                      view->element_size, name, size, clmv_type_name(view->type));
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_view_read(clmv_view *view, const clmv_view *given, const char *name) {
   CLMVI_TRY(clmvi_sized_read(view, sizeof *view, CLMVI_LEAST_VIEW_SIZE, given, name));
   CLMVI_TRY(clmvi_shape_check(view->rank, view->shape, name));
@@ -50,6 +65,7 @@ cl_int clmvi_view_read(clmv_view *view, const clmv_view *given, const char *name
   if (view->element_size > (uint64_t)CLMVI_MAX_BYTES)
     return clmvi_fail(CLMV_ERROR_OVERFLOW, "the element size %zu of %s overflows 2^60 bytes",
                       view->element_size, name);
+  CLMVI_TRY(check_type(view, name));
   return clmvi_view_is_empty(view) ? CL_SUCCESS : check_overflow(view, name);
 }
 
@@ -89,10 +105,23 @@ cl_int clmvi_view_check_memory(const clmv_view *view, const char *name) {
   return CL_SUCCESS;
 }
 
+bool clmvi_views_convert(const clmv_view *dst, const clmv_view *src) {
+  return dst->type && src->type &&
+         (dst->type != src->type ||
+          (!dst->swapped != !src->swapped && clmv_type_size(dst->type) > 1));
+}
+
 cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src) {
-  if (dst->element_size != src->element_size)
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "the element size is %zu in dst and %zu in src",
-                      dst->element_size, src->element_size);
+  if (clmvi_views_convert(dst, src)) {
+    const size_t to = dst->element_size / clmv_type_size(dst->type),
+                 from = src->element_size / clmv_type_size(src->type);
+    if (to != from)
+      return clmvi_fail(CLMV_ERROR_MISMATCH, "an element has %zu numbers in dst and %zu in src", to,
+                        from);
+  } else if (dst->element_size != src->element_size)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "the element size is %zu in dst and %zu in src%s",
+                      dst->element_size, src->element_size,
+                      dst->type && src->type ? "" : "; to convert, give both a type");
   if (dst->rank != src->rank)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "the shapes differ: dst has %d axes and src has %d",
                       dst->rank, src->rank);
@@ -113,4 +142,32 @@ bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b) {
         (!empty && a->shape[axis] > 1 && a->strides[axis] != b->strides[axis]))
       return false;
   return empty || a->offset == b->offset;
+}
+
+clmv_view clmvi_view_packed(const clmv_view *view) {
+  clmv_view packed = *view;
+  packed.struct_size = sizeof packed;
+  packed.offset = 0;
+  for (int axis = 0; axis < view->rank; axis++) {
+    if (view->shape[axis] == 1 || view->strides[axis] == 0) {
+      packed.strides[axis] = 0;
+      continue;
+    }
+    const int64_t stride = clmvi_abs(view->strides[axis]);
+    int64_t bytes = (int64_t)view->element_size;
+    for (int inner = 0; inner < view->rank; inner++) {
+      const int64_t other = view->shape[inner] == 1 ? 0 : clmvi_abs(view->strides[inner]);
+      if (other > 0 && (other < stride || (other == stride && inner > axis)))
+        bytes *= view->shape[inner];
+    }
+    packed.strides[axis] = view->strides[axis] < 0 ? -bytes : bytes;
+    packed.offset += view->strides[axis] < 0 ? (view->shape[axis] - 1) * bytes : 0;
+  }
+  return packed;
+}
+
+clmv_view clmvi_view_without_repeats(clmv_view view) {
+  for (int axis = 0; axis < view.rank; axis++)
+    view.shape[axis] = view.strides[axis] == 0 ? 1 : view.shape[axis];
+  return view;
 }

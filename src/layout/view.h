@@ -37,10 +37,20 @@ cl_int clmvi_view_check_memory(const clmv_view *view, const char *name);
 cl_int clmvi_view_check_bounds(const clmv_view *view, int64_t size, const char *name,
                                const char *kind);
 
-/* That the shapes and element sizes are equal. */
+/* Whether a copy between the views changes the bits. */
+bool clmvi_views_convert(const clmv_view *dst, const clmv_view *src);
+
+/* That the shapes are equal, and the element sizes too, counted in numbers if they convert. */
 cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src);
 
 /* Whether two views differ in nothing but their memory. */
 bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b);
+
+/* The layout of a temporary for a view that is not empty: no gaps from offset 0 on, and the same
+ * order and direction of the axes. What the view repeats is stored once. */
+clmv_view clmvi_view_packed(const clmv_view *view);
+
+/* With a length of 1 for each stride of zero. */
+clmv_view clmvi_view_without_repeats(clmv_view view);
 
 #endif

@@ -44,15 +44,15 @@ cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *na
   return CL_SUCCESS;
 }
 
-cl_int clmvi_buffer_create(clmv_context context, int64_t size, const void *contents,
-                           cl_mem *buffer) {
+cl_int clmvi_buffer_create(clmv_context context, cl_mem_flags flags, int64_t size,
+                           const void *contents, cl_mem *buffer) {
   if (size > context->facts.max_buffer_bytes)
     return clmvi_fail(CL_INVALID_BUFFER_SIZE,
                       "a temporary of %" PRId64
                       " bytes is needed, and the device's largest buffer has %" PRId64,
                       size, context->facts.max_buffer_bytes);
   cl_int status = CL_SUCCESS;
-  const cl_mem_flags flags = contents ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+  flags |= contents ? CL_MEM_COPY_HOST_PTR : 0;
   *buffer = clCreateBuffer(context->opencl, flags, (size_t)size, (void *)contents, &status);
   return clmvi_opencl(status, "clCreateBuffer");
 }
@@ -74,15 +74,16 @@ static cl_int find_or_replace(clmv_context context, const clmvi_bytes *contents,
   CLMVI_TRY(CLMVI_RESERVE(&oldest->contents, contents->count));
   memcpy(oldest->contents.items, contents->items, contents->count);
   oldest->contents.count = contents->count;
-  CLMVI_TRY(
-      clmvi_buffer_create(context, (int64_t)contents->count, contents->items, &oldest->buffer));
+  CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_ONLY, (int64_t)contents->count,
+                                contents->items, &oldest->buffer));
   *buffer = oldest->buffer;
   return CLMVI_CALL(clRetainMemObject, *buffer);
 }
 
 cl_int clmvi_buffer_cached(clmv_context context, const clmvi_bytes *contents, cl_mem *buffer) {
   if (contents->count > MAX_CACHED_BYTES)
-    return clmvi_buffer_create(context, (int64_t)contents->count, contents->items, buffer);
+    return clmvi_buffer_create(context, CL_MEM_READ_ONLY, (int64_t)contents->count, contents->items,
+                               buffer);
   pthread_mutex_lock(&context->lock);
   const cl_int status = find_or_replace(context, contents, buffer);
   pthread_mutex_unlock(&context->lock);

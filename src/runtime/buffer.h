@@ -24,9 +24,9 @@ static inline bool clmvi_buffers_overlap(const clmvi_buffer *a, const clmvi_buff
   return a->root == b->root && a->origin < b->origin + b->size && b->origin < a->origin + a->size;
 }
 
-/* A temporary buffer, or a read-only one if `contents` is given. */
-cl_int clmvi_buffer_create(clmv_context context, int64_t size, const void *contents,
-                           cl_mem *buffer);
+/* `contents` may be NULL. */
+cl_int clmvi_buffer_create(clmv_context context, cl_mem_flags flags, int64_t size,
+                           const void *contents, cl_mem *buffer);
 
 /* A read-only buffer with these contents, from the context's cache if it is there.
  * The caller releases it. */

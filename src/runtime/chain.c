@@ -160,6 +160,12 @@ cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
   return status;
 }
 
+cl_int clmvi_sequence_finish(const clmvi_sequence *sequence) {
+  if (sequence->in_order)
+    return CLMVI_CALL(clFinish, sequence->queue);
+  return sequence->event ? CLMVI_CALL(clWaitForEvents, 1, &sequence->event) : CL_SUCCESS;
+}
+
 void clmvi_sequence_release(clmvi_sequence *sequence) {
   if (sequence->event)
     clReleaseEvent(sequence->event);

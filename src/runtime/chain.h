@@ -57,6 +57,9 @@ void clmvi_chain_drain(const clmvi_chain *chain);
 /* Hands out the event if `status` is a success. Returns the status of the whole call. */
 cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status);
 
+/* Blocks until the latest call has ended. */
+cl_int clmvi_sequence_finish(const clmvi_sequence *sequence);
+
 void clmvi_sequence_release(clmvi_sequence *sequence);
 
 /* Checks a wait list whose events may belong to either of two contexts. */

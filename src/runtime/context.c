@@ -75,6 +75,8 @@ cl_int clmv_context_release(clmv_context context) {
       clReleaseMemObject(context->constants[i].buffer);
     free(context->constants[i].contents.items);
   }
+  if (context->marks)
+    clReleaseMemObject(context->marks);
   if (context->own_queue)
     clReleaseCommandQueue(context->own_queue);
   clReleaseContext(context->opencl);
@@ -97,6 +99,7 @@ cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info) {
       .staging_bytes = (size_t)context->facts.staging_bytes,
       .host_staging_bytes = (size_t)context->ring.host_total,
       .device_staging_bytes = (size_t)context->ring.device_total,
+      .has_double = context->facts.has_double,
   };
   return clmvi_sized_write(info, &ours, sizeof ours,
                            CLMVI_SIZE_THROUGH(clmv_context_info, programs_built), "info");

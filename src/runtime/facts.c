@@ -24,6 +24,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   cl_uint units = 0;
   cl_bool unified = CL_FALSE;
   cl_ulong local = 0, allocation = 0;
+  cl_device_fp_config doubles = 0;
   size_t group = 0, items[16] = {0};
   CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
@@ -31,6 +32,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, allocation));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items));
+  CLMVI_TRY(QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
 
   /* Deprecated since OpenCL 2.0, so a driver need not answer. */
   clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
@@ -45,6 +47,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
       .streaming_bytes = chosen_bytes(options->streaming_bytes, STREAMING_BYTES),
       .max_buffer_bytes = (int64_t)allocation,
       .max_launch_words = MAX_LAUNCH_WORDS,
+      .has_double = doubles != 0,
       .compiles_at_launch = cpu,
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
       .shares_host_memory = unified,
@@ -63,7 +66,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
 }
 
 cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options) {
-  if ((unsigned)options->route > CLMV_ROUTE_GENERIC)
+  if ((unsigned)options->route > CLMV_ROUTE_COMPUTE)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "route %d is not a clmv_route", (int)options->route);
   if ((unsigned)options->device_shape > CLMV_DEVICE_SHAPE_CPU)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "device_shape %d is not a clmv_device_shape",

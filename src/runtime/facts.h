@@ -14,7 +14,8 @@ typedef struct clmvi_facts {
   int64_t streaming_bytes;
   int64_t max_buffer_bytes;
   int64_t max_launch_words; /* larger boxes are split, so that kernels count in 32 bits */
-  bool compiles_at_launch;  /* the driver leaves part of a build to the kernel's first launch */
+  bool has_double;
+  bool compiles_at_launch; /* the driver leaves part of a build to the kernel's first launch */
 
   clmv_transfer transfer; /* forced, or CLMV_TRANSFER_AUTO */
   int64_t staging_bytes;

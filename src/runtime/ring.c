@@ -50,7 +50,7 @@ static cl_int grow_host(clmv_context context, clmvi_slot *slot, int64_t bytes) {
 
 static cl_int grow_device(clmv_context context, clmvi_slot *slot, int64_t bytes) {
   release_device(context, slot);
-  CLMVI_TRY(clmvi_buffer_create(context, bytes, NULL, &slot->device));
+  CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, bytes, NULL, &slot->device));
   CLMVI_TRY(clmvi_buffer_commit(context, slot->device));
   slot->device_bytes = bytes;
   context->ring.device_total += bytes;

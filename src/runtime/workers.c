@@ -26,7 +26,7 @@ struct clmvi_workers {
 
   pthread_mutex_t lock; /* guards the rest */
   pthread_cond_t wake;
-  clmvi_job *jobs; /* oldest first */
+  clmvi_batch *batches; /* oldest first */
   bool stopping;
   int64_t started, sleeping;
   int64_t to_wake; /* by the next thread that wakes: it takes long, and the caller has work to do */
@@ -39,9 +39,9 @@ static void lock(clmvi_workers *self) {
     sched_yield();
 }
 
-static void work(clmvi_job *job) {
-  for (int64_t share = job->claimed++; share < job->shares; share = job->claimed++)
-    job->run(job, share);
+static void work(clmvi_batch *batch) {
+  for (int64_t share = batch->claimed++; share < batch->shares; share = batch->claimed++)
+    batch->run(batch, share);
 }
 
 static int64_t nanoseconds(void) {
@@ -84,17 +84,17 @@ static void *help(void *argument) {
 #endif
   lock(self);
   while (!self->stopping) {
-    clmvi_job *job = self->jobs;
-    while (job && job->claimed >= job->shares)
-      job = job->next;
-    if (!job) {
+    clmvi_batch *batch = self->batches;
+    while (batch && batch->claimed >= batch->shares)
+      batch = batch->next;
+    if (!batch) {
       await_news(self);
       continue;
     }
-    job->helpers++;
+    batch->helpers++;
     pthread_mutex_unlock(&self->lock);
-    work(job);
-    job->helpers--;
+    work(batch);
+    batch->helpers--;
     lock(self);
   }
   pthread_mutex_unlock(&self->lock);
@@ -151,23 +151,23 @@ void clmvi_workers_release(clmvi_workers *self) {
 
 int64_t clmvi_workers_count(const clmvi_workers *self) { return self->most_helpers + 1; }
 
-/* The pointer to `job` in the list, or with NULL the list's end. */
-static clmvi_job **link_to(clmvi_workers *self, const clmvi_job *job) {
-  clmvi_job **link = &self->jobs;
-  while (*link != job)
+/* The pointer to `batch` in the list, or with NULL the list's end. */
+static clmvi_batch **link_to(clmvi_workers *self, const clmvi_batch *batch) {
+  clmvi_batch **link = &self->batches;
+  while (*link != batch)
     link = &(*link)->next;
   return link;
 }
 
-/* Gets helpers for so many shares ready, and posts `job` unless it is NULL. */
-static void call_helpers(clmvi_workers *self, int64_t shares, clmvi_job *job) {
+/* Gets helpers for so many shares ready, and posts `batch` unless it is NULL. */
+static void call_helpers(clmvi_workers *self, int64_t shares, clmvi_batch *batch) {
   const int64_t wanted = clmvi_min(self->most_helpers, shares - 1);
   if (wanted == 0 || shares < MIN_POSTED_SHARES)
     return;
   lock(self);
-  if (job) {
-    *link_to(self, NULL) = job;
-    job->posted = true;
+  if (batch) {
+    *link_to(self, NULL) = batch;
+    batch->posted = true;
   }
   self->news++;
   if (self->started < wanted)
@@ -181,16 +181,18 @@ static void call_helpers(clmvi_workers *self, int64_t shares, clmvi_job *job) {
 
 void clmvi_workers_rouse(clmvi_workers *self, int64_t shares) { call_helpers(self, shares, NULL); }
 
-void clmvi_job_start(clmvi_workers *self, clmvi_job *job) { call_helpers(self, job->shares, job); }
+void clmvi_batch_start(clmvi_workers *self, clmvi_batch *batch) {
+  call_helpers(self, batch->shares, batch);
+}
 
-void clmvi_job_finish(clmvi_workers *self, clmvi_job *job) {
-  work(job);
-  if (!job->posted)
+void clmvi_batch_finish(clmvi_workers *self, clmvi_batch *batch) {
+  work(batch);
+  if (!batch->posted)
     return;
   lock(self);
-  *link_to(self, job) = job->next;
-  job->posted = false;
+  *link_to(self, batch) = batch->next;
+  batch->posted = false;
   pthread_mutex_unlock(&self->lock);
-  while (job->helpers > 0)
+  while (batch->helpers > 0)
     sched_yield();
 }

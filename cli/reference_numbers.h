@@ -1,0 +1,11 @@
+/* What conversion and arithmetic mean, by way of values and not of bits. */
+#ifndef CLMOVE_CLI_REFERENCE_NUMBERS_H
+#define CLMOVE_CLI_REFERENCE_NUMBERS_H
+
+#include <clmove/clmove.h>
+
+/* Applies an operation to one element of each view. */
+void reference_element(void *to, const clmv_view *dst, const void *from, const clmv_view *src,
+                       clmv_operation operation);
+
+#endif

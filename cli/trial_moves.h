@@ -1,0 +1,51 @@
+/* Invents the moves of a trial, and finds the sizes of their memories. */
+#ifndef CLMOVE_CLI_TRIAL_MOVES_H
+#define CLMOVE_CLI_TRIAL_MOVES_H
+
+#include "device.h"
+
+/* The last memory holds all index lists. */
+enum { MEMORIES = 9, LISTS = MEMORIES - 1, MAX_MOVES = 7, FILL = -1, MAX_ELEMENT = 128 };
+
+typedef struct list {
+  int64_t *rows; /* NULL if there is no list; -1 for a bad index */
+  clmv_view view;
+  bool on_host;
+} list;
+
+typedef struct move {
+  clmv_view dst, src;
+  int dst_memory, src_memory;
+  char value[MAX_ELEMENT];
+  clmv_operation operation;
+  list dst_list, src_list;
+  bool negative_indices;
+  clmv_move_options options; /* all that, once the memories exist */
+} move;
+
+typedef struct memory {
+  int64_t size;
+  char *expected, *host;
+  bool pinned;
+  bool read_back; /* a kernel adds to it */
+  cl_mem buffer;
+  const device *on;
+} memory;
+
+typedef struct trial {
+  uint64_t random;
+  move moves[MAX_MOVES];
+  int count;
+  memory memories[MEMORIES];
+} trial;
+
+/* With `jobs`, most moves select or compute. */
+void invent_moves(trial *self, int64_t bytes, bool jobs);
+
+/* The fields of an array of records in memory 0, to or from an array each. */
+void invent_records(trial *self, int64_t bytes);
+
+/* Puts the indices into what the memory LISTS should hold. */
+void write_lists(trial *self);
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef CLMVI_COPY_COMPUTE_H
+#define CLMVI_COPY_COMPUTE_H
+
+#include "copy/job.h"
+
+/* Emits the steps for a list of independent jobs, and empties it. Small boxes that are independent
+ * of them too leave their list, and share the launch. */
+cl_int clmvi_jobs_emit(clmvi_schedule *schedule, clmvi_job_list *jobs, clmvi_box_list *boxes);
+
+#endif

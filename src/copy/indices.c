@@ -1,0 +1,220 @@
+#include "copy/indices.h"
+
+#include "layout/types.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A new list is compared with this many earlier ones, so that arrays which share it store it once.
+ */
+static const size_t MAX_COMPARED_LISTS = 16;
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+/* A host list after its check. */
+typedef struct entries {
+  int64_t *rows; /* counted from the lowest */
+  int64_t count, lowest, range;
+  uint32_t *order; /* if rows repeat: the positions, sorted by row */
+} entries;
+
+const char *clmvi_indices_name(clmvi_side side) {
+  return side == CLMVI_DST ? "dst_indices" : "src_indices";
+}
+
+cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clmv_view *view,
+                          clmvi_side side) {
+  const char *name = clmvi_indices_name(side);
+  const clmv_view *own = &list->view;
+  CLMVI_TRY(clmvi_view_read(&list->view, given, name));
+  CLMVI_TRY(clmvi_view_check_memory(own, name));
+  if (own->type < CLMV_TYPE_INT32 || own->type > CLMV_TYPE_UINT64)
+    return clmvi_fail(CLMV_ERROR_TYPE,
+                      "the type of %s is %s, and must be int32, uint32, int64 or uint64", name,
+                      clmv_type_name(own->type));
+  if (own->rank != 1 || own->element_size != clmv_type_size(own->type) || own->swapped)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "%s must have one axis of single numbers that are not swapped", name);
+  if (own->shape[0] > CLMV_MAX_INDICES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %" PRId64 " entries; the limit is %d", name,
+                      own->shape[0], CLMV_MAX_INDICES);
+  if (view->rank == 0)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "%s is given for a view that has no axis", name);
+  if (view->shape[0] == 0 && own->shape[0] > 0)
+    return clmvi_fail(CLMV_ERROR_INDEX, "%s[0] is outside an axis of length 0", name);
+  if (own->shape[0] == 1)
+    list->view.strides[0] = 0;
+  return CL_SUCCESS;
+}
+
+static int64_t entry_at(const clmv_view *list, int64_t position) {
+  union {
+    int32_t int32;
+    uint32_t uint32;
+    int64_t int64;
+  } entry;
+  const char *address = (const char *)list->host + list->offset + position * list->strides[0];
+  if (list->element_size == sizeof entry.int64) {
+    memcpy(&entry.int64, address, sizeof entry.int64);
+    return entry.int64;
+  }
+  memcpy(&entry.int32, address, sizeof entry.int32);
+  return list->type == CLMV_TYPE_INT32 ? entry.int32 : (int64_t)entry.uint32;
+}
+
+static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t length,
+                           const char *name) {
+  const bool is_signed = clmvi_type_is_signed(list->view.type);
+  self->count = list->view.shape[0];
+  self->rows = malloc((size_t)self->count * sizeof *self->rows);
+  CLMVI_TRY(clmvi_allocated(self->rows, (size_t)self->count * sizeof *self->rows));
+  int64_t lowest = INT64_MAX, highest = 0;
+  for (int64_t i = 0; i < self->count; i++) {
+    const int64_t index = entry_at(&list->view, i);
+    const bool negative = is_signed && index < 0;
+    const int64_t row = negative && list->wraps ? index + length : index;
+    if (row < 0 || row >= length)
+      return clmvi_fail(
+          CLMV_ERROR_INDEX, "%s[%" PRId64 "] is %s%" PRIu64 ", outside an axis of length %" PRId64,
+          name, i, negative ? "-" : "", negative ? -(uint64_t)index : (uint64_t)index, length);
+    self->rows[i] = row;
+    lowest = clmvi_min(lowest, row);
+    highest = clmvi_max(highest, row);
+  }
+  for (int64_t i = 0; i < self->count; i++)
+    self->rows[i] -= lowest;
+  self->lowest = lowest;
+  self->range = highest - lowest + 1;
+  return CL_SUCCESS;
+}
+
+/* The first position whose row has occurred before, or the count. */
+static cl_int find_repeat(const entries *self, int64_t *position) {
+  const size_t bytes = (size_t)self->range / 8 + 1;
+  unsigned char *seen = calloc(bytes, 1);
+  CLMVI_TRY(clmvi_allocated(seen, bytes));
+  int64_t i = 0;
+  for (; i < self->count && !(seen[self->rows[i] / 8] >> self->rows[i] % 8 & 1); i++)
+    seen[self->rows[i] / 8] |= (unsigned char)(1 << self->rows[i] % 8);
+  free(seen);
+  *position = i;
+  return CL_SUCCESS;
+}
+
+/* A radix sort, which keeps the positions of each row in order. */
+static cl_int sort_positions(entries *self) {
+  const size_t bytes = (size_t)self->count * sizeof *self->order;
+  uint32_t *from = self->order = calloc(2, bytes);
+  CLMVI_TRY(clmvi_allocated(from, 2 * bytes));
+  uint32_t *to = from + self->count;
+  for (int64_t i = 0; i < self->count; i++)
+    from[i] = (uint32_t)i;
+  for (int shift = 0; shift < 63 && (self->range - 1) >> shift > 0; shift += DIGIT_BITS) {
+    uint32_t next[DIGITS + 1] = {0};
+    for (int64_t i = 0; i < self->count; i++)
+      next[(self->rows[i] >> shift) % DIGITS + 1]++;
+    for (int digit = 1; digit < DIGITS; digit++)
+      next[digit] += next[digit - 1];
+    for (int64_t i = 0; i < self->count; i++)
+      to[next[(self->rows[from[i]] >> shift) % DIGITS]++] = from[i];
+    uint32_t *const sorted = to;
+    to = from;
+    from = sorted;
+  }
+  memmove(self->order, from, bytes);
+  return CL_SUCCESS;
+}
+
+static cl_int handle_repeats(entries *self, clmv_operation operation) {
+  int64_t repeat = 0, first = 0;
+  CLMVI_TRY(find_repeat(self, &repeat));
+  if (repeat == self->count)
+    return CL_SUCCESS;
+  if (clmvi_reads_dst(operation))
+    return sort_positions(self);
+  while (self->rows[first] != self->rows[repeat])
+    first++;
+  return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
+                    "dst_indices[%" PRId64 "] repeats row %" PRId64 " of dst_indices[%" PRId64
+                    "]; only an addition or a subtraction may",
+                    repeat, self->rows[repeat] + self->lowest, first);
+}
+
+/* Appends numbers to the constants, unless the same ones were stored lately. */
+static cl_int store_block(clmvi_schedule *schedule, const void *numbers, size_t bytes,
+                          int64_t *offset) {
+  const size_t known = schedule->stored_lists.count;
+  for (size_t i = known; i > 0 && known - i < MAX_COMPARED_LISTS; i--) {
+    const clmvi_span block = schedule->stored_lists.items[i - 1];
+    *offset = block.low;
+    if ((size_t)(block.high - block.low) == bytes &&
+        memcmp(schedule->constants.items + block.low, numbers, bytes) == 0)
+      return CL_SUCCESS;
+  }
+  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, bytes, offset));
+  memcpy(schedule->constants.items + *offset, numbers, bytes);
+  return CLMVI_APPEND(&schedule->stored_lists, ((clmvi_span){*offset, *offset + (int64_t)bytes}));
+}
+
+/* Leaves each row once, and stores which positions it takes. */
+static cl_int store_groups(clmvi_schedule *schedule, entries *self, clmvi_indices *list) {
+  const size_t count = (size_t)self->count;
+  /* The sort has left room for these, and there are fewer groups than positions. */
+  uint32_t *starts = self->order + count;
+  int64_t *rows = malloc(count * sizeof *rows);
+  CLMVI_TRY(clmvi_allocated(rows, count * sizeof *rows));
+  size_t groups = 0;
+  for (size_t i = 0; i < count; i++)
+    if (groups == 0 || self->rows[self->order[i]] != rows[groups - 1]) {
+      starts[groups] = (uint32_t)i;
+      rows[groups++] = self->rows[self->order[i]];
+    }
+  starts[groups] = (uint32_t)count;
+  free(self->rows);
+  self->rows = rows;
+  self->count = (int64_t)groups;
+  list->grouped = true;
+  CLMVI_TRY(store_block(schedule, starts, (groups + 1) * sizeof *starts, &list->starts));
+  return store_block(schedule, self->order, count * sizeof *self->order, &list->order);
+}
+
+static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices *list) {
+  const bool wide = self->range > INT32_MAX;
+  for (int64_t i = 0; i < self->count && !wide; i++) {
+    const int32_t row = (int32_t)self->rows[i];
+    memcpy((char *)self->rows + i * sizeof row, &row, sizeof row);
+  }
+  const size_t size = wide ? sizeof(int64_t) : sizeof(int32_t);
+  list->memory = CLMVI_CONSTANTS;
+  list->view = (clmv_view){.element_size = size,
+                           .rank = 1,
+                           .shape = {self->count},
+                           .strides = {(int64_t)size},
+                           .type = wide ? CLMV_TYPE_INT64 : CLMV_TYPE_INT32};
+  return store_block(schedule, self->rows, (size_t)self->count * size, &list->view.offset);
+}
+
+static cl_int store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side, entries *self) {
+  clmv_view *view = &move->views[side];
+  clmvi_indices *list = &move->lists[side];
+  CLMVI_TRY(read_entries(self, list, view->shape[0], clmvi_indices_name(side)));
+  if (clmvi_view_is_empty(view))
+    return CL_SUCCESS;
+  if (side == CLMVI_DST)
+    CLMVI_TRY(handle_repeats(self, move->operation));
+  if (self->order)
+    CLMVI_TRY(store_groups(schedule, self, list));
+  view->offset += self->lowest * view->strides[0];
+  view->shape[0] = self->range;
+  return store_rows(schedule, self, list);
+}
+
+cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side) {
+  entries self = {0};
+  const cl_int status =
+      move->lists[side].view.shape[0] > 0 ? store(schedule, move, side, &self) : CL_SUCCESS;
+  free(self.rows);
+  free(self.order);
+  return status;
+}

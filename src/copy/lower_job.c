@@ -1,0 +1,158 @@
+#include "copy/lower_job.h"
+
+#include "copy/hazards.h"
+
+/* How a view reaches the kernel. */
+typedef enum way { IN_PLACE, PACKED, AS_SPAN } way;
+
+typedef struct operand {
+  clmv_view *view;
+  int *memory;
+  way way;
+} operand;
+
+enum { FIRST_LIST = 2, OPERANDS = 4 };
+
+typedef struct lowering {
+  clmvi_pending *pending;
+  const clmvi_move *move;
+  clmvi_move placed;
+  clmvi_indices lists[2];
+  operand operands[OPERANDS]; /* by clmvi_side, then the lists likewise */
+  bool in_place;              /* each element is its own source */
+} lowering;
+
+static int64_t scratch_bytes(const operand *next) {
+  if (next->way == IN_PLACE)
+    return 0;
+  const clmv_view stored = next->way == PACKED ? clmvi_view_packed(next->view) : *next->view;
+  const clmvi_span span = clmvi_view_span(&stored);
+  return span.high - span.low;
+}
+
+/* Moves an operand to the scratch. Gives the copies that fill and empty it. */
+static cl_int pack(clmvi_pending *pending, const operand *next, clmvi_box *in, clmvi_box *out) {
+  const int64_t bytes = scratch_bytes(next);
+  clmv_view packed = clmvi_view_packed(next->view);
+  packed.offset += pending->scratch_used;
+  const clmv_view own = clmvi_view_without_repeats(*next->view),
+                  copy = clmvi_view_without_repeats(packed);
+  *in = clmvi_box_from_views(&copy, &own);
+  *out = clmvi_box_from_views(&own, &copy);
+  in->memory[CLMVI_SRC] = out->memory[CLMVI_DST] = *next->memory;
+  in->memory[CLMVI_DST] = out->memory[CLMVI_SRC] = *next->memory = CLMVI_SCRATCH;
+  *next->view = packed;
+  return clmvi_pending_claim(pending, bytes);
+}
+
+static cl_int place(const lowering *self, int index) {
+  clmvi_pending *pending = self->pending;
+  const operand *next = &self->operands[index];
+  if (next->way == IN_PLACE)
+    return CL_SUCCESS;
+  if (next->way == AS_SPAN)
+    return clmvi_pending_make_readable(pending, clmvi_view_span(next->view), next->memory,
+                                       &next->view->offset);
+  clmvi_box_list *inwards = next->view->host ? &pending->uploads : &pending->early;
+  clmvi_box in, out;
+  CLMVI_TRY(pack(pending, next, &in, &out));
+  if (index != CLMVI_DST)
+    return CLMVI_APPEND(inwards, in);
+  /* Rows that are left out or skipped must come back as they were. */
+  const clmvi_move *move = self->move;
+  if (clmvi_reads_dst(move->operation) || (move->lists && move->lists[CLMVI_DST].view.type) ||
+      clmvi_device_list(move, CLMVI_SRC))
+    CLMVI_TRY(CLMVI_APPEND(inwards, in));
+  return CLMVI_APPEND(&pending->results, out);
+}
+
+static int64_t total_scratch(const lowering *self) {
+  int64_t bytes = 0;
+  for (int i = 0; i < OPERANDS; i++)
+    bytes += scratch_bytes(&self->operands[i]);
+  return bytes;
+}
+
+static cl_int lower_whole(lowering *self) {
+  CLMVI_TRY(clmvi_pending_make_room(self->pending, total_scratch(self)));
+  for (int i = 0; i < OPERANDS; i++)
+    CLMVI_TRY(place(self, i));
+  clmvi_job job = clmvi_job_from_move(self->move, &self->placed);
+  job.in_place = self->in_place;
+  return CLMVI_APPEND(&self->pending->jobs, job);
+}
+
+/* The axis with the largest steps through a view, or -1 if it has one element. */
+static int outermost_axis(const clmv_view *view) {
+  int found = -1;
+  for (int axis = 0; axis < view->rank; axis++)
+    if (view->shape[axis] > 1 && view->strides[axis] != 0 &&
+        (found < 0 || clmvi_abs(view->strides[axis]) > clmvi_abs(view->strides[found])))
+      found = axis;
+  return found;
+}
+
+/* Parts that need up to `most` bytes take turns with the scratch. */
+static cl_int lower_in_parts(lowering *self, int64_t most) {
+  const clmvi_move whole = self->placed;
+  const int64_t bytes = total_scratch(self);
+  const bool dst_takes_most = 2 * scratch_bytes(&self->operands[CLMVI_DST]) > bytes;
+  const int axis = outermost_axis(&whole.views[dst_takes_most ? CLMVI_DST : CLMVI_SRC]);
+  if (bytes <= most || axis < 0) {
+    if (self->pending->scratch_used > 0 && self->pending->scratch_used + bytes > most)
+      CLMVI_TRY(clmvi_pending_flush(self->pending));
+    return lower_whole(self);
+  }
+  const int64_t length = whole.views[CLMVI_DST].shape[axis], first = clmvi_aligned_half(length);
+  for (int half = 0; half < 2; half++) {
+    self->placed = whole;
+    for (int side = 0; side < 2; side++) {
+      clmv_view *view = &self->placed.views[side];
+      view->shape[axis] = half ? length - first : first;
+      view->offset += half * first * view->strides[axis];
+    }
+    CLMVI_TRY(lower_in_parts(self, most));
+  }
+  return CL_SUCCESS;
+}
+
+static void choose_ways(lowering *self) {
+  const clmvi_schedule *schedule = self->pending->schedule;
+  const clmvi_move *move = self->move;
+  const clmvi_memory *all = schedule->memories.items, *src = &all[move->memory[CLMVI_SRC]];
+  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
+    clmv_view *view = &self->placed.views[side];
+    view->offset += clmvi_memory_origin(&all[move->memory[side]]);
+    self->operands[side] =
+        (operand){view, &self->placed.memory[side], view->host ? PACKED : IN_PLACE};
+    if (!clmvi_device_list(move, side))
+      continue;
+    clmvi_indices *list = &self->lists[side];
+    const bool overwritten = clmvi_move_overwrites(schedule, move, &list->view, list->memory);
+    list->view.offset += clmvi_memory_origin(&all[list->memory]);
+    self->operands[FIRST_LIST + side] =
+        (operand){&list->view, &list->memory, overwritten ? PACKED : IN_PLACE};
+  }
+  if (src->buffer.flags & CL_MEM_WRITE_ONLY) {
+    self->operands[CLMVI_SRC].way = AS_SPAN;
+  } else if (!move->separated && !src->host) {
+    self->in_place = !move->lists && clmvi_view_same_layout(&self->placed.views[CLMVI_DST],
+                                                            &self->placed.views[CLMVI_SRC]);
+    self->operands[CLMVI_SRC].way = self->in_place ? IN_PLACE : PACKED;
+  }
+}
+
+cl_int clmvi_lower_job(clmvi_pending *pending, const clmvi_move *move) {
+  lowering self = {.pending = pending, .move = move, .placed = *move};
+  if (move->lists) {
+    self.lists[CLMVI_DST] = move->lists[CLMVI_DST];
+    self.lists[CLMVI_SRC] = move->lists[CLMVI_SRC];
+    self.placed.lists = self.lists;
+  }
+  choose_ways(&self);
+  if (move->lists || !move->separated ||
+      (!move->views[CLMVI_DST].host && !move->views[CLMVI_SRC].host))
+    return lower_whole(&self);
+  return lower_in_parts(&self, clmvi_max(pending->schedule->facts.staging_bytes,
+                                         total_scratch(&self) / CLMVI_MAX_PARTS));
+}
