@@ -9,6 +9,8 @@
 static const int64_t DEFAULT_TRIALS = 100;
 /* Several tiles along each axis, and quick to check. */
 static const int64_t MOVE_BYTES = 256 << 10;
+/* Larger moves that compute would each build a kernel. */
+static const int64_t JOB_BYTES = 1500;
 /* Low enough for the larger trials to use a CPU's streaming stores. */
 static const size_t STREAMING_BYTES = 32 << 10;
 /* Low enough for most transfers to have several chunks. */
@@ -29,7 +31,7 @@ static int64_t run_group(const device *on, const options *given, const char *nam
                          trial_options group) {
   int64_t failures = 0;
   trial_coverage covered = {0};
-  group.bytes = MOVE_BYTES;
+  group.bytes = group.bytes ? group.bytes : MOVE_BYTES;
   for (int64_t i = 0; i < trials_of(given); i++)
     failures += !trial_run(on, &group, (uint64_t)given->seed + i, &covered);
   return report(given, name, failures);
@@ -56,6 +58,8 @@ int command_selftest(const options *given) {
     if (given->route == CLMV_ROUTE_AUTO || given->route == route)
       failures += run_group(&on, given, clmv_route_name(route), (trial_options){.route = route});
   failures += run_group(&on, given, "one-shot", (trial_options){.one_shot = true});
+  failures += run_group(&on, given, "lists, numbers",
+                        (trial_options){.bytes = JOB_BYTES, .jobs = true, .host = true});
   for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++) {
     char name[32];
     snprintf(name, sizeof name, "host, %s", clmv_transfer_name(kind));

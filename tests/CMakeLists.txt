@@ -25,12 +25,12 @@ foreach(name views overlap planner)
   clmove_test(${name} test_${name})
 endforeach()
 
-foreach(name cases errors plans rebind ordering buffers transfers pinned across random random_host large
+foreach(name cases errors job_errors plans rebind ordering buffers transfers pinned across random random_host large
         header_cases header_random struct_layout)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()
-foreach(name cases errors plans rebind ordering buffers transfers pinned across random_host large
+foreach(name cases errors job_errors plans rebind ordering buffers transfers pinned across random_host large
         header_cases struct_layout)
   clmove_test(${name} test_${name})
 endforeach()
@@ -59,6 +59,9 @@ function(clmove_whole_test target name objects)
   target_link_libraries(${target} PRIVATE ${objects} "${CMOCKA_LIBRARY}" m)
 endfunction()
 
+clmove_whole_test(test_jobs jobs clmove_objects)
+clmove_test(jobs test_jobs)
+clmove_oclgrind_test(jobs $<TARGET_FILE:test_jobs>)
 clmove_whole_test(test_random_jobs random_jobs clmove_objects)
 foreach(shape gpu cpu)
   clmove_test(jobs_${shape}_shape test_random_jobs ${shape})
@@ -90,15 +93,18 @@ endfunction()
 
 # The host code under AddressSanitizer and UBSan. Drivers leak, and NVIDIA's needs the shadow gap.
 clmove_sanitized_objects(clmove_sanitized address,undefined)
-foreach(name cases random random_host)
+foreach(name cases jobs random random_host random_jobs)
   clmove_whole_test(sanitized_${name} ${name} clmove_sanitized)
 endforeach()
 clmove_faults_test(sanitized_faults clmove_sanitized)
 clmove_test(cases_sanitized sanitized_cases)
 clmove_test(random_sanitized sanitized_random gpu small)
 clmove_test(random_host_sanitized sanitized_random_host small)
+clmove_test(jobs_sanitized sanitized_jobs)
+clmove_test(random_jobs_sanitized sanitized_random_jobs cpu small "*_arrays_*")
 clmove_test(faults_sanitized sanitized_faults)
 set_tests_properties(cases_sanitized random_sanitized random_host_sanitized faults_sanitized
+                     jobs_sanitized random_jobs_sanitized
                      PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
 
 # The threads and the pipeline under ThreadSanitizer, on the CPU, whose driver it can follow.

@@ -56,4 +56,13 @@ static inline clmv_view shifted(clmv_view view, int64_t bytes) {
   return view;
 }
 
+static inline clmv_view typed(clmv_type type, int rank, const int64_t *shape) {
+  clmv_view view = dense(clmv_type_size(type), rank, shape);
+  view.type = type;
+  return view;
+}
+
+/* A pointer to the options of a move. */
+#define HOW(...) (&(clmv_move_options){.struct_size = sizeof(clmv_move_options), __VA_ARGS__})
+
 #endif

@@ -69,6 +69,10 @@ void expect_copy(array *dst, clmv_view dst_view, const array *src, clmv_view src
   reference_copy(dst->expected, &dst_view, src->expected, &src_view);
 }
 
+cl_int move_with(clmv_view dst, clmv_view src, const clmv_move_options *options) {
+  return clmv_enqueue_move(on.context, on.queue, &dst, &src, options, 0, NULL, NULL);
+}
+
 cl_int copy(clmv_view dst, clmv_view src) {
   return clmv_enqueue_copy(on.context, on.queue, &dst, &src, 0, NULL, NULL);
 }

@@ -42,6 +42,7 @@ clmv_view at(void *host, clmv_view view);
 void expect_copy(array *dst, clmv_view dst_view, const array *src, clmv_view src_view);
 
 cl_int copy(clmv_view dst, clmv_view src);
+cl_int move_with(clmv_view dst, clmv_view src, const clmv_move_options *options);
 
 /* A built plan of `count` moves, whose views are dst, src, dst, src, ... */
 clmv_plan plan_of(int count, const clmv_view *views);

@@ -161,6 +161,47 @@ TEST(copies_across_contexts_fail_cleanly) {
   fail_each_call((scenario){{BUFFER, OTHER_CONTEXT}, CLMV_TRANSFER_AUTO, 24, false, false});
 }
 
+/* An addition to host memory, through a list with repeats and one in a buffer. */
+static cl_int add_through_lists(clmv_context context, cl_mem positions, int32_t sums[3]) {
+  const clmv_view three = typed(CLMV_TYPE_INT32, SHAPE(3)), dst = at(sums, three),
+                  src = on_device(positions, three), rows = at((int32_t[]){2, 0, 2}, three);
+  clmv_plan plan = NULL;
+  cl_int status = clmv_plan_create(context, NULL, &plan);
+  if (status == CL_SUCCESS)
+    status = clmv_plan_add_move(plan, &dst, &src,
+                                HOW(.operation = CLMV_OPERATION_ADD, &rows, &src, CL_FALSE));
+  if (status == CL_SUCCESS)
+    status = clmv_plan_build(plan);
+  if (status == CL_SUCCESS)
+    status = clmv_enqueue_plan(plan, on.queue, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    status = clmv_plan_check_indices(plan, NULL);
+  OK(clmv_plan_release(plan));
+  return status;
+}
+
+TEST(a_move_with_lists_fails_cleanly) {
+  cl_mem positions = device_buffer(&on, 3 * sizeof(int32_t), (int32_t[]){1, 2, 0});
+  for (int n = 1, unfinished = 0;; n++) {
+    const int before = faults_outstanding();
+    clmv_context context = NULL;
+    int32_t sums[] = {10, 20, 30};
+    OK(clmv_context_create(on.opencl, on.id, NULL, &context));
+    faults_arm(n);
+    const cl_int status = add_through_lists(context, positions, sums);
+    const bool failed = faults_disarm(&unfinished) != NULL;
+    assert_int_equal(status != CL_SUCCESS, failed);
+    assert_int_equal(unfinished, 0);
+    OK(clmv_context_release(context));
+    assert_int_equal(faults_outstanding(), before);
+    if (!failed) {
+      assert_memory_equal(sums, ((int32_t[]){10, 20, 33}), sizeof sums);
+      break;
+    }
+  }
+  OK(clReleaseMemObject(positions));
+}
+
 TEST(a_failed_pinned_allocation_leaks_nothing) {
   for (int n = 1, unfinished = 0;; n++) {
     const int before = faults_outstanding();
@@ -187,6 +228,7 @@ int main(void) {
       cmocka_unit_test(plans_fail_cleanly),
       cmocka_unit_test(direct_and_mapped_transfers_fail_cleanly),
       cmocka_unit_test(copies_across_contexts_fail_cleanly),
+      cmocka_unit_test(a_move_with_lists_fails_cleanly),
       cmocka_unit_test(a_failed_pinned_allocation_leaks_nothing),
   };
   return RUN_TESTS(tests);

@@ -52,6 +52,8 @@ TEST(every_route_reaches_past_4_gib) {
   far.strides[0] = PITCH;
   far.buffer = device_buffer(&on, ROWS * PITCH, NULL);
   const clmv_view backwards = sliced(far, 0, ROWS - 1, ROWS, -1);
+  clmv_view far_floats = backwards;
+  far_floats.type = CLMV_TYPE_FLOAT;
   for (int i = 0; i < 4; i++) {
     const clmv_device_shape shape = i / 2 ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU;
     const struct {
@@ -64,6 +66,10 @@ TEST(every_route_reaches_past_4_gib) {
         {CLMV_ROUTE_RECORDS, sliced(far, 1, 0, 50, 2), sliced(near, 1, 0, 50, 1)},
         {CLMV_ROUTE_BOXES, backwards, near},
         {CLMV_ROUTE_GENERIC, backwards, near},
+        {CLMV_ROUTE_COMPUTE, backwards, near},
+        {CLMV_ROUTE_COMPUTE, far_floats, typed(CLMV_TYPE_INT16, 2, near.shape)},
+        {CLMV_ROUTE_TILE, far_floats,
+         transposed(typed(CLMV_TYPE_INT16, SHAPE(ROW_BYTES / 4, ROWS)))},
     };
     for (size_t j = 0; j < sizeof cases / sizeof *cases; j++)
       check_route(cases[j].far, cases[j].near,
@@ -72,6 +78,19 @@ TEST(every_route_reaches_past_4_gib) {
                                        .device_shape = shape},
                   i % 2);
   }
+  OK(clReleaseMemObject(far.buffer));
+}
+
+TEST(an_index_reaches_past_4_gib) {
+  const int64_t rows[] = {(INT64_C(1) << 32) + 5, 7, INT64_C(1) << 31};
+  const clmv_view list = at((void *)rows, typed(CLMV_TYPE_INT64, SHAPE(3)));
+  const clmv_view far =
+      on_device(device_buffer(&on, rows[0] + 1, NULL), dense(1, SHAPE(rows[0] + 1)));
+  char values[] = "abc", found[] = "...";
+  OK(move_with(far, at(values, dense(1, SHAPE(3))), HOW(.dst_indices = &list)));
+  for (int i = 0; i < 3; i++)
+    OK(clEnqueueReadBuffer(on.queue, far.buffer, CL_TRUE, rows[i], 1, &found[i], 0, NULL, NULL));
+  assert_string_equal(found, values);
   OK(clReleaseMemObject(far.buffer));
 }
 
@@ -101,6 +120,7 @@ TEST(a_move_of_more_than_two_billion_bytes_one_by_one_is_right) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_route_reaches_past_4_gib),
+      cmocka_unit_test(an_index_reaches_past_4_gib),
       cmocka_unit_test(a_move_of_more_than_two_billion_bytes_one_by_one_is_right),
   };
   return RUN_TESTS(tests);

@@ -1,5 +1,5 @@
 /* Seeded random moves that select and compute, against the reference:
- *     test_random_jobs gpu|cpu [small|many]
+ *     test_random_jobs gpu|cpu [small|many [TESTS]]
  * The first argument is the shape of the kernels. `small` suits a simulator, and `many` a compiler
  * that is quick: each large trial builds a kernel of its own. */
 #include "fixture.h"
@@ -71,11 +71,13 @@ TEST(converting_tiles_are_right) {
 
 int main(int count, char **arguments) {
   if (count < 2)
-    die("usage: test_random_jobs gpu|cpu [small|many]");
+    die("usage: test_random_jobs gpu|cpu [small|many [TESTS]]");
   options.device_shape =
       strcmp(arguments[1], "gpu") == 0 ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
   small = count > 2 && strcmp(arguments[2], "small") == 0;
   large_trials *= count == 2 ? 1 : small ? 4 : 15;
+  if (count > 3)
+    cmocka_set_test_filter(arguments[3]);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(small_plans_are_right),
       cmocka_unit_test(host_arrays_and_restricted_buffers_are_right),

@@ -9,9 +9,10 @@ from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, t
 from clmove._contexts import Settings, configure, release
 from clmove._kernels import check_layout, kernel_header
 from clmove._library import Error, version
-from clmove._moves import copy, fill
+from clmove._move import Move
+from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
-from clmove._plan import Move, Plan
+from clmove._plan import Plan
 
 __version__ = version()
 
@@ -21,16 +22,19 @@ __all__ = [
     "Plan",
     "Settings",
     "ascontiguousarray",
+    "check_indices",
     "check_layout",
     "concatenate",
     "configure",
     "copy",
     "fill",
+    "gather",
     "get",
     "kernel_header",
     "member",
     "pinned_empty",
     "release",
+    "scatter",
     "stack",
     "to_device",
 ]

@@ -13,7 +13,7 @@ from pyopencl.array import Array
 from clmove._contexts import check_queue
 from clmove._events import WaitList
 from clmove._library import MAX_AXES, Error
-from clmove._moves import copy
+from clmove._one_shot import copy
 from clmove._pinned import allocation_of
 from clmove._plan import Plan
 from clmove._views import AnyArray, check_array

@@ -16,6 +16,13 @@ WaitList: TypeAlias = Iterable[cl.Event] | None
 _MAX_EVENTS = 8
 
 
+def finish_transfers(array: object) -> None:
+    """Waits until a host array is ready to be read, in case it is pinned."""
+    if allocation := allocation_of(array):
+        for event in allocation.events[:]:
+            event.wait()
+
+
 def event_lists(queue: cl.CommandQueue, arrays: Iterable[object]) -> list[list[cl.Event]]:
     """The distinct `events` of device and pinned arrays. Slices share the list of their parent."""
     lists = []
@@ -27,8 +34,7 @@ def event_lists(queue: cl.CommandQueue, arrays: Iterable[object]) -> list[list[c
                 lists.append(allocation.events)
             else:
                 # To another context it is ordinary memory, which has to be ready.
-                for event in allocation.events[:]:
-                    event.wait()
+                finish_transfers(array)
     return list({id(events): events for events in lists}.values())
 
 

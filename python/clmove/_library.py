@@ -1,6 +1,7 @@
 """The C library through ctypes: its structs, its functions, and its errors as exceptions."""
 
 import ctypes
+import itertools
 import numbers
 import os
 import sys
@@ -32,6 +33,27 @@ class View(ctypes.Structure):
         ("rank", c_int),
         ("shape", c_int64 * MAX_AXES),
         ("strides", c_int64 * MAX_AXES),
+        ("type", c_int),
+        ("swapped", c_uint32),
+    )
+
+
+class MoveOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("operation", c_int),
+        ("dst_indices", POINTER(View)),
+        ("src_indices", POINTER(View)),
+        ("negative_indices", c_uint32),
+    )
+
+
+class BadIndex(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("move", c_size_t),
+        ("in_dst", c_uint32),
+        ("position", c_size_t),
     )
 
 
@@ -97,6 +119,8 @@ _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_version": (),
     "clmv_last_error": (),
     "clmv_kernel_header": (),
+    "clmv_type_name": (c_int,),
+    "clmv_operation_name": (c_int,),
     "clmv_route_name": (c_int,),
     "clmv_transfer_name": (c_int,),
 }
@@ -108,10 +132,12 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_host_alloc": (c_void_p, c_size_t, _OUT),
     "clmv_host_free": (c_void_p, c_void_p),
     "clmv_copy_across": (*_END, *_END, c_uint32, POINTER(c_void_p)),
-    "clmv_enqueue_copy": (c_void_p, c_void_p, _VIEW, _VIEW, *_EVENTS),
+    "clmv_enqueue_move": (c_void_p, c_void_p, _VIEW, _VIEW, POINTER(MoveOptions), *_EVENTS),
+    "clmv_context_check_indices": (c_void_p, c_void_p, c_void_p),
     "clmv_enqueue_fill": (c_void_p, c_void_p, _VIEW, c_char_p, *_EVENTS),
     "clmv_plan_create": (c_void_p, POINTER(PlanOptions), _OUT),
-    "clmv_plan_add_copy": (c_void_p, _VIEW, _VIEW),
+    "clmv_plan_add_move": (c_void_p, _VIEW, _VIEW, POINTER(MoveOptions)),
+    "clmv_plan_check_indices": (c_void_p, POINTER(BadIndex)),
     "clmv_plan_build": (c_void_p,),
     "clmv_enqueue_plan": (c_void_p, c_void_p, *_EVENTS),
     "clmv_plan_rebind": (c_void_p, c_size_t, POINTER(_VIEW), POINTER(_VIEW)),
@@ -123,6 +149,7 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
 
 # clmove's own codes, all of which blame an argument, start here and count down.
 _FIRST_OWN_STATUS = -9000
+_EXCEPTIONS: dict[int, type[Exception]] = {-9009: IndexError, -9010: TypeError}
 
 
 def _raise_on_failure(status: Any, *_call: Any) -> Any:
@@ -130,7 +157,7 @@ def _raise_on_failure(status: Any, *_call: Any) -> Any:
         return status
     message = library.clmv_last_error().decode(errors="replace")
     if status <= _FIRST_OWN_STATUS:
-        raise ValueError(message)
+        raise _EXCEPTIONS.get(status, ValueError)(message)
     raise Error(message, status)
 
 
@@ -154,6 +181,23 @@ def _load() -> ctypes.CDLL:
 
 
 library = _load()
+
+
+def _names(name_of: Callable[[int], bytes]) -> list[str]:
+    return [name.decode() for name in itertools.takewhile(bool, map(name_of, itertools.count()))]
+
+
+# The names of the values of the library's enums.
+TYPES = _names(library.clmv_type_name)
+OPERATIONS = _names(library.clmv_operation_name)
+ROUTES = _names(library.clmv_route_name)
+TRANSFERS = _names(library.clmv_transfer_name)
+
+
+def number_of(name: str, choices: list[str], what: str) -> int:
+    if name not in choices:
+        raise ValueError(f"{what} must be one of {', '.join(choices)}, not {name!r}")
+    return choices.index(name)
 
 
 def release_with(owner: object, release: Callable[..., object], *arguments: object) -> None:

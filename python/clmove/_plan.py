@@ -1,70 +1,71 @@
 """Plans: lists of moves that are analysed once and run often."""
 
+import contextlib
 import ctypes
-import itertools
 import re
 import threading
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import Literal, NoReturn, TypeAlias
 
 import pyopencl as cl
 
 from clmove._contexts import check_queue, context_of
 from clmove._events import WaitList, enqueue, event_lists
-from clmove._library import PlanInfo, PlanOptions, View, library, release_with, size_option
-from clmove._views import AnyArray, move_views
-
-
-@dataclass(frozen=True, eq=False)
-class Move:
-    """`dst[...] = src`, as part of a plan. A plain `(dst, src)` pair means the same."""
-
-    dst: AnyArray
-    src: AnyArray
-
+from clmove._library import (
+    ROUTES,
+    TRANSFERS,
+    BadIndex,
+    PlanInfo,
+    PlanOptions,
+    View,
+    library,
+    number_of,
+    release_with,
+    size_option,
+)
+from clmove._move import Lowered, Move
+from clmove._views import AnyArray
 
 Moves: TypeAlias = Iterable[Move | tuple[AnyArray, AnyArray]]
 
-
-def _names(name_of: Callable[[int], bytes]) -> list[str]:
-    return [name.decode() for name in itertools.takewhile(bool, map(name_of, itertools.count()))]
-
-
 _DEVICE_SHAPES = ["auto", "gpu", "cpu"]
-_ROUTES = _names(library.clmv_route_name)
-_TRANSFERS = _names(library.clmv_transfer_name)
 
 
-def _number_of(name: str, choices: list[str], what: str) -> int:
-    if name not in choices:
-        raise ValueError(f"{what} must be one of {', '.join(choices)}, not {name!r}")
-    return choices.index(name)
-
-
-def _name_of_view(index: re.Match[str]) -> str:
-    move, side = divmod(int(index[1]), 2)
-    return f"{('dst', 'src')[side]} of move {move}"
+@contextlib.contextmanager
+def _naming(index: int) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError, IndexError) as error:
+        raise type(error)(f"move {index}: {error}") from None
 
 
 class _Binding:
-    """The arrays of some moves, which it keeps alive, and their views: dst, src, dst, src, ..."""
+    """Some moves, whose arrays it keeps alive."""
 
-    def __init__(self, moves: Moves) -> None:
-        self.arrays: list[AnyArray] = []
-        self.views: list[View] = []
+    def __init__(self, context: cl.Context, moves: Moves) -> None:
+        self.moves: list[Lowered] = []
         for index, move in enumerate(moves):
-            pair = (move.dst, move.src) if isinstance(move, Move) else move
-            if not isinstance(pair, tuple | list) or len(pair) != 2:
+            if not isinstance(move, Move) and (
+                not isinstance(move, tuple | list) or len(move) != 2
+            ):
                 raise TypeError(f"move {index} must be a (dst, src) pair or a clmove.Move")
-            try:
-                self.views += move_views(*pair)
-            except (TypeError, ValueError) as error:
-                raise type(error)(f"move {index}: {error}") from None
-            self.arrays += pair
+            with _naming(index):
+                self.moves.append(Lowered(context, move if isinstance(move, Move) else Move(*move)))
+        self.arrays = [array for move in self.moves for array in move.arrays]
+        self.parts = [(index, part) for index, move in enumerate(self.moves) for part in move.parts]
 
-    def pointers(self) -> object:
-        return (ctypes.POINTER(View) * len(self.views))(*map(ctypes.pointer, self.views))
+    def views(self) -> list[tuple[str, View]]:
+        """Those that runs use, with their names. A plan has its own copy of a host list."""
+        return [
+            (f"{name} of move {index}", view)
+            for index, part in self.parts
+            for name, view in {"dst": part.dst, "src": part.src, **part.lists}.items()
+            if not (name in part.lists and view.host)
+        ]
+
+
+def _pointers(views: list[tuple[str, View]]) -> object:
+    return (ctypes.POINTER(View) * len(views))(*(ctypes.pointer(view) for _, view in views))
 
 
 class Plan:
@@ -88,23 +89,20 @@ class Plan:
         context = context_of(queue)
         options = PlanOptions(
             ctypes.sizeof(PlanOptions),
-            _number_of(route, _ROUTES, "route"),
-            _number_of(device_shape, _DEVICE_SHAPES, "device_shape"),
-            _number_of(transfer, _TRANSFERS, "transfer"),
+            number_of(route, ROUTES, "route"),
+            number_of(device_shape, _DEVICE_SHAPES, "device_shape"),
+            number_of(transfer, TRANSFERS, "transfer"),
             size_option(staging_bytes, "staging_bytes"),
         )
         self._queue = queue
-        self._binding = _Binding(moves)
+        self._binding = _Binding(queue.context, moves)
         self._lock = threading.Lock()
         self._handle = ctypes.c_void_p()
         library.clmv_plan_create(context.handle, options, ctypes.byref(self._handle))
         release_with(self, library.clmv_plan_release, self._handle)
-        views = self._binding.views
-        for index in range(len(views) // 2):
-            try:
-                library.clmv_plan_add_copy(self._handle, views[2 * index], views[2 * index + 1])
-            except ValueError as error:
-                raise ValueError(f"move {index}: {error}") from None
+        for index, part in self._binding.parts:
+            with _naming(index):
+                library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
         library.clmv_plan_build(self._handle)
 
     def __reduce__(self) -> NoReturn:
@@ -122,20 +120,38 @@ class Plan:
 
     def rebind(self, moves: Moves) -> None:
         """Makes later runs use other arrays, of the same layouts and sharing memory alike."""
-        new = _Binding(moves)
+        new = _Binding(self._queue.context, moves)
         with self._lock:
             old = self._binding
-            if len(new.views) != len(old.views):
-                raise ValueError(
-                    f"the plan has {len(old.views) // 2} moves, not {len(new.views) // 2}"
-                )
+            if len(new.moves) != len(old.moves):
+                raise ValueError(f"the plan has {len(old.moves)} moves, not {len(new.moves)}")
+            for index, (before, after) in enumerate(zip(old.moves, new.moves, strict=True)):
+                if before.meaning() != after.meaning():
+                    raise ValueError(
+                        f"cannot rebind move {index}: its op, conversion or indices change; "
+                        "only index arrays on the device can be swapped"
+                    )
+            views = new.views()
             try:
                 library.clmv_plan_rebind(
-                    self._handle, len(new.views), new.pointers(), old.pointers()
+                    self._handle, len(views), _pointers(views), _pointers(old.views())
                 )
             except ValueError as error:
-                raise ValueError(re.sub(r"to\[(\d+)\]", _name_of_view, str(error))) from None
+                message = re.sub(r"to\[(\d+)\]", lambda found: views[int(found[1])][0], str(error))
+                raise ValueError(message) from None
             self._binding = new
+
+    def check_indices(self) -> None:
+        """Waits for the runs so far. Raises `IndexError` if one of them, since the last check, has
+        skipped a row for a bad index in a device array.
+        """
+        bad = BadIndex(ctypes.sizeof(BadIndex))
+        try:
+            library.clmv_plan_check_indices(self._handle, bad)
+        except IndexError as error:
+            raise IndexError(
+                re.sub(r"\d+", str(self._binding.parts[bad.move][0]), str(error), count=1)
+            ) from None
 
     def explain(self) -> str:
         """The steps of a run: their canonical shapes, routes and temporary memory."""

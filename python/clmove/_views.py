@@ -92,10 +92,6 @@ def _broadcast_strides(src: AnyArray, shape: tuple[int, ...]) -> list[int]:
     return [0 if length == 1 else stride for length, stride in axes]
 
 
-def move_views(dst: AnyArray, src: AnyArray) -> tuple[View, View]:
-    """The views for `dst[...] = src`."""
-    target = destination_view(dst)
-    check_array(src, "src")
-    if dst.dtype != src.dtype:
-        raise TypeError(f"the dtypes differ: {dst.dtype} in dst and {src.dtype} in src")
-    return target, _make_view(src, "src", dst.shape, _broadcast_strides(src, dst.shape))
+def source_view(array: AnyArray, name: str, shape: tuple[int, ...]) -> View:
+    """The view of a checked array, broadcast to `shape`."""
+    return _make_view(array, name, shape, _broadcast_strides(array, shape))

@@ -1,6 +1,6 @@
 /* Many boxes: each group looks up one piece of one of them.
  * WORD is the size of every chunk if that is one word in all the boxes, and otherwise 0. */
-#define WALK_IN_TABLE
+#define WALK_SPACE __global
 #include "walk_gpu.cl"
 
 #include "buffers.cl"

@@ -8,6 +8,7 @@
 #include "kernels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { FORMS = 6, JOB_MEMORIES = 5 };
 
@@ -66,6 +67,28 @@ static void choose_forms(const clmvi_schedule *schedule, launch *self) {
   }
 }
 
+static void choose_kernel(const clmvi_schedule *schedule, launch *self) {
+  clmvi_step *step = self->step;
+  const bool large = merits_compile(schedule, self->jobs, self->count);
+  choose_forms(schedule, self);
+  /* There are only a few forms of plain copies, and their kernels are quick to build. */
+  if (!large && (self->forms[1] != 0 || self->jobs->form != 0)) {
+    memset(self->forms, 0, sizeof self->forms);
+    self->forms[0] = CLMVI_ANY_FORM;
+  }
+  step->variant =
+      (clmvi_variant){&CPU, {[FORMS] = self->count == 1, clmvi_step_close_buffers(step)}};
+  memcpy(step->variant.values, self->forms, sizeof self->forms);
+  if (clmvi_is_cpu(&schedule->facts))
+    return;
+  self->depth = large ? CLMVI_WALK_DEPTH : 1;
+  if (!large)
+    step->group_size = (size_t)clmvi_min((int64_t)step->group_size, CLMVI_SHALLOW_GROUP);
+  step->variant.source = &GPU;
+  step->variant.values[FORMS + 2] = (int64_t)step->group_size;
+  step->variant.values[FORMS + 3] = self->depth;
+}
+
 /* Only lists in the caller's buffers can hold a bad index. */
 static void list_memories(const clmvi_job *job, int memories[JOB_MEMORIES]) {
   for (int side = 0; side < 2; side++) {
@@ -111,6 +134,10 @@ static cl_int set_table(clmvi_schedule *schedule, const launch *self) {
     describe(schedule, self, &self->jobs[i], &walk);
     status = clmvi_pieces_add(schedule, &pieces, self->step, self->depth, &walk, &walk.walk);
   }
+  /* A GPU reads the last job with its unused axes. */
+  int64_t padding = 0;
+  if (status == CL_SUCCESS)
+    status = clmvi_bytes_extend(&schedule->constants, sizeof(clmvi_job_walk), &padding);
   if (status == CL_SUCCESS)
     status = clmvi_pieces_finish(schedule, &pieces, self->step, self->bytes);
   free(pieces.items);
@@ -120,7 +147,7 @@ static cl_int set_table(clmvi_schedule *schedule, const launch *self) {
 /* Emits one launch for the first jobs, as far as their buffers fit, and says how many it took. */
 static cl_int emit_launch(clmvi_schedule *schedule, const clmvi_job *jobs, size_t count,
                           size_t *taken) {
-  launch self = {.jobs = jobs, .depth = 1, .forms = {CLMVI_ANY_FORM}};
+  launch self = {.jobs = jobs};
   const clmvi_box first = clmvi_job_box(jobs, NULL);
   CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_COMPUTE, &first, &self.step));
   clmvi_step *step = self.step;
@@ -136,20 +163,7 @@ static cl_int emit_launch(clmvi_schedule *schedule, const clmvi_job *jobs, size_
   step->form = jobs->form;
   for (int side = 0; side < 2; side++)
     step->listed[side] = jobs->lists[side].number != 0;
-  if (merits_compile(schedule, jobs, self.count)) {
-    choose_forms(schedule, &self);
-    self.depth = CLMVI_WALK_DEPTH;
-  } else {
-    step->group_size = (size_t)clmvi_min((int64_t)step->group_size, CLMVI_SHALLOW_GROUP);
-  }
-  const int64_t *forms = self.forms, buffers = clmvi_step_close_buffers(step);
-  step->variant = (clmvi_variant){
-      clmvi_is_cpu(&schedule->facts) ? &CPU : &GPU,
-      {forms[0], forms[1], forms[2], forms[3], forms[4], forms[5], self.count == 1, buffers}};
-  if (!clmvi_is_cpu(&schedule->facts)) {
-    step->variant.values[FORMS + 2] = (int64_t)step->group_size;
-    step->variant.values[FORMS + 3] = self.depth;
-  }
+  choose_kernel(schedule, &self);
   if (self.count > 1)
     return set_table(schedule, &self);
   set_alone(schedule, &self);

@@ -81,12 +81,13 @@ INLINE uint move_stretch(uint form, uint lanes, uint index_size, const stretch *
   return i;
 }
 
-INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *next, side sides[2],
-                      __global const uchar *table, __global uchar *dst, __global const uchar *src) {
+INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *next,
+                      operands *all) {
+  side *sides = all->sides;
   const uint to_size = CLMVI_DST_SIZE(form), from_size = CLMVI_SRC_SIZE(form);
   const long numbers = next->bytes / to_size;
-  dst += next->dst + next->start;
-  src += next->src + next->start / to_size * from_size;
+  __global uchar *dst = all->dst + next->dst + next->start;
+  __global const uchar *src = all->src + next->src + next->start / to_size * from_size;
   if (!job->listed) {
     for (uint i = 0; i < next->count; i++)
       move_run(form, lanes, dst + i * next->dst_stride, src + i * next->src_stride, numbers);
@@ -110,25 +111,22 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *n
     const bool good = look_up(&sides[DST], position, &to);
     if (grouped)
       for (long k = 0; k < numbers; k++)
-        sum_group(form, job, table, &sides[SRC], position, dst + to + k * to_size,
-                  src + from + k * from_size);
+        sum_group(form, job, all, position, dst + to + k * to_size, src + from + k * from_size);
     else if (look_up(&sides[SRC], position, &from) && good)
       move_run(form, lanes, dst + to, src + from, numbers);
   }
 }
 
 INLINE void move_piece(JOB *job, uint chunk, BUFFER_PARAMETERS) {
-  __global uchar *dst = BUFFER(job->walk.dst_buffer);
-  __global const uchar *src = BUFFER(job->walk.src_buffer);
-  side sides[2] = {SIDE_OF(job, DST), SIDE_OF(job, SRC)};
+  operands all = OPERANDS_OF(job, BUFFER);
   const uint end = min(job->walk.chunks, chunk + job->walk.chunks_per_group);
   while (chunk < end) {
     const line next = locate_line(&job->walk, chunk, end);
-#define MOVE_LINE(form, lanes) move_line(form, lanes, job, chunk, &next, sides, table, dst, src)
+#define MOVE_LINE(form, lanes) move_line(form, lanes, job, chunk, &next, &all)
     WITH_FORM(MOVE_LINE);
     chunk += next.count;
   }
-  report_marks(job, sides, BUFFER(job->marks_buffer));
+  report_marks(job, &all);
 }
 
 #if ALONE

@@ -3,8 +3,8 @@
 #if ALONE
 #define JOB const clmvi_job_walk
 #else
-#define JOB __global const clmvi_job_walk
-#define WALK_IN_TABLE
+#define JOB __local const clmvi_job_walk
+#define WALK_SPACE __local
 #endif
 #include "walk_gpu.cl"
 
@@ -34,8 +34,7 @@ INLINE void move_number(uint form, __global uchar *dst, __global const uchar *sr
 }
 
 INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
-                        const uint positions[DEPTH], side *from, __global const uchar *table,
-                        __global uchar *dst, __global const uchar *src) {
+                        const uint positions[DEPTH], operands *all) {
   const uint to_size = CLMVI_DST_SIZE(form), from_size = CLMVI_SRC_SIZE(form);
   const bool grouped = lanes == 1 && CLMVI_READS_DST(form) && job->grouped;
   const uint numbers = lanes == 1 ? 0 : (uint)(job->walk.run / to_size);
@@ -45,8 +44,8 @@ INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
   bool whole[DEPTH];
 #pragma unroll
   for (uint k = 0; k < DEPTH; k++) {
-    to[k] = dst + mine->dst[k] + (long)mine->number[k] * (lanes * to_size);
-    source[k] = src + mine->src[k] + (long)mine->number[k] * (lanes * from_size);
+    to[k] = all->dst + mine->dst[k] + (long)mine->number[k] * (lanes * to_size);
+    source[k] = all->src + mine->src[k] + (long)mine->number[k] * (lanes * from_size);
     whole[k] = mine->exists[k] && (lanes == 1 ? !grouped && !(form & CLMVI_MISALIGNED)
                                               : mine->number[k] < numbers / lanes);
     if (whole[k]) {
@@ -63,34 +62,14 @@ INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
     if (whole[k] || !mine->exists[k])
       continue;
     if (grouped)
-      sum_group(form, job, table, from, positions[k], to[k], source[k]);
+      sum_group(form, job, all, positions[k], to[k], source[k]);
     else
       for (uint i = 0; i < (lanes == 1 ? 1 : numbers % lanes); i++)
         move_number(form, to[k] + i * to_size, source[k] + i * from_size);
   }
 }
 
-#if ALONE
-typedef clmvi_job_walk parameters;
-#else
-typedef clmvi_boxes parameters;
-#endif
-
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-clmv_compute(const parameters given, BUFFER_PARAMETERS) {
-#if ALONE
-  JOB *job = &given;
-  const uint first = (uint)get_group_id(0) * (GROUP * DEPTH);
-#else
-  if (get_group_id(0) >= given.piece_count)
-    return;
-  const clmvi_piece piece = ((__global const clmvi_piece *)(table + given.pieces))[get_group_id(0)];
-  JOB *job = (JOB *)(table + (long)piece.walk * 16);
-  const uint first = piece.first_chunk;
-#endif
-  __global uchar *dst = BUFFER(job->walk.dst_buffer);
-  __global const uchar *src = BUFFER(job->walk.src_buffer);
-  side sides[2] = {SIDE_OF(job, DST), SIDE_OF(job, SRC)};
+INLINE void move_piece(JOB *job, uint first, operands all) {
   chunks mine;
   uint positions[DEPTH];
   locate_chunks(&job->walk, first, &mine);
@@ -101,12 +80,43 @@ clmv_compute(const parameters given, BUFFER_PARAMETERS) {
       positions[k] = position_of(job, first + k * GROUP + (uint)get_local_id(0));
       exists[k] = mine.exists[k];
     }
-    find_rows(&sides[DST], positions, exists, mine.dst, mine.exists);
+    find_rows(&all.sides[DST], positions, exists, mine.dst, mine.exists);
     if (!job->grouped)
-      find_rows(&sides[SRC], positions, exists, mine.src, mine.exists);
+      find_rows(&all.sides[SRC], positions, exists, mine.src, mine.exists);
   }
-#define MOVE_CHUNKS(form, lanes)                                                                   \
-  move_chunks(form, lanes, job, &mine, positions, &sides[SRC], table, dst, src)
+#define MOVE_CHUNKS(form, lanes) move_chunks(form, lanes, job, &mine, positions, &all)
   WITH_FORM(MOVE_CHUNKS);
-  report_marks(job, sides, BUFFER(job->marks_buffer));
+  report_marks(job, &all);
 }
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+
+#if ALONE
+KERNEL void clmv_compute(const clmvi_job_walk job, BUFFER_PARAMETERS) {
+  move_piece(&job, (uint)get_group_id(0) * (GROUP * DEPTH), (operands)OPERANDS_OF(&job, BUFFER));
+}
+#else
+KERNEL void clmv_compute(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
+  /* Fetched field by field, the job would take several trips to memory, one after another. */
+  __local clmvi_job_walk job;
+
+  /* Likewise, choosing among the arguments would take many jumps. */
+  __global uchar *__local buffers[1 + BUFFERS];
+#define STORE_BUFFER(n) buffers[n] = buffer##n;
+#define STORED_BUFFER(index) buffers[index]
+  if (get_local_id(0) == GROUP - 1) {
+    buffers[0] = table;
+    EACH_BUFFER(STORE_BUFFER)
+  }
+  const bool idle = boxes.piece_count == 0;
+  clmvi_piece piece = {0, 0};
+  if (!idle) {
+    piece = ((__global const clmvi_piece *)(table + boxes.pieces))[get_group_id(0)];
+    for (uint i = get_local_id(0); i < sizeof job / 8; i += GROUP)
+      ((__local word8 *)&job)[i] = ((__global const word8 *)(table + (long)piece.walk * 16))[i];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (!idle)
+    move_piece(&job, piece.first_chunk, (operands)OPERANDS_OF(&job, STORED_BUFFER));
+}
+#endif

@@ -11,9 +11,21 @@ typedef struct side {
   uint mark; /* the lowest bad position that this work-item has met */
 } side;
 
-#define SIDE_OF(job, which)                                                                        \
-  {(job)->lists[which], BUFFER((job)->lists[which].buffer) + (job)->lists[which].offset,           \
-   CLMVI_NO_MARK}
+typedef struct operands {
+  __global uchar *dst, *marks;
+  __global const uchar *src, *table;
+  side sides[2];
+} operands;
+
+/* Their initialiser. FIND gives a buffer by its index. */
+#define SIDE_OF(list, FIND) {list, FIND((list).buffer) + (list).offset, CLMVI_NO_MARK}
+#define OPERANDS_OF(job, FIND)                                                                     \
+  {                                                                                                \
+    FIND((job)->walk.dst_buffer), FIND((job)->marks_buffer), FIND((job)->walk.src_buffer), table,  \
+    {                                                                                              \
+      SIDE_OF((job)->lists[DST], FIND), SIDE_OF((job)->lists[SRC], FIND)                           \
+    }                                                                                              \
+  }
 
 INLINE uint position_of(JOB *job, uint chunk) {
   const uint step = divide(chunk, job->period);
@@ -46,21 +58,22 @@ INLINE bool look_up(side *one, uint position, long *offset) {
   return find_row(one, read_index(one, one->lookup.number, position), position, offset);
 }
 
-INLINE void report_marks(JOB *job, const side sides[2], __global uchar *marks) {
+INLINE void report_marks(JOB *job, const operands *all) {
+#pragma unroll
   for (int i = DST; i <= SRC; i++)
-    if (sides[i].mark != CLMVI_NO_MARK)
-      atomic_min((__global uint *)marks + job->first_mark + i, sides[i].mark);
+    if (all->sides[i].mark != CLMVI_NO_MARK)
+      atomic_min((__global uint *)all->marks + job->first_mark + i, all->sides[i].mark);
 }
 
 /* Adds up one number of all the rows that go to one row of dst, in the order of the list. */
-INLINE void sum_group(uint form, JOB *job, __global const uchar *table, side *from, uint group,
-                      __global uchar *dst, __global const uchar *src) {
-  __global const uint *starts = (__global const uint *)(table + job->starts);
-  __global const uint *order = (__global const uint *)(table + job->order);
+INLINE void sum_group(uint form, JOB *job, operands *all, uint group, __global uchar *dst,
+                      __global const uchar *src) {
+  __global const uint *starts = (__global const uint *)(all->table + job->starts);
+  __global const uint *order = (__global const uint *)(all->table + job->order);
   ulong sum = load_number(form, CLMVI_DST_SIZE(form), dst);
   for (uint k = starts[group], end = starts[group + 1]; k < end; k++) {
     long offset = 0;
-    if (look_up(from, order[k], &offset))
+    if (look_up(&all->sides[SRC], order[k], &offset))
       sum = compute(form, load_number(form, CLMVI_SRC_SIZE(form), src + offset), sum);
   }
   store_number(form, CLMVI_DST_SIZE(form), dst, sum);

@@ -67,7 +67,8 @@ int clmvi_step_buffer(clmvi_step *step, int memory);
 /* Adds all of some memories, or says that there is no room and adds none. */
 bool clmvi_step_add_buffers(clmvi_step *step, const int *memories, int count);
 
-/* Pads the buffers of a step that works from a table to 4 or 32 after the table, and says which. */
+/* Pads the buffers of a step that works from a table to a power of two after the table, and says
+ * which. */
 int64_t clmvi_step_close_buffers(clmvi_step *step);
 
 /* Shares `items` among the groups of a CPU launch, and returns how many each takes. */

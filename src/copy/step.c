@@ -5,8 +5,8 @@
 static const int64_t SHARES_PER_UNIT = 16;
 /* A smaller share takes less time than handing it out. */
 static const int64_t LEAST_SHARE_BYTES = 16 << 10;
-/* Kernels that use no more buffers than this are cheaper to launch. */
-static const int FEW_BUFFERS = 4;
+/* Each argument takes time to launch, even if it is NULL; each number of them takes a compile. */
+static const int MIN_BUFFERS = 4;
 
 cl_int clmvi_step_append(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
                          clmvi_step **step) {
@@ -62,7 +62,9 @@ bool clmvi_step_add_buffers(clmvi_step *step, const int *memories, int count) {
 }
 
 int64_t clmvi_step_close_buffers(clmvi_step *step) {
-  const int count = step->memory_count - 1 <= FEW_BUFFERS ? FEW_BUFFERS : CLMVI_LAUNCH_BUFFERS;
+  int count = MIN_BUFFERS;
+  while (1 + count < step->memory_count)
+    count *= 2;
   step->buffer_count = 1 + count;
   return count;
 }

@@ -17,6 +17,7 @@ static const int64_t SECTOR = 32;
 static const int64_t GPU_LINE = 128;
 static const int64_t GPU_DST_ROW_COST = 32;
 static const int64_t GPU_SRC_ROW_COST = 16;
+static const int64_t CONVERTED_SRC_ROW_COST = 64;
 static const int64_t GPU_TILE_COST = 1024;
 /* With fewer tiles than this for each compute unit, latency counts and not throughput. */
 static const int64_t TILES_PER_UNIT = 4;
@@ -35,7 +36,8 @@ typedef struct layout {
   const clmvi_box *box;
   clmvi_tiling tiling;
   int64_t word;
-  int64_t chunk[2]; /* by clmvi_side */
+  int64_t row_costs[2]; /* by clmvi_side */
+  int64_t chunk[2];     /* by clmvi_side */
   bool aligned[2];
   int64_t local_stride[CLMVI_BOX_AXES]; /* not negative: src is read from its low end */
   int64_t local_bytes;
@@ -237,7 +239,7 @@ static void find_roomy_tiles(const layout *self, clmvi_tile_gpu *tile) {
 static void lay_out(const clmvi_schedule *schedule, layout *self, int64_t capacity,
                     clmvi_tile_gpu *tile) {
   clmvi_tile_costs costs = {
-      capacity, GPU_LINE, {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}, GPU_TILE_COST};
+      capacity, GPU_LINE, {self->row_costs[CLMVI_DST], self->row_costs[CLMVI_SRC]}, GPU_TILE_COST};
   do {
     *tile = (clmvi_tile_gpu){0};
     clmvi_tiling_choose(self->box, &costs, &self->tiling);
@@ -256,9 +258,14 @@ static bool has_whole_sectors(const layout *self) {
 void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
   const clmvi_facts *facts = &schedule->facts;
   clmvi_tile_gpu *tile = &step->parameters.tile_gpu;
-  layout self = {.box = &step->box,
-                 .word = step->form ? clmvi_tile_number_size(facts, step->form)
-                                    : clmvi_box_word(schedule, &step->box)};
+  layout self = {&step->box, .word = clmvi_box_word(schedule, &step->box),
+                 .row_costs = {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}};
+  if (step->form) {
+    self.word = clmvi_tile_number_size(facts, step->form);
+    /* The rows of the narrower side are shorter in memory than they are laid out. */
+    self.row_costs[CLMVI_DST] = GPU_DST_ROW_COST * self.word / CLMVI_DST_SIZE(step->form);
+    self.row_costs[CLMVI_SRC] = CONVERTED_SRC_ROW_COST * self.word / CLMVI_SRC_SIZE(step->form);
+  }
   lay_out(schedule, &self, GPU_TILE_BYTES, tile);
   const bool fills_device =
       clmvi_box_bytes(self.box) >= TILES_PER_UNIT * facts->compute_units * RAGGED_TILE_BYTES;

@@ -1,11 +1,11 @@
 /* The GPU shape of a walk: neighbouring work-items copy neighbouring chunks.
- * The includer defines GROUP, DEPTH (the chunks of one work-item), and WALK_IN_TABLE if the
- * clmvi_walk is in global memory. */
+ * The includer defines GROUP, DEPTH (the chunks of one work-item), and WALK_SPACE if the clmvi_walk
+ * is not a kernel's argument. */
 #include "common.cl"
 #include "words.cl"
 
-#ifdef WALK_IN_TABLE
-#define WALK __global const clmvi_walk
+#ifdef WALK_SPACE
+#define WALK WALK_SPACE const clmvi_walk
 /* Reading the first axes without asking for the rank saves a trip to memory. */
 #define EAGER_AXES CLMVI_TABLE_AXES
 #else

@@ -27,7 +27,7 @@ def test_explain_shows_the_canonical_shape_and_route(program):
 def test_selftest_passes(program):
     result = program("selftest", "--trials", "5")
     assert result.returncode == 0
-    assert result.stdout.count("5 of 5 right") == 17
+    assert result.stdout.count("5 of 5 right") == 19
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,8 @@ def test_selftest_passes(program):
         ("header", "structs", "assignment"),
         ("header", "5-point", "textbook tile"),
         ("halo", "ring", None),
+        ("indexed", "3225", "plain kernel"),
+        ("indexed", "dense", "plain kernel"),
         ("calls", "16 x 16", None),
     ],
 )

@@ -1,0 +1,53 @@
+"""NumPy's dtypes as the C library's number types."""
+
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from clmove._library import TYPES, View
+
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+
+_REALS = {2: "half", 4: "float", 8: "double"}
+
+
+def _type_name(dtype: np.dtype[Any]) -> str | None:
+    if dtype.kind in "biu":
+        return dtype.name
+    if dtype.kind in "fc":
+        return _REALS.get(dtype.itemsize // (2 if dtype.kind == "c" else 1))
+    return None
+
+
+def set_type(view: View, dtype: np.dtype[Any]) -> None:
+    view.type = TYPES.index(_type_name(dtype) or "opaque")
+    view.swapped = not dtype.isnative
+
+
+def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:
+    if casting not in get_args(Casting):
+        raise ValueError(f"casting must be one of {', '.join(get_args(Casting))}, not {casting!r}")
+    if dst == src and op == "copy":
+        return
+    for name, dtype in (("dst", dst), ("src", src)):
+        if _type_name(dtype) is None:
+            cause = (
+                f"cannot {op}"
+                if dst == src
+                else f"the dtypes differ: {dst} in dst and {src} in src"
+            )
+            raise TypeError(
+                f"{cause}, and the dtype of {name} is not one of the number types "
+                "(bool, integers, float16 to float64, complex64 and complex128)"
+            )
+    if not np.can_cast(src, dst, casting):
+        raise TypeError(f"cannot cast src from {src} to {dst} under the rule {casting!r}")
+    if op in ("add", "subtract") and not np.can_cast(
+        np.result_type(dst, src), dst.newbyteorder("="), casting
+    ):
+        raise TypeError(
+            f"cannot {op}: the result is {np.result_type(dst, src)}, "
+            f"which the rule {casting!r} does not cast to {dst}"
+        )
+    if src.kind == "c" and dst.kind == "b":
+        raise TypeError(f"cannot convert {src} to bool")

@@ -1,0 +1,141 @@
+"""One-shot moves and fills."""
+
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from pyopencl.array import Array
+
+from clmove._contexts import check_queue, context_of
+from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_arguments
+from clmove._library import library
+from clmove._move import Indices, Lowered, Move, Operation
+from clmove._numbers import Casting
+from clmove._views import AnyArray, destination_view
+
+
+def _queue_for(array: Array, given: cl.CommandQueue) -> cl.CommandQueue:
+    if array.context is None or array.context == given.context:
+        return given
+    return array.queue or cl.CommandQueue(array.context)
+
+
+def _copy_across(
+    queue: cl.CommandQueue, dst: Array, src: Array, casting: Casting, wait_for: WaitList
+) -> cl.Event:
+    if queue.context not in (dst.context, src.context):
+        raise ValueError("queue belongs to the context of neither dst nor src")
+    dst_queue, src_queue = _queue_for(dst, queue), _queue_for(src, queue)
+    lowered = Lowered(src_queue.context, Move(dst, src, casting=casting))
+    events = prerequisites([dst.events, src.events], wait_for)
+    dst_context, src_context = context_of(dst_queue), context_of(src_queue)
+    for part in lowered.parts:
+        library.clmv_copy_across(
+            *(dst_context.handle, dst_queue.int_ptr, part.dst),
+            *(src_context.handle, src_queue.int_ptr, part.src),
+            *wait_arguments(events),
+        )
+    return cl.enqueue_marker(queue)
+
+
+def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.Event:
+    context = context_of(queue)
+    lowered = Lowered(queue.context, move)
+    lists = event_lists(queue, lowered.arrays)
+    for part in lowered.parts:
+        arguments = (context.handle, queue.int_ptr, part.dst, part.src, part.options())
+        done = enqueue(library.clmv_enqueue_move, arguments, lists, wait_for)
+        wait_for = [done]
+    return done
+
+
+def copy(
+    queue: cl.CommandQueue,
+    dst: AnyArray,
+    src: AnyArray,
+    *,
+    casting: Casting = "same_kind",
+    wait_for: WaitList = None,
+) -> cl.Event:
+    """Does `dst[...] = src`, with broadcasting, in any direction. The arrays may overlap.
+
+    Numbers of another dtype are converted on the device, if `casting` allows it as in
+    `numpy.copyto`. Between device arrays of two contexts it blocks. `queue` then serves one of
+    them, and the other array's own queue the other.
+    """
+    check_queue(queue)
+    if isinstance(dst, Array) and isinstance(src, Array) and dst.context != src.context:
+        return _copy_across(queue, dst, src, casting, wait_for)
+    return _enqueue_move(queue, Move(dst, src, casting=casting), wait_for)
+
+
+def _required(indices: Indices | None) -> Indices:
+    if indices is None:
+        raise TypeError("indices must be an array or a list, not None")
+    return indices
+
+
+def gather(
+    queue: cl.CommandQueue,
+    dst: AnyArray,
+    src: AnyArray,
+    indices: Indices,
+    *,
+    op: Operation = "copy",
+    casting: Casting = "same_kind",
+    wait_for: WaitList = None,
+) -> cl.Event:
+    """Does `dst[...] = src[indices]`, or the operation `op` as in a `Move`."""
+    return _enqueue_move(
+        queue, Move(dst, src, op=op, src_indices=_required(indices), casting=casting), wait_for
+    )
+
+
+def scatter(
+    queue: cl.CommandQueue,
+    dst: AnyArray,
+    indices: Indices,
+    src: AnyArray,
+    *,
+    op: Operation = "copy",
+    casting: Casting = "same_kind",
+    wait_for: WaitList = None,
+) -> cl.Event:
+    """Does `dst[indices] = src`, or the operation `op` as in a `Move`.
+
+    An index may repeat only if it is on the host, and `op` is "add" or "subtract".
+    """
+    return _enqueue_move(
+        queue, Move(dst, src, op=op, dst_indices=_required(indices), casting=casting), wait_for
+    )
+
+
+def check_indices(queue: cl.CommandQueue) -> None:
+    """Finishes the queue. Raises `IndexError` if, since the last check, a `gather` or `scatter` on
+    its device has skipped a row for a bad index in a device array.
+    """
+    context = context_of(queue)
+    library.clmv_context_check_indices(context.handle, queue.int_ptr, None)
+
+
+def _element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
+    if value is None or isinstance(value, Array):
+        raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
+    if isinstance(value, np.ndarray | list) and np.size(value) != 1:
+        raise ValueError(f"value must be one element, not {np.size(value)}; use copy for arrays")
+    element = np.zeros(1, dtype)
+    try:
+        element[...] = value
+    except OverflowError as error:
+        raise ValueError(f"value {value!r} does not fit the dtype {dtype}") from error
+    return element.tobytes()
+
+
+def fill(
+    queue: cl.CommandQueue, dst: AnyArray, value: Any, *, wait_for: WaitList = None
+) -> cl.Event:
+    """Sets every element of `dst` to `value`, which NumPy converts to its dtype."""
+    context = context_of(queue)
+    view = destination_view(dst)
+    arguments = (context.handle, queue.int_ptr, view, _element_bytes(value, dst.dtype))
+    return enqueue(library.clmv_enqueue_fill, arguments, event_lists(queue, (dst,)), wait_for)
