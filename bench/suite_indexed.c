@@ -270,6 +270,7 @@ static void measure_numbers(rig *on) {
       {TRANSPOSE, CLMV_TYPE_FLOAT, .src = CLMV_TYPE_HALF},
       {TRANSPOSE, CLMV_TYPE_FLOAT, .src = CLMV_TYPE_UINT8},
       {TRANSPOSE, CLMV_TYPE_FLOAT, .src = CLMV_TYPE_UINT8, .rows = 3},
+      {TRANSPOSE, CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, CLMV_OPERATION_ADD, 0},
   };
   const int64_t side = on->given->quick ? 2048 : on->on.is_cpu ? 5120 : 16384;
   for (size_t i = 0; i < (on->given->quick ? 1 : sizeof cases / sizeof *cases); i++) {

@@ -23,6 +23,7 @@ static void print_device(cl_device_id id, int index, bool chosen) {
     printf("   group size      %zu\n", info.group_size);
   printf("   local memory    %zu KiB usable\n", info.local_bytes >> 10);
   printf("   largest buffer  %llu MiB\n", (unsigned long long)largest >> 20);
+  printf("   fp64            %s\n", info.has_double ? "yes" : "no");
   printf("   host memory     %s\n", info.shares_host_memory ? "shared" : "over a link");
   printf("   host threads    %zu\n", info.threads);
   printf("   staging         up to %zu MiB\n", info.staging_bytes >> 20);

@@ -192,6 +192,24 @@ TEST(a_converting_transfer_keeps_to_the_staging_bound) {
   array_check_and_free(&memory);
 }
 
+TEST(a_conversion_to_pinned_memory_returns_when_it_is_done) {
+  const clmv_view src = NEW_INTS(3, 4);
+  float *found = NULL;
+  OK(clmv_host_alloc(on.context, 2 * sizeof *found, (void **)&found));
+  const clmv_view dst = at(found, typed(CLMV_TYPE_FLOAT, SHAPE(2)));
+  clmv_plan plan = plan_of(1, (clmv_view[]){dst, src});
+  found[1] = 0;
+  cl_event gate = new_gate();
+  const pthread_t opener = open_later(gate);
+  OK(clmv_enqueue_plan(plan, on.queue, 1, &gate, NULL));
+  assert_true(found[1] == 4);
+  pthread_join(opener, NULL);
+  OK(clReleaseEvent(gate));
+  OK(clmv_plan_release(plan));
+  OK(clmv_host_free(on.context, found));
+  release(1, &src);
+}
+
 TEST(sub_buffers_that_overlap_are_read_first) {
   enum { ORIGIN = 1024, COUNT = 64 };
   array whole = array_new(2 * (size_t)ORIGIN, 1);
@@ -261,6 +279,7 @@ int main(void) {
       cmocka_unit_test(moves_of_every_kind_share_a_launch_and_store_a_shared_list_once),
       cmocka_unit_test(work_in_place_and_rows_apart_take_no_temporary),
       cmocka_unit_test(a_converting_transfer_keeps_to_the_staging_bound),
+      cmocka_unit_test(a_conversion_to_pinned_memory_returns_when_it_is_done),
       cmocka_unit_test(sub_buffers_that_overlap_are_read_first),
       cmocka_unit_test(a_copy_across_contexts_converts),
       cmocka_unit_test(a_device_without_fp64_copies_doubles_and_refuses_to_compute_with_them),

@@ -50,7 +50,7 @@ CLMV_API const char *clmv_version(void);
 
 enum {
   CLMV_ERROR_ARGUMENT = -9000,      /* a null pointer, or a value outside its range */
-  CLMV_ERROR_OUT_OF_BOUNDS = -9001, /* a view leaves its memory, or an index its axis */
+  CLMV_ERROR_OUT_OF_BOUNDS = -9001, /* a view leaves its memory, or a slice its axis */
   CLMV_ERROR_OVERFLOW = -9002,      /* a size or an offset exceeds 2^60 bytes */
   CLMV_ERROR_MISMATCH =
       -9003, /* two views differ in shape or element size, or a struct in layout */

@@ -1,6 +1,10 @@
 #include "copy/lower_job.h"
 
 #include "copy/hazards.h"
+#include "copy/route.h"
+
+/* If this many bytes follow each other on both sides, a walk in dst order reads memory well. */
+static const int64_t ENOUGH_IN_ORDER = 64;
 
 /* How a view reaches the kernel. */
 typedef enum way { IN_PLACE, PACKED, AS_SPAN } way;
@@ -9,6 +13,7 @@ typedef struct operand {
   clmv_view *view;
   int *memory;
   way way;
+  const clmv_view *order; /* if not NULL, it is packed in the order of this view */
 } operand;
 
 enum { FIRST_LIST = 2, OPERANDS = 4 };
@@ -22,10 +27,17 @@ typedef struct lowering {
   bool in_place;              /* each element is its own source */
 } lowering;
 
+static clmv_view packed_view(const operand *next) {
+  clmv_view like = *next->view;
+  for (int axis = 0; axis < like.rank && next->order; axis++)
+    like.strides[axis] = like.strides[axis] ? next->order->strides[axis] : 0;
+  return clmvi_view_packed(&like);
+}
+
 static int64_t scratch_bytes(const operand *next) {
   if (next->way == IN_PLACE)
     return 0;
-  const clmv_view stored = next->way == PACKED ? clmvi_view_packed(next->view) : *next->view;
+  const clmv_view stored = next->way == PACKED ? packed_view(next) : *next->view;
   const clmvi_span span = clmvi_view_span(&stored);
   return span.high - span.low;
 }
@@ -33,7 +45,7 @@ static int64_t scratch_bytes(const operand *next) {
 /* Moves an operand to the scratch. Gives the copies that fill and empty it. */
 static cl_int pack(clmvi_pending *pending, const operand *next, clmvi_box *in, clmvi_box *out) {
   const int64_t bytes = scratch_bytes(next);
-  clmv_view packed = clmvi_view_packed(next->view);
+  clmv_view packed = packed_view(next);
   packed.offset += pending->scratch_used;
   const clmv_view own = clmvi_view_without_repeats(*next->view),
                   copy = clmvi_view_without_repeats(packed);
@@ -116,6 +128,16 @@ static cl_int lower_in_parts(lowering *self, int64_t most) {
   return CL_SUCCESS;
 }
 
+/* A tile cannot add, so the source of a large transposing sum is better transposed first. */
+static bool transposes_first(const clmvi_schedule *schedule, const clmvi_move *move) {
+  if (move->lists || !clmvi_reads_dst(move->operation))
+    return false;
+  const clmvi_box box = clmvi_box_from_views(&move->views[CLMVI_DST], &move->views[CLMVI_SRC]);
+  return (clmvi_box_bytes(&box) >= CLMVI_WORTH_A_LAUNCH ||
+          schedule->facts.route == CLMV_ROUTE_TILE) &&
+         !clmvi_box_repeats(&box) && clmvi_box_is_crossed(&box, ENOUGH_IN_ORDER);
+}
+
 static void choose_ways(lowering *self) {
   const clmvi_schedule *schedule = self->pending->schedule;
   const clmvi_move *move = self->move;
@@ -124,17 +146,20 @@ static void choose_ways(lowering *self) {
     clmv_view *view = &self->placed.views[side];
     view->offset += clmvi_memory_origin(&all[move->memory[side]]);
     self->operands[side] =
-        (operand){view, &self->placed.memory[side], view->host ? PACKED : IN_PLACE};
+        (operand){view, &self->placed.memory[side], view->host ? PACKED : IN_PLACE, NULL};
     if (!clmvi_device_list(move, side))
       continue;
     clmvi_indices *list = &self->lists[side];
     const bool overwritten = clmvi_move_overwrites(schedule, move, &list->view, list->memory);
     list->view.offset += clmvi_memory_origin(&all[list->memory]);
     self->operands[FIRST_LIST + side] =
-        (operand){&list->view, &list->memory, overwritten ? PACKED : IN_PLACE};
+        (operand){&list->view, &list->memory, overwritten ? PACKED : IN_PLACE, NULL};
   }
   if (src->buffer.flags & CL_MEM_WRITE_ONLY) {
     self->operands[CLMVI_SRC].way = AS_SPAN;
+  } else if (transposes_first(schedule, move)) {
+    self->operands[CLMVI_SRC].way = PACKED;
+    self->operands[CLMVI_SRC].order = &move->views[CLMVI_DST];
   } else if (!move->separated && !src->host) {
     self->in_place = !move->lists && clmvi_view_same_layout(&self->placed.views[CLMVI_DST],
                                                             &self->placed.views[CLMVI_SRC]);
@@ -150,8 +175,7 @@ cl_int clmvi_lower_job(clmvi_pending *pending, const clmvi_move *move) {
     self.placed.lists = self.lists;
   }
   choose_ways(&self);
-  if (move->lists || !move->separated ||
-      (!move->views[CLMVI_DST].host && !move->views[CLMVI_SRC].host))
+  if (move->lists || !move->separated || total_scratch(&self) == 0)
     return lower_whole(&self);
   return lower_in_parts(&self, clmvi_max(pending->schedule->facts.staging_bytes,
                                          total_scratch(&self) / CLMVI_MAX_PARTS));

@@ -104,7 +104,8 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
   /* A pipeline does its own waiting. */
   if (step->transfer == CLMV_TRANSFER_PIPELINE)
     return enqueue(&self, *box, last);
-  if (host->pinned && box->rank == 0) {
+  /* A transfer through the scratch is part of a move that computes, and such a call blocks. */
+  if (host->pinned && box->rank == 0 && box->memory[step->device] != CLMVI_SCRATCH) {
     CLMVI_TRY(enqueue(&self, *box, last));
     return clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue,
                                 chain->latest);
