@@ -33,7 +33,8 @@ static void invent_list(trial *self, move *next, clmv_view *side, list *made) {
   const bool adds = next->operation >= CLMV_OPERATION_ADD;
   made->on_host = random_one_in(random, 2);
   const bool unique = side == &next->dst && !(adds && made->on_host);
-  side->shape[0] = (unique ? count : 0) + 1 + random_below(random, 1 + count);
+  side->shape[0] = (unique ? count : 0) + 1 +
+                   random_below(random, 1 + (random_one_in(random, 2) ? 3 * count : count));
   int *shuffled = allocate(side->shape[0] * sizeof *shuffled);
   random_permutation(random, (int)side->shape[0], shuffled);
   made->rows = allocate(count * sizeof *made->rows);

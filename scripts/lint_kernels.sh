@@ -1,17 +1,18 @@
 #!/bin/sh
-# Compiles every kernel as strict OpenCL C 1.2, with macros that reach all of its branches.
+# Compiles every kernel as strict OpenCL C 1.2, with macros that reach all of its branches. Also as
+# 2.0: users may build the header so, and NVIDIA's compiler has 2.0's generic pointers by default.
 set -eu
 
-standard=CL1.2
 extensions=+cl_khr_fp64
 
 check() {
   file=$1
   shift
-  for target in spir64 x86_64-linux-gnu; do
+  for target in CL1.2:spir64 CL1.2:x86_64-linux-gnu CL2.0:spir64; do
     # shellcheck disable=SC2046
-    clang -x cl -cl-std=$standard -Xclang -finclude-default-header -target $target -fsyntax-only \
-      -Xclang -cl-ext=$extensions -Wall -Wextra -Werror -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
+    clang -x cl -cl-std=${target%:*} -target ${target#*:} -Xclang -finclude-default-header \
+      -fsyntax-only -Xclang -cl-ext=$extensions -Wall -Wextra -Werror \
+      -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
       -include include/clmove/kernel.h $(for macro; do echo "-D$macro"; done) "$file"
   done
 }
@@ -69,7 +70,3 @@ for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
     check bench/header_tiles.cl $shape RANK=$rank RADIUS=1 STAR=1 TILE_X=8 TILE_Y=8 TILE_Z=8
   done
 done
-
-# Users may build the header as a later version.
-standard=CL2.0
-check tests/header_cases.cl

@@ -58,10 +58,12 @@ TEST(only_a_sum_may_repeat_a_destination) {
 
 TEST(a_list_must_be_one_axis_of_aligned_integers) {
   const clmv_view four = typed(CLMV_TYPE_INT32, SHAPE(4));
-  REFUSED(gather(LIST(0, 1, 2)), CLMV_ERROR_MISMATCH, "axis 0: 4 in dst and 3 in src");
+  REFUSED(gather(LIST(0, 1, 2)), CLMV_ERROR_MISMATCH, "dst has the length 4, and src_indices 3");
   REFUSED(gather(as(CLMV_TYPE_OPAQUE, LIST(0, 1, 2, 3))), CLMV_ERROR_TYPE, "src_indices is opaque");
   REFUSED(gather(in(&src, typed(CLMV_TYPE_INT16, SHAPE(4)))), CLMV_ERROR_TYPE, "is int16");
-  REFUSED(gather(in(&src, typed(CLMV_TYPE_INT32, SHAPE(2, 2)))), CLMV_ERROR_ARGUMENT, "one axis");
+  REFUSED(gather(in(&src, typed(CLMV_TYPE_INT32, SHAPE(2, 2)))), CLMV_ERROR_ARGUMENT, "2 axes");
+  REFUSED(gather(as(CLMV_TYPE_INT32, in(&src, dense(8, SHAPE(4))))), CLMV_ERROR_ARGUMENT,
+          "is 8, and its type is int32");
   REFUSED(gather(four), CLMV_ERROR_ARGUMENT, "src_indices has no memory");
   REFUSED(gather(in(&src, shifted(four, 2))), CLMV_ERROR_ARGUMENT, "not aligned");
   REFUSED(gather(in(&src, shifted(four, 52))), CLMV_ERROR_OUT_OF_BOUNDS,
@@ -89,11 +91,13 @@ TEST(arithmetic_needs_number_types) {
   REFUSED(move_with(to, four, &(clmv_move_options){0}), CLMV_ERROR_ARGUMENT, "struct_size");
   REFUSED(copy(to, as((clmv_type)13, four)), CLMV_ERROR_ARGUMENT, "type 13");
   REFUSED(copy(to, as(CLMV_TYPE_DOUBLE, four)), CLMV_ERROR_ARGUMENT, "no multiple");
-  REFUSED(copy(to, as(CLMV_TYPE_HALF, four)), CLMV_ERROR_MISMATCH, "1 numbers in dst and 2 in src");
+  REFUSED(copy(to, as(CLMV_TYPE_HALF, four)), CLMV_ERROR_MISMATCH, "are 1 in dst and 2 in src");
   REFUSED(copy(to, in(&src, dense(8, SHAPE(4)))), CLMV_ERROR_MISMATCH, "give both a type");
   clmv_view swapped = as(CLMV_TYPE_OPAQUE, four);
   swapped.swapped = CL_TRUE;
   REFUSED(copy(to, swapped), CLMV_ERROR_ARGUMENT, "has no type");
+  swapped.type = CLMV_TYPE_FLOAT;
+  REFUSED(copy(as(CLMV_TYPE_OPAQUE, to), swapped), CLMV_ERROR_TYPE, "dst has no type");
   array_check(&dst);
 }
 
@@ -118,6 +122,29 @@ TEST(buffer_flags_are_honoured) {
   array_check_and_free(&unwritable);
 }
 
+TEST(a_plan_may_not_write_a_host_list_before_it_uses_it) {
+  const clmv_view list = LIST(0, 1, 2, 3), numbers = in(&src, typed(CLMV_TYPE_INT32, SHAPE(4)));
+  clmv_plan plan = NULL;
+  OK(clmv_plan_create(on.context, NULL, &plan));
+  OK(clmv_plan_add_copy(plan, &list, &numbers));
+  REFUSED(clmv_plan_add_move(plan, &to, &from, HOW(.src_indices = &list)), CLMV_ERROR_ARGUMENT,
+          "an earlier move");
+  OK(clmv_plan_release(plan));
+}
+
+TEST(rebinding_keeps_types_and_keeps_lists_apart_from_dst) {
+  array rows = array_new(16, 3);
+  const clmv_view list = in(&rows, typed(CLMV_TYPE_INT32, SHAPE(4)));
+  clmv_plan plan = NULL;
+  OK(clmv_plan_create(on.context, NULL, &plan));
+  OK(clmv_plan_add_move(plan, &to, &from, HOW(.src_indices = &list)));
+  OK(clmv_plan_build(plan));
+  REFUSED(rebind(plan, as(CLMV_TYPE_INT32, to), to), CLMV_ERROR_REBIND, "differ in type");
+  REFUSED(rebind(plan, in(&dst, list), list), CLMV_ERROR_REBIND, "aliasing");
+  OK(clmv_plan_release(plan));
+  array_free(&rows);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_host_index_outside_its_axis_is_named),
@@ -125,6 +152,8 @@ int main(void) {
       cmocka_unit_test(a_list_must_be_one_axis_of_aligned_integers),
       cmocka_unit_test(arithmetic_needs_number_types),
       cmocka_unit_test(buffer_flags_are_honoured),
+      cmocka_unit_test(a_plan_may_not_write_a_host_list_before_it_uses_it),
+      cmocka_unit_test(rebinding_keeps_types_and_keeps_lists_apart_from_dst),
   };
   return cmocka_run_group_tests(tests, open_with_arrays, close_with_arrays);
 }

@@ -3,6 +3,8 @@
 #include "fixture.h"
 
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define INTS(...) ((int32_t[]){__VA_ARGS__})
 #define NEW_INTS(...) new_ints(sizeof INTS(__VA_ARGS__) / sizeof(int32_t), INTS(__VA_ARGS__))
@@ -75,6 +77,71 @@ TEST(a_host_list_is_read_once) {
   HOLDS(dst, 12, 11);
   OK(clmv_plan_release(plan));
   release(2, (clmv_view[]){src, dst});
+}
+
+TEST(a_one_shot_move_reads_a_host_list_after_its_wait_list) {
+  const clmv_view src = NEW_INTS(1, 2, 0), dst = NEW_INTS(9, 9, 9);
+  int32_t rows[] = {0, 0, 0};
+  const clmv_view list = at(rows, typed(CLMV_TYPE_INT32, SHAPE(3)));
+  cl_command_queue other = new_queue(0);
+  cl_event gate = new_gate(), read = NULL;
+  OK(clEnqueueReadBuffer(other, src.buffer, CL_FALSE, 0, sizeof rows, rows, 1, &gate, &read));
+  const pthread_t opener = open_later(gate);
+  OK(clmv_enqueue_move(on.context, on.queue, &dst, &src, HOW(.src_indices = &list), 1, &read,
+                       NULL));
+  HOLDS(dst, 2, 0, 1);
+  pthread_join(opener, NULL);
+  OK(clReleaseEvent(gate));
+  OK(clReleaseEvent(read));
+  OK(clReleaseCommandQueue(other));
+  release(2, (clmv_view[]){src, dst});
+}
+
+TEST(a_scatter_to_the_host_never_writes_the_rows_between) {
+  const int64_t page = sysconf(_SC_PAGESIZE);
+  char *pages = aligned_alloc(page, 3 * page);
+  memset(pages, 0, 3 * page);
+  const clmv_view src = NEW_INTS(5, 6), list = at(INTS(2, 0), typed(CLMV_TYPE_INT32, SHAPE(2)));
+  clmv_view dst = at(pages, typed(CLMV_TYPE_INT8, SHAPE(3)));
+  dst.strides[0] = page;
+  assert_int_equal(mprotect(pages + page, page, PROT_READ), 0);
+  OK(move_with(dst, src, HOW(.dst_indices = &list)));
+  OK(move_with(dst, src, HOW(.operation = CLMV_OPERATION_ADD, .dst_indices = &list)));
+  assert_int_equal(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+  assert_true(pages[0] == 12 && pages[2 * page] == 10);
+  free(pages);
+  release(1, &src);
+}
+
+TEST(a_gather_within_an_array_keeps_only_its_rows_in_the_temporary) {
+  const clmv_view a = NEW_INTS(0, 1, 2, 3, 4, 5, 0), two = typed(CLMV_TYPE_INT32, SHAPE(2)),
+                  ghosts = at(INTS(0, 6), two), owners = at(INTS(5, 1), two);
+  clmv_plan plan = new_plan();
+  add(plan, a, a, HOW(.dst_indices = &ghosts, .src_indices = &owners));
+  add(plan, sliced(a, 0, 2, 2, 1), a, HOW(.src_indices = &owners));
+  OK(clmv_plan_build(plan));
+  assert_int_equal(info_of(plan).temporary_bytes, 2 * sizeof(int32_t));
+  run(plan);
+  HOLDS(a, 5, 1, 5, 1, 4, 5, 1);
+  OK(clmv_plan_release(plan));
+  release(1, &a);
+}
+
+TEST(one_shot_gathers_of_any_width_share_a_few_programs) {
+  clmv_context fresh = NULL;
+  OK(clmv_context_create(on.opencl, on.id, NULL, &fresh));
+  array dst = array_new(100, 1), src = array_new(100, 2);
+  const clmv_view list = NEW_INTS(0);
+  for (int64_t width = 1; width <= 24; width++) {
+    const clmv_view row = dense(4, SHAPE(1, width)), to = in(&dst, row), from = in(&src, row);
+    OK(clmv_enqueue_move(fresh, on.queue, &to, &from, HOW(.src_indices = &list), 0, NULL, NULL));
+    expect_copy(&dst, to, &src, from);
+  }
+  assert_in_range(context_info(fresh).programs_built, 1, 4);
+  OK(clmv_context_release(fresh));
+  array_check_and_free(&dst);
+  array_free(&src);
+  release(1, &list);
 }
 
 TEST(a_list_is_read_after_earlier_moves_and_before_its_own) {
@@ -272,6 +339,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_list_in_a_buffer_may_change_and_a_bad_index_skips_its_row),
       cmocka_unit_test(a_host_list_is_read_once),
+      cmocka_unit_test(a_one_shot_move_reads_a_host_list_after_its_wait_list),
+      cmocka_unit_test(a_scatter_to_the_host_never_writes_the_rows_between),
+      cmocka_unit_test(a_gather_within_an_array_keeps_only_its_rows_in_the_temporary),
+      cmocka_unit_test(one_shot_gathers_of_any_width_share_a_few_programs),
       cmocka_unit_test(a_list_is_read_after_earlier_moves_and_before_its_own),
       cmocka_unit_test(a_sum_follows_the_order_of_its_list),
       cmocka_unit_test(a_sum_over_rows_far_apart_is_right),

@@ -75,7 +75,7 @@ CLMV_API const char *clmv_status_name(cl_int status);
 
 typedef enum clmv_type {
   CLMV_TYPE_OPAQUE = 0, /* bits, which can only be copied */
-  CLMV_TYPE_BOOL = 1,   /* one byte: read as 0 or not 0, and written as 0 or 1 */
+  CLMV_TYPE_BOOL = 1,   /* one byte: read as 0 or not 0, and computed as 0 or 1 */
   CLMV_TYPE_INT8 = 2,
   CLMV_TYPE_UINT8 = 3,
   CLMV_TYPE_INT16 = 4,
@@ -236,7 +236,7 @@ CLMV_API cl_int clmv_context_get_info(clmv_context context, clmv_context_info *i
 
 /* ---- Pinned memory --------------------------------------------------------------------------- */
 
-/* Host memory that the device reads and writes directly. Views of it need no marking. A transfer
+/* Host memory that the device reads and writes directly. Views of it need no marking. A plain copy
  * between it and a buffer does not block if both sides are one contiguous range in the same order:
  * wait for its event before touching the memory. Allocating is slow, so keep what you allocate. */
 CLMV_API cl_int clmv_host_alloc(clmv_context context, size_t bytes, void **host);
@@ -251,10 +251,10 @@ CLMV_API cl_int clmv_host_free(clmv_context context, void *host);
  * outside the elements of dst is written. If both views have a type, the numbers are converted as
  * by NumPy's astype; otherwise the bits are copied.
  *
- * Between buffers the call does not block, nor for a dense transfer of pinned memory. With any
- * other host view it waits for the wait list (and the earlier commands of an in-order queue), and
- * returns when it is done with the host memory. `event`, if not NULL, covers the whole move, also
- * on an out-of-order queue. */
+ * Between buffers the call does not block, nor for a plain, dense transfer of pinned memory. With
+ * any other host view it waits for the wait list (and the earlier commands of an in-order queue),
+ * and returns when it is done with the host memory. `event`, if not NULL, covers the whole move,
+ * also on an out-of-order queue. */
 CLMV_API cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue,
                                   const clmv_view *dst, const clmv_view *src, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
@@ -285,7 +285,9 @@ typedef struct clmv_move_options {
 } clmv_move_options;
 
 /* clmv_enqueue_copy with index lists or an operation. They run on the device, so a host view passes
- * through a temporary there. */
+ * through a temporary there. If a list is in a buffer and dst on the host, all of dst is written,
+ * and the rows that are left out get their old values. A host list is a host view: the call waits.
+ */
 CLMV_API cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue,
                                   const clmv_view *dst, const clmv_view *src,
                                   const clmv_move_options *options, cl_uint wait_count,
@@ -350,7 +352,8 @@ CLMV_API cl_int clmv_plan_build(clmv_plan plan);
 CLMV_API cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
 
-/* Waits for the plan's runs, and checks them as clmv_context_check_indices does one-shot moves. */
+/* Checks the plan's runs as clmv_context_check_indices does one-shot moves. It waits for them, and
+ * finishes the queue of the latest if that is in order. New runs of the plan block meanwhile. */
 CLMV_API cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first);
 
 /* For later runs, every move on the memory of from[i] uses the memory of to[i]. All pairs take

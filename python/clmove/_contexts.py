@@ -26,6 +26,14 @@ class Context:
         library.clmv_context_create(context, device, options, ctypes.byref(self.handle))
         release_with(self, library.clmv_context_release, self.handle)
         self.allocations: weakref.WeakSet[object] = weakref.WeakSet()
+        self._zero: cl.Buffer | None = None
+
+    def zero(self, context: cl.Context) -> cl.Buffer:
+        """A buffer that holds a zero of any number type."""
+        if self._zero is None:
+            flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+            self._zero = cl.Buffer(context, flags, hostbuf=bytes(8))
+        return self._zero
 
     def settings(self) -> Settings:
         info = ContextInfo(ctypes.sizeof(ContextInfo))

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import pyopencl as cl
 from pyopencl.array import Array
 
+from clmove._library import Error
 from clmove._pinned import allocation_of
 
 WaitList: TypeAlias = Iterable[cl.Event] | None
@@ -90,3 +91,16 @@ def enqueue(
     for earlier in lists:
         _record(earlier, done, events)
     return done
+
+
+def wait_on_host(queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event]:
+    """Blocks until a command with this wait list could start. Returns the list."""
+    events = prerequisites([], wait_for)
+    try:
+        for event in events:
+            event.wait()
+        if not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE:
+            queue.finish()
+    except cl.Error as error:
+        raise Error(f"an earlier command has failed: {error}", error.code) from error
+    return events

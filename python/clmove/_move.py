@@ -1,6 +1,7 @@
 """A move of arrays, and the moves of the C library that it comes to."""
 
 import ctypes
+import hashlib
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
@@ -9,6 +10,7 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
+from clmove._contexts import context_of
 from clmove._events import finish_transfers
 from clmove._library import OPERATIONS, MoveOptions, View, number_of
 from clmove._numbers import Casting, check_casting, set_type
@@ -16,6 +18,8 @@ from clmove._views import AnyArray, check_array, destination_view, source_view
 
 Operation: TypeAlias = Literal["copy", "negate", "add", "subtract"]
 Indices: TypeAlias = AnyArray | Sequence[int]
+
+_LISTS = ("dst_indices", "src_indices")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +64,31 @@ def _index_array(indices: Indices, name: str) -> AnyArray:
     else:
         raise TypeError(f"{name} must be an array or a list, not {type(indices).__name__}")
     if array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must hold integers of up to 64 bits, not {array.dtype}")
+        hint = "; numpy.flatnonzero makes indices of a mask" if array.dtype.kind == "b" else ""
+        raise TypeError(f"{name} must hold integers of up to 64 bits, not {array.dtype}{hint}")
     if array.ndim != 1:
         raise ValueError(f"{name} must have one axis, not {array.ndim}")
-    if isinstance(array, np.ndarray):
-        # A copy, which says later what the plan was made with.
-        finish_transfers(array)
-        return array.astype(np.uint64 if array.dtype.name == "uint64" else np.int64)
-    if array.dtype.itemsize < 4 or not array.dtype.isnative:
+    finish_transfers(array)
+    if array.dtype.itemsize >= 4 and array.dtype.isnative:
+        return array
+    if isinstance(array, Array):
         raise TypeError(
             f"{name} is on the device, so it needs 32- or 64-bit integers "
             f"of native byte order, not {array.dtype}"
         )
-    return array
+    return array.astype(f"{array.dtype.kind}8")
+
+
+def _fingerprint(indices: AnyArray) -> object:
+    if isinstance(indices, Array):
+        return indices.dtype.name
+    return hashlib.sha256(np.ascontiguousarray(indices, np.int64).data).digest()
+
+
+def _share_memory(a: AnyArray, b: AnyArray) -> bool:
+    if isinstance(a, Array) and isinstance(b, Array):
+        return a.base_data is not None and a.base_data == b.base_data
+    return isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and np.may_share_memory(a, b)
 
 
 def _list_view(array: AnyArray, name: str, length: int) -> View:
@@ -84,43 +100,41 @@ def _list_view(array: AnyArray, name: str, length: int) -> View:
 class Lowered:
     """The parts of a move, and the arrays that they need, which it keeps alive."""
 
-    def __init__(self, context: cl.Context, move: Move) -> None:
+    def __init__(self, queue: cl.CommandQueue, move: Move) -> None:
         dst, src = move.dst, move.src
         target = destination_view(dst)
         check_array(src, "src")
         operation = number_of(move.op, OPERATIONS, "op")
         self.lists = {
-            name: _index_array(indices, name)
-            for name, indices in (
-                ("dst_indices", move.dst_indices),
-                ("src_indices", move.src_indices),
-            )
-            if indices is not None
+            name: _index_array(getattr(move, name), name)
+            for name in _LISTS
+            if getattr(move, name) is not None
         }
         self.arrays: list[AnyArray] = [dst, src, *self.lists.values()]
         source, lists = self._select(dst, src)
         self.parts = [Part(target, source, operation, lists)]
         check_casting(dst.dtype, src.dtype, move.op, move.casting)
         if dst.dtype != src.dtype or move.op != "copy":
-            self._set_types(context, dst.dtype, src.dtype)
+            self._set_types(queue, dst.dtype, src.dtype)
 
-    def meaning(self) -> object:
+    def fixed(self) -> dict[str, object]:
         """What a plan takes as fixed, apart from the layouts."""
-        numbers = [
-            (part.operation, part.dst.type, part.dst.swapped, part.src.type, part.src.swapped)
-            for part in self.parts
-        ]
-        lists = {
-            name: array.tobytes() if isinstance(array, np.ndarray) else array.dtype.name
-            for name, array in self.lists.items()
+        return {
+            "op": self.parts[0].operation,
+            "conversion": [
+                (view.type, view.swapped) for part in self.parts for view in (part.dst, part.src)
+            ],
+            **{
+                name: _fingerprint(self.lists[name]) if name in self.lists else None
+                for name in _LISTS
+            },
         }
-        return numbers, lists
 
     def _select(self, dst: AnyArray, src: AnyArray) -> tuple[View, dict[str, View]]:
         """The view of `src` and those of the lists, broadcast to the selected rows of `dst`."""
         shape = tuple(dst.shape)
         if self.lists and not shape:
-            raise IndexError("dst has no axis, and a move with indices needs one")
+            raise ValueError("dst has no axis, and a move with indices needs one")
         if "dst_indices" in self.lists:
             shape = (self.lists["dst_indices"].shape[0], *shape[1:])
         if "src_indices" in self.lists:
@@ -134,9 +148,10 @@ class Lowered:
         lists = {name: _list_view(array, name, shape[0]) for name, array in self.lists.items()}
         if "src_indices" in self.lists:
             shape = (src.shape[0], *shape[1:])
-        return source_view(src, "src", shape), lists
+        target = "the listed rows of dst," if "dst_indices" in self.lists else "dst"
+        return source_view(src, "src", shape, target), lists
 
-    def _set_types(self, context: cl.Context, dst: np.dtype[Any], src: np.dtype[Any]) -> None:
+    def _set_types(self, queue: cl.CommandQueue, dst: np.dtype[Any], src: np.dtype[Any]) -> None:
         """A complex number is a pair, of which a real one has only the first."""
         whole = self.parts[0]
         set_type(whole.dst, dst)
@@ -145,12 +160,15 @@ class Lowered:
             whole.src.element_size //= 2
         if dst.kind == "c" and src.kind != "c":
             whole.dst.element_size //= 2
-            self._add_imaginary_part(context)
+            self._add_imaginary_part(queue)
 
-    def _add_imaginary_part(self, context: cl.Context) -> None:
+    def _add_imaginary_part(self, queue: cl.CommandQueue) -> None:
         real = self.parts[0]
-        flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
-        self._zero = cl.Buffer(context, flags, hostbuf=bytes(8))
+        if any(_share_memory(indices, self.arrays[0]) for indices in self.lists.values()):
+            raise ValueError(
+                "real numbers become complex in two steps, so indices cannot share memory with dst"
+            )
+        self._zero = context_of(queue).zero(queue.context)
         zero = View.from_buffer_copy(real.src)
         zero.buffer, zero.host, zero.offset = self._zero.int_ptr, None, 0
         zero.strides = type(zero.strides)()

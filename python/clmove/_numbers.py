@@ -38,7 +38,8 @@ def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Cast
             )
             raise TypeError(
                 f"{cause}, and the dtype of {name} is not one of the number types "
-                "(bool, integers, float16 to float64, complex64 and complex128)"
+                "(bool, integers, float16 to float64, complex64 and complex128); "
+                "view a vector type as an array of those"
             )
     if not np.can_cast(src, dst, casting):
         raise TypeError(f"cannot cast src from {src} to {dst} under the rule {casting!r}")

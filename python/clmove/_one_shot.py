@@ -4,14 +4,22 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
+from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._contexts import check_queue, context_of
-from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_arguments
+from clmove._events import (
+    WaitList,
+    enqueue,
+    event_lists,
+    prerequisites,
+    wait_arguments,
+    wait_on_host,
+)
 from clmove._library import library
 from clmove._move import Indices, Lowered, Move, Operation
 from clmove._numbers import Casting
-from clmove._views import AnyArray, destination_view
+from clmove._views import AnyArray, check_array, destination_view
 
 
 def _queue_for(array: Array, given: cl.CommandQueue) -> cl.CommandQueue:
@@ -21,12 +29,14 @@ def _queue_for(array: Array, given: cl.CommandQueue) -> cl.CommandQueue:
 
 
 def _copy_across(
-    queue: cl.CommandQueue, dst: Array, src: Array, casting: Casting, wait_for: WaitList
+    queue: cl.CommandQueue, dst: Array, src: Array, move: Move, wait_for: WaitList
 ) -> cl.Event:
+    if move.op != "copy":
+        raise ValueError(f"cannot {move.op} between two contexts; copy src to that of dst first")
     if queue.context not in (dst.context, src.context):
         raise ValueError("queue belongs to the context of neither dst nor src")
     dst_queue, src_queue = _queue_for(dst, queue), _queue_for(src, queue)
-    lowered = Lowered(src_queue.context, Move(dst, src, casting=casting))
+    lowered = Lowered(src_queue, move)
     events = prerequisites([dst.events, src.events], wait_for)
     dst_context, src_context = context_of(dst_queue), context_of(src_queue)
     for part in lowered.parts:
@@ -40,7 +50,9 @@ def _copy_across(
 
 def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.Event:
     context = context_of(queue)
-    lowered = Lowered(queue.context, move)
+    if any(isinstance(indices, np.ndarray) for indices in (move.dst_indices, move.src_indices)):
+        wait_for = wait_on_host(queue, wait_for)
+    lowered = Lowered(queue, move)
     lists = event_lists(queue, lowered.arrays)
     for part in lowered.parts:
         arguments = (context.handle, queue.int_ptr, part.dst, part.src, part.options())
@@ -54,25 +66,33 @@ def copy(
     dst: AnyArray,
     src: AnyArray,
     *,
+    op: Operation = "copy",
     casting: Casting = "same_kind",
     wait_for: WaitList = None,
 ) -> cl.Event:
     """Does `dst[...] = src`, with broadcasting, in any direction. The arrays may overlap.
 
     Numbers of another dtype are converted on the device, if `casting` allows it as in
-    `numpy.copyto`. Between device arrays of two contexts it blocks. `queue` then serves one of
-    them, and the other array's own queue the other.
+    `numpy.copyto`. `op` is as in a `Move`. Between device arrays of two contexts it blocks. `queue`
+    then serves one of them, and the other array's own queue the other.
     """
     check_queue(queue)
+    move = Move(dst, src, op=op, casting=casting)
     if isinstance(dst, Array) and isinstance(src, Array) and dst.context != src.context:
-        return _copy_across(queue, dst, src, casting, wait_for)
-    return _enqueue_move(queue, Move(dst, src, casting=casting), wait_for)
+        return _copy_across(queue, dst, src, move, wait_for)
+    return _enqueue_move(queue, move, wait_for)
 
 
 def _required(indices: Indices | None) -> Indices:
     if indices is None:
         raise TypeError("indices must be an array or a list, not None")
     return indices
+
+
+def _number_beside(dst: AnyArray, number: Any) -> NDArray[Any]:
+    check_array(dst, "dst")
+    dtype = number.dtype if isinstance(number, np.generic) else np.result_type(dst.dtype, number)
+    return np.frombuffer(_element_bytes(number, dtype), dtype).reshape(())
 
 
 def gather(
@@ -95,7 +115,7 @@ def scatter(
     queue: cl.CommandQueue,
     dst: AnyArray,
     indices: Indices,
-    src: AnyArray,
+    src: AnyArray | complex | np.number[Any] | np.bool_,
     *,
     op: Operation = "copy",
     casting: Casting = "same_kind",
@@ -103,8 +123,11 @@ def scatter(
 ) -> cl.Event:
     """Does `dst[indices] = src`, or the operation `op` as in a `Move`.
 
-    An index may repeat only if it is on the host, and `op` is "add" or "subtract".
+    An index may repeat only if it is on the host, and `op` is "add" or "subtract". `src` may be a
+    number, which takes its dtype as in `dst + src`.
     """
+    if isinstance(src, int | float | complex | np.number | np.bool_):
+        src = _number_beside(dst, src)
     return _enqueue_move(
         queue, Move(dst, src, op=op, dst_indices=_required(indices), casting=casting), wait_for
     )

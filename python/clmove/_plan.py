@@ -42,7 +42,7 @@ def _naming(index: int) -> Iterator[None]:
 class _Binding:
     """Some moves, whose arrays it keeps alive."""
 
-    def __init__(self, context: cl.Context, moves: Moves) -> None:
+    def __init__(self, queue: cl.CommandQueue, moves: Moves) -> None:
         self.moves: list[Lowered] = []
         for index, move in enumerate(moves):
             if not isinstance(move, Move) and (
@@ -50,8 +50,9 @@ class _Binding:
             ):
                 raise TypeError(f"move {index} must be a (dst, src) pair or a clmove.Move")
             with _naming(index):
-                self.moves.append(Lowered(context, move if isinstance(move, Move) else Move(*move)))
+                self.moves.append(Lowered(queue, move if isinstance(move, Move) else Move(*move)))
         self.arrays = [array for move in self.moves for array in move.arrays]
+        self.fixed = [move.fixed() for move in self.moves]
         self.parts = [(index, part) for index, move in enumerate(self.moves) for part in move.parts]
 
     def views(self) -> list[tuple[str, View]]:
@@ -95,7 +96,7 @@ class Plan:
             size_option(staging_bytes, "staging_bytes"),
         )
         self._queue = queue
-        self._binding = _Binding(queue.context, moves)
+        self._binding = _Binding(queue, moves)
         self._lock = threading.Lock()
         self._handle = ctypes.c_void_p()
         library.clmv_plan_create(context.handle, options, ctypes.byref(self._handle))
@@ -120,17 +121,14 @@ class Plan:
 
     def rebind(self, moves: Moves) -> None:
         """Makes later runs use other arrays, of the same layouts and sharing memory alike."""
-        new = _Binding(self._queue.context, moves)
+        new = _Binding(self._queue, moves)
         with self._lock:
             old = self._binding
             if len(new.moves) != len(old.moves):
                 raise ValueError(f"the plan has {len(old.moves)} moves, not {len(new.moves)}")
-            for index, (before, after) in enumerate(zip(old.moves, new.moves, strict=True)):
-                if before.meaning() != after.meaning():
-                    raise ValueError(
-                        f"cannot rebind move {index}: its op, conversion or indices change; "
-                        "only index arrays on the device can be swapped"
-                    )
+            for index, (before, after) in enumerate(zip(old.fixed, new.fixed, strict=True)):
+                if changed := [name for name in before if before[name] != after[name]]:
+                    raise ValueError(f"cannot rebind move {index}: its {changed[0]} would change")
             views = new.views()
             try:
                 library.clmv_plan_rebind(

@@ -16,7 +16,7 @@ AnyArray: TypeAlias = Array | NDArray[Any]
 
 def check_array(array: object, name: str) -> None:
     if isinstance(array, np.generic | int | float | complex):
-        raise TypeError(f"{name} must be an array, not a scalar; fill takes scalars")
+        raise TypeError(f"{name} must be an array, not a scalar; fill and scatter take scalars")
     if not isinstance(array, Array | np.ndarray):
         raise TypeError(
             f"{name} must be a pyopencl.array.Array or a numpy.ndarray, not {type(array).__name__}"
@@ -79,7 +79,7 @@ def destination_view(dst: AnyArray) -> View:
     return _make_view(dst, "dst", dst.shape, dst.strides)
 
 
-def _broadcast_strides(src: AnyArray, shape: tuple[int, ...]) -> list[int]:
+def _broadcast_strides(src: AnyArray, shape: tuple[int, ...], target: str) -> list[int]:
     """Follows NumPy's assignment, which also drops leading axes of length 1."""
     axes = list(zip(src.shape, src.strides, strict=True))
     while len(axes) > len(shape) and axes[0][0] == 1:
@@ -88,10 +88,10 @@ def _broadcast_strides(src: AnyArray, shape: tuple[int, ...]) -> list[int]:
     if len(axes) > len(shape) or any(
         length not in (1, wanted) for (length, _), wanted in zip(axes, shape, strict=True)
     ):
-        raise ValueError(f"cannot broadcast src of shape {src.shape} to dst of shape {shape}")
+        raise ValueError(f"cannot broadcast src of shape {src.shape} to {target} of shape {shape}")
     return [0 if length == 1 else stride for length, stride in axes]
 
 
-def source_view(array: AnyArray, name: str, shape: tuple[int, ...]) -> View:
-    """The view of a checked array, broadcast to `shape`."""
-    return _make_view(array, name, shape, _broadcast_strides(array, shape))
+def source_view(array: AnyArray, name: str, shape: tuple[int, ...], target: str = "dst") -> View:
+    """The view of a checked array, broadcast to the `shape` of `target`."""
+    return _make_view(array, name, shape, _broadcast_strides(array, shape, target))

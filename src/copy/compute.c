@@ -25,6 +25,9 @@ static const int64_t MIN_COMPILED_NUMBERS = 2048;
 /* One-shot calls may never come back to a pair of types. */
 static const int64_t MIN_COMPILED_ONE_SHOT_NUMBERS = 32768;
 
+/* Rows all over memory go faster with few chunks for each work-item, in small groups. */
+static const int64_t LISTED_DEPTH = 2;
+
 typedef struct launch {
   clmvi_step *step;
   const clmvi_job *jobs;
@@ -81,8 +84,9 @@ static void choose_kernel(const clmvi_schedule *schedule, launch *self) {
   memcpy(step->variant.values, self->forms, sizeof self->forms);
   if (clmvi_is_cpu(&schedule->facts))
     return;
-  self->depth = large ? CLMVI_WALK_DEPTH : 1;
-  if (!large)
+  const bool listed = self->jobs->listed;
+  self->depth = !large ? 1 : listed ? LISTED_DEPTH : CLMVI_WALK_DEPTH;
+  if (!large || listed)
     step->group_size = (size_t)clmvi_min((int64_t)step->group_size, CLMVI_SHALLOW_GROUP);
   step->variant.source = &GPU;
   step->variant.values[FORMS + 2] = (int64_t)step->group_size;

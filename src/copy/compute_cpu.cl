@@ -37,7 +37,7 @@ typedef struct stretch {
   bool far;                     /* its rows are unlikely to be in the cache */
 } stretch;
 
-INLINE stretch stretch_of(const side sides[2], uint first, long numbers, __global uchar *dst,
+INLINE stretch stretch_of(const side *sides, uint first, long numbers, __global uchar *dst,
                           __global const uchar *src) {
   const bool scatters = sides[DST].lookup.number != 0;
   const side listed = scatters ? sides[DST] : sides[SRC];
@@ -93,7 +93,7 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *n
       move_run(form, lanes, dst + i * next->dst_stride, src + i * next->src_stride, numbers);
     return;
   }
-  const bool grouped = CLMVI_READS_DST(form) && job->grouped;
+  const bool grouped = CLMVI_READS_DST(form) && job->groups.exist;
   const uint first = position_of(job, chunk),
              step = job->period.value == 1 && job->positions.value > 1;
   const uint to_list = SIZE(sides[DST].lookup.number), from_list = SIZE(sides[SRC].lookup.number);

@@ -36,7 +36,7 @@ INLINE void move_number(uint form, __global uchar *dst, __global const uchar *sr
 INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
                         const uint positions[DEPTH], operands *all) {
   const uint to_size = CLMVI_DST_SIZE(form), from_size = CLMVI_SRC_SIZE(form);
-  const bool grouped = lanes == 1 && CLMVI_READS_DST(form) && job->grouped;
+  const bool grouped = lanes == 1 && CLMVI_READS_DST(form) && job->groups.exist;
   const uint numbers = lanes == 1 ? 0 : (uint)(job->walk.run / to_size);
   __global uchar *to[DEPTH];
   __global const uchar *source[DEPTH];
@@ -81,7 +81,7 @@ INLINE void move_piece(JOB *job, uint first, operands all) {
       exists[k] = mine.exists[k];
     }
     find_rows(&all.sides[DST], positions, exists, mine.dst, mine.exists);
-    if (!job->grouped)
+    if (!job->groups.exist)
       find_rows(&all.sides[SRC], positions, exists, mine.src, mine.exists);
   }
 #define MOVE_CHUNKS(form, lanes) move_chunks(form, lanes, job, &mine, positions, &all)

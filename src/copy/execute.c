@@ -5,6 +5,7 @@
 #include "copy/marks.h"
 #include "copy/pipeline.h"
 #include "copy/wire.h"
+#include "copy/write_back.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,8 @@ static cl_int copy_on_host(const clmvi_schedule *schedule, clmv_context context,
   const clmvi_box *box = &step->box;
   if (step->kind == CLMVI_STEP_HOST_COPY)
     clmvi_tasks_run(schedule, context, step->parts, NULL);
+  else if (step->kind == CLMVI_STEP_HOST_ROWS)
+    clmvi_write_back_run(schedule, step);
   else
     memmove(clmvi_memory_of(schedule, box, CLMVI_DST)->host + box->offset[CLMVI_DST],
             clmvi_memory_of(schedule, box, CLMVI_SRC)->host + box->offset[CLMVI_SRC],

@@ -82,6 +82,8 @@ static cl_int print_step(clmvi_bytes *text, const clmvi_step *step) {
       "the fill value", "a temporary", "", "a temporary", "device staging", "host staging"};
   CLMVI_TRY(print_name(text, step));
   CLMVI_TRY(clmvi_bytes_print(text, ": "));
+  if (step->kind == CLMVI_STEP_HOST_ROWS)
+    CLMVI_TRY(clmvi_bytes_print(text, "%" PRId64 " listed rows, each ", step->rows.count));
   if (step->box_count > 1)
     CLMVI_TRY(clmvi_bytes_print(text, "%zu moves, the first with ", step->box_count));
   CLMVI_TRY(print_box(text, &step->box));

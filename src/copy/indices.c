@@ -1,5 +1,6 @@
 #include "copy/indices.h"
 
+#include "layout/overlap.h"
 #include "layout/types.h"
 
 #include <inttypes.h>
@@ -33,9 +34,13 @@ cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clm
     return clmvi_fail(CLMV_ERROR_TYPE,
                       "the type of %s is %s, and must be int32, uint32, int64 or uint64", name,
                       clmv_type_name(own->type));
-  if (own->rank != 1 || own->element_size != clmv_type_size(own->type) || own->swapped)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                      "%s must have one axis of single numbers that are not swapped", name);
+  if (own->rank != 1)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %d axes, and must have one", name, own->rank);
+  if (own->element_size != clmv_type_size(own->type))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the element size of %s is %zu, and its type is %s",
+                      name, own->element_size, clmv_type_name(own->type));
+  if (own->swapped)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s must not be swapped", name);
   if (own->shape[0] > CLMV_MAX_INDICES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %" PRId64 " entries; the limit is %d", name,
                       own->shape[0], CLMV_MAX_INDICES);
@@ -174,9 +179,9 @@ static cl_int store_groups(clmvi_schedule *schedule, entries *self, clmvi_indice
   free(self->rows);
   self->rows = rows;
   self->count = (int64_t)groups;
-  list->grouped = true;
-  CLMVI_TRY(store_block(schedule, starts, (groups + 1) * sizeof *starts, &list->starts));
-  return store_block(schedule, self->order, count * sizeof *self->order, &list->order);
+  list->groups.exist = true;
+  CLMVI_TRY(store_block(schedule, starts, (groups + 1) * sizeof *starts, &list->groups.starts));
+  return store_block(schedule, self->order, count * sizeof *self->order, &list->groups.order);
 }
 
 static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices *list) {
@@ -186,7 +191,7 @@ static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices 
     memcpy((char *)self->rows + i * sizeof row, &row, sizeof row);
   }
   const size_t size = wide ? sizeof(int64_t) : sizeof(int32_t);
-  list->memory = CLMVI_CONSTANTS;
+
   list->view = (clmv_view){.element_size = size,
                            .rank = 1,
                            .shape = {self->count},
@@ -210,10 +215,29 @@ static cl_int store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side,
   return store_rows(schedule, self, list);
 }
 
+/* The plan could not keep its promise that later moves see earlier ones. */
+static cl_int check_unwritten(const clmvi_schedule *schedule, const clmv_view *list,
+                              clmvi_side side) {
+  for (size_t i = 0; i < schedule->moves.count && schedule->writes_host; i++) {
+    const clmvi_move *earlier = &schedule->moves.items[i];
+    const clmv_view *written = &earlier->views[CLMVI_DST];
+    if (written->host && clmvi_views_overlap(written, list,
+                                             (int64_t)((uintptr_t)list->host -
+                                                       (uintptr_t)written->host)) == CLMVI_OVERLAPS)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                        "%s is on the host, where it is read now, and an earlier move of the plan "
+                        "writes it; keep it in a buffer",
+                        clmvi_indices_name(side));
+  }
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side) {
+  if (move->lists[side].view.shape[0] == 0)
+    return CL_SUCCESS;
+  CLMVI_TRY(check_unwritten(schedule, &move->lists[side].view, side));
   entries self = {0};
-  const cl_int status =
-      move->lists[side].view.shape[0] > 0 ? store(schedule, move, side, &self) : CL_SUCCESS;
+  const cl_int status = store(schedule, move, side, &self);
   free(self.rows);
   free(self.order);
   return status;

@@ -31,15 +31,17 @@ static clmvi_box box_of(const clmvi_move *move, int first, uint32_t form) {
   return box;
 }
 
-clmvi_job clmvi_job_from_move(const clmvi_move *move, const clmvi_move *placed) {
+clmvi_job clmvi_job_from_move(const clmvi_move *move) {
   const uint32_t form = clmvi_form_of(move);
-  clmvi_job job = {box_of(placed, move->lists != NULL, form), form, .positions = 1};
+  clmvi_job job = {box_of(move, move->lists != NULL, form), form, .positions = 1};
   if (!move->lists)
     return job;
-  job.listed = move;
+  job.listed = true;
+  job.groups = move->lists[CLMVI_DST].groups;
+  job.move = move->number;
   /* The list of dst comes last, since it is the shorter if it is grouped. */
   for (int side = CLMVI_SRC; side >= CLMVI_DST; side--) {
-    const clmv_view *view = &placed->views[side], *list = &placed->lists[side].view;
+    const clmv_view *view = &move->views[side], *list = &move->lists[side].view;
     clmvi_lookup *lookup = &job.lists[side];
     lookup->rows = view->shape[0];
     lookup->row_stride = view->shape[0] > 1 ? view->strides[0] : 0;
@@ -47,9 +49,9 @@ clmvi_job clmvi_job_from_move(const clmvi_move *move, const clmvi_move *placed) 
       continue;
     lookup->offset = list->offset;
     lookup->stride = list->strides[0];
-    lookup->wrap = placed->lists[side].wraps && clmvi_type_is_signed(list->type) ? lookup->rows : 0;
+    lookup->wrap = move->lists[side].wraps && clmvi_type_is_signed(list->type) ? lookup->rows : 0;
     lookup->number = clmvi_number_of(list);
-    job.list_memory[side] = placed->lists[side].memory;
+    job.list_memory[side] = move->lists[side].memory;
     job.positions = list->shape[0];
   }
   return job;
@@ -117,26 +119,27 @@ static uint32_t plain_form(int64_t word) {
   return CLMVI_FORM((uint32_t)word, (uint32_t)word, (uint32_t)word, CLMVI_COPY);
 }
 
-/* A CPU needs no alignment. Its lanes only say whether every run is one number. */
-static uint32_t cpu_form(const clmvi_job *job) {
+/* A CPU needs no alignment. Its lanes only say whether every run is one number. A plan also
+ * takes a short run, such as three floats, as one word. */
+static uint32_t cpu_form(const clmvi_job *job, bool one_shot) {
   const int64_t run = job->box.run;
-  const uint32_t form =
-      job->form ? job->form
-                : plain_form(run == 2 || (run % 4 == 0 && run <= CLMVI_SIZE_BITS) ? run : 1);
+  const bool is_word =
+      CLMVI_VECTOR % run == 0 || (!one_shot && run % 4 == 0 && run <= CLMVI_SIZE_BITS);
+  const uint32_t form = job->form ? job->form : plain_form(is_word ? run : 1);
   return form | CLMVI_LANES(run == CLMVI_DST_SIZE(form) ? 1 : 2);
 }
 
 uint32_t clmvi_job_form(const clmvi_schedule *schedule, const clmvi_job *job, bool compiled) {
   if (clmvi_is_cpu(&schedule->facts))
-    return cpu_form(job);
+    return cpu_form(job, schedule->one_shot);
   if (!job->form) {
     const clmvi_box box = clmvi_job_box(job, NULL);
     return plain_form(clmvi_box_word(schedule, &box)) | CLMVI_LANES(1);
   }
   const int64_t size = CLMVI_DST_SIZE(job->form),
                 lanes = CLMVI_VECTOR / clmvi_max(size, CLMVI_SRC_SIZE(job->form));
-  const bool grouped = job->listed && job->listed->lists[CLMVI_DST].grouped;
-  if (compiled && !grouped && job->box.run >= lanes * size &&
+
+  if (compiled && !job->groups.exist && job->box.run >= lanes * size &&
       clmvi_job_is_aligned(schedule, job, lanes))
     return job->form | CLMVI_LANES(lanes);
   return job->form | CLMVI_LANES(1) |
@@ -161,10 +164,7 @@ void clmvi_job_describe(const clmvi_schedule *schedule, const clmvi_job *job, ui
   walk->period = clmvi_divisor_of(period);
   walk->positions = clmvi_divisor_of(job->positions);
   walk->first_position = (uint32_t)job->first_position;
-  walk->first_mark = (uint32_t)(2 * job->listed->number);
-  const clmvi_indices *dst = &job->listed->lists[CLMVI_DST];
+  walk->first_mark = (uint32_t)(2 * job->move);
   walk->listed = true;
-  walk->grouped = dst->grouped;
-  walk->starts = dst->starts;
-  walk->order = dst->order;
+  walk->groups = job->groups;
 }

@@ -5,21 +5,22 @@
 #include "copy/schedule.h"
 
 typedef struct clmvi_job {
-  clmvi_box box;            /* one row if there are lists. Its run counts the bytes of dst. */
-  uint32_t form;            /* without its lanes; 0 for a copy of bits */
-  bool in_place;            /* dst is src */
-  const clmvi_move *listed; /* the move, if it has lists */
+  clmvi_box box; /* one row if there are lists. Its run counts the bytes of dst. */
+  uint32_t form; /* without its lanes; 0 for a copy of bits */
+  bool in_place; /* dst is src */
+  bool listed;
   /* The rest is for lists. */
   clmvi_lookup lists[2];
   int list_memory[2];
+  clmvi_groups groups;
+  size_t move;
   int64_t first_position, positions;
 } clmvi_job;
 
 typedef CLMVI_LIST(clmvi_job) clmvi_job_list;
 
-/* `placed` is `move` with its views and lists where a kernel can use them, and with the origins of
- * their memories added. `move` must outlive the job. */
-clmvi_job clmvi_job_from_move(const clmvi_move *move, const clmvi_move *placed);
+/* For a move whose views and lists a kernel can use, with the origins of their memories added. */
+clmvi_job clmvi_job_from_move(const clmvi_move *move);
 
 /* The job as one box, in which the positions are an axis. Says which, unless `axis` is NULL. */
 clmvi_box clmvi_job_box(const clmvi_job *job, int *axis);

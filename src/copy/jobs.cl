@@ -68,8 +68,8 @@ INLINE void report_marks(JOB *job, const operands *all) {
 /* Adds up one number of all the rows that go to one row of dst, in the order of the list. */
 INLINE void sum_group(uint form, JOB *job, operands *all, uint group, __global uchar *dst,
                       __global const uchar *src) {
-  __global const uint *starts = (__global const uint *)(all->table + job->starts);
-  __global const uint *order = (__global const uint *)(all->table + job->order);
+  __global const uint *starts = (__global const uint *)(all->table + job->groups.starts);
+  __global const uint *order = (__global const uint *)(all->table + job->groups.order);
   ulong sum = load_number(form, CLMVI_DST_SIZE(form), dst);
   for (uint k = starts[group], end = starts[group + 1]; k < end; k++) {
     long offset = 0;

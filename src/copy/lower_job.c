@@ -7,7 +7,12 @@
 static const int64_t ENOUGH_IN_ORDER = 64;
 
 /* How a view reaches the kernel. */
-typedef enum way { IN_PLACE, PACKED, AS_SPAN } way;
+typedef enum way {
+  IN_PLACE,
+  PACKED,   /* all its elements, in scratch */
+  GATHERED, /* only the rows of its host list */
+  AS_SPAN   /* with its gaps, by the driver */
+} way;
 
 typedef struct operand {
   clmv_view *view;
@@ -34,54 +39,102 @@ static clmv_view packed_view(const operand *next) {
   return clmvi_view_packed(&like);
 }
 
-static int64_t scratch_bytes(const operand *next) {
+/* The rows of a source that its list names. */
+static clmv_view gathered_view(const clmvi_move *move) {
+  clmv_view rows = move->views[CLMVI_SRC];
+  rows.shape[0] = move->lists[CLMVI_SRC].view.shape[0];
+  return clmvi_view_packed(&rows);
+}
+
+static int64_t scratch_bytes(const lowering *self, int index) {
+  const operand *next = &self->operands[index];
   if (next->way == IN_PLACE)
     return 0;
-  const clmv_view stored = next->way == PACKED ? packed_view(next) : *next->view;
+  const clmv_view stored = next->way == PACKED     ? packed_view(next)
+                           : next->way == GATHERED ? gathered_view(&self->placed)
+                                                   : *next->view;
   const clmvi_span span = clmvi_view_span(&stored);
   return span.high - span.low;
 }
 
-/* Moves an operand to the scratch. Gives the copies that fill and empty it. */
-static cl_int pack(clmvi_pending *pending, const operand *next, clmvi_box *in, clmvi_box *out) {
-  const int64_t bytes = scratch_bytes(next);
-  clmv_view packed = packed_view(next);
-  packed.offset += pending->scratch_used;
-  const clmv_view own = clmvi_view_without_repeats(*next->view),
-                  copy = clmvi_view_without_repeats(packed);
-  *in = clmvi_box_from_views(&copy, &own);
-  *out = clmvi_box_from_views(&own, &copy);
-  in->memory[CLMVI_SRC] = out->memory[CLMVI_DST] = *next->memory;
-  in->memory[CLMVI_DST] = out->memory[CLMVI_SRC] = *next->memory = CLMVI_SCRATCH;
-  *next->view = packed;
-  return clmvi_pending_claim(pending, bytes);
+/* The rest of the move then reads the scratch, with no list. */
+static cl_int gather_first(lowering *self) {
+  clmvi_move *move = &self->placed;
+  clmv_view rows = gathered_view(move);
+  rows.offset += self->pending->scratch_used;
+  const clmvi_move first = {{clmvi_view_without_repeats(rows), move->views[CLMVI_SRC]},
+                            {CLMVI_SCRATCH, move->memory[CLMVI_SRC]},
+                            .lists = (clmvi_indices[2]){[CLMVI_SRC] = move->lists[CLMVI_SRC]}};
+  CLMVI_TRY(CLMVI_APPEND(&self->pending->early_jobs, clmvi_job_from_move(&first)));
+  move->views[CLMVI_SRC] = rows;
+  move->memory[CLMVI_SRC] = CLMVI_SCRATCH;
+  move->lists[CLMVI_SRC] = (clmvi_indices){0};
+  if (!move->lists[CLMVI_DST].view.type)
+    move->lists = NULL;
+  return CL_SUCCESS;
 }
 
-static cl_int place(const lowering *self, int index) {
+/* The copy of an operand's elements from one of its places to another. */
+static clmvi_box copy_of(const clmv_view *dst, int dst_memory, const clmv_view *src,
+                         int src_memory) {
+  const clmv_view to = clmvi_view_without_repeats(*dst), from = clmvi_view_without_repeats(*src);
+  clmvi_box box = clmvi_box_from_views(&to, &from);
+  box.memory[CLMVI_DST] = dst_memory;
+  box.memory[CLMVI_SRC] = src_memory;
+  return box;
+}
+
+/* Brings a host destination home from `packed`, in the scratch. */
+static cl_int bring_back(clmvi_pending *pending, const clmvi_move *move, const clmv_view *packed) {
+  const clmv_view *dst = &move->views[CLMVI_DST];
+  const clmvi_indices *list = move->lists ? &move->lists[CLMVI_DST] : NULL;
+  if (!list || !list->view.type || list->view.buffer || list->view.shape[0] == dst->shape[0])
+    return CLMVI_APPEND(&pending->results,
+                        copy_of(dst, move->memory[CLMVI_DST], packed, CLMVI_SCRATCH));
+  clmv_view temporary = clmvi_view_packed(dst);
+  temporary.offset += pending->host_scratch_used;
+  pending->host_scratch_used = clmvi_view_span(&temporary).high;
+  pending->schedule->host_scratch_bytes =
+      clmvi_max(pending->schedule->host_scratch_bytes, pending->host_scratch_used);
+  CLMVI_TRY(CLMVI_APPEND(&pending->results,
+                         copy_of(&temporary, CLMVI_HOST_SCRATCH, packed, CLMVI_SCRATCH)));
+  return CLMVI_APPEND(&pending->write_backs, clmvi_write_back_of(move, &temporary));
+}
+
+static cl_int pack(lowering *self, int index) {
   clmvi_pending *pending = self->pending;
+  const clmvi_move *move = &self->placed;
+  const operand *next = &self->operands[index];
+  clmv_view packed = packed_view(next);
+  packed.offset += pending->scratch_used;
+  /* The rows that a list in a buffer leaves out or skips must come back as they were. */
+  if (index != CLMVI_DST || clmvi_reads_dst(move->operation) ||
+      clmvi_device_list(move, CLMVI_DST) || clmvi_device_list(move, CLMVI_SRC))
+    CLMVI_TRY(CLMVI_APPEND(next->view->host ? &pending->uploads : &pending->early,
+                           copy_of(&packed, CLMVI_SCRATCH, next->view, *next->memory)));
+  if (index == CLMVI_DST)
+    CLMVI_TRY(bring_back(pending, move, &packed));
+  *next->view = packed;
+  *next->memory = CLMVI_SCRATCH;
+  return CL_SUCCESS;
+}
+
+static cl_int place(lowering *self, int index) {
   const operand *next = &self->operands[index];
   if (next->way == IN_PLACE)
     return CL_SUCCESS;
   if (next->way == AS_SPAN)
-    return clmvi_pending_make_readable(pending, clmvi_view_span(next->view), next->memory,
+    return clmvi_pending_make_readable(self->pending, clmvi_view_span(next->view), next->memory,
                                        &next->view->offset);
-  clmvi_box_list *inwards = next->view->host ? &pending->uploads : &pending->early;
-  clmvi_box in, out;
-  CLMVI_TRY(pack(pending, next, &in, &out));
-  if (index != CLMVI_DST)
-    return CLMVI_APPEND(inwards, in);
-  /* Rows that are left out or skipped must come back as they were. */
-  const clmvi_move *move = self->move;
-  if (clmvi_reads_dst(move->operation) || (move->lists && move->lists[CLMVI_DST].view.type) ||
-      clmvi_device_list(move, CLMVI_SRC))
-    CLMVI_TRY(CLMVI_APPEND(inwards, in));
-  return CLMVI_APPEND(&pending->results, out);
+  const int64_t bytes = scratch_bytes(self, index);
+  CLMVI_TRY(next->way == GATHERED ? gather_first(self) : pack(self, index));
+  return clmvi_pending_claim(self->pending, bytes);
 }
 
 static int64_t total_scratch(const lowering *self) {
   int64_t bytes = 0;
   for (int i = 0; i < OPERANDS; i++)
-    bytes += scratch_bytes(&self->operands[i]);
+    bytes += scratch_bytes(self, i);
   return bytes;
 }
 
@@ -89,7 +142,7 @@ static cl_int lower_whole(lowering *self) {
   CLMVI_TRY(clmvi_pending_make_room(self->pending, total_scratch(self)));
   for (int i = 0; i < OPERANDS; i++)
     CLMVI_TRY(place(self, i));
-  clmvi_job job = clmvi_job_from_move(self->move, &self->placed);
+  clmvi_job job = clmvi_job_from_move(&self->placed);
   job.in_place = self->in_place;
   return CLMVI_APPEND(&self->pending->jobs, job);
 }
@@ -108,7 +161,7 @@ static int outermost_axis(const clmv_view *view) {
 static cl_int lower_in_parts(lowering *self, int64_t most) {
   const clmvi_move whole = self->placed;
   const int64_t bytes = total_scratch(self);
-  const bool dst_takes_most = 2 * scratch_bytes(&self->operands[CLMVI_DST]) > bytes;
+  const bool dst_takes_most = 2 * scratch_bytes(self, CLMVI_DST) > bytes;
   const int axis = outermost_axis(&whole.views[dst_takes_most ? CLMVI_DST : CLMVI_SRC]);
   if (bytes <= most || axis < 0) {
     if (self->pending->scratch_used > 0 && self->pending->scratch_used + bytes > most)
@@ -138,6 +191,14 @@ static bool transposes_first(const clmvi_schedule *schedule, const clmvi_move *m
          !clmvi_box_repeats(&box) && clmvi_box_is_crossed(&box, ENOUGH_IN_ORDER);
 }
 
+/* Whether src has a host list that is shorter than the rows between its ends. */
+static bool takes_few_rows(const clmvi_move *move) {
+  const clmv_view *src = &move->views[CLMVI_SRC],
+                  *list = move->lists ? &move->lists[CLMVI_SRC].view : NULL;
+  return list && list->type && !list->buffer && src->strides[0] != 0 &&
+         list->shape[0] < src->shape[0];
+}
+
 static void choose_ways(lowering *self) {
   const clmvi_schedule *schedule = self->pending->schedule;
   const clmvi_move *move = self->move;
@@ -163,7 +224,9 @@ static void choose_ways(lowering *self) {
   } else if (!move->separated && !src->host) {
     self->in_place = !move->lists && clmvi_view_same_layout(&self->placed.views[CLMVI_DST],
                                                             &self->placed.views[CLMVI_SRC]);
-    self->operands[CLMVI_SRC].way = self->in_place ? IN_PLACE : PACKED;
+    self->operands[CLMVI_SRC].way = self->in_place         ? IN_PLACE
+                                    : takes_few_rows(move) ? GATHERED
+                                                           : PACKED;
   }
 }
 

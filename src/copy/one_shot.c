@@ -1,4 +1,5 @@
 /* A one-shot call is a schedule of one move that lives for the length of the call. */
+#include "copy/draft.h"
 #include "copy/execute.h"
 
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
@@ -21,10 +22,27 @@ static cl_int run(clmvi_schedule *schedule, clmv_context context, cl_command_que
   return clmvi_chain_end(&chain, status);
 }
 
+/* Planning reads a list on the host, which an earlier command may still be writing. */
+static cl_int await_host_lists(clmv_context context, cl_command_queue queue,
+                               const clmv_move_options *given, cl_uint wait_count,
+                               const cl_event *wait_list) {
+  clmv_move_options options;
+  CLMVI_TRY(clmvi_move_options_read(&options, given));
+  if (!(options.dst_indices && options.dst_indices->host) &&
+      !(options.src_indices && options.src_indices->host))
+    return CL_SUCCESS;
+  clmvi_chain chain;
+  cl_int status = clmvi_chain_begin(&chain, context, NULL, queue, wait_count, wait_list, NULL);
+  if (status == CL_SUCCESS)
+    status = clmvi_chain_wait(&chain, true);
+  return clmvi_chain_end(&chain, status);
+}
+
 static cl_int enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                       const clmv_view *src, const void *value, const clmv_move_options *options,
                       cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_require(context, "context"));
+  CLMVI_TRY(await_host_lists(context, queue, options, wait_count, wait_list));
   clmvi_schedule schedule;
   cl_int status = plan(&schedule, context, dst, src, value, options);
   if (status == CL_SUCCESS)

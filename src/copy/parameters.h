@@ -112,16 +112,21 @@ typedef struct clmvi_lookup {
   uint32_t number; /* the kind of an index, or 0 if the position is the row */
 } clmvi_lookup;
 
+/* If dst repeats rows, its list has each row once. Row i then takes the positions order[k], for k
+ * from starts[i] to starts[i + 1] - 1. */
+typedef struct clmvi_groups {
+  int64_t starts, order; /* offsets in the table */
+  uint32_t exist, unused;
+} clmvi_groups;
+
 /* A walk whose `run` and `chunk_bytes` count bytes of dst. With lists, one of its axes has zero
  * strides, and counts positions. */
 typedef struct clmvi_job_walk {
   clmvi_lookup lists[2]; /* dst, src */
-  /* If dst repeats rows, its list has each row once. Row i then takes the positions order[k], for
-   * k from starts[i] to starts[i + 1] - 1. These are offsets in the table. */
-  int64_t starts, order;
+  clmvi_groups groups;
   clmvi_divisor period, positions; /* the chunks in one step along that axis, and its length */
-  uint32_t grouped, first_position;
-  uint32_t form, listed;
+  uint32_t listed, first_position;
+  uint32_t form, unused;
   uint32_t marks_buffer, first_mark;
   clmvi_walk walk;
 } clmvi_job_walk;

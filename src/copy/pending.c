@@ -16,12 +16,14 @@ cl_int clmvi_pending_flush(clmvi_pending *pending) {
   clmvi_schedule *schedule = pending->schedule;
   CLMVI_TRY(clmvi_host_emit(schedule, &pending->host));
   CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->uploads, CLMVI_DST));
+  CLMVI_TRY(clmvi_jobs_emit(schedule, &pending->early_jobs, &pending->early));
   CLMVI_TRY(clmvi_routes_emit(schedule, &pending->early));
   CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->downloads, CLMVI_SRC));
   CLMVI_TRY(clmvi_jobs_emit(schedule, &pending->jobs, &pending->main));
   CLMVI_TRY(clmvi_routes_emit(schedule, &pending->main));
   CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->results, CLMVI_SRC));
-  pending->scratch_used = 0;
+  CLMVI_TRY(clmvi_write_backs_emit(schedule, &pending->write_backs));
+  pending->scratch_used = pending->host_scratch_used = 0;
   return CL_SUCCESS;
 }
 
@@ -56,7 +58,9 @@ void clmvi_pending_free(clmvi_pending *pending) {
   free(pending->uploads.items);
   free(pending->early.items);
   free(pending->downloads.items);
+  free(pending->early_jobs.items);
   free(pending->jobs.items);
+  free(pending->write_backs.items);
   free(pending->main.items);
   free(pending->results.items);
 }

@@ -4,6 +4,7 @@
 #define CLMVI_COPY_PENDING_H
 
 #include "copy/job.h"
+#include "copy/write_back.h"
 
 /* A huge move takes larger parts than the staging bound, so that its schedule stays small. */
 #define CLMVI_MAX_PARTS 4096
@@ -12,12 +13,14 @@
 typedef struct clmvi_pending {
   clmvi_schedule *schedule;
   clmvi_box_list host, uploads;
-  clmvi_box_list early; /* into scratch, for sources that cannot be read in place */
+  clmvi_box_list early;      /* into scratch, for sources that cannot be read in place */
+  clmvi_job_list early_jobs; /* likewise */
   clmvi_box_list downloads;
   clmvi_job_list jobs;
   clmvi_box_list main;    /* between buffers */
   clmvi_box_list results; /* of jobs, from scratch to the host */
-  int64_t scratch_used;
+  clmvi_write_backs write_backs;
+  int64_t scratch_used, host_scratch_used;
 } clmvi_pending;
 
 /* Emits the steps, which frees the scratch. */

@@ -54,6 +54,8 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
   CLMVI_TRY(clmvi_view_check_memory(&to, "a view in `to`"));
   if (!clmvi_view_same_layout(&to, &from))
     return REFUSE("the views differ in shape, strides, offset or element size", pair);
+  if (clmvi_views_convert(&to, &from))
+    return REFUSE("the views differ in type or byte order", pair);
   if (clmvi_view_is_empty(&to))
     return CL_SUCCESS;
 
@@ -63,7 +65,8 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
   while (index < schedule->memories.count && !is_same(&schedule->memories.items[index], &wanted))
     index++;
   if (index == schedule->memories.count)
-    return REFUSE("the plan does not use the memory of its old view", pair);
+    return REFUSE(
+        "the plan does not use the memory of its old view, or has copied it as a host list", pair);
 
   const clmvi_memory *old = &schedule->memories.items[index];
   clmvi_memory new = {.host = to.host,

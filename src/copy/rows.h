@@ -6,7 +6,7 @@
 /* Chunks that a work-item of the GPU shape has in flight: hides latency, and costs registers. */
 #define CLMVI_WALK_DEPTH 4
 
-/* With one chunk for each work-item, smaller groups spread a launch over more units. */
+/* With few chunks for each work-item, smaller groups spread a launch over more units. */
 #define CLMVI_SHALLOW_GROUP 128
 
 /* Describes a box to the walk kernels. `as_rows` asks for vectors on a GPU, and for streaming

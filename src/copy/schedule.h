@@ -39,8 +39,7 @@ typedef struct clmvi_indices {
   clmv_view view;
   int memory; /* CLMVI_CONSTANTS for a host list */
   bool wraps;
-  bool grouped; /* the rows of dst repeat: see clmvi_job_walk */
-  int64_t starts, order;
+  clmvi_groups groups;
 } clmvi_indices;
 
 typedef struct clmvi_move {
@@ -79,6 +78,12 @@ typedef struct clmvi_chunk {
   bool reaches_buffer; /* a wire skips the device slot */
 } clmvi_chunk;
 
+/* The rows that a host list names, in two arrays of one shape. */
+typedef struct clmvi_listed_rows {
+  int64_t list, count, index_size; /* an offset in the constants, entries, and the bytes of each */
+  int64_t strides[2];              /* by clmvi_side */
+} clmvi_listed_rows;
+
 typedef enum clmvi_step_kind {
   CLMVI_STEP_KERNEL,
   CLMVI_STEP_DRIVER_COPY, /* of a box of rank 0 */
@@ -86,6 +91,7 @@ typedef enum clmvi_step_kind {
   CLMVI_STEP_MAPPED,
   CLMVI_STEP_PIPELINE,
   CLMVI_STEP_HOST_COPY,
+  CLMVI_STEP_HOST_ROWS, /* of its box, once for each entry of a host list */
   CLMVI_STEP_HOST_SHIFT /* of a box of rank 0 whose sides overlap */
 } clmvi_step_kind;
 
@@ -100,10 +106,11 @@ typedef struct clmvi_step {
 
   /* For steps that involve the host. */
   clmv_transfer transfer;
-  clmvi_side device;  /* the side that is in a buffer */
-  int64_t bytes;      /* of all its boxes */
-  clmvi_range parts;  /* a pipeline's chunks, or the tasks of another step */
-  clmvi_span span;    /* that is mapped */
+  clmvi_side device; /* the side that is in a buffer */
+  int64_t bytes;     /* of all its boxes */
+  clmvi_range parts; /* a pipeline's chunks, or the tasks of another step */
+  clmvi_span span;   /* that is mapped */
+  clmvi_listed_rows rows;
   size_t inner_steps; /* those of a pipeline's chunks, which follow it in the list */
 
   /* A kernel's arguments are its parameters, its buffers, and local memory if it uses any. */
@@ -136,7 +143,7 @@ typedef struct clmvi_schedule {
   size_t added;                 /* empty moves too */
   clmvi_bytes values;
   CLMVI_LIST(clmvi_span) stored_lists; /* at the start of the constants */
-  bool has_device_lists;
+  bool has_device_lists, writes_host;
 
   /* The results of clmvi_schedule_plan. */
   CLMVI_LIST(clmvi_step) steps;

@@ -22,7 +22,7 @@ static clmvi_box scaled_box(const clmvi_facts *facts, const clmvi_job *job) {
 
 clmvi_fit clmvi_tile_fit_job(const clmvi_schedule *schedule, const clmvi_job *job) {
   /* Tiles overlap, so they would add, or work in place, twice. */
-  if (job->listed || job->in_place || CLMVI_READS_DST(job->form) ||
+  if (!job->form || job->listed || job->in_place || CLMVI_READS_DST(job->form) ||
       !clmvi_job_is_aligned(schedule, job, 1))
     return CLMVI_UNFIT;
   const clmvi_box box = scaled_box(&schedule->facts, job);

@@ -112,16 +112,19 @@ bool clmvi_views_convert(const clmv_view *dst, const clmv_view *src) {
 }
 
 cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src) {
-  if (clmvi_views_convert(dst, src)) {
+  if ((dst->swapped && !src->type) || (src->swapped && !dst->type))
+    return clmvi_fail(CLMV_ERROR_TYPE, "%s has no type, and the other view is swapped",
+                      dst->type ? "src" : "dst");
+  if (dst->type && src->type) {
     const size_t to = dst->element_size / clmv_type_size(dst->type),
                  from = src->element_size / clmv_type_size(src->type);
     if (to != from)
-      return clmvi_fail(CLMV_ERROR_MISMATCH, "an element has %zu numbers in dst and %zu in src", to,
-                        from);
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "the numbers in an element are %zu in dst and %zu in src", to, from);
   } else if (dst->element_size != src->element_size)
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "the element size is %zu in dst and %zu in src%s",
-                      dst->element_size, src->element_size,
-                      dst->type && src->type ? "" : "; to convert, give both a type");
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the element size is %zu in dst and %zu in src; to convert, give both a type",
+                      dst->element_size, src->element_size);
   if (dst->rank != src->rank)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "the shapes differ: dst has %d axes and src has %d",
                       dst->rank, src->rank);

@@ -40,7 +40,7 @@ cl_int clmvi_view_check_bounds(const clmv_view *view, int64_t size, const char *
 /* Whether a copy between the views changes the bits. */
 bool clmvi_views_convert(const clmv_view *dst, const clmv_view *src);
 
-/* That the shapes are equal, and the element sizes too, counted in numbers if they convert. */
+/* That the shapes are equal, and the element sizes too, counted in numbers if both have a type. */
 cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src);
 
 /* Whether two views differ in nothing but their memory. */

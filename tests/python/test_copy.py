@@ -90,7 +90,7 @@ def strided(a, **changes):
         (lambda q, a, b: clmove.fill(q, a, [1, 2]), ValueError, "one element"),
         (lambda q, a, b: clmove.fill(q, a, None), TypeError, "None"),
         (lambda q, a, b: clmove.fill(q, a, b[0, 0]), TypeError, "on the host"),
-        (lambda q, a, b: clmove.copy(q, a, np.float32(1)), TypeError, "fill takes scalars"),
+        (lambda q, a, b: clmove.copy(q, a, np.float32(1)), TypeError, "take scalars"),
         (lambda q, a, b: clmove.copy(q, a, np.ma.zeros(5, "f4")), TypeError, "masked"),
         (lambda q, a, b: clmove.fill(q, a.view(np.int32), 2**70), ValueError, "does not fit"),
     ],

@@ -1,6 +1,9 @@
 """Index lists, against NumPy."""
 
+import threading
+
 import numpy as np
+import pyopencl as cl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,6 +65,64 @@ def test_add_has_the_bits_of_add_at(queue, dst, src):
         plan.run()
         np.add.at(sums, to, terms[source])
         assert_same(found, sums)
+
+
+@given(st.data())
+def test_lists_and_arrays_may_all_be_parts_of_one(queue, data):
+    values = np.array(data.draw(st.lists(st.integers(0, 5), min_size=24, max_size=24)), "i4")
+    found = clmove.to_device(queue, values)
+    moves = []
+    for _ in range(3):
+        to, source, rows = (
+            slice(start, start + 6) for start in data.draw(st.tuples(*[st.integers(0, 18)] * 3))
+        )
+        moves.append(clmove.Move(found[to], found[source], src_indices=found[rows]))
+        values[to] = values[source][values[rows]]
+    clmove.Plan(queue, moves, device_shape=data.draw(st.sampled_from(["gpu", "cpu"]))).run()
+    assert_same(found, values)
+
+
+def test_real_numbers_do_not_become_complex_over_their_own_indices(queue):
+    dst = np.zeros(2, np.complex64)
+    for array in dst, clmove.to_device(queue, dst):
+        with pytest.raises(ValueError, match="share memory"):
+            clmove.gather(queue, array, np.ones(1, "f4"), array.view(np.int64))
+
+
+def test_a_number_can_be_scattered(queue):
+    counts = clmove.to_device(queue, np.zeros(3, "u1"))
+    clmove.scatter(queue, counts, [1], 7)
+    clmove.scatter(queue, counts, [2, 1, 2], 1, op="add")
+    assert list(counts.get()) == [0, 8, 2]
+    with pytest.raises(TypeError, match="cannot cast"):
+        clmove.scatter(queue, counts, [1], 0.5)
+
+
+def test_a_plan_with_an_empty_list_can_be_rebound(queue):
+    def moves():
+        whole, none = (clmove.to_device(queue, np.ones(n)) for n in (3, 0))
+        return [
+            clmove.Move(none, whole, src_indices=[]),
+            clmove.Move(np.ones(3), none, dst_indices=[]),
+        ]
+
+    plan = clmove.Plan(queue, moves())
+    plan.rebind(moves())
+    assert plan.launches == 0
+
+
+@pytest.mark.parametrize("dtype", ["i2", "i4"])
+def test_a_host_list_is_read_after_the_wait_list(queue, dtype):
+    rows, found = np.zeros(2, dtype), np.zeros(2)
+    gate = cl.UserEvent(queue.context)
+
+    def arrive():
+        rows[...] = 1
+        gate.set_status(cl.command_execution_status.COMPLETE)
+
+    threading.Timer(0.1, arrive).start()
+    clmove.gather(queue, found, np.array([3.0, 4.0]), rows, wait_for=[gate])
+    assert list(found) == [4, 4]
 
 
 def test_an_array_is_permuted_in_place(queue):
@@ -132,7 +193,7 @@ def test_a_pinned_list_is_read_after_its_transfer(queue):
         ([0, -5, 1], IndexError, r"dst_indices\[1\] is -5"),
         (np.array([0, 1, 2**64 - 1], np.uint64), IndexError, r"dst_indices\[2\]"),
         ([3, 0, -1], ValueError, r"dst_indices\[2\] repeats row 3 of dst_indices\[0\]"),
-        ([0, 1], ValueError, "cannot broadcast"),
+        ([0, 1], ValueError, "to the listed rows of dst"),
         ([[0, 1, 2]], ValueError, "one axis"),
         ([0.0, 1.0, 2.0], TypeError, "integers"),
         ([True, False, True], TypeError, "integers"),

@@ -106,6 +106,13 @@ def test_an_image_becomes_planes_of_floats(queue):
     assert_same(planes, np.ascontiguousarray(image.transpose(2, 0, 1), np.float32))
 
 
+def test_copy_takes_an_operation(queue):
+    a = clmove.to_device(queue, np.arange(3.0))
+    clmove.copy(queue, a, a[::-1], op="subtract")
+    clmove.copy(queue, a, a, op="negate")
+    assert a.get().tobytes() == np.array([2, -0.0, -2]).tobytes()
+
+
 def test_a_copy_between_contexts_converts(queue):
     other = cl.CommandQueue(cl.Context([queue.device]))
     values = np.arange(12.0).reshape(3, 4)
