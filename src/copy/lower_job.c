@@ -40,9 +40,9 @@ static clmv_view packed_view(const operand *next) {
 }
 
 /* The rows of a source that its list names. */
-static clmv_view gathered_view(const clmvi_move *move) {
-  clmv_view rows = move->views[CLMVI_SRC];
-  rows.shape[0] = move->lists[CLMVI_SRC].view.shape[0];
+static clmv_view gathered_view(const lowering *self) {
+  clmv_view rows = self->placed.views[CLMVI_SRC];
+  rows.shape[0] = self->lists[CLMVI_SRC].view.shape[0];
   return clmvi_view_packed(&rows);
 }
 
@@ -51,7 +51,7 @@ static int64_t scratch_bytes(const lowering *self, int index) {
   if (next->way == IN_PLACE)
     return 0;
   const clmv_view stored = next->way == PACKED     ? packed_view(next)
-                           : next->way == GATHERED ? gathered_view(&self->placed)
+                           : next->way == GATHERED ? gathered_view(self)
                                                    : *next->view;
   const clmvi_span span = clmvi_view_span(&stored);
   return span.high - span.low;
@@ -60,16 +60,16 @@ static int64_t scratch_bytes(const lowering *self, int index) {
 /* The rest of the move then reads the scratch, with no list. */
 static cl_int gather_first(lowering *self) {
   clmvi_move *move = &self->placed;
-  clmv_view rows = gathered_view(move);
+  clmv_view rows = gathered_view(self);
   rows.offset += self->pending->scratch_used;
   const clmvi_move first = {{clmvi_view_without_repeats(rows), move->views[CLMVI_SRC]},
                             {CLMVI_SCRATCH, move->memory[CLMVI_SRC]},
-                            .lists = (clmvi_indices[2]){[CLMVI_SRC] = move->lists[CLMVI_SRC]}};
+                            .lists = (clmvi_indices[2]){[CLMVI_SRC] = self->lists[CLMVI_SRC]}};
   CLMVI_TRY(CLMVI_APPEND(&self->pending->early_jobs, clmvi_job_from_move(&first)));
   move->views[CLMVI_SRC] = rows;
   move->memory[CLMVI_SRC] = CLMVI_SCRATCH;
-  move->lists[CLMVI_SRC] = (clmvi_indices){0};
-  if (!move->lists[CLMVI_DST].view.type)
+  self->lists[CLMVI_SRC] = (clmvi_indices){0};
+  if (!self->lists[CLMVI_DST].view.type)
     move->lists = NULL;
   return CL_SUCCESS;
 }

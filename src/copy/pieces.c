@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A CPU takes turns among this many walks, in pieces that much smaller than its share. */
+/* A CPU takes turns among this many walks, in pieces that much smaller than its share. Listed
+ * rows gain nothing by that. */
 static const int64_t MAX_TURNS = 16;
 
 cl_int clmvi_pieces_add(clmvi_schedule *schedule, clmvi_pieces *pieces, const clmvi_step *step,
                         int64_t depth, const void *entry, clmvi_walk *walk) {
-  const int64_t turns = clmvi_max(1, clmvi_min((int64_t)step->box_count, MAX_TURNS));
+  const bool listed = step->listed[CLMVI_DST] || step->listed[CLMVI_SRC];
+  const int64_t turns = listed ? 1 : clmvi_max(1, clmvi_min((int64_t)step->box_count, MAX_TURNS));
   if (clmvi_is_cpu(&schedule->facts))
     walk->chunks_per_group = (uint32_t)clmvi_divide_up(walk->chunks_per_group, turns);
   else
