@@ -59,22 +59,20 @@ INLINE long index_at(uint size, __global const uchar *entry) {
   return size == 4 ? *(__global const int *)entry : *(__global const long *)entry;
 }
 
-/* The quick way, from row i up to the first index that is negative or bad. Returns where it ends.
- */
+/* The quick way, from row i to the first index that is negative or bad. Returns where it ends. */
 INLINE uint move_stretch(uint form, uint lanes, uint index_size, const stretch *run, uint i,
                          uint end) {
   __global uchar *dst = run->dst + i * run->steps[DST];
   __global const uchar *src = run->src + i * run->steps[SRC];
   __global const uchar *entry = run->list + i * run->list_stride;
+  const long listed_stride = run->row_strides[DST] + run->row_strides[SRC];
   for (; i < end; i++, entry += run->list_stride, dst += run->steps[DST], src += run->steps[SRC]) {
     const long row = index_at(index_size, entry);
     if ((ulong)row >= (ulong)run->rows)
       break;
-    if (run->far)
-      PREFETCH(run->listed + index_at(index_size, i + ROWS_AHEAD < end
-                                                      ? entry + ROWS_AHEAD * run->list_stride
-                                                      : entry) *
-                                 (run->row_strides[DST] + run->row_strides[SRC]));
+    if (run->far && i + ROWS_AHEAD < end)
+      PREFETCH(run->listed +
+               index_at(index_size, entry + ROWS_AHEAD * run->list_stride) * listed_stride);
     move_run(form, lanes, dst + row * run->row_strides[DST], src + row * run->row_strides[SRC],
              run->numbers);
   }

@@ -54,18 +54,15 @@ cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clm
 }
 
 static int64_t entry_at(const clmv_view *list, int64_t position) {
-  union {
-    int32_t int32;
-    uint32_t uint32;
-    int64_t int64;
-  } entry;
   const char *address = (const char *)list->host + list->offset + position * list->strides[0];
-  if (list->element_size == sizeof entry.int64) {
-    memcpy(&entry.int64, address, sizeof entry.int64);
-    return entry.int64;
+  int64_t wide = 0;
+  int32_t narrow = 0;
+  if (list->element_size == sizeof wide) {
+    memcpy(&wide, address, sizeof wide);
+    return wide;
   }
-  memcpy(&entry.int32, address, sizeof entry.int32);
-  return list->type == CLMV_TYPE_INT32 ? entry.int32 : (int64_t)entry.uint32;
+  memcpy(&narrow, address, sizeof narrow);
+  return list->type == CLMV_TYPE_INT32 ? narrow : (int64_t)(uint32_t)narrow;
 }
 
 static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t length,

@@ -2,8 +2,8 @@
 
 #include "layout/types.h"
 
-_Static_assert((int)CLMVI_NEGATE == CLMV_OPERATION_NEGATE && (int)CLMVI_ADD == CLMV_OPERATION_ADD &&
-                   (int)CLMVI_SUBTRACT == CLMV_OPERATION_SUBTRACT,
+_Static_assert(CLMVI_NEGATE - CLMV_OPERATION_NEGATE == 0 && CLMVI_ADD - CLMV_OPERATION_ADD == 0 &&
+                   CLMVI_SUBTRACT - CLMV_OPERATION_SUBTRACT == 0,
                "kernels know the operations by these values");
 
 const char *clmv_operation_name(clmv_operation operation) {
