@@ -86,9 +86,11 @@ TEST(arithmetic_needs_number_types) {
           CLMV_ERROR_TYPE, "cannot negate the type bool");
   REFUSED(move_with(as(CLMV_TYPE_BOOL, to), truth, HOW(.operation = CLMV_OPERATION_SUBTRACT)),
           CLMV_ERROR_TYPE, "cannot subtract");
+  /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
   REFUSED(move_with(to, four, HOW(.operation = (clmv_operation)4)), CLMV_ERROR_ARGUMENT,
           "operation 4");
   REFUSED(move_with(to, four, &(clmv_move_options){0}), CLMV_ERROR_ARGUMENT, "struct_size");
+  /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
   REFUSED(copy(to, as((clmv_type)13, four)), CLMV_ERROR_ARGUMENT, "type 13");
   REFUSED(copy(to, as(CLMV_TYPE_DOUBLE, four)), CLMV_ERROR_ARGUMENT, "no multiple");
   REFUSED(copy(to, as(CLMV_TYPE_HALF, four)), CLMV_ERROR_MISMATCH, "are 1 in dst and 2 in src");

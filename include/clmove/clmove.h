@@ -286,8 +286,7 @@ typedef struct clmv_move_options {
 
 /* clmv_enqueue_copy with index lists or an operation. They run on the device, so a host view passes
  * through a temporary there. If a list is in a buffer and dst on the host, all of dst is written,
- * and the rows that are left out get their old values. A host list is a host view: the call waits.
- */
+ * and the rows that are left out get their old values. The call waits for a host list too. */
 CLMV_API cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue,
                                   const clmv_view *dst, const clmv_view *src,
                                   const clmv_move_options *options, cl_uint wait_count,

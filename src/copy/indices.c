@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A new list is compared with this many earlier ones, so that arrays which share it store it once.
- */
+/* A new list is compared with this many earlier ones, so that a shared one is stored once. */
 static const size_t MAX_COMPARED_LISTS = 16;
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
@@ -69,7 +68,7 @@ static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t len
                            const char *name) {
   const bool is_signed = clmvi_type_is_signed(list->view.type);
   self->count = list->view.shape[0];
-  self->rows = malloc((size_t)self->count * sizeof *self->rows);
+  self->rows = calloc((size_t)self->count, sizeof *self->rows);
   CLMVI_TRY(clmvi_allocated(self->rows, (size_t)self->count * sizeof *self->rows));
   int64_t lowest = INT64_MAX, highest = 0;
   for (int64_t i = 0; i < self->count; i++) {

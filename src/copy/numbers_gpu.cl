@@ -1,8 +1,7 @@
 /* Numbers in the words of words.cl. */
 #include "numbers.cl"
 
-/* Where the first of some numbers lies in a vector, and which byte of a number is its i-th lowest.
- */
+/* Where a vector has the first of some numbers, and where a number has its i-th lowest byte. */
 #ifdef __ENDIAN_LITTLE__
 #define FIRST_LANE(bytes) 0
 #define NTH_BYTE(size, i) (i)

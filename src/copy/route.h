@@ -41,8 +41,7 @@ void clmvi_drop_emitted(clmvi_box_list *boxes);
 /* The route that a box would take on its own. */
 const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmvi_box *box);
 
-/* Whether only the driver may touch a box's buffers. The planner leaves only dense boxes on such.
- */
+/* Whether only the driver may touch a box's buffers. The planner sees that such a box is dense. */
 static inline bool clmvi_forbids_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
   return !clmvi_open_to_kernels(schedule, box, CLMVI_DST) ||
          !clmvi_open_to_kernels(schedule, box, CLMVI_SRC);

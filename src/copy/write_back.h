@@ -1,5 +1,4 @@
-/* A scatter to the host comes down whole, to a temporary. Only its listed rows may then be written.
- */
+/* A scatter to the host comes down whole, to a temporary. Only its listed rows go on from there. */
 #ifndef CLMVI_COPY_WRITE_BACK_H
 #define CLMVI_COPY_WRITE_BACK_H
 
