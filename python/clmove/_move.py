@@ -4,7 +4,7 @@ import ctypes
 import hashlib
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pyopencl as cl
@@ -18,8 +18,6 @@ from clmove._views import AnyArray, check_array, destination_view, source_view
 
 Operation: TypeAlias = Literal["copy", "negate", "add", "subtract"]
 Indices: TypeAlias = AnyArray | Sequence[int]
-
-_LISTS = ("dst_indices", "src_indices")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +37,7 @@ class Move:
     casting: Casting = "same_kind"
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """One move of the C library. Index lists are by the name of their argument."""
 
     dst: View
@@ -48,11 +45,20 @@ class Part:
     operation: int
     lists: dict[str, View]
 
-    def options(self) -> MoveOptions:
+    def options(self) -> MoveOptions | None:
+        if not self.operation and not self.lists:
+            return None
         options = MoveOptions(ctypes.sizeof(MoveOptions), self.operation, negative_indices=True)
         for name, view in self.lists.items():
             setattr(options, name, ctypes.pointer(view))
         return options
+
+
+def plain_views(dst: AnyArray, src: AnyArray) -> tuple[View, View] | None:
+    """The views of a copy, or None if it converts. This takes much less time than `Lowered`."""
+    target = destination_view(dst)
+    check_array(src, "src")
+    return (target, source_view(src, "src", dst.shape)) if dst.dtype == src.dtype else None
 
 
 def _index_array(indices: Indices, name: str) -> AnyArray:
@@ -105,11 +111,10 @@ class Lowered:
         target = destination_view(dst)
         check_array(src, "src")
         operation = number_of(move.op, OPERATIONS, "op")
-        self.lists = {
-            name: _index_array(getattr(move, name), name)
-            for name in _LISTS
-            if getattr(move, name) is not None
-        }
+        self.lists: dict[str, AnyArray] = {}
+        for name, indices in ("dst_indices", move.dst_indices), ("src_indices", move.src_indices):
+            if indices is not None:
+                self.lists[name] = _index_array(indices, name)
         self.arrays: list[AnyArray] = [dst, src, *self.lists.values()]
         source, lists = self._select(dst, src)
         self.parts = [Part(target, source, operation, lists)]
@@ -118,22 +123,22 @@ class Lowered:
             self._set_types(queue, dst.dtype, src.dtype)
 
     def fixed(self) -> dict[str, object]:
-        """What a plan takes as fixed, apart from the layouts."""
-        return {
-            "op": self.parts[0].operation,
-            "conversion": [
-                (view.type, view.swapped) for part in self.parts for view in (part.dst, part.src)
-            ],
-            **{
-                name: _fingerprint(self.lists[name]) if name in self.lists else None
-                for name in _LISTS
-            },
-        }
+        """What a plan takes as fixed, apart from the layouts. It is empty for a plain copy."""
+        found = {name: _fingerprint(array) for name, array in self.lists.items()}
+        first = self.parts[0]
+        if first.operation:
+            found["op"] = first.operation
+        if first.dst.type:
+            views = [view for part in self.parts for view in (part.dst, part.src)]
+            found["conversion"] = [(view.type, view.swapped) for view in views]
+        return found
 
     def _select(self, dst: AnyArray, src: AnyArray) -> tuple[View, dict[str, View]]:
         """The view of `src` and those of the lists, broadcast to the selected rows of `dst`."""
         shape = tuple(dst.shape)
-        if self.lists and not shape:
+        if not self.lists:
+            return source_view(src, "src", shape), {}
+        if not shape:
             raise ValueError("dst has no axis, and a move with indices needs one")
         if "dst_indices" in self.lists:
             shape = (self.lists["dst_indices"].shape[0], *shape[1:])

@@ -8,6 +8,7 @@ from clmove._library import TYPES, View
 
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 
+_CASTINGS = get_args(Casting)
 _REALS = {2: "half", 4: "float", 8: "double"}
 
 
@@ -25,8 +26,8 @@ def set_type(view: View, dtype: np.dtype[Any]) -> None:
 
 
 def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:
-    if casting not in get_args(Casting):
-        raise ValueError(f"casting must be one of {', '.join(get_args(Casting))}, not {casting!r}")
+    if casting not in _CASTINGS:
+        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
     if dst == src and op == "copy":
         return
     for name, dtype in (("dst", dst), ("src", src)):

@@ -7,7 +7,7 @@ import pyopencl as cl
 from numpy.typing import NDArray
 from pyopencl.array import Array
 
-from clmove._contexts import check_queue, context_of
+from clmove._contexts import context_of
 from clmove._events import (
     WaitList,
     enqueue,
@@ -17,7 +17,7 @@ from clmove._events import (
     wait_on_host,
 )
 from clmove._library import library
-from clmove._move import Indices, Lowered, Move, Operation
+from clmove._move import Indices, Lowered, Move, Operation, plain_views
 from clmove._numbers import Casting
 from clmove._views import AnyArray, check_array, destination_view
 
@@ -76,11 +76,14 @@ def copy(
     `numpy.copyto`. `op` is as in a `Move`. Between device arrays of two contexts it blocks. `queue`
     then serves one of them, and the other array's own queue the other.
     """
-    check_queue(queue)
-    move = Move(dst, src, op=op, casting=casting)
+    context = context_of(queue)
     if isinstance(dst, Array) and isinstance(src, Array) and dst.context != src.context:
-        return _copy_across(queue, dst, src, move, wait_for)
-    return _enqueue_move(queue, move, wait_for)
+        return _copy_across(queue, dst, src, Move(dst, src, op=op, casting=casting), wait_for)
+    views = plain_views(dst, src) if (op, casting) == ("copy", "same_kind") else None
+    if views is None:
+        return _enqueue_move(queue, Move(dst, src, op=op, casting=casting), wait_for)
+    arguments = (context.handle, queue.int_ptr, *views, None)
+    return enqueue(library.clmv_enqueue_move, arguments, event_lists(queue, (dst, src)), wait_for)
 
 
 def _required(indices: Indices | None) -> Indices:

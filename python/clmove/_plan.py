@@ -1,10 +1,9 @@
 """Plans: lists of moves that are analysed once and run often."""
 
-import contextlib
 import ctypes
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal, NoReturn, TypeAlias
 
 import pyopencl as cl
@@ -23,50 +22,65 @@ from clmove._library import (
     release_with,
     size_option,
 )
-from clmove._move import Lowered, Move
+from clmove._move import Lowered, Move, Part, plain_views
 from clmove._views import AnyArray
 
-Moves: TypeAlias = Iterable[Move | tuple[AnyArray, AnyArray]]
+Pair: TypeAlias = tuple[AnyArray, AnyArray]
+Moves: TypeAlias = Iterable[Move | Pair]
 
 _DEVICE_SHAPES = ["auto", "gpu", "cpu"]
+_BAD_ARGUMENTS = (TypeError, ValueError, IndexError)
 
 
-@contextlib.contextmanager
-def _naming(index: int) -> Iterator[None]:
-    try:
-        yield
-    except (TypeError, ValueError, IndexError) as error:
-        raise type(error)(f"move {index}: {error}") from None
+def _in_move(index: int, error: Exception) -> Exception:
+    return type(error)(f"move {index}: {error}")
 
 
 class _Binding:
     """Some moves, whose arrays it keeps alive."""
 
     def __init__(self, queue: cl.CommandQueue, moves: Moves) -> None:
-        self.moves: list[Lowered] = []
+        self.lowered: list[Lowered] = []
+        self.arrays: list[AnyArray] = []
+        self.fixed: list[dict[str, object]] = []
+        self.parts: list[tuple[int, Part]] = []
+        # The views that runs use, each with its move and name. A plan copies its host lists.
+        self.views: list[tuple[int, str, View]] = []
         for index, move in enumerate(moves):
             if not isinstance(move, Move) and (
                 not isinstance(move, tuple | list) or len(move) != 2
             ):
                 raise TypeError(f"move {index} must be a (dst, src) pair or a clmove.Move")
-            with _naming(index):
-                self.moves.append(Lowered(queue, move if isinstance(move, Move) else Move(*move)))
-        self.arrays = [array for move in self.moves for array in move.arrays]
-        self.fixed = [move.fixed() for move in self.moves]
-        self.parts = [(index, part) for index, move in enumerate(self.moves) for part in move.parts]
+            try:
+                self._add(queue, index, move)
+            except _BAD_ARGUMENTS as error:
+                raise _in_move(index, error) from None
 
-    def views(self) -> list[tuple[str, View]]:
-        """Those that runs use, with their names. A plan has its own copy of a host list."""
-        return [
-            (f"{name} of move {index}", view)
-            for index, part in self.parts
-            for name, view in {"dst": part.dst, "src": part.src, **part.lists}.items()
-            if not (name in part.lists and view.host)
-        ]
+    def _add(self, queue: cl.CommandQueue, index: int, move: Move | Pair) -> None:
+        if not isinstance(move, Move) and (views := plain_views(*move)):
+            parts = [Part(*views, 0, {})]
+            self.arrays += move
+            self.fixed.append({})
+        else:
+            lowered = Lowered(queue, move if isinstance(move, Move) else Move(*move))
+            parts = lowered.parts
+            self.lowered.append(lowered)
+            self.arrays += lowered.arrays
+            self.fixed.append(lowered.fixed())
+        for part in parts:
+            self.parts.append((index, part))
+            self.views += (index, "dst", part.dst), (index, "src", part.src)
+            self.views += [
+                (index, name, view) for name, view in part.lists.items() if not view.host
+            ]
 
+    def pointers(self) -> object:
+        pointers = [ctypes.pointer(view) for _, _, view in self.views]
+        return (ctypes.POINTER(View) * len(pointers))(*pointers)
 
-def _pointers(views: list[tuple[str, View]]) -> object:
-    return (ctypes.POINTER(View) * len(views))(*(ctypes.pointer(view) for _, view in views))
+    def name_of(self, view: re.Match[str]) -> str:
+        index, name, _ = self.views[int(view[1])]
+        return f"{name} of move {index}"
 
 
 class Plan:
@@ -102,8 +116,10 @@ class Plan:
         library.clmv_plan_create(context.handle, options, ctypes.byref(self._handle))
         release_with(self, library.clmv_plan_release, self._handle)
         for index, part in self._binding.parts:
-            with _naming(index):
+            try:
                 library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
+            except _BAD_ARGUMENTS as error:
+                raise _in_move(index, error) from None
         library.clmv_plan_build(self._handle)
 
     def __reduce__(self) -> NoReturn:
@@ -124,19 +140,18 @@ class Plan:
         new = _Binding(self._queue, moves)
         with self._lock:
             old = self._binding
-            if len(new.moves) != len(old.moves):
-                raise ValueError(f"the plan has {len(old.moves)} moves, not {len(new.moves)}")
+            if len(new.fixed) != len(old.fixed):
+                raise ValueError(f"the plan has {len(old.fixed)} moves, not {len(new.fixed)}")
             for index, (before, after) in enumerate(zip(old.fixed, new.fixed, strict=True)):
-                if changed := [name for name in before if before[name] != after[name]]:
-                    raise ValueError(f"cannot rebind move {index}: its {changed[0]} would change")
-            views = new.views()
+                if before != after:
+                    name = next(key for key in after | before if before.get(key) != after.get(key))
+                    raise ValueError(f"cannot rebind move {index}: its {name} would change")
             try:
                 library.clmv_plan_rebind(
-                    self._handle, len(views), _pointers(views), _pointers(old.views())
+                    self._handle, len(new.views), new.pointers(), old.pointers()
                 )
             except ValueError as error:
-                message = re.sub(r"to\[(\d+)\]", lambda found: views[int(found[1])][0], str(error))
-                raise ValueError(message) from None
+                raise ValueError(re.sub(r"to\[(\d+)\]", new.name_of, str(error))) from None
             self._binding = new
 
     def check_indices(self) -> None:
