@@ -26,7 +26,7 @@ DEFINE_UNALIGNED(bytes32, uint8);
 #else
 #define STREAM(value, address) (AT(__global, 32, address) = (value))
 #define END_STREAMING() ((void)0)
-#define PREFETCH(address) ((void)0)
+#define PREFETCH(address) ((void)(address))
 #endif
 
 #define TO __global
