@@ -10,16 +10,21 @@ static void need(trial *self, int index, int64_t size) {
     self->memories[index].size = size;
 }
 
+static clmv_type random_type(uint64_t *random) {
+  return (clmv_type)(CLMV_TYPE_BOOL + random_below(random, CLMV_TYPE_DOUBLE));
+}
+
+static void give_type(uint64_t *random, clmv_view *view, clmv_type type, size_t lanes) {
+  view->type = type;
+  view->swapped = random_one_in(random, 8);
+  view->element_size = lanes * clmv_type_size(type);
+}
+
 static void invent_numbers(uint64_t *random, move *next) {
   const size_t lanes = next->dst.element_size > 16 ? 2 + (size_t)random_below(random, 3) : 1;
   const bool alike = random_one_in(random, 4);
-  for (clmv_view *view = &next->dst; view; view = view == &next->dst ? &next->src : NULL) {
-    view->type = alike && view == &next->src
-                     ? next->dst.type
-                     : (clmv_type)(CLMV_TYPE_BOOL + random_below(random, CLMV_TYPE_DOUBLE));
-    view->swapped = random_one_in(random, 8);
-    view->element_size = lanes * clmv_type_size(view->type);
-  }
+  give_type(random, &next->dst, random_type(random), lanes);
+  give_type(random, &next->src, alike ? next->dst.type : random_type(random), lanes);
   next->operation =
       (clmv_operation)(random_one_in(random, 3) ? CLMV_OPERATION_COPY : random_below(random, 4));
   if (next->src.type == CLMV_TYPE_BOOL && next->operation != CLMV_OPERATION_COPY)

@@ -81,6 +81,12 @@ clmv_plan plan_of(int count, const clmv_view *views) {
   return plan_with((clmv_plan_options){0}, count, views);
 }
 
+clmv_plan new_plan(void) {
+  clmv_plan plan = NULL;
+  OK(clmv_plan_create(on.context, NULL, &plan));
+  return plan;
+}
+
 clmv_plan plan_with(clmv_plan_options options, int count, const clmv_view *views) {
   clmv_plan plan = NULL;
   options.struct_size = sizeof options;

@@ -44,6 +44,9 @@ void expect_copy(array *dst, clmv_view dst_view, const array *src, clmv_view src
 cl_int copy(clmv_view dst, clmv_view src);
 cl_int move_with(clmv_view dst, clmv_view src, const clmv_move_options *options);
 
+/* A plan without moves, which is not built yet. */
+clmv_plan new_plan(void);
+
 /* A built plan of `count` moves, whose views are dst, src, dst, src, ... */
 clmv_plan plan_of(int count, const clmv_view *views);
 clmv_plan plan_with(clmv_plan_options options, int count, const clmv_view *views);

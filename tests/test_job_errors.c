@@ -112,8 +112,7 @@ TEST(buffer_flags_are_honoured) {
           "src_indices is write-only");
   REFUSED(copy(in(&unwritable, to), LIST(1, 2, 3, 4)), CLMV_ERROR_ACCESS, "read-only");
 
-  clmv_plan plan = NULL;
-  OK(clmv_plan_create(on.context, NULL, &plan));
+  clmv_plan plan = new_plan();
   const clmv_view four = sliced(from, 0, 0, 4, 1);
   OK(clmv_plan_add_move(plan, &to, &four, HOW(.operation = CLMV_OPERATION_ADD)));
   REFUSED(clmv_plan_check_indices(plan, NULL), CLMV_ERROR_STATE, "not built");
@@ -126,8 +125,7 @@ TEST(buffer_flags_are_honoured) {
 
 TEST(a_plan_may_not_write_a_host_list_before_it_uses_it) {
   const clmv_view list = LIST(0, 1, 2, 3), numbers = in(&src, typed(CLMV_TYPE_INT32, SHAPE(4)));
-  clmv_plan plan = NULL;
-  OK(clmv_plan_create(on.context, NULL, &plan));
+  clmv_plan plan = new_plan();
   OK(clmv_plan_add_copy(plan, &list, &numbers));
   REFUSED(clmv_plan_add_move(plan, &to, &from, HOW(.src_indices = &list)), CLMV_ERROR_ARGUMENT,
           "an earlier move");
@@ -137,8 +135,7 @@ TEST(a_plan_may_not_write_a_host_list_before_it_uses_it) {
 TEST(rebinding_keeps_types_and_keeps_lists_apart_from_dst) {
   array rows = array_new(16, 3);
   const clmv_view list = in(&rows, typed(CLMV_TYPE_INT32, SHAPE(4)));
-  clmv_plan plan = NULL;
-  OK(clmv_plan_create(on.context, NULL, &plan));
+  clmv_plan plan = new_plan();
   OK(clmv_plan_add_move(plan, &to, &from, HOW(.src_indices = &list)));
   OK(clmv_plan_build(plan));
   REFUSED(rebind(plan, as(CLMV_TYPE_INT32, to), to), CLMV_ERROR_REBIND, "differ in type");

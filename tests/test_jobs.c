@@ -26,12 +26,6 @@ static void release(int count, const clmv_view *views) {
     OK(clReleaseMemObject(views[i].buffer));
 }
 
-static clmv_plan new_plan(void) {
-  clmv_plan plan = NULL;
-  OK(clmv_plan_create(on.context, NULL, &plan));
-  return plan;
-}
-
 static void add(clmv_plan plan, clmv_view dst, clmv_view src, const clmv_move_options *options) {
   OK(clmv_plan_add_move(plan, &dst, &src, options));
 }

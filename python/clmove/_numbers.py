@@ -44,12 +44,12 @@ def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Cast
             )
     if not np.can_cast(src, dst, casting):
         raise TypeError(f"cannot cast src from {src} to {dst} under the rule {casting!r}")
-    if op in ("add", "subtract") and not np.can_cast(
-        np.result_type(dst, src), dst.newbyteorder("="), casting
-    ):
-        raise TypeError(
-            f"cannot {op}: the result is {np.result_type(dst, src)}, "
-            f"which the rule {casting!r} does not cast to {dst}"
-        )
+    if op in ("add", "subtract"):
+        common = np.result_type(dst, src)
+        if not np.can_cast(common, dst.newbyteorder("="), casting):
+            raise TypeError(
+                f"cannot {op}: the result is {common}, "
+                f"which the rule {casting!r} does not cast to {dst}"
+            )
     if src.kind == "c" and dst.kind == "b":
         raise TypeError(f"cannot convert {src} to bool")

@@ -34,7 +34,7 @@ static cl_int check_access(const clmvi_schedule *schedule, const clmvi_move *mov
                       "cannot %s: the buffer of dst is write-only (CL_MEM_WRITE_ONLY)",
                       clmv_operation_name(move->operation));
   if (!(dst->buffer.flags & CL_MEM_READ_ONLY) ||
-      (move->views[CLMVI_SRC].host && !schedule->crossing && !move->lists && !clmvi_form_of(move) &&
+      (move->views[CLMVI_SRC].host && !schedule->crossing && !clmvi_is_job(move) &&
        clmvi_box_from_views(view, view).rank == 0))
     return CL_SUCCESS;
   return clmvi_fail(CLMV_ERROR_ACCESS,
@@ -117,7 +117,7 @@ static cl_int describe_device_list(clmv_context context, const clmv_view *list, 
 cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_schedule *schedule, clmv_context context,
                         const clmv_view *dst, const clmv_view *src,
                         const clmv_move_options *options) {
-  *self = (clmvi_draft){.move = {.memory[CLMVI_SRC] = CLMVI_CONSTANTS, .number = schedule->added}};
+  *self = (clmvi_draft){.move.number = schedule->added};
   const clmvi_move *move = &self->move;
   CLMVI_TRY(read_views(self, dst, src, options));
   CLMVI_TRY(clmvi_operation_check(&schedule->facts, move));

@@ -25,7 +25,6 @@ enum { FIRST_LIST = 2, OPERANDS = 4 };
 
 typedef struct lowering {
   clmvi_pending *pending;
-  const clmvi_move *move;
   clmvi_move placed;
   clmvi_indices lists[2];
   operand operands[OPERANDS]; /* by clmvi_side, then the lists likewise */
@@ -87,8 +86,8 @@ static clmvi_box copy_of(const clmv_view *dst, int dst_memory, const clmv_view *
 /* Brings a host destination home from `packed`, in the scratch. */
 static cl_int bring_back(clmvi_pending *pending, const clmvi_move *move, const clmv_view *packed) {
   const clmv_view *dst = &move->views[CLMVI_DST];
-  const clmvi_indices *list = move->lists ? &move->lists[CLMVI_DST] : NULL;
-  if (!list || !list->view.type || list->view.buffer || list->view.shape[0] == dst->shape[0])
+  const clmvi_indices *list = clmvi_host_list(move, CLMVI_DST);
+  if (!list || list->view.shape[0] == dst->shape[0])
     return CLMVI_APPEND(&pending->results,
                         copy_of(dst, move->memory[CLMVI_DST], packed, CLMVI_SCRATCH));
   clmv_view temporary = clmvi_view_packed(dst);
@@ -108,8 +107,7 @@ static cl_int pack(lowering *self, int index) {
   clmv_view packed = packed_view(next);
   packed.offset += pending->scratch_used;
   /* The rows that a list in a buffer leaves out or skips must come back as they were. */
-  if (index != CLMVI_DST || clmvi_reads_dst(move->operation) ||
-      clmvi_device_list(move, CLMVI_DST) || clmvi_device_list(move, CLMVI_SRC))
+  if (index != CLMVI_DST || clmvi_reads_dst(move->operation) || clmvi_has_device_list(move))
     CLMVI_TRY(CLMVI_APPEND(next->view->host ? &pending->uploads : &pending->early,
                            copy_of(&packed, CLMVI_SCRATCH, next->view, *next->memory)));
   if (index == CLMVI_DST)
@@ -164,8 +162,7 @@ static cl_int lower_in_parts(lowering *self, int64_t most) {
   const bool dst_takes_most = 2 * scratch_bytes(self, CLMVI_DST) > bytes;
   const int axis = outermost_axis(&whole.views[dst_takes_most ? CLMVI_DST : CLMVI_SRC]);
   if (bytes <= most || axis < 0) {
-    if (self->pending->scratch_used > 0 && self->pending->scratch_used + bytes > most)
-      CLMVI_TRY(clmvi_pending_flush(self->pending));
+    CLMVI_TRY(clmvi_pending_keep_within(self->pending, bytes, most));
     return lower_whole(self);
   }
   const int64_t length = whole.views[CLMVI_DST].shape[axis], first = clmvi_aligned_half(length);
@@ -193,15 +190,14 @@ static bool transposes_first(const clmvi_schedule *schedule, const clmvi_move *m
 
 /* Whether src has a host list that is shorter than the rows between its ends. */
 static bool takes_few_rows(const clmvi_move *move) {
-  const clmv_view *src = &move->views[CLMVI_SRC],
-                  *list = move->lists ? &move->lists[CLMVI_SRC].view : NULL;
-  return list && list->type && !list->buffer && src->strides[0] != 0 &&
-         list->shape[0] < src->shape[0];
+  const clmv_view *src = &move->views[CLMVI_SRC];
+  const clmvi_indices *list = clmvi_host_list(move, CLMVI_SRC);
+  return list && src->strides[0] != 0 && list->view.shape[0] < src->shape[0];
 }
 
-static void choose_ways(lowering *self) {
+static void choose_ways(lowering *self, const clmvi_move *move) {
   const clmvi_schedule *schedule = self->pending->schedule;
-  const clmvi_move *move = self->move;
+
   const clmvi_memory *all = schedule->memories.items, *src = &all[move->memory[CLMVI_SRC]];
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     clmv_view *view = &self->placed.views[side];
@@ -231,13 +227,13 @@ static void choose_ways(lowering *self) {
 }
 
 cl_int clmvi_lower_job(clmvi_pending *pending, const clmvi_move *move) {
-  lowering self = {.pending = pending, .move = move, .placed = *move};
+  lowering self = {.pending = pending, .placed = *move};
   if (move->lists) {
     self.lists[CLMVI_DST] = move->lists[CLMVI_DST];
     self.lists[CLMVI_SRC] = move->lists[CLMVI_SRC];
     self.placed.lists = self.lists;
   }
-  choose_ways(&self);
+  choose_ways(&self, move);
   if (move->lists || !move->separated || total_scratch(&self) == 0)
     return lower_whole(&self);
   return lower_in_parts(&self, clmvi_max(pending->schedule->facts.staging_bytes,

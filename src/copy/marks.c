@@ -8,18 +8,15 @@
 
 static size_t bytes_for(size_t moves) { return 2 * moves * sizeof(uint32_t); }
 
-/* The caller frees them. */
-static cl_int make_blank(size_t moves, uint32_t **marks) {
-  *marks = malloc(bytes_for(moves));
-  CLMVI_TRY(clmvi_allocated(*marks, bytes_for(moves)));
+static void clear(uint32_t *marks, size_t moves) {
   for (size_t i = 0; i < 2 * moves; i++)
-    (*marks)[i] = CLMVI_NO_MARK;
-  return CL_SUCCESS;
+    marks[i] = CLMVI_NO_MARK;
 }
 
 static cl_int create(clmv_context context, size_t moves, cl_mem *buffer) {
-  uint32_t *marks = NULL;
-  CLMVI_TRY(make_blank(moves, &marks));
+  uint32_t *marks = malloc(bytes_for(moves));
+  CLMVI_TRY(clmvi_allocated(marks, bytes_for(moves)));
+  clear(marks, moves);
   const cl_int status =
       clmvi_buffer_create(context, CL_MEM_READ_WRITE, (int64_t)bytes_for(moves), marks, buffer);
   free(marks);
@@ -49,8 +46,7 @@ static cl_int take(cl_command_queue queue, cl_mem buffer, size_t moves, uint32_t
   if (at == 2 * moves)
     return CL_SUCCESS;
   *found = (clmv_bad_index){.move = at / 2, .in_dst = at % 2 == CLMVI_DST, .position = marks[at]};
-  for (; at < 2 * moves; at++)
-    marks[at] = CLMVI_NO_MARK;
+  clear(marks, moves);
   CLMVI_TRY(CLMVI_CALL(clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes_for(moves), marks, 0,
                        NULL, NULL));
   CLMVI_TRY(CLMVI_CALL(clFinish, queue));
@@ -71,9 +67,9 @@ static cl_int check(clmv_context context, cl_mem buffer, size_t moves, bool of_p
   if (!buffer)
     return CL_SUCCESS;
   cl_command_queue queue = NULL;
-  uint32_t *marks = NULL;
   CLMVI_TRY(clmvi_context_own_queue(context, &queue));
-  CLMVI_TRY(make_blank(moves, &marks));
+  uint32_t *marks = malloc(bytes_for(moves));
+  CLMVI_TRY(clmvi_allocated(marks, bytes_for(moves)));
   const cl_int status = take(queue, buffer, moves, marks, &found);
   free(marks);
   if (status != CLMV_ERROR_INDEX)

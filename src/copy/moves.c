@@ -73,8 +73,7 @@ static cl_int append(clmvi_schedule *schedule, clmv_context context, clmvi_draft
   if (draft->empty)
     return CL_SUCCESS;
   schedule->memories.items[move->memory[CLMVI_DST]].read |= clmvi_reads_dst(move->operation);
-  schedule->has_device_lists |=
-      clmvi_device_list(move, CLMVI_DST) || clmvi_device_list(move, CLMVI_SRC);
+  schedule->has_device_lists |= clmvi_has_device_list(move);
   schedule->writes_host |= move->views[CLMVI_DST].host != NULL;
   schedule->moves.items[schedule->moves.count++] = *move;
   return CL_SUCCESS;

@@ -27,11 +27,15 @@ cl_int clmvi_pending_flush(clmvi_pending *pending) {
   return CL_SUCCESS;
 }
 
-cl_int clmvi_pending_make_room(clmvi_pending *pending, int64_t bytes) {
-  const int64_t most = clmvi_min(MAX_SHARED_SCRATCH, pending->schedule->facts.max_buffer_bytes / 2);
+cl_int clmvi_pending_keep_within(clmvi_pending *pending, int64_t bytes, int64_t most) {
   return pending->scratch_used > 0 && bytes > 0 && pending->scratch_used + bytes > most
              ? clmvi_pending_flush(pending)
              : CL_SUCCESS;
+}
+
+cl_int clmvi_pending_make_room(clmvi_pending *pending, int64_t bytes) {
+  const int64_t most = clmvi_min(MAX_SHARED_SCRATCH, pending->schedule->facts.max_buffer_bytes / 2);
+  return clmvi_pending_keep_within(pending, bytes, most);
 }
 
 cl_int clmvi_pending_claim(clmvi_pending *pending, int64_t bytes) {

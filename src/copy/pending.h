@@ -26,7 +26,10 @@ typedef struct clmvi_pending {
 /* Emits the steps, which frees the scratch. */
 cl_int clmvi_pending_flush(clmvi_pending *pending);
 
-/* Flushes if claiming `bytes` would take the scratch beyond what moves may share. */
+/* Flushes if claiming `bytes` would take the scratch beyond `most`. */
+cl_int clmvi_pending_keep_within(clmvi_pending *pending, int64_t bytes, int64_t most);
+
+/* The same, for the most that moves may share. */
 cl_int clmvi_pending_make_room(clmvi_pending *pending, int64_t bytes);
 
 /* Takes `bytes` of scratch from scratch_used on. */

@@ -33,8 +33,7 @@ static cl_int download_in_parts(planner *self, clmvi_box box, int64_t most) {
   if (clmvi_download_spares_kernels(self->schedule, &box))
     return CLMVI_APPEND(&self->pending.downloads, box);
   if (span.high - span.low <= most) {
-    if (self->pending.scratch_used + span.high - span.low > most)
-      CLMVI_TRY(clmvi_pending_flush(&self->pending));
+    CLMVI_TRY(clmvi_pending_keep_within(&self->pending, span.high - span.low, most));
     CLMVI_TRY(make_readable(self, &box));
     return CLMVI_APPEND(&self->pending.downloads, box);
   }
@@ -139,7 +138,7 @@ static cl_int admit(planner *self, clmvi_move *move, bool last) {
 
 static cl_int lower(planner *self, clmvi_move *move, bool last) {
   clmvi_schedule *schedule = self->schedule;
-  if (move->lists || clmvi_form_of(move)) {
+  if (clmvi_is_job(move)) {
     CLMVI_TRY(admit(self, move, last));
     return clmvi_lower_job(&self->pending, move);
   }

@@ -181,6 +181,17 @@ static inline const clmvi_indices *clmvi_device_list(const clmvi_move *move, clm
   return move->lists && move->lists[side].view.buffer ? &move->lists[side] : NULL;
 }
 
+static inline bool clmvi_has_device_list(const clmvi_move *move) {
+  return clmvi_device_list(move, CLMVI_DST) || clmvi_device_list(move, CLMVI_SRC);
+}
+
+/* The list of one side if it came from the host, or NULL. */
+static inline const clmvi_indices *clmvi_host_list(const clmvi_move *move, clmvi_side side) {
+  return move->lists && move->lists[side].view.type && !move->lists[side].view.buffer
+             ? &move->lists[side]
+             : NULL;
+}
+
 static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule,
                                                   const clmvi_box *box, clmvi_side side) {
   return &schedule->memories.items[box->memory[side]];

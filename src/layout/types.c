@@ -19,11 +19,11 @@ size_t clmv_type_size(clmv_type type) {
 static bool holds(clmv_type wide, clmv_type type) {
   if (type == CLMV_TYPE_BOOL || type == wide)
     return true;
-  if (clmvi_type_is_real(type)
-          ? !clmvi_type_is_real(wide)
-          : clmvi_type_is_signed(type) && !clmvi_type_is_signed(wide) && !clmvi_type_is_real(wide))
+  if (TYPES[wide].size <= TYPES[type].size)
     return false;
-  return TYPES[wide].size > TYPES[type].size;
+  if (clmvi_type_is_real(wide))
+    return true;
+  return !clmvi_type_is_real(type) && (clmvi_type_is_signed(wide) || !clmvi_type_is_signed(type));
 }
 
 clmv_type clmvi_type_promote(clmv_type a, clmv_type b) {
