@@ -41,13 +41,9 @@ int command_bench(const options *given) {
     if (!given->json && on.row_count > first)
       report_table(on.rows + first, on.row_count - first);
   }
-  if (on.row_count == 0)
-    die("no case has \"%s\" in its name", given->match);
-  if (given->json)
+  if (given->json && on.row_count > 0)
     report_json(&on);
-  for (size_t i = 0; i < on.row_count; i++)
-    if (!on.rows[i].verified)
-      die("the result of \"%s\" is wrong", on.rows[i].name);
+  rig_check_rows(&on);
   rig_close(&on);
   return EXIT_SUCCESS;
 }

@@ -11,6 +11,7 @@ typedef struct contest {
   size_t span;                 /* of the larger side */
   cl_bool blocking;            /* how a baseline calls the driver */
   const struct host_rig *host; /* in the suite host */
+  const struct halo_rig *halo; /* in the suite halo */
   clmv_plan plan;
   cl_kernel plain[MAX_CASE_MOVES];
 } contest;

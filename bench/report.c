@@ -66,6 +66,11 @@ void report_table(const row *rows, size_t count) {
     print_cell(9, 0, plan_microseconds(result));
     print_cell(9, 0, 1e6 * result->first_call_seconds);
     puts(result->verified ? "" : "  WRONG");
+    if (result->mpi_seconds > 0)
+      printf(
+          "  us: in halves %.0f; pack and unpack %.0f, link %.0f, MPI %.0f; %zu KiB of buffers\n",
+          1e6 * result->halves_seconds, 1e6 * result->pack_seconds, 1e6 * result->link_seconds,
+          1e6 * result->mpi_seconds, result->halo_bytes >> 10);
     if (result->host_staging_bytes > 0)
       printf(
           "  staging: %zu KiB on the host and %zu KiB on the device; the process grew by %zu KiB\n",
@@ -109,6 +114,12 @@ void report_json(const rig *on) {
     print_if_measured("one_shot_seconds", result->one_shot_seconds);
     print_if_measured("plan_seconds", result->plan_seconds);
     print_if_measured("first_call_seconds", result->first_call_seconds);
+    print_if_measured("halves_seconds", result->halves_seconds);
+    print_if_measured("pack_seconds", result->pack_seconds);
+    print_if_measured("link_seconds", result->link_seconds);
+    print_if_measured("mpi_seconds", result->mpi_seconds);
+    if (result->halo_bytes > 0)
+      printf(", \"halo_bytes\": %zu", result->halo_bytes);
     if (result->host_staging_bytes > 0)
       printf(
           ", \"host_staging_bytes\": %zu, \"device_staging_bytes\": %zu, \"resident_bytes\": %zu",

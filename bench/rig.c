@@ -127,3 +127,11 @@ row *rig_add_row(rig *self, const char *name) {
   snprintf(added->name, sizeof added->name, "%s", name);
   return added;
 }
+
+void rig_check_rows(const rig *self) {
+  if (self->row_count == 0)
+    die("no case has \"%s\" in its name", self->given->match);
+  for (size_t i = 0; i < self->row_count; i++)
+    if (!self->rows[i].verified)
+      die("the result of \"%s\" is wrong", self->rows[i].name);
+}

@@ -23,6 +23,9 @@ typedef struct row {
   size_t launches;
   bool over_link; /* each byte then counts once, and not twice */
   size_t host_staging_bytes, device_staging_bytes, resident_bytes; /* in the suite staging */
+  /* Of an exchange over MPI: by begin and end, its parts alone, and one rank's buffers. */
+  double halves_seconds, pack_seconds, link_seconds, mpi_seconds;
+  size_t halo_bytes;
   bool verified;
 } row;
 
@@ -64,6 +67,9 @@ bool rig_wants(const rig *self, const char *name);
 
 /* Appends a zeroed row. The pointer lasts until the next one. */
 row *rig_add_row(rig *self, const char *name);
+
+/* Exits if there is no row, or a result was wrong. */
+void rig_check_rows(const rig *self);
 
 double now(void);
 

@@ -82,17 +82,23 @@ cl_device_id device_choose(const char *choice) {
   return ids[0];
 }
 
-device device_open(cl_device_id id, const clmv_context_options *options) {
+device device_join(cl_context opencl, cl_device_id id, const clmv_context_options *options) {
   device self = {.id = id,
-                 .is_cpu = !has_type(id, CL_DEVICE_TYPE_GPU) && has_type(id, CL_DEVICE_TYPE_CPU)};
+                 .is_cpu = !has_type(id, CL_DEVICE_TYPE_GPU) && has_type(id, CL_DEVICE_TYPE_CPU),
+                 .opencl = opencl};
   cl_int status = CL_SUCCESS;
   MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof self.name, self.name, NULL));
-  self.opencl = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
-  must_succeed(status, "clCreateContext");
-  self.queue = clCreateCommandQueue(self.opencl, id, 0, &status);
+  self.queue = clCreateCommandQueue(opencl, id, 0, &status);
   must_succeed(status, "clCreateCommandQueue");
-  MUST(clmv_context_create(self.opencl, id, options, &self.context));
+  MUST(clmv_context_create(opencl, id, options, &self.context));
   return self;
+}
+
+device device_open(cl_device_id id, const clmv_context_options *options) {
+  cl_int status = CL_SUCCESS;
+  cl_context opencl = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
+  must_succeed(status, "clCreateContext");
+  return device_join(opencl, id, options);
 }
 
 void device_close(device *self) {

@@ -28,6 +28,9 @@ cl_device_id device_choose(const char *choice);
 device device_open(cl_device_id id, const clmv_context_options *options);
 void device_close(device *self);
 
+/* Opens a device of an existing cl_context, and takes over one reference to that. */
+device device_join(cl_context opencl, cl_device_id id, const clmv_context_options *options);
+
 /* A read-write buffer. `contents` may be NULL. */
 cl_mem device_buffer(const device *self, size_t bytes, const void *contents);
 cl_mem device_buffer_with_flags(const device *self, size_t bytes, const void *contents,

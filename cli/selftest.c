@@ -1,3 +1,4 @@
+#include "halo/trial.h"
 #include "header/trials.h"
 #include "options.h"
 #include "trial.h"
@@ -46,6 +47,13 @@ static int64_t run_header_groups(const device *on, const options *given) {
   return failures + report(given, "header, records", try_records(&how));
 }
 
+static int64_t run_halo_group(const options *given, const char *name, halo_trial how) {
+  int64_t failures = 0;
+  for (int64_t i = 0; i < trials_of(given); i++)
+    failures += !halo_trial_run(&how, (uint64_t)given->seed + i);
+  return report(given, name, failures);
+}
+
 int command_selftest(const options *given) {
   clmv_context_options forced = {.struct_size = sizeof forced,
                                  .route = given->route,
@@ -72,6 +80,11 @@ int command_selftest(const options *given) {
   device other = device_open(on.id, &forced);
   failures +=
       run_group(&on, given, "two contexts", (trial_options){.one_shot = true, .other = &other});
+  const device both[] = {on, other};
+  failures += run_halo_group(given, "halo", (halo_trial){both, 1, 1, .way = HALO_ALONE});
+  failures += run_halo_group(given, "halo, 1 context", (halo_trial){both, 1, 4, .way = HALO_GROUP});
+  failures +=
+      run_halo_group(given, "halo, 2 contexts", (halo_trial){both, 2, 4, .way = HALO_GROUP});
   device_close(&other);
   failures += run_header_groups(&on, given);
   device_close(&on);

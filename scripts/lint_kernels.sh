@@ -50,6 +50,7 @@ for doubles in + -; do
 done
 extensions=+cl_khr_fp64
 check bench/tools.cl
+check bench/halo.cl
 check bench/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
 check bench/plain.cl TYPE=uint WORDS=1

@@ -15,7 +15,7 @@ function(clmove_oclgrind_test name)
   clmove_test(${name}_on_oclgrind sh "${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh" "${OCLGRIND}" ${ARGN})
 endfunction()
 
-set(support device.c layouts.c reference.c reference_numbers.c trial.c trial_moves.c)
+set(support device.c halo/grids.c halo/padded.c halo/trial.c layouts.c reference.c reference_numbers.c trial.c trial_moves.c)
 list(TRANSFORM support PREPEND ../cli/)
 
 foreach(name views overlap planner)
@@ -26,12 +26,12 @@ foreach(name views overlap planner)
 endforeach()
 
 foreach(name cases errors job_errors plans rebind ordering buffers transfers pinned across random random_host large
-        header_cases header_random struct_layout)
+        header_cases header_random struct_layout halos halo_errors halo_ordering random_halos)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()
 foreach(name cases errors job_errors plans rebind ordering buffers transfers pinned across random_host large
-        header_cases struct_layout)
+        header_cases struct_layout halos halo_errors halo_ordering)
   clmove_test(${name} test_${name})
 endforeach()
 foreach(shape gpu cpu)
@@ -39,7 +39,11 @@ foreach(shape gpu cpu)
   clmove_oclgrind_test(random_${shape}_shape $<TARGET_FILE:test_random> ${shape} small)
   clmove_test(header_${shape}_shape test_header_random ${shape} few)
   clmove_oclgrind_test(header_${shape}_shape $<TARGET_FILE:test_header_random> ${shape} every)
+  clmove_test(halos_${shape}_shape test_random_halos ${shape})
 endforeach()
+clmove_oclgrind_test(halos $<TARGET_FILE:test_random_halos> gpu small)
+set_tests_properties(halo_ordering halos_gpu_shape halos_cpu_shape
+                     PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")
 clmove_embed_kernels(test_header_cases test_kernels test_ "${CMAKE_CURRENT_SOURCE_DIR}" header_cases.cl)
 clmove_oclgrind_test(header_cases $<TARGET_FILE:test_header_cases>)
 clmove_oclgrind_test(header_cases_unoptimised --build-options "-cl-opt-disable -DCLMV_NO_INLINE"
@@ -82,6 +86,8 @@ endfunction()
 clmove_faults_test(test_faults clmove_objects)
 clmove_test(faults test_faults)
 
+add_subdirectory(mpi)
+
 # The linter needs to see these sources only once.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 
@@ -93,7 +99,7 @@ endfunction()
 
 # The host code under AddressSanitizer and UBSan. Drivers leak, and NVIDIA's needs the shadow gap.
 clmove_sanitized_objects(clmove_sanitized address,undefined)
-foreach(name cases jobs random random_host random_jobs)
+foreach(name cases jobs random random_host random_jobs halo_errors random_halos)
   clmove_whole_test(sanitized_${name} ${name} clmove_sanitized)
 endforeach()
 clmove_faults_test(sanitized_faults clmove_sanitized)
@@ -102,9 +108,11 @@ clmove_test(random_sanitized sanitized_random gpu small)
 clmove_test(random_host_sanitized sanitized_random_host small)
 clmove_test(jobs_sanitized sanitized_jobs)
 clmove_test(random_jobs_sanitized sanitized_random_jobs cpu small "*_arrays_*")
+clmove_test(halo_errors_sanitized sanitized_halo_errors)
+clmove_test(random_halos_sanitized sanitized_random_halos cpu small)
 clmove_test(faults_sanitized sanitized_faults)
 set_tests_properties(cases_sanitized random_sanitized random_host_sanitized faults_sanitized
-                     jobs_sanitized random_jobs_sanitized
+                     jobs_sanitized random_jobs_sanitized halo_errors_sanitized random_halos_sanitized
                      PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
 
 # The threads and the pipeline under ThreadSanitizer, on the CPU, whose driver it can follow.

@@ -115,11 +115,35 @@ clmv_context_info context_info(clmv_context context) {
   return info;
 }
 
-cl_command_queue new_queue(cl_command_queue_properties properties) {
+cl_command_queue queue_on(const device *where, cl_command_queue_properties properties) {
   cl_int status = CL_SUCCESS;
-  cl_command_queue queue = clCreateCommandQueue(on.opencl, on.id, properties, &status);
+  cl_command_queue queue = clCreateCommandQueue(where->opencl, where->id, properties, &status);
   OK(status);
   return queue;
+}
+
+cl_command_queue new_queue(cl_command_queue_properties properties) {
+  return queue_on(&on, properties);
+}
+
+void open_pair(device pair[2], bool one_context, const clmv_context_options *options) {
+  cl_platform_id platform = NULL;
+  cl_device_id all[MAX_DEVICES], ids[2] = {on.id, on.id};
+  cl_uint count = 0;
+  OK(clGetDeviceInfo(on.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+  OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, all, &count));
+  for (cl_uint i = 0; i < count; i++)
+    ids[1] = all[i] == on.id ? ids[1] : all[i];
+  /* CTest asks PoCL for two. */
+  assert_true(ids[0] != ids[1] || !on.is_cpu || !getenv("POCL_DEVICES"));
+  cl_int status = CL_SUCCESS;
+  cl_context both =
+      one_context ? clCreateContext(NULL, 1 + (ids[0] != ids[1]), ids, NULL, NULL, &status) : NULL;
+  OK(status);
+  for (int i = 0; i < 2; i++)
+    pair[i] = both ? device_join(both, ids[i], options) : device_open(ids[i], options);
+  if (both)
+    OK(clRetainContext(both));
 }
 
 cl_event new_gate(void) {

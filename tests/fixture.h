@@ -56,7 +56,11 @@ cl_int rebind(clmv_plan plan, clmv_view to, clmv_view from);
 clmv_context_info context_info(clmv_context context);
 
 cl_command_queue new_queue(cl_command_queue_properties properties);
+cl_command_queue queue_on(const device *where, cl_command_queue_properties properties);
 cl_event new_gate(void);
+
+/* The chosen device, and another of its platform, or failing that the same again. */
+void open_pair(device pair[2], bool one_context, const clmv_context_options *options);
 
 cl_int state_of(cl_event event);
 

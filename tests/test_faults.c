@@ -1,7 +1,7 @@
 /* Each call that a transfer makes fails in turn. The transfer must report it, leave nothing running
  * and leak nothing, and the next one must be right. */
 #include "faults.h"
-#include "fixture.h"
+#include "halos.h"
 
 typedef enum place { BUFFER, PAGEABLE, PINNED, OTHER_CONTEXT } place;
 
@@ -220,6 +220,83 @@ TEST(a_failed_pinned_allocation_leaks_nothing) {
   }
 }
 
+typedef struct ring {
+  clmv_halo halos[2];
+  clmv_halo_group group;
+  cl_command_queue queues[2];
+} ring;
+
+static cl_int build_ring(ring *self, const device *pair, const clmv_view *views) {
+  const clmv_field_options options = clmv_field_uniform(1, CLMV_RULE_WRAP);
+  for (int rank = 0; rank < 2; rank++) {
+    const cl_int status = clmv_halo_create(pair[rank].context, NULL, &self->halos[rank]);
+    if (status != CL_SUCCESS)
+      return status;
+    clmv_halo_add_field(self->halos[rank], &views[rank], &options);
+    clmv_halo_set_grid(self->halos[rank], 1, (int[]){2}, (cl_bool[]){CL_TRUE}, rank);
+  }
+  return clmv_halo_group_create(2, self->halos, &self->group);
+}
+
+/* An update that is repeated after a failure must be right. */
+static cl_int update_ring(const ring *self) {
+  cl_event events[2];
+  cl_int status = clmv_enqueue_halo_group_begin(self->group, self->queues, NULL, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    status = clmv_enqueue_halo_group_end(self->group, self->queues, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    status = clmv_enqueue_halo_group_update(self->group, self->queues, NULL, 0, NULL, events);
+  for (int rank = 0; rank < 2 && status == CL_SUCCESS; rank++)
+    OK(clReleaseEvent(events[rank]));
+  return status;
+}
+
+static bool fail_halo_call(const device *pair, int n) {
+  const int before = faults_outstanding();
+  const line lines[2] = {LINE(0, 1, 2, 3, 0), LINE(0, 4, 5, 6, 0)};
+  ring self = {.queues = {pair[0].queue, pair[1].queue}};
+  const clmv_view views[] = {view_of(&pair[0], lines[0]), view_of(&pair[1], lines[1])};
+  faults_arm(n);
+  cl_int status = build_ring(&self, pair, views);
+  status = status == CL_SUCCESS ? update_ring(&self) : status;
+  int unfinished = 0;
+  const char *failed = faults_disarm(&unfinished);
+  assert_int_equal(status != CL_SUCCESS, failed != NULL);
+  if (self.group) {
+    /* A call that is refused leaves an update that has begun as it was. */
+    clmv_enqueue_halo_group_end(self.group, self.queues, 0, NULL, NULL);
+    OK(update_ring(&self));
+    check_line(&pair[0], views[0], LINE(6, 1, 2, 3, 4));
+    check_line(&pair[1], views[1], LINE(3, 4, 5, 6, 1));
+  }
+  OK(clmv_halo_group_release(self.group));
+  for (int rank = 0; rank < 2; rank++) {
+    OK(clmv_halo_release(self.halos[rank]));
+
+    OK(clReleaseMemObject(views[rank].buffer));
+  }
+  if (n > 0 && faults_outstanding() != before)
+    fail_msg("call %d, %s: %d objects leaked", n, failed ? failed : "none",
+             faults_outstanding() - before);
+  return failed != NULL;
+}
+
+TEST(a_group_of_halos_fails_cleanly) {
+  for (int one_context = 0; one_context < 2; one_context++) {
+    device pair[2];
+    open_pair(pair, one_context, NULL);
+
+    /* No call fails in this run, after which the contexts have their kernels and queues. */
+    fail_halo_call(pair, 0);
+    int n = 1;
+    while (fail_halo_call(pair, n))
+      n++;
+    assert_true(n > 50);
+    device_close(&pair[0]);
+    device_close(&pair[1]);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_pipeline_with_kernels_fails_cleanly),
@@ -230,6 +307,7 @@ int main(void) {
       cmocka_unit_test(copies_across_contexts_fail_cleanly),
       cmocka_unit_test(a_move_with_lists_fails_cleanly),
       cmocka_unit_test(a_failed_pinned_allocation_leaks_nothing),
+      cmocka_unit_test(a_group_of_halos_fails_cleanly),
   };
   return RUN_TESTS(tests);
 }

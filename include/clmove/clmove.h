@@ -1,4 +1,4 @@
-/* clmove: strided and permuted copies for OpenCL programs.
+/* clmove: strided and permuted copies, and halo exchange, for OpenCL programs.
  *
  * A view describes an array in a buffer or in host memory. A move copies one view to another of
  * the same shape, and may select rows, convert, negate or add on the way. A plan is a list of moves
@@ -14,7 +14,7 @@
  *   Arguments are checked before anything is written.
  * - Structs begin with struct_size. Set it to their sizeof; a zero in any other field is the
  *   default, and so is a NULL pointer to options.
- * - Contexts and built plans may be used from many threads at once.
+ * - Contexts, and built plans and halos, may be used from many threads at once.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_H
@@ -52,15 +52,15 @@ enum {
   CLMV_ERROR_ARGUMENT = -9000,      /* a null pointer, or a value outside its range */
   CLMV_ERROR_OUT_OF_BOUNDS = -9001, /* a view leaves its memory, or a slice its axis */
   CLMV_ERROR_OVERFLOW = -9002,      /* a size or an offset exceeds 2^60 bytes */
-  CLMV_ERROR_MISMATCH =
-      -9003, /* two views differ in shape or element size, or a struct in layout */
-  CLMV_ERROR_SELF_OVERLAP = -9004, /* two elements of a destination may share a byte */
-  CLMV_ERROR_FOREIGN = -9005,      /* an object belongs to another context or device */
-  CLMV_ERROR_ACCESS = -9006,       /* a buffer's flags forbid the move */
-  CLMV_ERROR_STATE = -9007,  /* a plan is unbuilt, built already, or its pinned memory freed */
-  CLMV_ERROR_REBIND = -9008, /* the new memory would void the plan */
-  CLMV_ERROR_INDEX = -9009,  /* an entry of an index list is outside its axis */
-  CLMV_ERROR_TYPE = -9010    /* a view's type, or the device, does not allow the operation */
+  CLMV_ERROR_MISMATCH = -9003,      /* two views, two structs or two neighbours disagree */
+  CLMV_ERROR_SELF_OVERLAP = -9004,  /* two elements of a destination may share a byte */
+  CLMV_ERROR_FOREIGN = -9005,       /* an object belongs to another context or device */
+  CLMV_ERROR_ACCESS = -9006,        /* a buffer's flags forbid the move */
+  CLMV_ERROR_STATE = -9007,         /* a call is out of turn, or a plan's pinned memory is freed */
+  CLMV_ERROR_REBIND = -9008,        /* the new memory would void the plan */
+  CLMV_ERROR_INDEX = -9009,         /* an entry of an index list is outside its axis */
+  CLMV_ERROR_TYPE = -9010,          /* a view's type, or the device, does not allow the operation */
+  CLMV_ERROR_MPI = -9011            /* MPI has failed, or is not running */
 };
 
 /* A sentence about this thread's latest failure, valid until its next one. */
@@ -385,6 +385,232 @@ CLMV_API cl_int clmv_plan_explain(clmv_plan plan, const char **text);
 
 /* Safe with runs in flight. NULL is ignored. */
 CLMV_API cl_int clmv_plan_release(clmv_plan plan);
+
+/* ---- Halos ----------------------------------------------------------------------------------- */
+
+/* A halo fills the ghost cells around one block of a grid, from its neighbours and by boundary
+ * rules. Create it, add its fields, say where the block lies if there are others, and build it:
+ * alone with clmv_halo_build, in one process with clmv_halo_group_create, or over MPI with
+ * clmv_mpi_halo_build. A failure before that is final, and the build reports it again.
+ *
+ * The calls on one halo execute in order, as the runs of a plan do. */
+typedef struct clmv_halo_s *clmv_halo;
+
+#define CLMV_MAX_GRID_AXES 4
+#define CLMV_MAX_FIELDS 1024
+#define CLMV_MAX_HALO_BOXES 200000
+
+/* What lies outside the grid, named as in numpy.pad. An index is folded by the rule of the side
+ * that it crosses until it is inside or meets a constant; at a corner, the highest axis first. */
+typedef enum clmv_rule {
+  CLMV_RULE_CONSTANT = 0,  /* v v [1 2 3 4] v v */
+  CLMV_RULE_EDGE = 1,      /* 1 1 [1 2 3 4] 4 4 */
+  CLMV_RULE_SYMMETRIC = 2, /* 2 1 [1 2 3 4] 4 3 */
+  CLMV_RULE_REFLECT = 3,   /* 3 2 [1 2 3 4] 3 2; on a length of 1 it is CLMV_RULE_EDGE */
+  CLMV_RULE_WRAP = 4,      /* 3 4 [1 2 3 4] 1 2; on both sides of an axis, or neither */
+  CLMV_RULE_KEEP = 5       /* the ghosts beyond this side are never written */
+} clmv_rule;
+
+/* The rule's name in lower case, such as "wrap", or NULL if there is no such rule. */
+CLMV_API const char *clmv_rule_name(clmv_rule rule);
+
+typedef struct clmv_halo_options {
+  size_t struct_size;
+  cl_bool faces_only; /* a ghost that is outside the block on two axes is not written */
+  clmv_route route;
+  clmv_device_shape device_shape;
+} clmv_halo_options;
+
+CLMV_API cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options,
+                                 clmv_halo *halo);
+
+/* Pairs are the low and the high side of a grid axis. A side with a neighbour ignores its rule. */
+typedef struct clmv_field_options {
+  size_t struct_size;
+  int grid_axes; /* the view's first axes, by default all; the others are components */
+  int64_t width[CLMV_MAX_GRID_AXES][2];
+  clmv_rule rule[CLMV_MAX_GRID_AXES][2];
+  const void *value[CLMV_MAX_GRID_AXES][2]; /* one element; NULL for zero bytes */
+  /* -1 negates each fold by CLMV_RULE_SYMMETRIC or CLMV_RULE_REFLECT, and needs a view with a
+   * type. 0 and 1 do not. */
+  int sign[CLMV_MAX_GRID_AXES][2];
+  /* Staggered: neighbours both hold the point between them. An update neither sends nor writes it,
+   * and CLMV_RULE_WRAP has a period of one less than the length. */
+  cl_bool shared[CLMV_MAX_GRID_AXES];
+} clmv_field_options;
+
+/* The same width and rule on every side. */
+static inline clmv_field_options clmv_field_uniform(int64_t width, clmv_rule rule) {
+#ifdef __cplusplus
+  clmv_field_options options = {};
+#else
+  clmv_field_options options = {0};
+#endif
+  options.struct_size = sizeof options;
+  for (int i = 0; i < 2 * CLMV_MAX_GRID_AXES; i++) {
+    options.width[i / 2][i % 2] = width;
+    options.rule[i / 2][i % 2] = rule;
+  }
+  return options;
+}
+
+/* `view` includes the ghosts. Fields are numbered from 0 in the order of these calls. The halo
+ * copies the view and the values, and retains the buffer. */
+CLMV_API cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
+                                    const clmv_field_options *options);
+
+/* The grid has blocks[a] blocks along axis a, which are ranked in C order, and this is block
+ * `rank`. Every field must wrap on the periodic axes, and on no other. `periodic` may be NULL. */
+CLMV_API cl_int clmv_halo_set_grid(clmv_halo halo, int axes, const int *blocks,
+                                   const cl_bool *periodic, int rank);
+
+/* Or names one neighbour. `direction` has -1, 0 or 1 for each axis, and a negative rank is none.
+ * Unless the halo has faces only, the edges and corners between named faces need names too. */
+CLMV_API cl_int clmv_halo_set_neighbour(clmv_halo halo, int axes, const int *direction, int rank);
+
+/* Builds the kernels and reserves the memory for an update of all fields. If the halo has
+ * neighbours, the caller carries the messages: see clmv_enqueue_halo_pack. */
+CLMV_API cl_int clmv_halo_build(clmv_halo halo);
+
+#define CLMV_NO_GHOSTS (-1)
+
+/* Part of a halo, for one call; NULL is all of it. Neighbours must make the same choice. */
+typedef struct clmv_halo_selection {
+  size_t struct_size;
+  size_t field_count;
+  const size_t *fields; /* NULL for all */
+  int64_t depth;        /* at most so many layers of ghosts, or CLMV_NO_GHOSTS */
+} clmv_halo_selection;
+
+/* Fills the ghosts. Without neighbours this does not block. With them it returns when the messages
+ * have arrived, and the event covers their unpacking. */
+CLMV_API cl_int clmv_enqueue_halo_update(clmv_halo halo, cl_command_queue queue,
+                                         const clmv_halo_selection *selection, cl_uint wait_count,
+                                         const cl_event *wait_list, cl_event *event);
+
+/* An update in two halves, so that work on the interior overlaps the transfer. The first does not
+ * block. Between them, ghosts and the cells that fill ghosts must not be written. */
+CLMV_API cl_int clmv_enqueue_halo_begin(clmv_halo halo, cl_command_queue queue,
+                                        const clmv_halo_selection *selection, cl_uint wait_count,
+                                        const cl_event *wait_list, cl_event *event);
+CLMV_API cl_int clmv_enqueue_halo_end(clmv_halo halo, cl_command_queue queue, cl_uint wait_count,
+                                      const cl_event *wait_list, cl_event *event);
+
+/* The reverse of an update: adds each ghost, with its sign, to the cell that it would be filled
+ * from, in the same order on every run. The ghosts stay as they are. Then every holder of a shared
+ * point gets the sum over its holders. The fields need a type. */
+CLMV_API cl_int clmv_enqueue_halo_accumulate(clmv_halo halo, cl_command_queue queue,
+                                             const clmv_halo_selection *selection,
+                                             cl_uint wait_count, const cl_event *wait_list,
+                                             cl_event *event);
+
+/* The owned cells that are at least a halo's width from the ghosts, as `count` indices of the
+ * field's view from `start` on, for each grid axis. A count may be 0. */
+CLMV_API cl_int clmv_halo_get_interior(clmv_halo halo, size_t field, int64_t *start,
+                                       int64_t *count);
+
+/* The other owned cells are in one box for each side (0 or 1) of each axis. They do not overlap. */
+CLMV_API cl_int clmv_halo_get_rim(clmv_halo halo, size_t field, int axis, int side, int64_t *start,
+                                  int64_t *count);
+
+/* Gives every field other memory for later calls, as clmv_plan_rebind does. `views` has one entry
+ * for each field, which is NULL if the field stays. */
+CLMV_API cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *views);
+
+/* One round of messages. An update is one stage. An accumulation is all the others, in order. */
+typedef enum clmv_stage {
+  CLMV_STAGE_UPDATE = 0,
+  CLMV_STAGE_ACCUMULATE = 1,
+  CLMV_STAGE_SHARED = 2, /* plus an axis: the sums of the points that are shared along it */
+  CLMV_STAGE_LAST = CLMV_STAGE_SHARED + CLMV_MAX_GRID_AXES - 1
+} clmv_stage;
+
+/* The first call with a new selection, and the first accumulation, may build kernels and allocate.
+ * This does that beforehand. A halo keeps the 64 that it used last. */
+CLMV_API cl_int clmv_halo_prepare(clmv_halo halo, const clmv_halo_selection *selection,
+                                  clmv_stage stage);
+
+typedef struct clmv_halo_info {
+  size_t struct_size;
+  size_t pack_launches, unpack_launches;
+  size_t messages;                    /* one for each rank that is a neighbour */
+  cl_mem send_buffer, receive_buffer; /* the halo's own, for all its life; NULL without messages */
+  size_t send_bytes, receive_bytes;   /* that the stage uses, from the start of each */
+  size_t device_bytes, pinned_bytes;  /* that the halo holds for messages */
+} clmv_halo_info;
+
+/* Set info->struct_size first. */
+CLMV_API cl_int clmv_halo_get_info(clmv_halo halo, const clmv_halo_selection *selection,
+                                   clmv_stage stage, clmv_halo_info *info);
+
+/* What goes to one rank and comes from it, as ranges of the two buffers. A range may be empty. */
+typedef struct clmv_halo_message {
+  size_t struct_size;
+  int rank;
+  size_t send_offset, send_bytes, receive_offset, receive_bytes;
+} clmv_halo_message;
+
+/* Set message->struct_size first. */
+CLMV_API cl_int clmv_halo_get_message(clmv_halo halo, const clmv_halo_selection *selection,
+                                      clmv_stage stage, size_t index, clmv_halo_message *message);
+
+/* For a transport of your own: pack, carry each message to its rank's receive buffer, and unpack.
+ * Packing also does all that needs no neighbour. The fields of all ranks must then agree in their
+ * widths, types and staggering, and in the order of their axes in memory. */
+CLMV_API cl_int clmv_enqueue_halo_pack(clmv_halo halo, cl_command_queue queue,
+                                       const clmv_halo_selection *selection, clmv_stage stage,
+                                       cl_uint wait_count, const cl_event *wait_list,
+                                       cl_event *event);
+CLMV_API cl_int clmv_enqueue_halo_unpack(clmv_halo halo, cl_command_queue queue,
+                                         const clmv_halo_selection *selection, clmv_stage stage,
+                                         cl_uint wait_count, const cl_event *wait_list,
+                                         cl_event *event);
+
+/* Describes an update of all fields, for people to read. The text lasts until the release. */
+CLMV_API cl_int clmv_halo_explain(clmv_halo halo, const char **text);
+
+/* Safe with calls in flight, but waits for those whose messages pass through the host. NULL is
+ * ignored. */
+CLMV_API cl_int clmv_halo_release(clmv_halo halo);
+
+/* Cuts `length` points into `parts` blocks that differ by one at most, the larger first. If
+ * `shared`, neighbours both hold the point between them. */
+CLMV_API cl_int clmv_split(int64_t length, int parts, int part, cl_bool shared, int64_t *start,
+                           int64_t *count);
+
+/* ---- Groups of halos ------------------------------------------------------------------------- */
+
+/* The blocks of a grid on any devices and contexts of one process. */
+typedef struct clmv_halo_group_s *clmv_halo_group;
+
+/* Builds the halos, whose ranks are their places in the list, and retains them. Prepare, rebind and
+ * query them one by one as before. */
+CLMV_API cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos,
+                                       clmv_halo_group *group);
+
+/* As for one halo, with a queue for each and, unless `events` is NULL, an event for each. A halo
+ * waits for those events of the wait list that belong to its cl_context. If all have the same
+ * cl_context, messages go from device to device, and no call blocks. */
+CLMV_API cl_int clmv_enqueue_halo_group_update(clmv_halo_group group,
+                                               const cl_command_queue *queues,
+                                               const clmv_halo_selection *selection,
+                                               cl_uint wait_count, const cl_event *wait_list,
+                                               cl_event *events);
+CLMV_API cl_int clmv_enqueue_halo_group_begin(clmv_halo_group group, const cl_command_queue *queues,
+                                              const clmv_halo_selection *selection,
+                                              cl_uint wait_count, const cl_event *wait_list,
+                                              cl_event *events);
+CLMV_API cl_int clmv_enqueue_halo_group_end(clmv_halo_group group, const cl_command_queue *queues,
+                                            cl_uint wait_count, const cl_event *wait_list,
+                                            cl_event *events);
+CLMV_API cl_int clmv_enqueue_halo_group_accumulate(clmv_halo_group group,
+                                                   const cl_command_queue *queues,
+                                                   const clmv_halo_selection *selection,
+                                                   cl_uint wait_count, const cl_event *wait_list,
+                                                   cl_event *events);
+
+/* NULL is ignored. */
+CLMV_API cl_int clmv_halo_group_release(clmv_halo_group group);
 
 /* ---- For kernel authors ---------------------------------------------------------------------- */
 

@@ -2,15 +2,25 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
-/* Room for the start of a build log, where the first error is. */
-static _Thread_local char sentence[4096];
+static _Thread_local char sentence[CLMVI_SENTENCE_BYTES];
 
 void clmvi_say(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   (void)vsnprintf(sentence, sizeof sentence, format, arguments);
   va_end(arguments);
+}
+
+void clmvi_say_first(const char *format, ...) {
+  char rest[sizeof sentence];
+  memcpy(rest, sentence, sizeof rest);
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(sentence, sizeof sentence, format, arguments);
+  va_end(arguments);
+  strncat(sentence, rest, sizeof sentence - 1 - strlen(sentence));
 }
 
 const char *clmv_last_error(void) { return sentence; }
@@ -68,6 +78,7 @@ const char *clmv_status_name(cl_int status) {
     NAMED(CLMV_ERROR_REBIND);
     NAMED(CLMV_ERROR_INDEX);
     NAMED(CLMV_ERROR_TYPE);
+    NAMED(CLMV_ERROR_MPI);
   default:
     return "an unknown status";
   }

@@ -17,8 +17,18 @@
       return tried;                                                                                \
   } while (0)
 
+/* Room for the start of a build log, where the first error is. */
+#define CLMVI_SENTENCE_BYTES 4096
+
+/* What libclmove_mpi needs is exported as clmv_impl_*, for the same version only. */
+#define clmvi_say clmv_impl_say
+#define clmvi_say_first clmv_impl_say_first
+
 /* Sets this thread's sentence. */
-void clmvi_say(const char *format, ...) CLMVI_PRINTF(1, 2);
+CLMV_API void clmvi_say(const char *format, ...) CLMVI_PRINTF(1, 2);
+
+/* Puts some words before it. */
+CLMV_API void clmvi_say_first(const char *format, ...) CLMVI_PRINTF(1, 2);
 
 /* A macro, so that static analysis sees that the status comes back unchanged. */
 #define clmvi_fail(status, ...) (clmvi_say(__VA_ARGS__), (cl_int)(status))

@@ -73,13 +73,13 @@ cl_int clmv_plan_build(clmv_plan plan) {
   return status;
 }
 
-static cl_int check_pinned(clmv_plan plan) {
+cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain) {
   for (size_t i = CLMVI_OWN_MEMORIES; i < plan->schedule.memories.count; i++) {
     const clmvi_memory *memory = &plan->schedule.memories.items[i];
     if (memory->pinned && !clmvi_is_pinned(plan->context, memory->host, memory->used))
       return clmvi_fail(CLMV_ERROR_STATE, "the plan's pinned memory has been freed");
   }
-  return CL_SUCCESS;
+  return clmvi_schedule_run(&plan->schedule, plan->context, chain);
 }
 
 cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
@@ -90,9 +90,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   cl_int status =
       clmvi_chain_begin(&chain, plan->context, &plan->runs, queue, wait_count, wait_list, event);
   if (status == CL_SUCCESS)
-    status = check_pinned(plan);
-  if (status == CL_SUCCESS)
-    status = clmvi_schedule_run(&plan->schedule, plan->context, &chain);
+    status = clmvi_plan_run(plan, &chain);
   status = clmvi_chain_end(&chain, status);
   pthread_mutex_unlock(&plan->lock);
   return status;

@@ -49,6 +49,18 @@ cl_int clmvi_event_state(cl_event event) {
   return state;
 }
 
+cl_int clmvi_chain_also_wait(clmvi_chain *chain, cl_event event) {
+  const size_t bytes = chain->wait_count * sizeof(cl_event);
+  cl_event *joined = malloc(bytes + sizeof(cl_event));
+  CLMVI_TRY(clmvi_allocated(joined, bytes + sizeof(cl_event)));
+  if (bytes > 0)
+    memcpy(joined, chain->wait_list, bytes);
+  joined[chain->wait_count++] = event;
+  free(chain->joined);
+  chain->wait_list = chain->joined = joined;
+  return CL_SUCCESS;
+}
+
 /* Adds the sequence's latest call to what the first command waits for, unless that call failed. */
 static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   if (sequence->in_order) {
@@ -61,14 +73,7 @@ static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   }
   if (sequence->queue != chain->queue)
     CLMVI_TRY(CLMVI_CALL(clFlush, sequence->queue));
-  const size_t bytes = chain->wait_count * sizeof(cl_event);
-  chain->joined = malloc(bytes + sizeof(cl_event));
-  CLMVI_TRY(clmvi_allocated(chain->joined, bytes + sizeof(cl_event)));
-  if (bytes > 0)
-    memcpy(chain->joined, chain->wait_list, bytes);
-  chain->joined[chain->wait_count++] = chain->latest;
-  chain->wait_list = chain->joined;
-  return CL_SUCCESS;
+  return clmvi_chain_also_wait(chain, chain->latest);
 }
 
 cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequence *sequence,
@@ -115,6 +120,16 @@ void clmvi_chain_adopt(clmvi_chain *chain, cl_event event) {
 static cl_int mark(clmvi_chain *chain) {
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueMarkerWithWaitList, chain->queue,
                                                chain->wait_count, chain->wait_list, &chain->next));
+}
+
+cl_int clmvi_chain_share(clmvi_chain *chain, cl_event *kept) {
+  if (!chain->started || !chain->latest)
+    CLMVI_TRY(mark(chain));
+  if (*kept)
+    clReleaseEvent(*kept);
+  *kept = chain->latest;
+  clRetainEvent(*kept);
+  return CLMVI_CALL(clFlush, chain->queue);
 }
 
 cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands) {

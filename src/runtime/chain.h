@@ -23,7 +23,7 @@ typedef struct clmvi_chain {
   /* The rest is private. */
   cl_event *result;
   clmvi_sequence *sequence;
-  cl_event *joined; /* the caller's wait list and `latest`, if the first command needs both */
+  cl_event *joined; /* a wait list that the chain has put together */
   cl_event next;
   bool started;
 } clmvi_chain;
@@ -41,6 +41,13 @@ cl_event *clmvi_chain_event(clmvi_chain *chain, bool last);
 
 /* Takes the status of that call, and makes the next command wait for it. */
 cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status);
+
+/* Makes the next command wait for one more event, which must live until then. */
+cl_int clmvi_chain_also_wait(clmvi_chain *chain, cl_event event);
+
+/* Replaces `*kept`, which may be NULL, by an event for the commands so far, and flushes the queue
+ * so that others can wait for it. With `wants_events` that takes no marker. */
+cl_int clmvi_chain_share(clmvi_chain *chain, cl_event *kept);
 
 /* Makes a complete command of the chain's queue stand for work that went by other chains.
  * The chain takes over the reference. */

@@ -27,7 +27,7 @@ def test_explain_shows_the_canonical_shape_and_route(program):
 def test_selftest_passes(program):
     result = program("selftest", "--trials", "5")
     assert result.returncode == 0
-    assert result.stdout.count("5 of 5 right") == 19
+    assert result.stdout.count("5 of 5 right") == 22
 
 
 @pytest.mark.parametrize(

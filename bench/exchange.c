@@ -1,0 +1,237 @@
+/* The whole exchanges of the suite halo:
+ *     mpirun -n 2 clmove-exchange [--device NAME] [--case TEXT] [--quick] [--json]
+ * Every rank has a block of the case's size. One step along a split axis leads to the next rank,
+ * and the other axes wrap. */
+#include "halo_rig.h"
+#include "report.h"
+
+#include <clmove/clmove_mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PHASES = 3, MAX_REPEATS = 101, MAX_RANKS = 64 };
+
+/* Each entrant is repeated for about this long. */
+static const double SECONDS = 0.1;
+
+typedef struct exchange {
+  halo_rig fields;
+  int rank, ranks;
+  char *send, *receive; /* pinned */
+  /* Where each rank's doubles start, for the regions and then for each phase of the faces. */
+  int sent[1 + PHASES][MAX_RANKS + 1], received[1 + PHASES][MAX_RANKS + 1];
+} exchange;
+
+static void swap(const exchange *self, const int *sent, const int *received) {
+  MPI_Request requests[2 * MAX_RANKS];
+  MPI_Status statuses[2 * MAX_RANKS];
+  int count = 0;
+  for (int rank = 0; rank < self->ranks; rank++)
+    if (received[rank + 1] > received[rank])
+      MPI_Irecv((double *)self->receive + received[rank], received[rank + 1] - received[rank],
+                MPI_DOUBLE, rank, 0, MPI_COMM_WORLD, &requests[count++]);
+  for (int rank = 0; rank < self->ranks; rank++)
+    if (sent[rank + 1] > sent[rank])
+      MPI_Isend((double *)self->send + sent[rank], sent[rank + 1] - sent[rank], MPI_DOUBLE, rank, 0,
+                MPI_COMM_WORLD, &requests[count++]);
+  MPI_Waitall(count, requests, statuses);
+}
+
+static void transfer(const exchange *self, const regions *list, int phase, bool reads) {
+  cl_command_queue queue = self->fields.on->on.queue;
+  for (const region *box = list->items; box < list->items + list->count; box++) {
+    if (box->phase != phase || self->fields.ranks[box->direction] < 0)
+      continue;
+    const corner packed = packed_corner(box, NULL, reads ? box->sent_at : box->received_at);
+    const rect cells = rect_of(box, reads ? &box->src : &box->dst), host = rect_of(box, &packed);
+    MUST(reads ? clEnqueueReadBufferRect(queue, box->src.buffer, CL_FALSE, cells.origin,
+                                         host.origin, cells.size, cells.row, cells.slice, host.row,
+                                         host.slice, self->send, 0, NULL, NULL)
+               : clEnqueueWriteBufferRect(queue, box->dst.buffer, CL_FALSE, cells.origin,
+                                          host.origin, cells.size, cells.row, cells.slice, host.row,
+                                          host.slice, self->receive, 0, NULL, NULL));
+  }
+}
+
+static void run_phase(const exchange *self, const regions *list, int phase, int layout) {
+  transfer(self, list, phase, true);
+  if (self->sent[layout][self->ranks] > 0)
+    MUST(clFinish(self->fields.on->on.queue));
+  copy_regions(&self->fields, list, phase);
+  MUST(clFlush(self->fields.on->on.queue));
+  swap(self, self->sent[layout], self->received[layout]);
+  transfer(self, list, phase, false);
+}
+
+static void run_regions(const exchange *self) { run_phase(self, &self->fields.regions, 0, 0); }
+
+static void run_faces(const exchange *self) {
+  for (int phase = 0; phase < PHASES; phase++)
+    run_phase(self, &self->fields.faces, phase, 1 + phase);
+}
+
+static void run_update(const exchange *self) {
+  MUST(clmv_enqueue_halo_update(self->fields.halo, self->fields.on->on.queue, NULL, 0, NULL, NULL));
+}
+
+static void run_halves(const exchange *self) {
+  cl_command_queue queue = self->fields.on->on.queue;
+  MUST(clmv_enqueue_halo_begin(self->fields.halo, queue, NULL, 0, NULL, NULL));
+  MUST(clmv_enqueue_halo_end(self->fields.halo, queue, 0, NULL, NULL));
+}
+
+static void run_packs(const exchange *self) {
+  cl_command_queue queue = self->fields.on->on.queue;
+  MUST(clmv_enqueue_halo_pack(self->fields.halo, queue, NULL, CLMV_STAGE_UPDATE, 0, NULL, NULL));
+  MUST(clmv_enqueue_halo_unpack(self->fields.halo, queue, NULL, CLMV_STAGE_UPDATE, 0, NULL, NULL));
+}
+
+static void run_link(const exchange *self) {
+  cl_command_queue queue = self->fields.on->on.queue;
+  const clmv_halo_info *info = &self->fields.info;
+  MUST(clEnqueueReadBuffer(queue, info->send_buffer, CL_FALSE, 0, info->send_bytes, self->send, 0,
+                           NULL, NULL));
+  MUST(clFinish(queue));
+  MUST(clEnqueueWriteBuffer(queue, info->receive_buffer, CL_FALSE, 0, info->receive_bytes,
+                            self->receive, 0, NULL, NULL));
+}
+
+/* MPI alone, on messages as large as clmove's. */
+static void run_mpi(const exchange *self) {
+  int ends[MAX_RANKS + 1] = {0};
+  for (size_t i = 0; i < self->fields.info.messages; i++) {
+    clmv_halo_message next = {.struct_size = sizeof next};
+    MUST(clmv_halo_get_message(self->fields.halo, NULL, CLMV_STAGE_UPDATE, i, &next));
+    for (int rank = next.rank; rank < self->ranks; rank++)
+      ends[rank + 1] = (int)((next.send_offset + next.send_bytes) / sizeof(double));
+  }
+  swap(self, ends, ends);
+}
+
+typedef void runner(const exchange *self);
+
+/* The time of the slowest rank. */
+static double time_once(const exchange *self, runner *run) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = now();
+  run(self);
+  MUST(clFinish(self->fields.on->on.queue));
+  double seconds = now() - start;
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+static cl_uint result_of(const exchange *self, runner *run, double *seconds) {
+  halo_rig_scramble(&self->fields, self->rank);
+  *seconds = time_once(self, run);
+  return halo_rig_digest(&self->fields);
+}
+
+static void race(const exchange *self, row *result) {
+  runner *const runners[] = {run_update, run_halves, run_regions, run_faces,
+                             run_packs,  run_link,   run_mpi};
+  enum { COUNT = sizeof runners / sizeof *runners, WHOLE = 4 };
+  double *const figures[COUNT] = {&result->seconds,
+                                  &result->halves_seconds,
+                                  &result->baseline_seconds[0],
+                                  &result->baseline_seconds[1],
+                                  &result->pack_seconds,
+                                  &result->link_seconds,
+                                  &result->mpi_seconds};
+  const options *given = self->fields.on->given;
+  double seconds[COUNT][MAX_REPEATS], spent[COUNT] = {0};
+  int repeats[COUNT] = {0}, right = true;
+  const cl_uint digest = result_of(self, run_update, &result->first_call_seconds);
+  for (int i = 1; i < WHOLE; i++)
+    right &= result_of(self, runners[i], seconds[i]) == digest;
+  MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+  result->verified = right;
+
+  for (int round = 0; round < (given->quick ? 3 : MAX_REPEATS); round++)
+    for (int i = 0; i < COUNT; i++)
+      if (round < 3 || spent[i] < SECONDS) {
+        time_once(self, runners[i]);
+        spent[i] += seconds[i][repeats[i]++] = time_once(self, runners[i]);
+      }
+  for (int i = 0; i < COUNT; i++)
+    *figures[i] = median(seconds[i], (size_t)repeats[i]);
+  result->limit_seconds = result->link_seconds + result->mpi_seconds;
+  result->baseline_names[result->baseline_count++] = "Rect for each region";
+  result->baseline_names[result->baseline_count++] = "Rect for each face";
+}
+
+/* `split` has a bit for each of the three axes. */
+static void place(exchange *self, int split) {
+  for (int direction = 0; direction < DIRECTIONS; direction++) {
+    int steps = 0;
+    bool leaves = false;
+    for (int axis = 2, rest = direction; axis >= 0; axis--, rest /= 3) {
+      steps += split >> axis & 1 ? rest % 3 - 1 : 0;
+      leaves |= split >> axis & 1 && rest % 3 != 1;
+    }
+    self->fields.ranks[direction] =
+        leaves ? (self->rank + steps + 3 * self->ranks) % self->ranks : -1;
+  }
+}
+
+static void measure_exchange(rig *on, const halo_case *what, int split, const char *how) {
+  char name[MAX_CASE_NAME];
+  snprintf(name, sizeof name, "exchange %s, %s", what->name, how);
+  if (!rig_wants(on, name))
+    return;
+  row *result = rig_add_row(on, name);
+  exchange self = {.fields = {.on = on, .what = what}};
+  halo_rig *fields = &self.fields;
+  MPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &self.ranks);
+  place(&self, split);
+  halo_rig_open(fields);
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = now();
+  MUST(clmv_mpi_halo_build(fields->halo, MPI_COMM_WORLD));
+  result->plan_seconds = now() - start;
+  halo_rig_list(fields, false);
+  for (int i = 0; i <= PHASES; i++)
+    halo_rig_lay_out(fields, i ? &fields->faces : &fields->regions, i ? i - 1 : 0, self.ranks,
+                     self.sent[i], self.received[i]);
+  MUST(clmv_host_alloc(on->on.context, 2 * (size_t)fields->bytes, (void **)&self.send));
+  MUST(clmv_host_alloc(on->on.context, 2 * (size_t)fields->bytes, (void **)&self.receive));
+  result->bytes = (int64_t)fields->info.send_bytes;
+  result->over_link = true;
+  result->launches = fields->info.pack_launches + fields->info.unpack_launches;
+  result->halo_bytes = fields->info.device_bytes + fields->info.pinned_bytes;
+  race(&self, result);
+  MUST(clmv_host_free(on->on.context, self.send));
+  MUST(clmv_host_free(on->on.context, self.receive));
+  halo_rig_close(fields);
+}
+
+int main(int count, char **arguments) {
+  int rank = 0, ranks = 0;
+  MPI_Init(&count, &arguments);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks < 2 || ranks > MAX_RANKS)
+    die("start 2 to %d ranks, with mpirun", MAX_RANKS);
+  const options given = options_parse(count, arguments, "dcqj");
+  rig on;
+  rig_open(&on, &given);
+  on.suite = "halo";
+  for (const halo_case *what = HALO_CASES; what < HALO_CASES + HALO_CASE_COUNT; what++) {
+    if (given.quick && what->large)
+      continue;
+    measure_exchange(&on, what, 1 << (3 - what->axes), "first axis");
+    measure_exchange(&on, what, 4, "last axis");
+    measure_exchange(&on, what, 7, "every axis");
+  }
+  if (rank == 0 && given.json)
+    report_json(&on);
+  if (rank == 0 && !given.json) {
+    printf("%d ranks on %s\n", ranks, on.on.name);
+    report_table(on.rows, on.row_count);
+  }
+  rig_check_rows(&on);
+  rig_close(&on);
+  MPI_Finalize();
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,47 @@
+/* clmove over MPI: link libclmove_mpi, of the same version as libclmove.
+ *
+ * MPI is called only from the thread that calls clmove, so any level of thread support will do.
+ * Messages use a duplicate of the communicator. A collective call fails on every rank or on none,
+ * and all ranks get the status and the sentence of the lowest that failed.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef CLMOVE_CLMOVE_MPI_H
+#define CLMOVE_CLMOVE_MPI_H
+
+#include <clmove/clmove.h>
+#include <mpi.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Collective, in place of clmv_halo_build. Call it even if an earlier call on the halo has failed,
+ * or the halo is NULL. Unless the halo has a grid or named neighbours, it takes the grid of a
+ * Cartesian communicator.
+ *
+ * Every rank must then make the same updates and accumulations, on all its halos in the same order,
+ * and release the halo. */
+CLMV_API cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm);
+
+/* This rank's block of a grid, by clmv_split along each axis of a Cartesian communicator. The
+ * arrays have an entry for each of those axes, and `shared` may be NULL. Not collective. */
+CLMV_API cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_bool *shared,
+                               int64_t *start, int64_t *count);
+
+/* Collective and blocking: every rank's `block` gets the elements of the root's `grid` from `start`
+ * on. `start` has `axes` entries, and is 0 on later axes. The views may be in any memory, and need
+ * the same element size and type. Only the root needs `grid`. */
+CLMV_API cl_int clmv_mpi_scatter(clmv_context context, cl_command_queue queue,
+                                 const clmv_view *block, const clmv_view *grid, int axes,
+                                 const int64_t *start, int root, MPI_Comm comm);
+
+/* The reverse. Where blocks overlap, the highest rank's stays. */
+CLMV_API cl_int clmv_mpi_gather(clmv_context context, cl_command_queue queue, const clmv_view *grid,
+                                const clmv_view *block, int axes, const int64_t *start, int root,
+                                MPI_Comm comm);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

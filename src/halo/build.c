@@ -1,0 +1,116 @@
+/* Building a halo: alone, or with the ranks of a transport. */
+#include "halo/halo.h"
+
+#include "copy/plan.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks) {
+  clmvi_neighbours *around = &halo->block.neighbours;
+  if (around->axes == 0 && ranks > 1)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "there are %d ranks, and no Cartesian grid or named neighbours", ranks);
+  if (around->on_grid && around->rank != rank)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the halo's grid gives it the rank %d", around->rank);
+  around->rank = rank;
+  return clmvi_block_settle(&halo->block, ranks);
+}
+
+/* Both ports get the size of the largest stage, since an accumulation reverses the messages. */
+static cl_int size_ports(clmv_halo halo) {
+  cl_int status = CL_SUCCESS;
+  for (clmv_stage stage = 0; stage <= CLMV_STAGE_LAST && status == CL_SUCCESS; stage++) {
+    clmvi_post post = {.block = &halo->block, .stage = stage};
+    CLMVI_TRY(clmvi_choice_read(&post.choice, &halo->block, NULL));
+    status = clmvi_post_lay_out(&post);
+    halo->port_bytes = clmvi_max(halo->port_bytes, post.bytes[CLMVI_SEND]);
+    free(post.messages.items);
+    free(post.offsets);
+  }
+  return status;
+}
+
+static cl_int open_port(clmv_halo halo, clmvi_port *port) {
+  clmv_context context = halo->context;
+  if (halo->link == CLMVI_LINK_TRANSPORT || halo->link == CLMVI_LINK_HOST)
+    CLMVI_TRY(clmvi_pinned_create(context, halo->port_bytes, &port->pinned));
+  const clmvi_facts *facts = &halo->anchor->schedule.facts;
+  halo->in_place = port->pinned.host && facts->shares_host_memory && facts->maps_in_place;
+  cl_int status = CL_SUCCESS;
+  if (halo->in_place)
+    port->buffer = clCreateBuffer(context->opencl, CL_MEM_USE_HOST_PTR, (size_t)halo->port_bytes,
+                                  port->pinned.host, &status);
+  else
+    CLMVI_TRY(
+        clmvi_buffer_create(context, CL_MEM_READ_WRITE, halo->port_bytes, NULL, &port->buffer));
+  CLMVI_TRY(clmvi_opencl(status, "clCreateBuffer"));
+  return clmvi_buffer_commit(context, port->buffer);
+}
+
+static cl_int open_ports(clmv_halo halo) {
+  clmv_context context = halo->context;
+  CLMVI_TRY(open_port(halo, &halo->ports[CLMVI_SEND]));
+  CLMVI_TRY(open_port(halo, &halo->ports[CLMVI_RECEIVE]));
+  cl_int status = CL_SUCCESS;
+  if (halo->link != CLMVI_LINK_NONE)
+    halo->side_queue = clCreateCommandQueue(context->opencl, context->device, 0, &status);
+  return clmvi_opencl(status, "clCreateCommandQueue");
+}
+
+cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link) {
+  halo->link = link;
+  if (link != CLMVI_LINK_NONE)
+    CLMVI_TRY(clmvi_block_compare(&halo->block));
+  CLMVI_TRY(clmvi_block_check_supply(&halo->block));
+  CLMVI_TRY(clmv_plan_build(halo->anchor));
+  CLMVI_TRY(size_ports(halo));
+  if (halo->port_bytes > 0)
+    CLMVI_TRY(open_ports(halo));
+  clmvi_exchange *update = NULL;
+  return clmvi_exchange_get(halo, NULL, CLMV_STAGE_UPDATE, &update);
+}
+
+cl_int clmv_halo_build(clmv_halo halo) {
+  CLMVI_TRY(clmvi_halo_require(halo, false));
+  CLMVI_TRY(clmvi_halo_remember(halo, clmvi_block_settle(&halo->block, INT_MAX)));
+  CLMVI_TRY(clmvi_halo_remember(halo, clmvi_halo_equip(halo, CLMVI_LINK_NONE)));
+  halo->built = true;
+  return CL_SUCCESS;
+}
+
+static cl_int introduce(clmv_halo halo, const clmvi_transport *transport, clmvi_card **card,
+                        size_t *bytes) {
+  CLMVI_TRY(clmvi_halo_require(halo, false));
+  if (halo->block.neighbours.axes == 0 && transport->axes > 0)
+    CLMVI_TRY(clmvi_neighbours_from_grid(&halo->block.neighbours, transport->axes,
+                                         transport->blocks, transport->periodic, transport->rank));
+  CLMVI_TRY(clmvi_halo_settle(halo, transport->rank, transport->ranks));
+  return clmvi_block_describe(&halo->block, card, bytes);
+}
+
+static cl_int meet(clmv_halo halo, const clmvi_card *card, size_t bytes) {
+  clmvi_block *block = &halo->block;
+  void *cards[CLMVI_DIRECTIONS] = {0};
+  const cl_int status = halo->transport->calls->swap(halo->transport, card, bytes,
+                                                     block->peer_count, block->peers, cards);
+  for (int peer = 0; peer < block->peer_count; peer++)
+    block->cards[peer] = cards[peer];
+  CLMVI_TRY(status);
+  return clmvi_halo_equip(halo, CLMVI_LINK_TRANSPORT);
+}
+
+cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport) {
+  clmvi_card *card = NULL;
+  size_t bytes = 0;
+  cl_int status = transport->calls->agree(transport, introduce(halo, transport, &card, &bytes));
+  if (status == CL_SUCCESS) {
+    halo->transport = transport;
+    status = transport->calls->agree(transport, meet(halo, card, bytes));
+    halo->built = status == CL_SUCCESS;
+  } else {
+    transport->calls->release(transport);
+  }
+  free(card);
+  return clmvi_halo_remember(halo, status);
+}

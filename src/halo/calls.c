@@ -1,0 +1,176 @@
+/* The enqueue calls: their checks, their order, and the stages that each runs. */
+#include "copy/plan.h"
+#include "halo/traffic.h"
+
+#include <stdlib.h>
+
+static cl_int check_turn(clmv_halo halo, clmvi_call call) {
+  if (call == CLMVI_CALL_END && !halo->begun)
+    return clmvi_fail(CLMV_ERROR_STATE, "no update has begun");
+  if (call != CLMVI_CALL_END && halo->begun)
+    return clmvi_fail(CLMV_ERROR_STATE, "an update has begun, and has not ended");
+  if (call < CLMVI_CALL_PACK && halo->link == CLMVI_LINK_NONE && halo->port_bytes > 0)
+    return clmvi_fail(CLMV_ERROR_STATE,
+                      "the halo has neighbours and no transport: pack, carry the messages and "
+                      "unpack, or build it in a group or over MPI");
+  return CL_SUCCESS;
+}
+
+static cl_context owner_of(cl_event event) {
+  cl_context owner = NULL;
+  if (event)
+    clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL);
+  return owner;
+}
+
+/* With several cl_contexts, a member takes its own events, and the first also checks any strays. */
+static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_request *request) {
+  clmvi_member *member = &party->members[rank];
+  clmv_context context = member->halo->context;
+  if ((request->wait_count > 0) != (request->wait_list != NULL))
+    return clmvi_wait_list_check(context, context, request->wait_count, request->wait_list);
+  for (cl_uint i = 0; i < request->wait_count; i++) {
+    cl_context owner = owner_of(request->wait_list[i]);
+    size_t first = 0;
+    while (first < party->count && party->members[first].halo->context->opencl != owner)
+      first++;
+    if (first == party->count)
+      return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] is no event of a halo's cl_context", i);
+    if (owner != context->opencl)
+      continue;
+    if (clmvi_event_state(request->wait_list[i]) < CL_COMPLETE)
+      return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "wait_list[%u] has failed",
+                        i);
+    CLMVI_TRY(clmvi_chain_also_wait(&member->chain, request->wait_list[i]));
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int admit(const clmvi_party *party, size_t rank, const clmvi_request *request) {
+  clmvi_member *member = &party->members[rank];
+  clmv_halo halo = member->halo;
+  const bool mixed = halo->link == CLMVI_LINK_HOST;
+  CLMVI_TRY(check_turn(halo, request->call));
+  member->exchange = halo->begun;
+  if (!halo->begun)
+    CLMVI_TRY(clmvi_exchange_get(halo, request->selection, request->stage, &member->exchange));
+  CLMVI_TRY(clmvi_chain_begin(&member->chain, halo->context, &halo->calls, request->queues[rank],
+                              mixed ? 0 : request->wait_count, mixed ? NULL : request->wait_list,
+                              request->events ? &request->events[rank] : NULL));
+  return mixed ? take_events(party, rank, request) : CL_SUCCESS;
+}
+
+static cl_int flush(const clmvi_party *party) {
+  for (size_t rank = 0; rank < party->count; rank++)
+    CLMVI_TRY(CLMVI_CALL(clFlush, party->members[rank].chain.queue));
+  return CL_SUCCESS;
+}
+
+static cl_int perform(clmvi_party *party, const clmvi_request *request) {
+  const clmvi_call call = request->call;
+  clmvi_member *first = party->members;
+  if (call == CLMVI_CALL_PACK || call == CLMVI_CALL_UNPACK) {
+    clmv_plan plan = clmvi_round_of(first->exchange, request->stage)
+                         ->plans[call == CLMVI_CALL_PACK ? CLMVI_SEND : CLMVI_RECEIVE];
+    return plan ? clmvi_plan_run(plan, &first->chain) : CL_SUCCESS;
+  }
+  party->aside = call == CLMVI_CALL_BEGIN || call == CLMVI_CALL_END;
+  for (int i = 0; i < first->exchange->count; i++) {
+    const clmv_stage stage = first->exchange->rounds[i].stage;
+    CLMVI_TRY(call == CLMVI_CALL_END ? flush(party) : clmvi_traffic_start(party, stage));
+    CLMVI_TRY(call == CLMVI_CALL_BEGIN ? flush(party) : clmvi_traffic_finish(party, stage));
+  }
+  return CL_SUCCESS;
+}
+
+/* After a failure no update has begun, no receive is posted, and no transfer is running. */
+static void conclude(clmvi_member *member, clmvi_call call, cl_int status) {
+  clmv_halo halo = member->halo;
+  halo->begun = call == CLMVI_CALL_BEGIN && status == CL_SUCCESS ? member->exchange : NULL;
+  if (status == CL_SUCCESS || !halo->ports[CLMVI_SEND].pinned.host)
+    return;
+  clmvi_chain_drain(&member->chain);
+  clFinish(halo->side_queue);
+  if (halo->transport)
+    clmvi_exchange_drop(halo, member->exchange);
+}
+
+static cl_int end_chains(const clmvi_party *party, cl_event *events, cl_int status) {
+  size_t ended = 0;
+  for (size_t rank = 0; rank < party->count; rank++) {
+    status = clmvi_chain_end(&party->members[rank].chain, status);
+    ended += status == CL_SUCCESS;
+  }
+  while (status != CL_SUCCESS && events && ended > 0)
+    clReleaseEvent(events[--ended]);
+  return status;
+}
+
+cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
+  for (size_t rank = 0; rank < party->count; rank++)
+    pthread_mutex_lock(&party->members[rank].halo->lock);
+  cl_int status = CL_SUCCESS;
+  for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++) {
+    status = admit(party, rank, request);
+    if (status != CL_SUCCESS && party->count > 1)
+      clmvi_say_first("rank %zu: ", rank);
+  }
+  const bool admitted = status == CL_SUCCESS;
+  if (admitted)
+    status = perform(party, request);
+  for (size_t rank = 0; rank < party->count && admitted; rank++)
+    conclude(&party->members[rank], request->call, status);
+  status = end_chains(party, request->events, status);
+  for (size_t rank = 0; rank < party->count; rank++)
+    pthread_mutex_unlock(&party->members[rank].halo->lock);
+  return status;
+}
+
+static cl_int call_alone(clmv_halo halo, clmvi_request request) {
+  CLMVI_TRY(clmvi_halo_require(halo, true));
+  if (halo->link >= CLMVI_LINK_HOST)
+    return clmvi_fail(CLMV_ERROR_STATE, "the halo is in a group: enqueue the group's calls");
+  clmvi_member member = {.halo = halo};
+  return clmvi_party_call(&(clmvi_party){.members = &member, .count = 1}, &request);
+}
+
+cl_int clmv_enqueue_halo_update(clmv_halo halo, cl_command_queue queue,
+                                const clmv_halo_selection *selection, cl_uint wait_count,
+                                const cl_event *wait_list, cl_event *event) {
+  return call_alone(halo, (clmvi_request){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, &queue, selection,
+                                          wait_count, wait_list, event});
+}
+
+cl_int clmv_enqueue_halo_begin(clmv_halo halo, cl_command_queue queue,
+                               const clmv_halo_selection *selection, cl_uint wait_count,
+                               const cl_event *wait_list, cl_event *event) {
+  return call_alone(halo, (clmvi_request){CLMVI_CALL_BEGIN, CLMV_STAGE_UPDATE, &queue, selection,
+                                          wait_count, wait_list, event});
+}
+
+cl_int clmv_enqueue_halo_end(clmv_halo halo, cl_command_queue queue, cl_uint wait_count,
+                             const cl_event *wait_list, cl_event *event) {
+  return call_alone(halo, (clmvi_request){CLMVI_CALL_END, CLMV_STAGE_UPDATE, &queue, NULL,
+                                          wait_count, wait_list, event});
+}
+
+cl_int clmv_enqueue_halo_accumulate(clmv_halo halo, cl_command_queue queue,
+                                    const clmv_halo_selection *selection, cl_uint wait_count,
+                                    const cl_event *wait_list, cl_event *event) {
+  return call_alone(halo, (clmvi_request){CLMVI_CALL_ACCUMULATE, CLMV_STAGE_ACCUMULATE, &queue,
+                                          selection, wait_count, wait_list, event});
+}
+
+cl_int clmv_enqueue_halo_pack(clmv_halo halo, cl_command_queue queue,
+                              const clmv_halo_selection *selection, clmv_stage stage,
+                              cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
+  return call_alone(halo, (clmvi_request){CLMVI_CALL_PACK, stage, &queue, selection, wait_count,
+                                          wait_list, event});
+}
+
+cl_int clmv_enqueue_halo_unpack(clmv_halo halo, cl_command_queue queue,
+                                const clmv_halo_selection *selection, clmv_stage stage,
+                                cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
+  return call_alone(halo, (clmvi_request){CLMVI_CALL_UNPACK, stage, &queue, selection, wait_count,
+                                          wait_list, event});
+}

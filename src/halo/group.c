@@ -1,0 +1,118 @@
+/* The halos of one process. */
+#include "halo/traffic.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct clmv_halo_group_s {
+  size_t count;
+  clmv_halo halos[];
+};
+
+static cl_int settle(size_t count, const clmv_halo *halos, size_t rank) {
+  CLMVI_TRY(clmvi_halo_require(halos[rank], false));
+  for (size_t other = 0; other < rank; other++)
+    if (halos[other] == halos[rank])
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "the halo is also that of rank %zu", other);
+  return clmvi_halo_settle(halos[rank], (int)rank, (int)count);
+}
+
+static cl_int equip(size_t count, const clmv_halo *halos, size_t rank) {
+  clmvi_block *block = &halos[rank]->block;
+  size_t bytes = 0;
+  for (int peer = 0; peer < block->peer_count; peer++)
+    CLMVI_TRY(clmvi_block_describe(&halos[block->peers[peer]]->block, &block->cards[peer], &bytes));
+  clmvi_link link = CLMVI_LINK_DEVICE;
+  for (size_t other = 0; other < count; other++)
+    if (halos[other]->context->opencl != halos[rank]->context->opencl)
+      link = CLMVI_LINK_HOST;
+  return clmvi_halo_equip(halos[rank], link);
+}
+
+/* A failure of one is that of all. */
+static cl_int on_each(size_t count, const clmv_halo *halos,
+                      cl_int (*step)(size_t, const clmv_halo *, size_t)) {
+  cl_int status = CL_SUCCESS;
+  for (size_t rank = 0; rank < count && status == CL_SUCCESS; rank++) {
+    status = step(count, halos, rank);
+    if (status != CL_SUCCESS)
+      clmvi_say_first("rank %zu: ", rank);
+  }
+  for (size_t rank = 0; rank < count; rank++)
+    clmvi_halo_remember(halos[rank], status);
+  return status;
+}
+
+cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_group *group) {
+  CLMVI_TRY(clmvi_require(group, "group"));
+  *group = NULL;
+  if (count < 1 || count > INT_MAX)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a group has 1 to %d halos, not %zu", INT_MAX, count);
+  CLMVI_TRY(clmvi_require(halos, "halos"));
+  const size_t bytes = sizeof **group + count * sizeof(clmv_halo);
+  clmv_halo_group made = malloc(bytes);
+  CLMVI_TRY(clmvi_allocated(made, bytes));
+  cl_int status = on_each(count, halos, settle);
+  if (status == CL_SUCCESS)
+    status = on_each(count, halos, equip);
+  if (status != CL_SUCCESS) {
+    free(made);
+    return status;
+  }
+  made->count = count;
+  for (size_t rank = 0; rank < count; rank++) {
+    made->halos[rank] = halos[rank];
+    halos[rank]->built = true;
+    atomic_fetch_add(&halos[rank]->references, 1);
+  }
+  *group = made;
+  return CL_SUCCESS;
+}
+
+cl_int clmv_halo_group_release(clmv_halo_group group) {
+  for (size_t rank = 0; group && rank < group->count; rank++)
+    clmv_halo_release(group->halos[rank]);
+  free(group);
+  return CL_SUCCESS;
+}
+
+static cl_int call(clmv_halo_group group, clmvi_request request) {
+  CLMVI_TRY(clmvi_require(group, "group"));
+  CLMVI_TRY(clmvi_require(request.queues, "queues"));
+  clmvi_party party = {.members = calloc(group->count, sizeof(clmvi_member)),
+                       .count = group->count};
+  CLMVI_TRY(clmvi_allocated(party.members, group->count * sizeof(clmvi_member)));
+  for (size_t rank = 0; rank < group->count; rank++)
+    party.members[rank].halo = group->halos[rank];
+  const cl_int status = clmvi_party_call(&party, &request);
+  free(party.members);
+  return status;
+}
+
+cl_int clmv_enqueue_halo_group_update(clmv_halo_group group, const cl_command_queue *queues,
+                                      const clmv_halo_selection *selection, cl_uint wait_count,
+                                      const cl_event *wait_list, cl_event *events) {
+  return call(group, (clmvi_request){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, queues, selection,
+                                     wait_count, wait_list, events});
+}
+
+cl_int clmv_enqueue_halo_group_begin(clmv_halo_group group, const cl_command_queue *queues,
+                                     const clmv_halo_selection *selection, cl_uint wait_count,
+                                     const cl_event *wait_list, cl_event *events) {
+  return call(group, (clmvi_request){CLMVI_CALL_BEGIN, CLMV_STAGE_UPDATE, queues, selection,
+                                     wait_count, wait_list, events});
+}
+
+cl_int clmv_enqueue_halo_group_end(clmv_halo_group group, const cl_command_queue *queues,
+                                   cl_uint wait_count, const cl_event *wait_list,
+                                   cl_event *events) {
+  return call(group, (clmvi_request){CLMVI_CALL_END, CLMV_STAGE_UPDATE, queues, NULL, wait_count,
+                                     wait_list, events});
+}
+
+cl_int clmv_enqueue_halo_group_accumulate(clmv_halo_group group, const cl_command_queue *queues,
+                                          const clmv_halo_selection *selection, cl_uint wait_count,
+                                          const cl_event *wait_list, cl_event *events) {
+  return call(group, (clmvi_request){CLMVI_CALL_ACCUMULATE, CLMV_STAGE_ACCUMULATE, queues,
+                                     selection, wait_count, wait_list, events});
+}

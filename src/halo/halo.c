@@ -1,0 +1,126 @@
+/* Creating a halo, describing it, and releasing it. */
+#include "halo/halo.h"
+
+#include "copy/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cl_int clmvi_halo_require(clmv_halo halo, bool built) {
+  CLMVI_TRY(clmvi_require(halo, "halo"));
+  if (halo->failure != CL_SUCCESS)
+    return clmvi_fail(halo->failure, "%s", halo->excuse ? halo->excuse : "the halo has failed");
+  if (halo->built != built)
+    return clmvi_fail(CLMV_ERROR_STATE, "the halo is %s",
+                      built ? "not built yet" : "built already");
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_halo_remember(clmv_halo halo, cl_int status) {
+  if (status != CL_SUCCESS && halo && !halo->built && halo->failure == CL_SUCCESS) {
+    const size_t bytes = strlen(clmv_last_error()) + 1;
+    halo->failure = status;
+    halo->excuse = malloc(bytes);
+    if (halo->excuse)
+      memcpy(halo->excuse, clmv_last_error(), bytes);
+  }
+  return status;
+}
+
+cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, clmv_halo *halo) {
+  CLMVI_TRY(clmvi_require(halo, "halo"));
+  *halo = NULL;
+  clmv_halo_options chosen = {0};
+  if (options)
+    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
+                               CLMVI_SIZE_THROUGH(clmv_halo_options, device_shape), options,
+                               "options"));
+  const clmv_plan_options forced = {
+      .struct_size = sizeof forced, .route = chosen.route, .device_shape = chosen.device_shape};
+  clmv_plan anchor = NULL;
+  CLMVI_TRY(clmv_plan_create(context, &forced, &anchor));
+  clmv_halo made = calloc(1, sizeof *made);
+  if (!made)
+    clmv_plan_release(anchor);
+  CLMVI_TRY(clmvi_allocated(made, sizeof *made));
+  made->context = context;
+  made->plan_options = forced;
+  made->anchor = anchor;
+  made->block.faces_only = chosen.faces_only;
+  clmvi_neighbours_init(&made->block.neighbours);
+  atomic_init(&made->references, 1);
+  pthread_mutex_init(&made->lock, NULL);
+  *halo = made;
+  return CL_SUCCESS;
+}
+
+static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field_options *options) {
+  if (halo->block.fields.count == CLMV_MAX_FIELDS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a halo has at most %d fields", CLMV_MAX_FIELDS);
+  clmv_view view;
+  CLMVI_TRY(clmvi_view_read(&view, given, "the view"));
+  CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
+  const clmvi_schedule *schedule = &halo->anchor->schedule;
+  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
+    if (schedule->memories.items[i].buffer.flags & CL_MEM_WRITE_ONLY)
+      return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is write-only (CL_MEM_WRITE_ONLY)");
+  CLMVI_TRY(CLMVI_RESERVE(&halo->block.fields, 1));
+  return clmvi_halo_field_read(&halo->block.fields.items[halo->block.fields.count++], &view,
+                               options);
+}
+
+cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
+                           const clmv_field_options *options) {
+  CLMVI_TRY(clmvi_halo_require(halo, false));
+  const size_t index = halo->block.fields.count;
+  const cl_int status = add_field(halo, view, options);
+  if (status != CL_SUCCESS)
+    clmvi_say_first("field %zu: ", index);
+  return clmvi_halo_remember(halo, status);
+}
+
+cl_int clmv_halo_set_grid(clmv_halo halo, int axes, const int *blocks, const cl_bool *periodic,
+                          int rank) {
+  CLMVI_TRY(clmvi_halo_require(halo, false));
+  return clmvi_halo_remember(
+      halo, clmvi_neighbours_from_grid(&halo->block.neighbours, axes, blocks, periodic, rank));
+}
+
+cl_int clmv_halo_set_neighbour(clmv_halo halo, int axes, const int *direction, int rank) {
+  CLMVI_TRY(clmvi_halo_require(halo, false));
+  return clmvi_halo_remember(halo,
+                             clmvi_neighbours_name(&halo->block.neighbours, axes, direction, rank));
+}
+
+static void release_port(clmv_halo halo, clmvi_port *port) {
+  if (port->ready && port->pinned.host)
+    clWaitForEvents(1, &port->ready);
+  if (port->ready)
+    clReleaseEvent(port->ready);
+  if (port->buffer)
+    clReleaseMemObject(port->buffer);
+  clmvi_pinned_release(halo->context, &port->pinned);
+}
+
+cl_int clmv_halo_release(clmv_halo halo) {
+  if (!halo || atomic_fetch_sub(&halo->references, 1) > 1)
+    return CL_SUCCESS;
+  if (halo->in_place)
+    (void)clmvi_sequence_finish(&halo->calls);
+  while (halo->exchanges)
+    clmvi_exchange_drop(halo, halo->exchanges);
+  if (halo->transport)
+    halo->transport->calls->release(halo->transport);
+  release_port(halo, &halo->ports[CLMVI_SEND]);
+  release_port(halo, &halo->ports[CLMVI_RECEIVE]);
+  if (halo->side_queue)
+    clReleaseCommandQueue(halo->side_queue);
+  clmvi_sequence_release(&halo->calls);
+  clmvi_block_free(&halo->block);
+  clmv_plan_release(halo->anchor);
+  pthread_mutex_destroy(&halo->lock);
+  free(halo->explanation.items);
+  free(halo->excuse);
+  free(halo);
+  return CL_SUCCESS;
+}

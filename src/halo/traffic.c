@@ -1,0 +1,174 @@
+/* A message goes  field -(pack)- send buffer - ... - receive buffer -(unpack)- field.  Between the
+ * buffers it takes a copy on the devices, or a download, the host's own way and an upload.
+ *
+ * Nothing overwrites a port that is in use: a round downloads only after the previous unpack, and
+ * uploads only after its download has ended. Between devices, events do the same. */
+#include "halo/traffic.h"
+
+#include "copy/plan.h"
+
+#include <string.h>
+
+static clmvi_round *round_of(const clmvi_member *member, clmv_stage stage) {
+  return clmvi_round_of(member->exchange, stage);
+}
+
+static cl_int run(clmv_plan plan, clmvi_chain *chain) {
+  return plan ? clmvi_plan_run(plan, chain) : CL_SUCCESS;
+}
+
+static cl_int await(const clmvi_port *port) {
+  return port->ready ? CLMVI_CALL(clWaitForEvents, 1, &port->ready) : CL_SUCCESS;
+}
+
+static bool is_sound(const clmvi_port *port) {
+  return port->ready && clmvi_event_state(port->ready) >= CL_COMPLETE;
+}
+
+/* Makes the next command wait for the contents of a port. */
+static cl_int follow(clmvi_chain *chain, const clmvi_port *port) {
+  if (!is_sound(port))
+    return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                      "a command that carries the halo's messages has failed");
+  return clmvi_chain_also_wait(chain, port->ready);
+}
+
+/* What the peer of a message sends to the member `rank`. */
+static const clmv_halo_message *counterpart(const clmvi_party *party, clmv_stage stage, size_t rank,
+                                            const clmv_halo_message *message) {
+  const clmv_halo_message *theirs = round_of(&party->members[message->rank], stage)->messages.items;
+  while (theirs->rank != (int)rank)
+    theirs++;
+  return theirs;
+}
+
+/* The commands that fill one port. */
+typedef cl_int filler(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_chain *chain);
+
+static cl_int download(const clmvi_party *party, size_t rank, clmv_stage stage,
+                       clmvi_chain *chain) {
+  const clmvi_member *member = &party->members[rank];
+  const clmvi_port *port = &member->halo->ports[CLMVI_SEND];
+  const size_t bytes = (size_t)round_of(member, stage)->bytes[CLMVI_SEND];
+  if (bytes == 0)
+    return CL_SUCCESS;
+  return clmvi_chain_advance(chain,
+                             CLMVI_CALL(clEnqueueReadBuffer, chain->queue, port->buffer, CL_FALSE,
+                                        0, bytes, port->pinned.host, CLMVI_LINK(chain, false)));
+}
+
+static cl_int upload(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_chain *chain) {
+  const clmvi_member *member = &party->members[rank];
+  const clmvi_port *port = &member->halo->ports[CLMVI_RECEIVE];
+  const size_t bytes = (size_t)round_of(member, stage)->bytes[CLMVI_RECEIVE];
+  return clmvi_chain_advance(chain,
+                             CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, port->buffer, CL_FALSE,
+                                        0, bytes, port->pinned.host, CLMVI_LINK(chain, false)));
+}
+
+static cl_int fetch(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_chain *chain) {
+  const clmvi_member *member = &party->members[rank];
+  const clmvi_message_list *messages = &round_of(member, stage)->messages;
+  CLMVI_TRY(follow(chain, &member->halo->ports[CLMVI_SEND]));
+  for (size_t i = 0; i < messages->count; i++) {
+    const clmv_halo_message *next = &messages->items[i];
+    const clmvi_port *source = &party->members[next->rank].halo->ports[CLMVI_SEND];
+    if (next->receive_bytes == 0)
+      continue;
+    CLMVI_TRY(follow(chain, source));
+    CLMVI_TRY(clmvi_chain_advance(
+        chain, CLMVI_CALL(clEnqueueCopyBuffer, chain->queue, source->buffer,
+                          member->halo->ports[CLMVI_RECEIVE].buffer,
+                          counterpart(party, stage, rank, next)->send_offset, next->receive_offset,
+                          next->receive_bytes, CLMVI_LINK(chain, false))));
+  }
+  return CL_SUCCESS;
+}
+
+/* Fills a port on the caller's queue or the side queue, and sets its event. */
+static cl_int fill_port(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_way way,
+                        filler *fill) {
+  clmvi_member *member = &party->members[rank];
+  clmvi_port *port = &member->halo->ports[way];
+  clmvi_chain side = {.queue = member->halo->side_queue, .in_order = true};
+  clmvi_chain *chain = party->aside ? &side : &member->chain;
+  cl_int status = party->aside && way == CLMVI_SEND ? follow(chain, port) : CL_SUCCESS;
+  chain->wants_events = true;
+  if (status == CL_SUCCESS)
+    status = fill(party, rank, stage, chain);
+  chain->wants_events = false;
+  if (status == CL_SUCCESS)
+    status = clmvi_chain_share(chain, &port->ready);
+  return clmvi_chain_end(&side, status);
+}
+
+static cl_int pack(const clmvi_party *party, size_t rank, clmv_stage stage) {
+  clmvi_member *member = &party->members[rank];
+  clmv_halo halo = member->halo;
+  const clmvi_round *round = round_of(member, stage);
+  if (round->messages.count == 0)
+    return run(round->plans[CLMVI_SEND], &member->chain);
+
+  const bool direct = halo->link == CLMVI_LINK_DEVICE;
+  for (int peer = 0; direct && round->plans[CLMVI_SEND] && peer < halo->block.peer_count; peer++) {
+    const clmvi_port *reader = &party->members[halo->block.peers[peer]].halo->ports[CLMVI_RECEIVE];
+    CLMVI_TRY(is_sound(reader) ? follow(&member->chain, reader) : CL_SUCCESS);
+  }
+  member->chain.wants_events = direct || party->aside;
+  CLMVI_TRY(run(round->plans[CLMVI_SEND], &member->chain));
+  member->chain.wants_events = false;
+  if (direct || party->aside)
+    CLMVI_TRY(clmvi_chain_share(&member->chain, &halo->ports[CLMVI_SEND].ready));
+  if (direct)
+    return CL_SUCCESS;
+  CLMVI_TRY(fill_port(party, rank, stage, CLMVI_SEND, download));
+  /* In place, the previous unpack may still read what a receive would write. */
+  if (!round->requests || halo->in_place)
+    return CL_SUCCESS;
+  if (is_sound(&halo->ports[CLMVI_RECEIVE]))
+    CLMVI_TRY(await(&halo->ports[CLMVI_RECEIVE]));
+  return halo->transport->calls->listen(round->requests);
+}
+
+cl_int clmvi_traffic_start(const clmvi_party *party, clmv_stage stage) {
+  for (size_t rank = 0; rank < party->count; rank++)
+    CLMVI_TRY(pack(party, rank, stage));
+  return CL_SUCCESS;
+}
+
+static cl_int carry_on_host(const clmvi_party *party, size_t rank, clmv_stage stage) {
+  clmv_halo halo = party->members[rank].halo;
+  const clmvi_round *round = round_of(&party->members[rank], stage);
+  CLMVI_TRY(await(&halo->ports[CLMVI_SEND]));
+  if (round->requests)
+    return halo->transport->calls->deliver(round->requests);
+  for (size_t i = 0; i < round->messages.count; i++) {
+    const clmv_halo_message *next = &round->messages.items[i];
+    const clmvi_port *source = &party->members[next->rank].halo->ports[CLMVI_SEND];
+    CLMVI_TRY(await(source));
+    memcpy(halo->ports[CLMVI_RECEIVE].pinned.host + next->receive_offset,
+           source->pinned.host + counterpart(party, stage, rank, next)->send_offset,
+           next->receive_bytes);
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int unpack(const clmvi_party *party, size_t rank, clmv_stage stage) {
+  clmvi_member *member = &party->members[rank];
+  const clmvi_round *round = round_of(member, stage);
+  const bool direct = member->halo->link == CLMVI_LINK_DEVICE;
+  if (round->messages.count > 0 && !direct)
+    CLMVI_TRY(carry_on_host(party, rank, stage));
+  if (round->bytes[CLMVI_RECEIVE] == 0)
+    return CL_SUCCESS;
+  CLMVI_TRY(fill_port(party, rank, stage, CLMVI_RECEIVE, direct ? fetch : upload));
+  if (party->aside)
+    CLMVI_TRY(follow(&member->chain, &member->halo->ports[CLMVI_RECEIVE]));
+  return run(round->plans[CLMVI_RECEIVE], &member->chain);
+}
+
+cl_int clmvi_traffic_finish(const clmvi_party *party, clmv_stage stage) {
+  for (size_t rank = 0; rank < party->count; rank++)
+    CLMVI_TRY(unpack(party, rank, stage));
+  return CL_SUCCESS;
+}

@@ -1,0 +1,44 @@
+/* How libclmove_mpi carries the messages of a halo. */
+#ifndef CLMVI_HALO_TRANSPORT_H
+#define CLMVI_HALO_TRANSPORT_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+/* The persistent requests for one list of messages. */
+typedef struct clmvi_requests clmvi_requests;
+
+typedef struct clmvi_transport clmvi_transport;
+
+typedef struct clmvi_transport_calls {
+  /* Collective: all ranks get the status and the sentence of the lowest that has failed. */
+  cl_int (*agree)(clmvi_transport *self, cl_int status);
+  /* Collective: sends a card to each peer. cards[i] gets that of peer i if it sent one, and the
+   * caller frees it. */
+  cl_int (*swap)(clmvi_transport *self, const void *card, size_t bytes, int count, const int *peers,
+                 void **cards);
+  /* The list must outlive the requests. Ranks that mean the same exchange have one `signature`. */
+  cl_int (*open)(clmvi_transport *self, const clmv_halo_message *messages, size_t count, char *send,
+                 char *receive, uint32_t signature, clmvi_requests **requests);
+  cl_int (*listen)(clmvi_requests *requests);
+  /* Listens unless it does already, sends, and waits for both ways. After a failure the requests
+   * can only be closed. */
+  cl_int (*deliver)(clmvi_requests *requests);
+  /* Cancels any receives that are posted. */
+  void (*close)(clmvi_requests *requests);
+  void (*release)(clmvi_transport *self);
+} clmvi_transport_calls;
+
+struct clmvi_transport {
+  const clmvi_transport_calls *calls;
+  int rank, ranks;
+  /* The communicator's grid, if it has one. */
+  int axes, blocks[CLMV_MAX_GRID_AXES];
+  cl_bool periodic[CLMV_MAX_GRID_AXES];
+};
+
+/* Collective. Takes over the transport, also after a failure. */
+CLMV_API cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport);
+
+#endif

@@ -1,0 +1,213 @@
+/* A whole grid on one rank, and its blocks on all. The root stages one block at a time. */
+#include "layout/view.h"
+#include "mpi/comm.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_bool *shared, int64_t *start,
+                      int64_t *count) {
+  CLMVI_TRY(clmvi_comm_check(comm));
+  CLMVI_TRY(clmvi_require(shape, "shape"));
+  CLMVI_TRY(clmvi_require(start, "start"));
+  CLMVI_TRY(clmvi_require(count, "count"));
+  clmvi_cartesian grid;
+  CLMVI_TRY(clmvi_cartesian_read(&grid, comm));
+  if (grid.axes < 1 || grid.axes > CLMV_MAX_GRID_AXES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is not Cartesian with 1 to %d axes",
+                      CLMV_MAX_GRID_AXES);
+  for (int axis = 0; axis < grid.axes; axis++) {
+    const cl_int status = clmv_split(shape[axis], grid.blocks[axis], grid.place[axis],
+                                     shared && shared[axis], &start[axis], &count[axis]);
+    if (status != CL_SUCCESS) {
+      clmvi_say_first("axis %d: ", axis);
+      return status;
+    }
+  }
+  return CL_SUCCESS;
+}
+
+/* What a rank tells the root about its block. */
+typedef struct placement {
+  clmv_view block; /* only its shape and its type mean anything there */
+  int64_t start[CLMV_MAX_AXES];
+} placement;
+
+typedef struct dealer {
+  clmv_context context;
+  cl_command_queue queue;
+  bool gathers;
+  int root;
+  clmvi_comm comm;
+  placement own;
+  char *staging;
+  /* The rest is the root's. */
+  clmv_view grid;
+  placement *all;
+} dealer;
+
+static size_t bytes_of(const clmv_view *view) {
+  size_t bytes = view->element_size;
+  for (int axis = 0; axis < view->rank; axis++)
+    bytes *= (size_t)view->shape[axis];
+  return bytes;
+}
+
+static cl_int read_arguments(dealer *self, const clmv_view *block, const clmv_view *grid, int axes,
+                             const int64_t *start) {
+  int roots[2] = {self->root, ~self->root};
+  CLMVI_TRY(CLMVI_MPI(MPI_Allreduce, MPI_IN_PLACE, roots, 2, MPI_INT, MPI_MAX, self->comm.handle));
+  if (roots[0] != ~roots[1])
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks name different roots, from %d to %d",
+                      ~roots[1], roots[0]);
+  if (self->root < 0 || self->root >= self->comm.ranks)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "root is %d, and there are %d ranks", self->root,
+                      self->comm.ranks);
+  CLMVI_TRY(clmvi_view_read(&self->own.block, block, "block"));
+  self->own.block.struct_size = sizeof(clmv_view);
+  if (axes < 0 || axes > self->own.block.rank)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "start has %d axes, and block %d", axes,
+                      self->own.block.rank);
+  CLMVI_TRY(axes > 0 ? clmvi_require(start, "start") : CL_SUCCESS);
+  for (int axis = 0; axis < axes; axis++)
+    self->own.start[axis] = start[axis];
+  if (self->comm.rank != self->root)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_view_read(&self->grid, grid, "grid"));
+  self->grid.struct_size = sizeof(clmv_view);
+  self->all = malloc((size_t)self->comm.ranks * sizeof *self->all);
+  return clmvi_allocated(self->all, (size_t)self->comm.ranks * sizeof *self->all);
+}
+
+/* The part of the grid that a rank holds. */
+static cl_int part_of(const dealer *self, int rank, clmv_view *part) {
+  const placement *place = &self->all[rank];
+  *part = self->grid;
+  if (place->block.element_size != part->element_size || place->block.type != part->type ||
+      !place->block.swapped != !part->swapped || place->block.rank != part->rank)
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the block of rank %d differs from the grid in its type, its element size or "
+                      "its number of axes",
+                      rank);
+  for (int axis = 0; axis < part->rank; axis++) {
+    const int64_t start = place->start[axis], count = place->block.shape[axis];
+    if (start < 0 || start > part->shape[axis] - count)
+      return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
+                        "the block of rank %d has %" PRId64 " indices from %" PRId64
+                        " on along axis %d, and the grid has %" PRId64,
+                        rank, count, start, axis, part->shape[axis]);
+    CLMVI_TRY(clmv_view_slice(part, axis, start, count, 1));
+  }
+  return CL_SUCCESS;
+}
+
+/* Copies a view to or from the staging memory, or if `plan` is not NULL, only checks that copy. */
+static cl_int stage(const dealer *self, const clmv_view *view, bool written, clmv_plan plan) {
+  clmv_view dense;
+  CLMVI_TRY(clmv_view_host(&dense, self->staging, view->element_size, view->rank, view->shape,
+                           CLMV_ORDER_C));
+  dense.type = view->type;
+  dense.swapped = view->swapped;
+  const clmv_view *dst = written ? view : &dense, *src = written ? &dense : view;
+  if (plan)
+    return clmv_plan_add_copy(plan, dst, src);
+  /* The call has no wait list and no event, so it keeps the order on any queue by itself. */
+  CLMVI_TRY(clmv_enqueue_copy(self->context, self->queue, dst, src, 0, NULL, NULL));
+  return CLMVI_CALL(clFinish, self->queue);
+}
+
+static cl_int check_copies(dealer *self, clmv_plan *plan) {
+  size_t bytes = bytes_of(&self->own.block);
+  clmv_view part;
+  for (int rank = 0; self->all && rank < self->comm.ranks; rank++) {
+    CLMVI_TRY(part_of(self, rank, &part));
+    bytes = bytes_of(&part) > bytes ? bytes_of(&part) : bytes;
+  }
+  self->staging = malloc(bytes + 1);
+  CLMVI_TRY(clmvi_allocated(self->staging, bytes));
+  CLMVI_TRY(clmv_plan_create(self->context, NULL, plan));
+  CLMVI_TRY(stage(self, &self->own.block, !self->gathers, *plan));
+  for (int rank = 0; self->all && rank < self->comm.ranks; rank++) {
+    CLMVI_TRY(part_of(self, rank, &part));
+    CLMVI_TRY(stage(self, &part, self->gathers, *plan));
+  }
+  /* An empty copy checks the queue. */
+  const clmv_view none = {.struct_size = sizeof none, .element_size = 1, .rank = 1};
+  CLMVI_TRY(clmv_enqueue_copy(self->context, self->queue, &none, &none, 0, NULL, NULL));
+  return CLMVI_CALL(clFinish, self->queue);
+}
+
+/* A sender that has failed sends nothing but a tag that says so. */
+enum { GOOD, BAD };
+
+static cl_int carry(const dealer *self, size_t bytes, int from, int to, int *tag) {
+  if (from == to)
+    return CL_SUCCESS;
+  clmvi_payload payload;
+  MPI_Status envelope = {.MPI_TAG = *tag};
+  cl_int status = clmvi_payload_make(&payload, *tag == GOOD ? bytes : 0);
+  if (status == CL_SUCCESS)
+    status = self->comm.rank == from
+                 ? CLMVI_MPI(MPI_Send, self->staging, payload.count, payload.type, to, *tag,
+                             self->comm.handle)
+                 : CLMVI_MPI(MPI_Recv, self->staging, payload.count, payload.type, from,
+                             MPI_ANY_TAG, self->comm.handle, &envelope);
+  clmvi_payload_free(&payload);
+  *tag = envelope.MPI_TAG;
+  return status;
+}
+
+/* Both the root and the rank run this. */
+static cl_int deal_block(const dealer *self, int rank) {
+  clmv_view part = self->own.block;
+  if (self->all)
+    CLMVI_TRY(part_of(self, rank, &part));
+  const int from = self->gathers ? rank : self->root, to = self->gathers ? self->root : rank;
+  const clmv_view *src = self->gathers ? &self->own.block : &part,
+                  *dst = self->gathers ? &part : &self->own.block;
+  const cl_int status = self->comm.rank == from ? stage(self, src, false, NULL) : CL_SUCCESS;
+  int tag = status == CL_SUCCESS ? GOOD : BAD;
+  CLMVI_TRY(carry(self, bytes_of(&part), from, to, &tag));
+  return self->comm.rank == to && tag == GOOD ? stage(self, dst, true, NULL) : status;
+}
+
+static cl_int deal_all(dealer *self) {
+  CLMVI_TRY(CLMVI_MPI(MPI_Gather, &self->own, sizeof self->own, MPI_BYTE, self->all,
+                      sizeof self->own, MPI_BYTE, self->root, self->comm.handle));
+  clmv_plan plan = NULL;
+  cl_int status = clmvi_comm_agree(&self->comm, check_copies(self, &plan));
+  clmv_plan_release(plan);
+  CLMVI_TRY(status);
+  for (int rank = 0; rank < self->comm.ranks; rank++)
+    if (self->all || rank == self->comm.rank) {
+      const cl_int latest = deal_block(self, rank);
+      status = latest == CL_SUCCESS ? status : latest;
+    }
+  return clmvi_comm_agree(&self->comm, status);
+}
+
+static cl_int deal(dealer self, const clmv_view *block, const clmv_view *grid, int axes,
+                   const int64_t *start, MPI_Comm comm) {
+  CLMVI_TRY(clmvi_comm_open(&self.comm, comm));
+  cl_int status = clmvi_comm_agree(&self.comm, read_arguments(&self, block, grid, axes, start));
+  if (status == CL_SUCCESS)
+    status = deal_all(&self);
+  clmvi_comm_close(&self.comm);
+  free(self.staging);
+  free(self.all);
+  return status;
+}
+
+cl_int clmv_mpi_scatter(clmv_context context, cl_command_queue queue, const clmv_view *block,
+                        const clmv_view *grid, int axes, const int64_t *start, int root,
+                        MPI_Comm comm) {
+  return deal((dealer){.context = context, .queue = queue, .root = root}, block, grid, axes, start,
+              comm);
+}
+
+cl_int clmv_mpi_gather(clmv_context context, cl_command_queue queue, const clmv_view *grid,
+                       const clmv_view *block, int axes, const int64_t *start, int root,
+                       MPI_Comm comm) {
+  return deal((dealer){.context = context, .queue = queue, .gathers = true, .root = root}, block,
+              grid, axes, start, comm);
+}

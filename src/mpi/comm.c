@@ -1,0 +1,119 @@
+#include "mpi/comm.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+cl_int clmvi_mpi_status(int result, const char *name) {
+  if (result == MPI_SUCCESS)
+    return CL_SUCCESS;
+  char text[MPI_MAX_ERROR_STRING] = "";
+  int length = 0;
+  MPI_Error_string(result, text, &length);
+  return clmvi_fail(CLMV_ERROR_MPI, "%s failed: %s", name, text);
+}
+
+bool clmvi_mpi_is_running(void) {
+  int initialised = 0, finalised = 0;
+  MPI_Initialized(&initialised);
+  MPI_Finalized(&finalised);
+  return initialised && !finalised;
+}
+
+cl_int clmvi_mpi_require(void) {
+  return clmvi_mpi_is_running() ? CL_SUCCESS : clmvi_fail(CLMV_ERROR_MPI, "MPI is finalised");
+}
+
+/* Python may have loaded another MPI, whose handles would crash this one's calls. */
+static bool is_our_mpi(void) {
+  /* The longest text of any MPI. */
+  char version[8192] = "";
+  int length = 0;
+  MPI_Get_library_version(version, &length);
+#ifdef OPEN_MPI
+  return !strstr(version, "MPICH");
+#else
+  return !strstr(version, "Open MPI");
+#endif
+}
+
+#define TEXT(number) #number
+#define VERSION(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)
+
+cl_int clmvi_comm_check(MPI_Comm comm) {
+  const char *ours = VERSION(CLMV_VERSION_MAJOR, CLMV_VERSION_MINOR, CLMV_VERSION_PATCH);
+  if (strcmp(clmv_version(), ours) != 0)
+    return clmvi_fail(CLMV_ERROR_MPI, "libclmove has the version %s, and libclmove_mpi %s",
+                      clmv_version(), ours);
+  if (!clmvi_mpi_is_running() || !is_our_mpi())
+    return clmvi_fail(CLMV_ERROR_MPI,
+                      "MPI is not running, or is not the one that libclmove_mpi was built with");
+  if (comm == MPI_COMM_NULL)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is MPI_COMM_NULL");
+  int between = 0;
+  CLMVI_TRY(CLMVI_MPI(MPI_Comm_test_inter, comm, &between));
+  return between ? clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is an intercommunicator") : CL_SUCCESS;
+}
+
+cl_int clmvi_comm_open(clmvi_comm *self, MPI_Comm comm) {
+  CLMVI_TRY(clmvi_comm_check(comm));
+  CLMVI_TRY(CLMVI_MPI(MPI_Comm_dup, comm, &self->handle));
+  MPI_Comm_set_errhandler(self->handle, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(self->handle, &self->rank);
+  MPI_Comm_size(self->handle, &self->ranks);
+  return CL_SUCCESS;
+}
+
+void clmvi_comm_close(clmvi_comm *self) {
+  if (clmvi_mpi_is_running())
+    MPI_Comm_free(&self->handle);
+}
+
+cl_int clmvi_comm_agree(const clmvi_comm *self, cl_int status) {
+  struct {
+    cl_int status;
+    char sentence[CLMVI_SENTENCE_BYTES];
+  } failure = {status, ""};
+  (void)snprintf(failure.sentence, sizeof failure.sentence, "%s", clmv_last_error());
+  int first = status == CL_SUCCESS ? INT_MAX : self->rank;
+  CLMVI_TRY(CLMVI_MPI(MPI_Allreduce, MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, self->handle));
+  if (first == INT_MAX)
+    return status;
+  CLMVI_TRY(CLMVI_MPI(MPI_Bcast, &failure, sizeof failure, MPI_BYTE, first, self->handle));
+  return clmvi_fail(failure.status, "rank %d: %s", first, failure.sentence);
+}
+
+cl_int clmvi_cartesian_read(clmvi_cartesian *self, MPI_Comm comm) {
+  *self = (clmvi_cartesian){0};
+  int topology = MPI_UNDEFINED;
+  CLMVI_TRY(CLMVI_MPI(MPI_Topo_test, comm, &topology));
+  if (topology != MPI_CART)
+    return CL_SUCCESS;
+  CLMVI_TRY(CLMVI_MPI(MPI_Cartdim_get, comm, &self->axes));
+  if (self->axes == 0 || self->axes > CLMV_MAX_GRID_AXES)
+    return CL_SUCCESS;
+  return CLMVI_MPI(MPI_Cart_get, comm, self->axes, self->blocks, self->periodic, self->place);
+}
+
+/* MPI counts in ints, so a larger message is whole blocks of this size, and a rest. */
+static const size_t BLOCK_BYTES = (size_t)1 << 30;
+
+cl_int clmvi_payload_make(clmvi_payload *self, size_t bytes) {
+  *self = (clmvi_payload){bytes <= INT_MAX ? (int)bytes : 1, MPI_BYTE};
+  if (bytes <= INT_MAX)
+    return CL_SUCCESS;
+  const size_t rest = bytes % BLOCK_BYTES;
+  MPI_Datatype types[2] = {MPI_BYTE, MPI_BYTE};
+  CLMVI_TRY(CLMVI_MPI(MPI_Type_contiguous, (int)BLOCK_BYTES, MPI_BYTE, &types[0]));
+  const cl_int status =
+      CLMVI_MPI(MPI_Type_create_struct, 2, (int[]){(int)(bytes / BLOCK_BYTES), (int)rest},
+                (MPI_Aint[]){0, (MPI_Aint)(bytes - rest)}, types, &self->type);
+  MPI_Type_free(&types[0]);
+  CLMVI_TRY(status);
+  return CLMVI_MPI(MPI_Type_commit, &self->type);
+}
+
+void clmvi_payload_free(clmvi_payload *self) {
+  if (self->type != MPI_BYTE)
+    MPI_Type_free(&self->type);
+}

@@ -1,0 +1,27 @@
+if(NOT TARGET clmove_mpi)
+  message(FATAL_ERROR "The tests need MPI")
+endif()
+
+function(clmove_mpi_test name ranks)
+  clmove_test(${name} "${CMAKE_COMMAND}" -E env "MPIEXEC=${MPIEXEC_EXECUTABLE}"
+              sh "${PROJECT_SOURCE_DIR}/scripts/mpirun.sh" ${ranks} ${ARGN})
+  # Waiting ranks spin, so they are slow beside other tests.
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} LABELS mpi)
+endfunction()
+
+add_custom_target(mpi_tests)
+foreach(name random_ranks ranks large_message)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE clmove_fixture clmove::mpi)
+  add_dependencies(mpi_tests test_${name})
+endforeach()
+
+set(CLMOVE_MPI_TRIALS 45 CACHE STRING "Random halos for each number of ranks")
+foreach(ranks 1 2 3 4 8)
+  clmove_mpi_test(halos_on_${ranks}_ranks ${ranks} $<TARGET_FILE:test_random_ranks> ${CLMOVE_MPI_TRIALS})
+endforeach()
+clmove_mpi_test(halos_over_tcp 4 $<TARGET_FILE:test_random_ranks> 15)
+set_tests_properties(halos_over_tcp PROPERTIES ENVIRONMENT "OMPI_MCA_btl=self,tcp")
+clmove_mpi_test(ranks 4 $<TARGET_FILE:test_ranks>)
+clmove_mpi_test(large_message 2 $<TARGET_FILE:test_large_message>)
+set_tests_properties(large_message PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,183 @@
+/* The rules of clmove_mpi.h, on 3 ranks or more. */
+#include "world.h"
+
+static int32_t cells[256];
+
+static clmv_view ints(int axes, const int64_t *shape) {
+  return at(cells, typed(CLMV_TYPE_INT32, axes, shape));
+}
+
+static cl_int try_row(clmv_view view, clmv_field_options options, int periodic) {
+  options.grid_axes = 1;
+  clmv_halo halo = halo_on(&on, view, options);
+  const cl_int status = build_in_row(halo, periodic);
+  clmv_halo_release(halo);
+  return status;
+}
+
+TEST(a_disagreement_reaches_every_rank) {
+  const cl_int differs = CLMV_ERROR_MISMATCH;
+  const clmv_field_options two = FIELD(.width = BOTH(2));
+  const bool odd = rank == 2;
+  REFUSED(try_row(ints(SHAPE(8, 3 + odd)), two, 0), differs,
+          "rank 1: rank 2, the neighbour along axis 0 in the direction (1), disagrees: in field 0, "
+          "the owned length of axis 1 is 3 here and 4 there");
+  REFUSED(try_row(at(cells, typed(odd ? CLMV_TYPE_FLOAT : CLMV_TYPE_INT32, SHAPE(8))), two, 0),
+          differs, "int32 here and float there");
+  REFUSED(
+      try_row(ints(SHAPE(odd ? 5 : 8)), two, 0), differs,
+      "rank 2: the halo of field 0 is wider than this block: rank 1 needs 2 cells along axis 0");
+  REFUSED(try_row(ints(SHAPE(odd ? 4 : 8)), two, 0), CLMV_ERROR_ARGUMENT,
+          "rank 2: field 0: axis 0 has the length 4");
+  REFUSED(try_row(ints(SHAPE(8)), two, 1), CLMV_ERROR_ARGUMENT, "axis 0 is periodic");
+
+  clmv_halo halo = halo_on(&on, ints(SHAPE(8)), two);
+  const clmv_view second = shifted(ints(SHAPE(8)), 32);
+  if (odd)
+    OK(clmv_halo_add_field(halo, &second, &two));
+  REFUSED(build_in_row(halo, 0), differs, "the number of fields is 1 here and 2 there");
+  OK(clmv_halo_release(halo));
+
+  halo = odd ? NULL : halo_on(&on, ints(SHAPE(8)), two);
+  REFUSED(build_in_row(halo, 0), CLMV_ERROR_ARGUMENT, "rank 2: halo is NULL");
+  OK(clmv_halo_release(halo));
+}
+
+TEST(names_that_are_not_mutual_hang_nobody) {
+  const int named[] = {1, ranks, 0};
+  const char *const words[] = {"rank 2: rank 1, the neighbour along axis 0", "and there are",
+                               "no Cartesian grid or named neighbours"};
+  for (int i = 0; i < 3; i++) {
+    clmv_halo halo = halo_on(&on, ints(SHAPE(8)), FIELD(.width = BOTH(1)));
+    if (i < 2)
+      OK(clmv_halo_set_neighbour(halo, 1, (int[]){1}, rank == 2 ? named[i] : MPI_PROC_NULL));
+    REFUSED(clmv_mpi_halo_build(halo, MPI_COMM_WORLD),
+            i == 0 ? CLMV_ERROR_MISMATCH : CLMV_ERROR_ARGUMENT, words[i]);
+    OK(clmv_halo_release(halo));
+  }
+  REFUSED(clmv_mpi_halo_build(NULL, MPI_COMM_NULL), CLMV_ERROR_ARGUMENT, "MPI_COMM_NULL");
+}
+
+static line ring_line(bool filled) {
+  const int below = filled ? (rank + ranks - 1) % ranks : -1,
+            above = filled ? (rank + 1) % ranks : -1;
+  return LINE(below, below, rank, rank, above, above);
+}
+
+TEST(different_selections_are_an_error_and_the_halo_goes_on) {
+  const clmv_view view = view_of(&on, ring_line(false));
+  clmv_halo halo = halo_on(&on, view, clmv_field_uniform(2, CLMV_RULE_WRAP));
+  OK(build_in_row(halo, 1));
+  const cl_int status =
+      clmv_enqueue_halo_update(halo, on.queue, SELECT(.depth = rank == 1), 0, NULL, NULL);
+  if (rank < 3) {
+    REFUSED(status, CLMV_ERROR_MISMATCH, "chosen other fields or another depth");
+    check_line(&on, view, ring_line(false));
+  }
+  OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 0, NULL, NULL));
+  check_line(&on, view, ring_line(true));
+  OK(clmv_halo_release(halo));
+  OK(clReleaseMemObject(view.buffer));
+}
+
+TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
+  MPI_Comm comm = row_of_ranks(1);
+  clmv_view views[2];
+  clmv_halo halos[2];
+  int received = -1;
+  MPI_Request any = MPI_REQUEST_NULL;
+  MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &any);
+  for (int i = 0; i < 2; i++) {
+    views[i] = view_of(&on, ring_line(false));
+    halos[i] = halo_on(&on, views[i], clmv_field_uniform(2, CLMV_RULE_WRAP));
+    OK(clmv_mpi_halo_build(halos[i], comm));
+    assert_int_equal(halo_info(halos[i], CLMV_STAGE_UPDATE).pinned_bytes, 64);
+  }
+  for (int i = 0; i < 2; i++)
+    OK(clmv_enqueue_halo_begin(halos[i], on.queue, NULL, 0, NULL, NULL));
+  for (int i = 1; i >= 0; i--) {
+    OK(clmv_enqueue_halo_end(halos[i], on.queue, 0, NULL, NULL));
+    check_line(&on, views[i], ring_line(true));
+    OK(clmv_enqueue_halo_begin(halos[i], on.queue, NULL, 0, NULL, NULL));
+    OK(clmv_halo_release(halos[i]));
+    OK(clReleaseMemObject(views[i].buffer));
+  }
+  MPI_Send(&rank, 1, MPI_INT, rank, 0, comm);
+  MPI_Wait(&any, MPI_STATUS_IGNORE);
+  assert_int_equal(received, rank);
+  MPI_Comm_free(&comm);
+}
+
+TEST(a_periodic_axis_of_one_rank_stays_on_the_device) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_SELF, 1, (int[]){1}, (int[]){1}, 0, &comm);
+  const clmv_view view = view_of(&on, LINE(0, 1, 2, 3, 0));
+  clmv_halo halo = halo_on(&on, view, clmv_field_uniform(1, CLMV_RULE_WRAP));
+  OK(clmv_mpi_halo_build(halo, comm));
+  const clmv_halo_info info = halo_info(halo, CLMV_STAGE_UPDATE);
+  assert_int_equal(info.messages + info.pinned_bytes, 0);
+  cl_event gate = new_gate();
+  OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 1, &gate, NULL));
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  check_line(&on, view, LINE(3, 1, 2, 3, 1));
+  OK(clReleaseEvent(gate));
+  OK(clmv_halo_release(halo));
+  OK(clReleaseMemObject(view.buffer));
+  MPI_Comm_free(&comm);
+}
+
+TEST(a_grid_is_scattered_and_gathered) {
+  enum { ROWS = 14, ROOT = 1 };
+  MPI_Comm comm = row_of_ranks(0);
+  for (cl_bool shared = 0; shared < 2; shared++) {
+    int64_t start = 0, count = 0;
+    OK(clmv_mpi_split(comm, (int64_t[]){ROWS}, &shared, &start, &count));
+    array whole = array_new(ROWS * 12, 1), back = array_new(ROWS * 12, 2),
+          part = array_new(200, 3 + (uint64_t)rank);
+    const clmv_view rows = dense(4, SHAPE(ROWS, 3)), source = at(whole.expected, rows),
+                    target = in(&back, transposed(dense(4, SHAPE(3, ROWS)))),
+                    block = in(&part, sliced(dense(4, SHAPE(count, 6)), 1, 5, 3, -2));
+    OK(clmv_mpi_scatter(on.context, on.queue, &block, rank == ROOT ? &source : NULL, 1, &start,
+                        ROOT, comm));
+    OK(clmv_mpi_gather(on.context, on.queue, rank == ROOT ? &target : NULL, &block, 1, &start, ROOT,
+                       comm));
+    expect_copy(&part, block, &whole, sliced(rows, 0, start, count, 1));
+    if (rank == ROOT)
+      expect_copy(&back, target, &whole, rows);
+
+    const int64_t beyond = start + (rank == ranks - 1);
+    const clmv_view wide = at(cells, dense(8, SHAPE(ROWS, 3)));
+    REFUSED(clmv_mpi_gather(on.context, on.queue, &target, &block, 1, &beyond, ROOT, comm),
+            CLMV_ERROR_OUT_OF_BOUNDS, "along axis 0, and the grid has 14");
+    REFUSED(clmv_mpi_scatter(on.context, on.queue, &block, &wide, 1, &start, ROOT, comm),
+            CLMV_ERROR_MISMATCH, "block of rank 0 differs from the grid");
+    REFUSED(clmv_mpi_scatter(on.context, on.queue, &block, &source, 1, &start, rank, comm),
+            CLMV_ERROR_MISMATCH, "different roots");
+    REFUSED(clmv_mpi_scatter(on.context, rank == 2 ? NULL : on.queue, &block, &target, 1, &start, 0,
+                             comm),
+            CLMV_ERROR_ARGUMENT, "rank 2: queue is NULL");
+    array_check_and_free(&part);
+    array_check_and_free(&back);
+    array_free(&whole);
+  }
+  int64_t unused = 0;
+  REFUSED(clmv_mpi_split(comm, (int64_t[]){2}, NULL, &unused, &unused), CLMV_ERROR_ARGUMENT,
+          "axis 0: 2 points are too few");
+  REFUSED(clmv_mpi_split(MPI_COMM_WORLD, &unused, NULL, &unused, &unused), CLMV_ERROR_ARGUMENT,
+          "not Cartesian");
+  MPI_Comm_free(&comm);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_disagreement_reaches_every_rank),
+      cmocka_unit_test(names_that_are_not_mutual_hang_nobody),
+      cmocka_unit_test(different_selections_are_an_error_and_the_halo_goes_on),
+      cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
+      cmocka_unit_test(a_periodic_axis_of_one_rank_stays_on_the_device),
+      cmocka_unit_test(a_grid_is_scattered_and_gathered),
+  };
+  REFUSED(clmv_mpi_halo_build(NULL, MPI_COMM_WORLD), CLMV_ERROR_MPI, "MPI is not running");
+  world_open();
+  return world_close(RUN_TESTS(tests));
+}
