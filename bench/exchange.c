@@ -1,7 +1,11 @@
 /* The whole exchanges of the suite halo:
- *     mpirun -n 2 clmove-exchange [--device NAME] [--case TEXT] [--quick] [--json]
+ *     mpirun -n 2 clmove-exchange [--device NAME] [--case TEXT] [--quick] [--json] [--stand-ins]
  * Every rank has a block of the case's size. One step along a split axis leads to the next rank,
- * and the other axes wrap. */
+ * and the other axes wrap.
+ *
+ * Processes that share a GPU take turns on it, and each turn costs more than a small exchange. With
+ * --stand-ins, rank 0 has the device to itself. The others run on a CPU, and while the clock runs
+ * they only send and receive. */
 #include "halo_rig.h"
 #include "report.h"
 
@@ -74,10 +78,17 @@ static void run_update(const exchange *self) {
   MUST(clmv_enqueue_halo_update(self->fields.halo, self->fields.on->on.queue, NULL, 0, NULL, NULL));
 }
 
+static void run_begin(const exchange *self) {
+  MUST(clmv_enqueue_halo_begin(self->fields.halo, self->fields.on->on.queue, NULL, 0, NULL, NULL));
+}
+
+static void run_end(const exchange *self) {
+  MUST(clmv_enqueue_halo_end(self->fields.halo, self->fields.on->on.queue, 0, NULL, NULL));
+}
+
 static void run_halves(const exchange *self) {
-  cl_command_queue queue = self->fields.on->on.queue;
-  MUST(clmv_enqueue_halo_begin(self->fields.halo, queue, NULL, 0, NULL, NULL));
-  MUST(clmv_enqueue_halo_end(self->fields.halo, queue, 0, NULL, NULL));
+  run_begin(self);
+  run_end(self);
 }
 
 static void run_packs(const exchange *self) {
@@ -96,7 +107,8 @@ static void run_link(const exchange *self) {
                             self->receive, 0, NULL, NULL));
 }
 
-/* MPI alone, on messages as large as clmove's. */
+/* MPI alone, on messages as large as clmove's. It is slower on data that has just crossed the link,
+ * so every rank runs that first. */
 static void run_mpi(const exchange *self) {
   int ends[MAX_RANKS + 1] = {0};
   for (size_t i = 0; i < self->fields.info.messages; i++) {
@@ -110,51 +122,77 @@ static void run_mpi(const exchange *self) {
 
 typedef void runner(const exchange *self);
 
-/* The time of the slowest rank. */
-static double time_once(const exchange *self, runner *run) {
+static void swap_regions(const exchange *self) { swap(self, self->sent[0], self->received[0]); }
+
+static void swap_faces(const exchange *self) {
+  for (int i = 1; i <= PHASES; i++)
+    swap(self, self->sent[i], self->received[i]);
+}
+
+static void read_regions(const exchange *self) { transfer(self, &self->fields.regions, 0, true); }
+
+static void read_faces(const exchange *self) {
+  for (int phase = 0; phase < PHASES; phase++)
+    transfer(self, &self->fields.faces, phase, true);
+}
+
+typedef struct entrant {
+  double *figure;
+  runner *run;
+  runner *early, *late; /* a stand-in's part before the clock starts, and after */
+} entrant;
+
+/* The time of the slowest rank that counts. */
+static double time_once(const exchange *self, const entrant *next, bool counts) {
+  cl_command_queue queue = self->fields.on->on.queue;
+  if (next->early && (!counts || next->run == next->late))
+    next->early(self);
+  MUST(clFinish(queue));
   MPI_Barrier(MPI_COMM_WORLD);
+  runner *run = counts ? next->run : next->late;
   const double start = now();
-  run(self);
-  MUST(clFinish(self->fields.on->on.queue));
-  double seconds = now() - start;
+  if (run)
+    run(self);
+  MUST(clFinish(queue));
+  double seconds = counts ? now() - start : 0;
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return seconds;
 }
 
-static cl_uint result_of(const exchange *self, runner *run, double *seconds) {
+static cl_uint result_of(const exchange *self, const entrant *next, double *seconds) {
   halo_rig_scramble(&self->fields, self->rank);
-  *seconds = time_once(self, run);
+  *seconds = time_once(self, next, true);
   return halo_rig_digest(&self->fields);
 }
 
 static void race(const exchange *self, row *result) {
-  runner *const runners[] = {run_update, run_halves, run_regions, run_faces,
-                             run_packs,  run_link,   run_mpi};
-  enum { COUNT = sizeof runners / sizeof *runners, WHOLE = 4 };
-  double *const figures[COUNT] = {&result->seconds,
-                                  &result->halves_seconds,
-                                  &result->baseline_seconds[0],
-                                  &result->baseline_seconds[1],
-                                  &result->pack_seconds,
-                                  &result->link_seconds,
-                                  &result->mpi_seconds};
+  const entrant all[] = {{&result->seconds, run_update, run_begin, run_end},
+                         {&result->halves_seconds, run_halves, run_begin, run_end},
+                         {&result->baseline_seconds[0], run_regions, read_regions, swap_regions},
+                         {&result->baseline_seconds[1], run_faces, read_faces, swap_faces},
+                         {&result->pack_seconds, run_packs, NULL, NULL},
+                         {&result->link_seconds, run_link, NULL, NULL},
+                         {&result->mpi_seconds, run_mpi, run_link, run_mpi}};
+  enum { COUNT = sizeof all / sizeof *all, WHOLE = 4 };
   const options *given = self->fields.on->given;
   double seconds[COUNT][MAX_REPEATS], spent[COUNT] = {0};
   int repeats[COUNT] = {0}, right = true;
-  const cl_uint digest = result_of(self, run_update, &result->first_call_seconds);
+  const cl_uint digest = result_of(self, all, &result->first_call_seconds);
   for (int i = 1; i < WHOLE; i++)
-    right &= result_of(self, runners[i], seconds[i]) == digest;
+    right &= result_of(self, &all[i], seconds[i]) == digest;
   MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
   result->verified = right;
 
+  const bool counts = self->rank == 0 || !given->stand_ins;
   for (int round = 0; round < (given->quick ? 3 : MAX_REPEATS); round++)
     for (int i = 0; i < COUNT; i++)
       if (round < 3 || spent[i] < SECONDS) {
-        time_once(self, runners[i]);
-        spent[i] += seconds[i][repeats[i]++] = time_once(self, runners[i]);
+
+        time_once(self, &all[i], counts);
+        spent[i] += seconds[i][repeats[i]++] = time_once(self, &all[i], counts);
       }
   for (int i = 0; i < COUNT; i++)
-    *figures[i] = median(seconds[i], (size_t)repeats[i]);
+    *all[i].figure = median(seconds[i], (size_t)repeats[i]);
   result->limit_seconds = result->link_seconds + result->mpi_seconds;
   result->baseline_names[result->baseline_count++] = "Rect for each region";
   result->baseline_names[result->baseline_count++] = "Rect for each face";
@@ -213,7 +251,8 @@ int main(int count, char **arguments) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (ranks < 2 || ranks > MAX_RANKS)
     die("start 2 to %d ranks, with mpirun", MAX_RANKS);
-  const options given = options_parse(count, arguments, "dcqj");
+  options given = options_parse(count, arguments, "dcqji");
+  given.device = given.stand_ins && rank > 0 ? "cpu" : given.device;
   rig on;
   rig_open(&on, &given);
   on.suite = "halo";

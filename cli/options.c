@@ -7,14 +7,23 @@
 #include <string.h>
 
 static const struct option KNOWN[] = {
-    {"device", required_argument, NULL, 'd'},  {"shape", required_argument, NULL, 's'},
-    {"axes", required_argument, NULL, 'a'},    {"elem", required_argument, NULL, 'e'},
-    {"route", required_argument, NULL, 'r'},   {"device-shape", required_argument, NULL, 'k'},
-    {"seed", required_argument, NULL, 'x'},    {"trials", required_argument, NULL, 't'},
-    {"suite", required_argument, NULL, 'u'},   {"case", required_argument, NULL, 'c'},
-    {"quick", no_argument, NULL, 'q'},         {"json", no_argument, NULL, 'j'},
-    {"no-baselines", no_argument, NULL, 'n'},  {"transfer", required_argument, NULL, 'f'},
-    {"threads", required_argument, NULL, 'h'}, {NULL, 0, NULL, 0},
+    {"device", required_argument, NULL, 'd'},
+    {"shape", required_argument, NULL, 's'},
+    {"axes", required_argument, NULL, 'a'},
+    {"elem", required_argument, NULL, 'e'},
+    {"route", required_argument, NULL, 'r'},
+    {"device-shape", required_argument, NULL, 'k'},
+    {"seed", required_argument, NULL, 'x'},
+    {"trials", required_argument, NULL, 't'},
+    {"suite", required_argument, NULL, 'u'},
+    {"case", required_argument, NULL, 'c'},
+    {"quick", no_argument, NULL, 'q'},
+    {"json", no_argument, NULL, 'j'},
+    {"no-baselines", no_argument, NULL, 'n'},
+    {"transfer", required_argument, NULL, 'f'},
+    {"threads", required_argument, NULL, 'h'},
+    {"stand-ins", no_argument, NULL, 'i'},
+    {NULL, 0, NULL, 0},
 };
 
 int options_list(const char *name, const char *text, int64_t *values) {
@@ -96,6 +105,9 @@ static void set(options *given, const struct option *option, const char *text) {
     break;
   case 'c':
     given->match = text;
+    break;
+  case 'i':
+    given->stand_ins = true;
     break;
   case 'q':
     given->quick = true;

@@ -12,7 +12,7 @@ typedef struct options {
   clmv_route route;
   clmv_device_shape device_shape;
   clmv_transfer transfer;
-  bool quick, json, no_baselines;
+  bool quick, json, no_baselines, stand_ins;
 } options;
 
 /* arguments[0] is the command, and `allowed` has the letters of its options in options.c. */

@@ -15,6 +15,15 @@ has_driver() {
   [ -n "${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-}" ] || ls /etc/OpenCL/vendors/*.icd >/dev/null 2>&1
 }
 
+# Debian's mpirun can be there without the headers.
+links_mpi() {
+  printf '#include <mpi.h>\nint main(void) { return MPI_Finalize(); }\n' |
+    "$1" -x c - -o /dev/null 2>/dev/null
+}
+
+has_mpi() { has mpirun && links_mpi mpicc; }
+has_mpich() { has mpiexec.mpich && links_mpi mpicc.mpich; }
+
 has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
 
 # need DESCRIPTION PACKAGES CHECK...
@@ -38,6 +47,8 @@ find_missing() {
       need "the OpenCL headers and loader" ocl-icd-opencl-dev compiles CL/cl.h -lOpenCL
       ;;
     device) need "an OpenCL driver, such as PoCL for the CPU" pocl-opencl-icd has_driver ;;
+    mpi) need "MPI, such as Open MPI" "openmpi-bin libopenmpi-dev" has_mpi ;;
+    mpich) need "MPICH, as mpicc.mpich and mpiexec.mpich" "mpich libmpich-dev" has_mpich ;;
     test_tools)
       need "cmocka" libcmocka-dev has_cmocka
       need "Oclgrind" oclgrind has oclgrind

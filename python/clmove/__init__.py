@@ -1,12 +1,16 @@
-"""Strided and permuted copies for PyOpenCL, at the speed of the hardware.
+"""Strided and permuted copies, and halo exchange, for PyOpenCL, at the speed of the hardware.
 
 Arrays are `pyopencl.array.Array` or `numpy.ndarray`, with any strides and offset. Calls wait on
 and update `Array.events`. A call that touches ordinary NumPy memory returns when it is done with
 it.
 """
 
+from clmove import mpi
 from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, to_device
 from clmove._contexts import Settings, configure, release
+from clmove._fields import Field
+from clmove._halo import ACCUMULATE_STAGES, Halo, Message
+from clmove._halo_group import HaloGroup
 from clmove._kernels import check_layout, kernel_header
 from clmove._library import Error, version
 from clmove._move import Move
@@ -17,7 +21,12 @@ from clmove._plan import Plan
 __version__ = version()
 
 __all__ = [
+    "ACCUMULATE_STAGES",
     "Error",
+    "Field",
+    "Halo",
+    "HaloGroup",
+    "Message",
     "Move",
     "Plan",
     "Settings",
@@ -32,6 +41,7 @@ __all__ = [
     "get",
     "kernel_header",
     "member",
+    "mpi",
     "pinned_empty",
     "release",
     "scatter",

@@ -74,6 +74,26 @@ def wait_arguments(events: Sequence[cl.Event]) -> tuple[int, object]:
     return len(handles), (ctypes.c_void_p * len(handles))(*handles) if handles else None
 
 
+def _adopt(handle: int, lists: Sequence[list[cl.Event]], covered: Sequence[cl.Event]) -> cl.Event:
+    done = cl.Event.from_int_ptr(handle, retain=False)
+    for earlier in lists:
+        _record(earlier, done, covered)
+    return done
+
+
+def enqueue_many(
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    parts: Sequence[Sequence[list[cl.Event]]],
+    wait_for: WaitList,
+) -> list[cl.Event]:
+    """Like `enqueue`, for a function that gives one event for each of several parts."""
+    events = prerequisites([earlier for lists in parts for earlier in lists], wait_for)
+    handles = (ctypes.c_void_p * len(parts))()
+    function(*arguments, *wait_arguments(events), handles)
+    return [_adopt(handle, lists, events) for handle, lists in zip(handles, parts, strict=True)]
+
+
 def enqueue(
     function: Callable[..., object],
     arguments: Sequence[object],
@@ -87,10 +107,7 @@ def enqueue(
     events = prerequisites(lists, wait_for)
     handle = ctypes.c_void_p()
     function(*arguments, *wait_arguments(events), ctypes.byref(handle))
-    done = cl.Event.from_int_ptr(handle.value or 0, retain=False)
-    for earlier in lists:
-        _record(earlier, done, events)
-    return done
+    return _adopt(handle.value or 0, lists, events)
 
 
 def wait_on_host(queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event]:

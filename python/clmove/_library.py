@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 MAX_AXES = 16
+MAX_GRID_AXES = 4
 
 
 class Error(RuntimeError):
@@ -109,11 +110,70 @@ class PlanInfo(ctypes.Structure):
     )
 
 
+class HaloOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("faces_only", c_uint32),
+        ("route", c_int),
+        ("device_shape", c_int),
+    )
+
+
+class FieldOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("grid_axes", c_int),
+        ("width", c_int64 * 2 * MAX_GRID_AXES),
+        ("rule", c_int * 2 * MAX_GRID_AXES),
+        ("value", c_char_p * 2 * MAX_GRID_AXES),
+        ("sign", c_int * 2 * MAX_GRID_AXES),
+        ("shared", c_uint32 * MAX_GRID_AXES),
+    )
+
+
+class HaloSelection(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("field_count", c_size_t),
+        ("fields", POINTER(c_size_t)),
+        ("depth", c_int64),
+    )
+
+
+class HaloInfo(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("pack_launches", c_size_t),
+        ("unpack_launches", c_size_t),
+        ("messages", c_size_t),
+        ("send_buffer", c_void_p),
+        ("receive_buffer", c_void_p),
+        ("send_bytes", c_size_t),
+        ("receive_bytes", c_size_t),
+        ("device_bytes", c_size_t),
+        ("pinned_bytes", c_size_t),
+    )
+
+
+class HaloMessage(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("rank", c_int),
+        ("send_offset", c_size_t),
+        ("send_bytes", c_size_t),
+        ("receive_offset", c_size_t),
+        ("receive_bytes", c_size_t),
+    )
+
+
 _OUT = POINTER(c_void_p)
 _VIEW = POINTER(View)
 _END = (c_void_p, c_void_p, _VIEW)
 _MEMBERS = (POINTER(c_char_p), POINTER(c_size_t), POINTER(c_size_t))
 _EVENTS = (c_uint32, POINTER(c_void_p), _OUT)
+
+_CHOICE = POINTER(HaloSelection)
+_BOX = (POINTER(c_int64), POINTER(c_int64))
 
 _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_version": (),
@@ -123,6 +183,7 @@ _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_operation_name": (c_int,),
     "clmv_route_name": (c_int,),
     "clmv_transfer_name": (c_int,),
+    "clmv_rule_name": (c_int,),
 }
 
 _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -144,43 +205,72 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_plan_get_info": (c_void_p, POINTER(PlanInfo)),
     "clmv_plan_explain": (c_void_p, POINTER(c_char_p)),
     "clmv_plan_release": (c_void_p,),
+    "clmv_halo_create": (c_void_p, POINTER(HaloOptions), _OUT),
+    "clmv_halo_add_field": (c_void_p, _VIEW, POINTER(FieldOptions)),
+    "clmv_halo_set_grid": (c_void_p, c_int, POINTER(c_int), POINTER(c_uint32), c_int),
+    "clmv_halo_set_neighbour": (c_void_p, c_int, POINTER(c_int), c_int),
+    "clmv_halo_build": (c_void_p,),
+    "clmv_halo_get_interior": (c_void_p, c_size_t, *_BOX),
+    "clmv_halo_get_rim": (c_void_p, c_size_t, c_int, c_int, *_BOX),
+    "clmv_halo_rebind": (c_void_p, c_size_t, POINTER(_VIEW)),
+    "clmv_halo_get_info": (c_void_p, _CHOICE, c_int, POINTER(HaloInfo)),
+    "clmv_halo_get_message": (c_void_p, _CHOICE, c_int, c_size_t, POINTER(HaloMessage)),
+    "clmv_halo_explain": (c_void_p, POINTER(c_char_p)),
+    "clmv_halo_release": (c_void_p,),
+    "clmv_halo_group_create": (c_size_t, POINTER(c_void_p), _OUT),
+    "clmv_halo_group_release": (c_void_p,),
+    **{
+        f"clmv_enqueue_halo{kind}_{call}": (c_void_p, c_void_p, *choice, *_EVENTS)
+        for kind in ("", "_group")
+        for call, choice in {
+            "update": [_CHOICE],
+            "begin": [_CHOICE],
+            "end": [],
+            "accumulate": [_CHOICE],
+        }.items()
+    },
+    "clmv_enqueue_halo_pack": (c_void_p, c_void_p, _CHOICE, c_int, *_EVENTS),
+    "clmv_enqueue_halo_unpack": (c_void_p, c_void_p, _CHOICE, c_int, *_EVENTS),
     "clmv_check_layout": (c_void_p, c_char_p, c_char_p, c_char_p, c_size_t, c_size_t, *_MEMBERS),
 }
 
-# clmove's own codes, all of which blame an argument, start here and count down.
+# clmove's own codes start here and count down. All but that of MPI blame an argument.
 _FIRST_OWN_STATUS = -9000
+_MPI_STATUS = -9011
 _EXCEPTIONS: dict[int, type[Exception]] = {-9009: IndexError, -9010: TypeError}
+
+BAD_ARGUMENTS = (TypeError, ValueError, IndexError)
 
 
 def _raise_on_failure(status: Any, *_call: Any) -> Any:
     if status == 0:
         return status
     message = library.clmv_last_error().decode(errors="replace")
-    if status <= _FIRST_OWN_STATUS:
+    if status <= _FIRST_OWN_STATUS and status != _MPI_STATUS:
         raise _EXCEPTIONS.get(status, ValueError)(message)
     raise Error(message, status)
 
 
-def _load() -> ctypes.CDLL:
+def load(name: str, advice: str, functions: dict[str, tuple[Any, ...]]) -> ctypes.CDLL:
+    """One of the package's C libraries, with the arguments of its functions."""
     suffix = "dylib" if sys.platform == "darwin" else "so"
-    path = Path(__file__).with_name(f"libclmove.{suffix}")
     try:
-        loaded = ctypes.CDLL(str(path))
+        loaded = ctypes.CDLL(str(Path(__file__).with_name(f"lib{name}.{suffix}")))
     except OSError as error:
         raise ImportError(
-            f"cannot load clmove's C library ({error}); install the package with pip, "
-            "on a system that has an OpenCL loader"
+            f"cannot load lib{name} ({error}); install the package with pip, "
+            f"on a system that has {advice}"
         ) from error
-    for name, arguments in (_TEXT_FUNCTIONS | _STATUS_FUNCTIONS).items():
-        function = getattr(loaded, name)
+    for symbol, arguments in functions.items():
+        function = getattr(loaded, symbol)
         function.argtypes = arguments
-        function.restype = c_char_p if name in _TEXT_FUNCTIONS else c_int32
-        if name in _STATUS_FUNCTIONS:
+        function.restype = c_char_p if symbol in _TEXT_FUNCTIONS else c_int32
+        if symbol not in _TEXT_FUNCTIONS:
             function.errcheck = _raise_on_failure
     return loaded
 
 
-library = _load()
+library = load("clmove", "an OpenCL loader", _TEXT_FUNCTIONS | _STATUS_FUNCTIONS)
 
 
 def _names(name_of: Callable[[int], bytes]) -> list[str]:
@@ -192,6 +282,8 @@ TYPES = _names(library.clmv_type_name)
 OPERATIONS = _names(library.clmv_operation_name)
 ROUTES = _names(library.clmv_route_name)
 TRANSFERS = _names(library.clmv_transfer_name)
+RULES = _names(library.clmv_rule_name)
+DEVICE_SHAPES = ["auto", "gpu", "cpu"]
 
 
 def number_of(name: str, choices: list[str], what: str) -> int:
@@ -217,6 +309,15 @@ def size_option(value: int | None, name: str) -> int:
         raise TypeError(f"{name} must be an integer or None, not {value!r}")
     if not 0 < value <= sys.maxsize:
         raise ValueError(f"{name} must be positive and fit 63 bits, not {value}")
+    return int(value)
+
+
+def integer(value: object, name: str, bits: int = 32) -> int:
+    """A checked value for a signed C integer, which ctypes would wrap around without a word."""
+    if not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if abs(int(value)) >= 2 ** (bits - 1):
+        raise ValueError(f"{name} must fit {bits} bits, and {value} does not")
     return int(value)
 
 

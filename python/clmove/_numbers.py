@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
+from pyopencl.array import Array
 
 from clmove._library import TYPES, View
 
@@ -22,7 +23,7 @@ def _type_name(dtype: np.dtype[Any]) -> str | None:
 
 def set_type(view: View, dtype: np.dtype[Any]) -> None:
     view.type = TYPES.index(_type_name(dtype) or "opaque")
-    view.swapped = not dtype.isnative
+    view.swapped = view.type and not dtype.isnative
 
 
 def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:
@@ -53,3 +54,16 @@ def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Cast
             )
     if src.kind == "c" and dst.kind == "b":
         raise TypeError(f"cannot convert {src} to bool")
+
+
+def element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
+    if value is None or isinstance(value, Array):
+        raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
+    if isinstance(value, np.ndarray | list) and np.size(value) != 1:
+        raise ValueError(f"value must be one element, not {np.size(value)}; use copy for arrays")
+    element = np.zeros(1, dtype)
+    try:
+        element[...] = value
+    except OverflowError as error:
+        raise ValueError(f"value {value!r} does not fit the dtype {dtype}") from error
+    return element.tobytes()

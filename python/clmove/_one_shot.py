@@ -18,7 +18,7 @@ from clmove._events import (
 )
 from clmove._library import library
 from clmove._move import Indices, Lowered, Move, Operation, plain_views
-from clmove._numbers import Casting
+from clmove._numbers import Casting, element_bytes
 from clmove._views import AnyArray, check_array, destination_view
 
 
@@ -95,7 +95,7 @@ def _required(indices: Indices | None) -> Indices:
 def _number_beside(dst: AnyArray, number: Any) -> NDArray[Any]:
     check_array(dst, "dst")
     dtype = number.dtype if isinstance(number, np.generic) else np.result_type(dst.dtype, number)
-    return np.frombuffer(_element_bytes(number, dtype), dtype).reshape(())
+    return np.frombuffer(element_bytes(number, dtype), dtype).reshape(())
 
 
 def gather(
@@ -144,24 +144,11 @@ def check_indices(queue: cl.CommandQueue) -> None:
     library.clmv_context_check_indices(context.handle, queue.int_ptr, None)
 
 
-def _element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
-    if value is None or isinstance(value, Array):
-        raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
-    if isinstance(value, np.ndarray | list) and np.size(value) != 1:
-        raise ValueError(f"value must be one element, not {np.size(value)}; use copy for arrays")
-    element = np.zeros(1, dtype)
-    try:
-        element[...] = value
-    except OverflowError as error:
-        raise ValueError(f"value {value!r} does not fit the dtype {dtype}") from error
-    return element.tobytes()
-
-
 def fill(
     queue: cl.CommandQueue, dst: AnyArray, value: Any, *, wait_for: WaitList = None
 ) -> cl.Event:
     """Sets every element of `dst` to `value`, which NumPy converts to its dtype."""
     context = context_of(queue)
     view = destination_view(dst)
-    arguments = (context.handle, queue.int_ptr, view, _element_bytes(value, dst.dtype))
+    arguments = (context.handle, queue.int_ptr, view, element_bytes(value, dst.dtype))
     return enqueue(library.clmv_enqueue_fill, arguments, event_lists(queue, (dst,)), wait_for)

@@ -11,6 +11,8 @@ import pyopencl as cl
 from clmove._contexts import check_queue, context_of
 from clmove._events import WaitList, enqueue, event_lists
 from clmove._library import (
+    BAD_ARGUMENTS,
+    DEVICE_SHAPES,
     ROUTES,
     TRANSFERS,
     BadIndex,
@@ -27,9 +29,6 @@ from clmove._views import AnyArray
 
 Pair: TypeAlias = tuple[AnyArray, AnyArray]
 Moves: TypeAlias = Iterable[Move | Pair]
-
-_DEVICE_SHAPES = ["auto", "gpu", "cpu"]
-_BAD_ARGUMENTS = (TypeError, ValueError, IndexError)
 
 
 def _in_move(index: int, error: Exception) -> Exception:
@@ -53,7 +52,7 @@ class _Binding:
                 raise TypeError(f"move {index} must be a (dst, src) pair or a clmove.Move")
             try:
                 self._add(queue, index, move)
-            except _BAD_ARGUMENTS as error:
+            except BAD_ARGUMENTS as error:
                 raise _in_move(index, error) from None
 
     def _add(self, queue: cl.CommandQueue, index: int, move: Move | Pair) -> None:
@@ -105,7 +104,7 @@ class Plan:
         options = PlanOptions(
             ctypes.sizeof(PlanOptions),
             number_of(route, ROUTES, "route"),
-            number_of(device_shape, _DEVICE_SHAPES, "device_shape"),
+            number_of(device_shape, DEVICE_SHAPES, "device_shape"),
             number_of(transfer, TRANSFERS, "transfer"),
             size_option(staging_bytes, "staging_bytes"),
         )
@@ -118,7 +117,7 @@ class Plan:
         for index, part in self._binding.parts:
             try:
                 library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
-            except _BAD_ARGUMENTS as error:
+            except BAD_ARGUMENTS as error:
                 raise _in_move(index, error) from None
         library.clmv_plan_build(self._handle)
 

@@ -70,13 +70,13 @@ def _omits_fields(array: NDArray[Any]) -> bool:
     return False
 
 
-def destination_view(dst: AnyArray) -> View:
-    check_array(dst, "dst")
+def destination_view(dst: AnyArray, name: str = "dst") -> View:
+    check_array(dst, name)
     if isinstance(dst, np.ndarray) and not dst.flags.writeable:
-        raise ValueError("dst is read-only")
+        raise ValueError(f"{name} is read-only")
     if isinstance(dst, np.ndarray) and _omits_fields(dst):
-        raise ValueError("dst is a view of some fields, and elements move whole; use member")
-    return _make_view(dst, "dst", dst.shape, dst.strides)
+        raise ValueError(f"{name} is a view of some fields, and elements move whole; use member")
+    return _make_view(dst, name, dst.shape, dst.strides)
 
 
 def _broadcast_strides(src: AnyArray, shape: tuple[int, ...], target: str) -> list[int]:

@@ -22,6 +22,8 @@ static const clmvi_source CPU = {
 /* A kernel for any form takes longer for each number, and spares small moves a compile for each
  * form. From this many numbers for a CPU, or for each unit of a GPU, the forms are compiled in. */
 static const int64_t MIN_COMPILED_NUMBERS = 2048;
+/* A plan runs often enough for the time of this many to matter, even if they do not fill a GPU. */
+static const int64_t MIN_COMPILED_PLAN_NUMBERS = 16384;
 /* One-shot calls may never come back to a pair of types. */
 static const int64_t MIN_COMPILED_ONE_SHOT_NUMBERS = 32768;
 
@@ -40,14 +42,19 @@ static int64_t bytes_of(const clmvi_job *job) {
   return clmvi_box_bytes(&job->box) * job->positions;
 }
 
-static bool merits_compile(const clmvi_schedule *schedule, const clmvi_job *jobs, size_t count) {
+static bool has_numbers(const clmvi_schedule *schedule, const clmvi_job *jobs, size_t count,
+                        int64_t least) {
+  for (size_t i = 0; i < count && least > 0; i++)
+    least -= clmvi_job_numbers(schedule, &jobs[i]);
+  return least <= 0;
+}
+
+static bool is_large(const clmvi_schedule *schedule, const clmvi_job *jobs, size_t count) {
   const clmvi_facts *facts = &schedule->facts;
   int64_t least = MIN_COMPILED_NUMBERS * (clmvi_is_cpu(facts) ? 1 : facts->compute_units);
   if (schedule->one_shot && jobs->form)
     least = clmvi_max(least, MIN_COMPILED_ONE_SHOT_NUMBERS);
-  for (size_t i = 0; i < count && least > 0; i++)
-    least -= clmvi_job_numbers(schedule, &jobs[i]);
-  return least <= 0;
+  return has_numbers(schedule, jobs, count, least);
 }
 
 /* The place of a form among those of the launch, or else of the first that is none. */
@@ -72,10 +79,13 @@ static void choose_forms(const clmvi_schedule *schedule, launch *self) {
 
 static void choose_kernel(const clmvi_schedule *schedule, launch *self) {
   clmvi_step *step = self->step;
-  const bool large = merits_compile(schedule, self->jobs, self->count);
+  const bool large = is_large(schedule, self->jobs, self->count);
+  const bool compiled =
+      large || (!schedule->one_shot &&
+                has_numbers(schedule, self->jobs, self->count, MIN_COMPILED_PLAN_NUMBERS));
   choose_forms(schedule, self);
   /* There are only a few forms of plain copies, and their kernels are quick to build. */
-  if (!large && (self->forms[1] != 0 || self->jobs->form != 0)) {
+  if (!compiled && (self->forms[1] != 0 || self->jobs->form != 0)) {
     memset(self->forms, 0, sizeof self->forms);
     self->forms[0] = CLMVI_ANY_FORM;
   }
@@ -200,7 +210,7 @@ static cl_int emit_loners(clmvi_schedule *schedule, clmvi_job_list *jobs, bool h
     const clmvi_fit fit =
         forced == CLMV_ROUTE_COMPUTE ? CLMVI_UNFIT : clmvi_tile_fit_job(schedule, job);
     if (forced == CLMV_ROUTE_TILE ? fit != CLMVI_UNFIT
-                                  : fit == CLMVI_BEST && merits_compile(schedule, job, 1) &&
+                                  : fit == CLMVI_BEST && is_large(schedule, job, 1) &&
                                         (!has_company || bytes_of(job) >= CLMVI_WORTH_A_LAUNCH))
       CLMVI_TRY(clmvi_tile_emit_job(schedule, job));
     else if (!job->listed && bytes_of(job) >= CLMVI_MAX_FUSED_BYTES)

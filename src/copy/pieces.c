@@ -41,8 +41,9 @@ cl_int clmvi_pieces_finish(clmvi_schedule *schedule, const clmvi_pieces *pieces,
   clmvi_boxes *boxes = &step->parameters.boxes;
   const size_t count = pieces->count, size = count * sizeof(clmvi_piece);
   CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, size, &boxes->pieces));
-  /* The faces of one array share lines and pages, so a CPU goes through them side by side. */
-  if (clmvi_is_cpu(&schedule->facts) && count > 1)
+  /* The faces of one array share lines and pages, so the walks go side by side. On a GPU, those
+   * that stream then also fill the time in which scattered ones wait for memory. */
+  if (count > 1)
     qsort(pieces->items, count, sizeof *pieces->items, by_progress);
   char *table = schedule->constants.items + boxes->pieces;
   for (size_t i = 0; i < count; i++)

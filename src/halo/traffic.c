@@ -109,6 +109,13 @@ static cl_int pack(const clmvi_party *party, size_t rank, clmv_stage stage) {
   if (round->messages.count == 0)
     return run(round->plans[CLMVI_SEND], &member->chain);
 
+  /* In place, the previous unpack may still read what a receive would write, so that comes later.
+   */
+  if (round->requests && !halo->in_place) {
+    CLMVI_TRY(is_sound(&halo->ports[CLMVI_RECEIVE]) ? await(&halo->ports[CLMVI_RECEIVE])
+                                                    : CL_SUCCESS);
+    CLMVI_TRY(halo->transport->calls->listen(round->requests));
+  }
   const bool direct = halo->link == CLMVI_LINK_DEVICE;
   for (int peer = 0; direct && round->plans[CLMVI_SEND] && peer < halo->block.peer_count; peer++) {
     const clmvi_port *reader = &party->members[halo->block.peers[peer]].halo->ports[CLMVI_RECEIVE];
@@ -119,15 +126,7 @@ static cl_int pack(const clmvi_party *party, size_t rank, clmv_stage stage) {
   member->chain.wants_events = false;
   if (direct || party->aside)
     CLMVI_TRY(clmvi_chain_share(&member->chain, &halo->ports[CLMVI_SEND].ready));
-  if (direct)
-    return CL_SUCCESS;
-  CLMVI_TRY(fill_port(party, rank, stage, CLMVI_SEND, download));
-  /* In place, the previous unpack may still read what a receive would write. */
-  if (!round->requests || halo->in_place)
-    return CL_SUCCESS;
-  if (is_sound(&halo->ports[CLMVI_RECEIVE]))
-    CLMVI_TRY(await(&halo->ports[CLMVI_RECEIVE]));
-  return halo->transport->calls->listen(round->requests);
+  return direct ? CL_SUCCESS : fill_port(party, rank, stage, CLMVI_SEND, download);
 }
 
 cl_int clmvi_traffic_start(const clmvi_party *party, clmv_stage stage) {

@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(user C)
-find_package(clmove 0.1 REQUIRED)
+find_package(clmove 0.1 REQUIRED COMPONENTS mpi)
 add_executable(user user.c)
 target_link_libraries(user PRIVATE clmove::clmove)
+add_executable(user_mpi user_mpi.c)
+target_link_libraries(user_mpi PRIVATE clmove::mpi)

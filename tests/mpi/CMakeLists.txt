@@ -25,3 +25,5 @@ set_tests_properties(halos_over_tcp PROPERTIES ENVIRONMENT "OMPI_MCA_btl=self,tc
 clmove_mpi_test(ranks 4 $<TARGET_FILE:test_ranks>)
 clmove_mpi_test(large_message 2 $<TARGET_FILE:test_large_message>)
 set_tests_properties(large_message PROPERTIES RUN_SERIAL ON)
+clmove_mpi_test(example_shallow_water 4 $<TARGET_FILE:shallow_water>)
+add_dependencies(mpi_tests shallow_water)

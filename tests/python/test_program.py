@@ -42,6 +42,7 @@ def test_selftest_passes(program):
         ("header", "structs", "assignment"),
         ("header", "5-point", "textbook tile"),
         ("halo", "ring", None),
+        ("halo", "960^2", "kernel for each face"),
         ("indexed", "3225", "plain kernel"),
         ("indexed", "dense", "plain kernel"),
         ("calls", "16 x 16", None),

@@ -1,0 +1,198 @@
+"""One block of a grid: what a halo is apart from its transport."""
+
+import ctypes
+import numbers
+import re
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NoReturn, TypeAlias
+
+import pyopencl as cl
+
+from clmove._contexts import context_of
+from clmove._events import event_lists
+from clmove._fields import Field, Fields, as_fields, field_options, typed_view
+from clmove._library import (
+    BAD_ARGUMENTS,
+    DEVICE_SHAPES,
+    FieldOptions,
+    HaloInfo,
+    HaloOptions,
+    HaloSelection,
+    View,
+    integer,
+    library,
+    number_of,
+    release_with,
+)
+from clmove._views import AnyArray
+
+Box: TypeAlias = tuple[slice, ...]
+Neighbours: TypeAlias = Mapping[tuple[int, ...], int | None]
+Choice: TypeAlias = int | Field | AnyArray | Iterable[int | Field | AnyArray] | None
+
+_NO_GHOSTS = -1
+
+
+def int_array(values: Iterable[object], name: str) -> ctypes.Array[ctypes.c_int]:
+    checked = [integer(value, name) for value in values]
+    return (ctypes.c_int * len(checked))(*checked)
+
+
+def selection_of(chosen: Sequence[int], depth: int | None) -> HaloSelection:
+    layers = 0 if depth is None else integer(depth, "depth", 64)
+    if layers < 0:
+        raise ValueError(f"depth must not be negative, and is {depth}")
+    fields = (ctypes.c_size_t * (len(chosen) + 1))(*chosen)
+    return HaloSelection(
+        ctypes.sizeof(HaloSelection), len(chosen), fields, _NO_GHOSTS if depth == 0 else layers
+    )
+
+
+class Block:
+    """The fields of one block. `owned`, `interior` and `rim` have one entry for each field if the
+    fields were given as a list.
+    """
+
+    def __init__(
+        self,
+        queue: cl.CommandQueue,
+        fields: Fields,
+        defaults: dict[str, Any],
+        corners: bool,
+        neighbours: Neighbours | None,
+        device_shape: str,
+    ) -> None:
+        shape = number_of(device_shape, DEVICE_SHAPES, "device_shape")
+        options = HaloOptions(ctypes.sizeof(HaloOptions), not corners, 0, shape)
+        context = context_of(queue)
+        self._queue = queue
+        self._listed = isinstance(fields, list | tuple)
+        self._fields = as_fields(fields)
+        self._arrays = [field.array for field in self._fields]
+        self._options: list[FieldOptions] = []
+        self._lock = threading.RLock()
+        self._handle = ctypes.c_void_p()
+        library.clmv_halo_create(context.handle, options, ctypes.byref(self._handle))
+        release_with(self, library.clmv_halo_release, self._handle)
+        for index, field in enumerate(self._fields):
+            try:
+                view = typed_view(field.array, "the array")
+                self._options.append(field_options(field, defaults))
+            except BAD_ARGUMENTS as error:
+                raise type(error)(f"field {index}: {error}") from None
+            library.clmv_halo_add_field(self._handle, view, self._options[-1])
+        if neighbours is not None:
+            self._name(neighbours)
+
+    def _name(self, neighbours: Neighbours) -> None:
+        if not isinstance(neighbours, Mapping) or not all(isinstance(d, tuple) for d in neighbours):
+            raise TypeError("neighbours must map directions, such as (0, -1), to ranks")
+        axes = self._options[0].grid_axes if self._options else 1
+        for direction, rank in (neighbours or {(1,) * axes: None}).items():
+            library.clmv_halo_set_neighbour(
+                self._handle,
+                len(direction),
+                int_array(direction, "a direction"),
+                -1 if rank is None else integer(rank, "a rank"),
+            )
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a halo cannot be copied or pickled")
+
+    def _choose(self, fields: Choice) -> list[int]:
+        count = len(self._arrays)
+        if fields is None:
+            return list(range(count))
+        several = isinstance(fields, Iterable) and not hasattr(fields, "dtype")
+        chosen = []
+        for item in fields if several else [fields]:  # type: ignore[union-attr]
+            if isinstance(item, numbers.Integral):
+                if not -count <= int(item) < count:
+                    raise IndexError(f"field {item} is selected, and the halo has {count}")
+                chosen.append(int(item) % count)
+                continue
+            found = [i for i in range(count) if item is self._fields[i] or item is self._arrays[i]]
+            if not found:
+                raise ValueError(
+                    "fields must hold the halo's own Fields or arrays, or their numbers"
+                )
+            chosen += found
+        return chosen
+
+    def _event_lists(self, chosen: Iterable[int]) -> list[list[cl.Event]]:
+        return event_lists(self._queue, [self._arrays[index] for index in chosen])
+
+    def _info(self, selection: HaloSelection | None = None, stage: int = 0) -> HaloInfo:
+        info = HaloInfo(ctypes.sizeof(HaloInfo))
+        library.clmv_halo_get_info(self._handle, selection, stage, info)
+        return info
+
+    def prepare(
+        self, fields: Choice = None, depth: int | None = None, *, accumulate: bool = False
+    ) -> None:
+        """Builds now what the first call with these arguments would."""
+        self._info(selection_of(self._choose(fields), depth), int(bool(accumulate)))
+
+    def rebind(self, arrays: Fields) -> None:
+        """Makes later calls use other arrays, one for each field, with the same layouts."""
+        new = [field.array for field in as_fields(arrays)]
+        views = [ctypes.pointer(typed_view(a, f"field {i}")) for i, a in enumerate(new)]
+        with self._lock:
+            for index, (before, after) in enumerate(zip(self._arrays, new, strict=False)):
+                if before.dtype != after.dtype:
+                    raise ValueError(f"cannot rebind field {index}: its dtype would change")
+            try:
+                pointers = (ctypes.POINTER(View) * len(views))(*views)
+                library.clmv_halo_rebind(self._handle, len(views), pointers)
+            except ValueError as error:
+                raise ValueError(re.sub(r"to\[(\d+)\]", r"field \1", str(error))) from None
+            self._arrays = new
+
+    def _box(self, query: Callable[..., object], field: int, *which: int) -> Box:
+        start, count = ((ctypes.c_int64 * self._options[field].grid_axes)() for _ in range(2))
+        query(self._handle, field, *which, start, count)
+        return tuple(slice(first, first + n) for first, n in zip(start, count, strict=True))
+
+    def _for_each(self, find: Callable[[int], Any]) -> Any:
+        return [find(field) for field in range(len(self._arrays))] if self._listed else find(0)
+
+    def _owned(self, field: int) -> Box:
+        options = self._options[field]
+        sides = zip(options.width[: options.grid_axes], self._arrays[field].shape, strict=False)
+        return tuple(slice(low, length - high) for (low, high), length in sides)
+
+    def _rim(self, field: int) -> list[Box]:
+        boxes = [
+            self._box(library.clmv_halo_get_rim, field, axis, side)
+            for axis in range(self._options[field].grid_axes)
+            for side in (0, 1)
+        ]
+        return [box for box in boxes if all(part.stop > part.start for part in box)]
+
+    @property
+    def owned(self) -> Any:
+        """The cells that are not ghosts, as a tuple of slices of the array."""
+        return self._for_each(self._owned)
+
+    @property
+    def interior(self) -> Any:
+        """The owned cells that are at least the halo's width from every ghost."""
+        return self._for_each(lambda field: self._box(library.clmv_halo_get_interior, field))
+
+    @property
+    def rim(self) -> Any:
+        """The other owned cells, as a list of boxes that do not overlap."""
+        return self._for_each(self._rim)
+
+    @property
+    def launches(self) -> int:
+        """The kernels and device-to-device copies that pack and unpack an update of all fields."""
+        info = self._info()
+        return int(info.pack_launches + info.unpack_launches)
+
+    def explain(self) -> str:
+        """The launches and messages of an update of all fields."""
+        text = ctypes.c_char_p()
+        library.clmv_halo_explain(self._handle, ctypes.byref(text))
+        return (text.value or b"").decode()

@@ -1,0 +1,57 @@
+"""libclmove_mpi and mpi4py, which are loaded only when a communicator is used."""
+
+import contextlib
+import ctypes
+import functools
+import sys
+from collections.abc import Iterator
+from ctypes import POINTER, c_int, c_int64, c_uint32, c_void_p
+from typing import TYPE_CHECKING
+
+from clmove._library import BAD_ARGUMENTS, Error, View, load
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+@functools.cache
+def mpi_library() -> ctypes.CDLL:
+    from mpi4py import MPI
+
+    # MPI_Comm is a pointer in Open MPI, and an int in MPICH.
+    comm = c_uint32 if MPI._sizeof(MPI.Comm) == ctypes.sizeof(c_uint32) else c_void_p
+    numbers = POINTER(c_int64)
+    blocks = (c_void_p, c_void_p, POINTER(View), POINTER(View), c_int, numbers, c_int, comm)
+    functions = {
+        "clmv_mpi_halo_build": (c_void_p, comm),
+        "clmv_mpi_split": (comm, numbers, POINTER(c_uint32), numbers, numbers),
+        "clmv_mpi_scatter": blocks,
+        "clmv_mpi_gather": blocks,
+    }
+    return load("clmove_mpi", "MPI and its headers", functions)
+
+
+def handle_of(comm: "MPI.Intracomm") -> int:
+    module = sys.modules.get("mpi4py.MPI")
+    if module is None or not isinstance(comm, module.Intracomm):
+        raise TypeError(f"comm must be an intracommunicator of mpi4py, not {type(comm).__name__}")
+    if not comm:
+        raise ValueError("comm is MPI.COMM_NULL")
+    return int(comm.handle)
+
+
+@contextlib.contextmanager
+def on_all_ranks(comm: "MPI.Intracomm") -> Iterator[None]:
+    """Makes an exception on one rank an exception on all, so that none is left waiting."""
+    handle_of(comm)
+    failure = None
+    try:
+        mpi_library()
+        yield
+    except Exception as error:
+        failure = error
+    first = comm.allreduce(comm.size if failure is None else comm.rank, min)
+    if first < comm.size:
+        kind = next((k for k in (*BAD_ARGUMENTS, ImportError) if isinstance(failure, k)), Error)
+        kind, message = comm.bcast((kind, str(failure)), first)
+        raise kind(f"rank {first}: {message}") from failure

@@ -1,0 +1,177 @@
+"""Halos on one device, over MPI, or with the caller's own transport."""
+
+import ctypes
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+import pyopencl as cl
+from pyopencl.array import Array
+
+from clmove._block import Block, Choice, Neighbours, selection_of
+from clmove._comm import handle_of, mpi_library, on_all_ranks
+from clmove._events import WaitList, enqueue
+from clmove._fields import Fields, PerSide
+from clmove._library import HaloMessage, integer, library
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+# An update is stage 0, and an accumulation these in turn.
+ACCUMULATE_STAGES = range(1, 6)
+
+
+class Message(NamedTuple):
+    """The bytes that go to a rank, and the place for those that come from it."""
+
+    rank: int
+    send: Array
+    receive: Array
+
+
+class Halo(Block):
+    """Fills the ghost cells of some arrays, from neighbours and by boundary rules.
+
+    `fields` is an array or a `Field`, or a list of them; the settings are as in a `Field`. Without
+    `corners`, ghosts that are outside on two axes are not written.
+
+    `comm` is a Cartesian communicator of mpi4py, and makes the creation collective. `neighbours`
+    maps directions such as (0, -1) to ranks instead: those of any `comm`, or without one, whatever
+    numbers the caller gives to the ends of its `messages`.
+    """
+
+    def __init__(
+        self,
+        queue: cl.CommandQueue,
+        fields: Fields,
+        width: PerSide = 1,
+        boundary: PerSide = "wrap",
+        value: PerSide = 0,
+        ndim: int | None = None,
+        corners: bool = True,
+        comm: "MPI.Intracomm | None" = None,
+        *,
+        sign: PerSide = 1,
+        shared: PerSide = False,
+        neighbours: Neighbours | None = None,
+        device_shape: Literal["auto", "gpu", "cpu"] = "auto",
+    ) -> None:
+        defaults = {
+            "width": width,
+            "boundary": boundary,
+            "value": value,
+            "sign": sign,
+            "shared": shared,
+            "ndim": ndim,
+        }
+        with nullcontext() if comm is None else on_all_ranks(comm):
+            super().__init__(queue, fields, defaults, corners, neighbours, device_shape)
+        self._begun: list[int] = []
+        self._buffers: list[Array] = []
+        self._over_mpi = comm is not None
+        if comm is not None:
+            mpi_library().clmv_mpi_halo_build(self._handle, handle_of(comm))
+            return
+        library.clmv_halo_build(self._handle)
+        info = self._info()
+        for handle in filter(None, (info.send_buffer, info.receive_buffer)):
+            buffer: Any = cl.Buffer.from_int_ptr(handle)
+            self._buffers.append(Array(queue, buffer.size, np.uint8, data=buffer))
+
+    def _enqueue(
+        self, call: Callable[..., object], chosen: list[int], wait_for: WaitList, *rest: object
+    ) -> cl.Event:
+        with self._lock:
+            lists = self._event_lists(chosen) + [buffer.events for buffer in self._buffers]
+            return enqueue(call, (self._handle, self._queue.int_ptr, *rest), lists, wait_for)
+
+    def _call(
+        self,
+        call: Callable[..., object],
+        fields: Choice,
+        depth: int | None,
+        wait_for: WaitList,
+        *rest: object,
+    ) -> cl.Event:
+        chosen = self._choose(fields)
+        return self._enqueue(call, chosen, wait_for, selection_of(chosen, depth), *rest)
+
+    def update(
+        self, fields: Choice = None, depth: int | None = None, *, wait_for: WaitList = None
+    ) -> cl.Event:
+        """Fills the ghosts of all fields, or of those given by their arrays, `Field`s or numbers.
+
+        `depth` limits the layers. With neighbours it returns when their messages have arrived.
+        """
+        return self._call(library.clmv_enqueue_halo_update, fields, depth, wait_for)
+
+    def begin(
+        self, fields: Choice = None, depth: int | None = None, *, wait_for: WaitList = None
+    ) -> cl.Event:
+        """Starts an update. Until `end`, write neither the ghosts nor the cells that fill them."""
+        with self._lock:
+            chosen = self._choose(fields)
+            done = self._call(library.clmv_enqueue_halo_begin, chosen, depth, wait_for)
+            self._begun = chosen
+            return done
+
+    def end(self, *, wait_for: WaitList = None) -> cl.Event:
+        """Sends the messages, waits for the neighbours', and enqueues their unpacking."""
+        return self._enqueue(library.clmv_enqueue_halo_end, self._begun, wait_for)
+
+    def accumulate(
+        self, fields: Choice = None, depth: int | None = None, *, wait_for: WaitList = None
+    ) -> cl.Event:
+        """Adds each ghost to the cell that it would be filled from, and sums shared points."""
+        return self._call(library.clmv_enqueue_halo_accumulate, fields, depth, wait_for)
+
+    def _stage(self, stage: int) -> int:
+        if self._over_mpi:
+            raise ValueError("the halo has a communicator, which carries its messages")
+        return integer(stage, "stage")
+
+    def pack(
+        self,
+        fields: Choice = None,
+        depth: int | None = None,
+        *,
+        stage: int = 0,
+        wait_for: WaitList = None,
+    ) -> cl.Event:
+        """Fills the `send` of all `messages`, and does all that needs no neighbour."""
+        return self._call(
+            library.clmv_enqueue_halo_pack, fields, depth, wait_for, self._stage(stage)
+        )
+
+    def unpack(
+        self,
+        fields: Choice = None,
+        depth: int | None = None,
+        *,
+        stage: int = 0,
+        wait_for: WaitList = None,
+    ) -> cl.Event:
+        """Brings the `receive` of all `messages` to the fields."""
+        return self._call(
+            library.clmv_enqueue_halo_unpack, fields, depth, wait_for, self._stage(stage)
+        )
+
+    def messages(
+        self, fields: Choice = None, depth: int | None = None, *, stage: int = 0
+    ) -> list[Message]:
+        """What to carry between `pack` and `unpack`, by rising rank. The arrays may be empty."""
+        selection = selection_of(self._choose(fields), depth)
+        found = []
+        for index in range(self._info(selection, self._stage(stage)).messages):
+            m = HaloMessage(ctypes.sizeof(HaloMessage))
+            library.clmv_halo_get_message(self._handle, selection, stage, index, m)
+            send, receive = self._buffers
+            found.append(
+                Message(
+                    m.rank,
+                    send[m.send_offset : m.send_offset + m.send_bytes],
+                    receive[m.receive_offset : m.receive_offset + m.receive_bytes],
+                )
+            )
+        return found

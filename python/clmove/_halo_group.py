@@ -1,0 +1,141 @@
+"""The blocks of a grid on several devices or contexts of one process."""
+
+import ctypes
+import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Literal
+
+import pyopencl as cl
+
+from clmove._block import Block, Neighbours, int_array, selection_of
+from clmove._events import WaitList, enqueue_many
+from clmove._fields import Fields, PerSide
+from clmove._library import BAD_ARGUMENTS, RULES, library, release_with
+
+Numbers = int | Sequence[int] | None
+
+
+def _place(block: Block, dims: Sequence[int] | None, rank: int, count: int) -> None:
+    """The grid is periodic where the first field wraps."""
+    if not block._options:
+        return
+    first = block._options[0]
+    blocks = int_array([count] + [1] * (first.grid_axes - 1) if dims is None else dims, "dims")
+    if math.prod(blocks) != count:
+        raise ValueError(f"dims {tuple(blocks)} do not multiply to the number of blocks, {count}")
+    wraps = [RULES[low] == "wrap" for low, _ in first.rule]
+    periodic = (ctypes.c_uint32 * len(wraps))(*wraps)
+    library.clmv_halo_set_grid(block._handle, len(blocks), blocks, periodic, rank)
+
+
+class HaloGroup:
+    """A halo whose blocks each have their own queue. The settings are those of a `Halo`.
+
+    `fields` has what a `Halo` takes for each block. The blocks lie in C order on a grid of `dims`,
+    by default along the first axis, or else `neighbours` has a map for each. Calls select fields by
+    number and return an event for each block. `blocks[i]` has the boxes of block i, and `rebind`.
+    """
+
+    def __init__(
+        self,
+        queues: Sequence[cl.CommandQueue],
+        fields: Sequence[Fields],
+        width: PerSide = 1,
+        boundary: PerSide = "wrap",
+        value: PerSide = 0,
+        ndim: int | None = None,
+        corners: bool = True,
+        *,
+        dims: Sequence[int] | None = None,
+        sign: PerSide = 1,
+        shared: PerSide = False,
+        neighbours: Sequence[Neighbours] | None = None,
+        device_shape: Literal["auto", "gpu", "cpu"] = "auto",
+    ) -> None:
+        for name, given in (
+            ("queues", queues),
+            ("fields", fields),
+            ("neighbours", queues if neighbours is None else neighbours),
+        ):
+            if not isinstance(given, list | tuple):
+                raise TypeError(f"{name} must be a list with an entry for each block")
+            if len(given) != len(queues):
+                raise ValueError(f"there are {len(queues)} queues, and {name} has {len(given)}")
+        if dims is not None and neighbours is not None:
+            raise ValueError("give dims or neighbours, not both")
+        defaults = {
+            "width": width,
+            "boundary": boundary,
+            "value": value,
+            "sign": sign,
+            "shared": shared,
+            "ndim": ndim,
+        }
+        blocks = []
+        for rank, queue in enumerate(queues):
+            named = None if neighbours is None else neighbours[rank]
+            try:
+                blocks.append(Block(queue, fields[rank], defaults, corners, named, device_shape))
+                if neighbours is None:
+                    _place(blocks[rank], dims, rank, len(queues))
+            except BAD_ARGUMENTS as error:
+                raise type(error)(f"rank {rank}: {error}") from None
+        self.blocks = tuple(blocks)
+        self._queues = (ctypes.c_void_p * len(blocks))(*(queue.int_ptr for queue in queues))
+        self._begun: list[int] = []
+        self._handle = ctypes.c_void_p()
+        handles = (ctypes.c_void_p * len(blocks))(*(block._handle for block in blocks))
+        library.clmv_halo_group_create(len(blocks), handles, ctypes.byref(self._handle))
+        release_with(self, library.clmv_halo_group_release, self._handle)
+
+    def _enqueue(
+        self, call: Callable[..., object], chosen: list[int], wait_for: WaitList, *rest: object
+    ) -> list[cl.Event]:
+        with ExitStack() as locks:
+            for block in self.blocks:
+                locks.enter_context(block._lock)
+            parts = [block._event_lists(chosen) for block in self.blocks]
+            return enqueue_many(call, (self._handle, self._queues, *rest), parts, wait_for)
+
+    def _call(
+        self, call: Callable[..., object], fields: Numbers, depth: int | None, wait_for: WaitList
+    ) -> list[cl.Event]:
+        chosen = self.blocks[0]._choose(fields)
+        return self._enqueue(call, chosen, wait_for, selection_of(chosen, depth))
+
+    def update(
+        self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
+    ) -> list[cl.Event]:
+        """As `Halo.update`. It does not block if all queues have one context."""
+        return self._call(library.clmv_enqueue_halo_group_update, fields, depth, wait_for)
+
+    def begin(
+        self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
+    ) -> list[cl.Event]:
+        """As `Halo.begin`."""
+        chosen = self.blocks[0]._choose(fields)
+        done = self._call(library.clmv_enqueue_halo_group_begin, chosen, depth, wait_for)
+        self._begun = chosen
+        return done
+
+    def end(self, *, wait_for: WaitList = None) -> list[cl.Event]:
+        """As `Halo.end`."""
+        return self._enqueue(library.clmv_enqueue_halo_group_end, self._begun, wait_for)
+
+    def accumulate(
+        self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
+    ) -> list[cl.Event]:
+        """As `Halo.accumulate`."""
+        return self._call(library.clmv_enqueue_halo_group_accumulate, fields, depth, wait_for)
+
+    def rebind(self, arrays: Sequence[Fields]) -> None:
+        """Rebinds every block, or if one refuses, none."""
+        if len(arrays) != len(self.blocks):
+            raise ValueError(f"the group has {len(self.blocks)} blocks, not {len(arrays)}")
+        with ExitStack() as undo:
+            for block, new in zip(self.blocks, arrays, strict=True):
+                old = block._arrays
+                block.rebind(new)
+                undo.callback(block.rebind, old)
+            undo.pop_all()

@@ -1,0 +1,71 @@
+"""What test_mpi.py runs on every rank. The argument is the name of the device."""
+
+import sys
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+import pytest
+from mpi4py import MPI
+from padded import run_trial
+
+import clmove
+
+world = MPI.COMM_WORLD
+devices = [d for p in cl.get_platforms() for d in p.get_devices() if d.name == sys.argv[1]]
+queue = cl.CommandQueue(cl.Context(devices[:1]))
+row = world.Create_cart([world.size], [False])
+last = world.rank == world.size - 1
+
+
+def check_random_halos():
+    def halo(fields, dims, periods, corners):
+        return clmove.Halo(queue, fields[0], corners=corners, comm=world.Create_cart(dims, periods))
+
+    for seed in range(12):
+        run_trial(1000 * world.size + seed, [queue], world.size, [world.rank], halo)
+
+
+def check_named_neighbours():
+    array = cla.to_device(queue, np.full(3, world.rank))
+    below, above = row.Shift(0, 1)
+    neighbours = {(-1,): below, (1,): above}
+    clmove.Halo(queue, array, 1, "constant", -1, comm=world, neighbours=neighbours).update()
+    assert array.get().tolist() == [world.rank - 1, world.rank, -1 if last else world.rank + 1]
+
+
+def check_errors_reach_every_rank():
+    blame = f"rank {world.size - 1}"
+    for array, settings, error, words in [
+        (np.zeros(5), {"width": "1" if last else 1}, TypeError, f"{blame}: field 0: width"),
+        (np.zeros(5, "f4" if last else "i4"), {}, ValueError, f"{blame}.*int32 here and float"),
+        (np.zeros(5 if last else 6), {"width": 2}, ValueError, f"{blame}.*wider.*axis 0"),
+        (np.zeros((5, 5)), {}, ValueError, "has 2 grid axes"),
+    ]:
+        with pytest.raises(error, match=words):
+            clmove.Halo(queue, array, boundary="edge", comm=row, **settings)
+    with pytest.raises(ValueError, match="axis 0 is not periodic"):
+        clmove.Halo(queue, np.zeros(5), comm=row)
+
+
+def check_scatter_and_gather():
+    grid = np.arange(66.0).reshape(11, 6)
+    block = clmove.mpi.split(row, [11], shared=True)
+    padded = cla.zeros(queue, (len(grid[block]) + 2, 6), np.float64)
+    clmove.mpi.scatter(queue, padded[1:-1], grid if last else None, block, row, world.size - 1)
+    np.testing.assert_array_equal(padded.get(), np.pad(grid[block], [(1, 1), (0, 0)]))
+    back = cla.zeros(queue, (6, 11), np.float64).T if world.rank == 0 else None
+    clmove.mpi.gather(queue, back, padded[1:-1], block, row)
+    if back is not None:
+        np.testing.assert_array_equal(clmove.get(queue, back), grid)
+    with pytest.raises(ValueError, match="has the shape"):
+        clmove.mpi.gather(queue, back, padded if last else padded[1:-1], block, row)
+    with pytest.raises(ValueError, match="differs from the grid in its type"):
+        clmove.mpi.scatter(queue, padded[1:-1], grid.astype(np.int64), block, row)
+
+
+check_random_halos()
+check_named_neighbours()
+check_errors_reach_every_rank()
+check_scatter_and_gather()
+print("done")

@@ -1,0 +1,49 @@
+"""The package and the benchmark under mpirun."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+# This way an exception on one rank ends them all.
+PYTHON = [sys.executable, "-m", "mpi4py"]
+
+
+def mpirun(ranks, *command):
+    result = subprocess.run(
+        ["sh", ROOT / "scripts/mpirun.sh", str(ranks), *command],
+        capture_output=True,
+        text=True,
+        timeout=250,
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("ranks", [3, 4])
+def test_halos_and_grids_on_ranks(queue, ranks):
+    output = mpirun(ranks, *PYTHON, ROOT / "tests/python/on_ranks.py", queue.device.name)
+    assert output.count("done") == ranks
+
+
+def test_the_example_is_the_same_on_one_and_four_ranks():
+    assert "same on 1 and 4 ranks" in mpirun(4, *PYTHON, ROOT / "examples/shallow_water.py")
+
+
+def test_the_package_does_not_start_mpi_by_itself():
+    code = "import sys, clmove; sys.exit('mpi4py' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--stand-ins"]])
+def test_the_benchmark_reports_verified_exchanges(options):
+    command = [ROOT / "build/clmove-exchange", "--quick", "--json", "--case", "100^3", *options]
+    rows = json.loads(mpirun(2, *command))["rows"]
+    assert len(rows) == 3
+    for row in rows:
+        assert row["verified"]
+        assert min(row["pack_seconds"], row["link_seconds"], row["mpi_seconds"]) > 0
+        assert len(row["baselines"]) == 2
