@@ -23,7 +23,7 @@ TEST(bad_fields_are_refused_and_the_build_says_so_again) {
   REFUSED(build_with(row, FIELD(.width = {{1, -1}})), bad, "field 0: the high side of axis 0");
   REFUSED(build_with(row, FIELD(.width = BOTH(INT64_MAX))), bad, "not 0 to 2^60");
   REFUSED(build_with(row, FIELD(.width = BOTH(3))), bad, "width 3 and 3 leave no owned cell");
-  /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange) */
+  /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
   REFUSED(build_with(row, FIELD(.rule = {{6}})), bad, "rule 6 of the low side");
   REFUSED(build_with(row, FIELD(.rule = {{CLMV_RULE_WRAP}})), bad, "both or neither");
   REFUSED(build_with(row, FIELD(.sign = {{2}})), bad, "a sign is 1 or -1");
@@ -178,7 +178,7 @@ TEST(bad_calls_write_nothing) {
   REFUSED(clmv_enqueue_halo_accumulate(halo, queue, NULL, 0, NULL, NULL), CLMV_ERROR_TYPE,
           "field 1 has no number type");
   REFUSED(clmv_enqueue_halo_end(halo, queue, 0, NULL, NULL), early, "no update has begun");
-  /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange) */
+  /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
   REFUSED(clmv_enqueue_halo_pack(halo, queue, NULL, 6, 0, NULL, NULL), bad, "not a clmv_stage");
   REFUSED(clmv_halo_get_message(halo, NULL, 0, 0, &(clmv_halo_message){0}), bad, "0 messages");
   REFUSED(clmv_halo_get_interior(halo, 2, box, box), bad, "the halo has 2");

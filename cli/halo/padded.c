@@ -89,12 +89,12 @@ static void visit_twice(const reference_halo *self, visitor *first, visitor *sec
   static void name(const clmv_view *view, cell next, uint64_t *state __attribute__((unused)))
 
 VISITOR(gather) {
-  if (!next.ghost)
+  if (!next.ghost && next.global)
     memcpy(next.global, next.own, view->element_size);
 }
 
 VISITOR(scatter) {
-  if (!next.ghost)
+  if (!next.ghost && next.global)
     memcpy(next.own, next.global, view->element_size);
 }
 
