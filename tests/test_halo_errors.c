@@ -38,7 +38,10 @@ TEST(bad_fields_are_refused_and_the_build_says_so_again) {
   clmv_view repeated = row;
   repeated.strides[0] = 0;
   REFUSED(build_with(repeated, FIELD(.grid_axes = 1)), CLMV_ERROR_SELF_OVERLAP, "field 0: ");
-  clmv_halo halo = NULL;
+  clmv_halo halo = halo_on(&on, row, FIELD(.grid_axes = 1));
+  const clmv_view later = at(cells + 5, row);
+  clmv_halo_add_field(halo, &later, NULL);
+  REFUSED(build(halo), CLMV_ERROR_SELF_OVERLAP, "field 1: it overlaps field 0");
   OK(clmv_halo_create(on.context, NULL, &halo));
   REFUSED(build(halo), bad, "has no field");
   REFUSED(clmv_halo_create(NULL, NULL, &halo), bad, "context is NULL");
@@ -179,7 +182,7 @@ TEST(bad_calls_write_nothing) {
           "field 1 has no number type");
   REFUSED(clmv_enqueue_halo_end(halo, queue, 0, NULL, NULL), early, "no update has begun");
   /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
-  REFUSED(clmv_enqueue_halo_pack(halo, queue, NULL, 6, 0, NULL, NULL), bad, "not a clmv_stage");
+  REFUSED(clmv_enqueue_halo_pack(halo, queue, NULL, 6, 0, NULL, NULL), bad, "not one of 0 to 5");
   REFUSED(clmv_halo_get_message(halo, NULL, 0, 0, &(clmv_halo_message){0}), bad, "0 messages");
   REFUSED(clmv_halo_get_interior(halo, 2, box, box), bad, "the halo has 2");
   REFUSED(clmv_halo_get_rim(halo, 0, 1, 0, box, box), bad, "no side 0 of axis 1");

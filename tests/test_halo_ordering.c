@@ -112,6 +112,36 @@ TEST(the_transfer_does_not_wait_for_the_interior) {
   close_ring(&self, 0);
 }
 
+TEST(the_next_message_waits_for_an_unpack_that_is_held_up) {
+  ring self = open_ring(true, 0);
+  cl_event gate = gate_on(self.pair), updated[BLOCKS], moved[BLOCKS];
+  OK(clmv_enqueue_halo_group_begin(self.group, self.queues, NULL, 0, NULL, NULL));
+  OK(clEnqueueBarrierWithWaitList(self.queues[0], 1, &gate, NULL));
+  OK(clmv_enqueue_halo_group_end(self.group, self.queues, 0, NULL, updated));
+  for (int rank = 0; rank < BLOCKS; rank++)
+    shift(&self, rank, updated[rank], &moved[rank]);
+  OK(clmv_enqueue_halo_group_begin(self.group, self.queues, NULL, 0, NULL, NULL));
+  OK(clmv_enqueue_halo_group_end(self.group, self.queues, 0, NULL, NULL));
+  pause_briefly();
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  release_events(BLOCKS, updated);
+  release_events(BLOCKS, moved);
+  OK(clReleaseEvent(gate));
+  close_ring(&self, 1);
+}
+
+TEST(a_release_does_not_wait_for_the_callers_later_commands) {
+  ring self = open_ring(false, 0);
+  cl_event gate = gate_on(self.pair);
+  OK(clmv_enqueue_halo_group_update(self.group, self.queues, NULL, 0, NULL, NULL));
+  OK(clEnqueueBarrierWithWaitList(self.queues[0], 1, &gate, NULL));
+  OK(clmv_halo_group_release(self.group));
+  self.group = NULL;
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  OK(clReleaseEvent(gate));
+  close_ring(&self, 0);
+}
+
 TEST(an_event_of_no_member_is_refused) {
   ring self = open_ring(false, 0);
   cl_event stray = new_gate();
@@ -161,6 +191,8 @@ int main(void) {
       cmocka_unit_test(steps_that_only_events_order_are_right),
       cmocka_unit_test(begin_does_not_block_and_nor_does_a_group_of_one_context),
       cmocka_unit_test(the_transfer_does_not_wait_for_the_interior),
+      cmocka_unit_test(the_next_message_waits_for_an_unpack_that_is_held_up),
+      cmocka_unit_test(a_release_does_not_wait_for_the_callers_later_commands),
       cmocka_unit_test(an_event_of_no_member_is_refused),
       cmocka_unit_test(calls_keep_their_order_across_queues),
       cmocka_unit_test(a_group_can_be_released_between_begin_and_end),

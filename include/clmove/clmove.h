@@ -393,7 +393,8 @@ CLMV_API cl_int clmv_plan_release(clmv_plan plan);
  * alone with clmv_halo_build, in one process with clmv_halo_group_create, or over MPI with
  * clmv_mpi_halo_build. A failure before that is final, and the build reports it again.
  *
- * The calls on one halo execute in order, as the runs of a plan do. */
+ * The calls on one halo execute in order, as the runs of a plan do. With fields in host memory they
+ * also block as a plan would, whatever is said below. */
 typedef struct clmv_halo_s *clmv_halo;
 
 #define CLMV_MAX_GRID_AXES 4
@@ -424,7 +425,8 @@ typedef struct clmv_halo_options {
 CLMV_API cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options,
                                  clmv_halo *halo);
 
-/* Pairs are the low and the high side of a grid axis. A side with a neighbour ignores its rule. */
+/* Pairs are the low and the high side of a grid axis. A side with a neighbour takes its ghosts from
+ * there. */
 typedef struct clmv_field_options {
   size_t struct_size;
   int grid_axes; /* the view's first axes, by default all; the others are components */
@@ -454,8 +456,8 @@ static inline clmv_field_options clmv_field_uniform(int64_t width, clmv_rule rul
   return options;
 }
 
-/* `view` includes the ghosts. Fields are numbered from 0 in the order of these calls. The halo
- * copies the view and the values, and retains the buffer. */
+/* `view` includes the ghosts, and must not overlap another field. Fields are numbered from 0 in the
+ * order of these calls. The halo copies the view and the values, and retains the buffer. */
 CLMV_API cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
                                     const clmv_field_options *options);
 
@@ -478,8 +480,8 @@ CLMV_API cl_int clmv_halo_build(clmv_halo halo);
 typedef struct clmv_halo_selection {
   size_t struct_size;
   size_t field_count;
-  const size_t *fields; /* NULL for all */
-  int64_t depth;        /* at most so many layers of ghosts, or CLMV_NO_GHOSTS */
+  const size_t *fields; /* NULL, with a count of 0, for all */
+  int64_t depth;        /* layers, up to the largest width; 0 for all, or CLMV_NO_GHOSTS */
 } clmv_halo_selection;
 
 /* Fills the ghosts. Without neighbours this does not block. With them it returns when the messages

@@ -1,8 +1,8 @@
 /* clmove over MPI: link libclmove_mpi, of the same version as libclmove.
  *
  * MPI is called only from the thread that calls clmove, so any level of thread support will do.
- * Messages use a duplicate of the communicator. A collective call fails on every rank or on none,
- * and all ranks get the status and the sentence of the lowest that failed.
+ * Messages use a duplicate of the communicator. A collective call here fails on every rank or on
+ * none, and all ranks get the status and the sentence of the lowest that failed.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_MPI_H
@@ -20,7 +20,7 @@ extern "C" {
  * Cartesian communicator.
  *
  * Every rank must then make the same updates and accumulations, on all its halos in the same order,
- * and release the halo. */
+ * and release the halo. Those calls can fail on some ranks and not on others. */
 CLMV_API cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm);
 
 /* This rank's block of a grid, by clmv_split along each axis of a Cartesian communicator. The

@@ -7,11 +7,13 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
+import numpy as np
 import pyopencl as cl
+from pyopencl.array import Array
 
 from clmove._contexts import context_of
 from clmove._events import event_lists
-from clmove._fields import Field, Fields, as_fields, field_options, typed_view
+from clmove._fields import Field, Fields, as_fields, changed_setting, field_options, typed_view
 from clmove._library import (
     BAD_ARGUMENTS,
     DEVICE_SHAPES,
@@ -62,6 +64,7 @@ class Block:
         corners: bool,
         neighbours: Neighbours | None,
         device_shape: str,
+        release: Callable[..., object] = library.clmv_halo_release,
     ) -> None:
         shape = number_of(device_shape, DEVICE_SHAPES, "device_shape")
         options = HaloOptions(ctypes.sizeof(HaloOptions), not corners, 0, shape)
@@ -72,9 +75,9 @@ class Block:
         self._arrays = [field.array for field in self._fields]
         self._options: list[FieldOptions] = []
         self._lock = threading.RLock()
-        self._handle = ctypes.c_void_p()
-        library.clmv_halo_create(context.handle, options, ctypes.byref(self._handle))
-        release_with(self, library.clmv_halo_release, self._handle)
+        self._pointer = ctypes.c_void_p()
+        library.clmv_halo_create(context.handle, options, ctypes.byref(self._pointer))
+        release_with(self, release, self._pointer)
         for index, field in enumerate(self._fields):
             try:
                 view = typed_view(field.array, "the array")
@@ -84,6 +87,12 @@ class Block:
             library.clmv_halo_add_field(self._handle, view, self._options[-1])
         if neighbours is not None:
             self._name(neighbours)
+
+    @property
+    def _handle(self) -> ctypes.c_void_p:
+        if not self._pointer:
+            raise ValueError("the halo is released")
+        return self._pointer
 
     def _name(self, neighbours: Neighbours) -> None:
         if not isinstance(neighbours, Mapping) or not all(isinstance(d, tuple) for d in neighbours):
@@ -100,25 +109,28 @@ class Block:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a halo cannot be copied or pickled")
 
-    def _choose(self, fields: Choice) -> list[int]:
+    def _number_of(self, item: Any) -> int:
         count = len(self._arrays)
+        if isinstance(item, numbers.Integral) and not isinstance(item, bool):
+            if not -count <= int(item) < count:
+                raise IndexError(f"field {item} is selected, and the halo has {count}")
+            return int(item) % count
+        for index in range(count):
+            if item is self._fields[index] or item is self._arrays[index]:
+                return index
+        if isinstance(item, Array | np.ndarray):
+            wanted = bytes(typed_view(item, "a selected array"))
+            for index, array in enumerate(self._arrays):
+                if bytes(typed_view(array, "the array")) == wanted:
+                    return index
+        raise ValueError("fields must hold the halo's own Fields or arrays, or their numbers")
+
+    def _choose(self, fields: Choice) -> list[int]:
         if fields is None:
-            return list(range(count))
-        several = isinstance(fields, Iterable) and not hasattr(fields, "dtype")
-        chosen = []
-        for item in fields if several else [fields]:  # type: ignore[union-attr]
-            if isinstance(item, numbers.Integral):
-                if not -count <= int(item) < count:
-                    raise IndexError(f"field {item} is selected, and the halo has {count}")
-                chosen.append(int(item) % count)
-                continue
-            found = [i for i in range(count) if item is self._fields[i] or item is self._arrays[i]]
-            if not found:
-                raise ValueError(
-                    "fields must hold the halo's own Fields or arrays, or their numbers"
-                )
-            chosen += found
-        return chosen
+            return list(range(len(self._arrays)))
+        if isinstance(fields, Iterable) and not isinstance(fields, Array | np.ndarray):
+            return [self._number_of(item) for item in fields]
+        return [self._number_of(fields)]
 
     def _event_lists(self, chosen: Iterable[int]) -> list[list[cl.Event]]:
         return event_lists(self._queue, [self._arrays[index] for index in chosen])
@@ -135,13 +147,22 @@ class Block:
         self._info(selection_of(self._choose(fields), depth), int(bool(accumulate)))
 
     def rebind(self, arrays: Fields) -> None:
-        """Makes later calls use other arrays, one for each field, with the same layouts."""
-        new = [field.array for field in as_fields(arrays)]
-        views = [ctypes.pointer(typed_view(a, f"field {i}")) for i, a in enumerate(new)]
+        """Makes later calls use other arrays with the same layouts: one for each field, or None
+        where the field stays.
+        """
+        given = as_fields(arrays)
         with self._lock:
-            for index, (before, after) in enumerate(zip(self._arrays, new, strict=False)):
-                if before.dtype != after.dtype:
+            if len(given) != len(self._arrays):
+                raise ValueError(f"the halo has {len(self._arrays)} fields, not {len(given)}")
+            new = [
+                a if f.array is None else f.array for a, f in zip(self._arrays, given, strict=True)
+            ]
+            views = [ctypes.pointer(typed_view(a, f"field {i}")) for i, a in enumerate(new)]
+            for index, field in enumerate(given):
+                if new[index].dtype != self._arrays[index].dtype:
                     raise ValueError(f"cannot rebind field {index}: its dtype would change")
+                if name := changed_setting(self._fields[index], field):
+                    raise ValueError(f"cannot rebind field {index}: its {name} would change")
             try:
                 pointers = (ctypes.POINTER(View) * len(views))(*views)
                 library.clmv_halo_rebind(self._handle, len(views), pointers)

@@ -4,11 +4,12 @@ import contextlib
 import ctypes
 import functools
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from ctypes import POINTER, c_int, c_int64, c_uint32, c_void_p
 from typing import TYPE_CHECKING
 
-from clmove._library import BAD_ARGUMENTS, Error, View, load
+from clmove._library import BAD_ARGUMENTS, Error, View, library, load
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -29,6 +30,25 @@ def mpi_library() -> ctypes.CDLL:
         "clmv_mpi_gather": blocks,
     }
     return load("clmove_mpi", "MPI and its headers", functions)
+
+
+# The halos that were collected on a thread that may not call MPI.
+_orphans: list[c_void_p] = []
+
+
+def halo_releaser() -> Callable[[c_void_p], None]:
+    """Releases a halo on this thread. On another, it leaves that to the next call of this."""
+    creator = threading.get_ident()
+    while _orphans:
+        library.clmv_halo_release(_orphans.pop())
+
+    def release(handle: c_void_p) -> None:
+        if threading.get_ident() == creator:
+            library.clmv_halo_release(handle)
+        else:
+            _orphans.append(handle)
+
+    return release
 
 
 def handle_of(comm: "MPI.Intracomm") -> int:

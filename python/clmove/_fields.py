@@ -36,12 +36,20 @@ class Field:
     ndim: int | None = None
 
 
-Fields: TypeAlias = AnyArray | Field | Sequence[AnyArray | Field]
+Fields: TypeAlias = AnyArray | Field | Sequence[AnyArray | Field | None]
 
 
 def as_fields(given: Fields) -> list[Field]:
     items: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     return [item if isinstance(item, Field) else Field(item) for item in items]
+
+
+def changed_setting(old: Field, new: Field) -> str | None:
+    """The name of a setting that `new` has, and `old` has otherwise."""
+    for name in ("width", "boundary", "value", "sign", "shared", "ndim"):
+        if getattr(new, name) is not None and repr(getattr(new, name)) != repr(getattr(old, name)):
+            return name
+    return None
 
 
 def typed_view(array: AnyArray, name: str) -> View:

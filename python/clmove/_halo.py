@@ -10,7 +10,7 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._block import Block, Choice, Neighbours, selection_of
-from clmove._comm import handle_of, mpi_library, on_all_ranks
+from clmove._comm import halo_releaser, handle_of, mpi_library, on_all_ranks
 from clmove._events import WaitList, enqueue
 from clmove._fields import Fields, PerSide
 from clmove._library import HaloMessage, integer, library
@@ -66,7 +66,8 @@ class Halo(Block):
             "ndim": ndim,
         }
         with nullcontext() if comm is None else on_all_ranks(comm):
-            super().__init__(queue, fields, defaults, corners, neighbours, device_shape)
+            release = library.clmv_halo_release if comm is None else halo_releaser()
+            super().__init__(queue, fields, defaults, corners, neighbours, device_shape, release)
         self._begun: list[int] = []
         self._buffers: list[Array] = []
         self._over_mpi = comm is not None
@@ -78,6 +79,18 @@ class Halo(Block):
         for handle in filter(None, (info.send_buffer, info.receive_buffer)):
             buffer: Any = cl.Buffer.from_int_ptr(handle)
             self._buffers.append(Array(queue, buffer.size, np.uint8, data=buffer))
+
+    def release(self) -> None:
+        """Frees the halo now, and not when it is collected. With a `comm`, do so on all ranks."""
+        with self._lock:
+            library.clmv_halo_release(self._pointer)
+            self._pointer.value = None
+
+    def __enter__(self) -> "Halo":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
     def _enqueue(
         self, call: Callable[..., object], chosen: list[int], wait_for: WaitList, *rest: object

@@ -107,7 +107,7 @@ class HaloGroup:
     def update(
         self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
     ) -> list[cl.Event]:
-        """As `Halo.update`. It does not block if all queues have one context."""
+        """As `Halo.update`. It does not block if all arrays are in one context."""
         return self._call(library.clmv_enqueue_halo_group_update, fields, depth, wait_for)
 
     def begin(
@@ -128,6 +128,13 @@ class HaloGroup:
     ) -> list[cl.Event]:
         """As `Halo.accumulate`."""
         return self._call(library.clmv_enqueue_halo_group_accumulate, fields, depth, wait_for)
+
+    def prepare(
+        self, fields: Numbers = None, depth: int | None = None, *, accumulate: bool = False
+    ) -> None:
+        """As `Halo.prepare`."""
+        for block in self.blocks:
+            block.prepare(fields, depth, accumulate=accumulate)
 
     def rebind(self, arrays: Sequence[Fields]) -> None:
         """Rebinds every block, or if one refuses, none."""

@@ -55,10 +55,13 @@ def _starts(block: Box, shape: Sequence[int]) -> list[int]:
         raise TypeError("block must be a tuple of slices, such as split returns")
     starts = [integer(part.start or 0, "the start of a slice", 64) for part in block]
     if len(block) > len(shape) or any(
-        part.step not in (None, 1) or part.stop not in (None, start + length)
+        part.step not in (None, 1) or part.stop != start + length
         for part, start, length in zip(block, starts, shape, strict=False)
     ):
-        raise ValueError(f"block is {block}, and this rank's array has the shape {tuple(shape)}")
+        raise ValueError(
+            f"block is {block}, and this rank's array has the shape {tuple(shape)}; "
+            "each slice needs a stop that matches, and no step"
+        )
     return starts
 
 

@@ -9,7 +9,9 @@ static cl_int settle_axis(const clmvi_neighbours *around, clmvi_halo_field *fiel
              high = clmvi_has_neighbour(around, axis, CLMVI_HIGH);
   const clmv_rule rule = field->rule[axis][CLMVI_LOW];
   if (around->on_grid && around->periodic[axis] != (rule == CLMV_RULE_WRAP))
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d is %speriodic, and field %zu has the rule %s",
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "axis %d is %speriodic, and field %zu has the rule %s; fields wrap on the "
+                      "periodic axes, and need another rule on the others",
                       axis, around->periodic[axis] ? "" : "not ", index, clmv_rule_name(rule));
   if (rule == CLMV_RULE_WRAP && low != high)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
@@ -38,8 +40,9 @@ cl_int clmvi_block_settle(clmvi_block *self, int ranks) {
     clmvi_halo_field *field = &self->fields.items[i];
     if (around->axes > 0 && field->outline.axes != around->axes)
       return clmvi_fail(CLMV_ERROR_MISMATCH,
-                        "field %zu has %d grid axes, and the blocks lie along %d", i,
-                        field->outline.axes, around->axes);
+                        "field %zu has %d grid axes, and the blocks lie along %d; say how many "
+                        "axes are the grid, or give the blocks as many",
+                        i, field->outline.axes, around->axes);
     for (int axis = 0; axis < field->outline.axes; axis++)
       CLMVI_TRY(settle_axis(around, field, i, axis));
   }

@@ -75,12 +75,17 @@ static cl_int perform(clmvi_party *party, const clmvi_request *request) {
     return plan ? clmvi_plan_run(plan, &first->chain) : CL_SUCCESS;
   }
   party->aside = call == CLMVI_CALL_BEGIN || call == CLMVI_CALL_END;
+  cl_int status = CL_SUCCESS;
   for (int i = 0; i < first->exchange->count; i++) {
-    const clmv_stage stage = first->exchange->rounds[i].stage;
-    CLMVI_TRY(call == CLMVI_CALL_END ? flush(party) : clmvi_traffic_start(party, stage));
-    CLMVI_TRY(call == CLMVI_CALL_BEGIN ? flush(party) : clmvi_traffic_finish(party, stage));
+    const clmvi_round *round = &first->exchange->rounds[i];
+    if (status == CLMV_ERROR_MISMATCH && round->requests)
+      first->halo->transport->calls->abandon(round->requests);
+    if (status == CL_SUCCESS)
+      status = call == CLMVI_CALL_END ? flush(party) : clmvi_traffic_start(party, round->stage);
+    if (status == CL_SUCCESS)
+      status = call == CLMVI_CALL_BEGIN ? flush(party) : clmvi_traffic_finish(party, round->stage);
   }
-  return CL_SUCCESS;
+  return status;
 }
 
 /* After a failure no update has begun, no receive is posted, and no transfer is running. */
@@ -118,6 +123,11 @@ cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
   const bool admitted = status == CL_SUCCESS;
   if (admitted)
     status = perform(party, request);
+  for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++) {
+    clmvi_member *member = &party->members[rank];
+    if (member->halo->in_place)
+      status = clmvi_chain_share(&member->chain, &member->halo->latest);
+  }
   for (size_t rank = 0; rank < party->count && admitted; rank++)
     conclude(&party->members[rank], request->call, status);
   status = end_chains(party, request->events, status);

@@ -110,7 +110,8 @@ static cl_int make_exchange(clmv_halo halo, const clmvi_choice *choice, clmv_sta
 cl_int clmvi_exchange_get(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage,
                           clmvi_exchange **exchange) {
   if ((unsigned)stage > CLMV_STAGE_LAST)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "stage %d is not a clmv_stage", (int)stage);
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "stage %d is not one of 0 to %d", (int)stage,
+                      CLMV_STAGE_LAST);
   const clmv_stage first = stage == CLMV_STAGE_UPDATE ? stage : CLMV_STAGE_ACCUMULATE;
   clmvi_choice choice;
   CLMVI_TRY(clmvi_choice_read(&choice, &halo->block, selection));

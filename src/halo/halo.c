@@ -1,7 +1,8 @@
 /* Creating a halo, describing it, and releasing it. */
 #include "halo/halo.h"
 
-#include "copy/plan.h"
+#include "layout/overlap.h"
+#include "runtime/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,16 +55,37 @@ cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, 
   return CL_SUCCESS;
 }
 
+static cl_int check_memory(clmv_context context, const clmv_view *view) {
+  clmvi_buffer buffer;
+  CLMVI_TRY(clmvi_view_check_memory(view, "the view"));
+  if (!view->buffer || clmvi_view_is_empty(view))
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, "the view", &buffer));
+  if (buffer.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
+    return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and a halo reads and writes it",
+                      buffer.flags & CL_MEM_READ_ONLY ? "read" : "write");
+  return clmvi_view_check_bounds(view, buffer.size, "the view", "buffer");
+}
+
+static cl_int check_apart(const clmvi_block *block, const clmv_view *view) {
+  for (size_t i = 0; i < block->fields.count && !clmvi_view_is_empty(view); i++) {
+    const clmv_view *other = &block->fields.items[i].view;
+    const int64_t shift = (int64_t)((uintptr_t)other->host - (uintptr_t)view->host);
+    if (other->buffer == view->buffer && !clmvi_view_is_empty(other) &&
+        clmvi_views_overlap(view, other, shift) == CLMVI_OVERLAPS)
+      return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "it overlaps field %zu", i);
+  }
+  return CL_SUCCESS;
+}
+
 static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field_options *options) {
   if (halo->block.fields.count == CLMV_MAX_FIELDS)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "a halo has at most %d fields", CLMV_MAX_FIELDS);
   clmv_view view;
   CLMVI_TRY(clmvi_view_read(&view, given, "the view"));
+  CLMVI_TRY(check_memory(halo->context, &view));
+  CLMVI_TRY(check_apart(&halo->block, &view));
   CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
-  const clmvi_schedule *schedule = &halo->anchor->schedule;
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
-    if (schedule->memories.items[i].buffer.flags & CL_MEM_WRITE_ONLY)
-      return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is write-only (CL_MEM_WRITE_ONLY)");
   CLMVI_TRY(CLMVI_RESERVE(&halo->block.fields, 1));
   return clmvi_halo_field_read(&halo->block.fields.items[halo->block.fields.count++], &view,
                                options);
@@ -105,8 +127,10 @@ static void release_port(clmv_halo halo, clmvi_port *port) {
 cl_int clmv_halo_release(clmv_halo halo) {
   if (!halo || atomic_fetch_sub(&halo->references, 1) > 1)
     return CL_SUCCESS;
-  if (halo->in_place)
-    (void)clmvi_sequence_finish(&halo->calls);
+  if (halo->latest) {
+    clWaitForEvents(1, &halo->latest);
+    clReleaseEvent(halo->latest);
+  }
   while (halo->exchanges)
     clmvi_exchange_drop(halo, halo->exchanges);
   if (halo->transport)

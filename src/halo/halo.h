@@ -59,6 +59,7 @@ struct clmv_halo_s {
   pthread_mutex_t lock; /* once the halo is built, guards the rest, and the fields' views */
   clmvi_port ports[2];  /* by clmvi_way */
   clmvi_sequence calls;
+  cl_event latest; /* of those, if the ports are in place: their memory must outlive it */
   clmvi_exchange *exchanges;
   clmvi_exchange *begun;
   clmvi_bytes explanation; /* made on demand */

@@ -163,6 +163,7 @@ static cl_int unpack(const clmvi_party *party, size_t rank, clmv_stage stage) {
   CLMVI_TRY(fill_port(party, rank, stage, CLMVI_RECEIVE, direct ? fetch : upload));
   if (party->aside)
     CLMVI_TRY(follow(&member->chain, &member->halo->ports[CLMVI_RECEIVE]));
+  member->chain.wants_events = member->halo->in_place;
   return run(round->plans[CLMVI_RECEIVE], &member->chain);
 }
 

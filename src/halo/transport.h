@@ -25,6 +25,9 @@ typedef struct clmvi_transport_calls {
   /* Listens unless it does already, sends, and waits for both ways. After a failure the requests
    * can only be closed. */
   cl_int (*deliver)(clmvi_requests *requests);
+  /* In place of the rounds that follow one whose ranks disagreed: fails the neighbours that would
+   * wait for them. */
+  void (*abandon)(clmvi_requests *requests);
   /* Cancels any receives that are posted. */
   void (*close)(clmvi_requests *requests);
   void (*release)(clmvi_transport *self);

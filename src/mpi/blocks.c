@@ -85,10 +85,13 @@ static cl_int part_of(const dealer *self, int rank, clmv_view *part) {
   *part = self->grid;
   if (place->block.element_size != part->element_size || place->block.type != part->type ||
       !place->block.swapped != !part->swapped || place->block.rank != part->rank)
-    return clmvi_fail(CLMV_ERROR_MISMATCH,
-                      "the block of rank %d differs from the grid in its type, its element size or "
-                      "its number of axes",
-                      rank);
+    return clmvi_fail(
+        CLMV_ERROR_MISMATCH,
+        "the block of rank %d differs from the grid: it has %d axes of %zu-byte %s%s, "
+        "and the grid %d of %zu-byte %s%s",
+        rank, place->block.rank, place->block.element_size, place->block.swapped ? "swapped " : "",
+        clmv_type_name(place->block.type), part->rank, part->element_size,
+        part->swapped ? "swapped " : "", clmv_type_name(part->type));
   for (int axis = 0; axis < part->rank; axis++) {
     const int64_t start = place->start[axis], count = place->block.shape[axis];
     if (start < 0 || start > part->shape[axis] - count)

@@ -4,17 +4,22 @@
 
 #include <stdlib.h>
 
-/* Every MPI allows tags up to 32767. The others are the signatures of exchanges, modulo a prime. */
-enum { SIGNATURE_TAGS = 32749, CARD_TAG = 32767 };
+/* The later tags are the signatures of exchanges. */
+enum { CARD_TAG, ABANDONED_TAG, FIRST_SIGNATURE_TAG };
 
 enum { MAX_PEERS = 80 };
 
 typedef struct transport {
   clmvi_transport base;
   clmvi_comm comm;
+  int last_tag;
+  /* The ranks whose latest message belonged to another exchange. They have seen the same of ours.
+   */
+  int strangers[MAX_PEERS], stranger_count;
 } transport;
 
 struct clmvi_requests {
+  transport *owner;
   const clmv_halo_message *messages;
   int count, tag;
   bool listening;
@@ -95,8 +100,12 @@ static cl_int open_requests(clmvi_transport *base, const clmv_halo_message *mess
   CLMVI_TRY(clmvi_mpi_require());
   clmvi_requests *self = *requests = malloc(sizeof *self);
   CLMVI_TRY(clmvi_allocated(self, sizeof *self));
-  *self = (clmvi_requests){
-      .messages = messages, .count = (int)count, .tag = (int)(signature % SIGNATURE_TAGS)};
+  transport *owner = (transport *)base;
+  const uint32_t tags = (uint32_t)(owner->last_tag - FIRST_SIGNATURE_TAG);
+  *self = (clmvi_requests){.owner = owner,
+                           .messages = messages,
+                           .count = (int)count,
+                           .tag = FIRST_SIGNATURE_TAG + (int)(signature % tags)};
   for (int i = 0; i < self->count; i++)
     self->receives[i] = self->sends[i] = MPI_REQUEST_NULL;
   for (int i = 0; i < self->count; i++) {
@@ -114,22 +123,28 @@ static cl_int listen(clmvi_requests *self) {
 }
 
 static cl_int receive(clmvi_requests *self, int index) {
+  const int rank = self->messages[index].rank;
   MPI_Status envelope;
   int class = MPI_SUCCESS;
   const int result = MPI_Wait(&self->receives[index], &envelope);
   MPI_Error_class(result, &class);
-  if (class == MPI_ERR_TRUNCATE || (class == MPI_SUCCESS && envelope.MPI_TAG != self->tag))
+  if (class == MPI_SUCCESS ? envelope.MPI_TAG == self->tag : class != MPI_ERR_TRUNCATE)
+    return clmvi_mpi_status(result, "MPI_Wait");
+  if (class == MPI_SUCCESS && envelope.MPI_TAG == ABANDONED_TAG)
     return clmvi_fail(CLMV_ERROR_MISMATCH,
-                      "rank %d has made another call on the halo, or chosen other fields or "
-                      "another depth",
-                      self->messages[index].rank);
-  return clmvi_mpi_status(result, "MPI_Wait");
+                      "rank %d has given the call up, since some ranks disagree on it", rank);
+  self->owner->strangers[self->owner->stranger_count++] = rank;
+  return clmvi_fail(CLMV_ERROR_MISMATCH,
+                    "rank %d has made another call on the halo, or chosen other fields or another "
+                    "depth",
+                    rank);
 }
 
 static cl_int deliver(clmvi_requests *self) {
   CLMVI_TRY(self->listening ? clmvi_mpi_require() : listen(self));
   CLMVI_TRY(CLMVI_MPI(MPI_Startall, self->count, self->sends));
   self->listening = false;
+  self->owner->stranger_count = 0;
   cl_int status = CL_SUCCESS;
   for (int i = 0; i < 2 * self->count; i++) {
     const cl_int latest =
@@ -138,6 +153,29 @@ static cl_int deliver(clmvi_requests *self) {
     status = latest == CL_SUCCESS ? status : latest;
   }
   return status;
+}
+
+static bool is_stranger(const transport *self, int rank) {
+  for (int i = 0; i < self->stranger_count; i++)
+    if (self->strangers[i] == rank)
+      return true;
+  return false;
+}
+
+static void abandon(clmvi_requests *self) {
+  MPI_Request sends[MAX_PEERS];
+  for (int i = 0; i < self->count; i++) {
+    sends[i] = MPI_REQUEST_NULL;
+    if (is_stranger(self->owner, self->messages[i].rank))
+      continue;
+    MPI_Start(&self->receives[i]);
+    MPI_Isend(NULL, 0, MPI_BYTE, self->messages[i].rank, ABANDONED_TAG, self->owner->comm.handle,
+              &sends[i]);
+  }
+  for (int i = 0; i < self->count; i++) {
+    MPI_Wait(&self->receives[i], MPI_STATUS_IGNORE);
+    MPI_Wait(&sends[i], MPI_STATUS_IGNORE);
+  }
 }
 
 static void close_requests(clmvi_requests *self) {
@@ -159,15 +197,19 @@ static void release(clmvi_transport *base) {
   free(base);
 }
 
-static const clmvi_transport_calls CALLS = {agree,   swap,           open_requests, listen,
-                                            deliver, close_requests, release};
+static const clmvi_transport_calls CALLS = {agree,   swap,    open_requests,  listen,
+                                            deliver, abandon, close_requests, release};
 
 static cl_int describe(transport *self, const clmvi_comm *comm) {
   CLMVI_TRY(clmvi_allocated(self, sizeof *self));
   clmvi_cartesian grid;
   CLMVI_TRY(clmvi_cartesian_read(&grid, comm->handle));
+  int *last_tag = NULL, found = 0;
+  CLMVI_TRY(CLMVI_MPI(MPI_Comm_get_attr, MPI_COMM_WORLD, MPI_TAG_UB, &last_tag, &found));
   *self = (transport){
-      {.calls = &CALLS, .rank = comm->rank, .ranks = comm->ranks, .axes = grid.axes}, *comm};
+      .base = {.calls = &CALLS, .rank = comm->rank, .ranks = comm->ranks, .axes = grid.axes},
+      .comm = *comm,
+      .last_tag = found ? *last_tag : INT16_MAX};
   for (int axis = 0; axis < CLMV_MAX_GRID_AXES; axis++) {
     self->base.blocks[axis] = grid.blocks[axis];
     self->base.periodic[axis] = grid.periodic[axis] != 0;

@@ -80,6 +80,25 @@ TEST(different_selections_are_an_error_and_the_halo_goes_on) {
   OK(clReleaseMemObject(view.buffer));
 }
 
+TEST(an_accumulation_that_some_ranks_give_up_hangs_nobody) {
+  const clmv_view view = view_of(&on, ring_line(false));
+  clmv_halo halo = halo_on(&on, view, FIELD(.width = BOTH(1), .shared = {1}));
+  OK(build_in_row(halo, 0));
+  for (int i = 0; i < 2; i++) {
+    const clmv_halo_selection *some = SELECT(.depth = rank + i == 0 ? CLMV_NO_GHOSTS : 0);
+    const cl_int status =
+        (rank == 0 && i == 1 ? clmv_enqueue_halo_update
+                             : clmv_enqueue_halo_accumulate)(halo, on.queue, some, 0, NULL, NULL);
+    REFUSED(status, rank < 3 ? CLMV_ERROR_MISMATCH : CL_SUCCESS,
+            rank < 2    ? "another call"
+            : rank == 2 ? "rank 1 has given the call up"
+                        : "");
+  }
+  OK(clmv_enqueue_halo_accumulate(halo, on.queue, NULL, 0, NULL, NULL));
+  OK(clmv_halo_release(halo));
+  OK(clReleaseMemObject(view.buffer));
+}
+
 TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
   MPI_Comm comm = row_of_ranks(1);
   clmv_view views[2];
@@ -168,16 +187,24 @@ TEST(a_grid_is_scattered_and_gathered) {
   MPI_Comm_free(&comm);
 }
 
+/* In a GPU's shape, a CPU too posts its receives early, and downloads and uploads its messages. */
+static int open_staged(void **state) {
+  (void)state;
+  return fixture_open_with(
+      &(clmv_context_options){sizeof(clmv_context_options), .device_shape = CLMV_DEVICE_SHAPE_GPU});
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_disagreement_reaches_every_rank),
       cmocka_unit_test(names_that_are_not_mutual_hang_nobody),
       cmocka_unit_test(different_selections_are_an_error_and_the_halo_goes_on),
+      cmocka_unit_test(an_accumulation_that_some_ranks_give_up_hangs_nobody),
       cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
       cmocka_unit_test(a_periodic_axis_of_one_rank_stays_on_the_device),
       cmocka_unit_test(a_grid_is_scattered_and_gathered),
   };
   REFUSED(clmv_mpi_halo_build(NULL, MPI_COMM_WORLD), CLMV_ERROR_MPI, "MPI is not running");
   world_open();
-  return world_close(RUN_TESTS(tests));
+  return world_close(RUN_TESTS(tests) + cmocka_run_group_tests(tests, open_staged, fixture_close));
 }

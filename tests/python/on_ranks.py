@@ -1,6 +1,7 @@
 """What test_mpi.py runs on every rank. The argument is the name of the device."""
 
 import sys
+import threading
 
 import numpy as np
 import pyopencl as cl
@@ -48,6 +49,19 @@ def check_errors_reach_every_rank():
         clmove.Halo(queue, np.zeros(5), comm=row)
 
 
+def check_only_the_creating_thread_frees_the_communicator():
+    threads = []
+    key = MPI.Comm.Create_keyval(True, lambda *_: threads.append(threading.get_ident()))
+    comm = row.Dup()
+    comm.Set_attr(key, 0)
+    halos = [clmove.Halo(queue, np.zeros(5), boundary="edge", comm=comm)]
+    worker = threading.Thread(target=halos.clear)
+    worker.start()
+    worker.join()
+    clmove.Halo(queue, np.zeros(5), boundary="edge", comm=comm).release()
+    assert threads == [threading.get_ident()] * 2
+
+
 def check_scatter_and_gather():
     grid = np.arange(66.0).reshape(11, 6)
     block = clmove.mpi.split(row, [11], shared=True)
@@ -60,12 +74,13 @@ def check_scatter_and_gather():
         np.testing.assert_array_equal(clmove.get(queue, back), grid)
     with pytest.raises(ValueError, match="has the shape"):
         clmove.mpi.gather(queue, back, padded if last else padded[1:-1], block, row)
-    with pytest.raises(ValueError, match="differs from the grid in its type"):
+    with pytest.raises(ValueError, match="8-byte double, and the grid 2 of 8-byte int64"):
         clmove.mpi.scatter(queue, padded[1:-1], grid.astype(np.int64), block, row)
 
 
 check_random_halos()
 check_named_neighbours()
 check_errors_reach_every_rank()
+check_only_the_creating_thread_frees_the_communicator()
 check_scatter_and_gather()
 print("done")

@@ -79,14 +79,22 @@ def test_fields_are_chosen_by_number_field_or_array_and_rebound(queue):
     second = Field(b)
     halo = Halo(queue, [a, second, c])
     done = []
-    for choice, array in [([], None), (0, a), ([second], b), (c, c)]:
+    for choice, array in [([], None), (0, a), ([second], b), (c[:], c)]:
         halo.update(choice)
         done.append(array)
         for each in (a, b, c):
             assert each.get()[0] == (2 if any(each is x for x in done) else 0)
-    halo.rebind([a, b, d])
+    halo.rebind([None, second, d])
     assert halo.update([-1]) in d.events
     assert d.get().tolist() == [2, 1, 2, 1]
+
+
+def test_a_released_halo_says_so(queue):
+    with Halo(queue, line(queue, 0, 1, 0)) as halo:
+        halo.update()
+    halo.release()
+    with pytest.raises(ValueError, match="is released"):
+        halo.update()
 
 
 def test_the_boxes_are_slices_of_the_array(queue):
@@ -141,6 +149,7 @@ def test_a_group_takes_named_neighbours_and_rebinds_all_or_none(queue):
     group = HaloGroup([queue] * 2, [a, b], boundary="keep", neighbours=[{(-1,): 1}, {(1,): 0}])
     with pytest.raises(ValueError, match="rebind field 0"):
         group.rebind([c, line(queue, 1, 2)])
+    group.prepare(accumulate=True)
     assert len(group.update()) == 2
     group.rebind([c, b])
     group.update()
@@ -180,7 +189,10 @@ def test_bad_calls_are_explained(queue):
         (lambda: Halo(queue, []), ValueError, "no field"),
         (lambda: Halo(queue, [a, 3]), TypeError, "field 1: the array must be an array"),
         (lambda: halo.update(1), IndexError, "field 1 is selected"),
-        (lambda: halo.update([a[:]]), ValueError, "own Fields or arrays"),
+        (lambda: halo.update([a[1:]]), ValueError, "own Fields or arrays"),
+        (lambda: halo.update([False]), ValueError, "or their numbers"),
+        (lambda: Halo(queue, [a, a[::-1]]), ValueError, "field 1: it overlaps field 0"),
+        (lambda: halo.rebind(Field(a, width=0)), ValueError, "its width would change"),
         (lambda: halo.update(depth=2), ValueError, "largest width is 1"),
         (lambda: halo.update(depth=-1), ValueError, "negative"),
         (halo.end, ValueError, "no update has begun"),
