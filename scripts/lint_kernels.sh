@@ -43,7 +43,7 @@ for doubles in + -; do
   extensions=${doubles}cl_khr_fp64
   for alone in 0 1; do
     for shape in gpu cpu; do
-      check src/copy/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone BUFFERS=4 \
+      check src/copy/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone UNLISTED=$alone BUFFERS=4 \
         FORM0=$((widen + 0x8000000)) FORM1=$add FORM2=1 FORM3=0 FORM4=0 FORM5=0
     done
   done

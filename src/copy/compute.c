@@ -17,7 +17,7 @@ enum { FORMS = 6, JOB_MEMORIES = 5 };
 static const clmvi_source GPU = {
     clmvi_compute_gpu_cl, "clmv_compute", {FORM_MACROS, "ALONE", "BUFFERS", "GROUP", "DEPTH"}};
 static const clmvi_source CPU = {
-    clmvi_compute_cpu_cl, "clmv_compute", {FORM_MACROS, "ALONE", "BUFFERS"}};
+    clmvi_compute_cpu_cl, "clmv_compute", {FORM_MACROS, "ALONE", "BUFFERS", "UNLISTED"}};
 
 /* A kernel for any form takes longer for each number, and spares small moves a compile for each
  * form. From this many numbers for a CPU, or for each unit of a GPU, the forms are compiled in. */
@@ -77,6 +77,13 @@ static void choose_forms(const clmvi_schedule *schedule, launch *self) {
   }
 }
 
+static bool has_lists(const launch *self) {
+  for (size_t i = 0; i < self->count; i++)
+    if (self->jobs[i].listed)
+      return true;
+  return false;
+}
+
 static void choose_kernel(const clmvi_schedule *schedule, launch *self) {
   clmvi_step *step = self->step;
   const bool large = is_large(schedule, self->jobs, self->count);
@@ -92,8 +99,10 @@ static void choose_kernel(const clmvi_schedule *schedule, launch *self) {
   step->variant =
       (clmvi_variant){&CPU, {[FORMS] = self->count == 1, clmvi_step_close_buffers(step)}};
   memcpy(step->variant.values, self->forms, sizeof self->forms);
-  if (clmvi_is_cpu(&schedule->facts))
+  if (clmvi_is_cpu(&schedule->facts)) {
+    step->variant.values[FORMS + 2] = self->forms[0] != CLMVI_ANY_FORM && !has_lists(self);
     return;
+  }
   const bool listed = self->jobs->listed;
   self->depth = !large ? 1 : listed ? LISTED_DEPTH : CLMVI_WALK_DEPTH;
   if (!large || listed)

@@ -1,5 +1,6 @@
 /* Jobs: one work-item takes a range of chunks in order. With ALONE the job is the parameters;
- * otherwise each work-item looks up some pieces. A form has one lane if each run is one number. */
+ * otherwise each work-item looks up some pieces. A form has one lane if each run is one number.
+ * UNLISTED says that no job has a list: the code for lists takes most of the time to build. */
 #if ALONE
 #define JOB const clmvi_job_walk
 #define WALK const clmvi_walk
@@ -86,7 +87,7 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *n
   const long numbers = next->bytes / to_size;
   __global uchar *dst = all->dst + next->dst + next->start;
   __global const uchar *src = all->src + next->src + next->start / to_size * from_size;
-  if (!job->listed) {
+  if (UNLISTED || !job->listed) {
     for (uint i = 0; i < next->count; i++)
       move_run(form, lanes, dst + i * next->dst_stride, src + i * next->src_stride, numbers);
     return;
