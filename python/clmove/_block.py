@@ -13,7 +13,15 @@ from pyopencl.array import Array
 
 from clmove._contexts import context_of
 from clmove._events import event_lists
-from clmove._fields import Field, Fields, as_fields, changed_setting, field_options, typed_view
+from clmove._fields import (
+    Defaults,
+    Field,
+    Fields,
+    as_fields,
+    changed_setting,
+    field_options,
+    typed_view,
+)
 from clmove._library import (
     BAD_ARGUMENTS,
     DEVICE_SHAPES,
@@ -60,7 +68,7 @@ class Block:
         self,
         queue: cl.CommandQueue,
         fields: Fields,
-        defaults: dict[str, Any],
+        defaults: Defaults,
         corners: bool,
         neighbours: Neighbours | None,
         device_shape: str,

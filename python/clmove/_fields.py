@@ -3,7 +3,7 @@
 import ctypes
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -36,6 +36,17 @@ class Field:
     ndim: int | None = None
 
 
+class Defaults(NamedTuple):
+    """A halo's settings, for the fields that leave them out."""
+
+    width: PerSide
+    boundary: PerSide
+    value: PerSide
+    sign: PerSide
+    shared: PerSide
+    ndim: int | None
+
+
 Fields: TypeAlias = AnyArray | Field | Sequence[AnyArray | Field | None]
 
 
@@ -46,7 +57,7 @@ def as_fields(given: Fields) -> list[Field]:
 
 def changed_setting(old: Field, new: Field) -> str | None:
     """The name of a setting that `new` has, and `old` has otherwise."""
-    for name in ("width", "boundary", "value", "sign", "shared", "ndim"):
+    for name in Defaults._fields:
         if getattr(new, name) is not None and repr(getattr(new, name)) != repr(getattr(old, name)):
             return name
     return None
@@ -84,11 +95,11 @@ def shared_axes(setting: PerSide, axes: int) -> list[bool]:
     return [bool(low) for low, _ in pairs]
 
 
-def field_options(field: Field, defaults: dict[str, Any]) -> FieldOptions:
+def field_options(field: Field, defaults: Defaults) -> FieldOptions:
     """For a field whose array has been checked."""
     settings = {
         name: default if getattr(field, name) is None else getattr(field, name)
-        for name, default in defaults.items()
+        for name, default in defaults._asdict().items()
     }
     rank = len(field.array.shape)
     axes = rank if settings["ndim"] is None else integer(settings["ndim"], "ndim")

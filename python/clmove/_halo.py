@@ -12,7 +12,7 @@ from pyopencl.array import Array
 from clmove._block import Block, Choice, Neighbours, selection_of
 from clmove._comm import halo_releaser, handle_of, mpi_library, on_all_ranks
 from clmove._events import WaitList, enqueue
-from clmove._fields import Fields, PerSide
+from clmove._fields import Defaults, Fields, PerSide
 from clmove._library import HaloMessage, integer, library
 
 if TYPE_CHECKING:
@@ -57,14 +57,7 @@ class Halo(Block):
         neighbours: Neighbours | None = None,
         device_shape: Literal["auto", "gpu", "cpu"] = "auto",
     ) -> None:
-        defaults = {
-            "width": width,
-            "boundary": boundary,
-            "value": value,
-            "sign": sign,
-            "shared": shared,
-            "ndim": ndim,
-        }
+        defaults = Defaults(width, boundary, value, sign, shared, ndim)
         with nullcontext() if comm is None else on_all_ranks(comm):
             release = library.clmv_halo_release if comm is None else halo_releaser()
             super().__init__(queue, fields, defaults, corners, neighbours, device_shape, release)

@@ -10,7 +10,7 @@ import pyopencl as cl
 
 from clmove._block import Block, Neighbours, int_array, selection_of
 from clmove._events import WaitList, enqueue_many
-from clmove._fields import Fields, PerSide
+from clmove._fields import Defaults, Fields, PerSide
 from clmove._library import BAD_ARGUMENTS, RULES, library, release_with
 
 Numbers = int | Sequence[int] | None
@@ -64,14 +64,7 @@ class HaloGroup:
                 raise ValueError(f"there are {len(queues)} queues, and {name} has {len(given)}")
         if dims is not None and neighbours is not None:
             raise ValueError("give dims or neighbours, not both")
-        defaults = {
-            "width": width,
-            "boundary": boundary,
-            "value": value,
-            "sign": sign,
-            "shared": shared,
-            "ndim": ndim,
-        }
+        defaults = Defaults(width, boundary, value, sign, shared, ndim)
         blocks = []
         for rank, queue in enumerate(queues):
             named = None if neighbours is None else neighbours[rank]
