@@ -23,7 +23,7 @@ static cl_context owner_of(cl_event event) {
   return owner;
 }
 
-/* With several cl_contexts, a member takes its own events, and the first also checks any strays. */
+/* With several cl_contexts, a member waits for the events of its own. */
 static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_request *request) {
   clmvi_member *member = &party->members[rank];
   clmv_context context = member->halo->context;
