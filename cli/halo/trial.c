@@ -187,14 +187,19 @@ static int64_t select_some(trial *self, call kind) {
   return depth;
 }
 
+/* A blocking write may return before it is complete, which an out-of-order queue does not hide. */
 static void load(const trial *self, int field, int rank) {
   const clmv_view *view = &self->grid.fields[field].blocks[rank];
   const size_t size = (size_t)self->grid.fields[field].sizes[rank];
-  if (view->host)
+  if (view->host) {
     memcpy(view->host, self->expected[field][rank], size);
-  else
-    MUST(clEnqueueWriteBuffer(self->queues[rank], view->buffer, CL_TRUE, 0, size,
-                              self->expected[field][rank], 0, NULL, NULL));
+    return;
+  }
+  cl_event written = NULL;
+  MUST(clEnqueueWriteBuffer(self->queues[rank], view->buffer, CL_FALSE, 0, size,
+                            self->expected[field][rank], 0, NULL, &written));
+  MUST(clWaitForEvents(1, &written));
+  MUST(clReleaseEvent(written));
 }
 
 static bool is_right(const trial *self, call kind, int field, int rank) {
