@@ -4,7 +4,7 @@ file(STRINGS include/clmove/clmove.h version REGEX "^#define CLMV_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version}")
 string(REPLACE ";" "." version "${version}")
 project(clmove VERSION ${version} LANGUAGES C
-        DESCRIPTION "Strided copies and halo exchange for OpenCL programs")
+        DESCRIPTION "Strided copies, halo exchange and stencils for OpenCL programs")
 
 set(standalone OFF)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)
@@ -30,8 +30,12 @@ function(clmove_embed_kernels target name prefix folder)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}")
   set(script "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake")
   list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE files)
-  file(GLOB includable CONFIGURE_DEPENDS "${folder}/*.cl" "${folder}/parameters.h")
-  list(APPEND includable ${files})
+  set(includable ${files})
+  foreach(file IN LISTS files)
+    get_filename_component(beside "${file}" DIRECTORY)
+    file(GLOB found CONFIGURE_DEPENDS "${beside}/*.cl" "${beside}/parameters.h")
+    list(APPEND includable ${found})
+  endforeach()
   string(REPLACE ";" "," files "${files}")
   add_custom_command(
     OUTPUT "${output}.c" "${output}.h"
@@ -49,10 +53,11 @@ function(clmove_add_objects target)
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(${target} PUBLIC OpenCL::OpenCL Threads::Threads)
+  target_link_libraries(${target} PUBLIC OpenCL::OpenCL Threads::Threads m)
   clmove_embed_kernels(${target} kernels clmvi_ "${PROJECT_SOURCE_DIR}/src/copy"
     boxes_cpu.cl boxes_gpu.cl compute_cpu.cl compute_gpu.cl records_cpu.cl records_gpu.cl
     rows_cpu.cl rows_gpu.cl tile_cpu.cl tile_gpu.cl
+    ../stencil/local.cl ../stencil/plain.cl ../stencil/tiles_cpu.cl ../stencil/tiles_gpu.cl
     ../authors/probe.cl ../../include/clmove/kernel.h)
 endfunction()
 
@@ -60,7 +65,7 @@ clmove_add_objects(clmove_objects)
 add_library(clmove SHARED $<TARGET_OBJECTS:clmove_objects>)
 add_library(clmove::clmove ALIAS clmove)
 target_include_directories(clmove PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(clmove PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+target_link_libraries(clmove PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads m)
 
 if(CLMOVE_MPI STREQUAL "AUTO")
   find_package(MPI 3.0 COMPONENTS C)

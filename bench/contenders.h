@@ -12,6 +12,7 @@ typedef struct contest {
   cl_bool blocking;            /* how a baseline calls the driver */
   const struct host_rig *host; /* in the suite host */
   const struct halo_rig *halo; /* in the suite halo */
+  const struct stencil_rig *stencil;
   clmv_plan plan;
   cl_kernel plain[MAX_CASE_MOVES];
 } contest;

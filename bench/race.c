@@ -149,7 +149,7 @@ void race(const contest *state, const entrant *entrants, size_t count, checker *
   result->verified = true;
   for (size_t i = 0; i < count; i++) {
     double seconds = 0;
-    if (entrants[i].enters)
+    if (entrants[i].enters && check)
       result->verified &=
           check(state, &entrants[i], i == 0 ? &result->first_call_seconds : &seconds);
   }

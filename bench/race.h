@@ -36,7 +36,7 @@ double time_once(const contest *state, const entrant *next);
 /* Runs an entrant on a poisoned dst, and says whether all of that is then as expected. */
 checker check_dst;
 
-/* Checks and times those that enter. The first one is the PLAN. */
+/* Checks, unless `check` is NULL, and times those that enter. The first one is the PLAN. */
 void race(const contest *state, const entrant *entrants, size_t count, checker *check, row *result);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,8 @@ static double gain_on_baselines(const row *result) {
 static double plan_microseconds(const row *result) { return 1e6 * result->plan_seconds; }
 
 static const char *route_of(const row *result) {
+  if (result->schedule)
+    return result->schedule;
   for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++)
     if (result->transfer_kinds == UINT64_C(1) << kind)
       return clmv_transfer_name(kind);
@@ -71,6 +74,9 @@ void report_table(const row *rows, size_t count) {
           "  us: in halves %.0f; pack and unpack %.0f, link %.0f, MPI %.0f; %zu KiB of buffers\n",
           1e6 * result->halves_seconds, 1e6 * result->pack_seconds, 1e6 * result->link_seconds,
           1e6 * result->mpi_seconds, result->halo_bytes >> 10);
+    if (result->steps > 0)
+      printf("  %.1f Gcell/s in %" PRId64 " steps, %" PRId64 " a pass\n",
+             1e-9 * (double)result->cells / result->seconds, result->steps, result->depth);
     if (result->host_staging_bytes > 0)
       printf(
           "  staging: %zu KiB on the host and %zu KiB on the device; the process grew by %zu KiB\n",
@@ -80,6 +86,11 @@ void report_table(const row *rows, size_t count) {
   summarise("share of the limit, by plans:", share_of_plan, true, rows, count);
   summarise("share of the limit, one-shot:", share_of_one_shot, true, rows, count);
   summarise("times as fast as the best baseline:", gain_on_baselines, true, rows, count);
+  double logarithms = 0;
+  for (const row *result = rows; result < rows + count; result++)
+    logarithms += log(gain_on_baselines(result));
+  if (rows->steps > 0 && rows->baseline_count > 0)
+    printf("  %-34s %.2f\n", "their geometric mean:", exp(logarithms / (double)count));
   summarise("us to create a plan:", plan_microseconds, false, rows, count);
   fflush(stdout);
 }
@@ -118,6 +129,9 @@ void report_json(const rig *on) {
     print_if_measured("pack_seconds", result->pack_seconds);
     print_if_measured("link_seconds", result->link_seconds);
     print_if_measured("mpi_seconds", result->mpi_seconds);
+    if (result->steps > 0)
+      printf(", \"cells\": %" PRId64 ", \"steps\": %" PRId64 ", \"depth\": %" PRId64, result->cells,
+             result->steps, result->depth);
     if (result->halo_bytes > 0)
       printf(", \"halo_bytes\": %zu", result->halo_bytes);
     if (result->host_staging_bytes > 0)

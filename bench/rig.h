@@ -26,6 +26,9 @@ typedef struct row {
   /* Of an exchange over MPI: by begin and end, its parts alone, and one rank's buffers. */
   double halves_seconds, pack_seconds, link_seconds, mpi_seconds;
   size_t halo_bytes;
+  /* Of a stencil, whose bytes and times are those of one step. */
+  const char *schedule;
+  int64_t depth, steps, cells;
   bool verified;
 } row;
 

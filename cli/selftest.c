@@ -1,6 +1,7 @@
 #include "halo/trial.h"
 #include "header/trials.h"
 #include "options.h"
+#include "stencil/trial.h"
 #include "trial.h"
 
 #include <inttypes.h>
@@ -16,6 +17,8 @@ static const int64_t JOB_BYTES = 1500;
 static const size_t STREAMING_BYTES = 32 << 10;
 /* Low enough for most transfers to have several chunks. */
 static const size_t STAGING_BYTES = 100000;
+
+static const int64_t STENCIL_CELLS = 8000;
 
 static int64_t trials_of(const options *given) {
   return given->trials ? given->trials : DEFAULT_TRIALS;
@@ -54,6 +57,18 @@ static int64_t run_halo_group(const options *given, const char *name, halo_trial
   return report(given, name, failures);
 }
 
+/* Each trial builds a kernel, so the schedules share them out. */
+static int64_t run_stencil_group(const device *on, const options *given) {
+  int64_t failures = 0;
+  for (int64_t i = 0; i < trials_of(given); i++) {
+    const uint64_t seed = (uint64_t)given->seed + i;
+    const stencil_trial how = {on, (clmv_schedule)(seed % (CLMV_SCHEDULE_LOCAL + 1)),
+                               .cells = STENCIL_CELLS};
+    failures += !stencil_trial_run(&how, seed);
+  }
+  return report(given, "stencils", failures);
+}
+
 int command_selftest(const options *given) {
   clmv_context_options forced = {.struct_size = sizeof forced,
                                  .route = given->route,
@@ -87,6 +102,7 @@ int command_selftest(const options *given) {
       run_halo_group(given, "halo, 2 contexts", (halo_trial){both, 2, 4, .way = HALO_GROUP});
   device_close(&other);
   failures += run_header_groups(&on, given);
+  failures += run_stencil_group(&on, given);
   device_close(&on);
   puts(failures ? "FAILED" : "passed");
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;

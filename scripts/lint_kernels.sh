@@ -4,16 +4,17 @@
 set -eu
 
 extensions=+cl_khr_fp64
+header='-include include/clmove/kernel.h'
 
 check() {
   file=$1
   shift
   for target in CL1.2:spir64 CL1.2:x86_64-linux-gnu CL2.0:spir64; do
-    # shellcheck disable=SC2046
+    # shellcheck disable=SC2046,SC2086
     clang -x cl -cl-std=${target%:*} -target ${target#*:} -Xclang -finclude-default-header \
       -fsyntax-only -Xclang -cl-ext=$extensions -Wall -Wextra -Werror \
       -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
-      -include include/clmove/kernel.h $(for macro; do echo "-D$macro"; done) "$file"
+      $header $(for macro; do echo "-D$macro"; done) "$file"
   done
 }
 
@@ -50,6 +51,10 @@ for doubles in + -; do
 done
 extensions=+cl_khr_fp64
 check bench/tools.cl
+for rows in 0 1; do
+  check bench/stencil.cl TYPE=float SIDE=64 AXES=$((2 + rows)) RADIUS=1 RULE=4 FIELDS=2 BY_ROWS=$rows \
+    LANES=16 'BODY=u_next=v_next=src[here]'
+done
 check bench/halo.cl
 check bench/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
@@ -70,4 +75,33 @@ for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
   for rank in 2 3; do
     check bench/header_tiles.cl $shape RANK=$rank RADIUS=1 STAR=1 TILE_X=8 TILE_Y=8 TILE_Z=8
   done
+done
+
+# A stencil's kernels, with the macros of a field and an input. They have no body here, and join
+# conditions with & so as not to branch. These targets cannot check the lines for NVIDIA's GPUs.
+header='-Wno-undefined-internal -Wno-bitwise-instead-of-logical -Wno-constant-logical-operand'
+header="$header -Wno-unknown-warning-option"
+sides='{1,2,3,4,5,0,1,2,3,4,5,0}'
+check_stencil() {
+  kernel=$1
+  shift
+  # shellcheck disable=SC2046
+  check "src/stencil/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
+    'EACH_BUFFER(E)=E(0)E(1)E(2)E(3)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' REACHES=$sides \
+    RULES=$sides NEGATES=$sides CONSTANTS=$sides FROZEN=$sides END_PLACES=$sides STRIDES=$sides \
+    OVERLAPS=$sides KERNEL_AXES=$sides RING_STARTS=$sides AXES=3 RY=1 RX=1 RADIUS_Z=1 RADIUS_Y=1 \
+    RADIUS_X=1 DEPTH=2 TZ=2 TY=8 TX=32 CZ=1 CX=1 IZ=1 IY=2 IX=32 CHUNK=1 BRICKS_IN_REACH=2 \
+    WIDE_TYPE=float PTX=0 SHUFFLES=0 BUFFERS=2 BUFFER_WORDS=64 PERIOD=3 ROW_PLANES=1 PACK=1 \
+    PACK_TYPE=uint STRIDE_X=16 BATCH=1 LANES=16 PLANE_CELLS=256 EVEN_PLANES=3 ODD_PLANES=3 \
+    INPUT_PLANES=3 LOCAL_BYTES=4096 LOCAL=0 "$@")
+}
+for on in 0 1; do
+  both="GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on READS=$((200 * on))"
+  # shellcheck disable=SC2086
+  {
+    check_stencil plain $both CY=$((1 + on)) WIDE=0
+    check_stencil local $both CY=4 WIDE=$on
+    check_stencil tiles_gpu $both CY=4 WIDE=0
+    check_stencil tiles_cpu $both
+  }
 done

@@ -15,10 +15,11 @@ function(clmove_oclgrind_test name)
   clmove_test(${name}_on_oclgrind sh "${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh" "${OCLGRIND}" ${ARGN})
 endfunction()
 
-set(support device.c halo/grids.c halo/padded.c halo/trial.c layouts.c reference.c reference_numbers.c trial.c trial_moves.c)
+set(support device.c halo/grids.c halo/padded.c halo/trial.c layouts.c reference.c reference_numbers.c
+            stencil/steps.c stencil/trial.c stencil/updates.c trial.c trial_moves.c)
 list(TRANSFORM support PREPEND ../cli/)
 
-foreach(name views overlap planner)
+foreach(name views overlap planner stencil_planner)
   add_executable(test_${name} test_${name}.c ${support})
   target_include_directories(test_${name} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
   target_link_libraries(test_${name} PRIVATE clmove_objects "${CMOCKA_LIBRARY}" m)
@@ -26,12 +27,13 @@ foreach(name views overlap planner)
 endforeach()
 
 foreach(name cases errors job_errors plans rebind ordering buffers transfers pinned across random random_host large
-        header_cases header_random struct_layout halos halo_errors halo_ordering random_halos)
+        header_cases header_random struct_layout halos halo_errors halo_ordering random_halos
+        stencils stencil_errors stencil_ordering random_stencils)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()
 foreach(name cases errors job_errors plans rebind ordering buffers transfers pinned across random_host large
-        header_cases struct_layout halos halo_errors halo_ordering)
+        header_cases struct_layout halos halo_errors halo_ordering stencils stencil_errors stencil_ordering)
   clmove_test(${name} test_${name})
 endforeach()
 foreach(shape gpu cpu)
@@ -40,8 +42,14 @@ foreach(shape gpu cpu)
   clmove_test(header_${shape}_shape test_header_random ${shape} few)
   clmove_oclgrind_test(header_${shape}_shape $<TARGET_FILE:test_header_random> ${shape} every)
   clmove_test(halos_${shape}_shape test_random_halos ${shape})
+  clmove_test(stencils_${shape}_shape test_random_stencils ${shape} 12)
+  clmove_oclgrind_test(stencils_${shape}_shape $<TARGET_FILE:test_random_stencils> ${shape} 8 small)
 endforeach()
 clmove_oclgrind_test(halos $<TARGET_FILE:test_random_halos> gpu small)
+clmove_oclgrind_test(stencils $<TARGET_FILE:test_stencils>)
+# Oclgrind counts a source's lines in another way than PoCL. It reports each failed build itself.
+clmove_test(stencil_errors_on_oclgrind "${OCLGRIND}" $<TARGET_FILE:test_stencil_errors>)
+set_tests_properties(stencil_errors_on_oclgrind PROPERTIES ENVIRONMENT CLMOVE_DEVICE=)
 set_tests_properties(halo_ordering halos_gpu_shape halos_cpu_shape
                      PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")
 clmove_embed_kernels(test_header_cases test_kernels test_ "${CMAKE_CURRENT_SOURCE_DIR}" header_cases.cl)
@@ -99,7 +107,7 @@ endfunction()
 
 # The host code under AddressSanitizer and UBSan. Drivers leak, and NVIDIA's needs the shadow gap.
 clmove_sanitized_objects(clmove_sanitized address,undefined)
-foreach(name cases jobs random random_host random_jobs halo_errors random_halos)
+foreach(name cases jobs random random_host random_jobs halo_errors random_halos stencil_errors random_stencils)
   clmove_whole_test(sanitized_${name} ${name} clmove_sanitized)
 endforeach()
 clmove_faults_test(sanitized_faults clmove_sanitized)
@@ -110,9 +118,14 @@ clmove_test(jobs_sanitized sanitized_jobs)
 clmove_test(random_jobs_sanitized sanitized_random_jobs cpu small "*_arrays_*")
 clmove_test(halo_errors_sanitized sanitized_halo_errors)
 clmove_test(random_halos_sanitized sanitized_random_halos cpu small)
+clmove_test(stencil_errors_sanitized sanitized_stencil_errors)
+clmove_test(random_stencils_sanitized sanitized_random_stencils cpu 12)
+# It then finds its kernels in the driver's cache.
+set_tests_properties(random_stencils_sanitized PROPERTIES DEPENDS stencils_cpu_shape)
 clmove_test(faults_sanitized sanitized_faults)
 set_tests_properties(cases_sanitized random_sanitized random_host_sanitized faults_sanitized
                      jobs_sanitized random_jobs_sanitized halo_errors_sanitized random_halos_sanitized
+                     stencil_errors_sanitized random_stencils_sanitized
                      PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
 
 # The threads and the pipeline under ThreadSanitizer, on the CPU, whose driver it can follow.
@@ -124,7 +137,7 @@ foreach(name random_host transfers across)
   clmove_test(${name}_under_tsan sh "${CMAKE_CURRENT_SOURCE_DIR}/tsan.sh" $<TARGET_FILE:threads_${name}> small)
 endforeach()
 
-foreach(example halo_ring interleave particles shared_table tile_steps)
+foreach(example halo_ring interleave many_steps particles shared_table tile_steps)
   clmove_test(example_${example} ${example})
 endforeach()
 foreach(example particles shared_table tile_steps)

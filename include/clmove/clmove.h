@@ -1,4 +1,4 @@
-/* clmove: strided and permuted copies, and halo exchange, for OpenCL programs.
+/* clmove: strided and permuted copies, halo exchange and stencils for OpenCL programs.
  *
  * A view describes an array in a buffer or in host memory. A move copies one view to another of
  * the same shape, and may select rows, convert, negate or add on the way. A plan is a list of moves
@@ -14,7 +14,7 @@
  *   Arguments are checked before anything is written.
  * - Structs begin with struct_size. Set it to their sizeof; a zero in any other field is the
  *   default, and so is a NULL pointer to options.
- * - Contexts, and built plans and halos, may be used from many threads at once.
+ * - Contexts, and built plans, halos and stencils, may be used from many threads at once.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_H
@@ -409,7 +409,7 @@ typedef enum clmv_rule {
   CLMV_RULE_SYMMETRIC = 2, /* 2 1 [1 2 3 4] 4 3 */
   CLMV_RULE_REFLECT = 3,   /* 3 2 [1 2 3 4] 3 2; on a length of 1 it is CLMV_RULE_EDGE */
   CLMV_RULE_WRAP = 4,      /* 3 4 [1 2 3 4] 1 2; on both sides of an axis, or neither */
-  CLMV_RULE_KEEP = 5       /* the ghosts beyond this side are never written */
+  CLMV_RULE_KEEP = 5       /* a halo leaves the ghosts alone, and a stencil the outer layers */
 } clmv_rule;
 
 /* The rule's name in lower case, such as "wrap", or NULL if there is no such rule. */
@@ -613,6 +613,136 @@ CLMV_API cl_int clmv_enqueue_halo_group_accumulate(clmv_halo_group group,
 
 /* NULL is ignored. */
 CLMV_API cl_int clmv_halo_group_release(clmv_halo_group group);
+
+/* ---- Stencils -------------------------------------------------------------------------------- */
+
+/* A stencil advances some arrays by many time steps, several in each pass through memory. Create it
+ * from the update of one cell, add what that names, and build it: alone with clmv_stencil_build, or
+ * over MPI with clmv_mpi_stencil_build. A failure before that is final, and the build reports it
+ * again. Its runs execute in order, as those of a plan do. */
+typedef struct clmv_stencil_s *clmv_stencil;
+
+#define CLMV_MAX_STENCIL_AXES 3
+#define CLMV_MAX_STENCIL_LENGTH 2000000000 /* cells along an axis, and in a plane of three axes */
+#define CLMV_MAX_RADIUS 8
+#define CLMV_MAX_DEPTH 64
+#define CLMV_MAX_STENCIL_ARRAYS 32 /* fields and inputs */
+#define CLMV_MAX_PARAMS 64
+
+/* All give the same bits. */
+typedef enum clmv_schedule {
+  CLMV_SCHEDULE_AUTO = 0,
+  CLMV_SCHEDULE_PLAIN = 1,    /* one step a pass, straight from memory; any grid */
+  CLMV_SCHEDULE_STREAMED = 2, /* tiles move along the slowest axis; 2 or 3 axes */
+  CLMV_SCHEDULE_RESIDENT = 3, /* a whole tile stays on chip; 1 or 2 axes */
+  CLMV_SCHEDULE_LOCAL = 4     /* one step a pass, through local memory; for very many reads */
+} clmv_schedule;
+
+/* The schedule's name in lower case, such as "plain", or NULL if there is no such schedule. */
+CLMV_API const char *clmv_schedule_name(clmv_schedule schedule);
+
+typedef struct clmv_stencil_options {
+  size_t struct_size;
+  cl_bool contract; /* a * b + c may become an fma, so that the bits depend on the schedule */
+  /* The build times some schedules, and does not only estimate them. It reads the arrays, so they
+   * must be ready by then. */
+  cl_bool measure;
+  /* The rest pins a choice. Where the grid or the device rules one of these two out, the stencil
+   * takes another schedule or a lesser depth. */
+  clmv_schedule schedule;
+  int depth; /* steps in a pass */
+  /* By axis: the cells of a group with their overlap, and of a work-item. Along the axis that it
+   * streams, a tile is the cells that it writes. The build fails if it cannot have these. */
+  int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
+  clmv_device_shape device_shape;
+  cl_bool portable; /* no code that is for one vendor's GPUs */
+} clmv_stencil_options;
+
+/* `body` is OpenCL C statements for one cell, without side effects:
+ *
+ *     u_next = u(0,0) + k * (u(-1,0) + u(1,0) + u(0,-1) + u(0,1) - 4 * u(0,0));
+ *
+ * It assigns NAME_next for every field. NAME(...) reads a field or an input at constant offsets,
+ * which are at most radius[axis] from 0. NAME_at(...) takes any integers, and clamps them to that.
+ * CLMV_STEP is the number of the step, and CLMV_INDEX(axis) that of the cell in the whole grid. */
+CLMV_API cl_int clmv_stencil_create(clmv_context context, const char *body, int axes,
+                                    const int *radius, const clmv_stencil_options *options,
+                                    clmv_stencil *stencil);
+
+/* Creates a stencil and adds its one field, "u". Each cell becomes the sum of its neighbours times
+ * `weights`, which are in C order, with the cell's own in the middle. `shape` has an odd length for
+ * each axis of the field. Products and sums have the field's type, and zero weights are left out.
+ */
+CLMV_API cl_int clmv_stencil_create_from_weights(clmv_context context, const clmv_view *field,
+                                                 const clmv_field_options *boundary,
+                                                 const int64_t *shape, const double *weights,
+                                                 const clmv_stencil_options *options,
+                                                 clmv_stencil *stencil);
+
+/* A field advances, and an input is only read. Their views have one shape, no ghosts, and one
+ * number of a type in each element. Of `boundary`, only the rules, values and signs may be set, as
+ * by clmv_field_uniform(0, rule). The stencil copies all that, and retains the buffer. */
+CLMV_API cl_int clmv_stencil_add_field(clmv_stencil stencil, const char *name,
+                                       const clmv_view *view, const clmv_field_options *boundary);
+CLMV_API cl_int clmv_stencil_add_input(clmv_stencil stencil, const char *name,
+                                       const clmv_view *view, const clmv_field_options *boundary);
+
+/* The body sees a constant with the number at `value`. */
+CLMV_API cl_int clmv_stencil_add_param(clmv_stencil stencil, const char *name, clmv_type type,
+                                       const void *value);
+
+/* The body sees a __global const pointer to a view of a buffer, which is dense and in C order. */
+CLMV_API cl_int clmv_stencil_add_array_param(clmv_stencil stencil, const char *name,
+                                             const clmv_view *view);
+
+/* Chooses the schedule, compiles the kernel and reserves a second copy of each field. A mistake in
+ * the body is a CL_BUILD_PROGRAM_FAILURE, whose sentence shows the line. */
+CLMV_API cl_int clmv_stencil_build(clmv_stencil stencil);
+
+/* Makes `steps` steps, and leaves the result in the fields. This does not block, unless the stencil
+ * has arrays on the host or neighbours over MPI. */
+CLMV_API cl_int clmv_enqueue_stencil(clmv_stencil stencil, cl_command_queue queue, int64_t steps,
+                                     cl_uint wait_count, const cl_event *wait_list,
+                                     cl_event *event);
+
+/* The same from `src` to `dst`, which have an entry for each of the `count` fields, in the order in
+ * which those were added. A NULL entry or list stands for the field itself. A dst may be its src,
+ * and overlaps nothing else. A src that is not also a dst stays as it is. */
+CLMV_API cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue,
+                                          int64_t steps, size_t count, const clmv_view *const *dst,
+                                          const clmv_view *const *src, cl_uint wait_count,
+                                          const cl_event *wait_list, cl_event *event);
+
+/* For later runs. `value` has the param's type. */
+CLMV_API cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, const void *value);
+
+/* Sets CLMV_STEP of the next step, which otherwise counts from 0 across runs. */
+CLMV_API cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step);
+
+/* Gives fields, inputs and array params other memory for later runs, all at once. The types stay,
+ * and so do the shapes of fields and inputs. CLMV_ERROR_REBIND, with the stencil unchanged, if the
+ * kernel could use an array where it lay, and cannot use the new one. */
+CLMV_API cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
+                                    const clmv_view *const *views);
+
+typedef struct clmv_stencil_info {
+  size_t struct_size;
+  clmv_schedule schedule; /* these four can be pinned as they are */
+  int depth;
+  int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
+  int64_t step;           /* CLMV_STEP of the next one */
+  double step_seconds;    /* a rough estimate, unless it was measured */
+  size_t temporary_bytes; /* on the device */
+} clmv_stencil_info;
+
+/* Set info->struct_size first. */
+CLMV_API cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info);
+
+/* Describes the schedule, for people to read. The text lasts until the release. */
+CLMV_API cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text);
+
+/* Safe with runs in flight. NULL is ignored. */
+CLMV_API cl_int clmv_stencil_release(clmv_stencil stencil);
 
 /* ---- For kernel authors ---------------------------------------------------------------------- */
 

@@ -23,6 +23,14 @@ extern "C" {
  * and release the halo. Those calls can fail on some ranks and not on others. */
 CLMV_API cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm);
 
+/* Collective, in place of clmv_stencil_build, and likewise also after a failure. Each rank's arrays
+ * are its block of the grid, without ghosts, at its place in a Cartesian communicator. The fields
+ * and inputs wrap on the periodic axes, and on no other.
+ *
+ * Every rank must then make the same runs, and release the stencil. A run returns when the last
+ * messages have arrived. */
+CLMV_API cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm);
+
 /* This rank's block of a grid, by clmv_split along each axis of a Cartesian communicator. The
  * arrays have an entry for each of those axes, and `shared` may be NULL. Not collective. */
 CLMV_API cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_bool *shared,

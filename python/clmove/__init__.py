@@ -1,4 +1,4 @@
-"""Strided and permuted copies, and halo exchange, for PyOpenCL, at the speed of the hardware.
+"""Strided copies, halo exchange and stencils for PyOpenCL, at the speed of the hardware.
 
 Arrays are `pyopencl.array.Array` or `numpy.ndarray`, with any strides and offset. Calls wait on
 and update `Array.events`. A call that touches ordinary NumPy memory returns when it is done with
@@ -17,6 +17,7 @@ from clmove._move import Move
 from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan
+from clmove._stencil import Stencil
 
 __version__ = version()
 
@@ -30,6 +31,7 @@ __all__ = [
     "Move",
     "Plan",
     "Settings",
+    "Stencil",
     "ascontiguousarray",
     "check_indices",
     "check_layout",

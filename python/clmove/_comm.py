@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from ctypes import POINTER, c_int, c_int64, c_uint32, c_void_p
 from typing import TYPE_CHECKING
 
-from clmove._library import BAD_ARGUMENTS, Error, View, library, load
+from clmove._library import BAD_ARGUMENTS, Error, View, load
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -25,6 +25,7 @@ def mpi_library() -> ctypes.CDLL:
     blocks = (c_void_p, c_void_p, POINTER(View), POINTER(View), c_int, numbers, c_int, comm)
     functions = {
         "clmv_mpi_halo_build": (c_void_p, comm),
+        "clmv_mpi_stencil_build": (c_void_p, comm),
         "clmv_mpi_split": (comm, numbers, POINTER(c_uint32), numbers, numbers),
         "clmv_mpi_scatter": blocks,
         "clmv_mpi_gather": blocks,
@@ -32,23 +33,23 @@ def mpi_library() -> ctypes.CDLL:
     return load("clmove_mpi", "MPI and its headers", functions)
 
 
-# The halos that were collected on a thread that may not call MPI.
-_orphans: list[c_void_p] = []
+# The releases that were due on a thread that may not call MPI.
+_orphans: list[Callable[[], object]] = []
 
 
-def halo_releaser() -> Callable[[c_void_p], None]:
-    """Releases a halo on this thread. On another, it leaves that to the next call of this."""
+def on_this_thread(release: Callable[[c_void_p], object]) -> Callable[[c_void_p], None]:
+    """Makes a release that, on another thread, is left to the next call of this function."""
     creator = threading.get_ident()
     while _orphans:
-        library.clmv_halo_release(_orphans.pop())
+        _orphans.pop()()
 
-    def release(handle: c_void_p) -> None:
+    def guarded(handle: c_void_p) -> None:
         if threading.get_ident() == creator:
-            library.clmv_halo_release(handle)
+            release(handle)
         else:
-            _orphans.append(handle)
+            _orphans.append(functools.partial(release, handle))
 
-    return release
+    return guarded
 
 
 def handle_of(comm: "MPI.Intracomm") -> int:

@@ -1,4 +1,4 @@
-"""The arrays of a halo, and their settings."""
+"""The arrays of a halo or a stencil, and their settings."""
 
 import ctypes
 import dataclasses
@@ -9,7 +9,7 @@ import numpy as np
 
 from clmove._library import MAX_GRID_AXES, RULES, FieldOptions, View, integer, number_of
 from clmove._numbers import element_bytes, set_type
-from clmove._views import AnyArray, destination_view
+from clmove._views import AnyArray, check_array, destination_view, source_view
 
 # One value, or one entry for each grid axis, which is a value or a (low, high) pair.
 PerSide: TypeAlias = Any
@@ -17,13 +17,13 @@ PerSide: TypeAlias = Any
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Field:
-    """An array of a halo, with its ghosts. Settings that are left out are the halo's.
+    """An array of a halo or a stencil. Settings that are left out are those of that.
 
     The first `ndim` axes are the grid, and the rest are components. Each other setting is one
     value, or has an entry for each grid axis, which is a value or a (low, high) pair. `boundary` is
     "constant", "edge", "symmetric", "reflect", "wrap" or "keep", and `value` the constant. A `sign`
     of -1 negates what a mirror shows. Along a `shared` axis, neighbours both hold the point between
-    them.
+    them. A stencil's arrays have no ghosts, and take only `boundary`, `value` and `sign`.
     """
 
     array: AnyArray
@@ -63,8 +63,9 @@ def changed_setting(old: Field, new: Field) -> str | None:
     return None
 
 
-def typed_view(array: AnyArray, name: str) -> View:
-    view = destination_view(array, name)
+def typed_view(array: AnyArray, name: str, written: bool = True) -> View:
+    check_array(array, name)
+    view = destination_view(array, name) if written else source_view(array, name, array.shape)
     set_type(view, array.dtype)
     return view
 

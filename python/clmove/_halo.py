@@ -10,7 +10,7 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._block import Block, Choice, Neighbours, selection_of
-from clmove._comm import halo_releaser, handle_of, mpi_library, on_all_ranks
+from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
 from clmove._events import WaitList, enqueue
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._library import HaloMessage, integer, library
@@ -59,7 +59,8 @@ class Halo(Block):
     ) -> None:
         defaults = Defaults(width, boundary, value, sign, shared, ndim)
         with nullcontext() if comm is None else on_all_ranks(comm):
-            release = library.clmv_halo_release if comm is None else halo_releaser()
+            release: Callable[..., object] = library.clmv_halo_release
+            release = release if comm is None else on_this_thread(release)
             super().__init__(queue, fields, defaults, corners, neighbours, device_shape, release)
         self._begun: list[int] = []
         self._buffers: list[Array] = []

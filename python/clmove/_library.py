@@ -13,6 +13,7 @@ from typing import Any
 
 MAX_AXES = 16
 MAX_GRID_AXES = 4
+MAX_STENCIL_AXES = 3
 
 
 class Error(RuntimeError):
@@ -166,6 +167,33 @@ class HaloMessage(ctypes.Structure):
     )
 
 
+class StencilOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("contract", c_uint32),
+        ("measure", c_uint32),
+        ("schedule", c_int),
+        ("depth", c_int),
+        ("tile", c_int64 * MAX_STENCIL_AXES),
+        ("item", c_int64 * MAX_STENCIL_AXES),
+        ("device_shape", c_int),
+        ("portable", c_uint32),
+    )
+
+
+class StencilInfo(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("schedule", c_int),
+        ("depth", c_int),
+        ("tile", c_int64 * MAX_STENCIL_AXES),
+        ("item", c_int64 * MAX_STENCIL_AXES),
+        ("step", c_int64),
+        ("step_seconds", ctypes.c_double),
+        ("temporary_bytes", c_size_t),
+    )
+
+
 _OUT = POINTER(c_void_p)
 _VIEW = POINTER(View)
 _END = (c_void_p, c_void_p, _VIEW)
@@ -174,6 +202,9 @@ _EVENTS = (c_uint32, POINTER(c_void_p), _OUT)
 
 _CHOICE = POINTER(HaloSelection)
 _BOX = (POINTER(c_int64), POINTER(c_int64))
+
+_NAMED_ARRAY = (c_void_p, c_char_p, _VIEW, POINTER(FieldOptions))
+_NEW_STENCIL = (POINTER(StencilOptions), _OUT)
 
 _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_version": (),
@@ -184,6 +215,7 @@ _TEXT_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_route_name": (c_int,),
     "clmv_transfer_name": (c_int,),
     "clmv_rule_name": (c_int,),
+    "clmv_schedule_name": (c_int,),
 }
 
 _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -231,6 +263,35 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     },
     "clmv_enqueue_halo_pack": (c_void_p, c_void_p, _CHOICE, c_int, *_EVENTS),
     "clmv_enqueue_halo_unpack": (c_void_p, c_void_p, _CHOICE, c_int, *_EVENTS),
+    "clmv_stencil_create": (c_void_p, c_char_p, c_int, POINTER(c_int), *_NEW_STENCIL),
+    "clmv_stencil_create_from_weights": (
+        c_void_p,
+        _VIEW,
+        POINTER(FieldOptions),
+        POINTER(c_int64),
+        c_void_p,
+        *_NEW_STENCIL,
+    ),
+    "clmv_stencil_add_field": _NAMED_ARRAY,
+    "clmv_stencil_add_input": _NAMED_ARRAY,
+    "clmv_stencil_add_param": (c_void_p, c_char_p, c_int, c_char_p),
+    "clmv_stencil_add_array_param": (c_void_p, c_char_p, _VIEW),
+    "clmv_stencil_build": (c_void_p,),
+    "clmv_enqueue_stencil_into": (
+        c_void_p,
+        c_void_p,
+        c_int64,
+        c_size_t,
+        POINTER(_VIEW),
+        POINTER(_VIEW),
+        *_EVENTS,
+    ),
+    "clmv_stencil_set_param": (c_void_p, c_char_p, c_char_p),
+    "clmv_stencil_set_step": (c_void_p, c_int64),
+    "clmv_stencil_rebind": (c_void_p, c_size_t, POINTER(c_char_p), POINTER(_VIEW)),
+    "clmv_stencil_get_info": (c_void_p, POINTER(StencilInfo)),
+    "clmv_stencil_explain": (c_void_p, POINTER(c_char_p)),
+    "clmv_stencil_release": (c_void_p,),
     "clmv_check_layout": (c_void_p, c_char_p, c_char_p, c_char_p, c_size_t, c_size_t, *_MEMBERS),
 }
 
@@ -283,6 +344,7 @@ OPERATIONS = _names(library.clmv_operation_name)
 ROUTES = _names(library.clmv_route_name)
 TRANSFERS = _names(library.clmv_transfer_name)
 RULES = _names(library.clmv_rule_name)
+SCHEDULES = _names(library.clmv_schedule_name)
 DEVICE_SHAPES = ["auto", "gpu", "cpu"]
 
 

@@ -12,8 +12,7 @@ from clmove._contexts import context_of
 from clmove._events import event_lists, prerequisites, wait_on_host
 from clmove._fields import PerSide, shared_axes, typed_view
 from clmove._library import View, integer
-from clmove._numbers import set_type
-from clmove._views import AnyArray, check_array, source_view
+from clmove._views import AnyArray
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -42,12 +41,7 @@ def _view_of(array: AnyArray | None, written: bool) -> View:
     name = "dst" if written else "src"
     if array is None:
         raise TypeError(f"{name} must be an array on this rank, not None")
-    if written:
-        return typed_view(array, name)
-    check_array(array, name)
-    view = source_view(array, name, array.shape)
-    set_type(view, array.dtype)
-    return view
+    return typed_view(array, name, written)
 
 
 def _starts(block: Box, shape: Sequence[int]) -> list[int]:

@@ -1,4 +1,6 @@
 /* A one-shot call is a schedule of one move that lives for the length of the call. */
+#include "copy/one_shot.h"
+
 #include "copy/draft.h"
 #include "copy/execute.h"
 
@@ -62,6 +64,17 @@ cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clm
                          const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
   return clmv_enqueue_move(context, queue, dst, src, NULL, wait_count, wait_list, event);
+}
+
+cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src) {
+  clmvi_schedule schedule;
+  cl_int status = plan(&schedule, context, dst, src, NULL, NULL);
+  if (status == CL_SUCCESS) {
+    status = clmvi_schedule_reserve(&schedule, context);
+    clmvi_schedule_unreserve(&schedule);
+  }
+  clmvi_schedule_free(&schedule);
+  return status;
 }
 
 cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue, const clmv_view *dst,

@@ -5,12 +5,10 @@
 #include "runtime/buffer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 cl_int clmvi_halo_require(clmv_halo halo, bool built) {
   CLMVI_TRY(clmvi_require(halo, "halo"));
-  if (halo->failure != CL_SUCCESS)
-    return clmvi_fail(halo->failure, "%s", halo->excuse ? halo->excuse : "the halo has failed");
+  CLMVI_TRY(clmvi_excuse_repeat(&halo->excuse));
   if (halo->built != built)
     return clmvi_fail(CLMV_ERROR_STATE, "the halo is %s",
                       built ? "not built yet" : "built already");
@@ -18,13 +16,8 @@ cl_int clmvi_halo_require(clmv_halo halo, bool built) {
 }
 
 cl_int clmvi_halo_remember(clmv_halo halo, cl_int status) {
-  if (status != CL_SUCCESS && halo && !halo->built && halo->failure == CL_SUCCESS) {
-    const size_t bytes = strlen(clmv_last_error()) + 1;
-    halo->failure = status;
-    halo->excuse = malloc(bytes);
-    if (halo->excuse)
-      memcpy(halo->excuse, clmv_last_error(), bytes);
-  }
+  if (halo && !halo->built)
+    clmvi_excuse_keep(&halo->excuse, status);
   return status;
 }
 
@@ -144,7 +137,7 @@ cl_int clmv_halo_release(clmv_halo halo) {
   clmv_plan_release(halo->anchor);
   pthread_mutex_destroy(&halo->lock);
   free(halo->explanation.items);
-  free(halo->excuse);
+  free(halo->excuse.sentence);
   free(halo);
   return CL_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #ifndef CLMVI_HALO_HALO_H
 #define CLMVI_HALO_HALO_H
 
+#include "base/excuse.h"
 #include "halo/messages.h"
 #include "halo/transport.h"
 #include "runtime/chain.h"
@@ -45,8 +46,7 @@ struct clmv_halo_s {
   clmvi_block block;
   /* Copies every field to itself, and never runs. It checks and retains their memory. */
   clmv_plan anchor;
-  cl_int failure; /* before the build */
-  char *excuse;   /* its sentence */
+  clmvi_excuse excuse; /* before the build */
   bool built;
 
   clmvi_link link;

@@ -18,6 +18,8 @@ typedef struct clmvi_transport_calls {
    * caller frees it. */
   cl_int (*swap)(clmvi_transport *self, const void *card, size_t bytes, int count, const int *peers,
                  void **cards);
+  /* Collective: `all` gets every rank's `bytes`, by rank. */
+  cl_int (*gather)(clmvi_transport *self, const void *own, size_t bytes, void *all);
   /* The list must outlive the requests. Ranks that mean the same exchange have one `signature`. */
   cl_int (*open)(clmvi_transport *self, const clmv_halo_message *messages, size_t count, char *send,
                  char *receive, uint32_t signature, clmvi_requests **requests);
@@ -41,7 +43,8 @@ struct clmvi_transport {
   cl_bool periodic[CLMV_MAX_GRID_AXES];
 };
 
-/* Collective. Takes over the transport, also after a failure. */
+/* Collective. They take over the transport, also after a failure. */
 CLMV_API cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport);
+CLMV_API cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport);
 
 #endif

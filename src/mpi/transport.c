@@ -79,6 +79,11 @@ static cl_int swap(clmvi_transport *base, const void *card, size_t bytes, int co
   return status;
 }
 
+static cl_int gather(clmvi_transport *base, const void *own, size_t bytes, void *all) {
+  return CLMVI_MPI(MPI_Allgather, own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
+                   comm_of(base)->handle);
+}
+
 static cl_int add_request(MPI_Comm comm, clmvi_requests *self, int index, bool sends, char *host) {
   const clmv_halo_message *message = &self->messages[index];
   clmvi_payload payload;
@@ -197,7 +202,7 @@ static void release(clmvi_transport *base) {
   free(base);
 }
 
-static const clmvi_transport_calls CALLS = {agree,   swap,    open_requests,  listen,
+static const clmvi_transport_calls CALLS = {agree,   swap,    gather,         open_requests, listen,
                                             deliver, abandon, close_requests, release};
 
 static cl_int describe(transport *self, const clmvi_comm *comm) {
@@ -217,14 +222,28 @@ static cl_int describe(transport *self, const clmvi_comm *comm) {
   return CL_SUCCESS;
 }
 
-cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm) {
+static cl_int open_transport(MPI_Comm comm, clmvi_transport **opened) {
   clmvi_comm own;
   CLMVI_TRY(clmvi_comm_open(&own, comm));
   transport *made = malloc(sizeof *made);
   const cl_int status = clmvi_comm_agree(&own, describe(made, &own));
-  if (status == CL_SUCCESS)
-    return clmv_impl_halo_build(halo, &made->base);
+  if (status == CL_SUCCESS) {
+    *opened = &made->base;
+    return CL_SUCCESS;
+  }
   clmvi_comm_close(&own);
   free(made);
   return status;
+}
+
+cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm) {
+  clmvi_transport *opened = NULL;
+  CLMVI_TRY(open_transport(comm, &opened));
+  return clmv_impl_halo_build(halo, opened);
+}
+
+cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm) {
+  clmvi_transport *opened = NULL;
+  CLMVI_TRY(open_transport(comm, &opened));
+  return clmv_impl_stencil_build(stencil, opened);
 }

@@ -10,6 +10,10 @@ static const int64_t MAX_LAUNCH_WORDS = (INT64_C(1) << 31) - (1 << 16);
 static const int64_t RESERVED_LOCAL_BYTES = 1024;
 static const int64_t STAGING_BYTES = 64 << 20;
 
+/* From the extension cl_nv_device_attribute_query. Volta is the first that needs shfl.sync, and
+ * every driver for it knows that. */
+enum { NVIDIA = 0x10de, COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, FIRST_WITH_SHUFFLES = 7 };
+
 #define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 static int64_t chosen_bytes(size_t option, int64_t otherwise) {
@@ -25,7 +29,8 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   cl_bool unified = CL_FALSE;
   cl_ulong local = 0, allocation = 0;
   cl_device_fp_config doubles = 0;
-  size_t group = 0, items[16] = {0};
+  cl_uint vendor = 0, capability = 0;
+  size_t arguments = 0, group = 0, items[16] = {0};
   CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
   CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local));
@@ -33,6 +38,11 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items));
   CLMVI_TRY(QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
+
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, arguments));
+  CLMVI_TRY(QUERY(CL_DEVICE_VENDOR_ID, vendor));
+  if (vendor == NVIDIA)
+    clGetDeviceInfo(device, COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability, &capability, NULL);
 
   /* Deprecated since OpenCL 2.0, so a driver need not answer. */
   clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
@@ -42,12 +52,15 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   *facts = (clmvi_facts){
       .shape = cpu ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU,
       .compute_units = clmvi_max(units, 1),
-      .group_size = GROUP_SIZE,
+      .largest_group = 2 * GROUP_SIZE,
       .local_bytes = (int64_t)local - RESERVED_LOCAL_BYTES,
       .streaming_bytes = chosen_bytes(options->streaming_bytes, STREAMING_BYTES),
       .max_buffer_bytes = (int64_t)allocation,
       .max_launch_words = MAX_LAUNCH_WORDS,
+      .argument_bytes = (int64_t)arguments,
       .has_double = doubles != 0,
+      .has_shuffles = capability >= FIRST_WITH_SHUFFLES,
+      .is_cpu_device = (type & CL_DEVICE_TYPE_CPU) != 0,
       .compiles_at_launch = cpu,
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
       .shares_host_memory = unified,
@@ -57,8 +70,9 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
     group = items[0];
   if (options->max_group_size > 0 && options->max_group_size < group)
     group = options->max_group_size;
-  while (facts->group_size > 1 && (size_t)facts->group_size > group)
-    facts->group_size /= 2;
+  while (facts->largest_group > 1 && (size_t)facts->largest_group > group)
+    facts->largest_group /= 2;
+  facts->group_size = clmvi_min(facts->largest_group, GROUP_SIZE);
   return clmvi_facts_force(facts, &(clmv_plan_options){.route = options->route,
                                                        .device_shape = options->device_shape,
                                                        .transfer = options->transfer,

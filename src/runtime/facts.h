@@ -9,12 +9,16 @@ typedef struct clmvi_facts {
   clmv_route route;        /* forced, or CLMV_ROUTE_AUTO */
   clmv_device_shape shape; /* never CLMV_DEVICE_SHAPE_AUTO */
   int64_t compute_units;
-  int64_t group_size; /* of the GPU shape; a power of two */
+  int64_t group_size;    /* of the GPU shape; a power of two */
+  int64_t largest_group; /* for a kernel whose work-items share much; likewise */
   int64_t local_bytes;
   int64_t streaming_bytes;
   int64_t max_buffer_bytes;
   int64_t max_launch_words; /* larger boxes are split, so that kernels count in 32 bits */
+  int64_t argument_bytes;
   bool has_double;
+  bool has_shuffles;       /* NVIDIA's, between the 32 work-items of a warp */
+  bool is_cpu_device;      /* whatever the shape */
   bool compiles_at_launch; /* the driver leaves part of a build to the kernel's first launch */
 
   clmv_transfer transfer; /* forced, or CLMV_TRANSFER_AUTO */

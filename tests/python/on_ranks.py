@@ -9,6 +9,7 @@ import pyopencl.array as cla
 import pytest
 from mpi4py import MPI
 from padded import run_trial
+from stepped import run_trial as run_stencil_trial
 
 import clmove
 
@@ -25,6 +26,25 @@ def check_random_halos():
 
     for seed in range(12):
         run_trial(1000 * world.size + seed, [queue], world.size, [world.rank], halo)
+
+
+def check_a_random_stencil():
+    dims = MPI.Compute_dims(world.size, 2)
+    run_stencil_trial(world.size, queue, (31, 40), lambda p: world.Create_cart(dims, p), depth=3)
+
+
+def check_that_ranks_stop_together():
+    u = np.zeros(8, np.int32)
+    with pytest.raises(ValueError, match=f"rank {world.size - 1}: axis 0 has the radius 9"):
+        clmove.Stencil(queue, "u_next = 0;", {"u": u}, radius=9 if last else 1, comm=row)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with clmove.Stencil(queue, "u_next = u(1) + 1;", {"u": u}, comm=row) as stencil:
+        with pytest.raises(KeyboardInterrupt):
+            stencil.run(10**9, progress=interrupt if last else None)
+        assert world.allgather(stencil.step) == [u[0]] * world.size
 
 
 def check_named_neighbours():
@@ -83,4 +103,6 @@ check_named_neighbours()
 check_errors_reach_every_rank()
 check_only_the_creating_thread_frees_the_communicator()
 check_scatter_and_gather()
+check_a_random_stencil()
+check_that_ranks_stop_together()
 print("done")

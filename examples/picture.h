@@ -1,0 +1,7 @@
+#ifndef CLMOVE_EXAMPLES_PICTURE_H
+#define CLMOVE_EXAMPLES_PICTURE_H
+
+/* Writes a grid as a PNG file, from black for its least value to white for its greatest. */
+void picture_write(const char *path, const float *cells, int rows, int columns);
+
+#endif

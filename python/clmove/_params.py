@@ -1,0 +1,61 @@
+"""The params of a stencil: scalars, and arrays that its body indexes."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from pyopencl.array import Array
+
+from clmove._arrays import to_device
+from clmove._library import View
+from clmove._numbers import set_type
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, Array) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _table(queue: cl.CommandQueue, value: Any) -> Array:
+    if isinstance(value, Array):
+        return value
+    return to_device(queue, value.astype(value.dtype.newbyteorder("="), copy=False))
+
+
+def _dtype_of(value: object, fields: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biuf":
+        return value.dtype.newbyteorder("=")
+    if isinstance(value, bool):
+        return np.dtype(bool)
+    if isinstance(value, numbers.Integral):
+        return np.dtype(np.int32 if -(2**31) <= int(value) < 2**31 else np.int64)
+    if isinstance(value, numbers.Real):
+        return np.dtype("f8" if any(f.kind == "f" and f.itemsize == 8 for f in fields) else "f4")
+    raise TypeError(f"it must be a real number or an array, not {type(value).__name__}")
+
+
+def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
+    if _dtype_of(value, []).kind == "f" and dtype.kind != "f":
+        raise TypeError(f"it has the type {dtype}, which cannot hold {value!r}")
+    if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(value) <= np.iinfo(dtype).max:
+        raise ValueError(f"{value!r} does not fit its type, {dtype}")
+    return dtype.type(value)
+
+
+def first_value(queue: cl.CommandQueue, value: Any, fields: Iterable[np.dtype[Any]]) -> Any:
+    """An array on the device or a NumPy scalar. A float is a double only beside a double field."""
+    return _table(queue, value) if _is_table(value) else _scalar(value, _dtype_of(value, fields))
+
+
+def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:
+    """The same, of the kind and the type of the old value."""
+    if _is_table(value) != _is_table(old):
+        raise TypeError(f"it is {'an array' if _is_table(old) else 'a scalar'}, and must stay one")
+    return _table(queue, value) if _is_table(value) else _scalar(value, old.dtype)
+
+
+def type_of(scalar: np.generic) -> int:
+    view = View()
+    set_type(view, scalar.dtype)
+    return int(view.type)

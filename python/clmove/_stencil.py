@@ -1,0 +1,348 @@
+"""Stencils: many time steps in each pass through memory."""
+
+import contextlib
+import ctypes
+import functools
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, TypedDict
+
+import pyopencl as cl
+from numpy.typing import ArrayLike
+from pyopencl.array import Array
+
+from clmove._arguments import Weights, about, by_axis, by_name, encoded, view_pointers
+from clmove._block import int_array
+from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
+from clmove._contexts import context_of
+from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_on_host
+from clmove._fields import Defaults, Field, PerSide, field_options, typed_view
+from clmove._library import (
+    BAD_ARGUMENTS,
+    DEVICE_SHAPES,
+    MAX_STENCIL_AXES,
+    SCHEDULES,
+    FieldOptions,
+    StencilInfo,
+    StencilOptions,
+    View,
+    integer,
+    library,
+    number_of,
+    release_with,
+)
+from clmove._long_runs import Progress, Slicer
+from clmove._params import first_value, later_value, type_of
+from clmove._views import AnyArray
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+Arrays: TypeAlias = Mapping[str, AnyArray | Field]
+Schedule: TypeAlias = Literal["auto", "plain", "streamed", "resident", "local"]
+
+
+class Choice(TypedDict):
+    """The arguments that pin a stencil's schedule."""
+
+    schedule: Any
+    depth: int
+    tile: tuple[int, ...]
+    item: tuple[int, ...]
+
+
+def _release(comms: "list[MPI.Intracomm]", pointer: ctypes.c_void_p) -> None:
+    library.clmv_stencil_release(pointer)
+    pointer.value = None
+    while comms:
+        comms.pop().free()
+
+
+class Stencil:
+    """Advances `fields` by many time steps, given the update of one cell as OpenCL C.
+
+    `body` assigns `NAME_next` for every field. It reads fields and `inputs` as `NAME(offsets)`,
+    with constants of at most `radius`, or as `NAME_at(offsets)` in loops. It sees `params` as
+    constants or pointers, and `CLMV_STEP` and `CLMV_INDEX(axis)`. `boundary`, `value` and `sign`
+    are as in a `Field`, and an array that is given as one has its own.
+
+    With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build or
+    run are collective. `contract` allows fused multiply-adds, and `measure` times some schedules.
+    The remaining arguments pin the schedule: see `choice`.
+    """
+
+    def __init__(
+        self,
+        queue: cl.CommandQueue,
+        body: str,
+        fields: Arrays,
+        inputs: Arrays | None = None,
+        params: Mapping[str, Any] | None = None,
+        radius: int | Sequence[int] = 1,
+        boundary: PerSide = "edge",
+        value: PerSide = 0,
+        comm: "MPI.Intracomm | None" = None,
+        *,
+        sign: PerSide = 1,
+        contract: bool = False,
+        measure: bool = False,
+        schedule: Schedule = "auto",
+        depth: int | None = None,
+        tile: Sequence[int] | None = None,
+        item: Sequence[int] | None = None,
+        device_shape: Literal["auto", "gpu", "cpu"] = "auto",
+        portable: bool = False,
+    ) -> None:
+        self._queue = queue
+        self._lock = threading.RLock()
+        self._pointer = ctypes.c_void_p()
+        self._arrays: dict[str, AnyArray] = {}
+        self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
+        self._comms: list[MPI.Intracomm] = []
+        release = functools.partial(_release, self._comms)
+        release_with(self, release if comm is None else on_this_thread(release), self._pointer)
+        defaults = Defaults(0, boundary, value, sign, False, None)
+        with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
+            self._fields = list(by_name(fields, "fields"))
+            if not self._fields:
+                raise ValueError("a stencil needs a field")
+            arrays = [self._describe("field", *named, defaults) for named in fields.items()]
+            for named in by_name(inputs, "inputs").items():
+                arrays.append(self._describe("input", *named, defaults))
+            self._axes = arrays[0][1].rank
+            if depth is not None and integer(depth, "depth") < 1:
+                raise ValueError(f"depth must be at least 1, not {depth}")
+            options = StencilOptions(
+                ctypes.sizeof(StencilOptions),
+                bool(contract),
+                bool(measure),
+                number_of(schedule, SCHEDULES, "schedule"),
+                depth or 0,
+                tuple(by_axis(0 if tile is None else tile, self._axes, "tile")),
+                tuple(by_axis(0 if item is None else item, self._axes, "item")),
+                number_of(device_shape, DEVICE_SHAPES, "device_shape"),
+                bool(portable),
+            )
+            self._create(body, radius, options, arrays)
+            for named in by_name(params, "params").items():
+                self._add_param(*named)
+            if measure:
+                wait_on_host(queue, prerequisites(self._event_lists(), None))
+        self._build(comm)
+
+    @classmethod
+    def from_weights(
+        cls,
+        queue: cl.CommandQueue,
+        array: AnyArray | Field,
+        weights: ArrayLike,
+        boundary: PerSide = "edge",
+        value: PerSide = 0,
+        comm: "MPI.Intracomm | None" = None,
+        **options: Any,
+    ) -> "Stencil":
+        """Each step correlates the one field, "u", with `weights`, whose lengths are odd."""
+        with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
+            body: Any = Weights(weights)
+        return cls(queue, body, {"u": array}, None, None, 0, boundary, value, comm, **options)
+
+    def _describe(
+        self, kind: str, name: str, given: AnyArray | Field, defaults: Defaults
+    ) -> tuple[bytes, View, FieldOptions]:
+        field = given if isinstance(given, Field) else Field(given)
+        with about(f'{kind} "{name}"'):
+            view = typed_view(field.array, "the array", kind == "field")
+            if not 1 <= view.rank <= MAX_STENCIL_AXES:
+                raise ValueError(f"it has {view.rank} axes; a stencil has 1 to {MAX_STENCIL_AXES}")
+            self._arrays[name] = field.array
+            return encoded(name, "the name"), view, field_options(field, defaults)
+
+    def _create(
+        self,
+        body: str | Weights,
+        radius: int | Sequence[int],
+        options: StencilOptions,
+        arrays: list[tuple[bytes, View, FieldOptions]],
+    ) -> None:
+        context, made = context_of(self._queue), ctypes.byref(self._pointer)
+        if isinstance(body, Weights):
+            table = body.table
+            if table.ndim != self._axes:
+                raise ValueError(f"the weights have {table.ndim} axes, and the array {self._axes}")
+            shape = (ctypes.c_int64 * table.ndim)(*table.shape)
+            library.clmv_stencil_create_from_weights(
+                context.handle, *arrays[0][1:], shape, table.ctypes.data, options, made
+            )
+        else:
+            radii = int_array(by_axis(radius, self._axes, "radius"), "radius")
+            library.clmv_stencil_create(
+                context.handle, encoded(body, "body"), self._axes, radii, options, made
+            )
+        for index, array in enumerate([] if isinstance(body, Weights) else arrays):
+            if index < len(self._fields):
+                library.clmv_stencil_add_field(self._pointer, *array)
+            else:
+                library.clmv_stencil_add_input(self._pointer, *array)
+
+    def _add_param(self, name: str, value: Any) -> None:
+        text = encoded(name, "the name of a param")
+        with about(f'param "{name}"'):
+            fields = (self._arrays[field].dtype for field in self._fields)
+            value = self._params[name] = first_value(self._queue, value, fields)
+        if isinstance(value, Array):
+            view = typed_view(value, "the array", False)
+            library.clmv_stencil_add_array_param(self._pointer, text, view)
+        else:
+            library.clmv_stencil_add_param(self._pointer, text, type_of(value), value.tobytes())
+
+    def _build(self, comm: "MPI.Intracomm | None") -> None:
+        if comm is None:
+            library.clmv_stencil_build(self._pointer)
+        else:
+            mpi_library().clmv_mpi_stencil_build(self._pointer, handle_of(comm))
+            comm = comm.Dup()
+            self._comms.append(comm)
+        info = self._info()
+        self._slicer = Slicer(info.depth, info.step_seconds, comm)
+
+    @property
+    def _handle(self) -> ctypes.c_void_p:
+        if not self._pointer:
+            raise ValueError("the stencil is released")
+        return self._pointer
+
+    def release(self) -> None:
+        """Frees the stencil now, and not when it is collected. With a `comm`, on all ranks."""
+        with self._lock:
+            _release(self._comms, self._pointer)
+
+    def __enter__(self) -> "Stencil":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a stencil cannot be copied or pickled")
+
+    def _info(self) -> StencilInfo:
+        info = StencilInfo(ctypes.sizeof(StencilInfo))
+        with self._lock:
+            library.clmv_stencil_get_info(self._handle, info)
+        return info
+
+    def _rebind(self, arrays: dict[str, Any]) -> None:
+        views = []
+        for name, array in arrays.items():
+            with about(f'cannot rebind "{name}"'):
+                views.append(typed_view(array, "the array", name in self._fields))
+        names = (ctypes.c_char_p * len(arrays))(*(name.encode() for name in arrays))
+        library.clmv_stencil_rebind(self._handle, len(arrays), names, view_pointers(views))
+
+    def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
+        """Makes later runs use other arrays for these fields or inputs, all at once."""
+        given = by_name(arrays, "arrays")
+        with self._lock:
+            for name in given.keys() - self._arrays.keys():
+                raise ValueError(f"the stencil has no field or input {name!r}")
+            self._rebind(given)
+            self._arrays.update(given)
+
+    def _set_params(self, params: dict[str, Any]) -> None:
+        values = {}
+        for name, value in params.items():
+            if name not in self._params:
+                raise ValueError(f"the stencil has no param {name!r}")
+            with about(f'param "{name}"'):
+                values[name] = later_value(self._queue, value, self._params[name])
+        if tables := {name: value for name, value in values.items() if isinstance(value, Array)}:
+            self._rebind(tables)
+        for name in values.keys() - tables.keys():
+            library.clmv_stencil_set_param(self._handle, name.encode(), values[name].tobytes())
+        self._params.update(values)
+
+    def _event_lists(self, *more: AnyArray) -> list[list[cl.Event]]:
+        return event_lists(self._queue, [*self._arrays.values(), *self._params.values(), *more])
+
+    def _destinations(self, out: dict[str, Any]) -> Any:
+        for name in out:
+            if name not in self._fields:
+                raise ValueError(f"out has {name!r}, which is not a field")
+        return view_pointers(
+            [typed_view(out[f], f'out["{f}"]') if f in out else None for f in self._fields]
+        )
+
+    def run(
+        self,
+        steps: int = 1,
+        out: Mapping[str, AnyArray] | None = None,
+        params: Mapping[str, Any] | None = None,
+        *,
+        progress: Progress | None = None,
+        wait_for: WaitList = None,
+    ) -> cl.Event:
+        """Makes `steps` steps. A field that `out` names ends there, and itself stays as it is.
+
+        `params` changes those params, for this run and later ones.
+
+        A run of up to about 0.2 s does not block. A longer one waits for all but its last part, and
+        Ctrl-C stops it at a whole step, which `step` then tells. `progress(done, steps)` is called
+        after each part, when the arrays hold that step, and stops the run if it raises.
+        """
+        count = integer(steps, "steps", 60)
+        if count < 0:
+            raise ValueError(f"steps must not be negative, and is {count}")
+        if progress is not None and not callable(progress):
+            raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+        waits = prerequisites([], wait_for)
+        results = by_name(out, "out")
+        with self._lock:
+            dst = self._destinations(results) if results else None
+            changes = by_name(params, "params")
+            before = {name: self._params.get(name) for name in changes}
+            self._set_params(changes)
+
+            def enqueue_steps(done: int, more: int) -> cl.Event:
+                lists = self._event_lists(*results.values())
+                ends = len(self._fields), dst, dst if done else None
+                arguments = self._handle, self._queue.int_ptr, more, *ends
+                try:
+                    return enqueue(library.clmv_enqueue_stencil_into, arguments, lists, waits)
+                except BAD_ARGUMENTS:
+                    self._set_params(before)
+                    raise
+
+            return self._slicer.run(count, enqueue_steps, progress)
+
+    @property
+    def step(self) -> int:
+        """`CLMV_STEP` of the next step: the steps of all runs so far, unless it was set."""
+        return int(self._info().step)
+
+    @step.setter
+    def step(self, step: int) -> None:
+        with self._lock:
+            library.clmv_stencil_set_step(self._handle, integer(step, "step", 64))
+
+    @property
+    def choice(self) -> Choice:
+        """The schedule, depth, tile and item, which pin a like stencil as `**choice`."""
+        info = self._info()
+        return Choice(
+            schedule=SCHEDULES[info.schedule],
+            depth=info.depth,
+            tile=tuple(info.tile[: self._axes]),
+            item=tuple(info.item[: self._axes]),
+        )
+
+    @property
+    def temporary_bytes(self) -> int:
+        """The device memory that holds the stencil's copies of the arrays."""
+        return int(self._info().temporary_bytes)
+
+    def explain(self) -> str:
+        """The schedule, how the body reads each array, and the memory."""
+        text = ctypes.c_char_p()
+        with self._lock:
+            library.clmv_stencil_explain(self._handle, ctypes.byref(text))
+        return (text.value or b"").decode()

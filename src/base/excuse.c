@@ -1,0 +1,20 @@
+#include "base/excuse.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void clmvi_excuse_keep(clmvi_excuse *self, cl_int status) {
+  if (status == CL_SUCCESS || self->status != CL_SUCCESS)
+    return;
+  const size_t bytes = strlen(clmv_last_error()) + 1;
+  *self = (clmvi_excuse){status, malloc(bytes)};
+  if (self->sentence)
+    memcpy(self->sentence, clmv_last_error(), bytes);
+}
+
+cl_int clmvi_excuse_repeat(const clmvi_excuse *self) {
+  if (self->status == CL_SUCCESS)
+    return CL_SUCCESS;
+  return clmvi_fail(self->status, "%s",
+                    self->sentence ? self->sentence : "an earlier call has failed");
+}

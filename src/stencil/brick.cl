@@ -1,0 +1,216 @@
+/* A work-item's cells in registers: a brick of CLMV_CZ x CLMV_CY x CLMV_CX, and the window that its
+ * updates read. The compiler drops what the body does not use.
+ *
+ * Along each axis a brick starts at a multiple of its length, less a constant. So the grid's first
+ * and last cell have constant places in their bricks, and ghosts need no indexed access. */
+#include "common.cl"
+#if CLMV_WIDE
+#include "wide.cl"
+#endif
+
+enum {
+  CLMV_WZ = CLMV_CZ + 2 * CLMV_RZ,
+  CLMV_WY = CLMV_CY + 2 * CLMV_RY,
+  CLMV_WX = CLMV_CX + 2 * CLMV_RX,
+  CLMV_ITEMS = CLMV_IZ * CLMV_IY * CLMV_IX,
+  CLMV_FARTHEST = CLMV_RY > CLMV_RX ? CLMV_RY : CLMV_RX,
+  CLMV_CHUNKS = CLMV_CX / CLMV_CHUNK
+};
+
+CLMV_INLINE int clmv_brick_length(int axis) {
+  return axis == CLMVI_Z ? CLMV_CZ : axis == CLMVI_Y ? CLMV_CY : CLMV_CX;
+}
+
+/* The place in its brick of the outermost cell of a side. */
+CLMV_TABLE(int, clmv_end_place, (int axis, int side), CLMV_END_PLACES, 2 * axis + side)
+
+typedef struct clmv_brick {
+  clmv_word at[CLMV_ARRAYS][CLMV_CZ][CLMV_CY][CLMV_CX];
+} clmv_brick;
+
+/* How far a place lies outside the brick. */
+CLMV_INLINE int clmv_outside(int place, int length) {
+  return clmv_max(-place, 0) + clmv_max(place - length + 1, 0);
+}
+
+/* Whether the body may read a place of an array, counted from the brick's first cell. */
+CLMV_INLINE bool clmv_is_read(int array, int k, int j, int i) {
+  const int dz = clmv_outside(k, CLMV_CZ), dy = clmv_outside(j, CLMV_CY),
+            dx = clmv_outside(i, CLMV_CX);
+  return dz <= clmv_reach(array, CLMVI_Z) && dy <= clmv_reach(array, CLMVI_Y) &&
+         dx <= clmv_reach(array, CLMVI_X) &&
+         (!clmv_is_star(array) || (dz > 0) + (dy > 0) + (dx > 0) <= 1);
+}
+
+/* ---- CLMV_CHUNK cells in one access, which is aligned and has at most 16 bytes ---- */
+
+CLMV_INLINE void clmv_load_chunk(clmv_word *cells, __global const uchar *from, int size) {
+  const int bytes = size * CLMV_CHUNK;
+  uint4 bits = 0;
+  if (bytes == 16)
+    bits = *(__global const uint4 *)from;
+  else if (bytes == 8)
+    bits.xy = *(__global const uint2 *)from;
+  else
+    bits.x = bytes == 4   ? *(__global const uint *)from
+             : bytes == 2 ? *(__global const ushort *)from
+                          : *from;
+  const uint parts[] = {bits.x, bits.y, bits.z, bits.w};
+  CLMV_EACH (i, CLMV_CHUNK)
+    cells[i] = size == 8 ? (clmv_word)as_ulong((uint2)(parts[2 * i % 4], parts[2 * i % 4 + 1]))
+                         : parts[i * size / 4] >> 8 * (i * size % 4);
+}
+
+CLMV_INLINE void clmv_store_chunk(__global uchar *to, const clmv_word *cells, int size) {
+  const int bytes = size * CLMV_CHUNK;
+  uint parts[4] = {0, 0, 0, 0};
+  CLMV_EACH (i, CLMV_CHUNK) {
+    if (size == 8) {
+      parts[2 * i % 4] = as_uint2((ulong)cells[i]).x;
+      parts[2 * i % 4 + 1] = as_uint2((ulong)cells[i]).y;
+    } else {
+      parts[i * size / 4] |= ((uint)cells[i] & ~0u >> (32 - 8 * size)) << 8 * (i * size % 4);
+    }
+  }
+  if (bytes == 16)
+    *(__global uint4 *)to = (uint4)(parts[0], parts[1], parts[2], parts[3]);
+  else if (bytes == 8)
+    *(__global uint2 *)to = (uint2)(parts[0], parts[1]);
+  else if (bytes == 4)
+    *(__global uint *)to = parts[0];
+  else if (bytes == 2)
+    *(__global ushort *)to = (ushort)parts[0];
+  else
+    *to = (uchar)parts[0];
+}
+
+/* Has a cell computed by now. The compiler would move each update into the branch that stores it,
+ * and hold all that it reads until then. */
+CLMV_INLINE void clmv_settle(clmv_word cell) {
+#if CLMV_PTX
+  if (sizeof cell == 8)
+    __asm__ volatile("" : : "l"((ulong)cell));
+  else
+    __asm__ volatile("" : : "r"((uint)cell));
+#endif
+}
+
+/* Stores the cells within `box`, whose ends along x are multiples of CLMV_CHUNK. */
+CLMV_INLINE void clmv_store_brick(const clmv_job *job, const clmv_brick *brick, const int *first,
+                                  const clmv_box *box) {
+  CLMV_EACH (field, CLMV_FIELDS)
+    CLMV_EACH (k, CLMV_CZ)
+      CLMV_EACH (j, CLMV_CY)
+        CLMV_EACH (i, CLMV_CX) {
+          clmv_settle(brick->at[field][k][j][i]);
+        }
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (chunk, CLMV_CHUNKS) {
+        const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, i = chunk * CLMV_CHUNK,
+                  x = first[CLMVI_X] + i;
+        if (clmv_within(box, CLMVI_Z, z) & clmv_within(box, CLMVI_Y, y) &
+            clmv_within(box, CLMVI_X, x))
+          CLMV_EACH (field, CLMV_FIELDS)
+            clmv_store_chunk(clmv_address(job, field, true, z, y, x), &brick->at[field][k][j][i],
+                             clmv_size(field));
+      }
+}
+
+/* ---- Boundaries ---- */
+
+/* Takes values. From `?:` on two cells, a compiler makes a choice of addresses, and then has to
+ * keep the window in memory. */
+CLMV_INLINE clmv_word clmv_either(bool first, clmv_word a, clmv_word b) { return first ? a : b; }
+
+/* Puts the ghosts into a line of a window along y or x. `line` points to the brick's first cell,
+ * whose index is `first`. The axis is longer than the reach. */
+CLMV_INLINE void clmv_mend_line(clmv_word *line, int stride, int array, int axis, int first,
+                                int length) {
+  const int cells = clmv_brick_length(axis), reach = clmv_reach(array, axis);
+  CLMV_EACH (side, 2)
+    CLMV_EACH (bricks_away, CLMV_BRICKS_IN_REACH) {
+      const int outwards = 2 * side - 1,
+                end = clmv_end_place(axis, side) + outwards * bricks_away * cells;
+      const bool is_end = first + end == (side ? length - 1 : 0);
+      CLMV_RANGE (distance, 1, CLMV_FARTHEST + 1) {
+        const int ghost = end + outwards * distance,
+                  source = end - outwards * clmv_mirrored(array, axis, side, distance);
+        if (clmv_has_ghosts(array, axis, side) && distance <= reach &&
+            clmv_outside(ghost, cells) <= reach) {
+          const clmv_word value = clmv_ghost(array, axis, side, line[source * stride]);
+          line[ghost * stride] = clmv_either(is_end, value, line[ghost * stride]);
+        }
+      }
+    }
+}
+
+/* Whether a field keeps the cell at this place of a brick. Most places never can be. */
+CLMV_INLINE bool clmv_is_kept(int field, int axis, int place, int index, int length) {
+  const int cells = clmv_brick_length(axis), low = clmv_kept_layers(field, axis, 0),
+            high = clmv_kept_layers(field, axis, 1);
+  return (((place - clmv_end_place(axis, 0) + cells) % cells < low) & (index < low)) |
+         (((clmv_end_place(axis, 1) - place + cells) % cells < high) & (index >= length - high));
+}
+
+/* ---- A step ---- */
+
+/* `needed` are the cells whose neighbours hold real values. A body that might fault or hang on
+ * others is CLMV_GUARDED from them. `inner` says that no plane of the brick is kept. */
+CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const clmv_around *around,
+                                   const int *first, int level, const clmv_box *needed,
+                                   bool inner) {
+  const int *length = job->given.pass.length;
+#if CLMV_WIDE
+  clmv_column columns[CLMV_FIELDS];
+  const clmv_cell top = {job, around};
+  clmv_update_wide(columns, &top);
+#endif
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (i, CLMV_CX) {
+        const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, x = first[CLMVI_X] + i;
+        const clmv_cell cell = {job, around, level, {z, y, x}, {k, j, i}};
+        clmv_result result;
+        CLMV_EACH (array, CLMV_ARRAYS)
+          next->at[array][k][j][i] = clmv_read(&cell, array, 0, 0, 0);
+        CLMV_EACH (field, CLMV_FIELDS)
+          result.fields[field] = next->at[field][k][j][i];
+
+#if CLMV_WIDE
+        CLMV_EACH (field, CLMV_FIELDS)
+          result.fields[field] = columns[field].cells[j];
+#else
+        if (!CLMV_GUARDED || (clmv_within(needed, CLMVI_Z, z) & clmv_within(needed, CLMVI_Y, y) &
+                              clmv_within(needed, CLMVI_X, x)))
+          result = clmv_update(&cell);
+#endif
+
+        CLMV_EACH (field, CLMV_FIELDS) {
+          const bool kept = (!inner & clmv_is_kept(field, CLMVI_Z, k, z, length[CLMVI_Z])) |
+                            clmv_is_kept(field, CLMVI_Y, j, y, length[CLMVI_Y]) |
+                            clmv_is_kept(field, CLMVI_X, i, x, length[CLMVI_X]);
+          next->at[field][k][j][i] =
+              clmv_either(kept, next->at[field][k][j][i], result.fields[field]);
+        }
+      }
+}
+
+/* The work-item's place in its group, and the cells that the group writes. Groups are CLMV_STRIDES
+ * apart, and each starts CLMV_OVERLAPS before its box. */
+CLMV_MAKES clmv_box clmv_locate(const clmvi_pass *pass, int planes, int *first) {
+  const int id = (int)get_local_id(0), strides[] = CLMV_STRIDES, overlaps[] = CLMV_OVERLAPS,
+            items[] = {(uint)id / (CLMV_IY * CLMV_IX) % CLMV_IZ, (uint)id / CLMV_IX % CLMV_IY,
+                       (uint)id % CLMV_IX},
+            groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+  clmv_box box;
+  CLMV_EACH (axis, 3) {
+    const int cells = clmv_brick_length(axis), stride = axis == CLMVI_Z ? planes : strides[axis],
+              start =
+                  pass->low[axis] - (int)((uint)pass->low[axis] % cells) + groups[axis] * stride;
+    first[axis] = start - overlaps[axis] + items[axis] * cells;
+    box.low[axis] = clmv_max(start, pass->low[axis]);
+    box.high[axis] = clmv_min(start + stride, pass->high[axis]);
+  }
+  return box;
+}

@@ -1,0 +1,60 @@
+/* Building a stencil on one device, and the parts of that which ranks share. */
+#include "copy/one_shot.h"
+#include "layout/view.h"
+#include "stencil/body.h"
+#include "stencil/stencil.h"
+
+cl_int clmvi_stencil_survey(clmv_stencil stencil) {
+  clmvi_problem *problem = &stencil->problem;
+  if (problem->field_count == 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field");
+  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operands_own(stencil, arrays);
+  CLMVI_TRY(clmvi_operands_check_apart(problem, arrays, arrays, stencil->tables));
+  CLMVI_TRY(clmvi_arguments_check(stencil));
+  CLMVI_TRY(clmvi_body_survey(problem, stencil->body));
+  stencil->empty = clmvi_view_is_empty(&arrays->view);
+  clmvi_layout_settle(stencil);
+  clmvi_layout_align(stencil);
+  return CL_SUCCESS;
+}
+
+static cl_int reserve(clmv_stencil stencil, int array) {
+  const clmvi_store *store = &stencil->stores[array];
+  const bool is_field = array < stencil->problem.field_count,
+             direct = clmvi_is_direct(stencil, &store->own);
+  for (int copy = 0; copy < is_field + !direct; copy++) {
+    CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
+    const clmv_view cells = clmvi_cells_of(store->copies[copy], &stencil->problem.owned);
+    if (!direct)
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &store->own.view));
+    if (is_field)
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &store->own.view, &cells));
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_stencil_equip(clmv_stencil stencil, const clmvi_candidates *candidates) {
+  stencil->kernel.sweep = candidates->sweeps[0];
+  CLMVI_TRY(clmvi_kernel_build(stencil, &stencil->kernel));
+  for (int i = 0; i < stencil->problem.array_count && !stencil->empty; i++)
+    CLMVI_TRY(reserve(stencil, i));
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
+  clmvi_candidates candidates;
+  CLMVI_TRY(clmvi_candidates_find(&candidates, &stencil->problem, &stencil->facts,
+                                  &stencil->options, CLMV_MAX_DEPTH));
+  CLMVI_TRY(clmvi_stencil_equip(stencil, &candidates));
+  return stencil->options.measure && !stencil->empty ? clmvi_stencil_measure(stencil, &candidates)
+                                                     : CL_SUCCESS;
+}
+
+cl_int clmv_stencil_build(clmv_stencil stencil) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  CLMVI_TRY(clmvi_stencil_remember(stencil, clmvi_stencil_survey(stencil)));
+  CLMVI_TRY(clmvi_stencil_remember(stencil, clmvi_stencil_build_alone(stencil)));
+  stencil->built = true;
+  return CL_SUCCESS;
+}

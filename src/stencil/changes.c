@@ -1,0 +1,105 @@
+/* What can change between the runs of a built stencil. */
+#include "stencil/names.h"
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, const void *value) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  CLMVI_TRY(clmvi_require(name, "name"));
+  CLMVI_TRY(clmvi_require(value, "value"));
+  const int param = clmvi_param_named(&stencil->problem, name);
+  if (param < 0 || stencil->problem.params[param].is_array)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no scalar param \"%.*s\"",
+                      CLMVI_NAME_BYTES, name);
+  pthread_mutex_lock(&stencil->lock);
+  stencil->values[param] = clmvi_bits_of(value, stencil->problem.params[param].type);
+  pthread_mutex_unlock(&stencil->lock);
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  if (step < 0 || step > CLMVI_MAX_BYTES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "step is %" PRId64 ", which is not 0 to 2^60", step);
+  pthread_mutex_lock(&stencil->lock);
+  stencil->step = step;
+  pthread_mutex_unlock(&stencil->lock);
+  return CL_SUCCESS;
+}
+
+/* The memory after a rebinding. */
+typedef struct binding {
+  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS], tables[CLMV_MAX_PARAMS];
+} binding;
+
+static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
+                         const clmv_view *view) {
+  const clmvi_problem *problem = &stencil->problem;
+  const int array = clmvi_array_named(problem, name), param = clmvi_param_named(problem, name);
+  if (param >= 0 && problem->params[param].is_array) {
+    CLMVI_TRY(clmvi_table_read(stencil, &next->tables[param], view));
+    return clmvi_operand_match(&next->tables[param], &stencil->tables[param], false);
+  }
+  if (array < 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "no field, input or array param has that name");
+  const clmvi_store *store = &stencil->stores[array];
+  const bool is_field = array < problem->field_count;
+  CLMVI_TRY(clmvi_operand_read(stencil, &next->arrays[array], view, is_field));
+  CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &store->own, true));
+  if (!stencil->empty && !store->copies[is_field].buffer &&
+      !clmvi_is_direct(stencil, &next->arrays[array]))
+    return clmvi_fail(CLMV_ERROR_REBIND,
+                      "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
+                      "that are aligned to %" PRId64 " bytes",
+                      problem->order[problem->axes - 1],
+                      problem->chunk * clmvi_array_size(&problem->arrays[array]));
+  return CL_SUCCESS;
+}
+
+static cl_int rebind(clmv_stencil stencil, binding *next, size_t count, const char *const *names,
+                     const clmv_view *const *views) {
+  const clmvi_problem *problem = &stencil->problem;
+  clmvi_operands_own(stencil, next->arrays);
+  memcpy(next->tables, stencil->tables, (size_t)problem->param_count * sizeof *next->tables);
+  for (size_t i = 0; i < count; i++) {
+    CLMVI_TRY(clmvi_require(names[i], "a name"));
+    const cl_int status = rebind_one(stencil, next, names[i], views[i]);
+    if (status != CL_SUCCESS)
+      clmvi_say_first("cannot rebind \"%.*s\": ", CLMVI_NAME_BYTES, names[i]);
+    CLMVI_TRY(status);
+  }
+  CLMVI_TRY(clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables));
+  /* Buffers may change places, so all are retained before any is released. */
+  const int total = problem->array_count + problem->param_count;
+  for (int i = 0; i < 2 * total; i++) {
+    const int array = i % total, param = array - problem->array_count;
+    const clmvi_operand *operand = param < 0 ? &next->arrays[array] : &next->tables[param];
+    clmvi_operand *kept = param < 0 ? &stencil->stores[array].own : &stencil->tables[param];
+    if (i < total && operand->buffer.handle)
+      clRetainMemObject(operand->buffer.handle);
+    if (i >= total && kept->buffer.handle)
+      clReleaseMemObject(kept->buffer.handle);
+    if (i >= total)
+      *kept = *operand;
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
+                           const clmv_view *const *views) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  if (count == 0)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_require(names, "names"));
+  CLMVI_TRY(clmvi_require(views, "views"));
+  binding *next = malloc(sizeof *next);
+  CLMVI_TRY(clmvi_allocated(next, sizeof *next));
+  pthread_mutex_lock(&stencil->lock);
+  const cl_int status = rebind(stencil, next, count, names, views);
+  pthread_mutex_unlock(&stencil->lock);
+  free(next);
+  return status;
+}

@@ -1,0 +1,155 @@
+/* Work-items that lie side by side in a plane pass each other the edges of their bricks, first
+ * along y and then along x, so that corners arrive too. Those at the
+ * edge of the group get meaningless values, and the overlap of the tiles absorbs that.
+ *
+ * If one barrier is all that a step needs, two buffers take turns where there is room for them. */
+
+enum {
+  CLMV_TRADES_ROWS = CLMV_RY > 0,
+  CLMV_TRADES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES,
+  CLMV_EDGE_ROWS = 2 * CLMV_RY < CLMV_CY ? 2 * CLMV_RY : CLMV_CY,
+  CLMV_PACKS = CLMV_CX / CLMV_PACK,
+  /* A buffer has CLMV_BUFFER_WORDS: the rows of CLMV_ROW_PLANES planes, then the ends of rows. */
+  CLMV_ROW_WORDS = CLMV_ROW_PLANES * CLMV_EDGE_ROWS * CLMV_CX * CLMV_ITEMS
+};
+
+/* The words of a row that move in one access. */
+typedef union clmv_pack {
+  CLMV_PACK_TYPE bits;
+  clmv_word cells[CLMV_PACK];
+} clmv_pack;
+
+CLMV_INLINE __local CLMV_PACK_TYPE *clmv_row_slot(__local clmv_word *buffer, int plane, int j,
+                                                  int pack, int item) {
+  const int row = j < CLMV_RY ? j : j - CLMV_CY + CLMV_EDGE_ROWS;
+  return (__local CLMV_PACK_TYPE *)buffer +
+         ((plane * CLMV_EDGE_ROWS + row) * CLMV_PACKS + pack) * CLMV_ITEMS + item;
+}
+
+/* The work-item at a distance, or this one if the group has none there. */
+CLMV_INLINE int clmv_neighbour(int distance) {
+  const int item = (int)get_local_id(0);
+  return (uint)(item + distance) < CLMV_ITEMS ? item + distance : item;
+}
+
+CLMV_INLINE void clmv_trade_rows(clmv_around *window, __local clmv_word *buffer, bool receive) {
+  const int item = (int)get_local_id(0);
+  int plane = 0;
+  CLMV_EACH (array, CLMV_ARRAYS)
+    CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1) {
+      const int reach = clmv_reach(array, CLMVI_Y);
+      CLMV_RANGE (j, -CLMV_RY, CLMV_CY + CLMV_RY)
+        CLMV_EACH (pack, CLMV_PACKS) {
+          clmv_word *cells = &CLMV_WINDOW(window, array, k, j, pack * CLMV_PACK);
+          const bool own = clmv_outside(j, CLMV_CY) == 0;
+          clmv_pack words;
+          if (receive && !own && clmv_is_read(array, k, j, 0)) {
+            const int away = (j + CLMV_RY * CLMV_CY) / CLMV_CY - CLMV_RY;
+            words.bits = *clmv_row_slot(buffer, plane, j - away * CLMV_CY, pack,
+                                        clmv_neighbour(away * CLMV_IX));
+            CLMV_EACH (i, CLMV_PACK)
+              cells[i] = words.cells[i];
+          }
+          if (!receive && own && clmv_is_read(array, k, -1, 0) &&
+              (j < reach || j >= CLMV_CY - reach)) {
+            CLMV_EACH (i, CLMV_PACK)
+              words.cells[i] = cells[i];
+            *clmv_row_slot(buffer, plane, j, pack, item) = words.bits;
+          }
+        }
+      plane += clmv_is_read(array, k, -1, 0);
+    }
+}
+
+#if CLMV_SHUFFLES
+
+/* The value of the lane that is `away` on a side. A row of work-items lies within a warp. */
+CLMV_INLINE uint clmv_shuffle_bits(uint bits, int side, int away) {
+  uint theirs;
+  if (side)
+    __asm__ volatile("shfl.sync.down.b32 %0, %1, %2, 31, 0xffffffff;"
+                     : "=r"(theirs)
+                     : "r"(bits), "r"(away));
+  else
+    __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;"
+                     : "=r"(theirs)
+                     : "r"(bits), "r"(away));
+  return theirs;
+}
+
+CLMV_INLINE clmv_word clmv_shuffle(int array, clmv_word cell, int side, int away) {
+  if (clmv_size(array) < 8)
+    return clmv_shuffle_bits((uint)cell, side, away);
+  const uint2 halves = as_uint2((ulong)cell);
+  return (clmv_word)as_ulong(
+      (uint2)(clmv_shuffle_bits(halves.x, side, away), clmv_shuffle_bits(halves.y, side, away)));
+}
+
+#endif
+
+CLMV_INLINE void clmv_trade_ends(clmv_word *row, int array, __local clmv_word *slots,
+                                 bool receive) {
+  CLMV_EACH (side, 2)
+    CLMV_EACH (i, CLMV_RX) {
+      /* The window's cell `theirs` is the cell `own` of another brick. */
+      const int theirs = side ? CLMV_CX + i : -1 - i, away = 1 + i / CLMV_CX,
+                own = side ? i % CLMV_CX : CLMV_CX - 1 - i % CLMV_CX;
+      if (i >= clmv_reach(array, CLMVI_X))
+        continue;
+#if CLMV_SHUFFLES
+      row[theirs] = clmv_shuffle(array, row[own], side, away);
+#else
+      __local clmv_word *slot = slots + (2 * i + side) * CLMV_ITEMS;
+      if (receive)
+        row[theirs] = slot[clmv_neighbour(side ? away : -away)];
+      else
+        slot[get_local_id(0)] = row[own];
+#endif
+    }
+}
+
+CLMV_INLINE void clmv_trade_columns(clmv_around *window, __local clmv_word *buffer,
+                                    const clmvi_pass *pass, int x, bool receive) {
+  __local clmv_word *slots = buffer + CLMV_ROW_WORDS;
+  CLMV_EACH (array, CLMV_ARRAYS)
+    CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1) {
+      CLMV_RANGE (j, -CLMV_RY, CLMV_CY + CLMV_RY) {
+        if (!clmv_is_read(array, k, j, -1))
+          continue;
+        clmv_word *row = &CLMV_WINDOW(window, array, k, j, 0);
+        clmv_trade_ends(row, array, slots, receive);
+        if (receive)
+          clmv_mend_line(row, 1, array, CLMVI_X, x, pass->length[CLMVI_X]);
+        slots += CLMV_TRADES_COLUMNS * 2 * CLMV_RX * CLMV_ITEMS;
+      }
+    }
+}
+
+CLMV_INLINE void clmv_mend_columns(clmv_around *window, int y, int length) {
+
+  CLMV_EACH (array, CLMV_ARRAYS)
+    CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1)
+      CLMV_EACH (i, CLMV_CX) {
+        if (clmv_is_read(array, k, -1, 0))
+          clmv_mend_line(&CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y, length);
+      }
+}
+
+/* Completes a window that holds the brick's own cells, with the ghosts along y and x. */
+CLMV_INLINE void clmv_exchange(clmv_around *window, __local clmv_word *buffer,
+                               const clmvi_pass *pass, const int *first) {
+  if (CLMV_TRADES_ROWS) {
+    clmv_trade_rows(window, buffer, false);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    clmv_trade_rows(window, buffer, true);
+
+    clmv_mend_columns(window, first[CLMVI_Y], pass->length[CLMVI_Y]);
+  }
+  if (CLMV_TRADES_COLUMNS) {
+    clmv_trade_columns(window, buffer, pass, first[CLMVI_X], false);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  clmv_trade_columns(window, buffer, pass, first[CLMVI_X], true);
+  if (CLMV_TRADES_ROWS + CLMV_TRADES_COLUMNS == 1 && CLMV_BUFFERS == 1)
+    barrier(CLK_LOCAL_MEM_FENCE);
+}

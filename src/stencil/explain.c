@@ -1,0 +1,98 @@
+/* What a stencil has chosen. */
+#include "base/sized.h"
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+
+#define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
+
+/* Puts a sweep's sizes in the order of the user's axes. */
+static void by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t *ordered) {
+  for (int i = 0; i < 3; i++)
+    if (sweep->axis[i] != CLMVI_NO_AXIS)
+      ordered[sweep->axis[i]] = sizes[i];
+}
+
+cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  const clmvi_sweep *sweep = &stencil->kernel.sweep;
+  clmv_stencil_info found = {
+      .schedule = sweep->schedule, .depth = sweep->depth, .step_seconds = sweep->seconds};
+  by_user_axis(sweep, sweep->tile, found.tile);
+  by_user_axis(sweep, sweep->brick, found.item);
+  pthread_mutex_lock(&stencil->lock);
+  found.step = stencil->step;
+  found.temporary_bytes = stencil->temporary_bytes;
+  pthread_mutex_unlock(&stencil->lock);
+  return clmvi_sized_write(info, &found, sizeof found,
+                           CLMVI_SIZE_THROUGH(clmv_stencil_info, temporary_bytes), "info");
+}
+
+static cl_int print_sizes(clmvi_bytes *text, clmv_stencil stencil, const char *before,
+                          const int64_t *sizes) {
+  int64_t ordered[CLMV_MAX_STENCIL_AXES] = {0};
+  by_user_axis(&stencil->kernel.sweep, sizes, ordered);
+  for (int axis = 0; axis < stencil->problem.axes; axis++)
+    PRINT("%s%" PRId64, axis ? " x " : before, ordered[axis]);
+  return CL_SUCCESS;
+}
+
+static cl_int print_sweep(clmvi_bytes *text, clmv_stencil stencil) {
+  const clmvi_sweep *sweep = &stencil->kernel.sweep;
+  PRINT("schedule %s", clmv_schedule_name(sweep->schedule));
+  if (sweep->schedule == CLMV_SCHEDULE_STREAMED)
+    PRINT(" along axis %d", sweep->axis[CLMVI_Z]);
+  PRINT(", depth %d", sweep->depth);
+  CLMVI_TRY(print_sizes(text, stencil, ", tile ", sweep->tile));
+  CLMVI_TRY(print_sizes(text, stencil, ", item ", sweep->brick));
+  CLMVI_TRY(print_sizes(text, stencil, "\n  a group writes ", sweep->stride));
+  const int64_t items = clmvi_product(sweep->items);
+  PRINT(" cells, with %" PRId64 " work-item%s and %" PRId64 " bytes of local memory%s\n", items,
+        items == 1 ? "" : "s", sweep->local_bytes, sweep->shuffles ? ", and shuffles" : "");
+  if (stencil->measured > 0)
+    PRINT("  the fastest of %d that were measured: %.3g s a step\n", stencil->measured,
+          sweep->seconds);
+  else
+    PRINT("  estimated at %.1g s a step\n", sweep->seconds);
+  return CL_SUCCESS;
+}
+
+static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
+  const clmvi_problem *problem = &stencil->problem;
+  const clmvi_array *array = &problem->arrays[index];
+  PRINT("%s %s: %s, read as a %s of reach", index < problem->field_count ? "field" : "input",
+        array->name, clmv_type_name(array->type), array->star ? "star" : "box");
+  for (int axis = 0; axis < problem->axes; axis++)
+    PRINT("%s %d", axis ? "," : "", array->reach[axis]);
+  const bool copied = !stencil->empty && !clmvi_is_direct(stencil, &stencil->stores[index].own);
+  PRINT("%s\n", copied ? "; each run copies it" : "");
+  return CL_SUCCESS;
+}
+
+static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
+  CLMVI_TRY(print_sweep(text, stencil));
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    CLMVI_TRY(print_array(text, stencil, i));
+  PRINT("%zu temporary bytes\n", stencil->temporary_bytes);
+  if (!stencil->halo)
+    return CL_SUCCESS;
+  clmvi_exchanged ghosts;
+  clmv_halo_info info = {.struct_size = sizeof info};
+  CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_exchanged_select(&ghosts, stencil, 0, false),
+                               CLMV_STAGE_UPDATE, &info));
+  PRINT("each pass sends %zu bytes to %zu rank%s\n", info.send_bytes, info.messages,
+        info.messages == 1 ? "" : "s");
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  CLMVI_TRY(clmvi_require(text, "text"));
+  pthread_mutex_lock(&stencil->lock);
+  clmvi_bytes *kept = &stencil->explanation;
+  const cl_int status = kept->count > 0 ? CL_SUCCESS : print_stencil(kept, stencil);
+  kept->count = status == CL_SUCCESS ? kept->count : 0;
+  *text = status == CL_SUCCESS ? kept->items : NULL;
+  pthread_mutex_unlock(&stencil->lock);
+  return status;
+}

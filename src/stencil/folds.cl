@@ -1,0 +1,56 @@
+/* Reading a cell at any index from memory, by the boundary rules. */
+
+/* Where an index along one axis finds its value. */
+typedef struct clmv_fold {
+  int index;
+  bool fixed[2]; /* it meets the constant of a side */
+  bool negated;
+} clmv_fold;
+
+/* One fold is enough, unless an axis is CLMV_SHORT: no longer than the reach. */
+CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
+  /* What is never read may lie beyond the reach. */
+  const int reach = clmv_reach(array, axis);
+  clmv_fold fold = {clmv_min(CLMV_LOCAL ? clmv_max(index, -reach) : index, length - 1 + reach),
+                    {false, false},
+                    false};
+  do {
+    CLMV_EACH (side, 2) {
+      const int rule = clmv_rule(array, axis, side), outwards = 2 * side - 1,
+                end = side ? length - 1 : 0, distance = outwards * (fold.index - end);
+      const bool beyond = distance > 0, edge = CLMV_SHORT && rule == CLMV_REFLECT && length == 1;
+      const int folded = rule == CLMV_WRAP ? fold.index - outwards * length
+                         : edge            ? end
+                                : end - outwards * clmv_mirrored(array, axis, side, distance);
+      fold.index = beyond ? folded : fold.index;
+      fold.fixed[side] |= beyond & (rule == CLMV_CONSTANT);
+      fold.negated ^= beyond & !edge & (clmv_negates(array, axis, side) != 0);
+    }
+  } while (CLMV_SHORT && (uint)fold.index >= (uint)length);
+  return fold;
+}
+
+CLMV_INLINE clmv_word clmv_apply(int array, int axis, const clmv_fold *fold, clmv_word cell) {
+  CLMV_EACH (side, 2)
+    cell = fold->fixed[side] ? clmv_constant(array, axis, side) : cell;
+  return fold->negated ? clmv_negated(array, cell) : cell;
+}
+
+/* Reads the chunk at an index. If it has several cells, it wraps along x whatever the rule. */
+CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_job *job, int array, int z, int y, int x) {
+  const int *length = job->given.pass.length;
+  clmv_fold folds[] = {clmv_fold_index(array, CLMVI_Z, z, length[CLMVI_Z]),
+                       clmv_fold_index(array, CLMVI_Y, y, length[CLMVI_Y]),
+                       clmv_fold_index(array, CLMVI_X, x, length[CLMVI_X])};
+  if (CLMV_CHUNK > 1) {
+    const int wrapped = x < 0 ? x + length[CLMVI_X] : x < length[CLMVI_X] ? x : x - length[CLMVI_X];
+    folds[CLMVI_X] = (clmv_fold){clmv_min(wrapped, length[CLMVI_X] - CLMV_CHUNK), {0, 0}, 0};
+  }
+  clmv_load_chunk(cells,
+                  clmv_address(job, array, false, folds[0].index, folds[1].index, folds[2].index),
+                  clmv_size(array));
+  CLMV_EACH (i, CLMV_CHUNK)
+    CLMV_EACH (axis, 3) {
+      cells[i] = clmv_apply(array, axis, &folds[axis], cells[i]);
+    }
+}

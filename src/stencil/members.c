@@ -1,0 +1,143 @@
+/* Adding fields, inputs and params. */
+#include "halo/field.h"
+#include "stencil/names.h"
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cl_int check_grid(clmv_stencil stencil, const clmv_view *view) {
+  const clmvi_problem *problem = &stencil->problem;
+  if (view->rank != problem->axes)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "it has %d axes, and the stencil %d", view->rank,
+                      problem->axes);
+  for (int axis = 0; axis < view->rank; axis++) {
+    const int64_t length = view->shape[axis], first = stencil->stores->own.view.shape[axis];
+    if (length > CLMV_MAX_STENCIL_LENGTH)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the length %" PRId64 "; the limit is %d",
+                        axis, length, CLMV_MAX_STENCIL_LENGTH);
+    if (problem->array_count > 0 && length != first)
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "axis %d has the length %" PRId64 " here, and %" PRId64 " in %s", axis,
+                        length, first, problem->arrays->name);
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int take_boundary(clmvi_array *array, const clmvi_halo_field *field) {
+  if (field->outline.axes != field->view.rank)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "all its axes must be grid axes");
+  for (int i = 0; i < 2 * CLMVI_AXIS_SLOTS; i++) {
+    const int axis = i / 2, side = i % 2;
+    array->rule[axis][side] = axis < field->view.rank ? field->rule[axis][side] : CLMV_RULE_WRAP;
+    if (axis >= field->view.rank)
+      continue;
+    if (field->outline.width[axis][side] != 0 || field->outline.shared[axis])
+      return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                        "it has a width or shared points, and a stencil's arrays have no ghosts");
+    array->negates[axis][side] = field->negates[axis][side];
+    const uint64_t bits =
+        clmvi_bits_of(clmvi_halo_field_value(field, axis, side, false), array->type);
+    array->constant[axis][side] =
+        field->view.swapped ? __builtin_bswap64(bits) >> (64 - 8 * field->view.element_size) : bits;
+  }
+  return CL_SUCCESS;
+}
+
+/* The rules are checked as a halo's are. Any length will do for that. */
+static cl_int read_boundary(clmvi_array *array, clmv_view view, const clmv_field_options *options) {
+  for (int axis = 0; axis < view.rank; axis++)
+    view.shape[axis] = CLMVI_MAX_BYTES;
+
+  clmvi_halo_field field;
+  cl_int status = clmvi_halo_field_read(&field, &view, options);
+  if (status == CL_SUCCESS)
+    status = take_boundary(array, &field);
+  free(field.values);
+  return status;
+}
+
+static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view *view,
+                        const clmv_field_options *options, bool is_field) {
+  clmvi_problem *problem = &stencil->problem;
+  CLMVI_TRY(clmvi_name_check(problem, name));
+  if (problem->array_count == CLMV_MAX_STENCIL_ARRAYS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a stencil has at most %d fields and inputs",
+                      CLMV_MAX_STENCIL_ARRAYS);
+  clmvi_operand own;
+  CLMVI_TRY(clmvi_operand_read(stencil, &own, view, is_field));
+  CLMVI_TRY(check_grid(stencil, &own.view));
+  clmvi_array array = {.type = own.view.type};
+  (void)snprintf(array.name, sizeof array.name, "%s", name);
+  CLMVI_TRY(read_boundary(&array, own.view, options));
+
+  int place = problem->array_count++;
+  for (; is_field && place > problem->field_count; place--) {
+    problem->arrays[place] = problem->arrays[place - 1];
+    stencil->stores[place] = stencil->stores[place - 1];
+  }
+  problem->field_count += is_field;
+  problem->arrays[place] = array;
+  stencil->stores[place] = (clmvi_store){0};
+  clmvi_operand_keep(&stencil->stores[place].own, &own);
+  return CL_SUCCESS;
+}
+
+static cl_int conclude(clmv_stencil stencil, const char *kind, const char *name, cl_int status) {
+  if (status != CL_SUCCESS)
+    clmvi_say_first("%s \"%.*s\": ", kind, CLMVI_NAME_BYTES, name ? name : "");
+  return clmvi_stencil_remember(stencil, status);
+}
+
+cl_int clmv_stencil_add_field(clmv_stencil stencil, const char *name, const clmv_view *view,
+                              const clmv_field_options *boundary) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "field", name, add_array(stencil, name, view, boundary, true));
+}
+
+cl_int clmv_stencil_add_input(clmv_stencil stencil, const char *name, const clmv_view *view,
+                              const clmv_field_options *boundary) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "input", name, add_array(stencil, name, view, boundary, false));
+}
+
+static cl_int append_param(clmvi_problem *problem, const char *name, clmv_type type,
+                           bool is_array) {
+  CLMVI_TRY(clmvi_name_check(problem, name));
+  if (problem->param_count == CLMV_MAX_PARAMS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a stencil has at most %d params", CLMV_MAX_PARAMS);
+  clmvi_param *param = &problem->params[problem->param_count++];
+  *param = (clmvi_param){.type = type, .is_array = is_array};
+  (void)snprintf(param->name, sizeof param->name, "%s", name);
+  return CL_SUCCESS;
+}
+
+static cl_int add_scalar(clmv_stencil stencil, const char *name, clmv_type type,
+                         const void *value) {
+  CLMVI_TRY(clmvi_require(value, "value"));
+  CLMVI_TRY(clmvi_number_check(stencil, type));
+  CLMVI_TRY(append_param(&stencil->problem, name, type, false));
+  stencil->values[stencil->problem.param_count - 1] = clmvi_bits_of(value, type);
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_add_param(clmv_stencil stencil, const char *name, clmv_type type,
+                              const void *value) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "param", name, add_scalar(stencil, name, type, value));
+}
+
+static cl_int add_table(clmv_stencil stencil, const char *name, const clmv_view *view) {
+  clmvi_operand table;
+  CLMVI_TRY(clmvi_table_read(stencil, &table, view));
+  CLMVI_TRY(append_param(&stencil->problem, name, table.view.type, true));
+  clmvi_operand_keep(&stencil->tables[stencil->problem.param_count - 1], &table);
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_add_array_param(clmv_stencil stencil, const char *name, const clmv_view *view) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "param", name, add_table(stencil, name, view));
+}

@@ -1,0 +1,82 @@
+/* All that planning knows about a stencil. Axes are in the user's order. */
+#ifndef CLMVI_STENCIL_PROBLEM_H
+#define CLMVI_STENCIL_PROBLEM_H
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+
+/* Tables by axis have one more entry, for the axes of a kernel that the grid lacks. It has a length
+ * of 1 and a radius of 0, and wraps. */
+enum { CLMVI_NO_AXIS = CLMV_MAX_STENCIL_AXES, CLMVI_AXIS_SLOTS, CLMVI_NAME_BYTES = 64 };
+
+/* A field or an input. A side with a neighbour wraps: what lies beyond its ghosts is not needed. */
+typedef struct clmvi_array {
+  char name[CLMVI_NAME_BYTES];
+  clmv_type type;
+  clmv_rule rule[CLMVI_AXIS_SLOTS][2];
+  bool negates[CLMVI_AXIS_SLOTS][2];
+  uint64_t constant[CLMVI_AXIS_SLOTS][2]; /* bits */
+  int reach[CLMVI_AXIS_SLOTS];            /* how far the body may read it */
+  bool star;                              /* along one axis at a time */
+} clmvi_array;
+
+typedef struct clmvi_param {
+  char name[CLMVI_NAME_BYTES];
+  clmv_type type;
+  bool is_array;
+} clmvi_param;
+
+/* Cells low to high - 1 of each axis. */
+typedef struct clmvi_cells {
+  int64_t low[CLMVI_AXIS_SLOTS], high[CLMVI_AXIS_SLOTS];
+} clmvi_cells;
+
+typedef struct clmvi_problem {
+  int axes, radius[CLMVI_AXIS_SLOTS];
+  int field_count, array_count, param_count;
+  clmvi_array arrays[CLMV_MAX_STENCIL_ARRAYS]; /* the fields first */
+  clmvi_param params[CLMV_MAX_PARAMS];
+
+  /* From the body. */
+  int reach[CLMVI_AXIS_SLOTS];
+  int64_t operations, reads; /* for one cell, roughly */
+  bool lanewise;             /* it means the same on vectors; see wide.cl */
+  bool guarded;              /* it might fault or hang on meaningless values */
+
+  /* From the memory. */
+  int order[CLMV_MAX_STENCIL_AXES]; /* the axes, slowest first */
+  int64_t chunk;                    /* cells that one aligned access may take */
+  int64_t length[CLMVI_AXIS_SLOTS]; /* of what the kernel sees, which has any ghosts */
+  clmvi_cells owned;
+  int64_t origin[CLMVI_AXIS_SLOTS], whole[CLMVI_AXIS_SLOTS]; /* see clmvi_pass */
+  bool has_neighbours;
+} clmvi_problem;
+
+static inline int64_t clmvi_array_size(const clmvi_array *array) {
+  return (int64_t)clmv_type_size(array->type);
+}
+
+static inline int64_t clmvi_owned(const clmvi_problem *problem, int axis) {
+  return problem->owned.high[axis] - problem->owned.low[axis];
+}
+
+/* The bytes of the widest array's cells. */
+int64_t clmvi_widest(const clmvi_problem *problem);
+
+/* Whether some axis is no longer than the reach, so that one fold may not be enough. */
+bool clmvi_is_short(const clmvi_problem *problem);
+
+/* Whether some arrays wrap at a side and others do not. No cell beyond it then stands for another,
+ * so a pass has one step. */
+bool clmvi_wraps_in_part(const clmvi_problem *problem);
+
+/* The layers of a side in which no cell is updated, or -1 if all arrays wrap there. */
+int clmvi_frozen(const clmvi_problem *problem, int axis, int side);
+
+/* Whether the ghosts at a corner depend on which axis folds first. */
+bool clmvi_corners_have_order(const clmvi_problem *problem);
+
+/* The slot of the user's axis that is a kernel's z, y or x. */
+int clmvi_axis_of(const clmvi_problem *problem, clmv_schedule schedule, int kernel_axis);
+
+#endif

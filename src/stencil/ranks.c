@@ -1,0 +1,224 @@
+/* Building a stencil over the ranks of a transport: they compare their blocks, agree on a depth,
+ * and connect their copies by a halo. Every rank makes the same collective calls, whatever fails.
+ */
+#include "stencil/stencil.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* What each rank tells all others. It travels as bytes. */
+typedef struct card {
+  uint64_t fingerprint;
+  int64_t length[CLMV_MAX_STENCIL_AXES], depth;
+} card;
+
+typedef struct meeting {
+  clmv_stencil stencil;
+  clmvi_transport *transport; /* NULL once the halo has it */
+  card own, *cards;
+  int depth;
+  clmvi_candidates candidates;
+} meeting;
+
+static void mix(uint64_t *hash, const void *bytes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    *hash = (*hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+}
+
+/* Of what all ranks must have alike to make the same calls. */
+static uint64_t fingerprint(clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
+
+  uint64_t hash = UINT64_C(0xcbf29ce484222325);
+  mix(&hash, &problem->field_count, sizeof problem->field_count);
+  mix(&hash, stencil->options.measure ? "y" : "n", 1);
+  mix(&hash, problem->radius, sizeof problem->radius);
+  for (int i = 0; i < problem->array_count; i++) {
+    mix(&hash, problem->arrays[i].name, CLMVI_NAME_BYTES);
+    mix(&hash, &problem->arrays[i].type, sizeof(clmv_type));
+  }
+  for (const char *text = stencil->body; *text; text++)
+    mix(&hash, text, 1);
+  return hash;
+}
+
+static cl_int check_grid(clmv_stencil stencil, const clmvi_transport *grid) {
+  const clmvi_problem *problem = &stencil->problem;
+  if (grid->axes != problem->axes && (grid->axes > 0 || grid->ranks > 1))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the communicator must be Cartesian with the stencil's %d axes, and has %d",
+                      problem->axes, grid->axes);
+  if (stencil->empty && grid->ranks > 1)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the block has no cell");
+  for (int axis = 0; axis < grid->axes; axis++)
+    for (const clmvi_array *array = problem->arrays; array < problem->arrays + problem->array_count;
+         array++)
+      if (grid->periodic[axis] != (array->rule[axis][0] == CLMV_RULE_WRAP))
+        return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                          "axis %d is %speriodic, and %s has the rule %s; arrays wrap on the "
+                          "periodic axes, and need another rule on the others",
+                          axis, grid->periodic[axis] ? "" : "not ", array->name,
+                          clmv_rule_name(array->rule[axis][0]));
+  return CL_SUCCESS;
+}
+
+static cl_int introduce(meeting *self) {
+  clmv_stencil stencil = self->stencil;
+  const clmvi_transport *grid = self->transport;
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  CLMVI_TRY(clmvi_stencil_survey(stencil));
+  CLMVI_TRY(check_grid(stencil, grid));
+  if (grid->ranks == 1)
+    return clmvi_stencil_build_alone(stencil);
+  clmvi_problem *problem = &stencil->problem;
+  problem->has_neighbours = true;
+  clmvi_layout_align(stencil);
+  int64_t deepest = CLMV_MAX_DEPTH;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const int64_t length = self->own.length[axis] = problem->length[axis];
+    if (grid->blocks[axis] > 1 && length < problem->radius[axis])
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "the block has %" PRId64 " cells along axis %d, fewer than the radius %d",
+                        length, axis, problem->radius[axis]);
+    if (grid->blocks[axis] > 1 && problem->radius[axis] > 0)
+      deepest = clmvi_min(deepest, length / problem->radius[axis]);
+  }
+  CLMVI_TRY(clmvi_candidates_find(&self->candidates, problem, &stencil->facts, &stencil->options,
+                                  (int)deepest));
+  self->own.depth = self->candidates.sweeps->depth;
+  self->own.fingerprint = fingerprint(stencil);
+  self->cards = malloc((size_t)grid->ranks * sizeof(card));
+  return clmvi_allocated(self->cards, (size_t)grid->ranks * sizeof(card));
+}
+
+/* Finds the block in the whole grid. Ranks are in C order, `step` apart along the axis. */
+static cl_int place_along(const meeting *self, int axis, int step) {
+  clmv_stencil stencil = self->stencil;
+  clmvi_problem *problem = &stencil->problem;
+  const clmvi_transport *grid = self->transport;
+  const int blocks = grid->blocks[axis], place = grid->rank / step % blocks;
+  const int64_t length = self->own.length[axis], first = self->cards[place * step].length[axis];
+  if (length != first)
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the block has %" PRId64 " cells along axis %d, and that of rank %d beside "
+                      "it %" PRId64,
+                      length, axis, place * step, first);
+  problem->whole[axis] = 0;
+  for (int block = 0; block < blocks; block++) {
+    problem->origin[axis] = block == place ? problem->whole[axis] : problem->origin[axis];
+    problem->whole[axis] += self->cards[block * step].length[axis];
+  }
+  if (problem->whole[axis] > CLMV_MAX_STENCIL_LENGTH)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the length %" PRId64 "; the limit is %d",
+                      axis, problem->whole[axis], CLMV_MAX_STENCIL_LENGTH);
+  for (int side = 0; side < 2; side++)
+    stencil->neighbours[axis][side] =
+        blocks > 1 && (grid->periodic[axis] || place != (side ? blocks - 1 : 0));
+  return CL_SUCCESS;
+}
+
+static int64_t ghost_width(const meeting *self, int axis) {
+  const bool *beside = self->stencil->neighbours[axis];
+  return beside[0] || beside[1] ? self->stencil->problem.radius[axis] * self->depth : 0;
+}
+
+/* The kernel sees the padding of the sides that have neighbours. Along x that keeps the rows'
+ * alignment. */
+static void pad(const meeting *self, int axis) {
+  clmv_stencil stencil = self->stencil;
+  clmvi_problem *problem = &stencil->problem;
+  const int64_t unit = axis == problem->order[problem->axes - 1] ? CLMVI_VECTOR : 1,
+                padding = stencil->padding[axis] = clmvi_round_up(ghost_width(self, axis), unit);
+  const int64_t before = stencil->neighbours[axis][0] ? padding : 0;
+  problem->origin[axis] -= before;
+  problem->owned.low[axis] += before;
+  problem->owned.high[axis] += before;
+  problem->length[axis] += before + (stencil->neighbours[axis][1] ? padding : 0);
+  for (int i = 0; i < 2 * problem->array_count; i++)
+    if (stencil->neighbours[axis][i % 2]) {
+      problem->arrays[i / 2].rule[axis][i % 2] = CLMV_RULE_WRAP;
+      problem->arrays[i / 2].negates[axis][i % 2] = false;
+    }
+}
+
+static cl_int describe_halo(const meeting *self) {
+  clmv_stencil stencil = self->stencil;
+  const clmvi_problem *problem = &stencil->problem;
+  clmv_field_options options = {.struct_size = sizeof options};
+  clmvi_cells cells = problem->owned;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const int64_t width = options.width[axis][0] = options.width[axis][1] = ghost_width(self, axis);
+    options.rule[axis][0] = options.rule[axis][1] =
+        self->transport->periodic[axis] ? CLMV_RULE_WRAP : CLMV_RULE_KEEP;
+    cells.low[axis] -= width;
+    cells.high[axis] += width;
+  }
+  const clmv_halo_options forced = {sizeof forced, .device_shape = stencil->options.device_shape};
+  CLMVI_TRY(clmv_halo_create(stencil->context, &forced, &stencil->halo));
+  for (int i = 0; i < problem->array_count + problem->field_count; i++) {
+    const clmvi_store *store = &stencil->stores[i % problem->array_count];
+    const clmv_view view = clmvi_cells_of(store->copies[i / problem->array_count], &cells);
+    CLMVI_TRY(clmv_halo_add_field(stencil->halo, &view, &options));
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int settle(meeting *self) {
+  clmv_stencil stencil = self->stencil;
+  clmvi_problem *problem = &stencil->problem;
+  clmvi_transport *grid = self->transport;
+  CLMVI_TRY(grid->calls->gather(grid, &self->own, sizeof(card), self->cards));
+  if (self->own.fingerprint != self->cards->fingerprint)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "rank 0 has another body, radius or option to measure, "
+                                           "or other names or types of arrays");
+  self->depth = CLMV_MAX_DEPTH;
+  for (int rank = 0; rank < grid->ranks; rank++)
+    self->depth = (int)clmvi_min(self->depth, self->cards[rank].depth);
+  for (int axis = problem->axes - 1, step = 1; axis >= 0; step *= grid->blocks[axis--]) {
+    CLMVI_TRY(place_along(self, axis, step));
+    pad(self, axis);
+  }
+  clmv_stencil_options pins = stencil->options;
+  pins.depth = self->depth;
+  CLMVI_TRY(clmvi_candidates_find(&self->candidates, problem, &stencil->facts, &pins, self->depth));
+  if (self->candidates.sweeps->depth != self->depth)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "no schedule has the depth %d that the ranks agree on",
+                      self->depth);
+  CLMVI_TRY(clmvi_stencil_equip(stencil, &self->candidates));
+  return describe_halo(self);
+}
+
+static cl_int prepare_exchanges(clmv_stencil stencil) {
+  for (int i = 0; i < 3; i++) {
+    clmvi_exchanged ghosts;
+    CLMVI_TRY(clmv_halo_prepare(
+        stencil->halo, clmvi_exchanged_select(&ghosts, stencil, i > 0, i > 1), CLMV_STAGE_UPDATE));
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int meet(meeting *self) {
+  clmv_stencil stencil = self->stencil;
+  clmvi_transport *transport = self->transport;
+  CLMVI_TRY(transport->calls->agree(transport, introduce(self)));
+  if (transport->ranks == 1)
+    return CL_SUCCESS;
+  CLMVI_TRY(transport->calls->agree(transport, settle(self)));
+  self->transport = NULL;
+  CLMVI_TRY(clmv_impl_halo_build(stencil->halo, transport));
+  CLMVI_TRY(transport->calls->agree(transport, prepare_exchanges(stencil)));
+  return stencil->options.measure
+             ? transport->calls->agree(transport, clmvi_stencil_measure(stencil, &self->candidates))
+             : CL_SUCCESS;
+}
+
+cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport) {
+  meeting self = {.stencil = stencil, .transport = transport};
+  const cl_int status = meet(&self);
+  if (self.transport)
+    transport->calls->release(transport);
+  free(self.cards);
+  if (status == CL_SUCCESS)
+    stencil->built = true;
+  return clmvi_stencil_remember(stencil, status);
+}

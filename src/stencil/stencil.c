@@ -1,0 +1,112 @@
+/* Creating a stencil, and releasing it. */
+#include "stencil/stencil.h"
+
+#include "base/sized.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Twice the longest that weights make. */
+static const size_t MAX_BODY_BYTES = 1 << 20;
+
+cl_int clmvi_stencil_require(clmv_stencil stencil, bool built) {
+  CLMVI_TRY(clmvi_require(stencil, "stencil"));
+  CLMVI_TRY(clmvi_excuse_repeat(&stencil->excuse));
+  if (stencil->built != built)
+    return clmvi_fail(CLMV_ERROR_STATE, "the stencil is %s",
+                      built ? "not built yet" : "built already");
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_stencil_remember(clmv_stencil stencil, cl_int status) {
+  if (stencil && !stencil->built)
+    clmvi_excuse_keep(&stencil->excuse, status);
+  return status;
+}
+
+static cl_int check_radius(int axes, const int *radius) {
+  if (axes < 1 || axes > CLMV_MAX_STENCIL_AXES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the grid has %d axes; a stencil has 1 to %d", axes,
+                      CLMV_MAX_STENCIL_AXES);
+  CLMVI_TRY(clmvi_require(radius, "radius"));
+  for (int axis = 0; axis < axes; axis++)
+    if (radius[axis] < 0 || radius[axis] > CLMV_MAX_RADIUS)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the radius %d; a radius is 0 to %d", axis,
+                        radius[axis], CLMV_MAX_RADIUS);
+  return CL_SUCCESS;
+}
+
+static cl_int read_options(clmv_stencil_options *options, const clmv_stencil_options *given,
+                           int axes) {
+  if (given)
+    CLMVI_TRY(clmvi_sized_read(options, sizeof *options,
+                               CLMVI_SIZE_THROUGH(clmv_stencil_options, portable), given,
+                               "options"));
+  if (!clmv_schedule_name(options->schedule))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "schedule %d is not a clmv_schedule",
+                      (int)options->schedule);
+  if (options->depth < 0 || options->depth > CLMV_MAX_DEPTH)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the depth is %d; a pass has 1 to %d steps",
+                      options->depth, CLMV_MAX_DEPTH);
+  for (int i = 0; i < 2 * axes; i++) {
+    const int64_t cells = (i < axes ? options->tile : options->item)[i % axes];
+    if (cells < 0 || cells > CLMV_MAX_STENCIL_LENGTH)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "the %s has %" PRId64 " cells along axis %d",
+                        i < axes ? "tile" : "item", cells, i % axes);
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, const int *radius,
+                           const clmv_stencil_options *options, clmv_stencil *stencil) {
+  CLMVI_TRY(clmvi_require(stencil, "stencil"));
+  *stencil = NULL;
+  CLMVI_TRY(clmvi_require(context, "context"));
+  CLMVI_TRY(clmvi_require(body, "body"));
+  const size_t length = strnlen(body, MAX_BODY_BYTES + 1);
+  if (length > MAX_BODY_BYTES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the body has more than %zu bytes", MAX_BODY_BYTES);
+  CLMVI_TRY(check_radius(axes, radius));
+  clmv_stencil_options chosen = {0};
+  CLMVI_TRY(read_options(&chosen, options, axes));
+  clmvi_facts facts = context->facts;
+  CLMVI_TRY(clmvi_facts_force(&facts, &(clmv_plan_options){.device_shape = chosen.device_shape}));
+
+  clmv_stencil made = calloc(1, sizeof *made + length + 1);
+  CLMVI_TRY(clmvi_allocated(made, sizeof *made + length + 1));
+  made->context = context;
+  made->facts = facts;
+  made->options = chosen;
+  made->problem.axes = axes;
+  memcpy(made->problem.radius, radius, (size_t)axes * sizeof *radius);
+  memcpy(made->body, body, length + 1);
+  atomic_fetch_add(&context->references, 1);
+  pthread_mutex_init(&made->lock, NULL);
+  *stencil = made;
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_release(clmv_stencil stencil) {
+  if (!stencil)
+    return CL_SUCCESS;
+  clmv_halo_release(stencil->halo);
+  clmvi_kernel_release(&stencil->kernel);
+  const clmvi_operand nothing = {0};
+  for (int i = 0; i < stencil->problem.array_count; i++) {
+    clmvi_store *store = &stencil->stores[i];
+    clmvi_operand_keep(&store->own, &nothing);
+    for (int copy = 0; copy < 2; copy++)
+      if (store->copies[copy].buffer)
+        clReleaseMemObject(store->copies[copy].buffer);
+  }
+  for (int i = 0; i < stencil->problem.param_count; i++)
+    clmvi_operand_keep(&stencil->tables[i], &nothing);
+  clmvi_sequence_release(&stencil->runs);
+  pthread_mutex_destroy(&stencil->lock);
+  clmv_context_release(stencil->context);
+  free(stencil->explanation.items);
+  free(stencil->excuse.sentence);
+  free(stencil);
+  return CL_SUCCESS;
+}

@@ -1,0 +1,200 @@
+"""`Stencil`, against NumPy."""
+
+import os
+import runpy
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+import pytest
+from PIL import Image
+from stepped import reader, run_trial
+
+import clmove
+
+ROOT = Path(__file__).parents[2]
+COUNT = "u_next = u(0,1) + k;"
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape", "pins"),
+    [
+        (0, (100, 100), {}),
+        (1, (1, 7), {}),
+        (2, (300,), {"depth": 5}),
+        (3, (9, 20, 36), {"schedule": "streamed", "depth": 2}),
+        (4, (40, 72), {"schedule": "streamed", "depth": 3, "device_shape": "gpu"}),
+        (5, (33, 41), {"schedule": "resident", "depth": 2, "device_shape": "gpu"}),
+        (6, (5, 12, 16), {"schedule": "plain", "device_shape": "gpu"}),
+        (7, (7, 19, 9), {"schedule": "local", "device_shape": "gpu", "item": (1, 4, 1)}),
+    ],
+)
+def test_steps_have_numpys_bits(queue, seed, shape, pins):
+    run_trial(seed, queue, shape, **pins)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_weights_correlate_in_vectors_too(queue, dtype):
+    rng = np.random.default_rng(0)
+    cells, weights = rng.random((6, 21, 10)).astype(dtype), rng.random((3, 5, 3)) - 0.5
+    weights[0, 1] = 0
+    sides = {
+        "boundary": [("reflect", "constant")] * 3,
+        "value": [(0, 2)] * 3,
+        "sign": [(-1, 1)] * 3,
+    }
+    read = reader(cells, (1, 2, 1), sides)
+    terms = [
+        w * read(*np.subtract(at, (1, 2, 1)))
+        for at, w in np.ndenumerate(weights.astype(dtype))
+        if w
+    ]
+    u = clmove.to_device(queue, cells)
+    pins = {"schedule": "local", "item": (1, 8, 1), "device_shape": "gpu"}
+    clmove.Stencil.from_weights(queue, u, weights, **sides, **pins).run(1)
+    assert clmove.get(queue, u).tobytes() == sum(terms[1:], terms[0]).tobytes()
+
+
+@pytest.fixture
+def counter(queue):
+    """After n steps, every cell is n."""
+    u = cla.zeros(queue, (64, 64), np.int32)
+    return u, clmove.Stencil(queue, COUNT, {"u": u}, params={"k": 1})
+
+
+def test_out_leaves_the_field_and_params_stay_changed(queue, counter):
+    u, stencil = counter
+    v = cla.empty_like(u)
+    event = stencil.run(3, out={"u": v}, params={"k": 5})
+    assert event in v.events
+    assert (v.get() == 15).all()
+    assert not u.get().any()
+    stencil.rebind({"u": v})
+    stencil.run()
+    assert (v.get() == 20).all()
+    assert stencil.step == 4
+    assert stencil.temporary_bytes == u.nbytes
+
+
+def test_numpy_arrays_and_tables_are_taken(queue):
+    cells = np.arange(6, dtype=">i2").reshape(2, 3).T
+    mask = np.broadcast_to(np.array([True, False]), (3, 2))
+    body = "u_next = mask(0,0) ? table[u(0,0)] : u(0,0) * half_;"
+    params = {"table": np.arange(10, 16, dtype=np.int8), "half_": 0.5}
+    stencil = clmove.Stencil(queue, body, {"u": cells}, {"mask": mask}, params, radius=0)
+    stencil.run(params={"table": np.arange(20, 26, dtype=np.int8)})
+    assert cells.tolist() == [[20, 1], [21, 2], [22, 2]]
+
+
+def test_the_choice_pins_another_stencil(queue, counter):
+    u, stencil = counter
+    again = clmove.Stencil(queue, COUNT, {"u": u}, params={"k": 1}, **stencil.choice)
+    assert again.explain() == stencil.explain()
+    assert f"depth {stencil.choice['depth']}" in stencil.explain()
+
+
+def test_a_short_run_does_not_block(queue, counter):
+    u, stencil = counter
+    gate = cl.UserEvent(queue.context)
+    event = stencil.run(5, wait_for=[gate])
+    waiting = event.command_execution_status != cl.command_execution_status.COMPLETE
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    assert waiting
+    assert (u.get() == 5).all()
+
+
+def test_progress_sees_whole_steps_and_can_stop(queue, counter, monkeypatch):
+    monkeypatch.setattr("clmove._long_runs._SLICE_SECONDS", 1e-9)
+    u, _ = counter
+    v, seen = cla.empty_like(u), []
+    stencil = clmove.Stencil(queue, COUNT, {"u": u}, params={"k": 1}, depth=2)
+
+    def progress(done, steps):
+        assert (v.get() == done).all()
+        seen.append((done, steps))
+
+    stencil.run(10, out={"u": v}, progress=progress)
+    assert seen == [(4, 10), (8, 10), (10, 10)]
+    with pytest.raises(ZeroDivisionError):
+        stencil.run(10, progress=lambda done, _: 1 / (done - 8))
+    assert (u.get() == 8).all()
+    assert stencil.step == 18
+
+
+def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
+    u, stencil = counter
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    killer = subprocess.Popen(["sh", "-c", f"sleep 0.5; kill -INT {os.getpid()}"])
+    with pytest.raises(KeyboardInterrupt):
+        stencil.run(10**12)
+    killer.wait()
+    assert signal.signal(signal.SIGINT, handler) is signal.default_int_handler
+    assert stencil.step > 0
+    assert (u.get() == stencil.step).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "words"),
+    [
+        ({"body": "\nu_next = u(0,2);"}, clmove.Error, "line 2 of the body: an offset of u"),
+        ({"body": b""}, TypeError, "body must be a string"),
+        ({"body": "u_next = 0;\0x"}, ValueError, "null character"),
+        ({"fields": {}}, ValueError, "needs a field"),
+        ({"fields": [np.zeros(3)]}, TypeError, "dict of names"),
+        ({"fields": {"u": 3}}, TypeError, 'field "u"'),
+        ({"fields": {"u": np.zeros((1,) * 4)}}, ValueError, "1 to 3"),
+        ({"fields": {"u": np.zeros(3, "c8")}}, TypeError, "several numbers"),
+        ({"fields": {"u": clmove.Field(np.zeros(3), width=1)}}, ValueError, "no ghosts"),
+        ({"inputs": {"u": np.zeros((3, 3))}}, ValueError, "clashes with u"),
+        ({"params": {"k": "1"}}, TypeError, 'param "k"'),
+        ({"radius": (1, 1, 1)}, ValueError, "each of the 2 axes"),
+        ({"radius": 9}, ValueError, "0 to 8"),
+        ({"boundary": "mirror"}, ValueError, "boundary must be one of"),
+        ({"depth": 0}, ValueError, "at least 1"),
+        ({"schedule": "fast"}, ValueError, "schedule must be one of"),
+    ],
+)
+def test_bad_settings_are_named(queue, settings, error, words):
+    usual = {"body": "u_next = 0;", "fields": {"u": np.zeros((3, 3), "f4")}}
+    with pytest.raises(error, match=words):
+        clmove.Stencil(queue, **usual | settings)
+
+
+def test_a_refused_run_changes_nothing(counter):
+    u, stencil = counter
+    for arguments, error, words in [
+        ({"steps": -1}, ValueError, "negative"),
+        ({"steps": 1.5}, TypeError, "integer"),
+        ({"out": {"w": u}}, ValueError, "not a field"),
+        ({"out": {"u": u[1:]}, "params": {"k": 9}}, ValueError, "length 63"),
+        ({"out": {"u": u.view(np.float32)}}, TypeError, "has the type float"),
+        ({"params": {"k": 0.5}}, TypeError, "cannot hold 0.5"),
+        ({"params": {"k": 2**31}}, ValueError, "does not fit"),
+        ({"params": {"k": 7, "j": 1}}, ValueError, "no param 'j'"),
+    ]:
+        with pytest.raises(error, match=words):
+            stencil.run(**arguments)
+    stencil.run()
+    assert (u.get() == 1).all()
+    stencil.release()
+    with pytest.raises(ValueError, match="released"):
+        stencil.run()
+
+
+def test_the_guides_example_runs():
+    names = {}
+    exec((ROOT / "docs/stencils.md").read_text().split("```python\n")[1].split("```")[0], names)
+    # Insulated sides keep all that the diagonal supplies.
+    assert names["v"].get().sum(dtype="f8") == pytest.approx(512 * 1001, rel=1e-4)
+
+
+def test_the_examples_write_pictures(tmp_path):
+    runpy.run_path(str(ROOT / "examples/gray_scott.py"))["main"](tmp_path / "a.png", "500")
+    subprocess.run([ROOT / "build/examples/heat", tmp_path / "b.png"], check=True)
+    for name, size in (("a.png", (512, 512)), ("b.png", (512, 384))):
+        picture = Image.open(tmp_path / name)
+        assert picture.size == size
+        assert len(picture.getcolors(1 << 24)) > 100
