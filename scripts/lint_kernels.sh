@@ -96,7 +96,7 @@ check_stencil() {
     INPUT_PLANES=3 LOCAL_BYTES=4096 LOCAL=0 "$@")
 }
 for on in 0 1; do
-  both="GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on READS=$((200 * on))"
+  both="GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both CY=$((1 + on)) WIDE=0

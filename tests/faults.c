@@ -102,6 +102,18 @@ WRAP(cl_command_queue, clCreateCommandQueue, cl_context context, cl_device_id id
   return count_object(__real_clCreateCommandQueue(context, id, properties, status));
 }
 
+static int dropped_builds;
+
+void faults_drop_builds(int count) { dropped_builds = count; }
+
+WRAP(cl_int, clBuildProgram, cl_program program, cl_uint count, const cl_device_id *devices,
+     const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
+  if (dropped_builds == 0)
+    return __real_clBuildProgram(program, count, devices, options, notify, data);
+  dropped_builds--;
+  return CL_BUILD_PROGRAM_FAILURE;
+}
+
 WRAP(cl_int, clFlush, cl_command_queue queue) {
   FAIL_WITH(CL_OUT_OF_RESOURCES);
   return __real_clFlush(queue);

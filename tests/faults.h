@@ -13,6 +13,9 @@ void faults_arm(int n);
  * number of transfers since faults_arm that were not complete. */
 const char *faults_disarm(int *unfinished);
 
+/* The next `count` builds fail, and leave no log. */
+void faults_drop_builds(int count);
+
 /* References to events, buffers and queues, and blocks of memory, less those that were released. */
 int faults_outstanding(void);
 

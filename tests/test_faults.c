@@ -2,6 +2,7 @@
  * and leak nothing, and the next one must be right. */
 #include "faults.h"
 #include "halos.h"
+#include "stencils.h"
 
 typedef enum place { BUFFER, PAGEABLE, PINNED, OTHER_CONTEXT } place;
 
@@ -297,6 +298,53 @@ TEST(a_group_of_halos_fails_cleanly) {
   }
 }
 
+/* The field is every other cell, so that each run copies it. */
+static bool fail_stencil_call(int n) {
+  const int before = faults_outstanding();
+  const clmv_view all = grid_of(SHAPE(4), CELLS(1, 0, 2, 0)), u = sliced(all, 0, 0, 2, 2);
+  clmv_stencil stencil = NULL;
+  faults_arm(n);
+  cl_int status = clmv_stencil_create(on.context, "u_next = 5;", 1, (int[]){1},
+                                      PINS(.schedule = CLMV_SCHEDULE_PLAIN), &stencil);
+  if (status == CL_SUCCESS) {
+    clmv_stencil_add_field(stencil, "u", &u, NULL);
+    status = clmv_stencil_build(stencil);
+  }
+  const bool built = status == CL_SUCCESS;
+  status = built ? clmv_enqueue_stencil(stencil, on.queue, 2, 0, NULL, NULL) : status;
+  int unfinished = 0;
+  const char *failed = faults_disarm(&unfinished);
+  assert_int_equal(status != CL_SUCCESS, failed != NULL);
+  if (built)
+    advance(stencil, 1);
+  check_grid(all, built ? CELLS(5, 0, 5, 0) : CELLS(1, 0, 2, 0));
+  release_both(stencil, all);
+  if (n > 0 && faults_outstanding() != before)
+    fail_msg("call %d, %s: %d objects leaked", n, failed ? failed : "none",
+             faults_outstanding() - before);
+  return failed != NULL;
+}
+
+TEST(a_stencil_fails_cleanly) {
+  fail_stencil_call(0);
+  int n = 1;
+  while (fail_stencil_call(n))
+    n++;
+  assert_true(n > 20);
+}
+
+TEST(a_build_that_fails_without_a_reason_is_tried_a_few_times) {
+  for (int dropped = 3; dropped <= 4; dropped++) {
+    const clmv_view u = grid_of(SHAPE(2), NULL);
+    clmv_stencil stencil =
+        draft("u_next = 5;", u, CLMV_RULE_EDGE, PINS(.schedule = CLMV_SCHEDULE_PLAIN));
+    faults_drop_builds(dropped);
+    assert_int_equal(clmv_stencil_build(stencil),
+                     dropped < 4 ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE);
+    release_both(stencil, u);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_pipeline_with_kernels_fails_cleanly),
@@ -308,6 +356,8 @@ int main(void) {
       cmocka_unit_test(a_move_with_lists_fails_cleanly),
       cmocka_unit_test(a_failed_pinned_allocation_leaks_nothing),
       cmocka_unit_test(a_group_of_halos_fails_cleanly),
+      cmocka_unit_test(a_stencil_fails_cleanly),
+      cmocka_unit_test(a_build_that_fails_without_a_reason_is_tried_a_few_times),
   };
   return RUN_TESTS(tests);
 }

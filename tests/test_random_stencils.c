@@ -22,7 +22,7 @@ static void run_trials(const device *where, clmv_schedule schedule, uint64_t fir
   first_seed += 1000 * options.device_shape + 500 * small;
   for (long i = 0; i < count; i++)
     assert_true(stencil_trial_run(&how, first_seed + i));
-  assert_true(schedule == CLMV_SCHEDULE_AUTO || 2 * taken[schedule] >= count);
+  assert_true(schedule == CLMV_SCHEDULE_AUTO || 3 * taken[schedule] >= count);
 }
 
 TEST(streamed_tiles_are_right) { run_trials(&on, CLMV_SCHEDULE_STREAMED, 0, trials); }

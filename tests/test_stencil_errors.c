@@ -27,9 +27,12 @@ TEST(a_mistake_in_the_body_shows_its_line) {
       {"u_next = u(0, 4294967296L);", "line 1 of the body: an offset of u is beyond"},
       {"int i = u(0,0);\nu_next = u(0,i);", "line 2 of the body: an offset or an axis is not a "
                                             "constant; NAME_at"},
-      {"u_next = u(0,0.5f);", "line 1 of the body"},
-      {"u_next = u_at(0,0.5f);", "line 1 of the body"},
-      {"\nu_next = u(0);", "line 2 of the body: too few arguments"},
+      {"u_next = u(0,0.5f);", "line 1 of the body: u reads an array, and its offsets are integers"},
+      {"u_next = u[0][0];", "line 1 of the body: u is an array: read it as u(0,0)"},
+      {"u_next = 1;}", "line 1 of the body: a brace"},
+      {"u_next = u_at(0,k * 0.5f);", "line 1 of the body"},
+      {"\nu_next = u(0);",
+       "line 2 of the body: a read has one offset for each of the grid's 2 axes"},
       {"u_next = CLMV_INDEX(2);",
        "line 1 of the body: CLMV_INDEX names an axis that the grid lacks"},
       {"u_next = v(0,0);", "line 1 of the body"},
@@ -39,7 +42,7 @@ TEST(a_mistake_in_the_body_shows_its_line) {
       {"u_next = 1;\nint k = 2;", "line 2 of the body: redefinition of 'k'"},
       {"u_next = 1;\nk = 2;", "line 2 of the body"},
       {"u_next = 1;\nu(0,0) = 2;", "line 2 of the body"},
-      {"u_next = 1;\nif (k) return;", "line 2 of the body: return would leave"},
+      {"u_next = 1;\nif (k) return;", "line 2 of the body: return is not allowed"},
       {"u_next = get_global_id(0);", "line 1 of the body: get_global_id has no meaning"},
       {"if (k) {\nu_next = 1;\n", "line 2 of the body: a brace"},
   };
@@ -91,7 +94,7 @@ static void refuse_field(clmv_view view, const clmv_field_options *boundary, cl_
 
 TEST(unfit_arrays_are_refused) {
   clmv_view view = u;
-  refuse_field(view, NULL, CLMV_ERROR_SELF_OVERLAP, "the result of u would overlap v");
+  refuse_field(view, NULL, CLMV_ERROR_SELF_OVERLAP, "u and v share memory");
   refuse_field(shifted(u, 4), NULL, CLMV_ERROR_OUT_OF_BOUNDS,
                "field \"v\": the view reaches byte 36");
   refuse_field(sliced(u, 1, 0, 3, 1), NULL, CLMV_ERROR_MISMATCH, "length 3 here, and 4 in u");
@@ -155,9 +158,10 @@ TEST(a_refused_run_or_change_leaves_all_as_it_was) {
   REFUSED(advance_into(stencil, 1, sliced(other, 1, 3, 4, 1)), CLMV_ERROR_SELF_OVERLAP,
           "overlap p");
   REFUSED(advance_into(stencil, 1, sliced(u, 0, 1, 2, -1)), CLMV_ERROR_SELF_OVERLAP, "overlap u");
-  REFUSED(clmv_stencil_set_param(stencil, "p", &u), CLMV_ERROR_ARGUMENT, "no scalar param \"p\"");
+  REFUSED(clmv_stencil_set_param(stencil, "p", CLMV_TYPE_INT32, &u), CLMV_ERROR_ARGUMENT,
+          "no scalar param \"p\"");
   REFUSED(rebind_one(stencil, "q", u), CLMV_ERROR_ARGUMENT, "has that name");
-  REFUSED(rebind_one(stencil, "u", input), CLMV_ERROR_SELF_OVERLAP, "overlap p");
+  REFUSED(rebind_one(stencil, "u", input), CLMV_ERROR_SELF_OVERLAP, "u and p share memory");
   REFUSED(rebind_one(stencil, "p", sliced(other, 1, 0, 4, 2)), CLMV_ERROR_REBIND,
           "contiguous along axis 1");
   assert_int_equal(stencil_info(stencil).step, 0);

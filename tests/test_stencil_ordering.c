@@ -79,12 +79,34 @@ TEST(more_groups_than_one_launch_may_have_are_right) {
   free(cells);
 }
 
+/* With 9 groups along y, the second strip of 5 is not full. */
+TEST(strips_of_more_planes_than_one_launch_may_have_are_right) {
+  enum { PLANES = 14000, PLANE = 9 * 2, COUNT = PLANES * PLANE };
+  int32_t *cells = allocate(COUNT * sizeof *cells);
+  for (int local = 0; local < 2; local++) {
+    for (int i = 0; i < COUNT; i++)
+      cells[i] = i;
+    const clmv_view u = grid_of(SHAPE(PLANES, 9, 2), cells);
+    clmv_stencil stencil =
+        stencil_of("u_next = u(1,0,0);", u, CLMV_RULE_WRAP,
+                   PINS(.schedule = local ? CLMV_SCHEDULE_LOCAL : CLMV_SCHEDULE_PLAIN,
+                        .tile = {1, 1, 2}, .item = {1, 1, 1}));
+    advance(stencil, 1);
+    for (int i = 0; i < COUNT; i++)
+      cells[i] = (i + PLANE) % COUNT;
+    check_grid(u, cells);
+    release_both(stencil, u);
+  }
+  free(cells);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_run_waits_for_its_list_and_later_runs_for_it_on_any_queue),
       cmocka_unit_test(a_stencil_keeps_its_context_and_gives_its_buffers_back),
       cmocka_unit_test(threads_can_share_a_stencil),
       cmocka_unit_test(more_groups_than_one_launch_may_have_are_right),
+      cmocka_unit_test(strips_of_more_planes_than_one_launch_may_have_are_right),
   };
   return RUN_TESTS(tests);
 }

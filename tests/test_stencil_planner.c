@@ -47,10 +47,16 @@ TEST(the_reach_is_never_less_than_the_body_can_read) {
 }
 
 TEST(a_body_that_could_fault_or_hang_is_guarded) {
-  const char *bodies[] = {"u_next = t[3] / u(0,0);", "u_next = t[n];", "u_next = *(t + n);",
+  const char *bodies[] = {"u_next = t[3] / u(0,0) + (n & 1);",
+                          "u_next = t[n];",
+                          "u_next = *(t + n);",
                           "float a[2] = {0, 1}; u_next = a[n];",
-                          "u_next = u(0,0); while (u_next > 1) u_next /= 2;"};
-  for (int i = 0; i < 5; i++) {
+                          "u_next = u(0,0); while (u_next > 1) u_next /= 2;",
+                          "u_next = *(&(t[0]) + n);",
+                          "float a[2] = {0, 1}; u_next = *(a + n);",
+                          "#define AT(x) &x\nu_next = *(AT(t[0]) + n);",
+                          "float2 v = 1; u_next = *((float *)&v + n);"};
+  for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
     survey(bodies[i]);
     assert_int_equal(problem.guarded, i > 0);
   }

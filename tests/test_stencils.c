@@ -49,7 +49,9 @@ TEST(the_step_and_the_params_change_without_a_build) {
   const size_t programs = context_info(on.context).programs_built;
   advance(stencil, 3);
   check_grid(u, CELLS(-199, -198, -197));
-  OK(clmv_stencil_set_param(stencil, "k", &(int16_t){1000}));
+  REFUSED(clmv_stencil_set_param(stencil, "k", CLMV_TYPE_DOUBLE, &(double){1}), CLMV_ERROR_TYPE,
+          "has the type int16");
+  OK(clmv_stencil_set_param(stencil, "k", CLMV_TYPE_INT16, &(int16_t){1000}));
   OK(clmv_stencil_set_step(stencil, 7));
   OK(rebind_one(stencil, "t", sliced(second, 0, 1, 3, 1)));
   advance(stencil, 1);

@@ -251,7 +251,7 @@ static bool run_once(trial *self, int run, int depth, int *places) {
     dst[i] = places[i] == i ? NULL : &self->holders[places[i]].view;
   }
   made->param ^= run;
-  MUST(clmv_stencil_set_param(self->stencil, "k", &made->param));
+  MUST(clmv_stencil_set_param(self->stencil, "k", CLMV_TYPE_INT32, &made->param));
   cl_event done = NULL;
   MUST(clmv_enqueue_stencil_into(self->stencil, self->how->on->queue, steps, made->field_count, dst,
                                  src, 0, NULL, &done));

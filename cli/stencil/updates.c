@@ -143,6 +143,9 @@ void random_update(uint64_t *state, const update_limits *limits, update *made) {
   const bool star = random_one_in(state, 2), plain = random_one_in(state, 2);
   for (int field = 0; field < made->field_count; field++)
     random_terms(state, made, field, star, plain);
+  /* A body need not read as far as it may. */
+  for (int axis = 0; axis < made->axes; axis++)
+    made->radius[axis] += random_one_in(state, 5) && made->radius[axis] < limits->radius;
   random_bytes(state, &made->param, sizeof made->param);
   random_bytes(state, made->table, sizeof made->table);
   print_body(made);

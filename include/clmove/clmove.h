@@ -618,8 +618,8 @@ CLMV_API cl_int clmv_halo_group_release(clmv_halo_group group);
 
 /* A stencil advances some arrays by many time steps, several in each pass through memory. Create it
  * from the update of one cell, add what that names, and build it: alone with clmv_stencil_build, or
- * over MPI with clmv_mpi_stencil_build. A failure before that is final, and the build reports it
- * again. Its runs execute in order, as those of a plan do. */
+ * over MPI with clmv_mpi_stencil_build. A failure to add something is final, and the build reports
+ * it again. Its runs execute in order, as those of a plan do. */
 typedef struct clmv_stencil_s *clmv_stencil;
 
 #define CLMV_MAX_STENCIL_AXES 3
@@ -713,8 +713,9 @@ CLMV_API cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue
                                           const clmv_view *const *src, cl_uint wait_count,
                                           const cl_event *wait_list, cl_event *event);
 
-/* For later runs. `value` has the param's type. */
-CLMV_API cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, const void *value);
+/* For later runs. The type stays. */
+CLMV_API cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, clmv_type type,
+                                       const void *value);
 
 /* Sets CLMV_STEP of the next step, which otherwise counts from 0 across runs. */
 CLMV_API cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step);

@@ -286,7 +286,7 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
         POINTER(_VIEW),
         *_EVENTS,
     ),
-    "clmv_stencil_set_param": (c_void_p, c_char_p, c_char_p),
+    "clmv_stencil_set_param": (c_void_p, c_char_p, c_int, c_char_p),
     "clmv_stencil_set_step": (c_void_p, c_int64),
     "clmv_stencil_rebind": (c_void_p, c_size_t, POINTER(c_char_p), POINTER(_VIEW)),
     "clmv_stencil_get_info": (c_void_p, POINTER(StencilInfo)),

@@ -18,6 +18,7 @@ Progress: TypeAlias = Callable[[int, int], object]
 
 # A slice takes about this long. Shorter ones stop sooner, and leave the device idle more often.
 _SLICE_SECONDS = 0.2
+_FEW_STEPS = 100
 
 
 @contextlib.contextmanager
@@ -51,16 +52,22 @@ def _wait(event: cl.Event) -> None:
 
 
 class Slicer:
-    """With a `comm`, all ranks cut their runs alike, and stop together."""
+    """With a `comm`, all ranks cut their runs alike, and stop together.
 
-    def __init__(self, depth: int, step_seconds: float, comm: "MPI.Intracomm | None") -> None:
+    If the estimate is `doubtful`, the first run of more than a few steps begins with a short slice.
+    """
+
+    def __init__(
+        self, depth: int, step_seconds: float, comm: "MPI.Intracomm | None", doubtful: bool
+    ) -> None:
         # An even number of passes needs no copy back.
         self._unit = 2 * depth
         self._comm = comm
+        self._doubtful = doubtful
         units = max(round(_SLICE_SECONDS / step_seconds / self._unit), 1)
         self._units = units if comm is None else comm.allreduce(units, min)
         # The copies in and out of some arrays do not shrink with a slice.
-        self._least = max(self._units // 8, 1)
+        self._least = 1 if doubtful else max(self._units // 8, 1)
 
     def _agree(self, seconds: float, failure: BaseException | None) -> None:
         stop = None if failure is None else isinstance(failure, KeyboardInterrupt)
@@ -72,25 +79,29 @@ class Slicer:
                 failure = KeyboardInterrupt() if interrupted else Error("another rank has stopped")
         if failure is not None:
             raise failure
-        if seconds < _SLICE_SECONDS / 2:
-            self._units *= 2
-        elif seconds > _SLICE_SECONDS * 3:
-            self._units = max(self._units // 2, self._least)
+        if not _SLICE_SECONDS / 2 < seconds < _SLICE_SECONDS * 2:
+            growth = _SLICE_SECONDS / max(seconds, _SLICE_SECONDS / 16)
+            self._units = max(round(self._units * growth), self._least)
 
     def run(
         self, steps: int, enqueue: Callable[[int, int], cl.Event], progress: Progress | None
     ) -> cl.Event:
         """`enqueue` takes the steps so far, and those to make."""
+        if self._comm is not None and len(asked := set(self._comm.allgather(steps))) > 1:
+            raise ValueError(
+                f"the ranks ask for {min(asked)} to {max(asked)} steps, and must agree"
+            )
+        if self._doubtful and steps > _FEW_STEPS:
+            self._units, self._doubtful = 1, False
         done = 0
         if steps > self._units * self._unit:
             with _held_interrupts() as deliver:
                 while steps - done > (count := self._units * self._unit):
-                    start = time.monotonic()
-                    _wait(enqueue(done, count))
-                    seconds = time.monotonic() - start
-                    done += count
-                    failure = None
+                    start, seconds, failure = time.monotonic(), 0.0, None
                     try:
+                        _wait(enqueue(done, count))
+                        seconds = time.monotonic() - start
+                        done += count
                         if progress is not None:
                             progress(done, steps)
                         deliver()

@@ -37,7 +37,9 @@ def _dtype_of(value: object, fields: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
 
 def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
     if _dtype_of(value, []).kind == "f" and dtype.kind != "f":
-        raise TypeError(f"it has the type {dtype}, which cannot hold {value!r}")
+        raise TypeError(
+            f"it has the type {dtype}, which cannot hold {value!r}; create it as a float"
+        )
     if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(value) <= np.iinfo(dtype).max:
         raise ValueError(f"{value!r} does not fit its type, {dtype}")
     return dtype.type(value)

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, TypedDict
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
 
 Arrays: TypeAlias = Mapping[str, AnyArray | Field]
 Schedule: TypeAlias = Literal["auto", "plain", "streamed", "resident", "local"]
+
+_LOOP = re.compile(r"\b(do|for|goto|while)\b")
 
 
 class Choice(TypedDict):
@@ -128,13 +131,13 @@ class Stencil:
                 self._add_param(*named)
             if measure:
                 wait_on_host(queue, prerequisites(self._event_lists(), None))
-        self._build(comm)
+        self._build(comm, not measure and isinstance(body, str) and bool(_LOOP.search(body)))
 
     @classmethod
     def from_weights(
         cls,
         queue: cl.CommandQueue,
-        array: AnyArray | Field,
+        u: AnyArray | Field,
         weights: ArrayLike,
         boundary: PerSide = "edge",
         value: PerSide = 0,
@@ -144,7 +147,9 @@ class Stencil:
         """Each step correlates the one field, "u", with `weights`, whose lengths are odd."""
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
             body: Any = Weights(weights)
-        return cls(queue, body, {"u": array}, None, None, 0, boundary, value, comm, **options)
+            if "radius" in options:
+                raise TypeError("from_weights takes no radius: that follows from the weights")
+        return cls(queue, body, {"u": u}, None, None, 0, boundary, value, comm, **options)
 
     def _describe(
         self, kind: str, name: str, given: AnyArray | Field, defaults: Defaults
@@ -195,7 +200,7 @@ class Stencil:
         else:
             library.clmv_stencil_add_param(self._pointer, text, type_of(value), value.tobytes())
 
-    def _build(self, comm: "MPI.Intracomm | None") -> None:
+    def _build(self, comm: "MPI.Intracomm | None", doubtful: bool) -> None:
         if comm is None:
             library.clmv_stencil_build(self._pointer)
         else:
@@ -203,7 +208,7 @@ class Stencil:
             comm = comm.Dup()
             self._comms.append(comm)
         info = self._info()
-        self._slicer = Slicer(info.depth, info.step_seconds, comm)
+        self._slicer = Slicer(info.depth, info.step_seconds, comm, doubtful)
 
     @property
     def _handle(self) -> ctypes.c_void_p:
@@ -240,26 +245,38 @@ class Stencil:
         library.clmv_stencil_rebind(self._handle, len(arrays), names, view_pointers(views))
 
     def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
-        """Makes later runs use other arrays for these fields or inputs, all at once."""
+        """Makes later runs use other arrays for these fields, inputs or params, all at once."""
         given = by_name(arrays, "arrays")
         with self._lock:
-            for name in given.keys() - self._arrays.keys():
-                raise ValueError(f"the stencil has no field or input {name!r}")
-            self._rebind(given)
-            self._arrays.update(given)
+            tables = {n: given[n] for n in given if isinstance(self._params.get(n), Array)}
+            for name in given.keys() - self._arrays.keys() - tables.keys():
+                raise ValueError(f"the stencil has no field, input or array param {name!r}")
+            tables = self._later_values(tables)
+            self._rebind(given | tables)
+            self._arrays.update({name: given[name] for name in given.keys() - tables.keys()})
+            self._params.update(tables)
 
-    def _set_params(self, params: dict[str, Any]) -> None:
+    def _later_values(self, params: dict[str, Any]) -> dict[str, Any]:
         values = {}
         for name, value in params.items():
             if name not in self._params:
                 raise ValueError(f"the stencil has no param {name!r}")
             with about(f'param "{name}"'):
                 values[name] = later_value(self._queue, value, self._params[name])
-        if tables := {name: value for name, value in values.items() if isinstance(value, Array)}:
-            self._rebind(tables)
-        for name in values.keys() - tables.keys():
-            library.clmv_stencil_set_param(self._handle, name.encode(), values[name].tobytes())
-        self._params.update(values)
+        return values
+
+    def set_params(self, params: Mapping[str, Any]) -> None:
+        """Changes params for later runs. Their types stay."""
+        with self._lock:
+            values = self._later_values(by_name(params, "params"))
+            if tables := {n: value for n, value in values.items() if isinstance(value, Array)}:
+                self._rebind(tables)
+            for name in values.keys() - tables.keys():
+                value = values[name]
+                library.clmv_stencil_set_param(
+                    self._handle, name.encode(), type_of(value), value.tobytes()
+                )
+            self._params.update(values)
 
     def _event_lists(self, *more: AnyArray) -> list[list[cl.Event]]:
         return event_lists(self._queue, [*self._arrays.values(), *self._params.values(), *more])
@@ -300,7 +317,7 @@ class Stencil:
             dst = self._destinations(results) if results else None
             changes = by_name(params, "params")
             before = {name: self._params.get(name) for name in changes}
-            self._set_params(changes)
+            self.set_params(changes)
 
             def enqueue_steps(done: int, more: int) -> cl.Event:
                 lists = self._event_lists(*results.values())
@@ -309,7 +326,7 @@ class Stencil:
                 try:
                     return enqueue(library.clmv_enqueue_stencil_into, arguments, lists, waits)
                 except BAD_ARGUMENTS:
-                    self._set_params(before)
+                    self.set_params(before)
                     raise
 
             return self._slicer.run(count, enqueue_steps, progress)

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_TRIES = 4 };
+
 static void report_build(clmv_context context, cl_program program, const char *what,
                          const char *options, cl_int status) {
   size_t size = 0;
@@ -16,14 +18,28 @@ static void report_build(clmv_context context, cl_program program, const char *w
   free(log);
 }
 
-cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
-                             const char *options, cl_program *program) {
+static cl_int compile_once(clmv_context context, const char *what, const char *text,
+                           const char *options, cl_program *program) {
   cl_int status = CL_SUCCESS;
   *program = clCreateProgramWithSource(context->opencl, 1, &text, NULL, &status);
   CLMVI_TRY(clmvi_opencl(status, "clCreateProgramWithSource"));
   status = clBuildProgram(*program, 1, &context->device, options, NULL, NULL);
   if (status != CL_SUCCESS)
     report_build(context, *program, what, options, status);
+  return status;
+}
+
+/* PoCL can fail a build, with no error in its log, while another process builds the same text into
+ * their cache. Ranks often do. */
+cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
+                             const char *options, cl_program *program) {
+  cl_int status = compile_once(context, what, text, options, program);
+  for (int tries = 1; tries < MAX_TRIES && status == CL_BUILD_PROGRAM_FAILURE &&
+                      !strstr(clmv_last_error(), "error");
+       tries++) {
+    clReleaseProgram(*program);
+    status = compile_once(context, what, text, options, program);
+  }
   return status;
 }
 

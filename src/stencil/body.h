@@ -16,6 +16,7 @@ cl_int clmvi_body_blame(const char *body, int64_t line, const char *what);
 
 /* Rewrites the sentence of a failed build, if its first error is in the body. That begins at the
  * line `first` of the source, and is there again at the line `again`. */
-void clmvi_body_translate(const char *body, int64_t first, int64_t again);
+void clmvi_body_translate(const clmvi_problem *problem, const char *body, int64_t first,
+                          int64_t again);
 
 #endif

@@ -14,7 +14,8 @@ enum {
   CLMV_WX = CLMV_CX + 2 * CLMV_RX,
   CLMV_ITEMS = CLMV_IZ * CLMV_IY * CLMV_IX,
   CLMV_FARTHEST = CLMV_RY > CLMV_RX ? CLMV_RY : CLMV_RX,
-  CLMV_CHUNKS = CLMV_CX / CLMV_CHUNK
+  CLMV_CHUNKS = CLMV_CX / CLMV_CHUNK,
+  CLMV_BOTH_SIDES = 3
 };
 
 CLMV_INLINE int clmv_brick_length(int axis) {
@@ -124,9 +125,9 @@ CLMV_INLINE void clmv_store_brick(const clmv_job *job, const clmv_brick *brick, 
 CLMV_INLINE clmv_word clmv_either(bool first, clmv_word a, clmv_word b) { return first ? a : b; }
 
 /* Puts the ghosts into a line of a window along y or x. `line` points to the brick's first cell,
- * whose index is `first`. The axis is longer than the reach. */
+ * whose index is `first`. The axis is longer than the reach. `sides` has a bit for each. */
 CLMV_INLINE void clmv_mend_line(clmv_word *line, int stride, int array, int axis, int first,
-                                int length) {
+                                int length, int sides) {
   const int cells = clmv_brick_length(axis), reach = clmv_reach(array, axis);
   CLMV_EACH (side, 2)
     CLMV_EACH (bricks_away, CLMV_BRICKS_IN_REACH) {
@@ -136,7 +137,7 @@ CLMV_INLINE void clmv_mend_line(clmv_word *line, int stride, int array, int axis
       CLMV_RANGE (distance, 1, CLMV_FARTHEST + 1) {
         const int ghost = end + outwards * distance,
                   source = end - outwards * clmv_mirrored(array, axis, side, distance);
-        if (clmv_has_ghosts(array, axis, side) && distance <= reach &&
+        if (sides >> side & 1 && clmv_has_ghosts(array, axis, side) && distance <= reach &&
             clmv_outside(ghost, cells) <= reach) {
           const clmv_word value = clmv_ghost(array, axis, side, line[source * stride]);
           line[ghost * stride] = clmv_either(is_end, value, line[ghost * stride]);
@@ -163,14 +164,14 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
   const int *length = job->given.pass.length;
 #if CLMV_WIDE
   clmv_column columns[CLMV_FIELDS];
-  const clmv_cell top = {job, around};
+  const clmv_cell top = {.job = job, .around = around};
   clmv_update_wide(columns, &top);
 #endif
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
       CLMV_EACH (i, CLMV_CX) {
         const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, x = first[CLMVI_X] + i;
-        const clmv_cell cell = {job, around, level, {z, y, x}, {k, j, i}};
+        const clmv_cell cell = {job, around, level, {z, y, x}, {k, j, i}, 0};
         clmv_result result;
         CLMV_EACH (array, CLMV_ARRAYS)
           next->at[array][k][j][i] = clmv_read(&cell, array, 0, 0, 0);
@@ -197,12 +198,21 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
 }
 
 /* The work-item's place in its group, and the cells that the group writes. Groups are CLMV_STRIDES
- * apart, and each starts CLMV_OVERLAPS before its box. */
+ * apart, and each starts CLMV_OVERLAPS before its box.
+ *
+ * In a single step, groups take all planes of CLMV_STRIP groups along y before the next strip:
+ * whole planes would leave the cache before their last read. */
 CLMV_MAKES clmv_box clmv_locate(const clmvi_pass *pass, int planes, int *first) {
   const int id = (int)get_local_id(0), strides[] = CLMV_STRIDES, overlaps[] = CLMV_OVERLAPS,
             items[] = {(uint)id / (CLMV_IY * CLMV_IX) % CLMV_IZ, (uint)id / CLMV_IX % CLMV_IY,
                        (uint)id % CLMV_IX},
-            groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+            second = (int)get_group_id(1), third = (int)get_group_id(2);
+#if CLMV_STRIP
+  const int groups[] = {(uint)second / CLMV_STRIP, third * CLMV_STRIP + (uint)second % CLMV_STRIP,
+                        (int)get_group_id(0)};
+#else
+  const int groups[] = {third, second, (int)get_group_id(0)};
+#endif
   clmv_box box;
   CLMV_EACH (axis, 3) {
     const int cells = clmv_brick_length(axis), stride = axis == CLMVI_Z ? planes : strides[axis],
@@ -210,7 +220,7 @@ CLMV_MAKES clmv_box clmv_locate(const clmvi_pass *pass, int planes, int *first) 
                   pass->low[axis] - (int)((uint)pass->low[axis] % cells) + groups[axis] * stride;
     first[axis] = start - overlaps[axis] + items[axis] * cells;
     box.low[axis] = clmv_max(start, pass->low[axis]);
-    box.high[axis] = clmv_min(start + stride, pass->high[axis]);
+    box.high[axis] = start + clmv_min(stride, pass->high[axis] - start);
   }
   return box;
 }

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, const void *value) {
+cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, clmv_type type,
+                              const void *value) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   CLMVI_TRY(clmvi_require(name, "name"));
   CLMVI_TRY(clmvi_require(value, "value"));
@@ -14,8 +15,11 @@ cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, const void
   if (param < 0 || stencil->problem.params[param].is_array)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no scalar param \"%.*s\"",
                       CLMVI_NAME_BYTES, name);
+  if (type != stencil->problem.params[param].type)
+    return clmvi_fail(CLMV_ERROR_TYPE, "the param %s has the type %s", name,
+                      clmv_type_name(stencil->problem.params[param].type));
   pthread_mutex_lock(&stencil->lock);
-  stencil->values[param] = clmvi_bits_of(value, stencil->problem.params[param].type);
+  stencil->values[param] = clmvi_bits_of(value, type);
   pthread_mutex_unlock(&stencil->lock);
   return CL_SUCCESS;
 }

@@ -14,7 +14,8 @@
 
 #define CLMV_INLINE static inline __attribute__((always_inline))
 
-/* For a function that returns a struct. Oclgrind cannot run what inlining one leaves behind. */
+/* For a function that returns a struct or has a restricted pointer. Oclgrind cannot run what
+ * inlining one leaves behind. */
 #if CLMV_SIMULATED
 #define CLMV_MAKES static __attribute__((noinline))
 #else
@@ -176,7 +177,8 @@ typedef struct clmv_cell {
   const clmv_around *around;
   int level;    /* the steps of this pass so far */
   int index[3]; /* in the arrays; it may be beyond a side that wraps */
-  int place[3]; /* for clmv_read */
+  int place[3]; /* in its brick, */
+  long offset;  /* or in its plane of a CPU's tile */
 } clmv_cell;
 
 typedef struct clmv_result {

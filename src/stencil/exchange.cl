@@ -32,7 +32,30 @@ CLMV_INLINE int clmv_neighbour(int distance) {
   return (uint)(item + distance) < CLMV_ITEMS ? item + distance : item;
 }
 
-CLMV_INLINE void clmv_trade_rows(clmv_around *window, __local clmv_word *buffer, bool receive) {
+/* Whether the ghost rows of a side need no mending: the brick at the grid's end reads their sources
+ * in place of its neighbour's rows. For that they must all be outside it, and their sources among
+ * the rows that it passes on. */
+CLMV_INLINE bool clmv_reads_own_rows(int array, int side) {
+  const int rule = clmv_rule(array, CLMVI_Y, side);
+  return clmv_has_ghosts(array, CLMVI_Y, side) && rule != CLMV_CONSTANT && rule != CLMV_REFLECT &&
+         !clmv_negates(array, CLMVI_Y, side) && CLMV_RY <= CLMV_CY &&
+         clmv_end_place(CLMVI_Y, side) == side * (CLMV_CY - 1);
+}
+
+/* Where the row j of a window is, which is outside the brick. `ends` says which sides of the brick
+ * are those of the grid. */
+CLMV_INLINE __local CLMV_PACK_TYPE *clmv_row_source(__local clmv_word *buffer, int array, int plane,
+                                                    int j, int pack, const bool *ends) {
+  const int side = j >= 0, away = (j + CLMV_RY * CLMV_CY) / CLMV_CY - CLMV_RY,
+            inside = clmv_mirrored(array, CLMVI_Y, side, clmv_outside(j, CLMV_CY));
+  const bool own = clmv_reads_own_rows(array, side) & ends[side];
+  return clmv_row_slot(buffer, plane,
+                       own ? (side ? CLMV_CY - 1 - inside : inside) : j - away * CLMV_CY, pack,
+                       clmv_neighbour(own ? 0 : away * CLMV_IX));
+}
+
+CLMV_INLINE void clmv_trade_rows(clmv_around *window, __local clmv_word *buffer, const bool *ends,
+                                 bool receive) {
   const int item = (int)get_local_id(0);
   int plane = 0;
   CLMV_EACH (array, CLMV_ARRAYS)
@@ -44,9 +67,7 @@ CLMV_INLINE void clmv_trade_rows(clmv_around *window, __local clmv_word *buffer,
           const bool own = clmv_outside(j, CLMV_CY) == 0;
           clmv_pack words;
           if (receive && !own && clmv_is_read(array, k, j, 0)) {
-            const int away = (j + CLMV_RY * CLMV_CY) / CLMV_CY - CLMV_RY;
-            words.bits = *clmv_row_slot(buffer, plane, j - away * CLMV_CY, pack,
-                                        clmv_neighbour(away * CLMV_IX));
+            words.bits = *clmv_row_source(buffer, array, plane, j, pack, ends);
             CLMV_EACH (i, CLMV_PACK)
               cells[i] = words.cells[i];
           }
@@ -119,7 +140,7 @@ CLMV_INLINE void clmv_trade_columns(clmv_around *window, __local clmv_word *buff
         clmv_word *row = &CLMV_WINDOW(window, array, k, j, 0);
         clmv_trade_ends(row, array, slots, receive);
         if (receive)
-          clmv_mend_line(row, 1, array, CLMVI_X, x, pass->length[CLMVI_X]);
+          clmv_mend_line(row, 1, array, CLMVI_X, x, pass->length[CLMVI_X], CLMV_BOTH_SIDES);
         slots += CLMV_TRADES_COLUMNS * 2 * CLMV_RX * CLMV_ITEMS;
       }
     }
@@ -131,7 +152,8 @@ CLMV_INLINE void clmv_mend_columns(clmv_around *window, int y, int length) {
     CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1)
       CLMV_EACH (i, CLMV_CX) {
         if (clmv_is_read(array, k, -1, 0))
-          clmv_mend_line(&CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y, length);
+          clmv_mend_line(&CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y, length,
+                         !clmv_reads_own_rows(array, 0) + 2 * !clmv_reads_own_rows(array, 1));
       }
 }
 
@@ -139,9 +161,10 @@ CLMV_INLINE void clmv_mend_columns(clmv_around *window, int y, int length) {
 CLMV_INLINE void clmv_exchange(clmv_around *window, __local clmv_word *buffer,
                                const clmvi_pass *pass, const int *first) {
   if (CLMV_TRADES_ROWS) {
-    clmv_trade_rows(window, buffer, false);
+    const bool ends[] = {first[CLMVI_Y] == 0, first[CLMVI_Y] + CLMV_CY == pass->length[CLMVI_Y]};
+    clmv_trade_rows(window, buffer, ends, false);
     barrier(CLK_LOCAL_MEM_FENCE);
-    clmv_trade_rows(window, buffer, true);
+    clmv_trade_rows(window, buffer, ends, true);
 
     clmv_mend_columns(window, first[CLMVI_Y], pass->length[CLMVI_Y]);
   }

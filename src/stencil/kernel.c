@@ -79,14 +79,20 @@ static int64_t count_groups(const clmvi_sweep *sweep, const clmvi_pass *pass, in
                          sweep->stride[axis]);
 }
 
+static int64_t most_groups(const clmvi_sweep *sweep) {
+  return MAX_GROUPS / clmvi_max(sweep->strip, 1);
+}
+
 /* Launches the groups for the box of `extent`. */
 static cl_int enqueue(clmv_stencil stencil, const clmvi_kernel *kernel, const arguments *given,
                       const clmvi_pass *extent, bool last, clmvi_chain *chain) {
   const clmvi_sweep *sweep = &kernel->sweep;
+  const int64_t y = clmvi_min(count_groups(sweep, extent, CLMVI_Y), most_groups(sweep)),
+                z = clmvi_min(count_groups(sweep, extent, CLMVI_Z), most_groups(sweep));
   const size_t group[] = {(size_t)clmvi_product(sweep->items), 1, 1},
                all[] = {(size_t)count_groups(sweep, extent, CLMVI_X) * group[0],
-                        (size_t)clmvi_min(count_groups(sweep, extent, CLMVI_Y), MAX_GROUPS),
-                        (size_t)clmvi_min(count_groups(sweep, extent, CLMVI_Z), MAX_GROUPS)};
+                        (size_t)(sweep->strip ? z * sweep->strip : y),
+                        (size_t)(sweep->strip ? clmvi_divide_up(y, sweep->strip) : z)};
   CLMVI_TRY(
       CLMVI_CALL(clSetKernelArg, kernel->kernel, 0, arguments_bytes(&stencil->problem), given));
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueNDRangeKernel, chain->queue, kernel->kernel,
@@ -109,8 +115,8 @@ static clmvi_pass pass_over(const clmvi_problem *problem, const clmvi_sweep *swe
 
 /* Where the launch that starts at `low` ends. */
 static clmvi_int cut(const clmvi_sweep *sweep, int axis, int64_t low, int64_t high) {
-  return (clmvi_int)clmvi_min(first_tile(sweep, axis, low) + MAX_GROUPS * sweep->stride[axis],
-                              high);
+  return (clmvi_int)clmvi_min(
+      first_tile(sweep, axis, low) + most_groups(sweep) * sweep->stride[axis], high);
 }
 
 cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_leg *leg,
@@ -162,7 +168,8 @@ static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_
   const cl_int status = clmvi_program_compile(stencil->context, "a stencil", source->text.items, "",
                                               &kernel->program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    clmvi_body_translate(stencil->body, source->body_lines[0], source->body_lines[1]);
+    clmvi_body_translate(&stencil->problem, stencil->body, source->body_lines[0],
+                         source->body_lines[1]);
   return status;
 }
 

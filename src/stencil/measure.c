@@ -64,11 +64,13 @@ cl_int clmvi_stencil_measure(clmv_stencil stencil, const clmvi_candidates *candi
   CLMVI_TRY(clmvi_context_own_queue(stencil->context, &chain.queue));
   clmvi_leg leg = {0};
   clmvi_exchanged ghosts;
-  CLMVI_TRY(load(stencil, &leg, &chain));
+  /* The neighbours get their messages even if this fails. */
+  const cl_int loaded = load(stencil, &leg, &chain);
   if (stencil->halo)
     CLMVI_TRY(clmv_enqueue_halo_update(stencil->halo, chain.queue,
                                        clmvi_exchanged_select(&ghosts, stencil, 1, true), 0, NULL,
                                        NULL));
+  CLMVI_TRY(loaded);
   CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, &chain));
   for (int i = 1; i < candidates->count; i++) {
     clmvi_kernel rival = {.sweep = candidates->sweeps[i]};

@@ -1,5 +1,6 @@
 /* Errors that point at the user's own line. */
 #include "stencil/body.h"
+#include "stencil/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,6 +8,8 @@
 #include <string.h>
 
 enum { QUOTED_BYTES = 300 };
+
+static const char UNMATCHED[] = "a brace, a bracket or a comment is not matched";
 
 cl_int clmvi_body_blame(const char *body, int64_t line, const char *what) {
   if (line == 0)
@@ -37,9 +40,12 @@ static const char *words_after(const char *place) {
 }
 
 /* Says what the library's macros meant, in place of how they failed. */
-static void reword(char *text, size_t size, const char *what) {
+static void reword(const clmvi_problem *problem, char *text, size_t size, const char *what) {
   const char *beyond = strstr(what, "an offset of "), *lacks = strstr(what, "CLMV_INDEX names");
-  const char *name = strchr(what, '\'');
+  const char *quote = strchr(what, '\'');
+  char name[2 * CLMVI_NAME_BYTES] = "";
+  if (quote)
+    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(quote + 1, "'"), quote + 1);
   if (beyond || lacks) {
     what = beyond ? beyond : lacks;
     (void)snprintf(text, size, "%.*s", (int)strcspn(what, "\""), what);
@@ -47,16 +53,22 @@ static void reword(char *text, size_t size, const char *what) {
     (void)snprintf(text, size,
                    "an offset or an axis is not a constant; NAME_at takes offsets that vary");
   } else if (strstr(what, "macro invocation")) {
-    (void)snprintf(text, size, "%s; a read has one offset for each axis", what);
-  } else if (name && strstr(what, "_next' is uninitialized")) {
-    (void)snprintf(text, size, "%.*s is not assigned before its use, or at all",
-                   (int)strcspn(name + 1, "'"), name + 1);
+    (void)snprintf(text, size, "a read has one offset for each of the grid's %d axes (%s)",
+                   problem->axes, what);
+  } else if (strstr(what, "undeclared identifier") && clmvi_array_named(problem, name) >= 0) {
+    (void)snprintf(text, size, "%s is an array: read it as %s(%.*s)", name, name,
+                   2 * problem->axes - 1, "0,0,0");
+  } else if (strstr(what, "_next' is uninitialized")) {
+    (void)snprintf(text, size, "%s is not assigned before its use, or at all", name);
+  } else if (strstr(what, "non-void function")) {
+    (void)snprintf(text, size, "%s", UNMATCHED);
   } else {
     (void)snprintf(text, size, "%s", what);
   }
 }
 
-void clmvi_body_translate(const char *body, int64_t first, int64_t again) {
+void clmvi_body_translate(const clmvi_problem *problem, const char *body, int64_t first,
+                          int64_t again) {
   const char *log = strchr(clmv_last_error(), '\n'), *error = log ? strstr(log, "error: ") : NULL;
   if (!error)
     return;
@@ -71,10 +83,10 @@ void clmvi_body_translate(const char *body, int64_t first, int64_t again) {
   for (const char *text = body; text[0] && text[strspn(text, " \t\r\n")]; text++)
     lines += *text == '\n';
   line -= (line < again ? first : again) - 1;
-  reword(what, sizeof what, words_after(place));
+  reword(problem, what, sizeof what, words_after(place));
   /* What follows the body fails if that ends too soon, or leaves a field out. */
   if (line > lines && !strstr(what, "not assigned") && !strstr(what, "expected"))
-    (void)snprintf(what, sizeof what, "a brace, a bracket or a comment is not matched");
+    (void)snprintf(what, sizeof what, "%s", UNMATCHED);
   (void)clmvi_body_blame(
       body, line > lines && strstr(what, "not assigned") ? 0 : clmvi_min(line, lines), what);
 }

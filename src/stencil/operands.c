@@ -108,7 +108,9 @@ cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_oper
       const clmvi_operand *other = param < 0 ? &arrays[i] : &tables[param];
       if (clmvi_operands_meet(&written[field], other) &&
           !(i == field && clmvi_operands_equal(&written[field], other)))
-        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "the result of %s would overlap %s",
+        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
+                          written == arrays ? "%s and %s share memory"
+                                            : "the result of %s would overlap %s",
                           problem->arrays[field].name,
                           param < 0 ? problem->arrays[i].name : problem->params[param].name);
       if (i < field && clmvi_operands_meet(&written[field], &written[i]))

@@ -51,7 +51,7 @@ CLMV_INLINE void clmv_gather_row(clmv_around *window, const clmv_job *job, const
   }
   if (wide && CLMV_CHUNK > 1)
     clmv_mend_line(&CLMV_WINDOW(window, array, k, j, 0), 1, array, CLMVI_X, first[CLMVI_X],
-                   job->given.pass.length[CLMVI_X]);
+                   job->given.pass.length[CLMVI_X], CLMV_BOTH_SIDES);
 }
 
 CLMV_INLINE void clmv_gather(clmv_around *window, const clmv_job *job, const int *first) {

@@ -40,6 +40,7 @@ typedef struct clmvi_problem {
   /* From the body. */
   int reach[CLMVI_AXIS_SLOTS];
   int64_t operations, reads; /* for one cell, roughly */
+  bool divides;              /* by what is not a plain number */
   bool lanewise;             /* it means the same on vectors; see wide.cl */
   bool guarded;              /* it might fault or hang on meaningless values */
 

@@ -5,10 +5,17 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* What all ranks must have alike. */
+enum { BODY, RADIUS, ARRAYS, RULES, PARAMS, MEASURE, TOPICS };
+static const char *const TOPIC_NAMES[TOPICS] = {
+    "another body",         "another radius", "other names or types of fields and inputs",
+    "other boundary rules", "other params",   "another option to measure"};
 
 /* What each rank tells all others. It travels as bytes. */
 typedef struct card {
-  uint64_t fingerprint;
+  uint64_t hashes[TOPICS];
   int64_t length[CLMV_MAX_STENCIL_AXES], depth;
 } card;
 
@@ -25,21 +32,27 @@ static void mix(uint64_t *hash, const void *bytes, size_t count) {
     *hash = (*hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
 }
 
-/* Of what all ranks must have alike to make the same calls. */
-static uint64_t fingerprint(clmv_stencil stencil) {
+static void hash_topics(clmv_stencil stencil, uint64_t *hashes) {
   const clmvi_problem *problem = &stencil->problem;
-
-  uint64_t hash = UINT64_C(0xcbf29ce484222325);
-  mix(&hash, &problem->field_count, sizeof problem->field_count);
-  mix(&hash, stencil->options.measure ? "y" : "n", 1);
-  mix(&hash, problem->radius, sizeof problem->radius);
-  for (int i = 0; i < problem->array_count; i++) {
-    mix(&hash, problem->arrays[i].name, CLMVI_NAME_BYTES);
-    mix(&hash, &problem->arrays[i].type, sizeof(clmv_type));
+  for (int topic = 0; topic < TOPICS; topic++)
+    hashes[topic] = UINT64_C(0xcbf29ce484222325);
+  mix(&hashes[BODY], stencil->body, strlen(stencil->body));
+  mix(&hashes[RADIUS], problem->radius, sizeof problem->radius);
+  mix(&hashes[ARRAYS], &problem->field_count, sizeof problem->field_count);
+  for (const clmvi_array *array = problem->arrays; array < problem->arrays + problem->array_count;
+       array++) {
+    mix(&hashes[ARRAYS], array->name, strlen(array->name) + 1);
+    mix(&hashes[ARRAYS], &array->type, sizeof array->type);
+    mix(&hashes[RULES], array->rule, sizeof array->rule);
+    mix(&hashes[RULES], array->negates, sizeof array->negates);
+    mix(&hashes[RULES], array->constant, sizeof array->constant);
   }
-  for (const char *text = stencil->body; *text; text++)
-    mix(&hash, text, 1);
-  return hash;
+  for (int i = 0; i < problem->param_count; i++) {
+    mix(&hashes[PARAMS], problem->params[i].name, strlen(problem->params[i].name) + 1);
+    mix(&hashes[PARAMS], &problem->params[i].type, sizeof(clmv_type));
+    mix(&hashes[PARAMS], &stencil->values[i], sizeof *stencil->values);
+  }
+  hashes[MEASURE] = stencil->options.measure != 0;
 }
 
 static cl_int check_grid(clmv_stencil stencil, const clmvi_transport *grid) {
@@ -86,7 +99,7 @@ static cl_int introduce(meeting *self) {
   CLMVI_TRY(clmvi_candidates_find(&self->candidates, problem, &stencil->facts, &stencil->options,
                                   (int)deepest));
   self->own.depth = self->candidates.sweeps->depth;
-  self->own.fingerprint = fingerprint(stencil);
+  hash_topics(stencil, self->own.hashes);
   self->cards = malloc((size_t)grid->ranks * sizeof(card));
   return clmvi_allocated(self->cards, (size_t)grid->ranks * sizeof(card));
 }
@@ -168,9 +181,9 @@ static cl_int settle(meeting *self) {
   clmvi_problem *problem = &stencil->problem;
   clmvi_transport *grid = self->transport;
   CLMVI_TRY(grid->calls->gather(grid, &self->own, sizeof(card), self->cards));
-  if (self->own.fingerprint != self->cards->fingerprint)
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "rank 0 has another body, radius or option to measure, "
-                                           "or other names or types of arrays");
+  for (int topic = 0; topic < TOPICS; topic++)
+    if (self->own.hashes[topic] != self->cards->hashes[topic])
+      return clmvi_fail(CLMV_ERROR_MISMATCH, "rank 0 has %s", TOPIC_NAMES[topic]);
   self->depth = CLMV_MAX_DEPTH;
   for (int rank = 0; rank < grid->ranks; rank++)
     self->depth = (int)clmvi_min(self->depth, self->cards[rank].depth);

@@ -82,9 +82,47 @@ static clmvi_token read_call(survey *self, clmvi_array *array, clmvi_token name)
   return whole && plain ? next : name;
 }
 
+/* Whether an argument is a number with a point and nothing else. */
+static bool has_real_offset(clmvi_token name) {
+  clmvi_token next = clmvi_token_after(name);
+  for (int axis = 0; axis < CLMV_MAX_STENCIL_AXES && clmvi_token_is(next, axis ? ',' : '(');
+       axis++) {
+    clmvi_token number = clmvi_token_after(next);
+    number = clmvi_token_is(number, '-') ? clmvi_token_after(number) : number;
+    read_offset(&next);
+    if (clmvi_token_is_number(number) && memchr(number.text, '.', number.length) &&
+        clmvi_token_after(number).text == next.text)
+      return true;
+  }
+  return false;
+}
+
 static bool starts_plain_subscript(clmvi_token next) {
   return clmvi_token_is(next, '[') && clmvi_token_is_decimal(clmvi_token_after(next)) &&
          clmvi_token_is(clmvi_token_after(clmvi_token_after(next)), ']');
+}
+
+static bool is_table(const clmvi_problem *problem, clmvi_token name) {
+  for (int i = 0; i < problem->param_count; i++)
+    if (problem->params[i].is_array && clmvi_token_spells(name, problem->params[i].name, ""))
+      return true;
+  return false;
+}
+
+/* Whether a token may lead to an address that depends on the cells. The only safe use of memory is
+ * an array param with a plain subscript, and this moves to the start of that. */
+static bool may_stray(const survey *self, clmvi_token *token) {
+  clmvi_token next = clmvi_token_after(*token);
+  if (is_table(self->problem, *token)) {
+    *token = starts_plain_subscript(next) ? next : *token;
+    return token->text != next.text;
+  }
+  if (clmvi_token_is(*token, '&')) {
+    while (clmvi_token_is(next, '('))
+      next = clmvi_token_after(next);
+    return self->has_macros || is_table(self->problem, next);
+  }
+  return clmvi_token_is(*token, '[') || (clmvi_token_is(*token, '*') && clmvi_token_is(next, ')'));
 }
 
 static cl_int refuse(const survey *self, clmvi_token word, const char *why) {
@@ -103,20 +141,20 @@ static cl_int read_token(survey *self, clmvi_token *next) {
     self->assigned[i] = self->assigned[i] || clmvi_token_spells(*next, array->name, "_next");
     if (clmvi_token_spells(*next, array->name, "") ||
         clmvi_token_spells(*next, array->name, "_at")) {
+      if (has_real_offset(*next) && !self->opaque && !self->has_macros)
+        return refuse(self, *next, "reads an array, and its offsets are integers");
       *next = read_call(self, array, *next);
       return CL_SUCCESS;
     }
   }
   if (clmvi_token_spells(*next, "return", "") && !self->opaque)
-    return refuse(self, *next, "would leave the update unfinished; use if and else");
+    return refuse(self, *next, "is not allowed: use if and else, and macros in place of functions");
   if (clmvi_is_among(next->text, next->length, UNFIT) && !self->opaque)
     return refuse(self, *next, "has no meaning for a cell, whose index is CLMV_INDEX(axis)");
-  for (int i = 0; i < problem->param_count; i++)
-    if (problem->params[i].is_array && clmvi_token_spells(*next, problem->params[i].name, ""))
-      problem->guarded = problem->guarded || !starts_plain_subscript(clmvi_token_after(*next));
   self->has_loop = self->has_loop || clmvi_is_among(next->text, next->length, LOOPS);
-  problem->guarded =
-      problem->guarded || (clmvi_token_is(*next, '[') && !starts_plain_subscript(*next));
+  problem->guarded = problem->guarded || may_stray(self, next);
+  if (clmvi_token_is(*next, '/') || clmvi_token_is(*next, '%'))
+    problem->divides = problem->divides || !clmvi_token_is_number(clmvi_token_after(*next));
   if (clmvi_token_is_word(*next) && clmvi_token_is(clmvi_token_after(*next), '(') &&
       strncmp(next->text, "as_", 3) != 0)
     problem->operations += clmvi_is_among(next->text, next->length, CHEAP_CALLS) ? 1 : CALL_COST;

@@ -10,6 +10,9 @@ static const int64_t UNROLLED_OPERATIONS = 4000;
  * cache, until they no longer fit. */
 static const int64_t BATCHED_ROWS = 4;
 
+/* Wider strips share more rows, and keep more in the second cache. */
+static const int64_t STRIP_GROUPS = 8;
+
 const char *clmv_schedule_name(clmv_schedule schedule) {
   static const char *const names[] = {"auto", "plain", "streamed", "resident", "local"};
   return (unsigned)schedule <= CLMV_SCHEDULE_LOCAL ? names[schedule] : NULL;
@@ -150,6 +153,11 @@ static const char *complete(clmvi_sweep *self, const clmvi_problem *problem,
   if (self->on_cpu)
     return complete_cpu(self, problem, facts);
   const char *obstacle = cut_into_bricks(self, problem, facts);
+  if (!obstacle && !clmvi_is_deep(self->schedule) && self->reach[CLMVI_Z] > 0) {
+    const int64_t groups =
+        clmvi_divide_up(clmvi_owned(problem, self->axis[CLMVI_Y]), self->tile[CLMVI_Y]);
+    self->strip = clmvi_divide_up(groups, clmvi_divide_up(groups, STRIP_GROUPS));
+  }
   if (obstacle || self->schedule == CLMV_SCHEDULE_PLAIN)
     return obstacle;
   return self->schedule == CLMV_SCHEDULE_LOCAL ? complete_local(self, problem, facts)

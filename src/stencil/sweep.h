@@ -23,8 +23,9 @@ typedef struct clmvi_sweep {
   int64_t overlap[3], stride[3]; /* a tile writes `stride` cells, from `overlap` on */
   int64_t chunk;
   int64_t local_bytes;
-  bool ptx;  /* it may have code for NVIDIA's GPUs */
-  bool wide; /* see wide.cl */
+  int64_t strip; /* see clmv_locate; 0 for none */
+  bool ptx;      /* it may have code for NVIDIA's GPUs */
+  bool wide;     /* see wide.cl */
   /* For tiles_gpu.cl, where these are explained. */
   bool shuffles;
   int buffers, period, row_planes, column_rows;

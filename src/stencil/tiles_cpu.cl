@@ -120,7 +120,8 @@ CLMV_INLINE void clmv_mend_plane(const clmv_tile *self, __local uchar *plane, in
       for (int distance = 1; distance <= clmv_reach(array, axis); distance++) {
         const int ghost = end + outwards * distance,
                   source = end - outwards * clmv_mirrored(array, axis, side, distance);
-        if (clmv_has_ghosts(array, axis, side) && (uint)ghost < cells && (uint)source < cells)
+        if (clmv_has_ghosts(array, axis, side) && clmv_min(ghost, source) >= 0 &&
+            clmv_max(ghost, source) < cells)
           clmv_make_ghosts(plane + ghost * step, plane + source * step,
                            axis == CLMVI_Y ? CLMV_TX : CLMV_TY, axis == CLMVI_Y ? 1 : CLMV_TX,
                            array, axis, side);
@@ -233,49 +234,76 @@ CLMV_INLINE void clmv_prefetch(const clmv_tile *self, int level, int arrival, in
 /* Odd offsets along x go through a pointer of their own. Otherwise the optimiser carries loads from
  * one cell to the next, which costs shuffles, and can stop it from vectorising. */
 struct clmv_around {
-  __local const uchar *rows[CLMV_ARRAYS][2 * CLMV_RZ + 1][2];
-  long x;
+  __local const uchar *planes[CLMV_ARRAYS][2 * CLMV_RZ + 1][2];
 };
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
-  return clmv_get(cell->around->rows[array][CLMV_RZ + dz][dx & 1],
-                  cell->around->x + (dy * CLMV_TX + dx), clmv_size(array));
+  return clmv_get(cell->around->planes[array][CLMV_RZ + dz][dx & 1],
+                  cell->offset + (dy * CLMV_TX + dx), clmv_size(array));
 }
 
-/* A row is updated in whole vectors. A body that might fault or hang on the meaningless cells that
- * this adds is CLMV_GUARDED from them. */
+/* Updates `count` cells from `first`, which is cell `at` of its plane.
+ * `restrict` tells the vectoriser that the results overwrite nothing that is read. Its pragma
+ * assume_safety would say that of the body's private arrays too, and all lanes would share them. */
+CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *results,
+                                const clmv_cell *first, long at, long count) {
+  CLMV_PRAGMA(clang loop vectorize(enable) vectorize_width(CLMV_LANES) interleave_count(1))
+  for (long i = 0; i < count; i++) {
+    const clmv_cell cell = {
+        first->job,
+        first->around,
+        first->level,
+        {first->index[CLMVI_Z], first->index[CLMVI_Y], first->index[CLMVI_X] + (int)i},
+        {0, 0, 0},
+        at + i};
+    const clmv_result result = clmv_update(&cell);
+    CLMV_EACH (field, CLMV_FIELDS)
+      clmv_put(memory + results[field], at + i, clmv_size(field), result.fields[field]);
+  }
+}
+
+/* The cells of a row that one part takes, from the tile's first on. Whole vectors are fastest, so
+ * the one part takes some meaningless cells too. A body that is CLMV_GUARDED from those has three:
+ * a vector at each end, and the aligned ones between, which they overlap. */
+CLMV_INLINE void clmv_cut_row(uint low, uint high, int part, int *start, long *count) {
+  const uint first = low / CLMV_LANES, last = (high - 1) / CLMV_LANES;
+  if (!CLMV_GUARDED) {
+    *start = first * CLMV_LANES;
+    *count = (long)(last - first + 1) * CLMV_LANES;
+  } else if (high - low < CLMV_LANES) {
+    *start = low;
+    *count = part ? 0 : high - low;
+  } else {
+    *start = part == 0 ? low : part == 1 ? (first + 1) * CLMV_LANES : high - CLMV_LANES;
+    *count = part == 1 ? clmv_max(last - first - 1, 0) * CLMV_LANES : CLMV_LANES;
+  }
+}
+
 CLMV_INLINE void clmv_update_plane(const clmv_tile *self, int level, int z) {
   const clmvi_pass *pass = &self->job->given.pass;
   const clmv_box needed = clmv_needed(pass, &self->box, pass->steps - 1 - level);
   if (!clmv_within(&needed, CLMVI_Z, z) || needed.low[CLMVI_X] >= needed.high[CLMVI_X])
     return;
-  const int unit = CLMV_GUARDED ? 1 : CLMV_LANES,
-            x = needed.low[CLMVI_X] - (needed.low[CLMVI_X] - self->first[CLMVI_X]) % unit;
-  const long count = (long)((uint)(needed.high[CLMVI_X] - x + unit - 1) / unit) * unit;
-  __local uchar *next[CLMV_FIELDS];
+  const int x = self->first[CLMVI_X];
+  long results[CLMV_FIELDS];
   clmv_around around;
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_EACH (k, 2 * CLMV_RZ + 1)
-      CLMV_EACH (odd, 2) {
-        around.rows[array][k][odd] = clmv_at(self, clmv_plane(self, array, level, z - CLMV_RZ + k),
-                                             array, needed.low[CLMVI_Y], x + odd * pass->zero);
-      }
-  CLMV_EACH (field, CLMV_FIELDS) {
-    next[field] =
-        clmv_at(self, clmv_plane(self, field, level + 1, z), field, needed.low[CLMVI_Y], x);
-  }
+      CLMV_EACH (odd, 2)
+        around.planes[array][k][odd] =
+            clmv_plane(self, array, level, z - CLMV_RZ + k) + odd * pass->zero;
+  CLMV_EACH (field, CLMV_FIELDS)
+    results[field] = clmv_plane(self, field, level + 1, z) - self->memory;
   for (int y = needed.low[CLMVI_Y]; y < needed.high[CLMVI_Y]; y++) {
-    const long row = (long)(y - needed.low[CLMVI_Y]) * CLMV_TX;
-
     clmv_prefetch(self, level, z + (level + 1) * CLMV_RZ, y);
-    CLMV_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(CLMV_LANES) interleave_count(1))
-    for (long i = 0; i < count; i++) {
-      around.x = row + i;
-      const clmv_cell cell = {self->job, &around, level, {z, y, x + (int)i}, {0, 0, 0}};
-      const clmv_result result = clmv_update(&cell);
-      CLMV_EACH (field, CLMV_FIELDS) {
-        clmv_put(next[field], row + i, clmv_size(field), result.fields[field]);
-      }
+    CLMV_PRAGMA(nounroll)
+    for (int part = 0; part < (CLMV_GUARDED ? 3 : 1); part++) {
+      int start;
+      long count;
+      clmv_cut_row(needed.low[CLMVI_X] - x, needed.high[CLMVI_X] - x, part, &start, &count);
+      const clmv_cell first = {self->job, &around, level, {z, y, x + start}, {0, 0, 0}, 0};
+      clmv_update_run(self->memory, results, &first,
+                      (long)(y - self->first[CLMVI_Y]) * CLMV_TX + start, count);
     }
   }
 }
@@ -293,7 +321,8 @@ CLMV_KERNEL(1) {
   CLMV_EACH (axis, 3) {
     const int stride = axis == CLMVI_Z ? pass->planes : strides[axis];
     self.box.low[axis] = pass->low[axis] + groups[axis] * stride;
-    self.box.high[axis] = clmv_min(self.box.low[axis] + stride, pass->high[axis]);
+    self.box.high[axis] =
+        self.box.low[axis] + clmv_min(stride, pass->high[axis] - self.box.low[axis]);
     self.first[axis] =
         self.box.low[axis] - (axis == CLMVI_Z ? pass->steps * CLMV_RZ : overlaps[axis]);
   }

@@ -22,6 +22,7 @@ TEST(random_stencils_are_right) {
   static const clmv_schedule schedules[] = {CLMV_SCHEDULE_STREAMED, CLMV_SCHEDULE_RESIDENT,
                                             CLMV_SCHEDULE_AUTO, CLMV_SCHEDULE_PLAIN,
                                             CLMV_SCHEDULE_LOCAL};
+  assert_true(trials > 0);
   for (long i = 0; i < trials; i++) {
     const stencil_trial how = {
         (i + ranks) % 2 ? &gpu : &on, schedules[i % 5], 6000, ranks, rank, .build = build};

@@ -38,10 +38,15 @@ def check_that_ranks_stop_together():
     with pytest.raises(ValueError, match=f"rank {world.size - 1}: axis 0 has the radius 9"):
         clmove.Stencil(queue, "u_next = 0;", {"u": u}, radius=9 if last else 1, comm=row)
 
+    with pytest.raises(ValueError, match="rank 0 has other params"):
+        clmove.Stencil(queue, "u_next = k;", {"u": u}, params={"k": int(last)}, comm=row)
+
     def interrupt(*_):
         raise KeyboardInterrupt
 
     with clmove.Stencil(queue, "u_next = u(1) + 1;", {"u": u}, comm=row) as stencil:
+        with pytest.raises(ValueError, match="ask for 7 to 8 steps"):
+            stencil.run(7 + last)
         with pytest.raises(KeyboardInterrupt):
             stencil.run(10**9, progress=interrupt if last else None)
         assert world.allgather(stencil.step) == [u[0]] * world.size

@@ -4,6 +4,7 @@ import os
 import runpy
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,43 @@ def test_weights_correlate_in_vectors_too(queue, dtype):
     pins = {"schedule": "local", "item": (1, 8, 1), "device_shape": "gpu"}
     clmove.Stencil.from_weights(queue, u, weights, **sides, **pins).run(1)
     assert clmove.get(queue, u).tobytes() == sum(terms[1:], terms[0]).tobytes()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "int a[3] = {u(-1,-1), u(0,0), u(1,1)}; u_next = a[m(0,0)];",
+        "int a[3]; for (int i = 0; i < 3; i++) a[i] = u_at(i - 1, i - 1); u_next = *(a + m(0,0));",
+        "u_next = u_at(m(0,0) - 1, m(0,0) - 1);",
+    ],
+)
+def test_each_cell_has_its_own_private_memory(queue, body):
+    rng = np.random.default_rng(0)
+    cells, picks = (
+        rng.integers(999, size=(20, 203), dtype="i4"),
+        rng.integers(3, size=(20, 203), dtype="i4"),
+    )
+    u = clmove.to_device(queue, cells)
+    clmove.Stencil(queue, body, {"u": u}, {"m": picks}, boundary="wrap", depth=2).run(2)
+    for _ in range(2):
+        cells = np.choose(picks, [np.roll(cells, 1 - i, (0, 1)) for i in range(3)])
+    assert (u.get() == cells).all()
+
+
+def test_no_meaningless_cell_divides_by_zero(queue):
+    """PoCL ignores the trap, unless the program has a handler of its own."""
+    code = f"""if True:
+        import faulthandler, numpy as np, pyopencl as cl, clmove
+        devices = [d for p in cl.get_platforms() for d in p.get_devices()]
+        devices = [d for d in devices if d.name == {queue.device.name!r}]
+        queue = cl.CommandQueue(cl.Context(devices[:1]))
+        u, d = np.full((9, 203), 6, "i4"), np.full((9, 203), 3, "i4")
+        body = "u_next = (u(0,-1) + u(0,1) + u(1,0)) / d(0,0);"
+        stencil = clmove.Stencil(queue, body, {{"u": u}}, {{"d": d}}, depth=2)
+        faulthandler.enable()
+        stencil.run(3)
+        assert (u == 6).all()"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.fixture
@@ -122,6 +160,16 @@ def test_progress_sees_whole_steps_and_can_stop(queue, counter, monkeypatch):
         stencil.run(10, progress=lambda done, _: 1 / (done - 8))
     assert (u.get() == 8).all()
     assert stencil.step == 18
+
+
+def test_a_body_of_unknown_cost_begins_with_a_short_part(queue):
+    u, seen = cla.zeros(queue, 8, np.int32), []
+    body = "u_next = u(0); for (int i = 0; i < n[0]; i++) u_next++;"
+    stencil = clmove.Stencil(queue, body, {"u": u}, params={"n": np.ones(1, "i4")}, depth=2)
+    stencil.rebind({"n": np.full(1, 3, "i4")})
+    stencil.run(200, progress=lambda done, _: seen.append(done))
+    assert (seen[0], seen[-1]) == (4, 200)
+    assert (u.get() == 600).all()
 
 
 def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
