@@ -1,4 +1,4 @@
-"""Checks on the arguments of a stencil."""
+"""Checks on texts, names, weights and settings by axis."""
 
 import contextlib
 import ctypes
@@ -34,7 +34,7 @@ def about(subject: str) -> Iterator[None]:
 
 def encoded(value: object, what: str) -> bytes:
     if not isinstance(value, str):
-        raise TypeError(f"{what} must be a string, not {type(value).__name__}")
+        raise TypeError(f"{what} must be a str, not {type(value).__name__}")
     if "\0" in value:
         raise ValueError(f"{what} has a null character")
     return value.encode()

@@ -10,6 +10,7 @@ import pyopencl as cl
 from numpy.typing import DTypeLike
 from pyopencl import cltypes
 
+from clmove._arguments import encoded
 from clmove._contexts import context_of
 from clmove._library import library
 
@@ -17,14 +18,6 @@ from clmove._library import library
 def kernel_header() -> str:
     """The text of `clmove/kernel.h`, to put before a kernel's source."""
     return str(library.clmv_kernel_header().decode())
-
-
-def _encode(text: object, name: str) -> bytes:
-    if not isinstance(text, str):
-        raise TypeError(f"{name} must be a str, not {type(text).__name__}")
-    if "\0" in text:
-        raise ValueError(f"{name} has a null character")
-    return text.encode()
 
 
 def _build_options(options: str | Sequence[str]) -> str:
@@ -68,12 +61,12 @@ def check_layout(
     count = len(members)
     library.clmv_check_layout(
         context.handle,
-        _encode(source, "source"),
-        _encode(_build_options(options), "options"),
-        _encode(name, "name"),
+        encoded(source, "source"),
+        encoded(_build_options(options), "options"),
+        encoded(name, "name"),
         dtype.itemsize,
         count,
-        (ctypes.c_char_p * count)(*(_encode(path, "a field's name") for path, _, _ in members)),
+        (ctypes.c_char_p * count)(*(encoded(path, "a field's name") for path, _, _ in members)),
         (ctypes.c_size_t * count)(*(offset for _, offset, _ in members)),
         (ctypes.c_size_t * count)(*(size for _, _, size in members)),
     )

@@ -80,7 +80,7 @@ static void try_sweep(search *self) {
 
 static int64_t cpu_tile(const search *self, int axis, int64_t most) {
   const clmvi_problem *problem = self->problem;
-  const int64_t unit = axis == CLMVI_X ? CLMVI_CACHE_LINE / clmvi_widest(problem) : 1,
+  const int64_t unit = axis == CLMVI_X ? clmvi_lanes(problem) : 1,
                 reach = problem->reach[clmvi_axis_of(problem, self->next.schedule, axis)];
   return clmvi_round_up(even_piece(extent(self, axis), most), unit) +
          2 * clmvi_round_up(self->next.depth * reach, unit);

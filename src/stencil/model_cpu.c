@@ -41,8 +41,9 @@ static double tile_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem
                vector = (double)problem->reads * READ_CYCLES +
                         (double)problem->operations * OPERATION_CYCLES +
                         lines * LINE_CYCLES * pow(fmax((double)sweep->local_bytes / cache, 1), 2),
-               row = ROW_CYCLES * problem->array_count +
-                     updated[CLMVI_X] / (double)sweep->lanes * vector,
+               row = ROW_CYCLES * problem->array_count + updated[CLMVI_X] *
+                                                             (double)clmvi_widest(problem) /
+                                                             (double)CLMVI_CACHE_LINE * vector,
                byte = clmvi_grid_bytes(problem) < CACHED_BYTES ? CACHED_BYTE_CYCLES : BYTE_CYCLES;
   return sweep->depth * updated[CLMVI_Z] * (PLANE_CYCLES + updated[CLMVI_Y] * row) +
          loaded[CLMVI_Z] * loaded[CLMVI_Y] * byte * (MISS_CYCLES + loaded[CLMVI_X] * read_bytes) +

@@ -138,8 +138,15 @@ static double ghosts_of(const clmvi_sweep *sweep, const clmvi_problem *problem,
                         const clmvi_array *array, int axis) {
   const int user = sweep->axis[axis], reach = array->reach[user];
   double count = 0;
+  /* See clmv_reads_own_rows in exchange.cl. */
+  const int64_t cells = sweep->brick[axis];
+  const bool aligned = axis == CLMVI_Y && reach <= cells && sweep->depth * reach % cells == 0 &&
+                       problem->length[user] % cells == 0;
   for (int side = 0; side < 2; side++)
-    if (array->rule[user][side] != CLMV_RULE_WRAP)
+    if (array->rule[user][side] != CLMV_RULE_WRAP &&
+        !(aligned && !array->negates[user][side] &&
+          (array->rule[user][side] == CLMV_RULE_EDGE ||
+           array->rule[user][side] == CLMV_RULE_SYMMETRIC)))
       count += clmvi_frozen(problem, user, side) > 0
                    ? (double)clmvi_min(reach, sweep->brick[axis])
                    : reach * (1 + (double)clmvi_divide_up(reach, sweep->brick[axis])) / 2;

@@ -13,6 +13,10 @@ static const int64_t BATCHED_ROWS = 4;
 /* Wider strips share more rows, and keep more in the second cache. */
 static const int64_t STRIP_GROUPS = 8;
 
+/* With so many operations, a CPU updates two vectors at once. They share the constants, and hide
+ * each other's latency, but rows are rounded further. */
+static const int64_t LONG_OPERATIONS = 24;
+
 const char *clmv_schedule_name(clmv_schedule schedule) {
   static const char *const names[] = {"auto", "plain", "streamed", "resident", "local"};
   return (unsigned)schedule <= CLMV_SCHEDULE_LOCAL ? names[schedule] : NULL;
@@ -111,6 +115,11 @@ static const char *complete_local(clmvi_sweep *self, const clmvi_problem *proble
   return NULL;
 }
 
+int64_t clmvi_lanes(const clmvi_problem *problem) {
+  return CLMVI_CACHE_LINE / clmvi_widest(problem) *
+         (problem->operations >= LONG_OPERATIONS && clmvi_widest(problem) >= 4 ? 2 : 1);
+}
+
 int64_t clmvi_ring_start(const clmvi_sweep *sweep, const clmvi_problem *problem, int array) {
   /* A row's first vector reads the cells before it. */
   int64_t bytes = CLMVI_CACHE_LINE;
@@ -130,16 +139,17 @@ static int64_t ring_planes(const clmvi_sweep *self, int parity) {
 
 static const char *complete_cpu(clmvi_sweep *self, const clmvi_problem *problem,
                                 const clmvi_facts *facts) {
-  self->lanes = CLMVI_CACHE_LINE / clmvi_widest(problem);
+  self->lanes = clmvi_lanes(problem);
   if (clmvi_product(self->brick) > 1)
     return "in a CPU's shape, the item of a tile is one cell";
   if (self->tile[CLMVI_X] % self->lanes != 0)
-    return "in a CPU's shape, a tile's rows are a multiple of 64 bytes of the widest array";
+    return "in a CPU's shape, a tile's rows are whole vectors; a multiple of 64 cells is";
   if (self->tile[CLMVI_Y] > facts->local_bytes / self->tile[CLMVI_X])
     return "the tile does not fit local memory";
   self->items[CLMVI_Z] = self->items[CLMVI_Y] = self->items[CLMVI_X] = 1;
   /* An odd number of lines keeps the planes from sharing the cache's sets. */
-  self->plane_cells = (self->tile[CLMVI_Y] * self->tile[CLMVI_X] / self->lanes | 1) * self->lanes;
+  const int64_t line = CLMVI_CACHE_LINE / clmvi_widest(problem);
+  self->plane_cells = (self->tile[CLMVI_Y] * self->tile[CLMVI_X] / line | 1) * line;
   self->batch = self->tile[CLMVI_Y] == 1 && self->reach[CLMVI_Z] > 0 ? BATCHED_ROWS : 1;
   self->even_planes = ring_planes(self, 0);
   self->odd_planes = ring_planes(self, 1);

@@ -51,6 +51,9 @@ static inline int64_t clmvi_word(const clmvi_problem *problem) {
   return clmvi_max(clmvi_widest(problem), 4);
 }
 
+/* The cells that a CPU updates at once. */
+int64_t clmvi_lanes(const clmvi_problem *problem);
+
 /* Where the planes of an array begin in a CPU's tile. The number of arrays gives the end. */
 int64_t clmvi_ring_start(const clmvi_sweep *sweep, const clmvi_problem *problem, int array);
 

@@ -12,7 +12,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pytest
 from PIL import Image
-from stepped import reader, run_trial
+from stepped import reader, run_trial, step
 
 import clmove
 
@@ -35,6 +35,19 @@ COUNT = "u_next = u(0,1) + k;"
 )
 def test_steps_have_numpys_bits(queue, seed, shape, pins):
     run_trial(seed, queue, shape, **pins)
+
+
+@pytest.mark.parametrize(("radius", "rows"), [(1, 2), (2, 4)])
+def test_bricks_that_end_with_the_grid_mirror_their_own_rows(queue, radius, rows):
+    arrays = {"u": np.random.default_rng(0).integers(99, size=(7, 6 * rows, 12), dtype="u4")}
+    sides = {"boundary": [("symmetric", "edge")] * 3, "value": [(0, 0)] * 3, "sign": [(1, 1)] * 3}
+    terms = " + ".join(f"{7 + 2 * j} * u({j % 2}, {j}, -1)" for j in range(-radius, radius + 1))
+    radii, u = (1, radius, 1), clmove.to_device(queue, arrays["u"])
+    pins = {"depth": 2, "item": (1, rows, 4), "tile": (4, 4 * rows, 16), "device_shape": "gpu"}
+    clmove.Stencil(queue, f"u_next = {terms};", {"u": u}, radius=radii, **sides, **pins).run(5)
+    for _ in range(5):
+        arrays = step(arrays, {"u": terms}, radii, {"u": sides}, {})
+    assert (u.get() == arrays["u"]).all()
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -188,7 +201,7 @@ def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
     ("settings", "error", "words"),
     [
         ({"body": "\nu_next = u(0,2);"}, clmove.Error, "line 2 of the body: an offset of u"),
-        ({"body": b""}, TypeError, "body must be a string"),
+        ({"body": b""}, TypeError, "body must be a str"),
         ({"body": "u_next = 0;\0x"}, ValueError, "null character"),
         ({"fields": {}}, ValueError, "needs a field"),
         ({"fields": [np.zeros(3)]}, TypeError, "dict of names"),
