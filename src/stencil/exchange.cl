@@ -1,6 +1,6 @@
 /* Work-items that lie side by side in a plane pass each other the edges of their bricks, first
- * along y and then along x, so that corners arrive too. Those at the
- * edge of the group get meaningless values, and the overlap of the tiles absorbs that.
+ * along y and then along x, so that corners arrive too. Those at the edge of the group get
+ * meaningless values, and the overlap of the tiles absorbs that.
  *
  * If one barrier is all that a step needs, two buffers take turns where there is room for them. */
 
@@ -147,7 +147,6 @@ CLMV_INLINE void clmv_trade_columns(clmv_around *window, __local clmv_word *buff
 }
 
 CLMV_INLINE void clmv_mend_columns(clmv_around *window, int y, int length) {
-
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1)
       CLMV_EACH (i, CLMV_CX) {
@@ -165,7 +164,6 @@ CLMV_INLINE void clmv_exchange(clmv_around *window, __local clmv_word *buffer,
     clmv_trade_rows(window, buffer, ends, false);
     barrier(CLK_LOCAL_MEM_FENCE);
     clmv_trade_rows(window, buffer, ends, true);
-
     clmv_mend_columns(window, first[CLMVI_Y], pass->length[CLMVI_Y]);
   }
   if (CLMV_TRADES_COLUMNS) {

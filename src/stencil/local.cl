@@ -24,7 +24,6 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
 /* `corner` is the index of the border's first cell. */
 CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_job *job, const int *corner,
                                 bool folds) {
-
 #if CLMV_ON_GPU
 #pragma unroll 4
 #endif

@@ -120,7 +120,6 @@ static void describe_trades(writer *self, const clmvi_problem *problem, const cl
 }
 
 static void describe_rings(writer *self, const clmvi_problem *problem, const clmvi_sweep *sweep) {
-
   number(self, "STRIDE_X", sweep->stride[CLMVI_X]);
   number(self, "BATCH", sweep->batch);
   number(self, "LANES", sweep->lanes);

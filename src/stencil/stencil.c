@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Twice the longest that weights make. */
+/* Several times the longest that weights make. */
 static const size_t MAX_BODY_BYTES = 1 << 20;
 
 cl_int clmvi_stencil_require(clmv_stencil stencil, bool built) {

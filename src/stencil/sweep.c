@@ -82,7 +82,6 @@ static int64_t count_trades(clmvi_sweep *self, const clmvi_problem *problem) {
 static const char *complete_gpu(clmvi_sweep *self, const clmvi_problem *problem,
                                 const clmvi_facts *facts) {
   const int64_t cells = clmvi_product(self->brick), planes = 2 * self->reach[CLMVI_Z] + 1;
-
   if (planes > 1 && self->depth * planes * cells * problem->array_count > MAX_QUEUED_CELLS)
     return "an item would hold too many cells";
   self->shuffles = facts->has_shuffles && CLMVI_WARP % self->items[CLMVI_X] == 0 &&
@@ -91,8 +90,7 @@ static const char *complete_gpu(clmvi_sweep *self, const clmvi_problem *problem,
   const bool one_barrier = (self->reach[CLMVI_Y] > 0) != (self->reach[CLMVI_X] && !self->shuffles);
   self->buffers = one_barrier && 2 * bytes <= facts->local_bytes ? 2 : 1;
   self->local_bytes = self->buffers * bytes;
-  /* A CPU that stands in for a GPU would gain nothing from a second loop but the time to build it.
-   */
+  /* A second loop with barriers takes PoCL long to build, and it only stands in for a GPU. */
   const int64_t operations = self->depth * cells * problem->operations * clmvi_word(problem) / 4;
   self->period = facts->is_cpu_device && bytes > 0 && facts->compiles_at_launch ? 0
                  : operations * planes <= UNROLLED_OPERATIONS                   ? (int)planes
@@ -143,7 +141,7 @@ static const char *complete_cpu(clmvi_sweep *self, const clmvi_problem *problem,
   if (clmvi_product(self->brick) > 1)
     return "in a CPU's shape, the item of a tile is one cell";
   if (self->tile[CLMVI_X] % self->lanes != 0)
-    return "in a CPU's shape, a tile's rows are whole vectors; a multiple of 64 cells is";
+    return "in a CPU's shape, a tile's rows must be whole vectors, as 64 cells always are";
   if (self->tile[CLMVI_Y] > facts->local_bytes / self->tile[CLMVI_X])
     return "the tile does not fit local memory";
   self->items[CLMVI_Z] = self->items[CLMVI_Y] = self->items[CLMVI_X] = 1;
