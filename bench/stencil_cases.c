@@ -116,8 +116,7 @@ int64_t stencil_case_cells(const stencil_case *what) {
   return what->side * what->side * (what->axes == 3 ? what->side : 1);
 }
 
-clmv_stencil stencil_case_build(const stencil_case *what, clmv_context context, cl_mem buffer,
-                                const clmv_stencil_options *pins) {
+clmv_stencil stencil_case_build(const stencil_case *what, clmv_context context, cl_mem buffer) {
   const int radius[] = {what->radius, what->radius, what->radius};
   const clmv_field_options boundary = clmv_field_uniform(0, what->rule);
   clmv_view view;
@@ -125,7 +124,7 @@ clmv_stencil stencil_case_build(const stencil_case *what, clmv_context context, 
                         (int64_t[]){what->side, what->side, what->side}, CLMV_ORDER_C));
   view.type = what->type;
   clmv_stencil stencil = NULL;
-  MUST(clmv_stencil_create(context, what->body, what->axes, radius, pins, &stencil));
+  MUST(clmv_stencil_create(context, what->body, what->axes, radius, NULL, &stencil));
   MUST(clmv_stencil_add_field(stencil, "u", &view, &boundary));
   view.offset = stencil_case_cells(what) * (int64_t)view.element_size;
   if (what->fields > 1)

@@ -24,7 +24,6 @@ bool stencil_case_get(stencil_case *what, int number, bool on_cpu, bool quick);
 int64_t stencil_case_cells(const stencil_case *what);
 
 /* A built stencil on arrays that follow each other in a buffer. */
-clmv_stencil stencil_case_build(const stencil_case *what, clmv_context context, cl_mem buffer,
-                                const clmv_stencil_options *pins);
+clmv_stencil stencil_case_build(const stencil_case *what, clmv_context context, cl_mem buffer);
 
 #endif

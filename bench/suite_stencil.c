@@ -186,7 +186,7 @@ static void measure_stencil(stencil_rig *self, rig *on) {
   MUST(clFinish(on->on.queue));
 
   const double start = now();
-  self->stencil = stencil_case_build(&self->what, on->on.context, on->dst, NULL);
+  self->stencil = stencil_case_build(&self->what, on->on.context, on->dst);
   result->plan_seconds = now() - start;
   clmv_stencil_info info = {.struct_size = sizeof info};
   MUST(clmv_stencil_get_info(self->stencil, &info));

@@ -11,6 +11,7 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
+from clmove._arguments import about, view_pointers
 from clmove._contexts import context_of
 from clmove._events import event_lists
 from clmove._fields import (
@@ -23,13 +24,11 @@ from clmove._fields import (
     typed_view,
 )
 from clmove._library import (
-    BAD_ARGUMENTS,
     DEVICE_SHAPES,
     FieldOptions,
     HaloInfo,
     HaloOptions,
     HaloSelection,
-    View,
     integer,
     library,
     number_of,
@@ -87,11 +86,9 @@ class Block:
         library.clmv_halo_create(context.handle, options, ctypes.byref(self._pointer))
         release_with(self, release, self._pointer)
         for index, field in enumerate(self._fields):
-            try:
+            with about(f"field {index}"):
                 view = typed_view(field.array, "the array")
                 self._options.append(field_options(field, defaults))
-            except BAD_ARGUMENTS as error:
-                raise type(error)(f"field {index}: {error}") from None
             library.clmv_halo_add_field(self._handle, view, self._options[-1])
         if neighbours is not None:
             self._name(neighbours)
@@ -165,15 +162,14 @@ class Block:
             new = [
                 a if f.array is None else f.array for a, f in zip(self._arrays, given, strict=True)
             ]
-            views = [ctypes.pointer(typed_view(a, f"field {i}")) for i, a in enumerate(new)]
+            views = [typed_view(a, f"field {i}") for i, a in enumerate(new)]
             for index, field in enumerate(given):
                 if new[index].dtype != self._arrays[index].dtype:
                     raise ValueError(f"cannot rebind field {index}: its dtype would change")
                 if name := changed_setting(self._fields[index], field):
                     raise ValueError(f"cannot rebind field {index}: its {name} would change")
             try:
-                pointers = (ctypes.POINTER(View) * len(views))(*views)
-                library.clmv_halo_rebind(self._handle, len(views), pointers)
+                library.clmv_halo_rebind(self._handle, len(views), view_pointers(views))
             except ValueError as error:
                 raise ValueError(re.sub(r"to\[(\d+)\]", r"field \1", str(error))) from None
             self._arrays = new

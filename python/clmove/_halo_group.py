@@ -8,10 +8,11 @@ from typing import Literal
 
 import pyopencl as cl
 
+from clmove._arguments import about
 from clmove._block import Block, Neighbours, int_array, selection_of
 from clmove._events import WaitList, enqueue_many
 from clmove._fields import Defaults, Fields, PerSide
-from clmove._library import BAD_ARGUMENTS, RULES, library, release_with
+from clmove._library import RULES, library, release_with
 
 Numbers = int | Sequence[int] | None
 
@@ -68,12 +69,10 @@ class HaloGroup:
         blocks = []
         for rank, queue in enumerate(queues):
             named = None if neighbours is None else neighbours[rank]
-            try:
+            with about(f"rank {rank}"):
                 blocks.append(Block(queue, fields[rank], defaults, corners, named, device_shape))
                 if neighbours is None:
                     _place(blocks[rank], dims, rank, len(queues))
-            except BAD_ARGUMENTS as error:
-                raise type(error)(f"rank {rank}: {error}") from None
         self.blocks = tuple(blocks)
         self._queues = (ctypes.c_void_p * len(blocks))(*(queue.int_ptr for queue in queues))
         self._begun: list[int] = []

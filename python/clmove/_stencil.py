@@ -178,12 +178,12 @@ class Stencil:
             library.clmv_stencil_create_from_weights(
                 context.handle, *arrays[0][1:], shape, table.ctypes.data, options, made
             )
-        else:
-            radii = int_array(by_axis(radius, self._axes, "radius"), "radius")
-            library.clmv_stencil_create(
-                context.handle, encoded(body, "body"), self._axes, radii, options, made
-            )
-        for index, array in enumerate([] if isinstance(body, Weights) else arrays):
+            return
+        radii = int_array(by_axis(radius, self._axes, "radius"), "radius")
+        library.clmv_stencil_create(
+            context.handle, encoded(body, "body"), self._axes, radii, options, made
+        )
+        for index, array in enumerate(arrays):
             if index < len(self._fields):
                 library.clmv_stencil_add_field(self._pointer, *array)
             else:
@@ -249,8 +249,10 @@ class Stencil:
         given = by_name(arrays, "arrays")
         with self._lock:
             tables = {n: given[n] for n in given if isinstance(self._params.get(n), Array)}
-            for name in given.keys() - self._arrays.keys() - tables.keys():
-                raise ValueError(f"the stencil has no field, input or array param {name!r}")
+            if unknown := given.keys() - self._arrays.keys() - tables.keys():
+                raise ValueError(
+                    f"the stencil has no field, input or array param {unknown.pop()!r}"
+                )
             tables = self._later_values(tables)
             self._rebind(given | tables)
             self._arrays.update({name: given[name] for name in given.keys() - tables.keys()})

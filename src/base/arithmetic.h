@@ -28,6 +28,11 @@ static inline int64_t clmvi_abs(int64_t a) { return a < 0 ? -a : a; }
 static inline int64_t clmvi_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static inline int64_t clmvi_round_up(int64_t a, int64_t b) { return clmvi_divide_up(a, b) * b; }
 
+/* The length of equal pieces of at most `most`. */
+static inline int64_t clmvi_even_piece(int64_t length, int64_t most) {
+  return clmvi_divide_up(length, clmvi_divide_up(length, most));
+}
+
 static inline int64_t clmvi_gcd(int64_t a, int64_t b) {
   while (b != 0) {
     const int64_t rest = a % b;

@@ -12,9 +12,12 @@ void clmvi_excuse_keep(clmvi_excuse *self, cl_int status) {
     memcpy(self->sentence, clmv_last_error(), bytes);
 }
 
-cl_int clmvi_excuse_repeat(const clmvi_excuse *self) {
-  if (self->status == CL_SUCCESS)
-    return CL_SUCCESS;
-  return clmvi_fail(self->status, "%s",
-                    self->sentence ? self->sentence : "an earlier call has failed");
+cl_int clmvi_excuse_require(const clmvi_excuse *self, const char *noun, bool is_built, bool built) {
+  if (self->status != CL_SUCCESS)
+    return clmvi_fail(self->status, "%s",
+                      self->sentence ? self->sentence : "an earlier call has failed");
+  if (is_built != built)
+    return clmvi_fail(CLMV_ERROR_STATE, "the %s is %s", noun,
+                      built ? "not built yet" : "built already");
+  return CL_SUCCESS;
 }

@@ -8,11 +8,7 @@
 
 cl_int clmvi_halo_require(clmv_halo halo, bool built) {
   CLMVI_TRY(clmvi_require(halo, "halo"));
-  CLMVI_TRY(clmvi_excuse_repeat(&halo->excuse));
-  if (halo->built != built)
-    return clmvi_fail(CLMV_ERROR_STATE, "the halo is %s",
-                      built ? "not built yet" : "built already");
-  return CL_SUCCESS;
+  return clmvi_excuse_require(&halo->excuse, "halo", halo->built, built);
 }
 
 cl_int clmvi_halo_remember(clmv_halo halo, cl_int status) {

@@ -58,9 +58,20 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
     return clmvi_fail(CLMV_ERROR_REBIND,
                       "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
                       "that are aligned to %" PRId64 " bytes",
-                      problem->order[problem->axes - 1],
+                      clmvi_fastest(problem),
                       problem->chunk * clmvi_array_size(&problem->arrays[array]));
   return CL_SUCCESS;
+}
+
+static void retain(const clmvi_operand *operand) {
+  if (operand->buffer.handle)
+    clRetainMemObject(operand->buffer.handle);
+}
+
+static void replace(clmvi_operand *kept, const clmvi_operand *retained) {
+  if (kept->buffer.handle)
+    clReleaseMemObject(kept->buffer.handle);
+  *kept = *retained;
 }
 
 static cl_int rebind(clmv_stencil stencil, binding *next, size_t count, const char *const *names,
@@ -77,18 +88,14 @@ static cl_int rebind(clmv_stencil stencil, binding *next, size_t count, const ch
   }
   CLMVI_TRY(clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables));
   /* Buffers may change places, so all are retained before any is released. */
-  const int total = problem->array_count + problem->param_count;
-  for (int i = 0; i < 2 * total; i++) {
-    const int array = i % total, param = array - problem->array_count;
-    const clmvi_operand *operand = param < 0 ? &next->arrays[array] : &next->tables[param];
-    clmvi_operand *kept = param < 0 ? &stencil->stores[array].own : &stencil->tables[param];
-    if (i < total && operand->buffer.handle)
-      clRetainMemObject(operand->buffer.handle);
-    if (i >= total && kept->buffer.handle)
-      clReleaseMemObject(kept->buffer.handle);
-    if (i >= total)
-      *kept = *operand;
-  }
+  for (int i = 0; i < problem->array_count; i++)
+    retain(&next->arrays[i]);
+  for (int i = 0; i < problem->param_count; i++)
+    retain(&next->tables[i]);
+  for (int i = 0; i < problem->array_count; i++)
+    replace(&stencil->stores[i].own, &next->arrays[i]);
+  for (int i = 0; i < problem->param_count; i++)
+    replace(&stencil->tables[i], &next->tables[i]);
   return CL_SUCCESS;
 }
 

@@ -15,7 +15,7 @@ static const sizes BRICKS[][3] = {[CLMV_SCHEDULE_PLAIN] = {FEW, FEW, FEW},
                                   [CLMV_SCHEDULE_RESIDENT] = {ONE, ROWS, CHUNKS},
                                   [CLMV_SCHEDULE_LOCAL] = {ONE, COLUMNS, ONE}};
 static const int64_t ITEMS[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 0};
-/* A CPU's tiles are the grid in so many pieces, or have at most so many cells. */
+/* A CPU's tiles have at most so many cells. */
 static const int64_t CPU_WIDTHS[] = {4, 8, 16, 24, 32, 48, 64, 128, 256, 512, 1024, 2048, 4096, 0};
 /* Planes that a group streams, at most. */
 static const int64_t RUNS[] = {4,   8,   12,  16,  24,  32,   48,   64, 96,
@@ -58,11 +58,6 @@ static int64_t extent(const search *self, int axis) {
   return clmvi_owned(self->problem, clmvi_axis_of(self->problem, self->next.schedule, axis));
 }
 
-/* The length of equal pieces of at most `most`. */
-static int64_t even_piece(int64_t length, int64_t most) {
-  return clmvi_divide_up(length, clmvi_divide_up(length, most));
-}
-
 static void try_sweep(search *self) {
   clmvi_sweep sweep = self->next;
   const char *obstacle = clmvi_sweep_complete(&sweep, self->problem, self->facts);
@@ -72,7 +67,7 @@ static void try_sweep(search *self) {
                     !pin_of(self, self->pins->tile, CLMVI_Z);
   for (sizes run = runs ? RUNS : ONE; *run && !obstacle; run++) {
     if (runs)
-      sweep.tile[CLMVI_Z] = sweep.stride[CLMVI_Z] = even_piece(extent(self, CLMVI_Z), *run);
+      sweep.tile[CLMVI_Z] = sweep.stride[CLMVI_Z] = clmvi_even_piece(extent(self, CLMVI_Z), *run);
     sweep.seconds = clmvi_sweep_estimate(&sweep, self->problem, self->facts);
     rank(self->found, &sweep);
   }
@@ -82,7 +77,7 @@ static int64_t cpu_tile(const search *self, int axis, int64_t most) {
   const clmvi_problem *problem = self->problem;
   const int64_t unit = axis == CLMVI_X ? clmvi_lanes(problem) : 1,
                 reach = problem->reach[clmvi_axis_of(problem, self->next.schedule, axis)];
-  return clmvi_round_up(even_piece(extent(self, axis), most), unit) +
+  return clmvi_round_up(clmvi_even_piece(extent(self, axis), most), unit) +
          2 * clmvi_round_up(self->next.depth * reach, unit);
 }
 

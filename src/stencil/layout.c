@@ -25,8 +25,6 @@ void clmvi_layout_settle(clmv_stencil stencil) {
         axis < problem->axes && !stencil->empty ? first->shape[axis] : 1;
 }
 
-static int fastest(const clmvi_problem *problem) { return problem->order[problem->axes - 1]; }
-
 /* The most cells that an access to the caller's memory may take, or 0 if a kernel cannot use it. */
 static int64_t chunk_of(const clmvi_problem *problem, const clmvi_operand *operand) {
   const clmv_view *view = &operand->view;
@@ -36,18 +34,18 @@ static int64_t chunk_of(const clmvi_problem *problem, const clmvi_operand *opera
   int64_t bits = view->offset;
   for (int axis = 0; axis < problem->axes; axis++) {
     const int64_t stride = view->strides[axis];
-    if (axis == fastest(problem) ? stride != size && view->shape[axis] > 1
-                                 : clmvi_abs(stride) / size > INT32_MAX)
+    if (axis == clmvi_fastest(problem) ? stride != size && view->shape[axis] > 1
+                                       : clmvi_abs(stride) / size > INT32_MAX)
       return 0;
-    bits |= axis == fastest(problem) ? 0 : stride;
+    bits |= axis == clmvi_fastest(problem) ? 0 : stride;
   }
   return clmvi_alignment(bits, operand->buffer.alignment) / size;
 }
 
 void clmvi_layout_align(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
-  problem->chunk =
-      clmvi_alignment(clmvi_owned(problem, fastest(problem)), CLMVI_VECTOR / clmvi_widest(problem));
+  problem->chunk = clmvi_alignment(clmvi_owned(problem, clmvi_fastest(problem)),
+                                   CLMVI_VECTOR / clmvi_widest(problem));
   for (int i = 0; i < problem->array_count; i++)
     problem->chunk = clmvi_alignment(chunk_of(problem, &stencil->stores[i].own), problem->chunk);
 }

@@ -88,7 +88,7 @@ static int64_t address(const clmvi_operand *operand) {
   return operand->buffer.origin + (int64_t)(uintptr_t)operand->view.host;
 }
 
-bool clmvi_operands_meet(const clmvi_operand *a, const clmvi_operand *b) {
+static bool may_share_a_byte(const clmvi_operand *a, const clmvi_operand *b) {
   return a->view.element_size > 0 && b->view.element_size > 0 && !clmvi_view_is_empty(&a->view) &&
          !clmvi_view_is_empty(&b->view) && a->buffer.root == b->buffer.root &&
          clmvi_views_overlap(&a->view, &b->view, address(b) - address(a)) != CLMVI_DISJOINT;
@@ -106,14 +106,14 @@ cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_oper
     for (int i = 0; i < problem->array_count + problem->param_count; i++) {
       const int param = i - problem->array_count;
       const clmvi_operand *other = param < 0 ? &arrays[i] : &tables[param];
-      if (clmvi_operands_meet(&written[field], other) &&
+      if (may_share_a_byte(&written[field], other) &&
           !(i == field && clmvi_operands_equal(&written[field], other)))
         return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
                           written == arrays ? "%s and %s share memory"
                                             : "the result of %s would overlap %s",
                           problem->arrays[field].name,
                           param < 0 ? problem->arrays[i].name : problem->params[param].name);
-      if (i < field && clmvi_operands_meet(&written[field], &written[i]))
+      if (i < field && may_share_a_byte(&written[field], &written[i]))
         return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "the results of %s and %s would overlap",
                           problem->arrays[i].name, problem->arrays[field].name);
     }

@@ -17,7 +17,7 @@ static bool find_interior(clmv_stencil stencil, int steps, clmvi_cells *interior
   const clmvi_problem *problem = &stencil->problem;
   *interior = problem->owned;
   for (int axis = 0; axis < problem->axes; axis++) {
-    const int64_t unit = axis == problem->order[problem->axes - 1] ? problem->chunk : 1,
+    const int64_t unit = axis == clmvi_fastest(problem) ? problem->chunk : 1,
                   rim = clmvi_round_up((int64_t)steps * problem->reach[axis], unit);
     interior->low[axis] += stencil->neighbours[axis][0] ? rim : 0;
     interior->high[axis] -= stencil->neighbours[axis][1] ? rim : 0;

@@ -61,6 +61,11 @@ static inline int64_t clmvi_owned(const clmvi_problem *problem, int axis) {
   return problem->owned.high[axis] - problem->owned.low[axis];
 }
 
+/* The axis along which cells follow each other in memory. */
+static inline int clmvi_fastest(const clmvi_problem *problem) {
+  return problem->order[problem->axes - 1];
+}
+
 /* The bytes of the widest array's cells. */
 int64_t clmvi_widest(const clmvi_problem *problem);
 

@@ -140,7 +140,7 @@ static int64_t ghost_width(const meeting *self, int axis) {
 static void pad(const meeting *self, int axis) {
   clmv_stencil stencil = self->stencil;
   clmvi_problem *problem = &stencil->problem;
-  const int64_t unit = axis == problem->order[problem->axes - 1] ? CLMVI_VECTOR : 1,
+  const int64_t unit = axis == clmvi_fastest(problem) ? CLMVI_VECTOR : 1,
                 padding = stencil->padding[axis] = clmvi_round_up(ghost_width(self, axis), unit);
   const int64_t before = stencil->neighbours[axis][0] ? padding : 0;
   problem->origin[axis] -= before;

@@ -12,11 +12,7 @@ static const size_t MAX_BODY_BYTES = 1 << 20;
 
 cl_int clmvi_stencil_require(clmv_stencil stencil, bool built) {
   CLMVI_TRY(clmvi_require(stencil, "stencil"));
-  CLMVI_TRY(clmvi_excuse_repeat(&stencil->excuse));
-  if (stencil->built != built)
-    return clmvi_fail(CLMV_ERROR_STATE, "the stencil is %s",
-                      built ? "not built yet" : "built already");
-  return CL_SUCCESS;
+  return clmvi_excuse_require(&stencil->excuse, "stencil", stencil->built, built);
 }
 
 cl_int clmvi_stencil_remember(clmv_stencil stencil, cl_int status) {

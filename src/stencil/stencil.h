@@ -78,8 +78,7 @@ cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_v
 /* That it has the type, and if `shaped` the shape, of another. */
 cl_int clmvi_operand_match(const clmvi_operand *operand, const clmvi_operand *model, bool shaped);
 
-/* Whether they may share a byte, and whether they are the same elements. */
-bool clmvi_operands_meet(const clmvi_operand *a, const clmvi_operand *b);
+/* Whether they are the same elements. */
 bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b);
 
 /* That what each field is `written` to overlaps nothing but the same elements of its source. */

@@ -65,17 +65,18 @@ static const char *overlap_tiles(clmvi_sweep *self, int64_t unit_x, const int64_
 
 /* Counts what exchange.cl passes through local memory, and returns the bytes of one buffer. */
 static int64_t count_trades(clmvi_sweep *self, const clmvi_problem *problem) {
+  int column_rows = 0;
   for (const clmvi_array *array = problem->arrays; array < problem->arrays + problem->array_count;
        array++) {
     const int z = array->reach[self->axis[CLMVI_Z]], y = array->reach[self->axis[CLMVI_Y]];
     const int planes = array->star ? 1 : 2 * z + 1;
     self->row_planes += y > 0 ? planes : 0;
     if (array->reach[self->axis[CLMVI_X]] > 0)
-      self->column_rows += planes * ((int)self->brick[CLMVI_Y] + (array->star ? 0 : 2 * y));
+      column_rows += planes * ((int)self->brick[CLMVI_Y] + (array->star ? 0 : 2 * y));
   }
   const int64_t rows = clmvi_min(2 * self->reach[CLMVI_Y], self->brick[CLMVI_Y]),
                 words = self->row_planes * rows * self->brick[CLMVI_X] +
-                        (self->shuffles ? 0 : self->column_rows * 2 * self->reach[CLMVI_X]);
+                        (self->shuffles ? 0 : column_rows * 2 * self->reach[CLMVI_X]);
   return clmvi_round_up(words * clmvi_product(self->items), 4) * clmvi_word(problem);
 }
 
@@ -164,7 +165,7 @@ static const char *complete(clmvi_sweep *self, const clmvi_problem *problem,
   if (!obstacle && !clmvi_is_deep(self->schedule) && self->reach[CLMVI_Z] > 0) {
     const int64_t groups =
         clmvi_divide_up(clmvi_owned(problem, self->axis[CLMVI_Y]), self->tile[CLMVI_Y]);
-    self->strip = clmvi_divide_up(groups, clmvi_divide_up(groups, STRIP_GROUPS));
+    self->strip = clmvi_even_piece(groups, STRIP_GROUPS);
   }
   if (obstacle || self->schedule == CLMV_SCHEDULE_PLAIN)
     return obstacle;

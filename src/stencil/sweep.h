@@ -28,7 +28,7 @@ typedef struct clmvi_sweep {
   bool wide;     /* see wide.cl */
   /* For tiles_gpu.cl, where these are explained. */
   bool shuffles;
-  int buffers, period, row_planes, column_rows;
+  int buffers, period, row_planes;
   /* For tiles_cpu.cl, likewise. */
   int64_t lanes, batch, plane_cells, even_planes, odd_planes, input_planes;
 
