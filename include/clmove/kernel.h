@@ -379,6 +379,10 @@ typedef struct clmv_cell {
 #define CLMV_IMPL_DEPTH 4
 #define CLMV_IMPL_FLAT_DEPTH 5
 
+/* The group's size is unknown when a kernel is built. A small tile keeps only the loads in flight
+ * that this many work-items need, and leaves the registers to other groups. */
+#define CLMV_IMPL_USUAL_ITEMS 128
+
 /* CLMV_NO_BARRIER hides this name with one of its own. */
 enum { clmv_impl_barriers = 1 };
 
@@ -1232,6 +1236,9 @@ CLMV_IMPL_INLINE clmv_impl_block clmv_impl_clip(clmv_impl_block block, clmv_wind
  * local memory, at the price of registers and code. On a CPU it is a row, to be vectorised. */
 #define CLMV_IMPL_STRIP_LOG2 3
 
+/* A tile of up to this many cells, with a thin border, has too little to share for that price. */
+#define CLMV_IMPL_SMALL_TILE 256
+
 /* Compilers other than NVIDIA's would warn when they cannot follow the hint. */
 #if defined(__NV_CL_C_VERSION) && !CLMV_CPU_SHAPE
 #define CLMV_IMPL_UNROLL_STRIP _Pragma("unroll 8")
@@ -1243,6 +1250,7 @@ typedef struct clmv_impl_walk {
   clmv_window window;
   clmv_impl_block interior, in_grid;
   uint next, strips, shift; /* a full strip has 1 << shift cells */
+  int longest;              /* the strip for any size of group */
   int x, y, z, length;      /* of the present strip */
   bool clmv_impl_entered;   /* stays set after a `break` */
 } clmv_impl_walk;
@@ -1250,8 +1258,15 @@ typedef struct clmv_impl_walk {
 CLMV_IMPL_INLINE clmv_impl_walk clmv_impl_begin_walk(clmv_impl_geometry geometry,
                                                      clmv_window window) {
   const clmv_impl_block all = geometry.interior;
-  const clmv_impl_block in_grid = clmv_impl_clip(all, window);
-  clmv_impl_walk walk = {.window = window, .interior = all, .in_grid = in_grid};
+  const bool is_small = !CLMV_CPU_SHAPE && geometry.whole.y.start >= -1 &&
+                        all.x.length * all.y.length * all.z.length <= CLMV_IMPL_SMALL_TILE;
+  const clmv_impl_block in_grid =
+      !CLMV_CPU_SHAPE && clmv_impl_fits(all, window) ? all : clmv_impl_clip(all, window);
+  clmv_impl_walk walk = {.window = window,
+                         .interior = all,
+                         .in_grid = in_grid,
+                         .longest =
+                             is_small ? 1 : CLMV_IMPL_MIN(all.y.length, 1 << CLMV_IMPL_STRIP_LOG2)};
   if (CLMV_CPU_SHAPE) {
     walk.strips = clmv_impl_works() ? in_grid.y.length * in_grid.z.length : 0;
     return walk;
@@ -1259,7 +1274,7 @@ CLMV_IMPL_INLINE clmv_impl_walk clmv_impl_begin_walk(clmv_impl_geometry geometry
   /* The longest strips that still give every work-item one. */
   const uint columns = all.x.length * all.z.length;
   CLMV_IMPL_UNROLL for (int shift = 1; shift <= CLMV_IMPL_STRIP_LOG2; shift++) {
-    walk.shift += columns * (all.y.length >> shift) >= clmv_impl_items();
+    walk.shift += !is_small && columns * (all.y.length >> shift) >= clmv_impl_items();
   }
   walk.next = clmv_impl_item();
   walk.strips = columns * ((in_grid.y.length + (1 << walk.shift) - 1) >> walk.shift);
@@ -1290,9 +1305,7 @@ CLMV_IMPL_INLINE bool clmv_impl_next_strip(__private clmv_impl_walk *walk) {
 }
 
 CLMV_IMPL_INLINE bool clmv_impl_in_strip(const __private clmv_impl_walk *walk, int i) {
-  return (CLMV_CPU_SHAPE ||
-          i < CLMV_IMPL_MIN(walk->interior.y.length, 1 << CLMV_IMPL_STRIP_LOG2)) &&
-         i < walk->length && !walk->clmv_impl_entered;
+  return (CLMV_CPU_SHAPE || i < walk->longest) && i < walk->length && !walk->clmv_impl_entered;
 }
 
 CLMV_IMPL_INLINE clmv_cell clmv_impl_enter(__private clmv_impl_walk *walk, int i) {
@@ -1438,11 +1451,14 @@ CLMV_IMPL_INLINE void clmv_impl_copy_block(clmv_impl_placed placed, clmv_impl_bl
       clmv_impl_in_grid(placed, origin.x + block.x.start, origin.y + block.y.start,
                         origin.z + block.z.start),
       has_rows ? placed.grid.row_pitch : 0, has_slices ? placed.grid.slice_pitch : 0};
+  const uint rounds =
+      (row_bytes * whole.y.length * whole.z.length - 1) / (16 * CLMV_IMPL_USUAL_ITEMS) + 1;
+  const uint depth = has_slices ? CLMV_IMPL_DEPTH : CLMV_IMPL_FLAT_DEPTH;
   if (block.y.length > 0 && block.z.length > 0)
     clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
                                        block.x.length * element, has_rows ? block.y.length : 1,
                                        has_slices ? block.z.length : 1,
-                                       has_slices ? CLMV_IMPL_DEPTH : CLMV_IMPL_FLAT_DEPTH},
+                                       CLMV_IMPL_MIN(rounds, depth)},
                        placed.alignment);
 }
 
