@@ -79,6 +79,14 @@ static int64_t row_alignment(const layout *self, clmvi_side side, int64_t limit)
   return clmvi_alignment(bits, limit);
 }
 
+/* Neighbouring work-items gather a vector of such bytes from a quarter of the banks, and padding
+ * cannot part them. Half a vector spreads them twice as far. */
+static bool is_gathered_from_pixels(const layout *self) {
+  const int64_t stride = self->box->rank > 0 ? src_stride(self, 0) : 0;
+  return self->word == 1 && self->box->run == 1 && stride > 1 && stride < CLMVI_VECTOR &&
+         stride % 2;
+}
+
 static void choose_chunks(const clmvi_schedule *schedule, layout *self) {
   /* A misaligned chunk reads bytes beside its row, which must not be the ones being written. */
   const bool in_place = clmvi_memory_of(schedule, self->box, CLMVI_DST)->home ==
@@ -90,6 +98,8 @@ static void choose_chunks(const clmvi_schedule *schedule, layout *self) {
     const bool long_enough =
         side == CLMVI_DST ? words >= MIN_STORED_WORDS : words >= MIN_LOADED_WORDS && !in_place;
     self->chunk[side] = aligned || long_enough ? CLMVI_VECTOR : self->word;
+    if (side == CLMVI_DST && aligned && is_gathered_from_pixels(self))
+      self->chunk[side] /= 2;
     self->aligned[side] = aligned || self->chunk[side] == self->word;
   }
 }
