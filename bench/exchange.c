@@ -20,6 +20,7 @@ static const double SECONDS = 0.1;
 
 typedef struct exchange {
   halo_rig fields;
+  clmv_halo distant; /* has no mailboxes, as if the ranks were on different machines */
   int rank, ranks;
   char *send, *receive; /* pinned */
   /* Where each rank's doubles start, for the regions and then for each phase of the faces. */
@@ -89,6 +90,18 @@ static void run_end(const exchange *self) {
 static void run_halves(const exchange *self) {
   run_begin(self);
   run_end(self);
+}
+
+static void begin_distant(const exchange *self) {
+  MUST(clmv_enqueue_halo_begin(self->distant, self->fields.on->on.queue, NULL, 0, NULL, NULL));
+}
+
+static void end_distant(const exchange *self) {
+  MUST(clmv_enqueue_halo_end(self->distant, self->fields.on->on.queue, 0, NULL, NULL));
+}
+
+static void run_distant(const exchange *self) {
+  MUST(clmv_enqueue_halo_update(self->distant, self->fields.on->on.queue, NULL, 0, NULL, NULL));
 }
 
 static void run_packs(const exchange *self) {
@@ -168,12 +181,13 @@ static cl_uint result_of(const exchange *self, const entrant *next, double *seco
 static void race(const exchange *self, row *result) {
   const entrant all[] = {{&result->seconds, run_update, run_begin, run_end},
                          {&result->halves_seconds, run_halves, run_begin, run_end},
+                         {&result->by_mpi_seconds, run_distant, begin_distant, end_distant},
                          {&result->baseline_seconds[0], run_regions, read_regions, swap_regions},
                          {&result->baseline_seconds[1], run_faces, read_faces, swap_faces},
                          {&result->pack_seconds, run_packs, NULL, NULL},
                          {&result->link_seconds, run_link, NULL, NULL},
                          {&result->mpi_seconds, run_mpi, run_link, run_mpi}};
-  enum { COUNT = sizeof all / sizeof *all, WHOLE = 4 };
+  enum { COUNT = sizeof all / sizeof *all, WHOLE = 5 };
   const options *given = self->fields.on->given;
   double seconds[COUNT][MAX_REPEATS], spent[COUNT] = {0};
   int repeats[COUNT] = {0}, right = true;
@@ -187,13 +201,12 @@ static void race(const exchange *self, row *result) {
   for (int round = 0; round < (given->quick ? 3 : MAX_REPEATS); round++)
     for (int i = 0; i < COUNT; i++)
       if (round < 3 || spent[i] < SECONDS) {
-
         time_once(self, &all[i], counts);
         spent[i] += seconds[i][repeats[i]++] = time_once(self, &all[i], counts);
       }
   for (int i = 0; i < COUNT; i++)
     *all[i].figure = median(seconds[i], (size_t)repeats[i]);
-  result->limit_seconds = result->link_seconds + result->mpi_seconds;
+  result->limit_seconds = result->link_seconds;
   result->baseline_names[result->baseline_count++] = "Rect for each region";
   result->baseline_names[result->baseline_count++] = "Rect for each face";
 }
@@ -228,6 +241,12 @@ static void measure_exchange(rig *on, const halo_case *what, int split, const ch
   const double start = now();
   MUST(clmv_mpi_halo_build(fields->halo, MPI_COMM_WORLD));
   result->plan_seconds = now() - start;
+  clmv_context apart = NULL;
+  clmv_context_options settings = rig_options(on->given);
+  settings.mailbox_bytes = SIZE_MAX;
+  MUST(clmv_context_create(on->on.opencl, on->on.id, &settings, &apart));
+  self.distant = halo_rig_draft(fields, apart);
+  MUST(clmv_mpi_halo_build(self.distant, MPI_COMM_WORLD));
   halo_rig_list(fields, false);
   for (int i = 0; i <= PHASES; i++)
     halo_rig_lay_out(fields, i ? &fields->faces : &fields->regions, i ? i - 1 : 0, self.ranks,
@@ -241,6 +260,8 @@ static void measure_exchange(rig *on, const halo_case *what, int split, const ch
   race(&self, result);
   MUST(clmv_host_free(on->on.context, self.send));
   MUST(clmv_host_free(on->on.context, self.receive));
+  MUST(clmv_halo_release(self.distant));
+  MUST(clmv_context_release(apart));
   halo_rig_close(fields);
 }
 

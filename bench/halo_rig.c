@@ -28,15 +28,13 @@ static int along(int direction, int axis) {
 }
 
 /* A wall mirrors a staggered field about its last point, and negates it. */
-static void add_field(halo_rig *self, int field) {
+static void add_field(const halo_rig *self, clmv_halo halo, int field) {
   const int axes = self->what->axes;
   clmv_field_options rules = clmv_field_uniform(self->what->width, CLMV_RULE_WRAP);
   int64_t shape[3] = {0};
-  self->sizes[field] = sizeof(double);
   for (int i = 0; i < axes; i++) {
     const int shared = extent_of(self->what, field, i + 3 - axes).shared;
     shape[i] = length_of(self->what, field, i + 3 - axes);
-    self->sizes[field] *= (size_t)shape[i];
     rules.shared[i] = (cl_bool)shared;
     for (int side = 0; side < 2 && self->mirrors; side++) {
       rules.rule[i][side] = shared ? CLMV_RULE_REFLECT : CLMV_RULE_SYMMETRIC;
@@ -44,27 +42,38 @@ static void add_field(halo_rig *self, int field) {
     }
   }
   clmv_view view;
-  self->buffers[field] = device_buffer(&self->on->on, self->sizes[field], NULL);
   MUST(clmv_view_buffer(&view, self->buffers[field], sizeof(double), axes, shape, CLMV_ORDER_C));
   view.type = CLMV_TYPE_DOUBLE;
-  MUST(clmv_halo_add_field(self->halo, &view, &rules));
+  MUST(clmv_halo_add_field(halo, &view, &rules));
 }
 
 static bool exists(const halo_case *what, int direction) {
   return direction != DIRECTIONS / 2 && (what->axes == 3 || along(direction, 0) == 0);
 }
 
-void halo_rig_open(halo_rig *self) {
+clmv_halo halo_rig_draft(const halo_rig *self, clmv_context context) {
   const int axes = self->what->axes;
-  self->program = device_build(&self->on->on, bench_halo_cl, false, "");
-  MUST(clmv_halo_create(self->on->on.context, NULL, &self->halo));
+  clmv_halo halo = NULL;
+  MUST(clmv_halo_create(context, NULL, &halo));
   for (int field = 0; field < self->what->fields; field++)
-    add_field(self, field);
+    add_field(self, halo, field);
   for (int i = 0; i < DIRECTIONS; i++) {
     const int direction[] = {along(i, 0), along(i, 1), along(i, 2)};
     if (exists(self->what, i))
-      MUST(clmv_halo_set_neighbour(self->halo, axes, direction + 3 - axes, self->ranks[i]));
+      MUST(clmv_halo_set_neighbour(halo, axes, direction + 3 - axes, self->ranks[i]));
   }
+  return halo;
+}
+
+void halo_rig_open(halo_rig *self) {
+  self->program = device_build(&self->on->on, bench_halo_cl, false, "");
+  for (int field = 0; field < self->what->fields; field++) {
+    self->sizes[field] = sizeof(double);
+    for (int axis = 0; axis < 3; axis++)
+      self->sizes[field] *= (size_t)length_of(self->what, field, axis);
+    self->buffers[field] = device_buffer(&self->on->on, self->sizes[field], NULL);
+  }
+  self->halo = halo_rig_draft(self, self->on->on.context);
 }
 
 void halo_rig_close(halo_rig *self) {

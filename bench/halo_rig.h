@@ -60,6 +60,9 @@ typedef struct halo_rig {
 void halo_rig_open(halo_rig *self);
 void halo_rig_close(halo_rig *self);
 
+/* Another such halo of the same fields. */
+clmv_halo halo_rig_draft(const halo_rig *self, clmv_context context);
+
 /* Lists the regions of the built halo. Unless `bare`, faces include the ghosts of earlier axes. */
 void halo_rig_list(halo_rig *self, bool bare);
 

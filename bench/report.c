@@ -70,10 +70,10 @@ void report_table(const row *rows, size_t count) {
     print_cell(9, 0, 1e6 * result->first_call_seconds);
     puts(result->verified ? "" : "  WRONG");
     if (result->mpi_seconds > 0)
-      printf(
-          "  us: in halves %.0f; pack and unpack %.0f, link %.0f, MPI %.0f; %zu KiB of buffers\n",
-          1e6 * result->halves_seconds, 1e6 * result->pack_seconds, 1e6 * result->link_seconds,
-          1e6 * result->mpi_seconds, result->halo_bytes >> 10);
+      printf("  us: in halves %.0f; all by MPI %.0f; pack and unpack %.0f, link %.0f, MPI %.0f; "
+             "%zu KiB of buffers\n",
+             1e6 * result->halves_seconds, 1e6 * result->by_mpi_seconds, 1e6 * result->pack_seconds,
+             1e6 * result->link_seconds, 1e6 * result->mpi_seconds, result->halo_bytes >> 10);
     if (result->steps > 0)
       printf("  %.1f Gcell/s in %" PRId64 " steps, %" PRId64 " a pass\n",
              1e-9 * (double)result->cells / result->seconds, result->steps, result->depth);
@@ -126,6 +126,7 @@ void report_json(const rig *on) {
     print_if_measured("plan_seconds", result->plan_seconds);
     print_if_measured("first_call_seconds", result->first_call_seconds);
     print_if_measured("halves_seconds", result->halves_seconds);
+    print_if_measured("by_mpi_seconds", result->by_mpi_seconds);
     print_if_measured("pack_seconds", result->pack_seconds);
     print_if_measured("link_seconds", result->link_seconds);
     print_if_measured("mpi_seconds", result->mpi_seconds);

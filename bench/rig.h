@@ -23,8 +23,9 @@ typedef struct row {
   size_t launches;
   bool over_link; /* each byte then counts once, and not twice */
   size_t host_staging_bytes, device_staging_bytes, resident_bytes; /* in the suite staging */
-  /* Of an exchange over MPI: by begin and end, its parts alone, and one rank's buffers. */
-  double halves_seconds, pack_seconds, link_seconds, mpi_seconds;
+  /* Of an exchange over MPI: by begin and end, without mailboxes, its parts alone, and one rank's
+   * buffers. */
+  double halves_seconds, by_mpi_seconds, pack_seconds, link_seconds, mpi_seconds;
   size_t halo_bytes;
   /* Of a stencil, whose bytes and times are those of one step. */
   const char *schedule;

@@ -207,6 +207,9 @@ typedef struct clmv_context_options {
   size_t threads;
   /* The bound on pinned staging memory, and again on the device's. By default 64 MiB. */
   size_t staging_bytes;
+  /* MPI ranks of one machine pass a halo's messages of this size or more through memory that they
+   * share. By default 32 KiB, and never between two CPUs. SIZE_MAX leaves them all to MPI. */
+  size_t mailbox_bytes;
 } clmv_context_options;
 
 /* `device` may be NULL if `opencl` has only one. `opencl` is retained until the release. */
@@ -539,6 +542,7 @@ typedef struct clmv_halo_info {
   cl_mem send_buffer, receive_buffer; /* the halo's own, for all its life; NULL without messages */
   size_t send_bytes, receive_bytes;   /* that the stage uses, from the start of each */
   size_t device_bytes, pinned_bytes;  /* that the halo holds for messages */
+  size_t mailboxes; /* messages that pass through shared memory: see clmv_context_options */
 } clmv_halo_info;
 
 /* Set info->struct_size first. */

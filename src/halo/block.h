@@ -4,12 +4,14 @@
 
 #include "base/list.h"
 #include "halo/field.h"
+#include "halo/mailbox.h"
 #include "halo/neighbours.h"
 
 /* What a block tells its neighbours when it is built. It travels as bytes. */
 typedef struct clmvi_card {
   int32_t in[CLMVI_DIRECTIONS];
   int32_t faces_only;
+  clmvi_address address; /* for a transport */
   int64_t field_count;
   clmvi_outline fields[];
 } clmvi_card;
@@ -21,6 +23,14 @@ typedef struct clmvi_block {
   int peers[CLMVI_DIRECTIONS], peer_count; /* the distinct neighbours, by rising rank */
   clmvi_card *cards[CLMVI_DIRECTIONS];     /* by peer; none with the caller's own transport */
 } clmvi_block;
+
+/* The place of a neighbour's rank among the peers. */
+static inline int clmvi_block_peer(const clmvi_block *self, int rank) {
+  int peer = 0;
+  while (self->peers[peer] != rank)
+    peer++;
+  return peer;
+}
 
 /* Settles the neighbours, which must be below `ranks`, and checks the fields against them. */
 cl_int clmvi_block_settle(clmvi_block *self, int ranks);

@@ -17,14 +17,21 @@ cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks) {
   return clmvi_block_settle(&halo->block, ranks);
 }
 
-/* Both ports get the size of the largest stage, since an accumulation reverses the messages. */
-static cl_int size_ports(clmv_halo halo) {
+/* Both ports get the size of the largest stage, since an accumulation reverses the messages.
+ * `largest` gets the longest message to or from each peer. */
+static cl_int size_ports(clmv_halo halo, int64_t *largest) {
   cl_int status = CL_SUCCESS;
   for (clmv_stage stage = 0; stage <= CLMV_STAGE_LAST && status == CL_SUCCESS; stage++) {
     clmvi_post post = {.block = &halo->block, .stage = stage};
     CLMVI_TRY(clmvi_choice_read(&post.choice, &halo->block, NULL));
     status = clmvi_post_lay_out(&post);
     halo->port_bytes = clmvi_max(halo->port_bytes, post.bytes[CLMVI_SEND]);
+    for (size_t i = 0; i < post.messages.count; i++) {
+      const clmv_halo_message *next = &post.messages.items[i];
+      int64_t *bytes = &largest[clmvi_block_peer(&halo->block, next->rank)];
+      *bytes =
+          clmvi_max(*bytes, clmvi_max((int64_t)next->send_bytes, (int64_t)next->receive_bytes));
+    }
     free(post.messages.items);
     free(post.offsets);
   }
@@ -58,17 +65,24 @@ static cl_int open_ports(clmv_halo halo) {
   return clmvi_opencl(status, "clCreateCommandQueue");
 }
 
-cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link) {
+static cl_int reserve(clmv_halo halo, clmvi_link link, int64_t *largest) {
   halo->link = link;
   if (link != CLMVI_LINK_NONE)
     CLMVI_TRY(clmvi_block_compare(&halo->block));
   CLMVI_TRY(clmvi_block_check_supply(&halo->block));
   CLMVI_TRY(clmv_plan_build(halo->anchor));
-  CLMVI_TRY(size_ports(halo));
-  if (halo->port_bytes > 0)
-    CLMVI_TRY(open_ports(halo));
+  CLMVI_TRY(size_ports(halo, largest));
+  return halo->port_bytes > 0 ? open_ports(halo) : CL_SUCCESS;
+}
+
+static cl_int prepare_update(clmv_halo halo) {
   clmvi_exchange *update = NULL;
   return clmvi_exchange_get(halo, NULL, CLMV_STAGE_UPDATE, &update);
+}
+
+cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link) {
+  CLMVI_TRY(reserve(halo, link, (int64_t[CLMVI_DIRECTIONS]){0}));
+  return prepare_update(halo);
 }
 
 cl_int clmv_halo_build(clmv_halo halo) {
@@ -86,7 +100,26 @@ static cl_int introduce(clmv_halo halo, const clmvi_transport *transport, clmvi_
     CLMVI_TRY(clmvi_neighbours_from_grid(&halo->block.neighbours, transport->axes,
                                          transport->blocks, transport->periodic, transport->rank));
   CLMVI_TRY(clmvi_halo_settle(halo, transport->rank, transport->ranks));
-  return clmvi_block_describe(&halo->block, card, bytes);
+  CLMVI_TRY(clmvi_block_describe(&halo->block, card, bytes));
+  (*card)->address = clmvi_address_make(&halo->anchor->schedule.facts, halo);
+  return CL_SUCCESS;
+}
+
+static cl_int open_mailboxes(clmv_halo halo, clmvi_address own, const int64_t *largest) {
+  const clmvi_block *block = &halo->block;
+  if (block->peer_count == 0)
+    return CL_SUCCESS;
+  halo->mailboxes = calloc((size_t)block->peer_count, sizeof *halo->mailboxes);
+  CLMVI_TRY(clmvi_allocated(halo->mailboxes, block->peer_count * sizeof *halo->mailboxes));
+  for (int peer = 0; peer < block->peer_count; peer++) {
+    const int side = block->neighbours.rank > block->peers[peer];
+    clmvi_address pair[2];
+    pair[side] = own;
+    pair[!side] = block->cards[peer]->address;
+    if (block->peers[peer] != block->neighbours.rank)
+      clmvi_mailbox_open(&halo->mailboxes[peer], halo->context, pair, side, largest[peer]);
+  }
+  return CL_SUCCESS;
 }
 
 static cl_int meet(clmv_halo halo, const clmvi_card *card, size_t bytes) {
@@ -97,7 +130,18 @@ static cl_int meet(clmv_halo halo, const clmvi_card *card, size_t bytes) {
   for (int peer = 0; peer < block->peer_count; peer++)
     block->cards[peer] = cards[peer];
   CLMVI_TRY(status);
-  return clmvi_halo_equip(halo, CLMVI_LINK_TRANSPORT);
+  int64_t largest[CLMVI_DIRECTIONS] = {0};
+  CLMVI_TRY(reserve(halo, CLMVI_LINK_TRANSPORT, largest));
+  return open_mailboxes(halo, card->address, largest);
+}
+
+static cl_int join(clmv_halo halo, const clmvi_card *card, size_t bytes) {
+  clmvi_transport *transport = halo->transport;
+  const cl_int status = transport->calls->agree(transport, meet(halo, card, bytes));
+  for (int peer = 0; halo->mailboxes && peer < halo->block.peer_count; peer++)
+    clmvi_mailbox_settle(&halo->mailboxes[peer], halo->context);
+  CLMVI_TRY(status);
+  return transport->calls->agree(transport, prepare_update(halo));
 }
 
 cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport) {
@@ -106,7 +150,7 @@ cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport) {
   cl_int status = transport->calls->agree(transport, introduce(halo, transport, &card, &bytes));
   if (status == CL_SUCCESS) {
     halo->transport = transport;
-    status = transport->calls->agree(transport, meet(halo, card, bytes));
+    status = join(halo, card, bytes);
     halo->built = status == CL_SUCCESS;
   } else {
     transport->calls->release(transport);

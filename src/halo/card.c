@@ -6,7 +6,7 @@
 
 cl_int clmvi_block_describe(const clmvi_block *self, clmvi_card **card, size_t *bytes) {
   *bytes = sizeof **card + self->fields.count * sizeof(clmvi_outline);
-  clmvi_card *made = *card = malloc(*bytes);
+  clmvi_card *made = *card = calloc(1, *bytes);
   CLMVI_TRY(clmvi_allocated(made, *bytes));
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
     made->in[direction] = self->neighbours.in[direction];

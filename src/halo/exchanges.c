@@ -1,4 +1,5 @@
 /* The plans and requests for each selection that a halo has been called with. */
+#include "base/hash.h"
 #include "halo/ghosts.h"
 #include "halo/halo.h"
 
@@ -33,12 +34,20 @@ static cl_int make_plans(clmv_halo halo, clmvi_round *round, const clmvi_post *p
   return CL_SUCCESS;
 }
 
-/* FNV-1a. */
-static uint32_t signature_of(const clmvi_round *round) {
-  uint32_t hash = 2166136261U ^ round->stage;
-  for (size_t i = 0; i < sizeof round->choice; i++)
-    hash = (hash * 16777619U) ^ ((const unsigned char *)&round->choice)[i];
-  return hash;
+static cl_int open_requests(clmv_halo halo, clmvi_round *round) {
+  const size_t count = round->messages.count;
+  round->carried = malloc(count * sizeof *round->carried);
+  CLMVI_TRY(clmvi_allocated(round->carried, count * sizeof *round->carried));
+  for (size_t i = 0; i < count; i++) {
+    clmv_halo_message *next = &round->carried[i];
+    *next = round->messages.items[i];
+    if (clmvi_halo_mailbox(halo, next))
+      next->send_bytes = next->receive_bytes = 0;
+  }
+  const uint64_t signature = clmvi_hash(&round->choice, sizeof round->choice) + round->stage;
+  return halo->transport->calls->open(
+      halo->transport, round->carried, count, halo->ports[CLMVI_SEND].pinned.host,
+      halo->ports[CLMVI_RECEIVE].pinned.host, signature, &round->requests);
 }
 
 static cl_int make_round(clmv_halo halo, clmvi_round *round) {
@@ -53,10 +62,7 @@ static cl_int make_round(clmv_halo halo, clmvi_round *round) {
   free(moves.items);
   if (status != CL_SUCCESS || !halo->transport || round->messages.count == 0)
     return status;
-  return halo->transport->calls->open(halo->transport, round->messages.items, round->messages.count,
-                                      halo->ports[CLMVI_SEND].pinned.host,
-                                      halo->ports[CLMVI_RECEIVE].pinned.host, signature_of(round),
-                                      &round->requests);
+  return open_requests(halo, round);
 }
 
 static void unlink_exchange(clmv_halo halo, const clmvi_exchange *exchange) {
@@ -74,6 +80,7 @@ void clmvi_exchange_drop(clmv_halo halo, clmvi_exchange *exchange) {
     clmv_plan_release(round->plans[CLMVI_SEND]);
     clmv_plan_release(round->plans[CLMVI_RECEIVE]);
     free(round->messages.items);
+    free(round->carried);
   }
   free(exchange);
 }

@@ -17,6 +17,13 @@ cl_int clmvi_halo_remember(clmv_halo halo, cl_int status) {
   return status;
 }
 
+clmvi_mailbox *clmvi_halo_mailbox(clmv_halo halo, const clmv_halo_message *message) {
+  if (!halo->mailboxes)
+    return NULL;
+  clmvi_mailbox *mailbox = &halo->mailboxes[clmvi_block_peer(&halo->block, message->rank)];
+  return clmvi_mailbox_takes(mailbox, message) ? mailbox : NULL;
+}
+
 cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, clmv_halo *halo) {
   CLMVI_TRY(clmvi_require(halo, "halo"));
   *halo = NULL;
@@ -126,6 +133,9 @@ cl_int clmv_halo_release(clmv_halo halo) {
     halo->transport->calls->release(halo->transport);
   release_port(halo, &halo->ports[CLMVI_SEND]);
   release_port(halo, &halo->ports[CLMVI_RECEIVE]);
+  for (int peer = 0; halo->mailboxes && peer < halo->block.peer_count; peer++)
+    clmvi_mailbox_close(&halo->mailboxes[peer], halo->context);
+  free(halo->mailboxes);
   if (halo->side_queue)
     clReleaseCommandQueue(halo->side_queue);
   clmvi_sequence_release(&halo->calls);

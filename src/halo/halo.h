@@ -14,6 +14,8 @@ typedef struct clmvi_round {
   clmvi_choice uses[2]; /* the fields that each plan touches */
   clmvi_message_list messages;
   int64_t bytes[2];
+  /* With a transport: what it carries, which is empty for a message in a mailbox. */
+  clmv_halo_message *carried;
   clmvi_requests *requests;
 } clmvi_round;
 
@@ -56,8 +58,9 @@ struct clmv_halo_s {
   bool in_place;
   cl_command_queue side_queue; /* for transfers that overlap the caller's kernels */
 
-  pthread_mutex_t lock; /* once the halo is built, guards the rest, and the fields' views */
-  clmvi_port ports[2];  /* by clmvi_way */
+  pthread_mutex_t lock;     /* once the halo is built, guards the rest, and the fields' views */
+  clmvi_port ports[2];      /* by clmvi_way */
+  clmvi_mailbox *mailboxes; /* by peer, if there is a transport */
   clmvi_sequence calls;
   cl_event latest; /* of those, if the ports are in place: their memory must outlive it */
   clmvi_exchange *exchanges;
@@ -70,6 +73,9 @@ cl_int clmvi_halo_require(clmv_halo halo, bool built);
 
 /* Passes on a status, and keeps the first failure for later calls on an unbuilt halo. */
 cl_int clmvi_halo_remember(clmv_halo halo, cl_int status);
+
+/* The mailbox that a message goes through, or NULL. */
+clmvi_mailbox *clmvi_halo_mailbox(clmv_halo halo, const clmv_halo_message *message);
 
 /* ---- Building, in build.c ---- */
 

@@ -20,6 +20,10 @@ static cl_int describe(clmv_halo halo, const clmvi_round *round, clmv_halo_info 
                            .receive_bytes = (size_t)round->bytes[CLMVI_RECEIVE],
                            .device_bytes = halo->in_place ? 0 : held,
                            .pinned_bytes = halo->ports[CLMVI_SEND].pinned.host ? held : 0};
+  for (size_t i = 0; i < round->messages.count; i++)
+    info->mailboxes += clmvi_halo_mailbox(halo, &round->messages.items[i]) != NULL;
+  for (int peer = 0; halo->mailboxes && peer < halo->block.peer_count; peer++)
+    info->pinned_bytes += (size_t)halo->mailboxes[peer].slots.size;
   if (!message)
     return CL_SUCCESS;
   if (index >= round->messages.count)
@@ -82,7 +86,9 @@ static cl_int explain(clmv_halo halo, clmvi_bytes *text) {
   for (const clmv_halo_message *next = round->messages.items;
        count > 0 && next < round->messages.items + count; next++)
     CLMVI_TRY(clmvi_bytes_print(text, "rank %d: %zu bytes out and %zu in, %s\n", next->rank,
-                                next->send_bytes, next->receive_bytes, links[halo->link]));
+                                next->send_bytes, next->receive_bytes,
+                                clmvi_halo_mailbox(halo, next) ? "through shared memory"
+                                                               : links[halo->link]));
   return explain_plan(text, "unpack", round->plans[CLMVI_RECEIVE]);
 }
 

@@ -45,25 +45,56 @@ static const clmv_halo_message *counterpart(const clmvi_party *party, clmv_stage
 /* The commands that fill one port. */
 typedef cl_int filler(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_chain *chain);
 
+/* Bytes of a port, and where the host has them. */
+typedef struct range {
+  size_t offset, bytes;
+  char *host;
+} range;
+
+static range range_of(clmv_halo halo, const clmv_halo_message *message, clmvi_way way) {
+  const clmvi_mailbox *mailbox = clmvi_halo_mailbox(halo, message);
+  const size_t offset = way == CLMVI_SEND ? message->send_offset : message->receive_offset;
+  return (range){offset, way == CLMVI_SEND ? message->send_bytes : message->receive_bytes,
+                 mailbox ? clmvi_mailbox_slot(mailbox) : halo->ports[way].pinned.host + offset};
+}
+
+static cl_int cross_link(clmv_halo halo, clmvi_way way, range part, clmvi_chain *chain) {
+  cl_mem buffer = halo->ports[way].buffer;
+  if (part.bytes == 0)
+    return CL_SUCCESS;
+  return clmvi_chain_advance(
+      chain, way == CLMVI_SEND
+                 ? CLMVI_CALL(clEnqueueReadBuffer, chain->queue, buffer, CL_FALSE, part.offset,
+                              part.bytes, part.host, CLMVI_LINK(chain, false))
+                 : CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, buffer, CL_FALSE, part.offset,
+                              part.bytes, part.host, CLMVI_LINK(chain, false)));
+}
+
+/* Messages that follow each other on the host too take one command. */
+static cl_int transfer(const clmvi_member *member, clmv_stage stage, clmvi_way way,
+                       clmvi_chain *chain) {
+  const clmvi_message_list *messages = &round_of(member, stage)->messages;
+  range part = {0};
+  for (size_t i = 0; i < messages->count; i++) {
+    const range next = range_of(member->halo, &messages->items[i], way);
+    if (part.host && next.host == part.host + part.bytes &&
+        next.offset == part.offset + part.bytes) {
+      part.bytes += next.bytes;
+    } else if (next.bytes > 0) {
+      CLMVI_TRY(cross_link(member->halo, way, part, chain));
+      part = next;
+    }
+  }
+  return cross_link(member->halo, way, part, chain);
+}
+
 static cl_int download(const clmvi_party *party, size_t rank, clmv_stage stage,
                        clmvi_chain *chain) {
-  const clmvi_member *member = &party->members[rank];
-  const clmvi_port *port = &member->halo->ports[CLMVI_SEND];
-  const size_t bytes = (size_t)round_of(member, stage)->bytes[CLMVI_SEND];
-  if (bytes == 0)
-    return CL_SUCCESS;
-  return clmvi_chain_advance(chain,
-                             CLMVI_CALL(clEnqueueReadBuffer, chain->queue, port->buffer, CL_FALSE,
-                                        0, bytes, port->pinned.host, CLMVI_LINK(chain, false)));
+  return transfer(&party->members[rank], stage, CLMVI_SEND, chain);
 }
 
 static cl_int upload(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_chain *chain) {
-  const clmvi_member *member = &party->members[rank];
-  const clmvi_port *port = &member->halo->ports[CLMVI_RECEIVE];
-  const size_t bytes = (size_t)round_of(member, stage)->bytes[CLMVI_RECEIVE];
-  return clmvi_chain_advance(chain,
-                             CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, port->buffer, CL_FALSE,
-                                        0, bytes, port->pinned.host, CLMVI_LINK(chain, false)));
+  return transfer(&party->members[rank], stage, CLMVI_RECEIVE, chain);
 }
 
 static cl_int fetch(const clmvi_party *party, size_t rank, clmv_stage stage, clmvi_chain *chain) {
@@ -135,12 +166,29 @@ cl_int clmvi_traffic_start(const clmvi_party *party, clmv_stage stage) {
   return CL_SUCCESS;
 }
 
+/* Two ranks trade slots if their messages have met, whatever becomes of the others. */
+static cl_int deliver(clmv_halo halo, const clmvi_round *round) {
+  clmvi_mailbox *mailboxes[CLMVI_DIRECTIONS];
+  bool arrived[CLMVI_DIRECTIONS] = {0};
+  const size_t count = round->messages.count;
+  for (size_t i = 0; i < count; i++)
+    if ((mailboxes[i] = clmvi_halo_mailbox(halo, &round->messages.items[i])))
+      clmvi_mailbox_post(mailboxes[i]);
+  cl_int status = halo->transport->calls->deliver(round->requests, arrived);
+  for (size_t i = 0; i < count; i++) {
+    const cl_int latest =
+        mailboxes[i] && arrived[i] ? clmvi_mailbox_collect(mailboxes[i]) : CL_SUCCESS;
+    status = latest == CL_SUCCESS ? status : latest;
+  }
+  return status;
+}
+
 static cl_int carry_on_host(const clmvi_party *party, size_t rank, clmv_stage stage) {
   clmv_halo halo = party->members[rank].halo;
   const clmvi_round *round = round_of(&party->members[rank], stage);
   CLMVI_TRY(await(&halo->ports[CLMVI_SEND]));
   if (round->requests)
-    return halo->transport->calls->deliver(round->requests);
+    return deliver(halo, round);
   for (size_t i = 0; i < round->messages.count; i++) {
     const clmv_halo_message *next = &round->messages.items[i];
     const clmvi_port *source = &party->members[next->rank].halo->ports[CLMVI_SEND];

@@ -22,11 +22,11 @@ typedef struct clmvi_transport_calls {
   cl_int (*gather)(clmvi_transport *self, const void *own, size_t bytes, void *all);
   /* The list must outlive the requests. Ranks that mean the same exchange have one `signature`. */
   cl_int (*open)(clmvi_transport *self, const clmv_halo_message *messages, size_t count, char *send,
-                 char *receive, uint32_t signature, clmvi_requests **requests);
+                 char *receive, uint64_t signature, clmvi_requests **requests);
   cl_int (*listen)(clmvi_requests *requests);
   /* Listens unless it does already, sends, and waits for both ways. After a failure the requests
-   * can only be closed. */
-  cl_int (*deliver)(clmvi_requests *requests);
+   * can only be closed. Even then, arrived[i] says whether message i came for this exchange. */
+  cl_int (*deliver)(clmvi_requests *requests, bool *arrived);
   /* In place of the rounds that follow one whose ranks disagreed: fails the neighbours that would
    * wait for them. */
   void (*abandon)(clmvi_requests *requests);

@@ -100,13 +100,13 @@ static cl_int add_request(MPI_Comm comm, clmvi_requests *self, int index, bool s
 }
 
 static cl_int open_requests(clmvi_transport *base, const clmv_halo_message *messages, size_t count,
-                            char *send, char *receive, uint32_t signature,
+                            char *send, char *receive, uint64_t signature,
                             clmvi_requests **requests) {
   CLMVI_TRY(clmvi_mpi_require());
   clmvi_requests *self = *requests = malloc(sizeof *self);
   CLMVI_TRY(clmvi_allocated(self, sizeof *self));
   transport *owner = (transport *)base;
-  const uint32_t tags = (uint32_t)(owner->last_tag - FIRST_SIGNATURE_TAG);
+  const uint64_t tags = (uint64_t)(owner->last_tag - FIRST_SIGNATURE_TAG);
   *self = (clmvi_requests){.owner = owner,
                            .messages = messages,
                            .count = (int)count,
@@ -145,7 +145,7 @@ static cl_int receive(clmvi_requests *self, int index) {
                     rank);
 }
 
-static cl_int deliver(clmvi_requests *self) {
+static cl_int deliver(clmvi_requests *self, bool *arrived) {
   CLMVI_TRY(self->listening ? clmvi_mpi_require() : listen(self));
   CLMVI_TRY(CLMVI_MPI(MPI_Startall, self->count, self->sends));
   self->listening = false;
@@ -155,6 +155,8 @@ static cl_int deliver(clmvi_requests *self) {
     const cl_int latest =
         i < self->count ? receive(self, i)
                         : CLMVI_MPI(MPI_Wait, &self->sends[i - self->count], MPI_STATUS_IGNORE);
+    if (i < self->count)
+      arrived[i] = latest == CL_SUCCESS;
     status = latest == CL_SUCCESS ? status : latest;
   }
   return status;

@@ -63,6 +63,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
       .is_cpu_device = (type & CL_DEVICE_TYPE_CPU) != 0,
       .compiles_at_launch = cpu,
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
+      .mailbox_bytes = chosen_bytes(options->mailbox_bytes, 0),
       .shares_host_memory = unified,
       .maps_in_place = unified && cpu,
   };

@@ -23,7 +23,8 @@ typedef struct clmvi_facts {
 
   clmv_transfer transfer; /* forced, or CLMV_TRANSFER_AUTO */
   int64_t staging_bytes;
-  int64_t threads; /* of the host */
+  int64_t mailbox_bytes; /* 0 unless it was set */
+  int64_t threads;       /* of the host */
   bool shares_host_memory;
   bool maps_in_place; /* mapping a buffer is sure to copy nothing, so a span may have gaps */
 } clmvi_facts;

@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pinned) {
+cl_int clmvi_pinned_adopt(clmv_context context, char *memory, int64_t size, clmvi_pinned *pinned) {
   *pinned = (clmvi_pinned){0};
   cl_command_queue queue = NULL;
   CLMVI_TRY(clmvi_context_own_queue(context, &queue));
   cl_int status = CL_SUCCESS;
   cl_mem buffer =
-      clCreateBuffer(context->opencl, CL_MEM_ALLOC_HOST_PTR, (size_t)size, NULL, &status);
+      clCreateBuffer(context->opencl, memory ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR,
+                     (size_t)size, memory, &status);
   char *host = NULL;
   if (status == CL_SUCCESS) {
     host = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
@@ -23,6 +24,10 @@ cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pin
                       clmv_status_name(status));
   *pinned = (clmvi_pinned){buffer, host, size};
   return CL_SUCCESS;
+}
+
+cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pinned) {
+  return clmvi_pinned_adopt(context, NULL, size, pinned);
 }
 
 void clmvi_pinned_release(clmv_context context, clmvi_pinned *pinned) {

@@ -24,6 +24,10 @@ typedef struct clmvi_allocation {
 cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pinned);
 void clmvi_pinned_release(clmv_context context, clmvi_pinned *pinned);
 
+/* Pins memory that exists, as far as the driver does so for CL_MEM_USE_HOST_PTR. Its contents are
+ * lost. */
+cl_int clmvi_pinned_adopt(clmv_context context, char *memory, int64_t size, clmvi_pinned *pinned);
+
 /* The bytes from host[offset] to the end of the allocation that holds it; 0 if there is none. */
 int64_t clmvi_pinned_room(clmv_context context, const char *host, int64_t offset);
 

@@ -38,6 +38,23 @@ TEST(staged_messages_host_arrays_and_an_out_of_order_queue_are_right) {
   device_close(&staged);
 }
 
+/* Odd ranks are in a CPU's shape. With the larger bound, MPI carries some messages of a round. */
+TEST(messages_in_mailboxes_are_right) {
+  for (size_t bytes = 1; bytes <= 200; bytes += 199) {
+    device own =
+        device_open(on.id, &(clmv_context_options){sizeof(clmv_context_options),
+                                                   .device_shape = rank % 2 ? CLMV_DEVICE_SHAPE_CPU
+                                                                            : CLMV_DEVICE_SHAPE_GPU,
+                                                   .mailbox_bytes = bytes});
+    if (bytes == 1) {
+      OK(clReleaseCommandQueue(own.queue));
+      own.queue = queue_on(&own, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    }
+    run_trials(&own, false, 100000, trials / 3 + 1);
+    device_close(&own);
+  }
+}
+
 int main(int count, char **arguments) {
   if (count != 2)
     die("usage: test_random_ranks TRIALS");
@@ -45,6 +62,7 @@ int main(int count, char **arguments) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(halos_over_mpi_are_right),
       cmocka_unit_test(staged_messages_host_arrays_and_an_out_of_order_queue_are_right),
+      cmocka_unit_test(messages_in_mailboxes_are_right),
   };
   world_open();
   return world_close(RUN_TESTS(tests));

@@ -1,7 +1,12 @@
 /* The rules of clmove_mpi.h, on 3 ranks or more. */
 #include "world.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 static int32_t cells[256];
+static bool has_mailboxes;
 
 static clmv_view ints(int axes, const int64_t *shape) {
   return at(cells, typed(CLMV_TYPE_INT32, axes, shape));
@@ -110,7 +115,9 @@ TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
     views[i] = view_of(&on, ring_line(false));
     halos[i] = halo_on(&on, views[i], clmv_field_uniform(2, CLMV_RULE_WRAP));
     OK(clmv_mpi_halo_build(halos[i], comm));
-    assert_int_equal(halo_info(halos[i], CLMV_STAGE_UPDATE).pinned_bytes, 64);
+    const clmv_halo_info info = halo_info(halos[i], CLMV_STAGE_UPDATE);
+    assert_int_equal(info.mailboxes, has_mailboxes ? 2 : 0);
+    assert_int_equal(info.pinned_bytes, 64 + info.mailboxes * 2 * sysconf(_SC_PAGESIZE));
   }
   for (int i = 0; i < 2; i++)
     OK(clmv_enqueue_halo_begin(halos[i], on.queue, NULL, 0, NULL, NULL));
@@ -125,6 +132,41 @@ TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
   MPI_Wait(&any, MPI_STATUS_IGNORE);
   assert_int_equal(received, rank);
   MPI_Comm_free(&comm);
+}
+
+static bool shared_memory_is_full;
+
+/* Takes the place of the C library's. NOLINTNEXTLINE(readability-inconsistent-declaration-*) */
+int posix_fallocate(int file, off_t offset, off_t bytes) {
+  return shared_memory_is_full || ftruncate(file, offset + bytes) != 0 ? ENOSPC : 0;
+}
+
+static size_t mailboxes_in_ring(size_t mailbox_bytes, bool is_full) {
+  device own = device_open(
+      on.id, &(clmv_context_options){sizeof(clmv_context_options), .mailbox_bytes = mailbox_bytes});
+  const clmv_view view = at(cells, typed(CLMV_TYPE_INT32, SHAPE(6)));
+  clmv_halo halo = halo_on(&own, view, clmv_field_uniform(2, CLMV_RULE_WRAP));
+  shared_memory_is_full = is_full;
+  OK(build_in_row(halo, 1));
+  shared_memory_is_full = false;
+  for (int32_t step = 0; step < 3; step++) {
+    cells[2] = cells[3] = 10 * rank + step;
+    OK(clmv_enqueue_halo_update(halo, own.queue, NULL, 0, NULL, NULL));
+    assert_int_equal(cells[0], 10 * ((rank + ranks - 1) % ranks) + step);
+    assert_int_equal(cells[5], 10 * ((rank + 1) % ranks) + step);
+  }
+  const size_t mailboxes = halo_info(halo, CLMV_STAGE_UPDATE).mailboxes;
+  OK(clmv_halo_release(halo));
+  device_close(&own);
+  return mailboxes;
+}
+
+TEST(two_ranks_have_a_mailbox_only_if_both_can) {
+  const size_t beside_rank_1 = rank == 1 ? 0 : rank < 3 ? 1 : 2;
+  assert_int_equal(mailboxes_in_ring(16, 0), 2);
+  assert_int_equal(mailboxes_in_ring(17, 0), 0);
+  assert_int_equal(mailboxes_in_ring(rank == 1 ? SIZE_MAX : 1, 0), beside_rank_1);
+  assert_int_equal(mailboxes_in_ring(1, rank == 1), beside_rank_1);
 }
 
 TEST(a_periodic_axis_of_one_rank_stays_on_the_device) {
@@ -194,6 +236,13 @@ static int open_staged(void **state) {
       &(clmv_context_options){sizeof(clmv_context_options), .device_shape = CLMV_DEVICE_SHAPE_GPU});
 }
 
+static int open_with_mailboxes(void **state) {
+  (void)state;
+  has_mailboxes = true;
+  return fixture_open_with(&(clmv_context_options){
+      sizeof(clmv_context_options), .device_shape = CLMV_DEVICE_SHAPE_GPU, .mailbox_bytes = 1});
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_disagreement_reaches_every_rank),
@@ -201,10 +250,14 @@ int main(void) {
       cmocka_unit_test(different_selections_are_an_error_and_the_halo_goes_on),
       cmocka_unit_test(an_accumulation_that_some_ranks_give_up_hangs_nobody),
       cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
+      cmocka_unit_test(two_ranks_have_a_mailbox_only_if_both_can),
       cmocka_unit_test(a_periodic_axis_of_one_rank_stays_on_the_device),
       cmocka_unit_test(a_grid_is_scattered_and_gathered),
   };
   REFUSED(clmv_mpi_halo_build(NULL, MPI_COMM_WORLD), CLMV_ERROR_MPI, "MPI is not running");
   world_open();
-  return world_close(RUN_TESTS(tests) + cmocka_run_group_tests(tests, open_staged, fixture_close));
+  int failures = RUN_TESTS(tests);
+  failures += cmocka_run_group_tests(tests, open_staged, fixture_close);
+  failures += cmocka_run_group_tests(tests, open_with_mailboxes, fixture_close);
+  return world_close(failures);
 }

@@ -1,0 +1,15 @@
+#ifndef CLMVI_BASE_HASH_H
+#define CLMVI_BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* FNV-1a. */
+static inline uint64_t clmvi_hash(const void *bytes, size_t count) {
+  uint64_t hash = UINT64_C(14695981039346656037);
+  for (size_t i = 0; i < count; i++)
+    hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(1099511628211);
+  return hash;
+}
+
+#endif

@@ -1,0 +1,122 @@
+#include "halo/mailbox.h"
+
+#include "base/hash.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A mailbox costs a download and an upload of its own, and MPI copies a smaller message in less
+ * time than those take to start. */
+static const int64_t LEAST_BYTES = 32 << 10;
+
+/* It has the first page to itself, which the drivers never see. */
+struct clmvi_mailbox_head {
+  _Atomic uint64_t present[2]; /* by side: its key, once it can use the slots */
+  _Atomic uint64_t posted[2];  /* by slot: the number of the delivery that it holds */
+};
+
+typedef struct path {
+  char text[64];
+} path;
+
+static path path_of(const clmvi_mailbox *self) {
+  path made;
+  snprintf(made.text, sizeof made.text, "/dev/shm/clmove-%" PRIx64 "-%" PRIx64, self->keys[0],
+           self->keys[1]);
+  return made;
+}
+
+static int64_t page_bytes(void) { return sysconf(_SC_PAGESIZE); }
+
+static size_t total_bytes(const clmvi_mailbox *self) {
+  return (size_t)(page_bytes() + 2 * self->slot_bytes);
+}
+
+clmvi_address clmvi_address_make(const clmvi_facts *facts, const void *owner) {
+  char name[256] = "";
+  gethostname(name, sizeof name - 1);
+  struct timespec time = {0};
+  clock_gettime(CLOCK_REALTIME, &time);
+  const uint64_t unique[] = {(uint64_t)getpid(), (uintptr_t)owner, (uint64_t)time.tv_sec,
+                             (uint64_t)time.tv_nsec};
+  /* Between CPUs, MPI copies a message once and a mailbox twice. */
+  const int64_t usual = facts->shares_host_memory && facts->maps_in_place ? 0 : LEAST_BYTES;
+  return (clmvi_address){clmvi_hash(name, sizeof name), clmvi_hash(unique, sizeof unique) | 1,
+                         facts->mailbox_bytes ? facts->mailbox_bytes : usual};
+}
+
+/* Pages that are not reserved would end the process at their first use, if the system ran out. */
+static bool reserve(int file, size_t bytes) {
+#ifdef __linux__
+  struct stat about;
+  return fstat(file, &about) == 0 && about.st_uid == geteuid() &&
+         posix_fallocate(file, 0, (off_t)bytes) == 0;
+#else
+  (void)file, (void)bytes;
+  return false;
+#endif
+}
+
+static void *map(const clmvi_mailbox *self) {
+  const int file =
+      open(path_of(self).text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (file < 0)
+    return NULL;
+  void *memory = MAP_FAILED;
+  if (reserve(file, total_bytes(self)))
+    memory = mmap(NULL, total_bytes(self), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+void clmvi_mailbox_open(clmvi_mailbox *self, clmv_context context, const clmvi_address pair[2],
+                        int side, int64_t largest_message) {
+  const int64_t least = clmvi_max(pair[0].least_bytes, pair[1].least_bytes);
+  if (pair[0].machine != pair[1].machine || least == 0 || largest_message < least)
+    return;
+  *self = (clmvi_mailbox){.slot_bytes = clmvi_round_up(largest_message, page_bytes()),
+                          .least_bytes = least,
+                          .keys = {pair[0].key, pair[1].key},
+                          .side = side};
+  self->head = map(self);
+  if (self->head && clmvi_pinned_adopt(context, (char *)self->head + page_bytes(),
+                                       2 * self->slot_bytes, &self->slots) == CL_SUCCESS)
+    self->head->present[side] = self->keys[side];
+}
+
+void clmvi_mailbox_settle(clmvi_mailbox *self, clmv_context context) {
+  if (self->slot_bytes > 0)
+    unlink(path_of(self).text);
+  if (self->head &&
+      (self->head->present[0] != self->keys[0] || self->head->present[1] != self->keys[1]))
+    clmvi_mailbox_close(self, context);
+}
+
+void clmvi_mailbox_close(clmvi_mailbox *self, clmv_context context) {
+  clmvi_pinned_release(context, &self->slots);
+  if (self->head)
+    munmap(self->head, total_bytes(self));
+  *self = (clmvi_mailbox){0};
+}
+
+static int own_slot(const clmvi_mailbox *self) { return self->side ^ (int)(self->deliveries % 2); }
+
+char *clmvi_mailbox_slot(const clmvi_mailbox *self) {
+  return self->slots.host + own_slot(self) * self->slot_bytes;
+}
+
+void clmvi_mailbox_post(clmvi_mailbox *self) {
+  self->head->posted[own_slot(self)] = self->deliveries + 1;
+}
+
+cl_int clmvi_mailbox_collect(clmvi_mailbox *self) {
+  if (self->head->posted[!own_slot(self)] != self->deliveries + 1)
+    return clmvi_fail(CLMV_ERROR_MPI, "an earlier failure of MPI has left two ranks out of step");
+  self->deliveries++;
+  return CL_SUCCESS;
+}
