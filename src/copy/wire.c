@@ -8,7 +8,7 @@ static const int64_t WIDE_ROW_BYTES = 256;
 static const int64_t FEW_ROWS = 512;
 static const int64_t FEW_QUICK_ROWS = 4096;
 /* Where memory is shared, the other way is mapping, which waits for the device twice. */
-static const int64_t FEW_SHARED_ROWS = 8192;
+static const int64_t FEW_SHARED_ROWS = 32768;
 /* On NVIDIA's driver, waiting for a command's event is quicker than a blocking command for pinned
  * memory and for plain writes up to this size, and much slower for the rest. */
 static const int64_t MAX_AWAITED_BYTES = 64 << 10;
