@@ -69,6 +69,9 @@ void report_table(const row *rows, size_t count) {
     print_cell(9, 0, plan_microseconds(result));
     print_cell(9, 0, 1e6 * result->first_call_seconds);
     puts(result->verified ? "" : "  WRONG");
+    if (result->repeated_seconds > 0)
+      printf("  us: a one-shot call %.2f, and %.2f if it repeats a recent one\n",
+             1e6 * result->one_shot_seconds, 1e6 * result->repeated_seconds);
     if (result->mpi_seconds > 0)
       printf("  us: in halves %.0f; all by MPI %.0f; pack and unpack %.0f, link %.0f, MPI %.0f; "
              "%zu KiB of buffers\n",
@@ -123,6 +126,7 @@ void report_json(const rig *on) {
     print_if_measured("seconds", result->seconds);
     print_if_measured("limit_seconds", result->limit_seconds);
     print_if_measured("one_shot_seconds", result->one_shot_seconds);
+    print_if_measured("repeated_seconds", result->repeated_seconds);
     print_if_measured("plan_seconds", result->plan_seconds);
     print_if_measured("first_call_seconds", result->first_call_seconds);
     print_if_measured("halves_seconds", result->halves_seconds);

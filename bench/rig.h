@@ -15,6 +15,7 @@ typedef struct row {
   char name[MAX_CASE_NAME];
   int64_t bytes; /* of payload */
   double seconds, limit_seconds, one_shot_seconds;
+  double repeated_seconds; /* in the suite calls, where the other one-shot calls all differ */
   double plan_seconds, first_call_seconds;
   int baseline_count;
   const char *baseline_names[MAX_BASELINES];

@@ -25,9 +25,18 @@ static void call_plan(const caller *self) {
   MUST(clmv_enqueue_plan(self->plan, self->on->on.queue, 0, NULL, NULL));
 }
 
-static void call_one_shot(const caller *self) {
+static void call_again(const caller *self) {
   const device *on = &self->on->on;
   MUST(clmv_enqueue_copy(on->context, on->queue, self->what.dst, self->what.src, 0, NULL, NULL));
+}
+
+/* The offset keeps each call from repeating a recent one. */
+static void call_one_shot(const caller *self) {
+  static size_t calls;
+  const device *on = &self->on->on;
+  clmv_view src = self->what.src[0];
+  src.offset = (int64_t)(++calls * 16 % MARGIN);
+  MUST(clmv_enqueue_copy(on->context, on->queue, self->what.dst, &src, 0, NULL, NULL));
 }
 
 static void call_opencl(const caller *self) {
@@ -82,12 +91,13 @@ static void measure_calls(rig *on, int64_t side) {
   const char parameters[PARAMETER_BYTES] = "";
   SET_ARGUMENTS(self.empty, ARGUMENT(parameters), ARGUMENT(on->dst), ARGUMENT(on->src));
 
-  double seconds[4][REPEATS];
+  double seconds[5][REPEATS];
   const int repeats = bytes > 1 << 20 ? 11 : REPEATS;
   for (int i = 0; i < repeats; i++) {
     seconds[0][i] = time_batch(&self, call_plan);
     seconds[1][i] = time_batch(&self, call_opencl);
     seconds[2][i] = time_batch(&self, call_one_shot);
+    seconds[4][i] = time_batch(&self, call_again);
     const double start = now();
     clmv_plan plan = make_plan(&self);
     seconds[3][i] = now() - start;
@@ -97,6 +107,7 @@ static void measure_calls(rig *on, int64_t side) {
   result->seconds = median(seconds[0], repeats);
   result->limit_seconds = median(seconds[1], repeats);
   result->one_shot_seconds = median(seconds[2], repeats);
+  result->repeated_seconds = median(seconds[4], repeats);
   result->plan_seconds = median(seconds[3], repeats);
   result->launches = 1;
   result->verified = is_right(&self, bytes);

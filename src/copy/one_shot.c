@@ -3,52 +3,80 @@
 
 #include "copy/draft.h"
 #include "copy/execute.h"
+#include "copy/recent.h"
 
-static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
-                   const clmv_view *src, const void *value, const clmv_move_options *options) {
+static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {
   CLMVI_TRY(clmvi_schedule_init(schedule, &context->facts));
   schedule->one_shot = true;
-  CLMVI_TRY(clmvi_schedule_add(schedule, context, dst, src, value, options));
+  clmv_move_options options = wish->options;
+  options.struct_size = sizeof options;
+  CLMVI_TRY(clmvi_schedule_add(schedule, context, wish->dst, wish->src, wish->value, &options));
   return clmvi_schedule_plan(schedule);
 }
 
-static cl_int run(clmvi_schedule *schedule, clmv_context context, cl_command_queue queue,
-                  cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
+/* Where a call goes. */
+typedef struct order {
+  cl_command_queue queue;
+  cl_uint wait_count;
+  const cl_event *wait_list;
+  cl_event *event;
+} order;
+
+static cl_int begin(clmvi_chain *chain, clmv_context context, order where) {
+  return clmvi_chain_begin(chain, context, NULL, where.queue, where.wait_count, where.wait_list,
+                           where.event);
+}
+
+static cl_int run(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish,
+                  order where) {
   clmvi_chain chain;
-  cl_int status = clmvi_chain_begin(&chain, context, NULL, queue, wait_count, wait_list, event);
+  cl_int status = begin(&chain, context, where);
   if (status == CL_SUCCESS)
     status = clmvi_schedule_reserve(schedule, context);
+  if (status == CL_SUCCESS)
+    status = clmvi_recent_keep(context, wish, schedule);
   if (status == CL_SUCCESS)
     status = clmvi_schedule_run(schedule, context, &chain);
   clmvi_schedule_unreserve(schedule);
   return clmvi_chain_end(&chain, status);
 }
 
-/* Planning reads a list on the host, which an earlier command may still be writing. */
-static cl_int await_host_lists(clmv_context context, cl_command_queue queue,
-                               const clmv_move_options *given, cl_uint wait_count,
-                               const cl_event *wait_list) {
-  clmv_move_options options;
-  CLMVI_TRY(clmvi_move_options_read(&options, given));
-  if (!(options.dst_indices && options.dst_indices->host) &&
-      !(options.src_indices && options.src_indices->host))
-    return CL_SUCCESS;
+static cl_int run_again(clmvi_replay *replay, clmv_context context, order where) {
+  clmvi_schedule schedule = {.memories = {replay->memories, replay->memory_count, 0},
+                             .steps = {&replay->step, 1, 0}};
   clmvi_chain chain;
-  cl_int status = clmvi_chain_begin(&chain, context, NULL, queue, wait_count, wait_list, NULL);
+  cl_int status = begin(&chain, context, where);
+  if (status == CL_SUCCESS)
+    status = clmvi_schedule_run(&schedule, context, &chain);
+  return clmvi_chain_end(&chain, status);
+}
+
+/* Planning reads a list on the host, which an earlier command may still be writing. */
+static cl_int await_host_lists(clmv_context context, const clmv_move_options *options,
+                               order where) {
+  if (!(options->dst_indices && options->dst_indices->host) &&
+      !(options->src_indices && options->src_indices->host))
+    return CL_SUCCESS;
+  where.event = NULL;
+  clmvi_chain chain;
+  cl_int status = begin(&chain, context, where);
   if (status == CL_SUCCESS)
     status = clmvi_chain_wait(&chain, true);
   return clmvi_chain_end(&chain, status);
 }
 
-static cl_int enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
-                      const clmv_view *src, const void *value, const clmv_move_options *options,
-                      cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
+static cl_int enqueue(clmv_context context, const clmvi_wish *wish, order where) {
   CLMVI_TRY(clmvi_require(context, "context"));
-  CLMVI_TRY(await_host_lists(context, queue, options, wait_count, wait_list));
+  clmvi_replay replay;
+  bool found = false;
+  CLMVI_TRY(clmvi_recent_find(context, wish, &replay, &found));
+  if (found)
+    return run_again(&replay, context, where);
+  CLMVI_TRY(await_host_lists(context, &wish->options, where));
   clmvi_schedule schedule;
-  cl_int status = plan(&schedule, context, dst, src, value, options);
+  cl_int status = plan(&schedule, context, wish);
   if (status == CL_SUCCESS)
-    status = run(&schedule, context, queue, wait_count, wait_list, event);
+    status = run(&schedule, context, wish, where);
   clmvi_schedule_free(&schedule);
   return status;
 }
@@ -57,7 +85,9 @@ cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue, const clm
                          const clmv_view *src, const clmv_move_options *options, cl_uint wait_count,
                          const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_require(src, "src"));
-  return enqueue(context, queue, dst, src, NULL, options, wait_count, wait_list, event);
+  clmvi_wish wish = {.dst = dst, .src = src};
+  CLMVI_TRY(clmvi_move_options_read(&wish.options, options));
+  return enqueue(context, &wish, (order){queue, wait_count, wait_list, event});
 }
 
 cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clmv_view *dst,
@@ -68,7 +98,7 @@ cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clm
 
 cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src) {
   clmvi_schedule schedule;
-  cl_int status = plan(&schedule, context, dst, src, NULL, NULL);
+  cl_int status = plan(&schedule, context, &(clmvi_wish){.dst = dst, .src = src});
   if (status == CL_SUCCESS) {
     status = clmvi_schedule_reserve(&schedule, context);
     clmvi_schedule_unreserve(&schedule);
@@ -81,5 +111,6 @@ cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue, const clm
                          const void *value, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
   CLMVI_TRY(clmvi_require(value, "value"));
-  return enqueue(context, queue, dst, NULL, value, NULL, wait_count, wait_list, event);
+  return enqueue(context, &(clmvi_wish){.dst = dst, .value = value},
+                 (order){queue, wait_count, wait_list, event});
 }

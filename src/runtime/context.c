@@ -75,6 +75,7 @@ cl_int clmv_context_release(clmv_context context) {
       clReleaseMemObject(context->constants[i].buffer);
     free(context->constants[i].contents.items);
   }
+  free(context->recent);
   if (context->marks)
     clReleaseMemObject(context->marks);
   if (context->own_queue)

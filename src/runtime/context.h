@@ -31,6 +31,7 @@ struct clmv_context_s {
   cl_command_queue own_queue; /* made on demand */
   clmvi_constants constants[CLMVI_CACHED_CONSTANTS];
   size_t constants_made;
+  struct clmvi_recent *recent;              /* one-shot moves; one allocation, made on demand */
   cl_mem marks;                             /* the bad indices of one-shot moves; made on demand */
   CLMVI_LIST(clmvi_allocation) allocations; /* by address */
 };

@@ -1,0 +1,118 @@
+#include "copy/recent.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* More serve longer loops of calls, and every call that is not among them looks at them all. */
+enum { ENTRIES = 16 };
+
+enum { VIEWS = 4 };
+
+typedef struct entry {
+  clmv_view views[VIEWS]; /* zeroed if absent */
+  clmv_operation operation;
+  cl_bool negative_indices;
+  clmvi_replay replay;
+} entry;
+
+struct clmvi_recent {
+  size_t kept; /* so far */
+  entry entries[ENTRIES];
+};
+
+static const clmv_view *view_of(const clmvi_wish *wish, int index) {
+  const clmv_view *const views[VIEWS] = {wish->dst, wish->src, wish->options.dst_indices,
+                                         wish->options.src_indices};
+  return views[index];
+}
+
+static bool is_same_view(const clmv_view *kept, const clmv_view *given) {
+  if (!given || kept->struct_size == 0)
+    return !given && kept->struct_size == 0;
+  const size_t bytes = (size_t)kept->rank * sizeof *kept->shape;
+  return given->struct_size == kept->struct_size && given->buffer == kept->buffer &&
+         given->offset == kept->offset && given->host == kept->host &&
+         given->host_size == kept->host_size && given->element_size == kept->element_size &&
+         given->type == kept->type && given->swapped == kept->swapped &&
+         given->rank == kept->rank && memcmp(given->shape, kept->shape, bytes) == 0 &&
+         memcmp(given->strides, kept->strides, bytes) == 0;
+}
+
+static bool is_same_call(const entry *kept, const clmvi_wish *wish) {
+  for (int i = 0; i < VIEWS; i++)
+    if (!is_same_view(&kept->views[i], view_of(wish, i)))
+      return false;
+  return kept->operation == wish->options.operation &&
+         kept->negative_indices == wish->options.negative_indices;
+}
+
+/* The library's other memories last only as long as a call. */
+static bool can_replay(const clmvi_wish *wish, const clmvi_schedule *schedule) {
+  for (int i = 0; i < VIEWS; i++) {
+    const clmv_view *view = view_of(wish, i);
+    if (view && (view->struct_size != sizeof *view || !view->buffer))
+      return false;
+  }
+  return wish->src && schedule->steps.count == 1 &&
+         schedule->steps.items->kind == CLMVI_STEP_KERNEL && schedule->scratch_bytes == 0 &&
+         !schedule->memories.items[CLMVI_CONSTANTS].buffer.handle;
+}
+
+static void fill_in(entry *self, const clmvi_wish *wish, const clmvi_schedule *schedule) {
+  for (int i = 0; i < VIEWS; i++)
+    self->views[i] = view_of(wish, i) ? *view_of(wish, i) : (clmv_view){0};
+  self->operation = wish->options.operation;
+  self->negative_indices = wish->options.negative_indices;
+  self->replay.step = *schedule->steps.items;
+  self->replay.memory_count = schedule->memories.count;
+  memcpy(self->replay.memories, schedule->memories.items,
+         schedule->memories.count * sizeof(clmvi_memory));
+}
+
+cl_int clmvi_recent_keep(clmv_context context, const clmvi_wish *wish,
+                         const clmvi_schedule *schedule) {
+  if (!can_replay(wish, schedule))
+    return CL_SUCCESS;
+  pthread_mutex_lock(&context->lock);
+  if (!context->recent)
+    context->recent = calloc(1, sizeof *context->recent);
+  struct clmvi_recent *recent = context->recent;
+  if (recent)
+    fill_in(&recent->entries[recent->kept++ % ENTRIES], wish, schedule);
+  pthread_mutex_unlock(&context->lock);
+  return clmvi_allocated(recent, sizeof *recent);
+}
+
+/* The newest comes first, since an older one may be of a buffer that has been released. */
+static bool look_up(const struct clmvi_recent *recent, const clmvi_wish *wish,
+                    clmvi_replay *replay) {
+  for (size_t age = 1; recent && age <= recent->kept && age <= ENTRIES; age++) {
+    const entry *next = &recent->entries[(recent->kept - age) % ENTRIES];
+    if (is_same_call(next, wish)) {
+      *replay = next->replay;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool is_same_buffer(const clmvi_buffer *a, const clmvi_buffer *b) {
+  return a->root == b->root && a->origin == b->origin && a->size == b->size &&
+         a->alignment == b->alignment && a->flags == b->flags;
+}
+
+cl_int clmvi_recent_find(clmv_context context, const clmvi_wish *wish, clmvi_replay *replay,
+                         bool *found) {
+  pthread_mutex_lock(&context->lock);
+  *found = look_up(context->recent, wish, replay);
+  pthread_mutex_unlock(&context->lock);
+  for (size_t i = CLMVI_OWN_MEMORIES; *found && i < replay->memory_count; i++) {
+    const clmvi_buffer *kept = &replay->memories[i].buffer;
+    clmvi_buffer now;
+    const cl_int status = clmvi_buffer_describe(context, kept->handle, "a view", &now);
+    *found = status == CL_SUCCESS && is_same_buffer(kept, &now);
+    /* Planning refuses it too, and names the view. */
+    CLMVI_TRY(status == CLMV_ERROR_FOREIGN || status == CLMV_ERROR_ARGUMENT ? CL_SUCCESS : status);
+  }
+  return CL_SUCCESS;
+}
