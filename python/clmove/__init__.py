@@ -12,14 +12,15 @@ from clmove._fields import Field
 from clmove._halo import ACCUMULATE_STAGES, Halo, Message
 from clmove._halo_group import HaloGroup
 from clmove._kernels import check_layout, kernel_header
-from clmove._library import Error, version
+from clmove._library import Error
+from clmove._library import version as _version
 from clmove._move import Move
 from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan
 from clmove._stencil import Stencil
 
-__version__ = version()
+__version__ = _version()
 
 __all__ = [
     "ACCUMULATE_STAGES",

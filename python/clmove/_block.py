@@ -3,9 +3,8 @@
 import ctypes
 import numbers
 import re
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyopencl as cl
@@ -23,6 +22,7 @@ from clmove._fields import (
     field_options,
     typed_view,
 )
+from clmove._handles import Owner
 from clmove._library import (
     DEVICE_SHAPES,
     FieldOptions,
@@ -32,7 +32,6 @@ from clmove._library import (
     integer,
     library,
     number_of,
-    release_with,
 )
 from clmove._views import AnyArray
 
@@ -58,7 +57,7 @@ def selection_of(chosen: Sequence[int], depth: int | None) -> HaloSelection:
     )
 
 
-class Block:
+class Block(Owner):
     """The fields of one block. `owned`, `interior` and `rim` have one entry for each field if the
     fields were given as a list.
     """
@@ -81,10 +80,8 @@ class Block:
         self._fields = as_fields(fields)
         self._arrays = [field.array for field in self._fields]
         self._options: list[FieldOptions] = []
-        self._lock = threading.RLock()
-        self._pointer = ctypes.c_void_p()
+        super().__init__("halo", release)
         library.clmv_halo_create(context.handle, options, ctypes.byref(self._pointer))
-        release_with(self, release, self._pointer)
         for index, field in enumerate(self._fields):
             with about(f"field {index}"):
                 view = typed_view(field.array, "the array")
@@ -92,12 +89,6 @@ class Block:
             library.clmv_halo_add_field(self._handle, view, self._options[-1])
         if neighbours is not None:
             self._name(neighbours)
-
-    @property
-    def _handle(self) -> ctypes.c_void_p:
-        if not self._pointer:
-            raise ValueError("the halo is released")
-        return self._pointer
 
     def _name(self, neighbours: Neighbours) -> None:
         if not isinstance(neighbours, Mapping) or not all(isinstance(d, tuple) for d in neighbours):
@@ -110,9 +101,6 @@ class Block:
                 int_array(direction, "a direction"),
                 -1 if rank is None else integer(rank, "a rank"),
             )
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a halo cannot be copied or pickled")
 
     def _number_of(self, item: Any) -> int:
         count = len(self._arrays)
@@ -137,12 +125,13 @@ class Block:
             return [self._number_of(item) for item in fields]
         return [self._number_of(fields)]
 
-    def _event_lists(self, chosen: Iterable[int]) -> list[list[cl.Event]]:
-        return event_lists(self._queue, [self._arrays[index] for index in chosen])
+    def _event_lists(self, queue: cl.CommandQueue, chosen: Iterable[int]) -> list[list[cl.Event]]:
+        return event_lists(queue, [self._arrays[index] for index in chosen])
 
     def _info(self, selection: HaloSelection | None = None, stage: int = 0) -> HaloInfo:
         info = HaloInfo(ctypes.sizeof(HaloInfo))
-        library.clmv_halo_get_info(self._handle, selection, stage, info)
+        with self._lock:
+            library.clmv_halo_get_info(self._handle, selection, stage, info)
         return info
 
     def prepare(
@@ -176,7 +165,8 @@ class Block:
 
     def _box(self, query: Callable[..., object], field: int, *which: int) -> Box:
         start, count = ((ctypes.c_int64 * self._options[field].grid_axes)() for _ in range(2))
-        query(self._handle, field, *which, start, count)
+        with self._lock:
+            query(self._handle, field, *which, start, count)
         return tuple(slice(first, first + n) for first, n in zip(start, count, strict=True))
 
     def _for_each(self, find: Callable[[int], Any]) -> Any:
@@ -219,5 +209,6 @@ class Block:
     def explain(self) -> str:
         """The launches and messages of an update of all fields."""
         text = ctypes.c_char_p()
-        library.clmv_halo_explain(self._handle, ctypes.byref(text))
-        return (text.value or b"").decode()
+        with self._lock:
+            library.clmv_halo_explain(self._handle, ctypes.byref(text))
+            return (text.value or b"").decode()

@@ -12,10 +12,11 @@ from clmove._library import ContextInfo, ContextOptions, library, release_with, 
 
 @dataclass(frozen=True)
 class Settings:
-    """What `configure` sets."""
+    """What `configure` sets. `mailbox_bytes` is None until then, as its default varies by pair."""
 
     threads: int
     staging_bytes: int
+    mailbox_bytes: int | None = None
 
 
 class Context:
@@ -27,6 +28,7 @@ class Context:
         release_with(self, library.clmv_context_release, self.handle)
         self.allocations: weakref.WeakSet[object] = weakref.WeakSet()
         self._zero: cl.Buffer | None = None
+        self._mailbox_bytes = options.mailbox_bytes if options else 0
 
     def zero(self, context: cl.Context) -> cl.Buffer:
         """A buffer that holds a zero of any number type."""
@@ -38,7 +40,7 @@ class Context:
     def settings(self) -> Settings:
         info = ContextInfo(ctypes.sizeof(ContextInfo))
         library.clmv_context_get_info(self.handle, info)
-        return Settings(info.threads, info.staging_bytes)
+        return Settings(info.threads, info.staging_bytes, self._mailbox_bytes or None)
 
 
 _lock = threading.Lock()
@@ -64,9 +66,16 @@ def context_of(queue: cl.CommandQueue) -> Context:
 
 
 def configure(
-    queue: cl.CommandQueue, *, threads: int | None = None, staging_bytes: int | None = None
+    queue: cl.CommandQueue,
+    *,
+    threads: int | None = None,
+    staging_bytes: int | None = None,
+    mailbox_bytes: int | None = None,
 ) -> Settings:
     """Sets the host threads, or the bound on staging memory, for a queue's context and device.
+
+    MPI ranks of one machine pass messages of `mailbox_bytes` or more through shared memory, and
+    `sys.maxsize` leaves them all to MPI. A setting that is None stays as it is.
 
     Returns the settings in force. A change starts afresh, as after `release`, so it is refused
     while there are pinned arrays.
@@ -76,6 +85,7 @@ def configure(
     wanted = Settings(
         size_option(threads, "threads") or before.threads,
         size_option(staging_bytes, "staging_bytes") or before.staging_bytes,
+        size_option(mailbox_bytes, "mailbox_bytes") or before.mailbox_bytes,
     )
     if wanted == before:
         return before
@@ -87,6 +97,7 @@ def configure(
         struct_size=ctypes.sizeof(ContextOptions),
         threads=wanted.threads,
         staging_bytes=wanted.staging_bytes,
+        mailbox_bytes=wanted.mailbox_bytes or 0,
     )
     key = _key_of(queue)
     with _lock:

@@ -17,7 +17,7 @@ PerSide: TypeAlias = Any
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Field:
-    """An array of a halo or a stencil. Settings that are left out are those of that.
+    """An array with settings of its own. Those left out are the halo's or the stencil's.
 
     The first `ndim` axes are the grid, and the rest are components. Each other setting is one
     value, or has an entry for each grid axis, which is a value or a (low, high) pair. `boundary` is

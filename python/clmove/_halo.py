@@ -3,7 +3,8 @@
 import ctypes
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pyopencl as cl
@@ -13,6 +14,7 @@ from clmove._block import Block, Choice, Neighbours, selection_of
 from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
 from clmove._events import WaitList, enqueue
 from clmove._fields import Defaults, Fields, PerSide
+from clmove._handles import Releasable, queue_or
 from clmove._library import HaloMessage, integer, library
 
 if TYPE_CHECKING:
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
 ACCUMULATE_STAGES = range(1, 6)
 
 
-class Message(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Message:
     """The bytes that go to a rank, and the place for those that come from it."""
 
     rank: int
@@ -30,7 +33,7 @@ class Message(NamedTuple):
     receive: Array
 
 
-class Halo(Block):
+class Halo(Block, Releasable):
     """Fills the ghost cells of some arrays, from neighbours and by boundary rules.
 
     `fields` is an array or a `Field`, or a list of them; the settings are as in a `Field`. Without
@@ -39,6 +42,8 @@ class Halo(Block):
     `comm` is a Cartesian communicator of mpi4py, and makes the creation collective. `neighbours`
     maps directions such as (0, -1) to ranks instead: those of any `comm`, or without one, whatever
     numbers the caller gives to the ends of its `messages`.
+
+    Calls use the halo's queue unless they are given another of its device, and execute in order.
     """
 
     def __init__(
@@ -76,62 +81,76 @@ class Halo(Block):
 
     def release(self) -> None:
         """Frees the halo now, and not when it is collected. With a `comm`, do so on all ranks."""
-        with self._lock:
-            library.clmv_halo_release(self._pointer)
-            self._pointer.value = None
-
-    def __enter__(self) -> "Halo":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
+        self._release_by(library.clmv_halo_release)
 
     def _enqueue(
-        self, call: Callable[..., object], chosen: list[int], wait_for: WaitList, *rest: object
+        self,
+        call: Callable[..., object],
+        chosen: list[int],
+        queue: cl.CommandQueue | None,
+        wait_for: WaitList,
+        *rest: object,
     ) -> cl.Event:
+        queue = queue_or(self._queue, queue)
         with self._lock:
-            lists = self._event_lists(chosen) + [buffer.events for buffer in self._buffers]
-            return enqueue(call, (self._handle, self._queue.int_ptr, *rest), lists, wait_for)
+            lists = self._event_lists(queue, chosen) + [buffer.events for buffer in self._buffers]
+            return enqueue(call, (self._handle, queue.int_ptr, *rest), lists, wait_for)
 
     def _call(
         self,
         call: Callable[..., object],
         fields: Choice,
         depth: int | None,
+        queue: cl.CommandQueue | None,
         wait_for: WaitList,
         *rest: object,
     ) -> cl.Event:
         chosen = self._choose(fields)
-        return self._enqueue(call, chosen, wait_for, selection_of(chosen, depth), *rest)
+        return self._enqueue(call, chosen, queue, wait_for, selection_of(chosen, depth), *rest)
 
     def update(
-        self, fields: Choice = None, depth: int | None = None, *, wait_for: WaitList = None
+        self,
+        fields: Choice = None,
+        depth: int | None = None,
+        *,
+        queue: cl.CommandQueue | None = None,
+        wait_for: WaitList = None,
     ) -> cl.Event:
         """Fills the ghosts of all fields, or of those given by their arrays, `Field`s or numbers.
 
         `depth` limits the layers. With neighbours it returns when their messages have arrived.
         """
-        return self._call(library.clmv_enqueue_halo_update, fields, depth, wait_for)
+        return self._call(library.clmv_enqueue_halo_update, fields, depth, queue, wait_for)
 
     def begin(
-        self, fields: Choice = None, depth: int | None = None, *, wait_for: WaitList = None
+        self,
+        fields: Choice = None,
+        depth: int | None = None,
+        *,
+        queue: cl.CommandQueue | None = None,
+        wait_for: WaitList = None,
     ) -> cl.Event:
         """Starts an update. Until `end`, write neither the ghosts nor the cells that fill them."""
         with self._lock:
             chosen = self._choose(fields)
-            done = self._call(library.clmv_enqueue_halo_begin, chosen, depth, wait_for)
+            done = self._call(library.clmv_enqueue_halo_begin, chosen, depth, queue, wait_for)
             self._begun = chosen
             return done
 
-    def end(self, *, wait_for: WaitList = None) -> cl.Event:
+    def end(self, *, queue: cl.CommandQueue | None = None, wait_for: WaitList = None) -> cl.Event:
         """Sends the messages, waits for the neighbours', and enqueues their unpacking."""
-        return self._enqueue(library.clmv_enqueue_halo_end, self._begun, wait_for)
+        return self._enqueue(library.clmv_enqueue_halo_end, self._begun, queue, wait_for)
 
     def accumulate(
-        self, fields: Choice = None, depth: int | None = None, *, wait_for: WaitList = None
+        self,
+        fields: Choice = None,
+        depth: int | None = None,
+        *,
+        queue: cl.CommandQueue | None = None,
+        wait_for: WaitList = None,
     ) -> cl.Event:
         """Adds each ghost to the cell that it would be filled from, and sums shared points."""
-        return self._call(library.clmv_enqueue_halo_accumulate, fields, depth, wait_for)
+        return self._call(library.clmv_enqueue_halo_accumulate, fields, depth, queue, wait_for)
 
     def _stage(self, stage: int) -> int:
         if self._over_mpi:
@@ -144,11 +163,12 @@ class Halo(Block):
         depth: int | None = None,
         *,
         stage: int = 0,
+        queue: cl.CommandQueue | None = None,
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Fills the `send` of all `messages`, and does all that needs no neighbour."""
         return self._call(
-            library.clmv_enqueue_halo_pack, fields, depth, wait_for, self._stage(stage)
+            library.clmv_enqueue_halo_pack, fields, depth, queue, wait_for, self._stage(stage)
         )
 
     def unpack(
@@ -157,11 +177,12 @@ class Halo(Block):
         depth: int | None = None,
         *,
         stage: int = 0,
+        queue: cl.CommandQueue | None = None,
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Brings the `receive` of all `messages` to the fields."""
         return self._call(
-            library.clmv_enqueue_halo_unpack, fields, depth, wait_for, self._stage(stage)
+            library.clmv_enqueue_halo_unpack, fields, depth, queue, wait_for, self._stage(stage)
         )
 
     def messages(
@@ -172,7 +193,8 @@ class Halo(Block):
         found = []
         for index in range(self._info(selection, self._stage(stage)).messages):
             m = HaloMessage(ctypes.sizeof(HaloMessage))
-            library.clmv_halo_get_message(self._handle, selection, stage, index, m)
+            with self._lock:
+                library.clmv_halo_get_message(self._handle, selection, stage, index, m)
             send, receive = self._buffers
             found.append(
                 Message(

@@ -12,7 +12,8 @@ from clmove._arguments import about
 from clmove._block import Block, Neighbours, int_array, selection_of
 from clmove._events import WaitList, enqueue_many
 from clmove._fields import Defaults, Fields, PerSide
-from clmove._library import RULES, library, release_with
+from clmove._handles import Owner, Releasable
+from clmove._library import RULES, library
 
 Numbers = int | Sequence[int] | None
 
@@ -30,12 +31,12 @@ def _place(block: Block, dims: Sequence[int] | None, rank: int, count: int) -> N
     library.clmv_halo_set_grid(block._handle, len(blocks), blocks, periodic, rank)
 
 
-class HaloGroup:
+class HaloGroup(Owner, Releasable):
     """A halo whose blocks each have their own queue. The settings are those of a `Halo`.
 
     `fields` has what a `Halo` takes for each block. The blocks lie in C order on a grid of `dims`,
     by default along the first axis, or else `neighbours` has a map for each. Calls select fields by
-    number and return an event for each block. `blocks[i]` has the boxes of block i, and `rebind`.
+    number and return an event for each block.
     """
 
     def __init__(
@@ -73,21 +74,31 @@ class HaloGroup:
                 blocks.append(Block(queue, fields[rank], defaults, corners, named, device_shape))
                 if neighbours is None:
                     _place(blocks[rank], dims, rank, len(queues))
-        self.blocks = tuple(blocks)
+        self._blocks = tuple(blocks)
         self._queues = (ctypes.c_void_p * len(blocks))(*(queue.int_ptr for queue in queues))
         self._begun: list[int] = []
-        self._handle = ctypes.c_void_p()
+        super().__init__("group", library.clmv_halo_group_release)
         handles = (ctypes.c_void_p * len(blocks))(*(block._handle for block in blocks))
-        library.clmv_halo_group_create(len(blocks), handles, ctypes.byref(self._handle))
-        release_with(self, library.clmv_halo_group_release, self._handle)
+        library.clmv_halo_group_create(len(blocks), handles, ctypes.byref(self._pointer))
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """Each has a `Halo`'s boxes, `launches`, `explain`, `prepare` and `rebind`."""
+        return self._blocks
+
+    def release(self) -> None:
+        """Frees the group and its blocks now, and not when they are collected."""
+        self._release_by(library.clmv_halo_group_release)
+        for block in self.blocks:
+            block._release_by(library.clmv_halo_release)
 
     def _enqueue(
         self, call: Callable[..., object], chosen: list[int], wait_for: WaitList, *rest: object
     ) -> list[cl.Event]:
-        with ExitStack() as locks:
+        with self._lock, ExitStack() as locks:
             for block in self.blocks:
                 locks.enter_context(block._lock)
-            parts = [block._event_lists(chosen) for block in self.blocks]
+            parts = [block._event_lists(block._queue, chosen) for block in self.blocks]
             return enqueue_many(call, (self._handle, self._queues, *rest), parts, wait_for)
 
     def _call(

@@ -17,7 +17,9 @@ MAX_STENCIL_AXES = 3
 
 
 class Error(RuntimeError):
-    """A failure of the device, its driver or a kernel's build. `status` is OpenCL's code."""
+    """A failure of the device, of MPI or of a kernel's build. `status` is the C library's."""
+
+    __module__ = "clmove"
 
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
@@ -69,6 +71,7 @@ class ContextOptions(ctypes.Structure):
         ("transfer", c_int),
         ("threads", c_size_t),
         ("staging_bytes", c_size_t),
+        ("mailbox_bytes", c_size_t),
     )
 
 
@@ -153,6 +156,7 @@ class HaloInfo(ctypes.Structure):
         ("receive_bytes", c_size_t),
         ("device_bytes", c_size_t),
         ("pinned_bytes", c_size_t),
+        ("mailboxes", c_size_t),
     )
 
 

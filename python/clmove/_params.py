@@ -20,7 +20,9 @@ def _is_table(value: object) -> bool:
 def _table(queue: cl.CommandQueue, value: Any) -> Array:
     if isinstance(value, Array):
         return value
-    return to_device(queue, value.astype(value.dtype.newbyteorder("="), copy=False))
+    table = to_device(queue, value.astype(value.dtype.newbyteorder("="), copy=False))
+    queue.flush()  # a run on another queue may wait for it
+    return table
 
 
 def _dtype_of(value: object, fields: Iterable[np.dtype[Any]]) -> np.dtype[Any]:

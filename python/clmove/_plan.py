@@ -2,14 +2,14 @@
 
 import ctypes
 import re
-import threading
 from collections.abc import Iterable
-from typing import Literal, NoReturn, TypeAlias
+from typing import Literal, TypeAlias
 
 import pyopencl as cl
 
-from clmove._contexts import check_queue, context_of
+from clmove._contexts import context_of
 from clmove._events import WaitList, enqueue, event_lists
+from clmove._handles import Owner, Releasable, queue_or
 from clmove._library import (
     BAD_ARGUMENTS,
     DEVICE_SHAPES,
@@ -21,7 +21,6 @@ from clmove._library import (
     View,
     library,
     number_of,
-    release_with,
     size_option,
 )
 from clmove._move import Lowered, Move, Part, plain_views
@@ -82,7 +81,7 @@ class _Binding:
         return f"{name} of move {index}"
 
 
-class Plan:
+class Plan(Owner, Releasable):
     """Has the result of `for dst, src in moves: dst[...] = src`, in as few launches as can be.
 
     Creating it builds its kernels and reserves its temporary and staging memory. `route`,
@@ -110,10 +109,8 @@ class Plan:
         )
         self._queue = queue
         self._binding = _Binding(queue, moves)
-        self._lock = threading.Lock()
-        self._handle = ctypes.c_void_p()
-        library.clmv_plan_create(context.handle, options, ctypes.byref(self._handle))
-        release_with(self, library.clmv_plan_release, self._handle)
+        super().__init__("plan", library.clmv_plan_release)
+        library.clmv_plan_create(context.handle, options, ctypes.byref(self._pointer))
         for index, part in self._binding.parts:
             try:
                 library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
@@ -121,13 +118,13 @@ class Plan:
                 raise _in_move(index, error) from None
         library.clmv_plan_build(self._handle)
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Plan cannot be copied or pickled")
+    def release(self) -> None:
+        """Frees the plan now, and not when it is collected. Runs may be in flight."""
+        self._release_by(library.clmv_plan_release)
 
     def run(self, queue: cl.CommandQueue | None = None, *, wait_for: WaitList = None) -> cl.Event:
         """Enqueues the moves, by default on the plan's own queue. Runs execute in call order."""
-        queue = self._queue if queue is None else queue
-        check_queue(queue)
+        queue = queue_or(self._queue, queue)
         with self._lock:
             lists = event_lists(queue, self._binding.arrays)
             return enqueue(
@@ -159,7 +156,8 @@ class Plan:
         """
         bad = BadIndex(ctypes.sizeof(BadIndex))
         try:
-            library.clmv_plan_check_indices(self._handle, bad)
+            with self._lock:
+                library.clmv_plan_check_indices(self._handle, bad)
         except IndexError as error:
             raise IndexError(
                 re.sub(r"\d+", str(self._binding.parts[bad.move][0]), str(error), count=1)
@@ -168,12 +166,14 @@ class Plan:
     def explain(self) -> str:
         """The steps of a run: their canonical shapes, routes and temporary memory."""
         text = ctypes.c_char_p()
-        library.clmv_plan_explain(self._handle, ctypes.byref(text))
-        return (text.value or b"").decode()
+        with self._lock:
+            library.clmv_plan_explain(self._handle, ctypes.byref(text))
+            return (text.value or b"").decode()
 
     def _info(self) -> PlanInfo:
         info = PlanInfo(ctypes.sizeof(PlanInfo))
-        library.clmv_plan_get_info(self._handle, info)
+        with self._lock:
+            library.clmv_plan_get_info(self._handle, info)
         return info
 
     @property

@@ -4,9 +4,8 @@ import contextlib
 import ctypes
 import functools
 import re
-import threading
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 import pyopencl as cl
 from numpy.typing import ArrayLike
@@ -18,6 +17,7 @@ from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
 from clmove._contexts import context_of
 from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_on_host
 from clmove._fields import Defaults, Field, PerSide, field_options, typed_view
+from clmove._handles import Owner, Releasable, queue_or
 from clmove._library import (
     BAD_ARGUMENTS,
     DEVICE_SHAPES,
@@ -30,7 +30,6 @@ from clmove._library import (
     integer,
     library,
     number_of,
-    release_with,
 )
 from clmove._long_runs import Progress, Slicer
 from clmove._params import first_value, later_value, type_of
@@ -56,12 +55,11 @@ class Choice(TypedDict):
 
 def _release(comms: "list[MPI.Intracomm]", pointer: ctypes.c_void_p) -> None:
     library.clmv_stencil_release(pointer)
-    pointer.value = None
     while comms:
         comms.pop().free()
 
 
-class Stencil:
+class Stencil(Owner, Releasable):
     """Advances `fields` by many time steps, given the update of one cell as OpenCL C.
 
     `body` assigns `NAME_next` for every field. It reads fields and `inputs` as `NAME(offsets)`,
@@ -97,13 +95,11 @@ class Stencil:
         portable: bool = False,
     ) -> None:
         self._queue = queue
-        self._lock = threading.RLock()
-        self._pointer = ctypes.c_void_p()
         self._arrays: dict[str, AnyArray] = {}
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
         self._comms: list[MPI.Intracomm] = []
         release = functools.partial(_release, self._comms)
-        release_with(self, release if comm is None else on_this_thread(release), self._pointer)
+        super().__init__("stencil", release if comm is None else on_this_thread(release))
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
             self._fields = list(by_name(fields, "fields"))
@@ -130,7 +126,7 @@ class Stencil:
             for named in by_name(params, "params").items():
                 self._add_param(*named)
             if measure:
-                wait_on_host(queue, prerequisites(self._event_lists(), None))
+                wait_on_host(queue, prerequisites(self._event_lists(queue), None))
         self._build(comm, not measure and isinstance(body, str) and bool(_LOOP.search(body)))
 
     @classmethod
@@ -210,25 +206,9 @@ class Stencil:
         info = self._info()
         self._slicer = Slicer(info.depth, info.step_seconds, comm, doubtful)
 
-    @property
-    def _handle(self) -> ctypes.c_void_p:
-        if not self._pointer:
-            raise ValueError("the stencil is released")
-        return self._pointer
-
     def release(self) -> None:
         """Frees the stencil now, and not when it is collected. With a `comm`, on all ranks."""
-        with self._lock:
-            _release(self._comms, self._pointer)
-
-    def __enter__(self) -> "Stencil":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a stencil cannot be copied or pickled")
+        self._release_by(functools.partial(_release, self._comms))
 
     def _info(self) -> StencilInfo:
         info = StencilInfo(ctypes.sizeof(StencilInfo))
@@ -280,8 +260,8 @@ class Stencil:
                 )
             self._params.update(values)
 
-    def _event_lists(self, *more: AnyArray) -> list[list[cl.Event]]:
-        return event_lists(self._queue, [*self._arrays.values(), *self._params.values(), *more])
+    def _event_lists(self, queue: cl.CommandQueue, *more: AnyArray) -> list[list[cl.Event]]:
+        return event_lists(queue, [*self._arrays.values(), *self._params.values(), *more])
 
     def _destinations(self, out: dict[str, Any]) -> Any:
         for name in out:
@@ -298,11 +278,13 @@ class Stencil:
         params: Mapping[str, Any] | None = None,
         *,
         progress: Progress | None = None,
+        queue: cl.CommandQueue | None = None,
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Makes `steps` steps. A field that `out` names ends there, and itself stays as it is.
 
-        `params` changes those params, for this run and later ones.
+        `params` changes those params, for this run and later ones. `queue` is by default the
+        stencil's own; runs execute in call order on any queues of the device.
 
         A run of up to about 0.2 s does not block. A longer one waits for all but its last part, and
         Ctrl-C stops it at a whole step, which `step` then tells. `progress(done, steps)` is called
@@ -313,6 +295,7 @@ class Stencil:
             raise ValueError(f"steps must not be negative, and is {count}")
         if progress is not None and not callable(progress):
             raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+        chosen = queue_or(self._queue, queue)
         waits = prerequisites([], wait_for)
         results = by_name(out, "out")
         with self._lock:
@@ -322,9 +305,9 @@ class Stencil:
             self.set_params(changes)
 
             def enqueue_steps(done: int, more: int) -> cl.Event:
-                lists = self._event_lists(*results.values())
+                lists = self._event_lists(chosen, *results.values())
                 ends = len(self._fields), dst, dst if done else None
-                arguments = self._handle, self._queue.int_ptr, more, *ends
+                arguments = self._handle, chosen.int_ptr, more, *ends
                 try:
                     return enqueue(library.clmv_enqueue_stencil_into, arguments, lists, waits)
                 except BAD_ARGUMENTS:
@@ -364,4 +347,4 @@ class Stencil:
         text = ctypes.c_char_p()
         with self._lock:
             library.clmv_stencil_explain(self._handle, ctypes.byref(text))
-        return (text.value or b"").decode()
+            return (text.value or b"").decode()

@@ -97,10 +97,34 @@ def check_scatter_and_gather():
     clmove.mpi.gather(queue, back, padded[1:-1], block, row)
     if back is not None:
         np.testing.assert_array_equal(clmove.get(queue, back), grid)
+    late = cl.UserEvent(queue.context)
+
+    def finish():
+        grid[...] = 7
+        late.set_status(cl.command_execution_status.COMPLETE)
+
+    threading.Timer(0.1, finish).start()
+    clmove.mpi.scatter(queue, padded[1:-1], grid, block, row, wait_for=[late])
+    assert (padded[1:-1].get() == 7).all()
+    with pytest.raises(TypeError, match="wait_for must hold"):
+        clmove.mpi.gather(queue, back, padded[1:-1], block, row, wait_for=[0] if last else None)
     with pytest.raises(ValueError, match="has the shape"):
         clmove.mpi.gather(queue, back, padded if last else padded[1:-1], block, row)
     with pytest.raises(ValueError, match="8-byte double, and the grid 2 of 8-byte int64"):
         clmove.mpi.scatter(queue, padded[1:-1], grid.astype(np.int64), block, row)
+
+
+def check_mailboxes():
+    for least in (16, sys.maxsize):
+        clmove.configure(queue, mailbox_bytes=least)
+        array = cla.to_device(queue, np.full((3, 8), world.rank))
+        with clmove.Halo(
+            queue, array, [1, 0], "edge", comm=world.Create_cart([world.size, 1], [0, 0])
+        ) as halo:
+            assert ("through shared memory" in halo.explain()) == (least == 16)
+            halo.update()
+        expected = np.clip(world.rank + np.arange(-1, 2), 0, world.size - 1)
+        assert (expected == array.get().T).all()
 
 
 check_random_halos()
@@ -110,4 +134,5 @@ check_only_the_creating_thread_frees_the_communicator()
 check_scatter_and_gather()
 check_a_random_stencil()
 check_that_ranks_stop_together()
+check_mailboxes()
 print("done")

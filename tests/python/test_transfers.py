@@ -200,12 +200,13 @@ def test_settings_add_up_and_do_not_change_under_pinned_arrays(context):
     assert clmove.configure(queue).staging_bytes == 64 << 20
     clmove.configure(queue, threads=5)
     assert clmove.configure(queue, staging_bytes=1000) == clmove.Settings(5, 1000)
+    assert clmove.configure(queue, mailbox_bytes=9) == clmove.Settings(5, 1000, 9)
     pinned = clmove.pinned_empty(queue, 3)
     assert clmove.configure(queue, threads=5).threads == 5
     with pytest.raises(ValueError, match="there are pinned arrays"):
         clmove.configure(queue, threads=2)
     del pinned
-    assert clmove.configure(queue, threads=2).threads == 2
+    assert clmove.configure(queue, threads=2) == clmove.Settings(2, 1000, 9)
     clmove.release(queue.context)
 
 

@@ -1,0 +1,109 @@
+"""The functions of `clmove.mpi`."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pyopencl as cl
+
+from clmove._block import Box
+from clmove._comm import handle_of, mpi_library, on_all_ranks
+from clmove._contexts import context_of
+from clmove._events import WaitList, event_lists, prerequisites, wait_on_host
+from clmove._fields import PerSide, shared_axes, typed_view
+from clmove._library import View, integer
+from clmove._views import AnyArray
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+def split(comm: "MPI.Cartcomm", shape: Sequence[int], shared: PerSide = False) -> Box:
+    """This rank's block of a grid, as slices. Blocks differ in length by one at most.
+
+    `shape` has a length for each axis of the Cartesian `comm`, and `shared` is as in a `Field`.
+    """
+    handle = handle_of(comm)
+    axes = getattr(comm, "ndim", None)
+    if axes != len(shape):
+        raise ValueError(f"comm must be Cartesian, with the {len(shape)} axes of shape")
+    numbers = ctypes.c_int64 * axes
+    start, count = numbers(), numbers()
+    lengths = numbers(*(integer(length, "a length", 64) for length in shape))
+    staggered = (ctypes.c_uint32 * axes)(*shared_axes(shared, axes))
+    mpi_library().clmv_mpi_split(handle, lengths, staggered, start, count)
+    return tuple(slice(first, first + n) for first, n in zip(start, count, strict=True))
+
+
+def _view_of(array: AnyArray | None, written: bool) -> View:
+    name = "dst" if written else "src"
+    if array is None:
+        raise TypeError(f"{name} must be an array on this rank, not None")
+    return typed_view(array, name, written)
+
+
+def _starts(block: Box, shape: Sequence[int]) -> list[int]:
+    if not isinstance(block, tuple) or not all(isinstance(part, slice) for part in block):
+        raise TypeError("block must be a tuple of slices, such as split returns")
+    starts = [integer(part.start or 0, "the start of a slice", 64) for part in block]
+    if len(block) > len(shape) or any(
+        part.step not in (None, 1) or part.stop != start + length
+        for part, start, length in zip(block, starts, shape, strict=False)
+    ):
+        raise ValueError(
+            f"block is {block}, and this rank's array has the shape {tuple(shape)}; "
+            "each slice needs a stop that matches, and no step"
+        )
+    return starts
+
+
+def _deal(
+    queue: cl.CommandQueue,
+    own: AnyArray,
+    grid: AnyArray | None,
+    block: Box,
+    comm: "MPI.Intracomm",
+    root: int,
+    wait_for: WaitList,
+    gathers: bool,
+) -> None:
+    with on_all_ranks(comm):
+        context = context_of(queue)
+        is_root = integer(root, "root") == comm.rank
+        views = [_view_of(own, not gathers), _view_of(grid, gathers) if is_root else None]
+        starts = _starts(block, own.shape)
+        wait_on_host(queue, prerequisites(event_lists(queue, [own, grid]), wait_for))
+    call = mpi_library().clmv_mpi_gather if gathers else mpi_library().clmv_mpi_scatter
+    call(
+        *(context.handle, queue.int_ptr),
+        *(reversed(views) if gathers else views),
+        *(len(starts), (ctypes.c_int64 * len(starts))(*starts), int(root), handle_of(comm)),
+    )
+
+
+def scatter(
+    queue: cl.CommandQueue,
+    dst: AnyArray,
+    src: AnyArray | None,
+    block: Box,
+    comm: "MPI.Intracomm",
+    root: int = 0,
+    *,
+    wait_for: WaitList = None,
+) -> None:
+    """Does `dst[...] = src[block]` on every rank, with the root's `src`. It blocks."""
+    _deal(queue, dst, src, block, comm, root, wait_for, gathers=False)
+
+
+def gather(
+    queue: cl.CommandQueue,
+    dst: AnyArray | None,
+    src: AnyArray,
+    block: Box,
+    comm: "MPI.Intracomm",
+    root: int = 0,
+    *,
+    wait_for: WaitList = None,
+) -> None:
+    """Does `dst[block] = src` for each rank in turn, in the root's `dst`. It blocks."""
+    _deal(queue, src, dst, block, comm, root, wait_for, gathers=True)
