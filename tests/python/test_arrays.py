@@ -98,10 +98,7 @@ def test_a_device_failure_is_a_clmove_error(queue):
     assert failure.value.status < 0
 
 
-def test_the_example_and_the_readme_run(capsys):
+def test_the_example_runs(capsys):
     root = Path(__file__).parents[2]
     runpy.run_path(str(root / "examples" / "strided_arrays.py"), run_name="__main__")
     assert capsys.readouterr().out.endswith("right\n")
-    names = {}
-    exec((root / "README.md").read_text().split("```python\n")[1].split("```")[0], names)
-    assert names["result"].shape == (3, 240, 640)

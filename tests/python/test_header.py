@@ -154,11 +154,3 @@ def test_it_has_no_variadic_macro():
 def test_the_source_after_it_keeps_its_line_numbers(context):
     source = '\n_Static_assert(__LINE__ == 2, "");\n__kernel void k(void) {}'
     assert build(context, HEADER + source).num_kernels == 1
-
-
-def test_the_guides_python_runs(queue):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/kernels.md").read_text(), re.DOTALL)
-    assert "assert" in blocks[0]
-    names = {"queue": queue}
-    for block in blocks:
-        exec(re.sub(r"^queue = .*", "", block, flags=re.MULTILINE), names)

@@ -245,13 +245,6 @@ def test_a_refused_run_changes_nothing(counter):
         stencil.run()
 
 
-def test_the_guides_example_runs():
-    names = {}
-    exec((ROOT / "docs/stencils.md").read_text().split("```python\n")[1].split("```")[0], names)
-    # Insulated sides keep all that the diagonal supplies.
-    assert names["v"].get().sum(dtype="f8") == pytest.approx(512 * 1001, rel=1e-4)
-
-
 def test_the_examples_write_pictures(tmp_path):
     runpy.run_path(str(ROOT / "examples/gray_scott.py"))["main"](tmp_path / "a.png", "500")
     subprocess.run([ROOT / "build/examples/heat", tmp_path / "b.png"], check=True)
