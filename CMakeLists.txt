@@ -3,24 +3,37 @@ cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/clmove/clmove.h version REGEX "^#define CLMV_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version}")
 string(REPLACE ";" "." version "${version}")
-project(clmove VERSION ${version} LANGUAGES C
-        DESCRIPTION "Strided copies, halo exchange and stencils for OpenCL programs")
+project(clmove LANGUAGES C DESCRIPTION "Strided copies, halo exchange and stencils for OpenCL programs")
+# Not in project(), from where it would become the version of a parent that has none.
+set(PROJECT_VERSION ${version})
 
+# There are three kinds of build: standalone, for a Python wheel, and inside another project.
 set(standalone OFF)
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)
+set(for_wheel OFF)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND SKBUILD)
+  set(for_wheel ON)
+  set(BUILD_SHARED_LIBS ON)
+elseif(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(standalone ON)
+  option(BUILD_SHARED_LIBS "Build shared libraries, and not static ones" ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+  endif()
+  add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes)
+else()
+  # The parent's warnings and its -Werror are meant for its own code.
+  add_compile_options(-w)
 endif()
 option(CLMOVE_PROGRAMS "Build the clmove program and the examples" ${standalone})
+option(CLMOVE_INSTALL "Install the libraries, their headers and the program" ${standalone})
 option(CLMOVE_TESTS "Build the tests, which need cmocka and Oclgrind" OFF)
 set(CLMOVE_MPI AUTO CACHE STRING "Build libclmove_mpi: ON, OFF, or AUTO if MPI is found")
-if(standalone AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
-endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes)
-add_compile_definitions(CL_TARGET_OPENCL_VERSION=120 _POSIX_C_SOURCE=200809L)
+# A parent project may have set other values for all its folders.
+add_compile_options(-UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION=120
+                    -U_POSIX_C_SOURCE -D_POSIX_C_SOURCE=200809L)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
@@ -62,8 +75,8 @@ function(clmove_add_objects target)
 endfunction()
 
 clmove_add_objects(clmove_objects)
-add_library(clmove SHARED $<TARGET_OBJECTS:clmove_objects>)
-add_library(clmove::clmove ALIAS clmove)
+include(cmake/library.cmake)
+clmove_add_library(clmove clmove $<TARGET_OBJECTS:clmove_objects>)
 target_include_directories(clmove PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(clmove PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads m)
 
@@ -74,12 +87,17 @@ elseif(CLMOVE_MPI)
 endif()
 if(CLMOVE_MPI AND MPI_C_FOUND)
   file(GLOB mpi_sources CONFIGURE_DEPENDS src/mpi/*.c)
-  # The checks on views have no state, so it takes a copy of them.
-  add_library(clmove_mpi SHARED ${mpi_sources} src/base/sized.c src/layout/view.c)
-  add_library(clmove::mpi ALIAS clmove_mpi)
-  set_target_properties(clmove_mpi PROPERTIES C_VISIBILITY_PRESET hidden EXPORT_NAME mpi)
+  if(BUILD_SHARED_LIBS)
+    # The checks on views are hidden in libclmove. They have no state, so it takes a copy of them.
+    list(APPEND mpi_sources src/base/sized.c src/layout/view.c)
+  endif()
+  clmove_add_library(clmove_mpi mpi ${mpi_sources})
   target_include_directories(clmove_mpi PRIVATE src)
-  target_link_libraries(clmove_mpi PUBLIC clmove MPI::MPI_C)
+  # An installed package finds MPI in the language of its user.
+  target_link_libraries(clmove_mpi PUBLIC clmove $<BUILD_INTERFACE:MPI::MPI_C>)
+  # Otherwise mpi.h gives C++ the bindings that MPI 3 removed, which need another library.
+  target_compile_definitions(clmove_mpi INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:OMPI_SKIP_MPICXX> $<$<COMPILE_LANGUAGE:CXX>:MPICH_SKIP_MPICXX>)
 endif()
 
 if(CLMOVE_PROGRAMS OR CLMOVE_TESTS)
@@ -91,4 +109,6 @@ if(CLMOVE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-include(cmake/install.cmake)
+if(for_wheel OR CLMOVE_INSTALL)
+  include(cmake/install.cmake)
+endif()

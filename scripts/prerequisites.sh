@@ -4,12 +4,23 @@
 has() { command -v "$1" >/dev/null 2>&1; }
 
 compiles() {
+  # shellcheck disable=SC2086
   printf '#define CL_TARGET_OPENCL_VERSION 120\n#include <%s>\nint main(void) { return 0; }\n' "$1" |
-    # shellcheck disable=SC2086
     "${CC:-cc}" ${CFLAGS:-} -x c - ${LDFLAGS:-} "$2" -o /dev/null 2>/dev/null
 }
 
 has_cmocka() { compiles stddef.h -lcmocka; }
+
+has_cxx() {
+  printf '#include <vector>\nint main() {}\n' | "${CXX:-c++}" -x c++ - -o /dev/null 2>/dev/null
+}
+
+has_libfuzzer() {
+  echo 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }' |
+    clang -fsanitize=fuzzer,address,undefined -x c - -o /dev/null 2>/dev/null
+}
+
+has_binutils() { has nm && has readelf; }
 
 has_driver() {
   [ -n "${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-}" ] || ls /etc/OpenCL/vendors/*.icd >/dev/null 2>&1
@@ -53,6 +64,10 @@ find_missing() {
       need "cmocka" libcmocka-dev has_cmocka
       need "Oclgrind" oclgrind has oclgrind
       need "pkg-config" pkg-config has pkg-config
+      need "a C++ compiler" g++ has_cxx
+      need "nm and readelf" binutils has_binutils
+      need "git" git has git
+      need "clang, with libFuzzer and the sanitizers" "clang libclang-rt-dev" has_libfuzzer
       ;;
     python) need "Python 3.10 or later, with venv" "python3 python3-venv" has_python ;;
     clang) need "clang" clang has clang ;;

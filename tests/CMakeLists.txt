@@ -95,6 +95,7 @@ clmove_faults_test(test_faults clmove_objects)
 clmove_test(faults test_faults)
 
 add_subdirectory(mpi)
+add_subdirectory(install)
 
 # The linter needs to see these sources only once.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
@@ -143,4 +144,3 @@ endforeach()
 foreach(example particles shared_table tile_steps)
   clmove_oclgrind_test(example_${example} $<TARGET_FILE:${example}>)
 endforeach()
-clmove_test(install sh "${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh" "${PROJECT_BINARY_DIR}")

@@ -32,7 +32,3 @@ set_tests_properties(large_message PROPERTIES RUN_SERIAL ON)
 clmove_mpi_test(example_shallow_water 4 $<TARGET_FILE:shallow_water>)
 clmove_mpi_test(example_wave 4 $<TARGET_FILE:wave>)
 add_dependencies(mpi_tests shallow_water wave)
-
-# The test of the installation builds this. Here it tells the linter where mpi.h is.
-add_executable(user_mpi EXCLUDE_FROM_ALL ../install/user_mpi.c)
-target_link_libraries(user_mpi PRIVATE clmove::mpi)

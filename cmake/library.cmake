@@ -1,0 +1,34 @@
+include(CheckLinkerFlag)
+
+# A program works with every later release, so this does not follow the version, and never changes.
+set(clmove_soversion 1)
+
+# Where the linker takes a version script, only the names in TARGET.exports leave a shared library.
+function(clmove_limit_exports target)
+  set(list "${PROJECT_SOURCE_DIR}/cmake/${target}.exports")
+  set(script "${PROJECT_BINARY_DIR}/generated/${target}.map")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${list}")
+  file(STRINGS "${list}" names REGEX "^clmv_")
+  file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: @names@; local: *; };\n" @ONLY)
+  file(WRITE "${script}.probe" "{ global: main; };\n")
+  check_linker_flag(C "LINKER:--version-script=${script}.probe" CLMOVE_HAS_VERSION_SCRIPT)
+  if(CLMOVE_HAS_VERSION_SCRIPT)
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${script}")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${script}")
+  endif()
+endfunction()
+
+# One of the public libraries, which users know as clmove::NAME.
+function(clmove_add_library target name)
+  add_library(${target} ${ARGN})
+  add_library(clmove::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+                        C_VISIBILITY_PRESET hidden)
+  if(BUILD_SHARED_LIBS)
+    clmove_limit_exports(${target})
+  endif()
+  # A wheel cannot hold links.
+  if(NOT for_wheel)
+    set_target_properties(${target} PROPERTIES SOVERSION ${clmove_soversion})
+  endif()
+endfunction()
