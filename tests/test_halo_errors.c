@@ -47,6 +47,25 @@ TEST(bad_fields_are_refused_and_the_build_says_so_again) {
   REFUSED(clmv_halo_create(NULL, NULL, &halo), bad, "context is NULL");
 }
 
+TEST(fields_in_sub_buffers_overlap_through_their_parent) {
+  enum { ORIGIN = 4096 };
+  cl_mem parent = device_buffer(&on, 2 * ORIGIN, NULL);
+  cl_int status = CL_SUCCESS;
+  cl_mem half = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                  &(cl_buffer_region){ORIGIN, ORIGIN}, &status);
+  OK(status);
+  const clmv_view row = typed(CLMV_TYPE_INT32, SHAPE(6));
+  for (int apart = 0; apart < 2; apart++) {
+    clmv_halo halo = halo_on(&on, on_device(half, row), FIELD(.grid_axes = 1));
+    const clmv_view later = shifted(on_device(parent, row), ORIGIN + 20 + 4 * apart);
+    REFUSED(clmv_halo_add_field(halo, &later, NULL), apart ? CL_SUCCESS : CLMV_ERROR_SELF_OVERLAP,
+            apart ? "" : "field 1: it overlaps field 0");
+    OK(clmv_halo_release(halo));
+  }
+  OK(clReleaseMemObject(half));
+  OK(clReleaseMemObject(parent));
+}
+
 TEST(a_field_must_fit_a_buffer_that_kernels_can_read_and_write) {
   const cl_mem_flags flags[] = {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE};
   for (int i = 0; i < 3; i++) {
@@ -224,6 +243,7 @@ TEST(a_halo_with_neighbours_needs_a_way_to_them) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bad_fields_are_refused_and_the_build_says_so_again),
+      cmocka_unit_test(fields_in_sub_buffers_overlap_through_their_parent),
       cmocka_unit_test(a_field_must_fit_a_buffer_that_kernels_can_read_and_write),
       cmocka_unit_test(the_limits_are_stated),
       cmocka_unit_test(a_bad_place_is_refused),

@@ -30,7 +30,7 @@ static clmv_view on_host(clmv_view view, char *host, int64_t shift) {
 static cl_int copy_on(const end *side, const clmv_view *dst, const clmv_view *src) {
   cl_event done = NULL;
   CLMVI_TRY(clmv_enqueue_copy(side->context, side->queue, dst, src, 0, NULL, &done));
-  const cl_int status = CLMVI_CALL(clWaitForEvents, 1, &done);
+  const cl_int status = clmvi_opencl(clmvi_event_wait(done), "clWaitForEvents");
   clReleaseEvent(done);
   return status;
 }

@@ -124,11 +124,17 @@ void clmvi_schedule_unreserve(clmvi_schedule *schedule) {
 }
 
 cl_int clmvi_schedule_bind(const clmvi_schedule *schedule) {
-  for (size_t i = 0; i < schedule->steps.count; i++)
-    if (schedule->steps.items[i].kernel)
-      CLMVI_TRY(
-          set_arguments(schedule, &schedule->steps.items[i], schedule->steps.items[i].kernel));
-  return CL_SUCCESS;
+  cl_int status = CL_SUCCESS;
+  for (size_t i = 0; i < schedule->steps.count; i++) {
+    clmvi_step *step = &schedule->steps.items[i];
+    const cl_int latest = step->kernel ? set_arguments(schedule, step, step->kernel) : CL_SUCCESS;
+    if (latest == CL_SUCCESS)
+      continue;
+    clReleaseKernel(step->kernel);
+    step->kernel = NULL;
+    status = latest;
+  }
+  return status;
 }
 
 static cl_int launch(const clmvi_step *step, cl_kernel kernel, clmvi_chain *chain, bool last) {
@@ -205,7 +211,7 @@ cl_int clmvi_steps_run(clmvi_schedule *schedule, clmv_context context, clmvi_ran
   return CL_SUCCESS;
 }
 
-static bool uses_host_memory(const clmvi_schedule *schedule) {
+bool clmvi_schedule_uses_host(const clmvi_schedule *schedule) {
   for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
     if (schedule->memories.items[i].host)
       return true;
@@ -215,7 +221,7 @@ static bool uses_host_memory(const clmvi_schedule *schedule) {
 cl_int clmvi_schedule_run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain) {
   const cl_int status =
       clmvi_steps_run(schedule, context, (clmvi_range){0, schedule->steps.count}, chain);
-  if (status != CL_SUCCESS && uses_host_memory(schedule))
+  if (status != CL_SUCCESS && clmvi_schedule_uses_host(schedule))
     clmvi_chain_drain(chain);
   return status;
 }

@@ -33,10 +33,21 @@ cl_int clmvi_map(clmvi_chain *chain, cl_mem buffer, clmvi_span span, clmvi_side 
   return clmvi_chain_advance(chain, clmvi_opencl(status, "clEnqueueMapBuffer"));
 }
 
+static cl_int enqueue_unmap(clmvi_chain *chain, cl_mem buffer, char *host, bool last) {
+  return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueUnmapMemObject, chain->queue, buffer, host,
+                                               CLMVI_LINK(chain, last)));
+}
+
 cl_int clmvi_unmap(clmvi_chain *chain, cl_mem buffer, char *host, bool last) {
-  CLMVI_TRY(clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueUnmapMemObject, chain->queue, buffer,
-                                                  host, CLMVI_LINK(chain, last))));
-  return clmvi_chain_wait(chain, true);
+  cl_int status = enqueue_unmap(chain, buffer, host, last);
+  /* No command may use the buffer while it is mapped, and its owner could not unmap it. */
+  if (status != CL_SUCCESS)
+    enqueue_unmap(chain, buffer, host, last);
+  else
+    status = clmvi_chain_wait(chain, true);
+  if (status != CL_SUCCESS)
+    clmvi_chain_drain(chain);
+  return status;
 }
 
 static cl_int copy_mapped(const clmvi_schedule *schedule, clmv_context context,

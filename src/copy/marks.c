@@ -32,7 +32,8 @@ cl_int clmvi_marks_reserve(clmvi_schedule *schedule, clmv_context context) {
   *buffer = context->marks;
   pthread_mutex_unlock(&context->lock);
   CLMVI_TRY(status);
-  return CLMVI_CALL(clRetainMemObject, *buffer);
+  clRetainMemObject(*buffer);
+  return CL_SUCCESS;
 }
 
 /* Reads the marks, and clears them if there is one. */
@@ -49,7 +50,8 @@ static cl_int take(cl_command_queue queue, cl_mem buffer, size_t moves, uint32_t
   clear(marks, moves);
   CLMVI_TRY(CLMVI_CALL(clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes_for(moves), marks, 0,
                        NULL, NULL));
-  CLMVI_TRY(CLMVI_CALL(clFinish, queue));
+  /* The mark is gone, so another status would lose it. */
+  clmvi_queue_finish(queue);
   return CLMV_ERROR_INDEX;
 }
 

@@ -87,10 +87,7 @@ static cl_int finish(stage *at, int64_t index) {
   if (!event)
     return CL_SUCCESS;
   at->events[place] = NULL;
-  const cl_int status = clWaitForEvents(1, &event);
-  /* Unless it was the command that failed, that may still be running. */
-  if (status != CL_SUCCESS && clmvi_event_state(event) > CL_COMPLETE)
-    clFinish(at->queues[place]);
+  const cl_int status = clmvi_event_wait(event);
   if (status == CL_SUCCESS && at->queues[place] == at->half->chain->queue)
     clmvi_chain_adopt(at->half->chain, event);
   else

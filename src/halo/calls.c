@@ -16,13 +16,6 @@ static cl_int check_turn(clmv_halo halo, clmvi_call call) {
   return CL_SUCCESS;
 }
 
-static cl_context owner_of(cl_event event) {
-  cl_context owner = NULL;
-  if (event)
-    clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &owner, NULL);
-  return owner;
-}
-
 /* With several cl_contexts, a member waits for the events of its own. */
 static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_request *request) {
   clmvi_member *member = &party->members[rank];
@@ -30,7 +23,10 @@ static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_req
   if ((request->wait_count > 0) != (request->wait_list != NULL))
     return clmvi_wait_list_check(context, context, request->wait_count, request->wait_list);
   for (cl_uint i = 0; i < request->wait_count; i++) {
-    cl_context owner = owner_of(request->wait_list[i]);
+    cl_context owner = NULL;
+    if (request->wait_list[i])
+      CLMVI_TRY(CLMVI_CALL(clGetEventInfo, request->wait_list[i], CL_EVENT_CONTEXT,
+                           sizeof(cl_context), &owner, NULL));
     size_t first = 0;
     while (first < party->count && party->members[first].halo->context->opencl != owner)
       first++;
@@ -38,7 +34,10 @@ static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_req
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] is no event of a halo's cl_context", i);
     if (owner != context->opencl)
       continue;
-    if (clmvi_event_state(request->wait_list[i]) < CL_COMPLETE)
+    cl_int state = CL_COMPLETE;
+    CLMVI_TRY(CLMVI_CALL(clGetEventInfo, request->wait_list[i], CL_EVENT_COMMAND_EXECUTION_STATUS,
+                         sizeof state, &state, NULL));
+    if (state < CL_COMPLETE)
       return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "wait_list[%u] has failed",
                         i);
     CLMVI_TRY(clmvi_chain_also_wait(&member->chain, request->wait_list[i]));
@@ -88,27 +87,44 @@ static cl_int perform(clmvi_party *party, const clmvi_request *request) {
   return status;
 }
 
-/* After a failure no update has begun, no receive is posted, and no transfer is running. */
-static void conclude(clmvi_member *member, clmvi_call call, cl_int status) {
+/* Once its messages are on the host, nothing on a rank can keep them from its neighbours. */
+static cl_int start_and_wait(const clmvi_party *party) {
+  cl_event *ready = &party->members->halo->ports[CLMVI_SEND].ready;
+  CLMVI_TRY(clmvi_traffic_start(party, CLMV_STAGE_UPDATE));
+  if (!*ready)
+    return CL_SUCCESS;
+  CLMVI_TRY(CLMVI_CALL(clWaitForEvents, 1, ready));
+  clReleaseEvent(*ready);
+  *ready = NULL;
+  return CL_SUCCESS;
+}
+
+static cl_int perform_together(const clmvi_party *party, cl_int admission) {
+  clmvi_transport *transport = party->members->halo->transport;
+  CLMVI_TRY(transport->calls->agree(transport,
+                                    admission == CL_SUCCESS ? start_and_wait(party) : admission));
+  return clmvi_traffic_finish(party, CLMV_STAGE_UPDATE);
+}
+
+/* After a failure no update has begun, no receive is posted, and no command is left that touches
+ * host memory or that is on the side queue. */
+static void abort_call(clmvi_member *member, clmvi_call call) {
   clmv_halo halo = member->halo;
-  halo->begun = call == CLMVI_CALL_BEGIN && status == CL_SUCCESS ? member->exchange : NULL;
-  if (status == CL_SUCCESS || !halo->ports[CLMVI_SEND].pinned.host)
-    return;
-  clmvi_chain_drain(&member->chain);
-  clFinish(halo->side_queue);
-  if (halo->transport)
+  const bool on_host =
+      halo->ports[CLMVI_SEND].pinned.host || clmvi_schedule_uses_host(&halo->anchor->schedule);
+  halo->begun = NULL;
+  if (on_host)
+    clmvi_chain_drain(&member->chain);
+  if (halo->side_queue && (on_host || call == CLMVI_CALL_END))
+    clmvi_queue_finish(halo->side_queue);
+  if (halo->transport && halo->side_queue)
     clmvi_exchange_drop(halo, member->exchange);
 }
 
-static cl_int end_chains(const clmvi_party *party, cl_event *events, cl_int status) {
-  size_t ended = 0;
-  for (size_t rank = 0; rank < party->count; rank++) {
-    status = clmvi_chain_end(&party->members[rank].chain, status);
-    ended += status == CL_SUCCESS;
-  }
-  while (status != CL_SUCCESS && events && ended > 0)
-    clReleaseEvent(events[--ended]);
-  return status;
+static cl_int seal(clmvi_member *member) {
+  if (member->halo->in_place)
+    CLMVI_TRY(clmvi_chain_share(&member->chain, &member->halo->latest));
+  return clmvi_chain_seal(&member->chain);
 }
 
 cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
@@ -121,19 +137,30 @@ cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
       clmvi_say_first("rank %zu: ", rank);
   }
   const bool admitted = status == CL_SUCCESS;
-  if (admitted)
+  if (request->call == CLMVI_CALL_UPDATE_TOGETHER)
+    status = perform_together(party, status);
+  else if (admitted)
     status = perform(party, request);
-  for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++) {
+  for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++)
+    status = seal(&party->members[rank]);
+  for (size_t rank = 0; rank < party->count; rank++) {
     clmvi_member *member = &party->members[rank];
-    if (member->halo->in_place)
-      status = clmvi_chain_share(&member->chain, &member->halo->latest);
+    if (status == CL_SUCCESS)
+      member->halo->begun = request->call == CLMVI_CALL_BEGIN ? member->exchange : NULL;
+    else if (admitted)
+      abort_call(member, request->call);
+    clmvi_chain_end(&member->chain, status);
   }
-  for (size_t rank = 0; rank < party->count && admitted; rank++)
-    conclude(&party->members[rank], request->call, status);
-  status = end_chains(party, request->events, status);
   for (size_t rank = 0; rank < party->count; rank++)
     pthread_mutex_unlock(&party->members[rank].halo->lock);
   return status;
+}
+
+void clmvi_halo_cancel(clmv_halo halo) {
+  pthread_mutex_lock(&halo->lock);
+  if (halo->begun)
+    abort_call(&(clmvi_member){.halo = halo, .exchange = halo->begun}, CLMVI_CALL_END);
+  pthread_mutex_unlock(&halo->lock);
 }
 
 static cl_int call_alone(clmv_halo halo, clmvi_request request) {
@@ -149,6 +176,14 @@ cl_int clmv_enqueue_halo_update(clmv_halo halo, cl_command_queue queue,
                                 const cl_event *wait_list, cl_event *event) {
   return call_alone(halo, (clmvi_request){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, &queue, selection,
                                           wait_count, wait_list, event});
+}
+
+cl_int clmvi_halo_update_together(clmv_halo halo, cl_command_queue queue,
+                                  const clmv_halo_selection *selection) {
+  return call_alone(halo, (clmvi_request){.call = CLMVI_CALL_UPDATE_TOGETHER,
+                                          .stage = CLMV_STAGE_UPDATE,
+                                          .queues = &queue,
+                                          .selection = selection});
 }
 
 cl_int clmv_enqueue_halo_begin(clmv_halo halo, cl_command_queue queue,

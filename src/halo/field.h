@@ -18,6 +18,8 @@ typedef struct clmvi_outline {
 
 typedef struct clmvi_halo_field {
   clmv_view view;
+  cl_mem root; /* as in clmvi_buffer, for the memory that it was added with */
+  int64_t origin;
   clmvi_outline outline;
   clmv_rule rule[CLMV_MAX_GRID_AXES][2];
   bool negates[CLMV_MAX_GRID_AXES][2];

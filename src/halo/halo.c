@@ -51,24 +51,26 @@ cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, 
   return CL_SUCCESS;
 }
 
-static cl_int check_memory(clmv_context context, const clmv_view *view) {
-  clmvi_buffer buffer;
+static cl_int check_memory(clmv_context context, const clmv_view *view, clmvi_buffer *buffer) {
+  *buffer = (clmvi_buffer){0};
   CLMVI_TRY(clmvi_view_check_memory(view, "the view"));
   if (!view->buffer || clmvi_view_is_empty(view))
     return CL_SUCCESS;
-  CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, "the view", &buffer));
-  if (buffer.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
+  CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, "the view", buffer));
+  if (buffer->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
     return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and a halo reads and writes it",
-                      buffer.flags & CL_MEM_READ_ONLY ? "read" : "write");
-  return clmvi_view_check_bounds(view, buffer.size, "the view", "buffer");
+                      buffer->flags & CL_MEM_READ_ONLY ? "read" : "write");
+  return clmvi_view_check_bounds(view, buffer->size, "the view", "buffer");
 }
 
-static cl_int check_apart(const clmvi_block *block, const clmv_view *view) {
+static cl_int check_apart(const clmvi_block *block, const clmv_view *view,
+                          const clmvi_buffer *buffer) {
   for (size_t i = 0; i < block->fields.count && !clmvi_view_is_empty(view); i++) {
-    const clmv_view *other = &block->fields.items[i].view;
-    const int64_t shift = (int64_t)((uintptr_t)other->host - (uintptr_t)view->host);
-    if (other->buffer == view->buffer && !clmvi_view_is_empty(other) &&
-        clmvi_views_overlap(view, other, shift) == CLMVI_OVERLAPS)
+    const clmvi_halo_field *other = &block->fields.items[i];
+    const int64_t shift = (int64_t)((uintptr_t)other->view.host - (uintptr_t)view->host) +
+                          other->origin - buffer->origin;
+    if (other->root == buffer->root && !clmvi_view_is_empty(&other->view) &&
+        clmvi_views_overlap(view, &other->view, shift) == CLMVI_OVERLAPS)
       return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "it overlaps field %zu", i);
   }
   return CL_SUCCESS;
@@ -79,12 +81,16 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "a halo has at most %d fields", CLMV_MAX_FIELDS);
   clmv_view view;
   CLMVI_TRY(clmvi_view_read(&view, given, "the view"));
-  CLMVI_TRY(check_memory(halo->context, &view));
-  CLMVI_TRY(check_apart(&halo->block, &view));
+  clmvi_buffer buffer;
+  CLMVI_TRY(check_memory(halo->context, &view, &buffer));
+  CLMVI_TRY(check_apart(&halo->block, &view, &buffer));
   CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
   CLMVI_TRY(CLMVI_RESERVE(&halo->block.fields, 1));
-  return clmvi_halo_field_read(&halo->block.fields.items[halo->block.fields.count++], &view,
-                               options);
+  clmvi_halo_field *field = &halo->block.fields.items[halo->block.fields.count++];
+  CLMVI_TRY(clmvi_halo_field_read(field, &view, options));
+  field->root = buffer.root;
+  field->origin = buffer.origin;
+  return CL_SUCCESS;
 }
 
 cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
@@ -112,7 +118,7 @@ cl_int clmv_halo_set_neighbour(clmv_halo halo, int axes, const int *direction, i
 
 static void release_port(clmv_halo halo, clmvi_port *port) {
   if (port->ready && port->pinned.host)
-    clWaitForEvents(1, &port->ready);
+    clmvi_event_wait(port->ready);
   if (port->ready)
     clReleaseEvent(port->ready);
   if (port->buffer)
@@ -124,7 +130,7 @@ cl_int clmv_halo_release(clmv_halo halo) {
   if (!halo || atomic_fetch_sub(&halo->references, 1) > 1)
     return CL_SUCCESS;
   if (halo->latest) {
-    clWaitForEvents(1, &halo->latest);
+    clmvi_event_wait(halo->latest);
     clReleaseEvent(halo->latest);
   }
   while (halo->exchanges)

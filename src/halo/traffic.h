@@ -25,6 +25,7 @@ cl_int clmvi_traffic_finish(const clmvi_party *party, clmv_stage stage);
 
 typedef enum clmvi_call {
   CLMVI_CALL_UPDATE,
+  CLMVI_CALL_UPDATE_TOGETHER,
   CLMVI_CALL_BEGIN,
   CLMVI_CALL_END,
   CLMVI_CALL_ACCUMULATE,
@@ -44,5 +45,13 @@ typedef struct clmvi_request {
 
 /* The whole of an enqueue call, in calls.c. The members need only their halos, which are built. */
 cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request);
+
+/* Collective, for a halo with a transport: an update that leaves no rank waiting if it fails on
+ * another. It may still fail on some alone, once the messages have arrived. */
+cl_int clmvi_halo_update_together(clmv_halo halo, cl_command_queue queue,
+                                  const clmv_halo_selection *selection);
+
+/* Gives up the update that has begun, if there is one. */
+void clmvi_halo_cancel(clmv_halo halo);
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/buffer.h"
 
+#include "runtime/chain.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -29,9 +31,11 @@ cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *na
   CLMVI_TRY(QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, parent));
   if (parent)
     CLMVI_TRY(QUERY(CL_MEM_OFFSET, size_t, origin));
-  /* A CPU device works directly on the caller's memory, however that is aligned. */
+  /* A CPU device works directly on the caller's memory, however that is aligned. Intel's runtime
+   * gives a wrong pointer for a sub-buffer. */
   if (flags & CL_MEM_USE_HOST_PTR)
-    CLMVI_TRY(QUERY(CL_MEM_HOST_PTR, void *, host));
+    CLMVI_TRY(CLMVI_CALL(clGetMemObjectInfo, parent ? parent : handle, CL_MEM_HOST_PTR, sizeof host,
+                         &host, NULL));
   *buffer = (clmvi_buffer){
       .handle = handle,
       .root = parent ? parent : handle,
@@ -63,7 +67,7 @@ static cl_int find_or_replace(clmv_context context, const clmvi_bytes *contents,
     if (entry->buffer && entry->contents.count == contents->count &&
         memcmp(entry->contents.items, contents->items, contents->count) == 0) {
       *buffer = entry->buffer;
-      return CLMVI_CALL(clRetainMemObject, *buffer);
+      return CL_SUCCESS;
     }
   }
   clmvi_constants *oldest = &context->constants[context->constants_made++ % CLMVI_CACHED_CONSTANTS];
@@ -77,7 +81,7 @@ static cl_int find_or_replace(clmv_context context, const clmvi_bytes *contents,
   CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_ONLY, (int64_t)contents->count,
                                 contents->items, &oldest->buffer));
   *buffer = oldest->buffer;
-  return CLMVI_CALL(clRetainMemObject, *buffer);
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_buffer_cached(clmv_context context, const clmvi_bytes *contents, cl_mem *buffer) {
@@ -86,6 +90,8 @@ cl_int clmvi_buffer_cached(clmv_context context, const clmvi_bytes *contents, cl
                                buffer);
   pthread_mutex_lock(&context->lock);
   const cl_int status = find_or_replace(context, contents, buffer);
+  if (status == CL_SUCCESS)
+    clRetainMemObject(*buffer);
   pthread_mutex_unlock(&context->lock);
   return status;
 }
@@ -94,5 +100,5 @@ cl_int clmvi_buffer_commit(clmv_context context, cl_mem buffer) {
   cl_command_queue queue = NULL;
   CLMVI_TRY(clmvi_context_own_queue(context, &queue));
   CLMVI_TRY(CLMVI_CALL(clEnqueueMigrateMemObjects, queue, 1, &buffer, 0, 0, NULL, NULL));
-  return CLMVI_CALL(clFinish, queue);
+  return clmvi_opencl(clmvi_queue_finish(queue), "clFinish");
 }

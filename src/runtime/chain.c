@@ -44,9 +44,23 @@ cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint c
 }
 
 cl_int clmvi_event_state(cl_event event) {
-  cl_int state = CL_COMPLETE;
+  cl_int state = CL_QUEUED;
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
   return state;
+}
+
+cl_int clmvi_event_wait(cl_event event) {
+  const cl_int status = clWaitForEvents(1, &event);
+  if (status != CL_SUCCESS && clmvi_event_state(event) > CL_COMPLETE)
+    clWaitForEvents(1, &event);
+  return status;
+}
+
+cl_int clmvi_queue_finish(cl_command_queue queue) {
+  const cl_int status = clFinish(queue);
+  if (status != CL_SUCCESS)
+    clFinish(queue);
+  return status;
 }
 
 cl_int clmvi_chain_also_wait(clmvi_chain *chain, cl_event event) {
@@ -142,7 +156,7 @@ cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands) {
 
 void clmvi_chain_drain(const clmvi_chain *chain) {
   if (chain->started && (chain->in_order || clWaitForEvents(1, &chain->latest) != CL_SUCCESS))
-    clFinish(chain->queue);
+    clmvi_queue_finish(chain->queue);
 }
 
 static void remember(clmvi_sequence *sequence, const clmvi_chain *chain) {
@@ -160,11 +174,16 @@ static void remember(clmvi_sequence *sequence, const clmvi_chain *chain) {
     clRetainEvent(sequence->event);
 }
 
-cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
+cl_int clmvi_chain_seal(clmvi_chain *chain) {
   /* A call without commands still holds up an in-order queue, and every call has an event. */
-  if (status == CL_SUCCESS &&
-      (chain->started ? chain->result && !chain->latest : chain->result || chain->wait_count > 0))
-    status = mark(chain);
+  const bool needs_marker =
+      chain->started ? chain->result && !chain->latest : chain->result || chain->wait_count > 0;
+  return needs_marker ? mark(chain) : CL_SUCCESS;
+}
+
+cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
+  if (status == CL_SUCCESS)
+    status = clmvi_chain_seal(chain);
   if (chain->started && chain->sequence)
     remember(chain->sequence, chain);
   if (status == CL_SUCCESS && chain->result)

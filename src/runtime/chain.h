@@ -61,6 +61,9 @@ cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands);
  */
 void clmvi_chain_drain(const clmvi_chain *chain);
 
+/* After the last command: does the part of clmvi_chain_end that can fail. */
+cl_int clmvi_chain_seal(clmvi_chain *chain);
+
 /* Hands out the event if `status` is a success. Returns the status of the whole call. */
 cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status);
 
@@ -73,7 +76,13 @@ void clmvi_sequence_release(clmvi_sequence *sequence);
 cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
                              const cl_event *list);
 
-/* CL_COMPLETE, more while the command is under way, and less if it has failed. */
+/* CL_COMPLETE, more while the command is under way or the driver does not say, and less if it has
+ * failed. */
 cl_int clmvi_event_state(cl_event event);
+
+/* A wait that fails may leave the commands running, so these two then try again. They return
+ * OpenCL's first status, and leave the sentence alone. */
+cl_int clmvi_event_wait(cl_event event);
+cl_int clmvi_queue_finish(cl_command_queue queue);
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/facts.h"
 
+#include <string.h>
+
 /* Larger groups gain nothing, and fewer of them fit a compute unit. */
 static const int64_t GROUP_SIZE = 256;
 /* Below this size a result is likely to be read again from the cache, so it should stay there. */
@@ -22,6 +24,17 @@ static int64_t chosen_bytes(size_t option, int64_t otherwise) {
                                               : CLMVI_MAX_BYTES;
 }
 
+/* An older driver lacks markers and migration, and the loader would call a null pointer for them.
+ */
+static cl_int check_version(cl_device_id device) {
+  char version[1024] = "";
+  CLMVI_TRY(QUERY(CL_DEVICE_VERSION, version));
+  const size_t length = strlen("OpenCL 1.1 ");
+  if (strncmp(version, "OpenCL 1.0 ", length) == 0 || strncmp(version, "OpenCL 1.1 ", length) == 0)
+    return clmvi_fail(CL_INVALID_DEVICE, "the device has %s, and clmove needs OpenCL 1.2", version);
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
                          const clmv_context_options *options) {
   cl_device_type type = 0;
@@ -31,6 +44,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   cl_device_fp_config doubles = 0;
   cl_uint vendor = 0, capability = 0;
   size_t arguments = 0, group = 0, items[16] = {0};
+  CLMVI_TRY(check_version(device));
   CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
   CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local));

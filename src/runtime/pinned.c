@@ -33,8 +33,12 @@ cl_int clmvi_pinned_create(clmv_context context, int64_t size, clmvi_pinned *pin
 void clmvi_pinned_release(clmv_context context, clmvi_pinned *pinned) {
   if (!pinned->buffer)
     return;
-  clEnqueueUnmapMemObject(context->own_queue, pinned->buffer, pinned->host, 0, NULL, NULL);
-  clFinish(context->own_queue);
+  /* A driver may never free a buffer that is still mapped. */
+  for (int tries = 0; tries < 2; tries++)
+    if (clEnqueueUnmapMemObject(context->own_queue, pinned->buffer, pinned->host, 0, NULL, NULL) ==
+        CL_SUCCESS)
+      break;
+  clmvi_queue_finish(context->own_queue);
   clReleaseMemObject(pinned->buffer);
   *pinned = (clmvi_pinned){0};
 }
@@ -117,11 +121,11 @@ cl_int clmvi_allocation_use(clmv_context context, const char *byte, cl_command_q
 
 static void release(clmv_context context, clmvi_allocation *self) {
   if (self->queue) {
-    clFinish(self->queue);
+    clmvi_queue_finish(self->queue);
     clReleaseCommandQueue(self->queue);
   }
   for (size_t i = 0; i < self->events.count; i++) {
-    clWaitForEvents(1, &self->events.items[i]);
+    clmvi_event_wait(self->events.items[i]);
     clReleaseEvent(self->events.items[i]);
   }
   free(self->events.items);

@@ -61,7 +61,7 @@ static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi
     CLMVI_TRY(set_buffer(kernel, number, view->buffer));
   }
   for (int i = 0; i < problem->param_count; i++) {
-    const clmv_view *table = &stencil->tables[i].view;
+    const clmv_view *table = &leg->tables[i].view;
     const uint64_t value = table->buffer ? (uint64_t)table->offset : stencil->values[i];
     memcpy(given->rest + places_bytes(problem) + (size_t)i * sizeof value, &value, sizeof value);
     CLMVI_TRY(table->buffer ? set_buffer(kernel, number++, table->buffer) : CL_SUCCESS);

@@ -1,5 +1,6 @@
 /* Choosing among sweeps by timing them. Each makes passes from the caller's data to a copy, so the
  * body sees real values, and the caller's arrays stay as they are. */
+#include "halo/traffic.h"
 #include "stencil/stencil.h"
 
 #include <time.h>
@@ -59,24 +60,33 @@ static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_leg *le
   return CL_SUCCESS;
 }
 
-cl_int clmvi_stencil_measure(clmv_stencil stencil, const clmvi_candidates *candidates) {
-  clmvi_chain chain = {.in_order = true};
-  CLMVI_TRY(clmvi_context_own_queue(stencil->context, &chain.queue));
-  clmvi_leg leg = {0};
+static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
+                      clmvi_chain *chain) {
+  clmvi_leg leg = {.tables = stencil->tables};
   clmvi_exchanged ghosts;
   /* The neighbours get their messages even if this fails. */
-  const cl_int loaded = load(stencil, &leg, &chain);
+  const cl_int loaded = load(stencil, &leg, chain);
   if (stencil->halo)
-    CLMVI_TRY(clmv_enqueue_halo_update(stencil->halo, chain.queue,
-                                       clmvi_exchanged_select(&ghosts, stencil, 1, true), 0, NULL,
-                                       NULL));
+    CLMVI_TRY(clmvi_halo_update_together(stencil->halo, chain->queue,
+                                         clmvi_exchanged_select(&ghosts, stencil, 1, true)));
   CLMVI_TRY(loaded);
-  CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, &chain));
+  CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, chain));
   for (int i = 1; i < candidates->count; i++) {
     clmvi_kernel rival = {.sweep = candidates->sweeps[i]};
-    const cl_int status = challenge(stencil, &rival, &leg, &chain);
+    const cl_int status = challenge(stencil, &rival, &leg, chain);
     clmvi_kernel_release(&rival);
     CLMVI_TRY(status);
   }
   return CL_SUCCESS;
+}
+
+cl_int clmvi_stencil_measure(clmv_stencil stencil, const clmvi_candidates *candidates) {
+  clmvi_chain chain = {.in_order = true};
+  /* Reserving the copies has made the queue, so no rank leaves the others here. */
+  CLMVI_TRY(clmvi_context_own_queue(stencil->context, &chain.queue));
+  const cl_int status = measure(stencil, candidates, &chain);
+  /* The caller could not wait for what still reads its arrays. */
+  if (status != CL_SUCCESS)
+    clmvi_queue_finish(chain.queue);
+  return status;
 }

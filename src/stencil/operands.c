@@ -120,6 +120,38 @@ cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_oper
   return CL_SUCCESS;
 }
 
+static bool are_aliases(const clmvi_buffer *a, const clmvi_buffer *b) {
+  return a->handle != b->handle && a->root == b->root && a->origin < b->origin + b->size &&
+         b->origin < a->origin + a->size;
+}
+
+static void name_parent(clmvi_operand *operand) {
+  operand->view.buffer = operand->buffer.handle = operand->buffer.root;
+  operand->view.offset += operand->buffer.origin;
+  operand->buffer.origin = 0;
+}
+
+void clmvi_operands_resolve(const clmvi_problem *problem, clmvi_operand *written,
+                            clmvi_operand *arrays, clmvi_operand *tables) {
+  clmvi_operand *all[2 * CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_PARAMS];
+  int count = 0;
+  for (int i = 0; i < problem->field_count; i++)
+    all[count++] = &written[i];
+  for (int i = 0; i < problem->array_count; i++)
+    all[count++] = &arrays[i];
+  for (int i = 0; i < problem->param_count; i++)
+    all[count++] = &tables[i];
+  for (int field = 0; field < problem->field_count; field++) {
+    const clmvi_buffer own = written[field].buffer;
+    bool aliased = false;
+    for (int i = 0; i < count && !aliased; i++)
+      aliased = are_aliases(&all[i]->buffer, &own);
+    for (int i = 0; i < count && aliased; i++)
+      if (all[i]->buffer.root == own.root)
+        name_parent(all[i]);
+  }
+}
+
 void clmvi_operand_keep(clmvi_operand *kept, const clmvi_operand *operand) {
   if (operand->buffer.handle)
     clRetainMemObject(operand->buffer.handle);

@@ -3,11 +3,13 @@
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct run {
   clmv_stencil stencil;
   int64_t steps, passes;
   clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS], dst[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand tables[CLMV_MAX_PARAMS];
   /* Where an array is before the first pass, and a field after an even or an odd number. */
   const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS], *after[CLMV_MAX_STENCIL_ARRAYS][2];
   clmvi_chain chain;
@@ -51,9 +53,11 @@ static cl_int read_operands(run *self, size_t count, const clmv_view *const *dst
     CLMVI_TRY(read_operand(self, &self->dst[field], dst, field, true));
     CLMVI_TRY(read_operand(self, &self->src[field], src, field, false));
   }
-  return dst || src
-             ? clmvi_operands_check_apart(problem, self->dst, self->src, self->stencil->tables)
-             : CL_SUCCESS;
+  memcpy(self->tables, self->stencil->tables, (size_t)problem->param_count * sizeof *self->tables);
+  if (dst || src)
+    CLMVI_TRY(clmvi_operands_check_apart(problem, self->dst, self->src, self->tables));
+  clmvi_operands_resolve(problem, self->dst, self->src, self->tables);
+  return CL_SUCCESS;
 }
 
 static cl_int route_field(run *self, int field) {
@@ -90,7 +94,7 @@ static cl_int make_passes(run *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_problem *problem = &stencil->problem;
   const int depth = stencil->kernel.sweep.depth;
-  clmvi_leg leg = {.step = stencil->step};
+  clmvi_leg leg = {.tables = self->tables, .step = stencil->step};
   bool all_arrive = true;
   for (int i = 0; i < problem->array_count; i++) {
     leg.from[i] = self->start[i];
@@ -135,6 +139,14 @@ static cl_int perform(run *self) {
   return CL_SUCCESS;
 }
 
+static bool uses_host(const run *self) {
+  const clmvi_problem *problem = &self->stencil->problem;
+  for (int i = 0; i < problem->array_count; i++)
+    if (self->src[i].view.host || (i < problem->field_count && self->dst[i].view.host))
+      return true;
+  return self->stencil->halo != NULL;
+}
+
 static cl_int check_steps(clmv_stencil stencil, int64_t steps) {
   if (steps < 0 || steps > CLMVI_MAX_BYTES - stencil->step)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
@@ -161,6 +173,10 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
                                wait_list, event);
     if (status == CL_SUCCESS && !stencil->empty)
       status = perform(&self);
+    if (status == CL_SUCCESS)
+      status = clmvi_chain_seal(&self.chain);
+    if (status != CL_SUCCESS && uses_host(&self))
+      clmvi_chain_drain(&self.chain);
     status = clmvi_chain_end(&self.chain, status);
   }
   stencil->step += status == CL_SUCCESS ? steps : 0;

@@ -85,6 +85,11 @@ bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b);
 cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_operand *written,
                                   const clmvi_operand *arrays, const clmvi_operand *tables);
 
+/* OpenCL leaves it undefined to write a buffer while another that overlaps it is in use. Where that
+ * would be, this makes all the operands within their parent name the parent. */
+void clmvi_operands_resolve(const clmvi_problem *problem, clmvi_operand *written,
+                            clmvi_operand *arrays, clmvi_operand *tables);
+
 /* Lists the caller's memory of every array. */
 void clmvi_operands_own(clmv_stencil stencil, clmvi_operand *arrays);
 
@@ -118,6 +123,7 @@ void clmvi_kernel_release(clmvi_kernel *kernel);
 /* Some steps from one set of views to another. */
 typedef struct clmvi_leg {
   const clmv_view *from[CLMV_MAX_STENCIL_ARRAYS], *to[CLMV_MAX_STENCIL_ARRAYS];
+  const clmvi_operand *tables;
   int64_t step;
   int steps;
   bool last; /* no command follows */
