@@ -80,20 +80,6 @@ foreach(shape gpu cpu)
   clmove_oclgrind_test(jobs_${shape}_shape $<TARGET_FILE:test_random_jobs> ${shape} small)
 endforeach()
 
-# The same, with the calls that faults.c has a __wrap_ function for going there.
-function(clmove_faults_test target objects)
-  clmove_whole_test(${target} faults ${objects})
-  target_sources(${target} PRIVATE faults.c)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults.c)
-  file(READ faults.c text)
-  string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([^,]+,[ \n]+[A-Za-z_]+" wrapped "${text}")
-  list(TRANSFORM wrapped REPLACE ".*[ \n]" "LINKER:--wrap=")
-  target_link_options(${target} PRIVATE ${wrapped})
-endfunction()
-
-clmove_faults_test(test_faults clmove_objects)
-clmove_test(faults test_faults)
-
 add_subdirectory(mpi)
 add_subdirectory(install)
 
@@ -111,7 +97,6 @@ clmove_sanitized_objects(clmove_sanitized address,undefined)
 foreach(name cases jobs random random_host random_jobs halo_errors random_halos stencil_errors random_stencils)
   clmove_whole_test(sanitized_${name} ${name} clmove_sanitized)
 endforeach()
-clmove_faults_test(sanitized_faults clmove_sanitized)
 clmove_test(cases_sanitized sanitized_cases)
 clmove_test(random_sanitized sanitized_random gpu small)
 clmove_test(random_host_sanitized sanitized_random_host small)
@@ -123,11 +108,11 @@ clmove_test(stencil_errors_sanitized sanitized_stencil_errors)
 clmove_test(random_stencils_sanitized sanitized_random_stencils cpu 12)
 # It then finds its kernels in the driver's cache.
 set_tests_properties(random_stencils_sanitized PROPERTIES DEPENDS stencils_cpu_shape)
-clmove_test(faults_sanitized sanitized_faults)
-set_tests_properties(cases_sanitized random_sanitized random_host_sanitized faults_sanitized
+set_tests_properties(cases_sanitized random_sanitized random_host_sanitized
                      jobs_sanitized random_jobs_sanitized halo_errors_sanitized random_halos_sanitized
                      stencil_errors_sanitized random_stencils_sanitized
                      PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0")
+add_subdirectory(faults)
 
 # The threads and the pipeline under ThreadSanitizer, on the CPU, whose driver it can follow.
 # It does not see streaming stores, so this build also tests the host's loops in plain C.

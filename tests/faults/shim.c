@@ -1,0 +1,71 @@
+/* Which call fails. */
+#include "wrap.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_FUNCTIONS = 64 };
+
+int outstanding[RESOURCES];
+
+/* The library's own threads call nothing that can fail. */
+static _Thread_local bool entered;
+static int countdown;
+static bool lasts;
+static fault latest;
+static nature latest_kind;
+
+static struct {
+  const char *function;
+  int faults;
+} tally[MAX_FUNCTIONS];
+
+void shim_plan(int n, bool lasting) {
+  countdown = n;
+  lasts = lasting;
+}
+
+void shim_enter(void) {
+  shim_mark_transfers();
+  latest = (fault){0};
+  entered = true;
+}
+
+fault shim_leave(void) {
+  entered = false;
+  return latest;
+}
+
+bool shim_is_entered(void) { return entered; }
+
+static void count_fault(const char *function) {
+  int i = 0;
+  while (tally[i].function && tally[i].function != function)
+    if (++i == MAX_FUNCTIONS)
+      die("too many functions to count");
+  tally[i].function = function;
+  tally[i].faults++;
+}
+
+void shim_report(const char *path) {
+  FILE *file = fopen(path, "w");
+  for (int i = 0; file && i < MAX_FUNCTIONS && tally[i].function; i++)
+    fprintf(file, "%s %d\n", tally[i].function, tally[i].faults);
+  if (!file || fclose(file) != 0)
+    die("cannot write %s", path);
+}
+
+bool shim_fails(const char *wrapper, nature kind, cl_int status) {
+  const char *function = wrapper + strlen("__wrap_");
+  if (!entered)
+    return false;
+  if (latest.function)
+    return lasts && kind != ENDING &&
+           (function == latest.function || (kind == ALLOCATOR && latest_kind == ALLOCATOR));
+  if (countdown == 0 || --countdown > 0)
+    return false;
+  latest = (fault){function, status, kind == OPTIONAL};
+  latest_kind = kind;
+  count_fault(function);
+  return true;
+}

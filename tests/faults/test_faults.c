@@ -1,0 +1,102 @@
+/* Every call that the library makes fails in turn:  test_faults [PATTERN]
+ * The shim also plays drivers with quirks. */
+#include "scenarios.h"
+
+TEST(a_build_that_fails_without_a_reason_is_tried_a_few_times) {
+  for (int dropped = 3; dropped <= 4; dropped++) {
+    const clmv_view u = grid_of(SHAPE(2), NULL);
+    clmv_stencil stencil =
+        draft("u_next = 5;", u, CLMV_RULE_EDGE, PINS(.schedule = CLMV_SCHEDULE_PLAIN));
+    shim_drop_builds(dropped);
+    assert_int_equal(clmv_stencil_build(stencil),
+                     dropped < 4 ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE);
+    release_both(stencil, u);
+  }
+}
+
+TEST(a_device_from_before_opencl_1_2_is_refused) {
+  const char *const versions[] = {"OpenCL 1.0 ", "OpenCL 1.1 Mesa 22.3.6", "OpenCL 1.2 ",
+                                  "OpenCL 3.0 CUDA"};
+  for (int i = 0; i < 4; i++) {
+    clmv_context context = NULL;
+    shim_claim_version(versions[i]);
+    const cl_int status = clmv_context_create(on.opencl, on.id, NULL, &context);
+    shim_claim_version(NULL);
+    REFUSED(status, i < 2 ? CL_INVALID_DEVICE : CL_SUCCESS, i < 2 ? "needs OpenCL 1.2" : "");
+    OK(clmv_context_release(context));
+  }
+}
+
+TEST(a_sub_buffer_is_as_aligned_as_its_parents_memory) {
+  enum { ORIGIN = 4096 };
+  static _Alignas(ORIGIN) char bytes[2 * ORIGIN];
+  for (size_t skew = 0; skew < 2; skew++) {
+    cl_int status = CL_SUCCESS;
+    cl_mem parent =
+        clCreateBuffer(on.opencl, CL_MEM_USE_HOST_PTR, ORIGIN + 16, bytes + skew, &status);
+    OK(status);
+    cl_mem part = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){ORIGIN, 15}, &status);
+    OK(status);
+    const clmv_view u = grid_of(SHAPE(2), NULL), table = on_device(part, u);
+    clmv_stencil stencil = draft("u_next = 5;", u, CLMV_RULE_EDGE, NULL);
+    shim_misplace_sub_buffers(true);
+    status = clmv_stencil_add_array_param(stencil, "table", &table);
+    shim_misplace_sub_buffers(false);
+    REFUSED(status, skew ? CLMV_ERROR_ARGUMENT : CL_SUCCESS, skew ? "aligned" : "");
+    release_both(stencil, u);
+    OK(clReleaseMemObject(part));
+    OK(clReleaseMemObject(parent));
+  }
+}
+
+/* OpenCL leaves it undefined if a kernel writes one of them while it uses the other. */
+TEST(a_stencil_reaches_a_sub_buffer_through_a_parent_that_it_also_uses) {
+  enum { ORIGIN = 1024 };
+  int32_t cells[ORIGIN + 4] = {1, 2, 3, 4, [ORIGIN] = 10, 20, 30, 40};
+  const clmv_view all = grid_of(SHAPE(ORIGIN + 4), cells), start = sliced(all, 0, 0, 4, 1);
+  cl_int status = CL_SUCCESS;
+  cl_mem end = clCreateSubBuffer(all.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                 &(cl_buffer_region){ORIGIN * 4, 16}, &status);
+  OK(status);
+  const clmv_view part = on_device(end, start);
+  clmv_stencil stencil = draft("u_next = u(0) + a(0) + b[1];", start, CLMV_RULE_EDGE,
+                               PINS(.schedule = CLMV_SCHEDULE_PLAIN));
+  OK(clmv_stencil_add_input(stencil, "a", &part, NULL));
+  OK(clmv_stencil_add_array_param(stencil, "b", &part));
+  OK(clmv_stencil_build(stencil));
+  shim_watch_argument(end);
+  advance(stencil, 2);
+  assert_int_equal(shim_watch_argument(end), 0);
+  memcpy(cells, CELLS(61, 82, 103, 124), 16);
+  check_grid(all, cells);
+
+  /* The rest of the parent may be in use on another queue. */
+  const clmv_view apart = grid_of(SHAPE(4), CELLS(0, 0, 0, 0));
+  OK(rebind_one(stencil, "u", apart));
+  advance(stencil, 1);
+  assert_int_equal(shim_watch_argument(NULL), 2);
+  check_grid(apart, CELLS(30, 40, 50, 60));
+  release_both(stencil, apart);
+  OK(clReleaseMemObject(end));
+  OK(clReleaseMemObject(all.buffer));
+}
+
+int main(int count, char **arguments) {
+  if (count > 1)
+    cmocka_set_test_filter(arguments[1]);
+  const struct CMUnitTest quirks[] = {
+      cmocka_unit_test(a_build_that_fails_without_a_reason_is_tried_a_few_times),
+      cmocka_unit_test(a_device_from_before_opencl_1_2_is_refused),
+      cmocka_unit_test(a_sub_buffer_is_as_aligned_as_its_parents_memory),
+      cmocka_unit_test(a_stencil_reaches_a_sub_buffer_through_a_parent_that_it_also_uses),
+  };
+  int failures = RUN_TESTS(quirks);
+  const scenario *const tables[] = {CONTEXT_SCENARIOS, MOVE_SCENARIOS, PLAN_SCENARIOS,
+                                    HALO_SCENARIOS, STENCIL_SCENARIOS};
+  sweep_open();
+  for (size_t i = 0; i < sizeof tables / sizeof(const scenario *); i++)
+    failures += sweep_all(tables[i], NULL);
+  sweep_close("failed.txt");
+  return failures > 0;
+}
