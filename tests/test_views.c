@@ -29,6 +29,12 @@ TEST(edits_compose) {
   assert_int_equal(view.element_size, 2);
 }
 
+TEST(an_empty_view_can_be_sliced_at_any_length) {
+  clmv_view view = dense(4, SHAPE(INT64_MAX, 0));
+  OK(clmv_view_slice(&view, 0, INT64_MAX - 1, 2, 1 - INT64_MAX));
+  assert_int_equal(view.shape[0], 2);
+}
+
 TEST(broadcasting_adds_and_stretches_axes) {
   clmv_view view = dense(4, SHAPE(3, 1));
   OK(clmv_view_broadcast(&view, SHAPE(2, 3, 5)));
@@ -91,6 +97,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(dense_views_follow_c_or_fortran_order),
       cmocka_unit_test(edits_compose),
+      cmocka_unit_test(an_empty_view_can_be_sliced_at_any_length),
       cmocka_unit_test(broadcasting_adds_and_stretches_axes),
       cmocka_unit_test(a_refused_edit_leaves_the_view_alone),
       cmocka_unit_test(impossible_views_are_refused),

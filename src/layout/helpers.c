@@ -44,9 +44,8 @@ static cl_int slice(clmv_view *view, int axis, int64_t start, int64_t count, int
                       " and %" PRId64,
                       count, step);
   const int64_t length = view->shape[axis];
-  int64_t last = 0;
-  if (count > 0 && (start < 0 || start >= length || !clmvi_multiply(count - 1, step, &last) ||
-                    !clmvi_add(start, last, &last) || last < 0 || last >= length))
+  if (count > 0 &&
+      (start < 0 || start >= length || count - 1 > (step > 0 ? length - 1 - start : -start) / step))
     return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
                       "start %" PRId64 ", count %" PRId64 " and step %" PRId64
                       " leave axis %d of length %" PRId64,
