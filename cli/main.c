@@ -14,7 +14,8 @@ static const char USAGE[] =
     "  selftest  random layouts on every route, and the kernel header, against plain loops\n"
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
-    "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|calls]\n"
+    "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|stencil|\n"
+    "                       calls|planning|soak]\n"
     "              [--case TEXT] [--quick] [--json] [--no-baselines] [--route NAME]\n"
     "              [--device-shape gpu|cpu] [--transfer NAME] [--threads N]\n"
     "\n"
@@ -41,9 +42,12 @@ int main(int count, char **arguments) {
     return EXIT_FAILURE;
   }
   /* --device may also come before the command. */
-  if (count > 3 && strcmp(arguments[1], "--device") == 0) {
-    char *command = arguments[3];
-    memmove(&arguments[2], &arguments[1], 2 * sizeof *arguments);
+  const int before = strcmp(arguments[1], "--device") == 0        ? 2
+                     : strncmp(arguments[1], "--device=", 9) == 0 ? 1
+                                                                  : 0;
+  if (count > 1 + before) {
+    char *command = arguments[1 + before];
+    memmove(&arguments[2], &arguments[1], before * sizeof *arguments);
     arguments[1] = command;
   }
   for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)

@@ -52,7 +52,7 @@ static clmv_route parse_route(const char *text) {
   for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++)
     if (strcmp(text, clmv_route_name(route)) == 0)
       return route;
-  die("--route is auto, dense, rows, tile, records, boxes or generic, not \"%s\"", text);
+  die("--route is auto, dense, rows, tile, records, boxes, generic or compute, not \"%s\"", text);
 }
 
 static clmv_transfer parse_transfer(const char *text) {
@@ -123,12 +123,14 @@ static void set(options *given, const struct option *option, const char *text) {
 options options_parse(int count, char **arguments, const char *allowed) {
   options given = {0};
   opterr = 0;
-  for (int index = 0, letter = 0;
-       (letter = getopt_long(count, arguments, ":", KNOWN, &index)) != -1;) {
+  for (int at = 1, index = 0, letter = 0;
+       (letter = getopt_long(count, arguments, "+:", KNOWN, &index)) != -1; at = optind) {
     if (letter == ':')
-      die("%s needs a value", arguments[optind - 1]);
+      die("%s needs a value", arguments[at]);
+    if (letter == '?' && optopt != 0 && arguments[at][1] == '-')
+      die("%.*s takes no value", (int)strcspn(arguments[at], "="), arguments[at]);
     if (letter == '?')
-      die("unknown option %s; try `clmove --help`", arguments[optind - 1]);
+      die("unknown option %s; try `clmove --help`", arguments[at]);
     if (!strchr(allowed, letter))
       die("%s does not take --%s", arguments[0], KNOWN[index].name);
     set(&given, &KNOWN[index], optarg);
