@@ -327,6 +327,8 @@ CLMV_API cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_
  * making the moves one after another; moves that are independent share launches. */
 typedef struct clmv_plan_s *clmv_plan;
 
+#define CLMV_MAX_MOVES 1000000
+
 typedef struct clmv_plan_options {
   size_t struct_size;
   clmv_route route;

@@ -74,11 +74,13 @@ static clmvi_caching caching_of(const cutter *self) {
 
 static cl_int close_chunk(cutter *self) {
   clmvi_schedule *schedule = self->schedule;
-  if (schedule->chunks.count == MAX_CHUNKS)
+  /* Each move may have an upload and a download to itself. */
+  const size_t most = MAX_CHUNKS + 2 * (schedule->moves.count - 1);
+  if (schedule->chunks.count == most)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "the transfers need more than %zu chunks of %" PRId64
                       " bytes: raise staging_bytes, or move less in one call",
-                      MAX_CHUNKS, self->chunk_bytes);
+                      most, self->chunk_bytes);
   clmvi_ring_size *ring = &schedule->ring;
   /* Across contexts, the task of the other half uses the slot. */
   if (self->tasks.count > 0 || schedule->crossing)
@@ -169,19 +171,15 @@ static clmvi_cut cut_for(const cutter *self, const clmvi_box *box, int64_t bytes
                      DEVICE_ROW_BYTES};
 }
 
-/* The family at the start of a list, as far as kernels can take it apart. */
-static size_t family_size(const cutter *self, const clmvi_box *boxes, size_t count) {
-  count = clmvi_family_size(boxes, count, self->chunk_bytes / (2 * CLMVI_VECTOR));
-  size_t open = 0;
-  while (open < count && clmvi_open_to_kernels(self->schedule, &boxes[open], self->device))
-    open++;
-  return open > 0 ? open : 1;
-}
-
 static cl_int add_boxes(cutter *self, const clmvi_box_list *boxes) {
-  for (size_t first = 0, count = 0; first < boxes->count; first += count) {
+  for (size_t first = 0, count = 0, open_end = 0; first < boxes->count; first += count) {
     const clmvi_box *family = &boxes->items[first];
-    count = family_size(self, family, boxes->count - first);
+    /* A family goes only as far as kernels can take it apart. */
+    open_end = open_end > first ? open_end : first;
+    while (open_end < boxes->count &&
+           clmvi_open_to_kernels(self->schedule, &boxes->items[open_end], self->device))
+      open_end++;
+    count = clmvi_family_size(family, open_end - first, self->chunk_bytes / (2 * CLMVI_VECTOR));
     const int64_t padding = (int64_t)(count - 1) * CLMVI_VECTOR;
     const clmvi_cut cut = cut_for(self, family, self->chunk_bytes - padding);
     const clmvi_partition partition = clmvi_partition_make(family, count, cut);

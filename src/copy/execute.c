@@ -10,6 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Later launches share their program's kernel, and set its arguments in every run. PoCL goes
+ * through all of a program's kernels to release one. */
+static const size_t MAX_OWN_KERNELS = 256;
+
 static cl_int set_arguments(const clmvi_schedule *schedule, const clmvi_step *step,
                             cl_kernel kernel) {
   cl_uint index = 0;
@@ -88,7 +92,7 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
 
 cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context) {
   CLMVI_TRY(reserve_memory(schedule, context));
-  for (size_t i = 0, next_outer = 0; i < schedule->steps.count; i++) {
+  for (size_t i = 0, next_outer = 0, own = 0; i < schedule->steps.count; i++) {
     clmvi_step *step = &schedule->steps.items[i];
     const bool outer = i == next_outer;
     next_outer += outer ? 1 + step->inner_steps : 0;
@@ -100,7 +104,7 @@ cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context) {
     if (schedule->facts.compiles_at_launch)
       CLMVI_TRY(finish_compiling(schedule, step, context));
     /* The slots of a pipeline change when the ring grows. */
-    if (outer)
+    if (outer && own++ < MAX_OWN_KERNELS)
       CLMVI_TRY(clmvi_program_make_kernel(step->program, &step->kernel));
   }
   return clmvi_schedule_bind(schedule);

@@ -1,13 +1,11 @@
 #include "copy/hazards.h"
 
-#include "layout/overlap.h"
-
 #include <stdlib.h>
 
 /* A move that needs more comparisons than these starts a new launch: that trades launches for
- * planning time, which would otherwise grow with the square of the number of moves. */
-static const size_t MAX_SPAN_TESTS = 16384;
-static const size_t MAX_EXACT_TESTS = 1024;
+ * planning time, which could otherwise grow with the square of the number of moves. */
+static const int64_t MAX_COVER_TESTS = 4096;
+static const int64_t MAX_EXACT_TESTS = 1024;
 
 enum { MAX_ACCESSES = 4 };
 
@@ -15,50 +13,29 @@ typedef struct access {
   const clmv_view *view;
   int home;
   int64_t origin;
-  clmvi_span span; /* with the origin added */
 } access;
 
+/* A tag is MAX_ACCESSES times the index of a move, plus that of one of its accesses. */
 typedef struct clmvi_accesses {
-  CLMVI_LIST(access) list;
-  clmvi_span hull;
+  clmvi_covers covers;
   size_t generation;
 } clmvi_accesses;
 
-void clmvi_hazards_find_aliases(clmvi_schedule *schedule) {
-  clmvi_memory *all = schedule->memories.items;
-  const int count = (int)schedule->memories.count;
-  for (int i = CLMVI_OWN_MEMORIES; i < count; i++) {
-    if (all[i].buffer.handle == all[i].buffer.root)
-      continue;
-    for (int j = CLMVI_OWN_MEMORIES; j < count; j++)
-      if (i != j && (all[i].written || all[j].written) &&
-          clmvi_buffers_overlap(&all[i].buffer, &all[j].buffer))
-        all[i].through_root = all[j].through_root = true;
-  }
-  for (int i = CLMVI_OWN_MEMORIES; i < count; i++)
-    all[i].home = i;
-  /* Once a parent is in use, all of its sub-buffers go through it. */
-  for (int i = CLMVI_OWN_MEMORIES; i < count; i++) {
-    if (!all[i].through_root || all[i].home != i)
-      continue;
-    for (int j = CLMVI_OWN_MEMORIES; j < count; j++)
-      if (all[j].buffer.root == all[i].buffer.root) {
-        all[j].through_root = true;
-        all[j].home = i;
-      }
-  }
-}
+typedef struct search {
+  clmvi_search base;
+  const clmvi_schedule *schedule;
+  access wanted;
+} search;
 
 /* All host memory has one home, where the origin of a view is its address. */
+static access host_access(const clmv_view *view, const void *host) {
+  return (access){view, CLMVI_HOST_SCRATCH, (int64_t)(uintptr_t)host};
+}
+
 static access access_of(const clmvi_schedule *schedule, const clmv_view *view, int index) {
   const clmvi_memory *memory = &schedule->memories.items[index];
-  const int64_t origin =
-      memory->host ? (int64_t)(uintptr_t)memory->host : clmvi_memory_origin(memory);
-  const clmvi_span span = clmvi_view_span(view);
-  return (access){view,
-                  memory->host ? CLMVI_HOST_SCRATCH : memory->home,
-                  origin,
-                  {span.low + origin, span.high + origin}};
+  return memory->host ? host_access(view, memory->host)
+                      : (access){view, memory->home, clmvi_memory_origin(memory)};
 }
 
 /* Lists what a move does with the caller's memories. It writes the first, and reads the others. */
@@ -75,8 +52,8 @@ static int list_accesses(const clmvi_schedule *schedule, const clmvi_move *move,
   return count;
 }
 
-static bool may_meet(const access *a, const access *b) {
-  return clmvi_views_overlap(a->view, b->view, b->origin - a->origin) != CLMVI_DISJOINT;
+static clmvi_overlap overlap_of(const access *a, const access *b) {
+  return clmvi_views_overlap(a->view, b->view, b->origin - a->origin);
 }
 
 bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *move,
@@ -85,31 +62,52 @@ bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *mov
     return false;
   const access written = access_of(schedule, &move->views[CLMVI_DST], move->memory[CLMVI_DST]),
                read = access_of(schedule, view, memory);
-  return written.home == read.home && may_meet(&written, &read);
+  return written.home == read.home && overlap_of(&written, &read) != CLMVI_DISJOINT;
 }
 
-static bool meets_any(const clmvi_hazards *hazards, int side, const access *added) {
-  const clmvi_accesses *earlier = &hazards->accesses[2 * added->home + side];
-  if (earlier->generation != hazards->generation || earlier->list.count == 0 ||
-      !clmvi_spans_meet(earlier->hull, added->span))
+static clmvi_overlap overlap_with(const clmvi_search *base, size_t tag) {
+  const search *self = (const search *)base;
+  access all[MAX_ACCESSES];
+  list_accesses(self->schedule, &self->schedule->moves.items[tag / MAX_ACCESSES], all);
+  return overlap_of(&all[tag % MAX_ACCESSES], &self->wanted);
+}
+
+static bool may_meet(const clmvi_search *base, size_t tag) {
+  return overlap_with(base, tag) != CLMVI_DISJOINT;
+}
+
+static bool surely_meets(const clmvi_search *base, size_t tag) {
+  return overlap_with(base, tag) == CLMVI_OVERLAPS;
+}
+
+static search search_for(const clmvi_schedule *schedule, access wanted, bool patient) {
+  return (search){{clmvi_cover_of(wanted.view, wanted.origin), may_meet,
+                   patient ? INT64_MAX : MAX_COVER_TESTS, patient ? INT64_MAX : MAX_EXACT_TESTS},
+                  schedule,
+                  wanted};
+}
+
+static cl_int add_cover(clmvi_covers *covers, access added, size_t move, int number) {
+  const clmvi_cover cover = clmvi_cover_of(added.view, added.origin);
+  return clmvi_covers_add(covers, &cover, MAX_ACCESSES * move + number);
+}
+
+static bool meets_any(clmvi_hazards *hazards, const clmvi_schedule *schedule, int side,
+                      access added) {
+  clmvi_accesses *earlier = &hazards->accesses[2 * added.home + side];
+  if (earlier->generation != hazards->generation || earlier->covers.nodes.count == 0)
     return false;
-  if (earlier->list.count > MAX_SPAN_TESTS)
-    return true;
-  size_t tests = 0;
-  for (size_t i = 0; i < earlier->list.count; i++)
-    if (clmvi_spans_meet(earlier->list.items[i].span, added->span) &&
-        (++tests > MAX_EXACT_TESTS || may_meet(&earlier->list.items[i], added)))
-      return true;
-  return false;
+  search self = search_for(schedule, added, hazards->patient);
+  return clmvi_covers_search(&earlier->covers, &self.base) != CLMVI_DISJOINT;
 }
 
-bool clmvi_hazards_conflict(const clmvi_hazards *hazards, const clmvi_schedule *schedule,
+bool clmvi_hazards_conflict(clmvi_hazards *hazards, const clmvi_schedule *schedule,
                             const clmvi_move *move) {
   access added[MAX_ACCESSES];
   const int count = hazards->accesses ? list_accesses(schedule, move, added) : 0;
   for (int i = 0; i < count; i++)
-    if (meets_any(hazards, CLMVI_DST, &added[i]) ||
-        (i == 0 && meets_any(hazards, CLMVI_SRC, &added[i])))
+    if (meets_any(hazards, schedule, CLMVI_DST, added[i]) ||
+        (i == 0 && meets_any(hazards, schedule, CLMVI_SRC, added[i])))
       return true;
   return false;
 }
@@ -125,15 +123,12 @@ cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
   access all[MAX_ACCESSES];
   const int count = list_accesses(schedule, move, all);
   for (int i = 0; i < count; i++) {
-    const access added = all[i];
     clmvi_accesses *accesses =
-        &hazards->accesses[2 * added.home + (i == 0 ? CLMVI_DST : CLMVI_SRC)];
+        &hazards->accesses[2 * all[i].home + (i == 0 ? CLMVI_DST : CLMVI_SRC)];
     if (accesses->generation != hazards->generation)
-      accesses->list.count = 0;
+      clmvi_covers_clear(&accesses->covers);
     accesses->generation = hazards->generation;
-    accesses->hull =
-        accesses->list.count ? clmvi_span_union(accesses->hull, added.span) : added.span;
-    CLMVI_TRY(CLMVI_APPEND(&accesses->list, added));
+    CLMVI_TRY(add_cover(&accesses->covers, all[i], (size_t)(move - schedule->moves.items), i));
   }
   return CL_SUCCESS;
 }
@@ -142,7 +137,7 @@ void clmvi_hazards_clear(clmvi_hazards *hazards) { hazards->generation++; }
 
 void clmvi_hazards_free(clmvi_hazards *hazards) {
   for (size_t i = 0; i < hazards->count; i++)
-    free(hazards->accesses[i].list.items);
+    free(hazards->accesses[i].covers.nodes.items);
   free(hazards->accesses);
 }
 
@@ -165,8 +160,22 @@ static cl_int recheck(clmvi_hazards *hazards, const clmvi_schedule *schedule) {
 }
 
 cl_int clmvi_hazards_recheck_host(const clmvi_schedule *schedule) {
-  clmvi_hazards hazards = {0};
+  /* Other addresses may take more comparisons than planning did. */
+  clmvi_hazards hazards = {.patient = true};
   const cl_int status = recheck(&hazards, schedule);
   clmvi_hazards_free(&hazards);
   return status;
+}
+
+cl_int clmvi_hazards_host_is_written(clmvi_schedule *schedule, const clmv_view *view,
+                                     bool *written) {
+  for (size_t *next = &schedule->covered_moves; *next < schedule->moves.count; ++*next) {
+    const clmv_view *dst = &schedule->moves.items[*next].views[CLMVI_DST];
+    if (dst->host)
+      CLMVI_TRY(add_cover(&schedule->host_writes, host_access(dst, dst->host), *next, 0));
+  }
+  search self = search_for(schedule, host_access(view, view->host), true);
+  self.base.meets = surely_meets;
+  *written = clmvi_covers_search(&schedule->host_writes, &self.base) == CLMVI_OVERLAPS;
+  return CL_SUCCESS;
 }

@@ -10,10 +10,8 @@ typedef struct clmvi_hazards {
   struct clmvi_accesses *accesses; /* by 2 * home + clmvi_side */
   size_t count;
   size_t generation; /* lists of an earlier generation count as empty */
+  bool patient;      /* it compares a move with any number of others */
 } clmvi_hazards;
-
-/* Sets `home` and `through_root` of every memory. */
-void clmvi_hazards_find_aliases(clmvi_schedule *schedule);
 
 /* Whether a move may write some of a view in the given memory. */
 bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *move,
@@ -24,10 +22,10 @@ static inline bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clm
 }
 
 /* False if the move is proven independent of the set. */
-bool clmvi_hazards_conflict(const clmvi_hazards *hazards, const clmvi_schedule *schedule,
+bool clmvi_hazards_conflict(clmvi_hazards *hazards, const clmvi_schedule *schedule,
                             const clmvi_move *move);
 
-/* The move must outlive the set. */
+/* The move is one of the schedule's. */
 cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
                          const clmvi_move *move);
 
@@ -36,5 +34,9 @@ void clmvi_hazards_free(clmvi_hazards *hazards);
 
 /* Fails unless what planning proved about host memory also holds at its present addresses. */
 cl_int clmvi_hazards_recheck_host(const clmvi_schedule *schedule);
+
+/* Whether one of the moves so far is proven to write some of a host view. */
+cl_int clmvi_hazards_host_is_written(clmvi_schedule *schedule, const clmv_view *view,
+                                     bool *written);
 
 #endif

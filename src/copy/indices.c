@@ -1,6 +1,6 @@
 #include "copy/indices.h"
 
-#include "layout/overlap.h"
+#include "copy/hazards.h"
 #include "layout/types.h"
 
 #include <inttypes.h>
@@ -212,19 +212,14 @@ static cl_int store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side,
 }
 
 /* The plan could not keep its promise that later moves see earlier ones. */
-static cl_int check_unwritten(const clmvi_schedule *schedule, const clmv_view *list,
-                              clmvi_side side) {
-  for (size_t i = 0; i < schedule->moves.count && schedule->writes_host; i++) {
-    const clmvi_move *earlier = &schedule->moves.items[i];
-    const clmv_view *written = &earlier->views[CLMVI_DST];
-    if (written->host && clmvi_views_overlap(written, list,
-                                             (int64_t)((uintptr_t)list->host -
-                                                       (uintptr_t)written->host)) == CLMVI_OVERLAPS)
-      return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                        "%s is on the host, where it is read now, and an earlier move of the plan "
-                        "writes it; keep it in a buffer",
-                        clmvi_indices_name(side));
-  }
+static cl_int check_unwritten(clmvi_schedule *schedule, const clmv_view *list, clmvi_side side) {
+  bool written = false;
+  CLMVI_TRY(clmvi_hazards_host_is_written(schedule, list, &written));
+  if (written)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "%s is on the host, where it is read now, and an earlier move of the plan "
+                      "writes it; keep it in a buffer",
+                      clmvi_indices_name(side));
   return CL_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 /* Collects the caller's moves, and numbers the memories that they use. */
 #include "copy/draft.h"
 #include "copy/indices.h"
+#include "copy/memories.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,8 @@ void clmvi_schedule_free(clmvi_schedule *schedule) {
     free(schedule->moves.items[i].lists);
   free(schedule->stored_lists.items);
   free(schedule->memories.items);
+  free(schedule->memory_slots);
+  free(schedule->host_writes.nodes.items);
   free(schedule->moves.items);
   free(schedule->values.items);
   free(schedule->steps.items);
@@ -35,13 +38,9 @@ static int intern(clmvi_schedule *schedule, clmv_context context, const clmvi_me
   if (!memory->buffer.handle && !memory->host)
     return CLMVI_CONSTANTS;
   clmvi_memory *all = schedule->memories.items;
-  int index = (int)schedule->memories.count - 1;
-  while (index >= CLMVI_OWN_MEMORIES &&
-         (all[index].buffer.handle != memory->buffer.handle || all[index].host != memory->host))
-    index--;
-  if (index < CLMVI_OWN_MEMORIES) {
-    index = (int)schedule->memories.count++;
-    all[index] = *memory;
+  int index = clmvi_memories_find(schedule, memory);
+  if (index < 0) {
+    index = clmvi_memories_append(schedule, memory);
   } else {
     all[index].used = clmvi_span_union(all[index].used, memory->used);
     all[index].pinned = memory->pinned && clmvi_is_pinned(context, memory->host, all[index].used);
@@ -58,7 +57,7 @@ static cl_int append(clmvi_schedule *schedule, clmv_context context, clmvi_draft
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC && move->lists; side++)
     if (move->lists[side].view.host)
       CLMVI_TRY(clmvi_indices_store(schedule, move, side));
-  CLMVI_TRY(CLMVI_RESERVE(&schedule->memories, move->lists ? 4 : 2));
+  CLMVI_TRY(clmvi_memories_reserve(schedule, move->lists ? 4 : 2));
   CLMVI_TRY(CLMVI_RESERVE(&schedule->moves, 1));
   if (value && !draft->empty) {
     const size_t size = move->views[CLMVI_DST].element_size;
@@ -74,7 +73,6 @@ static cl_int append(clmvi_schedule *schedule, clmv_context context, clmvi_draft
     return CL_SUCCESS;
   schedule->memories.items[move->memory[CLMVI_DST]].read |= clmvi_reads_dst(move->operation);
   schedule->has_device_lists |= clmvi_has_device_list(move);
-  schedule->writes_host |= move->views[CLMVI_DST].host != NULL;
   schedule->moves.items[schedule->moves.count++] = *move;
   return CL_SUCCESS;
 }
@@ -82,6 +80,10 @@ static cl_int append(clmvi_schedule *schedule, clmv_context context, clmvi_draft
 cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
                           const clmv_view *src, const void *value,
                           const clmv_move_options *options) {
+  if (schedule->added == CLMV_MAX_MOVES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "a plan has at most %d moves; an index list moves many rows in one",
+                      CLMV_MAX_MOVES);
   clmvi_draft draft;
   const size_t stored = schedule->stored_lists.count;
   cl_int status = clmvi_draft_read(&draft, schedule, context, dst, src, options);

@@ -3,6 +3,7 @@
 #include "copy/hazards.h"
 #include "copy/host.h"
 #include "copy/lower_job.h"
+#include "copy/memories.h"
 #include "copy/operation.h"
 #include "copy/route.h"
 #include "copy/transfer.h"
@@ -172,7 +173,7 @@ cl_int clmvi_schedule_plan(clmvi_schedule *schedule) {
   schedule->chunks.count = schedule->tasks.count = schedule->task_boxes.count = 0;
   schedule->scratch_bytes = schedule->host_scratch_bytes = 0;
   schedule->ring = (clmvi_ring_size){0};
-  clmvi_hazards_find_aliases(schedule);
+  CLMVI_TRY(clmvi_memories_find_aliases(schedule));
   planner self = {.schedule = schedule, .phase = 1, .pending.schedule = schedule};
   const cl_int status = lower_all(&self);
   clmvi_hazards_free(&self.hazards);

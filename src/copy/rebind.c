@@ -1,5 +1,6 @@
 /* Swaps a plan's memories, if every assumption that planning made about them still holds. */
 #include "copy/hazards.h"
+#include "copy/memories.h"
 #include "copy/plan.h"
 
 #include <inttypes.h>
@@ -12,10 +13,6 @@ typedef struct binding {
 
 #define REFUSE(format, ...)                                                                        \
   clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind to[%zu]: " format, __VA_ARGS__)
-
-static bool is_same(const clmvi_memory *a, const clmvi_memory *b) {
-  return a->buffer.handle == b->buffer.handle && a->host == b->host;
-}
 
 /* The flags that could forbid what the plan does with a memory. */
 static cl_mem_flags restrictions(const clmvi_memory *memory) {
@@ -61,10 +58,8 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
 
   const clmvi_schedule *schedule = &plan->schedule;
   const clmvi_memory wanted = {.buffer.handle = from.buffer, .host = from.host};
-  size_t index = CLMVI_OWN_MEMORIES;
-  while (index < schedule->memories.count && !is_same(&schedule->memories.items[index], &wanted))
-    index++;
-  if (index == schedule->memories.count)
+  const int index = clmvi_memories_find(schedule, &wanted);
+  if (index < 0)
     return REFUSE(
         "the plan does not use the memory of its old view, or has copied it as a host list", pair);
 
@@ -75,7 +70,7 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
     CLMVI_TRY(clmvi_buffer_describe(plan->context, to.buffer, "a view in `to`", &new.buffer));
   CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));
   binding *target = &bindings[index];
-  if (target->named && !is_same(&target->memory, &new))
+  if (target->named && !clmvi_memories_are_same(&target->memory, &new))
     return REFUSE("the aliasing changes: views that shared one memory would have two", pair);
   /* The plan keeps to the flags and the alignment that it was made for. */
   new.buffer.flags = old->buffer.flags;
@@ -86,29 +81,13 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
   return CL_SUCCESS;
 }
 
-static cl_int check_aliasing(const binding *bindings, size_t count) {
-  for (size_t i = CLMVI_OWN_MEMORIES; i < count; i++)
-    for (size_t j = CLMVI_OWN_MEMORIES; j < count && bindings[i].named; j++) {
-      const clmvi_memory *a = &bindings[i].memory, *b = &bindings[j].memory;
-      const bool unforeseen = (a->written || b->written) && a->home != b->home &&
-                              a->buffer.handle && clmvi_buffers_overlap(&a->buffer, &b->buffer);
-      if (a->home == b->home && a->buffer.root != b->buffer.root)
-        return clmvi_fail(
-            CLMV_ERROR_REBIND,
-            "cannot rebind: the aliasing changes, as buffers that shared a parent would not");
-      if (i != j && (is_same(a, b) || unforeseen))
-        return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as two memories "
-                                             "that were separate would overlap");
-    }
-  return CL_SUCCESS;
-}
-
 static void exchange(clmvi_schedule *schedule, binding *bindings) {
   for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++) {
     const clmvi_memory old = schedule->memories.items[i];
     schedule->memories.items[i] = bindings[i].memory;
     bindings[i].memory = old;
   }
+  clmvi_memories_reindex(schedule);
 }
 
 static cl_int rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
@@ -119,10 +98,11 @@ static cl_int rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
     bindings[i] = (binding){schedule->memories.items[i], false};
   for (size_t pair = 0; pair < count; pair++)
     CLMVI_TRY(read_pair(plan, to[pair], from[pair], pair, bindings));
-  CLMVI_TRY(check_aliasing(bindings, memories));
 
   exchange(schedule, bindings);
-  cl_int status = clmvi_hazards_recheck_host(schedule);
+  cl_int status = clmvi_memories_recheck_aliases(schedule);
+  if (status == CL_SUCCESS)
+    status = clmvi_hazards_recheck_host(schedule);
   if (status == CL_SUCCESS)
     status = clmvi_schedule_bind(schedule);
   if (status != CL_SUCCESS) {

@@ -4,6 +4,7 @@
 #define CLMVI_COPY_SCHEDULE_H
 
 #include "copy/parameters.h"
+#include "layout/cover.h"
 #include "layout/partition.h"
 #include "runtime/buffer.h"
 #include "runtime/program.h"
@@ -129,7 +130,7 @@ typedef struct clmvi_step {
     clmvi_records records;
   } parameters;
   clmvi_program *program;
-  cl_kernel kernel; /* a plan's own, with its arguments set; not within a pipeline */
+  cl_kernel kernel; /* a plan's own, with its arguments set; or NULL */
 } clmvi_step;
 
 typedef CLMVI_LIST(clmvi_box) clmvi_box_list;
@@ -139,11 +140,15 @@ typedef struct clmvi_schedule {
   bool one_shot; /* then nothing is fused, since tables would cost an allocation */
   bool crossing; /* it is one half of a copy across contexts, and its host memory a stand-in */
   CLMVI_LIST(clmvi_memory) memories;
+  int *memory_slots; /* a hash table of their indices, if they are many; 0 is a free slot */
+  size_t memory_slot_count;
   CLMVI_LIST(clmvi_move) moves; /* those that are not empty */
   size_t added;                 /* empty moves too */
   clmvi_bytes values;
   CLMVI_LIST(clmvi_span) stored_lists; /* at the start of the constants */
-  bool has_device_lists, writes_host;
+  bool has_device_lists;
+  clmvi_covers host_writes; /* of the first moves, as far as host lists have needed them */
+  size_t covered_moves;
 
   /* The results of clmvi_schedule_plan. */
   CLMVI_LIST(clmvi_step) steps;

@@ -20,10 +20,6 @@ typedef struct clmvi_buffer {
 cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *name,
                              clmvi_buffer *buffer);
 
-static inline bool clmvi_buffers_overlap(const clmvi_buffer *a, const clmvi_buffer *b) {
-  return a->root == b->root && a->origin < b->origin + b->size && b->origin < a->origin + a->size;
-}
-
 /* `contents` may be NULL. */
 cl_int clmvi_buffer_create(clmv_context context, cl_mem_flags flags, int64_t size,
                            const void *contents, cl_mem *buffer);
