@@ -42,5 +42,7 @@ void suite_halo(rig *on);
 void suite_indexed(rig *on);
 void suite_stencil(rig *on);
 void suite_calls(rig *on);
+void suite_planning(rig *on);
+void suite_soak(rig *on);
 
 #endif

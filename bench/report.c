@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *const STAGES[PLAN_STAGES] = {"add", "build", "rebind", "explain", "release"};
+
 static double share_of_plan(const row *result) { return result->limit_seconds / result->seconds; }
 
 static double share_of_one_shot(const row *result) {
@@ -80,6 +82,15 @@ void report_table(const row *rows, size_t count) {
     if (result->steps > 0)
       printf("  %.1f Gcell/s in %" PRId64 " steps, %" PRId64 " a pass\n",
              1e-9 * (double)result->cells / result->seconds, result->steps, result->depth);
+    if (result->moves > 0) {
+      printf("  %zu launches; us a move:", result->launches);
+      for (int i = 0; i < PLAN_STAGES; i++)
+        printf(" %s %.2f%s", STAGES[i], 1e6 * result->stage_seconds[i],
+               i < PLAN_STAGES - 1 ? "," : "\n");
+    }
+    if (result->operations > 0)
+      printf("  %zu KiB resident, and %zu KiB of the heap in use\n", result->resident_bytes >> 10,
+             result->heap_bytes >> 10);
     if (result->host_staging_bytes > 0)
       printf(
           "  staging: %zu KiB on the host and %zu KiB on the device; the process grew by %zu KiB\n",
@@ -137,6 +148,13 @@ void report_json(const rig *on) {
     if (result->steps > 0)
       printf(", \"cells\": %" PRId64 ", \"steps\": %" PRId64 ", \"depth\": %" PRId64, result->cells,
              result->steps, result->depth);
+    if (result->moves > 0)
+      printf(", \"moves\": %" PRId64, result->moves);
+    for (int i = 0; i < PLAN_STAGES && result->moves > 0; i++)
+      printf(", \"%s_seconds\": %.6g", STAGES[i], result->stage_seconds[i]);
+    if (result->operations > 0)
+      printf(", \"operations\": %" PRId64 ", \"resident_bytes\": %zu, \"heap_bytes\": %zu",
+             result->operations, result->resident_bytes, result->heap_bytes);
     if (result->halo_bytes > 0)
       printf(", \"halo_bytes\": %zu", result->halo_bytes);
     if (result->host_staging_bytes > 0)

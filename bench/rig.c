@@ -16,6 +16,16 @@ double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+size_t resident_bytes(void) {
+  char line[128] = "", *rest = line;
+  FILE *file = fopen("/proc/self/statm", "r");
+  if (file && fgets(line, sizeof line, file))
+    strtoull(line, &rest, 10);
+  if (file)
+    fclose(file);
+  return strtoull(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
 static int by_size(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }

@@ -6,6 +6,9 @@
 
 enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 4, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
 
+/* Adding the moves, building, rebinding, explaining and releasing. */
+enum { PLAN_STAGES = 5 };
+
 /* Checks reach at least this far beyond a case's last byte. */
 static const size_t MARGIN = 4096;
 
@@ -31,6 +34,12 @@ typedef struct row {
   /* Of a stencil, whose bytes and times are those of one step. */
   const char *schedule;
   int64_t depth, steps, cells;
+  /* Of planning, whose times are those for one move. */
+  int64_t moves;
+  double stage_seconds[PLAN_STAGES];
+  /* Of a soak, whose time is that of one operation. There resident_bytes is a total. */
+  int64_t operations;
+  size_t heap_bytes;
   bool verified;
 } row;
 
@@ -77,6 +86,9 @@ row *rig_add_row(rig *self, const char *name);
 void rig_check_rows(const rig *self);
 
 double now(void);
+
+/* Of the process; 0 where the system does not tell. */
+size_t resident_bytes(void);
 
 /* Sorts the values. */
 double median(double *values, size_t count);

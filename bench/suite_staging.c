@@ -1,23 +1,10 @@
 /* The memory that a transposing transfer takes, up to 4 GiB, by the pipeline of a fresh context. */
 #include "measure.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { BATCH_BYTES = 16 << 20 };
-
-/* 0 where the system does not tell. */
-static size_t resident_bytes(void) {
-  char line[128] = "", *rest = line;
-  FILE *file = fopen("/proc/self/statm", "r");
-  if (file && fgets(line, sizeof line, file))
-    strtoull(line, &rest, 10);
-  if (file)
-    fclose(file);
-  return strtoull(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
 
 /* Element (i, j) of the host's matrix is i * side + j. */
 static bool holds_rows(const uint32_t *rows, size_t first, size_t count, size_t row_step,
