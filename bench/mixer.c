@@ -208,6 +208,15 @@ static void upload_pinned(task *next) {
   memcpy(next->to, (char *)self->numbers + src.offset, sizeof(block));
 }
 
+/* The context remembers recent calls, so the one in the middle is often planned already. */
+static void repeat_call(task *next) {
+  mixer *self = next->owner;
+  copy(self, self->work[0], next->src);
+  copy(self, self->work[1], turned(self->work[0]));
+  copy(self, next->dst, self->work[1]);
+  expect_transpose(next);
+}
+
 static void run_own_plan(task *next) {
   mixer *self = next->owner;
   const clmv_view *dst = &self->work[self->turn], *src = &self->work[!self->turn];
@@ -360,6 +369,7 @@ static const struct {
              {upload_pinned, 0},
              {run_shared, 0},
              {refuse, 0},
+             {repeat_call, 0},
              {run_own_plan, 29},
              {run_own_halo, 31},
              {run_own_stencil, 37},

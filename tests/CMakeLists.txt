@@ -82,6 +82,8 @@ endforeach()
 
 add_subdirectory(mpi)
 add_subdirectory(install)
+add_subdirectory(fuzz)
+add_subdirectory(stress)
 
 # The linter needs to see these sources only once.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,203 @@
+/* Plans moves for a made-up device, interprets the schedule, and compares every byte with the naive
+ * moves in order. Then it does so again after rebinding, whether that was accepted or not. */
+#include "copy/plan.h"
+#include "interpreter.h"
+#include "moves.h"
+#include "reference.h"
+#include "reference_numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PAIRS = 3 };
+
+static move moves[MAX_MOVES];
+static int move_count; /* that the plan has accepted */
+static const char *explanation;
+static unsigned char expected[BLOCKS][BLOCK_BYTES];
+
+void fuzz_fail(const char *condition, const char *file, int line) {
+  static const char *const names[OPERANDS] = {"dst", "src", "dst_indices", "src_indices"};
+  fprintf(stderr, "%s:%d: %s is false; the last error is: %s\n", file, line, condition,
+          clmv_last_error());
+  for (int i = 0; i < move_count * OPERANDS; i++) {
+    const operand *next = &moves[i / OPERANDS].operands[i % OPERANDS];
+    if (i % OPERANDS == 0)
+      fprintf(stderr, "%s:\n", clmv_operation_name(moves[i / OPERANDS].operation));
+    if (!next->in)
+      continue;
+    fprintf(stderr,
+            "  %s: region %d (block %d from %" PRId64 ", flags %#x), offset %" PRId64
+            ", element %zu, %s, (length, stride)",
+            names[i % OPERANDS], (int)(next->in - regions), next->in->block, next->in->origin,
+            (unsigned)next->in->flags, next->view.offset, next->view.element_size,
+            clmv_type_name(next->view.type));
+    for (int axis = 0; axis < next->view.rank; axis++)
+      fprintf(stderr, " (%" PRId64 ", %" PRId64 ")", next->view.shape[axis],
+              next->view.strides[axis]);
+    fputc('\n', stderr);
+  }
+  fputs(explanation ? explanation : "", stderr);
+  abort();
+}
+
+static bool is_on_host(const operand *self) { return self->in && self->in->block >= PAGEABLE; }
+
+/* Adds a move. A refusal needs a reason. */
+static bool add(clmv_plan plan, move *self) {
+  const clmv_view *views[OPERANDS] = {NULL};
+  bool inside = true, flagged = false;
+  for (int i = 0; i < OPERANDS; i++) {
+    operand *next = &self->operands[i];
+    if (!next->in)
+      continue;
+    imitation_bind(&next->view, next->in);
+    views[i] = &next->view;
+    inside &= is_inside(next);
+    flagged |= next->in->flags != 0;
+  }
+  const clmv_move_options options = {sizeof options, self->operation, views[FIRST_LIST],
+                                     views[FIRST_LIST + 1], self->wraps};
+  const cl_int status = views[CLMVI_SRC]
+                            ? clmv_plan_add_move(plan, views[CLMVI_DST], views[CLMVI_SRC], &options)
+                            : clmv_plan_add_fill(plan, views[CLMVI_DST], self->value);
+  const bool listed = options.dst_indices || options.src_indices;
+  CHECK(status == CL_SUCCESS                 ? inside
+        : status == CLMV_ERROR_OUT_OF_BOUNDS ? !inside
+        : status == CLMV_ERROR_SELF_OVERLAP  ? self->irregular || options.dst_indices
+        : status == CLMV_ERROR_ACCESS        ? flagged
+        : status == CLMV_ERROR_TYPE          ? self->operation != CLMV_OPERATION_COPY
+                                             : listed);
+  return status == CL_SUCCESS;
+}
+
+static unsigned char *expected_of(const operand *self) {
+  return expected[self->in->block] + self->in->origin;
+}
+
+/* The rows that a list names now, with -1 for a bad index. */
+static void read_rows(const move *self, clmvi_side side, int64_t *rows) {
+  const operand *list = &self->operands[FIRST_LIST + side];
+  const int64_t length = self->operands[side].view.shape[0];
+  const bool wraps = self->wraps && list->view.type != CLMV_TYPE_UINT64;
+  for (int64_t i = 0; i < list->view.shape[0]; i++) {
+    reference_element(&rows[i], &(clmv_view){.element_size = 8, .type = CLMV_TYPE_INT64},
+                      expected_of(list) + reference_offset(&list->view, i), &list->view,
+                      CLMV_OPERATION_COPY);
+    rows[i] += rows[i] < 0 && wraps ? length : 0;
+    rows[i] = rows[i] >= 0 && rows[i] < length ? rows[i] : -1;
+  }
+}
+
+static bool repeats(const int64_t *rows, int64_t count) {
+  bool seen[2 * MAX_ENTRIES + 3] = {false}, repeated = false;
+  for (int64_t i = 0; i < count; i++) {
+    repeated |= rows[i] >= 0 && seen[rows[i] + 1];
+    seen[rows[i] + 1] = true;
+  }
+  return repeated;
+}
+
+/* Host lists count as they are in the first run. Returns false if the result is undefined. */
+static bool run_naively(int index, bool first_run, uint32_t marks[2]) {
+  static int64_t all_rows[MAX_MOVES][2][MAX_ENTRIES];
+  const move *self = &moves[index];
+  const operand *sides = self->operands, *lists = sides + FIRST_LIST;
+  if (!sides[CLMVI_SRC].in) {
+    reference_fill(expected_of(sides), &sides->view, self->value);
+    return true;
+  }
+  if (reference_count(&sides->view) == 0)
+    return true;
+  int64_t(*rows)[MAX_ENTRIES] = all_rows[index];
+  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
+    if (lists[side].in && (first_run || !is_on_host(&lists[side])))
+      read_rows(self, side, rows[side]);
+    for (int64_t i = lists[side].view.shape[0] - 1; i >= 0; i--)
+      marks[side] = rows[side][i] < 0 ? (uint32_t)i : marks[side];
+  }
+  if (lists->in && !is_on_host(lists) && repeats(rows[CLMVI_DST], lists->view.shape[0]))
+    return false;
+  reference_run(&(reference_move){
+      expected_of(sides), expected_of(&sides[CLMVI_SRC]), sides->view, sides[CLMVI_SRC].view,
+      self->operation, lists[CLMVI_DST].in ? rows[CLMVI_DST] : NULL,
+      lists[CLMVI_SRC].in ? rows[CLMVI_SRC] : NULL, lists->view.shape[0]});
+  return true;
+}
+
+static bool check_run(const clmvi_schedule *schedule, bool first_run) {
+  uint32_t marks[2 * MAX_MOVES], expected_marks[2 * MAX_MOVES];
+  for (int i = 0; i < 2 * MAX_MOVES; i++)
+    marks[i] = expected_marks[i] = CLMVI_NO_MARK;
+  for (int i = 0; i < BLOCKS; i++)
+    memcpy(expected[i], blocks[i].bytes, BLOCK_BYTES);
+  for (int i = 0; i < move_count; i++)
+    if (!run_naively(i, first_run, &expected_marks[2 * i]))
+      return false;
+  interpret(schedule, marks);
+  for (int i = 0; i < BLOCKS; i++)
+    CHECK(memcmp(blocks[i].bytes, expected[i], BLOCK_BYTES) == 0);
+  CHECK(memcmp(marks, expected_marks, sizeof marks) == 0);
+  return true;
+}
+
+/* Host arrays at one address are one memory. */
+static bool is_same(const region *a, const region *b) {
+  return a == b || (a->block >= PAGEABLE && a->block == b->block && a->origin == b->origin);
+}
+
+static void rebind(input *from, clmv_plan plan) {
+  const size_t count = 1 + (size_t)take_below(from, MAX_PAIRS);
+  const region *olds[MAX_PAIRS], *news[MAX_PAIRS];
+  clmv_view views[2][MAX_PAIRS];
+  const clmv_view *pointers[2][MAX_PAIRS];
+  for (size_t i = 0; i < count; i++) {
+    const operand *sides = moves[take_below(from, move_count)].operands;
+    olds[i] = sides[sides[CLMVI_SRC].in && take_one_in(from, 2)].in;
+    news[i] = i > 0 && take_one_in(from, 2) ? olds[i - 1] : &regions[take_below(from, BLOCKS + 6)];
+    for (int side = 0; side < 2; side++) {
+      views[side][i] = (clmv_view){.struct_size = sizeof(clmv_view), .element_size = 1};
+      imitation_bind(&views[side][i], side ? olds[i] : news[i]);
+      pointers[side][i] = &views[side][i];
+    }
+  }
+  const cl_int status = clmv_plan_rebind(plan, count, pointers[0], pointers[1]);
+  CHECK(status == CL_SUCCESS || status == CLMV_ERROR_REBIND);
+  for (int i = 0; i < move_count * OPERANDS && status == CL_SUCCESS; i++) {
+    operand *next = &moves[i / OPERANDS].operands[i % OPERANDS];
+    size_t pair = 0;
+    while (next->in && pair < count && !is_same(next->in, olds[pair]))
+      pair++;
+    if (next->in && pair < count)
+      next->in = news[pair];
+  }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  input from = {data, size};
+  clmv_plan plan = NULL;
+  explanation = NULL;
+  move_count = 0;
+  CHECK(clmv_plan_create(imitation_start(&from), NULL, &plan) == CL_SUCCESS);
+  const int count = take_moves(&from, moves);
+  plan->schedule.one_shot = count == 1 && take_one_in(&from, 2);
+  for (int i = 0; i < count; i++) {
+    moves[move_count++] = moves[i];
+    move_count -= !add(plan, &moves[move_count - 1]);
+  }
+  /* All of clmv_plan_build that needs no device. */
+  CHECK(clmvi_schedule_plan(&plan->schedule) == CL_SUCCESS);
+  plan->built = true;
+  CHECK(clmv_plan_explain(plan, &explanation) == CL_SUCCESS);
+  if (check_run(&plan->schedule, true) && move_count > 0 && take_one_in(&from, 2)) {
+    rebind(&from, plan);
+    check_run(&plan->schedule, false);
+  }
+  explanation = NULL;
+  clmv_plan_release(plan);
+  for (int i = 0; i < MAX_REGIONS; i++)
+    CHECK(regions[i].references == 0);
+  return 0;
+}
