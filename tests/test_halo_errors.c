@@ -66,6 +66,20 @@ TEST(fields_in_sub_buffers_overlap_through_their_parent) {
   OK(clReleaseMemObject(parent));
 }
 
+TEST(rebinding_cannot_make_host_fields_overlap) {
+  const clmv_view row = ints(SHAPE(6)), second = at(cells + 10, row), over = at(cells + 5, row),
+                  beside = at(cells + 6, row);
+  clmv_halo halo = halo_on(&on, row, FIELD(.width = BOTH(1)));
+  OK(clmv_halo_add_field(halo, &second, NULL));
+  OK(clmv_halo_build(halo));
+  REFUSED(clmv_halo_rebind(halo, 2, (const clmv_view *[]){NULL, &over}), CLMV_ERROR_REBIND,
+          "fields 0 and 1 would overlap");
+  REFUSED(clmv_halo_rebind(halo, 2, (const clmv_view *[]){&over, NULL}), CLMV_ERROR_REBIND,
+          "fields 0 and 1 would overlap");
+  OK(clmv_halo_rebind(halo, 2, (const clmv_view *[]){&beside, &row}));
+  OK(clmv_halo_release(halo));
+}
+
 TEST(a_field_must_fit_a_buffer_that_kernels_can_read_and_write) {
   const cl_mem_flags flags[] = {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE};
   for (int i = 0; i < 3; i++) {
@@ -244,6 +258,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bad_fields_are_refused_and_the_build_says_so_again),
       cmocka_unit_test(fields_in_sub_buffers_overlap_through_their_parent),
+      cmocka_unit_test(rebinding_cannot_make_host_fields_overlap),
       cmocka_unit_test(a_field_must_fit_a_buffer_that_kernels_can_read_and_write),
       cmocka_unit_test(the_limits_are_stated),
       cmocka_unit_test(a_bad_place_is_refused),

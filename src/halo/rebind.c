@@ -1,5 +1,7 @@
 #include "halo/halo.h"
 
+#include "layout/overlap.h"
+
 #include <stdlib.h>
 
 typedef struct pairs {
@@ -28,10 +30,33 @@ static cl_int rebind_exchange(const clmvi_block *block, const clmvi_exchange *ex
   return CL_SUCCESS;
 }
 
+/* The anchor's moves do nothing, so it lets host arrays overlap. It checks their layouts. */
+static cl_int check_host_fields(const clmvi_block *block, const clmv_view *const *views) {
+  const clmvi_halo_field *fields = block->fields.items;
+  for (size_t i = 0; i < block->fields.count; i++) {
+    if (!fields[i].view.host || clmvi_view_is_empty(&fields[i].view))
+      continue;
+    clmv_view view = fields[i].view;
+    if (views[i])
+      CLMVI_TRY(clmvi_view_read(&view, views[i], "a view"));
+    for (size_t j = 0; j < i && view.host; j++) {
+      if (!fields[j].view.host || clmvi_view_is_empty(&fields[j].view) || (!views[i] && !views[j]))
+        continue;
+      const void *other = views[j] ? views[j]->host : fields[j].view.host;
+      const int64_t shift = (int64_t)((uintptr_t)other - (uintptr_t)view.host);
+      if (other && clmvi_views_overlap(&fields[i].view, &fields[j].view, shift) == CLMVI_OVERLAPS)
+        return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: fields %zu and %zu would overlap", j,
+                          i);
+    }
+  }
+  return CL_SUCCESS;
+}
+
 static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) {
   clmvi_block *block = &halo->block;
   if (halo->begun)
     return clmvi_fail(CLMV_ERROR_STATE, "cannot rebind between the begin and the end of an update");
+  CLMVI_TRY(check_host_fields(block, views));
   CLMVI_TRY(rebind_plan(block, halo->anchor, NULL, views, room));
   /* A plan that was made for later memory than the anchor may ask for more. It is made again. */
   for (clmvi_exchange *exchange = halo->exchanges, *next = NULL; exchange; exchange = next) {
