@@ -4,8 +4,8 @@
 static void play_context(const scenario *what) {
   (void)what;
   clmv_context context = NULL;
-  RETRY(clmv_context_create(on.opencl, NULL, NULL, &context))
-  assert_null(context);
+  while (FAILS(clmv_context_create(on.opencl, NULL, NULL, &context)))
+    assert_null(context);
   clmv_context_info info = {.struct_size = sizeof info};
   ENDURES(clmv_context_get_info(context, &info));
   assert_int_equal(info.group_size, context_info(on.context).group_size);
@@ -17,8 +17,8 @@ static void play_pinned(const scenario *what) {
   enum { UPLOADS = 4 };
   const line cells = LINE(1, 2, 3);
   void *host = &host;
-  RETRY(clmv_host_alloc(on.context, sizeof cells.cells, &host))
-  assert_null(host);
+  while (FAILS(clmv_host_alloc(on.context, sizeof cells.cells, &host)))
+    assert_null(host);
   memcpy(host, cells.cells, sizeof cells.cells);
   const clmv_view src = at(host, typed(CLMV_TYPE_INT32, 1, &cells.length));
   memory *dst[UPLOADS];

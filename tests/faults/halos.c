@@ -4,6 +4,7 @@
 
 static const clmv_field_options WRAPS = {sizeof WRAPS, .width = BOTH(1),
                                          .rule = BOTH(CLMV_RULE_WRAP)};
+static const clmv_field_options NO_GHOSTS = {sizeof NO_GHOSTS, .rule = BOTH(CLMV_RULE_WRAP)};
 
 static clmv_halo build_alone(const memory *a, const memory *b) {
   const clmv_field_options sevens = FIELD(.width = BOTH(2), .value = BOTH(&(int32_t){7}));
@@ -17,7 +18,7 @@ static clmv_halo build_alone(const memory *a, const memory *b) {
   return halo;
 }
 
-enum { BUILD, HALVES, SELECTION, ACCUMULATION, REBINDING, QUERIES };
+enum { BUILD, HALVES, SELECTION, ACCUMULATION, REBINDING, QUERIES, GATED, IDLE };
 
 static void query(clmv_halo halo) {
   int64_t start = 0, count = 0;
@@ -49,8 +50,8 @@ static void play_alone(const scenario *what) {
   clmv_halo halo = build_alone(first, b);
   spared = false;
   if (what->variant == ACCUMULATION) {
-    RETRY(clmv_enqueue_halo_accumulate(halo, queue, NULL, LINK))
-    restore(a);
+    while (FAILS(clmv_enqueue_halo_accumulate(halo, queue, NULL, LINK)))
+      restore(a);
     expect_line(a, LINE(9, 9, 2, 12, 8));
   } else if (what->variant == SELECTION) {
     RETRY(clmv_enqueue_halo_update(halo, queue, SELECT(1, (size_t[]){1}, .depth = 1), LINK));
@@ -101,13 +102,15 @@ typedef struct ring {
   clmv_halo_group group;
   cl_command_queue queues[2];
   cl_event events[2], *wanted;
+  bool is_idle; /* so that markers stand for its calls */
 } ring;
 
 static bool fails_to_describe(const ring *self, int rank, clmv_halo *halo) {
   const memory *block = self->blocks[rank];
+  const clmv_field_options *options = self->is_idle ? &NO_GHOSTS : &WRAPS;
   return FAILS(
              clmv_halo_create((block->where == ELSEWHERE ? elsewhere : on).context, NULL, halo)) ||
-         FAILS(clmv_halo_add_field(*halo, &block->view, &WRAPS)) ||
+         FAILS(clmv_halo_add_field(*halo, &block->view, options)) ||
          FAILS(clmv_halo_set_grid(*halo, 1, (int[]){2}, (cl_bool[]){CL_TRUE}, rank));
 }
 
@@ -156,6 +159,8 @@ static void exchange(ring *self, int variant) {
   while (GROUP_FAILS(clmv_enqueue_halo_group_update, NULL, WAITS))
     ;
   spared = false;
+  if (self->is_idle)
+    return;
   expect_line(self->blocks[0], LINE(6, 1, 2, 3, 4));
   expect_line(self->blocks[1], LINE(3, 4, 5, 6, 1));
 }
@@ -165,10 +170,14 @@ static void play_group(const scenario *what) {
                           new_line(what->src, LINE(30, 4, 5, 6, 40))},
                .queues = {queue, what->src == ELSEWHERE ? elsewhere.queue : second_queue}};
   self.wanted = sweep_wait_count() ? self.events : NULL;
+  self.is_idle = what->variant == IDLE;
   spared = what->variant != BUILD;
   build_ring(&self);
   spared = false;
+  cl_event gate = what->variant == GATED ? close_gate() : NULL;
   exchange(&self, what->variant);
+  if (gate)
+    open_gate(gate);
   ENDURES(clmv_halo_group_release(self.group));
   OK(clFinish(self.queues[0]));
   OK(clFinish(self.queues[1]));
@@ -178,6 +187,7 @@ const scenario HALO_SCENARIOS[] = {
     {.name = "halo", play_alone, BUFFER, .variant = BUILD},
     {.name = "halo on the host", play_alone, PAGEABLE, .variant = BUILD},
     {.name = "halo in two halves", play_alone, BUFFER, .variant = HALVES},
+    {.name = "halo on the host in two halves", play_alone, PAGEABLE, .variant = HALVES},
     {.name = "halo with a selection", play_alone, BUFFER, .variant = SELECTION},
     {.name = "halo that accumulates", play_alone, BUFFER, .variant = ACCUMULATION},
     {.name = "halo that is rebound", play_alone, BUFFER, .variant = REBINDING},
@@ -186,6 +196,8 @@ const scenario HALO_SCENARIOS[] = {
 
     {.name = "group in one context", play_group, BUFFER, BUFFER, BUILD},
     {.name = "group in one context, in halves", play_group, BUFFER, BUFFER, HALVES},
+    {.name = "group behind a closed gate", play_group, BUFFER, BUFFER, GATED},
+    {.name = "group without ghosts", play_group, BUFFER, BUFFER, IDLE},
     {.name = "group of pinned arrays, in halves", play_group, PINNED, PINNED, HALVES},
     {.name = "group in one context that accumulates", play_group, BUFFER, BUFFER, ACCUMULATION},
     {.name = "group of two contexts", play_group, BUFFER, ELSEWHERE, BUILD},

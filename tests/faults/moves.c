@@ -86,20 +86,17 @@ static void play_overlap(const scenario *what) {
     OK(clGetMemObjectInfo(src.buffer, CL_MEM_OFFSET, sizeof origin, &origin, NULL));
     read = shifted(on_device(both->parent, src), (int64_t)origin);
   }
-  RETRY(clmv_enqueue_copy(on.context, queue, &dst, &read, LINK))
-  restore(both);
+  while (FAILS(clmv_enqueue_copy(on.context, queue, &dst, &read, LINK)))
+    restore(both);
   reference_copy(both->expected, &dst, both->expected, &src);
 }
 
-/* A call that blocked after its failure would wait for ever. */
 static void play_closed_gate(const scenario *what) {
   memory *to = new_array(what->dst, CLMV_TYPE_INT32), *from = new_array(what->src, CLMV_TYPE_INT32);
   const clmv_view dst = square(to, DENSE), src = square(from, ROWS);
-  cl_event gate = new_gate();
-  RETRY(clmv_enqueue_copy(on.context, queue, &dst, &src, 1, &gate, sweep_event()));
-  OK(clSetUserEventStatus(gate, CL_COMPLETE));
-  OK(clFinish(queue));
-  OK(clReleaseEvent(gate));
+  cl_event gate = close_gate();
+  RETRY(clmv_enqueue_copy(on.context, queue, &dst, &src, LINK));
+  open_gate(gate);
   reference_copy(to->expected, &dst, from->expected, &src);
 }
 
@@ -124,9 +121,10 @@ static void play_sum(const scenario *what) {
   memory *to = new_line(what->dst, LINE(10, 20, 30)), *from = new_line(what->src, LINE(1, 2, 4, 8));
   const clmv_view *dst_rows = &new_line(PAGEABLE, LINE(2, 0, 2, 1))->view,
                   *src_rows = &new_line(BUFFER, LINE(1, 2, 3, 9))->view;
-  RETRY(clmv_enqueue_move(on.context, queue, &to->view, &from->view,
-                          HOW(.operation = CLMV_OPERATION_ADD, dst_rows, src_rows, CL_FALSE), LINK))
-  restore(to);
+  while (FAILS(clmv_enqueue_move(on.context, queue, &to->view, &from->view,
+                                 HOW(.operation = CLMV_OPERATION_ADD, dst_rows, src_rows, CL_FALSE),
+                                 LINK)))
+    restore(to);
   clmv_bad_index bad = {.struct_size = sizeof bad};
   while (FAILS_OTHERWISE(CLMV_ERROR_INDEX, clmv_context_check_indices(on.context, queue, &bad)))
     ;

@@ -3,8 +3,8 @@
 
 static clmv_plan create(void) {
   clmv_plan plan = NULL;
-  RETRY(clmv_plan_create(on.context, NULL, &plan))
-  assert_null(plan);
+  while (FAILS(clmv_plan_create(on.context, NULL, &plan)))
+    assert_null(plan);
   return plan;
 }
 
@@ -52,11 +52,14 @@ static void play_changing_queues(const scenario *what) {
   memory *to = new_line(what->dst, LINE(0, 0)), *middle = new_line(BUFFER, LINE(0, 0)),
          *from = new_line(what->src, LINE(1, 2));
   clmv_plan plan = plan_of(2, (clmv_view[]){to->view, middle->view, middle->view, from->view});
+  cl_event gate = what->src == BUFFER ? close_gate() : NULL;
   RETRY(clmv_enqueue_plan(plan, queue, 0, NULL, NULL));
   RETRY(clmv_enqueue_plan(plan, second_queue, 0, NULL, NULL));
   RETRY(clmv_enqueue_plan(plan, queue, LINK));
   RETRY(clmv_enqueue_plan(plan, queue, LINK));
   ENDURES(clmv_plan_release(plan));
+  if (gate)
+    open_gate(gate);
   expect_line(to, LINE(1, 2));
   expect_line(middle, LINE(1, 2));
 }
@@ -68,8 +71,8 @@ static void play_rebinding(const scenario *what) {
          *from = new_line(what->src, LINE(1, 2, 3));
   clmv_plan plan = plan_of(
       2, (clmv_view[]){every_other(a, 0), from->view, every_other(a, 1), every_other(a, 0)});
-  RETRY(
-      clmv_plan_rebind(plan, 1, (const clmv_view *[]){&b->view}, (const clmv_view *[]){&a->view})) {
+  while (FAILS(clmv_plan_rebind(plan, 1, (const clmv_view *[]){&b->view},
+                                (const clmv_view *[]){&a->view}))) {
     run(plan);
     OK(clFinish(on.queue));
     expect_line(a, LINE(1, 1, 2, 2, 3, 3));

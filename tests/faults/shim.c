@@ -62,7 +62,7 @@ bool shim_fails(const char *wrapper, nature kind, cl_int status) {
   if (latest.function)
     return lasts && kind != ENDING &&
            (function == latest.function || (kind == ALLOCATOR && latest_kind == ALLOCATOR));
-  if (countdown == 0 || --countdown > 0)
+  if (--countdown != 0)
     return false;
   latest = (fault){function, status, kind == OPTIONAL};
   latest_kind = kind;

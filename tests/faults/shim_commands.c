@@ -161,7 +161,6 @@ static cl_int note_held(cl_int status, cl_event *event) {
   return count_event(status, event);
 }
 
-#define LIST(...) __VA_ARGS__
 #define WRAP_TRANSFER(type, name, parameters, arguments)                                           \
   WRAP(type, name, cl_command_queue queue, cl_mem buffer, cl_bool blocking, LIST parameters,       \
        LINKS) {                                                                                    \

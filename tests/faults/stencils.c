@@ -36,8 +36,8 @@ static problem build_spared(const scenario *what) {
 
 static void play_running(const scenario *what) {
   const problem self = build(what);
-  RETRY(clmv_enqueue_stencil(self.stencil, queue, 3, LINK))
-  restore(self.u);
+  while (FAILS(clmv_enqueue_stencil(self.stencil, queue, 3, LINK)))
+    restore(self.u);
   clmv_stencil_info info = {.struct_size = sizeof info};
   ENDURES(clmv_stencil_get_info(self.stencil, &info));
   assert_int_equal(info.step, 3);
@@ -58,6 +58,17 @@ static void play_into(const scenario *what) {
   expect_line(result, LINE(223, 1, 224, 2, 221, 3, 222, 4));
 }
 
+static void play_gated(const scenario *what) {
+  const problem self = build_spared(what);
+  memory *result = new_line(BUFFER, LINE(0, 0, 0, 0));
+  const clmv_view *dst = &result->view;
+  cl_event gate = close_gate();
+  RETRY(clmv_enqueue_stencil_into(self.stencil, queue, 2, 1, &dst, NULL, LINK));
+  ENDURES(clmv_stencil_release(self.stencil));
+  open_gate(gate);
+  expect_line(result, LINE(223, 224, 221, 222));
+}
+
 static void play_changing(const scenario *what) {
   const problem self = build_spared(what);
   memory *u = new_line(BUFFER, LINE(5, 6, 7, 8)), *table = new_line(BUFFER, LINE(0, 20));
@@ -69,8 +80,8 @@ static void play_changing(const scenario *what) {
   RETRY(clmv_stencil_explain(self.stencil, &text));
   assert_ptr_equal(strstr(text, "schedule plain"), text);
   assert_null(strstr(text + 1, "schedule plain"));
-  RETRY(clmv_enqueue_stencil(self.stencil, queue, 1, LINK))
-  restore(u);
+  while (FAILS(clmv_enqueue_stencil(self.stencil, queue, 1, LINK)))
+    restore(u);
   ENDURES(clmv_stencil_release(self.stencil));
   expect_line(u, LINE(76, 77, 78, 75));
 }
@@ -106,6 +117,7 @@ const scenario STENCIL_SCENARIOS[] = {
     {.name = "stencil of host arrays", play_running, PAGEABLE, PAGEABLE},
     {.name = "stencil of pinned arrays", play_running, PINNED, PINNED},
     {.name = "stencil that runs into other arrays", play_into, BUFFER, BUFFER},
+    {.name = "stencil behind a closed gate", play_gated, BUFFER, BUFFER},
     {.name = "stencil that is changed", play_changing, BUFFER, BUFFER},
     {.name = "stencil from weights", play_weights, BUFFER},
     {.name = "stencil that is measured", play_weights, PINNED, .variant = true},

@@ -49,6 +49,20 @@ cl_event *sweep_event(void) {
 
 void await_calls(void) { OK(now.previous ? clWaitForEvents(1, &now.previous) : clFinish(queue)); }
 
+cl_event close_gate(void) {
+  cl_event gate = new_gate();
+  OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+  OK(clEnqueueBarrierWithWaitList(second_queue, 1, &gate, NULL));
+  return gate;
+}
+
+void open_gate(cl_event gate) {
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  OK(clFinish(queue));
+  OK(clFinish(second_queue));
+  OK(clReleaseEvent(gate));
+}
+
 void sweep_enter(void) {
   clmv_plan_build(NULL);
   (void)snprintf(now.stale, sizeof now.stale, "%s", clmv_last_error());

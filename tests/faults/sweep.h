@@ -37,7 +37,9 @@ extern device elsewhere;
  * may fail only by the fault, with that status, a sentence and no transfer left running. It may
  * succeed despite the fault only if that is harmless. So  while (FAILS(call)) ...  ends. */
 #define FAILS(...) (sweep_enter(), sweep_judge((__VA_ARGS__), CL_SUCCESS, #__VA_ARGS__))
-#define RETRY(...) while (FAILS(__VA_ARGS__))
+#define RETRY(...)                                                                                 \
+  do {                                                                                             \
+  } while (FAILS(__VA_ARGS__))
 
 /* For a call that returns `status` when nothing fails. */
 #define FAILS_OTHERWISE(status, ...)                                                               \
@@ -78,6 +80,10 @@ void restore(const memory *self);
 
 /* Waits as a caller would for the calls so far: for the latest event, or else for the queue. */
 void await_calls(void);
+
+/* Holds up both queues between these two. A call that blocked after its failure would hang. */
+cl_event close_gate(void);
+void open_gate(cl_event gate);
 
 /* How the ranks compare notes, if there are several. */
 typedef struct company {

@@ -98,7 +98,7 @@ static void play_dealing(const scenario *what) {
   memory *grid = new_line(what->src, LINE(1, 2, 3, 4)), *block = new_line(what->dst, LINE(0, 0)),
          *back = new_line(what->src, LINE(0, 0, 0, 0));
   int64_t start = 0, count = 0;
-  ENDURES(clmv_mpi_split(ring, (int64_t[]){4}, NULL, &start, &count));
+  RETRY(clmv_mpi_split(ring, (int64_t[]){4}, NULL, &start, &count));
   while (FAILS_ON_ALL(
       clmv_mpi_scatter(on.context, queue, &block->view, &grid->view, 1, &start, 0, ring)))
     ;

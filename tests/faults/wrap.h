@@ -11,6 +11,9 @@
   type __wrap_##name(__VA_ARGS__);                                                                 \
   type __wrap_##name(__VA_ARGS__)
 
+/* Takes the parentheses off a list. */
+#define LIST(...) __VA_ARGS__
+
 typedef enum nature {
   NEEDED,
   ALLOCATOR,
