@@ -1,5 +1,6 @@
 /* Cases between two buffers. */
 #include "race.h"
+#include "work.h"
 
 void measure(rig *on, bench_case *what) {
   if (!rig_wants(on, what->name))
@@ -7,6 +8,7 @@ void measure(rig *on, bench_case *what) {
   contest state = {.on = on, .what = what};
   prepare(&state, what);
   row *result = rig_add_row(on, what->name);
+  result->work = work_describe(what->count, what->dst, what->src, NULL);
   make_plan(&state, result);
   const unsigned baselines = on->given->no_baselines ? 0 : what->baselines;
   const entrant entrants[] = {

@@ -1,6 +1,7 @@
 #include "measure_host.h"
 
 #include "race.h"
+#include "work.h"
 
 #include <stdlib.h>
 
@@ -156,6 +157,8 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
 
   row *result = rig_add_row(on, what.name);
   result->over_link = !within;
+  if (!across && dst != PINNED && src != PINNED)
+    result->work = work_describe(what.count, what.dst, what.src, NULL);
   if (!across)
     make_plan(&state, result);
   const unsigned baselines = on->given->no_baselines ? 0 : what.baselines;

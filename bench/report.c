@@ -127,7 +127,7 @@ static void print_if_measured(const char *name, double seconds) {
 void report_json(const rig *on) {
   printf("{\"device\": ");
   print_string(on->on.name);
-  printf(", \"rows\": [");
+  printf(", \"is_cpu\": %s, \"rows\": [", on->on.is_cpu ? "true" : "false");
   for (size_t index = 0; index < on->row_count; index++) {
     const row *result = &on->rows[index];
     printf("%s\n  {\"suite\": \"%s\", \"case\": \"%s\", \"route\": \"%s\", \"launches\": %zu, "
@@ -161,6 +161,8 @@ void report_json(const rig *on) {
       printf(
           ", \"host_staging_bytes\": %zu, \"device_staging_bytes\": %zu, \"resident_bytes\": %zu",
           result->host_staging_bytes, result->device_staging_bytes, result->resident_bytes);
+    if (result->work)
+      printf(", \"work\": %s", result->work);
     printf(", \"baselines\": {");
     for (int i = 0; i < result->baseline_count; i++)
       printf("%s\"%s\": %.6g", i ? ", " : "", result->baseline_names[i],

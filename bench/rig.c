@@ -84,6 +84,8 @@ void rig_close(rig *self) {
   MUST(clReleaseProgram(self->tools));
   MUST(clReleaseMemObject(self->differs));
   device_close(&self->on);
+  for (size_t i = 0; i < self->row_count; i++)
+    free(self->rows[i].work);
   free(self->rows);
 }
 

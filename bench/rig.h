@@ -25,6 +25,7 @@ typedef struct row {
   double baseline_seconds[MAX_BASELINES];
   uint64_t routes, transfer_kinds;
   size_t launches;
+  char *work;     /* see work.h; NULL if other libraries have no such case */
   bool over_link; /* each byte then counts once, and not twice */
   size_t host_staging_bytes, device_staging_bytes, resident_bytes; /* in the suite staging */
   /* Of an exchange over MPI: by begin and end, without mailboxes, its parts alone, and one rank's

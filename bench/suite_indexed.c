@@ -1,6 +1,7 @@
 /* Index lists, conversion and arithmetic. Each array has a source buffer of its own, and a range of
  * the rig's dst. */
 #include "race.h"
+#include "work.h"
 
 #include "bench_kernels.h"
 #include "layouts.h"
@@ -162,6 +163,7 @@ static void make_plain(indexed_contest *self, int index) {
 
 static void make_indexed_plan(indexed_contest *self, row *result) {
   const clmv_move_options how = options_with(self->what, &self->host_list);
+  result->work = work_describe(self->count, self->dst, self->src, &how);
   MUST(clFinish(self->common.on->on.queue));
   const double start = now();
   MUST(clmv_plan_create(self->common.on->on.context, NULL, &self->common.plan));

@@ -1,0 +1,1 @@
+"""Times other array libraries on the cases of `clmove bench --json`, and draws the result."""
