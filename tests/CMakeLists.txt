@@ -17,12 +17,27 @@ endfunction()
 
 set(support device.c halo/grids.c halo/padded.c halo/trial.c layouts.c reference.c reference_numbers.c
             stencil/steps.c stencil/trial.c stencil/updates.c trial.c trial_moves.c)
-list(TRANSFORM support PREPEND ../cli/)
+list(TRANSFORM support PREPEND "${PROJECT_SOURCE_DIR}/cli/")
+
+# A test that links the library's code as `objects`, and not the shared library.
+function(clmove_whole_test target name objects)
+  if(NOT TARGET ${objects}_fixture)
+    add_library(${objects}_fixture STATIC "${PROJECT_SOURCE_DIR}/tests/fixture.c" ${support})
+    target_include_directories(${objects}_fixture PUBLIC "${PROJECT_SOURCE_DIR}/tests"
+                               "${PROJECT_SOURCE_DIR}/cli" "${CMOCKA_INCLUDE_DIR}")
+    target_link_libraries(${objects}_fixture PUBLIC "${CMOCKA_LIBRARY}" m)
+    foreach(kind COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
+      set_property(TARGET ${objects}_fixture APPEND PROPERTY ${kind} "$<TARGET_PROPERTY:${objects},INTERFACE_${kind}>")
+    endforeach()
+    # The linter sees these sources elsewhere.
+    set_target_properties(${objects}_fixture PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  add_executable(${target} test_${name}.c)
+  target_link_libraries(${target} PRIVATE ${objects}_fixture ${objects})
+endfunction()
 
 foreach(name views overlap planner stencil_planner)
-  add_executable(test_${name} test_${name}.c ${support})
-  target_include_directories(test_${name} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
-  target_link_libraries(test_${name} PRIVATE clmove_objects "${CMOCKA_LIBRARY}" m)
+  clmove_whole_test(test_${name} ${name} clmove_objects)
   clmove_test(${name} test_${name})
 endforeach()
 
@@ -45,7 +60,6 @@ foreach(shape gpu cpu)
   clmove_test(stencils_${shape}_shape test_random_stencils ${shape} 12)
   clmove_oclgrind_test(stencils_${shape}_shape $<TARGET_FILE:test_random_stencils> ${shape} 8 small)
 endforeach()
-clmove_oclgrind_test(halos $<TARGET_FILE:test_random_halos> gpu small)
 clmove_oclgrind_test(stencils $<TARGET_FILE:test_stencils>)
 # Oclgrind counts a source's lines in another way than PoCL. It reports each failed build itself.
 clmove_test(stencil_errors_on_oclgrind "${OCLGRIND}" $<TARGET_FILE:test_stencil_errors>)
@@ -62,18 +76,16 @@ foreach(part copies records tiles)
 endforeach()
 clmove_oclgrind_test(cases $<TARGET_FILE:test_cases>)
 clmove_oclgrind_test(random_host $<TARGET_FILE:test_random_host> tiny)
-clmove_oclgrind_test(small_device --max-wgsize 16 --local-mem-size 32768 $<TARGET_FILE:test_random> gpu small)
 
-# A test that links the library's code as `objects`, and not the shared library.
-function(clmove_whole_test target name objects)
-  add_executable(${target} test_${name}.c fixture.c ${support})
-  target_include_directories(${target} PRIVATE ../cli "${CMOCKA_INCLUDE_DIR}")
-  target_link_libraries(${target} PRIVATE ${objects} "${CMOCKA_LIBRARY}" m)
-endfunction()
+# About the least that OpenCL allows a device.
+set(small_device --max-wgsize 16 --local-mem-size 32768)
+clmove_oclgrind_test(small_device ${small_device} $<TARGET_FILE:test_random> gpu small)
+clmove_oclgrind_test(small_device_halos ${small_device} $<TARGET_FILE:test_random_halos> gpu small)
+clmove_oclgrind_test(small_device_stencils ${small_device} $<TARGET_FILE:test_random_stencils> gpu 3 small)
 
 clmove_whole_test(test_jobs jobs clmove_objects)
 clmove_test(jobs test_jobs)
-clmove_oclgrind_test(jobs $<TARGET_FILE:test_jobs>)
+clmove_oclgrind_test(small_device_jobs ${small_device} $<TARGET_FILE:test_jobs>)
 clmove_whole_test(test_random_jobs random_jobs clmove_objects)
 foreach(shape gpu cpu)
   clmove_test(jobs_${shape}_shape test_random_jobs ${shape})
@@ -131,3 +143,7 @@ endforeach()
 foreach(example particles shared_table tile_steps)
   clmove_oclgrind_test(example_${example} $<TARGET_FILE:${example}>)
 endforeach()
+
+# The longest go first, so that no core idles at the end.
+set_tests_properties(header_gpu_shape_on_oclgrind jobs_gpu_shape_on_oclgrind random_gpu_shape_on_oclgrind
+                     PROPERTIES COST 100)
