@@ -10,6 +10,8 @@ trap 'rm -rf "$scratch"' EXIT
 trap 'exit 1' HUP INT TERM
 cd "$scratch"
 cp -R "$here/user" user
+cp user/user.c user/user.cpp
+cp user/user_mpi.c user/user_mpi.cpp
 unset PYTHONPATH
 
 fail() {
@@ -92,8 +94,6 @@ with_pkg_config() {
   core="$(pkg-config "$@" --cflags --libs clmove) -Wl,-rpath,$libraries"
   mpi="$(pkg-config "$@" --cflags --libs clmove-mpi) -Wl,-rpath,$libraries"
   mkdir plain_c plain_cxx
-  cp user/user.c user/user.cpp
-  cp user/user_mpi.c user/user_mpi.cpp
   # shellcheck disable=SC2086
   {
     cc user/user.c $core -o plain_c/user

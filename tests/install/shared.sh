@@ -12,6 +12,7 @@ diff -r "$source/include" "$prefix/include"
 
 with_find_package shared C
 with_find_package shared CXX
+with_find_package shared CXX -DOTHER_LANGUAGE=C
 with_pkg_config shared
 
 refused "built with BUILD_SHARED_LIBS=OFF" configure_user C -DCOMPONENTS=static

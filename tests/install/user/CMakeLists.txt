@@ -1,6 +1,6 @@
-# A user's project in one LANGUAGE. It finds an installed clmove, or fetches one from a git URL.
+# A user's programs in LANGUAGE. They use an installed clmove, or one from a git URL.
 cmake_minimum_required(VERSION 3.18)
-project(user ${LANGUAGE})
+project(user ${LANGUAGE} ${OTHER_LANGUAGE})
 add_compile_options(-Wall -Wextra -pedantic -Werror)
 
 if(URL)
@@ -16,13 +16,16 @@ else()
   find_package(clmove REQUIRED COMPONENTS ${LATER_COMPONENTS})
 endif()
 
-set_source_files_properties(user.c user_mpi.c PROPERTIES LANGUAGE ${LANGUAGE})
-add_executable(user user.c)
+set(suffix c)
+if(LANGUAGE STREQUAL "CXX")
+  set(suffix cpp)
+endif()
+add_executable(user user.${suffix})
 target_link_libraries(user PRIVATE clmove::clmove)
-add_executable(user_mpi user_mpi.c)
+add_executable(user_mpi user_mpi.${suffix})
 target_link_libraries(user_mpi PRIVATE clmove::mpi)
 install(TARGETS user)
 
 # Static libraries must also be fit to go into a shared one.
-add_library(plugin MODULE user_mpi.c)
+add_library(plugin MODULE user_mpi.${suffix})
 target_link_libraries(plugin PRIVATE clmove::mpi)
