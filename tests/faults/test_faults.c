@@ -27,6 +27,36 @@ TEST(a_device_from_before_opencl_1_2_is_refused) {
   }
 }
 
+/* The second upload makes the library look for transfers that have ended. */
+TEST(freeing_pinned_memory_waits_for_a_transfer_whose_state_was_unknown) {
+  clmv_view src = dense(4, SHAPE(2));
+  OK(clmv_host_alloc(on.context, 8, &src.host));
+  const clmv_view dst[] = {grid_of(SHAPE(2), NULL), grid_of(SHAPE(2), NULL)};
+  cl_command_queue held_up = new_queue(0);
+  cl_event gate = new_gate(), first = NULL, second = NULL;
+  OK(clmv_enqueue_copy(on.context, held_up, &dst[0], &src, 1, &gate, &first));
+  fault found = {0};
+  for (int n = 1; !second; n++) {
+    shim_plan(n, false);
+    shim_enter();
+    clmv_enqueue_copy(on.context, on.queue, &dst[1], &src, 0, NULL, &second);
+    found = shim_leave();
+  }
+  assert_string_equal(found.function, "clGetEventInfo");
+  const pthread_t opener = open_later(gate);
+  OK(clmv_host_free(on.context, src.host));
+  const cl_int found_state = state_of(first);
+  pthread_join(opener, NULL);
+  assert_int_equal(found_state, CL_COMPLETE);
+  shim_finish_transfers();
+  OK(clReleaseEvent(gate));
+  for (int i = 0; i < 2; i++) {
+    OK(clReleaseEvent(i ? second : first));
+    OK(clReleaseMemObject(dst[i].buffer));
+  }
+  OK(clReleaseCommandQueue(held_up));
+}
+
 TEST(a_sub_buffer_is_as_aligned_as_its_parents_memory) {
   enum { ORIGIN = 4096 };
   static _Alignas(ORIGIN) char bytes[2 * ORIGIN];
@@ -88,6 +118,7 @@ int main(int count, char **arguments) {
   const struct CMUnitTest quirks[] = {
       cmocka_unit_test(a_build_that_fails_without_a_reason_is_tried_a_few_times),
       cmocka_unit_test(a_device_from_before_opencl_1_2_is_refused),
+      cmocka_unit_test(freeing_pinned_memory_waits_for_a_transfer_whose_state_was_unknown),
       cmocka_unit_test(a_sub_buffer_is_as_aligned_as_its_parents_memory),
       cmocka_unit_test(a_stencil_reaches_a_sub_buffer_through_a_parent_that_it_also_uses),
   };
