@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Up to this many, going through the list takes less time than allocating a table. */
-static const size_t MAX_UNINDEXED = 64;
+static const size_t MAX_UNINDEXED = 16;
 
 /* The slot that holds a memory's index, or the free one that would. */
 static int *slot_of(const clmvi_schedule *schedule, const clmvi_memory *wanted) {

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PAIRS = 3 };
+enum { MAX_PAIRS = 3, MAX_REBINDS = 2 };
 
 static move moves[MAX_MOVES];
 static int move_count; /* that the plan has accepted */
@@ -191,9 +191,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   CHECK(clmvi_schedule_plan(&plan->schedule) == CL_SUCCESS);
   plan->built = true;
   CHECK(clmv_plan_explain(plan, &explanation) == CL_SUCCESS);
-  if (check_run(&plan->schedule, true) && move_count > 0 && take_one_in(&from, 2)) {
+  bool defined = check_run(&plan->schedule, true);
+  for (int i = 0; i < MAX_REBINDS && defined && move_count > 0 && take_one_in(&from, 2); i++) {
     rebind(&from, plan);
-    check_run(&plan->schedule, false);
+    defined = check_run(&plan->schedule, false);
   }
   explanation = NULL;
   clmv_plan_release(plan);
