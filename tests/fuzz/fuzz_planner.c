@@ -2,6 +2,7 @@
  * moves in order. Then it does so again after rebinding, whether that was accepted or not. */
 #include "copy/plan.h"
 #include "interpreter.h"
+#include "layouts.h"
 #include "moves.h"
 #include "reference.h"
 #include "reference_numbers.h"
@@ -148,6 +149,15 @@ static bool is_same(const region *a, const region *b) {
   return a == b || (a->block >= PAGEABLE && a->block == b->block && a->origin == b->origin);
 }
 
+/* Mostly a region in the same kind of memory, since others are refused at once. */
+static const region *take_like(input *from, const region *old) {
+  const region *chosen = &regions[take_below(from, BLOCKS + 6)];
+  const bool any = take_one_in(from, 8);
+  while (!any && clmvi_max(chosen->block, PAGEABLE - 1) != clmvi_max(old->block, PAGEABLE - 1))
+    chosen = &regions[(chosen - regions + 1) % (BLOCKS + 6)];
+  return chosen;
+}
+
 static void rebind(input *from, clmv_plan plan) {
   const size_t count = 1 + (size_t)take_below(from, MAX_PAIRS);
   const region *olds[MAX_PAIRS], *news[MAX_PAIRS];
@@ -156,7 +166,7 @@ static void rebind(input *from, clmv_plan plan) {
   for (size_t i = 0; i < count; i++) {
     const operand *sides = moves[take_below(from, move_count)].operands;
     olds[i] = sides[sides[CLMVI_SRC].in && take_one_in(from, 2)].in;
-    news[i] = i > 0 && take_one_in(from, 2) ? olds[i - 1] : &regions[take_below(from, BLOCKS + 6)];
+    news[i] = i > 0 && take_one_in(from, 2) ? olds[i - 1] : take_like(from, olds[i]);
     for (int side = 0; side < 2; side++) {
       views[side][i] = (clmv_view){.struct_size = sizeof(clmv_view), .element_size = 1};
       imitation_bind(&views[side][i], side ? olds[i] : news[i]);
@@ -201,4 +211,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   for (int i = 0; i < MAX_REGIONS; i++)
     CHECK(regions[i].references == 0);
   return 0;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
+/* Fresh inputs spread a short run over all devices and routes. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+  uint64_t random = seed;
+  if (!random_one_in(&random, 3))
+    return LLVMFuzzerMutate(data, size, most);
+  random_bytes(&random, data, most);
+  return most;
 }

@@ -53,7 +53,8 @@ static void take_regions(input *from) {
   for (; count < chosen; count++) {
     region *part = &regions[count];
     *part = regions[take_below(from, BLOCKS)];
-    part->origin = (part->block < PAGEABLE ? 32 : 29) * take_below(from, 256);
+    part->origin =
+        (part->block < PAGEABLE ? 32 : 29) * take_below(from, take_one_in(from, 2) ? 4 : 256);
     part->size = clmvi_min(BLOCK_BYTES - part->origin, 32 * (256 - take_below(from, 256)));
     part->flags = part->block < PAGEABLE ? take_flags(from, part->flags) : 0;
   }

@@ -8,6 +8,11 @@
 /* Of all moves together: this trades the size of plans for their number in a second. */
 static const int64_t MAX_PLAN_BYTES = 12 << 10;
 
+/* Some plans keep to the starts of a few regions, so that their moves often meet. */
+static struct {
+  int64_t first, regions, offsets;
+} habit;
+
 bool is_inside(const operand *self) {
   if (!self->in || reference_count(&self->view) == 0)
     return true;
@@ -56,13 +61,14 @@ static bool take_strides(input *from, clmv_view *view, bool is_source) {
 
 static void take_place(input *from, operand *self) {
   static const int64_t units[] = {16, 4, 1, 256};
-  self->in = &regions[take_below(from, take_one_in(from, 8) ? MAX_REGIONS : BLOCKS + 2)];
+  self->in = &regions[take_one_in(from, 8) ? take_below(from, MAX_REGIONS)
+                                           : habit.first + take_below(from, habit.regions)];
   if (reference_count(&self->view) == 0)
     return;
   self->view.offset = 0;
   const clmvi_span span = clmvi_view_span(&self->view);
   const int64_t unit = TAKE_FROM(from, units), room = self->in->size - (span.high - span.low);
-  self->view.offset = unit * take_below(from, clmvi_min(room / unit + 1, 256)) - span.low;
+  self->view.offset = unit * take_below(from, clmvi_min(room / unit + 1, habit.offsets)) - span.low;
 }
 
 static void take_numbers(input *from, move *self) {
@@ -161,6 +167,9 @@ static int take_series(input *from, move *moves, int count, int64_t *room) {
 int take_moves(input *from, move moves[MAX_MOVES]) {
   int count = 0;
   int64_t room = MAX_PLAN_BYTES;
+  habit.first = take_one_in(from, 2) ? take_below(from, BLOCKS) : 0;
+  habit.regions = BLOCKS + 2 - habit.first;
+  habit.offsets = take_one_in(from, 2) ? 4 : 256;
   do {
     if (count > 0 && take_one_in(from, 3)) {
       count = take_series(from, moves, count, &room);
