@@ -70,7 +70,7 @@ struct large_plan {
   int64_t moves;
   int *places;  /* by move */
   size_t pitch; /* of slices */
-  pool dst, rebound, src;
+  pool dst, spare, src;
   clmv_view list;
 };
 
@@ -171,7 +171,7 @@ large_plan *large_plan_new(const device *on, int kind, int64_t moves) {
   const size_t size =
       self->kind->dst == ONE_BUFFER ? (size_t)(moves + TILES_IN_A_ROW) * MOVE_BYTES : slices;
   self->dst = pool_new(self, self->kind->dst, size, 1);
-  self->rebound = pool_new(self, self->kind->dst, size, 2);
+  self->spare = pool_new(self, self->kind->dst, size, 2);
   self->src = pool_new(self, self->kind->src, slices, 3);
   MUST(clmv_view_host(&self->list, INDICES, sizeof *INDICES, 1, (int64_t[]){2}, CLMV_ORDER_C));
   self->list.type = CLMV_TYPE_INT32;
@@ -184,7 +184,7 @@ large_plan *large_plan_new(const device *on, int kind, int64_t moves) {
 
 void large_plan_free(large_plan *self) {
   pool_free(&self->src);
-  pool_free(&self->rebound);
+  pool_free(&self->spare);
   pool_free(&self->dst);
   if (self->list.buffer)
     MUST(clReleaseMemObject(self->list.buffer));
@@ -211,8 +211,11 @@ clmv_plan large_plan_add(const large_plan *self) {
   return plan;
 }
 
-void large_plan_rebind(const large_plan *self, clmv_plan plan) {
-  MUST(clmv_plan_rebind(plan, self->dst.count, self->rebound.pointers, self->dst.pointers));
+void large_plan_rebind(large_plan *self, clmv_plan plan) {
+  const pool old = self->dst;
+  self->dst = self->spare;
+  self->spare = old;
+  MUST(clmv_plan_rebind(plan, old.count, self->dst.pointers, old.pointers));
 }
 
 /* Brings `host` up to date. */
@@ -227,7 +230,7 @@ static void pool_read(const device *on, pool *self) {
 
 bool large_plan_is_right(large_plan *self, clmv_plan plan) {
   const kind_of_plan *kind = self->kind;
-  char *expected = memcpy(allocate(self->rebound.size), self->rebound.host, self->rebound.size);
+  char *expected = memcpy(allocate(self->dst.size), self->dst.host, self->dst.size);
   for (int32_t move = 0; move < self->moves; move++) {
     const clmv_view dst = dst_of(self, move);
     const bool chain = kind->pattern == CHAIN;
@@ -239,8 +242,8 @@ bool large_plan_is_right(large_plan *self, clmv_plan plan) {
                                       .src_rows = kind->action == COPY ? NULL : ROWS});
   }
   MUST(clmv_enqueue_plan(plan, self->on->queue, 0, NULL, NULL));
-  pool_read(self->on, &self->rebound);
-  const bool right = memcmp(self->rebound.host, expected, self->rebound.size) == 0;
+  pool_read(self->on, &self->dst);
+  const bool right = memcmp(self->dst.host, expected, self->dst.size) == 0;
   free(expected);
   return right;
 }

@@ -16,10 +16,10 @@ void large_plan_free(large_plan *self);
 /* Creates a plan, and adds the moves. */
 clmv_plan large_plan_add(const large_plan *self);
 
-/* Gives the plan a second set of destinations. */
-void large_plan_rebind(const large_plan *self, clmv_plan plan);
+/* Gives the plan the other of two sets of destinations. */
+void large_plan_rebind(large_plan *self, clmv_plan plan);
 
-/* Runs a plan that has been rebound, and compares every byte with the moves made one by one. */
+/* Runs the plan, and compares every byte with the moves made one by one. */
 bool large_plan_is_right(large_plan *self, clmv_plan plan);
 
 #endif

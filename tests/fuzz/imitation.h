@@ -19,10 +19,10 @@ extern block blocks[BLOCKS];
 
 /* A buffer or sub-buffer, whose cl_mem points here, or a host array. */
 typedef struct region {
-  int block;
   int64_t origin, size;
   int64_t misalignment; /* of its block */
   cl_mem_flags flags;
+  int block;
   int references; /* that the library holds */
 } region;
 

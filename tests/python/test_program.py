@@ -69,6 +69,19 @@ def test_bench_reports_staging_memory(program):
     assert row["host_staging_bytes"] == row["device_staging_bytes"] == 65536
 
 
+def test_bench_reports_the_stages_of_planning(program):
+    result = program("bench", "--quick", "--json", "--suite", "planning", "--case", "tiles")
+    rows = json.loads(result.stdout)["rows"]
+    assert [(row["moves"], row["verified"]) for row in rows] == [(10, True), (1000, True)]
+    assert all(0 < row["build_seconds"] < row["seconds"] for row in rows)
+
+
+def test_bench_reports_the_memory_of_a_soak(program):
+    rows = json.loads(program("bench", "--quick", "--json", "--suite", "soak").stdout)["rows"]
+    assert rows[-1]["operations"] == 10000
+    assert all(row["verified"] and row["resident_bytes"] > 0 for row in rows)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -76,6 +89,9 @@ def test_bench_reports_staging_memory(program):
         ("move", "unknown command"),
         ("info --device nonesuch", "no OpenCL device matches"),
         ("info --quick", "does not take --quick"),
+        ("info -xy", "unknown option -xy"),
+        ("bench --quick=1", "--quick takes no value"),
+        ("--device=nonesuch info", "no OpenCL device matches"),
         ("explain", "needs --shape"),
         ("explain --shape", "needs a value"),
         ("explain --shape 3,x", "whole numbers"),

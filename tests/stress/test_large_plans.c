@@ -11,7 +11,8 @@ static clmv_plan_info check_kind(const char *name, int64_t count) {
   large_plan *moves = large_plan_new(&on, kind, count);
   clmv_plan plan = large_plan_add(moves);
   OK(clmv_plan_build(plan));
-  large_plan_rebind(moves, plan);
+  for (int i = 0; i < (count < MANY / 10 ? 3 : 1); i++)
+    large_plan_rebind(moves, plan);
   if (!large_plan_is_right(moves, plan))
     fail_msg("%s, %d moves", name, (int)count);
   const clmv_plan_info info = info_of(plan);
@@ -21,9 +22,10 @@ static clmv_plan_info check_kind(const char *name, int64_t count) {
   return info;
 }
 
-TEST(ten_moves_of_every_kind_are_right) {
+TEST(few_moves_of_every_kind_are_right) {
   for (int kind = 0; large_plan_kind(kind); kind++)
-    check_kind(large_plan_kind(kind), 10);
+    for (int count = 10; count <= 100; count *= 10)
+      check_kind(large_plan_kind(kind), count);
 }
 
 TEST(independent_moves_share_one_launch_in_any_order) {
@@ -47,7 +49,8 @@ TEST(each_move_may_have_a_memory_of_its_own) {
 
 TEST(each_move_may_depend_on_the_last) {
   assert_int_equal(check_kind("a chain of kernels", MANY).launches, MANY);
-  assert_int_equal(check_kind("a chain of pipelines", MANY).host_steps, MANY);
+  /* More than the 65536 chunks that one move may have. */
+  assert_int_equal(check_kind("a chain of pipelines", 66000).host_steps, 66000);
 }
 
 /* Empty moves count too, and take no memory. */
@@ -71,7 +74,7 @@ TEST(a_plan_that_is_full_refuses_moves_and_still_runs) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(ten_moves_of_every_kind_are_right),
+      cmocka_unit_test(few_moves_of_every_kind_are_right),
       cmocka_unit_test(independent_moves_share_one_launch_in_any_order),
       cmocka_unit_test(moves_that_take_too_many_comparisons_start_new_launches),
       cmocka_unit_test(each_move_may_have_a_memory_of_its_own),

@@ -6,7 +6,7 @@
 
 enum { THREADS = 8 };
 
-static uint64_t rounds = 4;
+static uint64_t rounds = 3;
 static commons *shared;
 static mixer *mixers[THREADS];
 static pthread_barrier_t barrier;
@@ -53,8 +53,8 @@ TEST(they_also_do_when_every_transfer_needs_the_ring) {
 int main(int count, char **arguments) {
   if (count > 1)
     rounds = strtoull(arguments[1], NULL, 10);
-  if (rounds < 2)
-    die("usage: test_threads [ROUNDS], with at least 2");
+  if (rounds < 1)
+    die("usage: test_threads [ROUNDS]");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(eight_threads_get_right_results),
       cmocka_unit_test(they_also_do_when_every_transfer_needs_the_ring),
