@@ -83,7 +83,7 @@ void report_table(const row *rows, size_t count) {
       printf("  %.1f Gcell/s in %" PRId64 " steps, %" PRId64 " a pass\n",
              1e-9 * (double)result->cells / result->seconds, result->steps, result->depth);
     if (result->moves > 0) {
-      printf("  %zu launches; us a move:", result->launches);
+      printf("  launches %zu; us a move:", result->launches);
       for (int i = 0; i < PLAN_STAGES; i++)
         printf(" %s %.2f%s", STAGES[i], 1e6 * result->stage_seconds[i],
                i < PLAN_STAGES - 1 ? "," : "\n");
