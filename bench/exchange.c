@@ -18,6 +18,9 @@ enum { PHASES = 3, MAX_REPEATS = 101, MAX_RANKS = 64 };
 /* Each entrant is repeated for about this long. */
 static const double SECONDS = 0.1;
 
+/* Bytes a second that any CPU copies. */
+static const double SLOW_COPY = 3e9;
+
 typedef struct exchange {
   halo_rig fields;
   clmv_halo distant; /* has no mailboxes, as if the ranks were on different machines */
@@ -161,6 +164,11 @@ static double time_once(const exchange *self, const entrant *next, bool counts) 
   if (next->early && (!counts || next->run == next->late))
     next->early(self);
   MUST(clFinish(queue));
+  /* A download into a mailbox is on the halo's own queue, which cannot be finished from here. */
+  if (next->early && !counts)
+    for (const double start = now();
+         now() < start + (double)self->fields.info.send_bytes / SLOW_COPY;)
+      ;
   MPI_Barrier(MPI_COMM_WORLD);
   runner *run = counts ? next->run : next->late;
   const double start = now();

@@ -15,7 +15,7 @@ static void print_device(cl_device_id id, int index, bool chosen) {
   const bool cpu = info.device_shape == CLMV_DEVICE_SHAPE_CPU;
   printf("\n%d: %s%s\n", index, opened.name, chosen ? " (chosen)" : "");
   printf("   version         %s, driver %s\n", version, driver);
-  printf("   kernel shape    %s\n", cpu ? "CPU" : "GPU");
+  printf("   device shape    %s\n", cpu ? "CPU" : "GPU");
   printf("   compute units   %zu\n", info.compute_units);
   if (cpu)
     printf("   streams from    %zu KiB\n", info.streaming_bytes >> 10);

@@ -6,12 +6,14 @@
 
 static const char USAGE[] =
     "usage: clmove COMMAND [--device gpu|cpu|INDEX|NAME] [OPTION...]\n"
+    "       clmove --help | --version\n"
     "\n"
     "  info      the devices, and the facts that planning uses\n"
     "  explain   the plan for dst = src.transpose(axes), both arrays in C order\n"
     "              --shape 64,128,3 [--axes 2,0,1] [--elem BYTES]\n"
     "              [--route NAME] [--device-shape gpu|cpu]\n"
-    "  selftest  random layouts on every route, and the kernel header, against plain loops\n"
+    "  selftest  random copies, halos, stencils and uses of the kernel header, against plain "
+    "loops\n"
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
     "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|stencil|\n"

@@ -63,9 +63,11 @@ static clmv_transfer parse_transfer(const char *text) {
 }
 
 static clmv_device_shape parse_device_shape(const char *text) {
-  if (strcmp(text, "gpu") != 0 && strcmp(text, "cpu") != 0)
-    die("--device-shape is gpu or cpu, not \"%s\"", text);
-  return *text == 'g' ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
+  static const char *const names[] = {"auto", "gpu", "cpu"};
+  for (clmv_device_shape shape = CLMV_DEVICE_SHAPE_AUTO; shape <= CLMV_DEVICE_SHAPE_CPU; shape++)
+    if (strcmp(text, names[shape]) == 0)
+      return shape;
+  die("--device-shape is auto, gpu or cpu, not \"%s\"", text);
 }
 
 static void set(options *given, const struct option *option, const char *text) {
@@ -129,7 +131,8 @@ options options_parse(int count, char **arguments, const char *allowed) {
       die("%s needs a value", arguments[at]);
     if (letter == '?' && optopt != 0 && arguments[at][1] == '-')
       die("%.*s takes no value", (int)strcspn(arguments[at], "="), arguments[at]);
-    if (letter == '?')
+    /* An abbreviation would stop working as soon as another option began like it. */
+    if (letter == '?' || strcspn(arguments[at], "=") != 2 + strlen(KNOWN[index].name))
       die("unknown option %s; try `clmove --help`", arguments[at]);
     if (!strchr(allowed, letter))
       die("%s does not take --%s", arguments[0], KNOWN[index].name);

@@ -27,9 +27,9 @@ static void refused(clmv_view dst, clmv_view src, cl_int status, const char *wor
   clmv_plan plan = NULL;
   OK(clmv_plan_create(on.context, NULL, &plan));
   REFUSED(clmv_plan_add_copy(plan, &dst, &src), status, words);
-  OK(clmv_plan_build(plan));
-  assert_int_equal(info_of(plan).moves, 0);
-  run(plan);
+  REFUSED(clmv_plan_add_fill(plan, NULL, NULL), status, words);
+  REFUSED(clmv_plan_build(plan), status, words);
+  REFUSED(clmv_enqueue_plan(plan, on.queue, 0, NULL, NULL), status, words);
   OK(clmv_plan_release(plan));
 }
 

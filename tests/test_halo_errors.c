@@ -2,6 +2,7 @@
 #include "halos.h"
 
 static int32_t cells[4096];
+static const clmv_field_options NO_GHOSTS = {.struct_size = sizeof NO_GHOSTS};
 
 static clmv_view ints(int rank, const int64_t *shape) {
   return at(cells, typed(CLMV_TYPE_INT32, rank, shape));
@@ -40,10 +41,13 @@ TEST(bad_fields_are_refused_and_the_build_says_so_again) {
   REFUSED(build_with(repeated, FIELD(.grid_axes = 1)), CLMV_ERROR_SELF_OVERLAP, "field 0: ");
   clmv_halo halo = halo_on(&on, row, FIELD(.grid_axes = 1));
   const clmv_view later = at(cells + 5, row);
-  clmv_halo_add_field(halo, &later, NULL);
+  clmv_halo_add_field(halo, &later, &NO_GHOSTS);
   REFUSED(build(halo), CLMV_ERROR_SELF_OVERLAP, "field 1: it overlaps field 0");
   OK(clmv_halo_create(on.context, NULL, &halo));
   REFUSED(build(halo), bad, "has no field");
+  OK(clmv_halo_create(on.context, NULL, &halo));
+  clmv_halo_add_field(halo, &row, NULL);
+  REFUSED(build(halo), bad, "field 0: options is NULL, and a field needs widths");
   REFUSED(clmv_halo_create(NULL, NULL, &halo), bad, "context is NULL");
 }
 
@@ -58,7 +62,8 @@ TEST(fields_in_sub_buffers_overlap_through_their_parent) {
   for (int apart = 0; apart < 2; apart++) {
     clmv_halo halo = halo_on(&on, on_device(half, row), FIELD(.grid_axes = 1));
     const clmv_view later = shifted(on_device(parent, row), ORIGIN + 20 + 4 * apart);
-    REFUSED(clmv_halo_add_field(halo, &later, NULL), apart ? CL_SUCCESS : CLMV_ERROR_SELF_OVERLAP,
+    REFUSED(clmv_halo_add_field(halo, &later, &NO_GHOSTS),
+            apart ? CL_SUCCESS : CLMV_ERROR_SELF_OVERLAP,
             apart ? "" : "field 1: it overlaps field 0");
     OK(clmv_halo_release(halo));
   }
@@ -70,7 +75,7 @@ TEST(rebinding_cannot_make_host_fields_overlap) {
   const clmv_view row = ints(SHAPE(6)), second = at(cells + 10, row), over = at(cells + 5, row),
                   beside = at(cells + 6, row);
   clmv_halo halo = halo_on(&on, row, FIELD(.width = BOTH(1)));
-  OK(clmv_halo_add_field(halo, &second, NULL));
+  OK(clmv_halo_add_field(halo, &second, &NO_GHOSTS));
   OK(clmv_halo_build(halo));
   REFUSED(clmv_halo_rebind(halo, 2, (const clmv_view *[]){NULL, &over}), CLMV_ERROR_REBIND,
           "fields 0 and 1 would overlap");
@@ -99,9 +104,10 @@ TEST(the_limits_are_stated) {
                      FIELD(.width = {{(INT64_C(1) << 40) - 1}}, .rule = BOTH(CLMV_RULE_WRAP))),
           CLMV_ERROR_ARGUMENT, "more than 200000 boxes");
   clmv_halo halo = halo_on(&on, ints(SHAPE(1)), FIELD(.grid_axes = 1));
-  for (int i = 1; i <= CLMV_MAX_FIELDS; i++) {
+  for (int i = 1; i <= CLMV_MAX_HALO_FIELDS; i++) {
     const clmv_view next = shifted(ints(SHAPE(1)), 4 * i);
-    assert_int_equal(clmv_halo_add_field(halo, &next, NULL) != CL_SUCCESS, i == CLMV_MAX_FIELDS);
+    assert_int_equal(clmv_halo_add_field(halo, &next, &NO_GHOSTS) != CL_SUCCESS,
+                     i == CLMV_MAX_HALO_FIELDS);
   }
   REFUSED(build(halo), CLMV_ERROR_ARGUMENT, "at most 1024 fields");
 }
@@ -202,7 +208,7 @@ TEST(bad_calls_write_nothing) {
   OK(clmv_halo_add_field(halo, &opaque, &wrap));
   OK(clmv_halo_build(halo));
   REFUSED(clmv_halo_build(halo), early, "built already");
-  REFUSED(clmv_halo_add_field(halo, &view, NULL), early, "built already");
+  REFUSED(clmv_halo_add_field(halo, &view, &NO_GHOSTS), early, "built already");
   REFUSED(clmv_enqueue_halo_update(halo, NULL, NULL, 0, NULL, NULL), bad, "queue is NULL");
   REFUSED(clmv_enqueue_halo_update(halo, queue, NULL, 1, NULL, NULL), CL_INVALID_EVENT_WAIT_LIST,
           "wait_count");

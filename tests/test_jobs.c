@@ -64,11 +64,17 @@ TEST(a_host_list_is_read_once) {
   clmv_plan plan = new_plan();
   add(plan, dst, src, HOW(.src_indices = &list));
   rows[0] = 99;
-  REFUSED(clmv_plan_add_move(plan, &dst, &src, HOW(.src_indices = &list)), CLMV_ERROR_INDEX, "99");
   OK(clmv_plan_build(plan));
-  assert_int_equal(info_of(plan).moves, 1);
   run(plan);
   HOLDS(dst, 12, 11);
+  OK(clmv_plan_release(plan));
+
+  /* A list that has changed at the same address is read anew. */
+  rows[0] = 2;
+  plan = new_plan();
+  add(plan, dst, src, HOW(.src_indices = &list));
+  rows[0] = 99;
+  REFUSED(clmv_plan_add_move(plan, &dst, &src, HOW(.src_indices = &list)), CLMV_ERROR_INDEX, "99");
   OK(clmv_plan_release(plan));
   release(2, (clmv_view[]){src, dst});
 }

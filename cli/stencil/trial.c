@@ -293,7 +293,8 @@ bool stencil_trial_run(const stencil_trial *how, uint64_t seed) {
                            ? 2 - random_one_in(&self->state, 3)
                            : between(&self->state, 1, 3);
   const update_limits limits = {(int)axes, self->facts.has_double, how->ranks > 0,
-                                axes < 3 || random_one_in(&self->state, 4) ? CLMV_MAX_RADIUS : 3};
+                                axes < 3 || random_one_in(&self->state, 4) ? CLMV_MAX_STENCIL_RADIUS
+                                                                           : 3};
   random_update(&self->state, &limits, &self->update);
   choose_grid(self);
   choose_options(self);

@@ -15,6 +15,8 @@
  * - Structs begin with struct_size. Set it to their sizeof; a zero in any other field is the
  *   default, and so is a NULL pointer to options.
  * - Contexts, and built plans, halos and stencils, may be used from many threads at once.
+ * - A program keeps working with every later version. That may choose other routes and schedules,
+ *   word its errors and explanations otherwise, and raise a limit that sizes no array here.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_H
@@ -39,8 +41,8 @@ extern "C" {
 #define CLMV_API
 #endif
 
-#define CLMV_VERSION_MAJOR 0
-#define CLMV_VERSION_MINOR 1
+#define CLMV_VERSION_MAJOR 1
+#define CLMV_VERSION_MINOR 0
 #define CLMV_VERSION_PATCH 0
 
 /* The version of the library that is loaded, as "major.minor.patch". */
@@ -340,8 +342,8 @@ typedef struct clmv_plan_options {
 CLMV_API cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options,
                                  clmv_plan *plan);
 
-/* Check a move and append it; a failure leaves the plan as it was. The plan copies the views and
- * the value and retains the buffers. Host memory must stay valid for every run. */
+/* Check a move and append it. A failure is final, and the build reports it again. The plan copies
+ * the views and the value and retains the buffers. Host memory must stay valid for every run. */
 CLMV_API cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src);
 CLMV_API cl_int clmv_plan_add_move(clmv_plan plan, const clmv_view *dst, const clmv_view *src,
                                    const clmv_move_options *options);
@@ -403,7 +405,7 @@ CLMV_API cl_int clmv_plan_release(clmv_plan plan);
 typedef struct clmv_halo_s *clmv_halo;
 
 #define CLMV_MAX_GRID_AXES 4
-#define CLMV_MAX_FIELDS 1024
+#define CLMV_MAX_HALO_FIELDS 1024
 #define CLMV_MAX_HALO_BOXES 200000
 
 /* What lies outside the grid, named as in numpy.pad. An index is folded by the rule of the side
@@ -462,7 +464,8 @@ static inline clmv_field_options clmv_field_uniform(int64_t width, clmv_rule rul
 }
 
 /* `view` includes the ghosts, and must not overlap another field. Fields are numbered from 0 in the
- * order of these calls. The halo copies the view and the values, and retains the buffer. */
+ * order of these calls. `options` has the widths, so it cannot be NULL. The halo copies the view
+ * and the values, and retains the buffer. */
 CLMV_API cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
                                     const clmv_field_options *options);
 
@@ -630,10 +633,10 @@ typedef struct clmv_stencil_s *clmv_stencil;
 
 #define CLMV_MAX_STENCIL_AXES 3
 #define CLMV_MAX_STENCIL_LENGTH 2000000000 /* cells along an axis, and in a plane of three axes */
-#define CLMV_MAX_RADIUS 8
-#define CLMV_MAX_DEPTH 64
+#define CLMV_MAX_STENCIL_RADIUS 8
+#define CLMV_MAX_STENCIL_DEPTH 64
 #define CLMV_MAX_STENCIL_ARRAYS 32 /* fields and inputs */
-#define CLMV_MAX_PARAMS 64
+#define CLMV_MAX_STENCIL_PARAMS 64
 
 /* All give the same bits. */
 typedef enum clmv_schedule {

@@ -4,6 +4,8 @@
 
 cl_int clmvi_plan_require(clmv_plan plan, bool built) {
   CLMVI_TRY(clmvi_require(plan, "plan"));
+  if (plan->excuse.status != CL_SUCCESS)
+    return clmvi_excuse_require(&plan->excuse, "plan", plan->built, built);
   if (plan->built != built)
     return clmvi_fail(CLMV_ERROR_STATE, "the plan is %s",
                       built ? "not built yet: call clmv_plan_build" : "built already");
@@ -37,21 +39,25 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
 
 static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value,
                   const clmv_move_options *options) {
-  CLMVI_TRY(clmvi_plan_require(plan, false));
   clmvi_schedule *schedule = &plan->schedule;
   const size_t known = schedule->memories.count;
   CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value, options));
   for (size_t i = known; i < schedule->memories.count; i++)
     if (schedule->memories.items[i].buffer.handle)
       clRetainMemObject(schedule->memories.items[i].buffer.handle);
-
   return CL_SUCCESS;
+}
+
+/* A plan that lacked a move would give wrong bytes to a caller who checks only the build. */
+static cl_int remember(clmv_plan plan, cl_int status) {
+  clmvi_excuse_keep(&plan->excuse, status);
+  return status;
 }
 
 cl_int clmv_plan_add_move(clmv_plan plan, const clmv_view *dst, const clmv_view *src,
                           const clmv_move_options *options) {
-  CLMVI_TRY(clmvi_require(src, "src"));
-  return add(plan, dst, src, NULL, options);
+  CLMVI_TRY(clmvi_plan_require(plan, false));
+  return remember(plan, src ? add(plan, dst, src, NULL, options) : clmvi_require(src, "src"));
 }
 
 cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src) {
@@ -59,8 +65,8 @@ cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view 
 }
 
 cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value) {
-  CLMVI_TRY(clmvi_require(value, "value"));
-  return add(plan, dst, NULL, value, NULL);
+  CLMVI_TRY(clmvi_plan_require(plan, false));
+  return remember(plan, value ? add(plan, dst, NULL, value, NULL) : clmvi_require(value, "value"));
 }
 
 cl_int clmv_plan_build(clmv_plan plan) {
@@ -131,6 +137,7 @@ cl_int clmv_plan_release(clmv_plan plan) {
   clmv_context_release(plan->context);
   pthread_mutex_destroy(&plan->lock);
   free(plan->explanation.items);
+  free(plan->excuse.sentence);
   free(plan);
   return CL_SUCCESS;
 }

@@ -77,10 +77,13 @@ static cl_int check_apart(const clmvi_block *block, const clmv_view *view,
 }
 
 static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field_options *options) {
-  if (halo->block.fields.count == CLMV_MAX_FIELDS)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a halo has at most %d fields", CLMV_MAX_FIELDS);
+  if (halo->block.fields.count == CLMV_MAX_HALO_FIELDS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a halo has at most %d fields", CLMV_MAX_HALO_FIELDS);
   clmv_view view;
   CLMVI_TRY(clmvi_view_read(&view, given, "the view"));
+  if (!options)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "options is NULL, and a field needs widths: see clmv_field_uniform");
   clmvi_buffer buffer;
   CLMVI_TRY(check_memory(halo->context, &view, &buffer));
   CLMVI_TRY(check_apart(&halo->block, &view, &buffer));

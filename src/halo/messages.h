@@ -11,7 +11,7 @@ typedef enum clmvi_way { CLMVI_SEND, CLMVI_RECEIVE } clmvi_way;
 /* A selection in canonical form. */
 typedef struct clmvi_choice {
   int64_t depth;
-  uint64_t fields[CLMV_MAX_FIELDS / 64];
+  uint64_t fields[CLMV_MAX_HALO_FIELDS / 64];
 } clmvi_choice;
 
 static inline bool clmvi_is_chosen(const clmvi_choice *choice, size_t field) {

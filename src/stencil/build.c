@@ -47,7 +47,7 @@ cl_int clmvi_stencil_equip(clmv_stencil stencil, const clmvi_candidates *candida
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
   clmvi_candidates candidates;
   CLMVI_TRY(clmvi_candidates_find(&candidates, &stencil->problem, &stencil->facts,
-                                  &stencil->options, CLMV_MAX_DEPTH));
+                                  &stencil->options, CLMV_MAX_STENCIL_DEPTH));
   CLMVI_TRY(clmvi_stencil_equip(stencil, &candidates));
   return stencil->options.measure && !stencil->empty ? clmvi_stencil_measure(stencil, &candidates)
                                                      : CL_SUCCESS;

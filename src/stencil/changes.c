@@ -36,7 +36,7 @@ cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step) {
 
 /* The memory after a rebinding. */
 typedef struct binding {
-  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS], tables[CLMV_MAX_PARAMS];
+  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS], tables[CLMV_MAX_STENCIL_PARAMS];
 } binding;
 
 static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,

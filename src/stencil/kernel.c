@@ -16,7 +16,7 @@ static const int64_t MAX_GROUPS = 65535;
 /* The kernel's clmv_arguments has only the places and the params in use. */
 typedef struct arguments {
   clmvi_pass pass;
-  char rest[MAX_PLACES * sizeof(clmvi_place) + (CLMV_MAX_PARAMS + 1) * sizeof(uint64_t)];
+  char rest[MAX_PLACES * sizeof(clmvi_place) + (CLMV_MAX_STENCIL_PARAMS + 1) * sizeof(uint64_t)];
 } arguments;
 
 static size_t places_bytes(const clmvi_problem *problem) {

@@ -106,8 +106,9 @@ cl_int clmv_stencil_add_input(clmv_stencil stencil, const char *name, const clmv
 static cl_int append_param(clmvi_problem *problem, const char *name, clmv_type type,
                            bool is_array) {
   CLMVI_TRY(clmvi_name_check(problem, name));
-  if (problem->param_count == CLMV_MAX_PARAMS)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a stencil has at most %d params", CLMV_MAX_PARAMS);
+  if (problem->param_count == CLMV_MAX_STENCIL_PARAMS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a stencil has at most %d params",
+                      CLMV_MAX_STENCIL_PARAMS);
   clmvi_param *param = &problem->params[problem->param_count++];
   *param = (clmvi_param){.type = type, .is_array = is_array};
   (void)snprintf(param->name, sizeof param->name, "%s", name);

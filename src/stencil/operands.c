@@ -133,7 +133,7 @@ static void name_parent(clmvi_operand *operand) {
 
 void clmvi_operands_resolve(const clmvi_problem *problem, clmvi_operand *written,
                             clmvi_operand *arrays, clmvi_operand *tables) {
-  clmvi_operand *all[2 * CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_PARAMS];
+  clmvi_operand *all[2 * CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_STENCIL_PARAMS];
   int count = 0;
   for (int i = 0; i < problem->field_count; i++)
     all[count++] = &written[i];

@@ -35,7 +35,7 @@ typedef struct clmvi_problem {
   int axes, radius[CLMVI_AXIS_SLOTS];
   int field_count, array_count, param_count;
   clmvi_array arrays[CLMV_MAX_STENCIL_ARRAYS]; /* the fields first */
-  clmvi_param params[CLMV_MAX_PARAMS];
+  clmvi_param params[CLMV_MAX_STENCIL_PARAMS];
 
   /* From the body. */
   int reach[CLMVI_AXIS_SLOTS];

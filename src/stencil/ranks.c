@@ -86,7 +86,7 @@ static cl_int introduce(meeting *self) {
   clmvi_problem *problem = &stencil->problem;
   problem->has_neighbours = true;
   clmvi_layout_align(stencil);
-  int64_t deepest = CLMV_MAX_DEPTH;
+  int64_t deepest = CLMV_MAX_STENCIL_DEPTH;
   for (int axis = 0; axis < problem->axes; axis++) {
     const int64_t length = self->own.length[axis] = problem->length[axis];
     if (grid->blocks[axis] > 1 && length < problem->radius[axis])
@@ -184,7 +184,7 @@ static cl_int settle(meeting *self) {
   for (int topic = 0; topic < TOPICS; topic++)
     if (self->own.hashes[topic] != self->cards->hashes[topic])
       return clmvi_fail(CLMV_ERROR_MISMATCH, "rank 0 has %s", TOPIC_NAMES[topic]);
-  self->depth = CLMV_MAX_DEPTH;
+  self->depth = CLMV_MAX_STENCIL_DEPTH;
   for (int rank = 0; rank < grid->ranks; rank++)
     self->depth = (int)clmvi_min(self->depth, self->cards[rank].depth);
   for (int axis = problem->axes - 1, step = 1; axis >= 0; step *= grid->blocks[axis--]) {

@@ -9,7 +9,7 @@ typedef struct run {
   clmv_stencil stencil;
   int64_t steps, passes;
   clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS], dst[CLMV_MAX_STENCIL_ARRAYS];
-  clmvi_operand tables[CLMV_MAX_PARAMS];
+  clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
   /* Where an array is before the first pass, and a field after an even or an odd number. */
   const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS], *after[CLMV_MAX_STENCIL_ARRAYS][2];
   clmvi_chain chain;

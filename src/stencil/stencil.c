@@ -27,9 +27,9 @@ static cl_int check_radius(int axes, const int *radius) {
                       CLMV_MAX_STENCIL_AXES);
   CLMVI_TRY(clmvi_require(radius, "radius"));
   for (int axis = 0; axis < axes; axis++)
-    if (radius[axis] < 0 || radius[axis] > CLMV_MAX_RADIUS)
+    if (radius[axis] < 0 || radius[axis] > CLMV_MAX_STENCIL_RADIUS)
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the radius %d; a radius is 0 to %d", axis,
-                        radius[axis], CLMV_MAX_RADIUS);
+                        radius[axis], CLMV_MAX_STENCIL_RADIUS);
   return CL_SUCCESS;
 }
 
@@ -42,9 +42,9 @@ static cl_int read_options(clmv_stencil_options *options, const clmv_stencil_opt
   if (!clmv_schedule_name(options->schedule))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "schedule %d is not a clmv_schedule",
                       (int)options->schedule);
-  if (options->depth < 0 || options->depth > CLMV_MAX_DEPTH)
+  if (options->depth < 0 || options->depth > CLMV_MAX_STENCIL_DEPTH)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the depth is %d; a pass has 1 to %d steps",
-                      options->depth, CLMV_MAX_DEPTH);
+                      options->depth, CLMV_MAX_STENCIL_DEPTH);
   for (int i = 0; i < 2 * axes; i++) {
     const int64_t cells = (i < axes ? options->tile : options->item)[i % axes];
     if (cells < 0 || cells > CLMV_MAX_STENCIL_LENGTH)

@@ -45,8 +45,8 @@ struct clmv_stencil_s {
 
   pthread_mutex_t lock; /* once the stencil is built, guards the rest */
   clmvi_store stores[CLMV_MAX_STENCIL_ARRAYS];
-  uint64_t values[CLMV_MAX_PARAMS];      /* of scalars */
-  clmvi_operand tables[CLMV_MAX_PARAMS]; /* of the params that are arrays */
+  uint64_t values[CLMV_MAX_STENCIL_PARAMS];      /* of scalars */
+  clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS]; /* of the params that are arrays */
   int64_t step;
   size_t temporary_bytes;
   clmvi_sequence runs;

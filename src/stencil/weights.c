@@ -60,11 +60,11 @@ static cl_int read_shape(const clmv_view *field, const int64_t *shape, int *radi
   if (field->type == CLMV_TYPE_BOOL)
     return clmvi_fail(CLMV_ERROR_TYPE, "weights need a field of numbers, and not of bool");
   for (int axis = 0; axis < field->rank; axis++) {
-    if (shape[axis] % 2 != 1 || shape[axis] > 2 * CLMV_MAX_RADIUS + 1)
+    if (shape[axis] % 2 != 1 || shape[axis] > 2 * CLMV_MAX_STENCIL_RADIUS + 1)
       return clmvi_fail(CLMV_ERROR_ARGUMENT,
                         "the weights have the length %" PRId64
                         " on axis %d; it must be odd, and at most %d",
-                        shape[axis], axis, 2 * CLMV_MAX_RADIUS + 1);
+                        shape[axis], axis, 2 * CLMV_MAX_STENCIL_RADIUS + 1);
     radius[axis] = (int)(shape[axis] / 2);
     *count *= shape[axis];
   }

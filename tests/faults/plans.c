@@ -1,4 +1,4 @@
-/* Plans. A failed addition, build or rebinding leaves one as it was. */
+/* Plans. A failed build or rebinding leaves one as it was, and a failed addition is final. */
 #include "scenarios.h"
 
 static clmv_plan create(void) {
@@ -6,6 +6,12 @@ static clmv_plan create(void) {
   while (FAILS(clmv_plan_create(on.context, NULL, &plan)))
     assert_null(plan);
   return plan;
+}
+
+static clmv_plan start_again(clmv_plan spoilt) {
+  assert_int_not_equal(clmv_plan_build(spoilt), CL_SUCCESS);
+  ENDURES(clmv_plan_release(spoilt));
+  return create();
 }
 
 static clmv_view every_other(const memory *self, int64_t start) {
@@ -20,10 +26,11 @@ static void play_building(const scenario *what) {
   const clmv_view even = every_other(mixed, 0), odd = every_other(mixed, 1),
                   *rows = &new_line(PAGEABLE, LINE(5, 0, 3))->view;
   clmv_plan plan = create();
-  RETRY(clmv_plan_add_copy(plan, &even, &a->view));
-  RETRY(clmv_plan_add_copy(plan, &odd, &b->view));
-  RETRY(clmv_plan_add_fill(plan, &filled->view, &(int32_t){7}));
-  RETRY(clmv_plan_add_move(plan, &picked->view, &mixed->view, HOW(.src_indices = rows)));
+  while (FAILS(clmv_plan_add_copy(plan, &even, &a->view)) ||
+         FAILS(clmv_plan_add_copy(plan, &odd, &b->view)) ||
+         FAILS(clmv_plan_add_fill(plan, &filled->view, &(int32_t){7})) ||
+         FAILS(clmv_plan_add_move(plan, &picked->view, &mixed->view, HOW(.src_indices = rows))))
+    plan = start_again(plan);
   RETRY(clmv_plan_build(plan));
   clmv_plan_info info = {.struct_size = sizeof info};
   ENDURES(clmv_plan_get_info(plan, &info));
@@ -87,7 +94,8 @@ static void play_checking_indices(const scenario *what) {
   memory *to = new_line(what->dst, LINE(0, 0, 0)), *from = new_line(what->src, LINE(1, 2, 3));
   const clmv_view *rows = &new_line(BUFFER, LINE(2, 7, 0))->view;
   clmv_plan plan = create();
-  RETRY(clmv_plan_add_move(plan, &to->view, &from->view, HOW(.dst_indices = rows)));
+  while (FAILS(clmv_plan_add_move(plan, &to->view, &from->view, HOW(.dst_indices = rows))))
+    plan = start_again(plan);
   RETRY(clmv_plan_build(plan));
   RETRY(clmv_enqueue_plan(plan, queue, LINK));
   clmv_bad_index bad = {.struct_size = sizeof bad};
@@ -104,9 +112,10 @@ static void play_outliving(const scenario *what) {
   memory *to = new_line(what->dst, LINE(0, 0, 0, 0)), *from = new_line(what->src, LINE(1, 2));
   const clmv_view dst = every_other(to, 1);
   clmv_plan plan = create();
+  while (FAILS(clmv_plan_add_copy(plan, &dst, &from->view)))
+    plan = start_again(plan);
   ENDURES(clmv_context_release(on.context));
   on.context = NULL;
-  RETRY(clmv_plan_add_copy(plan, &dst, &from->view));
   RETRY(clmv_plan_build(plan));
   RETRY(clmv_enqueue_plan(plan, queue, LINK));
   ENDURES(clmv_plan_release(plan));

@@ -37,12 +37,12 @@ void die(const char *format, ...) {
   longjmp(refusal, 1);
 }
 
-/* Whether `value` is that of the option `name`, which may be abbreviated. */
+/* Whether `value` is that of the option `name`. */
 static bool was_given(const char *name, const char *value, bool is_number) {
   for (int i = 1; i < argument_count; i++) {
     const char *word = arguments[i];
     const size_t length = strcspn(word, "=");
-    if (length < 3 || strncmp(word, name, length) != 0)
+    if (length != strlen(name) || strncmp(word, name, length) != 0)
       continue;
     const char *found = word[length] ? word + length + 1 : arguments[i + 1];
     while (found && is_number && *found == '0')

@@ -71,6 +71,10 @@ static bool add(clmv_plan plan, move *self) {
         : status == CLMV_ERROR_ACCESS        ? flagged
         : status == CLMV_ERROR_TYPE          ? self->operation != CLMV_OPERATION_COPY
                                              : listed);
+  /* The refusal is final for users. Here the plan goes on without the move. */
+  CHECK(plan->excuse.status == status);
+  free(plan->excuse.sentence);
+  plan->excuse = (clmvi_excuse){0};
   return status == CL_SUCCESS;
 }
 

@@ -92,6 +92,7 @@ def test_bench_reports_the_memory_of_a_soak(program):
         ("info -xy", "unknown option -xy"),
         ("bench --quick=1", "--quick takes no value"),
         ("--device=nonesuch info", "no OpenCL device matches"),
+        ("bench --qui", "unknown option --qui"),
         ("explain", "needs --shape"),
         ("explain --shape", "needs a value"),
         ("explain --shape 3,x", "whole numbers"),

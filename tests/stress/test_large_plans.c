@@ -54,21 +54,26 @@ TEST(each_move_may_depend_on_the_last) {
 }
 
 /* Empty moves count too, and take no memory. */
-TEST(a_plan_that_is_full_refuses_moves_and_still_runs) {
+TEST(a_plan_that_is_full_runs_and_one_more_move_is_refused) {
   array cells = array_new(8, 1);
   const clmv_view empty = dense(4, SHAPE(0)), first = in(&cells, dense(4, SHAPE(1))),
                   second = shifted(first, 4);
-  clmv_plan plan = new_plan();
-  for (int i = 1; i < CLMV_MAX_MOVES; i++)
-    OK(clmv_plan_add_copy(plan, &empty, &empty));
-  OK(clmv_plan_add_copy(plan, &first, &second));
+  for (int too_many = 0; too_many < 2; too_many++) {
+    clmv_plan plan = new_plan();
+    for (int i = 1; i < CLMV_MAX_MOVES; i++)
+      OK(clmv_plan_add_copy(plan, &empty, &empty));
+    OK(clmv_plan_add_copy(plan, &first, &second));
+    if (too_many) {
+      REFUSED(clmv_plan_add_fill(plan, &first, "four"), CLMV_ERROR_ARGUMENT,
+              "at most 1000000 moves");
+    } else {
+      OK(clmv_plan_build(plan));
+      assert_int_equal(info_of(plan).moves, CLMV_MAX_MOVES);
+      run(plan);
+    }
+    OK(clmv_plan_release(plan));
+  }
   expect_copy(&cells, first, &cells, second);
-  REFUSED(clmv_plan_add_copy(plan, &second, &first), CLMV_ERROR_ARGUMENT, "at most 1000000 moves");
-  REFUSED(clmv_plan_add_fill(plan, &first, "four"), CLMV_ERROR_ARGUMENT, "at most 1000000 moves");
-  OK(clmv_plan_build(plan));
-  assert_int_equal(info_of(plan).moves, CLMV_MAX_MOVES);
-  run(plan);
-  OK(clmv_plan_release(plan));
   array_check_and_free(&cells);
 }
 
@@ -79,7 +84,7 @@ int main(void) {
       cmocka_unit_test(moves_that_take_too_many_comparisons_start_new_launches),
       cmocka_unit_test(each_move_may_have_a_memory_of_its_own),
       cmocka_unit_test(each_move_may_depend_on_the_last),
-      cmocka_unit_test(a_plan_that_is_full_refuses_moves_and_still_runs),
+      cmocka_unit_test(a_plan_that_is_full_runs_and_one_more_move_is_refused),
   };
   return RUN_TESTS(tests);
 }
