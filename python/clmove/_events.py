@@ -24,6 +24,15 @@ def finish_transfers(array: object) -> None:
             event.wait()
 
 
+def _flush_others(queue: cl.CommandQueue, events: list[cl.Event]) -> None:
+    """A command of another queue may never start, unless that queue is flushed."""
+    for event in events[:]:
+        if event.command_execution_status == cl.command_execution_status.QUEUED:
+            other = event.command_queue
+            if other is not None and other != queue:
+                other.flush()
+
+
 def event_lists(queue: cl.CommandQueue, arrays: Iterable[object]) -> list[list[cl.Event]]:
     """The distinct `events` of device and pinned arrays. Slices share the list of their parent."""
     lists = []
@@ -36,7 +45,10 @@ def event_lists(queue: cl.CommandQueue, arrays: Iterable[object]) -> list[list[c
             else:
                 # To another context it is ordinary memory, which has to be ready.
                 finish_transfers(array)
-    return list({id(events): events for events in lists}.values())
+    distinct = list({id(events): events for events in lists}.values())
+    for events in distinct:
+        _flush_others(queue, events)
+    return distinct
 
 
 def _record(events: list[cl.Event], event: cl.Event, covered: Sequence[cl.Event]) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+from unittest import mock
 
 import numpy as np
 import pyopencl as cl
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from layouts import DTYPES, SHAPES, Memory, assign, layouts
 
 import clmove
+from clmove import _events
 
 ROUTES = ["auto", "dense", "rows", "tile", "records", "boxes", "generic"]
 
@@ -108,6 +110,19 @@ def test_release_lets_go_of_the_context(context):
     assert own.reference_count > before
     clmove.release(own)
     assert own.reference_count == before
+
+
+def test_the_queue_of_an_arrays_unsubmitted_event_is_flushed(queue):
+    """Drivers here submit at once, so the events are imitations."""
+
+    def event(status):
+        return mock.Mock(command_execution_status=getattr(cl.command_execution_status, status))
+
+    a = clmove.to_device(queue, np.zeros(4))
+    a.events[:] = waiting, running = [event("QUEUED"), event("RUNNING")]
+    _events.event_lists(queue, [a])
+    waiting.command_queue.flush.assert_called_once()
+    running.command_queue.flush.assert_not_called()
 
 
 def test_calls_follow_array_events_without_blocking(context):
