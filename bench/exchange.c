@@ -275,7 +275,7 @@ static void measure_exchange(rig *on, const halo_case *what, int split, const ch
 
 int main(int count, char **arguments) {
   int rank = 0, ranks = 0;
-  MPI_Init(&count, &arguments);
+  MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &(int){0});
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (ranks < 2 || ranks > MAX_RANKS)

@@ -131,7 +131,7 @@ static double volume_of(const float *heights) {
 int main(void) {
   static float together[ROWS * COLUMNS], alone[ROWS * COLUMNS];
   int rank = 0, ranks = 0, wrong = 0;
-  MPI_Init(NULL, NULL);
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   device on = device_open(device_choose(NULL), NULL);

@@ -74,7 +74,7 @@ static bool compare(const device *on, const float *together, int ranks, const ch
 
 int main(int count, char **arguments) {
   int rank = 0, ranks = 0;
-  MPI_Init(&count, &arguments);
+  MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &(int){0});
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   device on = device_open(device_choose(NULL), NULL);

@@ -25,6 +25,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What cl.h would choose, without its message. */
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
+
 #ifdef __APPLE__
 #include <OpenCL/cl.h>
 #else

@@ -1,6 +1,6 @@
 /* clmove over MPI: link libclmove_mpi, of the same version as libclmove.
  *
- * MPI is called only from the thread that calls clmove, so any level of thread support will do.
+ * MPI is called only from the thread that calls clmove, so MPI_THREAD_FUNNELED is enough for that.
  * Messages use a duplicate of the communicator. A collective call here fails on every rank or on
  * none, and all ranks get the status and the sentence of the lowest that failed.
  *

@@ -47,7 +47,7 @@ static inline cl_int clmvi_require(const void *pointer, const char *name) {
 }
 
 /* Passes on the result of an allocation as a status. */
-static inline cl_int clmvi_allocated(const void *pointer, size_t bytes) {
+static inline cl_int clmvi_allocated(void *pointer, size_t bytes) {
   return pointer ? CL_SUCCESS
                  : clmvi_fail(CL_OUT_OF_HOST_MEMORY, "no host memory for %zu bytes", bytes);
 }

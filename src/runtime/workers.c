@@ -120,7 +120,7 @@ cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "threads is %zu; the limit is %d", threads,
                       CLMV_MAX_THREADS);
   const size_t bytes =
-      sizeof(clmvi_workers) + (threads ? threads : MAX_DEFAULT_THREADS) * sizeof(pthread_t);
+      sizeof(clmvi_workers) + (threads ? threads : (size_t)MAX_DEFAULT_THREADS) * sizeof(pthread_t);
   clmvi_workers *self = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(self, bytes));
   int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);

@@ -55,7 +55,7 @@ cat >versions.c <<'TEXT'
 #error clmove.h has changed the version of OpenCL
 #endif
 TEXT
-strictly cc c c11 versions.c
+strictly cc c c11 versions.c 2>&1 | diff /dev/null - || fail "clmove.h is not silent on its own"
 for version in 120 200 300; do
   strictly cc c c11 -DCL_TARGET_OPENCL_VERSION=$version -DCHOSEN=$version versions.c
 done

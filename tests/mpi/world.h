@@ -12,7 +12,7 @@ static int rank, ranks;
 static inline void world_open(void) {
   /* A rank whose assertion fails ends the job, since the others would wait for it. */
   setenv("CMOCKA_TEST_ABORT", "1", 1);
-  MPI_Init(NULL, NULL);
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 }

@@ -52,7 +52,7 @@ bool same_bytes(cl_mem a, cl_mem b) {
 
 int main(void) {
 #ifdef WITH_MPI
-  MPI_Init(NULL, NULL);
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
 #endif
   opened = device_open(device_choose(NULL), NULL);
   cl_device_id device = opened.id;
