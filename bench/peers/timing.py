@@ -1,5 +1,6 @@
 """Checks and times one library on one case."""
 
+import functools
 import itertools
 import re
 import statistics
@@ -37,13 +38,17 @@ def seconds_of(library: NumPy, run: Run) -> float:
     return once if once > 0.1 else statistics.median(batch(calls) for _ in range(7))
 
 
-def _filled(library: NumPy, views: list[View], random: np.random.Generator) -> Any:
-    """Random numbers that every type can hold, or random bits in the case of integers."""
-    dtype = np.dtype(views[0].dtype)
-    numbers = random.uniform(0, 100, NOISE_NUMBERS).astype(dtype if dtype.kind == "f" else "f8")
-    if dtype.kind != "f":
-        numbers = np.frombuffer(random.bytes(NOISE_NUMBERS * 16), np.uint8).copy()
-    noise = library.put(numbers.view(np.uint8), views[0].host)
+@functools.cache
+def _noise(dtype: str, seed: int) -> NDArray[np.uint8]:
+    """The bytes of floats that every type can hold, or else random bits."""
+    random = np.random.default_rng(seed)
+    if np.dtype(dtype).kind == "f":
+        return random.uniform(0, 100, NOISE_NUMBERS).astype(dtype).view(np.uint8)
+    return random.integers(0, 256, NOISE_NUMBERS * 16, np.uint8)
+
+
+def _filled(library: NumPy, views: list[View], seed: int) -> Any:
+    noise = library.put(_noise(views[0].dtype, seed), views[0].host)
     memory = library.memory(-(-max(view.end for view in views) // 16) * 16, views[0].host)
     for start in range(0, len(memory), len(noise)):
         memory[start : start + len(noise)] = noise[: len(memory) - start]
@@ -56,8 +61,8 @@ def _read(library: NumPy, memory: Any, view: View, at: list[NDArray[np.int64]]) 
 
 def time_moves(library: NumPy, moves: list[Move]) -> float:
     random = np.random.default_rng(1)
-    dst = _filled(library, [move.dst for move in moves], random)
-    src = _filled(library, [move.src for move in moves], random)
+    dst = _filled(library, [move.dst for move in moves], 1)
+    src = _filled(library, [move.src for move in moves], 2)
     listed = next((view for view in (moves[0].dst, moves[0].src) if view.listed), None)
     rows = random.permutation(listed.shape[0])[: listed.listed] if listed else np.zeros(1, int)
     runs = [library.run_of(move, dst, src, library.put(rows)) for move in moves]
@@ -108,8 +113,7 @@ def time_stencil(library: NumPy, name: str) -> float | None:
 
     strides = tuple(side**axis for axis in reversed(range(axes)))
     grid = View(False, NUMPY_NAMES[match[4]], 0, (side,) * axes, strides, 0)
-    random = np.random.default_rng(1)
-    dst, src = (library.view(_filled(library, [grid], random), grid) for _ in range(2))
+    dst, src = (library.view(_filled(library, [grid], seed), grid) for seed in (1, 2))
     inner, compiled = dst[(slice(1, -1),) * axes], library.compile(step)
     compiled(inner, src)
     expected = np.empty((8,) * axes)
