@@ -1453,12 +1453,12 @@ CLMV_IMPL_INLINE void clmv_impl_copy_block(clmv_impl_placed placed, clmv_impl_bl
       has_rows ? placed.grid.row_pitch : 0, has_slices ? placed.grid.slice_pitch : 0};
   const uint rounds =
       (row_bytes * whole.y.length * whole.z.length - 1) / (16 * CLMV_IMPL_USUAL_ITEMS) + 1;
-  const uint depth = has_slices ? CLMV_IMPL_DEPTH : CLMV_IMPL_FLAT_DEPTH;
+  const uint most = has_slices ? CLMV_IMPL_DEPTH : CLMV_IMPL_FLAT_DEPTH;
   if (block.y.length > 0 && block.z.length > 0)
     clmv_impl_copy_box((clmv_impl_box){loads ? inner : outer, loads ? outer : inner,
                                        block.x.length * element, has_rows ? block.y.length : 1,
                                        has_slices ? block.z.length : 1,
-                                       CLMV_IMPL_MIN(rounds, depth)},
+                                       CLMV_IMPL_MIN(rounds, most)},
                        placed.alignment);
 }
 
