@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PHASES = 3, MAX_REPEATS = 101, MAX_RANKS = 64 };
+enum { PHASES = 3, MAX_REPEATS = 101, LARGE_REPEATS = 5, MAX_RANKS = 64 };
 
 /* Each entrant is repeated for about this long. */
 static const double SECONDS = 0.1;
@@ -206,7 +206,8 @@ static void race(const exchange *self, row *result) {
   result->verified = right;
 
   const bool counts = self->rank == 0 || !given->stand_ins;
-  for (int round = 0; round < (given->quick ? 3 : MAX_REPEATS); round++)
+  const int rounds = given->quick ? 3 : self->fields.what->large ? LARGE_REPEATS : MAX_REPEATS;
+  for (int round = 0; round < rounds; round++)
     for (int i = 0; i < COUNT; i++)
       if (round < 3 || spent[i] < SECONDS) {
         time_once(self, &all[i], counts);
