@@ -35,6 +35,12 @@ static cl_int size_ports(clmv_halo halo, int64_t *largest) {
     free(post.messages.items);
     free(post.offsets);
   }
+  /* A rank that makes another call may send more than is expected. Open MPI reports that, but
+   * writes it all, so there must be room behind every receive. */
+  int64_t all = 0;
+  for (int peer = 0; peer < halo->block.peer_count && halo->link == CLMVI_LINK_TRANSPORT; peer++)
+    all = clmvi_min(all + largest[peer], CLMVI_MAX_BYTES);
+  halo->port_bytes = clmvi_max(halo->port_bytes, all);
   return status;
 }
 

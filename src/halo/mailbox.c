@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,14 +51,22 @@ clmvi_address clmvi_address_make(const clmvi_facts *facts, const void *owner) {
                          facts->mailbox_bytes ? facts->mailbox_bytes : usual};
 }
 
-/* Pages that are not reserved would end the process at their first use, if the system ran out. */
+/* MPI keeps sparse files beside ours, and would end the process if they could not grow. */
+static bool leaves_half_free(int file, size_t more) {
+  struct statvfs room;
+  return fstatvfs(file, &room) == 0 && room.f_frsize > 0 &&
+         room.f_bavail >= room.f_blocks / 2 + more / room.f_frsize;
+}
+
+/* So would pages of ours that were not reserved. Other ranks may be reserving theirs meanwhile. */
 static bool reserve(int file, size_t bytes) {
-#ifdef __linux__
   struct stat about;
-  return fstat(file, &about) == 0 && about.st_uid == geteuid() &&
-         posix_fallocate(file, 0, (off_t)bytes) == 0;
+  if (fstat(file, &about) != 0 || about.st_uid != geteuid() ||
+      !leaves_half_free(file, about.st_size > 0 ? 0 : bytes))
+    return false;
+#ifdef __linux__
+  return posix_fallocate(file, 0, (off_t)bytes) == 0 && leaves_half_free(file, 0);
 #else
-  (void)file, (void)bytes;
   return false;
 #endif
 }

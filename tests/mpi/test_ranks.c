@@ -1,8 +1,7 @@
 /* The rules of clmove_mpi.h, on 3 ranks or more. */
 #include "world.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static int32_t cells[256];
@@ -85,6 +84,24 @@ TEST(different_selections_are_an_error_and_the_halo_goes_on) {
   OK(clReleaseMemObject(view.buffer));
 }
 
+/* With ghosts on one side, a rank gets a large message where it expects an empty one. */
+TEST(a_message_of_another_call_overruns_nothing) {
+  enum { ROW = 1 << 16 };
+  const clmv_view view = on_device(device_buffer(&on, 3 * ROW * sizeof(int32_t), NULL),
+                                   typed(CLMV_TYPE_INT32, SHAPE(3, ROW)));
+  clmv_halo halo =
+      halo_on(&on, view, FIELD(.grid_axes = 1, .width = {{1, 0}}, .rule = BOTH(CLMV_RULE_WRAP)));
+  OK(build_in_row(halo, 1));
+  const size_t room = halo_info(halo, CLMV_STAGE_UPDATE).pinned_bytes;
+  assert_true(room >= 4 * ROW * sizeof(int32_t));
+  const cl_int status = (rank == 1 ? clmv_enqueue_halo_update : clmv_enqueue_halo_accumulate)(
+      halo, on.queue, NULL, 0, NULL, NULL);
+  REFUSED(status, rank < 3 ? CLMV_ERROR_MISMATCH : CL_SUCCESS, rank < 3 ? "another call" : "");
+  OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 0, NULL, NULL));
+  OK(clmv_halo_release(halo));
+  OK(clReleaseMemObject(view.buffer));
+}
+
 TEST(an_accumulation_that_some_ranks_give_up_hangs_nobody) {
   const clmv_view view = view_of(&on, ring_line(false));
   clmv_halo halo = halo_on(&on, view, FIELD(.width = BOTH(1), .shared = {1}));
@@ -134,11 +151,14 @@ TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
   MPI_Comm_free(&comm);
 }
 
-static bool shared_memory_is_full;
+static bool shared_memory_is_half_full;
 
 /* Takes the place of the C library's. NOLINTNEXTLINE(readability-inconsistent-declaration-*) */
-int posix_fallocate(int file, off_t offset, off_t bytes) {
-  return shared_memory_is_full || ftruncate(file, offset + bytes) != 0 ? ENOSPC : 0;
+int fstatvfs(int file, struct statvfs *room) {
+  (void)file;
+  *room = (struct statvfs){
+      .f_frsize = 4096, .f_blocks = 1000, .f_bavail = shared_memory_is_half_full ? 499 : 1000};
+  return 0;
 }
 
 static size_t mailboxes_in_ring(size_t mailbox_bytes, bool is_full) {
@@ -146,9 +166,9 @@ static size_t mailboxes_in_ring(size_t mailbox_bytes, bool is_full) {
       on.id, &(clmv_context_options){sizeof(clmv_context_options), .mailbox_bytes = mailbox_bytes});
   const clmv_view view = at(cells, typed(CLMV_TYPE_INT32, SHAPE(6)));
   clmv_halo halo = halo_on(&own, view, clmv_field_uniform(2, CLMV_RULE_WRAP));
-  shared_memory_is_full = is_full;
+  shared_memory_is_half_full = is_full;
   OK(build_in_row(halo, 1));
-  shared_memory_is_full = false;
+  shared_memory_is_half_full = false;
   for (int32_t step = 0; step < 3; step++) {
     cells[2] = cells[3] = 10 * rank + step;
     OK(clmv_enqueue_halo_update(halo, own.queue, NULL, 0, NULL, NULL));
@@ -248,6 +268,7 @@ int main(void) {
       cmocka_unit_test(a_disagreement_reaches_every_rank),
       cmocka_unit_test(names_that_are_not_mutual_hang_nobody),
       cmocka_unit_test(different_selections_are_an_error_and_the_halo_goes_on),
+      cmocka_unit_test(a_message_of_another_call_overruns_nothing),
       cmocka_unit_test(an_accumulation_that_some_ranks_give_up_hangs_nobody),
       cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
       cmocka_unit_test(two_ranks_have_a_mailbox_only_if_both_can),
