@@ -135,7 +135,9 @@ void open_pair(device pair[2], bool one_context, const clmv_context_options *opt
   for (cl_uint i = 0; i < count; i++)
     ids[1] = all[i] == on.id ? ids[1] : all[i];
   /* CTest asks PoCL for two. */
-  assert_true(ids[0] != ids[1] || !on.is_cpu || !getenv("POCL_DEVICES"));
+  char name[MAX_NAME] = "";
+  OK(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
+  assert_true(ids[0] != ids[1] || !strstr(name, "Portable") || !getenv("POCL_DEVICES"));
   cl_int status = CL_SUCCESS;
   cl_context both =
       one_context ? clCreateContext(NULL, 1 + (ids[0] != ids[1]), ids, NULL, NULL, &status) : NULL;

@@ -83,6 +83,8 @@ TEST(a_failed_run_does_not_hold_up_the_next) {
   OK(clmv_enqueue_plan(plan, doomed, 1, &gate, &failed));
   OK(clSetUserEventStatus(gate, -1));
   (void)clWaitForEvents(1, &failed);
+  REFUSED(clmv_enqueue_plan(plan, on.queue, 1, &failed, NULL),
+          CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "wait_list[0] has failed");
   run(plan);
   expect_copy(&a, plain(), &b, transposed(plain()));
   array_check_and_free(&a);

@@ -112,7 +112,8 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
   }
   self.blocking =
       !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC || box->run > MAX_AWAITED_BYTES);
-  CLMVI_TRY(clmvi_chain_wait(chain, false));
+  /* A blocking write may take its bytes at once, as Intel's does, before earlier commands end. */
+  CLMVI_TRY(clmvi_chain_wait(chain, self.blocking && step->device == CLMVI_DST));
   chain->wants_events = !self.blocking;
   CLMVI_TRY(enqueue(&self, *box, last));
   chain->wants_events = false;

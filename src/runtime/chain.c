@@ -21,6 +21,15 @@ static cl_int check_queue(clmv_context context, cl_command_queue queue, bool *in
   return CL_SUCCESS;
 }
 
+/* Intel's runtime calls a command complete that has failed, and only a wait tells the truth. */
+static cl_int confirm(cl_event event, cl_int *state) {
+  const cl_int status = *state == CL_COMPLETE ? clWaitForEvents(1, &event) : CL_SUCCESS;
+  if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    return clmvi_opencl(status, "clWaitForEvents");
+  *state = status;
+  return CL_SUCCESS;
+}
+
 /* Drivers hang, or report success, when a command waits for a failed event. */
 cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
                              const cl_event *list) {
@@ -36,6 +45,7 @@ cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint c
     if (owner != context->opencl && owner != other->opencl)
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] belongs to another cl_context", i);
     CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
+    CLMVI_TRY(confirm(list[i], &state));
     if (state < 0)
       return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                         "wait_list[%u] has failed with status %d", i, state);
@@ -79,11 +89,13 @@ cl_int clmvi_chain_also_wait(clmvi_chain *chain, cl_event event) {
 static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   if (sequence->in_order) {
     CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, sequence->queue, 0, NULL, &chain->latest));
-  } else if (sequence->event && clmvi_event_state(sequence->event) >= CL_COMPLETE) {
+  } else {
+    cl_int state = sequence->event ? clmvi_event_state(sequence->event) : CL_INVALID_EVENT;
+    CLMVI_TRY(confirm(sequence->event, &state));
+    if (state < CL_COMPLETE)
+      return CL_SUCCESS;
     chain->latest = sequence->event;
     clRetainEvent(chain->latest);
-  } else {
-    return CL_SUCCESS;
   }
   if (sequence->queue != chain->queue)
     CLMVI_TRY(CLMVI_CALL(clFlush, sequence->queue));

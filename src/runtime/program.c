@@ -30,13 +30,17 @@ static cl_int compile_once(clmv_context context, const char *what, const char *t
 }
 
 /* PoCL can fail a build, with no error in its log, while another process builds the same text into
- * their cache. Ranks often do. */
+ * their cache. Ranks often do. Intel's runtime can disown a new program while other threads build.
+ */
+static bool may_pass(cl_int status) {
+  return status == CL_INVALID_PROGRAM ||
+         (status == CL_BUILD_PROGRAM_FAILURE && !strstr(clmv_last_error(), "error"));
+}
+
 cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
                              const char *options, cl_program *program) {
   cl_int status = compile_once(context, what, text, options, program);
-  for (int tries = 1; tries < MAX_TRIES && status == CL_BUILD_PROGRAM_FAILURE &&
-                      !strstr(clmv_last_error(), "error");
-       tries++) {
+  for (int tries = 1; tries < MAX_TRIES && may_pass(status); tries++) {
     clReleaseProgram(*program);
     status = compile_once(context, what, text, options, program);
   }

@@ -90,7 +90,7 @@ WRAP(cl_int, clBuildProgram, cl_program program, cl_uint count, const cl_device_
   FAIL_WITH(NEEDED, CL_OUT_OF_HOST_MEMORY);
   if (dropped_builds > 0) {
     dropped_builds--;
-    return CL_BUILD_PROGRAM_FAILURE;
+    return dropped_builds % 2 ? CL_INVALID_PROGRAM : CL_BUILD_PROGRAM_FAILURE;
   }
   stand_in *self = (stand_in *)program;
   self->real = find(self, options);
