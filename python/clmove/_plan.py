@@ -122,7 +122,7 @@ class Plan(Owner, Releasable):
         """Frees the plan now, and not when it is collected. Runs may be in flight."""
         self._release_by(library.clmv_plan_release)
 
-    def run(self, queue: cl.CommandQueue | None = None, *, wait_for: WaitList = None) -> cl.Event:
+    def run(self, *, queue: cl.CommandQueue | None = None, wait_for: WaitList = None) -> cl.Event:
         """Enqueues the moves, by default on the plan's own queue. Runs execute in call order."""
         queue = queue_or(self._queue, queue)
         with self._lock:
