@@ -49,6 +49,10 @@ void shim_finish_transfers(void);
 /* Programs are built once for each text. This releases them. */
 void shim_release_programs(void);
 
+/* From now on a command that is complete still seems to run, so that the library's calls do not
+ * depend on timing. */
+void shim_lag_behind_events(void);
+
 /* Drivers with quirks. The next `count` builds fail, and leave no log. */
 void shim_drop_builds(int count);
 

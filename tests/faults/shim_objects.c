@@ -56,8 +56,21 @@ WRAP(cl_event, clCreateUserEvent, cl_context context, cl_int *error) {
 
 WRAP_QUERY(cl_context, clGetContextInfo, NEEDED)
 WRAP_QUERY(cl_command_queue, clGetCommandQueueInfo, NEEDED)
+
+static bool lags;
+
+void shim_lag_behind_events(void) { lags = true; }
+
 /* A command whose state is unknown can be waited for. */
-WRAP_QUERY(cl_event, clGetEventInfo, what == CL_EVENT_COMMAND_EXECUTION_STATUS ? OPTIONAL : NEEDED)
+WRAP(cl_int, clGetEventInfo, cl_event event, cl_uint what, size_t size, void *value,
+     size_t *needed) {
+  const bool of_state = what == CL_EVENT_COMMAND_EXECUTION_STATUS;
+  FAIL_WITH(of_state ? OPTIONAL : NEEDED, CL_OUT_OF_HOST_MEMORY);
+  const cl_int status = __real_clGetEventInfo(event, what, size, value, needed);
+  if (lags && of_state && status == CL_SUCCESS && *(cl_int *)value == CL_COMPLETE)
+    *(cl_int *)value = CL_RUNNING;
+  return status;
+}
 
 static bool misplaces;
 

@@ -137,6 +137,7 @@ int main(int count, char **arguments) {
   if (ranks != 2)
     die("this test needs 2 ranks");
   ring = row_of_ranks(1);
+  shim_lag_behind_events();
   sweep_open();
   int failures = sweep_all(ON_BOTH, &(company){true, largest});
   for (int victim = 0; victim < 2; victim++)
