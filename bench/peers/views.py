@@ -41,7 +41,8 @@ class View:
     def bytes_at(self, indices: list[NDArray[np.int64]]) -> NDArray[np.int64]:
         """The positions in memory of some elements' bytes, given an array for each axis."""
         first = self.offset + sum(i * s for i, s in zip(indices, self.strides, strict=True))
-        return np.add.outer(np.asarray(first) * self.itemsize, np.arange(self.itemsize)).ravel()
+        places = np.add.outer(np.asarray(first) * self.itemsize, np.arange(self.itemsize))
+        return np.asarray(places, np.int64).ravel()
 
 
 @dataclass(frozen=True)
