@@ -20,7 +20,8 @@ v_next = b + 0.08f * (v(-1,0) + v(1,0) + v(0,-1) + v(0,1) - 4 * b) + reaction - 
 
 
 def main(path: str = "gray_scott.png", steps: str = "10000") -> None:
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     seeds = np.kron(np.random.default_rng(0).random((64, 64)) < 0.03, np.ones((8, 8), np.float32))
     u = clmove.to_device(queue, 1 - seeds / 2)
     # A trace everywhere: a CPU is slow on the subnormal numbers at the edge of nothing.

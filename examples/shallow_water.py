@@ -68,7 +68,8 @@ def simulate(
 
 
 def main() -> None:
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     program = cl.Program(queue.context, Path(__file__).with_suffix(".cl").read_text()).build()
     y, x = np.indices(SHAPE)
     start = np.exp(((y - 20) ** 2 + (x - 15) ** 2) / -30).astype(np.float32)

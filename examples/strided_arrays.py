@@ -7,7 +7,8 @@ import clmove
 
 
 def main() -> None:
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     image = np.random.default_rng(0).integers(256, size=(480, 640, 3), dtype=np.uint8)
 
     planes = clmove.to_device(queue, image.transpose(2, 0, 1))

@@ -153,8 +153,9 @@ static cl_int join(clmv_halo halo, const clmvi_card *card, size_t bytes) {
 cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport) {
   clmvi_card *card = NULL;
   size_t bytes = 0;
-  cl_int status = transport->calls->agree(transport, introduce(halo, transport, &card, &bytes));
-  if (status == CL_SUCCESS) {
+  const cl_int own = introduce(halo, transport, &card, &bytes);
+  cl_int status = transport->calls->agree(transport, own);
+  if (status == CL_SUCCESS && own == CL_SUCCESS) {
     halo->transport = transport;
     status = join(halo, card, bytes);
     halo->built = status == CL_SUCCESS;

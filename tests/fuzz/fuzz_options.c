@@ -39,7 +39,7 @@ void die(const char *format, ...) {
 
 /* Whether `value` is that of the option `name`. */
 static bool was_given(const char *name, const char *value, bool is_number) {
-  for (int i = 1; i < argument_count; i++) {
+  for (int i = 1; arguments[i]; i++) {
     const char *word = arguments[i];
     const size_t length = strcspn(word, "=");
     if (length != strlen(name) || strncmp(word, name, length) != 0)

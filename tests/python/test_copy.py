@@ -5,6 +5,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pyopencl.tools
 import pytest
+from elsewhere import queue_elsewhere
 from hypothesis import given
 from hypothesis import strategies as st
 from layouts import DTYPES, RECORD, SHAPES, Memory, assign, draw_array, layouts
@@ -112,6 +113,6 @@ def test_a_view_of_some_fields_is_not_a_destination(queue):
 
 
 def test_an_array_of_another_context_is_refused(queue):
-    foreign = clmove.to_device(cl.CommandQueue(cl.Context(queue.context.devices)), np.zeros(4))
+    foreign = clmove.to_device(queue_elsewhere(queue.context.devices), np.zeros(4))
     with pytest.raises(ValueError, match="buffer of dst belongs to another cl_context"):
         clmove.fill(queue, foreign, 0)

@@ -4,9 +4,9 @@ import itertools
 import pickle
 
 import numpy as np
-import pyopencl as cl
 import pyopencl.array as cla
 import pytest
+from elsewhere import queue_elsewhere
 from padded import run_trial
 
 import clmove
@@ -15,7 +15,7 @@ from clmove import Field, Halo, HaloGroup
 
 @pytest.fixture(scope="module")
 def other_queue(context):
-    return cl.CommandQueue(cl.Context(context.devices))
+    return queue_elsewhere(context.devices)
 
 
 def line(queue, *cells):

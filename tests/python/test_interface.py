@@ -10,6 +10,7 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
 import pytest
+from elsewhere import queue_elsewhere
 
 import clmove
 
@@ -89,7 +90,7 @@ def test_a_call_takes_another_queue(queue, kind):
     with pytest.raises(TypeError, match="queue must be a"):
         call(queue=queue.context)
     with pytest.raises(ValueError, match="another"):
-        call(queue=cl.CommandQueue(cl.Context(queue.context.devices)))
+        call(queue=queue_elsewhere(queue.context.devices))
     assert call(queue=other).command_queue == other
     other.flush()
     assert array.get().tolist() == [expected]

@@ -3,8 +3,8 @@
 import itertools
 
 import numpy as np
-import pyopencl as cl
 import pytest
+from elsewhere import queue_elsewhere
 from layouts import assert_same
 
 import clmove
@@ -114,7 +114,7 @@ def test_copy_takes_an_operation(queue):
 
 
 def test_a_copy_between_contexts_converts(queue):
-    other = cl.CommandQueue(cl.Context([queue.device]))
+    other = queue_elsewhere([queue.device])
     values = np.arange(12.0).reshape(3, 4)
     dst = clmove.to_device(queue, np.ones((4, 3), np.complex64))
     clmove.copy(queue, dst, clmove.to_device(other, values).T)

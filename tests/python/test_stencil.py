@@ -99,7 +99,8 @@ def test_no_meaningless_cell_divides_by_zero(queue):
         import faulthandler, numpy as np, pyopencl as cl, clmove
         devices = [d for p in cl.get_platforms() for d in p.get_devices()]
         devices = [d for d in devices if d.name == {queue.device.name!r}]
-        queue = cl.CommandQueue(cl.Context(devices[:1]))
+        context = cl.Context(devices[:1])
+        queue = cl.CommandQueue(context)
         u, d = np.full((9, 203), 6, "i4"), np.full((9, 203), 3, "i4")
         body = "u_next = (u(0,-1) + u(0,1) + u(1,0)) / d(0,0);"
         stencil = clmove.Stencil(queue, body, {{"u": u}}, {{"d": d}}, depth=2)

@@ -11,6 +11,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pyopencl.tools
 import pytest
+from elsewhere import queue_elsewhere
 from hypothesis import given
 from hypothesis import strategies as st
 from layouts import DTYPES, RECORD, SHAPES, Memory, assert_same, assign, draw_array, layouts
@@ -21,7 +22,7 @@ OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
 
 
 def fresh_queue(context):
-    return cl.CommandQueue(cl.Context(context.devices))
+    return queue_elsewhere(context.devices)
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,8 @@ assert Path(clmove.__file__).is_relative_to(folder), clmove.__file__
 assert metadata.version("clmove") == clmove.__version__
 
 devices = [d for p in cl.get_platforms() for d in p.get_devices() if d.name == name]
-queue = cl.CommandQueue(cl.Context(devices[:1]))
+context = cl.Context(devices[:1])
+queue = cl.CommandQueue(context)
 matrix = 1000003 * np.arange(1, 37 * 53 + 1, dtype=np.int32).reshape(37, 53)
 found = cl.array.to_device(queue, np.zeros((53, 37), np.int32))
 clmove.copy(queue, found, cl.array.to_device(queue, matrix).T)
