@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 
 # A label, a suite, and a pattern for the names of the cases.
 GROUPS = [
-    ("Tensor transposes", "transpose", ""),
+    ("Tensor\ntransposes", "transpose", ""),
     ("2-D transposes,\n1 to 16 bytes", "layout", r"\d+-byte"),
-    ("AoS, SoA and RGB", "layout", "AoS|SoA|RGB|planes"),
-    ("Rank 8 and 12", "layout", "rank"),
+    ("AoS, SoA\nand RGB", "layout", "AoS|SoA|RGB|planes"),
+    ("Rank 8\nand 12", "layout", "rank"),
     ("Transposes\nthat convert", "indexed", "convert.*(transposed|planes)"),
     (
         "Strided, to and\nfrom the host",

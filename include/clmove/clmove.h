@@ -2,7 +2,8 @@
  *
  * A view describes an array in a buffer or in host memory. A move copies one view to another of
  * the same shape, and may select rows, convert, negate or add on the way. A plan is a list of moves
- * that is analysed once and run often. This uploads a matrix and transposes it:
+ * that is analysed once and run often. With a clmv_context, this uploads a matrix and transposes
+ * it:
  *
  *     clmv_view dst, src;
  *     clmv_view_host(&src, matrix, sizeof(float), 2, (int64_t[]){rows, columns}, CLMV_ORDER_C);

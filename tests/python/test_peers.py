@@ -44,7 +44,7 @@ def test_numpy_is_timed_on_every_case_and_drawn(run, tmp_path):
     words = {
         text.strip() for text in ElementTree.parse(tmp_path / "chart.svg").getroot().itertext()
     }
-    assert {"clmove", "NumPy", "plain OpenCL", "AoS, SoA and RGB (1)"} <= words
+    assert {"clmove", "NumPy", "plain OpenCL", "and RGB (1)"} <= words
 
 
 def test_a_wrong_result_is_not_timed(run):
