@@ -171,9 +171,11 @@ static cl_int deliver(clmv_halo halo, const clmvi_round *round) {
   clmvi_mailbox *mailboxes[CLMVI_DIRECTIONS];
   bool arrived[CLMVI_DIRECTIONS] = {0};
   const size_t count = round->messages.count;
-  for (size_t i = 0; i < count; i++)
-    if ((mailboxes[i] = clmvi_halo_mailbox(halo, &round->messages.items[i])))
+  for (size_t i = 0; i < count; i++) {
+    mailboxes[i] = clmvi_halo_mailbox(halo, &round->messages.items[i]);
+    if (mailboxes[i])
       clmvi_mailbox_post(mailboxes[i]);
+  }
   cl_int status = halo->transport->calls->deliver(round->requests, arrived);
   for (size_t i = 0; i < count; i++) {
     const cl_int latest =
