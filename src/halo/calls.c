@@ -34,12 +34,7 @@ static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_req
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] is no event of a halo's cl_context", i);
     if (owner != context->opencl)
       continue;
-    cl_int state = CL_COMPLETE;
-    CLMVI_TRY(CLMVI_CALL(clGetEventInfo, request->wait_list[i], CL_EVENT_COMMAND_EXECUTION_STATUS,
-                         sizeof state, &state, NULL));
-    if (state < CL_COMPLETE)
-      return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "wait_list[%u] has failed",
-                        i);
+    CLMVI_TRY(clmvi_wait_event_check(request->wait_list, i));
     CLMVI_TRY(clmvi_chain_also_wait(&member->chain, request->wait_list[i]));
   }
   return CL_SUCCESS;

@@ -21,13 +21,19 @@ static cl_int await(const clmvi_port *port) {
   return port->ready ? CLMVI_CALL(clWaitForEvents, 1, &port->ready) : CL_SUCCESS;
 }
 
-static bool is_sound(const clmvi_port *port) {
-  return port->ready && clmvi_event_state(port->ready) >= CL_COMPLETE;
+/* Whether the port has been filled, or is being filled, by a command that has not failed. */
+static cl_int examine(const clmvi_port *port, bool *sound) {
+  cl_int failure = CL_SUCCESS;
+  CLMVI_TRY(port->ready ? clmvi_event_failure(port->ready, &failure) : CL_SUCCESS);
+  *sound = port->ready && failure == CL_SUCCESS;
+  return CL_SUCCESS;
 }
 
 /* Makes the next command wait for the contents of a port. */
 static cl_int follow(clmvi_chain *chain, const clmvi_port *port) {
-  if (!is_sound(port))
+  bool sound = false;
+  CLMVI_TRY(examine(port, &sound));
+  if (!sound)
     return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                       "a command that carries the halo's messages has failed");
   return clmvi_chain_also_wait(chain, port->ready);
@@ -140,17 +146,20 @@ static cl_int pack(const clmvi_party *party, size_t rank, clmv_stage stage) {
   if (round->messages.count == 0)
     return run(round->plans[CLMVI_SEND], &member->chain);
 
+  /* A command of the previous round that has failed reads nothing any more. */
+  bool sound = false;
   /* In place, the previous unpack may still read what a receive would write, so that comes later.
    */
   if (round->requests && !halo->in_place) {
-    CLMVI_TRY(is_sound(&halo->ports[CLMVI_RECEIVE]) ? await(&halo->ports[CLMVI_RECEIVE])
-                                                    : CL_SUCCESS);
+    CLMVI_TRY(examine(&halo->ports[CLMVI_RECEIVE], &sound));
+    CLMVI_TRY(sound ? await(&halo->ports[CLMVI_RECEIVE]) : CL_SUCCESS);
     CLMVI_TRY(halo->transport->calls->listen(round->requests));
   }
   const bool direct = halo->link == CLMVI_LINK_DEVICE;
   for (int peer = 0; direct && round->plans[CLMVI_SEND] && peer < halo->block.peer_count; peer++) {
     const clmvi_port *reader = &party->members[halo->block.peers[peer]].halo->ports[CLMVI_RECEIVE];
-    CLMVI_TRY(is_sound(reader) ? follow(&member->chain, reader) : CL_SUCCESS);
+    CLMVI_TRY(examine(reader, &sound));
+    CLMVI_TRY(sound ? clmvi_chain_also_wait(&member->chain, reader->ready) : CL_SUCCESS);
   }
   member->chain.wants_events = direct || party->aside;
   CLMVI_TRY(run(round->plans[CLMVI_SEND], &member->chain));

@@ -22,15 +22,27 @@ static cl_int check_queue(clmv_context context, cl_command_queue queue, bool *in
 }
 
 /* Intel's runtime calls a command complete that has failed, and only a wait tells the truth. */
-static cl_int confirm(cl_event event, cl_int *state) {
-  const cl_int status = *state == CL_COMPLETE ? clWaitForEvents(1, &event) : CL_SUCCESS;
-  if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    return clmvi_opencl(status, "clWaitForEvents");
-  *state = status;
+cl_int clmvi_event_failure(cl_event event, cl_int *failure) {
+  cl_int state = CL_QUEUED;
+  CLMVI_TRY(QUERY(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
+  const cl_int waited = state == CL_COMPLETE ? clWaitForEvents(1, &event) : CL_SUCCESS;
+  if (waited == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    state = waited;
+  else
+    CLMVI_TRY(clmvi_opencl(waited, "clWaitForEvents"));
+  *failure = state < CL_COMPLETE ? state : CL_SUCCESS;
   return CL_SUCCESS;
 }
 
-/* Drivers hang, or report success, when a command waits for a failed event. */
+cl_int clmvi_wait_event_check(const cl_event *list, cl_uint index) {
+  cl_int failure = CL_SUCCESS;
+  CLMVI_TRY(clmvi_event_failure(list[index], &failure));
+  if (failure != CL_SUCCESS)
+    return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                      "wait_list[%u] has failed with status %d", index, failure);
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
                              const cl_event *list) {
   if ((count > 0) != (list != NULL))
@@ -38,30 +50,25 @@ cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint c
                       list ? "not NULL" : "NULL");
   for (cl_uint i = 0; i < count; i++) {
     cl_context owner = NULL;
-    cl_int state = CL_COMPLETE;
     if (!list[i])
       return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_list[%u] is NULL", i);
     CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_CONTEXT, cl_context, owner));
     if (owner != context->opencl && owner != other->opencl)
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] belongs to another cl_context", i);
-    CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
-    CLMVI_TRY(confirm(list[i], &state));
-    if (state < 0)
-      return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                        "wait_list[%u] has failed with status %d", i, state);
+    CLMVI_TRY(clmvi_wait_event_check(list, i));
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_event_state(cl_event event) {
+bool clmvi_event_has_ended(cl_event event) {
   cl_int state = CL_QUEUED;
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  return state;
+  return state <= CL_COMPLETE;
 }
 
 cl_int clmvi_event_wait(cl_event event) {
   const cl_int status = clWaitForEvents(1, &event);
-  if (status != CL_SUCCESS && clmvi_event_state(event) > CL_COMPLETE)
+  if (status != CL_SUCCESS && !clmvi_event_has_ended(event))
     clWaitForEvents(1, &event);
   return status;
 }
@@ -90,9 +97,11 @@ static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   if (sequence->in_order) {
     CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, sequence->queue, 0, NULL, &chain->latest));
   } else {
-    cl_int state = sequence->event ? clmvi_event_state(sequence->event) : CL_INVALID_EVENT;
-    CLMVI_TRY(confirm(sequence->event, &state));
-    if (state < CL_COMPLETE)
+    if (!sequence->event)
+      return CL_SUCCESS;
+    cl_int failure = CL_SUCCESS;
+    CLMVI_TRY(clmvi_event_failure(sequence->event, &failure));
+    if (failure != CL_SUCCESS)
       return CL_SUCCESS;
     chain->latest = sequence->event;
     clRetainEvent(chain->latest);

@@ -76,9 +76,15 @@ void clmvi_sequence_release(clmvi_sequence *sequence);
 cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
                              const cl_event *list);
 
-/* CL_COMPLETE, more while the command is under way or the driver does not say, and less if it has
- * failed. */
-cl_int clmvi_event_state(cl_event event);
+/* The part of that check which refuses `list[index]` if its command has failed. */
+cl_int clmvi_wait_event_check(const cl_event *list, cl_uint index);
+
+/* `failure` gets the status of a command that has failed, and otherwise CL_SUCCESS. Nothing may
+ * wait for a failed one: drivers then hang, or report success. It does not block. */
+cl_int clmvi_event_failure(cl_event event, cl_int *failure);
+
+/* Well or badly. It is false if the driver does not say. */
+bool clmvi_event_has_ended(cl_event event);
 
 /* A wait that fails may leave the commands running, so these two then try again. They return
  * OpenCL's first status, and leave the sentence alone. */

@@ -80,7 +80,7 @@ static cl_int reserve_event(clmvi_allocation *self) {
     return CL_SUCCESS;
   size_t kept = 0;
   for (size_t i = 0; i < self->events.count; i++)
-    if (clmvi_event_state(self->events.items[i]) > CL_COMPLETE)
+    if (!clmvi_event_has_ended(self->events.items[i]))
       self->events.items[kept++] = self->events.items[i];
     else
       clReleaseEvent(self->events.items[i]);

@@ -59,6 +59,10 @@ void shim_drop_builds(int count);
 /* Devices give this CL_DEVICE_VERSION, or their own if it is NULL. */
 void shim_claim_version(const char *version);
 
+/* While this is set, every command seems to have failed as on Intel's runtime: its state is
+ * CL_COMPLETE, and a wait for it fails. */
+void shim_hide_failures(bool hide);
+
 /* While this is set, CL_MEM_HOST_PTR of a sub-buffer is off by its size, as on Intel's runtime. */
 void shim_misplace_sub_buffers(bool misplace);
 

@@ -66,10 +66,15 @@ WRAP(cl_int, clFinish, cl_command_queue queue) {
   return __real_clFinish(queue);
 }
 
+static bool hides;
+
+void shim_hide_failures(bool hide) { hides = hide; }
+
 WRAP(cl_int, clWaitForEvents, cl_uint count, const cl_event *list) {
   FAIL_WITH(ENDING, CL_OUT_OF_RESOURCES);
   open_gates();
-  return __real_clWaitForEvents(count, list);
+  const cl_int status = __real_clWaitForEvents(count, list);
+  return hides ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
 }
 
 void shim_finish_transfers(void) {

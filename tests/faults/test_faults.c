@@ -80,6 +80,88 @@ TEST(a_sub_buffer_is_as_aligned_as_its_parents_memory) {
   }
 }
 
+#define REFUSED_AS_FAILED(call, sentence)                                                          \
+  do {                                                                                             \
+    shim_hide_failures(true);                                                                      \
+    const cl_int refusal = (call);                                                                 \
+    shim_hide_failures(false);                                                                     \
+    REFUSED(refusal, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, sentence);                      \
+  } while (0)
+
+static const char *const FIRST_HAS_FAILED = "wait_list[0] has failed";
+
+static cl_event complete_event(const device *where) {
+  cl_event event = clCreateUserEvent(where->opencl, NULL);
+  OK(clSetUserEventStatus(event, CL_COMPLETE));
+  return event;
+}
+
+TEST(no_call_follows_a_failure_that_only_a_wait_shows) {
+  const line cells = LINE(0, 1, 2, 0);
+  const clmv_view dst = view_of(&on, cells), src = view_of(&on, LINE(5, 6, 7, 8));
+  clmv_plan plan = plan_of(1, (clmv_view[]){dst, src});
+  clmv_halo halo = built_halo(dst, clmv_field_uniform(1, CLMV_RULE_WRAP));
+  clmv_stencil stencil =
+      draft("u_next = 5;", dst, CLMV_RULE_EDGE, PINS(.schedule = CLMV_SCHEDULE_PLAIN));
+  OK(clmv_stencil_build(stencil));
+  cl_event failed = complete_event(&on);
+  REFUSED_AS_FAILED(clmv_enqueue_copy(on.context, on.queue, &dst, &src, 1, &failed, NULL),
+                    FIRST_HAS_FAILED);
+  REFUSED_AS_FAILED(
+      clmv_copy_across(on.context, on.queue, &dst, on.context, on.queue, &src, 1, &failed),
+      FIRST_HAS_FAILED);
+  REFUSED_AS_FAILED(clmv_enqueue_plan(plan, on.queue, 1, &failed, NULL), FIRST_HAS_FAILED);
+  REFUSED_AS_FAILED(clmv_enqueue_halo_update(halo, on.queue, NULL, 1, &failed, NULL),
+                    FIRST_HAS_FAILED);
+  REFUSED_AS_FAILED(clmv_enqueue_stencil(stencil, on.queue, 1, 1, &failed, NULL), FIRST_HAS_FAILED);
+  check_line(&on, dst, cells);
+  OK(clReleaseEvent(failed));
+  OK(clmv_plan_release(plan));
+  OK(clmv_halo_release(halo));
+  release_both(stencil, dst);
+  OK(clReleaseMemObject(src.buffer));
+}
+
+TEST(nor_does_a_group_of_halos) {
+  const line before[] = {LINE(0, 1, 2, 0), LINE(0, 3, 4, 0)},
+             after[] = {LINE(4, 1, 2, 3), LINE(2, 3, 4, 1)};
+  for (int one_context = 0; one_context < 2; one_context++) {
+    device pair[2];
+    open_pair(pair, one_context, NULL);
+    const cl_command_queue queues[] = {pair[0].queue, pair[1].queue};
+    clmv_view views[2];
+    clmv_halo halos[2];
+    for (int rank = 0; rank < 2; rank++) {
+      views[rank] = view_of(&pair[rank], before[rank]);
+      halos[rank] = halo_on(&pair[rank], views[rank], clmv_field_uniform(1, CLMV_RULE_WRAP));
+    }
+    clmv_halo_group group = NULL;
+    OK(group_of(2, halos, CL_TRUE, &group));
+    cl_event failed = complete_event(&pair[1]);
+    REFUSED_AS_FAILED(clmv_enqueue_halo_group_update(group, queues, NULL, 1, &failed, NULL),
+                      FIRST_HAS_FAILED);
+
+    /* Here the packing has failed. */
+    OK(clmv_enqueue_halo_group_begin(group, queues, NULL, 0, NULL, NULL));
+    for (int rank = 0; rank < 2; rank++)
+      OK(clFinish(queues[rank]));
+    REFUSED_AS_FAILED(clmv_enqueue_halo_group_end(group, queues, 0, NULL, NULL),
+                      one_context ? "carries the halo's messages has failed" : "clWaitForEvents");
+    for (int rank = 0; rank < 2; rank++)
+      check_line(&pair[rank], views[rank], before[rank]);
+
+    OK(clmv_enqueue_halo_group_update(group, queues, NULL, 0, NULL, NULL));
+    OK(clmv_halo_group_release(group));
+    OK(clReleaseEvent(failed));
+    for (int rank = 0; rank < 2; rank++) {
+      check_line(&pair[rank], views[rank], after[rank]);
+      OK(clReleaseMemObject(views[rank].buffer));
+    }
+    device_close(&pair[0]);
+    device_close(&pair[1]);
+  }
+}
+
 /* OpenCL leaves it undefined if a kernel writes one of them while it uses the other. */
 TEST(a_stencil_reaches_a_sub_buffer_through_a_parent_that_it_also_uses) {
   enum { ORIGIN = 1024 };
@@ -120,6 +202,8 @@ int main(int count, char **arguments) {
       cmocka_unit_test(a_device_from_before_opencl_1_2_is_refused),
       cmocka_unit_test(freeing_pinned_memory_waits_for_a_transfer_whose_state_was_unknown),
       cmocka_unit_test(a_sub_buffer_is_as_aligned_as_its_parents_memory),
+      cmocka_unit_test(no_call_follows_a_failure_that_only_a_wait_shows),
+      cmocka_unit_test(nor_does_a_group_of_halos),
       cmocka_unit_test(a_stencil_reaches_a_sub_buffer_through_a_parent_that_it_also_uses),
   };
   int failures = RUN_TESTS(quirks);
