@@ -16,8 +16,8 @@ cl_int clmvi_excuse_require(const clmvi_excuse *self, const char *noun, bool is_
   if (self->status != CL_SUCCESS)
     return clmvi_fail(self->status, "%s",
                       self->sentence ? self->sentence : "an earlier call has failed");
-  if (is_built != built)
-    return clmvi_fail(CLMV_ERROR_STATE, "the %s is %s", noun,
-                      built ? "not built yet" : "built already");
-  return CL_SUCCESS;
+  if (built && !is_built)
+    return clmvi_fail(CLMV_ERROR_STATE, "the %s is not built yet: see clmv_%s_build", noun, noun);
+  return is_built == built ? CL_SUCCESS
+                           : clmvi_fail(CLMV_ERROR_STATE, "the %s is built already", noun);
 }

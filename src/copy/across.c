@@ -51,7 +51,7 @@ static cl_int add_move(end ends[2], clmvi_side device) {
   /* The stand-in is never touched. It lies high, so that any offset passes for an address. */
   *other = on_host(*other, (char *)(uintptr_t)(2 * CLMVI_MAX_BYTES), 0); /* NOLINT(*-int-to-ptr) */
   return clmvi_schedule_add(schedule, ends[device].context, &views[CLMVI_DST], &views[CLMVI_SRC],
-                            NULL, NULL);
+                            NULL, &(clmv_move_options){0});
 }
 
 static bool is_mappable(const end *side, clmvi_side device) {

@@ -90,11 +90,9 @@ static cl_int read_views(clmvi_draft *self, const clmv_view *dst, const clmv_vie
     return CL_SUCCESS;
   CLMVI_TRY(clmvi_view_read(&views[CLMVI_SRC], src, "src"));
   CLMVI_TRY(clmvi_view_check_memory(&views[CLMVI_SRC], "src"));
-  clmv_move_options chosen;
-  CLMVI_TRY(clmvi_move_options_read(&chosen, options));
-  self->move.operation = chosen.operation;
-  return chosen.dst_indices || chosen.src_indices
-             ? match_lists(self, &chosen)
+  self->move.operation = options->operation;
+  return options->dst_indices || options->src_indices
+             ? match_lists(self, options)
              : clmvi_view_check_match(&views[CLMVI_DST], &views[CLMVI_SRC]);
 }
 

@@ -8,9 +8,8 @@
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {
   CLMVI_TRY(clmvi_schedule_init(schedule, &context->facts));
   schedule->one_shot = true;
-  clmv_move_options options = wish->options;
-  options.struct_size = sizeof options;
-  CLMVI_TRY(clmvi_schedule_add(schedule, context, wish->dst, wish->src, wish->value, &options));
+  CLMVI_TRY(
+      clmvi_schedule_add(schedule, context, wish->dst, wish->src, wish->value, &wish->options));
   return clmvi_schedule_plan(schedule);
 }
 

@@ -1,15 +1,12 @@
 #include "copy/plan.h"
 
+#include "copy/draft.h"
+
 #include <stdlib.h>
 
 cl_int clmvi_plan_require(clmv_plan plan, bool built) {
   CLMVI_TRY(clmvi_require(plan, "plan"));
-  if (plan->excuse.status != CL_SUCCESS)
-    return clmvi_excuse_require(&plan->excuse, "plan", plan->built, built);
-  if (plan->built != built)
-    return clmvi_fail(CLMV_ERROR_STATE, "the plan is %s",
-                      built ? "not built yet: call clmv_plan_build" : "built already");
-  return CL_SUCCESS;
+  return clmvi_excuse_require(&plan->excuse, "plan", plan->built, built);
 }
 
 cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, clmv_plan *plan) {
@@ -38,10 +35,12 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
 }
 
 static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value,
-                  const clmv_move_options *options) {
+                  const clmv_move_options *given) {
   clmvi_schedule *schedule = &plan->schedule;
   const size_t known = schedule->memories.count;
-  CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value, options));
+  clmv_move_options options;
+  CLMVI_TRY(clmvi_move_options_read(&options, given));
+  CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value, &options));
   for (size_t i = known; i < schedule->memories.count; i++)
     if (schedule->memories.items[i].buffer.handle)
       clRetainMemObject(schedule->memories.items[i].buffer.handle);

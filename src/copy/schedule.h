@@ -164,8 +164,8 @@ typedef struct clmvi_schedule {
 cl_int clmvi_schedule_init(clmvi_schedule *schedule, const clmvi_facts *facts);
 void clmvi_schedule_free(clmvi_schedule *schedule);
 
-/* Checks a caller's move and appends it, or changes nothing. One of `src` and `value` is NULL,
- * and `options` may be. */
+/* Checks a caller's move and appends it, or changes nothing. One of `src` and `value` is NULL.
+ * `options` has every member, as after clmvi_move_options_read. */
 cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
                           const clmv_view *src, const void *value,
                           const clmv_move_options *options);
