@@ -349,8 +349,7 @@ static cl_command_queue new_queue(const device *on) {
 
 static void change_queue(task *next) {
   device *on = &next->owner->on;
-  MUST(clFinish(on->queue));
-  MUST(clReleaseCommandQueue(on->queue));
+  queue_close(on->queue);
   on->queue = new_queue(on);
 }
 

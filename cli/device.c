@@ -101,10 +101,17 @@ device device_open(cl_device_id id, const clmv_context_options *options) {
   return device_join(opencl, id, options);
 }
 
+/* Intel's CPU runtime hangs if its thread drops the last reference to an out-of-order queue, and
+ * that thread may still hold one when the first clFinish returns. */
+void queue_close(cl_command_queue queue) {
+  MUST(clFinish(queue));
+  MUST(clFinish(queue));
+  MUST(clReleaseCommandQueue(queue));
+}
+
 void device_close(device *self) {
-  MUST(clFinish(self->queue));
+  queue_close(self->queue);
   MUST(clmv_context_release(self->context));
-  MUST(clReleaseCommandQueue(self->queue));
   MUST(clReleaseContext(self->opencl));
 }
 

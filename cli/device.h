@@ -28,6 +28,9 @@ cl_device_id device_choose(const char *choice);
 device device_open(cl_device_id id, const clmv_context_options *options);
 void device_close(device *self);
 
+/* Waits for its commands, and releases it. */
+void queue_close(cl_command_queue queue);
+
 /* Opens a device of an existing cl_context, and takes over one reference to that. */
 device device_join(cl_context opencl, cl_device_id id, const clmv_context_options *options);
 

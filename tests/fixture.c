@@ -207,7 +207,7 @@ void run_callers(const device *shared, int callers, uint64_t trials, caller_tria
   for (int i = 0; i < callers; i++) {
     pthread_join(all[i].thread, NULL);
     failures += all[i].failures;
-    OK(clReleaseCommandQueue(all[i].own.queue));
+    queue_close(all[i].own.queue);
   }
   free(all);
   assert_int_equal(failures, 0);

@@ -49,7 +49,7 @@ TEST(it_waits_for_both_queues_and_for_events_of_both_contexts) {
     array_check_and_free(&arrays[1]);
     OK(clReleaseEvent(gate));
     OK(clReleaseEvent(filled));
-    OK(clReleaseCommandQueue(second));
+    queue_close(second);
   }
 }
 

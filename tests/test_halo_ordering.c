@@ -35,7 +35,7 @@ static void close_ring(ring *self, int steps) {
     OK(clFinish(self->queues[rank]));
     check_line(&self->pair[rank % 2], self->views[rank], expected);
     OK(clReleaseMemObject(self->views[rank].buffer));
-    OK(clReleaseCommandQueue(self->queues[rank]));
+    queue_close(self->queues[rank]);
   }
   device_close(&self->pair[0]);
   device_close(&self->pair[1]);
@@ -173,8 +173,8 @@ TEST(calls_keep_their_order_across_queues) {
   check_line(&on, view, LINE(12, 21, 12, 21));
   release_events(2, (cl_event[]){gate, done});
   OK(clReleaseMemObject(view.buffer));
-  OK(clReleaseCommandQueue(queues[0]));
-  OK(clReleaseCommandQueue(queues[1]));
+  queue_close(queues[0]);
+  queue_close(queues[1]);
 }
 
 TEST(a_group_can_be_released_between_begin_and_end) {

@@ -93,7 +93,7 @@ TEST(a_one_shot_move_reads_a_host_list_after_its_wait_list) {
   pthread_join(opener, NULL);
   OK(clReleaseEvent(gate));
   OK(clReleaseEvent(read));
-  OK(clReleaseCommandQueue(other));
+  queue_close(other);
   release(2, (clmv_view[]){src, dst});
 }
 

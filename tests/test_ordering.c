@@ -38,7 +38,7 @@ TEST(calls_return_while_the_callers_event_is_unset) {
   array_check_and_free(&b);
   OK(clReleaseEvent(filled));
   OK(clReleaseEvent(copied));
-  OK(clReleaseCommandQueue(queue));
+  queue_close(queue);
 }
 
 TEST(an_empty_move_honours_its_wait_list) {
@@ -71,7 +71,7 @@ TEST(runs_keep_their_order_across_queues) {
     array_check_and_free(&a);
   }
   for (int i = 0; i < 3; i++)
-    OK(clReleaseCommandQueue(queues[i]));
+    queue_close(queues[i]);
 }
 
 TEST(a_failed_run_does_not_hold_up_the_next) {
@@ -111,7 +111,7 @@ static void upload_behind_a_read(clmv_transfer transfer, clmv_view view, bool in
   array_check_and_free(&b);
   OK(clReleaseEvent(gate));
   OK(clReleaseEvent(read));
-  OK(clReleaseCommandQueue(queue));
+  queue_close(queue);
 }
 
 TEST(host_memory_is_read_only_after_the_commands_before_it) {

@@ -36,7 +36,7 @@ TEST(dense_transfers_of_any_part_do_not_block) {
     cl_event events[] = {gate, down, up};
     for (int i = 0; i < 3; i++)
       OK(clReleaseEvent(events[i]));
-    OK(clReleaseCommandQueue(queue));
+    queue_close(queue);
   }
 }
 
@@ -63,7 +63,7 @@ TEST(freeing_waits_for_transfers_on_every_queue) {
     OK(clReleaseEvent(gate));
   }
   for (int i = 0; i < 3; i++)
-    OK(clReleaseCommandQueue(queues[i]));
+    queue_close(queues[i]);
 }
 
 TEST(freeing_does_not_wait_for_what_follows_a_transfer_that_has_an_event) {

@@ -40,7 +40,7 @@ TEST(fields_on_the_host_are_right) {
 static void run_on_pair(device pair[2], uint64_t first_seed) {
   run_trials((halo_trial){pair, 2, .way = HALO_GROUP}, first_seed, 100);
   for (int i = 0; i < 2; i++) {
-    OK(clReleaseCommandQueue(pair[i].queue));
+    queue_close(pair[i].queue);
     pair[i].queue = queue_on(&pair[i], CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   }
   run_trials((halo_trial){pair, 2, .way = HALO_GROUP}, first_seed + 1000, 60);

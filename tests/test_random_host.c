@@ -45,7 +45,7 @@ TEST(the_pipeline_is_right_with_seams_inside_rows_and_elements) {
                                 .queue = queues[i % 3 == 0]};
     run_trials(&on, kind, 10000 + 1000 * i, chunk < 4096 || divisor == 1 ? 150 : 20);
   }
-  OK(clReleaseCommandQueue(queues[1]));
+  queue_close(queues[1]);
 }
 
 /* With the GPU shape, a CPU chooses as a device with memory of its own does. */

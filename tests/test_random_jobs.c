@@ -48,7 +48,7 @@ TEST(one_shot_calls_on_an_out_of_order_queue_are_right) {
   cl_command_queue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   run_few_bytes((trial_options){.host = true, .queue = queue, .one_shot = true}, 300000, 600);
   run_few_bytes((trial_options){.host = true, .queue = queue}, 400000, 200);
-  OK(clReleaseCommandQueue(queue));
+  queue_close(queue);
 }
 
 TEST(moves_that_are_too_large_for_one_launch_are_right) {

@@ -39,7 +39,7 @@ TEST(the_models_choice_is_right_on_an_out_of_order_queue) {
   device unordered = on;
   unordered.queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   run_trials(&unordered, CLMV_SCHEDULE_AUTO, 40000, trials / 4);
-  OK(clReleaseCommandQueue(unordered.queue));
+  queue_close(unordered.queue);
 }
 
 int main(int count, char **arguments) {

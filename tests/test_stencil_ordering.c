@@ -20,8 +20,8 @@ TEST(a_run_waits_for_its_list_and_later_runs_for_it_on_any_queue) {
   check_grid(u, CELLS(247, 503));
   OK(clReleaseEvent(done));
   OK(clReleaseEvent(gate));
-  OK(clReleaseCommandQueue(queues[0]));
-  OK(clReleaseCommandQueue(queues[1]));
+  queue_close(queues[0]);
+  queue_close(queues[1]);
   OK(clReleaseMemObject(u.buffer));
 }
 

@@ -176,8 +176,8 @@ static void sweep(void **state) {
     second_queue = new_queue(properties);
     for (int n = 1; attempt(*state, &MANNERS[i], n); n++)
       attempts++;
-    OK(clReleaseCommandQueue(queue));
-    OK(clReleaseCommandQueue(second_queue));
+    queue_close(queue);
+    queue_close(second_queue);
   }
   print_message("%d faults\n", attempts);
   assert_true(attempts > 0);

@@ -54,7 +54,7 @@ TEST(freeing_pinned_memory_waits_for_a_transfer_whose_state_was_unknown) {
     OK(clReleaseEvent(i ? second : first));
     OK(clReleaseMemObject(dst[i].buffer));
   }
-  OK(clReleaseCommandQueue(held_up));
+  queue_close(held_up);
 }
 
 TEST(a_sub_buffer_is_as_aligned_as_its_parents_memory) {

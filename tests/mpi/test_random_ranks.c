@@ -32,7 +32,7 @@ TEST(staged_messages_host_arrays_and_an_out_of_order_queue_are_right) {
       device_open(on.id, &(clmv_context_options){sizeof(clmv_context_options),
                                                  .device_shape = CLMV_DEVICE_SHAPE_GPU});
   run_trials(&staged, false, 100000, trials / 3 + 1);
-  OK(clReleaseCommandQueue(staged.queue));
+  queue_close(staged.queue);
   staged.queue = queue_on(&staged, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   run_trials(&staged, true, 200000, trials / 3 + 1);
   device_close(&staged);
@@ -47,7 +47,7 @@ TEST(messages_in_mailboxes_are_right) {
                                                                             : CLMV_DEVICE_SHAPE_GPU,
                                                    .mailbox_bytes = bytes});
     if (bytes == 1) {
-      OK(clReleaseCommandQueue(own.queue));
+      queue_close(own.queue);
       own.queue = queue_on(&own, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     }
     run_trials(&own, false, 100000, trials / 3 + 1);

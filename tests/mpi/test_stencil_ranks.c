@@ -18,7 +18,7 @@ TEST(random_stencils_are_right) {
   device gpu = device_open(on.id, &(clmv_context_options){sizeof(clmv_context_options),
                                                           .device_shape = CLMV_DEVICE_SHAPE_GPU,
                                                           .mailbox_bytes = 64});
-  OK(clReleaseCommandQueue(gpu.queue));
+  queue_close(gpu.queue);
   gpu.queue = queue_on(&gpu, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   static const clmv_schedule schedules[] = {CLMV_SCHEDULE_STREAMED, CLMV_SCHEDULE_RESIDENT,
                                             CLMV_SCHEDULE_AUTO, CLMV_SCHEDULE_PLAIN,

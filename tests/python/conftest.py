@@ -44,3 +44,14 @@ def context(program):
 @pytest.fixture(scope="session")
 def queue(context):
     return cl.CommandQueue(context)
+
+
+@pytest.fixture(scope="session")
+def unordered_queue(context):
+    queue = cl.CommandQueue(
+        context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
+    )
+    yield queue
+    # As queue_close does in cli/device.c, for Intel's runtime.
+    queue.finish()
+    queue.finish()

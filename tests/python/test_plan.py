@@ -125,10 +125,8 @@ def test_the_queue_of_an_arrays_unsubmitted_event_is_flushed(queue):
     running.command_queue.flush.assert_not_called()
 
 
-def test_calls_follow_array_events_without_blocking(context):
-    queue = cl.CommandQueue(
-        context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
-    )
+def test_calls_follow_array_events_without_blocking(context, unordered_queue):
+    queue = unordered_queue
     a, b = numbered(queue), numbered(queue, 100)
     clmove.copy(queue, a, b.T).wait()
     gate = cl.UserEvent(context)

@@ -18,8 +18,6 @@ from layouts import DTYPES, RECORD, SHAPES, Memory, assert_same, assign, draw_ar
 
 import clmove
 
-OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
-
 
 def fresh_queue(context):
     return queue_elsewhere(context.devices)
@@ -64,8 +62,8 @@ def test_to_device_takes_an_array_of_another_context(queue, other_queue):
         clmove.copy(fresh_queue(queue.context), cla.empty(queue, (20, 30), "f8"), far)
 
 
-def test_dense_pinned_transfers_do_not_block_and_keep_their_order(context):
-    queue = cl.CommandQueue(context, properties=OUT_OF_ORDER)
+def test_dense_pinned_transfers_do_not_block_and_keep_their_order(context, unordered_queue):
+    queue = unordered_queue
     values = np.arange(50_000, dtype=np.int32).reshape(100, 500)
     a, b = clmove.to_device(queue, values), cla.empty(queue, (50, 500), np.int32)
     pinned = clmove.pinned_empty(queue, values.shape, values.dtype)
