@@ -6,6 +6,7 @@
 #include "copy/chunks.h"
 
 #include "copy/host.h"
+#include "copy/host_loops.h"
 #include "copy/route.h"
 #include "copy/wire.h"
 
@@ -25,6 +26,8 @@ static const int64_t MIN_CHUNK_BYTES = 512 << 10;
 /* Demoting a line takes as long as copying it, so it needs threads to spare, and awake. */
 static const int64_t MIN_DEMOTING_THREADS = 8;
 static const int64_t MIN_DEMOTED_BYTES = 8 << 20;
+/* glibc's memcpy reads the lines that it writes, unless the run is about this long. */
+static const int64_t MIN_CACHED_RUN = 4096;
 /* What a piece should hold of the fastest axes of each side, for their memories to run at speed. */
 static const int64_t HOST_ROW_BYTES = 4096;
 static const int64_t DEVICE_ROW_BYTES = 256;
@@ -57,6 +60,13 @@ static cl_int emit_wires(cutter *self, clmvi_chunk *chunk) {
   return CL_SUCCESS;
 }
 
+static bool has_short_rows(const clmvi_box_list *tasks) {
+  for (size_t i = 0; i < tasks->count; i++)
+    if (tasks->items[i].run >= CLMVI_MIN_HOST_STREAMED_RUN && tasks->items[i].run < MIN_CACHED_RUN)
+      return true;
+  return false;
+}
+
 /* Keeps a ring of much smaller chunks out of the cores' caches by other means. */
 static clmvi_caching caching_of(const cutter *self) {
   const clmvi_facts *facts = &self->schedule->facts;
@@ -65,7 +75,8 @@ static clmvi_caching caching_of(const cutter *self) {
   /* No later chunk pushes the last one out. */
   const bool last = !facts->shares_host_memory && self->total - self->done <= self->chunk_bytes;
   if (self->device == CLMVI_DST)
-    return (clmvi_caching){.stream = in_cores || last};
+    return (clmvi_caching){.stream = in_cores || last ||
+                                     (!facts->shares_host_memory && has_short_rows(&self->tasks))};
   clmvi_caching caching = clmvi_caching_for(facts, self->total);
   caching.demote =
       in_cores && self->total >= MIN_DEMOTED_BYTES && facts->threads >= MIN_DEMOTING_THREADS;

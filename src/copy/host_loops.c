@@ -10,8 +10,6 @@
 
 enum { LINE = 64, VECTOR = 16, PREFETCH_BYTES = 2048 };
 
-/* The lines at the ends of a run cannot be streamed. */
-static const int64_t MIN_STREAMED_RUN = 256;
 /* A shorter loop spends its time starting and stopping. */
 static const int64_t MIN_LOOP = 8;
 
@@ -188,7 +186,7 @@ static void copy_box(const clmvi_box *box, int outer, char *dst, const char *src
   const clmvi_axis none = {.length = 1};
   const plane each = {box->run, box->rank > 0 ? box->axes[0] : none,
                       box->rank > 1 ? box->axes[outer] : none,
-                      stream && box->run >= MIN_STREAMED_RUN};
+                      stream && box->run >= CLMVI_MIN_HOST_STREAMED_RUN};
   copy_planes(box, box->rank - 1, outer, &each, dst + box->offset[CLMVI_DST],
               src + box->offset[CLMVI_SRC]);
   if (each.stream)

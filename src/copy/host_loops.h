@@ -5,6 +5,9 @@
 
 #include "layout/box.h"
 
+/* The lines at the ends of a run cannot be streamed. */
+#define CLMVI_MIN_HOST_STREAMED_RUN 256
+
 /* Fits the first-level cache. */
 #define CLMVI_HOST_TILE_BYTES (32 << 10)
 
