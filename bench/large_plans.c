@@ -9,6 +9,9 @@
 /* A move takes 2 x 2 cells. */
 enum { CELL = sizeof(int32_t), MOVE_BYTES = 4 * CELL, TILES_IN_A_ROW = 300 };
 
+/* NVIDIA's driver takes longer to create a sub-buffer the more its parent has: 0.5 ms at 20,000. */
+enum { SUB_BUFFERS_IN_A_GPU_BUFFER = 1000 };
+
 /* All but the first have a memory for each move. */
 typedef enum storage { ONE_BUFFER, BUFFERS, SUB_BUFFERS, HOST_ARRAYS } storage;
 
@@ -58,8 +61,9 @@ static const int64_t ROWS[] = {1, 0};
 typedef struct pool {
   storage storage;
   size_t size, pitch, count;
-  char *host;     /* the host arrays, or what the buffers started with */
-  cl_mem parent;  /* of sub-buffers */
+  char *host;      /* the host arrays, or what the buffers started with */
+  cl_mem *parents; /* of sub-buffers */
+  size_t parent_size, parent_count;
   clmv_view *all; /* one byte of each memory */
   const clmv_view **pointers;
 } pool;
@@ -82,17 +86,33 @@ static cl_mem new_buffer(const device *on, const pool *in, size_t offset) {
   if (in->storage != SUB_BUFFERS)
     return device_buffer(on, in->pitch, in->host + offset);
   cl_int status = CL_SUCCESS;
-  cl_mem buffer = clCreateSubBuffer(in->parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                    &(cl_buffer_region){offset, in->pitch}, &status);
+  cl_mem buffer =
+      clCreateSubBuffer(in->parents[offset / in->parent_size], 0, CL_BUFFER_CREATE_TYPE_REGION,
+                        &(cl_buffer_region){offset % in->parent_size, in->pitch}, &status);
   must_succeed(status, "clCreateSubBuffer");
   return buffer;
+}
+
+static size_t size_of_parent(const pool *self, size_t index) {
+  return index + 1 < self->parent_count ? self->parent_size
+                                        : self->size - index * self->parent_size;
+}
+
+static void make_parents(const device *on, pool *self) {
+  self->parent_size = on->is_cpu ? self->size : SUB_BUFFERS_IN_A_GPU_BUFFER * self->pitch;
+  self->parent_count = (self->size + self->parent_size - 1) / self->parent_size;
+  self->parents = allocate(self->parent_count * sizeof(cl_mem));
+  for (size_t i = 0; i < self->parent_count; i++)
+    self->parents[i] =
+        device_buffer(on, size_of_parent(self, i), self->host + i * self->parent_size);
 }
 
 static pool pool_new(const large_plan *plan, storage kept, size_t size, uint64_t seed) {
   pool self = {kept, size, kept == ONE_BUFFER ? size : plan->pitch, .host = allocate(size)};
   self.count = size / self.pitch;
   random_bytes(&seed, self.host, size);
-  self.parent = kept == SUB_BUFFERS ? device_buffer(plan->on, size, self.host) : NULL;
+  if (kept == SUB_BUFFERS)
+    make_parents(plan->on, &self);
   self.all = allocate(self.count * sizeof *self.all);
   self.pointers = allocate(self.count * sizeof(clmv_view *));
   for (size_t i = 0; i < self.count; i++) {
@@ -109,8 +129,9 @@ static pool pool_new(const large_plan *plan, storage kept, size_t size, uint64_t
 static void pool_free(pool *self) {
   for (size_t i = self->count; i > 0 && self->storage != HOST_ARRAYS; i--)
     MUST(clReleaseMemObject(self->all[i - 1].buffer));
-  if (self->parent)
-    MUST(clReleaseMemObject(self->parent));
+  for (size_t i = 0; i < self->parent_count; i++)
+    MUST(clReleaseMemObject(self->parents[i]));
+  free(self->parents);
   free(self->host);
   free(self->all);
   free(self->pointers);
@@ -220,8 +241,8 @@ void large_plan_rebind(large_plan *self, clmv_plan plan) {
 
 /* Brings `host` up to date. */
 static void pool_read(const device *on, pool *self) {
-  if (self->parent)
-    device_read(on, self->parent, self->size, self->host);
+  for (size_t i = 0; i < self->parent_count; i++)
+    device_read(on, self->parents[i], size_of_parent(self, i), self->host + i * self->parent_size);
   for (size_t i = 0; i < self->count && self->storage <= BUFFERS; i++)
     MUST(clEnqueueReadBuffer(on->queue, self->all[i].buffer, CL_FALSE, 0, self->pitch,
                              self->host + i * self->pitch, 0, NULL, NULL));
