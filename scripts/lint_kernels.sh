@@ -26,6 +26,9 @@ for word in 1 2 4 8 16; do
 done
 check src/copy/rows_gpu.cl GROUP=1 DEPTH=4 WORD=1 CHUNK=16
 check src/copy/tile_gpu.cl DEPTH=7 WORD=1 LOAD=16 STORE=8 FORM=0
+for word in 1 2; do
+  check src/copy/packing_gpu.cl GROUP=128 DEPTH=2 WORD=$word CHUNK=8
+done
 check src/copy/rows_cpu.cl
 for buffers in 4 32; do
   check src/copy/boxes_gpu.cl GROUP=256 DEPTH=1 WORD=0 BUFFERS=$buffers

@@ -43,6 +43,13 @@ typedef struct clmvi_walk {
   clmvi_walk_axis axes[CLMVI_KERNEL_AXES]; /* a table leaves out most of the unused ones */
 } clmvi_walk;
 
+/* A walk whose runs are lines of dst. In src, a gap follows every so many words of a line. */
+typedef struct clmvi_packing {
+  int64_t gap;
+  clmvi_divisor words;
+  clmvi_walk walk;
+} clmvi_packing;
+
 /* One group's share of a table of boxes. */
 typedef struct clmvi_piece {
   uint32_t walk; /* the offset of its clmvi_walk in the table, in units of 16 bytes */

@@ -2,6 +2,8 @@
  * alignment, and `generic` moves any box in the widest words that are aligned. */
 #include "copy/rows.h"
 
+#include "copy/packing.h"
+
 #include "kernels.h"
 
 static const clmvi_source GPU = {
@@ -73,6 +75,10 @@ static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
         &GPU, {schedule->facts.group_size, CLMVI_WALK_DEPTH, walk->word, walk->chunk_bytes}};
 }
 
+static void prepare_generic(const clmvi_schedule *schedule, clmvi_step *step) {
+  (clmvi_packing_suits(schedule, &step->box) ? clmvi_packing_prepare : prepare)(schedule, step);
+}
+
 static clmvi_fit fit_rows(const clmvi_schedule *schedule, const clmvi_box *box) {
   if (box->run < CLMVI_VECTOR)
     return CLMVI_UNFIT;
@@ -90,4 +96,5 @@ static clmvi_fit fit_generic(const clmvi_schedule *schedule, const clmvi_box *bo
 }
 
 const clmvi_route clmvi_route_rows = {CLMV_ROUTE_ROWS, "rows", fit_rows, prepare, NULL};
-const clmvi_route clmvi_route_generic = {CLMV_ROUTE_GENERIC, "generic", fit_generic, prepare, NULL};
+const clmvi_route clmvi_route_generic = {CLMV_ROUTE_GENERIC, "generic", fit_generic,
+                                         prepare_generic, NULL};

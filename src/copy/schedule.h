@@ -123,6 +123,7 @@ typedef struct clmvi_step {
   size_t parameter_bytes;
   union {
     clmvi_walk walk;
+    clmvi_packing packing;
     clmvi_boxes boxes;
     clmvi_job_walk job;
     clmvi_tile_gpu tile_gpu;

@@ -206,6 +206,38 @@ static void check_alignment(const clmvi_job_walk *job, const place sides[2],
   CHECK(!is_copy(job->form) || job->walk.run % words[CLMVI_DST] == 0);
 }
 
+static void locate(const clmvi_walk *walk, uint32_t chunk, int64_t offsets[2]) {
+  offsets[CLMVI_DST] = walk->dst;
+  offsets[CLMVI_SRC] = walk->src;
+  uint32_t rest = chunk / walk->chunks_per_run.value;
+  for (const clmvi_walk_axis *axis = walk->axes; axis < walk->axes + walk->rank; axis++) {
+    offsets[CLMVI_DST] += rest % axis->length.value * axis->dst_stride;
+    offsets[CLMVI_SRC] += rest % axis->length.value * axis->src_stride;
+    rest /= axis->length.value;
+  }
+}
+
+static void move_packing(machine *self, const clmvi_step *step) {
+  const clmvi_packing *packing = &step->parameters.packing;
+  const clmvi_walk *walk = &packing->walk;
+  const place sides[2] = {argument(self, step, 0), argument(self, step, 1)};
+  CHECK(step->groups * walk->chunks_per_group >= walk->chunks);
+  for (uint32_t chunk = 0; chunk < walk->chunks; chunk++) {
+    int64_t line[2];
+    locate(walk, chunk, line);
+    const int64_t start = (int64_t)(chunk % walk->chunks_per_run.value) * walk->chunk_bytes -
+                          misalignment(&sides[CLMVI_DST], line[CLMVI_DST], walk->chunk_bytes);
+    for (int64_t at = clmvi_max(start, 0); at < clmvi_min(start + walk->chunk_bytes, walk->run);
+         at += walk->word) {
+      const int64_t gaps = at / walk->word / packing->words.value * packing->gap;
+      const int64_t offsets[2] = {line[CLMVI_DST] + at, line[CLMVI_SRC] + at + gaps};
+      for (int side = 0; side < 2; side++)
+        CHECK(misalignment(&sides[side], offsets[side], walk->word) == 0);
+      move_run(self, sides, offsets, walk->word, 0);
+    }
+  }
+}
+
 /* The chunks of one group. A plain walk is a job without a form. */
 static void move_piece(machine *self, const clmvi_step *step, const clmvi_job_walk *job,
                        uint32_t first) {
@@ -215,13 +247,8 @@ static void move_piece(machine *self, const clmvi_step *step, const clmvi_job_wa
                           argument(self, step, walk->src_buffer)};
   for (uint32_t chunk = first; chunk < walk->chunks && chunk - first < walk->chunks_per_group;
        chunk++) {
-    int64_t offsets[2] = {walk->dst, walk->src};
-    uint32_t rest = chunk / walk->chunks_per_run.value;
-    for (const clmvi_walk_axis *axis = walk->axes; axis < walk->axes + walk->rank; axis++) {
-      offsets[CLMVI_DST] += rest % axis->length.value * axis->dst_stride;
-      offsets[CLMVI_SRC] += rest % axis->length.value * axis->src_stride;
-      rest /= axis->length.value;
-    }
+    int64_t offsets[2];
+    locate(walk, chunk, offsets);
     int64_t start = (int64_t)(chunk % walk->chunks_per_run.value) * walk->chunk_bytes;
     if (gpu)
       check_alignment(job, sides, offsets);
@@ -305,6 +332,8 @@ static void launch(machine *self, const clmvi_step *step) {
     move_records(self, step);
   } else if (step->parameter_bytes == sizeof(clmvi_boxes)) {
     move_table(self, step);
+  } else if (step->parameter_bytes == sizeof(clmvi_packing)) {
+    move_packing(self, step);
   } else {
     clmvi_job_walk job = step->parameters.job;
     if (step->route != CLMV_ROUTE_COMPUTE) {
