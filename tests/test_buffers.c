@@ -85,6 +85,20 @@ TEST(a_parent_and_all_of_its_sub_buffers_share_a_launch) {
   array_check_and_free(&a);
 }
 
+TEST(no_sub_buffer_is_rebound_into_a_parent_that_the_plan_uses) {
+  array a = array_new((size_t)4 * PAGE, 1), b = array_new(PAGE, 2);
+  const clmv_view apart = in_part(&a, 3, 1), low = in_part(&a, 0, 2), middle = in_part(&a, 1, 2);
+  const clmv_view other = in(&b, page_matrix(1)), first = sliced(low, 0, 0, 32, 1);
+  clmv_plan plan = plan_of(2, (clmv_view[]){sliced(middle, 0, 32, 32, 1), first, other, first});
+  REFUSED(rebind(plan, apart, other), CLMV_ERROR_REBIND, "aliasing");
+  OK(clmv_plan_release(plan));
+  OK(clReleaseMemObject(apart.buffer));
+  OK(clReleaseMemObject(low.buffer));
+  OK(clReleaseMemObject(middle.buffer));
+  array_check_and_free(&a);
+  array_check_and_free(&b);
+}
+
 TEST(buffers_over_misaligned_host_memory_work_in_both_shapes) {
   const clmv_view plain = dense(4, SHAPE(96, 96));
   for (clmv_device_shape shape = CLMV_DEVICE_SHAPE_GPU; shape <= CLMV_DEVICE_SHAPE_CPU; shape++) {
@@ -106,6 +120,10 @@ TEST(buffers_over_misaligned_host_memory_work_in_both_shapes) {
     const clmv_view dst = in(&arrays[0], plain), src = in(&arrays[1], transposed(plain));
     OK(clmv_enqueue_copy(context, on.queue, &dst, &src, 0, NULL, NULL));
     expect_copy(&arrays[0], dst, &arrays[1], src);
+    const clmv_view bytes = in(&arrays[0], dense(1, SHAPE(4096))),
+                    channel = in(&arrays[1], sliced(dense(1, SHAPE(8192)), 0, 1, 4096, 2));
+    OK(clmv_enqueue_copy(context, on.queue, &bytes, &channel, 0, NULL, NULL));
+    expect_copy(&arrays[0], bytes, &arrays[1], channel);
     OK(clmv_context_release(context));
     for (int i = 0; i < 2; i++) {
       array_check_and_free(&arrays[i]);
@@ -135,6 +153,7 @@ int main(void) {
       cmocka_unit_test(separate_sub_buffers_rebind_unless_they_would_overlap),
       cmocka_unit_test(a_buffer_and_its_own_sub_buffer_cannot_be_parted),
       cmocka_unit_test(a_parent_and_all_of_its_sub_buffers_share_a_launch),
+      cmocka_unit_test(no_sub_buffer_is_rebound_into_a_parent_that_the_plan_uses),
       cmocka_unit_test(buffers_over_misaligned_host_memory_work_in_both_shapes),
       cmocka_unit_test(a_read_only_buffer_takes_a_gapless_upload_in_any_order),
   };

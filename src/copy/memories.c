@@ -142,10 +142,13 @@ cl_int clmvi_memories_find_aliases(clmvi_schedule *schedule) {
   return has_sub_buffers ? visit_families(schedule, join_aliases) : CL_SUCCESS;
 }
 
+/* A memory that is reached through its parent overlaps all others in that parent. */
 static cl_int refuse_aliases(clmvi_memory *const *family, size_t count) {
   bool overlap = has_alias(family, count);
   for (size_t i = 1; i < count; i++)
-    overlap |= clmvi_memories_are_same(family[i - 1], family[i]);
+    overlap |= clmvi_memories_are_same(family[i - 1], family[i]) ||
+               ((family[i - 1]->through_root || family[i]->through_root) &&
+                family[i - 1]->home != family[i]->home);
   return overlap ? clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as two "
                                                  "memories that were separate would overlap")
                  : CL_SUCCESS;
