@@ -38,7 +38,8 @@ CLMV_API cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_boo
 
 /* Collective and blocking: every rank's `block` gets the elements of the root's `grid` from `start`
  * on. `start` has `axes` entries, and is 0 on later axes. The views may be in any memory, and need
- * the same element size and type. Only the root needs `grid`. */
+ * the same element size and type. Only the root needs `grid`. Its `block` may overlap it: sources
+ * are read first. */
 CLMV_API cl_int clmv_mpi_scatter(clmv_context context, cl_command_queue queue,
                                  const clmv_view *block, const clmv_view *grid, int axes,
                                  const int64_t *start, int root, MPI_Comm comm);

@@ -1,4 +1,5 @@
-/* A whole grid on one rank, and its blocks on all. The root stages one block at a time. */
+/* A whole grid on one rank, and its blocks on all. The root stages its own block, and one other at
+ * a time. */
 #include "layout/view.h"
 #include "mpi/comm.h"
 
@@ -44,6 +45,7 @@ typedef struct dealer {
   /* The rest is the root's. */
   clmv_view grid;
   placement *all;
+  char *kept; /* the staging of its own block */
 } dealer;
 
 static size_t bytes_of(const clmv_view *view) {
@@ -104,11 +106,12 @@ static cl_int part_of(const dealer *self, int rank, clmv_view *part) {
   return CL_SUCCESS;
 }
 
-/* Copies a view to or from the staging memory, or if `plan` is not NULL, only checks that copy. */
-static cl_int stage(const dealer *self, const clmv_view *view, bool written, clmv_plan plan) {
+/* Copies a view to or from staging memory, or if `plan` is not NULL, only checks that copy. */
+static cl_int stage(const dealer *self, char *staging, const clmv_view *view, bool written,
+                    clmv_plan plan) {
   clmv_view dense;
-  CLMVI_TRY(clmv_view_host(&dense, self->staging, view->element_size, view->rank, view->shape,
-                           CLMV_ORDER_C));
+  CLMVI_TRY(
+      clmv_view_host(&dense, staging, view->element_size, view->rank, view->shape, CLMV_ORDER_C));
   dense.type = view->type;
   dense.swapped = view->swapped;
   const clmv_view *dst = written ? view : &dense, *src = written ? &dense : view;
@@ -128,11 +131,15 @@ static cl_int check_copies(dealer *self, clmv_plan *plan) {
   }
   self->staging = malloc(bytes + 1);
   CLMVI_TRY(clmvi_allocated(self->staging, bytes));
+  if (self->all) {
+    self->kept = malloc(bytes_of(&self->own.block) + 1);
+    CLMVI_TRY(clmvi_allocated(self->kept, bytes_of(&self->own.block)));
+  }
   CLMVI_TRY(clmv_plan_create(self->context, NULL, plan));
-  CLMVI_TRY(stage(self, &self->own.block, !self->gathers, *plan));
+  CLMVI_TRY(stage(self, self->staging, &self->own.block, !self->gathers, *plan));
   for (int rank = 0; self->all && rank < self->comm.ranks; rank++) {
     CLMVI_TRY(part_of(self, rank, &part));
-    CLMVI_TRY(stage(self, &part, self->gathers, *plan));
+    CLMVI_TRY(stage(self, self->staging, &part, self->gathers, *plan));
   }
   /* An empty copy checks the queue. */
   const clmv_view none = {.struct_size = sizeof none, .element_size = 1, .rank = 1};
@@ -144,8 +151,6 @@ static cl_int check_copies(dealer *self, clmv_plan *plan) {
 enum { GOOD, BAD };
 
 static cl_int carry(const dealer *self, size_t bytes, int from, int to, int *tag) {
-  if (from == to)
-    return CL_SUCCESS;
   clmvi_payload payload;
   MPI_Status envelope = {.MPI_TAG = *tag};
   cl_int status = clmvi_payload_make(&payload, *tag == GOOD ? bytes : 0);
@@ -160,7 +165,7 @@ static cl_int carry(const dealer *self, size_t bytes, int from, int to, int *tag
   return status;
 }
 
-/* Both the root and the rank run this. */
+/* Both the root and the rank, which is another, run this. */
 static cl_int deal_block(const dealer *self, int rank) {
   clmv_view part = self->own.block;
   if (self->all)
@@ -168,10 +173,33 @@ static cl_int deal_block(const dealer *self, int rank) {
   const int from = self->gathers ? rank : self->root, to = self->gathers ? self->root : rank;
   const clmv_view *src = self->gathers ? &self->own.block : &part,
                   *dst = self->gathers ? &part : &self->own.block;
-  const cl_int status = self->comm.rank == from ? stage(self, src, false, NULL) : CL_SUCCESS;
+  const cl_int status =
+      self->comm.rank == from ? stage(self, self->staging, src, false, NULL) : CL_SUCCESS;
   int tag = status == CL_SUCCESS ? GOOD : BAD;
   CLMVI_TRY(carry(self, bytes_of(&part), from, to, &tag));
-  return self->comm.rank == to && tag == GOOD ? stage(self, dst, true, NULL) : status;
+  return self->comm.rank == to && tag == GOOD ? stage(self, self->staging, dst, true, NULL)
+                                              : status;
+}
+
+static cl_int deal_blocks(const dealer *self, int first, int end, cl_int status) {
+  for (int rank = first; rank < end; rank++) {
+    const cl_int latest = rank == self->root ? CL_SUCCESS : deal_block(self, rank);
+    status = latest == CL_SUCCESS ? status : latest;
+  }
+  return status;
+}
+
+/* The root's block may be a view of its grid, so sources are read before they could be written. */
+static cl_int deal_as_root(const dealer *self) {
+  clmv_view part;
+  CLMVI_TRY(part_of(self, self->root, &part));
+  const clmv_view *src = self->gathers ? &self->own.block : &part,
+                  *dst = self->gathers ? &part : &self->own.block;
+  const int turn = self->gathers ? self->root : self->comm.ranks;
+  cl_int status = deal_blocks(self, 0, turn, stage(self, self->kept, src, false, NULL));
+  if (status == CL_SUCCESS)
+    status = stage(self, self->kept, dst, true, NULL);
+  return deal_blocks(self, turn, self->comm.ranks, status);
 }
 
 static cl_int deal_all(dealer *self) {
@@ -181,12 +209,8 @@ static cl_int deal_all(dealer *self) {
   cl_int status = clmvi_comm_agree(&self->comm, check_copies(self, &plan));
   clmv_plan_release(plan);
   CLMVI_TRY(status);
-  for (int rank = 0; rank < self->comm.ranks; rank++)
-    if (self->all || rank == self->comm.rank) {
-      const cl_int latest = deal_block(self, rank);
-      status = latest == CL_SUCCESS ? status : latest;
-    }
-  return clmvi_comm_agree(&self->comm, status);
+  return clmvi_comm_agree(&self->comm,
+                          self->all ? deal_as_root(self) : deal_block(self, self->comm.rank));
 }
 
 static cl_int deal(dealer self, const clmv_view *block, const clmv_view *grid, int axes,
@@ -197,6 +221,7 @@ static cl_int deal(dealer self, const clmv_view *block, const clmv_view *grid, i
     status = deal_all(&self);
   clmvi_comm_close(&self.comm);
   free(self.staging);
+  free(self.kept);
   free(self.all);
   return status;
 }

@@ -1,5 +1,6 @@
 /* A halo's messages over MPI. */
 #include "halo/transport.h"
+#include "halo/neighbours.h"
 #include "mpi/comm.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 /* The later tags are the signatures of exchanges. */
 enum { CARD_TAG, ABANDONED_TAG, FIRST_SIGNATURE_TAG };
 
-enum { MAX_PEERS = 80 };
+enum { MAX_PEERS = CLMVI_DIRECTIONS - 1 };
 
 typedef struct transport {
   clmvi_transport base;

@@ -249,6 +249,29 @@ TEST(a_grid_is_scattered_and_gathered) {
   MPI_Comm_free(&comm);
 }
 
+/* Neighbouring blocks share a point. The root's block lies where those of other ranks belong. */
+TEST(the_roots_block_may_be_a_view_of_its_grid) {
+  enum { POINTS = 9, BLOCK = 3 };
+  assert_int_equal(ranks, 4);
+  const int64_t start = INT64_C(2) * rank;
+  for (int root = 0; root < ranks; root++)
+    for (int place = 0; place <= POINTS - BLOCK; place++) {
+      int32_t points[POINTS], apart[BLOCK], *own = rank == root ? points + place : apart;
+      const clmv_view whole = at(points, dense(4, SHAPE(POINTS))),
+                      block = at(own, dense(4, SHAPE(BLOCK)));
+      for (int i = 0; i < POINTS; i++)
+        points[i] = i;
+      OK(clmv_mpi_scatter(on.context, on.queue, &block, &whole, 1, &start, root, MPI_COMM_WORLD));
+      for (int i = 0; i < BLOCK; i++) {
+        assert_int_equal(own[i], start + i);
+        own[i] = 10 * rank + i;
+      }
+      OK(clmv_mpi_gather(on.context, on.queue, &whole, &block, 1, &start, root, MPI_COMM_WORLD));
+      if (rank == root)
+        assert_memory_equal(points, ((int32_t[]){0, 1, 10, 11, 20, 21, 30, 31, 32}), sizeof points);
+    }
+}
+
 /* In a GPU's shape, a CPU too posts its receives early, and downloads and uploads its messages. */
 static int open_staged(void **state) {
   (void)state;
@@ -274,6 +297,7 @@ int main(void) {
       cmocka_unit_test(two_ranks_have_a_mailbox_only_if_both_can),
       cmocka_unit_test(a_periodic_axis_of_one_rank_stays_on_the_device),
       cmocka_unit_test(a_grid_is_scattered_and_gathered),
+      cmocka_unit_test(the_roots_block_may_be_a_view_of_its_grid),
   };
   REFUSED(clmv_mpi_halo_build(NULL, MPI_COMM_WORLD), CLMV_ERROR_MPI, "MPI is not running");
   world_open();
