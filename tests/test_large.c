@@ -52,6 +52,8 @@ TEST(every_route_reaches_past_4_gib) {
   far.strides[0] = PITCH;
   far.buffer = device_buffer(&on, ROWS * PITCH, NULL);
   const clmv_view backwards = sliced(far, 0, ROWS - 1, ROWS, -1);
+  clmv_view far_bytes = backwards;
+  far_bytes.element_size = 1;
   clmv_view far_floats = backwards;
   far_floats.type = CLMV_TYPE_FLOAT;
   for (int i = 0; i < 4; i++) {
@@ -66,6 +68,7 @@ TEST(every_route_reaches_past_4_gib) {
         {CLMV_ROUTE_RECORDS, sliced(far, 1, 0, 50, 2), sliced(near, 1, 0, 50, 1)},
         {CLMV_ROUTE_BOXES, backwards, near},
         {CLMV_ROUTE_GENERIC, backwards, near},
+        {CLMV_ROUTE_GENERIC, far_bytes, dense(1, 2, near.shape)},
         {CLMV_ROUTE_COMPUTE, backwards, near},
         {CLMV_ROUTE_COMPUTE, far_floats, typed(CLMV_TYPE_INT16, 2, near.shape)},
         {CLMV_ROUTE_TILE, far_floats,

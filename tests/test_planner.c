@@ -176,6 +176,23 @@ TEST(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size) {
     }
 }
 
+static bool streams_first_chunk(int64_t row_bytes) {
+  clmvi_facts facts = GPU;
+  facts.threads = 16;
+  const int64_t rows = (INT64_C(1) << 30) / row_bytes;
+  clmv_view src = sliced(dense(1, SHAPE(rows, row_bytes + 8)), 1, 0, row_bytes, 1);
+  src.host = &pageable;
+  clmvi_schedule schedule = plan(&facts, dense(1, 2, src.shape), src);
+  const bool streams = schedule.tasks.items[0].caching.stream;
+  clmvi_schedule_free(&schedule);
+  return streams;
+}
+
+TEST(a_large_upload_streams_only_short_rows_into_the_ring) {
+  assert_true(streams_first_chunk(2048));
+  assert_false(streams_first_chunk(4096));
+}
+
 TEST(chunks_grow_before_too_many_are_refused) {
   clmvi_facts facts = GPU;
   facts.threads = 2;
@@ -199,6 +216,7 @@ int main(void) {
       cmocka_unit_test(launches_fit_the_least_device_that_opencl_allows),
       cmocka_unit_test(each_kind_of_upload_takes_its_transfer),
       cmocka_unit_test(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size),
+      cmocka_unit_test(a_large_upload_streams_only_short_rows_into_the_ring),
       cmocka_unit_test(chunks_grow_before_too_many_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
