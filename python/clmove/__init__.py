@@ -14,7 +14,7 @@ from clmove._halo_group import HaloGroup
 from clmove._kernels import check_layout, kernel_header
 from clmove._library import Error
 from clmove._library import version as _version
-from clmove._move import Move
+from clmove._move import Fill, Move
 from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan
@@ -26,6 +26,7 @@ __all__ = [
     "ACCUMULATE_STAGES",
     "Error",
     "Field",
+    "Fill",
     "Halo",
     "HaloGroup",
     "Message",

@@ -233,6 +233,7 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_context_check_indices": (c_void_p, c_void_p, c_void_p),
     "clmv_enqueue_fill": (c_void_p, c_void_p, _VIEW, c_char_p, *_EVENTS),
     "clmv_plan_create": (c_void_p, POINTER(PlanOptions), _OUT),
+    "clmv_plan_add_fill": (c_void_p, _VIEW, c_char_p),
     "clmv_plan_add_move": (c_void_p, _VIEW, _VIEW, POINTER(MoveOptions)),
     "clmv_plan_check_indices": (c_void_p, POINTER(BadIndex)),
     "clmv_plan_build": (c_void_p,),

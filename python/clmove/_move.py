@@ -37,6 +37,21 @@ class Move:
     casting: Casting = "same_kind"
 
 
+@dataclass(frozen=True, eq=False)
+class Fill:
+    """Sets every element of `dst` to `value`, as part of a plan, which copies the value."""
+
+    dst: AnyArray
+    value: Any
+
+
+class FillPart(NamedTuple):
+    """One fill of the C library."""
+
+    dst: View
+    value: bytes
+
+
 class Part(NamedTuple):
     """One move of the C library. Index lists are by the name of their argument."""
 

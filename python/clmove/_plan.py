@@ -23,11 +23,12 @@ from clmove._library import (
     number_of,
     size_option,
 )
-from clmove._move import Lowered, Move, Part, plain_views
-from clmove._views import AnyArray
+from clmove._move import Fill, FillPart, Lowered, Move, Part, plain_views
+from clmove._numbers import element_bytes
+from clmove._views import AnyArray, destination_view
 
 Pair: TypeAlias = tuple[AnyArray, AnyArray]
-Moves: TypeAlias = Iterable[Move | Pair]
+Moves: TypeAlias = Iterable[Move | Fill | Pair]
 
 
 def _in_move(index: int, error: Exception) -> Exception:
@@ -41,18 +42,28 @@ class _Binding:
         self.lowered: list[Lowered] = []
         self.arrays: list[AnyArray] = []
         self.fixed: list[dict[str, object]] = []
-        self.parts: list[tuple[int, Part]] = []
+        self.parts: list[tuple[int, Part | FillPart]] = []
         # The views that runs use, each with its move and name. A plan copies its host lists.
         self.views: list[tuple[int, str, View]] = []
         for index, move in enumerate(moves):
-            if not isinstance(move, Move) and (
+            if not isinstance(move, Move | Fill) and (
                 not isinstance(move, tuple | list) or len(move) != 2
             ):
-                raise TypeError(f"move {index} must be a (dst, src) pair or a clmove.Move")
+                raise TypeError(f"move {index} must be a (dst, src) pair, a Move or a Fill")
             try:
-                self._add(queue, index, move)
+                if isinstance(move, Fill):
+                    self._add_fill(index, move)
+                else:
+                    self._add(queue, index, move)
             except BAD_ARGUMENTS as error:
                 raise _in_move(index, error) from None
+
+    def _add_fill(self, index: int, fill: Fill) -> None:
+        part = FillPart(destination_view(fill.dst), element_bytes(fill.value, fill.dst.dtype))
+        self.arrays.append(fill.dst)
+        self.fixed.append({"fill value": part.value})
+        self.parts.append((index, part))
+        self.views.append((index, "dst", part.dst))
 
     def _add(self, queue: cl.CommandQueue, index: int, move: Move | Pair) -> None:
         if not isinstance(move, Move) and (views := plain_views(*move)):
@@ -113,7 +124,10 @@ class Plan(Owner, Releasable):
         library.clmv_plan_create(context.handle, options, ctypes.byref(self._pointer))
         for index, part in self._binding.parts:
             try:
-                library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
+                if isinstance(part, FillPart):
+                    library.clmv_plan_add_fill(self._handle, *part)
+                else:
+                    library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
             except BAD_ARGUMENTS as error:
                 raise _in_move(index, error) from None
         library.clmv_plan_build(self._handle)

@@ -10,7 +10,7 @@ import pyopencl.array as cla
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from layouts import DTYPES, SHAPES, Memory, assign, layouts
+from layouts import DTYPES, RECORD, SHAPES, Memory, assign, layouts
 
 import clmove
 from clmove import _events
@@ -36,6 +36,44 @@ def test_a_plan_means_its_moves_in_order(queue, data, kinds, route):
             assign(dst[1], src[1])
     for memory in memories:
         memory.check()
+
+
+@given(st.data(), st.lists(st.tuples(SHAPES, DTYPES, st.booleans()), max_size=5))
+def test_fills_keep_their_place_among_moves_and_are_rebound(queue, data, kinds):
+    drawn = [data.draw(layouts(shape, dtype)) for shape, dtype, _ in kinds for _ in range(2)]
+    size = max((size for _, size in drawn), default=0)
+    places = [data.draw(st.integers(0, 2)) for _ in drawn]
+    plan, memories = None, []
+    for _ in range(2):
+        memories += [Memory(queue, size, seed > 0, seed) for seed in range(3)]
+        pairs = [memories[at - 3].arrays(x) for at, (x, _) in zip(places, drawn, strict=True)]
+        moves = []
+        for index, (dst, src) in enumerate(zip(pairs[::2], pairs[1::2], strict=True)):
+            _, dtype, fills = kinds[index]
+            value = (1.5, index, 9) if dtype == RECORD else 70 + index
+            moves.append(clmove.Fill(dst[0], value) if fills else (dst[0], src[0]))
+            if fills:
+                dst[1][...] = value
+            else:
+                assign(dst[1], src[1])
+        if plan:
+            plan.rebind(moves)
+        else:
+            plan = clmove.Plan(queue, moves)
+        plan.run()
+    for memory in memories:
+        memory.check()
+
+
+def test_a_fills_value_is_copied_and_fixed(queue):
+    a, value = numbered(queue), np.array(5)
+    plan = clmove.Plan(queue, [clmove.Fill(a, value)])
+    value[...] = 6
+    for move in clmove.Fill(a, value), (a, a):
+        with pytest.raises(ValueError, match="move 0: its fill value would change"):
+            plan.rebind([move])
+    assert plan.run() in a.events
+    assert (a.get() == 5).all()
 
 
 def test_a_plan_describes_itself(queue):
@@ -80,6 +118,15 @@ def test_errors_name_the_move(queue):
         clmove.Plan(queue, [(a, a), (a[0], a)])
     with pytest.raises(ValueError, match="move 0: dst overlaps itself"):
         clmove.Plan(queue, [(repeated, a[0])])
+    with pytest.raises(ValueError, match="move 1: value must be one element"):
+        clmove.Plan(queue, [(a, a), clmove.Fill(a, [1, 2])])
+    with pytest.raises(ValueError, match="move 0: dst overlaps itself"):
+        clmove.Plan(queue, [clmove.Fill(repeated, 0)])
+    indices = cla.to_device(queue, np.array([6]))
+    plan = clmove.Plan(queue, [clmove.Fill(a, 0), clmove.Move(a[:1], a, src_indices=indices)])
+    plan.run()
+    with pytest.raises(IndexError, match="move 1"):
+        plan.check_indices()
     with pytest.raises(TypeError, match="move 0 must be a"):
         clmove.Plan(queue, (a, a))
     with pytest.raises(ValueError, match="route must be one of"):
