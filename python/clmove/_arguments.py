@@ -24,12 +24,18 @@ class Weights:
             raise ValueError("integer weights must be below 2^53")
 
 
+def error_about(subject: str, error: Exception) -> Exception:
+    """It takes the base class, since others, such as UnicodeError's, have more arguments."""
+    kind = next(kind for kind in BAD_ARGUMENTS if isinstance(error, kind))
+    return kind(f"{subject}: {error}")
+
+
 @contextlib.contextmanager
 def about(subject: str) -> Iterator[None]:
     try:
         yield
     except BAD_ARGUMENTS as error:
-        raise type(error)(f"{subject}: {error}") from None
+        raise error_about(subject, error) from None
 
 
 def encoded(value: object, what: str) -> bytes:

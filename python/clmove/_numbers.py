@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._library import TYPES, View
@@ -56,6 +57,16 @@ def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Cast
         raise TypeError(f"cannot convert {src} to bool")
 
 
+def _clear_padding(element: NDArray[Any]) -> None:
+    """NumPy leaves arbitrary bytes beside the ten of an x87 long double."""
+    dtype = element.dtype
+    for name in dtype.names or ():
+        _clear_padding(element[name])
+    if dtype.char in "gG" and np.finfo(np.longdouble).nmant == 63:
+        numbers = element.view(np.uint8).reshape(-1, np.dtype(np.longdouble).itemsize)
+        (numbers if dtype.isnative else numbers[:, ::-1])[:, 10:] = 0
+
+
 def element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
     if value is None or isinstance(value, Array):
         raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
@@ -66,4 +77,5 @@ def element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
         element[...] = value
     except OverflowError as error:
         raise ValueError(f"value {value!r} does not fit the dtype {dtype}") from error
+    _clear_padding(element)
     return element.tobytes()

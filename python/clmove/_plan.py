@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 import pyopencl as cl
 
+from clmove._arguments import error_about
 from clmove._contexts import context_of
 from clmove._events import WaitList, enqueue, event_lists
 from clmove._handles import Owner, Releasable, queue_or
@@ -31,10 +32,6 @@ Pair: TypeAlias = tuple[AnyArray, AnyArray]
 Moves: TypeAlias = Iterable[Move | Fill | Pair]
 
 
-def _in_move(index: int, error: Exception) -> Exception:
-    return type(error)(f"move {index}: {error}")
-
-
 class _Binding:
     """Some moves, whose arrays it keeps alive."""
 
@@ -56,12 +53,12 @@ class _Binding:
                 else:
                     self._add(queue, index, move)
             except BAD_ARGUMENTS as error:
-                raise _in_move(index, error) from None
+                raise error_about(f"move {index}", error) from None
 
     def _add_fill(self, index: int, fill: Fill) -> None:
         part = FillPart(destination_view(fill.dst), element_bytes(fill.value, fill.dst.dtype))
         self.arrays.append(fill.dst)
-        self.fixed.append({"fill value": part.value})
+        self.fixed.append({"dtype or fill value": part.value})
         self.parts.append((index, part))
         self.views.append((index, "dst", part.dst))
 
@@ -129,7 +126,7 @@ class Plan(Owner, Releasable):
                 else:
                     library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
             except BAD_ARGUMENTS as error:
-                raise _in_move(index, error) from None
+                raise error_about(f"move {index}", error) from None
         library.clmv_plan_build(self._handle)
 
     def release(self) -> None:

@@ -16,9 +16,8 @@ AnyArray: TypeAlias = Array | NDArray[Any]
 
 def check_array(array: object, name: str) -> None:
     if isinstance(array, np.generic | int | float | complex):
-        raise TypeError(
-            f"{name} must be an array, not a scalar; fill, Fill and scatter take scalars"
-        )
+        hint = "; fill, Fill and scatter take scalars" if name == "src" else ""
+        raise TypeError(f"{name} must be an array, not a scalar{hint}")
     if not isinstance(array, Array | np.ndarray):
         raise TypeError(
             f"{name} must be a pyopencl.array.Array or a numpy.ndarray, not {type(array).__name__}"

@@ -70,10 +70,28 @@ def test_a_fills_value_is_copied_and_fixed(queue):
     plan = clmove.Plan(queue, [clmove.Fill(a, value)])
     value[...] = 6
     for move in clmove.Fill(a, value), (a, a):
-        with pytest.raises(ValueError, match="move 0: its fill value would change"):
+        with pytest.raises(ValueError, match="move 0: its dtype or fill value would change"):
             plan.rebind([move])
     assert plan.run() in a.events
     assert (a.get() == 5).all()
+
+
+@pytest.mark.parametrize("dtype", ["g", "G", ">g", "g,G", [("x", "g", 2)]])
+def test_the_padding_of_a_long_double_is_no_part_of_a_fills_value(queue, dtype):
+    a, b, value = np.zeros(4, dtype), np.zeros(4, dtype), np.full(1, 1.5, dtype)
+    if np.finfo("g").nmant == 63:
+        value.view("u1").reshape(-1, np.dtype("g").itemsize)[:, 0 if dtype == ">g" else -1] ^= 0x55
+    plan = clmove.Plan(queue, [clmove.Fill(a, 1.5)])
+    plan.rebind([clmove.Fill(b, value)])
+    plan.run()
+    assert (b == np.full(4, 1.5, dtype)).all()
+
+
+def test_an_encoding_error_names_its_subject(queue):
+    with pytest.raises(ValueError, match="move 0: 'ascii' codec"):
+        clmove.Plan(queue, [clmove.Fill(np.zeros(2, "S3"), "\xe9")])
+    with pytest.raises(ValueError, match="field 0: 'ascii' codec"):
+        clmove.Halo(queue, cla.empty(queue, 4, "S3"), 1, "constant", value="\xe9")
 
 
 def test_a_plan_describes_itself(queue):
