@@ -15,7 +15,18 @@ static const double ROW_CYCLES = 30, PLANE_CYCLES = 80, MISS_CYCLES = 250;
 static const double SCALAR_CYCLES = 4;
 /* A driver's local memory is its second cache, which the streams to memory need too. */
 static const double CACHE_SHARE = 0.5, LEAST_CACHE_BYTES = 256 << 10;
+/* With three axes and a reach beyond 1, the overlap of a smaller tile costs more than the misses of
+ * one this large. This is fitted to an EPYC whose second cache has that size. */
+static const double VOLUME_CACHE_BYTES = 1 << 20;
 static const double FIRST_CACHE_BYTES = 40 << 10;
+
+/* The bytes that a tile can have without slowing down. */
+static double cache_bytes(const clmvi_sweep *sweep, const clmvi_facts *facts) {
+  const double local = (double)facts->local_bytes,
+               share = fmax(CACHE_SHARE * local, LEAST_CACHE_BYTES);
+  const bool overlaps_far = sweep->reach[CLMVI_Z] > 1 && sweep->reach[CLMVI_Y] > 1;
+  return overlaps_far ? fmax(share, fmin(local, VOLUME_CACHE_BYTES)) : share;
+}
 
 static double tile_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
                           const clmvi_facts *facts) {
@@ -34,7 +45,7 @@ static double tile_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem
     read_bytes += (double)clmvi_array_size(&problem->arrays[i]);
     written_bytes += i < problem->field_count ? (double)clmvi_array_size(&problem->arrays[i]) : 0;
   }
-  const double cache = fmax(CACHE_SHARE * (double)facts->local_bytes, LEAST_CACHE_BYTES),
+  const double cache = cache_bytes(sweep, facts),
                planes = problem->array_count * (2 * sweep->reach[CLMVI_Z] + 2),
                hot = 2 * (double)(sweep->batch * sweep->plane_cells) * read_bytes,
                lines = planes / (hot <= FIRST_CACHE_BYTES ? (double)sweep->batch : 1),
