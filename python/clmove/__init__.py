@@ -1,8 +1,7 @@
 """Strided copies, halo exchange and stencils for PyOpenCL, at the speed of the hardware.
 
 Arrays are `pyopencl.array.Array` or `numpy.ndarray`, with any strides and offset. Calls wait on
-and update `Array.events`. A call that touches ordinary NumPy memory returns when it is done with
-it.
+and update `Array.events`. A call that touches a NumPy array returns when it is done with it.
 """
 
 from clmove import mpi

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from clmove._events import finish_transfers
 from clmove._fields import is_sequence
 from clmove._library import BAD_ARGUMENTS, View, integer
 
@@ -16,6 +17,7 @@ class Weights:
     """Stands for a body."""
 
     def __init__(self, weights: ArrayLike) -> None:
+        finish_transfers(weights)
         given = np.asarray(weights)
         if given.dtype.kind not in "biuf":
             raise TypeError(f"weights must be real numbers, not {given.dtype}")
@@ -53,6 +55,7 @@ def by_name(given: Mapping[str, Any] | None, what: str) -> dict[str, Any]:
 
 
 def by_axis(setting: Any, axes: int, what: str) -> list[int]:
+    finish_transfers(setting)
     entries = list(setting) if is_sequence(setting) else [setting] * axes
     if len(entries) != axes:
         raise ValueError(f"{what} needs one entry for each of the {axes} axes, not {len(entries)}")

@@ -14,7 +14,6 @@ from clmove._contexts import check_queue
 from clmove._events import WaitList
 from clmove._library import MAX_AXES, Error
 from clmove._one_shot import copy
-from clmove._pinned import allocation_of
 from clmove._plan import Plan
 from clmove._views import AnyArray, check_array
 
@@ -52,12 +51,6 @@ def _view_of(
     )
 
 
-def _finish_with(sources: Iterable[AnyArray], event: cl.Event) -> None:
-    """The caller gets an array and no event, so pinned sources must have been read."""
-    if any(allocation_of(source) for source in sources):
-        event.wait()
-
-
 def get(queue: cl.CommandQueue, a: AnyArray, *, wait_for: WaitList = None) -> NDArray[Any]:
     """A new C-ordered NumPy array with the values of `a`."""
     check_array(a, "a")
@@ -70,7 +63,7 @@ def to_device(queue: cl.CommandQueue, a: AnyArray, *, wait_for: WaitList = None)
     """A new C-ordered device array with the values of `a`."""
     check_array(a, "a")
     result = _empty(queue, a.shape, a)
-    _finish_with([a], copy(queue, result, a, wait_for=wait_for))
+    copy(queue, result, a, wait_for=wait_for)
     return result
 
 
@@ -130,7 +123,7 @@ def _join(
         if part.size > 0
     ]
     # An empty move gives `result` its event even if there are no others.
-    _finish_with(parts, Plan(queue, moves or [(result, result)]).run(wait_for=wait_for))
+    Plan(queue, moves or [(result, result)]).run(wait_for=wait_for)
     return result
 
 

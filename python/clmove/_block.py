@@ -12,7 +12,7 @@ from pyopencl.array import Array
 
 from clmove._arguments import about, view_pointers
 from clmove._contexts import context_of
-from clmove._events import event_lists
+from clmove._events import event_lists, finish_transfers
 from clmove._fields import (
     Defaults,
     Field,
@@ -43,6 +43,7 @@ _NO_GHOSTS = -1
 
 
 def int_array(values: Iterable[object], name: str) -> ctypes.Array[ctypes.c_int]:
+    finish_transfers(values)
     checked = [integer(value, name) for value in values]
     return (ctypes.c_int * len(checked))(*checked)
 

@@ -5,11 +5,12 @@ import ctypes
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
+import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._library import Error
-from clmove._pinned import allocation_of
+from clmove._pinned import Transfers, allocation_of, any_transfers
 
 WaitList: TypeAlias = Iterable[cl.Event] | None
 
@@ -17,11 +18,32 @@ WaitList: TypeAlias = Iterable[cl.Event] | None
 _MAX_EVENTS = 8
 
 
-def finish_transfers(array: object) -> None:
-    """Waits until a host array is ready to be read, in case it is pinned."""
-    if allocation := allocation_of(array):
-        for event in allocation.events[:]:
+def _finish(transfers: Transfers, events: Sequence[cl.Event]) -> None:
+    """Waits for some of the transfers, and forgets them. So a failure is raised once."""
+    for event in events:
+        try:
             event.wait()
+        except cl.Error as error:
+            _forget(transfers, event)
+            raise Error(f"a transfer of pinned memory has failed: {error}", error.code) from error
+        _forget(transfers, event)
+
+
+def _forget(events: list[cl.Event], event: cl.Event) -> None:
+    with contextlib.suppress(ValueError):  # another thread may have been faster
+        events.remove(event)
+
+
+def finish_transfers(value: object) -> None:
+    """Call this before the host reads a value. It may be pinned, or a list with pinned parts."""
+    if isinstance(value, list | tuple):
+        for part in value if any_transfers() else ():
+            if not isinstance(part, int | float):
+                finish_transfers(part)
+    elif isinstance(value, memoryview):
+        finish_transfers(np.asarray(value))
+    elif allocation := allocation_of(value):
+        _finish(allocation.events, allocation.events[:])
 
 
 def _flush_others(queue: cl.CommandQueue, events: list[cl.Event]) -> None:
@@ -62,8 +84,7 @@ def _record(events: list[cl.Event], event: cl.Event, covered: Sequence[cl.Event]
                 not isinstance(old, cl.NannyEvent)
                 or old.command_execution_status == cl.command_execution_status.COMPLETE
             ):
-                with contextlib.suppress(ValueError):
-                    events.remove(old)
+                _forget(events, old)
     events.append(event)
 
 
@@ -93,6 +114,13 @@ def _adopt(handle: int, lists: Sequence[list[cl.Event]], covered: Sequence[cl.Ev
     return done
 
 
+def _finish_with_host(lists: Sequence[list[cl.Event]], done: cl.Event) -> None:
+    """The C library is done with other host memory when it returns, but not always with pinned."""
+    for events in lists:
+        if isinstance(events, Transfers):
+            _finish(events, [done])
+
+
 def enqueue_many(
     function: Callable[..., object],
     arguments: Sequence[object],
@@ -103,7 +131,10 @@ def enqueue_many(
     events = prerequisites([earlier for lists in parts for earlier in lists], wait_for)
     handles = (ctypes.c_void_p * len(parts))()
     function(*arguments, *wait_arguments(events), handles)
-    return [_adopt(handle, lists, events) for handle, lists in zip(handles, parts, strict=True)]
+    done = [_adopt(handle, lists, events) for handle, lists in zip(handles, parts, strict=True)]
+    for lists, event in zip(parts, done, strict=True):
+        _finish_with_host(lists, event)
+    return done
 
 
 def enqueue(
@@ -111,15 +142,20 @@ def enqueue(
     arguments: Sequence[object],
     lists: Sequence[list[cl.Event]],
     wait_for: WaitList,
+    blocking: bool = True,
 ) -> cl.Event:
     """Calls a `clmv_enqueue_*` function after all the given events, and adds its own to `lists`.
 
     Sources get the event too, so that whoever overwrites one next waits until it has been read.
+    If it is `blocking`, it returns when it is done with the host arrays.
     """
     events = prerequisites(lists, wait_for)
     handle = ctypes.c_void_p()
     function(*arguments, *wait_arguments(events), ctypes.byref(handle))
-    return _adopt(handle.value or 0, lists, events)
+    done = _adopt(handle.value or 0, lists, events)
+    if blocking:
+        _finish_with_host(lists, done)
+    return done
 
 
 def wait_on_host(queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from clmove._events import finish_transfers
 from clmove._library import MAX_GRID_AXES, RULES, FieldOptions, View, integer, number_of
 from clmove._numbers import element_bytes, set_type
 from clmove._views import AnyArray, check_array, destination_view, source_view
@@ -77,6 +78,7 @@ def is_sequence(setting: object) -> bool:
 
 
 def per_side(setting: PerSide, axes: int, name: str) -> list[tuple[Any, Any]]:
+    finish_transfers(setting)
     entries = list(setting) if is_sequence(setting) else [setting] * axes
     if len(entries) != axes:
         raise ValueError(

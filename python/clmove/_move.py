@@ -77,6 +77,7 @@ def plain_views(dst: AnyArray, src: AnyArray) -> tuple[View, View] | None:
 
 
 def _index_array(indices: Indices, name: str) -> AnyArray:
+    finish_transfers(indices)
     if isinstance(indices, Array | np.ndarray):
         check_array(indices, name)
         array = indices
@@ -89,7 +90,6 @@ def _index_array(indices: Indices, name: str) -> AnyArray:
         raise TypeError(f"{name} must hold integers of up to 64 bits, not {array.dtype}{hint}")
     if array.ndim != 1:
         raise ValueError(f"{name} must have one axis, not {array.ndim}")
-    finish_transfers(array)
     if array.dtype.itemsize >= 4 and array.dtype.isnative:
         return array
     if isinstance(array, Array):

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pyopencl.array import Array
 
+from clmove._events import finish_transfers
 from clmove._library import TYPES, View
 
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 
-_CASTINGS = get_args(Casting)
+CASTINGS = get_args(Casting)
 _REALS = {2: "half", 4: "float", 8: "double"}
 
 
@@ -28,8 +29,8 @@ def set_type(view: View, dtype: np.dtype[Any]) -> None:
 
 
 def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:
-    if casting not in _CASTINGS:
-        raise ValueError(f"casting must be one of {', '.join(_CASTINGS)}, not {casting!r}")
+    if casting not in CASTINGS:
+        raise ValueError(f"casting must be one of {', '.join(CASTINGS)}, not {casting!r}")
     if dst == src and op == "copy":
         return
     for name, dtype in (("dst", dst), ("src", src)):
@@ -72,6 +73,7 @@ def element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
         raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
     if isinstance(value, np.ndarray | list) and np.size(value) != 1:
         raise ValueError(f"value must be one element, not {np.size(value)}; use copy for arrays")
+    finish_transfers(value)
     element = np.zeros(1, dtype)
     try:
         element[...] = value

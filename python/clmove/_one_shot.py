@@ -7,6 +7,7 @@ import pyopencl as cl
 from numpy.typing import NDArray
 from pyopencl.array import Array
 
+from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
 from clmove._events import (
     WaitList,
@@ -17,8 +18,8 @@ from clmove._events import (
     wait_on_host,
 )
 from clmove._library import library
-from clmove._move import Indices, Lowered, Move, Operation, plain_views
-from clmove._numbers import Casting, element_bytes
+from clmove._move import Fill, Indices, Lowered, Move, Operation, plain_views
+from clmove._numbers import CASTINGS, Casting, element_bytes
 from clmove._views import AnyArray, check_array, destination_view
 
 
@@ -68,6 +69,7 @@ def copy(
     *,
     op: Operation = "copy",
     casting: Casting = "same_kind",
+    blocking: bool = True,
     wait_for: WaitList = None,
 ) -> cl.Event:
     """Does `dst[...] = src`, with broadcasting, in any direction. The arrays may overlap.
@@ -75,15 +77,22 @@ def copy(
     Numbers of another dtype are converted on the device, if `casting` allows it as in
     `numpy.copyto`. `op` is as in a `Move`. Between device arrays of two contexts it blocks. `queue`
     then serves one of them, and the other array's own queue the other.
+
+    It returns when it is done with a NumPy array. With `blocking=False` it returns at once, which
+    needs a plain, dense copy between the device and a pinned array, or device arrays.
     """
     context = context_of(queue)
+    if not blocking:
+        check_not_blocking(context, Move(dst, src, op=op, casting=casting))
     if isinstance(dst, Array) and isinstance(src, Array) and dst.context != src.context:
         return _copy_across(queue, dst, src, Move(dst, src, op=op, casting=casting), wait_for)
-    views = plain_views(dst, src) if (op, casting) == ("copy", "same_kind") else None
+    plain = op == "copy" and casting in CASTINGS
+    views = plain_views(dst, src) if plain else None
     if views is None:
         return _enqueue_move(queue, Move(dst, src, op=op, casting=casting), wait_for)
     arguments = (context.handle, queue.int_ptr, *views, None)
-    return enqueue(library.clmv_enqueue_move, arguments, event_lists(queue, (dst, src)), wait_for)
+    lists = event_lists(queue, (dst, src))
+    return enqueue(library.clmv_enqueue_move, arguments, lists, wait_for, blocking)
 
 
 def _required(indices: Indices | None) -> Indices:
@@ -145,10 +154,20 @@ def check_indices(queue: cl.CommandQueue) -> None:
 
 
 def fill(
-    queue: cl.CommandQueue, dst: AnyArray, value: Any, *, wait_for: WaitList = None
+    queue: cl.CommandQueue,
+    dst: AnyArray,
+    value: Any,
+    *,
+    blocking: bool = True,
+    wait_for: WaitList = None,
 ) -> cl.Event:
-    """Sets every element of `dst` to `value`, which NumPy converts to its dtype."""
+    """Sets every element of `dst` to `value`, which NumPy converts to its dtype.
+
+    Only a fill of a NumPy array blocks, and `blocking=False` refuses that.
+    """
     context = context_of(queue)
+    if not blocking:
+        check_not_blocking(context, Fill(dst, value))
     view = destination_view(dst)
     arguments = (context.handle, queue.int_ptr, view, element_bytes(value, dst.dtype))
     return enqueue(library.clmv_enqueue_fill, arguments, event_lists(queue, (dst,)), wait_for)

@@ -9,6 +9,7 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._arrays import to_device
+from clmove._events import finish_transfers
 from clmove._library import View
 from clmove._numbers import set_type
 
@@ -49,6 +50,7 @@ def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
 
 def first_value(queue: cl.CommandQueue, value: Any, fields: Iterable[np.dtype[Any]]) -> Any:
     """An array on the device or a NumPy scalar. A float is a double only beside a double field."""
+    finish_transfers(value)
     return _table(queue, value) if _is_table(value) else _scalar(value, _dtype_of(value, fields))
 
 
@@ -56,6 +58,7 @@ def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:
     """The same, of the kind and the type of the old value."""
     if _is_table(value) != _is_table(old):
         raise TypeError(f"it is {'an array' if _is_table(old) else 'a scalar'}, and must stay one")
+    finish_transfers(value)
     return _table(queue, value) if _is_table(value) else _scalar(value, old.dtype)
 
 

@@ -25,6 +25,10 @@ def _free(context: Context, address: int) -> None:
     library.clmv_host_free(context.handle, address)
 
 
+class Transfers(list[cl.Event]):
+    """The events of the calls that may still be using an allocation."""
+
+
 class Allocation:
     """Owns memory from `clmv_host_alloc`, for as long as any array in it lives."""
 
@@ -36,8 +40,9 @@ class Allocation:
         release_with(self, _free, context, start)
         self.addresses = range(start, start + size)
         context.allocations.add(self)
+        self.owner = context
         self.context = queue.context
-        self.events: list[cl.Event] = []
+        self.events = Transfers()
         self.__array_interface__ = {
             "version": 3,
             "shape": (size,),
@@ -49,16 +54,23 @@ class Allocation:
 
 
 def allocation_of(array: object) -> Allocation | None:
-    if not isinstance(array, np.ndarray):
+    # An element of a structured array is a view of it.
+    if not isinstance(array, np.ndarray | np.void):
         return None
     owner: Any = array
-    while isinstance(owner, np.ndarray):
+    while isinstance(owner, np.ndarray | np.void):
         owner = owner.base
     if owner is None or isinstance(owner, Allocation):
         return owner
     # It is a view through some other object, such as a memoryview.
+    address = np.asarray(array).ctypes.data
     with _lock:
-        return next((a for a in _allocations if array.ctypes.data in a.addresses), None)
+        return next((a for a in _allocations if address in a.addresses), None)
+
+
+def any_transfers() -> bool:
+    with _lock:
+        return any(allocation.events for allocation in _allocations)
 
 
 def pinned_empty(
@@ -68,7 +80,7 @@ def pinned_empty(
 ) -> NDArray[Any]:
     """A C-ordered NumPy array that the queue's device reads and writes directly.
 
-    A dense transfer of it does not block: wait for the event before you touch the array.
+    Calls are done with it when they return, as with any array, unless they get `blocking=False`.
     """
     lengths = [operator.index(n) for n in (shape if isinstance(shape, Iterable) else [shape])]
     if any(length < 0 for length in lengths):

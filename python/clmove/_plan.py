@@ -2,12 +2,14 @@
 
 import ctypes
 import re
+import weakref
 from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import pyopencl as cl
 
-from clmove._arguments import error_about
+from clmove._arguments import about, error_about
+from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
 from clmove._events import WaitList, enqueue, event_lists
 from clmove._handles import Owner, Releasable, queue_or
@@ -36,13 +38,15 @@ class _Binding:
     """Some moves, whose arrays it keeps alive."""
 
     def __init__(self, queue: cl.CommandQueue, moves: Moves) -> None:
+        self.moves = list(moves)
+        self.never_blocks = False  # known from the first run with blocking=False on
         self.lowered: list[Lowered] = []
         self.arrays: list[AnyArray] = []
         self.fixed: list[dict[str, object]] = []
         self.parts: list[tuple[int, Part | FillPart]] = []
         # The views that runs use, each with its move and name. A plan copies its host lists.
         self.views: list[tuple[int, str, View]] = []
-        for index, move in enumerate(moves):
+        for index, move in enumerate(self.moves):
             if not isinstance(move, Move | Fill) and (
                 not isinstance(move, tuple | list) or len(move) != 2
             ):
@@ -116,6 +120,8 @@ class Plan(Owner, Releasable):
             size_option(staging_bytes, "staging_bytes"),
         )
         self._queue = queue
+        self._context = weakref.ref(context)
+        self._transfer = transfer
         self._binding = _Binding(queue, moves)
         super().__init__("plan", library.clmv_plan_release)
         library.clmv_plan_create(context.handle, options, ctypes.byref(self._pointer))
@@ -133,13 +139,31 @@ class Plan(Owner, Releasable):
         """Frees the plan now, and not when it is collected. Runs may be in flight."""
         self._release_by(library.clmv_plan_release)
 
-    def run(self, *, queue: cl.CommandQueue | None = None, wait_for: WaitList = None) -> cl.Event:
-        """Enqueues the moves, by default on the plan's own queue. Runs execute in call order."""
+    def _check_not_blocking(self) -> None:
+        for index, given in enumerate(self._binding.moves):
+            move = given if isinstance(given, Move | Fill) else Move(*given)
+            with about(f"move {index}"):
+                check_not_blocking(self._context(), move, self._transfer)
+        self._binding.never_blocks = True
+
+    def run(
+        self,
+        *,
+        queue: cl.CommandQueue | None = None,
+        blocking: bool = True,
+        wait_for: WaitList = None,
+    ) -> cl.Event:
+        """Enqueues the moves, by default on the plan's own queue. Runs execute in call order.
+
+        `blocking` is as in `copy`, and holds for every move.
+        """
         queue = queue_or(self._queue, queue)
         with self._lock:
+            if not blocking and not self._binding.never_blocks:
+                self._check_not_blocking()
             lists = event_lists(queue, self._binding.arrays)
             return enqueue(
-                library.clmv_enqueue_plan, (self._handle, queue.int_ptr), lists, wait_for
+                library.clmv_enqueue_plan, (self._handle, queue.int_ptr), lists, wait_for, blocking
             )
 
     def rebind(self, moves: Moves) -> None:

@@ -1,8 +1,6 @@
-"""Pinned arrays, copies between contexts, and the options for transfers."""
+"""Copies between contexts, and the options for transfers."""
 
-import gc
 import multiprocessing
-import threading
 import time
 from pathlib import Path
 
@@ -14,7 +12,7 @@ import pytest
 from elsewhere import queue_elsewhere
 from hypothesis import given
 from hypothesis import strategies as st
-from layouts import DTYPES, RECORD, SHAPES, Memory, assert_same, assign, draw_array, layouts
+from layouts import DTYPES, SHAPES, Memory, assert_same, assign, draw_array, layouts
 
 import clmove
 
@@ -60,92 +58,6 @@ def test_to_device_takes_an_array_of_another_context(queue, other_queue):
     assert_same(clmove.to_device(queue, far.T.with_queue(None)), values.T.copy())
     with pytest.raises(ValueError, match="neither dst nor src"):
         clmove.copy(fresh_queue(queue.context), cla.empty(queue, (20, 30), "f8"), far)
-
-
-def test_dense_pinned_transfers_do_not_block_and_keep_their_order(context, unordered_queue):
-    queue = unordered_queue
-    values = np.arange(50_000, dtype=np.int32).reshape(100, 500)
-    a, b = clmove.to_device(queue, values), cla.empty(queue, (50, 500), np.int32)
-    pinned = clmove.pinned_empty(queue, values.shape, values.dtype)
-    gate = cl.UserEvent(context)
-    clmove.copy(queue, pinned, a, wait_for=[gate])
-    done = clmove.copy(queue, b, pinned[50:])
-    assert done.command_execution_status != cl.command_execution_status.COMPLETE
-    gate.set_status(cl.command_execution_status.COMPLETE)
-    assert_same(clmove.get(queue, pinned.T), values.T.copy())
-    assert_same(clmove.get(queue, b), values[50:])
-
-
-def later(queue):
-    """An event that completes when a call that fails to wait has long gone ahead."""
-    gate = cl.UserEvent(queue.context)
-    threading.Timer(0.1, gate.set_status, [cl.command_execution_status.COMPLETE]).start()
-    return gate
-
-
-@pytest.mark.parametrize("alias", [np.asarray, lambda a: np.frombuffer(a.data), np.from_dlpack])
-def test_any_view_of_a_pinned_array_keeps_the_order(queue, other_queue, alias):
-    pinned = clmove.pinned_empty(queue, 100)
-    for value, reader in enumerate([cl.CommandQueue(queue.context), other_queue], 1):
-        there = clmove.to_device(queue, np.full(100, float(value)))
-        view = alias(pinned)
-        if not view.flags.writeable:
-            view = pinned
-        clmove.copy(queue, view, there, wait_for=[later(queue)])
-        assert_same(clmove.get(reader, alias(pinned)), np.full(100, float(value)))
-
-
-@pytest.mark.parametrize("join", [None, clmove.concatenate, clmove.stack])
-def test_functions_that_return_an_array_are_done_with_a_pinned_source(queue, join):
-    pinned = clmove.pinned_empty(queue, 100)
-    pinned[:] = 1
-    result = (join or clmove.to_device)(
-        queue, [pinned] if join else pinned, wait_for=[later(queue)]
-    )
-    pinned[:] = 2
-    assert (result.get() == 1).all()
-
-
-def test_a_pinned_array_outlives_release_and_may_go_with_a_transfer_in_flight(context):
-    queue = fresh_queue(context)
-    clmove.to_device(queue, np.zeros(1))
-    before = queue.context.reference_count
-    pinned = clmove.pinned_empty(queue, 1 << 22, np.int32)[::-1][::-1]
-    pinned[:] = np.arange(1 << 22)
-    there = cla.empty(queue, pinned.shape, pinned.dtype)
-    clmove.copy(queue, there, pinned)
-    clmove.release(queue.context)
-    assert pinned[-1] == (1 << 22) - 1
-    del pinned
-    assert_same(there.get(), np.arange(1 << 22, dtype=np.int32))
-    del there
-    gc.collect()
-    assert queue.context.reference_count <= before
-
-
-@pytest.mark.parametrize(
-    ("shape", "dtype"), [((), "f4"), ((0, 3), "u1"), (5, RECORD), ([2, 3], "c16")]
-)
-def test_pinned_empty_is_like_empty(queue, shape, dtype):
-    found, expected = clmove.pinned_empty(queue, shape, dtype), np.empty(shape, dtype)
-    assert type(found) is np.ndarray
-    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
-    assert found.flags.c_contiguous and found.flags.writeable and found.flags.aligned
-
-
-@pytest.mark.parametrize(
-    ("shape", "dtype", "error", "words"),
-    [
-        ((3, -1), "f4", ValueError, "negative"),
-        (2.5, "f4", TypeError, "integer"),
-        (3, object, TypeError, "Python objects"),
-        ((2**40, 2**40), "f4", ValueError, "overflows"),
-        (2**50, "u1", clmove.Error, "largest buffer"),
-    ],
-)
-def test_bad_pinned_arrays_are_refused(queue, shape, dtype, error, words):
-    with pytest.raises(error, match=words):
-        clmove.pinned_empty(queue, shape, dtype)
 
 
 def test_small_moves_share_a_transfer(queue):
