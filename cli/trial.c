@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { WORDS = 48 };
+
 static void make_memory(trial *whole, const device *on, const trial_options *options, int index) {
   uint64_t *random = &whole->random;
   memory *self = &whole->memories[index];
@@ -67,21 +69,61 @@ static void run_reference(trial *self) {
   }
 }
 
-static cl_event run_one_shots(const trial *self, const device *on, cl_command_queue queue) {
-  cl_event event = NULL;
+/* Words for the first bad index of a move, as the library says them. False if it has none. */
+static bool name_bad_index(const move *next, char words[WORDS]) {
+  const list *const lists[2] = {&next->dst_list, &next->src_list};
+  for (int side = 0; side < 2 && reference_count(&next->dst) > 0; side++)
+    for (int64_t i = 0; i < lists[side]->count; i++)
+      if (lists[side]->rows[i] < 0) {
+        (void)snprintf(words, WORDS, "%s_indices[%" PRId64 "]", side ? "src" : "dst", i);
+        return true;
+      }
+  return false;
+}
+
+static bool is_raised(cl_int status, const char *words) {
+  return status == CLMV_ERROR_INDEX && strstr(clmv_last_error(), words);
+}
+
+/* Returns whether each bad index was raised, by its own call or else by the check after it. */
+static bool run_one_shots(const trial *self, const device *on, cl_command_queue queue,
+                          cl_event *event) {
+  bool right = true;
   for (const move *next = self->moves; next < self->moves + self->count; next++) {
-    cl_event before = event;
+    cl_event before = *event;
     const cl_event *wait_list = before ? &before : NULL;
-    if (next->src_memory == FILL)
-      MUST(clmv_enqueue_fill(on->context, queue, &next->dst, next->value, before != NULL, wait_list,
-                             &event));
-    else
-      MUST(clmv_enqueue_move(on->context, queue, &next->dst, &next->src, &next->options,
-                             before != NULL, wait_list, &event));
+    *event = NULL;
+    cl_int status = next->src_memory == FILL
+                        ? clmv_enqueue_fill(on->context, queue, &next->dst, next->value,
+                                            before != NULL, wait_list, event)
+                        : clmv_enqueue_move(on->context, queue, &next->dst, &next->src,
+                                            &next->options, before != NULL, wait_list, event);
+    char words[WORDS];
+    if (name_bad_index(next, words)) {
+      if (status == CL_SUCCESS)
+        status = clmv_context_check_indices(on->context, queue, NULL);
+      right = right && is_raised(status, words);
+    } else {
+      MUST(status);
+    }
     if (before)
       MUST(clReleaseEvent(before));
   }
-  return event;
+  return right;
+}
+
+/* Returns whether the first bad index was raised, by the run or else by the check after it. */
+static bool run_plan(const trial *self, clmv_plan plan, cl_command_queue queue, cl_event *event) {
+  const cl_int status = clmv_enqueue_plan(plan, queue, 0, NULL, event);
+  for (int i = 0; i < self->count; i++) {
+    char entry[WORDS], words[2 * WORDS];
+    if (!name_bad_index(&self->moves[i], entry))
+      continue;
+    (void)snprintf(words, sizeof words, "move %d: %s", i, entry);
+    return is_raised(status == CL_SUCCESS ? clmv_plan_check_indices(plan, NULL) : status, words);
+  }
+  MUST(status);
+  return true;
 }
 
 static void run_across(const trial *self) {
@@ -127,38 +169,6 @@ static int64_t compare(const memory *self) {
   return at;
 }
 
-static int64_t first_bad(const list *entries) {
-  for (int64_t i = 0; i < entries->view.shape[0]; i++)
-    if (entries->rows[i] < 0)
-      return i;
-  return INT64_MAX;
-}
-
-/* Whether the library names the first bad index. One-shot moves all count as move 0. */
-static bool check_report(const trial *self, const device *on, cl_command_queue queue,
-                         clmv_plan plan) {
-  int64_t marks[2 * MAX_MOVES];
-  for (int i = 0; i < 2 * MAX_MOVES; i++)
-    marks[i] = INT64_MAX;
-  for (int i = 0; i < 2 * self->count; i++) {
-    const move *next = &self->moves[i / 2];
-    const int64_t position = first_bad(i % 2 ? &next->src_list : &next->dst_list);
-    int64_t *mark = &marks[plan ? i : i % 2];
-    if (position < *mark && reference_count(&next->dst) > 0)
-      *mark = position;
-  }
-  size_t first = 0;
-  while (first < 2 * MAX_MOVES && marks[first] == INT64_MAX)
-    first++;
-  clmv_bad_index found = {.struct_size = sizeof found};
-  const cl_int status = plan ? clmv_plan_check_indices(plan, &found)
-                             : clmv_context_check_indices(on->context, queue, &found);
-  return first == 2 * MAX_MOVES
-             ? status == CL_SUCCESS
-             : status == CLMV_ERROR_INDEX && 2 * found.move + !found.in_dst == first &&
-                   (int64_t)found.position == marks[first];
-}
-
 static void print_view(const char *name, int index, const clmv_view *view) {
   fprintf(stderr, "  %s: %s %d, offset %" PRId64 ", element %zu, %s%s, (length, stride)", name,
           view->host ? "host" : "buffer", index, view->offset, view->element_size,
@@ -202,23 +212,25 @@ bool trial_run(const device *on, const trial_options *options, uint64_t seed,
   cl_command_queue queue = options->queue ? options->queue : on->queue;
   clmv_plan plan = options->one_shot ? NULL : make_plan(&self, on, options);
   cl_event done = NULL;
+  bool right = true;
   if (plan) {
     clmv_plan_info info = {.struct_size = sizeof info};
     MUST(clmv_plan_get_info(plan, &info));
     covered->routes |= info.routes;
     covered->transfer_kinds |= info.transfer_kinds;
-    MUST(clmv_enqueue_plan(plan, queue, 0, NULL, &done));
+    right = run_plan(&self, plan, queue, &done);
   } else if (options->other) {
     run_across(&self);
   } else {
-    done = run_one_shots(&self, on, queue);
+    right = run_one_shots(&self, on, queue, &done);
   }
   if (done) {
     MUST(clWaitForEvents(1, &done));
     MUST(clReleaseEvent(done));
   }
 
-  bool right = !options->jobs || check_report(&self, on, queue, plan);
+  if (options->jobs && clmv_context_check_indices(on->context, queue, NULL) != CL_SUCCESS)
+    right = false;
   if (!right)
     fprintf(stderr, "seed %" PRIu64 ": the report of bad indices is wrong\n", seed);
   for (int i = 0; i < MEMORIES; i++) {

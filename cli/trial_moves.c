@@ -42,6 +42,7 @@ static void invent_list(trial *self, move *next, clmv_view *side, list *made) {
                    random_below(random, 1 + (random_one_in(random, 2) ? 3 * count : count));
   int *shuffled = allocate(side->shape[0] * sizeof *shuffled);
   random_permutation(random, (int)side->shape[0], shuffled);
+  made->count = count;
   made->rows = allocate(count * sizeof *made->rows);
   const bool has_bad = !made->on_host && random_one_in(random, 3);
   for (int64_t i = 0; i < count; i++)

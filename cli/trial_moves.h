@@ -9,6 +9,7 @@ enum { MEMORIES = 9, LISTS = MEMORIES - 1, MAX_MOVES = 7, FILL = -1, MAX_ELEMENT
 
 typedef struct list {
   int64_t *rows; /* NULL if there is no list; -1 for a bad index */
+  int64_t count;
   clmv_view view;
   bool on_host;
 } list;

@@ -41,13 +41,13 @@ foreach(name views overlap planner stencil_planner)
   clmove_test(${name} test_${name})
 endforeach()
 
-foreach(name cases errors job_errors plans rebind repeats ordering buffers transfers pinned across random random_host large
+foreach(name bad_indices cases errors job_errors plans rebind repeats ordering buffers transfers pinned across random random_host large
         header_cases header_random struct_layout halos halo_errors halo_ordering random_halos
         stencils stencil_errors stencil_ordering random_stencils)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE clmove_fixture)
 endforeach()
-foreach(name cases errors job_errors plans rebind repeats ordering buffers transfers pinned across random_host large
+foreach(name bad_indices cases errors job_errors plans rebind repeats ordering buffers transfers pinned across random_host large
         header_cases struct_layout halos halo_errors halo_ordering stencils stencil_errors stencil_ordering)
   clmove_test(${name} test_${name})
 endforeach()

@@ -45,13 +45,13 @@ TEST(a_list_in_a_buffer_may_change_and_a_bad_index_skips_its_row) {
   OK(copy(list, at(INTS(0, 3, -1, 2), typed(CLMV_TYPE_INT32, SHAPE(4)))));
   run(plan);
   HOLDS(dst, 10, 10, 11, 12);
-  OK(rebind(plan, other, list));
-  run(plan);
-  HOLDS(dst, 10, 10, 10, 12);
   clmv_bad_index first = {.struct_size = sizeof first};
   REFUSED(clmv_plan_check_indices(plan, &first), CLMV_ERROR_INDEX, "move 1: src_indices[1]");
   assert_true(first.move == 1 && !first.in_dst && first.position == 1);
   OK(clmv_plan_check_indices(plan, &first));
+  OK(rebind(plan, other, list));
+  run(plan);
+  HOLDS(dst, 10, 10, 10, 12);
   OK(clmv_context_check_indices(on.context, on.queue, NULL));
   OK(clmv_plan_release(plan));
   release(4, (clmv_view[]){src, dst, list, other});

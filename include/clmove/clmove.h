@@ -218,6 +218,9 @@ typedef struct clmv_context_options {
   /* MPI ranks of one machine pass a halo's messages of this size or more through memory that they
    * share. By default 32 KiB, and never between two CPUs. SIZE_MAX leaves them all to MPI. */
   size_t mailbox_bytes;
+  /* A context of the same device that this one replaces, to change these options. A call on either
+   * raises the bad indices of both. It may be released at any time. */
+  clmv_context predecessor;
 } clmv_context_options;
 
 /* `device` may be NULL if `opencl` has only one. `opencl` is retained until the release. */
@@ -303,7 +306,13 @@ CLMV_API cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue,
                                   const clmv_move_options *options, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
 
-/* The first entry of a list in a buffer that was outside its axis. */
+/* An index in a buffer that is outside its axis touches no memory: its row is skipped. One call
+ * then returns CLMV_ERROR_INDEX, and no event:
+ * - the call itself if it blocks, after it has done the rest of its work;
+ * - or else a later call on the context that does not block, which then does nothing;
+ * - or at the latest, the next call that blocks and writes to the host, after its work.
+ *
+ * The checks below ask at once, and say which entry was the first. */
 typedef struct clmv_bad_index {
   size_t struct_size;
   size_t move;     /* counted from 0 in its plan */
@@ -311,8 +320,8 @@ typedef struct clmv_bad_index {
   size_t position; /* in the list */
 } clmv_bad_index;
 
-/* Finishes the queue. Returns CLMV_ERROR_INDEX, and fills in `first` unless that is NULL, if one of
- * the context's one-shot moves has skipped a row since the last check. */
+/* Finishes the queue, unless it is NULL. Returns CLMV_ERROR_INDEX, and fills in `first` unless that
+ * is NULL, if completed work of the context has met a bad index that no call has returned yet. */
 CLMV_API cl_int clmv_context_check_indices(clmv_context context, cl_command_queue queue,
                                            clmv_bad_index *first);
 
@@ -364,7 +373,7 @@ CLMV_API cl_int clmv_plan_build(clmv_plan plan);
 CLMV_API cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event);
 
-/* Checks the plan's runs as clmv_context_check_indices does one-shot moves. It waits for them, and
+/* Like clmv_context_check_indices, for the runs of this plan alone. It waits for them, and
  * finishes the queue of the latest if that is in order. New runs of the plan block meanwhile. */
 CLMV_API cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first);
 

@@ -98,6 +98,7 @@ def configure(
         threads=wanted.threads,
         staging_bytes=wanted.staging_bytes,
         mailbox_bytes=wanted.mailbox_bytes or 0,
+        predecessor=old.handle,
     )
     key = _key_of(queue)
     with _lock:

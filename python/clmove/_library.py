@@ -72,6 +72,7 @@ class ContextOptions(ctypes.Structure):
         ("threads", c_size_t),
         ("staging_bytes", c_size_t),
         ("mailbox_bytes", c_size_t),
+        ("predecessor", c_void_p),
     )
 
 

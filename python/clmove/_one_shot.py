@@ -146,8 +146,8 @@ def scatter(
 
 
 def check_indices(queue: cl.CommandQueue) -> None:
-    """Finishes the queue. Raises `IndexError` if, since the last check, a `gather` or `scatter` on
-    its device has skipped a row for a bad index in a device array.
+    """Finishes the queue. Raises `IndexError` now if work on its device has met a bad index in a
+    device array, and no call has raised that yet.
     """
     context = context_of(queue)
     library.clmv_context_check_indices(context.handle, queue.int_ptr, None)

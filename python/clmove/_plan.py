@@ -18,7 +18,6 @@ from clmove._library import (
     DEVICE_SHAPES,
     ROUTES,
     TRANSFERS,
-    BadIndex,
     PlanInfo,
     PlanOptions,
     View,
@@ -87,6 +86,12 @@ class _Binding:
     def pointers(self) -> object:
         pointers = [ctypes.pointer(view) for _, _, view in self.views]
         return (ctypes.POINTER(View) * len(pointers))(*pointers)
+
+    def renumbered(self, error: IndexError) -> IndexError:
+        """The C library counts parts where the caller counts moves."""
+        return IndexError(
+            re.sub(r"^move (\d+)", lambda part: f"move {self.parts[int(part[1])][0]}", str(error))
+        )
 
     def name_of(self, view: re.Match[str]) -> str:
         index, name, _ = self.views[int(view[1])]
@@ -162,9 +167,11 @@ class Plan(Owner, Releasable):
             if not blocking and not self._binding.never_blocks:
                 self._check_not_blocking()
             lists = event_lists(queue, self._binding.arrays)
-            return enqueue(
-                library.clmv_enqueue_plan, (self._handle, queue.int_ptr), lists, wait_for, blocking
-            )
+            arguments = (self._handle, queue.int_ptr)
+            try:
+                return enqueue(library.clmv_enqueue_plan, arguments, lists, wait_for, blocking)
+            except IndexError as error:
+                raise self._binding.renumbered(error) from None
 
     def rebind(self, moves: Moves) -> None:
         """Makes later runs use other arrays, of the same layouts and sharing memory alike."""
@@ -186,17 +193,14 @@ class Plan(Owner, Releasable):
             self._binding = new
 
     def check_indices(self) -> None:
-        """Waits for the runs so far. Raises `IndexError` if one of them, since the last check, has
-        skipped a row for a bad index in a device array.
+        """Waits for the runs so far. Raises `IndexError` now if one of them has met a bad index in
+        a device array, and no call has raised that yet.
         """
-        bad = BadIndex(ctypes.sizeof(BadIndex))
-        try:
-            with self._lock:
-                library.clmv_plan_check_indices(self._handle, bad)
-        except IndexError as error:
-            raise IndexError(
-                re.sub(r"\d+", str(self._binding.parts[bad.move][0]), str(error), count=1)
-            ) from None
+        with self._lock:
+            try:
+                library.clmv_plan_check_indices(self._handle, None)
+            except IndexError as error:
+                raise self._binding.renumbered(error) from None
 
     def explain(self) -> str:
         """The steps of a run: their canonical shapes, routes and temporary memory."""

@@ -2,6 +2,7 @@
  * planned with a stand-in for the other's buffer. */
 #include "copy/execute.h"
 #include "copy/mapped.h"
+#include "copy/one_shot.h"
 #include "copy/pipeline.h"
 
 typedef struct end {
@@ -29,7 +30,7 @@ static clmv_view on_host(clmv_view view, char *host, int64_t shift) {
 /* An ordinary copy on the queue of one end, to its completion. */
 static cl_int copy_on(const end *side, const clmv_view *dst, const clmv_view *src) {
   cl_event done = NULL;
-  CLMVI_TRY(clmv_enqueue_copy(side->context, side->queue, dst, src, 0, NULL, &done));
+  CLMVI_TRY(clmvi_copy_enqueue(side->context, side->queue, dst, src, 0, NULL, &done));
   const cl_int status = clmvi_opencl(clmvi_event_wait(done), "clWaitForEvents");
   clReleaseEvent(done);
   return status;
@@ -170,5 +171,7 @@ cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, co
   const bool converts = crosses(ends) &&
                         clmvi_views_convert(&views[CLMVI_DST], &views[CLMVI_SRC]) &&
                         !clmvi_view_is_empty(&views[CLMVI_SRC]);
-  return (converts ? convert : copy_and_release)(ends, wait_count, wait_list);
+  CLMVI_TRY((converts ? convert : copy_and_release)(ends, wait_count, wait_list));
+  /* The data have left their context, and so could escape its later calls. */
+  return clmvi_ledger_read(src_context, NULL);
 }

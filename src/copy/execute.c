@@ -1,8 +1,8 @@
 #include "copy/execute.h"
 
+#include "copy/bad_indices.h"
 #include "copy/host.h"
 #include "copy/mapped.h"
-#include "copy/marks.h"
 #include "copy/pipeline.h"
 #include "copy/wire.h"
 #include "copy/write_back.h"
@@ -73,13 +73,13 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
   if (schedule->scratch_bytes > 0)
     CLMVI_TRY(
         clmvi_buffer_create(context, CL_MEM_READ_WRITE, schedule->scratch_bytes, NULL, scratch));
-  if (schedule->has_device_lists)
-    CLMVI_TRY(clmvi_marks_reserve(schedule, context));
+  if (schedule->has_device_lists && !schedule->one_shot)
+    CLMVI_TRY(clmvi_schedule_create_marks(schedule, context));
   if (schedule->host_scratch_bytes > 0) {
     own[CLMVI_HOST_SCRATCH].host = malloc((size_t)schedule->host_scratch_bytes);
     CLMVI_TRY(clmvi_allocated(own[CLMVI_HOST_SCRATCH].host, (size_t)schedule->host_scratch_bytes));
   }
-  for (int i = 0; i <= CLMVI_MARKS && !schedule->one_shot; i++)
+  for (int i = 0; i <= CLMVI_SCRATCH && !schedule->one_shot; i++)
     if (own[i].buffer.handle)
       CLMVI_TRY(clmvi_buffer_commit(context, own[i].buffer.handle));
   if (schedule->ring.slots == 0)
@@ -118,13 +118,15 @@ void clmvi_schedule_unreserve(clmvi_schedule *schedule) {
   }
   for (size_t i = 0; i <= CLMVI_HOST_SCRATCH && i < schedule->memories.count; i++) {
     clmvi_memory *memory = &schedule->memories.items[i];
-    if (memory->buffer.handle)
+    if (memory->buffer.handle && i != CLMVI_MARKS)
       clReleaseMemObject(memory->buffer.handle);
     if (i == CLMVI_HOST_SCRATCH)
       free(memory->host);
     memory->buffer.handle = NULL;
     memory->host = NULL;
   }
+  clmvi_marks_release(schedule->marks);
+  schedule->marks = NULL;
 }
 
 cl_int clmvi_schedule_bind(const clmvi_schedule *schedule) {

@@ -1,8 +1,8 @@
 /* A one-shot call is a schedule of one move that lives for the length of the call. */
 #include "copy/one_shot.h"
 
+#include "copy/bad_indices.h"
 #include "copy/draft.h"
-#include "copy/execute.h"
 #include "copy/recent.h"
 
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {
@@ -19,11 +19,18 @@ typedef struct order {
   cl_uint wait_count;
   const cl_event *wait_list;
   cl_event *event;
+  bool inner; /* it is part of another call, which raises the bad indices */
 } order;
 
 static cl_int begin(clmvi_chain *chain, clmv_context context, order where) {
   return clmvi_chain_begin(chain, context, NULL, where.queue, where.wait_count, where.wait_list,
                            where.event);
+}
+
+static cl_int run_steps(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
+                        order where) {
+  return where.inner ? clmvi_schedule_run(schedule, context, chain)
+                     : clmvi_schedule_run_checked(schedule, context, chain);
 }
 
 static cl_int run(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish,
@@ -35,18 +42,20 @@ static cl_int run(clmvi_schedule *schedule, clmv_context context, const clmvi_wi
   if (status == CL_SUCCESS)
     status = clmvi_recent_keep(context, wish, schedule);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_run(schedule, context, &chain);
+    status = run_steps(schedule, context, &chain, where);
   clmvi_schedule_unreserve(schedule);
   return clmvi_chain_end(&chain, status);
 }
 
 static cl_int run_again(clmvi_replay *replay, clmv_context context, order where) {
-  clmvi_schedule schedule = {.memories = {replay->memories, replay->memory_count, 0},
+  clmvi_schedule schedule = {.one_shot = true,
+                             .memories = {replay->memories, replay->memory_count, 0},
+                             .has_device_lists = replay->has_device_lists,
                              .steps = {&replay->step, 1, 0}};
   clmvi_chain chain;
   cl_int status = begin(&chain, context, where);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_run(&schedule, context, &chain);
+    status = run_steps(&schedule, context, &chain, where);
   return clmvi_chain_end(&chain, status);
 }
 
@@ -86,13 +95,20 @@ cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue, const clm
   CLMVI_TRY(clmvi_require(src, "src"));
   clmvi_wish wish = {.dst = dst, .src = src};
   CLMVI_TRY(clmvi_move_options_read(&wish.options, options));
-  return enqueue(context, &wish, (order){queue, wait_count, wait_list, event});
+  return enqueue(context, &wish, (order){queue, wait_count, wait_list, event, false});
 }
 
 cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                          const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
   return clmv_enqueue_move(context, queue, dst, src, NULL, wait_count, wait_list, event);
+}
+
+cl_int clmvi_copy_enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                          const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
+                          cl_event *event) {
+  return enqueue(context, &(clmvi_wish){.dst = dst, .src = src},
+                 (order){queue, wait_count, wait_list, event, true});
 }
 
 cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src) {
@@ -111,5 +127,5 @@ cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue, const clm
                          cl_event *event) {
   CLMVI_TRY(clmvi_require(value, "value"));
   return enqueue(context, &(clmvi_wish){.dst = dst, .value = value},
-                 (order){queue, wait_count, wait_list, event});
+                 (order){queue, wait_count, wait_list, event, false});
 }

@@ -3,6 +3,11 @@
 
 #include "base/error.h"
 
+/* clmv_enqueue_copy as a part of another call: it raises no bad index of earlier ones. */
+cl_int clmvi_copy_enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                          const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
+                          cl_event *event);
+
 /* Does all that clmv_enqueue_copy would but the copy: checks it, compiles its kernels and reserves
  * its staging memory. */
 cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src);

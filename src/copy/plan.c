@@ -1,5 +1,6 @@
 #include "copy/plan.h"
 
+#include "copy/bad_indices.h"
 #include "copy/draft.h"
 
 #include <stdlib.h>
@@ -78,12 +79,17 @@ cl_int clmv_plan_build(clmv_plan plan) {
   return status;
 }
 
-cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain) {
+static cl_int check_pinned(clmv_plan plan) {
   for (size_t i = CLMVI_OWN_MEMORIES; i < plan->schedule.memories.count; i++) {
     const clmvi_memory *memory = &plan->schedule.memories.items[i];
     if (memory->pinned && !clmvi_is_pinned(plan->context, memory->host, memory->used))
       return clmvi_fail(CLMV_ERROR_STATE, "the plan's pinned memory has been freed");
   }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain) {
+  CLMVI_TRY(check_pinned(plan));
   return clmvi_schedule_run(&plan->schedule, plan->context, chain);
 }
 
@@ -95,7 +101,9 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   cl_int status =
       clmvi_chain_begin(&chain, plan->context, &plan->runs, queue, wait_count, wait_list, event);
   if (status == CL_SUCCESS)
-    status = clmvi_plan_run(plan, &chain);
+    status = check_pinned(plan);
+  if (status == CL_SUCCESS)
+    status = clmvi_schedule_run_checked(&plan->schedule, plan->context, &chain);
   status = clmvi_chain_end(&chain, status);
   pthread_mutex_unlock(&plan->lock);
   return status;

@@ -19,7 +19,8 @@ struct clmv_plan_s {
 /* Fails unless there is a plan and it is, or is not yet, built. */
 cl_int clmvi_plan_require(clmv_plan plan, bool built);
 
-/* Runs a built plan for an owner that does its own locking and ordering. */
+/* Runs a built plan for an owner that does its own locking and ordering. It has no list in a
+ * buffer. */
 cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain);
 
 #endif

@@ -64,6 +64,7 @@ static void fill_in(entry *self, const clmvi_wish *wish, const clmvi_schedule *s
   self->operation = wish->options.operation;
   self->negative_indices = wish->options.negative_indices;
   self->replay.step = *schedule->steps.items;
+  self->replay.has_device_lists = schedule->has_device_lists;
   self->replay.memory_count = schedule->memories.count;
   memcpy(self->replay.memories, schedule->memories.items,
          schedule->memories.count * sizeof(clmvi_memory));

@@ -18,6 +18,7 @@ typedef struct clmvi_replay {
   clmvi_memory memories[CLMVI_OWN_MEMORIES + 4];
   size_t memory_count;
   clmvi_step step;
+  bool has_device_lists;
 } clmvi_replay;
 
 /* The schedule is reserved. It is ignored unless it is of that kind. */

@@ -148,7 +148,8 @@ typedef struct clmvi_schedule {
   clmvi_bytes values;
   CLMVI_LIST(clmvi_span) stored_lists; /* at the start of the constants */
   bool has_device_lists;
-  clmvi_covers host_writes; /* of the first moves, as far as host lists have needed them */
+  struct clmvi_marks *marks; /* for those; the memory CLMVI_MARKS is their buffer */
+  clmvi_covers host_writes;  /* of the first moves, as far as host lists have needed them */
   size_t covered_moves;
 
   /* The results of clmvi_schedule_plan. */
@@ -159,6 +160,7 @@ typedef struct clmvi_schedule {
   clmvi_bytes constants;
   int64_t scratch_bytes, host_scratch_bytes;
   clmvi_ring_size ring;
+  bool has_host_steps;
 } clmvi_schedule;
 
 /* Always call clmvi_schedule_free. */

@@ -34,6 +34,7 @@ cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
                               clmv_transfer transfer, const clmvi_box *boxes, size_t count,
                               clmvi_step **step) {
   CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_AUTO, boxes, step));
+  schedule->has_host_steps = true;
   (*step)->kind = kind;
   (*step)->transfer = transfer;
   (*step)->box_count = count;

@@ -94,6 +94,13 @@ static cl_int enqueue(const call *self, clmvi_box box, bool last) {
   return clmvi_chain_advance(self->chain, call_driver(self, &box, last));
 }
 
+/* A transfer through the scratch is part of a move that computes, and such a call blocks. */
+bool clmvi_wire_is_left_running(const clmvi_schedule *schedule, const clmvi_step *step) {
+  const clmvi_box *box = &step->box;
+  return clmvi_memory_of(schedule, box, clmvi_other(step->device))->pinned && box->rank == 0 &&
+         box->memory[step->device] != CLMVI_SCRATCH;
+}
+
 cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, const clmvi_step *step,
                       clmvi_chain *chain, bool last) {
   const clmvi_box *box = &step->box;
@@ -104,8 +111,7 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
   /* A pipeline does its own waiting. */
   if (step->transfer == CLMV_TRANSFER_PIPELINE)
     return enqueue(&self, *box, last);
-  /* A transfer through the scratch is part of a move that computes, and such a call blocks. */
-  if (host->pinned && box->rank == 0 && box->memory[step->device] != CLMVI_SCRATCH) {
+  if (clmvi_wire_is_left_running(schedule, step)) {
     CLMVI_TRY(enqueue(&self, *box, last));
     return clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue,
                                 chain->latest);

@@ -25,4 +25,7 @@ cl_int clmvi_wire_emit(clmvi_schedule *schedule, clmv_transfer transfer, const c
 cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, const clmvi_step *step,
                       clmvi_chain *chain, bool last);
 
+/* Whether running the step, outside a pipeline, returns before its transfer has ended. */
+bool clmvi_wire_is_left_running(const clmvi_schedule *schedule, const clmvi_step *step);
+
 #endif

@@ -162,6 +162,9 @@ static cl_int call_alone(clmv_halo halo, clmvi_request request) {
   CLMVI_TRY(clmvi_halo_require(halo, true));
   if (halo->link >= CLMVI_LINK_HOST)
     return clmvi_fail(CLMV_ERROR_STATE, "the halo is in a group: enqueue the group's calls");
+  /* A rank that stayed away for a reason of its own would hold up its neighbours. */
+  if (!halo->transport && request.call != CLMVI_CALL_END)
+    CLMVI_TRY(clmvi_ledger_poll(halo->context));
   clmvi_member member = {.halo = halo};
   return clmvi_party_call(&(clmvi_party){.members = &member, .count = 1}, &request);
 }

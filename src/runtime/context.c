@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/sized.h"
+#include "runtime/marks.h"
 #include "runtime/program.h"
 
 #include <stdlib.h>
@@ -40,6 +41,9 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
                                CLMVI_SIZE_THROUGH(clmv_context_options, streaming_bytes), options,
                                "options"));
   CLMVI_TRY(resolve_device(opencl, &device));
+  clmv_context predecessor = chosen.predecessor;
+  if (predecessor && (predecessor->opencl != opencl || predecessor->device != device))
+    return clmvi_fail(CLMV_ERROR_FOREIGN, "predecessor is of another cl_context or device");
   clmvi_facts facts;
   CLMVI_TRY(clmvi_facts_query(&facts, device, &chosen));
 
@@ -59,8 +63,13 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
   atomic_init(&made->programs_built, 0);
   pthread_mutex_init(&made->lock, NULL);
   clmvi_ring_init(&made->ring);
-  *context = made;
-  return CL_SUCCESS;
+  const cl_int status =
+      clmvi_ledger_create(predecessor ? predecessor->ledger : NULL, &made->ledger);
+  if (status == CL_SUCCESS)
+    *context = made;
+  else
+    clmv_context_release(made);
+  return status;
 }
 
 cl_int clmv_context_release(clmv_context context) {
@@ -76,8 +85,7 @@ cl_int clmv_context_release(clmv_context context) {
     free(context->constants[i].contents.items);
   }
   free(context->recent);
-  if (context->marks)
-    clReleaseMemObject(context->marks);
+  clmvi_ledger_release(context->ledger);
   if (context->own_queue)
     clReleaseCommandQueue(context->own_queue);
   clReleaseContext(context->opencl);

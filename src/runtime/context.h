@@ -25,6 +25,7 @@ struct clmv_context_s {
   atomic_size_t programs_built;
   clmvi_workers *workers;
   clmvi_ring ring;
+  struct clmvi_ledger *ledger; /* of bad indices */
 
   pthread_mutex_t lock; /* guards the rest */
   struct clmvi_program *programs;
@@ -32,7 +33,6 @@ struct clmv_context_s {
   clmvi_constants constants[CLMVI_CACHED_CONSTANTS];
   size_t constants_made;
   struct clmvi_recent *recent;              /* one-shot moves; one allocation, made on demand */
-  cl_mem marks;                             /* the bad indices of one-shot moves; made on demand */
   CLMVI_LIST(clmvi_allocation) allocations; /* by address */
 };
 

@@ -1,5 +1,6 @@
 /* A run is passes that take each field back and forth between two places, so that the last ends in
  * its destination if that can be. */
+#include "copy/one_shot.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
@@ -18,7 +19,7 @@ typedef struct run {
 static cl_int copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src, bool last,
                    clmvi_chain *chain) {
   return clmvi_chain_advance(
-      chain, clmv_enqueue_copy(stencil->context, chain->queue, dst, src, CLMVI_LINK(chain, last)));
+      chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src, CLMVI_LINK(chain, last)));
 }
 
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,

@@ -121,16 +121,32 @@ static void play_sum(const scenario *what) {
   memory *to = new_line(what->dst, LINE(10, 20, 30)), *from = new_line(what->src, LINE(1, 2, 4, 8));
   const clmv_view *dst_rows = &new_line(PAGEABLE, LINE(2, 0, 2, 1))->view,
                   *src_rows = &new_line(BUFFER, LINE(1, 2, 3, 9))->view;
-  while (FAILS(clmv_enqueue_move(on.context, queue, &to->view, &from->view,
-                                 HOW(.operation = CLMV_OPERATION_ADD, dst_rows, src_rows, CL_FALSE),
-                                 LINK)))
+  while (FAILS_OTHERWISE(CLMV_ERROR_INDEX,
+                         clmv_enqueue_move(on.context, queue, &to->view, &from->view,
+                                           HOW(.operation = CLMV_OPERATION_ADD, dst_rows, src_rows),
+                                           LINK))) {
+    forget_bad_indices();
     restore(to);
-  clmv_bad_index bad = {.struct_size = sizeof bad};
-  while (FAILS_OTHERWISE(CLMV_ERROR_INDEX, clmv_context_check_indices(on.context, queue, &bad)))
-    ;
-  assert_int_equal(bad.position, 3);
-  OK(clmv_context_check_indices(on.context, queue, NULL));
+  }
+  assert_non_null(strstr(clmv_last_error(), "src_indices[3]"));
+  RETRY(clmv_context_check_indices(on.context, queue, NULL));
   expect_line(to, LINE(14, 20, 40));
+}
+
+/* A move between buffers meets a bad index, and the download of its result raises it. */
+static void play_late_report(const scenario *what) {
+  memory *to = new_line(BUFFER, LINE(0, 0, 0)), *from = new_line(BUFFER, LINE(1, 2, 3));
+  memory *found = new_line(what->dst, LINE(9, 9, 9));
+  const clmv_view *rows = &new_line(BUFFER, LINE(2, 7, 0))->view;
+  while (FAILS(
+      clmv_enqueue_move(on.context, queue, &to->view, &from->view, HOW(.src_indices = rows), LINK)))
+    forget_bad_indices();
+  while (FAILS_OTHERWISE(CLMV_ERROR_INDEX,
+                         clmv_enqueue_copy(on.context, queue, &found->view, &to->view, LINK)))
+    ;
+  assert_non_null(strstr(clmv_last_error(), "src_indices[1]"));
+  expect_line(to, LINE(3, 0, 1));
+  expect_line(found, LINE(3, 0, 1));
 }
 
 static void play_across(const scenario *what) {
@@ -184,6 +200,7 @@ const scenario MOVE_SCENARIOS[] = {
     {"conversion", play_conversion, BUFFER, BUFFER, ROWS, ROUTE(AUTO)},
     {"conversion of host arrays", play_conversion, PINNED, PAGEABLE, ROWS, ROUTE(AUTO)},
     {"sum through lists", play_sum, BUFFER, WRITE_ONLY, DENSE, ROUTE(AUTO)},
+    {"bad index before a download", play_late_report, PAGEABLE, BUFFER, DENSE, ROUTE(AUTO)},
     {"sum into a host array", play_sum, PAGEABLE, BUFFER, DENSE, ROUTE(AUTO)},
 
     {"plain upload", play_copy, BUFFER, PAGEABLE, DENSE, TRANSFER(PLAIN)},

@@ -97,11 +97,14 @@ static void play_checking_indices(const scenario *what) {
   while (FAILS(clmv_plan_add_move(plan, &to->view, &from->view, HOW(.dst_indices = rows))))
     plan = start_again(plan);
   RETRY(clmv_plan_build(plan));
-  RETRY(clmv_enqueue_plan(plan, queue, LINK));
+  const cl_int own = what->dst == BUFFER && what->src == BUFFER ? CL_SUCCESS : CLMV_ERROR_INDEX;
+  while (FAILS_OTHERWISE(own, clmv_enqueue_plan(plan, queue, LINK)))
+    forget_bad_indices();
   clmv_bad_index bad = {.struct_size = sizeof bad};
-  while (FAILS_OTHERWISE(CLMV_ERROR_INDEX, clmv_plan_check_indices(plan, &bad)))
+  while (own == CL_SUCCESS &&
+         FAILS_OTHERWISE(CLMV_ERROR_INDEX, clmv_plan_check_indices(plan, &bad)))
     ;
-  assert_true(bad.in_dst && bad.position == 1);
+  assert_non_null(strstr(clmv_last_error(), "move 0: dst_indices[1]"));
   RETRY(clmv_plan_check_indices(plan, NULL));
   ENDURES(clmv_plan_release(plan));
   expect_line(to, LINE(3, 0, 1));
@@ -134,5 +137,6 @@ const scenario PLAN_SCENARIOS[] = {
     {.name = "plan that is rebound", play_rebinding, BUFFER, BUFFER},
     {.name = "plan that is rebound on the host", play_rebinding, PAGEABLE, BUFFER},
     {.name = "plan with a bad index", play_checking_indices, BUFFER, BUFFER},
+    {.name = "blocking plan with a bad index", play_checking_indices, BUFFER, PAGEABLE},
     {.name = "plan that outlives its context", play_outliving, BUFFER, PAGEABLE, PIPELINE},
     {0}};

@@ -49,6 +49,11 @@ cl_event *sweep_event(void) {
 
 void await_calls(void) { OK(now.previous ? clWaitForEvents(1, &now.previous) : clFinish(queue)); }
 
+void forget_bad_indices(void) {
+  const cl_int status = clmv_context_check_indices(on.context, queue, NULL);
+  assert_true(status == CL_SUCCESS || status == CLMV_ERROR_INDEX);
+}
+
 cl_event close_gate(void) {
   cl_event gate = new_gate();
   OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));

@@ -81,6 +81,9 @@ void restore(const memory *self);
 /* Waits as a caller would for the calls so far: for the latest event, or else for the queue. */
 void await_calls(void);
 
+/* After a failed call, which may or may not have come as far as its bad index. */
+void forget_bad_indices(void);
+
 /* Holds up both queues between these two. A call that blocked after its failure would hang. */
 cl_event close_gate(void);
 void open_gate(cl_event gate);

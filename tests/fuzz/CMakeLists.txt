@@ -26,7 +26,7 @@ endfunction()
 
 file(GLOB layout CONFIGURE_DEPENDS "${root}/src/layout/*.c" "${root}/src/base/sized.c")
 file(GLOB planning CONFIGURE_DEPENDS "${root}/src/copy/*.c")
-list(FILTER planning EXCLUDE REGEX "/(across|execute|host_loops|marks|one_shot|pipeline)\\.c$")
+list(FILTER planning EXCLUDE REGEX "/(across|bad_indices|execute|host_loops|one_shot|pipeline)\\.c$")
 clmove_fuzz_objects(layout -fsanitize=fuzzer-no-link ${layout})
 clmove_fuzz_objects(planning -fsanitize=fuzzer-no-link ${planning})
 clmove_fuzz_objects(program "-fsanitize=fuzzer-no-link;-Dmain=program_main"

@@ -161,20 +161,36 @@ def test_arrays_share_a_list_in_one_launch_and_can_be_rebound(queue):
 def test_a_bad_index_on_the_device_skips_its_row_and_is_reported_once(queue):
     rows = clmove.to_device(queue, np.array([1, 3, -4, -3]))
     found, values = np.full(4, 9.0), np.arange(3.0)
-    clmove.gather(queue, found, values, rows)
-    assert list(found) == [1, 9, 9, 0]
     with pytest.raises(IndexError, match=r"^src_indices\[1\]"):
-        clmove.check_indices(queue)
+        clmove.gather(queue, found, values, rows)
+    assert list(found) == [1, 9, 9, 0]
     clmove.check_indices(queue)
 
     plan = clmove.Plan(
         queue, [(np.zeros(3, complex), values), clmove.Move(values, found, dst_indices=rows)]
     )
-    plan.run()
-    assert list(values) == [0, 1, 2]
     with pytest.raises(IndexError, match=r"move 1: dst_indices\[1\]"):
-        plan.check_indices()
+        plan.run()
+    assert list(values) == [0, 1, 2]
     plan.check_indices()
+
+
+@pytest.mark.parametrize("planned", [False, True])
+def test_a_bad_index_outlasts_its_plan_and_configure(queue, planned):
+    fresh = cl.CommandQueue(cl.Context([queue.device]))
+    rows, values = (clmove.to_device(fresh, np.array(a)) for a in ([1, 99, 2], range(5)))
+    found = clmove.to_device(fresh, np.zeros(3, int))
+    if planned:
+        plan = clmove.Plan(fresh, [clmove.Move(found, values, src_indices=rows)])
+        clmove.configure(fresh, staging_bytes=1 << 20)
+        plan.run()
+        plan.release()
+    else:
+        clmove.gather(fresh, found, values, rows)
+    clmove.configure(fresh, staging_bytes=1 << 21)
+    with pytest.raises(IndexError, match=r"src_indices\[1\]"):
+        clmove.get(fresh, found)
+    assert list(clmove.get(fresh, found)) == [1, 0, 2]
 
 
 def test_a_pinned_list_is_read_after_its_transfer(queue):
