@@ -71,7 +71,7 @@ function(clmove_add_objects target)
     boxes_cpu.cl boxes_gpu.cl compute_cpu.cl compute_gpu.cl packing_gpu.cl records_cpu.cl
     records_gpu.cl rows_cpu.cl rows_gpu.cl tile_cpu.cl tile_gpu.cl
     ../stencil/local.cl ../stencil/plain.cl ../stencil/tiles_cpu.cl ../stencil/tiles_gpu.cl
-    ../authors/probe.cl ../../include/clmove/kernel.h)
+    ../stencil/digest.cl ../authors/probe.cl ../../include/clmove/kernel.h)
 endfunction()
 
 clmove_add_objects(clmove_objects)

@@ -63,6 +63,7 @@ check bench/halo.cl
 check bench/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
 check bench/plain.cl TYPE=uint WORDS=1
+check src/stencil/digest.cl SHARE=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
 for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do

@@ -1,6 +1,7 @@
 """One block of a grid: what a halo is apart from its transport."""
 
 import ctypes
+import functools
 import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,6 +12,7 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._arguments import about, view_pointers
+from clmove._comm import Turn
 from clmove._contexts import context_of
 from clmove._events import event_lists, finish_transfers
 from clmove._fields import (
@@ -77,6 +79,7 @@ class Block(Owner):
         options = HaloOptions(ctypes.sizeof(HaloOptions), not corners, 0, shape)
         context = context_of(queue)
         self._queue = queue
+        self._over_mpi = False
         self._listed = isinstance(fields, list | tuple)
         self._fields = as_fields(fields)
         self._arrays = [field.array for field in self._fields]
@@ -102,6 +105,12 @@ class Block(Owner):
                 int_array(direction, "a direction"),
                 -1 if rank is None else integer(rank, "a rank"),
             )
+
+    def _turn(self, call: str) -> Turn:
+        """For the method `call`, which is collective if the halo has a communicator."""
+        if not self._over_mpi:
+            return Turn(None)
+        return Turn(functools.partial(library.clmv_impl_halo_refuse, self._handle, call.encode()))
 
     def _number_of(self, item: Any) -> int:
         count = len(self._arrays)
@@ -143,10 +152,10 @@ class Block(Owner):
 
     def rebind(self, arrays: Fields) -> None:
         """Makes later calls use other arrays with the same layouts: one for each field, or None
-        where the field stays.
+        where the field stays. With a communicator it is collective.
         """
-        given = as_fields(arrays)
-        with self._lock:
+        with self._lock, self._turn("rebind") as turn:
+            given = as_fields(arrays)
             if len(given) != len(self._arrays):
                 raise ValueError(f"the halo has {len(self._arrays)} fields, not {len(given)}")
             new = [
@@ -159,7 +168,8 @@ class Block(Owner):
                 if name := changed_setting(self._fields[index], field):
                     raise ValueError(f"cannot rebind field {index}: its {name} would change")
             try:
-                library.clmv_halo_rebind(self._handle, len(views), view_pointers(views))
+                rebind = turn.taken_by(library.clmv_halo_rebind)
+                rebind(self._handle, len(views), view_pointers(views))
             except ValueError as error:
                 raise ValueError(re.sub(r"to\[(\d+)\]", r"field \1", str(error))) from None
             self._arrays = new

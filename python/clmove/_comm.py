@@ -7,9 +7,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from ctypes import POINTER, c_int, c_int64, c_uint32, c_void_p
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
-from clmove._library import BAD_ARGUMENTS, Error, View, load
+from clmove._library import BAD_ARGUMENTS, Error, View, load, status_of
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -63,16 +63,59 @@ def handle_of(comm: "MPI.Intracomm") -> int:
 
 @contextlib.contextmanager
 def on_all_ranks(comm: "MPI.Intracomm") -> Iterator[None]:
-    """Makes an exception on one rank an exception on all, so that none is left waiting."""
+    """Makes an exception on one rank an exception on all, so that none is left waiting.
+
+    This is for a call that has no halo or stencil yet, and perhaps no libclmove_mpi.
+    """
     handle_of(comm)
     failure = None
     try:
         mpi_library()
         yield
-    except Exception as error:
+    except BaseException as error:
         failure = error
     first = comm.allreduce(comm.size if failure is None else comm.rank, min)
     if first < comm.size:
-        kind = next((k for k in (*BAD_ARGUMENTS, ImportError) if isinstance(failure, k)), Error)
-        kind, message = comm.bcast((kind, str(failure)), first)
+        kinds = (*BAD_ARGUMENTS, ImportError, KeyboardInterrupt)
+        kind = next((k for k in kinds if isinstance(failure, k)), Error)
+        kind, message = comm.bcast((kind, str(failure) or repr(failure)), first)
         raise kind(f"rank {first}: {message}") from failure
+
+
+# Takes a status and a sentence to the other ranks, and raises what all of them raise.
+Refuse: TypeAlias = Callable[[int, bytes], object]
+
+
+class Turn:
+    """A `with` block around one collective call of the C library, and all that prepares it.
+
+    The other ranks wait in that call. So an exception that keeps this rank from it goes to `refuse`
+    in its place. Without other ranks, `refuse` is None.
+    """
+
+    def __init__(self, refuse: Refuse | None) -> None:
+        self._refuse = refuse
+
+    def taken_by(self, function: Callable[..., object]) -> Callable[..., object]:
+        """The collective function, to be called within the block."""
+        if self._refuse is None:
+            return function
+
+        def call(*arguments: object) -> object:
+            self._refuse = None
+            return function(*arguments)
+
+        return call
+
+    def __enter__(self) -> "Turn":
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if error is None or self._refuse is None:
+            return
+        try:
+            self._refuse(*status_of(error))
+        except BaseException as shared:
+            # Only a refusal is reworded. Any other exception may be one that the caller catches.
+            if type(error) in BAD_ARGUMENTS:
+                raise shared from error

@@ -96,17 +96,33 @@ class Halo(Block, Releasable):
             lists = self._event_lists(queue, chosen) + [buffer.events for buffer in self._buffers]
             return enqueue(call, (self._handle, queue.int_ptr, *rest), lists, wait_for)
 
-    def _call(
+    def _exchange(
+        self,
+        name: Literal["update", "begin", "accumulate"],
+        fields: Choice,
+        depth: int | None,
+        queue: cl.CommandQueue | None,
+        wait_for: WaitList,
+    ) -> cl.Event:
+        with self._lock, self._turn(name) as turn:
+            call = turn.taken_by(getattr(library, f"clmv_enqueue_halo_{name}"))
+            chosen = self._choose(fields)
+            done = self._enqueue(call, chosen, queue, wait_for, selection_of(chosen, depth))
+            self._begun = chosen
+            return done
+
+    def _run_stage(
         self,
         call: Callable[..., object],
         fields: Choice,
         depth: int | None,
         queue: cl.CommandQueue | None,
         wait_for: WaitList,
-        *rest: object,
+        stage: int,
     ) -> cl.Event:
         chosen = self._choose(fields)
-        return self._enqueue(call, chosen, queue, wait_for, selection_of(chosen, depth), *rest)
+        selection = selection_of(chosen, depth)
+        return self._enqueue(call, chosen, queue, wait_for, selection, self._stage(stage))
 
     def update(
         self,
@@ -120,7 +136,7 @@ class Halo(Block, Releasable):
 
         `depth` limits the layers. With neighbours it returns when their messages have arrived.
         """
-        return self._call(library.clmv_enqueue_halo_update, fields, depth, queue, wait_for)
+        return self._exchange("update", fields, depth, queue, wait_for)
 
     def begin(
         self,
@@ -131,15 +147,13 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Starts an update. Until `end`, write neither the ghosts nor the cells that fill them."""
-        with self._lock:
-            chosen = self._choose(fields)
-            done = self._call(library.clmv_enqueue_halo_begin, chosen, depth, queue, wait_for)
-            self._begun = chosen
-            return done
+        return self._exchange("begin", fields, depth, queue, wait_for)
 
     def end(self, *, queue: cl.CommandQueue | None = None, wait_for: WaitList = None) -> cl.Event:
         """Sends the messages, waits for the neighbours', and enqueues their unpacking."""
-        return self._enqueue(library.clmv_enqueue_halo_end, self._begun, queue, wait_for)
+        with self._lock, self._turn("end") as turn:
+            call = turn.taken_by(library.clmv_enqueue_halo_end)
+            return self._enqueue(call, self._begun, queue, wait_for)
 
     def accumulate(
         self,
@@ -150,7 +164,7 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Adds each ghost to the cell that it would be filled from, and sums shared points."""
-        return self._call(library.clmv_enqueue_halo_accumulate, fields, depth, queue, wait_for)
+        return self._exchange("accumulate", fields, depth, queue, wait_for)
 
     def _stage(self, stage: int) -> int:
         if self._over_mpi:
@@ -167,8 +181,8 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Fills the `send` of all `messages`, and does all that needs no neighbour."""
-        return self._call(
-            library.clmv_enqueue_halo_pack, fields, depth, queue, wait_for, self._stage(stage)
+        return self._run_stage(
+            library.clmv_enqueue_halo_pack, fields, depth, queue, wait_for, stage
         )
 
     def unpack(
@@ -181,8 +195,8 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Brings the `receive` of all `messages` to the fields."""
-        return self._call(
-            library.clmv_enqueue_halo_unpack, fields, depth, queue, wait_for, self._stage(stage)
+        return self._run_stage(
+            library.clmv_enqueue_halo_unpack, fields, depth, queue, wait_for, stage
         )
 
     def messages(

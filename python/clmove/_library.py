@@ -199,6 +199,12 @@ class StencilInfo(ctypes.Structure):
     )
 
 
+class Parts(ctypes.Structure):
+    """`clmvi_parts` of src/stencil/consent.h."""
+
+    _fields_ = (("steps", c_int64), ("most", c_int64))
+
+
 _OUT = POINTER(c_void_p)
 _VIEW = POINTER(View)
 _END = (c_void_p, c_void_p, _VIEW)
@@ -298,6 +304,10 @@ _STATUS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "clmv_stencil_get_info": (c_void_p, POINTER(StencilInfo)),
     "clmv_stencil_explain": (c_void_p, POINTER(c_char_p)),
     "clmv_stencil_release": (c_void_p,),
+    "clmv_impl_halo_refuse": (c_void_p, c_char_p, c_int32, c_char_p),
+    "clmv_impl_stencil_pause": (c_void_p, c_int32, c_char_p),
+    "clmv_impl_stencil_set_parts": (c_void_p, POINTER(Parts)),
+    "clmv_impl_stencil_set_tables": (c_void_p, c_size_t, POINTER(c_char_p), POINTER(_VIEW)),
     "clmv_check_layout": (c_void_p, c_char_p, c_char_p, c_char_p, c_size_t, c_size_t, *_MEMBERS),
 }
 
@@ -309,10 +319,28 @@ _EXCEPTIONS: dict[int, type[Exception]] = {-9009: IndexError, -9010: TypeError}
 BAD_ARGUMENTS = (TypeError, ValueError, IndexError)
 
 
+# These carry other exceptions of Python to the other ranks. No call of C has a positive status.
+_RAISED_STATUS = 1
+_INTERRUPTED_STATUS = 2
+
+
+def status_of(error: BaseException) -> tuple[int, bytes]:
+    """A status and a sentence that become a like exception on another rank."""
+    statuses: dict[type[BaseException], int] = {kind: code for code, kind in _EXCEPTIONS.items()}
+    statuses |= {ValueError: _FIRST_OWN_STATUS, KeyboardInterrupt: _INTERRUPTED_STATUS}
+    status = next((code for kind, code in statuses.items() if isinstance(error, kind)), 0)
+    if isinstance(error, Error):
+        status = error.status
+    sentence = str(error) if status and str(error) else repr(error)
+    return status or _RAISED_STATUS, sentence.encode(errors="replace")
+
+
 def _raise_on_failure(status: Any, *_call: Any) -> Any:
     if status == 0:
         return status
     message = library.clmv_last_error().decode(errors="replace")
+    if status == _INTERRUPTED_STATUS:
+        raise KeyboardInterrupt(message)
     if status <= _FIRST_OWN_STATUS and status != _MPI_STATUS:
         raise _EXCEPTIONS.get(status, ValueError)(message)
     raise Error(message, status)

@@ -1,20 +1,21 @@
 """A long run as slices of whole steps, between which it can report and stop."""
 
 import contextlib
+import ctypes
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import pyopencl as cl
 
-from clmove._library import Error
-
-if TYPE_CHECKING:
-    from mpi4py import MPI
+from clmove._comm import Turn
+from clmove._library import Error, Parts, library, status_of
 
 Progress: TypeAlias = Callable[[int, int], object]
+# Takes the steps so far, and those to make. It fails on all ranks or on none.
+Enqueue: TypeAlias = Callable[[int, int], cl.Event]
 
 # A slice takes about this long. Shorter ones stop sooner, and leave the device idle more often.
 _SLICE_SECONDS = 0.2
@@ -52,66 +53,102 @@ def _wait(event: cl.Event) -> None:
 
 
 class Slicer:
-    """With a `comm`, all ranks cut their runs alike, and stop together.
+    """Cuts the runs of one stencil. If it has other ranks, all cut alike, and stop together.
 
     If the estimate is `doubtful`, the first run of more than a few steps begins with a short slice.
     """
 
     def __init__(
-        self, depth: int, step_seconds: float, comm: "MPI.Intracomm | None", doubtful: bool
+        self,
+        stencil: ctypes.c_void_p,
+        depth: int,
+        step_seconds: float,
+        has_company: bool,
+        doubtful: bool,
     ) -> None:
+        self._stencil = stencil
         # An even number of passes needs no copy back.
         self._unit = 2 * depth
-        self._comm = comm
+        self._has_company = has_company
         self._doubtful = doubtful
+        # It rides on the agreement with which the C library begins each slice.
+        self._parts = Parts()
+        if has_company:
+            library.clmv_impl_stencil_set_parts(stencil, self._parts)
         units = max(round(_SLICE_SECONDS / step_seconds / self._unit), 1)
-        self._units = units if comm is None else comm.allreduce(units, min)
+        self._units = -self._largest(-units)
         # The copies in and out of some arrays do not shrink with a slice.
         self._least = 1 if doubtful else max(self._units // 8, 1)
 
-    def _agree(self, seconds: float, failure: BaseException | None) -> None:
-        stop = None if failure is None else isinstance(failure, KeyboardInterrupt)
-        if self._comm is not None:
-            seconds, stopped, interrupted = self._comm.allreduce(
-                (seconds, stop is not None, bool(stop)), lambda a, b: tuple(map(max, a, b))
-            )
-            if stopped and failure is None:
-                failure = KeyboardInterrupt() if interrupted else Error("another rank has stopped")
-        if failure is not None:
-            raise failure
+    def _refuse(self, status: int, sentence: bytes) -> None:
+        library.clmv_impl_stencil_pause(self._stencil, status, sentence)
+
+    def turn(self) -> Turn:
+        """For a collective call on the stencil."""
+        return Turn(self._refuse if self._has_company and self._stencil else None)
+
+    def _largest(self, number: int) -> int:
+        """Collective. It raises what has stopped another rank since the latest slice."""
+        self._parts.most = number
+        if self._has_company:
+            library.clmv_impl_stencil_pause(self._stencil, 0, b"")
+        return int(self._parts.most)
+
+    @contextlib.contextmanager
+    def _stopping_all(self) -> Iterator[None]:
+        """An exception from the block stays as it is, and the other ranks raise a like one."""
+        try:
+            yield
+        except BaseException as error:
+            if self._has_company:
+                with contextlib.suppress(BaseException):
+                    self._refuse(*status_of(error))
+            raise
+
+    def _next_units(self, steps: int) -> int:
+        return 1 if self._doubtful and steps > _FEW_STEPS else self._units
+
+    def _adapt(self, seconds: float) -> None:
         if not _SLICE_SECONDS / 2 < seconds < _SLICE_SECONDS * 2:
             growth = _SLICE_SECONDS / max(seconds, _SLICE_SECONDS / 16)
             self._units = max(round(self._units * growth), self._least)
 
-    def run(
-        self, steps: int, enqueue: Callable[[int, int], cl.Event], progress: Progress | None
+    def _run_slices(
+        self,
+        steps: int,
+        enqueue: Enqueue,
+        progress: Progress | None,
+        deliver: Callable[[], None],
     ) -> cl.Event:
-        """`enqueue` takes the steps so far, and those to make."""
-        if self._comm is not None and len(asked := set(self._comm.allgather(steps))) > 1:
-            raise ValueError(
-                f"the ranks ask for {min(asked)} to {max(asked)} steps, and must agree"
-            )
-        if self._doubtful and steps > _FEW_STEPS:
-            self._units, self._doubtful = 1, False
+        """`deliver` lets Ctrl-C through."""
+        self._parts.steps = steps
         done = 0
-        if steps > self._units * self._unit:
+        while True:
+            count = min(self._next_units(steps) * self._unit, steps - done)
+            self._parts.most = progress is not None
+            start = time.monotonic()
+            event = enqueue(done, count)
+            # The ranks have agreed on `steps` only now, and must keep the same state.
+            self._units = self._next_units(steps)
+            self._doubtful = self._doubtful and steps <= _FEW_STEPS
+            if count == steps and not self._parts.most:
+                return event
+            done += count
+            with self._stopping_all():
+                if done < steps or progress is not None:
+                    _wait(event)
+                seconds = time.monotonic() - start
+                if progress is not None:
+                    progress(done, steps)
+                deliver()
+            seconds = self._largest(round(seconds * 1e9)) / 1e9
+            if done == steps:
+                return event
+            self._adapt(seconds)
+
+    def run(self, steps: int, enqueue: Enqueue, progress: Progress | None) -> cl.Event:
+        """Makes a whole run. Ctrl-C waits if it could leave half a slice, or other ranks behind."""
+        if self._has_company or steps > self._next_units(steps) * self._unit:
             with _held_interrupts() as deliver:
-                while steps - done > (count := self._units * self._unit):
-                    start, seconds, failure = time.monotonic(), 0.0, None
-                    try:
-                        _wait(enqueue(done, count))
-                        seconds = time.monotonic() - start
-                        done += count
-                        if progress is not None:
-                            progress(done, steps)
-                        deliver()
-                    except BaseException as error:
-                        failure = error
-                    self._agree(seconds, failure)
-                event = enqueue(done, steps - done)
-        else:
-            event = enqueue(0, steps)
-        if progress is not None:
-            _wait(event)
-            progress(steps, steps)
-        return event
+                return self._run_slices(steps, enqueue, progress, deliver)
+        return self._run_slices(steps, enqueue, progress, lambda: None)

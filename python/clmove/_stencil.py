@@ -2,9 +2,8 @@
 
 import contextlib
 import ctypes
-import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 import pyopencl as cl
@@ -19,7 +18,6 @@ from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_o
 from clmove._fields import Defaults, Field, PerSide, field_options, typed_view
 from clmove._handles import Owner, Releasable, queue_or
 from clmove._library import (
-    BAD_ARGUMENTS,
     DEVICE_SHAPES,
     MAX_STENCIL_AXES,
     SCHEDULES,
@@ -53,12 +51,6 @@ class Choice(TypedDict):
     item: tuple[int, ...]
 
 
-def _release(comms: "list[MPI.Intracomm]", pointer: ctypes.c_void_p) -> None:
-    library.clmv_stencil_release(pointer)
-    while comms:
-        comms.pop().free()
-
-
 class Stencil(Owner, Releasable):
     """Advances `fields` by many time steps, given the update of one cell as OpenCL C.
 
@@ -67,9 +59,9 @@ class Stencil(Owner, Releasable):
     constants or pointers, and `CLMV_STEP` and `CLMV_INDEX(axis)`. `boundary`, `value` and `sign`
     are as in a `Field`, and an array that is given as one has its own.
 
-    With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build or
-    run are collective. `contract` allows fused multiply-adds, and `measure` times some schedules.
-    The remaining arguments pin the schedule: see `choice`.
+    With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build,
+    rebind or run are collective. `contract` allows fused multiply-adds, and `measure` times some
+    schedules. The remaining arguments pin the schedule: see `choice`.
     """
 
     def __init__(
@@ -97,8 +89,7 @@ class Stencil(Owner, Releasable):
         self._queue = queue
         self._arrays: dict[str, AnyArray] = {}
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
-        self._comms: list[MPI.Intracomm] = []
-        release = functools.partial(_release, self._comms)
+        release = library.clmv_stencil_release
         super().__init__("stencil", release if comm is None else on_this_thread(release))
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
@@ -141,10 +132,14 @@ class Stencil(Owner, Releasable):
         **options: Any,
     ) -> "Stencil":
         """Each step correlates the one field, "u", with `weights`, whose lengths are odd."""
-        with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
+        try:
             body: Any = Weights(weights)
             if "radius" in options:
                 raise TypeError("from_weights takes no radius: that follows from the weights")
+        except Exception:
+            # The other ranks wait for this one in the constructor.
+            with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
+                raise
         return cls(queue, body, {"u": u}, None, None, 0, boundary, value, comm, **options)
 
     def _describe(
@@ -201,14 +196,13 @@ class Stencil(Owner, Releasable):
             library.clmv_stencil_build(self._pointer)
         else:
             mpi_library().clmv_mpi_stencil_build(self._pointer, handle_of(comm))
-            comm = comm.Dup()
-            self._comms.append(comm)
         info = self._info()
-        self._slicer = Slicer(info.depth, info.step_seconds, comm, doubtful)
+        has_company = comm is not None and comm.size > 1
+        self._slicer = Slicer(self._pointer, info.depth, info.step_seconds, has_company, doubtful)
 
     def release(self) -> None:
         """Frees the stencil now, and not when it is collected. With a `comm`, on all ranks."""
-        self._release_by(functools.partial(_release, self._comms))
+        self._release_by(library.clmv_stencil_release)
 
     def _info(self) -> StencilInfo:
         info = StencilInfo(ctypes.sizeof(StencilInfo))
@@ -216,25 +210,25 @@ class Stencil(Owner, Releasable):
             library.clmv_stencil_get_info(self._handle, info)
         return info
 
-    def _rebind(self, arrays: dict[str, Any]) -> None:
+    def _rebind(self, call: Callable[..., object], arrays: dict[str, Any]) -> None:
         views = []
         for name, array in arrays.items():
             with about(f'cannot rebind "{name}"'):
                 views.append(typed_view(array, "the array", name in self._fields))
         names = (ctypes.c_char_p * len(arrays))(*(name.encode() for name in arrays))
-        library.clmv_stencil_rebind(self._handle, len(arrays), names, view_pointers(views))
+        call(self._handle, len(arrays), names, view_pointers(views))
 
     def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
         """Makes later runs use other arrays for these fields, inputs or params, all at once."""
-        given = by_name(arrays, "arrays")
-        with self._lock:
+        with self._lock, self._slicer.turn() as turn:
+            given = by_name(arrays, "arrays")
             tables = {n: given[n] for n in given if isinstance(self._params.get(n), Array)}
             if unknown := given.keys() - self._arrays.keys() - tables.keys():
                 raise ValueError(
                     f"the stencil has no field, input or array param {unknown.pop()!r}"
                 )
             tables = self._later_values(tables)
-            self._rebind(given | tables)
+            self._rebind(turn.taken_by(library.clmv_stencil_rebind), given | tables)
             self._arrays.update({name: given[name] for name in given.keys() - tables.keys()})
             self._params.update(tables)
 
@@ -252,7 +246,7 @@ class Stencil(Owner, Releasable):
         with self._lock:
             values = self._later_values(by_name(params, "params"))
             if tables := {n: value for n, value in values.items() if isinstance(value, Array)}:
-                self._rebind(tables)
+                self._rebind(library.clmv_impl_stencil_set_tables, tables)
             for name in values.keys() - tables.keys():
                 value = values[name]
                 library.clmv_stencil_set_param(
@@ -290,28 +284,32 @@ class Stencil(Owner, Releasable):
         Ctrl-C stops it at a whole step, which `step` then tells. `progress(done, steps)` is called
         after each part, when the arrays hold that step, and stops the run if it raises.
         """
-        count = integer(steps, "steps", 60)
-        if count < 0:
-            raise ValueError(f"steps must not be negative, and is {count}")
-        if progress is not None and not callable(progress):
-            raise TypeError(f"progress must be callable, not {type(progress).__name__}")
-        chosen = queue_or(self._queue, queue)
-        waits = prerequisites([], wait_for)
-        results = by_name(out, "out")
         with self._lock:
-            dst = self._destinations(results) if results else None
-            changes = by_name(params, "params")
-            before = {name: self._params.get(name) for name in changes}
-            self.set_params(changes)
+            with self._slicer.turn():
+                count = integer(steps, "steps", 60)
+                if count < 0:
+                    raise ValueError(f"steps must not be negative, and is {count}")
+                if progress is not None and not callable(progress):
+                    raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+                chosen = queue_or(self._queue, queue)
+                waits = prerequisites([], wait_for)
+                results = by_name(out, "out")
+                dst = self._destinations(results) if results else None
+                changes = by_name(params, "params")
+                before = {name: self._params.get(name) for name in changes}
+                self.set_params(changes)
 
             def enqueue_steps(done: int, more: int) -> cl.Event:
-                lists = self._event_lists(chosen, *results.values())
-                ends = len(self._fields), dst, dst if done else None
-                arguments = self._handle, chosen.int_ptr, more, *ends
                 try:
-                    return enqueue(library.clmv_enqueue_stencil_into, arguments, lists, waits)
-                except BAD_ARGUMENTS:
-                    self.set_params(before)
+                    with self._slicer.turn() as turn:
+                        lists = self._event_lists(chosen, *results.values())
+                        ends = len(self._fields), dst, dst if done else None
+                        arguments = self._handle, chosen.int_ptr, more, *ends
+                        call = turn.taken_by(library.clmv_enqueue_stencil_into)
+                        return enqueue(call, arguments, lists, waits)
+                except BaseException:
+                    if not done:
+                        self.set_params(before)
                     raise
 
             return self._slicer.run(count, enqueue_steps, progress)

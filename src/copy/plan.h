@@ -23,4 +23,12 @@ cl_int clmvi_plan_require(clmv_plan plan, bool built);
  * buffer. */
 cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain);
 
+/* Gets the outcome of all checks, and returns the status of the call. It cannot undo a failure. */
+typedef cl_int clmvi_last_word(void *owner, cl_int status);
+
+/* clmv_plan_rebind of a built plan, for an owner that may still refuse. It is asked exactly once.
+ */
+cl_int clmvi_plan_rebind_if(clmv_plan plan, size_t count, const clmv_view *const *to,
+                            const clmv_view *const *from, clmvi_last_word *last_word, void *owner);
+
 #endif

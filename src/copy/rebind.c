@@ -90,21 +90,28 @@ static void exchange(clmvi_schedule *schedule, binding *bindings) {
   clmvi_memories_reindex(schedule);
 }
 
-static cl_int rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
-                     const clmv_view *const *from, binding *bindings) {
-  clmvi_schedule *schedule = &plan->schedule;
-  const size_t memories = schedule->memories.count;
-  for (size_t i = 0; i < memories; i++)
+/* Fills `bindings` with the memories that the plan would have. */
+static cl_int read_pairs(clmv_plan plan, size_t count, const clmv_view *const *to,
+                         const clmv_view *const *from, binding *bindings) {
+  const clmvi_schedule *schedule = &plan->schedule;
+  CLMVI_TRY(clmvi_allocated(bindings, schedule->memories.count * sizeof *bindings));
+  for (size_t i = 0; i < schedule->memories.count; i++)
     bindings[i] = (binding){schedule->memories.items[i], false};
   for (size_t pair = 0; pair < count; pair++)
     CLMVI_TRY(read_pair(plan, to[pair], from[pair], pair, bindings));
+  return CL_SUCCESS;
+}
 
+static cl_int swap_in(clmvi_schedule *schedule, binding *bindings, clmvi_last_word *last_word,
+                      void *owner) {
+  const size_t memories = schedule->memories.count;
   exchange(schedule, bindings);
   cl_int status = clmvi_memories_recheck_aliases(schedule);
   if (status == CL_SUCCESS)
     status = clmvi_hazards_recheck_host(schedule);
   if (status == CL_SUCCESS)
     status = clmvi_schedule_bind(schedule);
+  status = last_word(owner, status);
   if (status != CL_SUCCESS) {
     exchange(schedule, bindings);
     clmvi_schedule_bind(schedule);
@@ -121,6 +128,25 @@ static cl_int rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
   return CL_SUCCESS;
 }
 
+cl_int clmvi_plan_rebind_if(clmv_plan plan, size_t count, const clmv_view *const *to,
+                            const clmv_view *const *from, clmvi_last_word *last_word, void *owner) {
+  binding *bindings = calloc(plan->schedule.memories.count, sizeof *bindings);
+  pthread_mutex_lock(&plan->lock);
+  cl_int status = read_pairs(plan, count, to, from, bindings);
+  if (status == CL_SUCCESS)
+    status = swap_in(&plan->schedule, bindings, last_word, owner);
+  else
+    status = last_word(owner, status);
+  pthread_mutex_unlock(&plan->lock);
+  free(bindings);
+  return status;
+}
+
+static cl_int pass_on(void *owner, cl_int status) {
+  (void)owner;
+  return status;
+}
+
 cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
                         const clmv_view *const *from) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
@@ -128,12 +154,5 @@ cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to
     return CL_SUCCESS;
   CLMVI_TRY(clmvi_require(to, "to"));
   CLMVI_TRY(clmvi_require(from, "from"));
-  const size_t bytes = plan->schedule.memories.count * sizeof(binding);
-  binding *bindings = calloc(1, bytes);
-  CLMVI_TRY(clmvi_allocated(bindings, bytes));
-  pthread_mutex_lock(&plan->lock);
-  const cl_int status = rebind(plan, count, to, from, bindings);
-  pthread_mutex_unlock(&plan->lock);
-  free(bindings);
-  return status;
+  return clmvi_plan_rebind_if(plan, count, to, from, pass_on, NULL);
 }

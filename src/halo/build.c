@@ -1,7 +1,6 @@
 /* Building a halo: alone, or with the ranks of a transport. */
-#include "halo/halo.h"
-
 #include "copy/plan.h"
+#include "halo/consent.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -35,12 +34,6 @@ static cl_int size_ports(clmv_halo halo, int64_t *largest) {
     free(post.messages.items);
     free(post.offsets);
   }
-  /* A rank that makes another call may send more than is expected. Open MPI reports that, but
-   * writes it all, so there must be room behind every receive. */
-  int64_t all = 0;
-  for (int peer = 0; peer < halo->block.peer_count && halo->link == CLMVI_LINK_TRANSPORT; peer++)
-    all = clmvi_min(all + largest[peer], CLMVI_MAX_BYTES);
-  halo->port_bytes = clmvi_max(halo->port_bytes, all);
   return status;
 }
 
@@ -143,22 +136,24 @@ static cl_int meet(clmv_halo halo, const clmvi_card *card, size_t bytes) {
 
 static cl_int join(clmv_halo halo, const clmvi_card *card, size_t bytes) {
   clmvi_transport *transport = halo->transport;
-  const cl_int status = transport->calls->agree(transport, meet(halo, card, bytes));
+  const cl_int status = clmvi_ranks_agree(transport, meet(halo, card, bytes));
   for (int peer = 0; halo->mailboxes && peer < halo->block.peer_count; peer++)
     clmvi_mailbox_settle(&halo->mailboxes[peer], halo->context);
   CLMVI_TRY(status);
-  return transport->calls->agree(transport, prepare_update(halo));
+  return clmvi_ranks_agree(transport, prepare_update(halo));
 }
 
 cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport) {
   clmvi_card *card = NULL;
   size_t bytes = 0;
   const cl_int own = introduce(halo, transport, &card, &bytes);
-  cl_int status = transport->calls->agree(transport, own);
+  cl_int status = clmvi_ranks_agree(transport, own);
   if (status == CL_SUCCESS && own == CL_SUCCESS) {
     halo->transport = transport;
     status = join(halo, card, bytes);
     halo->built = status == CL_SUCCESS;
+    if (clmvi_halo_asks_ranks(halo))
+      transport->calls->allow_refusals(transport);
   } else {
     transport->calls->release(transport);
   }

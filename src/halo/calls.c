@@ -1,6 +1,6 @@
 /* The enqueue calls: their checks, their order, and the stages that each runs. */
 #include "copy/plan.h"
-#include "halo/traffic.h"
+#include "halo/consent.h"
 
 #include <stdlib.h>
 
@@ -45,6 +45,8 @@ static cl_int admit(const clmvi_party *party, size_t rank, const clmvi_request *
   clmv_halo halo = member->halo;
   const bool mixed = halo->link == CLMVI_LINK_HOST;
   CLMVI_TRY(check_turn(halo, request->call));
+  if (!halo->serves_stencil && request->call != CLMVI_CALL_END)
+    CLMVI_TRY(clmvi_ledger_poll(halo->context));
   member->exchange = halo->begun;
   if (!halo->begun)
     CLMVI_TRY(clmvi_exchange_get(halo, request->selection, request->stage, &member->exchange));
@@ -69,40 +71,17 @@ static cl_int perform(clmvi_party *party, const clmvi_request *request) {
     return plan ? clmvi_plan_run(plan, &first->chain) : CL_SUCCESS;
   }
   party->aside = call == CLMVI_CALL_BEGIN || call == CLMVI_CALL_END;
-  cl_int status = CL_SUCCESS;
   for (int i = 0; i < first->exchange->count; i++) {
-    const clmvi_round *round = &first->exchange->rounds[i];
-    if (status == CLMV_ERROR_MISMATCH && round->requests)
-      first->halo->transport->calls->abandon(round->requests);
-    if (status == CL_SUCCESS)
-      status = call == CLMVI_CALL_END ? flush(party) : clmvi_traffic_start(party, round->stage);
-    if (status == CL_SUCCESS)
-      status = call == CLMVI_CALL_BEGIN ? flush(party) : clmvi_traffic_finish(party, round->stage);
+    const clmv_stage stage = first->exchange->rounds[i].stage;
+    if (call != CLMVI_CALL_END)
+      CLMVI_TRY(clmvi_traffic_start(party, stage));
+    CLMVI_TRY(call == CLMVI_CALL_BEGIN ? flush(party) : clmvi_traffic_finish(party, stage));
   }
-  return status;
-}
-
-/* Once its messages are on the host, nothing on a rank can keep them from its neighbours. */
-static cl_int start_and_wait(const clmvi_party *party) {
-  cl_event *ready = &party->members->halo->ports[CLMVI_SEND].ready;
-  CLMVI_TRY(clmvi_traffic_start(party, CLMV_STAGE_UPDATE));
-  if (!*ready)
-    return CL_SUCCESS;
-  CLMVI_TRY(CLMVI_CALL(clWaitForEvents, 1, ready));
-  clReleaseEvent(*ready);
-  *ready = NULL;
   return CL_SUCCESS;
 }
 
-static cl_int perform_together(const clmvi_party *party, cl_int admission) {
-  clmvi_transport *transport = party->members->halo->transport;
-  CLMVI_TRY(transport->calls->agree(transport,
-                                    admission == CL_SUCCESS ? start_and_wait(party) : admission));
-  return clmvi_traffic_finish(party, CLMV_STAGE_UPDATE);
-}
-
-/* After a failure no update has begun, no receive is posted, and no command is left that touches
- * host memory or that is on the side queue. */
+/* After a failure no update has begun, and no command is left that touches host memory or that is
+ * on the side queue. */
 static void abort_call(clmvi_member *member, clmvi_call call) {
   clmv_halo halo = member->halo;
   const bool on_host =
@@ -112,8 +91,29 @@ static void abort_call(clmvi_member *member, clmvi_call call) {
     clmvi_chain_drain(&member->chain);
   if (halo->side_queue && (on_host || call == CLMVI_CALL_END))
     clmvi_queue_finish(halo->side_queue);
-  if (halo->transport && halo->side_queue)
-    clmvi_exchange_drop(halo, member->exchange);
+}
+
+static void stop_listening(clmv_halo halo, const clmvi_exchange *update) {
+  if (update->rounds->requests)
+    halo->transport->calls->cancel(update->rounds->requests);
+}
+
+/* After a call that was admitted has failed. The other ranks have agreed to it unless it is a
+ * begin, and wait for the rounds that are left. */
+static void tell_ranks(const clmvi_member *member, clmvi_call call, cl_int status) {
+  clmv_halo halo = member->halo;
+  if (call == CLMVI_CALL_BEGIN) {
+    stop_listening(halo, member->exchange);
+    clmvi_halo_consent(halo, call, NULL, status);
+    return;
+  }
+  int64_t delivered = halo->transport->rounds;
+  for (int i = 0; i < member->exchange->count; i++) {
+    const clmvi_round *round = &member->exchange->rounds[i];
+    if (round->requests && delivered-- <= 0)
+      clmvi_traffic_give_up(halo, round);
+  }
+  halo->transport->calls->keep_failure(halo->transport, status);
 }
 
 static cl_int seal(clmvi_member *member) {
@@ -122,39 +122,58 @@ static cl_int seal(clmvi_member *member) {
   return clmvi_chain_seal(&member->chain);
 }
 
-cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
-  for (size_t rank = 0; rank < party->count; rank++)
-    pthread_mutex_lock(&party->members[rank].halo->lock);
-  cl_int status = CL_SUCCESS;
-  for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++) {
-    status = admit(party, rank, request);
+static cl_int admit_all(const clmvi_party *party, const clmvi_request *request) {
+  for (size_t rank = 0; rank < party->count; rank++) {
+    const cl_int status = admit(party, rank, request);
     if (status != CL_SUCCESS && party->count > 1)
       clmvi_say_first("rank %zu: ", rank);
+    CLMVI_TRY(status);
   }
+  /* What the caller has enqueued since the begin runs while the end waits. */
+  return request->call == CLMVI_CALL_END ? flush(party) : CL_SUCCESS;
+}
+
+cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
+  const clmvi_call call = request->call;
+  const clmvi_member *first = party->members;
+  const bool collective = call < CLMVI_CALL_PACK && clmvi_halo_asks_ranks(first->halo);
+  for (size_t rank = 0; rank < party->count; rank++)
+    pthread_mutex_lock(&party->members[rank].halo->lock);
+  cl_int status = admit_all(party, request);
+  if (collective)
+    status = clmvi_halo_consent(first->halo, call, first->exchange, status);
   const bool admitted = status == CL_SUCCESS;
-  if (request->call == CLMVI_CALL_UPDATE_TOGETHER)
-    status = perform_together(party, status);
-  else if (admitted)
+  if (admitted)
     status = perform(party, request);
   for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++)
     status = seal(&party->members[rank]);
   for (size_t rank = 0; rank < party->count; rank++) {
     clmvi_member *member = &party->members[rank];
     if (status == CL_SUCCESS)
-      member->halo->begun = request->call == CLMVI_CALL_BEGIN ? member->exchange : NULL;
+      member->halo->begun = call == CLMVI_CALL_BEGIN ? member->exchange : NULL;
     else if (admitted)
-      abort_call(member, request->call);
+      abort_call(member, call);
     clmvi_chain_end(&member->chain, status);
   }
+  if (collective && admitted && status != CL_SUCCESS)
+    tell_ranks(first, call, status);
   for (size_t rank = 0; rank < party->count; rank++)
     pthread_mutex_unlock(&party->members[rank].halo->lock);
   return status;
 }
 
 void clmvi_halo_cancel(clmv_halo halo) {
+  stop_listening(halo, halo->begun);
+  abort_call(&(clmvi_member){.halo = halo}, CLMVI_CALL_END);
+}
+
+void clmvi_halo_give_up(clmv_halo halo, const clmv_halo_selection *selection) {
   pthread_mutex_lock(&halo->lock);
-  if (halo->begun)
-    abort_call(&(clmvi_member){.halo = halo, .exchange = halo->begun}, CLMVI_CALL_END);
+  abort_call(&(clmvi_member){.halo = halo}, CLMVI_CALL_END);
+  clmvi_exchange *update = NULL;
+  if (clmvi_exchange_get(halo, selection, CLMV_STAGE_UPDATE, &update) == CL_SUCCESS &&
+      update->rounds->requests)
+    clmvi_traffic_give_up(halo, update->rounds);
   pthread_mutex_unlock(&halo->lock);
 }
 
@@ -162,9 +181,6 @@ static cl_int call_alone(clmv_halo halo, clmvi_request request) {
   CLMVI_TRY(clmvi_halo_require(halo, true));
   if (halo->link >= CLMVI_LINK_HOST)
     return clmvi_fail(CLMV_ERROR_STATE, "the halo is in a group: enqueue the group's calls");
-  /* A rank that stayed away for a reason of its own would hold up its neighbours. */
-  if (!halo->transport && request.call != CLMVI_CALL_END)
-    CLMVI_TRY(clmvi_ledger_poll(halo->context));
   clmvi_member member = {.halo = halo};
   return clmvi_party_call(&(clmvi_party){.members = &member, .count = 1}, &request);
 }
@@ -174,14 +190,6 @@ cl_int clmv_enqueue_halo_update(clmv_halo halo, cl_command_queue queue,
                                 const cl_event *wait_list, cl_event *event) {
   return call_alone(halo, (clmvi_request){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, &queue, selection,
                                           wait_count, wait_list, event});
-}
-
-cl_int clmvi_halo_update_together(clmv_halo halo, cl_command_queue queue,
-                                  const clmv_halo_selection *selection) {
-  return call_alone(halo, (clmvi_request){.call = CLMVI_CALL_UPDATE_TOGETHER,
-                                          .stage = CLMV_STAGE_UPDATE,
-                                          .queues = &queue,
-                                          .selection = selection});
 }
 
 cl_int clmv_enqueue_halo_begin(clmv_halo halo, cl_command_queue queue,

@@ -1,5 +1,4 @@
 /* The plans and requests for each selection that a halo has been called with. */
-#include "base/hash.h"
 #include "halo/ghosts.h"
 #include "halo/halo.h"
 
@@ -44,10 +43,9 @@ static cl_int open_requests(clmv_halo halo, clmvi_round *round) {
     if (clmvi_halo_mailbox(halo, next))
       next->send_bytes = next->receive_bytes = 0;
   }
-  const uint64_t signature = clmvi_hash(&round->choice, sizeof round->choice) + round->stage;
-  return halo->transport->calls->open(
-      halo->transport, round->carried, count, halo->ports[CLMVI_SEND].pinned.host,
-      halo->ports[CLMVI_RECEIVE].pinned.host, signature, &round->requests);
+  return halo->transport->calls->open(halo->transport, round->carried, count,
+                                      halo->ports[CLMVI_SEND].pinned.host,
+                                      halo->ports[CLMVI_RECEIVE].pinned.host, &round->requests);
 }
 
 static cl_int make_round(clmv_halo halo, clmvi_round *round) {

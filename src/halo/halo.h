@@ -53,6 +53,7 @@ struct clmv_halo_s {
 
   clmvi_link link;
   clmvi_transport *transport;
+  bool serves_stencil; /* which agrees with the other ranks for it, and gives its rounds up */
   int64_t port_bytes;
   /* On a CPU a port's buffer uses its pinned memory, so a transfer between them copies nothing. */
   bool in_place;
@@ -65,6 +66,8 @@ struct clmv_halo_s {
   cl_event latest; /* of those, if the ports are in place: their memory must outlive it */
   clmvi_exchange *exchanges;
   clmvi_exchange *begun;
+  /* All ranks have been told that the latest update will not end, so an end fails without them. */
+  bool ends_alone;
   clmvi_bytes explanation; /* made on demand */
 };
 

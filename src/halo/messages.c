@@ -141,8 +141,7 @@ static cl_int lay_out_way(clmvi_post *post, clmvi_way way, int rank, size_t *off
   return CL_SUCCESS;
 }
 
-/* This does not depend on the selection, so ranks that select differently still hear from each
- * other. */
+/* This does not depend on the selection, so a stage has the same ranks in every call. */
 static bool has_traffic(const clmvi_post *post, int rank) {
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
     if (post->block->neighbours.in[direction] == rank &&

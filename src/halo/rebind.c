@@ -1,5 +1,6 @@
-#include "halo/halo.h"
-
+/* Giving the fields of a halo other memory: on every rank, or on none. */
+#include "copy/plan.h"
+#include "halo/consent.h"
 #include "layout/overlap.h"
 
 #include <stdlib.h>
@@ -8,9 +9,9 @@ typedef struct pairs {
   const clmv_view **to, **from;
 } pairs;
 
-/* `uses` is NULL for all fields. */
-static cl_int rebind_plan(const clmvi_block *block, clmv_plan plan, const clmvi_choice *uses,
-                          const clmv_view *const *views, pairs room) {
+/* Returns the number of pairs. `uses` is NULL for all fields. */
+static size_t list_pairs(const clmvi_block *block, const clmvi_choice *uses,
+                         const clmv_view *const *views, pairs room) {
   size_t count = 0;
   for (size_t field = 0; field < block->fields.count; field++)
     if (!uses || clmvi_is_chosen(uses, field)) {
@@ -18,15 +19,18 @@ static cl_int rebind_plan(const clmvi_block *block, clmv_plan plan, const clmvi_
       room.to[count] = views[field] ? views[field] : room.from[count];
       count++;
     }
-  return plan ? clmv_plan_rebind(plan, count, room.to, room.from) : CL_SUCCESS;
+  return count;
 }
 
 static cl_int rebind_exchange(const clmvi_block *block, const clmvi_exchange *exchange,
                               const clmv_view *const *views, pairs room) {
   for (int i = 0; i < exchange->count; i++)
-    for (clmvi_way way = CLMVI_SEND; way <= CLMVI_RECEIVE; way++)
-      CLMVI_TRY(rebind_plan(block, exchange->rounds[i].plans[way], &exchange->rounds[i].uses[way],
-                            views, room));
+    for (clmvi_way way = CLMVI_SEND; way <= CLMVI_RECEIVE; way++) {
+      const clmvi_round *round = &exchange->rounds[i];
+      const size_t count = list_pairs(block, &round->uses[way], views, room);
+      if (round->plans[way])
+        CLMVI_TRY(clmv_plan_rebind(round->plans[way], count, room.to, room.from));
+    }
   return CL_SUCCESS;
 }
 
@@ -52,12 +56,28 @@ static cl_int check_host_fields(const clmvi_block *block, const clmv_view *const
   return CL_SUCCESS;
 }
 
-static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) {
-  clmvi_block *block = &halo->block;
+static cl_int check(clmv_halo halo, size_t count, const clmv_view *const *views, pairs *room) {
+  if (count != halo->block.fields.count)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the halo has %zu fields, not %zu",
+                      halo->block.fields.count, count);
+  CLMVI_TRY(clmvi_require(views, "views"));
   if (halo->begun)
     return clmvi_fail(CLMV_ERROR_STATE, "cannot rebind between the begin and the end of an update");
-  CLMVI_TRY(check_host_fields(block, views));
-  CLMVI_TRY(rebind_plan(block, halo->anchor, NULL, views, room));
+  const size_t bytes = 2 * count * sizeof(const clmv_view *);
+  room->to = malloc(bytes);
+  CLMVI_TRY(clmvi_allocated(room->to, bytes));
+  room->from = room->to + count;
+  return check_host_fields(&halo->block, views);
+}
+
+static cl_int ask_ranks(void *halo, cl_int status) {
+  return clmvi_halo_consent_to_rebind(halo, status);
+}
+
+static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) {
+  clmvi_block *block = &halo->block;
+  const size_t count = list_pairs(block, NULL, views, room);
+  CLMVI_TRY(clmvi_plan_rebind_if(halo->anchor, count, room.to, room.from, ask_ranks, halo));
   /* A plan that was made for later memory than the anchor may ask for more. It is made again. */
   for (clmvi_exchange *exchange = halo->exchanges, *next = NULL; exchange; exchange = next) {
     next = exchange->next;
@@ -76,16 +96,11 @@ static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) 
 
 cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *views) {
   CLMVI_TRY(clmvi_halo_require(halo, true));
-  if (count != halo->block.fields.count)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the halo has %zu fields, not %zu",
-                      halo->block.fields.count, count);
-  CLMVI_TRY(clmvi_require(views, "views"));
-  const size_t bytes = 2 * count * sizeof(const clmv_view *);
-  const clmv_view **room = malloc(bytes);
-  CLMVI_TRY(clmvi_allocated(room, bytes));
+  pairs room = {0};
   pthread_mutex_lock(&halo->lock);
-  const cl_int status = rebind(halo, views, (pairs){room, room + count});
+  cl_int status = check(halo, count, views, &room);
+  status = status == CL_SUCCESS ? rebind(halo, views, room) : ask_ranks(halo, status);
   pthread_mutex_unlock(&halo->lock);
-  free(room);
+  free(room.to);
   return status;
 }

@@ -153,7 +153,7 @@ static cl_int pack(const clmvi_party *party, size_t rank, clmv_stage stage) {
   if (round->requests && !halo->in_place) {
     CLMVI_TRY(examine(&halo->ports[CLMVI_RECEIVE], &sound));
     CLMVI_TRY(sound ? await(&halo->ports[CLMVI_RECEIVE]) : CL_SUCCESS);
-    CLMVI_TRY(halo->transport->calls->listen(round->requests));
+    halo->transport->calls->listen(round->requests);
   }
   const bool direct = halo->link == CLMVI_LINK_DEVICE;
   for (int peer = 0; direct && round->plans[CLMVI_SEND] && peer < halo->block.peer_count; peer++) {
@@ -178,20 +178,27 @@ cl_int clmvi_traffic_start(const clmvi_party *party, clmv_stage stage) {
 /* Two ranks trade slots if their messages have met, whatever becomes of the others. */
 static cl_int deliver(clmv_halo halo, const clmvi_round *round) {
   clmvi_mailbox *mailboxes[CLMVI_DIRECTIONS];
-  bool arrived[CLMVI_DIRECTIONS] = {0};
+  bool met[CLMVI_DIRECTIONS] = {0};
   const size_t count = round->messages.count;
   for (size_t i = 0; i < count; i++) {
     mailboxes[i] = clmvi_halo_mailbox(halo, &round->messages.items[i]);
     if (mailboxes[i])
       clmvi_mailbox_post(mailboxes[i]);
   }
-  cl_int status = halo->transport->calls->deliver(round->requests, arrived);
+  cl_int status = halo->transport->calls->deliver(round->requests, met);
   for (size_t i = 0; i < count; i++) {
-    const cl_int latest =
-        mailboxes[i] && arrived[i] ? clmvi_mailbox_collect(mailboxes[i]) : CL_SUCCESS;
+    const cl_int latest = mailboxes[i] && met[i] ? clmvi_mailbox_collect(mailboxes[i]) : CL_SUCCESS;
     status = latest == CL_SUCCESS ? status : latest;
   }
   return status;
+}
+
+void clmvi_traffic_give_up(clmv_halo halo, const clmvi_round *round) {
+  /* The neighbours' messages still come, and an earlier call may read where they go. */
+  cl_event reader = halo->in_place ? halo->latest : halo->ports[CLMVI_RECEIVE].ready;
+  if (reader)
+    clmvi_event_wait(reader);
+  halo->transport->calls->give_up(round->requests);
 }
 
 static cl_int carry_on_host(const clmvi_party *party, size_t rank, clmv_stage stage) {

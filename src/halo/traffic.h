@@ -23,9 +23,12 @@ cl_int clmvi_traffic_start(const clmvi_party *party, clmv_stage stage);
 /* Brings the messages to their devices, and enqueues the unpacking. */
 cl_int clmvi_traffic_finish(const clmvi_party *party, clmv_stage stage);
 
+/* After a failure, in place of a round with a transport: tells the neighbours, so that they do not
+ * wait. The commands of the present call have ended. */
+void clmvi_traffic_give_up(clmv_halo halo, const clmvi_round *round);
+
 typedef enum clmvi_call {
   CLMVI_CALL_UPDATE,
-  CLMVI_CALL_UPDATE_TOGETHER,
   CLMVI_CALL_BEGIN,
   CLMVI_CALL_END,
   CLMVI_CALL_ACCUMULATE,
@@ -46,12 +49,11 @@ typedef struct clmvi_request {
 /* The whole of an enqueue call, in calls.c. The members need only their halos, which are built. */
 cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request);
 
-/* Collective, for a halo with a transport: an update that leaves no rank waiting if it fails on
- * another. It may still fail on some alone, once the messages have arrived. */
-cl_int clmvi_halo_update_together(clmv_halo halo, cl_command_queue queue,
-                                  const clmv_halo_selection *selection);
-
-/* Gives up the update that has begun, if there is one. */
+/* Takes back the update that has begun, whose messages no rank will send. Hold the lock. */
 void clmvi_halo_cancel(clmv_halo halo);
+
+/* For a stencil that has failed, in place of an update or of the rest of one. It has prepared the
+ * selection. */
+void clmvi_halo_give_up(clmv_halo halo, const clmv_halo_selection *selection);
 
 #endif

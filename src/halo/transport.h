@@ -1,4 +1,8 @@
-/* How libclmove_mpi carries the messages of a halo. */
+/* How libclmove_mpi lets the ranks agree on a call, and carries the messages of a halo.
+ *
+ * Every collective call begins with an agreement, and writes nothing unless all ranks pass it. So
+ * they then mean the same rounds of messages. A rank that fails later gives its rounds up, which
+ * fails the neighbours that wait for it. Any others learn of it from the next agreement. */
 #ifndef CLMVI_HALO_TRANSPORT_H
 #define CLMVI_HALO_TRANSPORT_H
 
@@ -6,31 +10,57 @@
 
 #include <stdbool.h>
 
+/* Room for what a stencil's run compares: each param, and a few more. */
+enum { CLMVI_MAX_TERMS = CLMV_MAX_STENCIL_PARAMS + 8 };
+
+/* Numbers that an agreement compares. Every rank has the same count. */
+typedef struct clmvi_terms {
+  int count;
+  int64_t own[CLMVI_MAX_TERMS];
+  /* Over all ranks, also if one has failed. */
+  int64_t least[CLMVI_MAX_TERMS];
+  int64_t most[CLMVI_MAX_TERMS];
+} clmvi_terms;
+
+static inline bool clmvi_terms_differ(const clmvi_terms *terms, int term) {
+  return terms->least[term] != terms->most[term];
+}
+
 /* The persistent requests for one list of messages. */
 typedef struct clmvi_requests clmvi_requests;
 
 typedef struct clmvi_transport clmvi_transport;
 
 typedef struct clmvi_transport_calls {
-  /* Collective: all ranks get the status and the sentence of the lowest that has failed. */
-  cl_int (*agree)(clmvi_transport *self, cl_int status);
+  /* Collective: all ranks get the status and the sentence of the lowest that has failed. `terms`
+   * may be NULL. */
+  cl_int (*agree)(clmvi_transport *self, cl_int status, clmvi_terms *terms);
+  /* Lets the later agreements be met by `refuse`, which makes them a little slower. */
+  void (*allow_refusals)(clmvi_transport *self);
+  /* Enters the others' next agreement with a failure, and does not wait for them. */
+  void (*refuse)(clmvi_transport *self, cl_int status, const clmvi_terms *terms);
+  /* Keeps a failure that came after the agreement. The next one fails with it, unless every rank
+   * has kept one. */
+  void (*keep_failure)(clmvi_transport *self, cl_int status);
   /* Collective: sends a card to each peer. cards[i] gets that of peer i if it sent one, and the
    * caller frees it. */
   cl_int (*swap)(clmvi_transport *self, const void *card, size_t bytes, int count, const int *peers,
                  void **cards);
   /* Collective: `all` gets every rank's `bytes`, by rank. */
   cl_int (*gather)(clmvi_transport *self, const void *own, size_t bytes, void *all);
-  /* The list must outlive the requests. Ranks that mean the same exchange have one `signature`. */
+  /* The list must outlive the requests. */
   cl_int (*open)(clmvi_transport *self, const clmv_halo_message *messages, size_t count, char *send,
-                 char *receive, uint64_t signature, clmvi_requests **requests);
-  cl_int (*listen)(clmvi_requests *requests);
-  /* Listens unless it does already, sends, and waits for both ways. After a failure the requests
-   * can only be closed. Even then, arrived[i] says whether message i came for this exchange. */
-  cl_int (*deliver)(clmvi_requests *requests, bool *arrived);
-  /* In place of the rounds that follow one whose ranks disagreed: fails the neighbours that would
-   * wait for them. */
-  void (*abandon)(clmvi_requests *requests);
-  /* Cancels any receives that are posted. */
+                 char *receive, clmvi_requests **requests);
+  /* Posts the receives. A failure is reported by the delivery. */
+  void (*listen)(clmvi_requests *requests);
+  /* Takes them back, when no rank will send. */
+  void (*cancel)(clmvi_requests *requests);
+  /* One round: listens unless it does already, sends, and waits for both ways. Also after a
+   * failure, met[i] says whether message i and its counterpart have both arrived. */
+  cl_int (*deliver)(clmvi_requests *requests, bool *met);
+  /* In place of a round, after a failure: fails the neighbours that do not know of it yet. It
+   * leaves the sentence alone. */
+  void (*give_up)(clmvi_requests *requests);
   void (*close)(clmvi_requests *requests);
   void (*release)(clmvi_transport *self);
 } clmvi_transport_calls;
@@ -38,10 +68,15 @@ typedef struct clmvi_transport_calls {
 struct clmvi_transport {
   const clmvi_transport_calls *calls;
   int rank, ranks;
+  int64_t rounds; /* delivered since the latest agreement, well or badly */
   /* The communicator's grid, if it has one. */
   int axes, blocks[CLMV_MAX_GRID_AXES];
   cl_bool periodic[CLMV_MAX_GRID_AXES];
 };
+
+static inline cl_int clmvi_ranks_agree(clmvi_transport *transport, cl_int status) {
+  return transport->calls->agree(transport, status, NULL);
+}
 
 /* Collective. They take over the transport, also after a failure. */
 CLMV_API cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport);

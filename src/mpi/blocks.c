@@ -57,11 +57,6 @@ static size_t bytes_of(const clmv_view *view) {
 
 static cl_int read_arguments(dealer *self, const clmv_view *block, const clmv_view *grid, int axes,
                              const int64_t *start) {
-  int roots[2] = {self->root, ~self->root};
-  CLMVI_TRY(CLMVI_MPI(MPI_Allreduce, MPI_IN_PLACE, roots, 2, MPI_INT, MPI_MAX, self->comm.handle));
-  if (roots[0] != ~roots[1])
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks name different roots, from %d to %d",
-                      ~roots[1], roots[0]);
   if (self->root < 0 || self->root >= self->comm.ranks)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "root is %d, and there are %d ranks", self->root,
                       self->comm.ranks);
@@ -150,23 +145,25 @@ static cl_int check_copies(dealer *self, clmv_plan *plan) {
 /* A sender that has failed sends nothing but a tag that says so. */
 enum { GOOD, BAD };
 
-static cl_int carry(const dealer *self, size_t bytes, int from, int to, int *tag) {
+static cl_int carry(dealer *self, size_t bytes, int from, int to, int *tag) {
+  clmvi_comm *comm = &self->comm;
   clmvi_payload payload;
-  MPI_Status envelope = {.MPI_TAG = *tag};
-  cl_int status = clmvi_payload_make(&payload, *tag == GOOD ? bytes : 0);
-  if (status == CL_SUCCESS)
-    status = self->comm.rank == from
-                 ? CLMVI_MPI(MPI_Send, self->staging, payload.count, payload.type, to, *tag,
-                             self->comm.handle)
-                 : CLMVI_MPI(MPI_Recv, self->staging, payload.count, payload.type, from,
-                             MPI_ANY_TAG, self->comm.handle, &envelope);
+  MPI_Status envelope = {.MPI_TAG = BAD};
+  if (clmvi_payload_make(comm, &payload, *tag == GOOD ? bytes : 0)) {
+    if (comm->rank == from)
+      (void)CLMVI_INSIST(comm, MPI_Send, self->staging, payload.count, payload.type, to, *tag,
+                         comm->handle);
+    else
+      (void)CLMVI_INSIST(comm, MPI_Recv, self->staging, payload.count, payload.type, from,
+                         MPI_ANY_TAG, comm->handle, &envelope);
+  }
   clmvi_payload_free(&payload);
   *tag = envelope.MPI_TAG;
-  return status;
+  return clmvi_comm_report(comm, CL_SUCCESS);
 }
 
 /* Both the root and the rank, which is another, run this. */
-static cl_int deal_block(const dealer *self, int rank) {
+static cl_int deal_block(dealer *self, int rank) {
   clmv_view part = self->own.block;
   if (self->all)
     CLMVI_TRY(part_of(self, rank, &part));
@@ -181,7 +178,7 @@ static cl_int deal_block(const dealer *self, int rank) {
                                               : status;
 }
 
-static cl_int deal_blocks(const dealer *self, int first, int end, cl_int status) {
+static cl_int deal_blocks(dealer *self, int first, int end, cl_int status) {
   for (int rank = first; rank < end; rank++) {
     const cl_int latest = rank == self->root ? CL_SUCCESS : deal_block(self, rank);
     status = latest == CL_SUCCESS ? status : latest;
@@ -190,7 +187,7 @@ static cl_int deal_blocks(const dealer *self, int first, int end, cl_int status)
 }
 
 /* The root's block may be a view of its grid, so sources are read before they could be written. */
-static cl_int deal_as_root(const dealer *self) {
+static cl_int deal_as_root(dealer *self) {
   clmv_view part;
   CLMVI_TRY(part_of(self, self->root, &part));
   const clmv_view *src = self->gathers ? &self->own.block : &part,
@@ -203,20 +200,25 @@ static cl_int deal_as_root(const dealer *self) {
 }
 
 static cl_int deal_all(dealer *self) {
-  CLMVI_TRY(CLMVI_MPI(MPI_Gather, &self->own, sizeof self->own, MPI_BYTE, self->all,
-                      sizeof self->own, MPI_BYTE, self->root, self->comm.handle));
+  clmvi_comm *comm = &self->comm;
+  (void)CLMVI_INSIST(comm, MPI_Gather, &self->own, sizeof self->own, MPI_BYTE, self->all,
+                     sizeof self->own, MPI_BYTE, self->root, comm->handle);
   clmv_plan plan = NULL;
-  cl_int status = clmvi_comm_agree(&self->comm, check_copies(self, &plan));
+  cl_int status = clmvi_comm_report(comm, CL_SUCCESS);
+  if (status == CL_SUCCESS)
+    status = check_copies(self, &plan);
+  status = clmvi_comm_agree(comm, status, NULL);
   clmv_plan_release(plan);
   CLMVI_TRY(status);
-  return clmvi_comm_agree(&self->comm,
-                          self->all ? deal_as_root(self) : deal_block(self, self->comm.rank));
+  status = self->all ? deal_as_root(self) : deal_block(self, comm->rank);
+  return clmvi_comm_agree(comm, status, NULL);
 }
 
 static cl_int deal(dealer self, const clmv_view *block, const clmv_view *grid, int axes,
                    const int64_t *start, MPI_Comm comm) {
   CLMVI_TRY(clmvi_comm_open(&self.comm, comm));
-  cl_int status = clmvi_comm_agree(&self.comm, read_arguments(&self, block, grid, axes, start));
+  cl_int status = clmvi_comm_greet(&self.comm, read_arguments(&self, block, grid, axes, start),
+                                   self.gathers ? CLMVI_GATHER : CLMVI_SCATTER, self.root);
   if (status == CL_SUCCESS)
     status = deal_all(&self);
   clmvi_comm_close(&self.comm);

@@ -1,16 +1,24 @@
+/* Communicators, the failures of their calls, and messages of any size. */
 #include "mpi/comm.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-cl_int clmvi_mpi_status(int result, const char *name) {
-  if (result == MPI_SUCCESS)
-    return CL_SUCCESS;
+static void describe(clmvi_failure *failure, int result, const char *name) {
   char text[MPI_MAX_ERROR_STRING] = "";
   int length = 0;
   MPI_Error_string(result, text, &length);
-  return clmvi_fail(CLMV_ERROR_MPI, "%s failed: %s", name, text);
+  failure->status = CLMV_ERROR_MPI;
+  (void)snprintf(failure->sentence, sizeof failure->sentence, "%s failed: %s", name, text);
+}
+
+cl_int clmvi_mpi_status(int result, const char *name) {
+  if (result == MPI_SUCCESS)
+    return CL_SUCCESS;
+  clmvi_failure failure;
+  describe(&failure, result, name);
+  return clmvi_fail(failure.status, "%s", failure.sentence);
 }
 
 bool clmvi_mpi_is_running(void) {
@@ -18,10 +26,6 @@ bool clmvi_mpi_is_running(void) {
   MPI_Initialized(&initialised);
   MPI_Finalized(&finalised);
   return initialised && !finalised;
-}
-
-cl_int clmvi_mpi_require(void) {
-  return clmvi_mpi_is_running() ? CL_SUCCESS : clmvi_fail(CLMV_ERROR_MPI, "MPI is finalised");
 }
 
 /* Python may have loaded another MPI, whose handles would crash this one's calls. */
@@ -57,7 +61,9 @@ cl_int clmvi_comm_check(MPI_Comm comm) {
 
 cl_int clmvi_comm_open(clmvi_comm *self, MPI_Comm comm) {
   CLMVI_TRY(clmvi_comm_check(comm));
-  CLMVI_TRY(CLMVI_MPI(MPI_Comm_dup, comm, &self->handle));
+  *self = (clmvi_comm){.ballot.requests = {MPI_REQUEST_NULL, MPI_REQUEST_NULL}};
+  if (!CLMVI_INSIST(self, MPI_Comm_dup, comm, &self->handle))
+    return clmvi_comm_report(self, CLMV_ERROR_MPI);
   MPI_Comm_set_errhandler(self->handle, MPI_ERRORS_RETURN);
   MPI_Comm_rank(self->handle, &self->rank);
   MPI_Comm_size(self->handle, &self->ranks);
@@ -69,18 +75,35 @@ void clmvi_comm_close(clmvi_comm *self) {
     MPI_Comm_free(&self->handle);
 }
 
-cl_int clmvi_comm_agree(const clmvi_comm *self, cl_int status) {
-  struct {
-    cl_int status;
-    char sentence[CLMVI_SENTENCE_BYTES];
-  } failure = {status, ""};
-  (void)snprintf(failure.sentence, sizeof failure.sentence, "%s", clmv_last_error());
-  int first = status == CL_SUCCESS ? INT_MAX : self->rank;
-  CLMVI_TRY(CLMVI_MPI(MPI_Allreduce, MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, self->handle));
-  if (first == INT_MAX)
+cl_int clmvi_comm_require(const clmvi_comm *self) {
+  if (!clmvi_mpi_is_running())
+    return clmvi_fail(CLMV_ERROR_MPI, "MPI is finalised");
+  if (self->broken)
+    return clmvi_fail(CLMV_ERROR_MPI, "%s, also when it was repeated", self->trouble.sentence);
+  return CL_SUCCESS;
+}
+
+bool clmvi_comm_succeeds(clmvi_comm *self, int result, const char *name) {
+  if (result != MPI_SUCCESS && self->trouble.status == CL_SUCCESS)
+    describe(&self->trouble, result, name);
+  return result == MPI_SUCCESS;
+}
+
+bool clmvi_comm_recovers(clmvi_comm *self, int result, const char *name) {
+  if (result != MPI_SUCCESS) {
+    describe(&self->trouble, result, name);
+    self->broken = true;
+  }
+  return result == MPI_SUCCESS;
+}
+
+cl_int clmvi_comm_report(clmvi_comm *self, cl_int status) {
+  if (self->trouble.status == CL_SUCCESS)
     return status;
-  CLMVI_TRY(CLMVI_MPI(MPI_Bcast, &failure, sizeof failure, MPI_BYTE, first, self->handle));
-  return clmvi_fail(failure.status, "rank %d: %s", first, failure.sentence);
+  if (self->broken)
+    return clmvi_comm_require(self);
+  self->trouble.status = CL_SUCCESS;
+  return clmvi_fail(CLMV_ERROR_MPI, "%s", self->trouble.sentence);
 }
 
 cl_int clmvi_cartesian_read(clmvi_cartesian *self, MPI_Comm comm) {
@@ -98,19 +121,20 @@ cl_int clmvi_cartesian_read(clmvi_cartesian *self, MPI_Comm comm) {
 /* MPI counts in ints, so a larger message is whole blocks of this size, and a rest. */
 static const size_t BLOCK_BYTES = (size_t)1 << 30;
 
-cl_int clmvi_payload_make(clmvi_payload *self, size_t bytes) {
+bool clmvi_payload_make(clmvi_comm *comm, clmvi_payload *self, size_t bytes) {
   *self = (clmvi_payload){bytes <= INT_MAX ? (int)bytes : 1, MPI_BYTE};
   if (bytes <= INT_MAX)
-    return CL_SUCCESS;
+    return true;
   const size_t rest = bytes % BLOCK_BYTES;
+  const int counts[2] = {(int)(bytes / BLOCK_BYTES), (int)rest};
+  const MPI_Aint offsets[2] = {0, (MPI_Aint)(bytes - rest)};
   MPI_Datatype types[2] = {MPI_BYTE, MPI_BYTE};
-  CLMVI_TRY(CLMVI_MPI(MPI_Type_contiguous, (int)BLOCK_BYTES, MPI_BYTE, &types[0]));
-  const cl_int status =
-      CLMVI_MPI(MPI_Type_create_struct, 2, (int[]){(int)(bytes / BLOCK_BYTES), (int)rest},
-                (MPI_Aint[]){0, (MPI_Aint)(bytes - rest)}, types, &self->type);
+  if (!CLMVI_INSIST(comm, MPI_Type_contiguous, (int)BLOCK_BYTES, MPI_BYTE, &types[0]))
+    return false;
+  const bool made =
+      CLMVI_INSIST(comm, MPI_Type_create_struct, 2, counts, offsets, types, &self->type);
   MPI_Type_free(&types[0]);
-  CLMVI_TRY(status);
-  return CLMVI_MPI(MPI_Type_commit, &self->type);
+  return made && CLMVI_INSIST(comm, MPI_Type_commit, &self->type);
 }
 
 void clmvi_payload_free(clmvi_payload *self) {

@@ -74,9 +74,14 @@ static void replace(clmvi_operand *kept, const clmvi_operand *retained) {
   *kept = *retained;
 }
 
-static cl_int rebind(clmv_stencil stencil, binding *next, size_t count, const char *const *names,
-                     const clmv_view *const *views) {
+static cl_int read_binding(clmv_stencil stencil, binding *next, size_t count,
+                           const char *const *names, const clmv_view *const *views) {
   const clmvi_problem *problem = &stencil->problem;
+  CLMVI_TRY(clmvi_allocated(next, sizeof *next));
+  if (count > 0) {
+    CLMVI_TRY(clmvi_require(names, "names"));
+    CLMVI_TRY(clmvi_require(views, "views"));
+  }
   clmvi_operands_own(stencil, next->arrays);
   memcpy(next->tables, stencil->tables, (size_t)problem->param_count * sizeof *next->tables);
   for (size_t i = 0; i < count; i++) {
@@ -86,7 +91,11 @@ static cl_int rebind(clmv_stencil stencil, binding *next, size_t count, const ch
       clmvi_say_first("cannot rebind \"%.*s\": ", CLMVI_NAME_BYTES, names[i]);
     CLMVI_TRY(status);
   }
-  CLMVI_TRY(clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables));
+  return clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables);
+}
+
+static void bind(clmv_stencil stencil, const binding *next) {
+  const clmvi_problem *problem = &stencil->problem;
   /* Buffers may change places, so all are retained before any is released. */
   for (int i = 0; i < problem->array_count; i++)
     retain(&next->arrays[i]);
@@ -96,21 +105,28 @@ static cl_int rebind(clmv_stencil stencil, binding *next, size_t count, const ch
     replace(&stencil->stores[i].own, &next->arrays[i]);
   for (int i = 0; i < problem->param_count; i++)
     replace(&stencil->tables[i], &next->tables[i]);
-  return CL_SUCCESS;
+}
+
+static cl_int rebind(clmv_stencil stencil, size_t count, const char *const *names,
+                     const clmv_view *const *views, bool collective) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  binding *next = malloc(sizeof *next);
+  pthread_mutex_lock(&stencil->lock);
+  const cl_int own = read_binding(stencil, next, count, names, views);
+  const cl_int status = collective ? clmvi_stencil_consent_to_rebind(stencil, own) : own;
+  if (own == CL_SUCCESS && status == CL_SUCCESS)
+    bind(stencil, next);
+  pthread_mutex_unlock(&stencil->lock);
+  free(next);
+  return status;
 }
 
 cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
                            const clmv_view *const *views) {
-  CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  if (count == 0)
-    return CL_SUCCESS;
-  CLMVI_TRY(clmvi_require(names, "names"));
-  CLMVI_TRY(clmvi_require(views, "views"));
-  binding *next = malloc(sizeof *next);
-  CLMVI_TRY(clmvi_allocated(next, sizeof *next));
-  pthread_mutex_lock(&stencil->lock);
-  const cl_int status = rebind(stencil, next, count, names, views);
-  pthread_mutex_unlock(&stencil->lock);
-  free(next);
-  return status;
+  return rebind(stencil, count, names, views, true);
+}
+
+cl_int clmv_impl_stencil_set_tables(clmv_stencil stencil, size_t count, const char *const *names,
+                                    const clmv_view *const *views) {
+  return rebind(stencil, count, names, views, false);
 }

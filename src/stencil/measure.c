@@ -60,16 +60,23 @@ static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_leg *le
   return CL_SUCCESS;
 }
 
+/* Collective: fills the ghosts of the loaded copies, unless `status` is a failure on some rank. */
+static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int status) {
+  clmvi_transport *transport = stencil->halo->transport;
+  CLMVI_TRY(clmvi_ranks_agree(transport, status));
+  clmvi_exchanged ghosts;
+  const clmv_halo_selection *all = clmvi_exchanged_select(&ghosts, stencil, 1, true);
+  status = clmv_enqueue_halo_update(stencil->halo, queue, all, 0, NULL, NULL);
+  if (status != CL_SUCCESS && transport->rounds == 0)
+    clmvi_halo_give_up(stencil->halo, all);
+  return status;
+}
+
 static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
                       clmvi_chain *chain) {
   clmvi_leg leg = {.tables = stencil->tables};
-  clmvi_exchanged ghosts;
-  /* The neighbours get their messages even if this fails. */
   const cl_int loaded = load(stencil, &leg, chain);
-  if (stencil->halo)
-    CLMVI_TRY(clmvi_halo_update_together(stencil->halo, chain->queue,
-                                         clmvi_exchanged_select(&ghosts, stencil, 1, true)));
-  CLMVI_TRY(loaded);
+  CLMVI_TRY(stencil->halo ? exchange(stencil, chain->queue, loaded) : loaded);
   CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, chain));
   for (int i = 1; i < candidates->count; i++) {
     clmvi_kernel rival = {.sweep = candidates->sweeps[i]};

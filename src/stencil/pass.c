@@ -1,6 +1,5 @@
 /* One pass. With neighbours, the cells that need no ghosts are updated while the messages travel.
  */
-#include "halo/traffic.h"
 #include "stencil/stencil.h"
 
 const clmv_halo_selection *clmvi_exchanged_select(clmvi_exchanged *self, clmv_stencil stencil,
@@ -56,13 +55,8 @@ cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_leg *leg, const clmv_hal
   }
   CLMVI_TRY(clmvi_chain_advance(
       chain, clmv_enqueue_halo_begin(halo, chain->queue, ghosts, CLMVI_LINK(chain, false))));
-  /* The neighbours get their messages even if this fails. */
-  const cl_int status = clmvi_kernel_launch(stencil, &stencil->kernel, leg, &interior, chain);
-  const cl_int ended = clmvi_chain_advance(
-      chain, clmv_enqueue_halo_end(halo, chain->queue, CLMVI_LINK(chain, false)));
-  if (ended != CL_SUCCESS)
-    clmvi_halo_cancel(halo);
-  CLMVI_TRY(ended);
-  CLMVI_TRY(status);
+  CLMVI_TRY(clmvi_kernel_launch(stencil, &stencil->kernel, leg, &interior, chain));
+  CLMVI_TRY(clmvi_chain_advance(
+      chain, clmv_enqueue_halo_end(halo, chain->queue, CLMVI_LINK(chain, false))));
   return update_rim(stencil, leg, &interior, chain);
 }

@@ -1,6 +1,7 @@
 /* Building a stencil over the ranks of a transport: they compare their blocks, agree on a depth,
  * and connect their copies by a halo. Every rank makes the same collective calls, whatever fails.
  */
+#include "halo/halo.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
@@ -8,10 +9,17 @@
 #include <string.h>
 
 /* What all ranks must have alike. */
-enum { BODY, RADIUS, ARRAYS, RULES, PARAMS, MEASURE, TOPICS };
-static const char *const TOPIC_NAMES[TOPICS] = {
-    "another body",         "another radius", "other names or types of fields and inputs",
-    "other boundary rules", "other params",   "another option to measure"};
+enum { BODY, RADIUS, ARRAYS, RULES, SIGNS, CONSTANTS, PARAMS, CONTRACT, MEASURE, TOPICS };
+static const char *const TOPIC_NAMES[TOPICS] = {[BODY] = "another body",
+                                                [RADIUS] = "another radius",
+                                                [ARRAYS] =
+                                                    "other names or types of fields and inputs",
+                                                [RULES] = "other boundary rules",
+                                                [SIGNS] = "another sign at a boundary",
+                                                [CONSTANTS] = "another value at a boundary",
+                                                [PARAMS] = "other params",
+                                                [CONTRACT] = "another option to contract",
+                                                [MEASURE] = "another option to measure"};
 
 /* What each rank tells all others. It travels as bytes. */
 typedef struct card {
@@ -44,14 +52,16 @@ static void hash_topics(clmv_stencil stencil, uint64_t *hashes) {
     mix(&hashes[ARRAYS], array->name, strlen(array->name) + 1);
     mix(&hashes[ARRAYS], &array->type, sizeof array->type);
     mix(&hashes[RULES], array->rule, sizeof array->rule);
-    mix(&hashes[RULES], array->negates, sizeof array->negates);
-    mix(&hashes[RULES], array->constant, sizeof array->constant);
+    mix(&hashes[SIGNS], array->negates, sizeof array->negates);
+    mix(&hashes[CONSTANTS], array->constant, sizeof array->constant);
   }
   for (int i = 0; i < problem->param_count; i++) {
     mix(&hashes[PARAMS], problem->params[i].name, strlen(problem->params[i].name) + 1);
     mix(&hashes[PARAMS], &problem->params[i].type, sizeof(clmv_type));
+    mix(&hashes[PARAMS], &problem->params[i].is_array, sizeof(bool));
     mix(&hashes[PARAMS], &stencil->values[i], sizeof *stencil->values);
   }
+  hashes[CONTRACT] = stencil->options.contract != 0;
   hashes[MEASURE] = stencil->options.measure != 0;
 }
 
@@ -168,6 +178,7 @@ static cl_int describe_halo(const meeting *self) {
   }
   const clmv_halo_options forced = {sizeof forced, .device_shape = stencil->options.device_shape};
   CLMVI_TRY(clmv_halo_create(stencil->context, &forced, &stencil->halo));
+  stencil->halo->serves_stencil = true;
   for (int i = 0; i < problem->array_count + problem->field_count; i++) {
     const clmvi_store *store = &stencil->stores[i % problem->array_count];
     const clmv_view view = clmvi_cells_of(store->copies[i / problem->array_count], &cells);
@@ -198,6 +209,7 @@ static cl_int settle(meeting *self) {
     return clmvi_fail(CLMV_ERROR_MISMATCH, "no schedule has the depth %d that the ranks agree on",
                       self->depth);
   CLMVI_TRY(clmvi_stencil_equip(stencil, &self->candidates));
+  CLMVI_TRY(clmvi_digester_build(stencil));
   return describe_halo(self);
 }
 
@@ -213,15 +225,15 @@ static cl_int prepare_exchanges(clmv_stencil stencil) {
 static cl_int meet(meeting *self) {
   clmv_stencil stencil = self->stencil;
   clmvi_transport *transport = self->transport;
-  CLMVI_TRY(transport->calls->agree(transport, introduce(self)));
+  CLMVI_TRY(clmvi_ranks_agree(transport, introduce(self)));
   if (transport->ranks == 1)
     return CL_SUCCESS;
-  CLMVI_TRY(transport->calls->agree(transport, settle(self)));
+  CLMVI_TRY(clmvi_ranks_agree(transport, settle(self)));
   self->transport = NULL;
   CLMVI_TRY(clmv_impl_halo_build(stencil->halo, transport));
-  CLMVI_TRY(transport->calls->agree(transport, prepare_exchanges(stencil)));
+  CLMVI_TRY(clmvi_ranks_agree(transport, prepare_exchanges(stencil)));
   return stencil->options.measure
-             ? transport->calls->agree(transport, clmvi_stencil_measure(stencil, &self->candidates))
+             ? clmvi_ranks_agree(transport, clmvi_stencil_measure(stencil, &self->candidates))
              : CL_SUCCESS;
 }
 

@@ -14,6 +14,7 @@ typedef struct run {
   /* Where an array is before the first pass, and a field after an even or an odd number. */
   const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS], *after[CLMV_MAX_STENCIL_ARRAYS][2];
   clmvi_chain chain;
+  clmvi_pact pact;
 } run;
 
 static cl_int copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src, bool last,
@@ -116,6 +117,18 @@ static cl_int make_passes(run *self) {
   return CL_SUCCESS;
 }
 
+/* All that comes before the first pass. With neighbours it writes nothing of the caller's. */
+static cl_int load(run *self) {
+  clmv_stencil stencil = self->stencil;
+  if (self->passes == 0 || stencil->empty)
+    return CL_SUCCESS;
+  CLMVI_TRY(route(self));
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    if (self->start[i] != &self->src[i].view)
+      CLMVI_TRY(clmvi_stencil_load(stencil, self->start[i], &self->src[i], &self->chain));
+  return CL_SUCCESS;
+}
+
 static cl_int perform(run *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_problem *problem = &stencil->problem;
@@ -126,10 +139,6 @@ static cl_int perform(run *self) {
             copy(stencil, &self->dst[field].view, &self->src[field].view, false, &self->chain));
     return CL_SUCCESS;
   }
-  CLMVI_TRY(route(self));
-  for (int i = 0; i < problem->array_count; i++)
-    if (self->start[i] != &self->src[i].view)
-      CLMVI_TRY(clmvi_stencil_load(stencil, self->start[i], &self->src[i], &self->chain));
   CLMVI_TRY(make_passes(self));
   for (int field = 0; field < problem->field_count; field++) {
     const clmv_view cells = clmvi_cells_of(*self->after[field][self->passes % 2], &problem->owned);
@@ -145,7 +154,7 @@ static bool uses_host(const run *self) {
   for (int i = 0; i < problem->array_count; i++)
     if (self->src[i].view.host || (i < problem->field_count && self->dst[i].view.host))
       return true;
-  return self->stencil->halo != NULL;
+  return false;
 }
 
 static cl_int check_steps(clmv_stencil stencil, int64_t steps) {
@@ -164,22 +173,31 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   run self;
   self.stencil = stencil;
   self.steps = steps;
+  self.passes = 0;
+  self.chain = (clmvi_chain){0};
+  self.pact = (clmvi_pact){0};
   pthread_mutex_lock(&stencil->lock);
   cl_int status = check_steps(stencil, steps);
   if (status == CL_SUCCESS)
     status = read_operands(&self, count, dst, src);
   if (status == CL_SUCCESS) {
     self.passes = clmvi_divide_up(steps, stencil->kernel.sweep.depth);
+    self.pact.blocks = uses_host(&self);
     status = clmvi_chain_begin(&self.chain, stencil->context, &stencil->runs, queue, wait_count,
                                wait_list, event);
-    if (status == CL_SUCCESS && !stencil->empty)
-      status = perform(&self);
-    if (status == CL_SUCCESS)
-      status = clmvi_chain_seal(&self.chain);
-    if (status != CL_SUCCESS && uses_host(&self))
-      clmvi_chain_drain(&self.chain);
-    status = clmvi_chain_end(&self.chain, status);
   }
+  if (status == CL_SUCCESS)
+    status = load(&self);
+  /* Whatever has failed up to here fails the run on every rank. */
+  status = clmvi_run_consent(stencil, steps, &self.chain, &self.pact, status);
+  if (status == CL_SUCCESS && !stencil->empty)
+    status = perform(&self);
+  if (status == CL_SUCCESS)
+    status = clmvi_chain_seal(&self.chain);
+  if (status != CL_SUCCESS && (self.pact.blocks || stencil->halo))
+    clmvi_chain_drain(&self.chain);
+  status = clmvi_run_conclude(stencil, self.passes, &self.pact, status);
+  status = clmvi_chain_end(&self.chain, status);
   stencil->step += status == CL_SUCCESS ? steps : 0;
   pthread_mutex_unlock(&stencil->lock);
   return status;

@@ -87,6 +87,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   if (!stencil)
     return CL_SUCCESS;
   clmv_halo_release(stencil->halo);
+  clmvi_digester_release(&stencil->digester);
   clmvi_kernel_release(&stencil->kernel);
   const clmvi_operand nothing = {0};
   for (int i = 0; i < stencil->problem.array_count; i++) {

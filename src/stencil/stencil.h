@@ -5,6 +5,8 @@
 #include "halo/transport.h"
 #include "runtime/buffer.h"
 #include "runtime/chain.h"
+#include "stencil/consent.h"
+#include "stencil/digest.h"
 #include "stencil/sweep.h"
 
 /* A checked view, and the buffer that it lies in unless it is on the host or empty. */
@@ -42,6 +44,8 @@ struct clmv_stencil_s {
   clmv_halo halo;
   int64_t padding[CLMVI_AXIS_SLOTS]; /* that a copy has on each side of the owned cells */
   bool neighbours[CLMVI_AXIS_SLOTS][2];
+  clmvi_digester digester;
+  clmvi_parts *parts; /* Python's, or NULL */
 
   pthread_mutex_t lock; /* once the stencil is built, guards the rest */
   clmvi_store stores[CLMV_MAX_STENCIL_ARRAYS];

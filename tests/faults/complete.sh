@@ -1,7 +1,7 @@
 #!/bin/sh
 # Checks that the faults have left nothing out:  complete.sh LIBRARY...
-# Each OpenCL function and allocator that a library imports must be in the reports of the functions
-# that have failed, and each function that it exports must be in a scenario.
+# Each OpenCL function, allocator and communication of MPI that a library imports must be in the
+# reports of the functions that have failed, and each function that it exports must be in a scenario.
 set -eu
 status=0
 
@@ -12,9 +12,11 @@ symbols() {
 }
 
 fallible='^cl[A-Z]|alloc|memalign|strn?dup|asprintf|getline|getdelim|mmap|open|pthread_create'
+# MPI_Isend and MPI_Cancel fail only after another fault, and so are in no report.
+fallible="$fallible|^MPI_(Send|Issend|Recv|Start|Wait|Test|Iprobe|Ibarrier|.*reduce|.*[gG]ather|Comm_dup)"
 imports=$(symbols --undefined-only "$@" | grep -v '^clmv_' | grep -E "$fallible")
 for name in $imports; do
-  grep -h "^$name " failed.txt failed_on_rank_0.txt ||
+  grep -h "^$name " failed.txt failed_on_rank_0.txt failed_on_rank_1.txt ||
     { echo "$name is imported, and has never failed" && status=1; }
 done
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FUNCTIONS = 64 };
+enum { MAX_FUNCTIONS = 96 };
 
 int outstanding[RESOURCES];
 

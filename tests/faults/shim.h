@@ -34,6 +34,8 @@ typedef enum resource {
   PROGRAMS,
   KERNELS,
   EVENTS,
+  COMMUNICATORS,
+  REQUESTS,
   RESOURCES
 } resource;
 
@@ -68,5 +70,8 @@ void shim_misplace_sub_buffers(bool misplace);
 
 /* How often `buffer` has been a kernel's argument since the previous call, which named it. */
 int shim_watch_argument(cl_mem buffer);
+
+/* While this is set, every call of MPI that involves another rank fails. */
+void shim_take_mpi_down(bool down);
 
 #endif

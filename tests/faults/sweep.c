@@ -14,8 +14,8 @@ static const manner MANNERS[] = {{"in order", false, false, false},
                                  {"out of order", true, true, false}};
 
 static const char *const RESOURCE_NAMES[RESOURCES] = {
-    "blocks of memory", "threads",  "descriptors", "files",   "contexts", "queues",
-    "buffers",          "mappings", "programs",    "kernels", "events"};
+    "blocks of memory", "threads",  "descriptors", "files",  "contexts",      "queues",  "buffers",
+    "mappings",         "programs", "kernels",     "events", "communicators", "requests"};
 
 cl_command_queue queue, second_queue;
 device elsewhere;
@@ -121,6 +121,22 @@ bool sweep_judge_all(cl_int status, const char *call) {
   else if (found.function && !found.harmless && !resourceful)
     FAIL("%s hid the failure", call);
   return status != CL_SUCCESS;
+}
+
+reach sweep_judge_some(cl_int status, const char *call) {
+  const fault found = leave(status, call);
+  const bool failed = status != CL_SUCCESS;
+  const bool has_cause = largest(now.struck.function != NULL);
+  if (failed && !has_cause)
+    FAIL("%s returned %s: %s", call, clmv_status_name(status), clmv_last_error());
+  if (failed)
+    check_failure(status, found.function ? found.status : status, call);
+  else if (found.function && !found.harmless && !resourceful)
+    FAIL("%s hid the failure", call);
+  const bool on_any = largest(failed);
+  if (!largest(!failed))
+    return ALL_RANKS;
+  return on_any ? SOME_RANKS : NO_RANK;
 }
 
 void sweep_endure(cl_int status, const char *call) {

@@ -51,6 +51,11 @@ extern device elsewhere;
 /* For a collective call, which must fail on all ranks alike if the fault strikes on any. */
 #define FAILS_ON_ALL(...) (sweep_enter(), sweep_judge_all((__VA_ARGS__), #__VA_ARGS__))
 
+/* For one that may fail after the ranks have agreed on it, and must fail where the fault strikes.
+ */
+typedef enum reach { NO_RANK, SOME_RANKS, ALL_RANKS } reach;
+#define FAILS_ON(...) (sweep_enter(), sweep_judge_some((__VA_ARGS__), #__VA_ARGS__))
+
 /* The last arguments of an enqueue call. In sweeps with events, it waits for the one before. */
 #define WAITS sweep_wait_count(), sweep_wait_list()
 #define LINK WAITS, sweep_event()
@@ -106,6 +111,7 @@ int sweep_all(const scenario *table, const company *ranks);
 void sweep_enter(void);
 bool sweep_judge(cl_int status, cl_int usual, const char *call);
 bool sweep_judge_all(cl_int status, const char *call);
+reach sweep_judge_some(cl_int status, const char *call);
 void sweep_endure(cl_int status, const char *call);
 cl_uint sweep_wait_count(void);
 const cl_event *sweep_wait_list(void);

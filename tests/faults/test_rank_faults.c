@@ -1,6 +1,6 @@
 /* The same for libclmove_mpi:  mpirun -n 2 test_rank_faults [PATTERN]
- * In a collective call the fault strikes each rank alone. The neighbour of an update or a run that
- * fails waits for it, so there it strikes both at the same call. */
+ * The fault strikes one rank alone, or both at the same call. Every rank returns, and learns of it
+ * in that call or in its next. */
 #include "scenarios.h"
 
 #include "../mpi/world.h"
@@ -15,7 +15,14 @@ static int largest(int own) {
   return own;
 }
 
-enum { BUILD, MEASURE, HALVES, ACCUMULATION, RUN };
+enum { BUILD, MEASURE, HALVES, ACCUMULATION, REBINDING, RUN };
+
+#define NO_LINK 0, NULL, NULL
+
+static void check_that_all_learn(cl_int next_status) {
+  assert_int_not_equal(next_status, CL_SUCCESS);
+  assert_non_null(strstr(clmv_last_error(), "the previous call failed on some ranks only"));
+}
 
 static cl_int add_and_build_halo(clmv_halo halo, const memory *block) {
   clmv_halo_add_field(halo, &block->view, &WRAPS);
@@ -32,26 +39,51 @@ static clmv_halo build_halo(const memory *block) {
   }
 }
 
+/* Says whether the call has failed anywhere. If so, all ranks know afterwards. */
+static bool has_failed(clmv_halo halo, reach outcome) {
+  if (outcome == SOME_RANKS)
+    check_that_all_learn(clmv_enqueue_halo_update(halo, queue, NULL, NO_LINK));
+  return outcome != NO_RANK;
+}
+
+static void update_in_halves(clmv_halo halo) {
+  /* What MPI does to the receives is reported by the end. */
+  resourceful = true;
+  (void)FAILS(clmv_enqueue_halo_begin(halo, queue, NULL, LINK));
+  resourceful = false;
+  /* An end that was refused leaves the update begun. */
+  if (has_failed(halo, FAILS_ON(clmv_enqueue_halo_end(halo, queue, LINK))))
+    clmv_enqueue_halo_end(halo, queue, NO_LINK);
+}
+
+static void rebind_halo(clmv_halo halo, const memory *block) {
+  /* It makes again whatever it cannot rebind, and leaves a failed wait to the next call. */
+  resourceful = true;
+  while (FAILS_ON_ALL(clmv_halo_rebind(halo, 1, (const clmv_view *[]){&block->view})))
+    ;
+  resourceful = false;
+}
+
 static void play_halo(const scenario *what) {
   memory *block = new_line(what->dst, rank ? LINE(30, 4, 5, 6, 40) : LINE(10, 1, 2, 3, 20));
   spared = what->variant != BUILD;
   resourceful = what->options.mailbox_bytes > 0;
-  clmv_halo halo = build_halo(block);
+  clmv_halo halo =
+      build_halo(what->variant == REBINDING ? new_line(what->dst, LINE(0, 0, 0, 0, 0)) : block);
   resourceful = false;
   if (spared)
     assert_int_equal(halo_info(halo, CLMV_STAGE_UPDATE).mailboxes, what->options.mailbox_bytes);
   spared = what->variant == BUILD;
   if (what->variant == ACCUMULATION) {
-    while (FAILS_ON_ALL(clmv_enqueue_halo_accumulate(halo, queue, NULL, LINK)))
+    while (has_failed(halo, FAILS_ON(clmv_enqueue_halo_accumulate(halo, queue, NULL, LINK))))
       restore(block);
     expect_line(block, rank ? LINE(30, 24, 5, 16, 40) : LINE(10, 41, 2, 33, 20));
   } else {
     if (what->variant == HALVES)
-      while (FAILS_ON_ALL(clmv_enqueue_halo_begin(halo, queue, NULL, LINK)) ||
-             (FAILS_ON_ALL(clmv_enqueue_halo_end(halo, queue, LINK)) &&
-              clmv_enqueue_halo_end(halo, queue, 0, NULL, NULL) != CL_SUCCESS))
-        ;
-    while (FAILS_ON_ALL(clmv_enqueue_halo_update(halo, queue, NULL, LINK)))
+      update_in_halves(halo);
+    if (what->variant == REBINDING)
+      rebind_halo(halo, block);
+    while (has_failed(halo, FAILS_ON(clmv_enqueue_halo_update(halo, queue, NULL, LINK))))
       ;
     expect_line(block, rank ? LINE(3, 4, 5, 6, 1) : LINE(6, 1, 2, 3, 4));
   }
@@ -59,18 +91,21 @@ static void play_halo(const scenario *what) {
   ENDURES(clmv_halo_release(halo));
 }
 
-static cl_int add_and_build_stencil(clmv_stencil stencil, const memory *block) {
+static cl_int add_and_build_stencil(clmv_stencil stencil, const memory *block,
+                                    const memory *table) {
   const clmv_field_options wraps = clmv_field_uniform(0, CLMV_RULE_WRAP);
   clmv_stencil_add_field(stencil, "u", &block->view, &wraps);
+  clmv_stencil_add_array_param(stencil, "w", &table->view);
   return clmv_mpi_stencil_build(stencil, ring);
 }
 
 static clmv_stencil build_stencil(const memory *block, bool measure) {
   const clmv_stencil_options *pins = PINS(.measure = measure, .schedule = CLMV_SCHEDULE_PLAIN);
+  const memory *table = new_line(BUFFER, LINE(0));
   for (;;) {
     clmv_stencil stencil = NULL;
-    RETRY(clmv_stencil_create(on.context, "u_next = u(1);", 1, (int[]){1}, pins, &stencil));
-    if (!FAILS_ON_ALL(add_and_build_stencil(stencil, block)))
+    RETRY(clmv_stencil_create(on.context, "u_next = u(1) + w[0];", 1, (int[]){1}, pins, &stencil));
+    if (!FAILS_ON_ALL(add_and_build_stencil(stencil, block, table)))
       return stencil;
     OK(clmv_stencil_release(stencil));
   }
@@ -87,8 +122,17 @@ static void play_stencil(const scenario *what) {
   spared = what->variant == RUN;
   clmv_stencil stencil = build_stencil(block, what->variant == MEASURE);
   spared = what->variant != RUN;
-  while (FAILS_ON_ALL(clmv_enqueue_stencil(stencil, queue, 2, LINK)))
+  while (FAILS_ON_ALL(
+      clmv_stencil_rebind(stencil, 1, (const char *[]){"u"}, (const clmv_view *[]){&block->view})))
+    ;
+  for (reach outcome; (outcome = FAILS_ON(clmv_enqueue_stencil(stencil, queue, 2, LINK)));) {
+    /* A run on host arrays fails on all ranks or on none. */
+    assert_true(outcome == ALL_RANKS || what->dst == BUFFER);
+    if (outcome == SOME_RANKS)
+      check_that_all_learn(clmv_enqueue_stencil(stencil, queue, 2, NO_LINK));
+    OK(clmv_stencil_set_step(stencil, 0));
     restore(block);
+  }
   spared = false;
   ENDURES(clmv_stencil_release(stencil));
   expect_line(block, after);
@@ -110,6 +154,22 @@ static void play_dealing(const scenario *what) {
     expect_line(back, LINE(1, 2, 3, 4));
 }
 
+/* MPI fails on both ranks however often it is asked. The halo is then of no further use. */
+static void play_outage(const scenario *what) {
+  const memory *block = new_line(what->dst, LINE(10, 1, 2, 3, 20));
+  spared = true;
+  clmv_halo halo = build_halo(block);
+  spared = false;
+  shim_take_mpi_down(true);
+  REFUSED(clmv_enqueue_halo_update(halo, queue, NULL, NO_LINK), CLMV_ERROR_MPI,
+          "MPI_Iallreduce failed");
+  REFUSED(clmv_mpi_stencil_build(NULL, ring), CLMV_ERROR_MPI, "MPI_Comm_dup failed");
+  shim_take_mpi_down(false);
+  REFUSED(clmv_enqueue_halo_accumulate(halo, queue, NULL, NO_LINK), CLMV_ERROR_MPI,
+          "also when it was repeated");
+  ENDURES(clmv_halo_release(halo));
+}
+
 #define MAILBOXES GPU_SHAPE, .mailbox_bytes = 1
 
 static const scenario ON_EACH[] = {
@@ -118,16 +178,20 @@ static const scenario ON_EACH[] = {
     {.name = "scattering and gathering", play_dealing, BUFFER, BUFFER},
     {0}};
 
-/* This takes long, and both ranks make the same calls. */
+/* These take long, and both ranks make the same calls. */
 static const scenario ON_SECOND[] = {
-    {.name = "building a measured stencil", play_stencil, BUFFER, .variant = MEASURE}, {0}};
+    {.name = "building a measured stencil", play_stencil, BUFFER, .variant = MEASURE},
+    {.name = "halo that is rebound", play_halo, BUFFER, .variant = REBINDING},
+    {.name = "stencil of host arrays", play_stencil, PAGEABLE, .variant = RUN},
+    {0}};
 
-static const scenario ON_BOTH[] = {
+static const scenario ON_FIRST_OR_BOTH[] = {
     {.name = "halo in halves", play_halo, BUFFER, .variant = HALVES},
     {.name = "halo of a GPU in halves", play_halo, BUFFER, .variant = HALVES, {GPU_SHAPE}},
     {.name = "mailbox in halves", play_halo, BUFFER, .variant = HALVES, {MAILBOXES}},
     {.name = "halo that accumulates", play_halo, BUFFER, .variant = ACCUMULATION},
     {.name = "stencil that runs", play_stencil, BUFFER, .variant = RUN},
+    {.name = "outage of MPI", play_outage, BUFFER},
     {0}};
 
 int main(int count, char **arguments) {
@@ -139,7 +203,8 @@ int main(int count, char **arguments) {
   ring = row_of_ranks(1);
   shim_lag_behind_events();
   sweep_open();
-  int failures = sweep_all(ON_BOTH, &(company){true, largest});
+  int failures = sweep_all(ON_FIRST_OR_BOTH, &(company){true, largest});
+  failures += sweep_all(ON_FIRST_OR_BOTH, &(company){rank == 0, largest});
   for (int victim = 0; victim < 2; victim++)
     failures += sweep_all(ON_EACH, &(company){rank == victim, largest});
   failures += sweep_all(ON_SECOND, &(company){rank == 1, largest});

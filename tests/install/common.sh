@@ -22,7 +22,7 @@ fail() {
 device=$("$build/clmove" info | sed -n 's/^[0-9]*: \(.*\) (chosen)$/\1/p')
 [ -n "$device" ] || fail "clmove info has chosen no device"
 
-on_two_ranks() { sh "$source/scripts/mpirun.sh" 2 "$@"; }
+on_two_ranks() { timeout 250 sh "$source/scripts/mpirun.sh" 2 "$@"; }
 
 # refused WORDS COMMAND...: the command fails, and says those words.
 refused() {

@@ -20,9 +20,10 @@ for name in clmove clmove_mpi; do
     fail "lib$name.so has another SONAME, so programs that are already linked would not find it"
 done
 
-# All else that the core exports must be something that libclmove_mpi calls.
+# All else that the core exports must be something that libclmove_mpi or Python calls.
 sed -n 's/^function .*[ *]\(clmv_[a-z0-9_]*\)(.*/\1/p' interface.txt >declared
 symbols clmove_mpi --undefined-only | grep '^clmv_impl_' >borrowed
+grep -o 'clmv_impl_[a-z_]*' "$source/python/clmove/_library.py" >>borrowed
 sort declared borrowed >wanted
 sort clmove.listed clmove_mpi.listed | diff - wanted ||
   fail "the headers (>) differ from cmake/*.exports (<)"

@@ -5,8 +5,8 @@ endif()
 function(clmove_mpi_test name ranks)
   clmove_test(${name} "${CMAKE_COMMAND}" -E env "MPIEXEC=${MPIEXEC_EXECUTABLE}"
               sh "${PROJECT_SOURCE_DIR}/scripts/mpirun.sh" ${ranks} ${ARGN})
-  # Waiting ranks spin, so they are slow beside other tests.
-  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} LABELS mpi)
+  # Waiting ranks spin, so they are slow beside other tests. A hang is the usual way to fail.
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} LABELS mpi TIMEOUT 400)
 endfunction()
 
 add_custom_target(mpi_tests)

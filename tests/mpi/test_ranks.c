@@ -68,57 +68,126 @@ static line ring_line(bool filled) {
   return LINE(below, below, rank, rank, above, above);
 }
 
-TEST(different_selections_are_an_error_and_the_halo_goes_on) {
-  const clmv_view view = view_of(&on, ring_line(false));
-  clmv_halo halo = halo_on(&on, view, clmv_field_uniform(2, CLMV_RULE_WRAP));
-  OK(build_in_row(halo, 1));
-  const cl_int status =
-      clmv_enqueue_halo_update(halo, on.queue, SELECT(.depth = rank == 1), 0, NULL, NULL);
-  if (rank < 3) {
-    REFUSED(status, CLMV_ERROR_MISMATCH, "chosen other fields or another depth");
-    check_line(&on, view, ring_line(false));
-  }
-  OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 0, NULL, NULL));
-  check_line(&on, view, ring_line(true));
-  OK(clmv_halo_release(halo));
-  OK(clReleaseMemObject(view.buffer));
+/* A halo on all ranks in a row, whose ends are constant. So a call has local ghosts to write. */
+typedef struct row {
+  clmv_view views[2];
+  clmv_halo halo;
+} row;
+
+static line row_line(bool filled) {
+  const int below = filled ? rank : -1;
+  const int above = filled ? (rank + 2) % (ranks + 1) : -1;
+  return LINE(below, below, rank + 1, rank + 1, above, above);
 }
 
-/* With ghosts on one side, a rank gets a large message where it expects an empty one. */
-TEST(a_message_of_another_call_overruns_nothing) {
-  enum { ROW = 1 << 16 };
-  const clmv_view view = on_device(device_buffer(&on, 3 * ROW * sizeof(int32_t), NULL),
-                                   typed(CLMV_TYPE_INT32, SHAPE(3, ROW)));
-  clmv_halo halo =
-      halo_on(&on, view, FIELD(.grid_axes = 1, .width = {{1, 0}}, .rule = BOTH(CLMV_RULE_WRAP)));
-  OK(build_in_row(halo, 1));
-  const size_t room = halo_info(halo, CLMV_STAGE_UPDATE).pinned_bytes;
-  assert_true(room >= 4 * ROW * sizeof(int32_t));
-  const cl_int status = (rank == 1 ? clmv_enqueue_halo_update : clmv_enqueue_halo_accumulate)(
-      halo, on.queue, NULL, 0, NULL, NULL);
-  REFUSED(status, rank < 3 ? CLMV_ERROR_MISMATCH : CL_SUCCESS, rank < 3 ? "another call" : "");
-  OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 0, NULL, NULL));
-  OK(clmv_halo_release(halo));
-  OK(clReleaseMemObject(view.buffer));
+static row row_open(void) {
+  const clmv_field_options options = FIELD(.width = BOTH(2));
+  row self = {{view_of(&on, row_line(false)), view_of(&on, row_line(false))}, NULL};
+  self.halo = halo_on(&on, self.views[0], options);
+  OK(clmv_halo_add_field(self.halo, &self.views[1], &options));
+  OK(build_in_row(self.halo, 0));
+  return self;
 }
 
-TEST(an_accumulation_that_some_ranks_give_up_hangs_nobody) {
-  const clmv_view view = view_of(&on, ring_line(false));
-  clmv_halo halo = halo_on(&on, view, FIELD(.width = BOTH(1), .shared = {1}));
-  OK(build_in_row(halo, 0));
+/* Checks that the halo still works. */
+static void row_close(const row *self) {
+  OK(clmv_enqueue_halo_update(self->halo, on.queue, NULL, 0, NULL, NULL));
   for (int i = 0; i < 2; i++) {
-    const clmv_halo_selection *some = SELECT(.depth = rank + i == 0 ? CLMV_NO_GHOSTS : 0);
-    const cl_int status =
-        (rank == 0 && i == 1 ? clmv_enqueue_halo_update
-                             : clmv_enqueue_halo_accumulate)(halo, on.queue, some, 0, NULL, NULL);
-    REFUSED(status, rank < 3 ? CLMV_ERROR_MISMATCH : CL_SUCCESS,
-            rank < 2    ? "another call"
-            : rank == 2 ? "rank 1 has given the call up"
-                        : "");
+    check_line(&on, self->views[i], row_line(true));
+    OK(clReleaseMemObject(self->views[i].buffer));
   }
-  OK(clmv_enqueue_halo_accumulate(halo, on.queue, NULL, 0, NULL, NULL));
-  OK(clmv_halo_release(halo));
-  OK(clReleaseMemObject(view.buffer));
+  OK(clmv_halo_release(self->halo));
+}
+
+#define CALL(name, queue, selection)                                                               \
+  clmv_enqueue_halo_##name(self.halo, queue, selection, 0, NULL, NULL)
+#define END(queue) clmv_enqueue_halo_end(self.halo, queue, 0, NULL, NULL)
+
+/* The odd one out is at an end, so some ranks are not its neighbours. */
+TEST(a_call_that_differs_on_one_rank_fails_on_all_and_writes_nothing) {
+  const row self = row_open();
+  const bool odd = rank == 0;
+  const cl_int differs = CLMV_ERROR_MISMATCH;
+  const cl_int bad = CLMV_ERROR_ARGUMENT;
+  REFUSED(CALL(update, on.queue, SELECT(.depth = odd)), differs, "different depths: some 1, and");
+  REFUSED(CALL(accumulate, on.queue, SELECT(1, (size_t[]){odd})), differs, "different fields");
+  REFUSED(odd ? CALL(update, on.queue, NULL) : CALL(accumulate, on.queue, NULL), differs,
+          "some update the halo, and others accumulate");
+  REFUSED(CALL(update, on.queue, SELECT(.depth = odd ? 3 : 0)), bad, "rank 0: the depth is 3");
+  REFUSED(CALL(accumulate, rank == 2 ? NULL : on.queue, NULL), bad, "rank 2: queue is NULL");
+  REFUSED(odd ? END(on.queue) : CALL(update, on.queue, NULL), CLMV_ERROR_STATE,
+          "rank 0: no update has begun");
+  for (int i = 0; i < 2; i++)
+    check_line(&on, self.views[i], row_line(false));
+  row_close(&self);
+}
+
+TEST(a_begin_waits_for_nobody_and_its_refusal_fails_the_others_end) {
+  const row self = row_open();
+  const cl_int bad = CLMV_ERROR_ARGUMENT;
+  for (int ends_anyway = 0; ends_anyway < 2; ends_anyway++) {
+    if (rank == 1)
+      REFUSED(CALL(begin, NULL, NULL), bad, "rank 1: queue is NULL");
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank != 1) {
+      OK(CALL(begin, on.queue, NULL));
+      REFUSED(END(on.queue), bad, "rank 1: queue is NULL");
+    } else if (ends_anyway) {
+      REFUSED(END(on.queue), CLMV_ERROR_STATE, "no update has begun");
+    }
+  }
+  OK(CALL(begin, on.queue, SELECT(.depth = rank == 0)));
+  REFUSED(END(on.queue), CLMV_ERROR_MISMATCH, "different depths");
+  row_close(&self);
+}
+
+TEST(a_rank_may_release_the_halo_right_after_its_begin_is_refused) {
+  const row self = row_open();
+  if (rank != 0)
+    OK(CALL(begin, on.queue, NULL));
+  REFUSED(rank == 0 ? CALL(begin, NULL, NULL) : END(on.queue), CLMV_ERROR_ARGUMENT, "rank 0: ");
+  OK(clmv_halo_release(self.halo));
+  for (int i = 0; i < 2; i++)
+    OK(clReleaseMemObject(self.views[i].buffer));
+}
+
+TEST(a_refused_end_leaves_the_update_begun_on_all_ranks) {
+  const row self = row_open();
+  OK(CALL(begin, on.queue, NULL));
+  REFUSED(END(rank == 2 ? NULL : on.queue), CLMV_ERROR_ARGUMENT, "rank 2: queue is NULL");
+  OK(END(on.queue));
+  check_line(&on, self.views[0], row_line(true));
+  row_close(&self);
+}
+
+TEST(a_rebinding_holds_on_all_ranks_or_on_none) {
+  row self = row_open();
+  const clmv_view other = view_of(&on, row_line(false));
+  const clmv_view shorter = sliced(other, 0, 0, 5, 1);
+  REFUSED(clmv_halo_rebind(self.halo, 2, (const clmv_view *[]){rank ? &other : &shorter, NULL}),
+          CLMV_ERROR_REBIND, "rank 0: cannot rebind");
+  REFUSED(clmv_halo_rebind(self.halo, rank == 1 ? 1 : 2, (const clmv_view *[]){&other, NULL}),
+          CLMV_ERROR_ARGUMENT, "rank 1: the halo has 2 fields, not 1");
+  OK(CALL(update, on.queue, NULL));
+  check_line(&on, self.views[0], row_line(true));
+  check_line(&on, other, row_line(false));
+  /* The others let one rank's rebinding pass while they wait in their next call. */
+  if (rank == 1)
+    OK(clmv_halo_rebind(self.halo, 2, (const clmv_view *[]){&other, NULL}));
+  OK(CALL(update, on.queue, NULL));
+  check_line(&on, other, row_line(rank == 1));
+  OK(clReleaseMemObject(other.buffer));
+  row_close(&self);
+}
+
+TEST(ranks_with_different_errands_all_fail) {
+  const clmv_view cell = ints(SHAPE(1));
+  REFUSED((rank ? clmv_mpi_scatter : clmv_mpi_gather)(on.context, on.queue, &cell, &cell, 0, NULL,
+                                                      0, MPI_COMM_WORLD),
+          CLMV_ERROR_MISMATCH, "some ranks scatter, and others gather");
+  REFUSED(rank ? clmv_mpi_halo_build(NULL, MPI_COMM_WORLD)
+               : clmv_mpi_stencil_build(NULL, MPI_COMM_WORLD),
+          CLMV_ERROR_MISMATCH, "some ranks build a halo, and others build a stencil");
 }
 
 TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
@@ -290,9 +359,12 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_disagreement_reaches_every_rank),
       cmocka_unit_test(names_that_are_not_mutual_hang_nobody),
-      cmocka_unit_test(different_selections_are_an_error_and_the_halo_goes_on),
-      cmocka_unit_test(a_message_of_another_call_overruns_nothing),
-      cmocka_unit_test(an_accumulation_that_some_ranks_give_up_hangs_nobody),
+      cmocka_unit_test(a_call_that_differs_on_one_rank_fails_on_all_and_writes_nothing),
+      cmocka_unit_test(a_begin_waits_for_nobody_and_its_refusal_fails_the_others_end),
+      cmocka_unit_test(a_rank_may_release_the_halo_right_after_its_begin_is_refused),
+      cmocka_unit_test(a_refused_end_leaves_the_update_begun_on_all_ranks),
+      cmocka_unit_test(a_rebinding_holds_on_all_ranks_or_on_none),
+      cmocka_unit_test(ranks_with_different_errands_all_fail),
       cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
       cmocka_unit_test(two_ranks_have_a_mailbox_only_if_both_can),
       cmocka_unit_test(a_periodic_axis_of_one_rank_stays_on_the_device),

@@ -74,6 +74,93 @@ TEST(a_failure_on_one_rank_is_one_on_all) {
   refuse(last ? "u_next = u(2,0);" : body, 4, 4, 0, CLMV_ERROR_MISMATCH, "rank 0 has another body");
 }
 
+enum { BLOCK = 8, TABLE = 5000 };
+
+/* On a ring, each step turns u by one cell and adds k and the table's last number. */
+typedef struct turner {
+  clmv_view u, table;
+  clmv_stencil stencil;
+} turner;
+
+static void check_turns(const turner *self, int steps, int added) {
+  int32_t cells[BLOCK];
+  for (int x = 0; x < BLOCK; x++)
+    cells[x] = (BLOCK * rank + x + steps) % (BLOCK * ranks) + added;
+  check_grid(self->u, cells);
+}
+
+static turner turner_open(void) {
+  static const int32_t zeros[TABLE];
+  int32_t cells[BLOCK];
+  for (int x = 0; x < BLOCK; x++)
+    cells[x] = BLOCK * rank + x;
+  turner self = {grid_of(SHAPE(BLOCK), cells), grid_of(SHAPE(TABLE), zeros), NULL};
+  self.stencil = draft("u_next = u(1) + k + w[4999];", self.u, CLMV_RULE_WRAP,
+                       PINS(.schedule = CLMV_SCHEDULE_PLAIN));
+  OK(clmv_stencil_add_param(self.stencil, "k", CLMV_TYPE_INT32, &(int32_t){0}));
+  OK(clmv_stencil_add_array_param(self.stencil, "w", &self.table));
+  OK(build(self.stencil, 1, &ranks, (int[]){1}));
+  return self;
+}
+
+static void turner_close(const turner *self) {
+  OK(clReleaseMemObject(self->table.buffer));
+  release_both(self->stencil, self->u);
+}
+
+static void set_entry(const turner *self, int index, int32_t value) {
+  OK(clEnqueueWriteBuffer(on.queue, self->table.buffer, CL_TRUE, index * sizeof value, sizeof value,
+                          &value, 0, NULL, NULL));
+}
+
+#define RUN(steps) clmv_enqueue_stencil(self.stencil, on.queue, steps, 0, NULL, NULL)
+
+TEST(ranks_that_differ_in_a_run_all_fail_and_can_go_on) {
+  if (ranks == 1)
+    return;
+  const bool last = rank == ranks - 1;
+  const cl_int differs = CLMV_ERROR_MISMATCH;
+  const turner self = turner_open();
+  REFUSED(RUN(3 + last), differs, "the ranks ask for 3 to 4 steps");
+  REFUSED(RUN(last ? 300 : 100), differs, "100 to 300 steps");
+  REFUSED(RUN(last), differs, "0 to 1 steps");
+  OK(clmv_stencil_set_step(self.stencil, last ? 7 : 0));
+  REFUSED(RUN(1), differs, "differ in step, the number of the next one: it is 0 to 7");
+  OK(clmv_stencil_set_step(self.stencil, 0));
+  OK(clmv_stencil_set_param(self.stencil, "k", CLMV_TYPE_INT32, &(int32_t){last}));
+  REFUSED(RUN(1), differs, "the value of the param \"k\"");
+  OK(clmv_stencil_set_param(self.stencil, "k", CLMV_TYPE_INT32, &(int32_t){1}));
+  /* Behind the stencil's back, one entry differs, and then only the order of two. */
+  set_entry(&self, last ? TABLE - 1 : 0, last ? 10 : 0);
+  REFUSED(RUN(1), differs, "the table of the param \"w\"");
+  set_entry(&self, last ? TABLE - 1 : 0, 10);
+  REFUSED(RUN(1), differs, "the table of the param \"w\"");
+  set_entry(&self, last ? 0 : TABLE - 1, 10);
+  check_turns(&self, 0, 0);
+  OK(RUN(3));
+  check_turns(&self, 3, 33);
+  turner_close(&self);
+}
+
+TEST(a_run_or_a_rebinding_that_one_rank_is_refused_fails_on_all) {
+  const bool last = rank == ranks - 1;
+  const turner self = turner_open();
+  const clmv_view other = grid_of(SHAPE(BLOCK - last), NULL);
+  const clmv_view *views[] = {&other};
+  REFUSED(RUN(last ? -1 : 1), CLMV_ERROR_ARGUMENT, "steps is -1");
+  REFUSED(clmv_enqueue_stencil(self.stencil, last ? NULL : on.queue, 1, 0, NULL, NULL),
+          CLMV_ERROR_ARGUMENT, "queue is NULL");
+  REFUSED(clmv_enqueue_stencil_into(self.stencil, on.queue, 1, 1, views, NULL, 0, NULL, NULL),
+          CLMV_ERROR_MISMATCH, "the destination of u: axis 0 has the length 7");
+  REFUSED(clmv_stencil_rebind(self.stencil, 1, (const char *[]){"u"}, views), CLMV_ERROR_MISMATCH,
+          "cannot rebind \"u\": axis 0 has the length 7");
+  check_turns(&self, 0, 0);
+  OK(RUN(2));
+  check_turns(&self, 2, 0);
+  OK(clReleaseMemObject(other.buffer));
+  turner_close(&self);
+}
+
 int main(int count, char **arguments) {
   if (count != 2)
     die("usage: test_stencil_ranks TRIALS");
@@ -82,6 +169,8 @@ int main(int count, char **arguments) {
       cmocka_unit_test(random_stencils_are_right),
       cmocka_unit_test(the_smallest_block_sets_the_depth),
       cmocka_unit_test(a_failure_on_one_rank_is_one_on_all),
+      cmocka_unit_test(ranks_that_differ_in_a_run_all_fail_and_can_go_on),
+      cmocka_unit_test(a_run_or_a_rebinding_that_one_rank_is_refused_fails_on_all),
   };
   world_open();
   return world_close(RUN_TESTS(tests));

@@ -34,25 +34,6 @@ def check_a_random_stencil():
     run_stencil_trial(world.size, queue, (31, 40), lambda p: world.Create_cart(dims, p), depth=3)
 
 
-def check_that_ranks_stop_together():
-    u = np.zeros(8, np.int32)
-    with pytest.raises(ValueError, match=f"rank {world.size - 1}: axis 0 has the radius 9"):
-        clmove.Stencil(queue, "u_next = 0;", {"u": u}, radius=9 if last else 1, comm=row)
-
-    with pytest.raises(ValueError, match="rank 0 has other params"):
-        clmove.Stencil(queue, "u_next = k;", {"u": u}, params={"k": int(last)}, comm=row)
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    with clmove.Stencil(queue, "u_next = u(1) + 1;", {"u": u}, comm=row) as stencil:
-        with pytest.raises(ValueError, match="ask for 7 to 8 steps"):
-            stencil.run(7 + last)
-        with pytest.raises(KeyboardInterrupt):
-            stencil.run(10**9, progress=interrupt if last else None)
-        assert world.allgather(stencil.step) == [u[0]] * world.size
-
-
 def check_named_neighbours():
     array = cla.to_device(queue, np.full(3, world.rank))
     below, above = row.Shift(0, 1)
@@ -134,6 +115,5 @@ check_errors_reach_every_rank()
 check_only_the_creating_thread_frees_the_communicator()
 check_scatter_and_gather()
 check_a_random_stencil()
-check_that_ranks_stop_together()
 check_mailboxes()
 print("done")

@@ -29,6 +29,12 @@ def test_halos_and_grids_on_ranks(queue, ranks):
     assert output.count("done") == ranks
 
 
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_ranks_that_are_apart_all_get_an_error_and_go_on(queue, ranks):
+    output = mpirun(ranks, *PYTHON, ROOT / "tests/python/apart_on_ranks.py", queue.device.name)
+    assert output.count("done") == ranks
+
+
 def test_the_example_is_the_same_on_one_and_four_ranks():
     assert "same on 1 and 4 ranks" in mpirun(4, *PYTHON, ROOT / "examples/shallow_water.py")
 
