@@ -51,6 +51,34 @@ TEST(bad_fields_are_refused_and_the_build_says_so_again) {
   REFUSED(clmv_halo_create(NULL, NULL, &halo), bad, "context is NULL");
 }
 
+TEST(a_setting_without_effect_is_refused) {
+  const clmv_view row = ints(SHAPE(6));
+  const cl_int bad = CLMV_ERROR_ARGUMENT;
+  const int32_t five = 5;
+  const int32_t seven = 7;
+  REFUSED(build_with(row, NO_GHOSTS), bad, "every width is 0");
+  REFUSED(build_with(row, FIELD(.width = BOTH(1), .rule = BOTH(CLMV_RULE_WRAP), .sign = BOTH(-1))),
+          bad, "field 0: sign -1 would have no effect on the low side of axis 0: its rule is wrap");
+  clmv_field_options inflow =
+      FIELD(.width = BOTH(1), .rule = {{CLMV_RULE_CONSTANT, CLMV_RULE_EDGE}}, .value = BOTH(&five));
+  OK(build_with(row, inflow));
+  inflow.value[0][1] = &seven;
+  REFUSED(build_with(row, inflow), bad, "value would have no effect on the high side of axis 0");
+  REFUSED(build_with(row, FIELD(.width = {{0, 1}}, .value = {{&five}})), bad, "its width is 0");
+  REFUSED(build_with(row, FIELD(.width = BOTH(1), .value = {{0}, {&five}})), bad,
+          "not a grid axis");
+  REFUSED(build_with(row, FIELD(.width = BOTH(1), .shared = {0, 1})), bad, "shared would have no");
+  REFUSED(build_with(at(cells, typed(CLMV_TYPE_UINT32, SHAPE(6))),
+                     FIELD(.width = BOTH(1), .rule = BOTH(CLMV_RULE_REFLECT), .sign = BOTH(-1))),
+          CLMV_ERROR_TYPE, "uint32 cannot be negated");
+  OK(build_with(row, FIELD(.rule = BOTH(CLMV_RULE_WRAP), .shared = {1})));
+  clmv_halo halo = NULL;
+  OK(clmv_halo_create(on.context, &(clmv_halo_options){sizeof(clmv_halo_options), .faces_only = 1},
+                      &halo));
+  OK(clmv_halo_add_field(halo, &row, &FIELD(.width = BOTH(1))));
+  REFUSED(build(halo), bad, "(faces_only) would have no effect");
+}
+
 TEST(fields_in_sub_buffers_overlap_through_their_parent) {
   enum { ORIGIN = 4096 };
   cl_mem parent = device_buffer(&on, 2 * ORIGIN, NULL);
@@ -263,6 +291,7 @@ TEST(a_halo_with_neighbours_needs_a_way_to_them) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bad_fields_are_refused_and_the_build_says_so_again),
+      cmocka_unit_test(a_setting_without_effect_is_refused),
       cmocka_unit_test(fields_in_sub_buffers_overlap_through_their_parent),
       cmocka_unit_test(rebinding_cannot_make_host_fields_overlap),
       cmocka_unit_test(a_field_must_fit_a_buffer_that_kernels_can_read_and_write),

@@ -37,8 +37,9 @@ TEST(each_rule_pads_as_numpy_does) {
   const int32_t seven = 7;
   for (clmv_rule rule = 0; clmv_rule_name(rule); rule++)
     check_alone(clmv_enqueue_halo_update,
-                FIELD(.width = BOTH(2), .rule = BOTH(rule), .value = BOTH(&seven)), before,
-                after[rule]);
+                FIELD(.width = BOTH(2), .rule = BOTH(rule),
+                      .value = BOTH(rule != CLMV_RULE_CONSTANT ? NULL : &seven)),
+                before, after[rule]);
 }
 
 TEST(one_block_wraps_and_mirrors) {
@@ -85,7 +86,8 @@ TEST(a_signalling_nan_keeps_its_bits) {
     clmv_view view = view_of(&on, LINE(0, nan, nan, 0));
     view.type = CLMV_TYPE_FLOAT;
     clmv_halo halo =
-        built_halo(view, FIELD(.width = BOTH(1), .rule = BOTH(rule), .value = BOTH(&nan)));
+        built_halo(view, FIELD(.width = BOTH(1), .rule = BOTH(rule),
+                               .value = BOTH(rule != CLMV_RULE_CONSTANT ? NULL : &nan)));
     OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 0, NULL, NULL));
     check_line(&on, view, LINE(nan, nan, nan, nan));
     OK(clmv_halo_release(halo));
@@ -102,7 +104,7 @@ static clmv_halo cubes(clmv_rule rule, const int *blocks) {
   for (int i = 0; i < FIELDS; i++) {
     clmv_view view = typed(i % 2 ? CLMV_TYPE_FLOAT : CLMV_TYPE_INT16, SHAPE(SIDE, SIDE, SIDE));
     clmv_field_options options = clmv_field_uniform(WIDTH, rule);
-    options.sign[2][0] = -1;
+    options.sign[2][0] = rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT ? -1 : 1;
     view.buffer = device_buffer(&on, (size_t)4 * SIDE * SIDE * SIDE, NULL);
     OK(clmv_halo_add_field(halo, &view, &options));
     OK(clReleaseMemObject(view.buffer));

@@ -4,6 +4,8 @@
 #include "reference.h"
 #include "reference_numbers.h"
 
+#include <string.h>
+
 /* Blocks with more numbers, or more bytes of opaque elements, would each build a kernel. */
 static const int64_t MAX_NUMBERS = 300;
 
@@ -25,6 +27,33 @@ void random_element(uint64_t *state, const clmv_view *view, void *element) {
   }
 }
 
+static bool has_sign(clmv_type type) {
+  return type != CLMV_TYPE_OPAQUE && type != CLMV_TYPE_UINT16;
+}
+
+static bool is_mirror(clmv_rule rule) {
+  return rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT;
+}
+
+/* A halo refuses a value or a sign that has no effect. */
+static void drop_unused(grid_field *field, int axis, int side) {
+  clmv_field_options *options = &field->options;
+  const clmv_rule *rule = options->rule[axis];
+  const int64_t *width = options->width[axis];
+  const bool crossed = width[side] > 0 || (width[!side] > 0 && is_mirror(rule[!side]));
+  if (!crossed || rule[side] != CLMV_RULE_CONSTANT)
+    memset(field->values[axis][side], 0, MAX_ELEMENT);
+  if (!crossed || !is_mirror(rule[side]))
+    options->sign[axis][side] = 1;
+}
+
+static int axes_with_ghosts(const clmv_field_options *options) {
+  int count = 0;
+  for (int axis = 0; axis < options->grid_axes; axis++)
+    count += options->width[axis][0] + options->width[axis][1] > 0;
+  return count;
+}
+
 static void random_side(uint64_t *state, const grid *self, grid_field *field, int axis, int side) {
   static const clmv_rule rules[] = {CLMV_RULE_CONSTANT, CLMV_RULE_EDGE,    CLMV_RULE_SYMMETRIC,
                                     CLMV_RULE_REFLECT,  CLMV_RULE_REFLECT, CLMV_RULE_SYMMETRIC,
@@ -32,7 +61,7 @@ static void random_side(uint64_t *state, const grid *self, grid_field *field, in
   clmv_field_options *options = &field->options;
   options->width[axis][side] = random_below(state, random_one_in(state, 4) ? 8 : 3);
   options->rule[axis][side] = self->periodic[axis] ? CLMV_RULE_WRAP : rules[random_below(state, 7)];
-  options->sign[axis][side] = field->whole.type && random_one_in(state, 2) ? -1 : 1;
+  options->sign[axis][side] = has_sign(field->whole.type) && random_one_in(state, 2) ? -1 : 1;
   random_element(state, &field->whole, field->values[axis][side]);
   options->value[axis][side] = field->values[axis][side];
 }
@@ -44,6 +73,8 @@ static void random_axis(uint64_t *state, const grid *self, grid_field *field, in
   int64_t least = 1;
   for (int side = 0; side < 2; side++)
     random_side(state, self, field, axis, side);
+  for (int side = 0; side < 2; side++)
+    drop_unused(field, axis, side);
   for (int side = 0; side < 2 && self->blocks[axis] > 1; side++) {
     const int64_t needed =
         options->width[axis][side] + (options->rule[axis][side] == CLMV_RULE_REFLECT && !shared &&
@@ -104,6 +135,8 @@ void random_grid(uint64_t *state, int ranks, bool alike, grid *made) {
     made->periodic[axis] = random_one_in(state, 3);
   made->field_count = 1 + (int)random_below(state, MAX_GRID_FIELDS);
   for (int i = 0; i < made->field_count; i++)
-    while (!try_field(state, made, alike, &made->fields[i]))
+    while (!try_field(state, made, alike, &made->fields[i]) ||
+           (i == 0 && axes_with_ghosts(&made->fields->options) == 0))
       continue;
+  made->faces_only = made->faces_only && axes_with_ghosts(&made->fields->options) > 1;
 }

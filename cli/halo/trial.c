@@ -53,15 +53,16 @@ static void name_neighbours(const trial *self, int rank) {
   const grid *blocks = &self->grid;
   for (int number = 0; number < 81; number++) {
     int direction[CLMV_MAX_GRID_AXES] = {0}, rest = number, neighbour = 0;
-    bool exists = true, moves = false;
+    bool exists = true;
+    int moves = 0;
     for (int axis = 0; axis < blocks->axes; axis++, rest /= 3) {
       direction[axis] = rest % 3 - 1;
       const int count = blocks->blocks[axis], at = grid_place(blocks, rank, axis) + direction[axis];
       exists &= blocks->periodic[axis] || (at >= 0 && at < count);
-      moves |= direction[axis] != 0;
+      moves += direction[axis] != 0;
       neighbour = neighbour * count + (at + count) % count;
     }
-    if (moves && rest == 0)
+    if (moves > 0 && rest == 0 && (moves == 1 || !blocks->faces_only))
       MUST(clmv_halo_set_neighbour(self->halos[rank], blocks->axes, direction,
                                    exists ? neighbour : -1));
   }

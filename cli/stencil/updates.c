@@ -25,6 +25,8 @@ static clmv_type random_type(uint64_t *state, bool doubles) {
   return type == CLMV_TYPE_DOUBLE && !doubles ? CLMV_TYPE_FLOAT : type;
 }
 
+static bool has_sign(clmv_type type) { return clmv_type_name(type)[0] != 'u'; }
+
 /* An array often has the rules of the first along an axis. */
 static void random_boundary(uint64_t *state, const update_limits *limits, update *self, int index) {
   static const clmv_rule rules[] = {CLMV_RULE_CONSTANT, CLMV_RULE_EDGE, CLMV_RULE_SYMMETRIC,
@@ -41,8 +43,15 @@ static void random_boundary(uint64_t *state, const update_limits *limits, update
       options->rule[axis][side] = follows ? first[side]
                                   : wraps ? CLMV_RULE_WRAP
                                           : rules[random_below(state, 5)];
-      options->sign[axis][side] = array->type != CLMV_TYPE_BOOL && random_one_in(state, 2) ? -1 : 1;
+      const clmv_rule rule = options->rule[axis][side];
+      const bool negates = array->type != CLMV_TYPE_BOOL && random_one_in(state, 2);
       random_cell(state, array->type, &array->values[axis][side]);
+      /* A stencil refuses a value or a sign that has no effect. */
+      const bool is_read = self->radius[axis] > 0;
+      const bool mirrors = rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT;
+      options->sign[axis][side] = negates && is_read && mirrors && has_sign(array->type) ? -1 : 1;
+      if (!is_read || rule != CLMV_RULE_CONSTANT)
+        memset(&array->values[axis][side], 0, sizeof array->values[axis][side]);
       options->value[axis][side] = &array->values[axis][side];
     }
   }

@@ -21,13 +21,11 @@ from clmove._fields import (
     Fields,
     as_fields,
     changed_setting,
-    field_options,
     typed_view,
 )
 from clmove._handles import Owner
 from clmove._library import (
     DEVICE_SHAPES,
-    FieldOptions,
     HaloInfo,
     HaloOptions,
     HaloSelection,
@@ -35,6 +33,7 @@ from clmove._library import (
     library,
     number_of,
 )
+from clmove._settings import options_of
 from clmove._views import AnyArray
 
 Box: TypeAlias = tuple[slice, ...]
@@ -83,14 +82,16 @@ class Block(Owner):
         self._listed = isinstance(fields, list | tuple)
         self._fields = as_fields(fields)
         self._arrays = [field.array for field in self._fields]
-        self._options: list[FieldOptions] = []
+        labelled = {f"field {index}": field for index, field in enumerate(self._fields)}
+        views = []
+        for label, field in labelled.items():
+            with about(label):
+                views.append(typed_view(field.array, "the array"))
+        self._options = options_of(labelled, defaults, has_ghosts=True)
         super().__init__("halo", release)
         library.clmv_halo_create(context.handle, options, ctypes.byref(self._pointer))
-        for index, field in enumerate(self._fields):
-            with about(f"field {index}"):
-                view = typed_view(field.array, "the array")
-                self._options.append(field_options(field, defaults))
-            library.clmv_halo_add_field(self._handle, view, self._options[-1])
+        for view, settings in zip(views, self._options, strict=True):
+            library.clmv_halo_add_field(self._handle, view, settings)
         if neighbours is not None:
             self._name(neighbours)
 

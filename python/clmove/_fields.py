@@ -1,6 +1,5 @@
 """The arrays of a halo or a stencil, and their settings."""
 
-import ctypes
 import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -8,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from clmove._events import finish_transfers
-from clmove._library import MAX_GRID_AXES, RULES, FieldOptions, View, integer, number_of
-from clmove._numbers import element_bytes, set_type
+from clmove._library import View
+from clmove._numbers import set_type
 from clmove._views import AnyArray, check_array, destination_view, source_view
 
 # One value, or one entry for each grid axis, which is a value or a (low, high) pair.
@@ -25,6 +24,8 @@ class Field:
     "constant", "edge", "symmetric", "reflect", "wrap" or "keep", and `value` the constant. A `sign`
     of -1 negates what a mirror shows. Along a `shared` axis, neighbours both hold the point between
     them. A stencil's arrays have no ghosts, and take only `boundary`, `value` and `sign`.
+
+    A `value` or a `sign` that acts on no side is an error, as is one that the dtype cannot hold.
     """
 
     array: AnyArray
@@ -96,33 +97,3 @@ def shared_axes(setting: PerSide, axes: int) -> list[bool]:
     if any(low not in (False, True) or low != high for low, high in pairs):
         raise ValueError(f"shared must be True or False on both sides of an axis, not {setting!r}")
     return [bool(low) for low, _ in pairs]
-
-
-def field_options(field: Field, defaults: Defaults) -> FieldOptions:
-    """For a field whose array has been checked."""
-    settings = {
-        name: default if getattr(field, name) is None else getattr(field, name)
-        for name, default in defaults._asdict().items()
-    }
-    rank = len(field.array.shape)
-    axes = rank if settings["ndim"] is None else integer(settings["ndim"], "ndim")
-    if not 1 <= axes <= min(rank, MAX_GRID_AXES):
-        raise ValueError(
-            f"{axes} of its {rank} axes are grid axes, and a field has 1 to {MAX_GRID_AXES}: "
-            "set ndim"
-        )
-    options = FieldOptions(ctypes.sizeof(FieldOptions), axes)
-    options.shared[:axes] = shared_axes(settings["shared"], axes)
-    sides = [
-        per_side(settings[name], axes, name) for name in ("width", "boundary", "value", "sign")
-    ]
-    for axis, side in np.ndindex(axes, 2):
-        width, rule, value, sign = (pairs[axis][side] for pairs in sides)
-        if sign not in (1, -1):
-            raise ValueError(f"a sign is 1 or -1, not {sign!r}")
-        options.width[axis][side] = integer(width, "width", 64)
-        options.rule[axis][side] = number_of(rule, RULES, "boundary")
-        options.sign[axis][side] = int(sign)
-        if rule == "constant":
-            options.value[axis][side] = element_bytes(value, field.array.dtype)
-    return options

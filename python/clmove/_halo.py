@@ -16,6 +16,7 @@ from clmove._events import WaitList, enqueue
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._handles import Releasable, queue_or
 from clmove._library import HaloMessage, integer, library
+from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -67,6 +68,9 @@ class Halo(Block, Releasable):
             release: Callable[..., object] = library.clmv_halo_release
             release = release if comm is None else on_this_thread(release)
             super().__init__(queue, fields, defaults, corners, neighbours, device_shape, release)
+        unused = overridden(self._fields, defaults, HALO_DEFAULTS)
+        # What this rank's fields override may be meant for another's.
+        refuse_overridden(unused if comm is None else comm.allreduce(unused, set.intersection))
         self._begun: list[int] = []
         self._buffers: list[Array] = []
         self._over_mpi = comm is not None

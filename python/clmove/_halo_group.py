@@ -14,6 +14,7 @@ from clmove._events import WaitList, enqueue_many
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._handles import Owner, Releasable
 from clmove._library import RULES, library
+from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden
 
 Numbers = int | Sequence[int] | None
 
@@ -74,6 +75,8 @@ class HaloGroup(Owner, Releasable):
                 blocks.append(Block(queue, fields[rank], defaults, corners, named, device_shape))
                 if neighbours is None:
                     _place(blocks[rank], dims, rank, len(queues))
+        all_fields = (field for block in blocks for field in block._fields)
+        refuse_overridden(overridden(all_fields, defaults, HALO_DEFAULTS))
         self._blocks = tuple(blocks)
         self._queues = (ctypes.c_void_p * len(blocks))(*(queue.int_ptr for queue in queues))
         self._begun: list[int] = []

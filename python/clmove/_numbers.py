@@ -1,5 +1,7 @@
-"""NumPy's dtypes as the C library's number types."""
+"""NumPy's dtypes as the C library's number types, and the values that they can hold."""
 
+import math
+import numbers
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -68,16 +70,103 @@ def _clear_padding(element: NDArray[Any]) -> None:
         (numbers if dtype.isnative else numbers[:, ::-1])[:, 10:] = 0
 
 
-def element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
+def _rounds_to(number: Any, stored: Any) -> bool:
+    """Rounding may change digits, but makes no finite number infinite, and no other number 0."""
+    if abs(stored) == math.inf:
+        return bool(number == float(stored))
+    return bool(stored != 0 or number == 0)
+
+
+def _store_number(element: NDArray[Any], value: Any) -> bool:
+    kind = element.dtype.kind
+    number = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(number, numbers.Number):
+        raise TypeError(f"value must be a number for the dtype {element.dtype}, not {value!r}")
+    is_complex = isinstance(number, complex | np.complexfloating)
+    if is_complex and kind != "c":
+        raise TypeError(f"value {value!r} is complex, and the dtype {element.dtype} is not")
+    given: Any = number
+    # A NumPy scalar of the same type keeps its bits, as those of a signalling NaN.
+    element[...] = value
+    stored = element.item()
+    if kind in "biu":
+        return bool(stored == given)
+    return _rounds_to(given.real, stored.real) and _rounds_to(given.imag, stored.imag)
+
+
+def _store_struct(element: NDArray[Any], value: Any) -> None:
+    """As in NumPy, members go by position, and one number goes to all."""
+    names = element.dtype.names or ()
+    if isinstance(value, np.void) and value.dtype.names:
+        value = tuple(value[name] for name in value.dtype.names)
+    parts = value if isinstance(value, tuple) else (value,) * len(names)
+    if len(parts) != len(names):
+        raise ValueError(f"value has {len(parts)} members, and the dtype has {len(names)}")
+    for name, part in zip(names, parts, strict=True):
+        member = element[name]
+        for index in np.ndindex(member.shape):
+            _store(member[(*index, ...)], _part_at(part, index, member))
+
+
+def _part_at(value: Any, index: tuple[int, ...], member: NDArray[Any]) -> Any:
+    """What NumPy's broadcasting gives one element of a struct's member, as it was given."""
+    if not index:
+        return value
+    if member.dtype.names and isinstance(value, list):
+        return _part_at(value[index[0] if len(value) != 1 else 0], index[1:], member)
+    if member.dtype.names and isinstance(value, tuple):
+        return value
+    given = value if isinstance(value, np.ndarray | np.generic) else np.array(value, object)
+    return np.broadcast_to(given, member.shape)[index]
+
+
+def _store_other(element: NDArray[Any], value: Any) -> bool:
+    """Texts, raw bytes and times, which NumPy cuts to the dtype's length or unit."""
+    element[...] = value
+    kind = element.dtype.kind
+    if kind in "mM" and isinstance(value, numbers.Integral) and not isinstance(value, np.generic):
+        return True
+    if kind == "V":
+        return len(bytes(value).rstrip(b"\0")) <= element.itemsize
+    whole = np.array(value, kind + "8" if kind in "mM" else kind)
+    return bool(np.array_equal(element, whole, equal_nan=kind in "mM"))
+
+
+def _store(element: NDArray[Any], value: Any) -> None:
+    """Sets an array without axes, unless that would cut or wrap the value."""
+    if isinstance(value, np.ndarray):
+        value = value.reshape(())[()]
+    if element.dtype.names is not None:
+        _store_struct(element, value)
+        return
+    store = _store_number if element.dtype.kind in "biufc" else _store_other
+    try:
+        with np.errstate(all="ignore"):
+            fits = store(element, value)
+    except OverflowError:
+        fits = False
+    except ValueError:
+        if element.dtype.kind not in "iu":
+            raise
+        fits = False  # a NaN
+    if not fits:
+        raise ValueError(f"value {value!r} does not fit the dtype {element.dtype}")
+
+
+def element_of(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """An array without axes that holds `value`. A real number may be rounded, and nothing else."""
     if value is None or isinstance(value, Array):
         raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
+    finish_transfers(value)
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]
     if isinstance(value, np.ndarray | list) and np.size(value) != 1:
         raise ValueError(f"value must be one element, not {np.size(value)}; use copy for arrays")
-    finish_transfers(value)
     element = np.zeros(1, dtype)
-    try:
-        element[...] = value
-    except OverflowError as error:
-        raise ValueError(f"value {value!r} does not fit the dtype {dtype}") from error
+    _store(element.reshape(()), value)
     _clear_padding(element)
-    return element.tobytes()
+    return element.reshape(())
+
+
+def element_bytes(value: Any, dtype: np.dtype[Any]) -> bytes:
+    return element_of(value, dtype).tobytes()

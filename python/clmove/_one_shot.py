@@ -19,7 +19,7 @@ from clmove._events import (
 )
 from clmove._library import library
 from clmove._move import Fill, Indices, Lowered, Move, Operation, plain_views
-from clmove._numbers import CASTINGS, Casting, element_bytes
+from clmove._numbers import CASTINGS, Casting, element_bytes, element_of
 from clmove._views import AnyArray, check_array, destination_view
 
 
@@ -104,7 +104,7 @@ def _required(indices: Indices | None) -> Indices:
 def _number_beside(dst: AnyArray, number: Any) -> NDArray[Any]:
     check_array(dst, "dst")
     dtype = number.dtype if isinstance(number, np.generic) else np.result_type(dst.dtype, number)
-    return np.frombuffer(element_bytes(number, dtype), dtype).reshape(())
+    return element_of(number, dtype)
 
 
 def gather(
@@ -161,7 +161,7 @@ def fill(
     blocking: bool = True,
     wait_for: WaitList = None,
 ) -> cl.Event:
-    """Sets every element of `dst` to `value`, which NumPy converts to its dtype.
+    """Sets every element of `dst` to `value`, which its dtype has to hold, apart from rounding.
 
     Only a fill of a NumPy array blocks, and `blocking=False` refuses that.
     """

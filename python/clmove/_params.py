@@ -11,7 +11,7 @@ from pyopencl.array import Array
 from clmove._arrays import to_device
 from clmove._events import finish_transfers
 from clmove._library import View
-from clmove._numbers import set_type
+from clmove._numbers import element_of, set_type
 
 
 def _is_table(value: object) -> bool:
@@ -43,9 +43,7 @@ def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
         raise TypeError(
             f"it has the type {dtype}, which cannot hold {value!r}; create it as a float"
         )
-    if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(value) <= np.iinfo(dtype).max:
-        raise ValueError(f"{value!r} does not fit its type, {dtype}")
-    return dtype.type(value)
+    return element_of(value, dtype)[()]
 
 
 def first_value(queue: cl.CommandQueue, value: Any, fields: Iterable[np.dtype[Any]]) -> Any:

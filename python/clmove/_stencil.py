@@ -15,7 +15,7 @@ from clmove._block import int_array
 from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
 from clmove._contexts import context_of
 from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_on_host
-from clmove._fields import Defaults, Field, PerSide, field_options, typed_view
+from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable, queue_or
 from clmove._library import (
     DEVICE_SHAPES,
@@ -31,6 +31,7 @@ from clmove._library import (
 )
 from clmove._long_runs import Progress, Slicer
 from clmove._params import first_value, later_value, type_of
+from clmove._settings import STENCIL_DEFAULTS, options_of, overridden, refuse_overridden
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:
@@ -96,9 +97,7 @@ class Stencil(Owner, Releasable):
             self._fields = list(by_name(fields, "fields"))
             if not self._fields:
                 raise ValueError("a stencil needs a field")
-            arrays = [self._describe("field", *named, defaults) for named in fields.items()]
-            for named in by_name(inputs, "inputs").items():
-                arrays.append(self._describe("input", *named, defaults))
+            arrays = self._describe(fields, by_name(inputs, "inputs"), defaults)
             self._axes = arrays[0][1].rank
             if depth is not None and integer(depth, "depth") < 1:
                 raise ValueError(f"depth must be at least 1, not {depth}")
@@ -143,15 +142,25 @@ class Stencil(Owner, Releasable):
         return cls(queue, body, {"u": u}, None, None, 0, boundary, value, comm, **options)
 
     def _describe(
-        self, kind: str, name: str, given: AnyArray | Field, defaults: Defaults
-    ) -> tuple[bytes, View, FieldOptions]:
-        field = given if isinstance(given, Field) else Field(given)
-        with about(f'{kind} "{name}"'):
-            view = typed_view(field.array, "the array", kind == "field")
-            if not 1 <= view.rank <= MAX_STENCIL_AXES:
-                raise ValueError(f"it has {view.rank} axes; a stencil has 1 to {MAX_STENCIL_AXES}")
-            self._arrays[name] = field.array
-            return encoded(name, "the name"), view, field_options(field, defaults)
+        self, fields: Arrays, inputs: Arrays, defaults: Defaults
+    ) -> list[tuple[bytes, View, FieldOptions]]:
+        names, views, labelled = [], [], {}
+        for kind, arrays in (("field", fields), ("input", inputs)):
+            for name, given in arrays.items():
+                label = f'{kind} "{name}"'
+                field = labelled[label] = given if isinstance(given, Field) else Field(given)
+                with about(label):
+                    view = typed_view(field.array, "the array", kind == "field")
+                    if not 1 <= view.rank <= MAX_STENCIL_AXES:
+                        raise ValueError(
+                            f"it has {view.rank} axes; a stencil has 1 to {MAX_STENCIL_AXES}"
+                        )
+                    names.append(encoded(name, "the name"))
+                views.append(view)
+                self._arrays[name] = field.array
+        refuse_overridden(overridden(labelled.values(), defaults, STENCIL_DEFAULTS))
+        options = options_of(labelled, defaults, has_ghosts=False)
+        return list(zip(names, views, options, strict=True))
 
     def _create(
         self,

@@ -1,6 +1,7 @@
 /* Building a halo: alone, or with the ranks of a transport. */
 #include "copy/plan.h"
 #include "halo/consent.h"
+#include "halo/effects.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,6 +15,10 @@ cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the halo's grid gives it the rank %d", around->rank);
   around->rank = rank;
   return clmvi_block_settle(&halo->block, ranks);
+}
+
+cl_int clmvi_halo_refuse_unused(clmv_halo halo) {
+  return clmvi_excuse_require(&halo->unused, "halo", false, false);
 }
 
 /* Both ports get the size of the largest stage, since an accumulation reverses the messages.
@@ -69,6 +74,8 @@ static cl_int reserve(clmv_halo halo, clmvi_link link, int64_t *largest) {
   if (link != CLMVI_LINK_NONE)
     CLMVI_TRY(clmvi_block_compare(&halo->block));
   CLMVI_TRY(clmvi_block_check_supply(&halo->block));
+  if (!halo->serves_stencil)
+    CLMVI_TRY(clmvi_block_check_effects(&halo->block));
   CLMVI_TRY(clmv_plan_build(halo->anchor));
   CLMVI_TRY(size_ports(halo, largest));
   return halo->port_bytes > 0 ? open_ports(halo) : CL_SUCCESS;
@@ -87,6 +94,7 @@ cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link) {
 cl_int clmv_halo_build(clmv_halo halo) {
   CLMVI_TRY(clmvi_halo_require(halo, false));
   CLMVI_TRY(clmvi_halo_remember(halo, clmvi_block_settle(&halo->block, INT_MAX)));
+  CLMVI_TRY(clmvi_halo_remember(halo, clmvi_halo_refuse_unused(halo)));
   CLMVI_TRY(clmvi_halo_remember(halo, clmvi_halo_equip(halo, CLMVI_LINK_NONE)));
   halo->built = true;
   return CL_SUCCESS;
@@ -136,11 +144,16 @@ static cl_int meet(clmv_halo halo, const clmvi_card *card, size_t bytes) {
 
 static cl_int join(clmv_halo halo, const clmvi_card *card, size_t bytes) {
   clmvi_transport *transport = halo->transport;
-  const cl_int status = clmvi_ranks_agree(transport, meet(halo, card, bytes));
+  enum { RULES, HAS_UNUSED, TERMS };
+  clmvi_terms terms = {TERMS, .own = {[RULES] = clmvi_block_hash_rules(&halo->block),
+                                      [HAS_UNUSED] = halo->unused.status != CL_SUCCESS}};
+  cl_int status = transport->calls->agree(transport, meet(halo, card, bytes), &terms);
   for (int peer = 0; halo->mailboxes && peer < halo->block.peer_count; peer++)
     clmvi_mailbox_settle(&halo->mailboxes[peer], halo->context);
   CLMVI_TRY(status);
-  return clmvi_ranks_agree(transport, prepare_update(halo));
+  if (!clmvi_terms_differ(&terms, RULES) || terms.least[HAS_UNUSED])
+    status = clmvi_halo_refuse_unused(halo);
+  return clmvi_ranks_agree(transport, status == CL_SUCCESS ? prepare_update(halo) : status);
 }
 
 cl_int clmv_impl_halo_build(clmv_halo halo, clmvi_transport *transport) {

@@ -1,4 +1,5 @@
 /* The halos of one process. */
+#include "halo/effects.h"
 #include "halo/traffic.h"
 
 #include <limits.h>
@@ -15,6 +16,17 @@ static cl_int settle(size_t count, const clmv_halo *halos, size_t rank) {
     if (halos[other] == halos[rank])
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "the halo is also that of rank %zu", other);
   return clmvi_halo_settle(halos[rank], (int)rank, (int)count);
+}
+
+static cl_int refuse_unused(size_t count, const clmv_halo *halos, size_t rank) {
+  if (halos[rank]->unused.status == CL_SUCCESS)
+    return CL_SUCCESS;
+  const int64_t rules = clmvi_block_hash_rules(&halos[rank]->block);
+  for (size_t other = 0; other < count; other++)
+    if (halos[other]->unused.status == CL_SUCCESS &&
+        clmvi_block_hash_rules(&halos[other]->block) != rules)
+      return CL_SUCCESS;
+  return clmvi_halo_refuse_unused(halos[rank]);
 }
 
 static cl_int equip(size_t count, const clmv_halo *halos, size_t rank) {
@@ -53,6 +65,8 @@ cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_gr
   clmv_halo_group made = malloc(bytes);
   CLMVI_TRY(clmvi_allocated(made, bytes));
   cl_int status = on_each(count, halos, settle);
+  if (status == CL_SUCCESS)
+    status = on_each(count, halos, refuse_unused);
   if (status == CL_SUCCESS)
     status = on_each(count, halos, equip);
   if (status != CL_SUCCESS) {

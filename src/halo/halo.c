@@ -1,6 +1,7 @@
 /* Creating a halo, describing it, and releasing it. */
 #include "halo/halo.h"
 
+#include "halo/effects.h"
 #include "layout/overlap.h"
 #include "runtime/buffer.h"
 
@@ -93,6 +94,10 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
   CLMVI_TRY(clmvi_halo_field_read(field, &view, options));
   field->root = buffer.root;
   field->origin = buffer.origin;
+  const cl_int unused = clmvi_field_check_effects(field, options, true);
+  if (unused != CL_SUCCESS)
+    clmvi_say_first("field %zu: ", halo->block.fields.count - 1);
+  clmvi_excuse_keep(&halo->unused, unused);
   return CL_SUCCESS;
 }
 
@@ -153,6 +158,7 @@ cl_int clmv_halo_release(clmv_halo halo) {
   pthread_mutex_destroy(&halo->lock);
   free(halo->explanation.items);
   free(halo->excuse.sentence);
+  free(halo->unused.sentence);
   free(halo);
   return CL_SUCCESS;
 }

@@ -49,6 +49,7 @@ struct clmv_halo_s {
   /* Copies every field to itself, and never runs. It checks and retains their memory. */
   clmv_plan anchor;
   clmvi_excuse excuse; /* before the build */
+  clmvi_excuse unused; /* the first value or sign that has no effect on this block */
   bool built;
 
   clmvi_link link;
@@ -85,7 +86,10 @@ clmvi_mailbox *clmvi_halo_mailbox(clmv_halo halo, const clmv_halo_message *messa
 /* The first half: the block takes its rank among so many. */
 cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks);
 
-/* The second, once the neighbours' cards are there. The caller then sets `built`. */
+/* Fails if the block has a value or a sign without effect. See clmvi_block_hash_rules. */
+cl_int clmvi_halo_refuse_unused(clmv_halo halo);
+
+/* The second half, once the neighbours' cards are there. The caller then sets `built`. */
 cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link);
 
 /* ---- The cache of exchanges, in exchanges.c. Hold the lock. ---- */

@@ -89,6 +89,7 @@ cl_int clmvi_neighbours_name(clmvi_neighbours *self, int axes, const int *direct
   if (number == CLMVI_HERE)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "a direction of all zeros is the block itself");
   self->in[number] = rank < 0 ? CLMVI_NOBODY : rank;
+  self->is_named[number] = rank >= 0;
   return CL_SUCCESS;
 }
 

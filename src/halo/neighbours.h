@@ -13,6 +13,7 @@ typedef struct clmvi_neighbours {
   int axes; /* 0 until the block is placed */
   int rank; /* its own, if that is known */
   int in[CLMVI_DIRECTIONS];
+  bool is_named[CLMVI_DIRECTIONS]; /* by the caller, whether or not messages go there */
   bool on_grid, periodic[CLMV_MAX_GRID_AXES];
   bool wraps[CLMV_MAX_GRID_AXES]; /* the block is its own neighbour */
 } clmvi_neighbours;

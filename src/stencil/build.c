@@ -15,6 +15,7 @@ cl_int clmvi_stencil_survey(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_body_survey(problem, stencil->body));
   /* A CPU traps when it divides an integer by 0. */
   problem->guarded = problem->guarded || (problem->divides && stencil->facts.is_cpu_device);
+  CLMVI_TRY(clmvi_boundaries_check_effects(problem));
   stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
   clmvi_layout_align(stencil);

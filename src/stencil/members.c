@@ -1,5 +1,5 @@
 /* Adding fields, inputs and params. */
-#include "halo/field.h"
+#include "halo/effects.h"
 #include "stencil/names.h"
 #include "stencil/stencil.h"
 
@@ -55,8 +55,27 @@ static cl_int read_boundary(clmvi_array *array, clmv_view view, const clmv_field
   cl_int status = clmvi_halo_field_read(&field, &view, options);
   if (status == CL_SUCCESS)
     status = take_boundary(array, &field);
+  if (status == CL_SUCCESS)
+    status = clmvi_field_check_effects(&field, options, false);
   free(field.values);
   return status;
+}
+
+cl_int clmvi_boundaries_check_effects(const clmvi_problem *problem) {
+  /* By whether the axis has a radius. */
+  bool has_value[2] = {false, false};
+  bool has_sign[2] = {false, false};
+  for (int i = 0; i < problem->array_count; i++)
+    for (int axis = 0; axis < problem->axes; axis++)
+      for (int side = 0; side < 2; side++) {
+        has_value[problem->radius[axis] > 0] |= problem->arrays[i].constant[axis][side] != 0;
+        has_sign[problem->radius[axis] > 0] |= problem->arrays[i].negates[axis][side];
+      }
+  const bool wastes_value = has_value[false] && !has_value[true];
+  if (wastes_value || (has_sign[false] && !has_sign[true]))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s would have no effect: the radius is 0 on its axes",
+                      wastes_value ? "value" : "sign -1");
+  return CL_SUCCESS;
 }
 
 static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view *view,

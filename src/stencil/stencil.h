@@ -65,6 +65,9 @@ cl_int clmvi_stencil_require(clmv_stencil stencil, bool built);
 /* Passes on a status, and keeps the first failure for later calls on an unbuilt stencil. */
 cl_int clmvi_stencil_remember(clmv_stencil stencil, cl_int status);
 
+/* In members.c, once the radius is known: that the values and signs of the boundaries can act. */
+cl_int clmvi_boundaries_check_effects(const clmvi_problem *problem);
+
 /* ---- The caller's memory, in operands.c ---- */
 
 uint64_t clmvi_bits_of(const void *number, clmv_type type);

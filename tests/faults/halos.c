@@ -4,7 +4,8 @@
 
 static const clmv_field_options WRAPS = {sizeof WRAPS, .width = BOTH(1),
                                          .rule = BOTH(CLMV_RULE_WRAP)};
-static const clmv_field_options NO_GHOSTS = {sizeof NO_GHOSTS, .rule = BOTH(CLMV_RULE_WRAP)};
+static const clmv_field_options NO_GHOSTS = {sizeof NO_GHOSTS, .rule = BOTH(CLMV_RULE_WRAP),
+                                             .shared = {1}};
 
 static clmv_halo build_alone(const memory *a, const memory *b) {
   const clmv_field_options sevens = FIELD(.width = BOTH(2), .value = BOTH(&(int32_t){7}));

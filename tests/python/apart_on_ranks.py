@@ -155,6 +155,18 @@ def check_halo_calls():
     halo.release()
 
 
+def check_settings():
+    cells = np.ones(3, np.int32)
+    with pytest.raises(ValueError, match=blame + "field 0: value would have no effect"):
+        clmove.Halo(queue, cells, boundary="edge", value=odd(0, 7), comm=row)
+    with pytest.raises(ValueError, match="width would have no effect"):
+        clmove.Halo(queue, clmove.Field(cells, width=1), 2, comm=ring)
+    # Only the last rank has a use for these.
+    field = clmove.Field(cells, boundary=odd("edge", None))
+    clmove.Halo(queue, field, boundary="constant", value=7, comm=row).update()
+    assert cells.tolist() == [1, 1, odd(1, 7)]
+
+
 def check_dealing():
     grid, own = GRID.copy(), np.zeros(8, np.int32)
     with pytest.raises(ValueError, match="some ranks scatter, and others gather"):
@@ -171,5 +183,6 @@ check_runs(on_host=False)
 check_runs(on_host=True)
 check_stops()
 check_halo_calls()
+check_settings()
 check_dealing()
 print("done")

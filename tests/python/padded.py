@@ -8,6 +8,7 @@ import numpy as np
 import clmove
 
 RULES = ["constant", "edge", "symmetric", "reflect", "keep"]
+MIRRORS = ["symmetric", "reflect"]
 DTYPES = ["i1", "u2", ">i4", "f2", "f4", "f8", "c8"]
 
 
@@ -71,6 +72,17 @@ class Spec:
                 yield index, any(outside), sign, source
 
 
+def drop_unused(settings, dtype, widths):
+    """Puts the defaults in place of the values and signs that would be refused."""
+    for axis, side in np.ndindex(len(widths), 2):
+        rule, opposite = (settings["boundary"][axis][s] for s in (side, 1 - side))
+        crossed = widths[axis][side] or (widths[axis][1 - side] and opposite in MIRRORS)
+        if not crossed or rule != "constant":
+            settings["value"][axis][side] = 0
+        if not crossed or rule not in MIRRORS or np.dtype(dtype).kind == "u":
+            settings["sign"][axis][side] = 1
+
+
 def random_spec(rng, dims, periods):
     axes = len(dims)
     width = rng.integers(0, 5 if axes < 3 else 3, (axes, 2)).tolist()
@@ -86,7 +98,11 @@ def random_spec(rng, dims, periods):
         "shared": (rng.random(axes) < 0.3).tolist(),
         "ndim": axes,
     }
-    return Spec(cuts, (2,) * (rng.random() < 0.3), rng.choice(DTYPES), settings)
+    components, dtype = (2,) * (rng.random() < 0.3), rng.choice(DTYPES)
+    if not np.any(width):
+        return random_spec(rng, dims, periods)
+    drop_unused(settings, dtype, width)
+    return Spec(cuts, components, dtype, settings)
 
 
 def expected_blocks(spec, places, blocks, accumulate, corners, depth):
@@ -118,6 +134,7 @@ def run_trial(seed, queues, ranks, own, make_halo):
     places = list(itertools.product(*map(range, dims)))
     specs = [random_spec(rng, dims, periods) for _ in range(rng.integers(1, 3))]
     corners, accumulate, halves = (rng.random(3) < [0.7, 0.3, 0.5]).tolist()
+    corners = corners or sum(map(any, specs[0].settings["width"])) < 2
     widest = max(np.max(spec.settings["width"]) for spec in specs)
     depth = widest if rng.random() < 0.6 else rng.integers(widest + 1)
 

@@ -1,6 +1,7 @@
 """Random stencils, and what they mean step by step in NumPy."""
 
 import numpy as np
+from padded import drop_unused
 
 import clmove
 
@@ -61,8 +62,8 @@ def random_settings(rng, periods):
     sides = range(len(periods))
     return {
         "boundary": [("wrap",) * 2 if p else tuple(rng.choice(RULES, 2)) for p in periods],
-        "value": [tuple(rng.integers(-1, 2, 2).tolist()) for _ in sides],
-        "sign": [tuple(rng.choice([-1, 1], 2).tolist()) for _ in sides],
+        "value": [rng.integers(-1, 2, 2).tolist() for _ in sides],
+        "sign": [rng.choice([-1, 1], 2).tolist() for _ in sides],
     }
 
 
@@ -73,8 +74,9 @@ def run_trial(seed, queue, shape, comm_of=None, **pins):
     radius = rng.integers(1, 3, len(shape)).tolist()
     periods = (rng.random(len(shape)) < 0.3).tolist()
     settings = {name: random_settings(rng, periods) for name in "uvp"}
-    if dtype.kind == "u":
-        for one in settings.values():
+    for one in settings.values():
+        drop_unused(one, dtype, [(r, r) for r in radius])
+        if dtype.kind == "u":
             one["value"] = np.abs(one["value"]).tolist()
 
     def read():
