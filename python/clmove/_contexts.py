@@ -3,11 +3,16 @@
 import ctypes
 import threading
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyopencl as cl
 
 from clmove._library import ContextInfo, ContextOptions, library, release_with, size_option
+from clmove._lifetime import Watch
+
+# Contexts that are alive, but whose queues have all gone, keep their kernels and threads up to this
+# many. PyOpenCL's own caches can hold a context for ever.
+_MAX_IDLE = 8
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,18 @@ class Context:
         return Settings(info.threads, info.staging_bytes, self._mailbox_bytes or None)
 
 
-_lock = threading.Lock()
-_contexts: dict[tuple[int, int], Context] = {}
+@dataclass
+class _Entry:
+    """What is kept for one `cl_context`, by device."""
+
+    watch: Watch
+    contexts: dict[int, Context] = field(default_factory=dict)
+    options: dict[int, ContextOptions] = field(default_factory=dict)
+
+
+# The garbage collector may drop an entry at any moment, also on a thread that holds the lock.
+_lock = threading.RLock()
+_entries: dict[int, _Entry] = {}  # by address, the most recently used last
 
 
 def check_queue(queue: object) -> None:
@@ -52,17 +67,38 @@ def check_queue(queue: object) -> None:
         raise TypeError(f"queue must be a pyopencl.CommandQueue, not {type(queue).__name__}")
 
 
-def _key_of(queue: cl.CommandQueue) -> tuple[int, int]:
-    check_queue(queue)
-    return queue.context.int_ptr, queue.device.int_ptr
+def _drop(address: int) -> None:
+    with _lock:
+        # Another thread may have brought a new queue since the search.
+        if address in _entries and not _entries[address].watch.has_queue:
+            del _entries[address]
+
+
+def _entry_of(queue: cl.CommandQueue) -> _Entry:
+    """Hold the lock."""
+    address = queue.context.int_ptr
+    entry = _entries.pop(address, None) or _Entry(Watch(queue, lambda: _drop(address)))
+    entry.watch.see(queue)
+    _entries[address] = entry
+    return entry
+
+
+def _trim_idle() -> None:
+    idle = [entry for entry in _entries.copy().values() if not entry.watch.has_queue]
+    for entry in idle[:-_MAX_IDLE]:
+        entry.contexts.clear()
 
 
 def context_of(queue: cl.CommandQueue) -> Context:
-    key = _key_of(queue)
+    check_queue(queue)
+    device = queue.device.int_ptr
     with _lock:
-        if key not in _contexts:
-            _contexts[key] = Context(*key)
-        return _contexts[key]
+        entry = _entry_of(queue)
+        if device not in entry.contexts:
+            _trim_idle()
+            options = entry.options.get(device)
+            entry.contexts[device] = Context(queue.context.int_ptr, device, options)
+        return entry.contexts[device]
 
 
 def configure(
@@ -100,19 +136,22 @@ def configure(
         mailbox_bytes=wanted.mailbox_bytes or 0,
         predecessor=old.handle,
     )
-    key = _key_of(queue)
+    device = queue.device.int_ptr
     with _lock:
-        new = _contexts[key] = Context(*key, options)
+        entry = _entry_of(queue)
+        new = entry.contexts[device] = Context(queue.context.int_ptr, device, options)
+        options.predecessor = None
+        entry.options[device] = options
     return new.settings()
 
 
 def release(context: cl.Context) -> None:
     """Drops the kernels, staging memory and threads that clmove keeps for a context.
 
+    That also happens by itself, when the last of its `Context`s, queues and arrays has gone.
     Existing plans and pinned arrays keep them until they go, and a later call starts afresh.
     """
     if not isinstance(context, cl.Context):
         raise TypeError(f"context must be a pyopencl.Context, not {type(context).__name__}")
     with _lock:
-        for key in [key for key in _contexts if key[0] == context.int_ptr]:
-            del _contexts[key]
+        _entries.pop(context.int_ptr, None)

@@ -95,9 +95,10 @@ def test_a_call_that_would_block_refuses_blocking_false(queue):
         (pinned, clmove.to_device(queue, np.ones((4, 4), "f4")), "converts"),
         (pinned, cla.Array(queue, (4, 4), float, data=closed), "flags"),
     ]:
-        for move in (clmove.copy, plan_of):
-            with pytest.raises(ValueError, match=f"blocking=False.*{words}"):
-                move(queue, dst, src, blocking=False)
+        with pytest.raises(ValueError, match=f"blocking=False.*{words}"):
+            clmove.copy(queue, dst, src, blocking=False)
+    with pytest.raises(ValueError, match=r"move 1: blocking=False.*pinned_empty"):
+        clmove.Plan(queue, [(pinned, there), (np.zeros((4, 4)), there)]).run(blocking=False)
     with pytest.raises(ValueError, match=r"blocking=False.*different contexts"):
         clmove.copy(far, cla.empty(far, (4, 4), float), there, blocking=False)
     with pytest.raises(ValueError, match=r"blocking=False.*fills"):
