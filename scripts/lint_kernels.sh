@@ -16,6 +16,21 @@ check() {
       -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
       $header $(for macro; do echo "-D$macro"; done) "$file"
   done
+  case $file in src/* | cli/*) check_portable "$@" ;; esac
+}
+
+# As Mesa's llvmpipe gets a kernel. It may lack fp64, and it rounds down the address of a word in
+# local or private memory that is declared to have any alignment.
+misaligned='(load|store) (i16|i32|i64|half|float|<)[^;]*(addrspace\(3\)\*?|[^)]\*|ptr) [%@][^ ,]*, align 1(,|$)'
+check_portable() {
+  # shellcheck disable=SC2046,SC2086
+  code=$(clang -x cl -cl-std=CL1.2 -target spir64 -Xclang -finclude-default-header \
+    -Xclang -cl-ext=-cl_khr_fp64 -O0 -S -emit-llvm -o - -Werror -Wno-psabi \
+    $header $(for macro; do echo "-D$macro"; done) "$file")
+  if printf '%s\n' "$code" | grep -E -m 3 "$misaligned"; then
+    echo "$file with $*: a misaligned access to local or private memory" >&2
+    exit 1
+  fi
 }
 
 for word in 1 2 4 8 16; do

@@ -501,6 +501,29 @@ CLMV_IMPL_WORD(uint, 4)
 CLMV_IMPL_WORD(uint2, 8)
 CLMV_IMPL_WORD(uint4, 16)
 
+/* Each kind of access has a macro that gets a word, and one that puts it. */
+#define CLMV_IMPL_GET_ALIGNED(qualifier, type, bytes, from)                                        \
+  (*(const qualifier clmv_impl_aligned##bytes *)(from))
+#define CLMV_IMPL_PUT_ALIGNED(qualifier, type, bytes, to, bits)                                    \
+  (*(qualifier clmv_impl_aligned##bytes *)(to) = (bits))
+#define CLMV_IMPL_GET_LOOSE(qualifier, type, bytes, from)                                          \
+  (*(const qualifier clmv_impl_loose##bytes *)(from))
+#define CLMV_IMPL_PUT_LOOSE(qualifier, type, bytes, to, bits)                                      \
+  (*(qualifier clmv_impl_loose##bytes *)(to) = (bits))
+
+/* A loose word in local or private memory. Mesa's llvmpipe would round its address down, and
+ * nothing tells its compiler from the others that name no target: those get vectors of bytes. */
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__) || defined(__x86_64__) ||                    \
+    defined(__i386__) || defined(__aarch64__) || defined(__powerpc__)
+#define CLMV_IMPL_GET_NEAR CLMV_IMPL_GET_LOOSE
+#define CLMV_IMPL_PUT_NEAR CLMV_IMPL_PUT_LOOSE
+#else
+#define CLMV_IMPL_GET_NEAR(qualifier, type, bytes, from)                                           \
+  as_##type(vload##bytes(0, (const qualifier uchar *)(from)))
+#define CLMV_IMPL_PUT_NEAR(qualifier, type, bytes, to, bits)                                       \
+  vstore##bytes(as_uchar##bytes(bits), 0, (qualifier uchar *)(to))
+#endif
+
 #define CLMV_IMPL_READABLE(qualifier, name, member, kind)                                          \
   CLMV_IMPL_OVERLOADED char(*clmv_impl_space_of(const volatile qualifier void *))[name];           \
   CLMV_IMPL_INLINE CLMV_IMPL_OVERLOADED clmv_impl_pointer clmv_impl_point(                         \
@@ -509,39 +532,43 @@ CLMV_IMPL_WORD(uint4, 16)
   }                                                                                                \
   CLMV_IMPL_INLINE uint4 clmv_impl_read_##member(const qualifier void *from, uint word) {          \
     if (word == 16)                                                                                \
-      return *(const qualifier kind##16 *)from;                                                    \
+      return CLMV_IMPL_GET_##kind(qualifier, uint4, 16, from);                                     \
     if (word == 8)                                                                                 \
-      return (uint4)(*(const qualifier kind##8 *)from, 0, 0);                                      \
-    return word == 4   ? *(const qualifier kind##4 *)from                                          \
-           : word == 2 ? *(const qualifier kind##2 *)from                                          \
+      return (uint4)(CLMV_IMPL_GET_##kind(qualifier, uint2, 8, from), 0, 0);                       \
+    return word == 4   ? CLMV_IMPL_GET_##kind(qualifier, uint, 4, from)                            \
+           : word == 2 ? CLMV_IMPL_GET_##kind(qualifier, ushort, 2, from)                          \
                        : *(const qualifier uchar *)from;                                           \
   }
 
-#define CLMV_IMPL_WRITABLE(qualifier, name, member, kind)                                          \
-  CLMV_IMPL_READABLE(qualifier, name, member, kind)                                                \
+#define CLMV_IMPL_WRITES(qualifier, member, kind)                                                  \
   CLMV_IMPL_INLINE void clmv_impl_write_##member(qualifier void *to, uint word, uint4 bits) {      \
     if (word == 16)                                                                                \
-      *(qualifier kind##16 *)to = bits;                                                            \
+      CLMV_IMPL_PUT_##kind(qualifier, uint4, 16, to, bits);                                        \
     else if (word == 8)                                                                            \
-      *(qualifier kind##8 *)to = bits.xy;                                                          \
+      CLMV_IMPL_PUT_##kind(qualifier, uint2, 8, to, bits.xy);                                      \
     else if (word == 4)                                                                            \
-      *(qualifier kind##4 *)to = bits.x;                                                           \
+      CLMV_IMPL_PUT_##kind(qualifier, uint, 4, to, bits.x);                                        \
     else if (word == 2)                                                                            \
-      *(qualifier kind##2 *)to = (ushort)bits.x;                                                   \
+      CLMV_IMPL_PUT_##kind(qualifier, ushort, 2, to, (ushort)bits.x);                              \
     else                                                                                           \
       *(qualifier uchar *)to = (uchar)bits.x;                                                      \
   }
 
 /* A CPU does not mind alignment. Nor do registers, which have no address to look at. */
-CLMV_IMPL_WRITABLE(/* none */, CLMV_IMPL_PRIVATE, in_private, clmv_impl_loose)
+CLMV_IMPL_READABLE(/* none */, CLMV_IMPL_PRIVATE, in_private, NEAR)
+CLMV_IMPL_WRITES(/* none */, in_private, NEAR)
 #if CLMV_CPU_SHAPE
-CLMV_IMPL_WRITABLE(__local, CLMV_IMPL_LOCAL, in_local, clmv_impl_loose)
-CLMV_IMPL_WRITABLE(__global, CLMV_IMPL_GLOBAL, in_global, clmv_impl_loose)
-CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, clmv_impl_loose)
+CLMV_IMPL_READABLE(__local, CLMV_IMPL_LOCAL, in_local, NEAR)
+CLMV_IMPL_WRITES(__local, in_local, NEAR)
+CLMV_IMPL_READABLE(__global, CLMV_IMPL_GLOBAL, in_global, LOOSE)
+CLMV_IMPL_WRITES(__global, in_global, LOOSE)
+CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, LOOSE)
 #else
-CLMV_IMPL_WRITABLE(__local, CLMV_IMPL_LOCAL, in_local, clmv_impl_aligned)
-CLMV_IMPL_WRITABLE(__global, CLMV_IMPL_GLOBAL, in_global, clmv_impl_aligned)
-CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, clmv_impl_aligned)
+CLMV_IMPL_READABLE(__local, CLMV_IMPL_LOCAL, in_local, ALIGNED)
+CLMV_IMPL_WRITES(__local, in_local, ALIGNED)
+CLMV_IMPL_READABLE(__global, CLMV_IMPL_GLOBAL, in_global, ALIGNED)
+CLMV_IMPL_WRITES(__global, in_global, ALIGNED)
+CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, ALIGNED)
 #endif
 
 /* The low bits of the address, where they limit the word. */

@@ -1,22 +1,12 @@
 /* What the kernels of the CPU shape share: unaligned access, and the control of the caches. */
 #include "common.cl"
+#include "unaligned.cl"
+
+/* A loop for any form cannot be vectorised, nor one of vectors of bytes always be unrolled, and
+ * some drivers would say so on stderr. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 
 #define LINE 64
-
-#define DEFINE_UNALIGNED(name, type)                                                               \
-  typedef struct __attribute__((packed, may_alias)) {                                              \
-    type value;                                                                                    \
-  } name
-
-DEFINE_UNALIGNED(bytes1, uchar);
-DEFINE_UNALIGNED(bytes2, ushort);
-DEFINE_UNALIGNED(bytes4, uint);
-DEFINE_UNALIGNED(bytes8, ulong);
-DEFINE_UNALIGNED(bytes16, uint4);
-DEFINE_UNALIGNED(bytes32, uint8);
-
-/* The `size` bytes at any address, as an lvalue. */
-#define AT(space, size, address) (((space JOIN(bytes, size) *)(address))->value)
 
 /* A streaming store writes a line without reading it first, which saves a third of the traffic. */
 #if defined(__clang__) && defined(__x86_64__)
@@ -24,7 +14,7 @@ DEFINE_UNALIGNED(bytes32, uint8);
 #define END_STREAMING() __builtin_ia32_sfence()
 #define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
 #else
-#define STREAM(value, address) (AT(__global, 32, address) = (value))
+#define STREAM(value, address) WRITE(32, address, value)
 #define END_STREAMING() ((void)0)
 #define PREFETCH(address) ((void)(address))
 #endif
@@ -50,8 +40,8 @@ DEFINE_UNALIGNED(bytes32, uint8);
     long at = min(run, (long)(-misalignment(dst, LINE) % LINE));                                   \
     copy(dst, 0, src, 0, at > 0, at);                                                              \
     for (; at + LINE <= run; at += LINE) {                                                         \
-      STREAM(AT(space const, 32, src + at), dst + at);                                             \
-      STREAM(AT(space const, 32, src + at + 32), dst + at + 32);                                   \
+      STREAM(READ(32, src + at), dst + at);                                                        \
+      STREAM(READ(32, src + at + 32), dst + at + 32);                                              \
     }                                                                                              \
     copy(dst + at, 0, src + at, 0, at < run, run - at);                                            \
   }

@@ -1,26 +1,23 @@
 /* Numbers at any address. */
 #include "numbers.cl"
 
-/* A loop for any form cannot be vectorised, and some drivers would say so on stderr. */
-#pragma clang diagnostic ignored "-Wpass-failed"
-
-#define LOAD_NUMBER(space, size, from)                                                             \
-  ((size) == 8   ? AT(space const, 8, from)                                                        \
-   : (size) == 4 ? AT(space const, 4, from)                                                        \
-   : (size) == 2 ? AT(space const, 2, from)                                                        \
-                 : AT(space const, 1, from))
+#define LOAD_NUMBER(size, from)                                                                    \
+  ((size) == 8   ? READ(8, from)                                                                   \
+   : (size) == 4 ? READ(4, from)                                                                   \
+   : (size) == 2 ? READ(2, from)                                                                   \
+                 : READ(1, from))
 
 INLINE ulong load_number(uint form, uint size, __global const uchar *from) {
-  return LOAD_NUMBER(__global, size, from);
+  return LOAD_NUMBER(size, from);
 }
 
 INLINE void store_number(uint form, uint size, __global uchar *to, ulong bits) {
   if (size == 8)
-    AT(__global, 8, to) = bits;
+    WRITE(8, to, bits);
   else if (size == 4)
-    AT(__global, 4, to) = (uint)bits;
+    WRITE(4, to, (uint)bits);
   else if (size == 2)
-    AT(__global, 2, to) = (ushort)bits;
+    WRITE(2, to, (ushort)bits);
   else
     *to = (uchar)bits;
 }
@@ -31,8 +28,7 @@ INLINE void store_number(uint form, uint size, __global uchar *to, ulong bits) {
     const uint to = CLMVI_DST_SIZE(form), from = CLMVI_SRC_SIZE(form);                             \
     _Pragma("clang loop vectorize(assume_safety)") for (long i = 0; i < count; i++) {              \
       const ulong old = CLMVI_READS_DST(form) ? load_number(form, to, dst + i * to) : 0;           \
-      store_number(form, to, dst + i * to,                                                         \
-                   compute(form, LOAD_NUMBER(space, from, src + i * from), old));                  \
+      store_number(form, to, dst + i * to, compute(form, LOAD_NUMBER(from, src + i * from), old)); \
     }                                                                                              \
   }
 

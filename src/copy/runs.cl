@@ -1,7 +1,7 @@
 /* Copies of contiguous runs on a CPU, from the address space FROM to the space TO. Included once
  * for each pair of spaces, with NAME() to tell the functions apart. */
 
-#define MOVE(size, at) (AT(TO, size, dst + (at)) = AT(FROM const, size, src + (at)))
+#define MOVE(size, at) WRITE(size, dst + (at), READ(size, src + (at)))
 #define EACH_RUN for (; count > 0; count--, dst += dst_stride, src += src_stride)
 
 /* A size between two widths takes two accesses that overlap. */

@@ -28,8 +28,8 @@ typedef ulong2 lanes;
 #define BACKWARDS s10
 #endif
 
-#define LOAD(address) AS_LANES(AT(__global const, 16, address))
-#define STORE(address, vector) (AT(__local, 16, address) = as_uint4(vector))
+#define LOAD(address) AS_LANES(READ(16, address))
+#define STORE(address, vector) WRITE(16, address, as_uint4(vector))
 
 /* Seen as one array of n = count * LANES elements, moves element i to 2i modulo n - 1. Doing so
  * log2(r) times transposes a matrix of r rows. */

@@ -80,8 +80,8 @@ INLINE void stream_rows(const clmvi_tile_cpu *tile, __local const long *tables, 
         ahead_end = ahead + ahead_bytes;
         ahead -= misalignment(ahead, LINE);
       }
-      STREAM(AT(__local const, 32, scratch + at), row + at);
-      STREAM(AT(__local const, 32, scratch + at + 32), row + at + 32);
+      STREAM(READ(32, scratch + at), row + at);
+      STREAM(READ(32, scratch + at + 32), row + at + 32);
     }
     copy_from_local(row + at, 0, scratch + at, 0, at < bytes, bytes - at);
   }

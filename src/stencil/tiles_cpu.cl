@@ -8,9 +8,19 @@
 
 enum { CLMV_LINE = 64 };
 
+/* Copies a line at any alignment. Mesa's llvmpipe, whose compiler names no processor, would round
+ * the address of a packed type in local memory down. */
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__powerpc__)
 typedef struct __attribute__((packed, may_alias)) {
   uint16 bits;
 } clmv_line;
+#define CLMV_COPY_LINE(to_space, to, from_space, from)                                             \
+  ((to_space clmv_line *)(to))->bits = ((from_space const clmv_line *)(from))->bits
+#else
+#define CLMV_COPY_LINE(to_space, to, from_space, from)                                             \
+  for (int part = 0; part < CLMV_LINE / 16; part++)                                                \
+  vstore16(vload16(part, from), part, to)
+#endif
 
 #if defined(__clang__) && defined(__x86_64__)
 #define CLMV_PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
@@ -76,8 +86,7 @@ CLMV_INLINE void clmv_put(__local uchar *cells, long i, int size, clmv_word cell
       if (unit == 1)                                                                               \
         to[at] = from[at];                                                                         \
       else                                                                                         \
-        ((to_space clmv_line *)(to + at))->bits =                                                  \
-            ((from_space const clmv_line *)(from + at))->bits;                                     \
+        CLMV_COPY_LINE(to_space, to + at, from_space, from + at);                                  \
     }                                                                                              \
   }
 
