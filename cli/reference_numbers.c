@@ -119,6 +119,14 @@ static clmv_type common_type(clmv_type a, clmv_type b) {
   return (clmv_type)(CLMV_TYPE_BOOL + (strchr(table[0], letter) - table[0]));
 }
 
+bool reference_needs_doubles(clmv_type dst, clmv_type src, clmv_operation operation) {
+  if (operation == CLMV_OPERATION_ADD || operation == CLMV_OPERATION_SUBTRACT)
+    return common_type(dst, src) == CLMV_TYPE_DOUBLE;
+  if (operation == CLMV_OPERATION_COPY && dst == src)
+    return false;
+  return dst == CLMV_TYPE_DOUBLE || src == CLMV_TYPE_DOUBLE;
+}
+
 /* Whether the highest byte of a number comes first. */
 static bool is_reversed(const clmv_view *view) {
   const uint16_t one = 1;

@@ -3,9 +3,13 @@
 #define CLMOVE_CLI_REFERENCE_NUMBERS_H
 
 #include <clmove/clmove.h>
+#include <stdbool.h>
 
 /* Applies an operation to one element of each view. */
 void reference_element(void *to, const clmv_view *dst, const void *from, const clmv_view *src,
                        clmv_operation operation);
+
+/* Whether a device needs fp64 for an operation. */
+bool reference_needs_doubles(clmv_type dst, clmv_type src, clmv_operation operation);
 
 #endif

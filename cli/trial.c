@@ -197,7 +197,9 @@ static void print_trial(const trial *self, clmv_plan plan) {
 
 bool trial_run(const device *on, const trial_options *options, uint64_t seed,
                trial_coverage *covered) {
-  trial self = {.random = seed};
+  clmv_context_info facts = {.struct_size = sizeof facts};
+  MUST(clmv_context_get_info(on->context, &facts));
+  trial self = {.random = seed, .has_double = facts.has_double};
   if (!options->jobs && random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2
                                                     : options->host                      ? 4
                                                                                          : 10))

@@ -1,6 +1,7 @@
 #include "trial_moves.h"
 
 #include "layouts.h"
+#include "reference_numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,8 +21,7 @@ static void give_type(uint64_t *random, clmv_view *view, clmv_type type, size_t 
   view->element_size = lanes * clmv_type_size(type);
 }
 
-static void invent_numbers(uint64_t *random, move *next) {
-  const size_t lanes = next->dst.element_size > 16 ? 2 + (size_t)random_below(random, 3) : 1;
+static void draw_numbers(uint64_t *random, move *next, size_t lanes) {
   const bool alike = random_one_in(random, 4);
   give_type(random, &next->dst, random_type(random), lanes);
   give_type(random, &next->src, alike ? next->dst.type : random_type(random), lanes);
@@ -29,6 +29,15 @@ static void invent_numbers(uint64_t *random, move *next) {
       (clmv_operation)(random_one_in(random, 3) ? CLMV_OPERATION_COPY : random_below(random, 4));
   if (next->src.type == CLMV_TYPE_BOOL && next->operation != CLMV_OPERATION_COPY)
     next->operation = CLMV_OPERATION_ADD;
+}
+
+static void invent_numbers(trial *self, move *next) {
+  uint64_t *random = &self->random;
+  const size_t lanes = next->dst.element_size > 16 ? 2 + (size_t)random_below(random, 3) : 1;
+  do
+    draw_numbers(random, next, lanes);
+  while (!self->has_double &&
+         reference_needs_doubles(next->dst.type, next->src.type, next->operation));
 }
 
 /* Gives a side more or fewer rows, and a list with as many entries as it had. */
@@ -70,7 +79,7 @@ static void invent_job(trial *self, move *next) {
   uint64_t *random = &self->random;
   const bool listed = next->dst.rank > 0 && random_one_in(random, 2);
   if (!listed || !random_one_in(random, 3))
-    invent_numbers(random, next);
+    invent_numbers(self, next);
   const int64_t sides = listed ? 1 + random_below(random, 3) : 0;
   next->negative_indices = random_one_in(random, 2);
   if (sides & 1)

@@ -35,6 +35,7 @@ typedef struct memory {
 
 typedef struct trial {
   uint64_t random;
+  bool has_double; /* the device has fp64 */
   move moves[MAX_MOVES];
   int count;
   memory memories[MEMORIES];

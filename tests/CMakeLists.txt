@@ -83,6 +83,13 @@ clmove_oclgrind_test(small_device ${small_device} $<TARGET_FILE:test_random> gpu
 clmove_oclgrind_test(small_device_halos ${small_device} $<TARGET_FILE:test_random_halos> gpu small)
 clmove_oclgrind_test(small_device_stencils ${small_device} $<TARGET_FILE:test_random_stencils> gpu 2 small)
 
+# A driver without fp64, which allows kernels smaller groups than the device's limit.
+add_library(lesser_driver MODULE lesser_driver.c)
+target_include_directories(lesser_driver PRIVATE "$<TARGET_PROPERTY:clmove,INTERFACE_INCLUDE_DIRECTORIES>")
+target_link_libraries(lesser_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+clmove_test(selftest_on_a_lesser_driver "${CMAKE_COMMAND}" -E env "LD_PRELOAD=$<TARGET_FILE:lesser_driver>"
+            $<TARGET_FILE:clmove_program> selftest --device-shape gpu --trials 5)
+
 clmove_whole_test(test_jobs jobs clmove_objects)
 clmove_test(jobs test_jobs)
 clmove_oclgrind_test(small_device_jobs ${small_device} $<TARGET_FILE:test_jobs>)

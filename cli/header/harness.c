@@ -48,6 +48,24 @@ static bool check_and_free(const header_trial *self, trial_memory *memory) {
   return at < 0;
 }
 
+/* The work-items that the driver allows every kernel of a program. */
+static size_t largest_group(const device *on, cl_program program) {
+  cl_uint count = 0;
+  MUST(clCreateKernelsInProgram(program, 0, NULL, &count));
+  cl_kernel *kernels = allocate(count * sizeof(cl_kernel));
+  MUST(clCreateKernelsInProgram(program, count, kernels, NULL));
+  size_t most = SIZE_MAX;
+  for (cl_uint i = 0; i < count; i++) {
+    size_t items = 0;
+    MUST(clGetKernelWorkGroupInfo(kernels[i], on->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof items,
+                                  &items, NULL));
+    most = items < most ? items : most;
+    MUST(clReleaseKernel(kernels[i]));
+  }
+  free(kernels);
+  return most;
+}
+
 int64_t run_trials(const header_trials *how, const char *source, const char *flags,
                    void (*run)(header_trial *)) {
   static const char *const SHAPE_FLAGS[] = {[CLMV_DEVICE_SHAPE_AUTO] = "",
@@ -58,8 +76,7 @@ int64_t run_trials(const header_trials *how, const char *source, const char *fla
   snprintf(all, sizeof all, "-DUNIT=%s -DPARTS=%zu %s %s %s", type.unit, type.parts, flags,
            SHAPE_FLAGS[how->shape], how->flags ? how->flags : "");
   cl_program program = device_build(how->on, source, true, all);
-  size_t most = 1;
-  MUST(clGetDeviceInfo(how->on->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most, &most, NULL));
+  const size_t most = largest_group(how->on, program);
   int64_t failures = 0;
   for (uint64_t seed = how->seed; seed < how->seed + how->count; seed++) {
     header_trial self = {how, program, seed, type.unit_size * (type.parts ? type.parts : 1),

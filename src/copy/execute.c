@@ -90,16 +90,31 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
   return status;
 }
 
+/* Only a built kernel tells how large its groups may be. If a step asks for more, the schedule is
+ * planned again for groups that fit. */
+static cl_int get_programs(clmvi_schedule *schedule, clmv_context context) {
+  for (size_t i = 0; i < schedule->steps.count; i++) {
+    clmvi_step *step = &schedule->steps.items[i];
+    if (step->kind != CLMVI_STEP_KERNEL)
+      continue;
+    CLMVI_TRY(clmvi_program_get(context, &step->variant, &step->program));
+    if ((int64_t)step->group_size > step->program->most_items) {
+      clmvi_facts_limit_groups(&schedule->facts, step->program->most_items);
+      CLMVI_TRY(clmvi_schedule_plan(schedule));
+      return get_programs(schedule, context);
+    }
+  }
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_schedule_reserve(clmvi_schedule *schedule, clmv_context context) {
+  CLMVI_TRY(get_programs(schedule, context));
   CLMVI_TRY(reserve_memory(schedule, context));
   for (size_t i = 0, next_outer = 0, own = 0; i < schedule->steps.count; i++) {
     clmvi_step *step = &schedule->steps.items[i];
     const bool outer = i == next_outer;
     next_outer += outer ? 1 + step->inner_steps : 0;
-    if (step->kind != CLMVI_STEP_KERNEL)
-      continue;
-    CLMVI_TRY(clmvi_program_get(context, &step->variant, &step->program));
-    if (schedule->one_shot)
+    if (step->kind != CLMVI_STEP_KERNEL || schedule->one_shot)
       continue;
     if (schedule->facts.compiles_at_launch)
       CLMVI_TRY(finish_compiling(schedule, step, context));

@@ -16,6 +16,9 @@ static const int64_t STAGING_BYTES = 64 << 20;
  * every driver for it knows that. */
 enum { NVIDIA = 0x10de, COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, FIRST_WITH_SHUFFLES = 7 };
 
+/* Its driver gives this CL_KERNEL_WORK_GROUP_SIZE for kernels that launch with 1024 work-items. */
+static const int64_t NVIDIA_NOMINAL_GROUP = 256;
+
 #define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 static int64_t chosen_bytes(size_t option, int64_t otherwise) {
@@ -35,6 +38,12 @@ static cl_int check_version(cl_device_id device) {
   return CL_SUCCESS;
 }
 
+void clmvi_facts_limit_groups(clmvi_facts *facts, int64_t items) {
+  while (facts->largest_group > 1 && facts->largest_group > items)
+    facts->largest_group /= 2;
+  facts->group_size = clmvi_min(facts->largest_group, GROUP_SIZE);
+}
+
 cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
                          const clmv_context_options *options) {
   cl_device_type type = 0;
@@ -43,6 +52,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   cl_ulong local = 0, allocation = 0;
   cl_device_fp_config doubles = 0;
   cl_uint vendor = 0, capability = 0;
+  char maker[1024] = "";
   size_t arguments = 0, group = 0, items[16] = {0};
   CLMVI_TRY(check_version(device));
   CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
@@ -55,6 +65,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
 
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, arguments));
   CLMVI_TRY(QUERY(CL_DEVICE_VENDOR_ID, vendor));
+  CLMVI_TRY(QUERY(CL_DEVICE_VENDOR, maker));
   if (vendor == NVIDIA)
     clGetDeviceInfo(device, COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability, &capability, NULL);
 
@@ -63,10 +74,14 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
 
   /* Oclgrind claims every type. */
   const bool cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
+  /* Mesa's llvmpipe runs work-items as the lanes of a vector, like a GPU. It takes minutes to build
+   * some kernels of the CPU shape, which then use one lane. */
+  const bool has_lanes = strncmp(maker, "Mesa", strlen("Mesa")) == 0;
   *facts = (clmvi_facts){
-      .shape = cpu ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU,
+      .shape = cpu && !has_lanes ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU,
       .compute_units = clmvi_max(units, 1),
       .largest_group = 2 * GROUP_SIZE,
+      .nominal_group = vendor == NVIDIA ? NVIDIA_NOMINAL_GROUP : 0,
       .local_bytes = (int64_t)local - RESERVED_LOCAL_BYTES,
       .streaming_bytes = chosen_bytes(options->streaming_bytes, STREAMING_BYTES),
       .max_buffer_bytes = (int64_t)allocation,
@@ -79,15 +94,13 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
       .mailbox_bytes = chosen_bytes(options->mailbox_bytes, 0),
       .shares_host_memory = unified,
-      .maps_in_place = unified && cpu,
+      .maps_in_place = unified && cpu && !has_lanes,
   };
   if (items[0] < group)
     group = items[0];
   if (options->max_group_size > 0 && options->max_group_size < group)
     group = options->max_group_size;
-  while (facts->largest_group > 1 && (size_t)facts->largest_group > group)
-    facts->largest_group /= 2;
-  facts->group_size = clmvi_min(facts->largest_group, GROUP_SIZE);
+  clmvi_facts_limit_groups(facts, (int64_t)group);
   return clmvi_facts_force(facts, &(clmv_plan_options){.route = options->route,
                                                        .device_shape = options->device_shape,
                                                        .transfer = options->transfer,

@@ -11,6 +11,7 @@ typedef struct clmvi_facts {
   int64_t compute_units;
   int64_t group_size;    /* of the GPU shape; a power of two */
   int64_t largest_group; /* for a kernel whose work-items share much; likewise */
+  int64_t nominal_group; /* the limit that the driver gives for kernels that have none; or 0 */
   int64_t local_bytes;
   int64_t streaming_bytes;
   int64_t max_buffer_bytes;
@@ -34,6 +35,9 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
 
 /* Applies the options that are not zero. */
 cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options);
+
+/* Keeps all groups within so many work-items. */
+void clmvi_facts_limit_groups(clmvi_facts *facts, int64_t items);
 
 static inline bool clmvi_is_cpu(const clmvi_facts *facts) {
   return facts->shape == CLMV_DEVICE_SHAPE_CPU;

@@ -47,6 +47,16 @@ cl_int clmvi_program_compile(clmv_context context, const char *what, const char 
   return status;
 }
 
+cl_int clmvi_kernel_most_items(clmv_context context, cl_kernel kernel, int64_t *items) {
+  size_t limit = 0;
+  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel, context->device, CL_KERNEL_WORK_GROUP_SIZE,
+                       sizeof limit, &limit, NULL));
+  *items = clmvi_max((int64_t)limit, 1);
+  if (*items == context->facts.nominal_group)
+    *items = clmvi_max(*items, context->facts.largest_group);
+  return CL_SUCCESS;
+}
+
 static cl_int compile(clmv_context context, clmvi_program *entry, clmvi_bytes *options) {
   const clmvi_source *source = entry->variant.source;
   CLMVI_TRY(clmvi_bytes_print(options, CLMVI_QUIET));
@@ -56,7 +66,17 @@ static cl_int compile(clmv_context context, clmvi_program *entry, clmvi_bytes *o
   CLMVI_TRY(clmvi_program_compile(context, source->kernel, source->text, options->items,
                                   &entry->program));
   atomic_fetch_add(&context->programs_built, 1);
-  return clmvi_program_make_kernel(entry, &entry->kernel);
+  CLMVI_TRY(clmvi_program_make_kernel(entry, &entry->kernel));
+  return clmvi_kernel_most_items(context, entry->kernel, &entry->most_items);
+}
+
+static void unbuild(clmvi_program *entry) {
+  if (entry->kernel)
+    clReleaseKernel(entry->kernel);
+  if (entry->program)
+    clReleaseProgram(entry->program);
+  entry->kernel = NULL;
+  entry->program = NULL;
 }
 
 /* After a failure the entry is as it was, and the next call tries again. */
@@ -64,10 +84,8 @@ static cl_int build(clmv_context context, clmvi_program *entry) {
   clmvi_bytes options = {0};
   const cl_int status = compile(context, entry, &options);
   free(options.items);
-  if (status != CL_SUCCESS && entry->program) {
-    clReleaseProgram(entry->program);
-    entry->program = NULL;
-  }
+  if (status != CL_SUCCESS)
+    unbuild(entry);
   return status;
 }
 
@@ -110,10 +128,7 @@ void clmvi_programs_release(clmv_context context) {
   while (context->programs) {
     clmvi_program *entry = context->programs;
     context->programs = entry->next;
-    if (entry->kernel)
-      clReleaseKernel(entry->kernel);
-    if (entry->program)
-      clReleaseProgram(entry->program);
+    unbuild(entry);
     pthread_mutex_destroy(&entry->lock);
     free(entry);
   }

@@ -27,14 +27,19 @@ typedef struct clmvi_program {
   /* Held while building, and from the first argument of `kernel` through its enqueue. */
   pthread_mutex_t lock;
   cl_program program;
-  cl_kernel kernel; /* shared by one-shot calls; plans make their own */
-  bool launched;    /* on the context's own queue */
+  cl_kernel kernel;   /* shared by one-shot calls; plans make their own */
+  int64_t most_items; /* in a group of that kernel */
+  bool launched;      /* on the context's own queue */
 } clmvi_program;
 
 /* Builds outside the cache. A failure's sentence has `what` and the log. The caller releases a
  * program that is not NULL, also after a failure. */
 cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
                              const char *options, cl_program *program);
+
+/* The work-items that a group of a kernel may have. That can be fewer than the device's limit, as
+ * when the kernel needs many registers. */
+cl_int clmvi_kernel_most_items(clmv_context context, cl_kernel kernel, int64_t *items);
 
 /* Builds the variant unless it is cached. The program lives as long as the context. */
 cl_int clmvi_program_get(clmv_context context, const clmvi_variant *variant,

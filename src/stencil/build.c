@@ -37,9 +37,33 @@ static cl_int reserve(clmv_stencil stencil, int array) {
   return CL_SUCCESS;
 }
 
-cl_int clmvi_stencil_equip(clmv_stencil stencil, const clmvi_candidates *candidates) {
-  stencil->kernel.sweep = candidates->sweeps[0];
-  CLMVI_TRY(clmvi_kernel_build(stencil, &stencil->kernel));
+/* Builds the best candidate. If the driver allows its kernel fewer work-items than it has, the
+ * candidates are found again for groups that fit. Neighbours have agreed on the depth by now. */
+static cl_int build_best(clmv_stencil stencil, clmvi_candidates *candidates) {
+  clmvi_kernel *kernel = &stencil->kernel;
+  kernel->sweep = candidates->sweeps[0];
+  CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
+  if (clmvi_kernel_fits(kernel))
+    return CL_SUCCESS;
+  clmvi_kernel_release(kernel);
+  clmvi_facts_limit_groups(&stencil->facts, kernel->most_items);
+  const int depth = kernel->sweep.depth;
+  const bool agreed = stencil->problem.has_neighbours;
+  clmv_stencil_options pins = stencil->options;
+  if (agreed)
+    pins.depth = depth;
+  CLMVI_TRY(clmvi_candidates_find(candidates, &stencil->problem, &stencil->facts, &pins,
+                                  agreed ? depth : CLMV_MAX_STENCIL_DEPTH));
+  if (agreed && candidates->sweeps[0].depth != depth)
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the driver allows the kernel %d work-items, too few for the depth %d that "
+                      "the ranks agree on: give a depth of at most %d",
+                      (int)kernel->most_items, depth, candidates->sweeps[0].depth);
+  return build_best(stencil, candidates);
+}
+
+cl_int clmvi_stencil_equip(clmv_stencil stencil, clmvi_candidates *candidates) {
+  CLMVI_TRY(build_best(stencil, candidates));
   for (int i = 0; i < stencil->problem.array_count && !stencil->empty; i++)
     CLMVI_TRY(reserve(stencil, i));
   return CL_SUCCESS;

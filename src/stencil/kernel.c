@@ -181,7 +181,10 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   atomic_fetch_add(&stencil->context->programs_built, 1);
   kernel->kernel = clCreateKernel(kernel->program, "clmv_steps", &status);
   CLMVI_TRY(clmvi_opencl(status, "clCreateKernel"));
-  return stencil->facts.compiles_at_launch ? finish_compiling(stencil, kernel) : CL_SUCCESS;
+  CLMVI_TRY(clmvi_kernel_most_items(stencil->context, kernel->kernel, &kernel->most_items));
+  if (stencil->facts.compiles_at_launch && clmvi_kernel_fits(kernel))
+    return finish_compiling(stencil, kernel);
+  return CL_SUCCESS;
 }
 
 void clmvi_kernel_release(clmvi_kernel *kernel) {

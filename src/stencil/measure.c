@@ -51,6 +51,8 @@ static cl_int time_kernel(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_leg 
 static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_leg *leg,
                         clmvi_chain *chain) {
   CLMVI_TRY(clmvi_kernel_build(stencil, rival));
+  if (!clmvi_kernel_fits(rival))
+    return CL_SUCCESS;
   CLMVI_TRY(time_kernel(stencil, rival, leg, chain));
   if (rival->sweep.seconds < stencil->kernel.sweep.seconds) {
     const clmvi_kernel loser = stencil->kernel;

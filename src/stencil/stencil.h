@@ -27,6 +27,7 @@ typedef struct clmvi_kernel {
   clmvi_sweep sweep;
   cl_program program;
   cl_kernel kernel;
+  int64_t most_items; /* that the driver allows its groups */
 } clmvi_kernel;
 
 struct clmv_stencil_s {
@@ -127,6 +128,11 @@ cl_int clmvi_arguments_check(clmv_stencil stencil);
 cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel);
 void clmvi_kernel_release(clmvi_kernel *kernel);
 
+/* Whether a built kernel can be launched. */
+static inline bool clmvi_kernel_fits(const clmvi_kernel *kernel) {
+  return clmvi_product(kernel->sweep.items) <= kernel->most_items;
+}
+
 /* Some steps from one set of views to another. */
 typedef struct clmvi_leg {
   const clmv_view *from[CLMV_MAX_STENCIL_ARRAYS], *to[CLMV_MAX_STENCIL_ARRAYS];
@@ -145,7 +151,7 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
 cl_int clmvi_stencil_survey(clmv_stencil stencil);
 
 /* The second: compiles the first candidate, and reserves the copies. */
-cl_int clmvi_stencil_equip(clmv_stencil stencil, const clmvi_candidates *candidates);
+cl_int clmvi_stencil_equip(clmv_stencil stencil, clmvi_candidates *candidates);
 
 /* All that follows the survey, if there are no neighbours. */
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil);

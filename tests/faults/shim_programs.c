@@ -110,6 +110,12 @@ WRAP(cl_kernel, clCreateKernel, cl_program program, const char *name, cl_int *er
   return counted(KERNELS, __real_clCreateKernel(((stand_in *)program)->real->program, name, error));
 }
 
+WRAP(cl_int, clGetKernelWorkGroupInfo, cl_kernel kernel, cl_device_id id,
+     cl_kernel_work_group_info what, size_t size, void *value, size_t *needed) {
+  FAIL_WITH(NEEDED, CL_OUT_OF_RESOURCES);
+  return __real_clGetKernelWorkGroupInfo(kernel, id, what, size, value, needed);
+}
+
 void shim_release_programs(void) {
   while (programs) {
     built *entry = programs;
