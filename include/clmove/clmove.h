@@ -448,7 +448,7 @@ CLMV_API cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *
                                  clmv_halo *halo);
 
 /* Pairs are the low and the high side of a grid axis. A side with a neighbour takes its ghosts from
- * there. */
+ * there. A value other than zero bytes, or a sign of -1, is refused if it acts on no side. */
 typedef struct clmv_field_options {
   size_t struct_size;
   int grid_axes; /* the view's first axes, by default all; the others are components */
@@ -456,7 +456,7 @@ typedef struct clmv_field_options {
   clmv_rule rule[CLMV_MAX_GRID_AXES][2];
   const void *value[CLMV_MAX_GRID_AXES][2]; /* one element; NULL for zero bytes */
   /* -1 negates each fold by CLMV_RULE_SYMMETRIC or CLMV_RULE_REFLECT, and needs a view with a
-   * type. 0 and 1 do not. */
+   * signed type. 0 and 1 do not. */
   int sign[CLMV_MAX_GRID_AXES][2];
   /* Staggered: neighbours both hold the point between them. An update neither sends nor writes it,
    * and CLMV_RULE_WRAP has a period of one less than the length. */
@@ -478,14 +478,15 @@ static inline clmv_field_options clmv_field_uniform(int64_t width, clmv_rule rul
   return options;
 }
 
-/* `view` includes the ghosts, and must not overlap another field. Fields are numbered from 0 in the
- * order of these calls. `options` has the widths, so it cannot be NULL. The halo copies the view
- * and the values, and retains the buffer. */
+/* `view` includes the ghosts, and is refused if it overlaps another field. Fields are numbered from
+ * 0 in the order of these calls. `options` has the widths, so it cannot be NULL. The halo copies
+ * the view and the values, and retains the buffer. */
 CLMV_API cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
                                     const clmv_field_options *options);
 
 /* The grid has blocks[a] blocks along axis a, which are ranked in C order, and this is block
- * `rank`. Every field must wrap on the periodic axes, and on no other. `periodic` may be NULL. */
+ * `rank`. `periodic` may be NULL. The build fails unless every field wraps on the periodic axes,
+ * and on no other. */
 CLMV_API cl_int clmv_halo_set_grid(clmv_halo halo, int axes, const int *blocks,
                                    const cl_bool *periodic, int rank);
 
@@ -494,12 +495,13 @@ CLMV_API cl_int clmv_halo_set_grid(clmv_halo halo, int axes, const int *blocks,
 CLMV_API cl_int clmv_halo_set_neighbour(clmv_halo halo, int axes, const int *direction, int rank);
 
 /* Builds the kernels and reserves the memory for an update of all fields. If the halo has
- * neighbours, the caller carries the messages: see clmv_enqueue_halo_pack. */
+ * neighbours, the caller carries the messages: see clmv_enqueue_halo_pack. Every build refuses a
+ * halo with neither ghosts nor shared points, and settings that cannot act. */
 CLMV_API cl_int clmv_halo_build(clmv_halo halo);
 
 #define CLMV_NO_GHOSTS (-1)
 
-/* Part of a halo, for one call; NULL is all of it. Neighbours must make the same choice. */
+/* Part of a halo, for one call; NULL is all of it. Over MPI, ranks that differ all fail. */
 typedef struct clmv_halo_selection {
   size_t struct_size;
   size_t field_count;
@@ -514,7 +516,8 @@ CLMV_API cl_int clmv_enqueue_halo_update(clmv_halo halo, cl_command_queue queue,
                                          const cl_event *wait_list, cl_event *event);
 
 /* An update in two halves, so that work on the interior overlaps the transfer. The first does not
- * block. Between them, ghosts and the cells that fill ghosts must not be written. */
+ * block. It reads the cells, which later commands may write, and fills the ghosts that need no
+ * neighbour. The second fills the others. */
 CLMV_API cl_int clmv_enqueue_halo_begin(clmv_halo halo, cl_command_queue queue,
                                         const clmv_halo_selection *selection, cl_uint wait_count,
                                         const cl_event *wait_list, cl_event *event);
@@ -539,7 +542,7 @@ CLMV_API cl_int clmv_halo_get_rim(clmv_halo halo, size_t field, int axis, int si
                                   int64_t *count);
 
 /* Gives every field other memory for later calls, as clmv_plan_rebind does. `views` has one entry
- * for each field, which is NULL if the field stays. */
+ * for each field, which is NULL if the field stays. Over MPI it is collective. */
 CLMV_API cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *views);
 
 /* One round of messages. An update is one stage. An accumulation is all the others, in order. */
@@ -581,8 +584,9 @@ CLMV_API cl_int clmv_halo_get_message(clmv_halo halo, const clmv_halo_selection 
                                       clmv_stage stage, size_t index, clmv_halo_message *message);
 
 /* For a transport of your own: pack, carry each message to its rank's receive buffer, and unpack.
- * Packing also does all that needs no neighbour. The fields of all ranks must then agree in their
- * widths, types and staggering, and in the order of their axes in memory. */
+ * Packing also does all that needs no neighbour. The halo never sees the other end, so it is up to
+ * the caller that the fields of all ranks agree in their widths, types and staggering, and in the
+ * order of their axes in memory. */
 CLMV_API cl_int clmv_enqueue_halo_pack(clmv_halo halo, cl_command_queue queue,
                                        const clmv_halo_selection *selection, clmv_stage stage,
                                        cl_uint wait_count, const cl_event *wait_list,
@@ -610,7 +614,8 @@ CLMV_API cl_int clmv_split(int64_t length, int parts, int part, cl_bool shared, 
 typedef struct clmv_halo_group_s *clmv_halo_group;
 
 /* Builds the halos, whose ranks are their places in the list, and retains them. Prepare, rebind and
- * query them one by one as before. */
+ * query them one by one as before. Halos that overlap are refused, and so is a call that gives
+ * different queues to halos of one buffer. */
 CLMV_API cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos,
                                        clmv_halo_group *group);
 
@@ -746,7 +751,7 @@ CLMV_API cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step);
 
 /* Gives fields, inputs and array params other memory for later runs, all at once. The types stay,
  * and so do the shapes of fields and inputs. CLMV_ERROR_REBIND, with the stencil unchanged, if the
- * kernel could use an array where it lay, and cannot use the new one. */
+ * kernel could use an array where it lay, and cannot use the new one. Over MPI it is collective. */
 CLMV_API cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
                                     const clmv_view *const *views);
 

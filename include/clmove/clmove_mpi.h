@@ -1,8 +1,12 @@
 /* clmove over MPI: link libclmove_mpi, of the same version as libclmove.
  *
  * MPI is called only from the thread that calls clmove, so MPI_THREAD_FUNNELED is enough for that.
- * Messages use a duplicate of the communicator. A collective call here fails on every rank or on
- * none, and all ranks get the status and the sentence of the lowest that failed.
+ * Messages use a duplicate of the communicator.
+ *
+ * Every collective call starts with an agreement. If a rank is refused, or the ranks mean different
+ * things, all get the status and the sentence of the lowest that failed, nothing is written, and
+ * they can go on. If a device or MPI fails on one rank later in an update or a run, its neighbours
+ * fail too, and any rank that has not heard of it fails in its next call on that object.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_MPI_H
@@ -19,16 +23,18 @@ extern "C" {
  * or the halo is NULL. Unless the halo has a grid or named neighbours, it takes the grid of a
  * Cartesian communicator.
  *
- * Every rank must then make the same updates and accumulations, on all its halos in the same order,
- * and release the halo. Those calls can fail on some ranks and not on others. */
+ * Updates, accumulations, rebinding and the release are then collective: make them on all halos in
+ * the same order. A begin waits for no rank, so the others learn of its refusal from their end. An
+ * end that is refused leaves the update begun on all ranks. */
 CLMV_API cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm);
 
 /* Collective, in place of clmv_stencil_build, and likewise also after a failure. Each rank's arrays
  * are its block of the grid, without ghosts, at its place in a Cartesian communicator. The fields
  * and inputs wrap on the periodic axes, and on no other.
  *
- * Every rank must then make the same runs, and release the stencil. A run returns when the last
- * messages have arrived. */
+ * Runs, rebinding and the release are then collective. A run fails if the ranks differ in its
+ * steps, in the number of the next step, in a param or in the contents of an array param. It
+ * returns when the last messages have arrived. */
 CLMV_API cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm);
 
 /* This rank's block of a grid, by clmv_split along each axis of a Cartesian communicator. The

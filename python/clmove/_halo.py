@@ -150,7 +150,7 @@ class Halo(Block, Releasable):
         queue: cl.CommandQueue | None = None,
         wait_for: WaitList = None,
     ) -> cl.Event:
-        """Starts an update. Until `end`, write neither the ghosts nor the cells that fill them."""
+        """Starts an update from what the cells hold now. The ghosts are complete after `end`."""
         return self._exchange("begin", fields, depth, queue, wait_for)
 
     def end(self, *, queue: cl.CommandQueue | None = None, wait_for: WaitList = None) -> cl.Event:

@@ -1,5 +1,7 @@
 #include "halo/block.h"
 
+#include "layout/overlap.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -62,6 +64,19 @@ cl_int clmvi_block_check_supply(const clmvi_block *self) {
                             " cells along axis %d, and the block can supply %" PRId64,
                             i, self->neighbours.in[clmvi_face(axis, side)], needed, axis, held);
       }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, cl_mem root,
+                               int64_t origin) {
+  for (size_t i = 0; i < block->fields.count && !clmvi_view_is_empty(view); i++) {
+    const clmvi_halo_field *other = &block->fields.items[i];
+    const int64_t shift =
+        (int64_t)((uintptr_t)other->view.host - (uintptr_t)view->host) + other->origin - origin;
+    if (other->root == root && !clmvi_view_is_empty(&other->view) &&
+        clmvi_views_overlap(view, &other->view, shift) == CLMVI_OVERLAPS)
+      return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "it overlaps field %zu", i);
+  }
   return CL_SUCCESS;
 }
 

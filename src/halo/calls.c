@@ -129,6 +129,7 @@ static cl_int admit_all(const clmvi_party *party, const clmvi_request *request) 
       clmvi_say_first("rank %zu: ", rank);
     CLMVI_TRY(status);
   }
+  CLMVI_TRY(clmvi_party_check_writers(party, request->queues));
   /* What the caller has enqueued since the begin runs while the end waits. */
   return request->call == CLMVI_CALL_END ? flush(party) : CL_SUCCESS;
 }

@@ -18,6 +18,19 @@ static cl_int settle(size_t count, const clmv_halo *halos, size_t rank) {
   return clmvi_halo_settle(halos[rank], (int)rank, (int)count);
 }
 
+static cl_int check_apart(size_t count, const clmv_halo *halos, size_t rank) {
+  const clmvi_block *block = &halos[rank]->block;
+  for (size_t i = 0; i < block->fields.count; i++)
+    for (size_t other = rank + 1; other < count; other++) {
+      const clmvi_halo_field *field = &block->fields.items[i];
+      if (clmvi_block_check_apart(&halos[other]->block, &field->view, field->root, field->origin) !=
+          CL_SUCCESS)
+        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "field %zu overlaps a field of rank %zu", i,
+                          other);
+    }
+  return CL_SUCCESS;
+}
+
 static cl_int refuse_unused(size_t count, const clmv_halo *halos, size_t rank) {
   if (halos[rank]->unused.status == CL_SUCCESS)
     return CL_SUCCESS;
@@ -69,6 +82,8 @@ cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_gr
     status = on_each(count, halos, refuse_unused);
   if (status == CL_SUCCESS)
     status = on_each(count, halos, equip);
+  if (status == CL_SUCCESS)
+    status = on_each(count, halos, check_apart);
   if (status != CL_SUCCESS) {
     free(made);
     return status;

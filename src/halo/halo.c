@@ -2,7 +2,6 @@
 #include "halo/halo.h"
 
 #include "halo/effects.h"
-#include "layout/overlap.h"
 #include "runtime/buffer.h"
 
 #include <stdlib.h>
@@ -64,19 +63,6 @@ static cl_int check_memory(clmv_context context, const clmv_view *view, clmvi_bu
   return clmvi_view_check_bounds(view, buffer->size, "the view", "buffer");
 }
 
-static cl_int check_apart(const clmvi_block *block, const clmv_view *view,
-                          const clmvi_buffer *buffer) {
-  for (size_t i = 0; i < block->fields.count && !clmvi_view_is_empty(view); i++) {
-    const clmvi_halo_field *other = &block->fields.items[i];
-    const int64_t shift = (int64_t)((uintptr_t)other->view.host - (uintptr_t)view->host) +
-                          other->origin - buffer->origin;
-    if (other->root == buffer->root && !clmvi_view_is_empty(&other->view) &&
-        clmvi_views_overlap(view, &other->view, shift) == CLMVI_OVERLAPS)
-      return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "it overlaps field %zu", i);
-  }
-  return CL_SUCCESS;
-}
-
 static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field_options *options) {
   if (halo->block.fields.count == CLMV_MAX_HALO_FIELDS)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "a halo has at most %d fields", CLMV_MAX_HALO_FIELDS);
@@ -87,7 +73,7 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
                       "options is NULL, and a field needs widths: see clmv_field_uniform");
   clmvi_buffer buffer;
   CLMVI_TRY(check_memory(halo->context, &view, &buffer));
-  CLMVI_TRY(check_apart(&halo->block, &view, &buffer));
+  CLMVI_TRY(clmvi_block_check_apart(&halo->block, &view, buffer.root, buffer.origin));
   CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
   CLMVI_TRY(CLMVI_RESERVE(&halo->block.fields, 1));
   clmvi_halo_field *field = &halo->block.fields.items[halo->block.fields.count++];

@@ -46,6 +46,9 @@ typedef struct clmvi_request {
   cl_event *events;
 } clmvi_request;
 
+/* In writers.c: fails if members with different queues share a buffer. Hold their locks. */
+cl_int clmvi_party_check_writers(const clmvi_party *party, const cl_command_queue *queues);
+
 /* The whole of an enqueue call, in calls.c. The members need only their halos, which are built. */
 cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request);
 

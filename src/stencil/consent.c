@@ -47,11 +47,14 @@ cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain
                          cl_int status) {
   if (!stencil->halo)
     return status;
+  /* Python pauses after such a part, and a rank that had failed alone would not come. */
+  const clmvi_parts *parts = stencil->parts;
+  const bool pauses = parts && (parts->steps != steps || parts->most != 0);
   clmvi_terms terms = {.own = {[INTENT] = CLMVI_TO_RUN,
-                               [WHOLE] = stencil->parts ? stencil->parts->steps : steps,
+                               [WHOLE] = parts ? parts->steps : steps,
                                [STEPS] = steps,
                                [STEP] = stencil->step,
-                               [BLOCKS] = pact->blocks}};
+                               [BLOCKS] = pact->blocks || pauses}};
   if (status == CL_SUCCESS)
     status = state_params(stencil, chain, &terms.own[FIRST_PARAM]);
   CLMVI_TRY(meet(stencil, &terms, status));

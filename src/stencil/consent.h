@@ -30,7 +30,8 @@ cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status);
 
 typedef struct clmvi_parts {
   int64_t steps; /* of the whole run, which the ranks compare with each part */
-  int64_t most;  /* any number; each agreement replaces it by the largest of all ranks */
+  int64_t
+      most; /* each agreement makes it the largest of all ranks; in a part, 1 asks for a pause */
 } clmvi_parts;
 
 /* `parts` must last as long as the stencil is used. */

@@ -155,6 +155,20 @@ def check_halo_calls():
     halo.release()
 
 
+def check_a_bad_index_of_one_rank():
+    cells = cla.to_device(queue, np.ones(3, np.int32))
+    halo = clmove.Halo(queue, cells, comm=ring)
+    clmove.gather(
+        queue, cla.empty(queue, 1, np.int32), cells, cla.to_device(queue, np.array([odd(0, 9)]))
+    )
+    # A call that does not block looks only now and then.
+    with pytest.raises(IndexError, match=blame):
+        for _ in range(100_000):
+            halo.update()
+    halo.update()
+    halo.release()
+
+
 def check_settings():
     cells = np.ones(3, np.int32)
     with pytest.raises(ValueError, match=blame + "field 0: value would have no effect"):
@@ -183,6 +197,7 @@ check_runs(on_host=False)
 check_runs(on_host=True)
 check_stops()
 check_halo_calls()
+check_a_bad_index_of_one_rank()
 check_settings()
 check_dealing()
 print("done")

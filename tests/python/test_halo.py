@@ -4,6 +4,7 @@ import itertools
 import pickle
 
 import numpy as np
+import pyopencl as cl
 import pyopencl.array as cla
 import pytest
 from elsewhere import queue_elsewhere
@@ -154,6 +155,28 @@ def test_a_group_takes_named_neighbours_and_rebinds_all_or_none(queue):
     group.rebind([c, b])
     group.update()
     assert [x.get().tolist() for x in (a, b, c)] == [[2, 1, 0], [0, 2, 3], [2, 3, 0]]
+
+
+def test_the_blocks_of_a_group_keep_apart(queue):
+    cells = line(queue, 0, 1, 0, 0, 2, 0)
+    with pytest.raises(ValueError, match="rank 0: field 0 overlaps a field of rank 1"):
+        HaloGroup([queue] * 2, [cells[:4], cells[3:]])
+    with pytest.raises(ValueError, match="ranks 0 and 1 share a buffer"):
+        HaloGroup([queue, cl.CommandQueue(queue.context)], [cells[:3], cells[3:]]).update()
+    assert cells.get().tolist() == [0, 1, 0, 0, 2, 0]
+    HaloGroup([queue] * 2, [cells[:3], cells[3:]]).update()
+    assert cells.get().tolist() == [2, 1, 2, 1, 2, 1]
+
+
+def test_ghosts_get_what_the_cells_held_at_the_begin(queue, other_queue):
+    for second in (queue, other_queue):
+        a, b = line(queue, 0, 0, 1, 2, 0, 0), line(second, 0, 0, 3, 4, 0, 0)
+        group = HaloGroup([queue, second], [a, b], 2, "reflect")
+        group.begin()
+        clmove.fill(queue, a[2:4], 8)
+        clmove.fill(second, b[2:4], 9)
+        group.end()
+        assert (a.get().tolist(), b.get().tolist()) == ([3, 2, 8, 8, 3, 4], [1, 2, 9, 9, 3, 2])
 
 
 @pytest.mark.parametrize(
