@@ -30,10 +30,7 @@ cl_int clmvi_digester_build(clmv_stencil stencil) {
   clmvi_program *program = NULL;
   CLMVI_TRY(clmvi_program_get(context, &(clmvi_variant){&DIGEST, {SHARE}}, &program));
   CLMVI_TRY(clmvi_program_make_kernel(program, &self->kernel));
-  size_t allowed = 1;
-  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, self->kernel, context->device,
-                       CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL));
-  self->group = allowed < GROUP ? allowed : GROUP;
+  self->group = (size_t)clmvi_min(program->most_items, GROUP);
   CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, (int64_t)bytes_of_sums(stencil), NULL,
                                 &self->sums));
   return clmvi_buffer_commit(context, self->sums);
