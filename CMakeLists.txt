@@ -61,7 +61,8 @@ endfunction()
 
 # The library's code as objects. Tests link them directly, to reach internal functions.
 function(clmove_add_objects target)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*/*.c"
+    "${PROJECT_SOURCE_DIR}/src/*/*/*.c")
   list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]+$")
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -36,7 +36,7 @@ function(clmove_whole_test target name objects)
   target_link_libraries(${target} PRIVATE ${objects}_fixture ${objects})
 endfunction()
 
-foreach(name views overlap planner stencil_planner)
+foreach(name views overlap planner reading stencil_planner)
   clmove_whole_test(test_${name} ${name} clmove_objects)
   clmove_test(${name} test_${name})
 endforeach()

@@ -44,6 +44,10 @@ TEST(a_mistake_in_the_body_shows_its_line) {
       {"u_next = 1;\nu(0,0) = 2;", "line 2 of the body"},
       {"u_next = 1;\nif (k) return;", "line 2 of the body: return is not allowed"},
       {"u_next = get_global_id(0);", "line 1 of the body: get_global_id has no meaning"},
+      {"int a;\r\n\r\nu_next = a;\r\n", "line 3 of the body: variable 'a' is uninit"},
+      {"int a = \\\n1 +\\\nb; u_next = a;", "line 3 of the body: use of undeclared identifier 'b'"},
+      {"#if 1\n\n#else\n#else\n#endif\nu_next = 0;", "line 4 of the body: #else after #else"},
+      {"u_next = u(0, CHAR_BIT);", "line 1 of the body: an offset of u is beyond"},
       {"if (k) {\nu_next = 1;\n", "line 2 of the body: a brace"},
   };
   for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++) {
@@ -54,18 +58,6 @@ TEST(a_mistake_in_the_body_shows_its_line) {
             mistakes[i][1]);
     OK(clmv_stencil_release(stencil));
   }
-}
-
-/* Not every compiler sees this. */
-TEST(a_path_without_an_assignment_is_refused_or_keeps_the_cell) {
-  clmv_stencil stencil = draft("\nif (u(0,0) > 100)\n  u_next = 0;", u, CLMV_RULE_EDGE, NULL);
-  const cl_int status = clmv_stencil_build(stencil);
-  if (status == CL_SUCCESS && !on.is_cpu)
-    advance(stencil, 3);
-  else
-    REFUSED(status, CL_BUILD_PROGRAM_FAILURE, "line 2 of the body: variable 'u_next'");
-  check_grid(u, CELLS(1, 2, 3, 4, 5, 6, 7, 8));
-  OK(clmv_stencil_release(stencil));
 }
 
 TEST(bad_and_clashing_names_are_refused) {
@@ -129,6 +121,8 @@ TEST(limits_are_named) {
   REFUSED(clmv_stencil_create_from_weights(on.context, &u, NULL, (int64_t[]){1, 1}, (double[]){0.5},
                                            NULL, &stencil),
           CLMV_ERROR_TYPE, "the field has integers");
+  REFUSED(clmv_stencil_create(on.context, "", 2, NULL, PINS(.tile = {0, 0, 8}), &stencil),
+          CLMV_ERROR_ARGUMENT, "the tile has 8 cells along axis 2, which the grid lacks");
   assert_null(stencil);
   stencil = draft("u_next = u(0,1);", u, CLMV_RULE_EDGE, PINS(.tile = {3, 8}, .item = {2, 2}));
   REFUSED(clmv_stencil_build(stencil), CLMV_ERROR_ARGUMENT, "not a multiple of the item");
@@ -171,7 +165,6 @@ TEST(a_refused_run_or_change_leaves_all_as_it_was) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_mistake_in_the_body_shows_its_line),
-      cmocka_unit_test(a_path_without_an_assignment_is_refused_or_keeps_the_cell),
       cmocka_unit_test(bad_and_clashing_names_are_refused),
       cmocka_unit_test(unfit_arrays_are_refused),
       cmocka_unit_test(limits_are_named),

@@ -111,6 +111,7 @@ TEST(the_body_never_sees_meaningless_cells) {
     OK(clmv_stencil_build(stencil));
     advance(stencil, 4);
     check_grid(u, cells);
+    OK(clmv_context_check_indices(on.context, on.queue, NULL));
     release_both(stencil, u);
   }
   OK(clReleaseMemObject(table.buffer));
@@ -118,7 +119,7 @@ TEST(the_body_never_sees_meaningless_cells) {
 
 TEST(loops_and_macros_read_what_plain_offsets_would) {
   const char *bodies[] = {
-      "int sum = 0;\nfor (int i = -5; i <= 5; i += 5) sum += u_at(i, i);\nu_next = sum;",
+      "int sum = 0;\nfor (int i = -1; i <= 1; i++) sum += u_at(i, i);\nu_next = sum;",
       "#define AT(f, i) f(i, i)\nu_next = AT(u, -1) + AT(u, 0) + AT(u, 1);",
       "u_next = u(-1,-1) + u\\\n(0,0) + u /* ( */ (1, 2 - 1); // u(0,1)"};
   for (int i = 0; i < 3; i++) {
@@ -129,6 +130,24 @@ TEST(loops_and_macros_read_what_plain_offsets_would) {
     check_grid(u, CELLS(21, 32, 3, 10, 21, 32));
     release_both(stencil, u);
   }
+}
+
+TEST(a_stray_read_touches_no_memory_and_is_raised_once) {
+  const char *bodies[] = {"u_next = t[u(0) << 28];", "u_next = *(t - (u(0) << 28));",
+                          "u_next = u_at(u(0) << 28);"};
+  const clmv_view table = grid_of(SHAPE(1), CELLS(0));
+  for (int i = 0; i < 3; i++) {
+    const clmv_view u = grid_of(SHAPE(4), CELLS(0, 0, 1, 0));
+    clmv_stencil stencil = draft(bodies[i], u, CLMV_RULE_EDGE, pins_for(i));
+    OK(clmv_stencil_add_array_param(stencil, "t", &table));
+    OK(clmv_stencil_build(stencil));
+    advance(stencil, 1);
+    release_both(stencil, u);
+    REFUSED(clmv_context_check_indices(on.context, on.queue, NULL), CLMV_ERROR_INDEX,
+            i < 2 ? "outside the table t" : "u_at with an offset beyond the radius");
+    OK(clmv_context_check_indices(on.context, on.queue, NULL));
+  }
+  OK(clReleaseMemObject(table.buffer));
 }
 
 TEST(weights_correlate) {
@@ -198,6 +217,7 @@ int main(void) {
       cmocka_unit_test(a_strided_field_compiles_and_allocates_nothing_in_a_run),
       cmocka_unit_test(the_body_never_sees_meaningless_cells),
       cmocka_unit_test(loops_and_macros_read_what_plain_offsets_would),
+      cmocka_unit_test(a_stray_read_touches_no_memory_and_is_raised_once),
       cmocka_unit_test(weights_correlate),
       cmocka_unit_test(products_are_rounded_unless_the_body_says_fma),
       cmocka_unit_test(measuring_leaves_the_fields_alone_and_its_choice_can_be_pinned),

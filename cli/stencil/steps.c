@@ -46,13 +46,11 @@ static void read_cell(const site *here, const term *next, void *to, clmv_type ty
   const update *self = here->update;
   const update_array *array = &self->arrays[next->array];
   const void *constant = NULL;
+  const bool turned = next->kind == TERM_VARYING && (here->step ^ self->param) & 1;
   bool negated = false;
   int64_t offset = 0, stride = (int64_t)clmv_type_size(array->type);
   for (int axis = self->axes - 1; axis >= 0; stride *= self->shape[axis--]) {
-    const int radius = self->radius[axis], wanted = next->offsets[axis];
-    const int64_t at = here->index[axis] + (wanted < -radius  ? -radius
-                                            : wanted > radius ? radius
-                                                              : wanted);
+    const int64_t at = here->index[axis] + (turned ? -next->offsets[axis] : next->offsets[axis]);
     offset += stride * fold(&array->boundary, axis, at, self->shape[axis], &constant, &negated);
   }
   uint64_t cell = 0;

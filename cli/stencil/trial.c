@@ -182,7 +182,8 @@ static void open_arrays(trial *self) {
 static cl_int build(trial *self) {
   const update *made = &self->update;
   const device *on = self->how->on;
-  MUST(clmv_stencil_create(on->context, made->body, made->axes, made->radius, &self->options,
+  MUST(clmv_stencil_create(on->context, made->body, made->axes,
+                           made->implies_radius ? NULL : made->radius, &self->options,
                            &self->stencil));
   /* An input comes first, and must not change the fields' numbers. */
   for (int i = made->field_count; i < made->array_count; i++)

@@ -80,7 +80,6 @@ static void random_terms(uint64_t *state, update *self, int field, bool star, bo
       next->offsets[i / 2] = (i % 2 ? 1 : -1) * self->radius[i / 2];
     } else if (!plain) {
       next->kind = (term_kind)random_below(state, TERM_PARAM + 1);
-      next->offsets[0] *= next->kind == TERM_CLAMPED ? 3 : 1;
       next->array %= next->kind == TERM_INDEX ? self->axes : MAX_ARRAYS;
     }
     const int share = 1024 / array->term_count;
@@ -93,9 +92,11 @@ static void random_terms(uint64_t *state, update *self, int field, bool star, bo
   snprintf(self->body + strlen(self->body), BODY_BYTES - strlen(self->body), __VA_ARGS__)
 
 static void print_read(update *self, const term *next) {
-  PRINT("%s%s", self->arrays[next->array].name, next->kind == TERM_CLAMPED ? "_at" : "");
+  const bool varies = next->kind == TERM_VARYING;
+  PRINT("%s%s", self->arrays[next->array].name, varies ? "_at" : "");
   for (int axis = 0; axis < self->axes; axis++)
-    PRINT("%s%d", axis ? ", " : "(", next->offsets[axis]);
+    PRINT("%s%d%s", axis ? ", " : "(", next->offsets[axis],
+          varies ? " * ((CLMV_STEP ^ k) & 1 ? -1 : 1)" : "");
   PRINT(")");
 }
 
@@ -153,8 +154,12 @@ void random_update(uint64_t *state, const update_limits *limits, update *made) {
   for (int field = 0; field < made->field_count; field++)
     random_terms(state, made, field, star, plain);
   /* A body need not read as far as it may. */
-  for (int axis = 0; axis < made->axes; axis++)
-    made->radius[axis] += random_one_in(state, 5) && made->radius[axis] < limits->radius;
+  made->implies_radius = true;
+  for (int axis = 0; axis < made->axes; axis++) {
+    const bool widens = random_one_in(state, 5) && made->radius[axis] < limits->radius;
+    made->radius[axis] += widens;
+    made->implies_radius = made->implies_radius && !widens && made->radius[axis] > 0;
+  }
   random_bytes(state, &made->param, sizeof made->param);
   random_bytes(state, made->table, sizeof made->table);
   print_body(made);

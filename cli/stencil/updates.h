@@ -10,7 +10,7 @@ enum { MAX_ARRAYS = 4, MAX_TERMS = 40, TABLE_LENGTH = 16, BODY_BYTES = 1 << 15 }
 
 typedef enum term_kind {
   TERM_READ,    /* NAME(offsets) */
-  TERM_CLAMPED, /* NAME_at(offsets), which may be beyond the radius */
+  TERM_VARYING, /* NAME_at(offsets), whose signs turn with the step and the param */
   TERM_LOOKUP,  /* the array param, at a place that a read gives */
   TERM_INDEX,   /* of the axis `array`, plus the step */
   TERM_PARAM
@@ -33,6 +33,7 @@ typedef struct update_array {
 
 typedef struct update {
   int axes, radius[CLMV_MAX_STENCIL_AXES];
+  bool implies_radius; /* it is the one that the library finds */
   int64_t shape[CLMV_MAX_STENCIL_AXES];
   int field_count, array_count;
   update_array arrays[MAX_ARRAYS]; /* the fields first */

@@ -687,13 +687,19 @@ typedef struct clmv_stencil_options {
   cl_bool portable; /* no code that is for one vendor's GPUs */
 } clmv_stencil_options;
 
-/* `body` is OpenCL C statements for one cell, without side effects:
+/* `body` is OpenCL C statements for one cell, in UTF-8:
  *
  *     u_next = u(0,0) + k * (u(-1,0) + u(1,0) + u(0,-1) + u(0,1) - 4 * u(0,0));
  *
- * It assigns NAME_next for every field. NAME(...) reads a field or an input at constant offsets,
- * which are at most radius[axis] from 0. NAME_at(...) takes any integers, and clamps them to that.
- * CLMV_STEP is the number of the step, and CLMV_INDEX(axis) that of the cell in the whole grid. */
+ * It assigns NAME_next for every field, which converts as a move does. A path that does not leaves
+ * the cell as it is. NAME(...) reads a field or an input at constant offsets, and NAME_at(...) at
+ * any integers. CLMV_STEP is the number of the step, and CLMV_INDEX(axis) that of the cell in the
+ * whole grid.
+ *
+ * Offsets are at most radius[axis] from 0. With a NULL `radius`, that is the body's farthest offset
+ * on each axis, and at least 1. A read beyond it, or outside an array param, fails the build where
+ * the body shows it. Otherwise it is a CLMV_ERROR_INDEX: from the run before anything is written
+ * where that can be foreseen, or else as a bad index, and then the fields hold no result. */
 CLMV_API cl_int clmv_stencil_create(clmv_context context, const char *body, int axes,
                                     const int *radius, const clmv_stencil_options *options,
                                     clmv_stencil *stencil);
@@ -751,7 +757,9 @@ CLMV_API cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step);
 
 /* Gives fields, inputs and array params other memory for later runs, all at once. The types stay,
  * and so do the shapes of fields and inputs. CLMV_ERROR_REBIND, with the stencil unchanged, if the
- * kernel could use an array where it lay, and cannot use the new one. Over MPI it is collective. */
+ * kernel could use an array where it lay, and cannot use the new one. CLMV_ERROR_INDEX likewise if
+ * every run would read outside a new array param. A shorter one may take a new build. Over MPI it
+ * is collective. */
 CLMV_API cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
                                     const clmv_view *const *views);
 

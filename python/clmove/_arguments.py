@@ -45,7 +45,8 @@ def encoded(value: object, what: str) -> bytes:
         raise TypeError(f"{what} must be a str, not {type(value).__name__}")
     if "\0" in value:
         raise ValueError(f"{what} has a null character")
-    return value.encode()
+    # A file that was read with errors="surrogateescape" keeps its bytes.
+    return value.encode(errors="surrogateescape")
 
 
 def by_name(given: Mapping[str, Any] | None, what: str) -> dict[str, Any]:

@@ -202,7 +202,7 @@ class StencilInfo(ctypes.Structure):
 class Parts(ctypes.Structure):
     """`clmvi_parts` of src/stencil/consent.h."""
 
-    _fields_ = (("steps", c_int64), ("most", c_int64))
+    _fields_ = (("steps", c_int64), ("ahead", c_int64), ("most", c_int64))
 
 
 _OUT = POINTER(c_void_p)

@@ -73,8 +73,7 @@ class Slicer:
         self._doubtful = doubtful
         # It rides on the agreement with which the C library begins each slice.
         self._parts = Parts()
-        if has_company:
-            library.clmv_impl_stencil_set_parts(stencil, self._parts)
+        library.clmv_impl_stencil_set_parts(stencil, self._parts)
         units = max(round(_SLICE_SECONDS / step_seconds / self._unit), 1)
         self._units = -self._largest(-units)
         # The copies in and out of some arrays do not shrink with a slice.
@@ -125,6 +124,8 @@ class Slicer:
         done = 0
         while True:
             count = min(self._next_units(steps) * self._unit, steps - done)
+            # `progress` may give the stencil other tables, or stop it.
+            self._parts.ahead = steps - done if progress is None else 0
             self._parts.most = progress is not None
             start = time.monotonic()
             event = enqueue(done, count)

@@ -26,7 +26,7 @@ def _table(queue: cl.CommandQueue, value: Any) -> Array:
     return table
 
 
-def _dtype_of(value: object, fields: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
+def _dtype_of(value: object, real: np.dtype[Any]) -> np.dtype[Any]:
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biuf":
         return value.dtype.newbyteorder("=")
     if isinstance(value, bool):
@@ -34,22 +34,28 @@ def _dtype_of(value: object, fields: Iterable[np.dtype[Any]]) -> np.dtype[Any]:
     if isinstance(value, numbers.Integral):
         return np.dtype(np.int32 if -(2**31) <= int(value) < 2**31 else np.int64)
     if isinstance(value, numbers.Real):
-        return np.dtype("f8" if any(f.kind == "f" and f.itemsize == 8 for f in fields) else "f4")
+        return real
     raise TypeError(f"it must be a real number or an array, not {type(value).__name__}")
 
 
 def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
-    if _dtype_of(value, []).kind == "f" and dtype.kind != "f":
+    if _dtype_of(value, np.dtype(float)).kind == "f" and dtype.kind != "f":
         raise TypeError(
             f"it has the type {dtype}, which cannot hold {value!r}; create it as a float"
         )
     return element_of(value, dtype)[()]
 
 
-def first_value(queue: cl.CommandQueue, value: Any, fields: Iterable[np.dtype[Any]]) -> Any:
-    """An array on the device or a NumPy scalar. A float is a double only beside a double field."""
+def real_type(device: cl.Device, arrays: Iterable[Any]) -> np.dtype[Any]:
+    """That of a Python float: a double beside any array of 64 bits, if the device has doubles."""
+    wide = any(_is_table(array) and array.dtype.itemsize == 8 for array in arrays)
+    return np.dtype("f8" if wide and device.double_fp_config else "f4")
+
+
+def first_value(queue: cl.CommandQueue, value: Any, real: np.dtype[Any]) -> Any:
+    """An array on the device or a NumPy scalar. A Python float has the type `real`."""
     finish_transfers(value)
-    return _table(queue, value) if _is_table(value) else _scalar(value, _dtype_of(value, fields))
+    return _table(queue, value) if _is_table(value) else _scalar(value, _dtype_of(value, real))
 
 
 def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
+import numpy as np
 import pyopencl as cl
 from numpy.typing import ArrayLike
 from pyopencl.array import Array
@@ -30,7 +31,7 @@ from clmove._library import (
     number_of,
 )
 from clmove._long_runs import Progress, Slicer
-from clmove._params import first_value, later_value, type_of
+from clmove._params import first_value, later_value, real_type, type_of
 from clmove._settings import STENCIL_DEFAULTS, options_of, overridden, refuse_overridden
 from clmove._views import AnyArray
 
@@ -56,8 +57,9 @@ class Stencil(Owner, Releasable):
     """Advances `fields` by many time steps, given the update of one cell as OpenCL C.
 
     `body` assigns `NAME_next` for every field. It reads fields and `inputs` as `NAME(offsets)`,
-    with constants of at most `radius`, or as `NAME_at(offsets)` in loops. It sees `params` as
-    constants or pointers, and `CLMV_STEP` and `CLMV_INDEX(axis)`. `boundary`, `value` and `sign`
+    with constants, or as `NAME_at(offsets)` in loops. It sees `params` as constants or pointers,
+    and `CLMV_STEP` and `CLMV_INDEX(axis)`. `radius` is by default the farthest offset on each axis,
+    and at least 1. A read beyond it or outside a table is an error. `boundary`, `value` and `sign`
     are as in a `Field`, and an array that is given as one has its own.
 
     With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build,
@@ -72,7 +74,7 @@ class Stencil(Owner, Releasable):
         fields: Arrays,
         inputs: Arrays | None = None,
         params: Mapping[str, Any] | None = None,
-        radius: int | Sequence[int] = 1,
+        radius: int | Sequence[int] | None = None,
         boundary: PerSide = "edge",
         value: PerSide = 0,
         comm: "MPI.Intracomm | None" = None,
@@ -113,8 +115,10 @@ class Stencil(Owner, Releasable):
                 bool(portable),
             )
             self._create(body, radius, options, arrays)
-            for named in by_name(params, "params").items():
-                self._add_param(*named)
+            given = by_name(params, "params")
+            real = real_type(queue.device, [*self._arrays.values(), *given.values()])
+            for named in given.items():
+                self._add_param(*named, real)
             if measure:
                 wait_on_host(queue, prerequisites(self._event_lists(queue), None))
         self._build(comm, not measure and isinstance(body, str) and bool(_LOOP.search(body)))
@@ -165,7 +169,7 @@ class Stencil(Owner, Releasable):
     def _create(
         self,
         body: str | Weights,
-        radius: int | Sequence[int],
+        radius: int | Sequence[int] | None,
         options: StencilOptions,
         arrays: list[tuple[bytes, View, FieldOptions]],
     ) -> None:
@@ -179,7 +183,9 @@ class Stencil(Owner, Releasable):
                 context.handle, *arrays[0][1:], shape, table.ctypes.data, options, made
             )
             return
-        radii = int_array(by_axis(radius, self._axes, "radius"), "radius")
+        radii = None
+        if radius is not None:
+            radii = int_array(by_axis(radius, self._axes, "radius"), "radius")
         library.clmv_stencil_create(
             context.handle, encoded(body, "body"), self._axes, radii, options, made
         )
@@ -189,11 +195,10 @@ class Stencil(Owner, Releasable):
             else:
                 library.clmv_stencil_add_input(self._pointer, *array)
 
-    def _add_param(self, name: str, value: Any) -> None:
+    def _add_param(self, name: str, value: Any, real: np.dtype[Any]) -> None:
         text = encoded(name, "the name of a param")
         with about(f'param "{name}"'):
-            fields = (self._arrays[field].dtype for field in self._fields)
-            value = self._params[name] = first_value(self._queue, value, fields)
+            value = self._params[name] = first_value(self._queue, value, real)
         if isinstance(value, Array):
             view = typed_view(value, "the array", False)
             library.clmv_stencil_add_array_param(self._pointer, text, view)

@@ -1,60 +1,64 @@
 /* What a user's body is made of. For a float field u with two axes, source.c writes
  *
  *     #define u(clmv_0, clmv_1) CLMV_READ(0, clmv_to_float, "u", (clmv_0), 0, (clmv_1))
+ *     #define CLMV_FOOTPRINT_0 -1, 1, 0, 0, -1, 1, 1
  *
- * and for its type there are clmv_float, clmv_to_float and clmv_from_float. */
+ * and body/rewrite.c puts the other macros into the body's text. They expand among the user's names
+ * and macros, so they use only keywords and names with the prefix.
+ *
+ * A read that strays is not made. It lowers the update's clmv_bad to its culprit: the number of
+ * the array, or CLMV_ARRAYS plus that of the param. */
+#include "numbers.cl"
 
-#define CLMV_NUMBER(name, type, to, from)                                                          \
-  typedef type clmv_##name;                                                                        \
-  CLMV_INLINE type clmv_to_##name(ulong bits) { return to; }                                       \
-  CLMV_INLINE clmv_word clmv_from_##name(type number) { return from; }
+#define CLMV_APPLY(macro, arguments) macro arguments
 
-CLMV_INLINE float clmv_widen(ushort bits) { return vload_half(0, (const __private half *)&bits); }
-
-CLMV_INLINE ushort clmv_narrow(float number) {
-  ushort bits;
-  vstore_half_rte(number, 0, (__private half *)&bits);
-  return bits;
-}
-
-CLMV_NUMBER(bool, bool, (uchar)bits != 0, number)
-CLMV_NUMBER(int8, char, (char)bits, (uchar)number)
-CLMV_NUMBER(uint8, uchar, (uchar)bits, number)
-CLMV_NUMBER(int16, short, (short)bits, (ushort)number)
-CLMV_NUMBER(uint16, ushort, (ushort)bits, number)
-CLMV_NUMBER(int32, int, (int)bits, (uint)number)
-CLMV_NUMBER(uint32, uint, (uint)bits, number)
-CLMV_NUMBER(int64, long, (long)bits, (clmv_word)number)
-CLMV_NUMBER(uint64, ulong, bits, (clmv_word)number)
-CLMV_NUMBER(half, float, clmv_widen((ushort)bits), clmv_narrow(number))
-CLMV_NUMBER(float, float, as_float((uint)bits), as_uint(number))
-#ifdef cl_khr_fp64
-CLMV_NUMBER(double, double, as_double(bits), (clmv_word)as_ulong(number))
-#endif
-
+/* The test of __builtin_constant_p lets the compiler fold const variables too. */
 #define CLMV_ASSERT(condition, text)                                                               \
   (void)sizeof(struct {                                                                            \
-    _Static_assert(condition, text);                                                               \
-    int clmv_member;                                                                               \
+    _Static_assert(__builtin_constant_p(condition) ? (condition) : (condition), text);             \
+    clmv_int32 clmv_member;                                                                        \
   })
 
-#define CLMV_FITS(offset, radius)                                                                  \
-  ((long)((offset) | 0) >= -(radius) && (long)((offset) | 0) <= (radius))
+/* The | refuses what is not an integer. */
+#define CLMV_INTEGER(number) ((clmv_int64)((number) | 0))
 
-#define CLMV_READ(array, to_number, name, dz, dy, dx)                                              \
-  (CLMV_ASSERT(CLMV_FITS(dz, CLMV_RADIUS_Z) && CLMV_FITS(dy, CLMV_RADIUS_Y) &&                     \
-                   CLMV_FITS(dx, CLMV_RADIUS_X),                                                   \
+/* ---- Arrays ---- */
+
+/* A footprint is the least and the greatest offset along each axis, and whether it is a star. */
+#define CLMV_FITS(dz, dy, dx, low_z, high_z, low_y, high_y, low_x, high_x, star)                   \
+  ((dz >= low_z) & (dz <= high_z) & (dy >= low_y) & (dy <= high_y) & (dx >= low_x) &               \
+   (dx <= high_x) & (!star | ((dz != 0) + (dy != 0) + (dx != 0) <= 1)))
+
+#define CLMV_READ_CELL(array, to_number, name, dz, dy, dx)                                         \
+  (CLMV_ASSERT(CLMV_APPLY(CLMV_FITS, (CLMV_INTEGER(dz), CLMV_INTEGER(dy), CLMV_INTEGER(dx),        \
+                                      CLMV_FOOTPRINT_##array)),                                    \
                "an offset of " name " is beyond the radius"),                                      \
    to_number(clmv_read(clmv_here, array, dz, dy, dx)))
 
-CLMV_INLINE int clmv_clamped(long offset, int radius) {
-  return offset < -radius ? -radius : offset > radius ? radius : (int)offset;
+/* An unsigned 0 less 1 is -1. */
+CLMV_OVERLOAD long clmv_signed(int offset) { return offset; }
+CLMV_OVERLOAD long clmv_signed(uint offset) { return (int)offset; }
+CLMV_OVERLOAD long clmv_signed(long offset) { return offset; }
+CLMV_OVERLOAD long clmv_signed(ulong offset) { return (long)offset; }
+
+CLMV_INLINE bool clmv_passes(uint *bad, uint culprit, bool fits) {
+  *bad = fits ? *bad : culprit;
+  return fits;
+}
+
+CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, int array, long dz, long dy,
+                                   long dx, int low_z, int high_z, int low_y, int high_y, int low_x,
+                                   int high_x, int star) {
+  const bool fits = clmv_passes(
+      bad, array, CLMV_FITS(dz, dy, dx, low_z, high_z, low_y, high_y, low_x, high_x, star));
+  return clmv_read(cell, array, fits ? (int)dz : 0, fits ? (int)dy : 0, fits ? (int)dx : 0);
 }
 
 #define CLMV_READ_AT(array, to_number, dz, dy, dx)                                                 \
-  to_number(clmv_read(clmv_here, array, clmv_clamped((dz) | 0, CLMV_RADIUS_Z),                     \
-                      clmv_clamped((dy) | 0, CLMV_RADIUS_Y),                                       \
-                      clmv_clamped((dx) | 0, CLMV_RADIUS_X)))
+  to_number(clmv_read_at(clmv_here, &clmv_bad, array, clmv_signed((dz) | 0),                       \
+                         clmv_signed((dy) | 0), clmv_signed((dx) | 0), CLMV_FOOTPRINT_##array))
+
+/* ---- Counters ---- */
 
 CLMV_TABLE(int, clmv_kernel_axis, (int axis), CLMV_KERNEL_AXES, axis)
 
@@ -67,14 +71,77 @@ CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
   (CLMV_ASSERT((axis) >= 0 && (axis) < CLMV_AXES, "CLMV_INDEX names an axis that the grid lacks"), \
    clmv_index(clmv_here, clmv_kernel_axis(axis)))
 
-#define CLMV_STEP (clmv_here->job->given.pass.step + clmv_here->level)
+CLMV_INLINE long clmv_step_number(const clmv_cell *cell) {
+  return cell->job->given.pass.step + cell->level;
+}
 
-/* The body's variables are set from these. */
+#define CLMV_STEP clmv_step_number(clmv_here)
+
+/* ---- Params. Tables are numbered among the params, and also among themselves. ---- */
+
 CLMV_INLINE ulong clmv_param(const clmv_cell *cell, int param) {
   return cell->job->given.params[param];
 }
 
+CLMV_INLINE __global const uchar *clmv_table(const clmv_cell *cell, int param, int table) {
+  return cell->job->buffers[CLMV_FIRST_TABLE + table] + clmv_param(cell, param);
+}
+
 #define CLMV_DECLARE_TABLE(name, type, param, table)                                               \
-  __global const type *const name =                                                                \
-      (__global const type *)(clmv_here->job->buffers[CLMV_FIRST_TABLE + table] +                  \
-                              clmv_param(clmv_here, param))
+  __global const type *const name = (__global const type *)clmv_table(clmv_here, param, table)
+
+/* A table has at least `assumed` entries, or the host builds another kernel. */
+#define CLMV_FIXED_ENTRY(param, assumed, index)                                                    \
+  (CLMV_ASSERT((clmv_uint64)CLMV_INTEGER(index) < assumed, "an index is beyond its table"), index)
+
+#if CLMV_CHECKS
+
+CLMV_INLINE ulong clmv_entries(const clmv_cell *cell, int param) {
+#define CLMV_ENTRIES_IF(number, table, size)                                                       \
+  param == number ? clmv_param(cell, CLMV_PARAMS + table):
+  return CLMV_EACH_TABLE(CLMV_ENTRIES_IF) 0;
+}
+
+/* The test folds away where the compiler sees that the index is less than `assumed`. */
+CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong assumed,
+                             ulong index) {
+  const bool fits = (index < assumed) | (index < clmv_entries(cell, param));
+  return clmv_passes(bad, CLMV_ARRAYS + param, fits) ? index : 0;
+}
+
+#define CLMV_ENTRY(param, assumed, index)                                                          \
+  clmv_entry(clmv_here, &clmv_bad, param, assumed, CLMV_INTEGER(index))
+
+/* Whether some bytes lie within one of the `tables`, which has a bit for each param. */
+CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size_t address,
+                            size_t bytes) {
+  bool fits = false;
+  uint culprit = 0;
+#define CLMV_TRY_TABLE(param, table, size)                                                         \
+  if (tables >> param & 1) {                                                                       \
+    const ulong offset = address - (size_t)clmv_table(cell, param, table);                         \
+    const ulong length = clmv_entries(cell, param) * size;                                         \
+    fits |= (offset < length) & (bytes <= length - offset);                                        \
+    culprit = CLMV_ARRAYS + param;                                                                 \
+  }
+  CLMV_EACH_TABLE(CLMV_TRY_TABLE)
+  return clmv_passes(bad, culprit, fits);
+}
+
+/* load(index, pointer), which reads `count` numbers from pointer + index * stride on. */
+#define CLMV_THROUGH(tables, load, count, stride, index, pointer)                                  \
+  ({                                                                                               \
+    const __typeof__((pointer) + 0) clmv_from = (pointer) + CLMV_INTEGER(index) * stride;          \
+    clmv_holds(clmv_here, &clmv_bad, tables, (clmv_address_bits)clmv_from,                         \
+               count * sizeof *clmv_from)                                                          \
+        ? load(0, clmv_from)                                                                       \
+        : (__typeof__((void)0, load(0, clmv_from)))0;                                              \
+  })
+#define CLMV_POINTEE(index, pointer) (pointer)[index]
+typedef size_t clmv_address_bits;
+
+#endif
+
+#define CLMV_LEAVE_IF_BAD                                                                          \
+  if (clmv_bad != CLMV_NO_CULPRIT)                                                                 \
+    return (clmv_result) { {0}, clmv_bad }

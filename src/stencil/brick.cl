@@ -162,6 +162,7 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
                                    const int *first, int level, const clmv_box *needed,
                                    bool inner) {
   const int *length = job->given.pass.length;
+  uint bad = CLMV_NO_CULPRIT;
 #if CLMV_WIDE
   clmv_column columns[CLMV_FIELDS];
   const clmv_cell top = {.job = job, .around = around};
@@ -173,6 +174,7 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
         const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, x = first[CLMVI_X] + i;
         const clmv_cell cell = {job, around, level, {z, y, x}, {k, j, i}, 0};
         clmv_result result;
+        result.bad = CLMV_NO_CULPRIT;
         CLMV_EACH (array, CLMV_ARRAYS)
           next->at[array][k][j][i] = clmv_read(&cell, array, 0, 0, 0);
         CLMV_EACH (field, CLMV_FIELDS)
@@ -186,6 +188,7 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
                               clmv_within(needed, CLMVI_X, x)))
           result = clmv_update(&cell);
 #endif
+        bad = clmv_worse(bad, result.bad);
 
         CLMV_EACH (field, CLMV_FIELDS) {
           const bool kept = (!inner & clmv_is_kept(field, CLMVI_Z, k, z, length[CLMVI_Z])) |
@@ -195,6 +198,7 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
               clmv_either(kept, next->at[field][k][j][i], result.fields[field]);
         }
       }
+  clmv_mark(job, bad);
 }
 
 /* The work-item's place in its group, and the cells that the group writes. Groups are CLMV_STRIDES

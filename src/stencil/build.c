@@ -1,7 +1,6 @@
 /* Building a stencil on one device, and the parts of that which ranks share. */
 #include "copy/one_shot.h"
 #include "layout/view.h"
-#include "stencil/body.h"
 #include "stencil/stencil.h"
 
 cl_int clmvi_stencil_survey(clmv_stencil stencil) {
@@ -11,11 +10,9 @@ cl_int clmvi_stencil_survey(clmv_stencil stencil) {
   clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS];
   clmvi_operands_own(stencil, arrays);
   CLMVI_TRY(clmvi_operands_check_apart(problem, arrays, arrays, stencil->tables));
-  CLMVI_TRY(clmvi_arguments_check(stencil));
-  CLMVI_TRY(clmvi_body_survey(problem, stencil->body));
-  /* A CPU traps when it divides an integer by 0. */
-  problem->guarded = problem->guarded || (problem->divides && stencil->facts.is_cpu_device);
+  CLMVI_TRY(clmvi_stencil_read_body(stencil));
   CLMVI_TRY(clmvi_boundaries_check_effects(problem));
+  CLMVI_TRY(clmvi_marks_reserve(stencil));
   stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
   clmvi_layout_align(stencil);

@@ -91,7 +91,8 @@ static cl_int read_binding(clmv_stencil stencil, binding *next, size_t count,
       clmvi_say_first("cannot rebind \"%.*s\": ", CLMVI_NAME_BYTES, names[i]);
     CLMVI_TRY(status);
   }
-  return clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables);
+  CLMVI_TRY(clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables));
+  return clmvi_tables_admit(stencil, next->tables);
 }
 
 static void bind(clmv_stencil stencil, const binding *next) {

@@ -105,14 +105,17 @@ CLMV_INLINE int clmv_wrapped(int index, int length) {
 enum {
   CLMV_FIRST_RESULT = CLMV_ARRAYS,
   CLMV_FIRST_TABLE = CLMV_ARRAYS + CLMV_FIELDS,
-  CLMV_BUFFER_COUNT = CLMV_FIRST_TABLE + CLMV_TABLES
+  CLMV_MARKS = CLMV_FIRST_TABLE + CLMV_TABLES,
+  CLMV_BUFFER_COUNT = CLMV_MARKS + CLMV_CHECKS
 };
 
-/* The buffers are the arrays, where the fields go, and the params that are arrays. */
+/* The buffers are the arrays, where the fields go, and the tables. A kernel that CLMV_CHECKS some
+ * reads also has its marks, and the entries of each table after the params. */
 typedef struct clmv_arguments {
   clmvi_pass pass;
   clmvi_place places[CLMV_FIRST_TABLE];
-  ulong params[CLMV_PARAMS + 1]; /* the bits of a scalar, or the byte offset of an array */
+  /* The bits of a scalar, or the byte offset of a table. */
+  ulong params[CLMV_PARAMS + CLMV_CHECKS * CLMV_TABLES + 1];
 } clmv_arguments;
 
 typedef struct clmv_job {
@@ -183,7 +186,20 @@ typedef struct clmv_cell {
 
 typedef struct clmv_result {
   clmv_word fields[CLMV_FIELDS];
+  uint bad; /* see body.cl */
 } clmv_result;
+
+/* The value of CLMVI_NO_MARK. */
+#define CLMV_NO_CULPRIT 0xffffffffU
+
+CLMV_INLINE uint clmv_worse(uint bad, uint other) { return other < bad ? other : bad; }
+
+CLMV_INLINE void clmv_mark(const clmv_job *job, uint bad) {
+#if CLMV_CHECKS
+  if (bad != CLMV_NO_CULPRIT)
+    atomic_min((__global uint *)job->buffers[CLMV_MARKS], bad);
+#endif
+}
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx);
 

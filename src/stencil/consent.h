@@ -30,8 +30,9 @@ cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status);
 
 typedef struct clmvi_parts {
   int64_t steps; /* of the whole run, which the ranks compare with each part */
-  int64_t
-      most; /* each agreement makes it the largest of all ranks; in a part, 1 asks for a pause */
+  int64_t ahead; /* the steps that are sure to come, this part's among them; or 0 */
+  /* Each agreement makes it the largest of all ranks. In a part, 1 asks for a pause. */
+  int64_t most;
 } clmvi_parts;
 
 /* `parts` must last as long as the stencil is used. */

@@ -64,6 +64,8 @@ static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
         array->name, clmv_type_name(array->type), array->star ? "star" : "box");
   for (int axis = 0; axis < problem->axes; axis++)
     PRINT("%s %d", axis ? "," : "", array->reach[axis]);
+  for (int axis = 0; array->is_read && axis < problem->axes; axis++)
+    PRINT("%s %d..%d", axis ? "," : ", at the offsets", array->low[axis], array->high[axis]);
   const bool copied = !stencil->empty && !clmvi_is_direct(stencil, &stencil->stores[index].own);
   PRINT("%s\n", copied ? "; each run copies it" : "");
   return CL_SUCCESS;
@@ -71,6 +73,9 @@ static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
 
 static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   CLMVI_TRY(print_sweep(text, stencil));
+  for (int axis = 0; axis < stencil->problem.axes; axis++)
+    PRINT("%s %d", axis ? "," : "radius", stencil->problem.radius[axis]);
+  PRINT("\n");
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(print_array(text, stencil, i));
   PRINT("%zu temporary bytes\n", stencil->temporary_bytes);

@@ -1,6 +1,5 @@
 /* Compiling a stencil's kernel, and launching it. */
 #include "runtime/program.h"
-#include "stencil/body.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
 
@@ -13,10 +12,11 @@ enum { MAX_PLACES = 2 * CLMV_MAX_STENCIL_ARRAYS };
 /* NVIDIA's limit along all axes but the first. */
 static const int64_t MAX_GROUPS = 65535;
 
-/* The kernel's clmv_arguments has only the places and the params in use. */
+/* The kernel's clmv_arguments has only the places, the params and the lengths in use. */
 typedef struct arguments {
   clmvi_pass pass;
-  char rest[MAX_PLACES * sizeof(clmvi_place) + (CLMV_MAX_STENCIL_PARAMS + 1) * sizeof(uint64_t)];
+  char
+      rest[MAX_PLACES * sizeof(clmvi_place) + (2 * CLMV_MAX_STENCIL_PARAMS + 1) * sizeof(uint64_t)];
 } arguments;
 
 static size_t places_bytes(const clmvi_problem *problem) {
@@ -24,8 +24,9 @@ static size_t places_bytes(const clmvi_problem *problem) {
 }
 
 static size_t arguments_bytes(const clmvi_problem *problem) {
+  const int lengths = problem->checks ? clmvi_table_count(problem) : 0;
   return sizeof(clmvi_pass) + places_bytes(problem) +
-         (size_t)(problem->param_count + 1) * sizeof(uint64_t);
+         (size_t)(problem->param_count + lengths + 1) * sizeof(uint64_t);
 }
 
 cl_int clmvi_arguments_check(clmv_stencil stencil) {
@@ -60,13 +61,18 @@ static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi
     memcpy(given->rest + (size_t)number * sizeof place, &place, sizeof place);
     CLMVI_TRY(set_buffer(kernel, number, view->buffer));
   }
+  uint64_t values[2 * CLMV_MAX_STENCIL_PARAMS];
+  int count = problem->param_count;
   for (int i = 0; i < problem->param_count; i++) {
-    const clmv_view *table = &leg->tables[i].view;
-    const uint64_t value = table->buffer ? (uint64_t)table->offset : stencil->values[i];
-    memcpy(given->rest + places_bytes(problem) + (size_t)i * sizeof value, &value, sizeof value);
-    CLMVI_TRY(table->buffer ? set_buffer(kernel, number++, table->buffer) : CL_SUCCESS);
+    const clmvi_operand *table = &leg->tables[i];
+    values[i] = problem->params[i].is_array ? (uint64_t)table->view.offset : stencil->values[i];
+    if (!problem->params[i].is_array)
+      continue;
+    values[count++] = (uint64_t)clmvi_entries_of(table);
+    CLMVI_TRY(set_buffer(kernel, number++, table->view.buffer));
   }
-  return CL_SUCCESS;
+  memcpy(given->rest + places_bytes(problem), values, (size_t)count * sizeof *values);
+  return problem->checks ? set_buffer(kernel, number, leg->marks) : CL_SUCCESS;
 }
 
 /* Tiles start at multiples of a brick. */
@@ -163,13 +169,12 @@ static cl_int finish_compiling(clmv_stencil stencil, const clmvi_kernel *kernel)
 
 static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_source *source) {
   CLMVI_TRY(clmvi_source_write(source, &stencil->problem, &kernel->sweep, &stencil->facts,
-                               stencil->options.contract, stencil->body));
+                               stencil->options.contract, &stencil->reading));
   /* Not CLMVI_QUIET, which would also silence the warnings that the source makes errors. */
   const cl_int status = clmvi_program_compile(stencil->context, "a stencil", source->text.items, "",
                                               &kernel->program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    clmvi_body_translate(&stencil->problem, stencil->body, source->body_lines[0],
-                         source->body_lines[1]);
+    clmvi_translate_log(&stencil->problem, stencil->body, &source->copies);
   return status;
 }
 

@@ -38,13 +38,32 @@ int clmvi_table_count(const clmvi_problem *problem) {
   return count;
 }
 
+static void describe_tables(writer *self, const clmvi_problem *problem) {
+  number(self, "PARAMS", problem->param_count);
+  number(self, "TABLES", clmvi_table_count(problem));
+  number(self, "CHECKS", problem->checks);
+  PRINT(self, "#define CLMV_EACH_TABLE(EACH)");
+  for (int i = 0, table = 0; i < problem->param_count; i++)
+    if (problem->params[i].is_array)
+      PRINT(self, " EACH(%d, %d, %zu)", i, table++, clmv_type_size(problem->params[i].type));
+  PRINT(self, "\n");
+}
+
+static void describe_footprints(writer *self, const clmvi_problem *problem, const int *axis) {
+  for (int i = 0; i < problem->array_count; i++) {
+    const clmvi_array *array = &problem->arrays[i];
+    PRINT(self, "#define CLMV_FOOTPRINT_%d ", i);
+    for (int k = 0; k < 3; k++)
+      PRINT(self, "%d, %d, ", array->low[axis[k]], array->high[axis[k]]);
+    PRINT(self, "%d\n", array->star);
+  }
+}
+
 static void describe_arrays(writer *self, const clmvi_problem *problem, const int *axis) {
   const clmvi_array *arrays = problem->arrays;
   const int count = problem->array_count;
   number(self, "ARRAYS", count);
   number(self, "FIELDS", problem->field_count);
-  number(self, "PARAMS", problem->param_count);
-  number(self, "TABLES", clmvi_table_count(problem));
   PRINT(self, "#define CLMV_WORD %s\n#define CLMV_EACH_BUFFER(EACH)",
         clmvi_word(problem) == 8 ? "ulong" : "uint");
   for (int i = 0; i < clmvi_buffer_count(problem); i++)
@@ -141,6 +160,8 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   number(&self, "UNROLLS",
          !facts->is_cpu_device || (clmvi_is_cpu(facts) && clmvi_product(sweep->brick) == 1));
   describe_arrays(&self, problem, sweep->axis);
+  describe_footprints(&self, problem, sweep->axis);
+  describe_tables(&self, problem);
   describe_grid(&self, problem, sweep);
   if (sweep->on_cpu)
     describe_rings(&self, problem, sweep);

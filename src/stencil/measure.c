@@ -76,7 +76,7 @@ static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int stat
 
 static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
                       clmvi_chain *chain) {
-  clmvi_leg leg = {.tables = stencil->tables};
+  clmvi_leg leg = {.tables = stencil->tables, .marks = stencil->trial_marks};
   const cl_int loaded = load(stencil, &leg, chain);
   CLMVI_TRY(stencil->halo ? exchange(stencil, chain->queue, loaded) : loaded);
   CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, chain));

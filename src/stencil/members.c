@@ -153,7 +153,9 @@ static cl_int add_table(clmv_stencil stencil, const char *name, const clmv_view 
   clmvi_operand table;
   CLMVI_TRY(clmvi_table_read(stencil, &table, view));
   CLMVI_TRY(append_param(&stencil->problem, name, table.view.type, true));
-  clmvi_operand_keep(&stencil->tables[stencil->problem.param_count - 1], &table);
+  const int param = stencil->problem.param_count - 1;
+  stencil->problem.params[param].entries = clmvi_entries_of(&table);
+  clmvi_operand_keep(&stencil->tables[param], &table);
   return CL_SUCCESS;
 }
 

@@ -11,7 +11,7 @@ static const char KEYWORDS[] =
     " false for generic global goto if image1d_array_t image1d_buffer_t image1d_t image2d_array_t"
     " image2d_t image3d_t inline intptr_t kernel local pipe private ptrdiff_t read_only read_write"
     " register restrict return sampler_t signed size_t sizeof static struct switch true typedef"
-    " typeof uintptr_t union unroll unsigned vec_step void volatile while write_only ";
+    " typeof uintptr_t union unsigned vec_step void volatile while write_only ";
 static const char TYPES[] = " bool char double float half int long short uchar uint ulong ushort ";
 
 bool clmvi_is_among(const char *text, size_t length, const char *words) {

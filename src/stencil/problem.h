@@ -16,14 +16,20 @@ typedef struct clmvi_array {
   clmv_rule rule[CLMVI_AXIS_SLOTS][2];
   bool negates[CLMVI_AXIS_SLOTS][2];
   uint64_t constant[CLMVI_AXIS_SLOTS][2]; /* bits */
-  int reach[CLMVI_AXIS_SLOTS];            /* how far the body may read it */
-  bool star;                              /* along one axis at a time */
+
+  /* Its footprint: the offsets at which the body may read it. They are 0 if it never does. */
+  bool is_read;
+  int low[CLMVI_AXIS_SLOTS], high[CLMVI_AXIS_SLOTS];
+  int reach[CLMVI_AXIS_SLOTS]; /* the farthest of them */
+  bool star;                   /* at most one offset of a read is not 0 */
 } clmvi_array;
 
 typedef struct clmvi_param {
   char name[CLMVI_NAME_BYTES];
   clmv_type type;
-  bool is_array;
+  bool is_array;   /* a table */
+  int64_t entries; /* of a table, when the body is read */
+  int64_t assumed; /* so many of them the kernel reads without looking at the table's length */
 } clmvi_param;
 
 /* Cells low to high - 1 of each axis. */
@@ -33,6 +39,7 @@ typedef struct clmvi_cells {
 
 typedef struct clmvi_problem {
   int axes, radius[CLMVI_AXIS_SLOTS];
+  bool has_radius; /* otherwise reading the body finds one */
   int field_count, array_count, param_count;
   clmvi_array arrays[CLMV_MAX_STENCIL_ARRAYS]; /* the fields first */
   clmvi_param params[CLMV_MAX_STENCIL_PARAMS];
@@ -40,7 +47,8 @@ typedef struct clmvi_problem {
   /* From the body. */
   int reach[CLMVI_AXIS_SLOTS];
   int64_t operations, reads; /* for one cell, roughly */
-  bool divides;              /* by what is not a plain number */
+  bool divides;              /* integers, by what may be 0 */
+  bool checks;               /* the kernel tests some reads, and marks those that stray */
   bool lanewise;             /* it means the same on vectors; see wide.cl */
   bool guarded;              /* it might fault or hang on meaningless values */
 
@@ -55,6 +63,11 @@ typedef struct clmvi_problem {
 
 static inline int64_t clmvi_array_size(const clmvi_array *array) {
   return (int64_t)clmv_type_size(array->type);
+}
+
+/* A body sees a half as a float. */
+static inline clmv_type clmvi_type_in_body(clmv_type type) {
+  return type == CLMV_TYPE_HALF ? CLMV_TYPE_FLOAT : type;
 }
 
 static inline int64_t clmvi_owned(const clmvi_problem *problem, int axis) {

@@ -97,6 +97,7 @@ static cl_int make_passes(run *self) {
   const clmvi_problem *problem = &stencil->problem;
   const int depth = stencil->kernel.sweep.depth;
   clmvi_leg leg = {.tables = self->tables, .step = stencil->step};
+  leg.marks = stencil->marks ? clmvi_marks_buffer(stencil->marks) : NULL;
   bool all_arrive = true;
   for (int i = 0; i < problem->array_count; i++) {
     leg.from[i] = self->start[i];
@@ -149,12 +150,34 @@ static cl_int perform(run *self) {
   return CL_SUCCESS;
 }
 
-static bool uses_host(const run *self) {
-  const clmvi_problem *problem = &self->stencil->problem;
-  for (int i = 0; i < problem->array_count; i++)
-    if (self->src[i].view.host || (i < problem->field_count && self->dst[i].view.host))
+static bool any_on_host(const clmvi_operand *operands, int count) {
+  for (int i = 0; i < count; i++)
+    if (operands[i].view.host)
       return true;
   return false;
+}
+
+/* Ranks wait for a kernel that may find a bad read, so that all of them can raise it. */
+static bool blocks(const run *self) {
+  const clmvi_problem *problem = &self->stencil->problem;
+  return any_on_host(self->src, problem->array_count) ||
+         any_on_host(self->dst, problem->field_count) ||
+         (self->stencil->halo && problem->checks && problem->guarded);
+}
+
+/* Takes the outcome of enqueueing the passes. See runtime/marks.h. */
+static cl_int settle_marks(run *self, cl_int status) {
+  clmv_stencil stencil = self->stencil;
+  if (stencil->marks && status == CL_SUCCESS && self->pact.blocks) {
+    status = clmvi_marks_await(stencil->marks, &self->chain);
+  } else if (stencil->marks && status == CL_SUCCESS) {
+    status = clmvi_marks_launched(stencil->marks, &self->chain);
+  } else if (stencil->marks) {
+    (void)clmvi_marks_launched(stencil->marks, &self->chain);
+  }
+  if (status == CL_SUCCESS && any_on_host(self->dst, stencil->problem.field_count))
+    status = clmvi_ledger_read(stencil->context, NULL);
+  return status;
 }
 
 static cl_int check_steps(clmv_stencil stencil, int64_t steps) {
@@ -162,7 +185,8 @@ static cl_int check_steps(clmv_stencil stencil, int64_t steps) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "steps is %" PRId64 "; it cannot be negative, nor take the count beyond 2^60",
                       steps);
-  return CL_SUCCESS;
+  return clmvi_tables_check_run(stencil,
+                                clmvi_max(steps, stencil->parts ? stencil->parts->ahead : 0));
 }
 
 cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, int64_t steps,
@@ -182,16 +206,18 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
     status = read_operands(&self, count, dst, src);
   if (status == CL_SUCCESS) {
     self.passes = clmvi_divide_up(steps, stencil->kernel.sweep.depth);
-    self.pact.blocks = uses_host(&self);
+    self.pact.blocks = blocks(&self);
     status = clmvi_chain_begin(&self.chain, stencil->context, &stencil->runs, queue, wait_count,
                                wait_list, event);
   }
+  if (status == CL_SUCCESS && !self.pact.blocks)
+    status = clmvi_ledger_poll(stencil->context);
   if (status == CL_SUCCESS)
     status = load(&self);
   /* Whatever has failed up to here fails the run on every rank. */
   status = clmvi_run_consent(stencil, steps, &self.chain, &self.pact, status);
   if (status == CL_SUCCESS && !stencil->empty)
-    status = perform(&self);
+    status = settle_marks(&self, perform(&self));
   if (status == CL_SUCCESS)
     status = clmvi_chain_seal(&self.chain);
   if (status != CL_SUCCESS && (self.pact.blocks || stencil->halo))

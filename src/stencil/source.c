@@ -1,31 +1,28 @@
 /* The user's names and body come last, so that they cannot change the kernel's meaning.
  *
- * The body is there twice. In the update, NAME_next starts as the cell's old value. In a function
- * that nothing calls it has none, so that the compiler reports a path that leaves it out. */
+ * The update has the body with its macros expanded. If it has any, the very last function has the
+ * text as it was typed. Nothing calls that one: it is there for the compiler to expand, and to
+ * assert the footprints again. */
 #include "stencil/source.h"
 
 #include "kernels.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
 
-/* More would take a compiler minutes. */
-static const int64_t MAX_UNROLLED_READS = 1000;
-
-static const char *const ERRORS[] = {"uninitialized", "sometimes-uninitialized", "return-type",
+static const char *const ERRORS[] = {"uninitialized", "sometimes-uninitialized",
                                      "implicit-function-declaration", "int-conversion"};
 
 static cl_int define_reader(clmvi_bytes *text, const clmvi_problem *problem,
-                            const clmvi_sweep *sweep, int index, bool clamps) {
-  const char *name = problem->arrays[index].name, *suffix = clamps ? "_at" : "";
+                            const clmvi_sweep *sweep, int index, bool varies) {
+  const char *name = problem->arrays[index].name, *suffix = varies ? "_at" : "";
   PRINT("#undef %s%s\n#define %s%s(clmv_0", name, suffix, name, suffix);
   for (int axis = 1; axis < problem->axes; axis++)
     PRINT(", clmv_%d", axis);
-  PRINT(") CLMV_READ%s(%d, clmv_to_%s", clamps ? "_AT" : "", index,
+  PRINT(") CLMV_READ%s(%d, clmv_to_%s", varies ? "_AT" : "", index,
         clmv_type_name(problem->arrays[index].type));
-  if (!clamps)
+  if (!varies)
     PRINT(", \"%s\"", name);
   for (int axis = 0; axis < 3; axis++)
     if (sweep->axis[axis] == CLMVI_NO_AXIS)
@@ -52,72 +49,78 @@ static cl_int declare_params(clmvi_bytes *text, const clmvi_problem *problem) {
 }
 
 /* Some compilers ignore #line, so it gives the number that they would count. */
-static cl_int write_body(clmvi_bytes *text, const char *body, int64_t *line) {
-  *line = 2;
+static cl_int write_body(clmvi_stencil_source *source, const clmvi_bytes *body) {
+  clmvi_bytes *text = &source->text;
+  int64_t line = 2;
   for (size_t i = 0; i < text->count; i++)
-    *line += text->items[i] == '\n';
-  return clmvi_bytes_print(text, "#line %" PRId64 " \"body\"\n%s\n\n", *line, body);
+    line += text->items[i] == '\n';
+  source->copies.lines[source->copies.count++] = line;
+  return clmvi_bytes_print(text, "#line %" PRId64 " \"body\"\n%s\n", line, body->items);
 }
 
-static cl_int write_update(clmvi_bytes *text, const clmvi_problem *problem, const char *body,
-                           bool runs, int64_t *line) {
-  PRINT("CLMV_MAKES clmv_result clmv_%s(const clmv_cell *clmv_here) {\n",
-        runs ? "update" : "check");
+static cl_int write_update(clmvi_stencil_source *source, const clmvi_problem *problem,
+                           const char *name, const clmvi_bytes *body) {
+  clmvi_bytes *text = &source->text;
+  PRINT("#undef CLMV_READ\n#define CLMV_READ CLMV_READ_CELL\n");
+  PRINT("CLMV_MAKES clmv_result %s(const clmv_cell *clmv_here) {\n", name);
+  PRINT("clmv_uint32 clmv_bad = CLMV_NO_CULPRIT;\n");
   CLMVI_TRY(declare_params(text, problem));
   for (int i = 0; i < problem->field_count; i++) {
     const char *type = clmv_type_name(problem->arrays[i].type);
-    PRINT("clmv_%s %s_next", type, problem->arrays[i].name);
-    if (runs)
-      PRINT(" = clmv_to_%s(clmv_read(clmv_here, %d, 0, 0, 0))", type, i);
-    PRINT(";\n");
+    PRINT("clmv_%s %s_next = clmv_to_%s(clmv_read(clmv_here, %d, 0, 0, 0));\n", type,
+          problem->arrays[i].name, type, i);
   }
-  CLMVI_TRY(write_body(text, body, line));
+  CLMVI_TRY(write_body(source, body));
   PRINT("return (clmv_result){{");
   for (int i = 0; i < problem->field_count; i++)
     PRINT("clmv_from_%s(%s_next), ", clmv_type_name(problem->arrays[i].type),
           problem->arrays[i].name);
-  return clmvi_bytes_print(text, "}};\n}\n");
+  return clmvi_bytes_print(text, "}, clmv_bad};\n}\n");
 }
 
-static cl_int write_wide_update(clmvi_bytes *text, const clmvi_problem *problem, const char *body,
-                                int64_t *line) {
+static cl_int write_wide_update(clmvi_stencil_source *source, const clmvi_problem *problem,
+                                const clmvi_bytes *body) {
+  clmvi_bytes *text = &source->text;
+  PRINT("#undef CLMV_READ\n#define CLMV_READ CLMV_READ_WIDE\n");
   PRINT(
       "CLMV_INLINE void clmv_update_wide(clmv_column *clmv_next, const clmv_cell *clmv_here) {\n");
   CLMVI_TRY(declare_params(text, problem));
   for (int i = 0; i < problem->field_count; i++)
     PRINT("clmv_wide %s_next;\n", problem->arrays[i].name);
-  PRINT("#undef CLMV_READ\n#define CLMV_READ CLMV_READ_WIDE\n");
-  PRINT("#undef fma\n#define fma clmv_fma\n");
-  const char *type = clmv_type_name(problem->arrays->type);
-  PRINT("#undef as_%s\n#define as_%s(bits) __builtin_astype(bits, clmv_%s)\n", type, type, type);
-  PRINT("#define %s clmv_wide\n", type);
-  CLMVI_TRY(write_body(text, body, line));
+  CLMVI_TRY(write_body(source, body));
   for (int i = 0; i < problem->field_count; i++)
-    PRINT("clmv_next[%d].numbers = %s_next;\n", i, problem->arrays[i].name);
+    PRINT("clmv_next[%d].clmv_numbers = %s_next;\n", i, problem->arrays[i].name);
   return clmvi_bytes_print(text, "}\n");
+}
+
+static const char *kernel_of(const clmvi_sweep *sweep) {
+  if (sweep->schedule == CLMV_SCHEDULE_PLAIN)
+    return clmvi_plain_cl;
+  if (sweep->schedule == CLMV_SCHEDULE_LOCAL)
+    return clmvi_local_cl;
+  return sweep->on_cpu ? clmvi_tiles_cpu_cl : clmvi_tiles_gpu_cl;
 }
 
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,
                           const clmvi_sweep *sweep, const clmvi_facts *facts, bool contract,
-                          const char *body) {
+                          const clmvi_reading *reading) {
   clmvi_bytes *text = &source->text;
+  source->copies.spacing = 1;
   /* Some drivers print a count of warnings to stderr. */
   PRINT("#pragma clang diagnostic ignored \"-Weverything\"\n");
   CLMVI_TRY(clmvi_macros_write(text, problem, sweep, facts, contract));
-  PRINT("%s\n", sweep->schedule == CLMV_SCHEDULE_PLAIN   ? clmvi_plain_cl
-                : sweep->schedule == CLMV_SCHEDULE_LOCAL ? clmvi_local_cl
-                : sweep->on_cpu                          ? clmvi_tiles_cpu_cl
-                                                         : clmvi_tiles_gpu_cl);
+  PRINT("%s\n", kernel_of(sweep));
   for (size_t i = 0; i < sizeof ERRORS / sizeof *ERRORS; i++)
     PRINT("#pragma clang diagnostic error \"-W%s\"\n", ERRORS[i]);
-  for (int i = 0; i < 2 * problem->array_count; i++)
-    CLMVI_TRY(define_reader(text, problem, sweep, i / 2, i % 2));
+  for (int i = 0; i < problem->array_count; i++) {
+    CLMVI_TRY(define_reader(text, problem, sweep, i, false));
+    CLMVI_TRY(define_reader(text, problem, sweep, i, true));
+  }
   for (int i = 0; i < problem->param_count; i++)
     PRINT("#undef %s\n", problem->params[i].name);
-  /* A loop that stays keeps a GPU's cells out of registers, and a CPU from vectorising. */
-  if (!strstr(body, "ragma") && problem->reads <= MAX_UNROLLED_READS)
-    PRINT("#define for CLMV_UNROLL for\n");
-  CLMVI_TRY(write_update(text, problem, body, !sweep->wide, &source->body_lines[0]));
-  return sweep->wide ? write_wide_update(text, problem, body, &source->body_lines[1])
-                     : write_update(text, problem, body, false, &source->body_lines[1]);
+  CLMVI_TRY(write_update(source, problem, "clmv_update", &reading->running));
+  if (sweep->wide)
+    CLMVI_TRY(write_wide_update(source, problem, &reading->wide));
+  return reading->typed.count > 0 ? write_update(source, problem, "clmv_as_typed", &reading->typed)
+                                  : CL_SUCCESS;
 }

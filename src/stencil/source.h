@@ -3,16 +3,18 @@
 #define CLMVI_STENCIL_SOURCE_H
 
 #include "base/list.h"
+#include "stencil/body/body.h"
+#include "stencil/body/mistakes.h"
 #include "stencil/sweep.h"
 
 typedef struct clmvi_stencil_source {
-  clmvi_bytes text;      /* the caller frees it, also after a failure */
-  int64_t body_lines[2]; /* where the two copies of the body begin */
+  clmvi_bytes text; /* the caller frees it, also after a failure */
+  clmvi_copies copies;
 } clmvi_stencil_source;
 
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,
                           const clmvi_sweep *sweep, const clmvi_facts *facts, bool contract,
-                          const char *body);
+                          const clmvi_reading *reading);
 
 /* The macros alone; in macros.c. */
 cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const clmvi_sweep *sweep,
@@ -20,9 +22,9 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
 
 int clmvi_table_count(const clmvi_problem *problem);
 
-/* The sources, the results and the params that are arrays. */
+/* The sources, the results, the tables and any marks. */
 static inline int clmvi_buffer_count(const clmvi_problem *problem) {
-  return problem->array_count + problem->field_count + clmvi_table_count(problem);
+  return problem->array_count + problem->field_count + clmvi_table_count(problem) + problem->checks;
 }
 
 #endif

@@ -25,11 +25,18 @@ static cl_int check_radius(int axes, const int *radius) {
   if (axes < 1 || axes > CLMV_MAX_STENCIL_AXES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the grid has %d axes; a stencil has 1 to %d", axes,
                       CLMV_MAX_STENCIL_AXES);
-  CLMVI_TRY(clmvi_require(radius, "radius"));
-  for (int axis = 0; axis < axes; axis++)
+  for (int axis = 0; radius && axis < axes; axis++)
     if (radius[axis] < 0 || radius[axis] > CLMV_MAX_STENCIL_RADIUS)
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the radius %d; a radius is 0 to %d", axis,
                         radius[axis], CLMV_MAX_STENCIL_RADIUS);
+  return CL_SUCCESS;
+}
+
+static cl_int check_sizes(const char *name, const int64_t *cells, int axes) {
+  for (int axis = 0; axis < CLMV_MAX_STENCIL_AXES; axis++)
+    if (cells[axis] < 0 || cells[axis] > (axis < axes ? CLMV_MAX_STENCIL_LENGTH : 0))
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "the %s has %" PRId64 " cells along axis %d%s", name,
+                        cells[axis], axis, axis < axes ? "" : ", which the grid lacks");
   return CL_SUCCESS;
 }
 
@@ -45,13 +52,8 @@ static cl_int read_options(clmv_stencil_options *options, const clmv_stencil_opt
   if (options->depth < 0 || options->depth > CLMV_MAX_STENCIL_DEPTH)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the depth is %d; a pass has 1 to %d steps",
                       options->depth, CLMV_MAX_STENCIL_DEPTH);
-  for (int i = 0; i < 2 * axes; i++) {
-    const int64_t cells = (i < axes ? options->tile : options->item)[i % axes];
-    if (cells < 0 || cells > CLMV_MAX_STENCIL_LENGTH)
-      return clmvi_fail(CLMV_ERROR_ARGUMENT, "the %s has %" PRId64 " cells along axis %d",
-                        i < axes ? "tile" : "item", cells, i % axes);
-  }
-  return CL_SUCCESS;
+  CLMVI_TRY(check_sizes("tile", options->tile, axes));
+  return check_sizes("item", options->item, axes);
 }
 
 cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, const int *radius,
@@ -75,7 +77,9 @@ cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, con
   made->facts = facts;
   made->options = chosen;
   made->problem.axes = axes;
-  memcpy(made->problem.radius, radius, (size_t)axes * sizeof *radius);
+  made->problem.has_radius = radius != NULL;
+  if (radius)
+    memcpy(made->problem.radius, radius, (size_t)axes * sizeof *radius);
   memcpy(made->body, body, length + 1);
   atomic_fetch_add(&context->references, 1);
   pthread_mutex_init(&made->lock, NULL);
@@ -89,6 +93,10 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   clmv_halo_release(stencil->halo);
   clmvi_digester_release(&stencil->digester);
   clmvi_kernel_release(&stencil->kernel);
+  clmvi_marks_release(stencil->marks);
+  if (stencil->trial_marks)
+    clReleaseMemObject(stencil->trial_marks);
+  clmvi_reading_release(&stencil->reading);
   const clmvi_operand nothing = {0};
   for (int i = 0; i < stencil->problem.array_count; i++) {
     clmvi_store *store = &stencil->stores[i];

@@ -5,6 +5,8 @@
 #include "halo/transport.h"
 #include "runtime/buffer.h"
 #include "runtime/chain.h"
+#include "runtime/marks.h"
+#include "stencil/body/body.h"
 #include "stencil/consent.h"
 #include "stencil/digest.h"
 #include "stencil/sweep.h"
@@ -36,6 +38,11 @@ struct clmv_stencil_s {
   clmv_stencil_options options;
 
   clmvi_problem problem;
+  clmvi_reading reading;
+  /* If the problem checks. The steps that `measure` times are not the caller's, and nobody reads
+   * the marks that they leave. */
+  clmvi_marks *marks;
+  cl_mem trial_marks;
   clmvi_excuse excuse; /* before the build */
   bool built, empty;
   clmvi_kernel kernel;
@@ -104,6 +111,20 @@ void clmvi_operands_own(clmv_stencil stencil, clmvi_operand *arrays);
 /* Makes `kept`, which may be zeroed, retain another's buffer in place of its own. */
 void clmvi_operand_keep(clmvi_operand *kept, const clmvi_operand *operand);
 
+/* ---- Reads that may stray, in bad_reads.c ---- */
+
+int64_t clmvi_entries_of(const clmvi_operand *table);
+
+/* Makes the marks, if the kernel needs them and they are not there. */
+cl_int clmvi_marks_reserve(clmv_stencil stencil);
+
+/* Refuses so many further steps if they are sure to read outside a table. */
+cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps);
+
+/* Refuses new tables that are too short for any run. If one is shorter than the kernel assumes,
+ * this builds another kernel. */
+cl_int clmvi_tables_admit(clmv_stencil stencil, const clmvi_operand *tables);
+
 /* ---- What the kernel sees, in layout.c ---- */
 
 /* Orders the axes, and takes the grid as a whole one. */
@@ -137,6 +158,7 @@ static inline bool clmvi_kernel_fits(const clmvi_kernel *kernel) {
 typedef struct clmvi_leg {
   const clmv_view *from[CLMV_MAX_STENCIL_ARRAYS], *to[CLMV_MAX_STENCIL_ARRAYS];
   const clmvi_operand *tables;
+  cl_mem marks; /* if the problem checks */
   int64_t step;
   int steps;
   bool last; /* no command follows */
@@ -145,7 +167,10 @@ typedef struct clmvi_leg {
 cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_leg *leg,
                            const clmvi_cells *cells, clmvi_chain *chain);
 
-/* ---- Building, in build.c and measure.c ---- */
+/* ---- Building, in read.c, build.c and measure.c ---- */
+
+/* Fills in the reading, which is zeroed, and what the problem has from the body. */
+cl_int clmvi_stencil_read_body(clmv_stencil stencil);
 
 /* The first half: the body and the arrays are checked and surveyed. */
 cl_int clmvi_stencil_survey(clmv_stencil stencil);

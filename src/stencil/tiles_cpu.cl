@@ -256,6 +256,7 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
  * assume_safety would say that of the body's private arrays too, and all lanes would share them. */
 CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *results,
                                 const clmv_cell *first, long at, long count) {
+  uint bad = CLMV_NO_CULPRIT;
   CLMV_PRAGMA(clang loop vectorize(enable) vectorize_width(CLMV_LANES) interleave_count(1))
   for (long i = 0; i < count; i++) {
     const clmv_cell cell = {
@@ -268,7 +269,9 @@ CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *resu
     const clmv_result result = clmv_update(&cell);
     CLMV_EACH (field, CLMV_FIELDS)
       clmv_put(memory + results[field], at + i, clmv_size(field), result.fields[field]);
+    bad = clmv_worse(bad, result.bad);
   }
+  clmv_mark(first->job, bad);
 }
 
 /* The cells of a row that one part takes, from the tile's first on. Whole vectors are fastest, so

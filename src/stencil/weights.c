@@ -4,6 +4,7 @@
 #include "layout/view.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,9 @@ static cl_int print_weight(clmvi_bytes *body, clmv_type type, double weight, int
   memcpy(&narrow_bits, &narrow, sizeof narrow_bits);
   if (type == CLMV_TYPE_DOUBLE)
     return clmvi_bytes_print(body, "as_double(%#" PRIx64 "UL)", bits);
+  if (clmvi_type_is_real(type) && isinf(narrow) && !isinf(weight))
+    return clmvi_fail(CLMV_ERROR_TYPE, "weight %" PRId64 " is %g, which a float cannot hold", index,
+                      weight);
   if (clmvi_type_is_real(type))
     return clmvi_bytes_print(body, "as_float(%#" PRIx32 "U)", narrow_bits);
   if (!(weight > -0x1p63 && weight < 0x1p63) || weight != (double)(int64_t)weight)

@@ -8,7 +8,7 @@
 typedef CLMV_JOIN(CLMV_WIDE_TYPE, CLMV_CY) clmv_wide;
 
 typedef union clmv_column {
-  clmv_wide numbers;
+  clmv_wide clmv_numbers;
   clmv_word cells[CLMV_CY];
 } clmv_column;
 
@@ -16,7 +16,7 @@ CLMV_INLINE clmv_wide clmv_read_wide(const clmv_cell *cell, int array, int dz, i
   clmv_column column;
   CLMV_EACH (j, CLMV_CY)
     column.cells[j] = clmv_read(cell, array, dz, dy + j, dx);
-  return column.numbers;
+  return column.clmv_numbers;
 }
 
 #define CLMV_READ_WIDE(array, to_number, name, dz, dy, dx)                                         \

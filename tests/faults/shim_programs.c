@@ -69,6 +69,12 @@ WRAP(cl_int, clGetProgramBuildInfo, cl_program program, cl_device_id id, cl_prog
   return CL_SUCCESS;
 }
 
+WRAP(cl_int, clGetProgramInfo, cl_program program, cl_program_info what, size_t size, void *value,
+     size_t *needed) {
+  FAIL_WITH(NEEDED, CL_OUT_OF_HOST_MEMORY);
+  return __real_clGetProgramInfo(((stand_in *)program)->real->program, what, size, value, needed);
+}
+
 static const built *find(const stand_in *self, const char *options) {
   const built *entry = programs;
   while (entry && (entry->context != self->context || strcmp(entry->options, options) != 0 ||

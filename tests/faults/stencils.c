@@ -86,6 +86,27 @@ static void play_changing(const scenario *what) {
   expect_line(u, LINE(76, 77, 78, 75));
 }
 
+/* A body that takes every pass of its reading, and a table that shrinks. */
+static void play_checking(const scenario *what) {
+  memory *u = new_line(what->dst, LINE(1, 2, 3, 0)), *shorter = new_line(BUFFER, LINE(7, 8, 9));
+  const memory *table = new_line(BUFFER, LINE(10, 20, 30, 40));
+  const char *body = "#if 1\n#define AT(a, b) a##_at(b)\n#endif\nint i = 0;\n#pragma unroll 2\n"
+                     "for (int j = 0; j < 2; j++) if (u(0) >= 0) i = AT(u, j);\n"
+                     "u_next = table[i & 3] + 0 * table[0];";
+  clmv_stencil stencil = NULL;
+  while (FAILS(clmv_stencil_create(on.context, body, 1, NULL, PLAIN, &stencil)) ||
+         FAILS(clmv_stencil_add_field(stencil, "u", &u->view, &WRAPS)) ||
+         FAILS(clmv_stencil_add_array_param(stencil, "table", &table->view)) ||
+         FAILS(clmv_stencil_build(stencil)))
+    OK(clmv_stencil_release(stencil));
+  while (FAILS(clmv_enqueue_stencil(stencil, queue, 1, 0, NULL, NULL)))
+    restore(u);
+  RETRY(rebind_one(stencil, "table", shorter->view));
+  RETRY(clmv_context_check_indices(on.context, queue, NULL));
+  ENDURES(clmv_stencil_release(stencil));
+  expect_line(u, LINE(30, 40, 10, 20));
+}
+
 static void play_weights(const scenario *what) {
   memory *u = new_line(what->dst, LINE(1, 2, 3, 4));
   clmv_stencil stencil = NULL;
@@ -119,6 +140,8 @@ const scenario STENCIL_SCENARIOS[] = {
     {.name = "stencil that runs into other arrays", play_into, BUFFER, BUFFER},
     {.name = "stencil behind a closed gate", play_gated, BUFFER, BUFFER},
     {.name = "stencil that is changed", play_changing, BUFFER, BUFFER},
+    {.name = "stencil that checks its reads", play_checking, BUFFER},
+    {.name = "stencil that checks its reads of the host", play_checking, PAGEABLE},
     {.name = "stencil from weights", play_weights, BUFFER},
     {.name = "stencil that is measured", play_weights, PINNED, .variant = true},
     {.name = "stencil with a mistake", play_mistake, BUFFER},

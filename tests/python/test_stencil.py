@@ -87,7 +87,7 @@ def test_each_cell_has_its_own_private_memory(queue, body):
         rng.integers(3, size=(20, 203), dtype="i4"),
     )
     u = clmove.to_device(queue, cells)
-    clmove.Stencil(queue, body, {"u": u}, {"m": picks}, boundary="wrap", depth=2).run(2)
+    clmove.Stencil(queue, body, {"u": u}, {"m": picks}, radius=1, boundary="wrap", depth=2).run(2)
     for _ in range(2):
         cells = np.choose(picks, [np.roll(cells, 1 - i, (0, 1)) for i in range(3)])
     assert (u.get() == cells).all()
@@ -201,7 +201,11 @@ def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
 @pytest.mark.parametrize(
     ("settings", "error", "words"),
     [
-        ({"body": "\nu_next = u(0,2);"}, clmove.Error, "line 2 of the body: an offset of u"),
+        (
+            {"body": "\nu_next = u(0,2);", "radius": 1},
+            clmove.Error,
+            "line 2 of the body: an offset of u",
+        ),
         ({"body": b""}, TypeError, "body must be a str"),
         ({"body": "u_next = 0;\0x"}, ValueError, "null character"),
         ({"fields": {}}, ValueError, "needs a field"),

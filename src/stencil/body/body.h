@@ -1,0 +1,47 @@
+/* Reading a body. The scan proposes, and the compiler proves: every read is asserted or tested
+ * against what the scan has found, so a wrong scan gives an error and never a wrong result.
+ *
+ *   tokens.c     the text becomes tokens
+ *   branches.c   the compiler says which branches of #if it takes
+ *   expand.c     the body's macros are expanded
+ *   statements.c the tokens become a tree
+ *   inspect.c    what holds wherever it stands: constant reads, assignments, uses of variables
+ *   pointers.c   which pointers lead into tables
+ *   walk.c       a run on ranges of integers: the reads that vary, the loops and the costs
+ *   rewrite.c    the text that runs, with its checks, conversions and unrolling
+ *
+ * None of this needs a device. */
+#ifndef CLMVI_STENCIL_BODY_BODY_H
+#define CLMVI_STENCIL_BODY_BODY_H
+
+#include "stencil/body/ranges.h"
+#include "stencil/body/tokens.h"
+#include "stencil/problem.h"
+
+/* Entries of a table that every update of a cell reads, whatever the arrays hold. */
+typedef struct clmvi_demand {
+  int param;
+  clmvi_range entries; /* it reads both ends */
+} clmvi_demand;
+
+typedef CLMVI_LIST(clmvi_demand) clmvi_demands;
+
+/* In each text, statements are on their lines of the body. */
+typedef struct clmvi_reading {
+  clmvi_bytes running;
+  clmvi_bytes wide;  /* the same for vectors, if the problem is lanewise */
+  clmvi_bytes typed; /* the user's own text, if it has directives */
+  clmvi_demands demands;
+} clmvi_reading;
+
+/* Builds the program of branches.h, and appends the names of its kernels. */
+typedef cl_int clmvi_branch_finder(void *closure, const char *program, clmvi_bytes *kernels);
+
+/* Sets all that the problem has from the body, and any radius that is missing. The caller zeroes
+ * the reading, and releases it also after a failure. */
+cl_int clmvi_body_read(clmvi_reading *reading, clmvi_problem *problem, const char *body,
+                       clmvi_branch_finder *find_branches, void *closure);
+
+void clmvi_reading_release(clmvi_reading *reading);
+
+#endif

@@ -1,0 +1,217 @@
+/* Prints the text that runs: the body's tokens, with the macros of body.cl around those that need
+ * a check or a conversion. */
+#include "layout/types.h"
+#include "stencil/body/passes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct writer {
+  clmvi_printer printer;
+  clmvi_problem *problem;
+  const clmvi_token *next; /* to print */
+  bool wide;
+} writer;
+
+#define PRINT(self, ...) CLMVI_PRINT(&(self)->printer, __VA_ARGS__)
+
+static void write_node(writer *self, const clmvi_node *node);
+
+static const char *spelling_of(const writer *self, const clmvi_token *token) {
+  if (self->wide && clmvi_is(token, clmv_type_name(self->problem->arrays->type)))
+    return "clmv_wide";
+  return self->wide && clmvi_is(token, "fma") ? "clmv_fma" : token->text;
+}
+
+static void copy_until(writer *self, const clmvi_token *end) {
+  for (; self->next < end; self->next++)
+    clmvi_print_at(&self->printer, self->next, spelling_of(self, self->next));
+}
+
+/* Goes to the line on which a node starts, for something to be printed before it. */
+static void open_at(writer *self, const clmvi_node *node) {
+  copy_until(self, node->first);
+  clmvi_print_at(&self->printer, node->first, "");
+}
+
+/* Prints a node, and none of the tokens between the last one and it. */
+static void write_alone(writer *self, const clmvi_node *node) {
+  self->next = node->first;
+  PRINT(self, "(");
+  write_node(self, node);
+  PRINT(self, ")");
+}
+
+static void write_plain(writer *self, const clmvi_node *node) {
+  for (const clmvi_node *child = node->child; child; child = child->next)
+    write_node(self, child);
+  copy_until(self, node->end);
+}
+
+/* ---- Tables ---- */
+
+static void write_entry(writer *self, const clmvi_node *node) {
+  const int param = clmvi_table_subscripted(node)->index;
+  const clmvi_param *table = &self->problem->params[param];
+  const clmvi_node *index = node->child->next;
+  const bool is_fixed = index->is_constant && index->low >= 0 && index->high < table->assumed;
+  self->problem->checks = self->problem->checks || !is_fixed;
+  open_at(self, node);
+  PRINT(self, "(%s%s[CLMV_%s(%d, %" PRId64 "UL, ", table->type == CLMV_TYPE_BOOL ? "(bool)" : "",
+        table->name, is_fixed ? "FIXED_ENTRY" : "ENTRY", param, table->assumed);
+  write_alone(self, index);
+  PRINT(self, ")])");
+  self->next = node->end;
+}
+
+static bool reads_bools(const writer *self, const clmvi_node *node) {
+  for (int i = 0; i < self->problem->param_count; i++)
+    if (node->reads >> i & 1 && self->problem->params[i].type != CLMV_TYPE_BOOL)
+      return false;
+  return clmv_type_size(node->type.number) == 1;
+}
+
+static void write_vload_arguments(writer *self, const clmvi_node *call) {
+  const char *name = call->token->text;
+  const long count = clmvi_max(strtol(name + strcspn(name, "0123456789"), NULL, 10), 1);
+  const bool is_padded = count == 3 && strncmp(name, "vloada", 6) == 0;
+  PRINT(self, "%s, %ld, %ld, ", name, count, count + is_padded);
+  write_alone(self, call->child);
+  PRINT(self, ", ");
+  write_alone(self, call->child->next);
+}
+
+static void write_through_pointer(writer *self, const clmvi_node *node) {
+  self->problem->checks = true;
+  open_at(self, node);
+  PRINT(self, "(%sCLMV_THROUGH(%#" PRIx64 "UL, ", reads_bools(self, node) ? "(bool)" : "",
+        node->reads);
+  if (node->kind == CLMVI_NODE_CALL) {
+    write_vload_arguments(self, node);
+  } else {
+    PRINT(self, "CLMV_POINTEE, 1, 1, 0, ");
+    for (const clmvi_node *term = node->child; term; term = term->next) {
+      write_alone(self, term);
+      PRINT(self, "%s", term->next ? " + " : "");
+    }
+  }
+  PRINT(self, "))");
+  self->next = node->end;
+}
+
+/* ---- Conversions ---- */
+
+/* The type of an assignment's target. The body holds a half in a float. */
+static clmv_type stored_type(const writer *self, clmvi_node *target) {
+  const clmvi_node *name = clmvi_bare(target);
+  if (name->kind == CLMVI_NODE_NAME && name->variable->role == CLMVI_ROLE_NEXT)
+    return self->problem->arrays[name->variable->index].type;
+  return clmvi_is_integer(clmvi_number_of(target)) ? target->type.number : CLMV_TYPE_OPAQUE;
+}
+
+/* Whether C's own conversion of the node could differ from that of a move. */
+static bool needs_care(const clmvi_node *node, clmv_type to) {
+  const clmv_type from = node->type.number;
+  if (node->type.levels > 0 || node->kind == CLMVI_NODE_LIST || clmvi_is_integer(from))
+    return false;
+  if (to == CLMV_TYPE_HALF)
+    return from != CLMV_TYPE_FLOAT;
+  return clmvi_is_integer(to) && to != CLMV_TYPE_BOOL;
+}
+
+/* The type to which the place of a node converts it, or the opaque one. */
+static clmv_type converted_to(const writer *self, const clmvi_node *node) {
+  const clmvi_node *place = node->parent;
+  while (place && place->kind == CLMVI_NODE_LIST)
+    place = place->parent;
+  if (!place)
+    return CLMV_TYPE_OPAQUE;
+  if (place->kind == CLMVI_NODE_ASSIGNMENT && node != place->child && clmvi_is(place->token, "="))
+    return stored_type(self, place->child);
+  const bool converts =
+      (place->kind == CLMVI_NODE_CAST && place->type.levels == 0) ||
+      (place->kind == CLMVI_NODE_DECLARATOR && place->type.levels == place->variable->dimensions);
+  /* A constant has to stay one, and only a real has a conversion that does. */
+  const bool can_change = !node->is_constant || clmvi_type_is_real(node->type.number);
+  return converts && can_change && clmvi_is_integer(place->type.number) ? place->type.number
+                                                                        : CLMV_TYPE_OPAQUE;
+}
+
+static bool is_careful_update(const writer *self, const clmvi_node *node) {
+  return node->kind == CLMVI_NODE_ASSIGNMENT && clmvi_is_one_of(node->token, " += -= *= /= ") &&
+         !node->child->changes && needs_care(node->child->next, stored_type(self, node->child));
+}
+
+/* a += b becomes a = convert(a + b). */
+static void write_update(writer *self, const clmvi_node *node) {
+  write_node(self, node->child);
+  PRINT(self, " = clmv_store_%s(", clmv_type_name(stored_type(self, node->child)));
+  write_alone(self, node->child);
+  PRINT(self, " %c ", *node->token->text);
+  write_alone(self, node->child->next);
+  PRINT(self, ")");
+}
+
+/* ---- Loops ---- */
+
+/* After a bad read, what a loop waits for may never come. */
+static void write_with_way_out(writer *self, const clmvi_node *statement) {
+  open_at(self, statement);
+  PRINT(self, "{ CLMV_LEAVE_IF_BAD;");
+  if (statement->kind == CLMVI_NODE_JUMP)
+    write_plain(self, statement);
+  else
+    write_node(self, statement);
+  PRINT(self, " }");
+}
+
+static void write_loop(writer *self, const clmvi_node *loop) {
+  open_at(self, loop);
+  if (loop->gains && !loop->is_long && !loop->is_endless && !loop->is_hinted)
+    PRINT(self, "CLMV_UNROLL");
+  const clmvi_node *body = clmvi_loop_parts(loop).body;
+  for (const clmvi_node *child = loop->child; child; child = child->next)
+    if (child == body && loop->is_endless)
+      write_with_way_out(self, child);
+    else
+      write_node(self, child);
+  copy_until(self, loop->end);
+}
+
+/* ---- Any node ---- */
+
+static void write_unconverted(writer *self, const clmvi_node *node) {
+  self->problem->checks = self->problem->checks || node->kind == CLMVI_NODE_READ_AT;
+  if (clmvi_table_subscripted(node))
+    write_entry(self, node);
+  else if (node->reads)
+    write_through_pointer(self, node);
+  else if (is_careful_update(self, node))
+    write_update(self, node);
+  else if (node->kind == CLMVI_NODE_LOOP)
+    write_loop(self, node);
+  else if (node->kind == CLMVI_NODE_JUMP && clmvi_is(node->token, "goto"))
+    write_with_way_out(self, node);
+  else
+    write_plain(self, node);
+}
+
+static void write_node(writer *self, const clmvi_node *node) {
+  const clmv_type to = converted_to(self, node);
+  if (!needs_care(node, to)) {
+    write_unconverted(self, node);
+    return;
+  }
+  const bool stays_constant = node->is_constant && node->parent->kind != CLMVI_NODE_ASSIGNMENT;
+  open_at(self, node);
+  PRINT(self, "%s_%s((", stays_constant ? "CLMV_STORE" : "clmv_store", clmv_type_name(to));
+  write_unconverted(self, node);
+  PRINT(self, "))");
+}
+
+cl_int clmvi_rewrite(clmvi_bytes *text, const clmvi_tree *tree, clmvi_problem *problem, bool wide) {
+  writer self = {{text, 1, CL_SUCCESS}, problem, tree->root->first, wide};
+  problem->checks = false;
+  write_node(&self, tree->root);
+  return self.printer.status;
+}

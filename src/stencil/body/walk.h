@@ -1,0 +1,83 @@
+/* A walk runs a body once, on the ranges of its integers in place of their values. It takes a loop
+ * turn by turn, and both branches of a condition that it cannot decide. What it finds holds for
+ * every cell and step. walk.c has the statements, evaluate.c the expressions, and values.c the
+ * variables. */
+#ifndef CLMVI_STENCIL_BODY_WALK_H
+#define CLMVI_STENCIL_BODY_WALK_H
+
+#include "stencil/body/passes.h"
+
+typedef enum clmvi_flow { CLMVI_ONWARD, CLMVI_BREAK, CLMVI_CONTINUE } clmvi_flow;
+
+/* A value that was overwritten where the run may not go. */
+typedef struct clmvi_former {
+  int64_t slot;
+  clmv_type type;
+  clmvi_range value;
+} clmvi_former;
+
+typedef struct clmvi_walk {
+  const clmvi_tree *tree;
+  clmvi_problem *problem;
+  clmvi_demands *demands;
+  cl_int status; /* the first failure */
+
+  CLMVI_LIST(clmvi_range) values; /* of the integer variables, and of the numbers of small arrays */
+  CLMVI_LIST(clmvi_former) trail;
+
+  int doubts;                   /* the undecided conditions around this place */
+  bool may_break, may_continue; /* the run may have left the innermost loop, or its turn */
+  clmvi_flow flow;              /* the jump that the walk is taking */
+
+  int64_t work;       /* nodes so far */
+  uint64_t signature; /* of the offsets and private subscripts so far */
+  bool counts;        /* this place adds to the cost of an update */
+  int64_t operations, reads;
+  bool divides, strays; /* an integer may be divided by 0; a pointer or a subscript may be wild */
+} clmvi_walk;
+
+/* Whether every update comes here. */
+static inline bool clmvi_is_certain(const clmvi_walk *self) {
+  return self->doubts == 0 && !self->may_break && !self->may_continue && self->flow == CLMVI_ONWARD;
+}
+
+static inline void clmvi_walk_keep(clmvi_walk *self, cl_int status) {
+  self->status = self->status ? self->status : status;
+}
+
+/* Takes an expression or a statement, and returns the value in the node's type. */
+clmvi_range clmvi_evaluate(clmvi_walk *self, clmvi_node *node);
+void clmvi_execute(clmvi_walk *self, clmvi_node *statement);
+
+static inline clmvi_integer clmvi_integer_of(clmvi_walk *self, clmvi_node *node) {
+  return (clmvi_integer){clmvi_evaluate(self, node), clmvi_number_of(node)};
+}
+
+/* A stretch that the run may skip. Leaving it takes what entering returned. */
+size_t clmvi_enter_doubt(clmvi_walk *self);
+void clmvi_leave_doubt(clmvi_walk *self, size_t mark);
+
+/* ---- Variables ---- */
+
+/* Chooses the variables to follow. */
+cl_int clmvi_values_reserve(clmvi_walk *self);
+
+/* Some numbers of a variable, or of none that is known. */
+typedef struct clmvi_spot {
+  const clmvi_variable *variable;
+  int64_t first, last;
+} clmvi_spot;
+
+clmvi_range clmvi_load(clmvi_walk *self, clmvi_spot spot, clmv_type type);
+void clmvi_store_at(clmvi_walk *self, clmvi_spot spot, clmvi_range value);
+
+/* Lets every variable also have the values that it has had since the trail was `mark` long. */
+void clmvi_merge(clmvi_walk *self, size_t mark);
+
+/* Lets all that a node assigns have any value. */
+void clmvi_forget(clmvi_walk *self, clmvi_node *node);
+
+/* Narrows variables by a condition that has just been evaluated, and that holds or does not. */
+void clmvi_assume(clmvi_walk *self, clmvi_node *condition, bool holds);
+
+#endif

@@ -1,0 +1,99 @@
+/* The numbers of a body. For each type of clmv_type, such as uint8, there are
+ *
+ *     clmv_uint8        the type that the body sees
+ *     clmv_to_uint8     a cell's bits as that number
+ *     clmv_from_uint8   the reverse
+ *
+ * and for the integers and half, clmv_store_uint8: any number, converted as a move does it. */
+
+#define CLMV_NUMBER(name, type, to, from)                                                          \
+  typedef type clmv_##name;                                                                        \
+  CLMV_INLINE type clmv_to_##name(ulong bits) { return to; }                                       \
+  CLMV_INLINE clmv_word clmv_from_##name(type number) { return from; }
+
+CLMV_INLINE float clmv_widen(ushort bits) { return vload_half(0, (const __private half *)&bits); }
+
+CLMV_INLINE ushort clmv_narrow(float number) {
+  ushort bits;
+  vstore_half_rte(number, 0, (__private half *)&bits);
+  return bits;
+}
+
+CLMV_NUMBER(bool, bool, (uchar)bits != 0, number)
+CLMV_NUMBER(int8, char, (char)bits, (uchar)number)
+CLMV_NUMBER(uint8, uchar, (uchar)bits, number)
+CLMV_NUMBER(int16, short, (short)bits, (ushort)number)
+CLMV_NUMBER(uint16, ushort, (ushort)bits, number)
+CLMV_NUMBER(int32, int, (int)bits, (uint)number)
+CLMV_NUMBER(uint32, uint, (uint)bits, number)
+CLMV_NUMBER(int64, long, (long)bits, (clmv_word)number)
+CLMV_NUMBER(uint64, ulong, bits, (clmv_word)number)
+CLMV_NUMBER(half, float, clmv_widen((ushort)bits), clmv_narrow(number))
+CLMV_NUMBER(float, float, as_float((uint)bits), as_uint(number))
+#ifdef cl_khr_fp64
+CLMV_NUMBER(double, double, as_double(bits), (clmv_word)as_ulong(number))
+#endif
+
+/* ---- Stores ---- */
+
+/* Rounds a real towards zero. Beyond the range it takes the nearer end, and for a NaN 0, where C
+ * leaves the result to the compiler. `least` and `limit` are exact as floats. */
+#define CLMV_TRUNCATED(type, least, most, limit, real)                                             \
+  ((type)((real) >= (limit)   ? (most)                                                             \
+          : (real) > (least)  ? (type)(real)                                                       \
+          : (real) <= (least) ? (least)                                                            \
+                              : 0))
+
+/* These are constant expressions if their reals are. */
+#define CLMV_STORE_int8(real) CLMV_TRUNCATED(char, CHAR_MIN, CHAR_MAX, 0x1p7f, real)
+#define CLMV_STORE_uint8(real) CLMV_TRUNCATED(uchar, 0, UCHAR_MAX, 0x1p8f, real)
+#define CLMV_STORE_int16(real) CLMV_TRUNCATED(short, SHRT_MIN, SHRT_MAX, 0x1p15f, real)
+#define CLMV_STORE_uint16(real) CLMV_TRUNCATED(ushort, 0, USHRT_MAX, 0x1p16f, real)
+#define CLMV_STORE_int32(real) CLMV_TRUNCATED(int, INT_MIN, INT_MAX, 0x1p31f, real)
+#define CLMV_STORE_uint32(real) CLMV_TRUNCATED(uint, 0, UINT_MAX, 0x1p32f, real)
+#define CLMV_STORE_int64(real) CLMV_TRUNCATED(long, LONG_MIN, LONG_MAX, 0x1p63f, real)
+#define CLMV_STORE_uint64(real) CLMV_TRUNCATED(ulong, 0, ULONG_MAX, 0x1p64f, real)
+
+#define CLMV_OVERLOAD CLMV_INLINE __attribute__((overloadable))
+
+/* Narrower integers are promoted. */
+#define CLMV_STORES_OF_INTEGERS(name)                                                              \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(int number) { return number; }                       \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(uint number) { return number; }                      \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(long number) { return number; }                      \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(ulong number) { return number; }
+
+#define CLMV_STORE_OF_REAL(name, real)                                                             \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(real number) { return CLMV_STORE_##name(number); }
+
+#ifdef cl_khr_fp64
+#define CLMV_STORES(name)                                                                          \
+  CLMV_STORES_OF_INTEGERS(name) CLMV_STORE_OF_REAL(name, float) CLMV_STORE_OF_REAL(name, double)
+#else
+#define CLMV_STORES(name) CLMV_STORES_OF_INTEGERS(name) CLMV_STORE_OF_REAL(name, float)
+#endif
+
+CLMV_STORES(int8)
+CLMV_STORES(uint8)
+CLMV_STORES(int16)
+CLMV_STORES(uint16)
+CLMV_STORES(int32)
+CLMV_STORES(uint32)
+CLMV_STORES(int64)
+CLMV_STORES(uint64)
+
+/* A half stays a float until the end of the update. An integer that a float has to round is beyond
+ * every half. */
+CLMV_STORES_OF_INTEGERS(half)
+CLMV_OVERLOAD float clmv_store_half(float number) { return number; }
+
+#ifdef cl_khr_fp64
+/* An inexact float gets an odd last bit, so that rounding it to a half rounds the double. */
+CLMV_OVERLOAD float clmv_store_half(double number) {
+  const float nearest = (float)number;
+  const uint bits = as_uint(nearest);
+  const bool stays = !((double)nearest < number || (double)nearest > number) || bits % 2;
+  const bool grows = ((double)nearest < number) == (bits < 1U << 31);
+  return stays ? nearest : as_float(grows ? bits + 1 : bits - 1);
+}
+#endif

@@ -1,0 +1,41 @@
+/* Reading a stencil's body, with the device's compiler at hand to choose the branches of #if. */
+#include "runtime/program.h"
+#include "stencil/body/mistakes.h"
+#include "stencil/stencil.h"
+
+static cl_int list_kernels(cl_program program, clmvi_bytes *names) {
+  size_t count = 0;
+  size_t bytes = 0;
+  int64_t start = 0;
+  CLMVI_TRY(
+      CLMVI_CALL(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL));
+  if (count == 0)
+    return CL_SUCCESS;
+  CLMVI_TRY(CLMVI_CALL(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &bytes));
+  CLMVI_TRY(clmvi_bytes_extend(names, bytes + 1, &start));
+  return CLMVI_CALL(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, bytes, names->items + start,
+                    NULL);
+}
+
+static cl_int find_branches(void *closure, const char *text, clmvi_bytes *kernels) {
+  clmv_stencil stencil = closure;
+  cl_program program = NULL;
+  cl_int status =
+      clmvi_program_compile(stencil->context, "a body's directives", text, CLMVI_QUIET, &program);
+  if (status == CL_BUILD_PROGRAM_FAILURE)
+    clmvi_translate_log(&stencil->problem, stencil->body,
+                        &(clmvi_copies){.lines = {1}, .count = 1, .spacing = 2});
+  if (status == CL_SUCCESS)
+    status = list_kernels(program, kernels);
+  if (program)
+    clReleaseProgram(program);
+  return status;
+}
+
+cl_int clmvi_stencil_read_body(clmv_stencil stencil) {
+  clmvi_problem *problem = &stencil->problem;
+  CLMVI_TRY(clmvi_body_read(&stencil->reading, problem, stencil->body, find_branches, stencil));
+  /* A CPU traps when it divides an integer by 0. */
+  problem->guarded = problem->guarded || (problem->divides && stencil->facts.is_cpu_device);
+  return clmvi_arguments_check(stencil);
+}
