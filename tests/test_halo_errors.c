@@ -68,9 +68,6 @@ TEST(a_setting_without_effect_is_refused) {
   REFUSED(build_with(row, FIELD(.width = BOTH(1), .value = {{0}, {&five}})), bad,
           "not a grid axis");
   REFUSED(build_with(row, FIELD(.width = BOTH(1), .shared = {0, 1})), bad, "shared would have no");
-  REFUSED(build_with(at(cells, typed(CLMV_TYPE_UINT32, SHAPE(6))),
-                     FIELD(.width = BOTH(1), .rule = BOTH(CLMV_RULE_REFLECT), .sign = BOTH(-1))),
-          CLMV_ERROR_TYPE, "uint32 cannot be negated");
   OK(build_with(row, FIELD(.rule = BOTH(CLMV_RULE_WRAP), .shared = {1})));
   clmv_halo halo = NULL;
   OK(clmv_halo_create(on.context, &(clmv_halo_options){sizeof(clmv_halo_options), .faces_only = 1},

@@ -27,10 +27,6 @@ void random_element(uint64_t *state, const clmv_view *view, void *element) {
   }
 }
 
-static bool has_sign(clmv_type type) {
-  return type != CLMV_TYPE_OPAQUE && type != CLMV_TYPE_UINT16;
-}
-
 static bool is_mirror(clmv_rule rule) {
   return rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT;
 }
@@ -61,7 +57,7 @@ static void random_side(uint64_t *state, const grid *self, grid_field *field, in
   clmv_field_options *options = &field->options;
   options->width[axis][side] = random_below(state, random_one_in(state, 4) ? 8 : 3);
   options->rule[axis][side] = self->periodic[axis] ? CLMV_RULE_WRAP : rules[random_below(state, 7)];
-  options->sign[axis][side] = has_sign(field->whole.type) && random_one_in(state, 2) ? -1 : 1;
+  options->sign[axis][side] = field->whole.type && random_one_in(state, 2) ? -1 : 1;
   random_element(state, &field->whole, field->values[axis][side]);
   options->value[axis][side] = field->values[axis][side];
 }

@@ -25,8 +25,6 @@ static clmv_type random_type(uint64_t *state, bool doubles) {
   return type == CLMV_TYPE_DOUBLE && !doubles ? CLMV_TYPE_FLOAT : type;
 }
 
-static bool has_sign(clmv_type type) { return clmv_type_name(type)[0] != 'u'; }
-
 /* An array often has the rules of the first along an axis. */
 static void random_boundary(uint64_t *state, const update_limits *limits, update *self, int index) {
   static const clmv_rule rules[] = {CLMV_RULE_CONSTANT, CLMV_RULE_EDGE, CLMV_RULE_SYMMETRIC,
@@ -49,7 +47,7 @@ static void random_boundary(uint64_t *state, const update_limits *limits, update
       /* A stencil refuses a value or a sign that has no effect. */
       const bool is_read = self->radius[axis] > 0;
       const bool mirrors = rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT;
-      options->sign[axis][side] = negates && is_read && mirrors && has_sign(array->type) ? -1 : 1;
+      options->sign[axis][side] = negates && is_read && mirrors ? -1 : 1;
       if (!is_read || rule != CLMV_RULE_CONSTANT)
         memset(&array->values[axis][side], 0, sizeof array->values[axis][side]);
       options->value[axis][side] = &array->values[axis][side];

@@ -71,10 +71,8 @@ def _clear_padding(element: NDArray[Any]) -> None:
 
 
 def _rounds_to(number: Any, stored: Any) -> bool:
-    """Rounding may change digits, but makes no finite number infinite, and no other number 0."""
-    if abs(stored) == math.inf:
-        return bool(number == float(stored))
-    return bool(stored != 0 or number == 0)
+    """Rounding may change digits, but makes no finite number infinite."""
+    return abs(stored) != math.inf or bool(number == float(stored))
 
 
 def _store_number(element: NDArray[Any], value: Any) -> bool:

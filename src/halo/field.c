@@ -11,10 +11,6 @@ const char *clmv_rule_name(clmv_rule rule) {
   return (unsigned)rule <= CLMV_RULE_KEEP ? names[rule] : NULL;
 }
 
-static bool has_sign(clmv_type type) {
-  return clmvi_type_is_real(type) || clmvi_type_is_signed(type);
-}
-
 static cl_int read_side(clmvi_halo_field *field, const clmv_field_options *options, int axis,
                         int side) {
   const char *name = clmvi_side_name(side);
@@ -37,7 +33,7 @@ static cl_int read_side(clmvi_halo_field *field, const clmv_field_options *optio
   field->rule[axis][side] = rule;
   field->negates[axis][side] =
       sign < 0 && (rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT);
-  if (field->negates[axis][side] && !has_sign(field->view.type))
+  if (field->negates[axis][side] && field->view.type <= CLMV_TYPE_BOOL)
     return clmvi_fail(CLMV_ERROR_TYPE,
                       "the %s side of axis %d has the sign -1, and the type %s cannot be negated",
                       name, axis, clmv_type_name(field->view.type));

@@ -169,6 +169,23 @@ def check_a_bad_index_of_one_rank():
     halo.release()
 
 
+def check_a_stray_read_of_one_rank():
+    u = cla.to_device(queue, np.array([0, 1, odd(0, 2)], np.int32))
+    table = np.array([1, 0], np.int32)
+    with clmove.Stencil(queue, "u_next = w[u(0)];", {"u": u}, params={"w": table}, comm=row) as s:
+        with pytest.raises(IndexError, match=blame + "a stencil's body read outside the table w"):
+            s.run()
+        u.fill(0)
+        s.run()
+    assert u.get().tolist() == [1, 1, 1]
+    # Only the last rank has a cell beyond this table.
+    body, table = "u_next = w[CLMV_INDEX(0)];", np.zeros(3 * row.size - 1, np.int32)
+    with clmove.Stencil(queue, body, {"u": u}, params={"w": table}, comm=row) as s:
+        with pytest.raises(IndexError, match=blame + "the body would read entry"):
+            s.run()
+        assert u.get().tolist() == [1, 1, 1]
+
+
 def check_settings():
     cells = np.ones(3, np.int32)
     with pytest.raises(ValueError, match=blame + "field 0: value would have no effect"):
@@ -198,6 +215,7 @@ check_runs(on_host=True)
 check_stops()
 check_halo_calls()
 check_a_bad_index_of_one_rank()
+check_a_stray_read_of_one_rank()
 check_settings()
 check_dealing()
 print("done")

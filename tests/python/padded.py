@@ -72,14 +72,14 @@ class Spec:
                 yield index, any(outside), sign, source
 
 
-def drop_unused(settings, dtype, widths):
+def drop_unused(settings, widths):
     """Puts the defaults in place of the values and signs that would be refused."""
     for axis, side in np.ndindex(len(widths), 2):
         rule, opposite = (settings["boundary"][axis][s] for s in (side, 1 - side))
         crossed = widths[axis][side] or (widths[axis][1 - side] and opposite in MIRRORS)
         if not crossed or rule != "constant":
             settings["value"][axis][side] = 0
-        if not crossed or rule not in MIRRORS or np.dtype(dtype).kind == "u":
+        if not crossed or rule not in MIRRORS:
             settings["sign"][axis][side] = 1
 
 
@@ -101,7 +101,7 @@ def random_spec(rng, dims, periods):
     components, dtype = (2,) * (rng.random() < 0.3), rng.choice(DTYPES)
     if not np.any(width):
         return random_spec(rng, dims, periods)
-    drop_unused(settings, dtype, width)
+    drop_unused(settings, width)
     return Spec(cuts, components, dtype, settings)
 
 

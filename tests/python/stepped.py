@@ -75,7 +75,7 @@ def run_trial(seed, queue, shape, comm_of=None, **pins):
     periods = (rng.random(len(shape)) < 0.3).tolist()
     settings = {name: random_settings(rng, periods) for name in "uvp"}
     for one in settings.values():
-        drop_unused(one, dtype, [(r, r) for r in radius])
+        drop_unused(one, [(r, r) for r in radius])
         if dtype.kind == "u":
             one["value"] = np.abs(one["value"]).tolist()
 

@@ -93,10 +93,9 @@ def test_a_value_may_be_meant_for_another_block(queue):
 
 
 @pytest.mark.parametrize("make", [halo, stencil])
-@pytest.mark.parametrize("dtype", ["?", "u1", "u8"])
-def test_a_type_without_a_sign_cannot_be_negated(queue, make, dtype):
+def test_a_bool_takes_no_sign(queue, make):
     with pytest.raises(TypeError, match=r"has the sign -1, and the type .* cannot be negated"):
-        make(queue, [np.zeros((4, 4), dtype)], boundary="reflect", sign=-1)
+        make(queue, [np.zeros((4, 4), bool)], boundary="reflect", sign=-1)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +103,7 @@ def test_a_type_without_a_sign_cannot_be_negated(queue, make, dtype):
     [
         *(("i8", v) for v in (0.5, 2**63, 2.0**63, np.nan, -np.inf, np.uint64(2**63))),
         *(("u1", v) for v in (300, -1, np.int64(300), np.array([-1]), np.float32(1.5), [256])),
-        *(("f4", v) for v in (1e40, -(10**40), 10**400, np.float64(1e40), 1e-60, 1j, 1 + 0j, "1")),
+        *(("f4", v) for v in (1e40, -(10**40), 10**400, np.float64(1e40), 1j, 1 + 0j, "1")),
         *(("?", v) for v in (2, -1, 0.5, np.nan)),
         (">i2", Fraction(1, 2)),
         ("i4", Decimal("2.5")),
