@@ -117,7 +117,7 @@ check_stencil() {
 }
 for on in 0 1; do
   marks=$([ $on = 0 ] || echo 'E(4)')
-  both="CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$marks GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
+  both="IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$marks GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both CY=$((1 + on)) WIDE=0

@@ -138,28 +138,33 @@ TEST(a_body_that_could_fault_hang_or_stray_is_guarded) {
   assert_int_equal(problem.params[2].assumed, 4);
 }
 
+static int count_in_text(const char *word) {
+  int count = 0;
+  for (const char *text = reading.running.items; (text = strstr(text, word)); text++)
+    count++;
+  return count;
+}
+
 TEST(only_loops_that_gain_are_unrolled) {
   static const struct {
     const char *loop;
-    int unrolled;
+    int everywhere, on_a_cpu;
   } cases[] = {
-      {"for (int i = -8; i < 9; i++) for (int j = -8; j < 9; j++) x += u_at(i,j);", 2},
-      {"float a[99]; for (int i = 0; i < 99; i++) { a[i] = x; if (x > 1) break; }", 1},
-      {"for (int i = 0; i < 4; i++) x *= x;", 1},
-      {"for (int i = 0; i < 1000; i++) x = x * x + u(0,1);", 0},
-      {"for (int i = 0; i < 9; i++) { x *= x; if (x < k) break; }", 0},
-      {"for (int j = 0; j < 99; j++) for (int i = -1; i < 2; i++) x += u_at(i,0);", 1},
-      {"for (int i = 0; i < n; i++) x += u_at(i,0);", 0},
-      {"#pragma nounroll\nfor (int i = 0; i < 2; i++) x += u_at(i,0);", 0},
+      {"for (int i = -8; i < 9; i++) for (int j = -8; j < 9; j++) x += u_at(i,j);", 2, 0},
+      {"float a[99]; for (int i = 0; i < 99; i++) { a[i] = x; if (x > 1) break; }", 1, 0},
+      {"for (int i = 0; i < 9; i++) { x *= x; if (x < k) break; }", 0, 1},
+      {"for (int i = 0; i < 200; i++) { x *= x; if (x < k) break; }", 0, 0},
+      {"for (int i = 0; i < 1000; i++) x = x * x + u(0,1);", 0, 0},
+      {"for (int j = 0; j < 300; j++) for (int i = -1; i < 2; i++) x += u_at(i,0);", 1, 0},
+      {"for (int i = 0; i < n; i++) x += u_at(i,0);", 0, 0},
+      {"#pragma nounroll\nfor (int i = 0; i < 2; i++) x += u_at(i,0);", 0, 0},
   };
   for (size_t i = 0; i < COUNT(cases); i++) {
     char body[256];
     snprintf(body, sizeof body, "float x = k;\n%s\nu_next = x;", cases[i].loop);
     read_body(body, 8);
-    int found = 0;
-    for (const char *text = reading.running.items; (text = strstr(text, "CLMV_UNROLL")); text++)
-      found++;
-    if (found != cases[i].unrolled)
+    if (count_in_text("CLMV_UNROLL") != cases[i].everywhere ||
+        count_in_text("CLMV_FLATTEN") != cases[i].on_a_cpu)
       fail_msg("%s", reading.running.items);
   }
 }

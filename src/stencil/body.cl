@@ -142,6 +142,15 @@ typedef size_t clmv_address_bits;
 
 #endif
 
+/* ---- Loops ---- */
+
+/* Unrolls a loop only so that cells can go in vectors. */
+#if CLMV_IN_VECTORS
+#define CLMV_FLATTEN CLMV_UNROLL
+#else
+#define CLMV_FLATTEN
+#endif
+
 #define CLMV_LEAVE_IF_BAD                                                                          \
   if (clmv_bad != CLMV_NO_CULPRIT)                                                                 \
     return (clmv_result) { {0}, clmv_bad }

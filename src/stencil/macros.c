@@ -155,6 +155,7 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   writer self = {.text = text};
   number(&self, "CONTRACT", contract);
   number(&self, "SIMULATED", facts->is_cpu_device && !facts->compiles_at_launch);
+  number(&self, "IN_VECTORS", sweep->on_cpu);
   number(&self, "ON_GPU", !facts->is_cpu_device);
   /* A CPU that stands in for a GPU would take minutes to unroll a brick. */
   number(&self, "UNROLLS",

@@ -36,23 +36,25 @@ CLMV_NUMBER(double, double, as_double(bits), (clmv_word)as_ulong(number))
 
 /* ---- Stores ---- */
 
-/* Rounds a real towards zero. Beyond the range it takes the nearer end, and for a NaN 0, where C
- * leaves the result to the compiler. `least` and `limit` are exact as floats. */
-#define CLMV_TRUNCATED(type, least, most, limit, real)                                             \
-  ((type)((real) >= (limit)   ? (most)                                                             \
-          : (real) > (least)  ? (type)(real)                                                       \
-          : (real) <= (least) ? (least)                                                            \
-                              : 0))
+/* A real is rounded towards zero. Beyond the range it takes the nearer end, and for a NaN 0, where
+ * C leaves the result to the compiler. These are constant expressions if their reals are. */
+#define CLMV_AT_LEAST(least, real) ((real) > (least) ? (real) : (real) <= (least) ? (least) : 0)
 
-/* These are constant expressions if their reals are. */
-#define CLMV_STORE_int8(real) CLMV_TRUNCATED(char, CHAR_MIN, CHAR_MAX, 0x1p7f, real)
-#define CLMV_STORE_uint8(real) CLMV_TRUNCATED(uchar, 0, UCHAR_MAX, 0x1p8f, real)
-#define CLMV_STORE_int16(real) CLMV_TRUNCATED(short, SHRT_MIN, SHRT_MAX, 0x1p15f, real)
-#define CLMV_STORE_uint16(real) CLMV_TRUNCATED(ushort, 0, USHRT_MAX, 0x1p16f, real)
-#define CLMV_STORE_int32(real) CLMV_TRUNCATED(int, INT_MIN, INT_MAX, 0x1p31f, real)
-#define CLMV_STORE_uint32(real) CLMV_TRUNCATED(uint, 0, UINT_MAX, 0x1p32f, real)
-#define CLMV_STORE_int64(real) CLMV_TRUNCATED(long, LONG_MIN, LONG_MAX, 0x1p63f, real)
-#define CLMV_STORE_uint64(real) CLMV_TRUNCATED(ulong, 0, ULONG_MAX, 0x1p64f, real)
+/* A float holds both ends of a narrow integer. Of a wide one it holds the `limit` after the last.
+ */
+#define CLMV_NARROW(type, least, most, real)                                                       \
+  ((type)(int)((real) > (most) ? (most) : CLMV_AT_LEAST(least, real)))
+#define CLMV_BROAD(type, least, most, limit, real)                                                 \
+  ((real) >= (limit) ? (most) : (type)CLMV_AT_LEAST(least, real))
+
+#define CLMV_STORE_int8(real) CLMV_NARROW(char, CHAR_MIN, CHAR_MAX, real)
+#define CLMV_STORE_uint8(real) CLMV_NARROW(uchar, 0, UCHAR_MAX, real)
+#define CLMV_STORE_int16(real) CLMV_NARROW(short, SHRT_MIN, SHRT_MAX, real)
+#define CLMV_STORE_uint16(real) CLMV_NARROW(ushort, 0, USHRT_MAX, real)
+#define CLMV_STORE_int32(real) CLMV_BROAD(int, INT_MIN, INT_MAX, 0x1p31f, real)
+#define CLMV_STORE_uint32(real) CLMV_BROAD(uint, 0, UINT_MAX, 0x1p32f, real)
+#define CLMV_STORE_int64(real) CLMV_BROAD(long, LONG_MIN, LONG_MAX, 0x1p63f, real)
+#define CLMV_STORE_uint64(real) CLMV_BROAD(ulong, 0, ULONG_MAX, 0x1p64f, real)
 
 #define CLMV_OVERLOAD CLMV_INLINE __attribute__((overloadable))
 

@@ -167,11 +167,11 @@ static void write_with_way_out(writer *self, const clmvi_node *statement) {
 
 static void write_loop(writer *self, const clmvi_node *loop) {
   open_at(self, loop);
-  if (loop->gains && !loop->is_long && !loop->is_endless && !loop->is_hinted)
-    PRINT(self, "CLMV_UNROLL");
+  if (!loop->is_hinted && loop->length <= (loop->moves ? CLMVI_LONG : CLMVI_SHORT))
+    PRINT(self, "%s", loop->moves ? "CLMV_UNROLL" : "CLMV_FLATTEN");
   const clmvi_node *body = clmvi_loop_parts(loop).body;
   for (const clmvi_node *child = loop->child; child; child = child->next)
-    if (child == body && loop->is_endless)
+    if (child == body && loop->length == CLMVI_ENDLESS)
       write_with_way_out(self, child);
     else
       write_node(self, child);

@@ -71,6 +71,13 @@ typedef enum clmvi_node_kind {
   CLMVI_NODE_JUMP        /* break, continue or goto */
 } clmvi_node_kind;
 
+typedef enum clmvi_length {
+  CLMVI_SHORT,
+  CLMVI_LONG,
+  CLMVI_TOO_LONG, /* to unroll */
+  CLMVI_ENDLESS   /* for all that can be told */
+} clmvi_length;
+
 typedef struct clmvi_node {
   clmvi_node_kind kind;
   const clmvi_token *first, *end; /* of its text */
@@ -89,9 +96,8 @@ typedef struct clmvi_node {
   uint64_t reads;  /* those that it reads through a pointer */
   /* From the walk. */
   bool is_visited;
-  bool is_endless; /* a loop may be */
-  bool is_long;    /* a loop was too long to unroll, in some visit */
-  bool gains;      /* from being unrolled */
+  clmvi_length length; /* of a loop, at its longest */
+  bool moves;          /* its turns differ in their offsets or private subscripts */
 } clmvi_node;
 
 typedef struct clmvi_tree {

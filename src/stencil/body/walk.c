@@ -17,9 +17,10 @@ static const int64_t LIKELY_TURNS = 8;
  * registers. More reads or nodes than these would take a compiler minutes. */
 static const int64_t MAX_UNROLLED_READS = 1000;
 static const int64_t MAX_UNROLLED_WORK = 50000;
-/* So is any loop of up to this many nodes that always makes all its turns: a CPU's compiler does
- * not put cells in vectors while a loop remains. */
-static const int64_t SHORT_LOOP_WORK = 2000;
+/* A CPU's compiler does not put cells in vectors while a loop remains, so there any loop of so many
+ * nodes is unrolled. With early exits, the time to compile grows much faster than the length. */
+static const int64_t SHORT_LOOP_WORK = 8000;
+static const int64_t SHORT_BREAKING_LOOP_WORK = 2000;
 
 /* ---- Loops ---- */
 
@@ -72,7 +73,7 @@ static bool take_turn(clmvi_walk *self, circuit *loop) {
 
 /* One turn that stands for all that remain. */
 static void take_any_turn(clmvi_walk *self, circuit *loop) {
-  loop->node->is_endless = true;
+  loop->node->length = CLMVI_ENDLESS;
   self->may_break = true;
   clmvi_forget(self, loop->parts.body);
   if (loop->parts.step)
@@ -102,13 +103,16 @@ static void take_turns(clmvi_walk *self, circuit *loop) {
   take_any_turn(self, loop);
 }
 
-static void judge_unrolling(const clmvi_walk *self, const circuit *loop) {
+static void note_length(const clmvi_walk *self, const circuit *loop) {
   clmvi_node *node = loop->node;
   const int64_t work = self->work - loop->first_work;
-  const bool is_short = work <= SHORT_LOOP_WORK && !self->may_break;
-  node->gains = node->gains || loop->moves || is_short;
-  node->is_long = node->is_long || work > MAX_UNROLLED_WORK ||
-                  self->reads - loop->first_reads > MAX_UNROLLED_READS;
+  clmvi_length length = CLMVI_SHORT;
+  if (work > (self->may_break ? SHORT_BREAKING_LOOP_WORK : SHORT_LOOP_WORK))
+    length = CLMVI_LONG;
+  if (work > MAX_UNROLLED_WORK || self->reads - loop->first_reads > MAX_UNROLLED_READS)
+    length = CLMVI_TOO_LONG;
+  node->length = (clmvi_length)clmvi_max(node->length, length);
+  node->moves = node->moves || loop->moves;
 }
 
 static void run_loop(clmvi_walk *self, clmvi_node *node) {
@@ -122,7 +126,7 @@ static void run_loop(clmvi_walk *self, clmvi_node *node) {
   self->may_break = self->may_continue = false;
 
   take_turns(self, &loop);
-  judge_unrolling(self, &loop);
+  note_length(self, &loop);
   if (self->may_break)
     clmvi_merge(self, outer.trail.count);
 
@@ -238,7 +242,7 @@ cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demand
 
   bool may_hang = tree->is_tangled;
   for (size_t i = 0; i < tree->node_count; i++)
-    may_hang = may_hang || tree->nodes[i].is_endless;
+    may_hang = may_hang || tree->nodes[i].length == CLMVI_ENDLESS;
   problem->guarded = problem->guarded || self.strays || may_hang;
   problem->divides = self.divides;
   problem->operations = clmvi_max(self.operations, 1);
