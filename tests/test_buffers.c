@@ -132,6 +132,24 @@ TEST(buffers_over_misaligned_host_memory_work_in_both_shapes) {
   }
 }
 
+/* Also one that kernels may not write, or the host not reach. */
+TEST(a_buffer_over_host_memory_takes_that_memory_transposed) {
+  static const cl_mem_flags flags[] = {0, CL_MEM_READ_ONLY, CL_MEM_HOST_NO_ACCESS};
+  const clmv_view plain = dense(4, SHAPE(512, 512));
+  for (int i = 0; i < 3; i++) {
+    array a = array_new(1 << 20, 1);
+    void *host = memcpy(allocate(a.size), a.expected, a.size);
+    cl_int status = CL_SUCCESS;
+    OK(clReleaseMemObject(a.buffer));
+    a.buffer = clCreateBuffer(on.opencl, CL_MEM_USE_HOST_PTR | flags[i], a.size, host, &status);
+    OK(status);
+    OK(copy(in(&a, plain), at(host, transposed(plain))));
+    expect_copy(&a, plain, &a, transposed(plain));
+    array_check_and_free(&a);
+    free(host);
+  }
+}
+
 TEST(a_read_only_buffer_takes_a_gapless_upload_in_any_order) {
   static const cl_mem_flags flags[] = {CL_MEM_READ_ONLY, CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS};
   clmv_view repeated = page_matrix(1);
@@ -155,6 +173,7 @@ int main(void) {
       cmocka_unit_test(a_parent_and_all_of_its_sub_buffers_share_a_launch),
       cmocka_unit_test(no_sub_buffer_is_rebound_into_a_parent_that_the_plan_uses),
       cmocka_unit_test(buffers_over_misaligned_host_memory_work_in_both_shapes),
+      cmocka_unit_test(a_buffer_over_host_memory_takes_that_memory_transposed),
       cmocka_unit_test(a_read_only_buffer_takes_a_gapless_upload_in_any_order),
   };
   return RUN_TESTS(tests);

@@ -1,5 +1,6 @@
 /* Memory from clmv_host_alloc. */
-#include "fixture.h"
+#include "halos.h"
+#include "stencils.h"
 
 enum { SIDE = 600, BYTES = SIDE * SIDE * 4 };
 
@@ -116,6 +117,41 @@ TEST(a_plan_rebinds_only_to_the_same_kind_of_host_memory) {
   array_free(&a);
 }
 
+TEST(a_stencil_is_done_with_a_pinned_field_when_it_returns) {
+  int32_t *cells = (int32_t *)pinned(2 * sizeof *cells);
+  cells[0] = cells[1] = 0;
+  clmv_stencil stencil = stencil_of(
+      "u_next = u(0) + 1;", at(cells, typed(CLMV_TYPE_INT32, SHAPE(2))), CLMV_RULE_EDGE, NULL);
+  cl_event gate = new_gate();
+  const pthread_t opener = open_later(gate);
+  OK(clmv_enqueue_stencil(stencil, on.queue, 3, 1, &gate, NULL));
+  assert_int_equal(cells[1], 3);
+  pthread_join(opener, NULL);
+  OK(clReleaseEvent(gate));
+  OK(clmv_stencil_release(stencil));
+  OK(clmv_host_free(on.context, cells));
+}
+
+TEST(a_halo_is_done_with_a_pinned_field_when_it_returns) {
+  int32_t *cells = (int32_t *)pinned(4 * sizeof *cells);
+  clmv_halo halo = halo_on(&on, at(cells, typed(CLMV_TYPE_INT32, SHAPE(4))),
+                           clmv_field_uniform(1, CLMV_RULE_KEEP));
+  OK(clmv_halo_set_neighbour(halo, 1, (int[]){1}, 1));
+  OK(clmv_halo_build(halo));
+  const int32_t seven = 7;
+  OK(clEnqueueWriteBuffer(on.queue, halo_info(halo, CLMV_STAGE_UPDATE).receive_buffer, CL_TRUE, 0,
+                          sizeof seven, &seven, 0, NULL, NULL));
+  cells[3] = 0;
+  cl_event gate = new_gate();
+  const pthread_t opener = open_later(gate);
+  OK(clmv_enqueue_halo_unpack(halo, on.queue, NULL, CLMV_STAGE_UPDATE, 1, &gate, NULL));
+  assert_int_equal(cells[3], seven);
+  pthread_join(opener, NULL);
+  OK(clReleaseEvent(gate));
+  OK(clmv_halo_release(halo));
+  OK(clmv_host_free(on.context, cells));
+}
+
 TEST(bad_allocations_and_frees_are_refused) {
   void *host = NULL;
   REFUSED(clmv_host_alloc(on.context, SIZE_MAX, &host), CL_INVALID_BUFFER_SIZE, "largest buffer");
@@ -139,6 +175,8 @@ int main(void) {
       cmocka_unit_test(freeing_does_not_wait_for_what_follows_a_transfer_that_has_an_event),
       cmocka_unit_test(a_transposing_transfer_needs_no_host_staging),
       cmocka_unit_test(a_plan_rebinds_only_to_the_same_kind_of_host_memory),
+      cmocka_unit_test(a_stencil_is_done_with_a_pinned_field_when_it_returns),
+      cmocka_unit_test(a_halo_is_done_with_a_pinned_field_when_it_returns),
       cmocka_unit_test(bad_allocations_and_frees_are_refused),
   };
   return RUN_TESTS(tests);

@@ -4,6 +4,7 @@
 #include "copy/mapped.h"
 #include "copy/one_shot.h"
 #include "copy/pipeline.h"
+#include "layout/overlap.h"
 
 typedef struct end {
   clmv_context context;
@@ -136,8 +137,23 @@ static cl_int copy_and_release(end ends[2], cl_uint wait_count, const cl_event *
   return status;
 }
 
-/* The numbers cross as they are, to a temporary beside dst, and are converted there. */
-static cl_int convert(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
+/* Whether the copy converts, or its buffers lie over the same host memory. */
+static cl_int needs_temporary(const end ends[2], bool *needed) {
+  const clmv_view *dst = ends[CLMVI_DST].view, *src = ends[CLMVI_SRC].view;
+  *needed = false;
+  if (!crosses(ends) || clmvi_view_is_empty(dst) || clmvi_view_is_empty(src))
+    return CL_SUCCESS;
+  clmvi_buffer to, from;
+  CLMVI_TRY(clmvi_buffer_describe(ends[CLMVI_DST].context, dst->buffer, "dst", &to));
+  CLMVI_TRY(clmvi_buffer_describe(ends[CLMVI_SRC].context, src->buffer, "src", &from));
+  const int64_t shift = clmvi_site_of(&from, NULL).address - clmvi_site_of(&to, NULL).address;
+  *needed = clmvi_views_convert(dst, src) ||
+            (to.host && from.host && clmvi_views_overlap(dst, src, shift) != CLMVI_DISJOINT);
+  return CL_SUCCESS;
+}
+
+/* The elements cross as they are, to a temporary beside dst, and are moved from there. */
+static cl_int copy_by_temporary(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   const end to = ends[CLMVI_DST];
   CLMVI_TRY(clmvi_view_check_match(to.view, ends[CLMVI_SRC].view));
   clmv_view temporary = clmvi_view_packed(ends[CLMVI_SRC].view);
@@ -168,10 +184,9 @@ cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, co
   CLMVI_TRY(clmvi_view_check_memory(&views[CLMVI_SRC], "src"));
   end ends[2] = {{.context = dst_context, .queue = dst_queue, .view = &views[CLMVI_DST]},
                  {.context = src_context, .queue = src_queue, .view = &views[CLMVI_SRC]}};
-  const bool converts = crosses(ends) &&
-                        clmvi_views_convert(&views[CLMVI_DST], &views[CLMVI_SRC]) &&
-                        !clmvi_view_is_empty(&views[CLMVI_SRC]);
-  CLMVI_TRY((converts ? convert : copy_and_release)(ends, wait_count, wait_list));
+  bool indirect = false;
+  CLMVI_TRY(needs_temporary(ends, &indirect));
+  CLMVI_TRY((indirect ? copy_by_temporary : copy_and_release)(ends, wait_count, wait_list));
   /* The data have left their context, and so could escape its later calls. */
   return clmvi_ledger_read(src_context, NULL);
 }

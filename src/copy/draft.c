@@ -22,6 +22,10 @@ static cl_int describe(clmv_context context, const clmv_view *view, const char *
     return CL_SUCCESS;
   }
   CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, name, &memory->buffer));
+  cl_uint maps = 0;
+  CLMVI_TRY(
+      CLMVI_CALL(clGetMemObjectInfo, view->buffer, CL_MEM_MAP_COUNT, sizeof maps, &maps, NULL));
+  memory->mapped = maps > 0 && !memory->buffer.host;
   return clmvi_view_check_bounds(view, memory->buffer.size, name, "buffer");
 }
 
@@ -126,6 +130,9 @@ cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_schedule *schedule, clmv_
     if (clmvi_device_list(move, side))
       CLMVI_TRY(describe_device_list(context, &move->lists[side].view, clmvi_indices_name(side),
                                      &self->list_memories[side]));
+  /* The host memory of a copy across contexts is only a stand-in. */
+  if (schedule->crossing)
+    self->memories[CLMVI_DST].mapped = self->memories[CLMVI_SRC].mapped = false;
   if (self->empty)
     return CL_SUCCESS;
   CLMVI_TRY(clmvi_view_check_distinct(&move->views[CLMVI_DST]));

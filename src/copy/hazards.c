@@ -13,6 +13,7 @@ typedef struct access {
   const clmv_view *view;
   int home;
   int64_t origin;
+  const clmvi_memory *memory; /* NULL for a host list */
 } access;
 
 /* A tag is MAX_ACCESSES times the index of a move, plus that of one of its accesses. */
@@ -28,14 +29,17 @@ typedef struct search {
 } search;
 
 /* All host memory has one home, where the origin of a view is its address. */
-static access host_access(const clmv_view *view, const void *host) {
-  return (access){view, CLMVI_HOST_SCRATCH, (int64_t)(uintptr_t)host};
-}
+enum { HOST = CLMVI_HOST_SCRATCH };
 
 static access access_of(const clmvi_schedule *schedule, const clmv_view *view, int index) {
   const clmvi_memory *memory = &schedule->memories.items[index];
-  return memory->host ? host_access(view, memory->host)
-                      : (access){view, memory->home, clmvi_memory_origin(memory)};
+  if (memory->host || memory->buffer.host)
+    return (access){view, HOST, clmvi_site_of(&memory->buffer, memory->host).address, memory};
+  return (access){view, memory->home, clmvi_memory_origin(memory), memory};
+}
+
+static access written_by(const clmvi_schedule *schedule, const clmvi_move *move) {
+  return access_of(schedule, &move->views[CLMVI_DST], move->memory[CLMVI_DST]);
 }
 
 /* Lists what a move does with the caller's memories. It writes the first, and reads the others. */
@@ -60,8 +64,10 @@ bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *mov
                            const clmv_view *view, int memory) {
   if (memory == CLMVI_CONSTANTS)
     return false;
-  const access written = access_of(schedule, &move->views[CLMVI_DST], move->memory[CLMVI_DST]),
-               read = access_of(schedule, view, memory);
+  const access written = written_by(schedule, move), read = access_of(schedule, view, memory);
+  if ((written.memory->mapped && read.home == HOST) ||
+      (read.memory->mapped && written.home == HOST))
+    return true;
   return written.home == read.home && overlap_of(&written, &read) != CLMVI_DISJOINT;
 }
 
@@ -106,7 +112,9 @@ bool clmvi_hazards_conflict(clmvi_hazards *hazards, const clmvi_schedule *schedu
   access added[MAX_ACCESSES];
   const int count = hazards->accesses ? list_accesses(schedule, move, added) : 0;
   for (int i = 0; i < count; i++)
-    if (meets_any(hazards, schedule, CLMVI_DST, added[i]) ||
+    if ((added[i].memory->mapped && hazards->has_host) ||
+        (added[i].home == HOST && hazards->has_mapped) ||
+        meets_any(hazards, schedule, CLMVI_DST, added[i]) ||
         (i == 0 && meets_any(hazards, schedule, CLMVI_SRC, added[i])))
       return true;
   return false;
@@ -128,12 +136,17 @@ cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
     if (accesses->generation != hazards->generation)
       clmvi_covers_clear(&accesses->covers);
     accesses->generation = hazards->generation;
+    hazards->has_host |= all[i].home == HOST;
+    hazards->has_mapped |= all[i].memory->mapped;
     CLMVI_TRY(add_cover(&accesses->covers, all[i], (size_t)(move - schedule->moves.items), i));
   }
   return CL_SUCCESS;
 }
 
-void clmvi_hazards_clear(clmvi_hazards *hazards) { hazards->generation++; }
+void clmvi_hazards_clear(clmvi_hazards *hazards) {
+  hazards->generation++;
+  hazards->has_host = hazards->has_mapped = false;
+}
 
 void clmvi_hazards_free(clmvi_hazards *hazards) {
   for (size_t i = 0; i < hazards->count; i++)
@@ -141,17 +154,40 @@ void clmvi_hazards_free(clmvi_hazards *hazards) {
   free(hazards->accesses);
 }
 
+static bool touches_host(const clmvi_schedule *schedule, const clmvi_move *move) {
+  access all[MAX_ACCESSES];
+  const int count = list_accesses(schedule, move, all);
+  for (int i = 0; i < count; i++)
+    if (all[i].home == HOST)
+      return true;
+  return false;
+}
+
+/* Planning has dealt with a list in the buffer of dst, but not with one that is now a part of it by
+ * way of host memory. */
+static bool overwrites_other_list(const clmvi_schedule *schedule, const clmvi_move *move) {
+  const clmvi_memory *all = schedule->memories.items;
+  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
+    const clmvi_indices *list = clmvi_device_list(move, side);
+    if (list && all[list->memory].buffer.host &&
+        all[list->memory].home != all[move->memory[CLMVI_DST]].home &&
+        clmvi_move_overwrites(schedule, move, &list->view, list->memory))
+      return true;
+  }
+  return false;
+}
+
 static cl_int recheck(clmvi_hazards *hazards, const clmvi_schedule *schedule) {
   size_t phase = 0;
   for (size_t i = 0; i < schedule->moves.count; i++) {
     const clmvi_move *move = &schedule->moves.items[i];
-    if (move->phase == 0 || (!move->views[CLMVI_DST].host && !move->views[CLMVI_SRC].host))
+    if (move->phase == 0 || !touches_host(schedule, move))
       continue;
     if (move->phase != phase)
       clmvi_hazards_clear(hazards);
     phase = move->phase;
     if ((move->separated && clmvi_move_overlaps(schedule, move)) ||
-        clmvi_hazards_conflict(hazards, schedule, move))
+        overwrites_other_list(schedule, move) || clmvi_hazards_conflict(hazards, schedule, move))
       return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as host arrays "
                                            "that were separate would overlap");
     CLMVI_TRY(clmvi_hazards_add(hazards, schedule, move));
@@ -170,11 +206,12 @@ cl_int clmvi_hazards_recheck_host(const clmvi_schedule *schedule) {
 cl_int clmvi_hazards_host_is_written(clmvi_schedule *schedule, const clmv_view *view,
                                      bool *written) {
   for (size_t *next = &schedule->covered_moves; *next < schedule->moves.count; ++*next) {
-    const clmv_view *dst = &schedule->moves.items[*next].views[CLMVI_DST];
-    if (dst->host)
-      CLMVI_TRY(add_cover(&schedule->host_writes, host_access(dst, dst->host), *next, 0));
+    const access dst = written_by(schedule, &schedule->moves.items[*next]);
+    if (dst.home == HOST)
+      CLMVI_TRY(add_cover(&schedule->host_writes, dst, *next, 0));
   }
-  search self = search_for(schedule, host_access(view, view->host), true);
+  search self =
+      search_for(schedule, (access){view, HOST, (int64_t)(uintptr_t)view->host, NULL}, true);
   self.base.meets = surely_meets;
   *written = clmvi_covers_search(&schedule->host_writes, &self.base) == CLMVI_OVERLAPS;
   return CL_SUCCESS;

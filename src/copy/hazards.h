@@ -9,8 +9,9 @@
 typedef struct clmvi_hazards {
   struct clmvi_accesses *accesses; /* by 2 * home + clmvi_side */
   size_t count;
-  size_t generation; /* lists of an earlier generation count as empty */
-  bool patient;      /* it compares a move with any number of others */
+  size_t generation;         /* lists of an earlier generation count as empty */
+  bool has_host, has_mapped; /* host memory, and a mapped buffer, which may be the same */
+  bool patient;              /* it compares a move with any number of others */
 } clmvi_hazards;
 
 /* Whether a move may write some of a view in the given memory. */

@@ -218,8 +218,9 @@ static void choose_ways(lowering *self, const clmvi_move *move) {
     self->operands[CLMVI_SRC].way = PACKED;
     self->operands[CLMVI_SRC].order = &move->views[CLMVI_DST];
   } else if (!move->separated && !src->host) {
-    self->in_place = !move->lists && clmvi_view_same_layout(&self->placed.views[CLMVI_DST],
-                                                            &self->placed.views[CLMVI_SRC]);
+    self->in_place =
+        !move->lists && src->home == all[move->memory[CLMVI_DST]].home &&
+        clmvi_view_same_layout(&self->placed.views[CLMVI_DST], &self->placed.views[CLMVI_SRC]);
     self->operands[CLMVI_SRC].way = self->in_place         ? IN_PLACE
                                     : takes_few_rows(move) ? GATHERED
                                                            : PACKED;

@@ -1,4 +1,5 @@
 /* Cuts the list of moves into phases of independent moves, and lowers each copy to boxes. */
+#include "copy/coherence.h"
 #include "copy/fill.h"
 #include "copy/hazards.h"
 #include "copy/host.h"
@@ -73,6 +74,20 @@ static cl_int lower_on_host(planner *self, const clmvi_move *move, const clmvi_b
   schedule->host_scratch_bytes = clmvi_max(schedule->host_scratch_bytes, bytes);
   CLMVI_TRY(clmvi_host_emit(schedule, &(clmvi_box_list){&legs[0], 1, 1}));
   return clmvi_host_emit(schedule, &(clmvi_box_list){&legs[1], 1, 1});
+}
+
+/* A transfer whose buffer lies over its host memory goes by way of a temporary on the host. */
+static cl_int lower_aliased_transfer(planner *self, const clmvi_box *box, bool to_host) {
+  clmvi_schedule *schedule = self->schedule;
+  clmvi_pending *pending = &self->pending;
+  clmvi_box legs[2];
+  const int64_t bytes = clmvi_box_stage(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
+  schedule->host_scratch_bytes = clmvi_max(schedule->host_scratch_bytes, bytes);
+  CLMVI_TRY(clmvi_pending_flush(pending));
+  CLMVI_TRY(to_host ? lower_download(self, &legs[0]) : CLMVI_APPEND(&pending->host, legs[0]));
+  CLMVI_TRY(clmvi_pending_flush(pending));
+  CLMVI_TRY(CLMVI_APPEND(to_host ? &pending->host : &pending->uploads, legs[1]));
+  return clmvi_pending_flush(pending);
 }
 
 /* The most scratch that a box can claim. */
@@ -154,6 +169,8 @@ static cl_int lower(planner *self, clmvi_move *move, bool last) {
 
   if (fill)
     return lower_fill(self, move, &box, to_host);
+  if (to_host != from_host && !move->separated)
+    return lower_aliased_transfer(self, &box, to_host);
   if (to_host)
     return from_host ? lower_on_host(self, move, &box) : lower_download(self, &box);
   return from_host ? CLMVI_APPEND(&self->pending.uploads, box) : lower_on_device(self, move, &box);
@@ -174,6 +191,7 @@ cl_int clmvi_schedule_plan(clmvi_schedule *schedule) {
   schedule->scratch_bytes = schedule->host_scratch_bytes = 0;
   schedule->ring = (clmvi_ring_size){0};
   CLMVI_TRY(clmvi_memories_find_aliases(schedule));
+  CLMVI_TRY(clmvi_coherence_check(schedule));
   planner self = {.schedule = schedule, .phase = 1, .pending.schedule = schedule};
   const cl_int status = lower_all(&self);
   clmvi_hazards_free(&self.hazards);

@@ -1,4 +1,5 @@
 /* Swaps a plan's memories, if every assumption that planning made about them still holds. */
+#include "copy/coherence.h"
 #include "copy/hazards.h"
 #include "copy/memories.h"
 #include "copy/plan.h"
@@ -109,6 +110,8 @@ static cl_int swap_in(clmvi_schedule *schedule, binding *bindings, clmvi_last_wo
   cl_int status = clmvi_memories_recheck_aliases(schedule);
   if (status == CL_SUCCESS)
     status = clmvi_hazards_recheck_host(schedule);
+  if (status == CL_SUCCESS)
+    status = clmvi_coherence_check(schedule);
   if (status == CL_SUCCESS)
     status = clmvi_schedule_bind(schedule);
   status = last_word(owner, status);

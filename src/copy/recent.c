@@ -99,7 +99,7 @@ static bool look_up(const struct clmvi_recent *recent, const clmvi_wish *wish,
 
 static bool is_same_buffer(const clmvi_buffer *a, const clmvi_buffer *b) {
   return a->root == b->root && a->origin == b->origin && a->size == b->size &&
-         a->alignment == b->alignment && a->flags == b->flags;
+         a->alignment == b->alignment && a->flags == b->flags && a->host == b->host;
 }
 
 cl_int clmvi_recent_find(clmv_context context, const clmvi_wish *wish, clmvi_replay *replay,

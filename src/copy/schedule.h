@@ -28,6 +28,7 @@ typedef struct clmvi_memory {
   char *host;
   clmvi_span used; /* by all moves */
   bool written, read;
+  bool mapped; /* a buffer that the caller has mapped, so that any host view may be some of it */
   bool pinned; /* all of `used` is in memory from clmv_host_alloc */
   /* A sub-buffer that overlaps another memory is reached through its parent, since OpenCL leaves
    * the use of both at once undefined. `home` is the same for all that share a parent this way. */

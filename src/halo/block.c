@@ -67,13 +67,11 @@ cl_int clmvi_block_check_supply(const clmvi_block *self) {
   return CL_SUCCESS;
 }
 
-cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, cl_mem root,
-                               int64_t origin) {
+cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, clmvi_site site) {
   for (size_t i = 0; i < block->fields.count && !clmvi_view_is_empty(view); i++) {
     const clmvi_halo_field *other = &block->fields.items[i];
-    const int64_t shift =
-        (int64_t)((uintptr_t)other->view.host - (uintptr_t)view->host) + other->origin - origin;
-    if (other->root == root && !clmvi_view_is_empty(&other->view) &&
+    const int64_t shift = other->site.address - site.address;
+    if (other->site.root == site.root && !clmvi_view_is_empty(&other->view) &&
         clmvi_views_overlap(view, &other->view, shift) == CLMVI_OVERLAPS)
       return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "it overlaps field %zu", i);
   }

@@ -44,9 +44,8 @@ cl_int clmvi_block_compare(const clmvi_block *self);
 /* Checks that the block has the cells that its neighbours need. */
 cl_int clmvi_block_check_supply(const clmvi_block *self);
 
-/* Checks that no field overlaps a view, whose `root` and `origin` are as in clmvi_buffer. */
-cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, cl_mem root,
-                               int64_t origin);
+/* Checks that no field overlaps a view, whose memory is at `site`. */
+cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, clmvi_site site);
 
 void clmvi_block_free(clmvi_block *self);
 

@@ -117,6 +117,9 @@ static void tell_ranks(const clmvi_member *member, clmvi_call call, cl_int statu
 }
 
 static cl_int seal(clmvi_member *member) {
+  /* A dense transfer of a pinned field has not blocked by itself. */
+  if (clmvi_schedule_uses_host(&member->halo->anchor->schedule))
+    CLMVI_TRY(clmvi_chain_wait(&member->chain, true));
   if (member->halo->in_place)
     CLMVI_TRY(clmvi_chain_share(&member->chain, &member->halo->latest));
   return clmvi_chain_seal(&member->chain);

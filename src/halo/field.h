@@ -3,6 +3,7 @@
 #define CLMVI_HALO_FIELD_H
 
 #include "layout/view.h"
+#include "runtime/buffer.h"
 
 enum { CLMVI_LOW, CLMVI_HIGH };
 
@@ -18,8 +19,7 @@ typedef struct clmvi_outline {
 
 typedef struct clmvi_halo_field {
   clmv_view view;
-  cl_mem root; /* as in clmvi_buffer, for the memory that it was added with */
-  int64_t origin;
+  clmvi_site site; /* of the view's memory */
   clmvi_outline outline;
   clmv_rule rule[CLMV_MAX_GRID_AXES][2];
   bool negates[CLMV_MAX_GRID_AXES][2];

@@ -23,8 +23,7 @@ static cl_int check_apart(size_t count, const clmv_halo *halos, size_t rank) {
   for (size_t i = 0; i < block->fields.count; i++)
     for (size_t other = rank + 1; other < count; other++) {
       const clmvi_halo_field *field = &block->fields.items[i];
-      if (clmvi_block_check_apart(&halos[other]->block, &field->view, field->root, field->origin) !=
-          CL_SUCCESS)
+      if (clmvi_block_check_apart(&halos[other]->block, &field->view, field->site) != CL_SUCCESS)
         return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "field %zu overlaps a field of rank %zu", i,
                           other);
     }

@@ -73,13 +73,13 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
                       "options is NULL, and a field needs widths: see clmv_field_uniform");
   clmvi_buffer buffer;
   CLMVI_TRY(check_memory(halo->context, &view, &buffer));
-  CLMVI_TRY(clmvi_block_check_apart(&halo->block, &view, buffer.root, buffer.origin));
+  const clmvi_site site = clmvi_site_of(&buffer, view.host);
+  CLMVI_TRY(clmvi_block_check_apart(&halo->block, &view, site));
   CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
   CLMVI_TRY(CLMVI_RESERVE(&halo->block.fields, 1));
   clmvi_halo_field *field = &halo->block.fields.items[halo->block.fields.count++];
   CLMVI_TRY(clmvi_halo_field_read(field, &view, options));
-  field->root = buffer.root;
-  field->origin = buffer.origin;
+  field->site = site;
   const cl_int unused = clmvi_field_check_effects(field, options, true);
   if (unused != CL_SUCCESS)
     clmvi_say_first("field %zu: ", halo->block.fields.count - 1);

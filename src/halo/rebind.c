@@ -7,6 +7,7 @@
 
 typedef struct pairs {
   const clmv_view **to, **from;
+  clmvi_site *sites; /* of all fields, once they are rebound */
 } pairs;
 
 /* Returns the number of pairs. `uses` is NULL for all fields. */
@@ -34,21 +35,32 @@ static cl_int rebind_exchange(const clmvi_block *block, const clmvi_exchange *ex
   return CL_SUCCESS;
 }
 
-/* The anchor's moves do nothing, so it lets host arrays overlap. It checks their layouts. */
-static cl_int check_host_fields(const clmvi_block *block, const clmv_view *const *views) {
-  const clmvi_halo_field *fields = block->fields.items;
-  for (size_t i = 0; i < block->fields.count; i++) {
-    if (!fields[i].view.host || clmvi_view_is_empty(&fields[i].view))
-      continue;
-    clmv_view view = fields[i].view;
+static cl_int find_site(clmv_context context, const clmv_view *given, clmvi_site *site) {
+  clmv_view view;
+  CLMVI_TRY(clmvi_view_read(&view, given, "a view"));
+  clmvi_buffer buffer = {0};
+  if (view.buffer && !clmvi_view_is_empty(&view))
+    CLMVI_TRY(clmvi_buffer_describe(context, view.buffer, "a view", &buffer));
+  *site = clmvi_site_of(&buffer, view.host);
+  return CL_SUCCESS;
+}
+
+static bool is_on_host(const clmvi_halo_field *field, clmvi_site site) {
+  return !site.root && site.address != 0 && !clmvi_view_is_empty(&field->view);
+}
+
+/* The anchor's moves do nothing, so it lets host memory overlap. It checks the layouts. */
+static cl_int check_host_fields(clmv_halo halo, const clmv_view *const *views, clmvi_site *sites) {
+  const clmvi_halo_field *fields = halo->block.fields.items;
+  for (size_t i = 0; i < halo->block.fields.count; i++) {
+    sites[i] = fields[i].site;
     if (views[i])
-      CLMVI_TRY(clmvi_view_read(&view, views[i], "a view"));
-    for (size_t j = 0; j < i && view.host; j++) {
-      if (!fields[j].view.host || clmvi_view_is_empty(&fields[j].view) || (!views[i] && !views[j]))
+      CLMVI_TRY(find_site(halo->context, views[i], &sites[i]));
+    for (size_t j = 0; j < i && is_on_host(&fields[i], sites[i]); j++) {
+      if (!is_on_host(&fields[j], sites[j]) || (!views[i] && !views[j]))
         continue;
-      const void *other = views[j] ? views[j]->host : fields[j].view.host;
-      const int64_t shift = (int64_t)((uintptr_t)other - (uintptr_t)view.host);
-      if (other && clmvi_views_overlap(&fields[i].view, &fields[j].view, shift) == CLMVI_OVERLAPS)
+      const int64_t shift = sites[j].address - sites[i].address;
+      if (clmvi_views_overlap(&fields[i].view, &fields[j].view, shift) == CLMVI_OVERLAPS)
         return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: fields %zu and %zu would overlap", j,
                           i);
     }
@@ -67,7 +79,9 @@ static cl_int check(clmv_halo halo, size_t count, const clmv_view *const *views,
   room->to = malloc(bytes);
   CLMVI_TRY(clmvi_allocated(room->to, bytes));
   room->from = room->to + count;
-  return check_host_fields(&halo->block, views);
+  room->sites = malloc(count * sizeof *room->sites);
+  CLMVI_TRY(clmvi_allocated(room->sites, count * sizeof *room->sites));
+  return check_host_fields(halo, views, room->sites);
 }
 
 static cl_int ask_ranks(void *halo, cl_int status) {
@@ -90,6 +104,7 @@ static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) 
       view->buffer = views[field]->buffer;
       view->host = views[field]->host;
       view->host_size = views[field]->host_size;
+      block->fields.items[field].site = room.sites[field];
     }
   return CL_SUCCESS;
 }
@@ -102,5 +117,6 @@ cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *vi
   status = status == CL_SUCCESS ? rebind(halo, views, room) : ask_ranks(halo, status);
   pthread_mutex_unlock(&halo->lock);
   free(room.to);
+  free(room.sites);
   return status;
 }

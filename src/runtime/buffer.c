@@ -44,6 +44,7 @@ cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *na
       .alignment =
           clmvi_alignment((int64_t)(((uintptr_t)host | origin) % CLMVI_VECTOR), CLMVI_VECTOR),
       .flags = flags,
+      .host = host ? (const char *)host + origin : NULL,
   };
   return CL_SUCCESS;
 }

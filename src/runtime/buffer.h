@@ -14,7 +14,21 @@ typedef struct clmvi_buffer {
   int64_t size;
   int64_t alignment; /* of the first byte, up to CLMVI_VECTOR */
   cl_mem_flags flags;
+  const char *host; /* the first byte, if it is in the caller's memory (CL_MEM_USE_HOST_PTR) */
 } clmvi_buffer;
+
+/* Where a memory starts. Two memories can share bytes only if they have the same `root`. */
+typedef struct clmvi_site {
+  cl_mem root;     /* NULL for all host memory, buffers over it included */
+  int64_t address; /* in the root, or on the host */
+} clmvi_site;
+
+/* Of a buffer, or with a zeroed one, of the memory at `host`. */
+static inline clmvi_site clmvi_site_of(const clmvi_buffer *buffer, const void *host) {
+  if (buffer->handle && !buffer->host)
+    return (clmvi_site){buffer->root, buffer->origin};
+  return (clmvi_site){NULL, (int64_t)(uintptr_t)(buffer->handle ? buffer->host : host)};
+}
 
 /* Fails for an image, or a buffer of another cl_context. `name` is the view's. */
 cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *name,

@@ -83,20 +83,20 @@ cl_int clmvi_operand_match(const clmvi_operand *operand, const clmvi_operand *mo
   return CL_SUCCESS;
 }
 
-/* Of the memory's first byte, in its buffer or on the host. */
-static int64_t address(const clmvi_operand *operand) {
-  return operand->buffer.origin + (int64_t)(uintptr_t)operand->view.host;
+static clmvi_site site_of(const clmvi_operand *operand) {
+  return clmvi_site_of(&operand->buffer, operand->view.host);
 }
 
 static bool may_share_a_byte(const clmvi_operand *a, const clmvi_operand *b) {
   return a->view.element_size > 0 && b->view.element_size > 0 && !clmvi_view_is_empty(&a->view) &&
-         !clmvi_view_is_empty(&b->view) && a->buffer.root == b->buffer.root &&
-         clmvi_views_overlap(&a->view, &b->view, address(b) - address(a)) != CLMVI_DISJOINT;
+         !clmvi_view_is_empty(&b->view) && site_of(a).root == site_of(b).root &&
+         clmvi_views_overlap(&a->view, &b->view, site_of(b).address - site_of(a).address) !=
+             CLMVI_DISJOINT;
 }
 
 bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b) {
-  return a->buffer.root == b->buffer.root && a->view.swapped == b->view.swapped &&
-         address(a) + a->view.offset == address(b) + b->view.offset &&
+  return site_of(a).root == site_of(b).root && a->view.swapped == b->view.swapped &&
+         site_of(a).address + a->view.offset == site_of(b).address + b->view.offset &&
          memcmp(a->view.strides, b->view.strides, (size_t)a->view.rank * sizeof(int64_t)) == 0;
 }
 
@@ -128,6 +128,8 @@ static bool are_aliases(const clmvi_buffer *a, const clmvi_buffer *b) {
 static void name_parent(clmvi_operand *operand) {
   operand->view.buffer = operand->buffer.handle = operand->buffer.root;
   operand->view.offset += operand->buffer.origin;
+  if (operand->buffer.host)
+    operand->buffer.host -= operand->buffer.origin;
   operand->buffer.origin = 0;
 }
 

@@ -19,8 +19,10 @@ typedef struct run {
 
 static cl_int copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src, bool last,
                    clmvi_chain *chain) {
-  return clmvi_chain_advance(
-      chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src, CLMVI_LINK(chain, last)));
+  CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src,
+                                                          CLMVI_LINK(chain, last))));
+  /* A dense transfer of pinned memory has not blocked by itself. */
+  return dst->host || src->host ? clmvi_chain_wait(chain, true) : CL_SUCCESS;
 }
 
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
@@ -135,7 +137,8 @@ static cl_int perform(run *self) {
   const clmvi_problem *problem = &stencil->problem;
   if (self->passes == 0) {
     for (int field = 0; field < problem->field_count; field++)
-      if (!clmvi_operands_equal(&self->dst[field], &self->src[field]))
+      if (self->dst[field].buffer.root != self->src[field].buffer.root ||
+          !clmvi_operands_equal(&self->dst[field], &self->src[field]))
         CLMVI_TRY(
             copy(stencil, &self->dst[field].view, &self->src[field].view, false, &self->chain));
     return CL_SUCCESS;

@@ -111,9 +111,13 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t size, void *va
     return ANSWER(cl_mem, self == root ? NULL : root);
   case CL_MEM_OFFSET:
     return ANSWER(size_t, self->origin);
+  case CL_MEM_MAP_COUNT:
+    return ANSWER(cl_uint, 0);
   default:
+    /* An address that is never followed, and lies apart from every other block. */
     CHECK(name == CL_MEM_HOST_PTR);
-    return ANSWER(void *, blocks[self->block].bytes + self->origin + self->misalignment);
+    return ANSWER(uintptr_t,
+                  (self->block + 1) * 2 * BLOCK_BYTES + self->origin + self->misalignment);
   }
 }
 
