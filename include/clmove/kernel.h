@@ -354,11 +354,14 @@ typedef struct clmv_cell {
 /* The macros above check types and pass sizes. The functions below work on bytes, and specialise
  * because they are inlined with constant arguments. They call no built-in arithmetic, which some
  * compilers cannot fold. */
+#define CLMV_IMPL_ALWAYS static inline __attribute__((__always_inline__, __unused__))
 #ifdef CLMV_NO_INLINE
 #define CLMV_IMPL_INLINE static inline __attribute__((__unused__))
 #else
-#define CLMV_IMPL_INLINE static inline __attribute__((__always_inline__, __unused__))
+#define CLMV_IMPL_INLINE CLMV_IMPL_ALWAYS
 #endif
+/* For a function with a barrier. Mesa's llvmpipe crashes on one that is not inlined. */
+#define CLMV_IMPL_GROUP CLMV_IMPL_ALWAYS
 #define CLMV_IMPL_OVERLOADED __attribute__((__overloadable__))
 #define CLMV_IMPL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CLMV_IMPL_CLAMP(a, low, high) ((a) < (low) ? (low) : CLMV_IMPL_MIN(a, high))
@@ -699,7 +702,7 @@ CLMV_IMPL_INLINE bool clmv_impl_is_last(void) {
          get_local_id(2) == get_local_size(2) - 1;
 }
 
-CLMV_IMPL_INLINE void clmv_impl_barrier(bool wanted) {
+CLMV_IMPL_GROUP void clmv_impl_barrier(bool wanted) {
   if (wanted)
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
@@ -861,8 +864,8 @@ CLMV_IMPL_INLINE void clmv_impl_copy_short_rows(clmv_impl_box box) {
 
 CLMV_IMPL_INLINE uint clmv_impl_natural(long number) { return number < 0 ? 0 : (uint)number; }
 
-CLMV_IMPL_INLINE void clmv_impl_group_copy(clmv_impl_side dst, clmv_impl_side src, uint element,
-                                           long elements, long rows, long slices, bool barriers) {
+CLMV_IMPL_GROUP void clmv_impl_group_copy(clmv_impl_side dst, clmv_impl_side src, uint element,
+                                          long elements, long rows, long slices, bool barriers) {
   const clmv_impl_box box = {dst,
                              src,
                              element * clmv_impl_natural(elements),
@@ -912,8 +915,8 @@ CLMV_IMPL_INLINE void clmv_impl_fill(clmv_impl_pointer dst, clmv_impl_pointer it
   }
 }
 
-CLMV_IMPL_INLINE void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_pointer item,
-                                           uint element, long elements, bool barriers) {
+CLMV_IMPL_GROUP void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_pointer item,
+                                          uint element, long elements, bool barriers) {
   clmv_impl_barrier(barriers);
   if (clmv_impl_works() && elements > 0)
     clmv_impl_fill(dst, item, element, elements * element);
@@ -1082,8 +1085,8 @@ CLMV_IMPL_INLINE void clmv_impl_copy_records(clmv_impl_pointer array, clmv_impl_
 }
 
 /* Unpacking comes last here, and packing first below, so that both merge with the user's code. */
-CLMV_IMPL_INLINE bool clmv_impl_load_record(clmv_impl_record record, clmv_impl_pointer array,
-                                            clmv_impl_group_records batch) {
+CLMV_IMPL_GROUP bool clmv_impl_load_record(clmv_impl_record record, clmv_impl_pointer array,
+                                           clmv_impl_group_records batch) {
   const uint item = clmv_impl_item();
   if (!CLMV_IMPL_IS_STAGED(record.bytes))
     return item < batch.left && clmv_impl_load_directly(record, array, item);
@@ -1102,8 +1105,8 @@ CLMV_IMPL_INLINE bool clmv_impl_load_record(clmv_impl_record record, clmv_impl_p
   return true;
 }
 
-CLMV_IMPL_INLINE bool clmv_impl_store_record(clmv_impl_pointer array, clmv_impl_record record,
-                                             clmv_impl_group_records batch) {
+CLMV_IMPL_GROUP bool clmv_impl_store_record(clmv_impl_pointer array, clmv_impl_record record,
+                                            clmv_impl_group_records batch) {
   const uint item = clmv_impl_item();
   const clmv_impl_pointer own = clmv_impl_add(array, (long)item * record.bytes);
   uint lanes[CLMV_IMPL_LANES];
@@ -1541,8 +1544,8 @@ CLMV_IMPL_INLINE void clmv_impl_load_outside(clmv_impl_placed placed, clmv_impl_
 }
 
 /* A tile that is all in the grid has a branch of its own, where every size is a constant. */
-CLMV_IMPL_INLINE void clmv_impl_tile_load(clmv_impl_placed placed, clmv_impl_rules rules,
-                                          const __private uchar *constants, bool barriers) {
+CLMV_IMPL_GROUP void clmv_impl_tile_load(clmv_impl_placed placed, clmv_impl_rules rules,
+                                         const __private uchar *constants, bool barriers) {
   const clmv_impl_block whole = placed.geometry.whole;
   clmv_impl_barrier(barriers);
   if (clmv_impl_fits(whole, placed.window)) {
@@ -1555,7 +1558,7 @@ CLMV_IMPL_INLINE void clmv_impl_tile_load(clmv_impl_placed placed, clmv_impl_rul
   clmv_impl_barrier(barriers);
 }
 
-CLMV_IMPL_INLINE void clmv_impl_tile_store(clmv_impl_placed placed, bool barriers) {
+CLMV_IMPL_GROUP void clmv_impl_tile_store(clmv_impl_placed placed, bool barriers) {
   const clmv_impl_block interior = placed.geometry.interior;
   clmv_impl_barrier(barriers);
   if (clmv_impl_fits(interior, placed.window))

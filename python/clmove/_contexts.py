@@ -1,13 +1,14 @@
 """One `clmv_context` for each PyOpenCL context and device."""
 
 import ctypes
+import os
 import threading
 import weakref
 from dataclasses import dataclass, field
 
 import pyopencl as cl
 
-from clmove._library import ContextInfo, ContextOptions, library, release_with, size_option
+from clmove._library import ContextInfo, ContextOptions, Error, library, release_with, size_option
 from clmove._lifetime import Watch
 
 # Contexts that are alive, but whose queues have all gone, keep their kernels and threads up to this
@@ -62,6 +63,27 @@ _lock = threading.RLock()
 _entries: dict[int, _Entry] = {}  # by address, the most recently used last
 
 
+class _Process:
+    has_used_opencl = False
+    is_forked = False  # from one that had
+
+
+def _note_fork() -> None:
+    _Process.is_forked = _Process.has_used_opencl
+
+
+os.register_at_fork(after_in_child=_note_fork)
+
+
+def check_process() -> None:
+    """A forked child has none of the driver's threads or ours, so its calls would hang."""
+    if _Process.is_forked:
+        raise Error(
+            "this process was forked after clmove was used, and OpenCL does not survive that; "
+            'start it with multiprocessing\'s method "spawn"'
+        )
+
+
 def check_queue(queue: object) -> None:
     if not isinstance(queue, cl.CommandQueue):
         raise TypeError(f"queue must be a pyopencl.CommandQueue, not {type(queue).__name__}")
@@ -91,6 +113,8 @@ def _trim_idle() -> None:
 
 def context_of(queue: cl.CommandQueue) -> Context:
     check_queue(queue)
+    check_process()
+    _Process.has_used_opencl = True
     device = queue.device.int_ptr
     with _lock:
         entry = _entry_of(queue)

@@ -46,12 +46,12 @@ def finish_transfers(value: object) -> None:
         _finish(allocation.events, allocation.events[:])
 
 
-def _flush_others(queue: cl.CommandQueue, events: list[cl.Event]) -> None:
+def _flush_others(queue: cl.CommandQueue | None, events: list[cl.Event]) -> None:
     """A command of another queue may never start, unless that queue is flushed."""
     for event in events[:]:
         if event.command_execution_status == cl.command_execution_status.QUEUED:
             other = event.command_queue
-            if other is not None and other != queue:
+            if other is not None and (queue is None or other != queue):
                 other.flush()
 
 
@@ -96,6 +96,7 @@ def prerequisites(lists: Sequence[list[cl.Event]], wait_for: WaitList) -> list[c
     for event in events:
         if not isinstance(event, cl.Event):
             raise TypeError(f"wait_for must hold pyopencl.Event, not {type(event).__name__}")
+    _flush_others(None, events)
     for earlier in lists:
         events += earlier
     return list({event.int_ptr: event for event in events}.values())

@@ -7,7 +7,7 @@ from typing import NoReturn, TypeVar
 
 import pyopencl as cl
 
-from clmove._contexts import check_queue
+from clmove._contexts import check_process, check_queue
 from clmove._library import release_with
 
 _Self = TypeVar("_Self")
@@ -24,6 +24,7 @@ class Owner:
 
     @property
     def _handle(self) -> ctypes.c_void_p:
+        check_process()
         if not self._pointer:
             raise ValueError(f"the {self._noun} is released")
         return self._pointer

@@ -1,6 +1,7 @@
 """What is kept for a context lasts as long as Python holds that, and no longer."""
 
 import gc
+import multiprocessing
 import os
 import weakref
 
@@ -82,3 +83,19 @@ def test_a_new_context_never_finds_the_settings_of_an_old_one(context):
         assert clmove.configure(cl.CommandQueue(own)).staging_bytes == 64 << 20
         clmove.configure(cl.CommandQueue(own), staging_bytes=1000)
         del own
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_gets_an_error_and_does_not_hang(queue):
+    there = clmove.to_device(queue, VALUES[:4])
+    plan = clmove.Plan(queue, [(np.empty(4, "f4"), there)])
+
+    def call():
+        for refused in (lambda: clmove.get(queue, there), plan.run):
+            with pytest.raises(clmove.Error, match="forked"):
+                refused()
+
+    child = multiprocessing.get_context("fork").Process(target=call, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
