@@ -113,7 +113,7 @@ TEST(an_offset_without_a_bound_takes_the_radius_and_needs_one) {
   }
 }
 
-TEST(a_body_that_could_fault_hang_or_stray_is_guarded) {
+TEST(a_body_that_could_fault_hang_or_stray_is_known) {
   const char *safe[] = {"u_next = t[3] / u(0,0) + t[n & 3];",
                         "u_next = 0; for (int i = 0; i < 4; i++) u_next += t[i] * u_at(i - 1, 0);",
                         "float a[2] = {0, 1}, c; u_next = a[n > 0] + sincos(k, &c);"};
@@ -130,7 +130,7 @@ TEST(a_body_that_could_fault_hang_or_stray_is_guarded) {
   for (size_t i = 0; i < COUNT(safe) + COUNT(unsafe); i++) {
     const char *body = i < COUNT(safe) ? safe[i] : unsafe[i - COUNT(safe)];
     read_body(body, 3);
-    if (problem.guarded != (i >= COUNT(safe)))
+    if ((problem.guarded || problem.may_stray) != (i >= COUNT(safe)))
       fail_msg("%s", body);
   }
   read_body("u_next = t[0] + t[1 + 2];", 0);
@@ -235,7 +235,7 @@ int main(void) {
       cmocka_unit_test(constants_are_folded_and_macros_expanded),
       cmocka_unit_test(offsets_that_vary_are_followed),
       cmocka_unit_test(an_offset_without_a_bound_takes_the_radius_and_needs_one),
-      cmocka_unit_test(a_body_that_could_fault_hang_or_stray_is_guarded),
+      cmocka_unit_test(a_body_that_could_fault_hang_or_stray_is_known),
       cmocka_unit_test(only_loops_that_gain_are_unrolled),
       cmocka_unit_test(only_plain_arithmetic_runs_on_vectors),
       cmocka_unit_test(mistakes_name_their_cause),

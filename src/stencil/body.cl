@@ -12,10 +12,12 @@
 
 #define CLMV_APPLY(macro, arguments) macro arguments
 
-/* The test of __builtin_constant_p lets the compiler fold const variables too. */
+/* The test of __builtin_constant_p lets the compiler fold const variables too. Some compilers print
+ * the whole condition before the text, so that begins with the text. */
 #define CLMV_ASSERT(condition, text)                                                               \
   (void)sizeof(struct {                                                                            \
-    _Static_assert(__builtin_constant_p(condition) ? (condition) : (condition), text);             \
+    _Static_assert(sizeof(text) * (__builtin_constant_p(condition) ? (condition) : (condition)),   \
+                   text);                                                                          \
     clmv_int32 clmv_member;                                                                        \
   })
 

@@ -156,13 +156,37 @@ CLMV_INLINE bool clmv_is_kept(int field, int axis, int place, int index, int len
 
 /* ---- A step ---- */
 
+/* Marks the stray reads of the cells that are `needed`. Most bricks have none at all, and pay for
+ * one test. */
+CLMV_INLINE void clmv_mark_brick(const clmv_job *job, uint bad[CLMV_CZ][CLMV_CY][CLMV_CX],
+                                 const int *first, const clmv_box *needed) {
+  uint all = CLMV_NO_CULPRIT;
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (i, CLMV_CX) {
+        all &= bad[k][j][i];
+      }
+  if (all == CLMV_NO_CULPRIT)
+    return;
+  uint worst = CLMV_NO_CULPRIT;
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (i, CLMV_CX) {
+        const bool counts = clmv_within(needed, CLMVI_Z, first[CLMVI_Z] + k) &
+                            clmv_within(needed, CLMVI_Y, first[CLMVI_Y] + j) &
+                            clmv_within(needed, CLMVI_X, first[CLMVI_X] + i);
+        worst = clmv_worse(worst, counts ? bad[k][j][i] : CLMV_NO_CULPRIT);
+      }
+  clmv_mark(job, worst);
+}
+
 /* `needed` are the cells whose neighbours hold real values. A body that might fault or hang on
  * others is CLMV_GUARDED from them. `inner` says that no plane of the brick is kept. */
 CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const clmv_around *around,
                                    const int *first, int level, const clmv_box *needed,
                                    bool inner) {
   const int *length = job->given.pass.length;
-  uint bad = CLMV_NO_CULPRIT;
+  uint bad[CLMV_CZ][CLMV_CY][CLMV_CX];
 #if CLMV_WIDE
   clmv_column columns[CLMV_FIELDS];
   const clmv_cell top = {.job = job, .around = around};
@@ -188,7 +212,7 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
                               clmv_within(needed, CLMVI_X, x)))
           result = clmv_update(&cell);
 #endif
-        bad = clmv_worse(bad, result.bad);
+        bad[k][j][i] = result.bad;
 
         CLMV_EACH (field, CLMV_FIELDS) {
           const bool kept = (!inner & clmv_is_kept(field, CLMVI_Z, k, z, length[CLMVI_Z])) |
@@ -198,7 +222,8 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
               clmv_either(kept, next->at[field][k][j][i], result.fields[field]);
         }
       }
-  clmv_mark(job, bad);
+  if (CLMV_CHECKS)
+    clmv_mark_brick(job, bad, first, needed);
 }
 
 /* The work-item's place in its group, and the cells that the group writes. Groups are CLMV_STRIDES

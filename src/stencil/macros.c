@@ -89,7 +89,8 @@ static void describe_grid(writer *self, const clmvi_problem *problem, const clmv
   by_axis(self, "R", sweep->reach[CLMVI_Z], sweep->reach[CLMVI_Y], sweep->reach[CLMVI_X]);
   by_axis(self, "RADIUS_", radius[axis[CLMVI_Z]], radius[axis[CLMVI_Y]], radius[axis[CLMVI_X]]);
   LIST(self, "FROZEN", 6, clmvi_frozen(problem, axis[i / 2], i % 2));
-  number(self, "GUARDED", problem->guarded);
+  /* A brick leaves out the marks of meaningless cells. A CPU's tile does not update them. */
+  number(self, "GUARDED", problem->guarded || (problem->may_stray && sweep->on_cpu));
   number(self, "DEPTH", sweep->depth);
   /* How far a tile streams is an argument, so that it takes no other program. */
   by_axis(self, "T", clmvi_is_deep(sweep->schedule) ? 0 : sweep->tile[CLMVI_Z],
@@ -117,7 +118,6 @@ static void describe_bricks(writer *self, const clmvi_problem *problem, const cl
                        clmvi_divide_up(sweep->reach[CLMVI_Y], brick[CLMVI_Y])));
   number(self, "READS", problem->reads);
   number(self, "LOCAL", sweep->schedule == CLMV_SCHEDULE_LOCAL);
-  number(self, "PTX", sweep->ptx);
   number(self, "WIDE", sweep->wide);
   PRINT(self, "#define CLMV_WIDE_TYPE %s\n", clmv_type_name(problem->arrays->type));
 }
@@ -156,6 +156,7 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   number(&self, "CONTRACT", contract);
   number(&self, "SIMULATED", facts->is_cpu_device && !facts->compiles_at_launch);
   number(&self, "IN_VECTORS", sweep->on_cpu);
+  number(&self, "PTX", sweep->ptx && !sweep->on_cpu);
   number(&self, "ON_GPU", !facts->is_cpu_device);
   /* A CPU that stands in for a GPU would take minutes to unroll a brick. */
   number(&self, "UNROLLS",

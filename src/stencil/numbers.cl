@@ -65,24 +65,41 @@ CLMV_NUMBER(double, double, as_double(bits), (clmv_word)as_ulong(number))
   CLMV_OVERLOAD clmv_##name clmv_store_##name(long number) { return number; }                      \
   CLMV_OVERLOAD clmv_##name clmv_store_##name(ulong number) { return number; }
 
-#define CLMV_STORE_OF_REAL(name, real)                                                             \
-  CLMV_OVERLOAD clmv_##name clmv_store_##name(real number) { return CLMV_STORE_##name(number); }
-
-#ifdef cl_khr_fp64
-#define CLMV_STORES(name)                                                                          \
-  CLMV_STORES_OF_INTEGERS(name) CLMV_STORE_OF_REAL(name, float) CLMV_STORE_OF_REAL(name, double)
+#if CLMV_PTX
+/* One instruction saturates, where the comparisons would take three times as long as a small
+ * update. It gives 0 for a NaN only from a float to 32 bits or fewer. */
+#define CLMV_STORE_OF_REAL(name, to, to_register, holder, real, from, from_register)               \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(real number) {                                       \
+    holder whole;                                                                                  \
+    __asm__("cvt.rzi." to "." from " %0, %1;" : "=" to_register(whole) : from_register(number));   \
+    return sizeof whole + sizeof number > 8 && number != number ? 0 : whole;                       \
+  }
 #else
-#define CLMV_STORES(name) CLMV_STORES_OF_INTEGERS(name) CLMV_STORE_OF_REAL(name, float)
+#define CLMV_STORE_OF_REAL(name, to, to_register, holder, real, from, from_register)               \
+  CLMV_OVERLOAD clmv_##name clmv_store_##name(real number) { return CLMV_STORE_##name(number); }
 #endif
 
-CLMV_STORES(int8)
-CLMV_STORES(uint8)
-CLMV_STORES(int16)
-CLMV_STORES(uint16)
-CLMV_STORES(int32)
-CLMV_STORES(uint32)
-CLMV_STORES(int64)
-CLMV_STORES(uint64)
+#ifdef cl_khr_fp64
+#define CLMV_STORE_OF_DOUBLE(name, to, to_register, holder)                                        \
+  CLMV_STORE_OF_REAL(name, to, to_register, holder, double, "f64", "d")
+#else
+#define CLMV_STORE_OF_DOUBLE(name, to, to_register, holder)
+#endif
+
+/* After the name come PTX's words for the type and its register, and a type that fills that. */
+#define CLMV_STORES(name, to, to_register, holder)                                                 \
+  CLMV_STORES_OF_INTEGERS(name)                                                                    \
+  CLMV_STORE_OF_REAL(name, to, to_register, holder, float, "f32", "f")                             \
+  CLMV_STORE_OF_DOUBLE(name, to, to_register, holder)
+
+CLMV_STORES(int8, "s8", "r", int)
+CLMV_STORES(uint8, "u8", "r", uint)
+CLMV_STORES(int16, "s16", "r", int)
+CLMV_STORES(uint16, "u16", "r", uint)
+CLMV_STORES(int32, "s32", "r", int)
+CLMV_STORES(uint32, "u32", "r", uint)
+CLMV_STORES(int64, "s64", "l", long)
+CLMV_STORES(uint64, "u64", "l", ulong)
 
 /* A half stays a float until the end of the update. An integer that a float has to round is beyond
  * every half. */

@@ -165,7 +165,7 @@ static bool blocks(const run *self) {
   const clmvi_problem *problem = &self->stencil->problem;
   return any_on_host(self->src, problem->array_count) ||
          any_on_host(self->dst, problem->field_count) ||
-         (self->stencil->halo && problem->checks && problem->guarded);
+         (self->stencil->halo && problem->may_stray);
 }
 
 /* Takes the outcome of enqueueing the passes. See runtime/marks.h. */

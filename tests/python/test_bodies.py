@@ -92,7 +92,7 @@ def test_every_way_to_an_integer_saturates_reals_and_wraps_integers(queue):
 def test_a_double_is_rounded_once_to_a_half_and_saturates_in_an_integer(queue):
     ties = 1 + np.arange(1, 129, 2) * 2.0**-11
     doubles = np.concatenate([ties + 2.0**-40, ties - 2.0**-40, -ties, hard_reals("f8")[0]])
-    fields = {kind: np.zeros(doubles.shape, kind) for kind in ("f2", "i4", "u8")}
+    fields = {kind: np.zeros(doubles.shape, kind) for kind in ("f2", "i1", "u2", "i4", "u8")}
     body = "".join(f"{kind}_next = x(0);" for kind in fields)
     clmove.Stencil(queue, body, fields, {"x": doubles}).run()
     for kind, found in fields.items():

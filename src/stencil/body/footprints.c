@@ -1,5 +1,4 @@
-/* Where a body reads its arrays and its tables. A read that may stray from what is noted here makes
- * the problem `guarded`: on a meaningless cell it would raise a false alarm. */
+/* Where a body reads its arrays and its tables. */
 #include "stencil/body/mistakes.h"
 #include "stencil/body/passes.h"
 
@@ -18,7 +17,7 @@ void clmvi_footprints_clear(clmvi_problem *problem) {
   }
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].assumed = 0;
-  problem->guarded = false;
+  problem->may_stray = false;
 }
 
 static cl_int refuse_offset(const clmvi_problem *problem, const char *body, const clmvi_node *read,
@@ -49,7 +48,7 @@ cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_nod
       return refuse_offset(problem, body, read, offset, is_sure);
     within[axis] = clmvi_between(clmvi_max(offset.low, -radius), clmvi_min(offset.high, radius));
     can_fit = can_fit && within[axis].low <= within[axis].high;
-    problem->guarded = problem->guarded || (strays && read->kind == CLMVI_NODE_READ_AT);
+    problem->may_stray = problem->may_stray || (strays && read->kind == CLMVI_NODE_READ_AT);
   }
   if (!can_fit)
     return CL_SUCCESS;
@@ -92,7 +91,7 @@ cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_no
                        "it reads entry %" PRId64 " of the table %s, which has %" PRId64, flat.low,
                        table->name, table->entries);
   else
-    problem->guarded = true;
+    problem->may_stray = true;
   return certain && entry.range.low == entry.range.high ? demand(demands, param, entry.range)
                                                         : CL_SUCCESS;
 }

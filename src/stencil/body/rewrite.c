@@ -82,7 +82,7 @@ static void write_vload_arguments(writer *self, const clmvi_node *call) {
 }
 
 static void write_through_pointer(writer *self, const clmvi_node *node) {
-  self->problem->checks = true;
+  self->problem->checks = self->problem->may_stray = true;
   open_at(self, node);
   PRINT(self, "(%sCLMV_THROUGH(%#" PRIx64 "UL, ", reads_bools(self, node) ? "(bool)" : "",
         node->reads);

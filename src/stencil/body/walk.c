@@ -243,7 +243,7 @@ cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demand
   bool may_hang = tree->is_tangled;
   for (size_t i = 0; i < tree->node_count; i++)
     may_hang = may_hang || tree->nodes[i].length == CLMVI_ENDLESS;
-  problem->guarded = problem->guarded || self.strays || may_hang;
+  problem->guarded = self.strays || may_hang;
   problem->divides = self.divides;
   problem->operations = clmvi_max(self.operations, 1);
   problem->reads = self.reads;
