@@ -1,6 +1,6 @@
 include(CheckLinkerFlag)
 
-# A program works with every later release, so this does not follow the version, and never changes.
+# This rises when programs have to be linked again, and not with the version.
 set(clmove_soversion 1)
 
 # Where the linker takes a version script, only the names in TARGET.exports leave a shared library.

@@ -16,8 +16,9 @@
  * - Structs begin with struct_size. Set it to their sizeof; a zero in any other field is the
  *   default, and so is a NULL pointer to options.
  * - Contexts, and built plans, halos and stencils, may be used from many threads at once.
- * - A program keeps working with every later version. That may choose other routes and schedules,
- *   word its errors and explanations otherwise, and raise a limit that sizes no array here.
+ * - A program that follows the docs keeps working with later versions, unless CHANGELOG.md gives a
+ *   step to upgrade it. Anything else may change, such as routes, schedules and the words of
+ * errors.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_H
@@ -47,7 +48,7 @@ extern "C" {
 #define CLMV_API
 #endif
 
-#define CLMV_VERSION_MAJOR 1
+#define CLMV_VERSION_MAJOR 2
 #define CLMV_VERSION_MINOR 0
 #define CLMV_VERSION_PATCH 0
 

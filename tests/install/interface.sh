@@ -1,5 +1,6 @@
 #!/bin/sh
-# What is frozen: the exported names, the SONAME, and what programs compile in from the headers.
+# The exported names, the SONAME, and what programs compile in from the headers. A change to them
+# may need an entry in CHANGELOG.md.
 # shellcheck source=tests/install/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -8,7 +8,7 @@ from page_code import build_opencl, run_c, run_python
 from page_shell import check_shell, project_text
 from pages import ROOT, Page
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 
 

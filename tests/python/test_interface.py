@@ -1,4 +1,4 @@
-"""The public names and signatures, which are frozen, and what all objects with a handle share."""
+"""The public names and signatures, and what all objects with a handle share."""
 
 import copy
 import dataclasses
