@@ -69,8 +69,9 @@ function(clmove_add_objects target)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${target} PUBLIC OpenCL::OpenCL Threads::Threads m)
   clmove_embed_kernels(${target} kernels clmvi_ "${PROJECT_SOURCE_DIR}/src/copy"
-    boxes_cpu.cl boxes_gpu.cl compute_cpu.cl compute_gpu.cl packing_gpu.cl records_cpu.cl
-    records_gpu.cl rows_cpu.cl rows_gpu.cl tile_cpu.cl tile_gpu.cl
+    boxes_cpu.cl boxes_gpu.cl compute_cpu.cl compute_gpu.cl fold_cpu.cl fold_gpu.cl
+    packing_gpu.cl records_cpu.cl records_gpu.cl rows_cpu.cl rows_gpu.cl sort_gpu.cl
+    tile_cpu.cl tile_gpu.cl
     ../stencil/local.cl ../stencil/plain.cl ../stencil/tiles_cpu.cl ../stencil/tiles_gpu.cl
     ../stencil/digest.cl ../authors/probe.cl ../../include/clmove/kernel.h)
 endfunction()

@@ -1,5 +1,5 @@
 add_library(clmove_bench STATIC
-  baselines.c bench.c cases.c halo_rig.c limits.c measure.c measure_host.c race.c report.c rig.c
+  baselines.c bench.c cases.c halo_rig.c limits.c measure.c measure_host.c race.c repeats.c report.c rig.c
   suite_calls.c suite_halo.c suite_header.c suite_host.c suite_indexed.c suite_layout.c suite_rows.c
   suite_staging.c suite_stencil.c suite_transpose.c stencil_cases.c
   large_plans.c mixer.c suite_planning.c suite_soak.c work.c)

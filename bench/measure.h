@@ -40,6 +40,7 @@ void suite_staging(rig *on);
 void suite_header(rig *on);
 void suite_halo(rig *on);
 void suite_indexed(rig *on);
+void measure_repeats(rig *on); /* a part of that */
 void suite_stencil(rig *on);
 void suite_calls(rig *on);
 void suite_planning(rig *on);

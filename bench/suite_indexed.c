@@ -38,9 +38,9 @@ typedef struct indexed_contest {
 } indexed_contest;
 
 static clmv_move_options options_with(const indexed_case *what, const clmv_view *list) {
-  return (clmv_move_options){sizeof(clmv_move_options), what->operation,
-                             what->pattern == SCATTER ? list : NULL,
-                             what->pattern == GATHER ? list : NULL, CL_FALSE};
+  return (clmv_move_options){
+      sizeof(clmv_move_options), what->operation, what->pattern == SCATTER ? list : NULL,
+      what->pattern == GATHER ? list : NULL, .unique = what->pattern == SCATTER};
 }
 
 static void run_one_shots(const contest *state) {
@@ -298,5 +298,6 @@ static void measure_numbers(rig *on) {
 
 void suite_indexed(rig *on) {
   measure_lists(on);
+  measure_repeats(on);
   measure_numbers(on);
 }

@@ -14,7 +14,8 @@ void reference_copy(void *dst_memory, const clmv_view *dst, const void *src_memo
                     const clmv_view *src);
 void reference_fill(void *dst_memory, const clmv_view *dst, const void *value);
 
-/* A side has a list of `count` rows, or NULL. A negative entry is skipped. */
+/* A side has a list of rows, or NULL; that of dst has `count`. A negative entry is skipped. The
+ * elements of a side without a list are taken in C order. */
 typedef struct reference_move {
   void *dst_memory;
   const void *src_memory;

@@ -59,12 +59,15 @@ static void run_reference(trial *self) {
       reference_fill(dst->expected, &next->dst, next->value);
     } else {
       bind(&next->src, &self->memories[next->src_memory]);
-      next->options = (clmv_move_options){sizeof next->options, next->operation,
+      next->options = (clmv_move_options){sizeof next->options,
+                                          next->operation,
                                           bind_list(self, &next->dst_list),
-                                          bind_list(self, &next->src_list), next->negative_indices};
+                                          bind_list(self, &next->src_list),
+                                          next->negative_indices,
+                                          next->unique};
       reference_run(&(reference_move){dst->expected, self->memories[next->src_memory].expected,
                                       next->dst, next->src, next->operation, next->dst_list.rows,
-                                      next->src_list.rows, next->dst_list.view.shape[0]});
+                                      next->src_list.rows, next->dst_list.count});
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "trial_moves.h"
 
 #include "layouts.h"
+#include "reference.h"
 #include "reference_numbers.h"
 
 #include <stdlib.h>
@@ -40,39 +41,73 @@ static void invent_numbers(trial *self, move *next) {
          reference_needs_doubles(next->dst.type, next->src.type, next->operation));
 }
 
-/* Gives a side more or fewer rows, and a list with as many entries as it had. */
-static void invent_list(trial *self, move *next, clmv_view *side, list *made) {
+/* The shape of a move's lists, for about `count` entries. `room` is the most axes it may have. */
+static clmv_view invent_positions(uint64_t *random, int64_t count, int room) {
+  clmv_view shape = {sizeof shape, .rank = 1, .shape = {count}};
+  if (count == 1 && random_one_in(random, 2))
+    shape.rank = 0;
+  while (count > 0 && shape.rank > 0 && shape.rank < room && random_one_in(random, 4)) {
+    const int64_t length = 1 + random_below(random, shape.shape[0] < 4 ? shape.shape[0] : 4);
+    shape.shape[0] /= length;
+    shape.shape[shape.rank++] = length;
+  }
+  return shape;
+}
+
+/* Puts the axes of the positions in place of a side's first. */
+static void spread(clmv_view *side, const clmv_view *positions) {
+  const size_t size = sizeof *side->shape;
+  memmove(side->shape + positions->rank, side->shape + 1, (side->rank - 1) * size);
+  memcpy(side->shape, positions->shape, positions->rank * size);
+  side->rank += positions->rank - 1;
+}
+
+static void lay_out_list(trial *self, clmv_view *view) {
   uint64_t *random = &self->random;
-  const int64_t count = side->shape[0];
-  const bool adds = next->operation >= CLMV_OPERATION_ADD;
+  const bool narrow = random_one_in(random, 4);
+  view->type = (clmv_type)((narrow ? CLMV_TYPE_INT8 : CLMV_TYPE_INT32) + random_below(random, 4));
+  view->swapped = random_one_in(random, 10);
+  view->element_size = clmv_type_size(view->type);
+  const int64_t start = (self->memories[LISTS].size + 7) / 8 * 8;
+  const int64_t size = random_layout(random, view, false);
+  view->offset += start;
+  need(self, LISTS, start + size);
+}
+
+/* Gives a side more or fewer rows, and a list of the shape `positions`. */
+static void invent_list(trial *self, move *next, clmv_view *side, list *made,
+                        const clmv_view *positions) {
+  uint64_t *random = &self->random;
+  const int64_t count = reference_count(positions);
   made->on_host = random_one_in(random, 2);
-  const bool unique = side == &next->dst && !(adds && made->on_host);
-  side->shape[0] = (unique ? count : 0) + 1 +
-                   random_below(random, 1 + (random_one_in(random, 2) ? 3 * count : count));
-  int *shuffled = allocate(side->shape[0] * sizeof *shuffled);
-  random_permutation(random, (int)side->shape[0], shuffled);
+  made->view = *positions;
+  lay_out_list(self, &made->view);
+  const bool distinct = side == &next->dst && random_one_in(random, 2);
+  const int64_t most[] = {3 * count, count, 2};
+  int64_t rows =
+      1 + (distinct ? count : 0) + random_below(random, 1 + most[random_below(random, 3)]);
+  /* A type must be able to name every row from both ends, and a bad one. */
+  const int64_t limit = (INT64_C(1) << (made->view.element_size == 1 ? 7 : 15)) - 2;
+  if (made->view.element_size < 4 && rows > limit)
+    rows = limit;
+  side->shape[0] = rows;
+  int *shuffled = allocate(rows * sizeof *shuffled);
+  random_permutation(random, (int)rows, shuffled);
   made->count = count;
   made->rows = allocate(count * sizeof *made->rows);
   const bool has_bad = !made->on_host && random_one_in(random, 3);
-  for (int64_t i = 0; i < count; i++)
-    made->rows[i] = has_bad && random_one_in(random, 8) ? -1
-                    : unique                            ? shuffled[i]
-                                                        : random_below(random, side->shape[0]);
+  for (int64_t i = 0; i < count; i++) {
+    made->rows[i] = distinct ? shuffled[i % rows] : random_below(random, rows);
+    if (has_bad && random_one_in(random, 8))
+      made->rows[i] = -1;
+  }
   free(shuffled);
-
-  const clmv_type type = (clmv_type)(CLMV_TYPE_INT32 + random_below(random, 4));
-  const int64_t size = (int64_t)clmv_type_size(type),
-                step = random_one_in(random, 4) ? -2 * size : size;
-  const int64_t start = (self->memories[LISTS].size + 7) / 8 * 8,
-                reach = count * (step < 0 ? -step : step);
-  made->view = (clmv_view){sizeof made->view,
-                           .offset = start + (step < 0 ? reach : 0),
-                           .element_size = (size_t)size,
-                           .rank = 1,
-                           .shape = {count},
-                           .strides = {step},
-                           .type = type};
-  need(self, LISTS, start + reach + size);
+  if (!distinct || count > rows)
+    return;
+  next->unique = random_one_in(random, 2);
+  /* One repeat is the hardest to find. */
+  if (!next->unique && count > 0 && random_one_in(random, 2))
+    made->rows[random_below(random, count)] = made->rows[random_below(random, count)];
 }
 
 static void invent_job(trial *self, move *next) {
@@ -80,29 +115,43 @@ static void invent_job(trial *self, move *next) {
   const bool listed = next->dst.rank > 0 && random_one_in(random, 2);
   if (!listed || !random_one_in(random, 3))
     invent_numbers(self, next);
-  const int64_t sides = listed ? 1 + random_below(random, 3) : 0;
+  if (!listed)
+    return;
+  /* Half of the lists are long, with rows of one element. */
+  if (random_one_in(random, 2)) {
+    next->dst.shape[0] = next->src.shape[0] = reference_count(&next->dst);
+    next->dst.rank = next->src.rank = 1;
+  }
+  const int64_t sides = 1 + random_below(random, 3);
+  const clmv_view positions =
+      invent_positions(random, next->dst.shape[0], CLMV_MAX_AXES + 1 - next->dst.rank);
   next->negative_indices = random_one_in(random, 2);
   if (sides & 1)
-    invent_list(self, next, &next->dst, &next->dst_list);
+    invent_list(self, next, &next->dst, &next->dst_list, &positions);
+  else
+    spread(&next->dst, &positions);
   if (sides & 2)
-    invent_list(self, next, &next->src, &next->src_list);
+    invent_list(self, next, &next->src, &next->src_list, &positions);
+  else
+    spread(&next->src, &positions);
 }
 
 static void write_list(trial *self, const move *next, const clmv_view *side, const list *entries) {
   const clmv_view *view = &entries->view;
   const int64_t length = side->shape[0];
-  const bool wraps =
-      next->negative_indices && (view->type == CLMV_TYPE_INT32 || view->type == CLMV_TYPE_INT64);
-  const int64_t bad[] = {length, wraps ? -length - 1 : -1,
-                         view->element_size == 8 ? INT64_C(1) << 32 : INT32_MIN};
-  for (int64_t i = 0; i < view->shape[0]; i++) {
-    const int64_t row = entries->rows[i];
-    const int64_t index = row < 0 ? bad[random_below(&self->random, 3)]
-                          : wraps && random_one_in(&self->random, 2) ? row - length
-                                                                     : row;
-    const int32_t narrow = (int32_t)index;
-    memcpy(self->memories[LISTS].expected + view->offset + i * view->strides[0],
-           view->element_size == 8 ? (const void *)&index : &narrow, view->element_size);
+  const bool is_signed = (view->type - CLMV_TYPE_INT8) % 2 == 0;
+  const bool wraps = next->negative_indices && is_signed;
+  const int64_t far = view->element_size == 8 ? INT64_C(1) << 32 : INT32_MIN;
+  const int64_t bad[] = {length, wraps ? -length - 1 : -1, view->element_size < 4 ? length : far};
+  for (int64_t i = 0; i < entries->count; i++) {
+    int64_t index = entries->rows[i];
+    if (index < 0)
+      index = bad[random_below(&self->random, 3)];
+    else if (wraps && random_one_in(&self->random, 2))
+      index -= length;
+    reference_element(self->memories[LISTS].expected + reference_offset(view, i), view, &index,
+                      &(clmv_view){.element_size = sizeof index, .type = CLMV_TYPE_INT64},
+                      CLMV_OPERATION_COPY);
   }
 }
 

@@ -10,17 +10,17 @@ enum { MEMORIES = 9, LISTS = MEMORIES - 1, MAX_MOVES = 7, FILL = -1, MAX_ELEMENT
 typedef struct list {
   int64_t *rows; /* NULL if there is no list; -1 for a bad index */
   int64_t count;
-  clmv_view view;
+  clmv_view view; /* of any shape */
   bool on_host;
 } list;
 
 typedef struct move {
-  clmv_view dst, src;
+  clmv_view dst, src; /* a side without a list has the axes of the other's list first */
   int dst_memory, src_memory;
   char value[MAX_ELEMENT];
   clmv_operation operation;
   list dst_list, src_list;
-  bool negative_indices;
+  bool negative_indices, unique;
   clmv_move_options options; /* all that, once the memories exist */
 } move;
 

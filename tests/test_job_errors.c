@@ -46,26 +46,29 @@ TEST(a_host_index_outside_its_axis_is_named) {
   array_check(&dst);
 }
 
-TEST(only_a_sum_may_repeat_a_destination) {
+TEST(a_promise_or_a_setting_must_mean_something) {
   const clmv_view list = LIST(3, 1, 2, -3);
-  for (clmv_operation operation = CLMV_OPERATION_COPY; operation <= CLMV_OPERATION_NEGATE;
-       operation++)
-    REFUSED(
-        move_with(to, sliced(from, 0, 0, 4, 1), HOW(.operation = operation, &list, NULL, CL_TRUE)),
-        CLMV_ERROR_SELF_OVERLAP, "dst_indices[3] repeats row 1 of dst_indices[1]");
+  const clmv_view four = sliced(from, 0, 0, 4, 1);
+  REFUSED(move_with(to, four, HOW(.dst_indices = &list, .negative_indices = 1, .unique = 1)),
+          CLMV_ERROR_SELF_OVERLAP,
+          "unique is set, and dst_indices[3] repeats row 1 of dst_indices[1]");
+  REFUSED(move_with(to, four, HOW(.src_indices = &list, .unique = CL_TRUE)), CLMV_ERROR_ARGUMENT,
+          "unique has no effect");
+  REFUSED(move_with(to, four, HOW(.negative_indices = CL_TRUE)), CLMV_ERROR_ARGUMENT,
+          "negative_indices has no effect");
   array_check(&dst);
 }
 
-TEST(a_list_must_be_one_axis_of_aligned_integers) {
+TEST(a_list_must_be_integers_of_the_right_shape) {
   const clmv_view four = typed(CLMV_TYPE_INT32, SHAPE(4));
   REFUSED(gather(LIST(0, 1, 2)), CLMV_ERROR_MISMATCH, "dst has the length 4, and src_indices 3");
   REFUSED(gather(as(CLMV_TYPE_OPAQUE, LIST(0, 1, 2, 3))), CLMV_ERROR_TYPE, "src_indices is opaque");
-  REFUSED(gather(in(&src, typed(CLMV_TYPE_INT16, SHAPE(4)))), CLMV_ERROR_TYPE, "is int16");
-  REFUSED(gather(in(&src, typed(CLMV_TYPE_INT32, SHAPE(2, 2)))), CLMV_ERROR_ARGUMENT, "2 axes");
+  REFUSED(gather(in(&src, typed(CLMV_TYPE_BOOL, SHAPE(4)))), CLMV_ERROR_TYPE, "is bool");
+  REFUSED(gather(in(&src, typed(CLMV_TYPE_INT32, SHAPE(2, 2)))), CLMV_ERROR_MISMATCH,
+          "dst has 1 axes and src has 2");
   REFUSED(gather(as(CLMV_TYPE_INT32, in(&src, dense(8, SHAPE(4))))), CLMV_ERROR_ARGUMENT,
           "is 8, and its type is int32");
   REFUSED(gather(four), CLMV_ERROR_ARGUMENT, "src_indices has no memory");
-  REFUSED(gather(in(&src, shifted(four, 2))), CLMV_ERROR_ARGUMENT, "not aligned");
   REFUSED(gather(in(&src, shifted(four, 52))), CLMV_ERROR_OUT_OF_BOUNDS,
           "src_indices reaches byte 68");
   clmv_view endless = in(&src, four);
@@ -147,8 +150,8 @@ TEST(rebinding_keeps_types_and_keeps_lists_apart_from_dst) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_host_index_outside_its_axis_is_named),
-      cmocka_unit_test(only_a_sum_may_repeat_a_destination),
-      cmocka_unit_test(a_list_must_be_one_axis_of_aligned_integers),
+      cmocka_unit_test(a_promise_or_a_setting_must_mean_something),
+      cmocka_unit_test(a_list_must_be_integers_of_the_right_shape),
       cmocka_unit_test(arithmetic_needs_number_types),
       cmocka_unit_test(buffer_flags_are_honoured),
       cmocka_unit_test(a_plan_may_not_write_a_host_list_before_it_uses_it),

@@ -58,6 +58,16 @@ TEST(moves_that_are_too_large_for_one_launch_are_right) {
   on.context->facts.max_launch_words = usual;
 }
 
+/* How a GPU treats a list depends on its length in groups, so small groups reach every way. */
+TEST(lists_that_are_long_for_their_groups_are_right) {
+  const clmvi_facts usual = on.context->facts;
+  on.context->facts.group_size = on.context->facts.largest_group = 2;
+  run_few_bytes((trial_options){0}, 800000, 300);
+  on.context->facts.max_launch_words = 100;
+  run_few_bytes((trial_options){0}, 900000, 100);
+  on.context->facts = usual;
+}
+
 TEST(compiled_forms_are_right) {
   run_trials((trial_options){.bytes = MANY_BYTES, .route = CLMV_ROUTE_COMPUTE}, 600000,
              large_trials);
@@ -84,6 +94,7 @@ int main(int count, char **arguments) {
       cmocka_unit_test(host_arrays_that_go_in_parts_are_right),
       cmocka_unit_test(one_shot_calls_on_an_out_of_order_queue_are_right),
       cmocka_unit_test(moves_that_are_too_large_for_one_launch_are_right),
+      cmocka_unit_test(lists_that_are_long_for_their_groups_are_right),
       cmocka_unit_test(compiled_forms_are_right),
       cmocka_unit_test(converting_tiles_are_right),
   };

@@ -244,6 +244,9 @@ typedef struct clmv_context_info {
   size_t threads, staging_bytes;                   /* see clmv_context_options */
   size_t host_staging_bytes, device_staging_bytes; /* reserved so far */
   cl_bool has_double;                              /* the device can compute with doubles */
+  /* A bad index may yet be raised: some plan or stencil checks indices on the device, or such
+   * work has not been looked at since its end. */
+  cl_bool checks_indices;
 } clmv_context_info;
 
 /* The facts that planning uses. Set info->struct_size first. */
@@ -286,17 +289,24 @@ CLMV_API const char *clmv_operation_name(clmv_operation operation);
 
 #define CLMV_MAX_INDICES INT32_MAX
 
-/* An index list is a view with one axis and a 32- or 64-bit integer type. It selects rows along the
- * first axis of its side, which then has the length of the list.
+/* An index list is a view of any integer type and any shape. It selects rows along the first axis
+ * of its side, whose place the list's axes then take, as in NumPy. If both sides have one, their
+ * shapes are equal. A position in a list is counted in C order.
  *
- * A list in host memory is checked and copied by the call that takes it. Only an addition or a
- * subtraction may repeat a row of dst. A list in a buffer is read by each run, and must not repeat
- * a row of dst. An index there that is outside its axis skips its row: see clmv_bad_index. */
+ * dst_indices may repeat a row: the result is that of moving the rows one after another, so the
+ * last copy stays, and sums are made in the order of the list.
+ *
+ * A list in host memory is checked and copied by the call that takes it. A list in a buffer is read
+ * by each run, and an index there that is outside its axis skips its row: see clmv_bad_index. */
 typedef struct clmv_move_options {
   size_t struct_size;
   clmv_operation operation;                   /* all but a copy need a type in both views */
   const clmv_view *dst_indices, *src_indices; /* NULL for all rows in order */
   cl_bool negative_indices;                   /* -1 is the last row, and not a bad index */
+  /* Promises that dst_indices repeats no row, which spares a list in a buffer the time and memory
+   * of finding out. If it does repeat one, that row gets any of several values; a list on the host
+   * is refused. */
+  cl_bool unique;
 } clmv_move_options;
 
 /* clmv_enqueue_copy with index lists or an operation. They run on the device, so a host view passes

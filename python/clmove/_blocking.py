@@ -10,7 +10,7 @@ from pyopencl.array import Array
 from clmove._contexts import Context
 from clmove._move import Fill, Move
 from clmove._pinned import allocation_of
-from clmove._views import AnyArray, check_array, source_view
+from clmove._views import AnyArray, check_array, in_two_contexts, source_view
 
 # The flags of a buffer that forbid the driver's upload, and its download.
 _NO_UPLOADS = cl.mem_flags.HOST_NO_ACCESS | cl.mem_flags.HOST_READ_ONLY
@@ -66,7 +66,7 @@ def _why_it_blocks(context: Context | None, move: Move | Fill, transfer: str) ->
         return _why_transfer_blocks(context, move, dst, src, transfer)
     if isinstance(src, np.ndarray):
         return _why_transfer_blocks(context, move, src, dst, transfer)
-    if dst.context and src.context and dst.context != src.context:
+    if in_two_contexts(dst, src):
         return "dst and src are in different contexts"
     return None
 

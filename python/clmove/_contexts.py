@@ -43,9 +43,13 @@ class Context:
             self._zero = cl.Buffer(context, flags, hostbuf=bytes(8))
         return self._zero
 
-    def settings(self) -> Settings:
+    def info(self) -> ContextInfo:
         info = ContextInfo(ctypes.sizeof(ContextInfo))
         library.clmv_context_get_info(self.handle, info)
+        return info
+
+    def settings(self) -> Settings:
+        info = self.info()
         return Settings(info.threads, info.staging_bytes, self._mailbox_bytes or None)
 
 
@@ -105,10 +109,21 @@ def _entry_of(queue: cl.CommandQueue) -> _Entry:
     return entry
 
 
+def _start_afresh(address: int, entry: _Entry) -> None:
+    """Drops the contexts. An empty one takes over from any that may yet raise a bad index."""
+    contexts, entry.contexts = entry.contexts, {}
+    for device, old in contexts.items():
+        if old.info().checks_indices:
+            given = entry.options.get(device) or ContextOptions(ctypes.sizeof(ContextOptions))
+            options = ContextOptions.from_buffer_copy(given)
+            options.predecessor = old.handle
+            entry.contexts[device] = Context(address, device, options)
+
+
 def _trim_idle() -> None:
-    idle = [entry for entry in _entries.copy().values() if not entry.watch.has_queue]
-    for entry in idle[:-_MAX_IDLE]:
-        entry.contexts.clear()
+    idle = [item for item in _entries.copy().items() if not item[1].watch.has_queue]
+    for address, entry in idle[:-_MAX_IDLE]:
+        _start_afresh(address, entry)
 
 
 def context_of(queue: cl.CommandQueue) -> Context:
@@ -178,4 +193,8 @@ def release(context: cl.Context) -> None:
     if not isinstance(context, cl.Context):
         raise TypeError(f"context must be a pyopencl.Context, not {type(context).__name__}")
     with _lock:
-        _entries.pop(context.int_ptr, None)
+        if entry := _entries.pop(context.int_ptr, None):
+            entry.options.clear()
+            _start_afresh(context.int_ptr, entry)
+            if entry.contexts:
+                _entries[context.int_ptr] = entry

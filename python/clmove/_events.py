@@ -9,7 +9,7 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
-from clmove._library import Error
+from clmove._library import Error, library
 from clmove._pinned import Transfers, allocation_of, any_transfers
 
 WaitList: TypeAlias = Iterable[cl.Event] | None
@@ -120,6 +120,8 @@ def _finish_with_host(lists: Sequence[list[cl.Event]], done: cl.Event) -> None:
     for events in lists:
         if isinstance(events, Transfers):
             _finish(events, [done])
+            # Only a call that waits for its download can know of all bad indices before it.
+            library.clmv_context_check_indices(events.owner.handle, None, None)
 
 
 def enqueue_many(

@@ -49,6 +49,7 @@ class MoveOptions(ctypes.Structure):
         ("dst_indices", POINTER(View)),
         ("src_indices", POINTER(View)),
         ("negative_indices", c_uint32),
+        ("unique", c_uint32),
     )
 
 
@@ -88,6 +89,10 @@ class ContextInfo(ctypes.Structure):
         ("shares_host_memory", c_uint32),
         ("threads", c_size_t),
         ("staging_bytes", c_size_t),
+        ("host_staging_bytes", c_size_t),
+        ("device_staging_bytes", c_size_t),
+        ("has_double", c_uint32),
+        ("checks_indices", c_uint32),
     )
 
 

@@ -18,15 +18,18 @@ from clmove._events import (
     wait_on_host,
 )
 from clmove._library import library
-from clmove._move import Fill, Indices, Lowered, Move, Operation, plain_views
+from clmove._lists import Indices
+from clmove._move import Fill, Lowered, Move, Operation, plain_views
 from clmove._numbers import CASTINGS, Casting, element_bytes, element_of
-from clmove._views import AnyArray, check_array, destination_view
+from clmove._plan import Plan
+from clmove._views import AnyArray, check_array, destination_view, home_of, in_two_contexts
 
 
 def _queue_for(array: Array, given: cl.CommandQueue) -> cl.CommandQueue:
-    if array.context is None or array.context == given.context:
+    home = home_of(array)
+    if home is None or home == given.context:
         return given
-    return array.queue or cl.CommandQueue(array.context)
+    return array.queue or cl.CommandQueue(home)
 
 
 def _copy_across(
@@ -34,7 +37,7 @@ def _copy_across(
 ) -> cl.Event:
     if move.op != "copy":
         raise ValueError(f"cannot {move.op} between two contexts; copy src to that of dst first")
-    if queue.context not in (dst.context, src.context):
+    if queue.context not in (home_of(dst), home_of(src)):
         raise ValueError("queue belongs to the context of neither dst nor src")
     dst_queue, src_queue = _queue_for(dst, queue), _queue_for(src, queue)
     lowered = Lowered(src_queue, move)
@@ -54,12 +57,13 @@ def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.
     if any(isinstance(indices, np.ndarray) for indices in (move.dst_indices, move.src_indices)):
         wait_for = wait_on_host(queue, wait_for)
     lowered = Lowered(queue, move)
+    if len(lowered.parts) > 1:
+        # An error between two calls would leave it half done.
+        return Plan(queue, [move]).run(wait_for=wait_for)
+    part = lowered.parts[0]
+    arguments = (context.handle, queue.int_ptr, part.dst, part.src, part.options())
     lists = event_lists(queue, lowered.arrays)
-    for part in lowered.parts:
-        arguments = (context.handle, queue.int_ptr, part.dst, part.src, part.options())
-        done = enqueue(library.clmv_enqueue_move, arguments, lists, wait_for)
-        wait_for = [done]
-    return done
+    return enqueue(library.clmv_enqueue_move, arguments, lists, wait_for)
 
 
 def copy(
@@ -84,7 +88,7 @@ def copy(
     context = context_of(queue)
     if not blocking:
         check_not_blocking(context, Move(dst, src, op=op, casting=casting))
-    if isinstance(dst, Array) and isinstance(src, Array) and dst.context != src.context:
+    if isinstance(dst, Array) and isinstance(src, Array) and in_two_contexts(dst, src):
         return _copy_across(queue, dst, src, Move(dst, src, op=op, casting=casting), wait_for)
     plain = op == "copy" and casting in CASTINGS
     views = plain_views(dst, src) if plain else None
@@ -101,9 +105,17 @@ def _required(indices: Indices | None) -> Indices:
     return indices
 
 
-def _number_beside(dst: AnyArray, number: Any) -> NDArray[Any]:
+def _number_beside(dst: AnyArray, number: Any, op: Operation, casting: Casting) -> NDArray[Any]:
+    """A number as an array, of the dtype that gives NumPy's result."""
     check_array(dst, "dst")
     dtype = number.dtype if isinstance(number, np.generic) else np.result_type(dst.dtype, number)
+    # `numpy.add.at` does not round a Python number first. If that changes nothing, nor does this.
+    if op in ("add", "subtract") and dtype.kind in "fc" and not isinstance(number, np.generic):
+        with np.errstate(all="ignore"):
+            if dtype.type(number).item() != number and not np.isnan(complex(number)):
+                dtype = np.result_type(dtype, np.float64)
+    if op == "copy" and casting == "same_kind" and np.can_cast(dtype, dst.dtype, casting):
+        element_of(number, dst.dtype)
     return element_of(number, dtype)
 
 
@@ -131,18 +143,18 @@ def scatter(
     *,
     op: Operation = "copy",
     casting: Casting = "same_kind",
+    unique: bool = False,
     wait_for: WaitList = None,
 ) -> cl.Event:
     """Does `dst[indices] = src`, or the operation `op` as in a `Move`.
 
-    An index may repeat only if it is on the host, and `op` is "add" or "subtract". `src` may be a
-    number, which takes its dtype as in `dst + src`.
+    `src` may be a number. Of repeated indices the last one wins, and sums are made in their order,
+    as by `numpy.add.at`. `unique` promises that there are none, which is faster for a device array.
     """
     if isinstance(src, int | float | complex | np.number | np.bool_):
-        src = _number_beside(dst, src)
-    return _enqueue_move(
-        queue, Move(dst, src, op=op, dst_indices=_required(indices), casting=casting), wait_for
-    )
+        src = _number_beside(dst, src, op, casting)
+    move = Move(dst, src, op=op, dst_indices=_required(indices), casting=casting, unique=unique)
+    return _enqueue_move(queue, move, wait_for)
 
 
 def check_indices(queue: cl.CommandQueue) -> None:

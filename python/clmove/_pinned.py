@@ -28,6 +28,10 @@ def _free(context: Context, address: int) -> None:
 class Transfers(list[cl.Event]):
     """The events of the calls that may still be using an allocation."""
 
+    def __init__(self, owner: Context) -> None:
+        super().__init__()
+        self.owner = owner
+
 
 class Allocation:
     """Owns memory from `clmv_host_alloc`, for as long as any array in it lives."""
@@ -42,7 +46,7 @@ class Allocation:
         context.allocations.add(self)
         self.owner = context
         self.context = queue.context
-        self.events = Transfers()
+        self.events = Transfers(context)
         self.__array_interface__ = {
             "version": 3,
             "shape": (size,),

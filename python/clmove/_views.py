@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pyopencl as cl
@@ -32,7 +32,21 @@ def check_array(array: object, name: str) -> None:
         raise ValueError(f"{name} has {len(array.shape)} axes; the limit is {MAX_AXES}")
 
 
-def _make_view(array: AnyArray, name: str, shape: Sequence[int], strides: Sequence[int]) -> View:
+def home_of(array: object) -> cl.Context | None:
+    """The context of a device array, which has none of its own if it was made from a buffer."""
+    if not isinstance(array, Array):
+        return None
+    if array.context is None and isinstance(array.base_data, cl.MemoryObjectHolder):
+        return cast(cl.Context, array.base_data.get_info(cl.mem_info.CONTEXT))
+    return array.context
+
+
+def in_two_contexts(dst: object, src: object) -> bool:
+    first, second = home_of(dst), home_of(src)
+    return first is not None and second is not None and first != second
+
+
+def make_view(array: AnyArray, name: str, shape: Sequence[int], strides: Sequence[int]) -> View:
     offset = array.offset if isinstance(array, Array) else 0
     # ctypes would wrap these around without a word.
     if any(not -(2**63) <= number < 2**63 for number in (offset, *shape, *strides)):
@@ -77,7 +91,7 @@ def destination_view(dst: AnyArray, name: str = "dst") -> View:
         raise ValueError(f"{name} is read-only")
     if isinstance(dst, np.ndarray) and _omits_fields(dst):
         raise ValueError(f"{name} is a view of some fields, and elements move whole; use member")
-    return _make_view(dst, name, dst.shape, dst.strides)
+    return make_view(dst, name, dst.shape, dst.strides)
 
 
 def _broadcast_strides(src: AnyArray, shape: tuple[int, ...], target: str) -> list[int]:
@@ -95,4 +109,4 @@ def _broadcast_strides(src: AnyArray, shape: tuple[int, ...], target: str) -> li
 
 def source_view(array: AnyArray, name: str, shape: tuple[int, ...], target: str = "dst") -> View:
     """The view of a checked array, broadcast to the `shape` of `target`."""
-    return _make_view(array, name, shape, _broadcast_strides(array, shape, target))
+    return make_view(array, name, shape, _broadcast_strides(array, shape, target))

@@ -2,6 +2,7 @@
 #include "copy/compute.h"
 
 #include "copy/pieces.h"
+#include "copy/repeats.h"
 #include "copy/rows.h"
 #include "copy/tiling.h"
 
@@ -10,12 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMS = 6, JOB_MEMORIES = 5 };
+enum { FORMS = 6, JOB_MEMORIES = 6 };
 
 #define FORM_MACROS "FORM0", "FORM1", "FORM2", "FORM3", "FORM4", "FORM5"
 
-static const clmvi_source GPU = {
-    clmvi_compute_gpu_cl, "clmv_compute", {FORM_MACROS, "ALONE", "BUFFERS", "GROUP", "DEPTH"}};
+static const clmvi_source GPU = {clmvi_compute_gpu_cl,
+                                 "clmv_compute",
+                                 {FORM_MACROS, "ALONE", "BUFFERS", "GROUP", "DEPTH", "GATED"}};
 static const clmvi_source CPU = {
     clmvi_compute_cpu_cl, "clmv_compute", {FORM_MACROS, "ALONE", "BUFFERS", "UNLISTED"}};
 
@@ -110,17 +112,16 @@ static void choose_kernel(const clmvi_schedule *schedule, launch *self) {
   step->variant.source = &GPU;
   step->variant.values[FORMS + 2] = (int64_t)step->group_size;
   step->variant.values[FORMS + 3] = self->depth;
+  step->variant.values[FORMS + 4] = self->jobs->gated;
 }
 
-/* Only lists in the caller's buffers can hold a bad index. */
 static void list_memories(const clmvi_job *job, int memories[JOB_MEMORIES]) {
   for (int side = 0; side < 2; side++) {
     memories[side] = job->box.memory[side];
     memories[2 + side] = job->list_memory[side];
   }
-  const bool checked = job->list_memory[CLMVI_DST] != CLMVI_CONSTANTS ||
-                       job->list_memory[CLMVI_SRC] != CLMVI_CONSTANTS;
-  memories[4] = checked ? CLMVI_MARKS : CLMVI_CONSTANTS;
+  memories[4] = job->checked ? CLMVI_MARKS : CLMVI_CONSTANTS;
+  memories[5] = job->gated ? CLMVI_WORKSPACE : CLMVI_CONSTANTS;
 }
 
 static void describe(const clmvi_schedule *schedule, const launch *self, const clmvi_job *job,
@@ -132,9 +133,9 @@ static void describe(const clmvi_schedule *schedule, const launch *self, const c
   clmvi_job_describe(schedule, job, form, self->bytes, walk);
   int memories[JOB_MEMORIES];
   list_memories(job, memories);
-  uint32_t *const buffers[JOB_MEMORIES] = {&walk->walk.dst_buffer, &walk->walk.src_buffer,
-                                           &walk->lists[CLMVI_DST].buffer,
-                                           &walk->lists[CLMVI_SRC].buffer, &walk->marks_buffer};
+  uint32_t *const buffers[JOB_MEMORIES] = {
+      &walk->walk.dst_buffer,         &walk->walk.src_buffer, &walk->lists[CLMVI_DST].buffer,
+      &walk->lists[CLMVI_SRC].buffer, &walk->marks_buffer,    &walk->gate_buffer};
   for (int i = 0; i < JOB_MEMORIES; i++)
     *buffers[i] = (uint32_t)clmvi_step_buffer(self->step, memories[i]);
 }
@@ -246,6 +247,7 @@ static cl_int adopt(const clmvi_schedule *schedule, clmvi_job_list *jobs, clmvi_
 
 cl_int clmvi_jobs_emit(clmvi_schedule *schedule, clmvi_job_list *jobs, clmvi_box_list *boxes) {
   const clmv_route forced = schedule->facts.route;
+  CLMVI_TRY(clmvi_repeats_emit(schedule, jobs));
   CLMVI_TRY(split_large(schedule, jobs));
   CLMVI_TRY(emit_loners(schedule, jobs, jobs->count + boxes->count > 1));
   if (jobs->count > 0 && (forced == CLMV_ROUTE_AUTO || forced == CLMV_ROUTE_COMPUTE)) {
@@ -255,6 +257,20 @@ cl_int clmvi_jobs_emit(clmvi_schedule *schedule, clmvi_job_list *jobs, clmvi_box
   const size_t count = jobs->count;
   jobs->count = 0;
   return emit_launches(schedule, jobs->items, count);
+}
+
+cl_int clmvi_jobs_emit_gated(clmvi_schedule *schedule, const clmvi_job *jobs, size_t count) {
+  clmvi_job_list gated = {0};
+  CLMVI_TRY(CLMVI_RESERVE(&gated, count));
+  for (; gated.count < count; gated.count++) {
+    gated.items[gated.count] = jobs[gated.count];
+    gated.items[gated.count].gated = true;
+  }
+  cl_int status = split_large(schedule, &gated);
+  if (status == CL_SUCCESS)
+    status = emit_launches(schedule, gated.items, gated.count);
+  free(gated.items);
+  return status;
 }
 
 /* Without jobs to join, boxes come here only by force. */

@@ -20,14 +20,6 @@
 /* Within a smaller array, asking ahead costs more than it saves. */
 #define CACHED_BYTES (16 << 20)
 
-INLINE void move_run(uint form, uint lanes, __global uchar *dst, __global const uchar *src,
-                     long numbers) {
-  if (CLMVI_IS_PLAIN(form))
-    copy_global(dst, 0, src, 0, 1, (lanes == 1 ? 1 : numbers) * CLMVI_DST_SIZE(form));
-  else
-    compute_run(form, dst, src, lanes == 1 ? 1 : numbers);
-}
-
 /* A line along the positions, where only one side has a list. */
 typedef struct stretch {
   __global uchar *dst;
@@ -125,7 +117,7 @@ INLINE void move_piece(JOB *job, uint chunk, BUFFER_PARAMETERS) {
     WITH_FORM(MOVE_LINE);
     chunk += next.count;
   }
-  report_marks(job, &all);
+  report_marks(all.sides, all.marks, job->first_mark);
 }
 
 #if ALONE

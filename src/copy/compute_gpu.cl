@@ -1,5 +1,6 @@
 /* Jobs: neighbouring work-items take neighbouring chunks. A chunk is a word of a copy, or the lanes
- * of a form. With ALONE the job is the parameters; otherwise each group looks up a piece of one. */
+ * of a form. With ALONE the job is the parameters; otherwise each group looks up a piece of one.
+ * With GATED nothing is moved if a flag says that the list has repeats: see repeats.c. */
 #if ALONE
 #define JOB const clmvi_job_walk
 #else
@@ -69,7 +70,7 @@ INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
   }
 }
 
-INLINE void move_piece(JOB *job, uint first, operands all) {
+INLINE void move_piece(JOB *job, uint first, operands all, bool barred) {
   chunks mine;
   uint positions[DEPTH];
   locate_chunks(&job->walk, first, &mine);
@@ -84,16 +85,23 @@ INLINE void move_piece(JOB *job, uint first, operands all) {
     if (!job->groups.exist)
       find_rows(&all.sides[SRC], positions, exists, mine.src, mine.exists);
   }
+#pragma unroll
+  for (uint k = 0; k < DEPTH; k++)
+    mine.exists[k] &= !barred;
 #define MOVE_CHUNKS(form, lanes) move_chunks(form, lanes, job, &mine, positions, &all)
   WITH_FORM(MOVE_CHUNKS);
-  report_marks(job, &all);
+  report_marks(all.sides, all.marks, job->first_mark);
 }
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
+#define IS_BARRED(job, FIND)                                                                       \
+  (GATED && (job).listed && *(__global const uint *)(FIND((job).gate_buffer) + CLMVI_REPEAT_FLAG))
+
 #if ALONE
 KERNEL void clmv_compute(const clmvi_job_walk job, BUFFER_PARAMETERS) {
-  move_piece(&job, (uint)get_group_id(0) * (GROUP * DEPTH), (operands)OPERANDS_OF(&job, BUFFER));
+  move_piece(&job, (uint)get_group_id(0) * (GROUP * DEPTH), (operands)OPERANDS_OF(&job, BUFFER),
+             IS_BARRED(job, BUFFER));
 }
 #else
 KERNEL void clmv_compute(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
@@ -117,6 +125,7 @@ KERNEL void clmv_compute(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!idle)
-    move_piece(&job, piece.first_chunk, (operands)OPERANDS_OF(&job, STORED_BUFFER));
+    move_piece(&job, piece.first_chunk, (operands)OPERANDS_OF(&job, STORED_BUFFER),
+               IS_BARRED(job, STORED_BUFFER));
 }
 #endif

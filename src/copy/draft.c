@@ -46,42 +46,81 @@ static cl_int check_access(const clmvi_schedule *schedule, const clmvi_move *mov
                     "copy from the host to a range without gaps can write it");
 }
 
-/* `selected` gets the shape of the rows that the list selects. */
+/* `selected` gets the shape of what the side's list selects: its own, and then that of a row. */
 static cl_int read_list(clmvi_move *move, const clmv_move_options *options, clmvi_side side,
                         clmv_view *selected) {
   const clmv_view *given = side == CLMVI_DST ? options->dst_indices : options->src_indices;
-  clmv_view rows = move->views[side];
-  if (given) {
-    CLMVI_TRY(clmvi_indices_read(&move->lists[side], given, &rows, side));
-    move->lists[side].wraps = options->negative_indices;
-    rows.shape[0] = move->lists[side].view.shape[0];
-    rows.strides[0] = 0;
-  }
+  const clmv_view *view = &move->views[side];
+  *selected = *view;
+  if (!given)
+    return CL_SUCCESS;
+  clmvi_indices *list = &move->lists[side];
+  CLMVI_TRY(clmvi_indices_read(list, given, view, side));
+  list->wraps = options->negative_indices;
+  list->may_repeat = side == CLMVI_DST && !options->unique;
+  clmv_view rows = *view;
   rows.struct_size = sizeof rows;
+  rows.rank = list->view.rank + view->rank - 1;
+  for (int axis = 0; axis < rows.rank; axis++) {
+    const int own = axis - list->view.rank + 1;
+    rows.shape[axis] = own > 0 ? view->shape[own] : list->view.shape[axis];
+    rows.strides[axis] = 0;
+  }
   return clmvi_view_read(selected, &rows, "the selection");
 }
 
+static cl_int match_selections(const clmv_view selected[2], const clmv_move_options *options) {
+  const clmv_view *dst = &selected[CLMVI_DST], *src = &selected[CLMVI_SRC];
+  const clmv_view *to = options->dst_indices, *from = options->src_indices;
+  if (to && from && to->rank != from->rank)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "dst_indices has %d axes, and src_indices %d", to->rank,
+                      from->rank);
+  if ((to ? to : from)->rank == 1 && dst->rank > 0 && src->rank > 0 &&
+      dst->shape[0] != src->shape[0])
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "%s has the length %" PRId64 ", and %s %" PRId64,
+                      to ? "dst_indices" : "dst", dst->shape[0], from ? "src_indices" : "src",
+                      src->shape[0]);
+  const cl_int status = clmvi_view_check_match(dst, src);
+  if (status == CLMV_ERROR_MISMATCH)
+    clmvi_say_first("with the shape of the list in place of the axis that it indexes, ");
+  return status;
+}
+
+/* From here on the positions are one axis of each list and of a side that has none, as far as the
+ * strides allow. */
+static void join_positions(clmvi_move *move, int axes) {
+  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++)
+    if (move->lists[side].view.type)
+      clmvi_view_join_axes(&move->lists[side].view, axes);
+    else if (!clmvi_view_join_axes(&move->views[side], axes))
+      move->spread[side] = axes;
+}
+
 static cl_int match_lists(clmvi_draft *self, const clmv_move_options *options) {
-  self->move.lists = calloc(2, sizeof *self->move.lists);
-  CLMVI_TRY(clmvi_allocated(self->move.lists, 2 * sizeof *self->move.lists));
+  clmvi_move *move = &self->move;
+  move->lists = calloc(2, sizeof *move->lists);
+  CLMVI_TRY(clmvi_allocated(move->lists, 2 * sizeof *move->lists));
   clmv_view selected[2];
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++)
-    CLMVI_TRY(read_list(&self->move, options, side, &selected[side]));
+    CLMVI_TRY(read_list(move, options, side, &selected[side]));
   self->empty = clmvi_view_is_empty(&selected[CLMVI_DST]);
-  if (selected[CLMVI_DST].rank > 0 && selected[CLMVI_SRC].rank > 0 &&
-      selected[CLMVI_DST].shape[0] != selected[CLMVI_SRC].shape[0])
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "%s has the length %" PRId64 ", and %s %" PRId64,
-                      options->dst_indices ? "dst_indices" : "dst", selected[CLMVI_DST].shape[0],
-                      options->src_indices ? "src_indices" : "src", selected[CLMVI_SRC].shape[0]);
-  return clmvi_view_check_match(&selected[CLMVI_DST], &selected[CLMVI_SRC]);
+  CLMVI_TRY(match_selections(selected, options));
+  join_positions(move, move->lists[options->dst_indices ? CLMVI_DST : CLMVI_SRC].view.rank);
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_move_options_read(clmv_move_options *options, const clmv_move_options *given) {
   *options = (clmv_move_options){0};
-  return given ? clmvi_sized_read(options, sizeof *options,
-                                  CLMVI_SIZE_THROUGH(clmv_move_options, negative_indices), given,
-                                  "options")
-               : CL_SUCCESS;
+  if (!given)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_sized_read(options, sizeof *options,
+                             CLMVI_SIZE_THROUGH(clmv_move_options, negative_indices), given,
+                             "options"));
+  if (options->unique && !options->dst_indices)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "unique has no effect without dst_indices");
+  if (options->negative_indices && !options->dst_indices && !options->src_indices)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "negative_indices has no effect without a list");
+  return CL_SUCCESS;
 }
 
 static cl_int read_views(clmvi_draft *self, const clmv_view *dst, const clmv_view *src,
@@ -100,19 +139,16 @@ static cl_int read_views(clmvi_draft *self, const clmv_view *dst, const clmv_vie
              : clmvi_view_check_match(&views[CLMVI_DST], &views[CLMVI_SRC]);
 }
 
-static cl_int describe_device_list(clmv_context context, const clmv_view *list, const char *name,
+static cl_int describe_device_list(clmv_context context, clmvi_indices *list, const char *name,
                                    clmvi_memory *memory) {
-  CLMVI_TRY(describe(context, list, name, memory));
-  if (!memory->buffer.handle)
-    return CL_SUCCESS;
+  const clmv_view *view = &list->view;
+  CLMVI_TRY(describe(context, view, name, memory));
   if (memory->buffer.flags & CL_MEM_WRITE_ONLY)
     return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer of %s is write-only (CL_MEM_WRITE_ONLY)",
                       name);
-  if ((list->offset | list->strides[0] | memory->buffer.alignment) % (int64_t)list->element_size !=
-      0)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                      "%s is in a buffer, and not aligned to its %zu-byte indices", name,
-                      list->element_size);
+  list->misaligned =
+      (view->offset | view->strides[0] | memory->buffer.alignment) % (int64_t)view->element_size !=
+      0;
   return CL_SUCCESS;
 }
 
@@ -128,7 +164,7 @@ cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_schedule *schedule, clmv_
     CLMVI_TRY(describe(context, &move->views[CLMVI_SRC], "src", &self->memories[CLMVI_SRC]));
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++)
     if (clmvi_device_list(move, side))
-      CLMVI_TRY(describe_device_list(context, &move->lists[side].view, clmvi_indices_name(side),
+      CLMVI_TRY(describe_device_list(context, &move->lists[side], clmvi_indices_name(side),
                                      &self->list_memories[side]));
   /* The host memory of a copy across contexts is only a stand-in. */
   if (schedule->crossing)

@@ -73,13 +73,16 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
   if (schedule->scratch_bytes > 0)
     CLMVI_TRY(
         clmvi_buffer_create(context, CL_MEM_READ_WRITE, schedule->scratch_bytes, NULL, scratch));
+  if (schedule->workspace_bytes > 0 && !schedule->one_shot)
+    CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, schedule->workspace_bytes, NULL,
+                                  &own[CLMVI_WORKSPACE].buffer.handle));
   if (schedule->has_device_lists && !schedule->one_shot)
     CLMVI_TRY(clmvi_schedule_create_marks(schedule, context));
   if (schedule->host_scratch_bytes > 0) {
     own[CLMVI_HOST_SCRATCH].host = malloc((size_t)schedule->host_scratch_bytes);
     CLMVI_TRY(clmvi_allocated(own[CLMVI_HOST_SCRATCH].host, (size_t)schedule->host_scratch_bytes));
   }
-  for (int i = 0; i <= CLMVI_SCRATCH && !schedule->one_shot; i++)
+  for (int i = 0; i <= CLMVI_WORKSPACE && !schedule->one_shot; i++)
     if (own[i].buffer.handle)
       CLMVI_TRY(clmvi_buffer_commit(context, own[i].buffer.handle));
   if (schedule->ring.slots == 0)

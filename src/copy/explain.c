@@ -8,7 +8,8 @@
 clmv_plan_info clmvi_schedule_info(const clmvi_schedule *schedule) {
   const clmvi_ring_size *ring = &schedule->ring;
   clmv_plan_info info = {.moves = schedule->added,
-                         .temporary_bytes = (size_t)schedule->scratch_bytes,
+                         .temporary_bytes =
+                             (size_t)(schedule->scratch_bytes + schedule->workspace_bytes),
                          .host_temporary_bytes = (size_t)schedule->host_scratch_bytes,
                          .host_staging_bytes = (size_t)(ring->slots * ring->host_bytes),
                          .device_staging_bytes = (size_t)(ring->slots * ring->device_bytes)};
@@ -79,9 +80,17 @@ static cl_int print_name(clmvi_bytes *text, const clmvi_step *step) {
 /* The line of a step, after its number. */
 static cl_int print_step(clmvi_bytes *text, const clmvi_step *step) {
   static const char *const own[CLMVI_OWN_MEMORIES] = {
-      "the fill value", "a temporary", "", "a temporary", "device staging", "host staging"};
+      "the fill value", "a temporary", "", "", "a temporary", "device staging", "host staging"};
   CLMVI_TRY(print_name(text, step));
   CLMVI_TRY(clmvi_bytes_print(text, ": "));
+  if (step->purpose) {
+    CLMVI_TRY(clmvi_bytes_print(text, "%s, for %" PRIu32 " entries of dst_indices%s\n",
+                                step->purpose, step->parameters.entries.count,
+                                step->parameters.entries.gated && step->parameters.entries.rows > 0
+                                    ? " if it has repeats"
+                                    : ""));
+    return print_launch(text, step);
+  }
   if (step->kind == CLMVI_STEP_HOST_ROWS)
     CLMVI_TRY(clmvi_bytes_print(text, "%" PRId64 " listed rows, each ", step->rows.count));
   if (step->box_count > 1)
@@ -92,6 +101,8 @@ static cl_int print_step(clmvi_bytes *text, const clmvi_step *step) {
                                 !step->listed[CLMVI_DST]  ? "gathered"
                                 : step->listed[CLMVI_SRC] ? "gathered and scattered"
                                                           : "scattered"));
+  if (step->in_list_order)
+    CLMVI_TRY(clmvi_bytes_print(text, " in the order of the list"));
   if (step->form) {
     CLMVI_TRY(clmvi_bytes_print(text, ", "));
     CLMVI_TRY(clmvi_form_print(text, step->form));
@@ -125,6 +136,9 @@ cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text)
                               info.launches == 1 ? "launch" : "launches",
                               clmvi_is_cpu(&schedule->facts) ? "CPU" : "GPU",
                               info.temporary_bytes));
+  if (schedule->workspace_bytes > 0)
+    CLMVI_TRY(
+        clmvi_bytes_print(text, " (%" PRId64 " for repeats in lists)", schedule->workspace_bytes));
   if (info.host_temporary_bytes > 0)
     CLMVI_TRY(clmvi_bytes_print(text, " and %zu on the host", info.host_temporary_bytes));
   if (schedule->ring.slots > 0)

@@ -10,17 +10,35 @@
 /* A new list is compared with this many earlier ones, so that a shared one is stored once. */
 static const size_t MAX_COMPARED_LISTS = 16;
 
+/* Where the host sorts a sum's repeats into groups, one work-item adds each group, in a launch that
+ * other moves share. The device's own way is faster for a group that is larger than this. */
+static const int64_t MAX_GROUP = 256;
+/* It also sorts a longer list in less time, which counts for a call that runs it only once. */
+static const int64_t MAX_ONE_SHOT_GROUPED = 4096;
+
+/* In place of a row that a later entry of a copy overwrites. */
+enum { SKIPPED = -1 };
+
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 /* A host list after its check. */
 typedef struct entries {
   int64_t *rows; /* counted from the lowest */
   int64_t count, lowest, range;
-  uint32_t *order; /* if rows repeat: the positions, sorted by row */
+  int64_t distinct; /* rows, of a list of dst */
+  int64_t repeat;   /* a position whose row comes again later, or -1 */
+  uint32_t *order;  /* for groups: the positions, sorted by row */
 } entries;
 
 const char *clmvi_indices_name(clmvi_side side) {
   return side == CLMVI_DST ? "dst_indices" : "src_indices";
+}
+
+static int64_t count_of(const clmv_view *list) {
+  int64_t count = !clmvi_view_is_empty(list);
+  for (int axis = 0; axis < list->rank; axis++)
+    count *= list->shape[axis];
+  return count;
 }
 
 cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clmv_view *view,
@@ -29,50 +47,71 @@ cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clm
   const clmv_view *own = &list->view;
   CLMVI_TRY(clmvi_view_read(&list->view, given, name));
   CLMVI_TRY(clmvi_view_check_memory(own, name));
-  if (own->type < CLMV_TYPE_INT32 || own->type > CLMV_TYPE_UINT64)
-    return clmvi_fail(CLMV_ERROR_TYPE,
-                      "the type of %s is %s, and must be int32, uint32, int64 or uint64", name,
+  if (own->type < CLMV_TYPE_INT8 || own->type > CLMV_TYPE_UINT64)
+    return clmvi_fail(CLMV_ERROR_TYPE, "the type of %s is %s, and must be an integer type", name,
                       clmv_type_name(own->type));
-  if (own->rank != 1)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %d axes, and must have one", name, own->rank);
   if (own->element_size != clmv_type_size(own->type))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the element size of %s is %zu, and its type is %s",
                       name, own->element_size, clmv_type_name(own->type));
-  if (own->swapped)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s must not be swapped", name);
-  if (own->shape[0] > CLMV_MAX_INDICES)
+  if (count_of(own) > CLMV_MAX_INDICES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %" PRId64 " entries; the limit is %d", name,
-                      own->shape[0], CLMV_MAX_INDICES);
+                      count_of(own), CLMV_MAX_INDICES);
   if (view->rank == 0)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "%s is given for a view that has no axis", name);
-  if (view->shape[0] == 0 && own->shape[0] > 0)
+  if (own->rank + view->rank - 1 > CLMV_MAX_AXES)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s selects an array of %d axes; the limit is %d", name,
+                      own->rank + view->rank - 1, CLMV_MAX_AXES);
+  if (view->shape[0] == 0 && count_of(own) > 0)
     return clmvi_fail(CLMV_ERROR_INDEX, "%s[0] is outside an axis of length 0", name);
-  if (own->shape[0] == 1)
-    list->view.strides[0] = 0;
   return CL_SUCCESS;
 }
 
-static int64_t entry_at(const clmv_view *list, int64_t position) {
-  const char *address = (const char *)list->host + list->offset + position * list->strides[0];
-  int64_t wide = 0;
-  int32_t narrow = 0;
-  if (list->element_size == sizeof wide) {
-    memcpy(&wide, address, sizeof wide);
-    return wide;
+bool clmvi_indices_suit_kernels(const clmvi_indices *list) {
+  const clmv_view *view = &list->view;
+  return view->rank == 1 && view->element_size >= sizeof(int32_t) && !view->swapped &&
+         !list->misaligned;
+}
+
+static int64_t offset_of(const clmv_view *list, int64_t position) {
+  int64_t offset = list->offset;
+  for (int axis = list->rank - 1; axis > 0; axis--) {
+    offset += position % list->shape[axis] * list->strides[axis];
+    position /= list->shape[axis];
   }
-  memcpy(&narrow, address, sizeof narrow);
-  return list->type == CLMV_TYPE_INT32 ? narrow : (int64_t)(uint32_t)narrow;
+  return offset + position * list->strides[0];
+}
+
+/* The bits of an entry, without its sign extended. */
+static uint64_t bits_at(const clmv_view *list, int64_t position) {
+  const unsigned char *address = (const unsigned char *)list->host + offset_of(list, position);
+  uint64_t wide = 0;
+  uint32_t narrow = 0;
+  uint16_t small = 0;
+  switch (list->element_size) {
+  case sizeof wide:
+    memcpy(&wide, address, sizeof wide);
+    return list->swapped ? __builtin_bswap64(wide) : wide;
+  case sizeof narrow:
+    memcpy(&narrow, address, sizeof narrow);
+    return list->swapped ? __builtin_bswap32(narrow) : narrow;
+  case sizeof small:
+    memcpy(&small, address, sizeof small);
+    return list->swapped ? __builtin_bswap16(small) : small;
+  default:
+    return *address;
+  }
 }
 
 static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t length,
                            const char *name) {
   const bool is_signed = clmvi_type_is_signed(list->view.type);
-  self->count = list->view.shape[0];
+  const uint64_t sign = is_signed ? UINT64_C(1) << (8 * list->view.element_size - 1) : 0;
+  self->count = count_of(&list->view);
   self->rows = calloc((size_t)self->count, sizeof *self->rows);
   CLMVI_TRY(clmvi_allocated(self->rows, (size_t)self->count * sizeof *self->rows));
   int64_t lowest = INT64_MAX, highest = 0;
   for (int64_t i = 0; i < self->count; i++) {
-    const int64_t index = entry_at(&list->view, i);
+    const int64_t index = (int64_t)((bits_at(&list->view, i) ^ sign) - sign);
     const bool negative = is_signed && index < 0;
     const int64_t row = negative && list->wraps ? index + length : index;
     if (row < 0 || row >= length)
@@ -90,16 +129,23 @@ static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t len
   return CL_SUCCESS;
 }
 
-/* The first position whose row has occurred before, or the count. */
-static cl_int find_repeat(const entries *self, int64_t *position) {
+/* Counts the distinct rows. With `skips`, only the last entry for each row stays. */
+static cl_int find_repeats(entries *self, bool skips) {
   const size_t bytes = (size_t)self->range / 8 + 1;
   unsigned char *seen = calloc(bytes, 1);
   CLMVI_TRY(clmvi_allocated(seen, bytes));
-  int64_t i = 0;
-  for (; i < self->count && !(seen[self->rows[i] / 8] >> self->rows[i] % 8 & 1); i++)
-    seen[self->rows[i] / 8] |= (unsigned char)(1 << self->rows[i] % 8);
+  self->repeat = -1;
+  for (int64_t i = self->count - 1; i >= 0; i--) {
+    const int64_t row = self->rows[i];
+    if (seen[row / 8] >> row % 8 & 1) {
+      self->repeat = i;
+      self->rows[i] = skips ? SKIPPED : row;
+    } else {
+      seen[row / 8] |= (unsigned char)(1 << row % 8);
+      self->distinct++;
+    }
+  }
   free(seen);
-  *position = i;
   return CL_SUCCESS;
 }
 
@@ -125,21 +171,6 @@ static cl_int sort_positions(entries *self) {
   }
   memmove(self->order, from, bytes);
   return CL_SUCCESS;
-}
-
-static cl_int handle_repeats(entries *self, clmv_operation operation) {
-  int64_t repeat = 0, first = 0;
-  CLMVI_TRY(find_repeat(self, &repeat));
-  if (repeat == self->count)
-    return CL_SUCCESS;
-  if (clmvi_reads_dst(operation))
-    return sort_positions(self);
-  while (self->rows[first] != self->rows[repeat])
-    first++;
-  return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
-                    "dst_indices[%" PRId64 "] repeats row %" PRId64 " of dst_indices[%" PRId64
-                    "]; only an addition or a subtraction may",
-                    repeat, self->rows[repeat] + self->lowest, first);
 }
 
 /* Appends numbers to the constants, unless the same ones were stored lately. */
@@ -180,6 +211,40 @@ static cl_int store_groups(clmvi_schedule *schedule, entries *self, clmvi_indice
   return store_block(schedule, self->order, count * sizeof *self->order, &list->groups.order);
 }
 
+static cl_int refuse_repeat(const entries *self) {
+  int64_t again = self->repeat + 1;
+  while (self->rows[again] != self->rows[self->repeat])
+    again++;
+  return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
+                    "unique is set, and dst_indices[%" PRId64 "] repeats row %" PRId64
+                    " of dst_indices[%" PRId64 "]",
+                    again, self->rows[again] + self->lowest, self->repeat);
+}
+
+static bool has_large_group(const entries *self) {
+  for (int64_t i = MAX_GROUP; i < self->count; i++)
+    if (self->rows[self->order[i]] == self->rows[self->order[i - MAX_GROUP]])
+      return true;
+  return false;
+}
+
+static cl_int settle_repeats(clmvi_schedule *schedule, clmvi_move *move, entries *self) {
+  clmvi_indices *list = &move->lists[CLMVI_DST];
+  const bool sums = clmvi_reads_dst(move->operation);
+  /* A bad index in a buffer would skip the last entry for a row, and let an earlier one count. */
+  const bool skips = list->may_repeat && !sums && !clmvi_has_device_list(move);
+  CLMVI_TRY(find_repeats(self, skips));
+  list->has_gaps = self->distinct < self->range;
+  if (self->repeat >= 0 && !list->may_repeat)
+    return refuse_repeat(self);
+  list->may_repeat = self->repeat >= 0 && !skips;
+  if (!list->may_repeat || !sums || (schedule->one_shot && self->count > MAX_ONE_SHOT_GROUPED))
+    return CL_SUCCESS;
+  CLMVI_TRY(sort_positions(self));
+  list->may_repeat = has_large_group(self);
+  return list->may_repeat ? CL_SUCCESS : store_groups(schedule, self, list);
+}
+
 static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices *list) {
   const bool wide = self->range > INT32_MAX;
   for (int64_t i = 0; i < self->count && !wide; i++) {
@@ -188,6 +253,7 @@ static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices 
   }
   const size_t size = wide ? sizeof(int64_t) : sizeof(int32_t);
 
+  list->wraps = false;
   list->view = (clmv_view){.element_size = size,
                            .rank = 1,
                            .shape = {self->count},
@@ -203,9 +269,7 @@ static cl_int store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side,
   if (clmvi_view_is_empty(view))
     return CL_SUCCESS;
   if (side == CLMVI_DST)
-    CLMVI_TRY(handle_repeats(self, move->operation));
-  if (self->order)
-    CLMVI_TRY(store_groups(schedule, self, list));
+    CLMVI_TRY(settle_repeats(schedule, move, self));
   view->offset += self->lowest * view->strides[0];
   view->shape[0] = self->range;
   return store_rows(schedule, self, list);
@@ -224,7 +288,7 @@ static cl_int check_unwritten(clmvi_schedule *schedule, const clmv_view *list, c
 }
 
 cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side) {
-  if (move->lists[side].view.shape[0] == 0)
+  if (clmvi_view_is_empty(&move->lists[side].view))
     return CL_SUCCESS;
   CLMVI_TRY(check_unwritten(schedule, &move->lists[side].view, side));
   entries self = {0};

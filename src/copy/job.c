@@ -38,6 +38,7 @@ clmvi_job clmvi_job_from_move(const clmvi_move *move) {
     return job;
   job.listed = true;
   job.groups = move->lists[CLMVI_DST].groups;
+  job.checked = clmvi_has_device_list(move);
   job.move = move->number;
   /* The list of dst comes last, since it is the shorter if it is grouped. */
   for (int side = CLMVI_SRC; side >= CLMVI_DST; side--) {
@@ -54,6 +55,7 @@ clmvi_job clmvi_job_from_move(const clmvi_move *move) {
     job.list_memory[side] = move->lists[side].memory;
     job.positions = list->shape[0];
   }
+  job.may_repeat = move->lists[CLMVI_DST].may_repeat && job.positions > 1;
   return job;
 }
 
@@ -80,13 +82,18 @@ int64_t clmvi_job_numbers(const clmvi_schedule *schedule, const clmvi_job *job) 
 }
 
 void clmvi_job_halve(const clmvi_job *job, clmvi_job halves[2]) {
-  halves[0] = halves[1] = *job;
-  if (job->positions > 1) {
-    halves[0].positions /= 2;
-    halves[1].positions -= halves[0].positions;
-    halves[1].first_position += halves[0].positions;
+  if (job->positions == 1) {
+    clmvi_job_halve_rows(job, halves);
     return;
   }
+  halves[0] = halves[1] = *job;
+  halves[0].positions /= 2;
+  halves[1].positions -= halves[0].positions;
+  halves[1].first_position += halves[0].positions;
+}
+
+void clmvi_job_halve_rows(const clmvi_job *job, clmvi_job halves[2]) {
+  halves[0] = halves[1] = *job;
   int axis = job->box.rank - 1;
   while (axis >= 0 && job->box.axes[axis].length == 1)
     axis--;
@@ -164,7 +171,7 @@ void clmvi_job_describe(const clmvi_schedule *schedule, const clmvi_job *job, ui
   walk->period = clmvi_divisor_of(period);
   walk->positions = clmvi_divisor_of(job->positions);
   walk->first_position = (uint32_t)job->first_position;
-  walk->first_mark = (uint32_t)(2 * job->move);
+  walk->first_mark = clmvi_job_first_mark(job);
   walk->listed = true;
   walk->groups = job->groups;
 }

@@ -13,6 +13,9 @@ typedef struct clmvi_job {
   clmvi_lookup lists[2];
   int list_memory[2];
   clmvi_groups groups;
+  bool may_repeat; /* the list of dst may, so the job goes to repeats.c */
+  bool gated;      /* it does nothing if the workspace says that it does */
+  bool checked;    /* a list may have bad indices */
   size_t move;
   int64_t first_position, positions;
 } clmvi_job;
@@ -29,6 +32,13 @@ clmvi_box clmvi_job_box(const clmvi_job *job, int *axis);
 int64_t clmvi_job_numbers(const clmvi_schedule *schedule, const clmvi_job *job);
 
 void clmvi_job_halve(const clmvi_job *job, clmvi_job halves[2]);
+
+/* Both halves have all the positions, and a part of each row. */
+void clmvi_job_halve_rows(const clmvi_job *job, clmvi_job halves[2]);
+
+static inline uint32_t clmvi_job_first_mark(const clmvi_job *job) {
+  return job->checked ? (uint32_t)(2 * job->move) : CLMVI_NO_MARK;
+}
 
 /* Whether `lanes` numbers at a time are aligned on both sides, from the start of every run. */
 bool clmvi_job_is_aligned(const clmvi_schedule *schedule, const clmvi_job *job, int64_t lanes);

@@ -1,7 +1,10 @@
 #include "copy/lower_job.h"
 
 #include "copy/hazards.h"
+#include "copy/indices.h"
 #include "copy/route.h"
+
+#include <string.h>
 
 /* If this many bytes follow each other on both sides, a walk in dst order reads memory well. */
 static const int64_t ENOUGH_IN_ORDER = 64;
@@ -11,7 +14,9 @@ typedef enum way {
   IN_PLACE,
   PACKED,   /* all its elements, in scratch */
   GATHERED, /* only the rows of its host list */
-  AS_SPAN   /* with its gaps, by the driver */
+  AS_SPAN,  /* with its gaps, by the driver */
+  LINED_UP, /* in scratch, where the axes that count positions become one */
+  AS_LIST   /* likewise, and converted to indices that a kernel can read */
 } way;
 
 typedef struct operand {
@@ -45,13 +50,35 @@ static clmv_view gathered_view(const lowering *self) {
   return clmvi_view_packed(&rows);
 }
 
-static int64_t scratch_bytes(const lowering *self, int index) {
+/* The layout of an operand that is LINED_UP or AS_LIST. */
+static clmv_view lined_view(const lowering *self, int index) {
+  clmv_view view = *self->operands[index].view;
+  if (index < FIRST_LIST)
+    return clmvi_view_lined_up(view, self->placed.spread[index]);
+  view.type = view.element_size < sizeof(int32_t) ? CLMV_TYPE_INT32 : view.type;
+  view.element_size = clmv_type_size(view.type);
+  view.swapped = CL_FALSE;
+  return clmvi_view_lined_up(view, view.rank);
+}
+
+static clmv_view stored_view(const lowering *self, int index) {
   const operand *next = &self->operands[index];
-  if (next->way == IN_PLACE)
+  switch (next->way) {
+  case PACKED:
+    return packed_view(next);
+  case GATHERED:
+    return gathered_view(self);
+  case AS_SPAN:
+    return *next->view;
+  default:
+    return lined_view(self, index);
+  }
+}
+
+static int64_t scratch_bytes(const lowering *self, int index) {
+  if (self->operands[index].way == IN_PLACE)
     return 0;
-  const clmv_view stored = next->way == PACKED     ? packed_view(next)
-                           : next->way == GATHERED ? gathered_view(self)
-                                                   : *next->view;
+  const clmv_view stored = stored_view(self, index);
   const clmvi_span span = clmvi_view_span(&stored);
   return span.high - span.low;
 }
@@ -87,7 +114,7 @@ static clmvi_box copy_of(const clmv_view *dst, int dst_memory, const clmv_view *
 static cl_int bring_back(clmvi_pending *pending, const clmvi_move *move, const clmv_view *packed) {
   const clmv_view *dst = &move->views[CLMVI_DST];
   const clmvi_indices *list = clmvi_host_list(move, CLMVI_DST);
-  if (!list || list->view.shape[0] == dst->shape[0])
+  if (!list || !list->has_gaps)
     return CLMVI_APPEND(&pending->results,
                         copy_of(dst, move->memory[CLMVI_DST], packed, CLMVI_SCRATCH));
   clmv_view temporary = clmvi_view_packed(dst);
@@ -100,14 +127,18 @@ static cl_int bring_back(clmvi_pending *pending, const clmvi_move *move, const c
   return CLMVI_APPEND(&pending->write_backs, clmvi_write_back_of(move, &temporary));
 }
 
+/* The rows that a list in a buffer leaves out or skips must come back as they were. */
+static bool needs_old_dst(const clmvi_move *move) {
+  return clmvi_reads_dst(move->operation) || clmvi_has_device_list(move);
+}
+
 static cl_int pack(lowering *self, int index) {
   clmvi_pending *pending = self->pending;
   const clmvi_move *move = &self->placed;
   const operand *next = &self->operands[index];
   clmv_view packed = packed_view(next);
   packed.offset += pending->scratch_used;
-  /* The rows that a list in a buffer leaves out or skips must come back as they were. */
-  if (index != CLMVI_DST || clmvi_reads_dst(move->operation) || clmvi_has_device_list(move))
+  if (index != CLMVI_DST || needs_old_dst(move))
     CLMVI_TRY(CLMVI_APPEND(next->view->host ? &pending->uploads : &pending->early,
                            copy_of(&packed, CLMVI_SCRATCH, next->view, *next->memory)));
   if (index == CLMVI_DST)
@@ -117,10 +148,57 @@ static cl_int pack(lowering *self, int index) {
   return CL_SUCCESS;
 }
 
+/* Like copy_of, for views that may differ in what they repeat. */
+static clmvi_box spread_copy(clmv_view dst, int dst_memory, clmv_view src, int src_memory) {
+  dst = clmvi_view_without_repeats(dst);
+  memcpy(src.shape, dst.shape, sizeof src.shape);
+  clmvi_box box = clmvi_box_from_views(&dst, &src);
+  box.memory[CLMVI_DST] = dst_memory;
+  box.memory[CLMVI_SRC] = src_memory;
+  return box;
+}
+
+/* Copies the present contents of a side to `lined`, in the scratch. */
+static cl_int fetch_lined(lowering *self, int side, const clmv_view *lined) {
+  clmvi_pending *pending = self->pending;
+  const operand *next = &self->operands[side];
+  clmvi_box copy = spread_copy(*lined, CLMVI_SCRATCH, *next->view, *next->memory);
+  if (next->view->host)
+    return CLMVI_APPEND(&pending->uploads, copy);
+  if (!clmvi_open_to_kernels(pending->schedule, &copy, CLMVI_SRC))
+    CLMVI_TRY(clmvi_pending_make_readable(pending, clmvi_box_span(&copy, CLMVI_SRC),
+                                          &copy.memory[CLMVI_SRC], &copy.offset[CLMVI_SRC]));
+  return CLMVI_APPEND(&pending->packs, copy);
+}
+
+static cl_int line_up(lowering *self, int index) {
+  clmvi_pending *pending = self->pending;
+  const operand *next = &self->operands[index];
+  clmv_view lined = lined_view(self, index);
+  lined.offset += pending->scratch_used;
+  CLMVI_TRY(clmvi_pending_claim(pending, scratch_bytes(self, index)));
+  if (index >= FIRST_LIST) {
+    const clmvi_move conversion = {.views = {lined, *next->view},
+                                   .memory = {CLMVI_SCRATCH, *next->memory}};
+    CLMVI_TRY(CLMVI_APPEND(&pending->early_jobs, clmvi_job_from_move(&conversion)));
+  } else if (index == CLMVI_SRC || needs_old_dst(&self->placed)) {
+    CLMVI_TRY(fetch_lined(self, index, &lined));
+  }
+  if (index == CLMVI_DST)
+    CLMVI_TRY(CLMVI_APPEND(next->view->host ? &pending->results : &pending->unpacks,
+                           spread_copy(*next->view, *next->memory, lined, CLMVI_SCRATCH)));
+  clmvi_view_join_axes(&lined, index < FIRST_LIST ? self->placed.spread[index] : lined.rank);
+  *next->view = lined;
+  *next->memory = CLMVI_SCRATCH;
+  return CL_SUCCESS;
+}
+
 static cl_int place(lowering *self, int index) {
   const operand *next = &self->operands[index];
   if (next->way == IN_PLACE)
     return CL_SUCCESS;
+  if (next->way == LINED_UP || next->way == AS_LIST)
+    return line_up(self, index);
   if (next->way == AS_SPAN)
     return clmvi_pending_make_readable(self->pending, clmvi_view_span(next->view), next->memory,
                                        &next->view->offset);
@@ -204,14 +282,19 @@ static void choose_ways(lowering *self, const clmvi_move *move) {
     view->offset += clmvi_memory_origin(&all[move->memory[side]]);
     self->operands[side] =
         (operand){view, &self->placed.memory[side], view->host ? PACKED : IN_PLACE, NULL};
+    if (move->spread[side] > 0)
+      self->operands[side].way = LINED_UP;
     if (!clmvi_device_list(move, side))
       continue;
     clmvi_indices *list = &self->lists[side];
-    const bool overwritten = clmvi_move_overwrites(schedule, move, &list->view, list->memory);
+    const bool in_place = clmvi_indices_suit_kernels(list) &&
+                          !clmvi_move_overwrites(schedule, move, &list->view, list->memory);
     list->view.offset += clmvi_memory_origin(&all[list->memory]);
     self->operands[FIRST_LIST + side] =
-        (operand){&list->view, &list->memory, overwritten ? PACKED : IN_PLACE, NULL};
+        (operand){&list->view, &list->memory, in_place ? IN_PLACE : AS_LIST, NULL};
   }
+  if (move->spread[CLMVI_SRC] > 0)
+    return;
   if (src->buffer.flags & CL_MEM_WRITE_ONLY) {
     self->operands[CLMVI_SRC].way = AS_SPAN;
   } else if (transposes_first(schedule, move)) {

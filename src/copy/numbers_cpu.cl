@@ -34,3 +34,12 @@ INLINE void store_number(uint form, uint size, __global uchar *to, ulong bits) {
 
 DEFINE_COMPUTE_RUN(compute_run, __global)
 DEFINE_COMPUTE_RUN(compute_run_from_local, __local)
+
+/* A run of any form, which has one number if the form has one lane. */
+INLINE void move_run(uint form, uint lanes, __global uchar *dst, __global const uchar *src,
+                     long numbers) {
+  if (CLMVI_IS_PLAIN(form))
+    copy_global(dst, 0, src, 0, 1, (lanes == 1 ? 1 : numbers) * CLMVI_DST_SIZE(form));
+  else
+    compute_run(form, dst, src, lanes == 1 ? 1 : numbers);
+}

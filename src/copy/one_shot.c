@@ -4,6 +4,7 @@
 #include "copy/bad_indices.h"
 #include "copy/draft.h"
 #include "copy/recent.h"
+#include "runtime/workspace.h"
 
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {
   CLMVI_TRY(clmvi_schedule_init(schedule, &context->facts));
@@ -33,6 +34,22 @@ static cl_int run_steps(clmvi_schedule *schedule, clmv_context context, clmvi_ch
                      : clmvi_schedule_run_checked(schedule, context, chain);
 }
 
+static cl_int run_in_workspace(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
+                               order where) {
+  if (schedule->workspace_bytes == 0)
+    return run_steps(schedule, context, chain, where);
+  clmvi_workspace *workspace = NULL;
+  CLMVI_TRY(clmvi_workspace_take(context, chain, schedule->workspace_bytes, &workspace));
+  cl_mem *handle = &schedule->memories.items[CLMVI_WORKSPACE].buffer.handle;
+  *handle = workspace->buffer;
+  const cl_int status = run_steps(schedule, context, chain, where);
+  *handle = NULL;
+  if (status == CL_SUCCESS)
+    return clmvi_workspace_leave(context, chain, workspace);
+  clmvi_workspace_release(workspace);
+  return status;
+}
+
 static cl_int run(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish,
                   order where) {
   clmvi_chain chain;
@@ -42,7 +59,7 @@ static cl_int run(clmvi_schedule *schedule, clmv_context context, const clmvi_wi
   if (status == CL_SUCCESS)
     status = clmvi_recent_keep(context, wish, schedule);
   if (status == CL_SUCCESS)
-    status = run_steps(schedule, context, &chain, where);
+    status = run_in_workspace(schedule, context, &chain, where);
   clmvi_schedule_unreserve(schedule);
   return clmvi_chain_end(&chain, status);
 }

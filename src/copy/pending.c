@@ -18,9 +18,11 @@ cl_int clmvi_pending_flush(clmvi_pending *pending) {
   CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->uploads, CLMVI_DST));
   CLMVI_TRY(clmvi_jobs_emit(schedule, &pending->early_jobs, &pending->early));
   CLMVI_TRY(clmvi_routes_emit(schedule, &pending->early));
+  CLMVI_TRY(clmvi_routes_emit(schedule, &pending->packs));
   CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->downloads, CLMVI_SRC));
   CLMVI_TRY(clmvi_jobs_emit(schedule, &pending->jobs, &pending->main));
   CLMVI_TRY(clmvi_routes_emit(schedule, &pending->main));
+  CLMVI_TRY(clmvi_routes_emit(schedule, &pending->unpacks));
   CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->results, CLMVI_SRC));
   CLMVI_TRY(clmvi_write_backs_emit(schedule, &pending->write_backs));
   pending->scratch_used = pending->host_scratch_used = 0;
@@ -61,6 +63,8 @@ void clmvi_pending_free(clmvi_pending *pending) {
   free(pending->host.items);
   free(pending->uploads.items);
   free(pending->early.items);
+  free(pending->packs.items);
+  free(pending->unpacks.items);
   free(pending->downloads.items);
   free(pending->early_jobs.items);
   free(pending->jobs.items);

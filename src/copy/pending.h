@@ -15,9 +15,11 @@ typedef struct clmvi_pending {
   clmvi_box_list host, uploads;
   clmvi_box_list early;      /* into scratch, for sources that cannot be read in place */
   clmvi_job_list early_jobs; /* likewise */
+  clmvi_box_list packs;      /* likewise, for what may have to be made readable first */
   clmvi_box_list downloads;
   clmvi_job_list jobs;
   clmvi_box_list main;    /* between buffers */
+  clmvi_box_list unpacks; /* of jobs, from scratch to a buffer */
   clmvi_box_list results; /* of jobs, from scratch to the host */
   clmvi_write_backs write_backs;
   int64_t scratch_used, host_scratch_used;

@@ -188,7 +188,7 @@ cl_int clmvi_schedule_plan(clmvi_schedule *schedule) {
   schedule->constants.count = lists > 0 ? (size_t)schedule->stored_lists.items[lists - 1].high : 0;
   schedule->steps.count = 0;
   schedule->chunks.count = schedule->tasks.count = schedule->task_boxes.count = 0;
-  schedule->scratch_bytes = schedule->host_scratch_bytes = 0;
+  schedule->scratch_bytes = schedule->host_scratch_bytes = schedule->workspace_bytes = 0;
   schedule->ring = (clmvi_ring_size){0};
   CLMVI_TRY(clmvi_memories_find_aliases(schedule));
   CLMVI_TRY(clmvi_coherence_check(schedule));

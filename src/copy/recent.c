@@ -11,7 +11,7 @@ enum { VIEWS = 4 };
 typedef struct entry {
   clmv_view views[VIEWS]; /* zeroed if absent */
   clmv_operation operation;
-  cl_bool negative_indices;
+  cl_bool negative_indices, unique;
   clmvi_replay replay;
 } entry;
 
@@ -43,7 +43,8 @@ static bool is_same_call(const entry *kept, const clmvi_wish *wish) {
     if (!is_same_view(&kept->views[i], view_of(wish, i)))
       return false;
   return kept->operation == wish->options.operation &&
-         kept->negative_indices == wish->options.negative_indices;
+         kept->negative_indices == wish->options.negative_indices &&
+         kept->unique == wish->options.unique;
 }
 
 /* The library's other memories last only as long as a call. */
@@ -63,6 +64,7 @@ static void fill_in(entry *self, const clmvi_wish *wish, const clmvi_schedule *s
     self->views[i] = view_of(wish, i) ? *view_of(wish, i) : (clmv_view){0};
   self->operation = wish->options.operation;
   self->negative_indices = wish->options.negative_indices;
+  self->unique = wish->options.unique;
   self->replay.step = *schedule->steps.items;
   self->replay.has_device_lists = schedule->has_device_lists;
   self->replay.memory_count = schedule->memories.count;

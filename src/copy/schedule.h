@@ -16,7 +16,8 @@
 enum {
   CLMVI_CONSTANTS, /* host lists, fill patterns and tables, with a copy on each side */
   CLMVI_SCRATCH,
-  CLMVI_MARKS, /* of bad indices: two for each move, by clmvi_side */
+  CLMVI_WORKSPACE, /* for lists that may repeat a row, which take turns with it */
+  CLMVI_MARKS,     /* of bad indices: two for each move, by clmvi_side */
   CLMVI_HOST_SCRATCH,
   CLMVI_DEVICE_SLOT, /* the slot of the ring that the present chunk has */
   CLMVI_HOST_SLOT,   /* likewise; or a mapped buffer */
@@ -41,6 +42,9 @@ typedef struct clmvi_indices {
   clmv_view view;
   int memory; /* CLMVI_CONSTANTS for a host list */
   bool wraps;
+  bool may_repeat; /* it is of dst, and its repeats are left to the device */
+  bool has_gaps;   /* it came from the host, and leaves out a row between its ends */
+  bool misaligned; /* it is in a buffer */
   clmvi_groups groups;
 } clmvi_indices;
 
@@ -49,7 +53,8 @@ typedef struct clmvi_move {
   int memory[2];
   clmv_operation operation;
   clmvi_indices *lists; /* two, by clmvi_side, if there is any; the move owns them */
-  size_t number;        /* among the caller's moves */
+  int spread[2]; /* by clmvi_side: the first axes that count positions, if more than one has to */
+  size_t number; /* among the caller's moves */
   /* What planning assumed, and rebinding must check. */
   size_t phase;   /* moves of one phase are independent; 0 if the move does nothing */
   bool separated; /* its sides are proven disjoint */
@@ -80,7 +85,7 @@ typedef struct clmvi_chunk {
   bool reaches_buffer; /* a wire skips the device slot */
 } clmvi_chunk;
 
-/* The rows that a host list names, in two arrays of one shape. */
+/* The rows that a host list names, in two arrays of one shape. A negative entry names none. */
 typedef struct clmvi_listed_rows {
   int64_t list, count, index_size; /* an offset in the constants, entries, and the bytes of each */
   int64_t strides[2];              /* by clmvi_side */
@@ -104,6 +109,8 @@ typedef struct clmvi_step {
   size_t box_count;
   uint32_t form;                /* of the first, without its lanes; 0 for a copy of bits */
   bool listed[2];               /* whether the first has a list, by clmvi_side */
+  bool in_list_order;           /* its list may repeat a row */
+  const char *purpose;          /* of a step that only prepares such a list, and otherwise NULL */
   int64_t tile[CLMVI_BOX_AXES]; /* extents, to explain the route tile */
 
   /* For steps that involve the host. */
@@ -127,6 +134,8 @@ typedef struct clmvi_step {
     clmvi_packing packing;
     clmvi_boxes boxes;
     clmvi_job_walk job;
+    clmvi_entries entries;
+    clmvi_fold fold;
     clmvi_tile_gpu tile_gpu;
     clmvi_tile_cpu tile_cpu;
     clmvi_records records;
@@ -159,7 +168,7 @@ typedef struct clmvi_schedule {
   CLMVI_LIST(clmvi_task) tasks;
   clmvi_box_list task_boxes;
   clmvi_bytes constants;
-  int64_t scratch_bytes, host_scratch_bytes;
+  int64_t scratch_bytes, host_scratch_bytes, workspace_bytes;
   clmvi_ring_size ring;
   bool has_host_steps;
 } clmvi_schedule;

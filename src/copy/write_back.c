@@ -37,6 +37,8 @@ void clmvi_write_back_run(const clmvi_schedule *schedule, const clmvi_step *step
   for (int64_t i = 0; i < rows->count; i++) {
     const int64_t row = rows->index_size == sizeof(int32_t) ? ((const int32_t *)list)[i]
                                                             : ((const int64_t *)list)[i];
+    if (row < 0)
+      continue;
     char *dst = clmvi_memory_of(schedule, box, CLMVI_DST)->host + row * rows->strides[CLMVI_DST];
     const char *src =
         clmvi_memory_of(schedule, box, CLMVI_SRC)->host + row * rows->strides[CLMVI_SRC];

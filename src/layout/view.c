@@ -1,6 +1,7 @@
 #include "layout/view.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 cl_int clmvi_shape_check(int rank, const int64_t *shape, const char *name) {
   if (rank < 0 || rank > CLMV_MAX_AXES)
@@ -167,6 +168,42 @@ clmv_view clmvi_view_packed(const clmv_view *view) {
     packed.offset += view->strides[axis] < 0 ? (view->shape[axis] - 1) * bytes : 0;
   }
   return packed;
+}
+
+clmv_view clmvi_view_lined_up(clmv_view view, int axes) {
+  for (int axis = 0; axis < axes; axis++)
+    view.strides[axis] = 0;
+  clmv_view lined = clmvi_view_packed(&view);
+  int64_t bytes = clmvi_view_span(&lined).high;
+  for (int axis = axes - 1; axis >= 0; axis--) {
+    lined.strides[axis] = bytes;
+    bytes *= view.shape[axis];
+  }
+  return lined;
+}
+
+bool clmvi_view_join_axes(clmv_view *view, int axes) {
+  const bool empty = clmvi_view_is_empty(view);
+  int64_t length = 1;
+  for (int axis = 0; axis < axes; axis++)
+    if (view->shape[axis] == 0)
+      length = 0;
+  int64_t stride = 0;
+  for (int axis = axes - 1; axis >= 0; axis--) {
+    if (view->shape[axis] > 1 && !empty) {
+      stride = length == 1 ? view->strides[axis] : stride;
+      if (view->strides[axis] != stride * length)
+        return false;
+    }
+    length *= view->shape[axis];
+  }
+  const size_t rest = (size_t)(view->rank - axes) * sizeof *view->shape;
+  memmove(view->shape + 1, view->shape + axes, rest);
+  memmove(view->strides + 1, view->strides + axes, rest);
+  view->rank += 1 - axes;
+  view->shape[0] = length;
+  view->strides[0] = stride;
+  return true;
 }
 
 clmv_view clmvi_view_without_repeats(clmv_view view) {

@@ -50,6 +50,13 @@ bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b);
  * order and direction of the axes. What the view repeats is stored once. */
 clmv_view clmvi_view_packed(const clmv_view *view);
 
+/* Like clmvi_view_packed, with the first `axes` outermost, in C order, and stored in full. */
+clmv_view clmvi_view_lined_up(clmv_view view, int axes);
+
+/* Makes one axis of the first `axes`, in C order, or says that their strides forbid it and changes
+ * nothing. With `axes` 0 the new axis has the length 1. */
+bool clmvi_view_join_axes(clmv_view *view, int axes);
+
 /* With a length of 1 for each stride of zero. */
 clmv_view clmvi_view_without_repeats(clmv_view view);
 

@@ -60,6 +60,15 @@ cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint c
   return CL_SUCCESS;
 }
 
+cl_int clmvi_event_query_end(cl_event event, bool *ended) {
+  cl_int state = CL_QUEUED;
+  CLMVI_TRY(QUERY(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
+  *ended = state <= CL_COMPLETE;
+  /* Only a wait synchronises, and this makes one. */
+  cl_int failure = CL_SUCCESS;
+  return state == CL_COMPLETE ? clmvi_event_failure(event, &failure) : CL_SUCCESS;
+}
+
 bool clmvi_event_has_ended(cl_event event) {
   cl_int state = CL_QUEUED;
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);

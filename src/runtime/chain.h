@@ -83,6 +83,9 @@ cl_int clmvi_wait_event_check(const cl_event *list, cl_uint index);
  * wait for a failed one: drivers then hang, or report success. It does not block. */
 cl_int clmvi_event_failure(cl_event event, cl_int *failure);
 
+/* Whether a command has ended, well or badly, so that its writes can be seen. It does not block. */
+cl_int clmvi_event_query_end(cl_event event, bool *ended);
+
 /* Well or badly. It is false if the driver does not say. */
 bool clmvi_event_has_ended(cl_event event);
 

@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "runtime/marks.h"
 #include "runtime/program.h"
+#include "runtime/workspace.h"
 
 #include <stdlib.h>
 
@@ -85,6 +86,7 @@ cl_int clmv_context_release(clmv_context context) {
     free(context->constants[i].contents.items);
   }
   free(context->recent);
+  clmvi_workspace_release(context->workspace);
   clmvi_ledger_release(context->ledger);
   if (context->own_queue)
     clReleaseCommandQueue(context->own_queue);
@@ -109,6 +111,7 @@ cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info) {
       .host_staging_bytes = (size_t)context->ring.host_total,
       .device_staging_bytes = (size_t)context->ring.device_total,
       .has_double = context->facts.has_double,
+      .checks_indices = clmvi_ledger_is_in_use(context),
   };
   return clmvi_sized_write(info, &ours, sizeof ours,
                            CLMVI_SIZE_THROUGH(clmv_context_info, programs_built), "info");

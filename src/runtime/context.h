@@ -33,6 +33,7 @@ struct clmv_context_s {
   clmvi_constants constants[CLMVI_CACHED_CONSTANTS];
   size_t constants_made;
   struct clmvi_recent *recent;              /* one-shot moves; one allocation, made on demand */
+  struct clmvi_workspace *workspace;        /* likewise; NULL while a call has it */
   CLMVI_LIST(clmvi_allocation) allocations; /* by address */
 };
 

@@ -36,6 +36,7 @@ struct clmvi_marks {
 typedef struct clmvi_ledger {
   atomic_size_t references;
   atomic_size_t unread_count;
+  atomic_size_t users; /* of all marks */
 
   pthread_mutex_t lock; /* guards the rest */
   cl_command_queue reader;
@@ -99,11 +100,13 @@ cl_int clmvi_marks_create(clmv_context context, size_t slots, clmvi_teller *tell
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
   *made = (clmvi_marks){.ledger = context->ledger, .slots = slots, .tell = tell, .users = 1};
   const cl_int status = equip(made, context, notes, note_bytes);
-  if (status == CL_SUCCESS)
-    *marks = made;
-  else
+  if (status != CL_SUCCESS) {
     destroy(made);
-  return status;
+    return status;
+  }
+  atomic_fetch_add(&context->ledger->users, 1);
+  *marks = made;
+  return CL_SUCCESS;
 }
 
 /* Those that the queue has already, or else idle ones, or NULL. */
@@ -126,6 +129,7 @@ cl_int clmvi_marks_borrow(clmv_context context, cl_command_queue queue, size_t s
   if (*marks) {
     (*marks)->overlapped = (*marks)->users++ > 0;
     (*marks)->borrower = queue;
+    atomic_fetch_add(&self->users, 1);
   }
   pthread_mutex_unlock(&self->lock);
   if (*marks)
@@ -152,6 +156,7 @@ void clmvi_marks_release(clmvi_marks *marks) {
   ledger *self = marks->ledger;
   pthread_mutex_lock(&self->lock);
   marks->users--;
+  atomic_fetch_sub(&self->users, 1);
   destroy_if_unwanted(marks);
   pthread_mutex_unlock(&self->lock);
 }
@@ -267,23 +272,12 @@ cl_int clmvi_marks_await(clmvi_marks *marks, clmvi_chain *chain) {
   return status;
 }
 
-/* Whether all the kernels have ended, well or badly. */
-static cl_int query_end(clmvi_marks *marks, bool *ended) {
-  CLMVI_TRY(ensure_fence(marks));
-  cl_int state = CL_QUEUED;
-  CLMVI_TRY(CLMVI_CALL(clGetEventInfo, marks->fence, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                       sizeof state, &state, NULL));
-  *ended = state <= CL_COMPLETE;
-  /* Only a wait makes their writes visible. */
-  cl_int failure = CL_SUCCESS;
-  return state == CL_COMPLETE ? clmvi_event_failure(marks->fence, &failure) : CL_SUCCESS;
-}
-
 /* Marks whose latest kernel is in flight may hold those of earlier ones, which `all` asks for. */
 static cl_int read_unread(ledger *self, bool all, clmv_bad_index *found) {
   for (clmvi_marks **link = &self->unread; *link;) {
     bool ended = false;
-    CLMVI_TRY(query_end(*link, &ended));
+    CLMVI_TRY(ensure_fence(*link));
+    CLMVI_TRY(clmvi_event_query_end((*link)->fence, &ended));
     const cl_int status = ended || all ? take(*link, found) : CL_SUCCESS;
     if (ended && was_read(status))
       strike(self, link);
@@ -322,6 +316,11 @@ cl_int clmvi_ledger_read(clmv_context context, clmv_bad_index *found) {
   return status;
 }
 
+bool clmvi_ledger_is_in_use(clmv_context context) {
+  return atomic_load(&context->ledger->users) > 0 ||
+         atomic_load(&context->ledger->unread_count) > 0;
+}
+
 cl_int clmvi_ledger_create(ledger *shared, ledger **made) {
   if (shared) {
     atomic_fetch_add(&shared->references, 1);
@@ -332,6 +331,7 @@ cl_int clmvi_ledger_create(ledger *shared, ledger **made) {
   CLMVI_TRY(clmvi_allocated(self, sizeof *self));
   atomic_init(&self->references, 1);
   atomic_init(&self->unread_count, 0);
+  atomic_init(&self->users, 0);
   pthread_mutex_init(&self->lock, NULL);
   self->unread_end = &self->unread;
   *made = self;

@@ -66,6 +66,9 @@ cl_int clmvi_ledger_poll(clmv_context context);
  * kernel either, and costs a small read for each set of marks that the ledger holds. */
 cl_int clmvi_ledger_read(clmv_context context, clmv_bad_index *found);
 
+/* Whether it holds unread marks, or an owner may bring some. */
+bool clmvi_ledger_is_in_use(clmv_context context);
+
 /* For the context. With a `shared` ledger, which may be NULL, this is another reference to it. */
 cl_int clmvi_ledger_create(struct clmvi_ledger *shared, struct clmvi_ledger **ledger);
 void clmvi_ledger_release(struct clmvi_ledger *ledger);

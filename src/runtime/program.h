@@ -4,7 +4,7 @@
 
 #include "runtime/context.h"
 
-#define CLMVI_MAX_MACROS 10
+#define CLMVI_MAX_MACROS 11
 
 /* The first option of every build: some drivers print a count of warnings to stderr. */
 #define CLMVI_QUIET "-w"

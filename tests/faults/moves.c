@@ -133,6 +133,16 @@ static void play_sum(const scenario *what) {
   expect_line(to, LINE(14, 20, 40));
 }
 
+/* Twice, so that the second call finds the first one's workspace. */
+static void play_repeats(const scenario *what) {
+  memory *to = new_line(what->dst, LINE(0, 0, 0)), *from = new_line(what->src, LINE(1, 2, 4, 8));
+  const clmv_view *rows = &new_line(BUFFER, LINE(2, 0, 2, 0))->view;
+  for (int i = 0; i < 2; i++)
+    RETRY(clmv_enqueue_move(on.context, queue, &to->view, &from->view, HOW(.dst_indices = rows),
+                            LINK));
+  expect_line(to, LINE(8, 0, 4));
+}
+
 /* A move between buffers meets a bad index, and the download of its result raises it. */
 static void play_late_report(const scenario *what) {
   memory *to = new_line(BUFFER, LINE(0, 0, 0)), *from = new_line(BUFFER, LINE(1, 2, 3));
@@ -200,6 +210,12 @@ const scenario MOVE_SCENARIOS[] = {
     {"conversion", play_conversion, BUFFER, BUFFER, ROWS, ROUTE(AUTO)},
     {"conversion of host arrays", play_conversion, PINNED, PAGEABLE, ROWS, ROUTE(AUTO)},
     {"sum through lists", play_sum, BUFFER, WRITE_ONLY, DENSE, ROUTE(AUTO)},
+    {"repeats in a list",
+     play_repeats,
+     BUFFER,
+     BUFFER,
+     DENSE,
+     {.device_shape = CLMV_DEVICE_SHAPE_GPU}},
     {"bad index before a download", play_late_report, PAGEABLE, BUFFER, DENSE, ROUTE(AUTO)},
     {"sum into a host array", play_sum, PAGEABLE, BUFFER, DENSE, ROUTE(AUTO)},
 

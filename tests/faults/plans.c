@@ -137,6 +137,8 @@ const scenario PLAN_SCENARIOS[] = {
     {.name = "plan that is rebound", play_rebinding, BUFFER, BUFFER},
     {.name = "plan that is rebound on the host", play_rebinding, PAGEABLE, BUFFER},
     {.name = "plan with a bad index", play_checking_indices, BUFFER, BUFFER},
+    {"plan that sorts its list", play_checking_indices, BUFFER, BUFFER,
+     .options = {.device_shape = CLMV_DEVICE_SHAPE_GPU}},
     {.name = "blocking plan with a bad index", play_checking_indices, BUFFER, PAGEABLE},
     {.name = "plan that outlives its context", play_outliving, BUFFER, PAGEABLE, PIPELINE},
     {0}};

@@ -59,15 +59,15 @@ static bool add(clmv_plan plan, move *self) {
     inside &= is_inside(next);
     flagged |= next->in->flags != 0;
   }
-  const clmv_move_options options = {sizeof options, self->operation, views[FIRST_LIST],
-                                     views[FIRST_LIST + 1], self->wraps};
+  const clmv_move_options options = {sizeof options,        self->operation, views[FIRST_LIST],
+                                     views[FIRST_LIST + 1], self->wraps,     self->unique};
   const cl_int status = views[CLMVI_SRC]
                             ? clmv_plan_add_move(plan, views[CLMVI_DST], views[CLMVI_SRC], &options)
                             : clmv_plan_add_fill(plan, views[CLMVI_DST], self->value);
   const bool listed = options.dst_indices || options.src_indices;
   CHECK(status == CL_SUCCESS                 ? inside
         : status == CLMV_ERROR_OUT_OF_BOUNDS ? !inside
-        : status == CLMV_ERROR_SELF_OVERLAP  ? self->irregular || options.dst_indices
+        : status == CLMV_ERROR_SELF_OVERLAP  ? self->irregular || options.unique
         : status == CLMV_ERROR_ACCESS        ? flagged
         : status == CLMV_ERROR_TYPE          ? self->operation != CLMV_OPERATION_COPY
                                              : listed);
@@ -87,7 +87,7 @@ static void read_rows(const move *self, clmvi_side side, int64_t *rows) {
   const operand *list = &self->operands[FIRST_LIST + side];
   const int64_t length = self->operands[side].view.shape[0];
   const bool wraps = self->wraps && list->view.type != CLMV_TYPE_UINT64;
-  for (int64_t i = 0; i < list->view.shape[0]; i++) {
+  for (int64_t i = 0; i < reference_count(&list->view); i++) {
     reference_element(&rows[i], &(clmv_view){.element_size = 8, .type = CLMV_TYPE_INT64},
                       expected_of(list) + reference_offset(&list->view, i), &list->view,
                       CLMV_OPERATION_COPY);
@@ -120,15 +120,15 @@ static bool run_naively(int index, bool first_run, uint32_t marks[2]) {
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     if (lists[side].in && (first_run || !is_on_host(&lists[side])))
       read_rows(self, side, rows[side]);
-    for (int64_t i = lists[side].view.shape[0] - 1; i >= 0; i--)
+    for (int64_t i = lists[side].in ? reference_count(&lists[side].view) - 1 : -1; i >= 0; i--)
       marks[side] = rows[side][i] < 0 ? (uint32_t)i : marks[side];
   }
-  if (lists->in && !is_on_host(lists) && repeats(rows[CLMVI_DST], lists->view.shape[0]))
+  if (self->unique && repeats(rows[CLMVI_DST], reference_count(&lists->view)))
     return false;
   reference_run(&(reference_move){
       expected_of(sides), expected_of(&sides[CLMVI_SRC]), sides->view, sides[CLMVI_SRC].view,
       self->operation, lists[CLMVI_DST].in ? rows[CLMVI_DST] : NULL,
-      lists[CLMVI_SRC].in ? rows[CLMVI_SRC] : NULL, lists->view.shape[0]});
+      lists[CLMVI_SRC].in ? rows[CLMVI_SRC] : NULL, reference_count(&lists->view)});
   return true;
 }
 
@@ -144,7 +144,12 @@ static bool check_run(const clmvi_schedule *schedule, bool first_run) {
   interpret(schedule, marks);
   for (int i = 0; i < BLOCKS; i++)
     CHECK(memcmp(blocks[i].bytes, expected[i], BLOCK_BYTES) == 0);
-  CHECK(memcmp(marks, expected_marks, sizeof marks) == 0);
+  /* Only the first is reported, and moves that share a sort have one set of marks. */
+  for (int i = 0; i < 2 * MAX_MOVES; i++) {
+    CHECK(marks[i] == expected_marks[i]);
+    if (marks[i] != CLMVI_NO_MARK)
+      break;
+  }
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "layouts.h"
 #include "reference.h"
+#include "reference_numbers.h"
 
 #include <string.h>
 
@@ -82,24 +83,45 @@ static void take_numbers(input *from, move *self) {
   self->operation = (clmv_operation)take_below(from, CLMV_OPERATION_SUBTRACT + 1);
 }
 
-/* Gives a side another number of rows, and a list with as many entries as it had. */
-static void take_list(input *from, clmv_view *side, operand *list) {
-  const clmv_type type = (clmv_type)(CLMV_TYPE_INT32 + take_below(from, 4));
-  const int64_t count = side->shape[0], size = (int64_t)clmv_type_size(type);
+/* The shape of a move's lists, in place of the first axis of `side`. */
+static clmv_view take_positions(input *from, const clmv_view *side) {
+  clmv_view shape = {sizeof shape, .rank = 1, .shape = {side->shape[0]}};
+  if (shape.shape[0] == 1 && take_one_in(from, 2))
+    shape.rank = 0;
+  while (shape.rank > 0 && shape.rank + side->rank <= CLMV_MAX_AXES && take_one_in(from, 4)) {
+    const int64_t length = 1 + take_below(from, 3);
+    shape.shape[0] /= length;
+    shape.shape[shape.rank++] = length;
+  }
+  return shape;
+}
+
+static void spread(clmv_view *side, const clmv_view *positions) {
+  const size_t size = sizeof *side->shape;
+  memmove(side->shape + positions->rank, side->shape + 1, (size_t)(side->rank - 1) * size);
+  memcpy(side->shape, positions->shape, (size_t)positions->rank * size);
+  side->rank += positions->rank - 1;
+}
+
+/* Gives a side another number of rows, and a list of the shape `positions`. */
+static void take_list(input *from, clmv_view *side, operand *list, const clmv_view *positions) {
+  const int64_t count = reference_count(positions);
   side->shape[0] = 1 + take_below(from, 2 * count + 2);
-  list->view = (clmv_view){sizeof list->view, .element_size = (size_t)size,
-                           .rank = 1,         .shape = {count},
-                           .strides = {size}, .type = type};
-  list->view.strides[0] *= take_one_in(from, 4) ? take_below(from, 5) - 2 : 1;
+  list->view = *positions;
+  list->view.type = (clmv_type)(CLMV_TYPE_UINT64 - take_below(from, take_one_in(from, 4) ? 8 : 4));
+  list->view.swapped = take_one_in(from, 16);
+  list->view.element_size = clmv_type_size(list->view.type);
+  take_strides(from, &list->view, true);
   take_place(from, list);
   const int64_t first = take_below(from, side->shape[0]), step = 1 + take_below(from, 4);
   const bool chosen = take_one_in(from, 2);
   for (int64_t i = 0; i < count && is_inside(list); i++) {
     const int64_t index =
         chosen ? take_wild(from, side->shape[0]) : (first + i * step) % side->shape[0];
-    const int32_t narrow = (int32_t)index;
-    memcpy(blocks[list->in->block].bytes + list->in->origin + reference_offset(&list->view, i),
-           size == sizeof index ? (const void *)&index : &narrow, (size_t)size);
+    reference_element(
+        blocks[list->in->block].bytes + list->in->origin + reference_offset(&list->view, i),
+        &list->view, &index, &(clmv_view){.element_size = sizeof index, .type = CLMV_TYPE_INT64},
+        CLMV_OPERATION_COPY);
   }
 }
 
@@ -117,11 +139,15 @@ static move take_move(input *from) {
     take_numbers(from, &self);
   const int64_t lists = listed ? 1 + take_below(from, 3) : 0;
   self.wraps = listed && take_one_in(from, 2);
+  self.unique = lists & 1 && take_one_in(from, 4);
+  const clmv_view positions = listed ? take_positions(from, &sides->view) : (clmv_view){0};
   if (kind == FILL)
     random_bytes(&(uint64_t){take_below(from, 4)}, self.value, sizeof self.value);
   for (int side = 0; side < (kind == FILL ? 1 : 2); side++) {
     if (lists >> side & 1)
-      take_list(from, &sides[side].view, &self.operands[FIRST_LIST + side]);
+      take_list(from, &sides[side].view, &self.operands[FIRST_LIST + side], &positions);
+    else if (listed)
+      spread(&sides[side].view, &positions);
     self.irregular |= take_strides(from, &sides[side].view, side == CLMVI_SRC) && side == CLMVI_DST;
     take_place(from, &sides[side]);
   }

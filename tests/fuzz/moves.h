@@ -4,7 +4,7 @@
 
 #include "imitation.h"
 
-enum { MAX_MOVES = 96, MAX_ENTRIES = 32, MAX_ELEMENT = 64, FIRST_LIST = 2, OPERANDS = 4 };
+enum { MAX_MOVES = 96, MAX_ENTRIES = 640, MAX_ELEMENT = 64, FIRST_LIST = 2, OPERANDS = 4 };
 
 /* Its region is NULL if the move has no such operand. Without a source it is a fill. */
 typedef struct operand {
@@ -15,7 +15,7 @@ typedef struct operand {
 typedef struct move {
   operand operands[OPERANDS]; /* by clmvi_side, then the lists likewise */
   clmv_operation operation;
-  bool wraps;
+  bool wraps, unique;
   bool irregular; /* dst may overlap itself */
   unsigned char value[MAX_ELEMENT];
 } move;
