@@ -2,6 +2,9 @@
  * together. The includer has numbers.cl. */
 #include "lookups.cl"
 
+/* Unrolling is only for speed here, and some drivers would say on stderr that they have not. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 /* All take the same buffers. */
 #define BUFFER_PARAMETERS                                                                          \
   __global uchar *dst, __global const uchar *src, __global const uchar *dst_list,                  \

@@ -167,8 +167,7 @@ cl_mem clmvi_marks_buffer(const clmvi_marks *marks) { return marks->buffer; }
 static cl_int ensure_fence(clmvi_marks *marks) {
   if (marks->fence)
     return CL_SUCCESS;
-  CLMVI_TRY(CLMVI_CALL(clEnqueueMarkerWithWaitList, marks->queue, 0, NULL, &marks->fence));
-  return CLMVI_CALL(clFlush, marks->queue);
+  return CLMVI_CALL(clEnqueueMarkerWithWaitList, marks->queue, 0, NULL, &marks->fence);
 }
 
 static void enter(clmvi_marks *marks, const clmvi_chain *chain) {
@@ -276,7 +275,11 @@ cl_int clmvi_marks_await(clmvi_marks *marks, clmvi_chain *chain) {
 static cl_int read_unread(ledger *self, bool all, clmv_bad_index *found) {
   for (clmvi_marks **link = &self->unread; *link;) {
     bool ended = false;
-    CLMVI_TRY(ensure_fence(*link));
+    /* The caller may never flush this queue again. */
+    if (!(*link)->fence) {
+      CLMVI_TRY(ensure_fence(*link));
+      CLMVI_TRY(CLMVI_CALL(clFlush, (*link)->queue));
+    }
     CLMVI_TRY(clmvi_event_query_end((*link)->fence, &ended));
     const cl_int status = ended || all ? take(*link, found) : CL_SUCCESS;
     if (ended && was_read(status))

@@ -44,11 +44,18 @@ cl_int clmvi_workspace_take(clmv_context context, const clmvi_chain *chain, int6
   return create(context, bytes, workspace);
 }
 
-cl_int clmvi_workspace_leave(clmv_context context, clmvi_chain *chain, clmvi_workspace *workspace) {
+cl_int clmvi_workspace_leave(clmv_context context, const clmvi_chain *chain,
+                             clmvi_workspace *workspace) {
   clmvi_sequence_release(&workspace->latest);
   clRetainCommandQueue(chain->queue);
   workspace->latest.queue = chain->queue;
-  const cl_int status = clmvi_chain_share(chain, &workspace->latest.event);
+  workspace->latest.event = chain->latest;
+  cl_int status = CL_SUCCESS;
+  if (chain->latest)
+    clRetainEvent(chain->latest);
+  else
+    status =
+        CLMVI_CALL(clEnqueueMarkerWithWaitList, chain->queue, 0, NULL, &workspace->latest.event);
   clmvi_workspace_release(status == CL_SUCCESS ? exchange(context, workspace) : workspace);
   return status;
 }

@@ -16,7 +16,8 @@ cl_int clmvi_workspace_take(clmv_context context, const clmvi_chain *chain, int6
                             clmvi_workspace **workspace);
 
 /* Leaves it to the context after the chain's commands so far, or releases it if that fails. */
-cl_int clmvi_workspace_leave(clmv_context context, clmvi_chain *chain, clmvi_workspace *workspace);
+cl_int clmvi_workspace_leave(clmv_context context, const clmvi_chain *chain,
+                             clmvi_workspace *workspace);
 
 /* Commands that use it may be in flight. NULL is ignored. */
 void clmvi_workspace_release(clmvi_workspace *workspace);
