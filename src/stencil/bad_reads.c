@@ -16,7 +16,7 @@ int64_t clmvi_entries_of(const clmvi_operand *table) {
 
 /* By the numbers of body.cl. */
 typedef struct culprits {
-  uint32_t arrays;
+  uint32_t arrays, params;
   char names[CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_STENCIL_PARAMS][CLMVI_NAME_BYTES];
 } culprits;
 
@@ -28,6 +28,8 @@ static void tell(const void *notes, size_t slot, uint32_t culprit, clmv_bad_inde
     clmvi_say("a stencil's body called %s_at with an offset beyond the radius, so its fields hold "
               "no result",
               known->names[culprit]);
+  else if (culprit == known->arrays + known->params)
+    clmvi_say("a stencil's body went outside one of its own arrays, so its fields hold no result");
   else
     clmvi_say("a stencil's body read outside the table %s, so its fields hold no result",
               known->names[culprit]);
@@ -40,7 +42,8 @@ cl_int clmvi_marks_reserve(clmv_stencil stencil) {
   if (stencil->options.measure && !stencil->built)
     CLMVI_TRY(clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, sizeof(uint32_t), NULL,
                                   &stencil->trial_marks));
-  culprits known = {.arrays = (uint32_t)problem->array_count};
+  culprits known = {.arrays = (uint32_t)problem->array_count,
+                    .params = (uint32_t)problem->param_count};
   for (int i = 0; i < problem->array_count; i++)
     memcpy(known.names[i], problem->arrays[i].name, CLMVI_NAME_BYTES);
   for (int i = 0; i < problem->param_count; i++)

@@ -7,7 +7,7 @@
  * and macros, so they use only keywords and names with the prefix.
  *
  * A read that strays is not made. It lowers the update's clmv_bad to its culprit: the number of
- * the array, or CLMV_ARRAYS plus that of the param. */
+ * the array, or CLMV_ARRAYS plus that of the param. The body's own arrays come after those. */
 #include "numbers.cl"
 
 #define CLMV_APPLY(macro, arguments) macro arguments
@@ -113,6 +113,13 @@ CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong 
 
 #define CLMV_ENTRY(param, assumed, index)                                                          \
   clmv_entry(clmv_here, &clmv_bad, param, assumed, CLMV_INTEGER(index))
+
+/* A subscript of a private array. */
+CLMV_INLINE ulong clmv_element(uint *bad, ulong length, ulong index) {
+  return clmv_passes(bad, CLMV_ARRAYS + CLMV_PARAMS, index < length) ? index : 0;
+}
+
+#define CLMV_ELEMENT(length, index) clmv_element(&clmv_bad, length, CLMV_INTEGER(index))
 
 /* Whether some bytes lie within one of the `tables`, which has a bit for each param. */
 CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size_t address,

@@ -282,6 +282,18 @@ def test_reads_through_pointers_are_checked_too(queue):
             stencil.run()
 
 
+def test_a_subscript_outside_a_private_array_is_raised(queue):
+    cells = np.array([0, 1, 2], "i4")
+    body = "int a[2][3] = {{4, 5, 6}}; a[1][u(0) - n] = 9; u_next = a[0][u(0)] + a[1][0];"
+    stencil = clmove.Stencil(queue, body, {"u": cells}, params={"n": 0})
+    stencil.run()
+    assert cells.tolist() == [13, 5, 6]
+    for n, values in ((1, [0, 1, 2]), (3, [3, 3, 3])):
+        cells[:] = values
+        with pytest.raises(IndexError, match="one of its own arrays"):
+            stencil.run(params={"n": n})
+
+
 def test_a_bool_table_reads_as_0_or_1(queue):
     mask = np.array([255, 0, 2], "u1").view(bool)
     body = "u_next = m[CLMV_INDEX(0)] + 10 * m[0] + 100 * *(m + CLMV_INDEX(0));"

@@ -79,7 +79,7 @@ static clmvi_spot locate(clmvi_walk *self, clmvi_node *target) {
   clmvi_range index = clmvi_flatten(clmvi_integer_of(self, node->child->next));
   const int64_t length = array->lengths[subscripts - 1];
   if (index.low < 0 || index.high >= length) {
-    self->strays = true;
+    node->bound = length;
     index = clmvi_between(0, length - 1);
   }
   sign(self, index);

@@ -48,7 +48,7 @@ static void write_plain(writer *self, const clmvi_node *node) {
   copy_until(self, node->end);
 }
 
-/* ---- Tables ---- */
+/* ---- Tables and private arrays ---- */
 
 static void write_entry(writer *self, const clmvi_node *node) {
   const int param = clmvi_table_subscripted(node)->index;
@@ -96,6 +96,16 @@ static void write_through_pointer(writer *self, const clmvi_node *node) {
     }
   }
   PRINT(self, "))");
+  self->next = node->end;
+}
+
+/* The address just after an array may be taken. */
+static void write_element(writer *self, const clmvi_node *node) {
+  self->problem->checks = self->problem->may_stray = true;
+  write_node(self, node->child);
+  PRINT(self, "[CLMV_ELEMENT(%" PRId64 "UL, ", node->bound + clmvi_is_addressed(node));
+  write_alone(self, node->child->next);
+  PRINT(self, ")]");
   self->next = node->end;
 }
 
@@ -184,6 +194,8 @@ static void write_unconverted(writer *self, const clmvi_node *node) {
   self->problem->checks = self->problem->checks || node->kind == CLMVI_NODE_READ_AT;
   if (clmvi_table_subscripted(node))
     write_entry(self, node);
+  else if (node->bound > 0)
+    write_element(self, node);
   else if (node->reads)
     write_through_pointer(self, node);
   else if (is_careful_update(self, node))

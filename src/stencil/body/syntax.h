@@ -96,6 +96,7 @@ typedef struct clmvi_node {
   uint64_t reads;  /* those that it reads through a pointer */
   /* From the walk. */
   bool is_visited;
+  int64_t bound;       /* the length of the private array that a subscript may leave, or 0 */
   clmvi_length length; /* of a loop, at its longest */
   bool moves;          /* its turns differ in their offsets or private subscripts */
 } clmvi_node;

@@ -33,7 +33,7 @@ typedef struct clmvi_walk {
   uint64_t signature; /* of the offsets and private subscripts so far */
   bool counts;        /* this place adds to the cost of an update */
   int64_t operations, reads;
-  bool divides, strays; /* an integer may be divided by 0; a pointer or a subscript may be wild */
+  bool divides, strays; /* an integer may be divided by 0; a pointer may be wild */
 } clmvi_walk;
 
 /* Whether every update comes here. */
