@@ -21,7 +21,7 @@ cl_int clmvi_number_check(clmv_stencil stencil, clmv_type type) {
   if (clmv_type_size(type) == 0)
     return clmvi_fail(CLMV_ERROR_TYPE, "it has no number type");
   if (type == CLMV_TYPE_DOUBLE && !stencil->facts.has_double)
-    return clmvi_fail(CLMV_ERROR_TYPE, "the device cannot compute with doubles");
+    return clmvi_fail(CLMV_ERROR_TYPE, "it holds doubles, and the device has no fp64");
   return CL_SUCCESS;
 }
 

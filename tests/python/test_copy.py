@@ -116,3 +116,13 @@ def test_an_array_of_another_context_is_refused(queue):
     foreign = clmove.to_device(queue_elsewhere(queue.context.devices), np.zeros(4))
     with pytest.raises(ValueError, match="buffer of dst belongs to another cl_context"):
         clmove.fill(queue, foreign, 0)
+
+
+@pytest.mark.parametrize("shape", ["gpu", "cpu"])
+def test_pixels_of_three_bytes_are_transposed(queue, shape):
+    """They lie misaligned in local memory, which some drivers get wrong."""
+    image = np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8)
+    swapped = clmove.to_device(queue, np.zeros((640, 480, 3), np.uint8))
+    source = clmove.to_device(queue, image).transpose((1, 0, 2))
+    clmove.Plan(queue, [(swapped, source)], device_shape=shape).run()
+    assert (swapped.get() == image.transpose(1, 0, 2)).all()
