@@ -86,6 +86,9 @@ int main(int count, char **arguments) {
       strcmp(arguments[1], "gpu") == 0 ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
   small = count > 2 && strcmp(arguments[2], "small") == 0;
   large_trials *= count == 2 ? 1 : small ? 4 : 15;
+  /* Another size of group means building every kernel again, which takes PoCL minutes. */
+  if (count == 2)
+    cmocka_set_skip_filter("lists_that_are_long_*");
   if (count > 3)
     cmocka_set_test_filter(arguments[3]);
   const struct CMUnitTest tests[] = {

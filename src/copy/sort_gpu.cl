@@ -182,9 +182,9 @@ INLINE void find_places(__global const uint *counts, uint groups, __local uint *
 #define TALLIES ((DIGITS + 2) * GROUP)
 
 /* Replaces each tally by the sum of those before it. */
-INLINE void scan_tallies(__local ushort *tallies, __local ushort *sums) {
+INLINE void scan_tallies(__local word2 *tallies, __local ushort *sums) {
   const uint own = get_local_id(0);
-  __local ushort *mine = &TALLY(own * DIGITS);
+  __local word2 *mine = &TALLY(own * DIGITS);
   uint total = 0;
 #pragma unroll
   for (uint i = 0; i < DIGITS; i++)
@@ -209,10 +209,14 @@ INLINE void scan_tallies(__local ushort *tallies, __local ushort *sums) {
 }
 
 /* Moves the entries to the order of one digit, and keeps their order otherwise. In each tile, a
- * work-item takes DEPTH that follow each other. */
+ * work-item takes DEPTH that follow each other. They leave by way of local memory, in the place of
+ * the tallies, so that neighbours write neighbours. */
 KERNEL void clmv_place_digits(const clmvi_entries entries, BUFFER_PARAMETERS) {
-  __local ushort tallies[TALLIES], sums[2 * GROUP];
-  __local uint totals[DIGITS], next[DIGITS];
+  _Static_assert(DEPTH * GROUP * 4 <= TALLIES, "a tile fits in the place of the tallies");
+  __local word8 staged[(TALLIES + 3) / 4];
+  __local word2 *tallies = (__local word2 *)staged;
+  __local ushort sums[2 * GROUP];
+  __local uint totals[DIGITS], next[DIGITS], starts[DIGITS];
   const uint own = get_local_id(0);
   const uint total = entry_count(&entries, workspace);
   const uint first = (uint)get_group_id(0) * entries.per_group;
@@ -235,17 +239,27 @@ KERNEL void clmv_place_digits(const clmvi_entries entries, BUFFER_PARAMETERS) {
     scan_tallies(tallies, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-    for (uint k = 0; k < DEPTH; k++) {
-      const uint digit = digit_of(&entries, mine[k]);
-      const uint rank = TALLY(digit * GROUP + own) - TALLY(digit * GROUP) + ranks[k];
+    for (uint k = 0; k < DEPTH; k++)
+      ranks[k] += TALLY(digit_of(&entries, mine[k]) * GROUP + own);
+    for (uint digit = own; digit < DIGITS; digit += GROUP)
+      starts[digit] = TALLY(digit * GROUP);
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint k = 0; k < DEPTH; k++)
       if (start + k < end)
-        WORK(uint2, entries.to)[next[digit] + rank] = mine[k];
+        staged[ranks[k]] = mine[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint k = 0; k < DEPTH; k++) {
+      const uint i = k * GROUP + own;
+      if (tile + i < end) {
+        const uint digit = digit_of(&entries, staged[i]);
+        WORK(uint2, entries.to)[next[digit] + i - starts[digit]] = staged[i];
+      }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     /* Only the last tile is not full. */
     for (uint digit = own; digit < DIGITS; digit += GROUP)
-      next[digit] +=
-          (digit + 1 < DIGITS ? TALLY((digit + 1) * GROUP) : DEPTH * GROUP) - TALLY(digit * GROUP);
-    barrier(CLK_LOCAL_MEM_FENCE);
+      next[digit] += (digit + 1 < DIGITS ? starts[digit + 1] : DEPTH * GROUP) - starts[digit];
   }
 }
