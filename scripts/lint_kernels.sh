@@ -63,9 +63,18 @@ for doubles in + -; do
   extensions=${doubles}cl_khr_fp64
   for alone in 0 1; do
     for shape in gpu cpu; do
-      check src/copy/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone UNLISTED=$alone BUFFERS=4 \
+      check src/copy/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone UNLISTED=$alone BUFFERS=4 GATED=1 \
         FORM0=$((widen + 0x8000000)) FORM1=$add FORM2=1 FORM3=0 FORM4=0 FORM5=0
     done
+  done
+  for form in 1 $add; do
+    check src/copy/fold_cpu.cl FORM0="$form"
+    for sums in 0 1; do
+      check src/copy/fold_gpu.cl FORM0="$form" GROUP=256 SUMS=$sums
+    done
+  done
+  for group in 1 256; do
+    check src/copy/sort_gpu.cl GROUP=$group
   done
 done
 extensions=+cl_khr_fp64

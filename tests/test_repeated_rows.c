@@ -11,7 +11,7 @@ typedef struct example {
   pattern pattern;
   int64_t count, rows, columns;
   clmv_operation operation;
-  bool on_host, one_shot;
+  bool on_host, one_shot, has_nan;
 } example;
 
 static clmv_context_options options = {.struct_size = sizeof options};
@@ -43,11 +43,13 @@ static int64_t *make_rows(const example *what, uint64_t *random) {
 }
 
 /* Floats of many sizes, so that another order gives another sum. */
-static array new_floats(int64_t count, uint64_t *random) {
+static array new_floats(int64_t count, bool has_nan, uint64_t *random) {
   array made = array_new(count * sizeof(float), 1);
   for (int64_t i = 0; i < count; i++)
     ((float *)made.expected)[i] =
         (float)(random_below(random, 2001) - 1000) / (float)(1 + random_below(random, 1000));
+  if (has_nan)
+    ((uint32_t *)made.expected)[count / 2] = 0xff812345;
   OK(clEnqueueWriteBuffer(on.queue, made.buffer, CL_TRUE, 0, made.size, made.expected, 0, NULL,
                           NULL));
   return made;
@@ -56,8 +58,8 @@ static array new_floats(int64_t count, uint64_t *random) {
 static void check(example what) {
   uint64_t random = (uint64_t)(what.count + what.pattern);
   int64_t *rows = make_rows(&what, &random);
-  array dst = new_floats(what.rows * what.columns, &random);
-  array src = new_floats(what.count * what.columns, &random);
+  array dst = new_floats(what.rows * what.columns, false, &random);
+  array src = new_floats(what.count * what.columns, what.has_nan, &random);
   const clmv_view to = in(&dst, typed(CLMV_TYPE_FLOAT, SHAPE(what.rows, what.columns)));
   const clmv_view from = in(&src, typed(CLMV_TYPE_FLOAT, SHAPE(what.count, what.columns)));
   cl_mem buffer = device_buffer(&on, what.count * sizeof *rows, rows);
@@ -92,6 +94,7 @@ TEST(every_pattern_sums_in_order_and_the_last_copy_stays) {
 
 TEST(many_terms_go_into_few_rows) {
   check((example){RANDOM, many, 3, 1, .operation = CLMV_OPERATION_ADD});
+  check((example){RANDOM, 8 * many, 3, 1, CLMV_OPERATION_ADD, .has_nan = true});
   check((example){RANDOM, many, many / 10, 3, .operation = CLMV_OPERATION_SUBTRACT});
   check((example){RANDOM, many / 20, 7, 37, .operation = CLMV_OPERATION_ADD});
   check((example){RANDOM, 20, 3, many / 8, .operation = CLMV_OPERATION_ADD});
@@ -99,9 +102,9 @@ TEST(many_terms_go_into_few_rows) {
 
 TEST(host_lists_give_the_same) {
   for (int one_shot = 0; one_shot < 2; one_shot++) {
-    check((example){RANDOM, many, many / 10, 1, CLMV_OPERATION_ADD, true, one_shot});
-    check((example){EQUAL, many, 9, 1, CLMV_OPERATION_ADD, true, one_shot});
-    check((example){RANDOM, many, many / 10, 1, CLMV_OPERATION_COPY, true, one_shot});
+    check((example){RANDOM, many, many / 10, 1, CLMV_OPERATION_ADD, true, .one_shot = one_shot});
+    check((example){EQUAL, many, 9, 1, CLMV_OPERATION_ADD, true, .one_shot = one_shot});
+    check((example){RANDOM, many, many / 10, 1, CLMV_OPERATION_COPY, true, .one_shot = one_shot});
   }
 }
 

@@ -95,6 +95,8 @@ INLINE ulong add_whole_tile(const worker *self, tile held, uint key, ulong sum) 
       sum = compute(self->form, *term_at(self, held, i), sum);
     return sum;
   }
+  if (is_nan(real, sum))
+    return sum | quiet_nan(real);
   const ulong sign = CLMVI_OPERATION_OF(self->form) == CLMVI_SUBTRACT ? sign_bit(real) : 0;
   ulong quick = sum;
 #pragma unroll 16

@@ -106,7 +106,6 @@ static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t len
                            const char *name) {
   const bool is_signed = clmvi_type_is_signed(list->view.type);
   const uint64_t sign = is_signed ? UINT64_C(1) << (8 * list->view.element_size - 1) : 0;
-  self->count = count_of(&list->view);
   self->rows = calloc((size_t)self->count, sizeof *self->rows);
   CLMVI_TRY(clmvi_allocated(self->rows, (size_t)self->count * sizeof *self->rows));
   int64_t lowest = INT64_MAX, highest = 0;
@@ -288,10 +287,10 @@ static cl_int check_unwritten(clmvi_schedule *schedule, const clmv_view *list, c
 }
 
 cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side) {
-  if (clmvi_view_is_empty(&move->lists[side].view))
+  entries self = {.count = count_of(&move->lists[side].view)};
+  if (self.count == 0)
     return CL_SUCCESS;
   CLMVI_TRY(check_unwritten(schedule, &move->lists[side].view, side));
-  entries self = {0};
   const cl_int status = store(schedule, move, side, &self);
   free(self.rows);
   free(self.order);

@@ -52,7 +52,7 @@ endfunction()
 
 clmove_fuzzer(views 50000 fuzz_views.c ${layout})
 clmove_fuzzer(overlap 20000 fuzz_overlap.c ${layout})
-clmove_fuzzer(planner 5000 "fuzz_planner.c;imitation.c;interpreter.c;moves.c" ${layout} ${planning})
+clmove_fuzzer(planner 5000 "fuzz_planner.c;imitation.c;interpreter.c;moves.c;repeats.c" ${layout} ${planning})
 clmove_fuzzer(body 10000 fuzz_body.c ${reading})
 clmove_fuzzer(options 100000 fuzz_options.c ${program})
 add_custom_target(fuzzers ALL DEPENDS ${fuzzers})

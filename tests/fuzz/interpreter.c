@@ -3,35 +3,13 @@
 #include "copy/operation.h"
 #include "copy/wire.h"
 #include "device.h"
+#include "machine.h"
 #include "reference_numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Who makes the accesses of a step. A driver's copy may ignore all flags. */
-typedef enum actor { KERNEL, HOST, DRIVER } actor;
-
-/* A memory as a step sees it. */
-typedef struct place {
-  block in;
-  int64_t origin; /* in the block, of offset 0 */
-  clmvi_span bounds;
-  int64_t misalignment; /* of the block */
-  cl_mem_flags flags;
-  bool is_slot;
-} place;
-
-typedef struct machine {
-  const clmvi_schedule *schedule;
-  place own[CLMVI_OWN_MEMORIES];
-  actor actor;
-  /* Tasks after these may run at once: in a whole step, and for the slots in one stage of a chunk.
-   */
-  uint64_t step_start, stage_start;
-} machine;
-
-/* It never goes back, so the blocks need no clearing. */
-static uint64_t task;
+uint64_t task;
 
 static void start_stage(machine *self, actor next) {
   self->stage_start = task += 2;
@@ -58,9 +36,8 @@ static place place_of(const machine *self, int index, bool on_host) {
                  buffer->misalignment,  buffer->flags,  false};
 }
 
-/* Notes an access by the present task. A byte with several readers has the start as its reader. */
-static unsigned char *touch(machine *self, const place *at, int64_t offset, int64_t bytes,
-                            clmvi_side side) {
+unsigned char *touch(machine *self, const place *at, int64_t offset, int64_t bytes,
+                     clmvi_side side) {
   static const cl_mem_flags forbidden[][2] = {
       [KERNEL] = {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY},
       [HOST] = {CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY,
@@ -83,7 +60,7 @@ static unsigned char *touch(machine *self, const place *at, int64_t offset, int6
   return at->in.bytes + at->origin + offset;
 }
 
-static int64_t misalignment(const place *at, int64_t offset, int64_t word) {
+int64_t misalignment(const place *at, int64_t offset, int64_t word) {
   return (at->misalignment + at->origin + offset) % word;
 }
 
@@ -100,9 +77,8 @@ static clmv_view number_view(uint32_t number) {
 
 static bool is_copy(uint32_t form) { return CLMVI_IS_PLAIN(form); }
 
-/* `bytes` are those of dst. A task may write the number that it has read, but a copy may not. */
-static void move_run(machine *self, const place sides[2], const int64_t offsets[2], int64_t bytes,
-                     uint32_t form) {
+void move_run(machine *self, const place sides[2], const int64_t offsets[2], int64_t bytes,
+              uint32_t form) {
   if (is_copy(form)) {
     task++;
     const unsigned char *from =
@@ -146,14 +122,13 @@ static void copy_box(machine *self, const clmvi_box *box, bool to_host, bool fro
 
 /* ---- Kernels ---- */
 
-static place argument(const machine *self, const clmvi_step *step, uint32_t index) {
+place argument(const machine *self, const clmvi_step *step, uint32_t index) {
   CHECK(index < (uint32_t)step->memory_count);
   return place_of(self, step->memories[index], false);
 }
 
-/* The row of a position, or -1 for a bad index. `buffer` is the argument that holds the list. */
-static int64_t row_at(machine *self, const clmvi_step *step, const clmvi_lookup *lookup,
-                      uint32_t buffer, uint32_t position) {
+int64_t row_at(machine *self, const clmvi_step *step, const clmvi_lookup *lookup, uint32_t buffer,
+               uint32_t position) {
   int64_t row = position;
   if (lookup->number) {
     const place list = argument(self, step, buffer);
@@ -168,8 +143,8 @@ static int64_t row_at(machine *self, const clmvi_step *step, const clmvi_lookup 
   return row >= 0 && row < lookup->rows ? row : -1;
 }
 
-static void mark(const machine *self, const clmvi_step *step, uint32_t buffer, uint32_t first_mark,
-                 clmvi_side side, uint32_t position) {
+void mark(const machine *self, const clmvi_step *step, uint32_t buffer, uint32_t first_mark,
+          clmvi_side side, uint32_t position) {
   if (first_mark == CLMVI_NO_MARK)
     return;
   const place marks = argument(self, step, buffer);
@@ -190,7 +165,7 @@ static bool look_up(machine *self, const clmvi_step *step, const clmvi_job_walk 
   return row >= 0;
 }
 
-static uint32_t *repeat_flag(machine *self, const place *workspace, clmvi_side access) {
+uint32_t *repeat_flag(machine *self, const place *workspace, clmvi_side access) {
   CHECK(workspace->in.bytes == self->own[CLMVI_WORKSPACE].in.bytes);
   return (uint32_t *)touch(self, workspace, CLMVI_REPEAT_FLAG, sizeof(uint32_t), access);
 }
@@ -233,7 +208,7 @@ static void check_alignment(const clmvi_job_walk *job, const place sides[2],
   CHECK(!is_copy(job->form) || job->walk.run % words[CLMVI_DST] == 0);
 }
 
-static void locate(const clmvi_walk *walk, uint32_t chunk, int64_t offsets[2]) {
+void locate(const clmvi_walk *walk, uint32_t chunk, int64_t offsets[2]) {
   offsets[CLMVI_DST] = walk->dst;
   offsets[CLMVI_SRC] = walk->src;
   uint32_t rest = chunk / walk->chunks_per_run.value;
@@ -343,151 +318,6 @@ static void move_records(machine *self, const clmvi_step *step) {
   }
   /* Staged records are written whole. */
   CHECK(!step->variant.values[0] || !records->staged || payload == records->stride);
-}
-
-/* ---- Lists that may repeat a row ---- */
-
-/* The arguments of all their kernels. */
-enum { DST_LIST = 2, MARKS_ARGUMENT = 4, WORKSPACE_ARGUMENT };
-
-typedef struct entry {
-  uint32_t key, position;
-} entry;
-
-static entry *entry_at(machine *self, int64_t array, int64_t i, clmvi_side access) {
-  CHECK(array % (int64_t)sizeof(entry) == 0);
-  return (entry *)touch(self, &self->own[CLMVI_WORKSPACE], array + i * (int64_t)sizeof(entry),
-                        sizeof(entry), access);
-}
-
-static uint32_t entry_count(machine *self, const clmvi_entries *entries) {
-  const bool idle = entries->gated && !*repeat_flag(self, &self->own[CLMVI_WORKSPACE], CLMVI_SRC);
-  return idle ? 0 : entries->count;
-}
-
-/* Finds the rows of a position, by clmvi_side, and says whether both are good. */
-static bool find_rows(machine *self, const clmvi_step *step, const clmvi_entries *entries,
-                      uint32_t position, int64_t rows[2]) {
-  for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
-    rows[side] = row_at(self, step, &entries->lists[side], DST_LIST + side, position);
-    if (rows[side] < 0)
-      mark(self, step, MARKS_ARGUMENT, entries->first_mark, side, position);
-  }
-  return rows[CLMVI_DST] >= 0 && rows[CLMVI_SRC] >= 0;
-}
-
-static void make_entries(machine *self, const clmvi_step *step) {
-  const clmvi_entries *entries = &step->parameters.entries;
-  for (uint32_t i = 0, count = entry_count(self, entries); i < count; i++) {
-    int64_t rows[2];
-    const bool good = find_rows(self, step, entries, entries->first_position + i, rows);
-    const int64_t key = rows[CLMVI_DST] - entries->first_row;
-    *entry_at(self, entries->from, i, CLMVI_DST) =
-        (entry){good && key >= 0 && key < entries->rows ? (uint32_t)key : entries->rows,
-                entries->first_position + i};
-  }
-}
-
-/* Orders the entries by the bits of their keys in `mask`, and otherwise as they were. */
-static void place_entries(machine *self, const clmvi_entries *entries, uint32_t mask) {
-  const uint32_t count = entry_count(self, entries);
-  entry *all = allocate(count * sizeof *all);
-  for (uint32_t i = 0; i < count; i++)
-    all[i] = *entry_at(self, entries->from, i, CLMVI_SRC);
-  for (uint32_t i = 0; i < count; i++) {
-    int64_t rank = 0;
-    for (uint32_t other = 0; other < count; other++)
-      rank += (all[other].key & mask) < (all[i].key & mask) + (other < i);
-    *entry_at(self, entries->to, rank, CLMVI_DST) = all[i];
-  }
-  free(all);
-}
-
-static void prepare_list(machine *self, const clmvi_step *step) {
-  const clmvi_entries *entries = &step->parameters.entries;
-  const char *kernel = step->variant.source->kernel;
-  const place workspace = argument(self, step, WORKSPACE_ARGUMENT);
-  const int64_t bitmap_bytes = clmvi_divide_up(entries->lists[CLMVI_DST].rows, 128) * 16;
-  if (strcmp(kernel, "clmv_clear_rows") == 0) {
-    memset(touch(self, &workspace, entries->to, bitmap_bytes, CLMVI_DST), 0, (size_t)bitmap_bytes);
-    *repeat_flag(self, &workspace, CLMVI_DST) = entries->count;
-  } else if (strcmp(kernel, "clmv_claim_rows") == 0) {
-    unsigned char *bitmap = touch(self, &workspace, entries->to, bitmap_bytes, CLMVI_DST);
-    for (uint32_t i = 0; i < entries->count; i++) {
-      const int64_t row = row_at(self, step, &entries->lists[CLMVI_DST], DST_LIST, i);
-      if (row >= 0)
-        bitmap[row / 8] |= (unsigned char)(1 << row % 8);
-    }
-  } else if (strcmp(kernel, "clmv_count_rows") == 0) {
-    const unsigned char *bitmap = touch(self, &workspace, entries->to, bitmap_bytes, CLMVI_SRC);
-    for (int64_t i = 0; i < bitmap_bytes; i++)
-      *repeat_flag(self, &workspace, CLMVI_DST) -= (uint32_t)__builtin_popcount(bitmap[i]);
-  } else if (strcmp(kernel, "clmv_rank_entries") == 0) {
-    CHECK(entries->count <= CLMVI_RANKED_TILES * step->group_size && entries->from == entries->to);
-    CHECK(step->groups * clmvi_divide_up((int64_t)step->group_size, CLMVI_RANKERS) >=
-          entries->count);
-    make_entries(self, step);
-    place_entries(self, entries, UINT32_MAX);
-  } else if (strcmp(kernel, "clmv_count_digits") == 0) {
-    CHECK(step->groups * entries->per_group >= entries->count);
-    const int64_t table = (int64_t)(step->groups * sizeof(uint32_t)) << CLMVI_DIGIT_BITS;
-    CHECK(entries->counts + table <= clmvi_min(entries->from, entries->to));
-    if (entries->shift == 0)
-      make_entries(self, step);
-  } else {
-    CHECK(strcmp(kernel, "clmv_place_digits") == 0 &&
-          clmvi_abs(entries->from - entries->to) >= entries->count * (int64_t)sizeof(entry));
-    place_entries(self, entries, ((1U << CLMVI_DIGIT_BITS) - 1) << entries->shift);
-  }
-}
-
-/* Moves a row as a part of the task that has its row of dst. */
-static void fold_row(machine *self, const clmvi_step *step, const int64_t rows[2]) {
-  const clmvi_fold *fold = &step->parameters.fold;
-  const clmvi_walk *walk = &fold->row;
-  const place sides[2] = {argument(self, step, CLMVI_DST), argument(self, step, CLMVI_SRC)};
-  const int64_t sizes[2] = {CLMVI_DST_SIZE(fold->form), CLMVI_SRC_SIZE(fold->form)};
-  for (uint32_t chunk = 0; chunk < walk->chunks; chunk++) {
-    int64_t offsets[2];
-    locate(walk, chunk, offsets);
-    const int64_t start = (int64_t)(chunk % walk->chunks_per_run.value) * walk->chunk_bytes;
-    const int64_t bytes = clmvi_min(walk->chunk_bytes, walk->run - start);
-    for (int side = 0; side < 2; side++) {
-      offsets[side] += start / sizes[CLMVI_DST] * sizes[side] +
-                       rows[side] * fold->entries.lists[side].row_stride;
-      CHECK(clmvi_is_cpu(&self->schedule->facts) || fold->form & CLMVI_MISALIGNED ||
-            misalignment(&sides[side], offsets[side], sizes[side]) == 0);
-    }
-    const unsigned char *from = touch(self, &sides[CLMVI_SRC], offsets[CLMVI_SRC],
-                                      bytes / sizes[CLMVI_DST] * sizes[CLMVI_SRC], CLMVI_SRC);
-    /* Another task may be at work on the source meanwhile, so it must not be written. */
-    task++;
-    if (is_copy(fold->form))
-      memcpy(touch(self, &sides[CLMVI_DST], offsets[CLMVI_DST], bytes, CLMVI_DST), from,
-             (size_t)bytes);
-    else
-      move_run(self, sides, offsets, bytes, fold->form);
-    task--;
-  }
-}
-
-/* All of a fold counts as two tasks: one that reads, and one that writes. */
-static void fold_entries(machine *self, const clmvi_step *step) {
-  const clmvi_entries *entries = &step->parameters.fold.entries;
-  const bool is_sorted = !clmvi_is_cpu(&self->schedule->facts);
-  entry before = {0, 0};
-  for (uint32_t i = 0, count = entry_count(self, entries); i < count; i++) {
-    const entry next = is_sorted ? *entry_at(self, entries->from, i, CLMVI_SRC) : (entry){0, i};
-    CHECK(next.key >= before.key);
-    before = next;
-    int64_t rows[2];
-    if ((is_sorted && next.key == entries->rows) ||
-        !find_rows(self, step, entries, next.position, rows))
-      continue;
-    CHECK(!is_sorted || rows[CLMVI_DST] == entries->first_row + next.key);
-    fold_row(self, step, rows);
-  }
-  task++;
 }
 
 static void launch(machine *self, const clmvi_step *step) {
