@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 trial_memory *add_memory(header_trial *self, const char *name, size_t size) {
   trial_memory *added = &self->memories[self->memory_count++];
@@ -48,6 +49,15 @@ static bool check_and_free(const header_trial *self, trial_memory *memory) {
   return at < 0;
 }
 
+/* With forced inlining, Mesa's compiler takes several times as long over these kernels. */
+static const char *inlining_flag(const device *on) {
+  char platform_name[MAX_NAME] = "";
+  cl_platform_id platform = NULL;
+  MUST(clGetDeviceInfo(on->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+  MUST(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL));
+  return strcmp(platform_name, "rusticl") == 0 ? " -DCLMV_NO_INLINE" : "";
+}
+
 /* The work-items that the driver allows every kernel of a program. */
 static size_t largest_group(const device *on, cl_program program) {
   cl_uint count = 0;
@@ -73,8 +83,8 @@ int64_t run_trials(const header_trials *how, const char *source, const char *fla
                                             [CLMV_DEVICE_SHAPE_CPU] = "-DCLMV_CPU_SHAPE=1"};
   const element_type type = how->type;
   char all[2 * MAX_FLAGS];
-  snprintf(all, sizeof all, "-DUNIT=%s -DPARTS=%zu %s %s %s", type.unit, type.parts, flags,
-           SHAPE_FLAGS[how->shape], how->flags ? how->flags : "");
+  snprintf(all, sizeof all, "-DUNIT=%s -DPARTS=%zu %s %s %s%s", type.unit, type.parts, flags,
+           SHAPE_FLAGS[how->shape], how->flags ? how->flags : "", inlining_flag(how->on));
   cl_program program = device_build(how->on, source, true, all);
   const size_t most = largest_group(how->on, program);
   int64_t failures = 0;

@@ -42,7 +42,7 @@
 #endif
 
 /* Define CLMV_NO_INLINE in a build with -cl-opt-disable, which otherwise takes very long, and which
- * Oclgrind cannot run. */
+ * Oclgrind cannot run. It also shortens the builds of Mesa's rusticl. */
 
 /* Makes a GROUP call without the barriers before and after it. You then need a barrier between the
  * call and any other use of the memory that it writes, and any write to the memory that it reads.
