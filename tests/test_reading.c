@@ -58,6 +58,7 @@ TEST(constants_are_folded_and_macros_expanded) {
       {"const int r = 1;\n#define r (r + 1)\n#define S(x) x\nS(u(0, S(r)));", "0..0 2..2 star"},
       {"#define UNUSED u(5,5)\n#define S(x) sizeof #x\nS(u(6,6)) + u_\\\nat(1,0);",
        "1..1 0..0 star"},
+      {"#define SAME(n) (n - n)\nu(1, SAME(__COUNTER__)); (void)t;", "1..1 0..0 star"},
       {"'/' * sizeof \"//\" + u(0,1);", "0..0 1..1 star"},
   };
   expect_footprints(cases, COUNT(cases), 0);
@@ -81,6 +82,12 @@ TEST(offsets_that_vary_are_followed) {
       {"u_at(clamp(n,-2,3), n & 1) + u_at(n % 2, abs(max(min(n,4),-1)));", "-2..3 0..4 box"},
       {"if (n >= -1 && 2 > n) u_at(n & 0, 0); int m = n; if (!(m < -1 || m > 2)) u_at(m,0);",
        "-1..2 0..0 star"},
+      {"int d = 99; if (k > 1) d = 0; else d = 1;\nif (n) d++; else if (k) d -= 2; u_at(d,0);",
+       "-2..2 0..0 star"},
+      {"for (int i = 0, m = n; i < 2; i++) { if (m < 0 || m > 2) continue; u_at(m,0); }",
+       "0..2 0..0 star"},
+      {"int c[2][2] = {1, 0, -3}; bool b = k; u_at(c[1][0], max(b, 2));", "-3..-3 2..2 box"},
+      {"a: do if (n) goto a; while (u_at(1,0));", "1..1 0..0 star"},
       {"uint i = n % 3u - 1; u_at(i, (n & 1UL) - 1);", "-1..1 -1..0 box"},
       {"u_at(CLMV_STEP % 3, (CLMV_INDEX(0) & 1) - 1);", "0..2 -1..0 box"},
       {"int d = 0; switch (n) { case 0: d = 3; break; case 1: d--; default: u_at(0,d); }",

@@ -114,12 +114,15 @@ CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong 
 #define CLMV_ENTRY(param, assumed, index)                                                          \
   clmv_entry(clmv_here, &clmv_bad, param, assumed, CLMV_INTEGER(index))
 
-/* A subscript of a private array. */
-CLMV_INLINE ulong clmv_element(uint *bad, ulong length, ulong index) {
-  return clmv_passes(bad, CLMV_ARRAYS + CLMV_PARAMS, index < length) ? index : 0;
+CLMV_INLINE long clmv_element(uint *bad, bool is_array, ulong length, long index) {
+  return clmv_passes(bad, CLMV_ARRAYS + CLMV_PARAMS, !is_array | ((ulong)index < length)) ? index
+                                                                                          : 0;
 }
 
-#define CLMV_ELEMENT(length, index) clmv_element(&clmv_bad, length, CLMV_INTEGER(index))
+/* A subscript of `base`, if that is a private array. It may be `beyond` the last. */
+#define CLMV_ELEMENT(beyond, index, base)                                                          \
+  clmv_element(&clmv_bad, __builtin_types_compatible_p(__typeof__(base), __typeof__(base[0])[]),   \
+               sizeof base / sizeof base[0] + beyond, CLMV_INTEGER(index))
 
 /* Whether some bytes lie within one of the `tables`, which has a bit for each param. */
 CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size_t address,
@@ -137,10 +140,11 @@ CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size
   return clmv_passes(bad, culprit, fits);
 }
 
-/* load(index, pointer), which reads `count` numbers from pointer + index * stride on. */
-#define CLMV_THROUGH(tables, load, count, stride, index, pointer)                                  \
+/* load(index, pointer), which reads `count` numbers from pointer + index * stride on. `sample`
+ * has the pointer's type. */
+#define CLMV_THROUGH(tables, load, count, stride, pointer, index, sample)                          \
   ({                                                                                               \
-    const __typeof__((pointer) + 0) clmv_from = (pointer) + CLMV_INTEGER(index) * stride;          \
+    const __typeof__(sample + 0) clmv_from = (pointer) + CLMV_INTEGER(index) * stride;             \
     clmv_holds(clmv_here, &clmv_bad, tables, (clmv_address_bits)clmv_from,                         \
                count * sizeof *clmv_from)                                                          \
         ? load(0, clmv_from)                                                                       \
@@ -149,7 +153,23 @@ CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size
 #define CLMV_POINTEE(index, pointer) (pointer)[index]
 typedef size_t clmv_address_bits;
 
+/* Each byte of a vector as 0 or 1. */
+#define CLMV_BOOLS(bytes)                                                                          \
+  ({                                                                                               \
+    const __typeof__(bytes) clmv_bytes = bytes;                                                    \
+    (clmv_bytes | -clmv_bytes) >> 7;                                                               \
+  })
+
 #endif
+
+/* ---- Stores with += and its kin. The second is for a target such as a[i++]. ---- */
+
+#define CLMV_UPDATE(store, operation, target, value) (target = store(target operation value))
+#define CLMV_UPDATE_ONCE(store, operation, target, value)                                          \
+  ({                                                                                               \
+    __typeof__(&target) clmv_target = &target;                                                     \
+    CLMV_UPDATE(store, operation, *clmv_target, value);                                            \
+  })
 
 /* ---- Loops ---- */
 

@@ -46,12 +46,13 @@ typedef struct clmvi_problem {
 
   /* From the body. */
   int reach[CLMVI_AXIS_SLOTS];
-  int64_t operations, reads; /* for one cell, roughly */
-  bool divides;              /* integers, by what may be 0 */
-  bool checks;               /* the kernel tests some reads, and marks those that stray */
-  bool may_stray;            /* the scan cannot rule that out */
-  bool lanewise;             /* it means the same on vectors; see wide.cl */
-  bool guarded;              /* it might fault or hang on meaningless values */
+  int sure_reach[CLMVI_AXIS_SLOTS]; /* of the reads whose offsets are known exactly */
+  int64_t operations, reads;        /* for one cell, roughly */
+  bool divides;                     /* integers, by what may be 0 */
+  bool checks;                      /* the kernel tests some reads, and marks those that stray */
+  bool may_stray;                   /* the scan cannot rule that out */
+  bool lanewise;                    /* it means the same on vectors; see wide.cl */
+  bool guarded;                     /* it might fault or hang on meaningless values */
 
   /* From the memory. */
   int order[CLMV_MAX_STENCIL_AXES]; /* the axes, slowest first */

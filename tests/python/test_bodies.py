@@ -57,7 +57,8 @@ def test_a_real_is_stored_in_an_integer_as_a_move_does(queue, pins):
         assert (found == moved(queue, reals, kind)).all(), kind
 
 
-def test_every_way_to_an_integer_saturates_reals_and_wraps_integers(queue):
+@pytest.mark.parametrize("half", [0, 1])
+def test_every_way_to_an_integer_saturates_reals_and_wraps_integers(queue, half):
     ways = {
         "u_next = 1.5f * u(0);": 255,
         "u_next = 1.5 * u(0);": 255,
@@ -73,10 +74,16 @@ def test_every_way_to_an_integer_saturates_reals_and_wraps_integers(queue):
         "float f; f = u_next = 1.5f * u(0); u_next = f / 5;": 51,
         "u_next = u(0) ? 1.5f * u(0) : 0, u_next -= 1;": 254,
         "#define SET(name, v) name##_next = v\nSET(u, 1.5f * u(0));\n": 255,
+        "u_next = (uchar)(100 * M_PI_F);": 255,
+        "u_next = convert_uchar(sqrt(2.25f) * u(0));": 255,
+        "u_next = convert_uchar2_rte((float2)(1.5f * u(0))).y;": 255,
+        "struct { uchar c; } s; uchar2 v; s.c = v.x = 1.5f * u(0); u_next = s.c *= 2.0f;": 255,
+        "uchar a[2] = {0}; int i = 0; a[i++] += 1.5f * u(0); u_next = a[0] - i;": 254,
         "u_next = u(0) + 100;": 44,
         "u_next = u(0); u_next += max(100, 1);": 44,
         "u_next = popcount(u(0)) - 4L;": 255,
     }
+    ways = dict(list(ways.items())[half::2])
     names = [f"v{i}" for i in range(len(ways))]
     body = "".join(
         "{\n" + way.replace("u_next", f"{name}_next").replace("SET(u", f"SET({name}") + "}"
@@ -154,6 +161,7 @@ def test_keep_keeps_the_layers_of_the_default_radius(queue):
     [
         ("u_next = u_at(u(0));", {}, "radius must be given"),
         ("u_next = u_at(n);", {"params": {"n": 1}}, "radius must be given"),
+        ("u_next = u_at(u(0) & 3);", {"boundary": "keep"}, "radius must be given to say how many"),
         ("u_next = u(9);", {}, "an offset of u is 9, and a radius is at most 8"),
         ("u_next = u_at(3);", {"radius": 1}, "beyond the radius"),
         ("for (int i = -2; i < 2; i++) u_next = u_at(i);", {"radius": 1}, "beyond the radius"),
@@ -294,9 +302,26 @@ def test_a_subscript_outside_a_private_array_is_raised(queue):
             stencil.run(params={"n": n})
 
 
+def test_arrays_that_only_the_compiler_can_size_are_checked(queue):
+    body = """
+        struct { int a[2]; } s = {{4, 5}};
+        typedef int pair[2];
+        const pair b = {4, 5};
+        int c[] = {[1] = 5}, *end = &c[2];
+        u_next = (way == 0 ? s.a[u(0)] : way == 1 ? b[u(0)] : c[u(0)]) + end[-1];"""
+    cells = np.ones(3, "i4")
+    stencil = clmove.Stencil(queue, body, {"u": cells}, params={"way": 0})
+    for way in range(3):
+        cells[:] = 1
+        stencil.run(params={"way": way})
+        assert (cells == 10).all()
+        with pytest.raises(IndexError, match="one of its own arrays"):
+            stencil.run()
+
+
 def test_a_bool_table_reads_as_0_or_1(queue):
     mask = np.array([255, 0, 2], "u1").view(bool)
-    body = "u_next = m[CLMV_INDEX(0)] + 10 * m[0] + 100 * *(m + CLMV_INDEX(0));"
+    body = "u_next = m[CLMV_INDEX(0)] + 10 * m[0] * vload2(0, m).x + 100 * *(m + CLMV_INDEX(0));"
     assert run(queue, body, np.zeros(3, "i4"), params={"m": mask}).tolist() == [111, 10, 111]
 
 

@@ -44,7 +44,7 @@ static cl_int scan(desk *self, clmvi_reading *reading, clmvi_problem *problem) {
   CLMVI_TRY(clmvi_inspect(tree, problem));
   CLMVI_TRY(clmvi_trace_pointers(tree));
   CLMVI_TRY(clmvi_walk_through(tree, problem, &reading->demands));
-  clmvi_footprints_close(problem);
+  CLMVI_TRY(clmvi_footprints_close(problem, self->body));
 
   CLMVI_TRY(clmvi_rewrite(&reading->running, tree, problem, false));
   problem->lanewise =

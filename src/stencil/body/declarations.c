@@ -63,6 +63,24 @@ static void parse_enumerators(clmvi_parser *self) {
   }
 }
 
+static void parse_members(clmvi_parser *self) {
+  const size_t scope = self->tree->variable_count;
+  for (clmvi_take(self); clmvi_goes_on(self, "}"); clmvi_expect(self, ";")) {
+    clmvi_sketch declarators = clmvi_sketch_here(self);
+    clmvi_parse_declaration(self, &declarators);
+  }
+  clmvi_close_scope(self, scope);
+  for (size_t i = scope; i < self->tree->variable_count; i++) {
+    clmvi_variable *member = &self->tree->variables[i];
+    if (member->role == CLMVI_ROLE_MEMBER)
+      continue;
+    clmvi_variable **newest = &self->members[clmvi_bucket_of(member->name)];
+    member->role = CLMVI_ROLE_MEMBER;
+    member->older = *newest;
+    *newest = member;
+  }
+}
+
 /* Goes on from struct, union or enum. */
 static void parse_tagged(clmvi_parser *self, specifiers *found, bool is_enum) {
   clmvi_skip_hints(self);
@@ -73,7 +91,7 @@ static void parse_tagged(clmvi_parser *self, specifiers *found, bool is_enum) {
   if (is_enum && clmvi_is(self->next, "{"))
     parse_enumerators(self);
   else if (clmvi_is(self->next, "{"))
-    clmvi_skip_brackets(self);
+    parse_members(self);
 }
 
 static void parse_typeof(clmvi_parser *self, specifiers *found) {
@@ -94,8 +112,10 @@ static void parse_type_word(clmvi_parser *self, specifiers *found) {
     found->is_unsigned = found->is_unsigned || clmvi_is(word, "unsigned");
     if (!found->has_type)
       found->type.number = CLMV_TYPE_INT32;
+  } else if (is_vector(word)) {
+    found->type.lane = clmvi_scalar_named(word->text, strcspn(word->text, "0123456789"));
   } else {
-    found->type = named ? named->type : (clmvi_c_type){scalar_of(word), 0};
+    found->type = named ? named->type : (clmvi_c_type){.number = scalar_of(word)};
   }
   found->has_type = true;
 }
@@ -177,16 +197,21 @@ clmvi_c_type clmvi_parse_type(clmvi_parser *self) {
 static bool is_irregular(const clmvi_node *list, int dimensions) {
   if (list->kind != CLMVI_NODE_LIST || dimensions == 0)
     return (list->kind == CLMVI_NODE_LIST) != (dimensions > 0);
+  const bool has_rows = list->child && list->child->kind == CLMVI_NODE_LIST;
   for (const clmvi_node *item = list->child; item; item = item->next)
-    if (!clmvi_is_one_of(item->first - 1, " { , ") || is_irregular(item, dimensions - 1))
+    if (!clmvi_is_one_of(item->first - 1, " { , ") ||
+        is_irregular(item, has_rows ? dimensions - 1 : 0))
       return true;
   return false;
 }
 
 static void give_lengths(clmvi_variable *array, declarator *found, const clmvi_node *initialiser) {
+  const bool lists_the_first_axis =
+      initialiser && initialiser->child &&
+      (found->dimensions == 1 || initialiser->child->kind == CLMVI_NODE_LIST);
   if (initialiser && is_irregular(initialiser, found->dimensions))
     array->escapes = true;
-  else if (initialiser && found->lengths[0] < 0)
+  else if (lists_the_first_axis && found->lengths[0] < 0)
     for (const clmvi_node *item = initialiser->child; item; item = item->next)
       found->lengths[0] = clmvi_max(found->lengths[0], 0) + 1;
   int64_t count = 1;
@@ -209,7 +234,8 @@ static clmvi_node *parse_variable(clmvi_parser *self, const specifiers *shared) 
   }
   clmvi_variable *variable =
       clmvi_declare(self, found.name, shared->is_typedef ? CLMVI_ROLE_TYPEDEF : CLMVI_ROLE_LOCAL);
-  variable->type = (clmvi_c_type){shared->type.number, shared->type.levels + found.levels};
+  variable->type = shared->type;
+  variable->type.levels += found.levels;
   if (clmvi_accept(self, "="))
     clmvi_sketch_add(&sketch, clmvi_parse_initialiser(self));
   clmvi_node *node = clmvi_finish(self, &sketch, CLMVI_NODE_DECLARATOR);

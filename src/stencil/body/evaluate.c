@@ -79,7 +79,7 @@ static clmvi_spot locate(clmvi_walk *self, clmvi_node *target) {
   clmvi_range index = clmvi_flatten(clmvi_integer_of(self, node->child->next));
   const int64_t length = array->lengths[subscripts - 1];
   if (index.low < 0 || index.high >= length) {
-    node->bound = length;
+    node->may_stray = true;
     index = clmvi_between(0, length - 1);
   }
   sign(self, index);
@@ -176,15 +176,8 @@ static clmvi_range choose(clmvi_walk *self, const clmvi_node *choice) {
   clmvi_node *arms[] = {condition->next->next, condition->next};
   if (truth != CLMVI_MAYBE)
     return clmvi_convert(clmvi_integer_of(self, arms[truth == CLMVI_ALWAYS]), type);
-  clmvi_range either = clmvi_unset();
-  for (int holds = 1; holds >= 0; holds--) {
-    const size_t mark = clmvi_enter_doubt(self);
-    clmvi_assume(self, condition, holds);
-    either = clmvi_union(either, clmvi_convert(clmvi_integer_of(self, arms[holds]), type), type);
-    clmvi_leave_doubt(self, mark);
-  }
   spend(self, 1);
-  return either;
+  return clmvi_take_both(self, condition, arms[1], arms[0], type);
 }
 
 /* ---- Calls ---- */
@@ -233,6 +226,7 @@ static clmvi_range access_memory(clmvi_walk *self, clmvi_node *node) {
     return node->type.levels == 0 ? clmvi_load(self, spot, node->type.number) : any_of(node);
   }
   evaluate_children(self, node);
+  node->may_stray = true;
   self->strays = self->strays || !clmvi_is(node->token, ".");
   return any_of(node);
 }

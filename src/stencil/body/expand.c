@@ -115,13 +115,27 @@ static cl_int take(expansion *self, clmvi_token *token) {
 
 /* ---- One call ---- */
 
+typedef struct stretch {
+  size_t first, count;
+  bool is_set;
+} stretch;
+
 typedef struct call {
   clmvi_macro macro;
   const clmvi_token *name;
   clmvi_tokens arguments;    /* all in a row, without the commas between them */
   CLMVI_LIST(size_t) starts; /* of each in that row, and then its end */
+  clmvi_tokens expanded;     /* the arguments that have been, each once */
+  CLMVI_LIST(stretch) done;  /* where each is among those */
   clmvi_tokens replacement;
 } call;
+
+static cl_int append_row(expansion *self, call *made, const clmvi_token *row, size_t count) {
+  CLMVI_TRY(count_made(self, row, count));
+  for (size_t i = 0; i < count; i++)
+    CLMVI_TRY(CLMVI_APPEND(&made->replacement, row[i]));
+  return CL_SUCCESS;
+}
 
 /* Goes on from the "(". */
 static cl_int collect_arguments(expansion *self, call *made) {
@@ -148,7 +162,22 @@ static cl_int collect_arguments(expansion *self, call *made) {
   if (given != wanted && !(wanted == 0 && given == 1 && made->arguments.count == 0))
     return clmvi_blame(self->body, made->name->line, "the macro %s takes %zu arguments, not %zu",
                        made->name->text, wanted, given);
+  for (size_t i = 0; i < given; i++)
+    CLMVI_TRY(CLMVI_APPEND(&made->done, (stretch){0}));
   return CLMVI_APPEND(&made->starts, made->arguments.count);
+}
+
+/* Appends an argument's expansion. All its uses get the same __COUNTER__. */
+static cl_int append_expanded(expansion *self, call *made, int parameter,
+                              const clmvi_token *argument, size_t count) {
+  stretch *done = &made->done.items[parameter];
+  if (!done->is_set) {
+    *done = (stretch){.first = made->expanded.count, .is_set = true};
+    CLMVI_TRY(expand_row(self, &made->expanded, argument, count));
+    done->count = made->expanded.count - done->first;
+  }
+  return done->count > 0 ? append_row(self, made, &made->expanded.items[done->first], done->count)
+                         : CL_SUCCESS;
 }
 
 /* Appends what one token of the macro's replacement stands for, and moves past it. Beside a ##,
@@ -173,13 +202,10 @@ static cl_int append_operand(expansion *self, call *made, const clmvi_token **ne
     return CLMVI_APPEND(&made->replacement, string);
   }
   const size_t first = made->replacement.count;
-  if (clmvi_is(token - 1, "##") || (*next < macro->end && clmvi_is(*next, "##"))) {
-    CLMVI_TRY(count_made(self, argument, count));
-    for (size_t i = 0; i < count; i++)
-      CLMVI_TRY(CLMVI_APPEND(&made->replacement, argument[i]));
-  } else {
-    CLMVI_TRY(expand_row(self, &made->replacement, argument, count));
-  }
+  if (clmvi_is(token - 1, "##") || (*next < macro->end && clmvi_is(*next, "##")))
+    CLMVI_TRY(append_row(self, made, argument, count));
+  else
+    CLMVI_TRY(append_expanded(self, made, parameter, argument, count));
   if (made->replacement.count > first)
     made->replacement.items[first].spaced = token->spaced;
   return CL_SUCCESS;
@@ -243,6 +269,8 @@ static cl_int try_call(expansion *self, const clmvi_token *name, bool *called) {
   const cl_int status = replace(self, &made, place);
   free(made.arguments.items);
   free(made.starts.items);
+  free(made.expanded.items);
+  free(made.done.items);
   free(made.replacement.items);
   return status;
 }

@@ -129,6 +129,26 @@ static clmvi_node *parse_primary(clmvi_parser *self) {
   return clmvi_finish(self, &sketch, CLMVI_NODE_LITERAL);
 }
 
+/* A member is known by its name alone, unless two structs give that different types. */
+static clmvi_c_type type_of_member(const clmvi_parser *self, clmvi_c_type whole,
+                                   const clmvi_token *name) {
+  if (whole.lane != CLMV_TYPE_OPAQUE) {
+    const bool is_scalar = strlen(name->text) == (strchr("sS", *name->text) ? 2 : 1);
+    return is_scalar ? (clmvi_c_type){.number = whole.lane} : whole;
+  }
+  const clmvi_c_type unknown = {0};
+  const clmvi_c_type *found = NULL;
+  for (const clmvi_variable *member = self->members[clmvi_bucket_of(name->text)]; member;
+       member = member->older) {
+    if (!clmvi_is(name, member->name))
+      continue;
+    if (found && memcmp(found, &member->type, sizeof *found) != 0)
+      return unknown;
+    found = &member->type;
+  }
+  return found ? *found : unknown;
+}
+
 static clmvi_node *parse_postfix(clmvi_parser *self, clmvi_node *node) {
   const int depth = self->depth;
   while (clmvi_is_one_of(self->next, " [ . -> ++ -- ")) {
@@ -144,7 +164,10 @@ static clmvi_node *parse_postfix(clmvi_parser *self, clmvi_node *node) {
       kind = CLMVI_NODE_MEMBER;
       clmvi_take(self);
     }
+    const clmvi_c_type whole = node->type;
     node = clmvi_finish(self, &sketch, kind);
+    if (node->kind == CLMVI_NODE_MEMBER)
+      node->type = type_of_member(self, whole, node->end - 1);
   }
   self->depth = depth;
   return node;

@@ -17,6 +17,7 @@ void clmvi_footprints_clear(clmvi_problem *problem) {
   }
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].assumed = 0;
+  memset(problem->sure_reach, 0, sizeof problem->sure_reach);
   problem->may_stray = false;
 }
 
@@ -59,6 +60,9 @@ cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_nod
       array->low[axis] = (int)within[axis].low;
     if (!array->is_read || within[axis].high > array->high[axis])
       array->high[axis] = (int)within[axis].high;
+    if (clmvi_is_known(within[axis]))
+      problem->sure_reach[axis] =
+          (int)clmvi_max(problem->sure_reach[axis], clmvi_abs(within[axis].low));
     moving_axes += within[axis].low != 0 || within[axis].high != 0;
   }
   array->is_read = true;
@@ -96,7 +100,15 @@ cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_no
                                                         : CL_SUCCESS;
 }
 
-void clmvi_footprints_close(clmvi_problem *problem) {
+static bool keeps(const clmvi_problem *problem, int axis) {
+  for (const clmvi_array *field = problem->arrays; field < problem->arrays + problem->field_count;
+       field++)
+    if (field->rule[axis][0] == CLMV_RULE_KEEP || field->rule[axis][1] == CLMV_RULE_KEEP)
+      return true;
+  return false;
+}
+
+cl_int clmvi_footprints_close(clmvi_problem *problem, const char *body) {
   for (int axis = 0; axis < problem->axes; axis++) {
     problem->reach[axis] = 0;
     for (int i = 0; i < problem->array_count; i++) {
@@ -104,8 +116,16 @@ void clmvi_footprints_close(clmvi_problem *problem) {
       array->reach[axis] = (int)clmvi_max(-array->low[axis], array->high[axis]);
       problem->reach[axis] = (int)clmvi_max(problem->reach[axis], array->reach[axis]);
     }
-    if (!problem->has_radius)
-      problem->radius[axis] = (int)clmvi_max(problem->reach[axis], 1);
+    if (problem->has_radius)
+      continue;
+    problem->radius[axis] = (int)clmvi_max(problem->reach[axis], 1);
+    /* A bound may be wider than the offsets, and that must not decide which cells are updated. */
+    if (keeps(problem, axis) && problem->radius[axis] > clmvi_max(problem->sure_reach[axis], 1))
+      return clmvi_blame(body, 0,
+                         "the offsets on axis %d depend on data, and radius must be given to say "
+                         "how many layers keep keeps; %d is enough",
+                         axis, problem->radius[axis]);
   }
   problem->has_radius = true;
+  return CL_SUCCESS;
 }

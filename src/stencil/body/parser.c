@@ -97,7 +97,7 @@ clmvi_node *clmvi_finish(clmvi_parser *self, const clmvi_sketch *sketch, clmvi_n
 
 /* ---- Scopes ---- */
 
-static size_t bucket_of(const char *name) {
+size_t clmvi_bucket_of(const char *name) {
   return clmvi_hash(name, strlen(name)) % CLMVI_SCOPE_BUCKETS;
 }
 
@@ -105,7 +105,7 @@ clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi
   if (strncmp(name->text, "clmv_", 5) == 0 || strncmp(name->text, "CLMV_", 5) == 0)
     CLMVI_STUMBLE(self, name->line, "names that begin with %.5s are the library's", name->text);
   clmvi_variable *variable = &self->tree->variables[self->tree->variable_count++];
-  clmvi_variable **newest = &self->newest[bucket_of(name->text)];
+  clmvi_variable **newest = &self->newest[clmvi_bucket_of(name->text)];
   *variable = (clmvi_variable){.name = name->text, .role = role, .older = *newest};
   *newest = variable;
   return variable;
@@ -113,7 +113,8 @@ clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi
 
 /* The first variables are the fields' new values and the params, in their order. */
 clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name) {
-  for (clmvi_variable *found = self->newest[bucket_of(name->text)]; found; found = found->older)
+  for (clmvi_variable *found = self->newest[clmvi_bucket_of(name->text)]; found;
+       found = found->older)
     if (clmvi_is(name, found->name))
       return found;
   const clmvi_problem *problem = self->problem;
@@ -129,7 +130,7 @@ clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name)
 void clmvi_close_scope(clmvi_parser *self, size_t opened) {
   const clmvi_variable *first = &self->tree->variables[opened];
   for (size_t i = opened; i < self->tree->variable_count; i++) {
-    clmvi_variable **newest = &self->newest[bucket_of(self->tree->variables[i].name)];
+    clmvi_variable **newest = &self->newest[clmvi_bucket_of(self->tree->variables[i].name)];
     while (*newest && *newest >= first)
       *newest = (*newest)->older;
   }

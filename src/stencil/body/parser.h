@@ -12,7 +12,8 @@ typedef struct clmvi_parser {
   clmvi_tree *tree;
   const clmvi_problem *problem;
   const clmvi_token *next, *end;
-  clmvi_variable *newest[CLMVI_SCOPE_BUCKETS]; /* of the variables in scope, by their hashes */
+  clmvi_variable *newest[CLMVI_SCOPE_BUCKETS];  /* of the variables in scope, by their hashes */
+  clmvi_variable *members[CLMVI_SCOPE_BUCKETS]; /* of all structs so far, likewise */
   int depth;
   cl_int status;
   clmvi_node spare; /* stands for every node after a mistake */
@@ -57,6 +58,8 @@ void clmvi_sketch_add(clmvi_sketch *sketch, clmvi_node *child);
 /* Ends it before the next token, and gives it its type. */
 clmvi_node *clmvi_finish(clmvi_parser *self, const clmvi_sketch *sketch, clmvi_node_kind kind);
 
+size_t clmvi_bucket_of(const char *name);
+
 /* Scopes. Closing one takes the count of variables at its opening. */
 clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi_role role);
 clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name);
@@ -77,8 +80,5 @@ clmvi_node *clmvi_parse_block(clmvi_parser *self);
 
 /* In typing.c: sets the type of a new node, and whether it is a constant or changes anything. */
 void clmvi_give_type(clmvi_node *node);
-
-/* The scalar type that a word of OpenCL C names, or the opaque one. */
-clmv_type clmvi_scalar_named(const char *text, size_t length);
 
 #endif

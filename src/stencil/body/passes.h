@@ -30,6 +30,6 @@ cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_no
 void clmvi_footprints_clear(clmvi_problem *problem);
 
 /* Sets the reaches, and any radius that is missing. */
-void clmvi_footprints_close(clmvi_problem *problem);
+cl_int clmvi_footprints_close(clmvi_problem *problem, const char *body);
 
 #endif

@@ -62,7 +62,7 @@ static bool loses_pointer(const clmvi_node *node) {
   case CLMVI_NODE_ASSIGNMENT:
     return !pointer_set_by(node);
   case CLMVI_NODE_CAST:
-    return node->type.levels == 0;
+    return node->type.levels == 0 && clmv_type_size(node->type.number) > 1;
   case CLMVI_NODE_MEMBER:
     return true;
   case CLMVI_NODE_STATEMENT: /* that gives a block its value */

@@ -42,6 +42,14 @@ static void write_alone(writer *self, const clmvi_node *node) {
   PRINT(self, ")");
 }
 
+/* The same for the operand of a typeof, without the checks, which would double at each level. */
+static void write_for_its_type(writer *self, const clmvi_node *node) {
+  self->next = node->first;
+  PRINT(self, "(");
+  copy_until(self, node->end);
+  PRINT(self, ")");
+}
+
 static void write_plain(writer *self, const clmvi_node *node) {
   for (const clmvi_node *child = node->child; child; child = child->next)
     write_node(self, child);
@@ -64,47 +72,55 @@ static void write_entry(writer *self, const clmvi_node *node) {
   self->next = node->end;
 }
 
-static bool reads_bools(const writer *self, const clmvi_node *node) {
+static bool reads_bools(const writer *self, uint64_t tables, const clmvi_node *pointer) {
   for (int i = 0; i < self->problem->param_count; i++)
-    if (node->reads >> i & 1 && self->problem->params[i].type != CLMV_TYPE_BOOL)
+    if (tables >> i & 1 && self->problem->params[i].type != CLMV_TYPE_BOOL)
       return false;
-  return clmv_type_size(node->type.number) == 1;
-}
-
-static void write_vload_arguments(writer *self, const clmvi_node *call) {
-  const char *name = call->token->text;
-  const long count = clmvi_max(strtol(name + strcspn(name, "0123456789"), NULL, 10), 1);
-  const bool is_padded = count == 3 && strncmp(name, "vloada", 6) == 0;
-  PRINT(self, "%s, %ld, %ld, ", name, count, count + is_padded);
-  write_alone(self, call->child);
-  PRINT(self, ", ");
-  write_alone(self, call->child->next);
+  return pointer->type.number == CLMV_TYPE_BOOL || pointer->type.number == CLMV_TYPE_UINT8;
 }
 
 static void write_through_pointer(writer *self, const clmvi_node *node) {
+  const clmvi_node *pointer = node->child;
+  const clmvi_node *index = pointer->next;
+  if (index && index->tables) {
+    index = pointer;
+    pointer = pointer->next;
+  }
+  const bool is_call = node->kind == CLMVI_NODE_CALL;
+  const char *load = is_call ? node->token->text : "CLMV_POINTEE";
+  const long count = clmvi_max(strtol(load + strcspn(load, "0123456789"), NULL, 10), 1);
+  const bool is_padded = count == 3 && strncmp(load, "vloada", 6) == 0;
+  const char *to_bools = is_call ? "CLMV_BOOLS" : "(bool)";
   self->problem->checks = self->problem->may_stray = true;
   open_at(self, node);
-  PRINT(self, "(%sCLMV_THROUGH(%#" PRIx64 "UL, ", reads_bools(self, node) ? "(bool)" : "",
-        node->reads);
-  if (node->kind == CLMVI_NODE_CALL) {
-    write_vload_arguments(self, node);
-  } else {
-    PRINT(self, "CLMV_POINTEE, 1, 1, 0, ");
-    for (const clmvi_node *term = node->child; term; term = term->next) {
-      write_alone(self, term);
-      PRINT(self, "%s", term->next ? " + " : "");
-    }
-  }
-  PRINT(self, "))");
+  PRINT(self, "(%s(CLMV_THROUGH(%#" PRIx64 "UL, %s, %ld, %ld, ",
+        reads_bools(self, node->reads, pointer) ? to_bools : "", node->reads, load, count,
+        count + is_padded);
+  write_alone(self, pointer);
+  PRINT(self, ", ");
+  if (index)
+    write_alone(self, index);
+  PRINT(self, "%s, ", index ? "" : "0");
+  write_for_its_type(self, pointer);
+  PRINT(self, ")))");
   self->next = node->end;
+}
+
+/* Any other subscript, unless it is a constant that fits. Only the compiler knows every array. */
+static bool is_checked_element(const clmvi_node *node) {
+  const clmvi_node *index = node->kind == CLMVI_NODE_SUBSCRIPT ? node->child->next : NULL;
+  return index && index->type.levels == 0 && (node->may_stray || !index->is_constant);
 }
 
 /* The address just after an array may be taken. */
 static void write_element(writer *self, const clmvi_node *node) {
-  self->problem->checks = self->problem->may_stray = true;
+  self->problem->checks = true;
+  self->problem->may_stray = self->problem->may_stray || node->may_stray;
   write_node(self, node->child);
-  PRINT(self, "[CLMV_ELEMENT(%" PRId64 "UL, ", node->bound + clmvi_is_addressed(node));
+  PRINT(self, "[CLMV_ELEMENT(%d, ", clmvi_is_addressed(node));
   write_alone(self, node->child->next);
+  PRINT(self, ", ");
+  write_for_its_type(self, node->child);
   PRINT(self, ")]");
   self->next = node->end;
 }
@@ -129,6 +145,38 @@ static bool needs_care(const clmvi_node *node, clmv_type to) {
   return clmvi_is_integer(to) && to != CLMV_TYPE_BOOL;
 }
 
+/* Such as convert_uchar, which leaves a real beyond the range to the compiler just as a cast does.
+ */
+static bool is_conversion(const clmvi_node *node) {
+  const char *name = node->token->text;
+  return node->kind == CLMVI_NODE_CALL && node->child && strncmp(name, "convert_", 8) == 0 &&
+         !strstr(name, "_sat") &&
+         clmvi_is_integer(clmvi_scalar_named(name + 8, strcspn(name + 8, "_0123456789")));
+}
+
+static bool is_plain_conversion(const clmvi_node *node) {
+  return is_conversion(node) && !strpbrk(node->token->text + 8, "_0123456789");
+}
+
+/* The others, of vectors or with a rounding, become OpenCL's saturating ones. */
+static bool lacks_saturation(const clmvi_node *node) {
+  if (!is_conversion(node) || is_plain_conversion(node))
+    return false;
+  const clmvi_c_type from = node->child->type;
+  const clmv_type number = from.lane != CLMV_TYPE_OPAQUE ? from.lane : from.number;
+  return clmvi_type_is_real(number) ||
+         (number == CLMV_TYPE_OPAQUE && strstr(node->token->text, "_rt"));
+}
+
+static void write_saturated(writer *self, const clmvi_node *call) {
+  const char *name = call->token->text;
+  const int stem = 8 + (int)strcspn(name + 8, "_");
+  open_at(self, call);
+  PRINT(self, "%.*s_sat%s", stem, name, name + stem);
+  self->next++;
+  write_plain(self, call);
+}
+
 /* The type to which the place of a node converts it, or the opaque one. */
 static clmv_type converted_to(const writer *self, const clmvi_node *node) {
   const clmvi_node *place = node->parent;
@@ -139,7 +187,7 @@ static clmv_type converted_to(const writer *self, const clmvi_node *node) {
   if (place->kind == CLMVI_NODE_ASSIGNMENT && node != place->child && clmvi_is(place->token, "="))
     return stored_type(self, place->child);
   const bool converts =
-      (place->kind == CLMVI_NODE_CAST && place->type.levels == 0) ||
+      is_plain_conversion(place) || (place->kind == CLMVI_NODE_CAST && place->type.levels == 0) ||
       (place->kind == CLMVI_NODE_DECLARATOR && place->type.levels == place->variable->dimensions);
   /* A constant has to stay one, and only a real has a conversion that does. */
   const bool can_change = !node->is_constant || clmvi_type_is_real(node->type.number);
@@ -149,16 +197,17 @@ static clmv_type converted_to(const writer *self, const clmvi_node *node) {
 
 static bool is_careful_update(const writer *self, const clmvi_node *node) {
   return node->kind == CLMVI_NODE_ASSIGNMENT && clmvi_is_one_of(node->token, " += -= *= /= ") &&
-         !node->child->changes && needs_care(node->child->next, stored_type(self, node->child));
+         needs_care(node->child->next, stored_type(self, node->child));
 }
 
-/* a += b becomes a = convert(a + b). */
 static void write_update(writer *self, const clmvi_node *node) {
-  write_node(self, node->child);
-  PRINT(self, " = clmv_store_%s(", clmv_type_name(stored_type(self, node->child)));
-  write_alone(self, node->child);
-  PRINT(self, " %c ", *node->token->text);
-  write_alone(self, node->child->next);
+  clmvi_node *target = node->child;
+  open_at(self, node);
+  PRINT(self, "CLMV_UPDATE%s(clmv_store_%s, %c, ", target->changes ? "_ONCE" : "",
+        clmv_type_name(stored_type(self, target)), *node->token->text);
+  write_alone(self, target);
+  PRINT(self, ", ");
+  write_alone(self, target->next);
   PRINT(self, ")");
 }
 
@@ -194,10 +243,12 @@ static void write_unconverted(writer *self, const clmvi_node *node) {
   self->problem->checks = self->problem->checks || node->kind == CLMVI_NODE_READ_AT;
   if (clmvi_table_subscripted(node))
     write_entry(self, node);
-  else if (node->bound > 0)
-    write_element(self, node);
   else if (node->reads)
     write_through_pointer(self, node);
+  else if (is_checked_element(node))
+    write_element(self, node);
+  else if (lacks_saturation(node))
+    write_saturated(self, node);
   else if (is_careful_update(self, node))
     write_update(self, node);
   else if (node->kind == CLMVI_NODE_LOOP)

@@ -155,15 +155,15 @@ static void declare_given(clmvi_tree *tree, const clmvi_problem *problem) {
     tree->variables[tree->variable_count++] =
         (clmvi_variable){.role = CLMVI_ROLE_NEXT,
                          .index = i,
-                         .type = {clmvi_type_in_body(problem->arrays[i].type), 0}};
+                         .type = {.number = clmvi_type_in_body(problem->arrays[i].type)}};
   for (int i = 0; i < problem->param_count; i++) {
     const clmvi_param *param = &problem->params[i];
     clmvi_variable *variable = &tree->variables[tree->variable_count++];
     *variable = (clmvi_variable){
-        .role = CLMVI_ROLE_SCALAR, .index = i, .type = {clmvi_type_in_body(param->type), 0}};
+        .role = CLMVI_ROLE_SCALAR, .index = i, .type = {.number = clmvi_type_in_body(param->type)}};
     if (param->is_array) {
       variable->role = CLMVI_ROLE_TABLE;
-      variable->type = (clmvi_c_type){param->type, 1};
+      variable->type = (clmvi_c_type){.number = param->type, .levels = 1};
       variable->tables = UINT64_C(1) << i;
     }
   }

@@ -9,13 +9,15 @@
 
 typedef struct clmvi_c_type {
   clmv_type number; /* opaque for a vector, a struct and what cannot be told */
+  clmv_type lane;   /* of a vector; otherwise opaque */
   int levels;       /* the pointers and the dimensions of arrays that lead to it */
 } clmvi_c_type;
 
 typedef enum clmvi_role {
   CLMVI_ROLE_LOCAL, /* a variable of the body's own, or a constant of an enum */
   CLMVI_ROLE_TYPEDEF,
-  CLMVI_ROLE_NEXT, /* NAME_next */
+  CLMVI_ROLE_MEMBER, /* of a struct or a union */
+  CLMVI_ROLE_NEXT,   /* NAME_next */
   CLMVI_ROLE_SCALAR,
   CLMVI_ROLE_TABLE
 } clmvi_role;
@@ -23,7 +25,7 @@ typedef enum clmvi_role {
 enum { CLMVI_MAX_DIMENSIONS = 4 };
 
 typedef struct clmvi_variable {
-  const char *name; /* of a local or a typedef */
+  const char *name; /* unless the stencil gives it */
   clmvi_role role;
   int index; /* of the field or the param */
   clmvi_c_type type;
@@ -96,7 +98,7 @@ typedef struct clmvi_node {
   uint64_t reads;  /* those that it reads through a pointer */
   /* From the walk. */
   bool is_visited;
-  int64_t bound;       /* the length of the private array that a subscript may leave, or 0 */
+  bool may_stray;      /* a subscript may be outside its array, for all that the walk can tell */
   clmvi_length length; /* of a loop, at its longest */
   bool moves;          /* its turns differ in their offsets or private subscripts */
 } clmvi_node;
@@ -149,6 +151,9 @@ bool clmvi_is_addressed(const clmvi_node *node);
 
 /* The table that a node reads by its own name, as in w[i], or NULL. */
 const clmvi_variable *clmvi_table_subscripted(const clmvi_node *node);
+
+/* The scalar type that a word of OpenCL C names, or the opaque one; in typing.c. */
+clmv_type clmvi_scalar_named(const char *text, size_t length);
 
 /* The value of a constant expression; in evaluate.c. */
 clmvi_range clmvi_fold(clmvi_node *node);

@@ -4,6 +4,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* Beside M_PI and its kin. */
+static const char REAL_CONSTANTS[] =
+    " DBL_EPSILON DBL_MAX DBL_MIN FLT_EPSILON FLT_MAX FLT_MIN HUGE_VAL"
+    " HUGE_VALF INFINITY MAXFLOAT NAN ";
+
 clmv_type clmvi_scalar_named(const char *text, size_t length) {
   static const struct {
     const char *name;
@@ -53,16 +58,21 @@ static void read_literal(clmvi_node *node) {
   } else if (clmvi_is_one_of(node->token, " true false ")) {
     node->type.number = CLMV_TYPE_INT32;
     node->low = node->high = *text == 't';
+  } else if (strncmp(text, "M_", 2) == 0 || clmvi_is_one_of(node->token, REAL_CONSTANTS)) {
+    node->type.number = CLMV_TYPE_DOUBLE; /* or a float, which takes no more care */
   } else if (*text == '\'' && strlen(text) == 3) {
     node->type.number = CLMV_TYPE_INT32;
     node->low = node->high = (unsigned char)text[1];
   }
 }
 
-static clmvi_c_type scalar(clmv_type number) { return (clmvi_c_type){number, 0}; }
+static clmvi_c_type scalar(clmv_type number) { return (clmvi_c_type){.number = number}; }
 
 static clmvi_c_type pointee(clmvi_c_type type) {
-  return type.levels > 0 ? (clmvi_c_type){type.number, type.levels - 1} : scalar(CLMV_TYPE_OPAQUE);
+  if (type.levels == 0)
+    return scalar(type.lane);
+  type.levels--;
+  return type;
 }
 
 static clmvi_c_type type_of_operation(clmvi_c_type a, const clmvi_token *operation,
@@ -75,6 +85,8 @@ static clmvi_c_type type_of_operation(clmvi_c_type a, const clmvi_token *operati
     return scalar(CLMV_TYPE_INT64);
   if (a.levels > 0 || b.levels > 0)
     return a.levels > 0 ? a : b;
+  if (a.lane != CLMV_TYPE_OPAQUE || b.lane != CLMV_TYPE_OPAQUE)
+    return a.lane != CLMV_TYPE_OPAQUE ? a : b;
   const bool shifts = clmvi_is_one_of(operation, " << >> ");
   return scalar(clmvi_common_type(a.number, shifts ? a.number : b.number));
 }
@@ -85,7 +97,7 @@ static clmvi_c_type type_of_choice(const clmvi_node *first, const clmvi_node *se
   return scalar(clmvi_common_type(first->type.number, second->type.number));
 }
 
-/* Only the functions that can give an offset are known. Their arguments have one type. */
+/* Only the functions that can give an offset are known. */
 static clmv_type type_of_call(const clmvi_node *call) {
   const char *name = call->token->text;
   if (strncmp(name, "as_", 3) == 0 || strncmp(name, "convert_", 8) == 0) {
@@ -94,7 +106,10 @@ static clmv_type type_of_call(const clmvi_node *call) {
   }
   if (!call->child || !clmvi_is_one_of(call->token, " abs clamp max min select "))
     return CLMV_TYPE_OPAQUE;
-  const clmv_type first = clmvi_number_of(call->child);
+  clmv_type first = clmvi_number_of(call->child);
+  const clmvi_node *second = call->child->next;
+  if (second && (first == CLMV_TYPE_BOOL || clmvi_number_of(second) != first))
+    first = clmvi_common_type(first, clmvi_number_of(second));
   if (clmvi_is(call->token, "abs") && clmvi_is_integer(first))
     return (clmv_type)(first | 1); /* the unsigned type follows the signed */
   return first;
@@ -116,11 +131,12 @@ static clmvi_c_type type_of(const clmvi_node *node) {
     return scalar(clmvi_is(node->token, "!") ? CLMV_TYPE_INT32
                                              : clmvi_common_type(type.number, type.number));
   case CLMVI_NODE_ADDRESS:
-    return (clmvi_c_type){type.number, type.levels + 1};
+    type.levels++;
+    return type;
   case CLMVI_NODE_POINTEE:
     return pointee(type);
   case CLMVI_NODE_SUBSCRIPT:
-    return pointee(type.levels > 0 ? type : first->next->type);
+    return pointee(first->next->type.levels > 0 ? first->next->type : type);
   case CLMVI_NODE_CHAIN:
     for (const clmvi_node *next = first->next; next; next = next->next)
       type = type_of_operation(type, next->first - 1, next->type);

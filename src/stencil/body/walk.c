@@ -82,6 +82,9 @@ static void take_any_turn(clmvi_walk *self, circuit *loop) {
     clmvi_forget(self, loop->parts.condition);
   if (test(self, loop) || self->tree->is_tangled)
     take_turn(self, loop);
+  /* A do has not met its condition yet. */
+  if (loop->turns == 1)
+    test(self, loop);
 }
 
 static bool is_too_long(const clmvi_walk *self, const circuit *loop) {
@@ -148,12 +151,7 @@ static void run_if(clmvi_walk *self, const clmvi_node *node) {
     return;
   }
   self->operations += self->counts;
-  for (int holds = 1; holds >= 0 && branches[holds]; holds--) {
-    const size_t mark = clmvi_enter_doubt(self);
-    clmvi_assume(self, condition, holds);
-    clmvi_evaluate(self, branches[holds]);
-    clmvi_leave_doubt(self, mark);
-  }
+  clmvi_take_both(self, condition, branches[1], branches[0], CLMV_TYPE_OPAQUE);
 }
 
 /* The run may start at any label, and end at any break. */
@@ -161,12 +159,12 @@ static void run_switch(clmvi_walk *self, const clmvi_node *node) {
   clmvi_evaluate(self, node->child);
   clmvi_node *body = node->child->next;
   const bool may_break = self->may_break;
-  const size_t mark = clmvi_enter_doubt(self);
+  size_t mark = clmvi_enter_doubt(self);
   for (clmvi_node *next = body->kind == CLMVI_NODE_BLOCK ? body->child : body; next;
        next = next->next) {
     if (next->kind == CLMVI_NODE_LABEL) {
       clmvi_leave_doubt(self, mark);
-      clmvi_enter_doubt(self);
+      mark = clmvi_enter_doubt(self);
     }
     if (self->flow == CLMVI_ONWARD)
       clmvi_evaluate(self, next);
@@ -189,7 +187,7 @@ static void initialise(clmvi_walk *self, const clmvi_variable *variable, clmvi_n
   }
   for (clmvi_node *item = initialiser->child; item; item = item->next) {
     initialise(self, variable, item, subscripts + 1, first);
-    first += clmvi_numbers_in(variable, subscripts + 1);
+    first += item->kind == CLMVI_NODE_LIST ? clmvi_numbers_in(variable, subscripts + 1) : 1;
   }
 }
 
@@ -239,6 +237,7 @@ cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demand
     clmvi_evaluate(&self, tree->root);
   free(self.values.items);
   free(self.trail.items);
+  free(self.places.items);
 
   bool may_hang = tree->is_tangled;
   for (size_t i = 0; i < tree->node_count; i++)

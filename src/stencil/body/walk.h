@@ -1,11 +1,14 @@
 /* A walk runs a body once, on the ranges of its integers in place of their values. It takes a loop
  * turn by turn, and both branches of a condition that it cannot decide. What it finds holds for
- * every cell and step. walk.c has the statements, evaluate.c the expressions, and values.c the
- * variables. */
+ * every cell and step. walk.c has the statements, evaluate.c the expressions, values.c the
+ * variables, and conditions.c what cannot be decided. */
 #ifndef CLMVI_STENCIL_BODY_WALK_H
 #define CLMVI_STENCIL_BODY_WALK_H
 
 #include "stencil/body/passes.h"
+
+/* With a longer trail, the walk follows no variable any more. */
+enum { CLMVI_MAX_TRAIL = 1 << 20 };
 
 typedef enum clmvi_flow { CLMVI_ONWARD, CLMVI_BREAK, CLMVI_CONTINUE } clmvi_flow;
 
@@ -24,6 +27,7 @@ typedef struct clmvi_walk {
 
   CLMVI_LIST(clmvi_range) values; /* of the integer variables, and of the numbers of small arrays */
   CLMVI_LIST(clmvi_former) trail;
+  CLMVI_LIST(size_t) places; /* for each value: where on the trail it was last saved */
 
   int doubts;                   /* the undecided conditions around this place */
   bool may_break, may_continue; /* the run may have left the innermost loop, or its turn */
@@ -57,10 +61,17 @@ static inline clmvi_integer clmvi_integer_of(clmvi_walk *self, clmvi_node *node)
 size_t clmvi_enter_doubt(clmvi_walk *self);
 void clmvi_leave_doubt(clmvi_walk *self, size_t mark);
 
+/* Evaluates both arms of an undecided condition, which has just been evaluated: first the one for
+ * when it holds. The other may be NULL. Returns the union of their values, in `type`. */
+clmvi_range clmvi_take_both(clmvi_walk *self, clmvi_node *condition, clmvi_node *first,
+                            clmvi_node *second, clmv_type type);
+
 /* ---- Variables ---- */
 
 /* Chooses the variables to follow. */
 cl_int clmvi_values_reserve(clmvi_walk *self);
+
+bool clmvi_is_followed(const clmvi_walk *self, const clmvi_variable *variable);
 
 /* Some numbers of a variable, or of none that is known. */
 typedef struct clmvi_spot {
