@@ -16,35 +16,53 @@
 /* The entries that one mask covers. */
 #define SPAN 64
 
-/* Spreads blocks of rows evenly, whatever their pattern in the list. Any function of the row would
- * be right, so its low bits are enough. */
-INLINE uint owner_of(const clmvi_fold *fold, uint row) {
-  return ((row >> fold->owned_bits) * 0x9e3779b9U >> 16) * fold->owners >> 16;
-}
+/* Spreads blocks of rows evenly over the owners, whatever their pattern in the list. Any function
+ * of the row would be right, so its low bits are enough. It takes a uint or a vector of them. */
+#define OWNER_OF(fold, row)                                                                        \
+  ((((row) >> (fold)->owned_bits) * 0x9e3779b9U >> 16) * (fold)->owners >> 16)
 
-/* A bit for each of some entries that is the owner's. With constant arguments it is vectorised. */
-INLINE ulong owned_mask(const clmvi_fold *fold, uint owner, __global const uchar *first, uint size,
-                        long stride, uint count) {
-  const uint wrap = (uint)fold->entries.lists[DST].wrap;
-  ulong mask = 0;
-  for (uint i = 0; i < count; i++) {
-    __global const uchar *entry = first + i * stride;
-    const long index = size == 8 ? *(__global const long *)entry : *(__global const int *)entry;
-    mask |= (ulong)(owner_of(fold, (uint)index + (index < 0 ? wrap : 0)) == owner) << i;
+/* Lane i has bit i if the entry i is the owner's. `size` is a constant. */
+INLINE uint16 owned_lanes(const clmvi_fold *fold, uint owner, __global const uchar *first,
+                          uint size) {
+  uint16 low, high;
+  if (size == 8) {
+    const long16 indices = vload16(0, (__global const long *)first);
+    low = convert_uint16(indices);
+    high = convert_uint16(indices >> 32);
+  } else {
+    low = high = vload16(0, (__global const uint *)first);
   }
-  return mask;
+  const uint16 rows = low + (as_uint16(as_int16(high) >> 31) & (uint)fold->entries.lists[DST].wrap);
+  const uint16 bits = (uint16)1 << (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  return as_uint16(OWNER_OF(fold, rows) == owner) & bits;
 }
 
+/* A bit for each of 32 entries that follow each other. */
+INLINE uint owned_bits(const clmvi_fold *fold, uint owner, __global const uchar *first, uint size) {
+  const uint16 lanes = owned_lanes(fold, owner, first, size) |
+                       owned_lanes(fold, owner, first + 16 * size, size) << 16;
+  const uint8 eight = lanes.lo | lanes.hi;
+  const uint4 four = eight.lo | eight.hi;
+  const uint2 two = four.lo | four.hi;
+  return two.lo | two.hi;
+}
+
+/* A bit for each entry of a span that is the owner's. A branch for each would be mispredicted. */
 INLINE ulong owned_from(const clmvi_fold *fold, const side *one, uint owner, uint position) {
   const uint size = SIZE(one->lookup.number);
   const long stride = one->lookup.stride;
   const uint count = min(fold->entries.count - position, (uint)SPAN);
   __global const uchar *first = one->list + position * stride;
   if (count == SPAN && size == 4 && stride == 4)
-    return owned_mask(fold, owner, first, 4, 4, SPAN);
+    return upsample(owned_bits(fold, owner, first + 32 * 4, 4), owned_bits(fold, owner, first, 4));
   if (count == SPAN && size == 8 && stride == 8)
-    return owned_mask(fold, owner, first, 8, 8, SPAN);
-  return owned_mask(fold, owner, first, size, stride, count);
+    return upsample(owned_bits(fold, owner, first + 32 * 8, 8), owned_bits(fold, owner, first, 8));
+  ulong mask = 0;
+  for (uint i = 0; i < count; i++) {
+    const long row = row_of(one, read_index(one, one->lookup.number, position + i));
+    mask |= (ulong)(OWNER_OF(fold, (uint)row) == owner) << i;
+  }
+  return mask;
 }
 
 /* Appends the offsets of the rows of the entries in a mask, unless they have a bad index. */
