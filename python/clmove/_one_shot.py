@@ -1,5 +1,6 @@
 """One-shot moves and fills."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,7 @@ def _number_beside(dst: AnyArray, number: Any, op: Operation, casting: Casting) 
     dtype = number.dtype if isinstance(number, np.generic) else np.result_type(dst.dtype, number)
     # `numpy.add.at` does not round a Python number first. If that changes nothing, nor does this.
     if op in ("add", "subtract") and dtype.kind in "fc" and not isinstance(number, np.generic):
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), contextlib.suppress(OverflowError):
             if dtype.type(number).item() != number and not np.isnan(complex(number)):
                 dtype = np.result_type(dtype, np.float64)
     if op == "copy" and casting == "same_kind" and np.can_cast(dtype, dst.dtype, casting):
