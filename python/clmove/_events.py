@@ -120,8 +120,6 @@ def _finish_with_host(lists: Sequence[list[cl.Event]], done: cl.Event) -> None:
     for events in lists:
         if isinstance(events, Transfers):
             _finish(events, [done])
-            # Only a call that waits for its download can know of all bad indices before it.
-            library.clmv_context_check_indices(events.owner.handle, None, None)
 
 
 def enqueue_many(
@@ -158,6 +156,24 @@ def enqueue(
     done = _adopt(handle.value or 0, lists, events)
     if blocking:
         _finish_with_host(lists, done)
+    return done
+
+
+def enqueue_moves(
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    lists: Sequence[list[cl.Event]],
+    wait_for: WaitList,
+    blocking: bool = True,
+) -> cl.Event:
+    """`enqueue` for copies and plans, whose pinned transfers the C library does not wait for.
+
+    Having waited, it raises the bad indices before them. A collective call must not do that alone.
+    """
+    done = enqueue(function, arguments, lists, wait_for, blocking)
+    for events in lists if blocking else ():
+        if isinstance(events, Transfers):
+            library.clmv_context_check_indices(events.owner.handle, None, None)
     return done
 
 

@@ -12,7 +12,7 @@ from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
 from clmove._events import (
     WaitList,
-    enqueue,
+    enqueue_moves,
     event_lists,
     prerequisites,
     wait_arguments,
@@ -64,7 +64,7 @@ def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.
     part = lowered.parts[0]
     arguments = (context.handle, queue.int_ptr, part.dst, part.src, part.options())
     lists = event_lists(queue, lowered.arrays)
-    return enqueue(library.clmv_enqueue_move, arguments, lists, wait_for)
+    return enqueue_moves(library.clmv_enqueue_move, arguments, lists, wait_for)
 
 
 def copy(
@@ -97,7 +97,7 @@ def copy(
         return _enqueue_move(queue, Move(dst, src, op=op, casting=casting), wait_for)
     arguments = (context.handle, queue.int_ptr, *views, None)
     lists = event_lists(queue, (dst, src))
-    return enqueue(library.clmv_enqueue_move, arguments, lists, wait_for, blocking)
+    return enqueue_moves(library.clmv_enqueue_move, arguments, lists, wait_for, blocking)
 
 
 def _required(indices: Indices | None) -> Indices:
@@ -183,4 +183,4 @@ def fill(
         check_not_blocking(context, Fill(dst, value))
     view = destination_view(dst)
     arguments = (context.handle, queue.int_ptr, view, element_bytes(value, dst.dtype))
-    return enqueue(library.clmv_enqueue_fill, arguments, event_lists(queue, (dst,)), wait_for)
+    return enqueue_moves(library.clmv_enqueue_fill, arguments, event_lists(queue, (dst,)), wait_for)

@@ -32,6 +32,8 @@ def _dtype_of(value: object, real: np.dtype[Any]) -> np.dtype[Any]:
     if isinstance(value, bool):
         return np.dtype(bool)
     if isinstance(value, numbers.Integral):
+        if int(value) >= 2**63:
+            return np.dtype(np.uint64)
         return np.dtype(np.int32 if -(2**31) <= int(value) < 2**31 else np.int64)
     if isinstance(value, numbers.Real):
         return real

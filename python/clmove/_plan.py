@@ -11,7 +11,7 @@ import pyopencl as cl
 from clmove._arguments import about, error_about
 from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
-from clmove._events import WaitList, enqueue, event_lists
+from clmove._events import WaitList, enqueue_moves, event_lists
 from clmove._handles import Owner, Releasable, queue_or
 from clmove._library import (
     BAD_ARGUMENTS,
@@ -169,7 +169,9 @@ class Plan(Owner, Releasable):
             lists = event_lists(queue, self._binding.arrays)
             arguments = (self._handle, queue.int_ptr)
             try:
-                return enqueue(library.clmv_enqueue_plan, arguments, lists, wait_for, blocking)
+                return enqueue_moves(
+                    library.clmv_enqueue_plan, arguments, lists, wait_for, blocking
+                )
             except IndexError as error:
                 raise self._binding.renumbered(error) from None
 

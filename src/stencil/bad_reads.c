@@ -1,5 +1,6 @@
 /* Reads beyond the radius or beyond a table, once the stencil is built. The host refuses those that
  * it can foresee, before anything is written. The kernel marks the others. */
+#include "stencil/source.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
@@ -37,9 +38,10 @@ static void tell(const void *notes, size_t slot, uint32_t culprit, clmv_bad_inde
 
 cl_int clmvi_marks_reserve(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
-  if (!problem->checks || stencil->marks)
+  /* A shorter table may make the kernel check later, and its context has to know that by now. */
+  if (!problem->checks && clmvi_table_count(problem) == 0)
     return CL_SUCCESS;
-  if (stencil->options.measure && !stencil->built)
+  if (stencil->options.measure && problem->checks)
     CLMVI_TRY(clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, sizeof(uint32_t), NULL,
                                   &stencil->trial_marks));
   culprits known = {.arrays = (uint32_t)problem->array_count,
@@ -92,7 +94,6 @@ cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps) {
 
 static cl_int build_again(clmv_stencil stencil, clmvi_kernel *kernel) {
   CLMVI_TRY(clmvi_stencil_read_body(stencil));
-  CLMVI_TRY(clmvi_marks_reserve(stencil));
   kernel->sweep.wide = kernel->sweep.wide && stencil->problem.lanewise;
   CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
   if (!clmvi_kernel_fits(kernel))

@@ -119,9 +119,10 @@ CLMV_INLINE long clmv_element(uint *bad, bool is_array, ulong length, long index
                                                                                           : 0;
 }
 
-/* A subscript of `base`, if that is a private array. It may be `beyond` the last. */
-#define CLMV_ELEMENT(beyond, index, base)                                                          \
-  clmv_element(&clmv_bad, __builtin_types_compatible_p(__typeof__(base), __typeof__(base[0])[]),   \
+/* A subscript of `base`, if that is a private array or a vector. It may be `beyond` the last. */
+#define CLMV_ELEMENT(is_vector, beyond, index, base)                                               \
+  clmv_element(&clmv_bad,                                                                          \
+               is_vector | __builtin_types_compatible_p(__typeof__(base), __typeof__(base[0])[]),  \
                sizeof base / sizeof base[0] + beyond, CLMV_INTEGER(index))
 
 /* Whether some bytes lie within one of the `tables`, which has a bit for each param. */
@@ -145,10 +146,12 @@ CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size
 #define CLMV_THROUGH(tables, load, count, stride, pointer, index, sample)                          \
   ({                                                                                               \
     const __typeof__(sample + 0) clmv_from = (pointer) + CLMV_INTEGER(index) * stride;             \
-    clmv_holds(clmv_here, &clmv_bad, tables, (clmv_address_bits)clmv_from,                         \
-               count * sizeof *clmv_from)                                                          \
-        ? load(0, clmv_from)                                                                       \
-        : (__typeof__((void)0, load(0, clmv_from)))0;                                              \
+    __typeof__((void)0, load(0, clmv_from)) clmv_value;                                            \
+    __builtin_memset(&clmv_value, 0, sizeof clmv_value);                                           \
+    if (clmv_holds(clmv_here, &clmv_bad, tables, (clmv_address_bits)clmv_from,                     \
+                   count * sizeof *clmv_from))                                                     \
+      clmv_value = load(0, clmv_from);                                                             \
+    clmv_value;                                                                                    \
   })
 #define CLMV_POINTEE(index, pointer) (pointer)[index]
 typedef size_t clmv_address_bits;

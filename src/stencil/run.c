@@ -15,6 +15,7 @@ typedef struct run {
   const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS], *after[CLMV_MAX_STENCIL_ARRAYS][2];
   clmvi_chain chain;
   clmvi_pact pact;
+  bool has_stepped; /* all its commands are enqueued */
 } run;
 
 static cl_int copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src, bool last,
@@ -171,13 +172,12 @@ static bool blocks(const run *self) {
 /* Takes the outcome of enqueueing the passes. See runtime/marks.h. */
 static cl_int settle_marks(run *self, cl_int status) {
   clmv_stencil stencil = self->stencil;
-  if (stencil->marks && status == CL_SUCCESS && self->pact.blocks) {
-    status = clmvi_marks_await(stencil->marks, &self->chain);
-  } else if (stencil->marks && status == CL_SUCCESS) {
-    status = clmvi_marks_launched(stencil->marks, &self->chain);
-  } else if (stencil->marks) {
+  self->has_stepped = status == CL_SUCCESS;
+  if (stencil->problem.checks && status != CL_SUCCESS)
     (void)clmvi_marks_launched(stencil->marks, &self->chain);
-  }
+  else if (stencil->problem.checks)
+    status = self->pact.blocks ? clmvi_marks_await(stencil->marks, &self->chain)
+                               : clmvi_marks_launched(stencil->marks, &self->chain);
   if (status == CL_SUCCESS && any_on_host(self->dst, stencil->problem.field_count))
     status = clmvi_ledger_read(stencil->context, NULL);
   return status;
@@ -201,6 +201,7 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   self.stencil = stencil;
   self.steps = steps;
   self.passes = 0;
+  self.has_stepped = false;
   self.chain = (clmvi_chain){0};
   self.pact = (clmvi_pact){0};
   pthread_mutex_lock(&stencil->lock);
@@ -227,7 +228,9 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
     clmvi_chain_drain(&self.chain);
   status = clmvi_run_conclude(stencil, self.passes, &self.pact, status);
   status = clmvi_chain_end(&self.chain, status);
-  stencil->step += status == CL_SUCCESS ? steps : 0;
+  /* A bad index that comes to light at the end undoes no step. */
+  if (status == CL_SUCCESS || (status == CLMV_ERROR_INDEX && self.has_stepped))
+    stencil->step += steps;
   pthread_mutex_unlock(&stencil->lock);
   return status;
 }

@@ -39,7 +39,7 @@ struct clmv_stencil_s {
 
   clmvi_problem problem;
   clmvi_reading reading;
-  /* If the problem checks. The steps that `measure` times are not the caller's, and nobody reads
+  /* See clmvi_marks_reserve. The steps that `measure` times are not the caller's, and nobody reads
    * the marks that they leave. */
   clmvi_marks *marks;
   cl_mem trial_marks;
@@ -115,7 +115,7 @@ void clmvi_operand_keep(clmvi_operand *kept, const clmvi_operand *operand);
 
 int64_t clmvi_entries_of(const clmvi_operand *table);
 
-/* Makes the marks, if the kernel needs them and they are not there. */
+/* Makes the marks, if the kernel needs them or may come to. */
 cl_int clmvi_marks_reserve(clmv_stencil stencil);
 
 /* Refuses so many further steps if they are sure to read outside a table. */

@@ -3,6 +3,7 @@
 The odd one out is the last rank, so that some are not its neighbours.
 """
 
+import contextlib
 import signal
 import sys
 
@@ -169,6 +170,17 @@ def check_a_bad_index_of_one_rank():
     halo.release()
 
 
+def check_an_earlier_bad_index_beside_pinned_memory():
+    cells, source = cla.zeros(queue, 3, np.int32), clmove.pinned_empty(queue, 3, np.int32)
+    source[:] = 1
+    rows = cla.to_device(queue, np.array([odd(0, 9)]))
+    with clmove.Stencil(queue, "u_next = x(0);", {"u": cells}, {"x": source}, comm=row) as stencil:
+        clmove.gather(queue, cla.empty(queue, 1, np.int32), cells, rows)
+        stencil.run(4, progress=lambda *_: None)
+    with pytest.raises(IndexError) if odd(False, True) else contextlib.nullcontext():
+        clmove.get(queue, cells)
+
+
 def check_a_stray_read_of_one_rank():
     u = cla.to_device(queue, np.array([0, 1, odd(0, 2)], np.int32))
     table = np.array([1, 0], np.int32)
@@ -215,6 +227,7 @@ check_runs(on_host=True)
 check_stops()
 check_halo_calls()
 check_a_bad_index_of_one_rank()
+check_an_earlier_bad_index_beside_pinned_memory()
 check_a_stray_read_of_one_rank()
 check_settings()
 check_dealing()

@@ -1,6 +1,7 @@
 """What a stencil's body means: its reads, its stores, its names and its text."""
 
 import numpy as np
+import pyopencl as cl
 import pytest
 from programs import on_the_host, random_body
 
@@ -207,7 +208,18 @@ def test_one_stray_read_is_raised_and_no_meaningless_cell_is_blamed(queue, pins)
 def test_a_run_on_host_arrays_raises_its_own_stray_read(queue):
     stencil = clmove.Stencil(queue, "u_next = w[u(0)];", {"u": RAMP.copy()}, params={"w": RAMP})
     with pytest.raises(IndexError, match="the table w"):
-        stencil.run()
+        stencil.run(2)
+    assert stencil.step == 2
+
+
+def test_a_stray_read_outlasts_the_release_of_its_context(context):
+    queue = cl.CommandQueue(cl.Context(context.devices))
+    u = clmove.to_device(queue, RAMP)
+    stencil = clmove.Stencil(queue, "if (u(0) > 3) u_next = w[5];", {"u": u}, params={"w": RAMP})
+    clmove.release(queue.context)
+    stencil.run(params={"w": RAMP[:2]})
+    with pytest.raises(IndexError, match="the table w"):
+        clmove.get(queue, u)
 
 
 def test_a_stray_read_outlasts_its_stencil(queue):
@@ -263,6 +275,7 @@ def test_reads_through_pointers_are_checked_too(queue):
     body = """
         const int i = m(0);
         __global const float *row = w + 2, *rows[2] = {w, row};
+        struct cell { float value; };
         float sum = 0;
         switch (way) {
         case 0: sum = *(w + i); break;
@@ -273,6 +286,7 @@ def test_reads_through_pointers_are_checked_too(queue):
         case 5: sum = vload_half(i, h); break;
         case 6: sum = ((__global const float (*)[4])w)[i / 4][i % 4]; break;
         case 7: sum = (way > 0 ? w : x)[i]; break;
+        case 8: sum = ((__global const struct cell *)w + i)->value; break;
         default: for (__global const float *p = w; *p < i; p++) sum++;
         }
         u_next = sum;"""
@@ -281,7 +295,7 @@ def test_reads_through_pointers_are_checked_too(queue):
     w = clmove.to_device(queue, np.arange(99, dtype="f4"))[:8]
     params = {"w": w, "x": table, "h": table.astype("f2"), "way": 0}
     stencil = clmove.Stencil(queue, body, {"u": cells}, {"m": picks}, params)
-    for way in range(9):
+    for way in range(10):
         picks[-1] = 7
         stencil.run(params={"way": way})
         assert (cells == picks).all(), way
@@ -306,12 +320,14 @@ def test_arrays_that_only_the_compiler_can_size_are_checked(queue):
     body = """
         struct { int a[2]; } s = {{4, 5}};
         typedef int pair[2];
+        const int2 v = 5;
         const pair b = {4, 5};
         int c[] = {[1] = 5}, *end = &c[2];
-        u_next = (way == 0 ? s.a[u(0)] : way == 1 ? b[u(0)] : c[u(0)]) + end[-1];"""
+        u_next = (way == 0 ? s.a[u(0)] : way == 1 ? b[u(0)] : way == 2 ? c[u(0)] : v[u(0)]);
+        u_next += end[-1];"""
     cells = np.ones(3, "i4")
     stencil = clmove.Stencil(queue, body, {"u": cells}, params={"way": 0})
-    for way in range(3):
+    for way in range(4):
         cells[:] = 1
         stencil.run(params={"way": way})
         assert (cells == 10).all()

@@ -134,7 +134,7 @@ static clmvi_c_type type_of_member(const clmvi_parser *self, clmvi_c_type whole,
                                    const clmvi_token *name) {
   if (whole.lane != CLMV_TYPE_OPAQUE) {
     const bool is_scalar = strlen(name->text) == (strchr("sS", *name->text) ? 2 : 1);
-    return is_scalar ? (clmvi_c_type){.number = whole.lane} : whole;
+    return is_scalar ? (clmvi_c_type){.number = whole.lane} : (clmvi_c_type){.lane = whole.lane};
   }
   const clmvi_c_type unknown = {0};
   const clmvi_c_type *found = NULL;

@@ -37,6 +37,8 @@ static bool trace(clmvi_node *node) {
     node->tables = node->variable->tables;
   else if (node->kind == CLMVI_NODE_ADDRESS && dereferences(clmvi_bare(node->child)))
     node->tables = tables_of_children(clmvi_bare(node->child));
+  else if (node->kind == CLMVI_NODE_MEMBER)
+    node->reads = below;
   else if (node->type.levels > 0 || node->kind == CLMVI_NODE_LIST)
     node->tables = below;
   else if (dereferences(node) && !clmvi_is_addressed(node) && !clmvi_table_subscripted(node))
@@ -63,8 +65,6 @@ static bool loses_pointer(const clmvi_node *node) {
     return !pointer_set_by(node);
   case CLMVI_NODE_CAST:
     return node->type.levels == 0 && clmv_type_size(node->type.number) > 1;
-  case CLMVI_NODE_MEMBER:
-    return true;
   case CLMVI_NODE_STATEMENT: /* that gives a block its value */
     return !node->next && block->parent && block->parent->kind == CLMVI_NODE_GROUP;
   default:

@@ -103,6 +103,8 @@ static void write_through_pointer(writer *self, const clmvi_node *node) {
   PRINT(self, "%s, ", index ? "" : "0");
   write_for_its_type(self, pointer);
   PRINT(self, ")))");
+  if (node->kind == CLMVI_NODE_MEMBER)
+    PRINT(self, ".%s", node->end[-1].text);
   self->next = node->end;
 }
 
@@ -114,10 +116,12 @@ static bool is_checked_element(const clmvi_node *node) {
 
 /* The address just after an array may be taken. */
 static void write_element(writer *self, const clmvi_node *node) {
+  const clmvi_c_type base = node->child->type;
   self->problem->checks = true;
   self->problem->may_stray = self->problem->may_stray || node->may_stray;
   write_node(self, node->child);
-  PRINT(self, "[CLMV_ELEMENT(%d, ", clmvi_is_addressed(node));
+  PRINT(self, "[CLMV_ELEMENT(%d, %d, ", base.levels == 0 && base.lane != CLMV_TYPE_OPAQUE,
+        clmvi_is_addressed(node));
   write_alone(self, node->child->next);
   PRINT(self, ", ");
   write_for_its_type(self, node->child);
