@@ -5,9 +5,11 @@ import ctypes
 import functools
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from ctypes import POINTER, c_int, c_int64, c_uint32, c_void_p
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
 
 from clmove._library import BAD_ARGUMENTS, Error, View, load, status_of
 
@@ -80,6 +82,23 @@ def on_all_ranks(comm: "MPI.Intracomm") -> Iterator[None]:
         kind = next((k for k in kinds if isinstance(failure, k)), Error)
         kind, message = comm.bcast((kind, str(failure) or repr(failure)), first)
         raise kind(f"rank {first}: {message}") from failure
+
+
+def _layout(dtype: np.dtype[Any]) -> object:
+    """What gives an element's bytes their meaning. The names of members do not."""
+    if dtype.subdtype:
+        return _layout(dtype.base), dtype.shape
+    if dtype.fields:
+        return tuple((_layout(member[0]), member[1]) for member in dtype.fields.values())
+    return dtype.str
+
+
+def check_opaque_types(comm: "MPI.Intracomm", dtypes: Iterable[np.dtype[Any]]) -> None:
+    """Collective. Of structs, texts and times, the C library can compare only the sizes."""
+    own = {(i, _layout(dtype)) for i, dtype in enumerate(dtypes) if dtype.kind not in "biufc"}
+    places = [place for place, _ in comm.allreduce(own, set.union)]
+    if len(set(places)) < len(places):
+        raise TypeError("the ranks differ in the dtype of an array, and must agree")
 
 
 # Takes a status and a sentence to the other ranks, and raises what all of them raise.

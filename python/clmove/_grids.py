@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pyopencl as cl
 
 from clmove._block import Box
-from clmove._comm import handle_of, mpi_library, on_all_ranks
+from clmove._comm import check_opaque_types, handle_of, mpi_library, on_all_ranks
 from clmove._contexts import context_of
 from clmove._events import WaitList, event_lists, prerequisites, wait_on_host
 from clmove._fields import PerSide, shared_axes, typed_view
@@ -73,6 +73,7 @@ def _deal(
         views = [_view_of(own, not gathers), _view_of(grid, gathers) if is_root else None]
         starts = _starts(block, own.shape)
         wait_on_host(queue, prerequisites(event_lists(queue, [own, grid]), wait_for))
+    check_opaque_types(comm, [own.dtype])
     call = mpi_library().clmv_mpi_gather if gathers else mpi_library().clmv_mpi_scatter
     call(
         *(context.handle, queue.int_ptr),

@@ -11,7 +11,7 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._block import Block, Choice, Neighbours, selection_of
-from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
+from clmove._comm import check_opaque_types, handle_of, mpi_library, on_all_ranks, on_this_thread
 from clmove._events import WaitList, enqueue
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._handles import Releasable, queue_or
@@ -75,6 +75,7 @@ class Halo(Block, Releasable):
         self._buffers: list[Array] = []
         self._over_mpi = comm is not None
         if comm is not None:
+            check_opaque_types(comm, (field.array.dtype for field in self._fields))
             mpi_library().clmv_mpi_halo_build(self._handle, handle_of(comm))
             return
         library.clmv_halo_build(self._handle)

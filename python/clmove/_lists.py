@@ -53,6 +53,14 @@ def _rows_of_mask(mask: AnyArray, name: str, indexed: AnyArray) -> NDArray[np.in
 def index_array(indices: Indices, name: str, indexed: AnyArray) -> AnyArray:
     """The integers that select along the first axis of `indexed`."""
     finish_transfers(indices)
+    # To NumPy, a tuple has an index for each axis, as that of np.nonzero does.
+    if isinstance(indices, tuple) and len(indices) == 1 and not np.isscalar(indices[0]):
+        indices = indices[0]
+    elif isinstance(indices, tuple) and min(len(indices), len(indexed.shape)) > 1:
+        raise TypeError(
+            f"{name} is a tuple, which would index several axes, and a move indexes the first; "
+            "give a list for that, or index a flat view with np.ravel_multi_index"
+        )
     if isinstance(indices, Array | np.ndarray):
         check_array(indices, name)
         array = indices

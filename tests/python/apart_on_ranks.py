@@ -49,6 +49,12 @@ def check_builds():
     ]:
         with pytest.raises(error, match=words):
             clmove.Stencil(queue, fields={"u": GRID[BLOCK].copy()}, **usual | odd({}, other))
+    for dtypes in (("f4,i4", "i4,f4"), ("m8[s]", "m8[ms]")):
+        cells = np.zeros(8, odd(*dtypes))
+        with pytest.raises(TypeError, match="differ in the dtype"):
+            clmove.Halo(queue, cells, comm=ring)
+        with pytest.raises(TypeError, match="differ in the dtype"):
+            clmove.mpi.scatter(queue, cells, np.zeros(GRID.shape, cells.dtype), BLOCK, row)
     with pytest.raises(TypeError, match=blame + "weights must be real"):
         clmove.Stencil.from_weights(queue, GRID[BLOCK].copy(), odd([1], ["1"]), comm=row)
 

@@ -343,3 +343,12 @@ def test_bad_indices_are_refused(queue, indices, error, words):
     with pytest.raises(error, match=words):
         clmove.scatter(queue, dst, indices, np.ones(3))
     assert not dst.get().any()
+
+
+def test_a_tuple_is_not_taken_for_a_list_of_rows(queue):
+    grid = clmove.to_device(queue, np.zeros((3, 2), "i4"))
+    for indices in ((0, 1), np.nonzero(np.eye(3, 2))):
+        with pytest.raises(TypeError, match="is a tuple"):
+            clmove.scatter(queue, grid, indices, 5)
+    clmove.scatter(queue, grid, np.nonzero([0, 1, 1]), np.array([[1], [2]], "i4"))
+    assert clmove.get(queue, grid).tolist() == [[0, 0], [1, 1], [2, 2]]
