@@ -226,15 +226,19 @@ KERNEL void clmv_place_digits(const clmvi_entries entries, BUFFER_PARAMETERS) {
     const uint start = tile + own * DEPTH;
     uint2 mine[DEPTH];
     uint ranks[DEPTH];
+    /* The last tile is filled up with entries that sort after all others. Branches in their place
+     * would span the barriers, which PoCL gets wrong. */
 #pragma unroll
-    for (uint k = 0; k < DEPTH; k++)
+    for (uint k = 0; k < DEPTH; k++) {
       mine[k] = WORK(uint2, entries.from)[min(start + k, end - 1)];
+      mine[k].x |= start + k < end ? 0 : UINT_MAX;
+    }
 #pragma unroll
     for (uint digit = 0; digit < DIGITS; digit++)
       TALLY(digit * GROUP + own) = 0;
 #pragma unroll
     for (uint k = 0; k < DEPTH; k++)
-      ranks[k] = start + k < end ? TALLY(digit_of(&entries, mine[k]) * GROUP + own)++ : 0;
+      ranks[k] = TALLY(digit_of(&entries, mine[k]) * GROUP + own)++;
     barrier(CLK_LOCAL_MEM_FENCE);
     scan_tallies(tallies, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -246,8 +250,7 @@ KERNEL void clmv_place_digits(const clmvi_entries entries, BUFFER_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
     for (uint k = 0; k < DEPTH; k++)
-      if (start + k < end)
-        staged[ranks[k]] = mine[k];
+      staged[ranks[k]] = mine[k];
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
     for (uint k = 0; k < DEPTH; k++) {
@@ -258,8 +261,8 @@ KERNEL void clmv_place_digits(const clmvi_entries entries, BUFFER_PARAMETERS) {
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    /* Only the last tile is not full. */
     for (uint digit = own; digit < DIGITS; digit += GROUP)
       next[digit] += (digit + 1 < DIGITS ? starts[digit + 1] : DEPTH * GROUP) - starts[digit];
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
