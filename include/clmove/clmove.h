@@ -305,8 +305,8 @@ typedef struct clmv_move_options {
   cl_bool negative_indices;                   /* -1 is the last row, and not a bad index */
   /* Promises that dst_indices repeats no row, which spares a list in a buffer the time and memory
    * of finding out. If it does repeat one, that row gets any of several values; a list on the host
-   * is refused. */
-  cl_bool unique;
+   * is refused. It is a cl_bool in meaning, and wide so that it starts after the padding. */
+  cl_ulong unique;
 } clmv_move_options;
 
 /* clmv_enqueue_copy with index lists or an operation. They run on the device, so a host view passes

@@ -49,7 +49,7 @@ class MoveOptions(ctypes.Structure):
         ("dst_indices", POINTER(View)),
         ("src_indices", POINTER(View)),
         ("negative_indices", c_uint32),
-        ("unique", c_uint32),
+        ("unique", ctypes.c_uint64),
     )
 
 
