@@ -11,7 +11,8 @@ enum { VIEWS = 4 };
 typedef struct entry {
   clmv_view views[VIEWS]; /* zeroed if absent */
   clmv_operation operation;
-  cl_bool negative_indices, unique;
+  cl_bool negative_indices;
+  cl_ulong unique;
   clmvi_replay replay;
 } entry;
 
