@@ -145,19 +145,22 @@ TEST(one_shot_gathers_of_any_width_share_a_few_programs) {
 }
 
 TEST(a_list_is_read_after_earlier_moves_and_before_its_own) {
-  const clmv_view list = NEW_INTS(0, 0, 0, 0), order = NEW_INTS(1, 2, 3, 0),
-                  dst = NEW_INTS(0, 0, 0, 0);
-  clmv_plan plan = new_plan();
-  add(plan, list, order, NULL);
-  add(plan, dst, order, HOW(.src_indices = &list));
-  add(plan, list, dst, HOW(.dst_indices = &list));
-  OK(clmv_plan_build(plan));
-  assert_int_equal(info_of(plan).launches, 4);
-  run(plan);
-  HOLDS(dst, 2, 3, 0, 1);
-  HOLDS(list, 1, 2, 3, 0);
-  OK(clmv_plan_release(plan));
-  release(3, (clmv_view[]){list, order, dst});
+  for (int unique = 0; unique < 2; unique++) {
+    const clmv_view list = NEW_INTS(0, 0, 0, 0), order = NEW_INTS(1, 2, 3, 0),
+                    dst = NEW_INTS(0, 0, 0, 0);
+    clmv_plan plan = new_plan();
+    add(plan, list, order, NULL);
+    add(plan, dst, order, HOW(.src_indices = &list));
+    add(plan, list, dst, HOW(.dst_indices = &list, .unique = unique));
+    OK(clmv_plan_build(plan));
+    /* A GPU sorts the list first, unless it is unique. */
+    assert_in_range(info_of(plan).launches, 4, unique ? 4 : 5);
+    run(plan);
+    HOLDS(dst, 2, 3, 0, 1);
+    HOLDS(list, 1, 2, 3, 0);
+    OK(clmv_plan_release(plan));
+    release(3, (clmv_view[]){list, order, dst});
+  }
 }
 
 TEST(a_sum_follows_the_order_of_its_list) {
