@@ -18,6 +18,13 @@ static bool dereferences(const clmvi_node *node) {
   return node->kind == CLMVI_NODE_SUBSCRIPT || node->kind == CLMVI_NODE_POINTEE;
 }
 
+/* A table's own name with a subscript has a quicker check. */
+static bool reads_through_pointer(const clmvi_node *node) {
+  return node->kind == CLMVI_NODE_MEMBER ||
+         (dereferences(node) && node->type.levels == 0 && !clmvi_is_addressed(node) &&
+          !clmvi_table_subscripted(node));
+}
+
 /* The pointer, or the private array of pointers, that a node sets. */
 static clmvi_variable *pointer_set_by(const clmvi_node *node) {
   if (node->type.levels == 0)
@@ -37,12 +44,10 @@ static bool trace(clmvi_node *node) {
     node->tables = node->variable->tables;
   else if (node->kind == CLMVI_NODE_ADDRESS && dereferences(clmvi_bare(node->child)))
     node->tables = tables_of_children(clmvi_bare(node->child));
-  else if (node->kind == CLMVI_NODE_MEMBER)
+  else if (reads_through_pointer(node))
     node->reads = below;
   else if (node->type.levels > 0 || node->kind == CLMVI_NODE_LIST)
     node->tables = below;
-  else if (dereferences(node) && !clmvi_is_addressed(node) && !clmvi_table_subscripted(node))
-    node->reads = below;
   else if (node->kind == CLMVI_NODE_CALL && strncmp(node->token->text, "vload", 5) == 0 &&
            node->child && node->child->next && !node->child->next->next)
     node->reads = node->child->next->tables;
