@@ -64,9 +64,14 @@ CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, int array, 
 
 CLMV_TABLE(int, clmv_kernel_axis, (int axis), CLMV_KERNEL_AXES, axis)
 
+/* Beyond a side that does not wrap lie only meaningless cells. Any index of the grid will do for
+ * them, so no division is needed. */
 CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
   const clmvi_pass *pass = &cell->job->given.pass;
-  return clmv_wrapped(cell->index[axis] + pass->origin[axis], pass->whole[axis]);
+  const int index = cell->index[axis] + pass->origin[axis];
+  if (clmv_frozen(axis, 0) >= 0 && clmv_frozen(axis, 1) >= 0)
+    return clmv_min(clmv_max(index, 0), pass->whole[axis] - 1);
+  return clmv_wrapped(index, pass->whole[axis]);
 }
 
 #define CLMV_INDEX(axis)                                                                           \
