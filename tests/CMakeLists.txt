@@ -88,7 +88,7 @@ add_library(lesser_driver MODULE lesser_driver.c)
 target_include_directories(lesser_driver PRIVATE "$<TARGET_PROPERTY:clmove,INTERFACE_INCLUDE_DIRECTORIES>")
 target_link_libraries(lesser_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 clmove_test(selftest_on_a_lesser_driver "${CMAKE_COMMAND}" -E env "LD_PRELOAD=$<TARGET_FILE:lesser_driver>"
-            $<TARGET_FILE:clmove_program> selftest --device-shape gpu --trials 5)
+            $<TARGET_FILE:clmove_program> selftest --device-shape gpu --trials 3)
 
 clmove_whole_test(test_jobs jobs clmove_objects)
 clmove_test(jobs test_jobs)

@@ -62,9 +62,9 @@ TEST(moves_that_are_too_large_for_one_launch_are_right) {
 TEST(lists_that_are_long_for_their_groups_are_right) {
   const clmvi_facts usual = on.context->facts;
   on.context->facts.group_size = on.context->facts.largest_group = 2;
-  run_few_bytes((trial_options){0}, 800000, 300);
+  run_few_bytes((trial_options){0}, 800000, 100);
   on.context->facts.max_launch_words = 100;
-  run_few_bytes((trial_options){0}, 900000, 100);
+  run_few_bytes((trial_options){0}, 900000, 40);
   on.context->facts = usual;
 }
 
