@@ -207,12 +207,14 @@ static bool is_in_order(clmvi_range flat, clmv_type type) {
 static clmvi_range shift(clmvi_integer a, char direction, clmvi_integer b) {
   const clmvi_range flat = clmvi_flatten(a);
   const clmvi_range count = combine_bits(clmvi_flatten(b), '&', clmvi_exactly(bits_of(a.type) - 1));
-  if (direction == '<' && count.high < 63)
-    return multiply(flat, clmvi_between(INT64_C(1) << count.low, INT64_C(1) << count.high));
+  const unsigned least = (unsigned)count.low % 64;
+  const unsigned most = (unsigned)count.high % 64;
+  if (direction == '<' && least < 63 && most < 63)
+    return multiply(flat, clmvi_between(INT64_C(1) << least, INT64_C(1) << most));
   if (direction == '<' || !is_in_order(flat, a.type))
     return ANYTHING;
-  return hull((int64_t[]){flat.low >> count.low, flat.low >> count.high, flat.high >> count.low,
-                          flat.high >> count.high});
+  return hull(
+      (int64_t[]){flat.low >> least, flat.low >> most, flat.high >> least, flat.high >> most});
 }
 
 /* Both have the type of the result, and what this returns is still to be wrapped into that. */
