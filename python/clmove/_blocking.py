@@ -36,7 +36,7 @@ def _why_transfer_blocks(
     allocation = allocation_of(host)
     if allocation is None:
         return f"{name} is not from pinned_empty"
-    if allocation.owner is not context:
+    if allocation.events.owner is not context:
         return f"{name} was pinned for another context or device, or before release"
     has_lists = move.dst_indices is not None or move.src_indices is not None
     if has_lists or move.op != "copy" or host.dtype != device.dtype:

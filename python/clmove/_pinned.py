@@ -44,7 +44,6 @@ class Allocation:
         release_with(self, _free, context, start)
         self.addresses = range(start, start + size)
         context.allocations.add(self)
-        self.owner = context
         self.context = queue.context
         self.events = Transfers(context)
         self.__array_interface__ = {

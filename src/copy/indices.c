@@ -34,13 +34,6 @@ const char *clmvi_indices_name(clmvi_side side) {
   return side == CLMVI_DST ? "dst_indices" : "src_indices";
 }
 
-static int64_t count_of(const clmv_view *list) {
-  int64_t count = !clmvi_view_is_empty(list);
-  for (int axis = 0; axis < list->rank; axis++)
-    count *= list->shape[axis];
-  return count;
-}
-
 cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clmv_view *view,
                           clmvi_side side) {
   const char *name = clmvi_indices_name(side);
@@ -53,15 +46,16 @@ cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clm
   if (own->element_size != clmv_type_size(own->type))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the element size of %s is %zu, and its type is %s",
                       name, own->element_size, clmv_type_name(own->type));
-  if (count_of(own) > CLMV_MAX_INDICES)
+  const int64_t count = clmvi_view_count(own);
+  if (count > CLMV_MAX_INDICES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has %" PRId64 " entries; the limit is %d", name,
-                      count_of(own), CLMV_MAX_INDICES);
+                      count, CLMV_MAX_INDICES);
   if (view->rank == 0)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "%s is given for a view that has no axis", name);
   if (own->rank + view->rank - 1 > CLMV_MAX_AXES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s selects an array of %d axes; the limit is %d", name,
                       own->rank + view->rank - 1, CLMV_MAX_AXES);
-  if (view->shape[0] == 0 && count_of(own) > 0)
+  if (view->shape[0] == 0 && count > 0)
     return clmvi_fail(CLMV_ERROR_INDEX, "%s[0] is outside an axis of length 0", name);
   return CL_SUCCESS;
 }
@@ -287,7 +281,7 @@ static cl_int check_unwritten(clmvi_schedule *schedule, const clmv_view *list, c
 }
 
 cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side) {
-  entries self = {.count = count_of(&move->lists[side].view)};
+  entries self = {.count = clmvi_view_count(&move->lists[side].view)};
   if (self.count == 0)
     return CL_SUCCESS;
   CLMVI_TRY(check_unwritten(schedule, &move->lists[side].view, side));

@@ -10,15 +10,11 @@ typedef struct inquiry {
   bool has_ghosts;
 } inquiry;
 
-static bool is_mirror(clmv_rule rule) {
-  return rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT;
-}
-
 /* Whether a ghost lies beyond a side, or may be folded there by the opposite mirror. */
 static bool is_crossed(const inquiry *self, int axis, int side) {
   const int64_t *width = self->field->outline.width[axis];
   return !self->has_ghosts || width[side] > 0 ||
-         (width[!side] > 0 && is_mirror(self->field->rule[axis][!side]));
+         (width[!side] > 0 && clmvi_is_mirror(self->field->rule[axis][!side]));
 }
 
 static bool uses_value(const inquiry *self, const void *value) {
@@ -67,7 +63,7 @@ static cl_int check_side(const inquiry *self, int axis, int side) {
   if (!is_default(value, self->field->view.element_size) && !uses_value(self, value))
     return refuse(self, axis, side, "value", "constant", rule == CLMV_RULE_CONSTANT);
   if (self->options->sign[axis][side] < 0 && !uses_sign(self))
-    return refuse(self, axis, side, "sign -1", "symmetric or reflect", is_mirror(rule));
+    return refuse(self, axis, side, "sign -1", "symmetric or reflect", clmvi_is_mirror(rule));
   return CL_SUCCESS;
 }
 

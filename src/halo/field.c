@@ -31,8 +31,7 @@ static cl_int read_side(clmvi_halo_field *field, const clmv_field_options *optio
                       sign);
   field->outline.width[axis][side] = width;
   field->rule[axis][side] = rule;
-  field->negates[axis][side] =
-      sign < 0 && (rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT);
+  field->negates[axis][side] = sign < 0 && clmvi_is_mirror(rule);
   if (field->negates[axis][side] && field->view.type <= CLMV_TYPE_BOOL)
     return clmvi_fail(CLMV_ERROR_TYPE,
                       "the %s side of axis %d has the sign -1, and the type %s cannot be negated",

@@ -35,4 +35,8 @@ char *clmvi_halo_field_value(const clmvi_halo_field *field, int axis, int side, 
 
 static inline const char *clmvi_side_name(int side) { return side == CLMVI_LOW ? "low" : "high"; }
 
+static inline bool clmvi_is_mirror(clmv_rule rule) {
+  return rule == CLMV_RULE_SYMMETRIC || rule == CLMV_RULE_REFLECT;
+}
+
 #endif

@@ -23,6 +23,14 @@ bool clmvi_view_is_empty(const clmv_view *view) {
   return false;
 }
 
+int64_t clmvi_view_count(const clmv_view *view) {
+  /* The other lengths of an empty view may overflow. */
+  int64_t count = !clmvi_view_is_empty(view);
+  for (int axis = 0; axis < view->rank; axis++)
+    count *= view->shape[axis];
+  return count;
+}
+
 static cl_int check_overflow(const clmv_view *view, const char *name) {
   int64_t bytes = (int64_t)view->element_size;
   clmvi_span span = {view->offset, 0};

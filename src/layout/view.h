@@ -27,6 +27,9 @@ cl_int clmvi_shape_check(int rank, const int64_t *shape, const char *name);
 
 bool clmvi_view_is_empty(const clmv_view *view);
 
+/* The number of its elements. */
+int64_t clmvi_view_count(const clmv_view *view);
+
 /* From the first to the last byte of a view that is not empty. */
 clmvi_span clmvi_view_span(const clmv_view *view);
 

@@ -1,17 +1,11 @@
 /* Reads beyond the radius or beyond a table, once the stencil is built. The host refuses those that
  * it can foresee, before anything is written. The kernel marks the others. */
+#include "layout/view.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-int64_t clmvi_entries_of(const clmvi_operand *table) {
-  int64_t entries = 1;
-  for (int axis = 0; axis < table->view.rank; axis++)
-    entries *= table->view.shape[axis];
-  return entries;
-}
 
 /* ---- What the kernel finds ---- */
 
@@ -57,7 +51,7 @@ cl_int clmvi_marks_reserve(clmv_stencil stencil) {
 
 static cl_int check_entries(const clmvi_param *param, const clmvi_operand *table,
                             clmvi_range wanted) {
-  const int64_t entries = clmvi_entries_of(table);
+  const int64_t entries = clmvi_view_count(&table->view);
   if (wanted.low >= 0 && wanted.high < entries)
     return CL_SUCCESS;
   return clmvi_fail(CLMV_ERROR_INDEX,
@@ -111,7 +105,7 @@ static cl_int assume_less(clmv_stencil stencil, const clmvi_operand *tables) {
   stencil->reading = (clmvi_reading){0};
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].entries =
-        clmvi_min(problem->params[i].entries, clmvi_entries_of(&tables[i]));
+        clmvi_min(problem->params[i].entries, clmvi_view_count(&tables[i].view));
 
   const cl_int status = build_again(stencil, &spare_kernel);
   if (status == CL_SUCCESS) {
@@ -136,7 +130,7 @@ cl_int clmvi_tables_admit(clmv_stencil stencil, const clmvi_operand *tables) {
       CLMVI_TRY(check_entries(&problem->params[next->param], &tables[next->param], next->entries));
   }
   for (int i = 0; i < problem->param_count; i++)
-    if (clmvi_entries_of(&tables[i]) < problem->params[i].assumed)
+    if (clmvi_view_count(&tables[i].view) < problem->params[i].assumed)
       return assume_less(stencil, tables);
   return CL_SUCCESS;
 }

@@ -1,6 +1,8 @@
 /* Hashing a stencil's tables where they lie, on the device. */
 #include "kernels.h"
+#include "layout/view.h"
 #include "runtime/program.h"
+#include "stencil/source.h"
 #include "stencil/stencil.h"
 
 /* The numbers for one work-item. Fewer fill a GPU with a smaller table, and take more atomics. */
@@ -11,13 +13,6 @@ enum { GROUP = 64 };
 
 static const clmvi_source DIGEST = {clmvi_digest_cl, "digest", {"SHARE"}};
 
-static bool has_tables(const clmvi_problem *problem) {
-  for (int i = 0; i < problem->param_count; i++)
-    if (problem->params[i].is_array)
-      return true;
-  return false;
-}
-
 static size_t bytes_of_sums(clmv_stencil stencil) {
   return (size_t)stencil->problem.param_count * sizeof(uint64_t);
 }
@@ -25,7 +20,7 @@ static size_t bytes_of_sums(clmv_stencil stencil) {
 cl_int clmvi_digester_build(clmv_stencil stencil) {
   clmvi_digester *self = &stencil->digester;
   clmv_context context = stencil->context;
-  if (!has_tables(&stencil->problem))
+  if (clmvi_table_count(&stencil->problem) == 0)
     return CL_SUCCESS;
   clmvi_program *program = NULL;
   CLMVI_TRY(clmvi_program_get(context, &(clmvi_variant){&DIGEST, {SHARE}}, &program));
@@ -45,9 +40,7 @@ void clmvi_digester_release(clmvi_digester *self) {
 
 static cl_int launch(const clmvi_digester *self, cl_long slot, const clmv_view *table,
                      clmvi_chain *chain) {
-  cl_long count = 1;
-  for (int axis = 0; axis < table->rank; axis++)
-    count *= table->shape[axis];
+  const cl_long count = clmvi_view_count(table);
   const cl_long offset = table->offset;
   const cl_long size = (cl_long)table->element_size;
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, self->kernel, 0, sizeof(cl_mem), &self->sums));

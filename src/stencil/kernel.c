@@ -1,4 +1,5 @@
 /* Compiling a stencil's kernel, and launching it. */
+#include "layout/view.h"
 #include "runtime/program.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
@@ -68,7 +69,7 @@ static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi
     values[i] = problem->params[i].is_array ? (uint64_t)table->view.offset : stencil->values[i];
     if (!problem->params[i].is_array)
       continue;
-    values[count++] = (uint64_t)clmvi_entries_of(table);
+    values[count++] = (uint64_t)clmvi_view_count(&table->view);
     CLMVI_TRY(set_buffer(kernel, number++, table->view.buffer));
   }
   memcpy(given->rest + places_bytes(problem), values, (size_t)count * sizeof *values);

@@ -1,5 +1,6 @@
 /* Adding fields, inputs and params. */
 #include "halo/effects.h"
+#include "layout/view.h"
 #include "stencil/names.h"
 #include "stencil/stencil.h"
 
@@ -154,7 +155,7 @@ static cl_int add_table(clmv_stencil stencil, const char *name, const clmv_view 
   CLMVI_TRY(clmvi_table_read(stencil, &table, view));
   CLMVI_TRY(append_param(&stencil->problem, name, table.view.type, true));
   const int param = stencil->problem.param_count - 1;
-  stencil->problem.params[param].entries = clmvi_entries_of(&table);
+  stencil->problem.params[param].entries = clmvi_view_count(&table.view);
   clmvi_operand_keep(&stencil->tables[param], &table);
   return CL_SUCCESS;
 }

@@ -113,8 +113,6 @@ void clmvi_operand_keep(clmvi_operand *kept, const clmvi_operand *operand);
 
 /* ---- Reads that may stray, in bad_reads.c ---- */
 
-int64_t clmvi_entries_of(const clmvi_operand *table);
-
 /* Makes the marks, if the kernel needs them or may come to. */
 cl_int clmvi_marks_reserve(clmv_stencil stencil);
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "stencil/body/expand.h"
+#include "stencil/names.h"
 
 /* ---- Tokens ---- */
 
@@ -121,10 +122,8 @@ clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name)
   for (int i = 0; i < problem->field_count; i++)
     if (clmvi_spells(name, problem->arrays[i].name, "_next"))
       return &self->tree->variables[i];
-  for (int i = 0; i < problem->param_count; i++)
-    if (clmvi_is(name, problem->params[i].name))
-      return &self->tree->variables[problem->field_count + i];
-  return NULL;
+  const int param = clmvi_param_named(problem, name->text);
+  return param >= 0 ? &self->tree->variables[problem->field_count + param] : NULL;
 }
 
 void clmvi_close_scope(clmvi_parser *self, size_t opened) {
