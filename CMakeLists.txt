@@ -38,42 +38,19 @@ add_compile_options(-UCL_TARGET_OPENCL_VERSION -DCL_TARGET_OPENCL_VERSION=120
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
-# Adds NAME.c to a target, with a string PREFIX<file>_cl for each kernel file, declared in NAME.h.
-function(clmove_embed_kernels target name prefix folder)
-  set(output "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}")
-  set(script "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake")
-  list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE files)
-  set(includable ${files})
-  foreach(file IN LISTS files)
-    get_filename_component(beside "${file}" DIRECTORY)
-    file(GLOB found CONFIGURE_DEPENDS "${beside}/*.cl" "${beside}/parameters.h")
-    list(APPEND includable ${found})
-  endforeach()
-  string(REPLACE ";" "," files "${files}")
-  add_custom_command(
-    OUTPUT "${output}.c" "${output}.h"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${output}" "-DPREFIX=${prefix}" "-DFILES=${files}" -P "${script}"
-    DEPENDS ${includable} "${script}"
-    VERBATIM)
-  target_sources(${target} PRIVATE "${output}.c" "${output}.h")
-  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-endfunction()
+include(cmake/kernels.cmake)
 
 # The library's code as objects. Tests link them directly, to reach internal functions.
 function(clmove_add_objects target)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*/*.c"
-    "${PROJECT_SOURCE_DIR}/src/*/*/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
   list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]+$")
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${target} PUBLIC OpenCL::OpenCL Threads::Threads m)
-  clmove_embed_kernels(${target} kernels clmvi_ "${PROJECT_SOURCE_DIR}/src/copy"
-    boxes_cpu.cl boxes_gpu.cl compute_cpu.cl compute_gpu.cl fold_cpu.cl fold_gpu.cl
-    packing_gpu.cl records_cpu.cl records_gpu.cl rows_cpu.cl rows_gpu.cl sort_gpu.cl
-    tile_cpu.cl tile_gpu.cl
-    ../stencil/local.cl ../stencil/plain.cl ../stencil/tiles_cpu.cl ../stencil/tiles_gpu.cl
-    ../stencil/digest.cl ../authors/probe.cl ../../include/clmove/kernel.h)
+  clmove_find_programs(programs "${PROJECT_SOURCE_DIR}/src")
+  clmove_embed_kernels(${target} kernels clmvi_ "${PROJECT_SOURCE_DIR}/src"
+    ${programs} ../include/clmove/kernel.h)
 endfunction()
 
 clmove_add_objects(clmove_objects)

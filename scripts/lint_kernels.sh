@@ -34,47 +34,47 @@ check_portable() {
 }
 
 for word in 1 2 4 8 16; do
-  check src/copy/rows_gpu.cl GROUP=256 DEPTH=4 WORD=$word CHUNK=$word
-  check src/copy/tile_gpu.cl DEPTH=7 WORD=$word LOAD=16 STORE=16 FORM=0
-  check src/copy/tile_gpu.cl DEPTH=7 WORD=$word LOAD=$word STORE=$word FORM=0
-  check src/copy/tile_cpu.cl WORD=$((word % 16)) FORM=0
+  check src/copy/routes/walk/rows_gpu.cl GROUP=256 DEPTH=4 WORD=$word CHUNK=$word
+  check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=$word LOAD=16 STORE=16 FORM=0
+  check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=$word LOAD=$word STORE=$word FORM=0
+  check src/copy/routes/tile/tile_cpu.cl WORD=$((word % 16)) FORM=0
 done
-check src/copy/rows_gpu.cl GROUP=1 DEPTH=4 WORD=1 CHUNK=16
-check src/copy/tile_gpu.cl DEPTH=7 WORD=1 LOAD=16 STORE=8 FORM=0
+check src/copy/routes/walk/rows_gpu.cl GROUP=1 DEPTH=4 WORD=1 CHUNK=16
+check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=1 LOAD=16 STORE=8 FORM=0
 for word in 1 2; do
-  check src/copy/packing_gpu.cl GROUP=128 DEPTH=2 WORD=$word CHUNK=8
+  check src/copy/routes/walk/packing_gpu.cl GROUP=128 DEPTH=2 WORD=$word CHUNK=8
 done
-check src/copy/rows_cpu.cl
+check src/copy/routes/walk/rows_cpu.cl
 for buffers in 4 32; do
-  check src/copy/boxes_gpu.cl GROUP=256 DEPTH=1 WORD=0 BUFFERS=$buffers
-  check src/copy/boxes_cpu.cl BUFFERS=$buffers
+  check src/copy/routes/fused/boxes_gpu.cl GROUP=256 DEPTH=1 WORD=0 BUFFERS=$buffers
+  check src/copy/routes/fused/boxes_cpu.cl BUFFERS=$buffers
   for pack in 0 1; do
-    check src/copy/records_gpu.cl GROUP=128 PACK=$pack BUFFERS=$buffers
-    check src/copy/records_cpu.cl PACK=$pack BUFFERS=$buffers
+    check src/copy/routes/records/records_gpu.cl GROUP=128 PACK=$pack BUFFERS=$buffers
+    check src/copy/routes/records/records_cpu.cl PACK=$pack BUFFERS=$buffers
   done
 done
 # The forms of float to double, of double to float, and of a misaligned float add.
 widen=$((0x444448)) narrow=$((0x484844)) add=$((0x86444444))
 for form in $widen $narrow; do
-  check src/copy/tile_gpu.cl DEPTH=7 WORD=8 LOAD=16 STORE=16 FORM="$form"
-  check src/copy/tile_cpu.cl WORD=4 FORM="$form"
+  check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=8 LOAD=16 STORE=16 FORM="$form"
+  check src/copy/routes/tile/tile_cpu.cl WORD=4 FORM="$form"
 done
 for doubles in + -; do
   extensions=${doubles}cl_khr_fp64
   for alone in 0 1; do
     for shape in gpu cpu; do
-      check src/copy/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone UNLISTED=$alone BUFFERS=4 GATED=1 \
+      check src/copy/routes/fused/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone UNLISTED=$alone BUFFERS=4 GATED=1 \
         FORM0=$((widen + 0x8000000)) FORM1=$add FORM2=1 FORM3=0 FORM4=0 FORM5=0
     done
   done
   for form in 1 $add; do
-    check src/copy/fold_cpu.cl FORM0="$form"
+    check src/copy/routes/repeats/fold_cpu.cl FORM0="$form"
     for sums in 0 1; do
-      check src/copy/fold_gpu.cl FORM0="$form" GROUP=256 SUMS=$sums
+      check src/copy/routes/repeats/fold_gpu.cl FORM0="$form" GROUP=256 SUMS=$sums
     done
   done
   for group in 1 256; do
-    check src/copy/sort_gpu.cl GROUP=$group
+    check src/copy/routes/repeats/sort_gpu.cl GROUP=$group
   done
 done
 extensions=+cl_khr_fp64

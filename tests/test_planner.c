@@ -1,6 +1,6 @@
 /* Planning, with made-up devices and no OpenCL calls. */
 #include "check.h"
-#include "copy/route.h"
+#include "copy/routes/route.h"
 #include "layouts.h"
 
 static const clmvi_facts GPU = {.shape = CLMV_DEVICE_SHAPE_GPU,

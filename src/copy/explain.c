@@ -1,7 +1,7 @@
 /* A schedule in numbers and in words. Axes are listed as NumPy would list them, the fastest of dst
  * last. */
-#include "copy/operation.h"
-#include "copy/wire.h"
+#include "copy/host/wire.h"
+#include "copy/moves/operation.h"
 
 #include <inttypes.h>
 

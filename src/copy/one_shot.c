@@ -1,9 +1,9 @@
 /* A one-shot call is a schedule of one move that lives for the length of the call. */
 #include "copy/one_shot.h"
 
-#include "copy/bad_indices.h"
-#include "copy/draft.h"
+#include "copy/moves/draft.h"
 #include "copy/recent.h"
+#include "copy/run/bad_indices.h"
 #include "runtime/workspace.h"
 
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {

@@ -1,7 +1,7 @@
 #include "copy/plan.h"
 
-#include "copy/bad_indices.h"
-#include "copy/draft.h"
+#include "copy/moves/draft.h"
+#include "copy/run/bad_indices.h"
 
 #include <stdlib.h>
 

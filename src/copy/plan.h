@@ -2,7 +2,7 @@
 #define CLMVI_COPY_PLAN_H
 
 #include "base/excuse.h"
-#include "copy/execute.h"
+#include "copy/run/execute.h"
 
 struct clmv_plan_s {
   clmv_context context; /* holds a reference, as do the caller's buffers in the schedule */

@@ -1,8 +1,8 @@
 /* Swaps a plan's memories, if every assumption that planning made about them still holds. */
-#include "copy/coherence.h"
-#include "copy/hazards.h"
-#include "copy/memories.h"
+#include "copy/moves/hazards.h"
+#include "copy/moves/memories.h"
 #include "copy/plan.h"
+#include "copy/planner/coherence.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

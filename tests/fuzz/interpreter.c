@@ -1,7 +1,7 @@
 #include "interpreter.h"
 
-#include "copy/operation.h"
-#include "copy/wire.h"
+#include "copy/host/wire.h"
+#include "copy/moves/operation.h"
 #include "device.h"
 #include "machine.h"
 #include "reference_numbers.h"

@@ -1,0 +1,108 @@
+#include "copy/host/host.h"
+
+#include "copy/host/host_loops.h"
+#include "copy/routes/route.h"
+
+/* Smaller shares spread a small copy over more threads; each one restarts the prefetchers. */
+static const int64_t SHARE_BYTES = 64 << 10;
+/* A shorter run takes as long to copy as one of this size. */
+static const int64_t LEAST_RUN_COST = 16;
+/* The rows of a tile. Those of dst are longer, as only the whole lines in them can be streamed. */
+static const int64_t TILE_DST_BYTES = 512;
+static const int64_t TILE_SRC_BYTES = 256;
+
+/* The bytes of a family that take as long to copy as SHARE_BYTES of long runs. */
+static int64_t share_bytes(const clmvi_box *family, size_t count) {
+  int64_t record = 0, cost = 0;
+  for (size_t i = 0; i < count; i++) {
+    record += family[i].run;
+    cost += clmvi_max(family[i].run, LEAST_RUN_COST);
+  }
+  return cost == record ? SHARE_BYTES : clmvi_max(record, SHARE_BYTES / cost * record);
+}
+
+static clmvi_task task_for(const clmvi_box *family, size_t count) {
+  const bool tiled = count == 1 && clmvi_box_is_crossed(family, TILE_DST_BYTES);
+  const clmvi_cut cut = {CLMVI_DST, tiled ? CLMVI_HOST_TILE_BYTES : share_bytes(family, count),
+                         TILE_DST_BYTES, TILE_SRC_BYTES};
+  return (clmvi_task){.partition = clmvi_partition_make(family, count, cut), .tiled = tiled};
+}
+
+cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_caching caching,
+                        clmvi_range *tasks) {
+  tasks->first = schedule->tasks.count;
+  int64_t shares = 0;
+  for (size_t next = 0; next < boxes->count;) {
+    const size_t count = clmvi_family_size(&boxes->items[next], boxes->count - next, SHARE_BYTES);
+    clmvi_task task = task_for(&boxes->items[next], count);
+    task.caching = caching;
+    task.first_share = shares;
+    shares += task.partition.cells;
+    task.boxes = (clmvi_range){schedule->task_boxes.count, schedule->task_boxes.count + count};
+    CLMVI_TRY(CLMVI_APPEND(&schedule->tasks, task));
+    for (size_t i = 0; i < count; i++, next++)
+      CLMVI_TRY(CLMVI_APPEND(&schedule->task_boxes, boxes->items[next]));
+  }
+  tasks->end = schedule->tasks.count;
+  boxes->count = 0;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
+  if (boxes->count == 0)
+    return CL_SUCCESS;
+  clmvi_step *step = NULL;
+  CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_HOST_COPY, CLMV_TRANSFER_AUTO, boxes->items,
+                                   boxes->count, &step));
+  return clmvi_tasks_emit(schedule, boxes, clmvi_caching_for(&schedule->facts, step->bytes),
+                          &step->parts);
+}
+
+static const clmvi_task *task_with(const clmvi_host_batch *self, int64_t share) {
+  const clmvi_task *tasks = self->schedule->tasks.items;
+  size_t low = self->tasks.first, high = self->tasks.end;
+  while (high - low > 1) {
+    const size_t middle = (low + high) / 2;
+    *(tasks[middle].first_share <= share ? &low : &high) = middle;
+  }
+  return &tasks[low];
+}
+
+static char *start_of(const clmvi_host_batch *self, const clmvi_box *box, clmvi_side side) {
+  return box->memory[side] == CLMVI_HOST_SLOT ? self->slots[side]
+                                              : clmvi_memory_of(self->schedule, box, side)->host;
+}
+
+static void run_share(const clmvi_batch *batch, int64_t share) {
+  const clmvi_host_batch *self = (const clmvi_host_batch *)batch;
+  const clmvi_task *task = task_with(self, share);
+  for (size_t i = task->boxes.first; i < task->boxes.end; i++) {
+    const clmvi_box cell = clmvi_partition_cell(
+        &task->partition, &self->schedule->task_boxes.items[i], share - task->first_share);
+    (task->tiled ? clmvi_host_tile : clmvi_host_walk)(&cell, start_of(self, &cell, CLMVI_DST),
+                                                      start_of(self, &cell, CLMVI_SRC),
+                                                      task->caching.stream);
+    if (task->caching.demote && clmvi_boxes_are_gapless(&cell, 1, CLMVI_SRC))
+      clmvi_host_demote(start_of(self, &cell, CLMVI_SRC), clmvi_box_span(&cell, CLMVI_SRC));
+  }
+}
+
+int64_t clmvi_tasks_shares(const clmvi_schedule *schedule, clmvi_range tasks) {
+  if (tasks.end == tasks.first)
+    return 0;
+  const clmvi_task *last = &schedule->tasks.items[tasks.end - 1];
+  return last->first_share + last->partition.cells;
+}
+
+clmvi_host_batch clmvi_host_batch_of(const clmvi_schedule *schedule, clmvi_range tasks,
+                                     char *dst_slot, char *src_slot) {
+  const clmvi_batch batch = {.run = run_share, .shares = clmvi_tasks_shares(schedule, tasks)};
+  return (clmvi_host_batch){batch, schedule, tasks, {dst_slot, src_slot}};
+}
+
+void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,
+                     char *slot) {
+  clmvi_host_batch work = clmvi_host_batch_of(schedule, tasks, slot, slot);
+  clmvi_batch_start(context->workers, &work.batch);
+  clmvi_batch_finish(context->workers, &work.batch);
+}

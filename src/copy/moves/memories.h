@@ -1,0 +1,28 @@
+/* A schedule's memories: finding one among many, and those that share bytes. */
+#ifndef CLMVI_COPY_MEMORIES_H
+#define CLMVI_COPY_MEMORIES_H
+
+#include "copy/core/schedule.h"
+
+static inline bool clmvi_memories_are_same(const clmvi_memory *a, const clmvi_memory *b) {
+  return a->buffer.handle == b->buffer.handle && a->host == b->host;
+}
+
+/* The index of the caller's memory with this handle and host pointer, or -1. */
+int clmvi_memories_find(const clmvi_schedule *schedule, const clmvi_memory *wanted);
+
+cl_int clmvi_memories_reserve(clmvi_schedule *schedule, size_t more);
+
+/* Appends a memory that is new, for which there is room. Returns its index. */
+int clmvi_memories_append(clmvi_schedule *schedule, const clmvi_memory *memory);
+
+/* Call this after changing handles or host pointers. */
+void clmvi_memories_reindex(clmvi_schedule *schedule);
+
+/* Sets `home` and `through_root` of every memory. */
+cl_int clmvi_memories_find_aliases(clmvi_schedule *schedule);
+
+/* Fails unless those two still hold for the present buffers, and no two memories are the same. */
+cl_int clmvi_memories_recheck_aliases(clmvi_schedule *schedule);
+
+#endif

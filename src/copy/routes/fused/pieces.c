@@ -1,0 +1,57 @@
+#include "copy/routes/fused/pieces.h"
+
+#include "copy/routes/route.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A CPU takes turns among this many walks, in pieces that much smaller than its share. Listed
+ * rows gain nothing by that. */
+static const int64_t MAX_TURNS = 16;
+
+cl_int clmvi_pieces_add(clmvi_schedule *schedule, clmvi_pieces *pieces, const clmvi_step *step,
+                        int64_t depth, const void *entry, clmvi_walk *walk) {
+  const bool listed = step->listed[CLMVI_DST] || step->listed[CLMVI_SRC];
+  const int64_t turns = listed ? 1 : clmvi_max(1, clmvi_min((int64_t)step->box_count, MAX_TURNS));
+  if (clmvi_is_cpu(&schedule->facts))
+    walk->chunks_per_group = (uint32_t)clmvi_divide_up(walk->chunks_per_group, turns);
+  else
+    walk->chunks_per_group = (uint32_t)(step->group_size * depth);
+
+  const clmvi_walk_axis *end = walk->axes + clmvi_max(walk->rank, CLMVI_TABLE_AXES);
+  const size_t bytes = (size_t)((const char *)end - (const char *)entry);
+  int64_t offset = 0;
+  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, bytes, &offset));
+  memcpy(schedule->constants.items + offset, entry, bytes);
+  for (uint32_t chunk = 0; chunk < walk->chunks; chunk += walk->chunks_per_group)
+    CLMVI_TRY(CLMVI_APPEND(pieces, ((clmvi_placed_piece){{(uint32_t)(offset / 16), chunk},
+                                                         (double)chunk / walk->chunks})));
+  return CL_SUCCESS;
+}
+
+static int by_progress(const void *left, const void *right) {
+  const clmvi_placed_piece *a = left, *b = right;
+  if (a->progress != b->progress)
+    return a->progress < b->progress ? -1 : 1;
+  return (a->piece.walk > b->piece.walk) - (a->piece.walk < b->piece.walk);
+}
+
+cl_int clmvi_pieces_finish(clmvi_schedule *schedule, const clmvi_pieces *pieces, clmvi_step *step,
+                           int64_t bytes) {
+  clmvi_boxes *boxes = &step->parameters.boxes;
+  const size_t count = pieces->count, size = count * sizeof(clmvi_piece);
+  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, size, &boxes->pieces));
+  /* The faces of one array share lines and pages, so the walks go side by side. On a GPU, those
+   * that stream then also fill the time in which scattered ones wait for memory. */
+  if (count > 1)
+    qsort(pieces->items, count, sizeof *pieces->items, by_progress);
+  char *table = schedule->constants.items + boxes->pieces;
+  for (size_t i = 0; i < count; i++)
+    memcpy(table + i * sizeof(clmvi_piece), &pieces->items[i].piece, sizeof(clmvi_piece));
+  boxes->piece_count = (uint32_t)count;
+  step->parameter_bytes = sizeof *boxes;
+  step->groups = count;
+  if (clmvi_is_cpu(&schedule->facts))
+    boxes->pieces_per_group = clmvi_step_share(&schedule->facts, step, (int64_t)count, bytes);
+  return CL_SUCCESS;
+}

@@ -1,0 +1,23 @@
+/* The table of a launch that has several walks, and the pieces of them that its groups take. */
+#ifndef CLMVI_COPY_PIECES_H
+#define CLMVI_COPY_PIECES_H
+
+#include "copy/core/schedule.h"
+
+typedef struct clmvi_placed_piece {
+  clmvi_piece piece;
+  double progress; /* the fraction of its walk that comes before it */
+} clmvi_placed_piece;
+
+typedef CLMVI_LIST(clmvi_placed_piece) clmvi_pieces;
+
+/* Sizes the pieces of a walk, and stores `entry`: the walk, or a struct that ends with it.
+ * `depth` is the chunks of a work-item on a GPU. */
+cl_int clmvi_pieces_add(clmvi_schedule *schedule, clmvi_pieces *pieces, const clmvi_step *step,
+                        int64_t depth, const void *entry, clmvi_walk *walk);
+
+/* Stores the pieces, and sets the step's parameters and groups. `bytes` are those of all walks. */
+cl_int clmvi_pieces_finish(clmvi_schedule *schedule, const clmvi_pieces *pieces, clmvi_step *step,
+                           int64_t bytes);
+
+#endif

@@ -1,0 +1,282 @@
+/* A CPU takes one launch, in which each row of dst has one owner.
+ *
+ * A GPU sorts the entries by row, which keeps each row's in the order of the list, and then folds
+ * each row's entries into it. For a long list it first looks for a repeat, with a bitmap of the
+ * rows. The host cannot know the answer, so both ways are enqueued and a flag gates them: the usual
+ * kernel runs if there is no repeat, and otherwise the sort.
+ *
+ * The workspace holds that flag, the table of digit counts, and two arrays of entries. The bitmap
+ * is done with before they are written, and lies in their place. */
+#include "copy/routes/repeats/repeats.h"
+
+#include "copy/routes/fused/compute.h"
+#include "copy/routes/walk/rows.h"
+
+#include "kernels.h"
+
+#include <string.h>
+
+static const clmvi_source CLEAR = {clmvi_sort_gpu_cl, "clmv_clear_rows", {"GROUP"}};
+static const clmvi_source CLAIM = {clmvi_sort_gpu_cl, "clmv_claim_rows", {"GROUP"}};
+static const clmvi_source TOTAL = {clmvi_sort_gpu_cl, "clmv_count_rows", {"GROUP"}};
+static const clmvi_source RANK = {clmvi_sort_gpu_cl, "clmv_rank_entries", {"GROUP"}};
+static const clmvi_source COUNT = {clmvi_sort_gpu_cl, "clmv_count_digits", {"GROUP"}};
+static const clmvi_source PLACE = {clmvi_sort_gpu_cl, "clmv_place_digits", {"GROUP"}};
+static const clmvi_source FOLD_GPU = {
+    clmvi_fold_gpu_cl, "clmv_fold_entries", {"FORM0", "GROUP", "SUMS"}};
+static const clmvi_source FOLD_CPU = {clmvi_fold_cpu_cl, "clmv_fold_entries", {"FORM0"}};
+
+/* As in repeats.cl. */
+enum { BUFFERS = 6 };
+
+enum { ENTRY_BYTES = 8, DIGITS = 1 << CLMVI_DIGIT_BITS };
+
+/* A longer list goes in batches, which trades launches for workspace. */
+static const int64_t MAX_BATCH = 1 << 24;
+/* For each work-item of a group. A shorter list is sorted in less time than the launches take. */
+static const int64_t MIN_GATED_ENTRIES = 512;
+/* More groups hide more latency, and each one of a sort reads the counts of all. */
+static const int64_t SORT_GROUPS_PER_UNIT = 4;
+static const int64_t MAX_SORT_GROUPS = 1024;
+/* For kernels whose groups loop over their work. An idle launch takes longer with more of them. */
+static const int64_t GROUPS_PER_UNIT = 16;
+/* A wider tile reads whole lines of long rows, and has fewer terms of a row in flight. */
+static const uint32_t MAX_COLUMN_BITS = 4;
+/* From this many numbers on, the time of a long sum is worth a compile. */
+static const int64_t MIN_COMPILED_NUMBERS = 16384;
+
+/* On a CPU, an owner with less to move takes longer to start than it saves. */
+static const int64_t MIN_OWNED_BYTES = 64 << 10;
+/* The bytes of dst that go to one owner together: at least lines, and at most pages, of its own. */
+static const int64_t MIN_BLOCK_BYTES = 128;
+static const int64_t MAX_BLOCK_BYTES = 4096;
+static const int64_t BLOCKS_PER_OWNER = 16;
+
+/* The steps of one job. */
+typedef struct emitter {
+  clmvi_schedule *schedule;
+  const clmvi_job *job;
+  clmvi_entries entries; /* of the latest step */
+  int64_t batch, window; /* the most entries, and the most rows, of one sort */
+  int64_t arrays[2];     /* offsets in the workspace */
+} emitter;
+
+static clmvi_entries entries_of(const clmvi_job *job) {
+  return (clmvi_entries){{job->lists[CLMVI_DST], job->lists[CLMVI_SRC]},
+                         .count = (uint32_t)job->positions,
+                         .first_mark = clmvi_job_first_mark(job)};
+}
+
+static cl_int append(clmvi_schedule *schedule, const clmvi_job *job, int64_t groups,
+                     clmvi_step **step) {
+  const clmvi_box box = clmvi_job_box(job, NULL);
+  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_COMPUTE, &box, step));
+  const int memories[BUFFERS] = {
+      box.memory[CLMVI_DST],       box.memory[CLMVI_SRC], job->list_memory[CLMVI_DST],
+      job->list_memory[CLMVI_SRC], CLMVI_MARKS,           CLMVI_WORKSPACE};
+  memcpy((*step)->memories, memories, sizeof memories);
+  (*step)->buffer_count = (*step)->memory_count = BUFFERS;
+  (*step)->groups = (size_t)groups;
+  return CL_SUCCESS;
+}
+
+static cl_int append_fold(clmvi_schedule *schedule, const clmvi_job *job, const clmvi_fold *fold,
+                          int64_t groups) {
+  const clmvi_facts *facts = &schedule->facts;
+  clmvi_step *step = NULL;
+  CLMVI_TRY(append(schedule, job, groups, &step));
+  step->form = job->form;
+  step->listed[CLMVI_DST] = step->in_list_order = true;
+  step->listed[CLMVI_SRC] = job->lists[CLMVI_SRC].number != 0;
+  step->parameters.fold = *fold;
+  step->parameter_bytes = sizeof *fold;
+  const bool compiled = !job->form || clmvi_job_numbers(schedule, job) >= MIN_COMPILED_NUMBERS;
+  const int64_t form = compiled ? fold->form : CLMVI_ANY_FORM;
+  if (clmvi_is_cpu(facts))
+    step->variant = (clmvi_variant){&FOLD_CPU, {form}};
+  else
+    step->variant =
+        (clmvi_variant){&FOLD_GPU, {form, facts->group_size, CLMVI_READS_DST(fold->form)}};
+  return CL_SUCCESS;
+}
+
+static cl_int fold_on_cpu(clmvi_schedule *schedule, const clmvi_job *job) {
+  clmvi_fold fold = {entries_of(job), .form = clmvi_job_form(schedule, job, true)};
+  const int64_t row_bytes = clmvi_box_bytes(&job->box);
+  clmvi_walk_describe(schedule, &job->box, false, row_bytes, &fold.row);
+  const int64_t pieces = clmvi_divide_up(fold.row.chunks, fold.row.chunks_per_group);
+  const int64_t owners = clmvi_min(clmvi_divide_up(schedule->facts.compute_units, pieces),
+                                   clmvi_divide_up(row_bytes * job->positions, MIN_OWNED_BYTES));
+  const clmvi_lookup *list = &job->lists[CLMVI_DST];
+  const int64_t stride = clmvi_max(clmvi_abs(list->row_stride), 1);
+  const int64_t even = list->rows * stride / (BLOCKS_PER_OWNER * owners);
+  while (stride << fold.owned_bits < clmvi_max(MIN_BLOCK_BYTES, clmvi_min(even, MAX_BLOCK_BYTES)))
+    fold.owned_bits++;
+  fold.owners = (uint32_t)owners;
+  return append_fold(schedule, job, &fold, owners * pieces);
+}
+
+static cl_int append_stage(const emitter *self, const clmvi_source *source, int64_t groups,
+                           const char *purpose) {
+  clmvi_step *step = NULL;
+  CLMVI_TRY(append(self->schedule, self->job, groups, &step));
+  step->purpose = purpose;
+  step->variant = (clmvi_variant){source, {(int64_t)step->group_size}};
+  step->parameters.entries = self->entries;
+  step->parameter_bytes = sizeof self->entries;
+  return CL_SUCCESS;
+}
+
+/* The groups of a kernel that loops over its items. */
+static int64_t groups_for(const clmvi_facts *facts, int64_t items, int64_t per_work_item) {
+  return clmvi_min(clmvi_divide_up(items, per_work_item * facts->group_size),
+                   GROUPS_PER_UNIT * facts->compute_units);
+}
+
+static cl_int find_repeat(emitter *self) {
+  const clmvi_facts *facts = &self->schedule->facts;
+  const int64_t vectors =
+      clmvi_divide_up(self->job->lists[CLMVI_DST].rows, INT64_C(8) * CLMVI_VECTOR);
+  self->entries.to = self->arrays[0];
+  CLMVI_TRY(
+      append_stage(self, &CLEAR, groups_for(facts, vectors, 1), "clears a bitmap of the rows"));
+  CLMVI_TRY(append_stage(self, &CLAIM, groups_for(facts, self->job->positions, CLMVI_CLAIM_DEPTH),
+                         "sets the bits of the listed rows"));
+  return append_stage(self, &TOTAL, groups_for(facts, vectors, 1), "counts them, to find a repeat");
+}
+
+/* Leaves the sorted entries at `entries.from`. */
+static cl_int sort(emitter *self) {
+  const clmvi_facts *facts = &self->schedule->facts;
+  clmvi_entries *entries = &self->entries;
+  entries->from = entries->to = self->arrays[0];
+  if (entries->count <= CLMVI_RANKED_TILES * facts->group_size && !entries->gated)
+    return append_stage(
+        self, &RANK,
+        clmvi_divide_up(entries->count, clmvi_divide_up(facts->group_size, CLMVI_RANKERS)),
+        "sorts the entries");
+  const int64_t most = clmvi_min(SORT_GROUPS_PER_UNIT * facts->compute_units, MAX_SORT_GROUPS);
+  entries->per_group = (uint32_t)clmvi_round_up(clmvi_divide_up(entries->count, most),
+                                                CLMVI_SORT_DEPTH * facts->group_size);
+  const int64_t groups = clmvi_divide_up(entries->count, entries->per_group);
+  for (int digit = 0; (int64_t)entries->rows >> digit * CLMVI_DIGIT_BITS > 0; digit++) {
+    entries->shift = (uint32_t)digit * CLMVI_DIGIT_BITS;
+    entries->to = self->arrays[(digit + 1) % 2];
+    CLMVI_TRY(append_stage(self, &COUNT, groups, "counts a digit of the rows"));
+    CLMVI_TRY(append_stage(self, &PLACE, groups, "sorts the entries by that digit"));
+    entries->from = entries->to;
+  }
+  return CL_SUCCESS;
+}
+
+/* `part` is the job, or some of the columns of its rows. */
+static cl_int fold_on_gpu(const emitter *self, const clmvi_job *part) {
+  clmvi_schedule *schedule = self->schedule;
+  const clmvi_facts *facts = &schedule->facts;
+  clmvi_fold fold = {self->entries, .form = clmvi_job_form(schedule, part, false)};
+  const int64_t size = CLMVI_DST_SIZE(fold.form);
+  const int64_t columns = clmvi_box_bytes(&part->box) / size;
+  /* A kernel counts its tiles in 31 bits. */
+  if (columns > 1 && columns * fold.entries.count > facts->max_launch_words) {
+    clmvi_job halves[2];
+    clmvi_job_halve_rows(part, halves);
+    CLMVI_TRY(fold_on_gpu(self, &halves[0]));
+    return fold_on_gpu(self, &halves[1]);
+  }
+  for (int side = 0; side < 2; side++)
+    fold.entries.lists[side] = part->lists[side];
+  clmvi_walk_describe(schedule, &part->box, false, 0, &fold.row);
+  clmvi_walk_cut(&part->box, size, 0, &fold.row);
+  while (fold.column_bits < MAX_COLUMN_BITS &&
+         1 << fold.column_bits < clmvi_min(columns, facts->group_size))
+    fold.column_bits++;
+  const int64_t across = clmvi_divide_up(columns, 1 << fold.column_bits);
+  const int64_t down =
+      clmvi_divide_up(fold.entries.count, facts->group_size * CLMVI_FOLD_DEPTH >> fold.column_bits);
+  fold.tiles_per_row = clmvi_divisor_of(across);
+  return append_fold(schedule, part, &fold,
+                     clmvi_min(across * down, GROUPS_PER_UNIT * facts->compute_units));
+}
+
+static emitter start(clmvi_schedule *schedule, const clmvi_job *job) {
+  const clmvi_facts *facts = &schedule->facts;
+  emitter self = {schedule, job, .entries = entries_of(job)};
+  const int64_t room = clmvi_min(facts->max_buffer_bytes / (INT64_C(4) * ENTRY_BYTES), MAX_BATCH);
+  self.batch = clmvi_even_piece(job->positions, clmvi_min(room, facts->max_launch_words));
+  self.window = clmvi_min(16 * facts->max_launch_words, INT32_MAX);
+  const bool ranked = self.batch <= CLMVI_RANKED_TILES * facts->group_size;
+  self.entries.counts = CLMVI_REPEAT_FLAG + CLMVI_VECTOR;
+  const int64_t table = ranked ? 0 : MAX_SORT_GROUPS * DIGITS * (int64_t)sizeof(uint32_t);
+  const int64_t array = clmvi_round_up(self.batch * ENTRY_BYTES, CLMVI_VECTOR);
+  self.arrays[0] = clmvi_round_up(self.entries.counts + table, 256);
+  self.arrays[1] = self.arrays[0] + array;
+  schedule->workspace_bytes = clmvi_max(schedule->workspace_bytes, self.arrays[1] + array);
+
+  /* A host list, or one with more entries than rows, is sure to have repeats. */
+  const int64_t rows = job->lists[CLMVI_DST].rows;
+  self.entries.gated = !ranked && job->positions >= MIN_GATED_ENTRIES * facts->group_size &&
+                       job->list_memory[CLMVI_DST] != CLMVI_CONSTANTS && job->positions <= rows &&
+                       rows <= 8 * (2 * array);
+  return self;
+}
+
+/* Whether one sort serves both jobs, as for the arrays of a set of particles. */
+static bool shares_entries(const clmvi_job *a, const clmvi_job *b) {
+  for (int side = 0; side < 2; side++) {
+    clmvi_lookup other = b->lists[side];
+    other.row_stride = a->lists[side].row_stride;
+    if (a->list_memory[side] != b->list_memory[side] ||
+        memcmp(&a->lists[side], &other, sizeof other) != 0)
+      return false;
+  }
+  return a->positions == b->positions;
+}
+
+/* For some jobs that share their entries. */
+static cl_int emit_on_gpu(clmvi_schedule *schedule, const clmvi_job *jobs, size_t count) {
+  emitter self = start(schedule, jobs);
+  if (self.entries.gated) {
+    CLMVI_TRY(find_repeat(&self));
+    CLMVI_TRY(clmvi_jobs_emit_gated(schedule, jobs, count));
+  }
+  const int64_t rows = jobs->lists[CLMVI_DST].rows;
+  for (int64_t first = 0; first < jobs->positions; first += self.batch)
+    for (int64_t row = 0; row < rows; row += self.window) {
+      self.entries.first_position = (uint32_t)first;
+      self.entries.count = (uint32_t)clmvi_min(self.batch, jobs->positions - first);
+      self.entries.first_row = row;
+      self.entries.rows = (uint32_t)clmvi_min(self.window, rows - row);
+      CLMVI_TRY(sort(&self));
+      for (size_t i = 0; i < count; i++)
+        CLMVI_TRY(fold_on_gpu(&self, &jobs[i]));
+    }
+  return CL_SUCCESS;
+}
+
+static cl_int emit_on_cpu(clmvi_schedule *schedule, const clmvi_job *job) {
+  if (clmvi_job_numbers(schedule, job) / job->positions <= schedule->facts.max_launch_words)
+    return fold_on_cpu(schedule, job);
+  clmvi_job halves[2];
+  clmvi_job_halve_rows(job, halves);
+  CLMVI_TRY(emit_on_cpu(schedule, &halves[0]));
+  return emit_on_cpu(schedule, &halves[1]);
+}
+
+cl_int clmvi_repeats_emit(clmvi_schedule *schedule, clmvi_job_list *jobs) {
+  size_t kept = 0;
+  for (size_t i = 0, count = 1; i < jobs->count; i += count) {
+    const clmvi_job *job = &jobs->items[i];
+    count = 1;
+    if (!job->may_repeat) {
+      jobs->items[kept++] = *job;
+    } else if (clmvi_is_cpu(&schedule->facts)) {
+      CLMVI_TRY(emit_on_cpu(schedule, job));
+    } else {
+      while (i + count < jobs->count && job[count].may_repeat && shares_entries(job, job + count))
+        count++;
+      CLMVI_TRY(emit_on_gpu(schedule, job, count));
+    }
+  }
+  jobs->count = kept;
+  return CL_SUCCESS;
+}

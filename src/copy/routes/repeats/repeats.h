@@ -1,0 +1,10 @@
+/* Jobs whose list may repeat a row of dst. Their rows are moved as if one after another. */
+#ifndef CLMVI_COPY_REPEATS_H
+#define CLMVI_COPY_REPEATS_H
+
+#include "copy/routes/walk/job.h"
+
+/* Emits the steps for those among some independent jobs, and takes them off the list. */
+cl_int clmvi_repeats_emit(clmvi_schedule *schedule, clmvi_job_list *jobs);
+
+#endif

@@ -1,0 +1,201 @@
+/* One group reads a tile into local memory in src order, and writes it out in dst order.
+ *
+ * Global memory is read in aligned chunks of LOAD bytes and written in chunks of STORE bytes; a dst
+ * chunk is gathered from words of WORD bytes. Each src row lies in local memory with the alignment
+ * that it has in global memory, so odd sides need no shifting.
+ *
+ * Unless FORM is 0, the tile holds the wider of its two kinds of number, one in each word. All
+ * sizes and offsets count those, and IN_DST and IN_SRC give what they come to in global memory. */
+#include "../shared/common.cl"
+#include "../shared/words.cl"
+
+#if FORM
+#include "../shared/numbers_gpu.cl"
+#define DST_SIZE CLMVI_DST_SIZE(FORM)
+#define SRC_SIZE CLMVI_SRC_SIZE(FORM)
+#define CONVERT_IF(wanted, bytes, words)                                                           \
+  ((wanted) ? compute_lanes(FORM, (bytes) / WORD, words, 0) : (words))
+#else
+#define DST_SIZE WORD
+#define SRC_SIZE WORD
+#define CONVERT_IF(wanted, bytes, words) (words)
+#endif
+
+/* Exact, for multiples of WORD. */
+#define SHRINK(offset, size)                                                                       \
+  ((offset) >> ((WORD / (size) > 1) + (WORD / (size) > 2) + (WORD / (size) > 4)))
+#define IN_DST(offset) SHRINK(offset, DST_SIZE)
+#define IN_SRC(offset) SHRINK(offset, SRC_SIZE)
+#define AS_HELD(bytes, words) CONVERT_IF(SRC_SIZE < WORD, bytes, words)
+#define AS_DST(bytes, words) CONVERT_IF(SRC_SIZE == WORD, bytes, words)
+
+#define GROUP ((uint)get_local_size(0))
+/* Words in a dst chunk. */
+#define WORDS (STORE / WORD)
+
+/* `magic` is 2^31 / divisor, rounded up. Exact, since n times the divisor is below 2^31. */
+INLINE uint divide_small(uint n, uint magic) { return mul_hi(2 * n, magic); }
+
+/* Spreads the words that neighbouring work-items gather over the banks of local memory. */
+INLINE uint skew(const clmvi_tile_gpu *tile, uint offset) {
+  return offset + mul_hi(offset, tile->skew_magic) * tile->skew_bytes;
+}
+
+/* Adds the offsets of the row that holds a chunk. Returns the chunk's number within the row. */
+INLINE uint locate_row(const clmvi_tile_rows *rows, uint chunk, long *in_global, uint *in_local) {
+  const uint row = divide_small(chunk, rows->magic);
+#pragma unroll
+  for (uint i = 0; i < CLMVI_TILE_AXES; i++) {
+    if (i > 0 && i >= rows->term_count)
+      break;
+    const uint quotient = i == 0 ? row : divide_small(row, rows->terms[i].magic);
+    *in_global += quotient * rows->global_factors[i];
+    *in_local += quotient * rows->terms[i].local_factor;
+  }
+  return chunk - row * rows->chunks_per_row;
+}
+
+/* `origin` is the misalignment of the tile's first byte. */
+INLINE void load_tile(const clmvi_tile_gpu *tile, __local uchar *scratch, __global const uchar *src,
+                      uint origin) {
+  for (uint first = get_local_id(0); first < tile->load.chunks; first += GROUP * DEPTH) {
+    uint4 values[DEPTH];
+    uint targets[DEPTH];
+#pragma unroll
+    for (uint k = 0; k < DEPTH; k++) {
+      targets[k] = UINT_MAX;
+      if (first + k * GROUP >= tile->load.chunks)
+        continue;
+      long row = 0;
+      uint target = origin;
+      int start = LOAD * locate_row(&tile->load, first + k * GROUP, &row, &target);
+      if (LOAD > WORD)
+        start -= target % LOAD;
+      if (start < (int)tile->load.bytes) {
+        values[k] = load_global(IN_SRC(LOAD), src + IN_SRC(row) + IN_SRC(start));
+        targets[k] = skew(tile, target + start);
+      }
+    }
+#pragma unroll
+    for (uint k = 0; k < DEPTH; k++)
+      if (targets[k] != UINT_MAX)
+        store_local(LOAD, scratch + targets[k], AS_HELD(LOAD, values[k]));
+  }
+}
+
+/* For the few tiles whose chunks would reach beyond the ends of src. */
+INLINE void load_tile_exactly(const clmvi_tile_gpu *tile, __local uchar *scratch,
+                              __global const uchar *src, uint origin) {
+  for (uint chunk = get_local_id(0); chunk < tile->load.chunks; chunk += GROUP) {
+    long row = 0;
+    uint target = origin;
+    const uint start = LOAD * locate_row(&tile->load, chunk, &row, &target);
+    uint4 values[LOAD / WORD];
+#pragma unroll
+    for (uint k = 0; k < LOAD / WORD; k++)
+      if (start + k * WORD < tile->load.bytes)
+        values[k] = load_global(SRC_SIZE, src + IN_SRC(row) + IN_SRC(start) + k * SRC_SIZE);
+#pragma unroll
+    for (uint k = 0; k < LOAD / WORD; k++)
+      if (start + k * WORD < tile->load.bytes)
+        store_local(WORD, scratch + skew(tile, target + start + k * WORD),
+                    AS_HELD(WORD, values[k]));
+  }
+}
+
+/* The local offsets of `count` words of a dst row. */
+INLINE void locate_words(const clmvi_tile_gpu *tile, uint row, uint first, uint count,
+                         uint *offsets) {
+#pragma unroll
+  for (uint k = 0; k < count; k++)
+    offsets[k] = row + (first + k) * tile->word_terms[0].local_factor;
+#pragma unroll
+  for (uint i = 1; i <= CLMVI_TILE_AXES; i++) {
+    if (i >= tile->word_term_count)
+      break;
+#pragma unroll
+    for (uint k = 0; k < count; k++)
+      offsets[k] +=
+          divide_small(first + k, tile->word_terms[i].magic) * tile->word_terms[i].local_factor;
+  }
+}
+
+INLINE void store_linear(const clmvi_tile_gpu *tile, __global uchar *dst,
+                         __local const uchar *scratch, uint origin) {
+  for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
+    long row = 0;
+    uint source = origin, vector[4] = {0, 0, 0, 0};
+    const uint number = locate_row(&tile->store, chunk, &row, &source);
+    locate_words(tile, source, number * WORDS, 1, &source);
+    source = skew(tile, source);
+#pragma unroll
+    for (uint k = 0; k < WORDS; k++)
+      put_word(WORD, vector, k * WORD,
+               load_local(WORD, scratch + (source + k * tile->word_terms[0].local_factor)));
+    store_global(IN_DST(STORE), dst + IN_DST(row) + number * IN_DST(STORE),
+                 AS_DST(STORE, get_word(STORE, vector, 0)));
+  }
+}
+
+/* `heads` and `tails` say whether the partial chunks at those ends of the rows are this tile's. */
+INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local const uchar *scratch,
+                      uint origin, bool heads, bool tails) {
+  const int row_words = tile->store.bytes / WORD;
+  for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
+    long row = 0;
+    uint source = origin;
+    int first = WORDS * locate_row(&tile->store, chunk, &row, &source);
+    first -= misalignment(dst + IN_DST(row), IN_DST(STORE)) / DST_SIZE;
+    const bool whole = first >= 0 && first + WORDS <= row_words;
+    if (!whole && !(first < 0 ? heads : tails))
+      continue;
+    /* A partial chunk gathers the nearest whole one, which may be misaligned. */
+    const int start = clamp(first, 0, row_words - WORDS);
+    uint offsets[WORDS], vector[4] = {0, 0, 0, 0};
+    locate_words(tile, source, start, WORDS, offsets);
+#pragma unroll
+    for (uint k = 0; k < WORDS; k++)
+      put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
+    __global uchar *to = dst + IN_DST(row) + start * DST_SIZE;
+    if (whole) {
+      /* abs() does nothing here but keep Oclgrind from splitting the store, after which it would
+       * mistake the equal values that overlapping tiles write for a race. */
+      store_global(IN_DST(STORE), to, abs(AS_DST(STORE, get_word(STORE, vector, 0))));
+    } else {
+#pragma unroll
+      for (int k = 0; k < WORDS; k++)
+        if ((uint)(start + k - first) < WORDS)
+          store_global(DST_SIZE, to + k * DST_SIZE, AS_DST(WORD, get_word(WORD, vector, k * WORD)));
+    }
+  }
+}
+
+__kernel void clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global const uchar *src,
+                        __local uint4 *memory) {
+  __local uchar *scratch = (__local uchar *)memory;
+  /* With many axes this is a large part of the work, so only one work-item does it. */
+  __local long place[3];
+  if (get_local_id(0) == 0) {
+    long to, from;
+    place[2] = locate_tile(&tile.grid, get_group_id(0), &to, &from);
+    place[0] = to;
+    place[1] = from;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const long src_offset = place[1];
+  const uint index = (uint)place[2];
+  dst += IN_DST(place[0]);
+  src += IN_SRC(src_offset);
+  const uint origin = LOAD > WORD ? misalignment(src, IN_SRC(LOAD)) * (WORD / SRC_SIZE) : 0;
+
+  if (LOAD == WORD || (src_offset >= tile.first_roomy && src_offset <= tile.last_roomy))
+    load_tile(&tile, scratch, src, origin);
+  else
+    load_tile_exactly(&tile, scratch, src, origin);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (WORDS == 1 || tile.linear)
+    store_linear(&tile, dst, scratch, origin + tile.origin);
+  else
+    store_any(&tile, dst, scratch, origin + tile.origin, !tile.trim || index == 0,
+              !tile.trim || index == tile.grid.axes[0].tiles.value - 1);
+}

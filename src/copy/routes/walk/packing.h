@@ -1,0 +1,12 @@
+/* The part of the route generic that packs short runs of 1- or 2-byte words on a GPU. */
+#ifndef CLMVI_COPY_PACKING_H
+#define CLMVI_COPY_PACKING_H
+
+#include "copy/core/schedule.h"
+
+bool clmvi_packing_suits(const clmvi_schedule *schedule, const clmvi_box *box);
+
+/* Completes a kernel step on such a box. */
+void clmvi_packing_prepare(const clmvi_schedule *schedule, clmvi_step *step);
+
+#endif

@@ -1,0 +1,128 @@
+#include "copy/run/bad_indices.h"
+
+#include "copy/host/wire.h"
+#include "copy/moves/indices.h"
+#include "copy/plan.h"
+
+static void tell_of_call(const void *notes, size_t slot, uint32_t position, clmv_bad_index *found) {
+  (void)notes;
+  const clmvi_side side = slot % 2 == CLMVI_DST ? CLMVI_DST : CLMVI_SRC;
+  *found = (clmv_bad_index){.move = slot / 2, .in_dst = side == CLMVI_DST, .position = position};
+  clmvi_say("%s[%zu] was outside its axis, and its row was skipped", clmvi_indices_name(side),
+            found->position);
+}
+
+static void tell_of_plan(const void *notes, size_t slot, uint32_t position, clmv_bad_index *found) {
+  tell_of_call(notes, slot, position, found);
+  clmvi_say_first("move %zu: ", found->move);
+}
+
+static void bind_marks(clmvi_schedule *schedule) {
+  schedule->memories.items[CLMVI_MARKS].buffer.handle = clmvi_marks_buffer(schedule->marks);
+}
+
+cl_int clmvi_schedule_create_marks(clmvi_schedule *schedule, clmv_context context) {
+  CLMVI_TRY(
+      clmvi_marks_create(context, 2 * schedule->added, tell_of_plan, NULL, 0, &schedule->marks));
+  bind_marks(schedule);
+  return CL_SUCCESS;
+}
+
+/* What a run does on the host. */
+typedef struct manner {
+  bool blocks;
+  bool delivers; /* when it returns, it has written to the host */
+} manner;
+
+static manner manner_of(const clmvi_schedule *schedule) {
+  /* A one-shot call has waited for its host lists. */
+  manner found = {.blocks = schedule->one_shot && schedule->stored_lists.count > 0};
+  if (!schedule->has_host_steps)
+    return found;
+  for (size_t i = 0; i < schedule->steps.count; i += 1 + schedule->steps.items[i].inner_steps) {
+    const clmvi_step *step = &schedule->steps.items[i];
+    if (step->kind == CLMVI_STEP_KERNEL || step->kind == CLMVI_STEP_DRIVER_COPY ||
+        (step->kind == CLMVI_STEP_WIRE && clmvi_wire_is_left_running(schedule, step)))
+      continue;
+    found.blocks = true;
+    found.delivers |= step->transfer == CLMV_TRANSFER_AUTO || step->device == CLMVI_SRC;
+  }
+  return found;
+}
+
+static cl_int run_with_marks(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
+                             bool blocks) {
+  const cl_int status = clmvi_schedule_run(schedule, context, chain);
+  if (status == CL_SUCCESS && blocks)
+    return clmvi_marks_await(schedule->marks, chain);
+  const cl_int noted = clmvi_marks_launched(schedule->marks, chain);
+  return status == CL_SUCCESS ? noted : status;
+}
+
+static cl_int run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain, bool blocks) {
+  if (!schedule->has_device_lists)
+    return clmvi_schedule_run(schedule, context, chain);
+  if (!schedule->one_shot)
+    return run_with_marks(schedule, context, chain, blocks);
+  /* No other thread can raise what a blocking call keeps to itself. */
+  clmvi_marks *marks = NULL;
+  CLMVI_TRY(clmvi_marks_borrow(context, blocks ? NULL : chain->queue, 2, tell_of_call, &marks));
+  schedule->marks = marks;
+  bind_marks(schedule);
+  const cl_int status = run_with_marks(schedule, context, chain, blocks);
+  schedule->marks = NULL;
+  clmvi_marks_release(marks);
+  return status;
+}
+
+cl_int clmvi_schedule_run_checked(clmvi_schedule *schedule, clmv_context context,
+                                  clmvi_chain *chain) {
+  const manner how = manner_of(schedule);
+  if (!how.blocks)
+    CLMVI_TRY(clmvi_ledger_poll(context));
+  cl_int status = run(schedule, context, chain, how.blocks);
+  if (status == CL_SUCCESS && how.delivers)
+    status = clmvi_ledger_read(context, NULL);
+  /* The caller gets no event to wait for. */
+  if (status != CL_SUCCESS && clmvi_schedule_uses_host(schedule))
+    clmvi_chain_drain(chain);
+  return status;
+}
+
+static cl_int report(const clmv_bad_index *found, clmv_bad_index *first) {
+  return first ? clmvi_sized_write(first, found, sizeof *found,
+                                   CLMVI_SIZE_THROUGH(clmv_bad_index, position), "first")
+               : CL_SUCCESS;
+}
+
+static cl_int finish(clmv_context context, cl_command_queue queue) {
+  clmvi_chain chain;
+  CLMVI_TRY(
+      clmvi_chain_end(&chain, clmvi_chain_begin(&chain, context, NULL, queue, 0, NULL, NULL)));
+  return CLMVI_CALL(clFinish, queue);
+}
+
+cl_int clmv_context_check_indices(clmv_context context, cl_command_queue queue,
+                                  clmv_bad_index *first) {
+  CLMVI_TRY(clmvi_require(context, "context"));
+  clmv_bad_index found = {0};
+  CLMVI_TRY(report(&found, first));
+  if (queue)
+    CLMVI_TRY(finish(context, queue));
+  const cl_int status = clmvi_ledger_read(context, &found);
+  CLMVI_TRY(report(&found, first));
+  return status;
+}
+
+cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first) {
+  CLMVI_TRY(clmvi_plan_require(plan, true));
+  clmv_bad_index found = {0};
+  CLMVI_TRY(report(&found, first));
+  pthread_mutex_lock(&plan->lock);
+  cl_int status = clmvi_sequence_finish(&plan->runs);
+  if (status == CL_SUCCESS && plan->schedule.marks)
+    status = clmvi_marks_read(plan->schedule.marks, &found);
+  pthread_mutex_unlock(&plan->lock);
+  CLMVI_TRY(report(&found, first));
+  return status;
+}
