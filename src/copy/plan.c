@@ -7,7 +7,7 @@
 
 cl_int clmvi_plan_require(clmv_plan plan, bool built) {
   CLMVI_TRY(clmvi_require(plan, "plan"));
-  return clmvi_excuse_require(&plan->excuse, "plan", plan->built, built);
+  return clmvi_sticky_error_require(&plan->sticky_error, "plan", plan->built, built);
 }
 
 cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, clmv_plan *plan) {
@@ -50,7 +50,7 @@ static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, co
 
 /* A plan that lacked a move would give wrong bytes to a caller who checks only the build. */
 static cl_int remember(clmv_plan plan, cl_int status) {
-  clmvi_excuse_keep(&plan->excuse, status);
+  clmvi_sticky_error_keep(&plan->sticky_error, status);
   return status;
 }
 
@@ -144,7 +144,7 @@ cl_int clmv_plan_release(clmv_plan plan) {
   clmv_context_release(plan->context);
   pthread_mutex_destroy(&plan->lock);
   free(plan->explanation.items);
-  free(plan->excuse.sentence);
+  free(plan->sticky_error.sentence);
   free(plan);
   return CL_SUCCESS;
 }

@@ -1,13 +1,13 @@
 #ifndef CLMVI_COPY_PLAN_H
 #define CLMVI_COPY_PLAN_H
 
-#include "base/excuse.h"
+#include "base/sticky_error.h"
 #include "copy/run/execute.h"
 
 struct clmv_plan_s {
   clmv_context context; /* holds a reference, as do the caller's buffers in the schedule */
 
-  clmvi_excuse excuse; /* for the first move that could not be added */
+  clmvi_sticky_error sticky_error; /* for the first move that could not be added */
   bool built;
 
   pthread_mutex_t lock; /* once the plan is built, guards the rest */

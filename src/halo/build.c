@@ -18,7 +18,7 @@ cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks) {
 }
 
 cl_int clmvi_halo_refuse_unused(clmv_halo halo) {
-  return clmvi_excuse_require(&halo->unused, "halo", false, false);
+  return clmvi_sticky_error_require(&halo->unused, "halo", false, false);
 }
 
 /* Both ports get the size of the largest stage, since an accumulation reverses the messages.

@@ -8,12 +8,12 @@
 
 cl_int clmvi_halo_require(clmv_halo halo, bool built) {
   CLMVI_TRY(clmvi_require(halo, "halo"));
-  return clmvi_excuse_require(&halo->excuse, "halo", halo->built, built);
+  return clmvi_sticky_error_require(&halo->sticky_error, "halo", halo->built, built);
 }
 
 cl_int clmvi_halo_remember(clmv_halo halo, cl_int status) {
   if (halo && !halo->built)
-    clmvi_excuse_keep(&halo->excuse, status);
+    clmvi_sticky_error_keep(&halo->sticky_error, status);
   return status;
 }
 
@@ -83,7 +83,7 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
   const cl_int unused = clmvi_field_check_effects(field, options, true);
   if (unused != CL_SUCCESS)
     clmvi_say_first("field %zu: ", halo->block.fields.count - 1);
-  clmvi_excuse_keep(&halo->unused, unused);
+  clmvi_sticky_error_keep(&halo->unused, unused);
   return CL_SUCCESS;
 }
 
@@ -143,7 +143,7 @@ cl_int clmv_halo_release(clmv_halo halo) {
   clmv_plan_release(halo->anchor);
   pthread_mutex_destroy(&halo->lock);
   free(halo->explanation.items);
-  free(halo->excuse.sentence);
+  free(halo->sticky_error.sentence);
   free(halo->unused.sentence);
   free(halo);
   return CL_SUCCESS;

@@ -1,7 +1,7 @@
 #ifndef CLMVI_HALO_HALO_H
 #define CLMVI_HALO_HALO_H
 
-#include "base/excuse.h"
+#include "base/sticky_error.h"
 #include "halo/messages.h"
 #include "halo/transport.h"
 #include "runtime/chain.h"
@@ -48,8 +48,8 @@ struct clmv_halo_s {
   clmvi_block block;
   /* Copies every field to itself, and never runs. It checks and retains their memory. */
   clmv_plan anchor;
-  clmvi_excuse excuse; /* before the build */
-  clmvi_excuse unused; /* the first value or sign that has no effect on this block */
+  clmvi_sticky_error sticky_error; /* before the build */
+  clmvi_sticky_error unused;       /* the first value or sign that has no effect on this block */
   bool built;
 
   clmvi_link link;

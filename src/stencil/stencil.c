@@ -12,12 +12,12 @@ static const size_t MAX_BODY_BYTES = 1 << 20;
 
 cl_int clmvi_stencil_require(clmv_stencil stencil, bool built) {
   CLMVI_TRY(clmvi_require(stencil, "stencil"));
-  return clmvi_excuse_require(&stencil->excuse, "stencil", stencil->built, built);
+  return clmvi_sticky_error_require(&stencil->sticky_error, "stencil", stencil->built, built);
 }
 
 cl_int clmvi_stencil_remember(clmv_stencil stencil, cl_int status) {
   if (stencil && !stencil->built)
-    clmvi_excuse_keep(&stencil->excuse, status);
+    clmvi_sticky_error_keep(&stencil->sticky_error, status);
   return status;
 }
 
@@ -111,7 +111,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   pthread_mutex_destroy(&stencil->lock);
   clmv_context_release(stencil->context);
   free(stencil->explanation.items);
-  free(stencil->excuse.sentence);
+  free(stencil->sticky_error.sentence);
   free(stencil);
   return CL_SUCCESS;
 }

@@ -1,7 +1,7 @@
 #ifndef CLMVI_STENCIL_STENCIL_H
 #define CLMVI_STENCIL_STENCIL_H
 
-#include "base/excuse.h"
+#include "base/sticky_error.h"
 #include "halo/transport.h"
 #include "runtime/buffer.h"
 #include "runtime/chain.h"
@@ -43,7 +43,7 @@ struct clmv_stencil_s {
    * the marks that they leave. */
   clmvi_marks *marks;
   cl_mem trial_marks;
-  clmvi_excuse excuse; /* before the build */
+  clmvi_sticky_error sticky_error; /* before the build */
   bool built, empty;
   clmvi_kernel kernel;
   int measured; /* sweeps */

@@ -72,9 +72,9 @@ static bool add(clmv_plan plan, move *self) {
         : status == CLMV_ERROR_TYPE          ? self->operation != CLMV_OPERATION_COPY
                                              : listed);
   /* The refusal is final for users. Here the plan goes on without the move. */
-  CHECK(plan->excuse.status == status);
-  free(plan->excuse.sentence);
-  plan->excuse = (clmvi_excuse){0};
+  CHECK(plan->sticky_error.status == status);
+  free(plan->sticky_error.sentence);
+  plan->sticky_error = (clmvi_sticky_error){0};
   return status == CL_SUCCESS;
 }
 

@@ -1,18 +1,19 @@
-#include "base/excuse.h"
+#include "base/sticky_error.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void clmvi_excuse_keep(clmvi_excuse *self, cl_int status) {
+void clmvi_sticky_error_keep(clmvi_sticky_error *self, cl_int status) {
   if (status == CL_SUCCESS || self->status != CL_SUCCESS)
     return;
   const size_t bytes = strlen(clmv_last_error()) + 1;
-  *self = (clmvi_excuse){status, malloc(bytes)};
+  *self = (clmvi_sticky_error){status, malloc(bytes)};
   if (self->sentence)
     memcpy(self->sentence, clmv_last_error(), bytes);
 }
 
-cl_int clmvi_excuse_require(const clmvi_excuse *self, const char *noun, bool is_built, bool built) {
+cl_int clmvi_sticky_error_require(const clmvi_sticky_error *self, const char *noun, bool is_built,
+                                  bool built) {
   if (self->status != CL_SUCCESS)
     return clmvi_fail(self->status, "%s",
                       self->sentence ? self->sentence : "an earlier call has failed");
