@@ -87,7 +87,7 @@ check bench/halo.cl
 check bench/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
 check bench/plain.cl TYPE=uint WORDS=1
-check src/stencil/digest.cl SHARE=64
+check src/stencil/run/digest.cl SHARE=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
 for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
@@ -115,7 +115,7 @@ check_stencil() {
   kernel=$1
   shift
   # shellcheck disable=SC2046
-  check "src/stencil/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
+  check "src/stencil/schedules/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
     'EACH_TABLE(E)=E(0,0,4)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' REACHES=$sides \
     RULES=$sides NEGATES=$sides CONSTANTS=$sides FROZEN=$sides END_PLACES=$sides STRIDES=$sides \
     OVERLAPS=$sides KERNEL_AXES=$sides RING_STARTS=$sides AXES=3 RY=1 RX=1 RADIUS_Z=1 RADIUS_Y=1 \

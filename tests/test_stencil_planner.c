@@ -1,7 +1,7 @@
 /* Which sweeps a stencil can take. No device is needed. */
 #include "check.h"
 #include "layouts.h"
-#include "stencil/sweep.h"
+#include "stencil/sweep/sweep.h"
 
 static clmvi_problem problem;
 

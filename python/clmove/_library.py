@@ -205,7 +205,7 @@ class StencilInfo(ctypes.Structure):
 
 
 class Parts(ctypes.Structure):
-    """`clmvi_parts` of src/stencil/consent.h."""
+    """`clmvi_parts` of src/stencil/run/consent.h."""
 
     _fields_ = (("steps", c_int64), ("ahead", c_int64), ("most", c_int64))
 

@@ -1,7 +1,7 @@
 /* Building a stencil on one device, and the parts of that which ranks share. */
 #include "copy/one_shot.h"
 #include "layout/view.h"
-#include "stencil/stencil.h"
+#include "stencil/run/state.h"
 
 cl_int clmvi_stencil_survey(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;

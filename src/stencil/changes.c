@@ -1,6 +1,6 @@
 /* What can change between the runs of a built stencil. */
-#include "stencil/names.h"
-#include "stencil/stencil.h"
+#include "stencil/program/names.h"
+#include "stencil/run/state.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What a stencil has chosen. */
 #include "base/sized.h"
-#include "stencil/stencil.h"
+#include "stencil/run/state.h"
 
 #include <inttypes.h>
 

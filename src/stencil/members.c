@@ -1,8 +1,8 @@
 /* Adding fields, inputs and params. */
 #include "halo/effects.h"
 #include "layout/view.h"
-#include "stencil/names.h"
-#include "stencil/stencil.h"
+#include "stencil/program/names.h"
+#include "stencil/run/state.h"
 
 #include <inttypes.h>
 #include <stdio.h>

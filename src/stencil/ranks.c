@@ -2,7 +2,7 @@
  * and connect their copies by a halo. Every rank makes the same collective calls, whatever fails.
  */
 #include "halo/halo.h"
-#include "stencil/stencil.h"
+#include "stencil/run/state.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

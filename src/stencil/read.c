@@ -1,7 +1,7 @@
 /* Reading a stencil's body, with the device's compiler at hand to choose the branches of #if. */
 #include "runtime/program.h"
-#include "stencil/body/mistakes.h"
-#include "stencil/stencil.h"
+#include "stencil/body/text/diagnostics.h"
+#include "stencil/run/state.h"
 
 static cl_int list_kernels(cl_program program, clmvi_bytes *names) {
   size_t count = 0;

@@ -1,5 +1,5 @@
 /* Creating a stencil, and releasing it. */
-#include "stencil/stencil.h"
+#include "stencil/run/state.h"
 
 #include "base/sized.h"
 

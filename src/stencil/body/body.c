@@ -1,8 +1,8 @@
 #include "stencil/body/body.h"
 
-#include "stencil/body/branches.h"
-#include "stencil/body/expand.h"
 #include "stencil/body/passes.h"
+#include "stencil/body/text/branches.h"
+#include "stencil/body/text/expand.h"
 
 #include <stdlib.h>
 

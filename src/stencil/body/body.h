@@ -14,9 +14,9 @@
 #ifndef CLMVI_STENCIL_BODY_BODY_H
 #define CLMVI_STENCIL_BODY_BODY_H
 
-#include "stencil/body/ranges.h"
-#include "stencil/body/tokens.h"
-#include "stencil/problem.h"
+#include "stencil/body/text/tokens.h"
+#include "stencil/body/tree/ranges.h"
+#include "stencil/program/problem.h"
 
 /* Entries of a table that every update of a cell reads, whatever the arrays hold. */
 typedef struct clmvi_demand {

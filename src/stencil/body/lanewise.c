@@ -1,7 +1,7 @@
 /* Whether a body gives each lane of a vector the bits that it gives a scalar. That is so if it has
  * only +, -, * and fma, and every operand is an int or has the one type of all the arrays. */
 #include "stencil/body/passes.h"
-#include "stencil/names.h"
+#include "stencil/program/names.h"
 
 static bool is_fit_number(const char *text, clmv_type type) {
   const size_t length = strlen(text);

@@ -3,7 +3,7 @@
 #define CLMVI_STENCIL_BODY_PASSES_H
 
 #include "stencil/body/body.h"
-#include "stencil/body/syntax.h"
+#include "stencil/body/tree/syntax.h"
 
 cl_int clmvi_inspect(clmvi_tree *tree, clmvi_problem *problem);
 cl_int clmvi_trace_pointers(clmvi_tree *tree);

@@ -1,7 +1,7 @@
 /* Follows pointers into tables, so that the reads through them can be checked too. A variable may
  * point into every table that is assigned to it anywhere. */
-#include "stencil/body/mistakes.h"
 #include "stencil/body/passes.h"
+#include "stencil/body/text/diagnostics.h"
 
 /* Each takes a pointer through one more assignment that stands before its source. */
 enum { MAX_ROUNDS = 64 };

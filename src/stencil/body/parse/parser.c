@@ -1,0 +1,136 @@
+#include "stencil/body/parse/parser.h"
+
+#include "base/hash.h"
+#include "stencil/body/text/expand.h"
+#include "stencil/program/names.h"
+
+/* ---- Tokens ---- */
+
+const clmvi_token *clmvi_take(clmvi_parser *self) {
+  const clmvi_token *token = self->next;
+  self->next += token != self->end;
+  return token;
+}
+
+bool clmvi_accept(clmvi_parser *self, const char *text) {
+  const bool found = clmvi_is(self->next, text);
+  self->next += found;
+  return found;
+}
+
+void clmvi_expect(clmvi_parser *self, const char *text) {
+  if (clmvi_accept(self, text))
+    return;
+  /* What is missing belongs to the line before. */
+  const int line = self->next[-1].line;
+  if (self->next != self->end)
+    CLMVI_STUMBLE(self, line, "expected '%s' before '%s'", text, self->next->text);
+  else if (strchr(")]}", *text))
+    CLMVI_STUMBLE(self, line, "a brace or a bracket is not matched: expected '%s'", text);
+  else
+    CLMVI_STUMBLE(self, line, "expected '%s'", text);
+}
+
+bool clmvi_goes_on(clmvi_parser *self, const char *close) {
+  if (self->next != self->end && !clmvi_is(self->next, close))
+    return true;
+  clmvi_expect(self, close);
+  return false;
+}
+
+void clmvi_skip_brackets(clmvi_parser *self) {
+  int depth = 0;
+  do {
+    const clmvi_token *token = clmvi_take(self);
+    depth += clmvi_is_one_of(token, " ( [ { ") - clmvi_is_one_of(token, " ) ] } ");
+  } while (depth > 0 && self->next != self->end);
+  if (depth > 0)
+    clmvi_expect(self, ")");
+}
+
+bool clmvi_skip_hints(clmvi_parser *self) {
+  const clmvi_token *first = self->next;
+  while (clmvi_is_one_of(self->next, " _Pragma __attribute__ __attribute _Alignas ")) {
+    clmvi_take(self);
+    clmvi_skip_brackets(self);
+  }
+  return self->next != first;
+}
+
+void clmvi_descend(clmvi_parser *self) {
+  if (++self->depth > CLMVI_MAX_NESTING)
+    CLMVI_STUMBLE(self, self->next->line, "it is nested more than %d deep", CLMVI_MAX_NESTING);
+}
+
+/* ---- Nodes ---- */
+
+clmvi_sketch clmvi_sketch_here(const clmvi_parser *self) {
+  return (clmvi_sketch){.first = self->next, .token = self->next};
+}
+
+clmvi_sketch clmvi_sketch_from(const clmvi_parser *self, clmvi_node *child) {
+  return (clmvi_sketch){.first = child->first, .token = self->next, .child = child, .last = child};
+}
+
+void clmvi_sketch_add(clmvi_sketch *sketch, clmvi_node *child) {
+  *(sketch->last ? &sketch->last->next : &sketch->child) = child;
+  sketch->last = child;
+}
+
+clmvi_node *clmvi_finish(clmvi_parser *self, const clmvi_sketch *sketch, clmvi_node_kind kind) {
+  if (self->status != CL_SUCCESS) {
+    self->spare = (clmvi_node){.first = self->end, .end = self->end, .token = self->end};
+    return &self->spare;
+  }
+  clmvi_node *node = &self->tree->nodes[self->tree->node_count++];
+  *node = (clmvi_node){.kind = kind,
+                       .first = sketch->first,
+                       .end = self->next,
+                       .token = sketch->token,
+                       .child = sketch->child,
+                       .low = INT64_MIN,
+                       .high = INT64_MAX};
+  for (clmvi_node *child = node->child; child; child = child->next)
+    child->parent = node;
+  clmvi_give_type(node);
+  return node;
+}
+
+/* ---- Scopes ---- */
+
+size_t clmvi_bucket_of(const char *name) {
+  return clmvi_hash(name, strlen(name)) % CLMVI_SCOPE_BUCKETS;
+}
+
+clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi_role role) {
+  if (strncmp(name->text, "clmv_", 5) == 0 || strncmp(name->text, "CLMV_", 5) == 0)
+    CLMVI_STUMBLE(self, name->line, "names that begin with %.5s are the library's", name->text);
+  clmvi_variable *variable = &self->tree->variables[self->tree->variable_count++];
+  clmvi_variable **newest = &self->newest[clmvi_bucket_of(name->text)];
+  *variable = (clmvi_variable){.name = name->text, .role = role, .older = *newest};
+  *newest = variable;
+  return variable;
+}
+
+/* The first variables are the fields' new values and the params, in their order. */
+clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name) {
+  for (clmvi_variable *found = self->newest[clmvi_bucket_of(name->text)]; found;
+       found = found->older)
+    if (clmvi_is(name, found->name))
+      return found;
+  const clmvi_problem *problem = self->problem;
+  for (int i = 0; i < problem->field_count; i++)
+    if (clmvi_spells(name, problem->arrays[i].name, "_next"))
+      return &self->tree->variables[i];
+  const int param = clmvi_param_named(problem, name->text);
+  return param >= 0 ? &self->tree->variables[problem->field_count + param] : NULL;
+}
+
+void clmvi_close_scope(clmvi_parser *self, size_t opened) {
+  const clmvi_variable *first = &self->tree->variables[opened];
+  for (size_t i = opened; i < self->tree->variable_count; i++) {
+    clmvi_variable **newest = &self->newest[clmvi_bucket_of(self->tree->variables[i].name)];
+    while (*newest && *newest >= first)
+      *newest = (*newest)->older;
+  }
+}

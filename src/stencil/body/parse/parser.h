@@ -1,0 +1,84 @@
+/* What the parsers of expressions, declarations and statements share. They descend recursively.
+ * After the first mistake they see only the end of the body, so they need not test for failure. */
+#ifndef CLMVI_STENCIL_BODY_PARSER_H
+#define CLMVI_STENCIL_BODY_PARSER_H
+
+#include "stencil/body/text/diagnostics.h"
+#include "stencil/body/tree/syntax.h"
+
+enum { CLMVI_SCOPE_BUCKETS = 256 };
+
+typedef struct clmvi_parser {
+  clmvi_tree *tree;
+  const clmvi_problem *problem;
+  const clmvi_token *next, *end;
+  clmvi_variable *newest[CLMVI_SCOPE_BUCKETS];  /* of the variables in scope, by their hashes */
+  clmvi_variable *members[CLMVI_SCOPE_BUCKETS]; /* of all structs so far, likewise */
+  int depth;
+  cl_int status;
+  clmvi_node spare; /* stands for every node after a mistake */
+} clmvi_parser;
+
+/* Takes the arguments of clmvi_blame from the line on. */
+#define CLMVI_STUMBLE(parser, ...)                                                                 \
+  ((parser)->status =                                                                              \
+       (parser)->status ? (parser)->status : clmvi_blame((parser)->tree->body, __VA_ARGS__),       \
+   (parser)->next = (parser)->end)
+
+/* Moves past the next token, and returns it. */
+const clmvi_token *clmvi_take(clmvi_parser *self);
+
+/* Moves past the next token if it is `text`. The second stumbles if it is not. */
+bool clmvi_accept(clmvi_parser *self, const char *text);
+void clmvi_expect(clmvi_parser *self, const char *text);
+
+/* Whether the list that `close` ends goes on. Moves past the end, or stumbles if none comes. */
+bool clmvi_goes_on(clmvi_parser *self, const char *close);
+
+/* Moves past a pair of brackets of any kind. */
+void clmvi_skip_brackets(clmvi_parser *self);
+
+/* Moves past pragmas and attributes, and returns whether there was one. */
+bool clmvi_skip_hints(clmvi_parser *self);
+
+/* Counts one more level of nesting. The caller takes it back. */
+void clmvi_descend(clmvi_parser *self);
+
+/* A node in the making. */
+typedef struct clmvi_sketch {
+  const clmvi_token *first, *token;
+  clmvi_node *child, *last;
+} clmvi_sketch;
+
+/* Begins a node at the next token, or with a first child that has been parsed. */
+clmvi_sketch clmvi_sketch_here(const clmvi_parser *self);
+clmvi_sketch clmvi_sketch_from(const clmvi_parser *self, clmvi_node *child);
+void clmvi_sketch_add(clmvi_sketch *sketch, clmvi_node *child);
+
+/* Ends it before the next token, and gives it its type. */
+clmvi_node *clmvi_finish(clmvi_parser *self, const clmvi_sketch *sketch, clmvi_node_kind kind);
+
+size_t clmvi_bucket_of(const char *name);
+
+/* Scopes. Closing one takes the count of variables at its opening. */
+clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi_role role);
+clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name);
+void clmvi_close_scope(clmvi_parser *self, size_t opened);
+
+/* In expressions.c. An `operand` has no comma operator. */
+clmvi_node *clmvi_parse_expression(clmvi_parser *self);
+clmvi_node *clmvi_parse_operand(clmvi_parser *self);
+clmvi_node *clmvi_parse_initialiser(clmvi_parser *self);
+
+/* In declarations.c. */
+bool clmvi_starts_type(const clmvi_parser *self, const clmvi_token *token);
+clmvi_c_type clmvi_parse_type(clmvi_parser *self);
+void clmvi_parse_declaration(clmvi_parser *self, clmvi_sketch *statement);
+
+/* In statements.c. */
+clmvi_node *clmvi_parse_block(clmvi_parser *self);
+
+/* In typing.c: sets the type of a new node, and whether it is a constant or changes anything. */
+void clmvi_give_type(clmvi_node *node);
+
+#endif

@@ -1,0 +1,72 @@
+/* The variables of a walk. */
+#include "stencil/body/walk/walk.h"
+
+/* Enough for the directions of any lattice, and for the offsets of any footprint in a list. */
+static const int64_t MAX_FOLLOWED_NUMBERS = 4096;
+static const size_t MAX_VALUES = 1 << 20;
+
+cl_int clmvi_values_reserve(clmvi_walk *self) {
+  for (size_t i = 0; i < self->tree->variable_count; i++) {
+    clmvi_variable *variable = &self->tree->variables[i];
+    const int64_t count = clmvi_numbers_in(variable, 0);
+    if (variable->role != CLMVI_ROLE_LOCAL || variable->is_constant || variable->escapes ||
+        !clmvi_is_integer(variable->type.number) || variable->type.levels != variable->dimensions ||
+        count > MAX_FOLLOWED_NUMBERS || self->values.count > MAX_VALUES)
+      continue;
+    variable->slot = (int64_t)self->values.count + 1;
+    for (int64_t number = 0; number < count; number++) {
+      CLMVI_TRY(CLMVI_APPEND(&self->values, clmvi_unset()));
+      CLMVI_TRY(CLMVI_APPEND(&self->places, 0));
+    }
+  }
+  return CL_SUCCESS;
+}
+
+bool clmvi_is_followed(const clmvi_walk *self, const clmvi_variable *variable) {
+  return variable && variable->slot > 0 && self->trail.count < CLMVI_MAX_TRAIL;
+}
+
+clmvi_range clmvi_load(clmvi_walk *self, clmvi_spot spot, clmv_type type) {
+  if (spot.variable && spot.variable->is_constant)
+    return spot.variable->value;
+  clmvi_range found = clmvi_unset();
+  for (int64_t i = spot.first; clmvi_is_followed(self, spot.variable) && i <= spot.last; i++) {
+    found = clmvi_union(found, self->values.items[spot.variable->slot - 1 + i], type);
+    self->work += i > spot.first;
+  }
+  return found.low <= found.high ? found : clmvi_any(type);
+}
+
+void clmvi_store_at(clmvi_walk *self, clmvi_spot spot, clmvi_range value) {
+  for (int64_t i = spot.first; clmvi_is_followed(self, spot.variable) && i <= spot.last; i++) {
+    const int64_t slot = spot.variable->slot - 1 + i;
+    const clmvi_former former = {slot, spot.variable->type.number, self->values.items[slot]};
+    if (!clmvi_is_certain(self))
+      clmvi_walk_keep(self, CLMVI_APPEND(&self->trail, former));
+    self->values.items[slot] =
+        spot.first == spot.last ? value : clmvi_union(former.value, value, former.type);
+    self->work += i > spot.first;
+  }
+}
+
+void clmvi_merge(clmvi_walk *self, size_t mark) {
+  for (size_t i = mark; i < self->trail.count && self->trail.count < CLMVI_MAX_TRAIL; i++) {
+    const clmvi_former *former = &self->trail.items[i];
+    clmvi_range *value = &self->values.items[former->slot];
+    *value = clmvi_union(*value, former->value, former->type);
+    self->work++;
+  }
+}
+
+void clmvi_forget(clmvi_walk *self, clmvi_node *node) {
+  self->work++;
+  if (node->kind == CLMVI_NODE_ASSIGNMENT || node->kind == CLMVI_NODE_INCREMENT) {
+    int subscripts = 0;
+    const clmvi_variable *variable = clmvi_variable_under(node->child, &subscripts);
+    if (variable)
+      clmvi_store_at(self, (clmvi_spot){variable, 0, clmvi_numbers_in(variable, 0) - 1},
+                     clmvi_any(variable->type.number));
+  }
+  for (clmvi_node *child = node->child; child && node->changes; child = child->next)
+    clmvi_forget(self, child);
+}

@@ -1,0 +1,209 @@
+/* What the kernels of a stencil share. source.c puts the macros that describe the stencil before
+ * them, and the user's body after them, where every name here is visible: hence the prefixes.
+ *
+ * The arrays are numbered, the fields before the inputs. A cell of any of them travels as the low
+ * bits of a word, so one loop serves all types. Every loop over arrays unrolls, and the tables
+ * below then fold to constants. */
+#if !CLMV_CONTRACT
+#pragma OPENCL FP_CONTRACT OFF
+#endif
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#include "../sweep/parameters.h"
+
+#define CLMV_INLINE static inline __attribute__((always_inline))
+
+/* For a function that returns a struct or has a restricted pointer. Oclgrind cannot run what
+ * inlining one leaves behind. */
+#if CLMV_SIMULATED
+#define CLMV_MAKES static __attribute__((noinline))
+#else
+#define CLMV_MAKES CLMV_INLINE
+#endif
+
+#if CLMV_UNROLLS
+#define CLMV_UNROLL _Pragma("unroll")
+#else
+#define CLMV_UNROLL
+#endif
+#define CLMV_RANGE(i, first, end) CLMV_UNROLL for (int i = (first); i < (end); i++)
+#define CLMV_EACH(i, count) CLMV_RANGE (i, 0, count)
+
+typedef CLMV_WORD clmv_word;
+
+/* The values of clmv_rule. */
+enum { CLMV_CONSTANT, CLMV_EDGE, CLMV_SYMMETRIC, CLMV_REFLECT, CLMV_WRAP, CLMV_KEEP };
+
+/* ---- The stencil ---- */
+
+#define CLMV_TABLE(type, name, parameters, values, index)                                          \
+  CLMV_INLINE type name parameters {                                                               \
+    const type table[] = values;                                                                   \
+    return table[index];                                                                           \
+  }
+#define CLMV_SIDE_TABLE(type, name, values)                                                        \
+  CLMV_INLINE type name(int array, int axis, int side) {                                           \
+    const type table[] = values;                                                                   \
+    return table[6 * array + 2 * axis + side];                                                     \
+  }
+
+CLMV_TABLE(int, clmv_size, (int array), CLMV_SIZES, array)
+CLMV_TABLE(int, clmv_is_real, (int array), CLMV_REALS, array)
+/* Whether every read of the array has at most one offset that is not 0. */
+CLMV_TABLE(int, clmv_is_star, (int array), CLMV_STARS, array)
+/* How far the body reads one array. CLMV_RZ, CLMV_RY and CLMV_RX are the farthest of all. */
+CLMV_TABLE(int, clmv_reach, (int array, int axis), CLMV_REACHES, 3 * array + axis)
+/* The radius that the user gave, which is also how many layers CLMV_KEEP keeps. */
+CLMV_INLINE int clmv_radius(int axis) {
+  return axis == CLMVI_Z ? CLMV_RADIUS_Z : axis == CLMVI_Y ? CLMV_RADIUS_Y : CLMV_RADIUS_X;
+}
+/* The layers in which no cell is updated; or -1 if cells beyond the side stand for others. */
+CLMV_TABLE(int, clmv_frozen, (int axis, int side), CLMV_FROZEN, 2 * axis + side)
+CLMV_SIDE_TABLE(int, clmv_rule, CLMV_RULES)
+CLMV_SIDE_TABLE(int, clmv_negates, CLMV_NEGATES)
+CLMV_SIDE_TABLE(clmv_word, clmv_constant, CLMV_CONSTANTS)
+
+/* Whether some update reads ghosts of the array beyond a side, other than by wrapping. */
+CLMV_INLINE bool clmv_has_ghosts(int array, int axis, int side) {
+  return clmv_rule(array, axis, side) != CLMV_WRAP && clmv_frozen(axis, side) <= 0;
+}
+
+CLMV_INLINE int clmv_kept_layers(int field, int axis, int side) {
+  return clmv_rule(field, axis, side) == CLMV_KEEP ? clmv_radius(axis) : 0;
+}
+
+/* How far inside the outermost cell the ghost at `distance` from it has its source. */
+CLMV_INLINE int clmv_mirrored(int array, int axis, int side, int distance) {
+  const int rule = clmv_rule(array, axis, side);
+  return rule == CLMV_SYMMETRIC ? distance - 1 : rule == CLMV_REFLECT ? distance : 0;
+}
+
+CLMV_INLINE clmv_word clmv_negated(int array, clmv_word cell) {
+  return clmv_is_real(array) ? cell ^ (clmv_word)1 << (8 * clmv_size(array) - 1) : -cell;
+}
+
+CLMV_INLINE clmv_word clmv_ghost(int array, int axis, int side, clmv_word source) {
+  return clmv_rule(array, axis, side) == CLMV_CONSTANT ? clmv_constant(array, axis, side)
+         : clmv_negates(array, axis, side)             ? clmv_negated(array, source)
+                                                       : source;
+}
+
+/* PoCL's min and max are calls until late, and would keep the tables from folding. */
+CLMV_INLINE int clmv_min(int a, int b) { return a < b ? a : b; }
+CLMV_INLINE int clmv_max(int a, int b) { return a > b ? a : b; }
+
+CLMV_INLINE int clmv_wrapped(int index, int length) {
+  if ((uint)index < (uint)length)
+    return index;
+  const int rest = index % length;
+  return rest < 0 ? rest + length : rest;
+}
+
+/* ---- One launch ---- */
+
+enum {
+  CLMV_FIRST_RESULT = CLMV_ARRAYS,
+  CLMV_FIRST_TABLE = CLMV_ARRAYS + CLMV_FIELDS,
+  CLMV_MARKS = CLMV_FIRST_TABLE + CLMV_TABLES,
+  CLMV_BUFFER_COUNT = CLMV_MARKS + CLMV_CHECKS
+};
+
+/* The buffers are the arrays, where the fields go, and the tables. A kernel that CLMV_CHECKS some
+ * reads also has its marks, and the entries of each table after the params. */
+typedef struct clmv_arguments {
+  clmvi_pass pass;
+  clmvi_place places[CLMV_FIRST_TABLE];
+  /* The bits of a scalar, or the byte offset of a table. */
+  ulong params[CLMV_PARAMS + CLMV_CHECKS * CLMV_TABLES + 1];
+} clmv_arguments;
+
+typedef struct clmv_job {
+  clmv_arguments given;
+  __global uchar *buffers[CLMV_BUFFER_COUNT];
+} clmv_job;
+
+/* A GPU keeps an array param in registers only if it is restricted. Oclgrind cannot run that. */
+#if CLMV_ON_GPU
+#define CLMV_PARAMETER(number) , __global uchar *restrict clmv_buffer##number
+#else
+#define CLMV_PARAMETER(number) , __global uchar *clmv_buffer##number
+#endif
+#define CLMV_ARGUMENT(number) clmv_buffer##number,
+#define CLMV_KERNEL(items)                                                                         \
+  __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void clmv_steps(                     \
+      const clmv_arguments given CLMV_EACH_BUFFER(CLMV_PARAMETER))
+#define CLMV_JOB                                                                                   \
+  {                                                                                                \
+    given, { CLMV_EACH_BUFFER(CLMV_ARGUMENT) }                                                     \
+  }
+
+/* The address of a cell in the source of an array, or in the result of a field. */
+CLMV_INLINE __global uchar *clmv_address(const clmv_job *job, int array, bool result, int z, int y,
+                                         int x) {
+  const int buffer = result ? CLMV_FIRST_RESULT + array : array;
+  const clmvi_place *place = &job->given.places[buffer];
+  return job->buffers[buffer] +
+         (place->offset + (long)y * place->row + x + (long)z * place->plane) * clmv_size(array);
+}
+
+typedef struct clmv_box {
+  int low[3], high[3];
+} clmv_box;
+
+/* The cells to update so that `box` is right after `later` more steps. */
+CLMV_MAKES clmv_box clmv_needed(const clmvi_pass *pass, const clmv_box *box, int later) {
+  const int reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
+  clmv_box needed;
+  CLMV_EACH (axis, 3) {
+    needed.low[axis] = box->low[axis] - later * reach[axis];
+    needed.high[axis] = box->high[axis] + later * reach[axis];
+    if (clmv_frozen(axis, 0) >= 0)
+      needed.low[axis] = clmv_max(needed.low[axis], clmv_frozen(axis, 0));
+    if (clmv_frozen(axis, 1) >= 0)
+      needed.high[axis] = clmv_min(needed.high[axis], pass->length[axis] - clmv_frozen(axis, 1));
+  }
+  return needed;
+}
+
+CLMV_INLINE bool clmv_within(const clmv_box *box, int axis, int index) {
+  return (index >= box->low[axis]) & (index < box->high[axis]);
+}
+
+/* ---- One cell ---- */
+
+/* Each kernel says what this is, and how to read from it. */
+typedef struct clmv_around clmv_around;
+
+typedef struct clmv_cell {
+  const clmv_job *job;
+  const clmv_around *around;
+  int level;    /* the steps of this pass so far */
+  int index[3]; /* in the arrays; it may be beyond a side that wraps */
+  int place[3]; /* in its brick, */
+  long offset;  /* or in its plane of a CPU's tile */
+} clmv_cell;
+
+typedef struct clmv_result {
+  clmv_word fields[CLMV_FIELDS];
+  uint bad; /* see body.cl */
+} clmv_result;
+
+/* The value of CLMVI_NO_MARK. */
+#define CLMV_NO_CULPRIT 0xffffffffU
+
+CLMV_INLINE uint clmv_worse(uint bad, uint other) { return other < bad ? other : bad; }
+
+CLMV_INLINE void clmv_mark(const clmv_job *job, uint bad) {
+#if CLMV_CHECKS
+  if (bad != CLMV_NO_CULPRIT)
+    atomic_min((__global uint *)job->buffers[CLMV_MARKS], bad);
+#endif
+}
+
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx);
+
+/* The user's body. */
+CLMV_MAKES clmv_result clmv_update(const clmv_cell *clmv_here);
+
+#include "body.cl"

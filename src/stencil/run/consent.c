@@ -1,0 +1,106 @@
+/* What the ranks compare before a run, in one small collective call. */
+#include "halo/consent.h"
+#include "stencil/run/state.h"
+
+#include <inttypes.h>
+
+/* A param's term is the bits of a scalar, or the digest of a table. */
+enum { INTENT, WHOLE, STEPS, STEP, BLOCKS, MOST, FIRST_PARAM };
+
+static cl_int meet(clmv_stencil stencil, clmvi_terms *terms, cl_int status) {
+  terms->count = FIRST_PARAM + stencil->problem.param_count;
+  terms->own[MOST] = stencil->parts ? stencil->parts->most : 0;
+  CLMVI_TRY(clmvi_intents_compare(stencil->halo->transport, status, terms));
+  if (stencil->parts)
+    stencil->parts->most = terms->most[MOST];
+  return CL_SUCCESS;
+}
+
+static cl_int state_params(clmv_stencil stencil, clmvi_chain *chain, int64_t *terms) {
+  const clmvi_problem *problem = &stencil->problem;
+  CLMVI_TRY(clmvi_tables_digest(stencil, chain, (uint64_t *)terms));
+  for (int i = 0; i < problem->param_count; i++)
+    if (!problem->params[i].is_array)
+      terms[i] = (int64_t)stencil->values[i];
+  return CL_SUCCESS;
+}
+
+static cl_int compare(const clmvi_problem *problem, const clmvi_terms *terms) {
+  for (int term = WHOLE; term <= STEPS; term++)
+    if (clmvi_terms_differ(terms, term))
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "the ranks ask for %" PRId64 " to %" PRId64 " steps, and must agree",
+                        terms->least[term], terms->most[term]);
+  if (clmvi_terms_differ(terms, STEP))
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the ranks differ in step, the number of the next one: it is %" PRId64
+                      " to %" PRId64,
+                      terms->least[STEP], terms->most[STEP]);
+  for (int i = 0; i < problem->param_count; i++)
+    if (clmvi_terms_differ(terms, FIRST_PARAM + i))
+      return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks differ in the %s of the param \"%s\"",
+                        problem->params[i].is_array ? "table" : "value", problem->params[i].name);
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain, clmvi_pact *pact,
+                         cl_int status) {
+  if (!stencil->halo)
+    return status;
+  /* Python pauses after such a part, and a rank that had failed alone would not come. */
+  const clmvi_parts *parts = stencil->parts;
+  const bool pauses = parts && (parts->steps != steps || parts->most != 0);
+  clmvi_terms terms = {.own = {[INTENT] = CLMVI_TO_RUN,
+                               [WHOLE] = parts ? parts->steps : steps,
+                               [STEPS] = steps,
+                               [STEP] = stencil->step,
+                               [BLOCKS] = pact->blocks || pauses}};
+  if (status == CL_SUCCESS)
+    status = state_params(stencil, chain, &terms.own[FIRST_PARAM]);
+  CLMVI_TRY(meet(stencil, &terms, status));
+  CLMVI_TRY(compare(&stencil->problem, &terms));
+  *pact = (clmvi_pact){.holds = true, .blocks = terms.most[BLOCKS]};
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes, const clmvi_pact *pact,
+                          cl_int status) {
+  if (!pact->holds)
+    return status;
+  clmvi_transport *transport = stencil->halo->transport;
+  /* Each pass is one round with the same neighbours, so giving up the next tells them all. */
+  const int64_t pass = transport->rounds;
+  clmvi_exchanged ghosts;
+  if (status != CL_SUCCESS && pass < passes)
+    clmvi_halo_give_up(stencil->halo,
+                       clmvi_exchanged_select(&ghosts, stencil, pass % 2 == 0, pass == 0));
+  if (pact->blocks)
+    return clmvi_ranks_agree(transport, status);
+  if (status != CL_SUCCESS)
+    transport->calls->keep_failure(transport, status);
+  return status;
+}
+
+cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status) {
+  if (!stencil->halo)
+    return status;
+  return meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_REBIND}, status);
+}
+
+cl_int clmv_impl_stencil_set_parts(clmv_stencil stencil, clmvi_parts *parts) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  stencil->parts = parts;
+  return CL_SUCCESS;
+}
+
+cl_int clmv_impl_stencil_pause(clmv_stencil stencil, cl_int status, const char *sentence) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  if (status != CL_SUCCESS)
+    clmvi_say("%s", sentence);
+  if (!stencil->halo)
+    return status;
+  pthread_mutex_lock(&stencil->lock);
+  status = meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_PAUSE}, status);
+  pthread_mutex_unlock(&stencil->lock);
+  return status;
+}

@@ -1,0 +1,168 @@
+/* Checks on the caller's memory. */
+#include "layout/overlap.h"
+#include "stencil/run/state.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+uint64_t clmvi_bits_of(const void *number, clmv_type type) {
+  union {
+    uint8_t one;
+    uint16_t two;
+    uint32_t four;
+    uint64_t eight;
+  } bits = {0};
+  const size_t size = clmv_type_size(type);
+  memcpy(&bits, number, size);
+  return size == 1 ? bits.one : size == 2 ? bits.two : size == 4 ? bits.four : bits.eight;
+}
+
+cl_int clmvi_number_check(clmv_stencil stencil, clmv_type type) {
+  if (clmv_type_size(type) == 0)
+    return clmvi_fail(CLMV_ERROR_TYPE, "it has no number type");
+  if (type == CLMV_TYPE_DOUBLE && !stencil->facts.has_double)
+    return clmvi_fail(CLMV_ERROR_TYPE, "it holds doubles, and the device has no fp64");
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_operand_read(clmv_stencil stencil, clmvi_operand *operand, const clmv_view *given,
+                          bool written) {
+  *operand = (clmvi_operand){0};
+  clmv_view *view = &operand->view;
+  CLMVI_TRY(clmvi_view_read(view, given, "the view"));
+  view->struct_size = sizeof *view;
+  CLMVI_TRY(clmvi_number_check(stencil, view->type));
+  if (view->element_size != clmv_type_size(view->type))
+    return clmvi_fail(CLMV_ERROR_TYPE,
+                      "its elements have several numbers; give each a view and a name of its own");
+  view->swapped = view->swapped && view->element_size > 1;
+  CLMVI_TRY(clmvi_view_check_memory(view, "the view"));
+  if (clmvi_view_is_empty(view))
+    return CL_SUCCESS;
+  for (int axis = 0; axis < view->rank; axis++)
+    view->strides[axis] = view->shape[axis] > 1 ? view->strides[axis] : 0;
+  CLMVI_TRY(written ? clmvi_view_check_distinct(view) : CL_SUCCESS);
+  if (!view->buffer)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_buffer_describe(stencil->context, view->buffer, "the view", &operand->buffer));
+  const cl_mem_flags flags = operand->buffer.flags;
+  if (flags & (written ? CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY : CL_MEM_WRITE_ONLY))
+    return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and the stencil %s it",
+                      flags & CL_MEM_READ_ONLY ? "read" : "write",
+                      written ? "reads and writes" : "reads");
+  return clmvi_view_check_bounds(view, operand->buffer.size, "the view", "buffer");
+}
+
+cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_view *given) {
+  CLMVI_TRY(clmvi_operand_read(stencil, table, given, false));
+  const clmv_view *view = &table->view;
+  if (!table->buffer.handle)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "an array param must be in a buffer, and not empty");
+  int64_t stride = (int64_t)view->element_size;
+  bool fit = !view->swapped && view->offset % stride == 0 && table->buffer.alignment >= stride;
+  for (int axis = view->rank - 1; axis >= 0; stride *= view->shape[axis--])
+    fit = fit && (view->shape[axis] == 1 || view->strides[axis] == stride);
+  return fit ? CL_SUCCESS
+             : clmvi_fail(CLMV_ERROR_ARGUMENT, "an array param must be dense, in C order, aligned "
+                                               "and in the usual order of bytes");
+}
+
+cl_int clmvi_operand_match(const clmvi_operand *operand, const clmvi_operand *model, bool shaped) {
+  const clmv_view *view = &operand->view, *wanted = &model->view;
+  if (view->type != wanted->type)
+    return clmvi_fail(CLMV_ERROR_TYPE, "it has the type %s, and the stencil needs %s",
+                      clmv_type_name(view->type), clmv_type_name(wanted->type));
+  if (shaped && view->rank != wanted->rank)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "it has %d axes, and the stencil %d", view->rank,
+                      wanted->rank);
+  for (int axis = 0; shaped && axis < view->rank; axis++)
+    if (view->shape[axis] != wanted->shape[axis])
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "axis %d has the length %" PRId64 " here, and %" PRId64 " in the stencil",
+                        axis, view->shape[axis], wanted->shape[axis]);
+  return CL_SUCCESS;
+}
+
+static clmvi_site site_of(const clmvi_operand *operand) {
+  return clmvi_site_of(&operand->buffer, operand->view.host);
+}
+
+static bool may_share_a_byte(const clmvi_operand *a, const clmvi_operand *b) {
+  return a->view.element_size > 0 && b->view.element_size > 0 && !clmvi_view_is_empty(&a->view) &&
+         !clmvi_view_is_empty(&b->view) && site_of(a).root == site_of(b).root &&
+         clmvi_views_overlap(&a->view, &b->view, site_of(b).address - site_of(a).address) !=
+             CLMVI_DISJOINT;
+}
+
+bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b) {
+  return site_of(a).root == site_of(b).root && a->view.swapped == b->view.swapped &&
+         site_of(a).address + a->view.offset == site_of(b).address + b->view.offset &&
+         memcmp(a->view.strides, b->view.strides, (size_t)a->view.rank * sizeof(int64_t)) == 0;
+}
+
+cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_operand *written,
+                                  const clmvi_operand *arrays, const clmvi_operand *tables) {
+  for (int field = 0; field < problem->field_count; field++)
+    for (int i = 0; i < problem->array_count + problem->param_count; i++) {
+      const int param = i - problem->array_count;
+      const clmvi_operand *other = param < 0 ? &arrays[i] : &tables[param];
+      if (may_share_a_byte(&written[field], other) &&
+          !(i == field && clmvi_operands_equal(&written[field], other)))
+        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
+                          written == arrays ? "%s and %s share memory"
+                                            : "the result of %s would overlap %s",
+                          problem->arrays[field].name,
+                          param < 0 ? problem->arrays[i].name : problem->params[param].name);
+      if (i < field && may_share_a_byte(&written[field], &written[i]))
+        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "the results of %s and %s would overlap",
+                          problem->arrays[i].name, problem->arrays[field].name);
+    }
+  return CL_SUCCESS;
+}
+
+static bool are_aliases(const clmvi_buffer *a, const clmvi_buffer *b) {
+  return a->handle != b->handle && a->root == b->root && a->origin < b->origin + b->size &&
+         b->origin < a->origin + a->size;
+}
+
+static void name_parent(clmvi_operand *operand) {
+  operand->view.buffer = operand->buffer.handle = operand->buffer.root;
+  operand->view.offset += operand->buffer.origin;
+  if (operand->buffer.host)
+    operand->buffer.host -= operand->buffer.origin;
+  operand->buffer.origin = 0;
+}
+
+void clmvi_operands_resolve(const clmvi_problem *problem, clmvi_operand *written,
+                            clmvi_operand *arrays, clmvi_operand *tables) {
+  clmvi_operand *all[2 * CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_STENCIL_PARAMS];
+  int count = 0;
+  for (int i = 0; i < problem->field_count; i++)
+    all[count++] = &written[i];
+  for (int i = 0; i < problem->array_count; i++)
+    all[count++] = &arrays[i];
+  for (int i = 0; i < problem->param_count; i++)
+    all[count++] = &tables[i];
+  for (int field = 0; field < problem->field_count; field++) {
+    const clmvi_buffer own = written[field].buffer;
+    bool aliased = false;
+    for (int i = 0; i < count && !aliased; i++)
+      aliased = are_aliases(&all[i]->buffer, &own);
+    for (int i = 0; i < count && aliased; i++)
+      if (all[i]->buffer.root == own.root)
+        name_parent(all[i]);
+  }
+}
+
+void clmvi_operand_keep(clmvi_operand *kept, const clmvi_operand *operand) {
+  if (operand->buffer.handle)
+    clRetainMemObject(operand->buffer.handle);
+  if (kept->buffer.handle)
+    clReleaseMemObject(kept->buffer.handle);
+  *kept = *operand;
+}
+
+void clmvi_operands_own(clmv_stencil stencil, clmvi_operand *arrays) {
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    arrays[i] = stencil->stores[i].own;
+}

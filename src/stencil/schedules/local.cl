@@ -1,0 +1,73 @@
+/* One step, for a body with very many reads. A group brings a tile and its border to local memory,
+ * by the boundary rules, and each read is then one instruction. */
+#include "../kernels/brick.cl"
+#include "../kernels/folds.cl"
+
+enum {
+  CLMV_LZ = CLMV_TZ + 2 * CLMV_RZ,
+  CLMV_LY = CLMV_TY + 2 * CLMV_RY,
+  CLMV_LX = CLMV_TX + 2 * CLMV_RX,
+  CLMV_CELLS = CLMV_LZ * CLMV_LY * CLMV_LX
+};
+
+struct clmv_around {
+  __local const clmv_word *first; /* of the brick, in the first array */
+};
+
+CLMV_INLINE int clmv_offset(int k, int j, int i) { return (k * CLMV_LY + j) * CLMV_LX + i; }
+
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
+  return cell->around->first[array * CLMV_CELLS +
+                             clmv_offset(dz, cell->place[CLMVI_Y] + dy, cell->place[CLMVI_X] + dx)];
+}
+
+/* `corner` is the index of the border's first cell. */
+CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_job *job, const int *corner,
+                                bool folds) {
+#if CLMV_ON_GPU
+#pragma unroll 4
+#endif
+
+  for (uint at = get_local_id(0); at < CLMV_CELLS; at += CLMV_ITEMS) {
+    const int z = corner[CLMVI_Z] + at / (CLMV_LY * CLMV_LX),
+              y = corner[CLMVI_Y] + at / CLMV_LX % CLMV_LY, x = corner[CLMVI_X] + at % CLMV_LX;
+    CLMV_EACH (array, CLMV_ARRAYS) {
+      clmv_word cell;
+      if (folds)
+        clmv_fetch(&cell, job, array, z, y, x);
+      else
+        clmv_load_chunk(&cell, clmv_address(job, array, false, z, y, x), clmv_size(array));
+      tile[array * CLMV_CELLS + at] = cell;
+    }
+  }
+}
+
+CLMV_KERNEL(CLMV_ITEMS) {
+  __local clmv_word tile[CLMV_ARRAYS * CLMV_CELLS];
+  const clmv_job job = CLMV_JOB;
+  const int sides[] = {CLMV_LZ, CLMV_LY, CLMV_LX}, reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
+  int first[3], corner[3];
+  const clmv_box box = clmv_locate(&job.given.pass, CLMV_TZ, first),
+                 needed = clmv_needed(&job.given.pass, &box, 0);
+  bool inside = true;
+  CLMV_EACH (axis, 3) {
+    corner[axis] =
+        box.low[axis] - (int)((uint)box.low[axis] % clmv_brick_length(axis)) - reach[axis];
+    inside &= (corner[axis] >= 0) & (corner[axis] + sides[axis] <= job.given.pass.length[axis]);
+  }
+  if (inside)
+    clmv_load_tile(tile, &job, corner, false);
+  else if (job.given.pass.steps > 0)
+    clmv_load_tile(tile, &job, corner, true);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+#pragma unroll 1
+  for (; first[CLMVI_Z] < box.high[CLMVI_Z]; first[CLMVI_Z] += CLMV_IZ) {
+    const clmv_around around = {tile + clmv_offset(first[CLMVI_Z] - corner[CLMVI_Z],
+                                                   first[CLMVI_Y] - corner[CLMVI_Y],
+                                                   first[CLMVI_X] - corner[CLMVI_X])};
+    clmv_brick next;
+    clmv_update_brick(&next, &job, &around, first, 0, &needed, false);
+    clmv_store_brick(&job, &next, first, &box);
+  }
+}

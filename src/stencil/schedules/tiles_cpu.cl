@@ -1,0 +1,365 @@
+/* Up to CLMV_DEPTH steps in one pass, on overlapping tiles that stay in the cache.
+ *
+ * One work-item holds a tile of CLMV_TY x CLMV_TX cells of some planes, and streams along z: when
+ * CLMV_BATCH planes arrive, every time level makes as many. Even and odd levels each share a ring
+ * of planes, so a step overwrites the plane that the step before has just read for the last time.
+ * Every plane gets its ghosts, and the loop along x has no branch. */
+#include "../kernels/common.cl"
+
+enum { CLMV_LINE = 64 };
+
+/* Copies a line at any alignment. Mesa's llvmpipe, whose compiler names no processor, would round
+ * the address of a packed type in local memory down. */
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__powerpc__)
+typedef struct __attribute__((packed, may_alias)) {
+  uint16 bits;
+} clmv_line;
+#define CLMV_COPY_LINE(to_space, to, from_space, from)                                             \
+  ((to_space clmv_line *)(to))->bits = ((from_space const clmv_line *)(from))->bits
+#else
+#define CLMV_COPY_LINE(to_space, to, from_space, from)                                             \
+  for (int part = 0; part < CLMV_LINE / 16; part++)                                                \
+  vstore16(vload16(part, from), part, to)
+#endif
+
+#if defined(__clang__) && defined(__x86_64__)
+#define CLMV_PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
+#else
+#define CLMV_PREFETCH(address) ((void)(address))
+#endif
+#define CLMV_PRAGMA_(text) _Pragma(#text)
+#if CLMV_SIMULATED
+#define CLMV_PRAGMA(text)
+#else
+#define CLMV_PRAGMA(text) CLMV_PRAGMA_(text)
+#endif
+
+/* Where the planes of an array begin, in bytes. */
+CLMV_TABLE(int, clmv_ring_start, (int array), CLMV_RING_STARTS, array)
+
+typedef struct clmv_tile {
+  const clmv_job *job;
+  __local uchar *memory;
+  clmv_box box; /* to write */
+  int first[3]; /* the index of its first cell */
+
+} clmv_tile;
+
+/* An input has one level, and stays until the last step has read it. */
+CLMV_INLINE __local uchar *clmv_plane(const clmv_tile *self, int array, int level, int z) {
+  const uint place = z - self->first[CLMVI_Z];
+  const int slot = array >= CLMV_FIELDS ? place % CLMV_INPUT_PLANES
+                   : level % 2          ? CLMV_EVEN_PLANES + place % CLMV_ODD_PLANES
+                                        : place % CLMV_EVEN_PLANES;
+  return self->memory + clmv_ring_start(array) + (long)slot * CLMV_PLANE_CELLS * clmv_size(array);
+}
+
+CLMV_INLINE __local uchar *clmv_at(const clmv_tile *self, __local uchar *plane, int array, int y,
+                                   int x) {
+  return plane + (long)((y - self->first[CLMVI_Y]) * CLMV_TX + (x - self->first[CLMVI_X])) *
+                     clmv_size(array);
+}
+
+CLMV_INLINE clmv_word clmv_get(__local const uchar *cells, long i, int size) {
+  return size == 8   ? (clmv_word)((__local const ulong *)cells)[i]
+         : size == 4 ? ((__local const uint *)cells)[i]
+         : size == 2 ? ((__local const ushort *)cells)[i]
+                     : cells[i];
+}
+
+CLMV_INLINE void clmv_put(__local uchar *cells, long i, int size, clmv_word cell) {
+  if (size == 8)
+    ((__local ulong *)cells)[i] = cell;
+  else if (size == 4)
+    ((__local uint *)cells)[i] = (uint)cell;
+  else if (size == 2)
+    ((__local ushort *)cells)[i] = (ushort)cell;
+  else
+    cells[i] = (uchar)cell;
+}
+
+#define CLMV_DEFINE_COPY(name, to_space, from_space)                                               \
+  CLMV_INLINE void name(to_space uchar *to, from_space const uchar *from, long bytes) {            \
+    const long unit = bytes < CLMV_LINE ? 1 : CLMV_LINE;                                           \
+    for (long next = 0; next < bytes; next += unit) {                                              \
+      const long at = next < bytes - unit ? next : bytes - unit;                                   \
+      if (unit == 1)                                                                               \
+        to[at] = from[at];                                                                         \
+      else                                                                                         \
+        CLMV_COPY_LINE(to_space, to + at, from_space, from + at);                                  \
+    }                                                                                              \
+  }
+
+CLMV_DEFINE_COPY(clmv_copy_in, __local, __global)
+CLMV_DEFINE_COPY(clmv_copy_out, __global, __local)
+CLMV_DEFINE_COPY(clmv_copy_within, __local, __local)
+
+/* The cells of a level that an array holds for the later steps, without ghosts. */
+CLMV_MAKES clmv_box clmv_held(const clmv_tile *self, int array, int level) {
+  const clmvi_pass *pass = &self->job->given.pass;
+  const int reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
+  clmv_box held;
+  CLMV_EACH (axis, 3) {
+    held.low[axis] = self->box.low[axis] - (pass->steps - level) * reach[axis];
+    held.high[axis] = self->box.high[axis] + (pass->steps - level) * reach[axis];
+    if (clmv_rule(array, axis, 0) != CLMV_WRAP)
+      held.low[axis] = clmv_max(held.low[axis], 0);
+    if (clmv_rule(array, axis, 1) != CLMV_WRAP)
+      held.high[axis] = clmv_min(held.high[axis], pass->length[axis]);
+  }
+  return held;
+}
+
+/* ---- Boundaries ---- */
+
+CLMV_INLINE void clmv_make_ghosts(__local uchar *to, __local const uchar *from, int count,
+                                  int stride, int array, int axis, int side) {
+  const int size = clmv_size(array);
+  for (long i = 0; i < count; i++)
+    clmv_put(to, i * stride, size, clmv_ghost(array, axis, side, clmv_get(from, i * stride, size)));
+}
+
+/* Puts the ghosts along y and x into a plane, if they lie in the tile. */
+CLMV_INLINE void clmv_mend_plane(const clmv_tile *self, __local uchar *plane, int array) {
+  CLMV_RANGE (axis, CLMVI_Y, 3)
+    CLMV_EACH (side, 2) {
+      const int cells = axis == CLMVI_Y ? CLMV_TY : CLMV_TX, outwards = 2 * side - 1,
+                end = (side ? self->job->given.pass.length[axis] - 1 : 0) - self->first[axis];
+      const long step = (axis == CLMVI_Y ? CLMV_TX : 1) * clmv_size(array);
+      for (int distance = 1; distance <= clmv_reach(array, axis); distance++) {
+        const int ghost = end + outwards * distance,
+                  source = end - outwards * clmv_mirrored(array, axis, side, distance);
+        if (clmv_has_ghosts(array, axis, side) && clmv_min(ghost, source) >= 0 &&
+            clmv_max(ghost, source) < cells)
+          clmv_make_ghosts(plane + ghost * step, plane + source * step,
+                           axis == CLMVI_Y ? CLMV_TX : CLMV_TY, axis == CLMVI_Y ? 1 : CLMV_TX,
+                           array, axis, side);
+      }
+    }
+}
+
+/* Follows the arrival of plane z at a level: gives it its ghosts, and makes the ghost planes that
+ * are due. The low ones are when all their sources are there. */
+CLMV_INLINE void clmv_mend(const clmv_tile *self, int array, int level, int z) {
+  const int length = self->job->given.pass.length[CLMVI_Z], reach = clmv_reach(array, CLMVI_Z);
+  const bool low = clmv_has_ghosts(array, CLMVI_Z, 0) && z == CLMV_RZ && self->first[CLMVI_Z] < 0,
+             high = clmv_has_ghosts(array, CLMVI_Z, 1) && z >= length && z < length + reach;
+  for (int distance = 0; distance <= (low ? reach : 0); distance++) {
+    __local uchar *plane = clmv_plane(self, array, level, distance ? -distance : z);
+    if (distance > 0 && -distance < self->first[CLMVI_Z])
+      break;
+    if (distance > 0)
+      clmv_make_ghosts(plane,
+                       clmv_plane(self, array, level, clmv_mirrored(array, CLMVI_Z, 0, distance)),
+                       CLMV_TY * CLMV_TX, 1, array, CLMVI_Z, 0);
+    else if (high)
+      clmv_make_ghosts(plane,
+                       clmv_plane(self, array, level,
+                                  length - 1 - clmv_mirrored(array, CLMVI_Z, 1, z - length + 1)),
+                       CLMV_TY * CLMV_TX, 1, array, CLMVI_Z, 1);
+    clmv_mend_plane(self, plane, array);
+  }
+}
+
+CLMV_INLINE bool clmv_is_kept(const clmv_tile *self, int field, int axis, int index) {
+  const int low = clmv_kept_layers(field, axis, 0), high = clmv_kept_layers(field, axis, 1);
+  return (low > 0 && index < low) ||
+         (high > 0 && index >= self->job->given.pass.length[axis] - high);
+}
+
+/* Brings the kept cells of a plane from one level to the next. */
+CLMV_INLINE void clmv_keep(const clmv_tile *self, int field, int level, int z) {
+  int layers = 0;
+  CLMV_EACH (side, 6)
+    layers += clmv_kept_layers(field, side / 2, side % 2);
+  if (layers == 0)
+    return;
+  const clmv_box held = clmv_held(self, field, level + 1);
+  const int size = clmv_size(field), start = held.low[CLMVI_X], end = held.high[CLMVI_X],
+            length = self->job->given.pass.length[CLMVI_X];
+  __local uchar *next = clmv_plane(self, field, level + 1, z),
+                *old = clmv_plane(self, field, level, z);
+  for (int y = held.low[CLMVI_Y]; y < held.high[CLMVI_Y] && clmv_within(&held, CLMVI_Z, z); y++) {
+    __local uchar *to = clmv_at(self, next, field, y, start),
+                  *from = clmv_at(self, old, field, y, start);
+    if (clmv_is_kept(self, field, CLMVI_Z, z) || clmv_is_kept(self, field, CLMVI_Y, y))
+      clmv_copy_within(to, from, (long)(end - start) * size);
+    CLMV_EACH (side, 2)
+      CLMV_EACH (layer, CLMV_RADIUS_X) {
+        const int x = side ? length - 1 - layer : layer;
+        if (clmv_rule(field, CLMVI_X, side) == CLMV_KEEP && clmv_within(&held, CLMVI_X, x))
+          clmv_put(to, x - start, size, clmv_get(from, x - start, size));
+      }
+  }
+}
+
+/* ---- Memory ---- */
+
+CLMV_INLINE void clmv_load(const clmv_tile *self, int array, int z) {
+  const int *length = self->job->given.pass.length;
+  const clmv_box held = clmv_held(self, array, 0);
+  __local uchar *plane = clmv_plane(self, array, 0, z);
+  for (int y = held.low[CLMVI_Y]; y < held.high[CLMVI_Y] && clmv_within(&held, CLMVI_Z, z); y++)
+    for (int x = held.low[CLMVI_X], count; x < held.high[CLMVI_X]; x += count) {
+      const int start = clmv_wrapped(x, length[CLMVI_X]);
+      count = clmv_min(held.high[CLMVI_X] - x, length[CLMVI_X] - start);
+      clmv_copy_in(clmv_at(self, plane, array, y, x),
+                   clmv_address(self->job, array, false, clmv_wrapped(z, length[CLMVI_Z]),
+                                clmv_wrapped(y, length[CLMVI_Y]), start),
+                   (long)count * clmv_size(array));
+    }
+}
+
+CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z) {
+  const clmv_box *box = &self->box;
+  const int x = box->low[CLMVI_X];
+  __local uchar *plane = clmv_plane(self, field, self->job->given.pass.steps, z);
+  for (int y = box->low[CLMVI_Y]; y < box->high[CLMVI_Y] && clmv_within(box, CLMVI_Z, z); y++)
+    clmv_copy_out(clmv_address(self->job, field, true, z, y, x), clmv_at(self, plane, field, y, x),
+                  (long)(box->high[CLMVI_X] - x) * clmv_size(field));
+}
+
+/* Asks for one step's share of a row that the next batch will load, and of the one that this will
+ * store, so that the misses are spread over the arithmetic. */
+CLMV_INLINE void clmv_prefetch(const clmv_tile *self, int level, int arrival, int y) {
+  const clmvi_pass *pass = &self->job->given.pass;
+  const int z = clmv_min(clmv_max(arrival + CLMV_BATCH, 0), pass->length[CLMVI_Z] - 1),
+            done = clmv_min(clmv_max(arrival - pass->steps * CLMV_RZ, 0), z),
+            x = self->box.low[CLMVI_X];
+  CLMV_EACH (array, CLMV_ARRAYS) {
+    const int lines = (CLMV_STRIDE_X * clmv_size(array) / CLMV_LINE + CLMV_DEPTH - 1) / CLMV_DEPTH;
+    __global const uchar *from = clmv_address(self->job, array, false, z, y, x),
+                         *to = clmv_address(self->job, array, array < CLMV_FIELDS, done, y, x);
+    for (int line = level * lines; line < (level + 1) * lines; line++) {
+      CLMV_PREFETCH(from + line * CLMV_LINE);
+      if (array < CLMV_FIELDS)
+        CLMV_PREFETCH(to + line * CLMV_LINE);
+    }
+  }
+}
+
+/* ---- A step ---- */
+
+/* Odd offsets along x go through a pointer of their own. Otherwise the optimiser carries loads from
+ * one cell to the next, which costs shuffles, and can stop it from vectorising. */
+struct clmv_around {
+  __local const uchar *planes[CLMV_ARRAYS][2 * CLMV_RZ + 1][2];
+};
+
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
+  return clmv_get(cell->around->planes[array][CLMV_RZ + dz][dx & 1],
+                  cell->offset + (dy * CLMV_TX + dx), clmv_size(array));
+}
+
+/* Updates `count` cells from `first`, which is cell `at` of its plane.
+ * `restrict` tells the vectoriser that the results overwrite nothing that is read. Its pragma
+ * assume_safety would say that of the body's private arrays too, and all lanes would share them. */
+CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *results,
+                                const clmv_cell *first, long at, long count) {
+  uint bad = CLMV_NO_CULPRIT;
+  CLMV_PRAGMA(clang loop vectorize(enable) vectorize_width(CLMV_LANES) interleave_count(1))
+  for (long i = 0; i < count; i++) {
+    const clmv_cell cell = {
+        first->job,
+        first->around,
+        first->level,
+        {first->index[CLMVI_Z], first->index[CLMVI_Y], first->index[CLMVI_X] + (int)i},
+        {0, 0, 0},
+        at + i};
+    const clmv_result result = clmv_update(&cell);
+    CLMV_EACH (field, CLMV_FIELDS)
+      clmv_put(memory + results[field], at + i, clmv_size(field), result.fields[field]);
+    bad = clmv_worse(bad, result.bad);
+  }
+  clmv_mark(first->job, bad);
+}
+
+/* The cells of a row that one part takes, from the tile's first on. Whole vectors are fastest, so
+ * the one part takes some meaningless cells too. A body that is CLMV_GUARDED from those has three:
+ * a vector at each end, and the aligned ones between, which they overlap. */
+CLMV_INLINE void clmv_cut_row(uint low, uint high, int part, int *start, long *count) {
+  const uint first = low / CLMV_LANES, last = (high - 1) / CLMV_LANES;
+  if (!CLMV_GUARDED) {
+    *start = first * CLMV_LANES;
+    *count = (long)(last - first + 1) * CLMV_LANES;
+  } else if (high - low < CLMV_LANES) {
+    *start = low;
+    *count = part ? 0 : high - low;
+  } else {
+    *start = part == 0 ? low : part == 1 ? (first + 1) * CLMV_LANES : high - CLMV_LANES;
+    *count = part == 1 ? clmv_max(last - first - 1, 0) * CLMV_LANES : CLMV_LANES;
+  }
+}
+
+CLMV_INLINE void clmv_update_plane(const clmv_tile *self, int level, int z) {
+  const clmvi_pass *pass = &self->job->given.pass;
+  const clmv_box needed = clmv_needed(pass, &self->box, pass->steps - 1 - level);
+  if (!clmv_within(&needed, CLMVI_Z, z) || needed.low[CLMVI_X] >= needed.high[CLMVI_X])
+    return;
+  const int x = self->first[CLMVI_X];
+  long results[CLMV_FIELDS];
+  clmv_around around;
+  CLMV_EACH (array, CLMV_ARRAYS)
+    CLMV_EACH (k, 2 * CLMV_RZ + 1)
+      CLMV_EACH (odd, 2)
+        around.planes[array][k][odd] =
+            clmv_plane(self, array, level, z - CLMV_RZ + k) + odd * pass->zero;
+  CLMV_EACH (field, CLMV_FIELDS)
+    results[field] = clmv_plane(self, field, level + 1, z) - self->memory;
+  for (int y = needed.low[CLMVI_Y]; y < needed.high[CLMVI_Y]; y++) {
+    clmv_prefetch(self, level, z + (level + 1) * CLMV_RZ, y);
+    CLMV_PRAGMA(nounroll)
+    for (int part = 0; part < (CLMV_GUARDED ? 3 : 1); part++) {
+      int start;
+      long count;
+      clmv_cut_row(needed.low[CLMVI_X] - x, needed.high[CLMVI_X] - x, part, &start, &count);
+      const clmv_cell first = {self->job, &around, level, {z, y, x + start}, {0, 0, 0}, 0};
+      clmv_update_run(self->memory, results, &first,
+                      (long)(y - self->first[CLMVI_Y]) * CLMV_TX + start, count);
+    }
+  }
+}
+
+CLMV_KERNEL(1) {
+  __local uchar memory[CLMV_LOCAL_BYTES] __attribute__((aligned(CLMV_LINE)));
+  const clmv_job job = CLMV_JOB;
+  const clmvi_pass *pass = &job.given.pass;
+  const int strides[] = CLMV_STRIDES, overlaps[] = CLMV_OVERLAPS,
+            groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+  clmv_tile self = {
+      .job = &job,
+      .memory = memory,
+  };
+  CLMV_EACH (axis, 3) {
+    const int stride = axis == CLMVI_Z ? pass->planes : strides[axis];
+    self.box.low[axis] = pass->low[axis] + groups[axis] * stride;
+    self.box.high[axis] =
+        self.box.low[axis] + clmv_min(stride, pass->high[axis] - self.box.low[axis]);
+    self.first[axis] =
+        self.box.low[axis] - (axis == CLMVI_Z ? pass->steps * CLMV_RZ : overlaps[axis]);
+  }
+  const int last = self.box.high[CLMVI_Z] + pass->steps * CLMV_RZ;
+  for (int first = self.first[CLMVI_Z]; first < last; first += CLMV_BATCH) {
+    const int end = clmv_min(first + CLMV_BATCH, last);
+    for (int z = first; z < end; z++) {
+      CLMV_EACH (array, CLMV_ARRAYS)
+        clmv_load(&self, array, z);
+      CLMV_RANGE (input, CLMV_FIELDS, CLMV_ARRAYS)
+        clmv_mend(&self, input, 0, z);
+    }
+    for (int level = 0; level < pass->steps; level++) {
+      /* A level starts once the one before has all the planes for its first. */
+      const int lag = level * CLMV_RZ;
+      for (int z = clmv_max(first - lag, self.first[CLMVI_Z] + lag); z < end - lag; z++) {
+        CLMV_EACH (field, CLMV_FIELDS)
+          clmv_mend(&self, field, level, z);
+        clmv_update_plane(&self, level, z - CLMV_RZ);
+        CLMV_EACH (field, CLMV_FIELDS)
+          clmv_keep(&self, field, level, z - CLMV_RZ);
+      }
+    }
+    for (int z = first; z < end; z++)
+      CLMV_EACH (field, CLMV_FIELDS)
+        clmv_store(&self, field, z - pass->steps * CLMV_RZ);
+  }
+}
