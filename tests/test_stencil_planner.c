@@ -6,8 +6,8 @@
 static clmvi_problem problem;
 
 static void random_problem(uint64_t *state) {
-  problem =
-      (clmvi_problem){.axes = 1 + (int)random_below(state, 3), .order = {0, 1, 2}, .chunk = 1};
+  problem = (clmvi_problem){
+      .axes = 1 + (int)random_below(state, 3), .order = {0, 1, 2}, .vector_cells = 1};
   problem.array_count = problem.field_count =
       random_one_in(state, 8) ? 32 : 1 + (int)random_below(state, 3);
   problem.operations = problem.reads = 1 + random_below(state, 5000);

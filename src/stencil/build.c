@@ -3,7 +3,7 @@
 #include "layout/view.h"
 #include "stencil/run/state.h"
 
-cl_int clmvi_stencil_survey(clmv_stencil stencil) {
+cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
   if (problem->field_count == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field");
@@ -20,12 +20,12 @@ cl_int clmvi_stencil_survey(clmv_stencil stencil) {
 }
 
 static cl_int reserve(clmv_stencil stencil, int array) {
-  const clmvi_store *store = &stencil->stores[array];
+  const clmvi_storage *store = &stencil->stores[array];
   const bool is_field = array < stencil->problem.field_count,
              direct = clmvi_is_direct(stencil, &store->own);
   for (int copy = 0; copy < is_field + !direct; copy++) {
     CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
-    const clmv_view cells = clmvi_cells_of(store->copies[copy], &stencil->problem.owned);
+    const clmv_view cells = clmvi_view_of_region(store->copies[copy], &stencil->problem.owned);
     if (!direct)
       CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &store->own.view));
     if (is_field)
@@ -59,7 +59,7 @@ static cl_int build_best(clmv_stencil stencil, clmvi_candidates *candidates) {
   return build_best(stencil, candidates);
 }
 
-cl_int clmvi_stencil_equip(clmv_stencil stencil, clmvi_candidates *candidates) {
+cl_int clmvi_stencil_prepare(clmv_stencil stencil, clmvi_candidates *candidates) {
   CLMVI_TRY(build_best(stencil, candidates));
   for (int i = 0; i < stencil->problem.array_count && !stencil->empty; i++)
     CLMVI_TRY(reserve(stencil, i));
@@ -70,14 +70,14 @@ cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
   clmvi_candidates candidates;
   CLMVI_TRY(clmvi_candidates_find(&candidates, &stencil->problem, &stencil->facts,
                                   &stencil->options, CLMV_MAX_STENCIL_DEPTH));
-  CLMVI_TRY(clmvi_stencil_equip(stencil, &candidates));
+  CLMVI_TRY(clmvi_stencil_prepare(stencil, &candidates));
   return stencil->options.measure && !stencil->empty ? clmvi_stencil_measure(stencil, &candidates)
                                                      : CL_SUCCESS;
 }
 
 cl_int clmv_stencil_build(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_stencil_require(stencil, false));
-  CLMVI_TRY(clmvi_stencil_remember(stencil, clmvi_stencil_survey(stencil)));
+  CLMVI_TRY(clmvi_stencil_remember(stencil, clmvi_stencil_analyse(stencil)));
   CLMVI_TRY(clmvi_stencil_remember(stencil, clmvi_stencil_build_alone(stencil)));
   stencil->built = true;
   return CL_SUCCESS;

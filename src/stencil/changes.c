@@ -49,7 +49,7 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
   }
   if (array < 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "no field, input or array param has that name");
-  const clmvi_store *store = &stencil->stores[array];
+  const clmvi_storage *store = &stencil->stores[array];
   const bool is_field = array < problem->field_count;
   CLMVI_TRY(clmvi_operand_read(stencil, &next->arrays[array], view, is_field));
   CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &store->own, true));
@@ -59,7 +59,7 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
                       "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
                       "that are aligned to %" PRId64 " bytes",
                       clmvi_fastest(problem),
-                      problem->chunk * clmvi_array_size(&problem->arrays[array]));
+                      problem->vector_cells * clmvi_array_size(&problem->arrays[array]));
   return CL_SUCCESS;
 }
 

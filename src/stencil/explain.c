@@ -81,9 +81,9 @@ static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   PRINT("%zu temporary bytes\n", stencil->temporary_bytes);
   if (!stencil->halo)
     return CL_SUCCESS;
-  clmvi_exchanged ghosts;
+  clmvi_ghost_selection ghosts;
   clmv_halo_info info = {.struct_size = sizeof info};
-  CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_exchanged_select(&ghosts, stencil, 0, false),
+  CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, 0, false),
                                CLMV_STAGE_UPDATE, &info));
   PRINT("each pass sends %zu bytes to %zu rank%s\n", info.send_bytes, info.messages,
         info.messages == 1 ? "" : "s");

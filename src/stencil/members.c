@@ -100,7 +100,7 @@ static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view 
   }
   problem->field_count += is_field;
   problem->arrays[place] = array;
-  stencil->stores[place] = (clmvi_store){0};
+  stencil->stores[place] = (clmvi_storage){0};
   clmvi_operand_keep(&stencil->stores[place].own, &own);
   return CL_SUCCESS;
 }

@@ -22,18 +22,18 @@ static const char *const TOPIC_NAMES[TOPICS] = {[BODY] = "another body",
                                                 [MEASURE] = "another option to measure"};
 
 /* What each rank tells all others. It travels as bytes. */
-typedef struct card {
+typedef struct handshake {
   uint64_t hashes[TOPICS];
   int64_t length[CLMV_MAX_STENCIL_AXES], depth;
-} card;
+} handshake;
 
-typedef struct meeting {
+typedef struct collective_build {
   clmv_stencil stencil;
   clmvi_transport *transport; /* NULL once the halo has it */
-  card own, *cards;
+  handshake own, *handshakes;
   int depth;
   clmvi_candidates candidates;
-} meeting;
+} collective_build;
 
 static void mix(uint64_t *hash, const void *bytes, size_t count) {
   for (size_t i = 0; i < count; i++)
@@ -85,11 +85,11 @@ static cl_int check_grid(clmv_stencil stencil, const clmvi_transport *grid) {
   return CL_SUCCESS;
 }
 
-static cl_int introduce(meeting *self) {
+static cl_int introduce(collective_build *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_transport *grid = self->transport;
   CLMVI_TRY(clmvi_stencil_require(stencil, false));
-  CLMVI_TRY(clmvi_stencil_survey(stencil));
+  CLMVI_TRY(clmvi_stencil_analyse(stencil));
   CLMVI_TRY(check_grid(stencil, grid));
   if (grid->ranks == 1)
     return clmvi_stencil_build_alone(stencil);
@@ -110,26 +110,27 @@ static cl_int introduce(meeting *self) {
                                   (int)deepest));
   self->own.depth = self->candidates.sweeps->depth;
   hash_topics(stencil, self->own.hashes);
-  self->cards = malloc((size_t)grid->ranks * sizeof(card));
-  return clmvi_allocated(self->cards, (size_t)grid->ranks * sizeof(card));
+  self->handshakes = malloc((size_t)grid->ranks * sizeof(handshake));
+  return clmvi_allocated(self->handshakes, (size_t)grid->ranks * sizeof(handshake));
 }
 
-/* Finds the block in the whole grid. Ranks are in C order, `step` apart along the axis. */
-static cl_int place_along(const meeting *self, int axis, int step) {
+/* Finds the block in the whole grid. Ranks are in C order, `rank_stride` apart along the axis. */
+static cl_int place_along(const collective_build *self, int axis, int rank_stride) {
   clmv_stencil stencil = self->stencil;
   clmvi_problem *problem = &stencil->problem;
   const clmvi_transport *grid = self->transport;
-  const int blocks = grid->blocks[axis], place = grid->rank / step % blocks;
-  const int64_t length = self->own.length[axis], first = self->cards[place * step].length[axis];
+  const int blocks = grid->blocks[axis], place = grid->rank / rank_stride % blocks;
+  const int64_t length = self->own.length[axis],
+                first = self->handshakes[place * rank_stride].length[axis];
   if (length != first)
     return clmvi_fail(CLMV_ERROR_MISMATCH,
                       "the block has %" PRId64 " cells along axis %d, and that of rank %d beside "
                       "it %" PRId64,
-                      length, axis, place * step, first);
+                      length, axis, place * rank_stride, first);
   problem->whole[axis] = 0;
   for (int block = 0; block < blocks; block++) {
     problem->origin[axis] = block == place ? problem->whole[axis] : problem->origin[axis];
-    problem->whole[axis] += self->cards[block * step].length[axis];
+    problem->whole[axis] += self->handshakes[block * rank_stride].length[axis];
   }
   if (problem->whole[axis] > CLMV_MAX_STENCIL_LENGTH)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the length %" PRId64 "; the limit is %d",
@@ -140,14 +141,14 @@ static cl_int place_along(const meeting *self, int axis, int step) {
   return CL_SUCCESS;
 }
 
-static int64_t ghost_width(const meeting *self, int axis) {
+static int64_t ghost_width(const collective_build *self, int axis) {
   const bool *beside = self->stencil->neighbours[axis];
   return beside[0] || beside[1] ? self->stencil->problem.radius[axis] * self->depth : 0;
 }
 
 /* The kernel sees the padding of the sides that have neighbours. Along x that keeps the rows'
  * alignment. */
-static void pad(const meeting *self, int axis) {
+static void pad(const collective_build *self, int axis) {
   clmv_stencil stencil = self->stencil;
   clmvi_problem *problem = &stencil->problem;
   const int64_t unit = axis == clmvi_fastest(problem) ? CLMVI_VECTOR : 1,
@@ -164,11 +165,11 @@ static void pad(const meeting *self, int axis) {
     }
 }
 
-static cl_int describe_halo(const meeting *self) {
+static cl_int describe_halo(const collective_build *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_problem *problem = &stencil->problem;
   clmv_field_options options = {.struct_size = sizeof options};
-  clmvi_cells cells = problem->owned;
+  clmvi_region cells = problem->owned;
   for (int axis = 0; axis < problem->axes; axis++) {
     const int64_t width = options.width[axis][0] = options.width[axis][1] = ghost_width(self, axis);
     options.rule[axis][0] = options.rule[axis][1] =
@@ -180,26 +181,27 @@ static cl_int describe_halo(const meeting *self) {
   CLMVI_TRY(clmv_halo_create(stencil->context, &forced, &stencil->halo));
   stencil->halo->serves_stencil = true;
   for (int i = 0; i < problem->array_count + problem->field_count; i++) {
-    const clmvi_store *store = &stencil->stores[i % problem->array_count];
-    const clmv_view view = clmvi_cells_of(store->copies[i / problem->array_count], &cells);
+    const clmvi_storage *store = &stencil->stores[i % problem->array_count];
+    const clmv_view view = clmvi_view_of_region(store->copies[i / problem->array_count], &cells);
     CLMVI_TRY(clmv_halo_add_field(stencil->halo, &view, &options));
   }
   return CL_SUCCESS;
 }
 
-static cl_int settle(meeting *self) {
+static cl_int settle(collective_build *self) {
   clmv_stencil stencil = self->stencil;
   clmvi_problem *problem = &stencil->problem;
   clmvi_transport *grid = self->transport;
-  CLMVI_TRY(grid->calls->gather(grid, &self->own, sizeof(card), self->cards));
+  CLMVI_TRY(grid->calls->gather(grid, &self->own, sizeof(handshake), self->handshakes));
   for (int topic = 0; topic < TOPICS; topic++)
-    if (self->own.hashes[topic] != self->cards->hashes[topic])
+    if (self->own.hashes[topic] != self->handshakes->hashes[topic])
       return clmvi_fail(CLMV_ERROR_MISMATCH, "rank 0 has %s", TOPIC_NAMES[topic]);
   self->depth = CLMV_MAX_STENCIL_DEPTH;
   for (int rank = 0; rank < grid->ranks; rank++)
-    self->depth = (int)clmvi_min(self->depth, self->cards[rank].depth);
-  for (int axis = problem->axes - 1, step = 1; axis >= 0; step *= grid->blocks[axis--]) {
-    CLMVI_TRY(place_along(self, axis, step));
+    self->depth = (int)clmvi_min(self->depth, self->handshakes[rank].depth);
+  for (int axis = problem->axes - 1, rank_stride = 1; axis >= 0;
+       rank_stride *= grid->blocks[axis--]) {
+    CLMVI_TRY(place_along(self, axis, rank_stride));
     pad(self, axis);
   }
   clmv_stencil_options pins = stencil->options;
@@ -208,21 +210,21 @@ static cl_int settle(meeting *self) {
   if (self->candidates.sweeps->depth != self->depth)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "no schedule has the depth %d that the ranks agree on",
                       self->depth);
-  CLMVI_TRY(clmvi_stencil_equip(stencil, &self->candidates));
+  CLMVI_TRY(clmvi_stencil_prepare(stencil, &self->candidates));
   CLMVI_TRY(clmvi_digester_build(stencil));
   return describe_halo(self);
 }
 
 static cl_int prepare_exchanges(clmv_stencil stencil) {
   for (int i = 0; i < 3; i++) {
-    clmvi_exchanged ghosts;
-    CLMVI_TRY(clmv_halo_prepare(
-        stencil->halo, clmvi_exchanged_select(&ghosts, stencil, i > 0, i > 1), CLMV_STAGE_UPDATE));
+    clmvi_ghost_selection ghosts;
+    CLMVI_TRY(clmv_halo_prepare(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, i > 0, i > 1),
+                                CLMV_STAGE_UPDATE));
   }
   return CL_SUCCESS;
 }
 
-static cl_int meet(meeting *self) {
+static cl_int meet(collective_build *self) {
   clmv_stencil stencil = self->stencil;
   clmvi_transport *transport = self->transport;
   CLMVI_TRY(clmvi_ranks_agree(transport, introduce(self)));
@@ -238,11 +240,11 @@ static cl_int meet(meeting *self) {
 }
 
 cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport) {
-  meeting self = {.stencil = stencil, .transport = transport};
+  collective_build self = {.stencil = stencil, .transport = transport};
   const cl_int status = meet(&self);
   if (self.transport)
     transport->calls->release(transport);
-  free(self.cards);
+  free(self.handshakes);
   if (status == CL_SUCCESS)
     stencil->built = true;
   return clmvi_stencil_remember(stencil, status);

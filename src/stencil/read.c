@@ -24,7 +24,7 @@ static cl_int find_branches(void *closure, const char *text, clmvi_bytes *kernel
       clmvi_program_compile(stencil->context, "a body's directives", text, CLMVI_QUIET, &program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     clmvi_translate_log(&stencil->problem, stencil->body,
-                        &(clmvi_copies){.lines = {1}, .count = 1, .spacing = 2});
+                        &(clmvi_body_places){.lines = {1}, .count = 1, .spacing = 2});
   if (status == CL_SUCCESS)
     status = list_kernels(program, kernels);
   if (program)

@@ -99,7 +99,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   clmvi_reading_release(&stencil->reading);
   const clmvi_operand nothing = {0};
   for (int i = 0; i < stencil->problem.array_count; i++) {
-    clmvi_store *store = &stencil->stores[i];
+    clmvi_storage *store = &stencil->stores[i];
     clmvi_operand_keep(&store->own, &nothing);
     for (int copy = 0; copy < 2; copy++)
       if (store->copies[copy].buffer)

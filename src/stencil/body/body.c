@@ -7,15 +7,15 @@
 #include <stdlib.h>
 
 /* All that lives only while a body is read. */
-typedef struct desk {
+typedef struct workspace {
   const char *body;
   clmvi_spellings spellings;
   clmvi_tokens typed, taken, expanded;
   clmvi_bytes program, kernels; /* that choose the branches */
   clmvi_tree tree;
-} desk;
+} workspace;
 
-static cl_int preprocess(desk *self, clmvi_branch_finder *find_branches, void *closure) {
+static cl_int preprocess(workspace *self, clmvi_branch_finder *find_branches, void *closure) {
   CLMVI_TRY(clmvi_tokens_read(&self->typed, &self->spellings, self->body));
   if (clmvi_has_branches(&self->typed)) {
     CLMVI_TRY(clmvi_branches_write(&self->program, &self->typed));
@@ -37,7 +37,7 @@ static cl_int keep_typed_text(clmvi_bytes *text, const clmvi_tokens *typed) {
   return printer.status;
 }
 
-static cl_int scan(desk *self, clmvi_reading *reading, clmvi_problem *problem) {
+static cl_int scan(workspace *self, clmvi_reading *reading, clmvi_problem *problem) {
   clmvi_tree *tree = &self->tree;
   CLMVI_TRY(clmvi_parse(tree, &self->expanded, problem, self->body));
   clmvi_footprints_clear(problem);
@@ -56,7 +56,7 @@ static cl_int scan(desk *self, clmvi_reading *reading, clmvi_problem *problem) {
 
 cl_int clmvi_body_read(clmvi_reading *reading, clmvi_problem *problem, const char *body,
                        clmvi_branch_finder *find_branches, void *closure) {
-  desk self = {.body = body};
+  workspace self = {.body = body};
   cl_int status = preprocess(&self, find_branches, closure);
   if (status == CL_SUCCESS)
     status = scan(&self, reading, problem);

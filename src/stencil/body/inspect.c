@@ -9,9 +9,10 @@ static cl_int note_constant_read(const clmvi_tree *tree, clmvi_problem *problem,
   int axis = 0;
   for (clmvi_node *offset = read->child; offset; offset = offset->next) {
     if (!offset->is_constant)
-      return clmvi_blame(tree->body, read->token->line,
-                         "an offset or an axis is not a constant; NAME_at takes offsets that vary");
-    offsets[axis++] = clmvi_fold(offset);
+      return clmvi_diagnose(
+          tree->body, read->token->line,
+          "an offset or an axis is not a constant; NAME_at takes offsets that vary");
+    offsets[axis++] = clmvi_constant_value(offset);
   }
   return clmvi_note_read(problem, tree->body, read, offsets, true);
 }
@@ -47,7 +48,7 @@ static void note_use(const clmvi_tree *tree, const clmvi_node *name) {
   }
   /* What has no user is the operand of a sizeof. */
   if ((clmvi_user_of(use) && subscripts < variable->dimensions) || clmvi_is_addressed(use) ||
-      (tree->is_tangled && is_target(use)))
+      (tree->is_unstructured && is_target(use)))
     variable->escapes = true;
 }
 
@@ -61,7 +62,7 @@ static bool is_in_tree(const clmvi_tree *tree, const clmvi_node *node) {
 
 /* The place in the text from which on a use may follow this assignment. */
 static const clmvi_token *assigned_from(const clmvi_tree *tree, const clmvi_node *assignment) {
-  const clmvi_token *place = tree->is_tangled ? tree->root->first : assignment->end;
+  const clmvi_token *place = tree->is_unstructured ? tree->root->first : assignment->end;
   for (const clmvi_node *around = assignment; around; around = around->parent)
     if (around->kind == CLMVI_NODE_LOOP && around->first < place)
       place = around->first;
@@ -90,10 +91,10 @@ static cl_int check_assigned(const clmvi_tree *tree, const clmvi_problem *proble
   for (int field = 0; field < problem->field_count; field++) {
     const char *name = problem->arrays[field].name;
     if (first_read[field] && (!assigned[field] || first_read[field] < assigned[field]))
-      return clmvi_blame(tree->body, first_read[field]->line,
-                         "%s_next is not assigned before its use", name);
+      return clmvi_diagnose(tree->body, first_read[field]->line,
+                            "%s_next is not assigned before its use", name);
     if (!assigned[field])
-      return clmvi_blame(tree->body, 0, "%s_next is never assigned", name);
+      return clmvi_diagnose(tree->body, 0, "%s_next is never assigned", name);
   }
   return CL_SUCCESS;
 }
@@ -102,7 +103,7 @@ cl_int clmvi_inspect(clmvi_tree *tree, clmvi_problem *problem) {
   const clmvi_node *end = tree->nodes + tree->node_count;
   for (const clmvi_node *node = tree->nodes; node < end; node++)
     if (node->kind == CLMVI_NODE_LABEL && is_stray_case(node))
-      tree->is_tangled = true;
+      tree->is_unstructured = true;
   for (const clmvi_node *node = tree->nodes; node < end; node++) {
     if (node->kind == CLMVI_NODE_NAME)
       note_use(tree, node);

@@ -4,7 +4,7 @@
 #include "stencil/body/text/diagnostics.h"
 
 /* Each takes a pointer through one more assignment that stands before its source. */
-enum { MAX_ROUNDS = 64 };
+enum { MAX_ITERATIONS = 64 };
 
 static uint64_t tables_of_children(const clmvi_node *node) {
   uint64_t tables = 0;
@@ -80,16 +80,17 @@ static bool loses_pointer(const clmvi_node *node) {
 cl_int clmvi_trace_pointers(clmvi_tree *tree) {
   clmvi_node *end = tree->nodes + tree->node_count;
   bool gains = true;
-  for (int round = 0; gains && round < MAX_ROUNDS; round++) {
+  for (int round = 0; gains && round < MAX_ITERATIONS; round++) {
     gains = false;
     for (clmvi_node *node = tree->nodes; node < end; node++)
       gains |= trace(node);
   }
   for (const clmvi_node *node = tree->nodes; node < end; node++)
     if (tables_of_children(node) != 0 && (gains || loses_pointer(node)))
-      return clmvi_blame(tree->body, node->token->line,
-                         "reads of a table could not be checked after this; a pointer into one "
-                         "may be indexed, moved, compared, kept in a pointer variable or given to "
-                         "a vload function");
+      return clmvi_diagnose(
+          tree->body, node->token->line,
+          "reads of a table could not be checked after this; a pointer into one "
+          "may be indexed, moved, compared, kept in a pointer variable or given to "
+          "a vload function");
   return CL_SUCCESS;
 }

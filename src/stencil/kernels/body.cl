@@ -67,7 +67,7 @@ CLMV_TABLE(int, clmv_kernel_axis, (int axis), CLMV_KERNEL_AXES, axis)
 /* Beyond a side that does not wrap lie only meaningless cells. Any index of the grid will do for
  * them, so no division is needed. */
 CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
-  const clmvi_pass *pass = &cell->job->given.pass;
+  const clmvi_pass_info *pass = &cell->launch->given.pass;
   const int index = cell->index[axis] + pass->origin[axis];
   if (clmv_frozen(axis, 0) >= 0 && clmv_frozen(axis, 1) >= 0)
     return clmv_min(clmv_max(index, 0), pass->whole[axis] - 1);
@@ -79,7 +79,7 @@ CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
    clmv_index(clmv_here, clmv_kernel_axis(axis)))
 
 CLMV_INLINE long clmv_step_number(const clmv_cell *cell) {
-  return cell->job->given.pass.step + cell->level;
+  return cell->launch->given.pass.step + cell->level;
 }
 
 #define CLMV_STEP clmv_step_number(clmv_here)
@@ -87,11 +87,11 @@ CLMV_INLINE long clmv_step_number(const clmv_cell *cell) {
 /* ---- Params. Tables are numbered among the params, and also among themselves. ---- */
 
 CLMV_INLINE ulong clmv_param(const clmv_cell *cell, int param) {
-  return cell->job->given.params[param];
+  return cell->launch->given.params[param];
 }
 
 CLMV_INLINE __global const uchar *clmv_table(const clmv_cell *cell, int param, int table) {
-  return cell->job->buffers[CLMV_FIRST_TABLE + table] + clmv_param(cell, param);
+  return cell->launch->buffers[CLMV_FIRST_TABLE + table] + clmv_param(cell, param);
 }
 
 #define CLMV_DECLARE_TABLE(name, type, param, table)                                               \

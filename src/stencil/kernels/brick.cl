@@ -14,7 +14,7 @@ enum {
   CLMV_WX = CLMV_CX + 2 * CLMV_RX,
   CLMV_ITEMS = CLMV_IZ * CLMV_IY * CLMV_IX,
   CLMV_FARTHEST = CLMV_RY > CLMV_RX ? CLMV_RY : CLMV_RX,
-  CLMV_CHUNKS = CLMV_CX / CLMV_CHUNK,
+  CLMV_VECTORS = CLMV_CX / CLMV_VECTOR_CELLS,
   CLMV_BOTH_SIDES = 3
 };
 
@@ -43,10 +43,10 @@ CLMV_INLINE bool clmv_is_read(int array, int k, int j, int i) {
          (!clmv_is_star(array) || (dz > 0) + (dy > 0) + (dx > 0) <= 1);
 }
 
-/* ---- CLMV_CHUNK cells in one access, which is aligned and has at most 16 bytes ---- */
+/* ---- CLMV_VECTOR_CELLS cells in one access, which is aligned and has at most 16 bytes ---- */
 
-CLMV_INLINE void clmv_load_chunk(clmv_word *cells, __global const uchar *from, int size) {
-  const int bytes = size * CLMV_CHUNK;
+CLMV_INLINE void clmv_load_vector(clmv_word *cells, __global const uchar *from, int size) {
+  const int bytes = size * CLMV_VECTOR_CELLS;
   uint4 bits = 0;
   if (bytes == 16)
     bits = *(__global const uint4 *)from;
@@ -57,15 +57,15 @@ CLMV_INLINE void clmv_load_chunk(clmv_word *cells, __global const uchar *from, i
              : bytes == 2 ? *(__global const ushort *)from
                           : *from;
   const uint parts[] = {bits.x, bits.y, bits.z, bits.w};
-  CLMV_EACH (i, CLMV_CHUNK)
+  CLMV_EACH (i, CLMV_VECTOR_CELLS)
     cells[i] = size == 8 ? (clmv_word)as_ulong((uint2)(parts[2 * i % 4], parts[2 * i % 4 + 1]))
                          : parts[i * size / 4] >> 8 * (i * size % 4);
 }
 
-CLMV_INLINE void clmv_store_chunk(__global uchar *to, const clmv_word *cells, int size) {
-  const int bytes = size * CLMV_CHUNK;
+CLMV_INLINE void clmv_store_vector(__global uchar *to, const clmv_word *cells, int size) {
+  const int bytes = size * CLMV_VECTOR_CELLS;
   uint parts[4] = {0, 0, 0, 0};
-  CLMV_EACH (i, CLMV_CHUNK) {
+  CLMV_EACH (i, CLMV_VECTOR_CELLS) {
     if (size == 8) {
       parts[2 * i % 4] = as_uint2((ulong)cells[i]).x;
       parts[2 * i % 4 + 1] = as_uint2((ulong)cells[i]).y;
@@ -96,9 +96,9 @@ CLMV_INLINE void clmv_settle(clmv_word cell) {
 #endif
 }
 
-/* Stores the cells within `box`, whose ends along x are multiples of CLMV_CHUNK. */
-CLMV_INLINE void clmv_store_brick(const clmv_job *job, const clmv_brick *brick, const int *first,
-                                  const clmv_box *box) {
+/* Stores the cells within `region`, whose ends along x are multiples of CLMV_VECTOR_CELLS. */
+CLMV_INLINE void clmv_store_brick(const clmv_launch *launch, const clmv_brick *brick,
+                                  const int *first, const clmv_region *region) {
   CLMV_EACH (field, CLMV_FIELDS)
     CLMV_EACH (k, CLMV_CZ)
       CLMV_EACH (j, CLMV_CY)
@@ -107,14 +107,14 @@ CLMV_INLINE void clmv_store_brick(const clmv_job *job, const clmv_brick *brick, 
         }
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
-      CLMV_EACH (chunk, CLMV_CHUNKS) {
-        const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, i = chunk * CLMV_CHUNK,
+      CLMV_EACH (vector, CLMV_VECTORS) {
+        const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, i = vector * CLMV_VECTOR_CELLS,
                   x = first[CLMVI_X] + i;
-        if (clmv_within(box, CLMVI_Z, z) & clmv_within(box, CLMVI_Y, y) &
-            clmv_within(box, CLMVI_X, x))
+        if (clmv_within(region, CLMVI_Z, z) & clmv_within(region, CLMVI_Y, y) &
+            clmv_within(region, CLMVI_X, x))
           CLMV_EACH (field, CLMV_FIELDS)
-            clmv_store_chunk(clmv_address(job, field, true, z, y, x), &brick->at[field][k][j][i],
-                             clmv_size(field));
+            clmv_store_vector(clmv_address(launch, field, true, z, y, x),
+                              &brick->at[field][k][j][i], clmv_size(field));
       }
 }
 
@@ -126,8 +126,8 @@ CLMV_INLINE clmv_word clmv_either(bool first, clmv_word a, clmv_word b) { return
 
 /* Puts the ghosts into a line of a window along y or x. `line` points to the brick's first cell,
  * whose index is `first`. The axis is longer than the reach. `sides` has a bit for each. */
-CLMV_INLINE void clmv_mend_line(clmv_word *line, int stride, int array, int axis, int first,
-                                int length, int sides) {
+CLMV_INLINE void clmv_fill_line_ghosts(clmv_word *line, int stride, int array, int axis, int first,
+                                       int length, int sides) {
   const int cells = clmv_brick_length(axis), reach = clmv_reach(array, axis);
   CLMV_EACH (side, 2)
     CLMV_EACH (bricks_away, CLMV_BRICKS_IN_REACH) {
@@ -158,8 +158,8 @@ CLMV_INLINE bool clmv_is_kept(int field, int axis, int place, int index, int len
 
 /* Marks the stray reads of the cells that are `needed`. Most bricks have none at all, and pay for
  * one test. */
-CLMV_INLINE void clmv_mark_brick(const clmv_job *job, uint bad[CLMV_CZ][CLMV_CY][CLMV_CX],
-                                 const int *first, const clmv_box *needed) {
+CLMV_INLINE void clmv_mark_brick(const clmv_launch *launch, uint bad[CLMV_CZ][CLMV_CY][CLMV_CX],
+                                 const int *first, const clmv_region *needed) {
   uint all = CLMV_NO_CULPRIT;
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
@@ -177,26 +177,26 @@ CLMV_INLINE void clmv_mark_brick(const clmv_job *job, uint bad[CLMV_CZ][CLMV_CY]
                             clmv_within(needed, CLMVI_X, first[CLMVI_X] + i);
         worst = clmv_worse(worst, counts ? bad[k][j][i] : CLMV_NO_CULPRIT);
       }
-  clmv_mark(job, worst);
+  clmv_mark(launch, worst);
 }
 
 /* `needed` are the cells whose neighbours hold real values. A body that might fault or hang on
  * others is CLMV_GUARDED from them. `inner` says that no plane of the brick is kept. */
-CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const clmv_around *around,
-                                   const int *first, int level, const clmv_box *needed,
-                                   bool inner) {
-  const int *length = job->given.pass.length;
+CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_launch *launch,
+                                   const clmv_around *around, const int *first, int level,
+                                   const clmv_region *needed, bool inner) {
+  const int *length = launch->given.pass.length;
   uint bad[CLMV_CZ][CLMV_CY][CLMV_CX];
 #if CLMV_WIDE
   clmv_column columns[CLMV_FIELDS];
-  const clmv_cell top = {.job = job, .around = around};
+  const clmv_cell top = {.launch = launch, .around = around};
   clmv_update_wide(columns, &top);
 #endif
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
       CLMV_EACH (i, CLMV_CX) {
         const int z = first[CLMVI_Z] + k, y = first[CLMVI_Y] + j, x = first[CLMVI_X] + i;
-        const clmv_cell cell = {job, around, level, {z, y, x}, {k, j, i}, 0};
+        const clmv_cell cell = {launch, around, level, {z, y, x}, {k, j, i}, 0};
         clmv_result result;
         result.bad = CLMV_NO_CULPRIT;
         CLMV_EACH (array, CLMV_ARRAYS)
@@ -223,15 +223,15 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_job *job, const 
         }
       }
   if (CLMV_CHECKS)
-    clmv_mark_brick(job, bad, first, needed);
+    clmv_mark_brick(launch, bad, first, needed);
 }
 
 /* The work-item's place in its group, and the cells that the group writes. Groups are CLMV_STRIDES
- * apart, and each starts CLMV_OVERLAPS before its box.
+ * apart, and each starts CLMV_OVERLAPS before its region.
  *
  * In a single step, groups take all planes of CLMV_STRIP groups along y before the next strip:
  * whole planes would leave the cache before their last read. */
-CLMV_MAKES clmv_box clmv_locate(const clmvi_pass *pass, int planes, int *first) {
+CLMV_MAKES clmv_region clmv_locate(const clmvi_pass_info *pass, int planes, int *first) {
   const int id = (int)get_local_id(0), strides[] = CLMV_STRIDES, overlaps[] = CLMV_OVERLAPS,
             items[] = {(uint)id / (CLMV_IY * CLMV_IX) % CLMV_IZ, (uint)id / CLMV_IX % CLMV_IY,
                        (uint)id % CLMV_IX},
@@ -242,14 +242,14 @@ CLMV_MAKES clmv_box clmv_locate(const clmvi_pass *pass, int planes, int *first) 
 #else
   const int groups[] = {third, second, (int)get_group_id(0)};
 #endif
-  clmv_box box;
+  clmv_region region;
   CLMV_EACH (axis, 3) {
     const int cells = clmv_brick_length(axis), stride = axis == CLMVI_Z ? planes : strides[axis],
               start =
                   pass->low[axis] - (int)((uint)pass->low[axis] % cells) + groups[axis] * stride;
     first[axis] = start - overlaps[axis] + items[axis] * cells;
-    box.low[axis] = clmv_max(start, pass->low[axis]);
-    box.high[axis] = start + clmv_min(stride, pass->high[axis] - start);
+    region.low[axis] = clmv_max(start, pass->low[axis]);
+    region.high[axis] = start + clmv_min(stride, pass->high[axis] - start);
   }
-  return box;
+  return region;
 }

@@ -112,16 +112,16 @@ enum {
 /* The buffers are the arrays, where the fields go, and the tables. A kernel that CLMV_CHECKS some
  * reads also has its marks, and the entries of each table after the params. */
 typedef struct clmv_arguments {
-  clmvi_pass pass;
+  clmvi_pass_info pass;
   clmvi_place places[CLMV_FIRST_TABLE];
   /* The bits of a scalar, or the byte offset of a table. */
   ulong params[CLMV_PARAMS + CLMV_CHECKS * CLMV_TABLES + 1];
 } clmv_arguments;
 
-typedef struct clmv_job {
+typedef struct clmv_launch {
   clmv_arguments given;
   __global uchar *buffers[CLMV_BUFFER_COUNT];
-} clmv_job;
+} clmv_launch;
 
 /* A GPU keeps an array param in registers only if it is restricted. Oclgrind cannot run that. */
 #if CLMV_ON_GPU
@@ -133,31 +133,32 @@ typedef struct clmv_job {
 #define CLMV_KERNEL(items)                                                                         \
   __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void clmv_steps(                     \
       const clmv_arguments given CLMV_EACH_BUFFER(CLMV_PARAMETER))
-#define CLMV_JOB                                                                                   \
+#define CLMV_LAUNCH                                                                                \
   {                                                                                                \
     given, { CLMV_EACH_BUFFER(CLMV_ARGUMENT) }                                                     \
   }
 
 /* The address of a cell in the source of an array, or in the result of a field. */
-CLMV_INLINE __global uchar *clmv_address(const clmv_job *job, int array, bool result, int z, int y,
-                                         int x) {
+CLMV_INLINE __global uchar *clmv_address(const clmv_launch *launch, int array, bool result, int z,
+                                         int y, int x) {
   const int buffer = result ? CLMV_FIRST_RESULT + array : array;
-  const clmvi_place *place = &job->given.places[buffer];
-  return job->buffers[buffer] +
+  const clmvi_place *place = &launch->given.places[buffer];
+  return launch->buffers[buffer] +
          (place->offset + (long)y * place->row + x + (long)z * place->plane) * clmv_size(array);
 }
 
-typedef struct clmv_box {
+typedef struct clmv_region {
   int low[3], high[3];
-} clmv_box;
+} clmv_region;
 
-/* The cells to update so that `box` is right after `later` more steps. */
-CLMV_MAKES clmv_box clmv_needed(const clmvi_pass *pass, const clmv_box *box, int later) {
+/* The cells to update so that `region` is right after `later` more steps. */
+CLMV_MAKES clmv_region clmv_needed(const clmvi_pass_info *pass, const clmv_region *region,
+                                   int later) {
   const int reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
-  clmv_box needed;
+  clmv_region needed;
   CLMV_EACH (axis, 3) {
-    needed.low[axis] = box->low[axis] - later * reach[axis];
-    needed.high[axis] = box->high[axis] + later * reach[axis];
+    needed.low[axis] = region->low[axis] - later * reach[axis];
+    needed.high[axis] = region->high[axis] + later * reach[axis];
     if (clmv_frozen(axis, 0) >= 0)
       needed.low[axis] = clmv_max(needed.low[axis], clmv_frozen(axis, 0));
     if (clmv_frozen(axis, 1) >= 0)
@@ -166,8 +167,8 @@ CLMV_MAKES clmv_box clmv_needed(const clmvi_pass *pass, const clmv_box *box, int
   return needed;
 }
 
-CLMV_INLINE bool clmv_within(const clmv_box *box, int axis, int index) {
-  return (index >= box->low[axis]) & (index < box->high[axis]);
+CLMV_INLINE bool clmv_within(const clmv_region *region, int axis, int index) {
+  return (index >= region->low[axis]) & (index < region->high[axis]);
 }
 
 /* ---- One cell ---- */
@@ -176,7 +177,7 @@ CLMV_INLINE bool clmv_within(const clmv_box *box, int axis, int index) {
 typedef struct clmv_around clmv_around;
 
 typedef struct clmv_cell {
-  const clmv_job *job;
+  const clmv_launch *launch;
   const clmv_around *around;
   int level;    /* the steps of this pass so far */
   int index[3]; /* in the arrays; it may be beyond a side that wraps */
@@ -194,10 +195,10 @@ typedef struct clmv_result {
 
 CLMV_INLINE uint clmv_worse(uint bad, uint other) { return other < bad ? other : bad; }
 
-CLMV_INLINE void clmv_mark(const clmv_job *job, uint bad) {
+CLMV_INLINE void clmv_mark(const clmv_launch *launch, uint bad) {
 #if CLMV_CHECKS
   if (bad != CLMV_NO_CULPRIT)
-    atomic_min((__global uint *)job->buffers[CLMV_MARKS], bad);
+    atomic_min((__global uint *)launch->buffers[CLMV_MARKS], bad);
 #endif
 }
 

@@ -36,20 +36,21 @@ CLMV_INLINE clmv_word clmv_apply(int array, int axis, const clmv_fold *fold, clm
   return fold->negated ? clmv_negated(array, cell) : cell;
 }
 
-/* Reads the chunk at an index. If it has several cells, it wraps along x whatever the rule. */
-CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_job *job, int array, int z, int y, int x) {
-  const int *length = job->given.pass.length;
+/* Reads the vector at an index. If it has several cells, it wraps along x whatever the rule. */
+CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_launch *launch, int array, int z, int y,
+                            int x) {
+  const int *length = launch->given.pass.length;
   clmv_fold folds[] = {clmv_fold_index(array, CLMVI_Z, z, length[CLMVI_Z]),
                        clmv_fold_index(array, CLMVI_Y, y, length[CLMVI_Y]),
                        clmv_fold_index(array, CLMVI_X, x, length[CLMVI_X])};
-  if (CLMV_CHUNK > 1) {
+  if (CLMV_VECTOR_CELLS > 1) {
     const int wrapped = x < 0 ? x + length[CLMVI_X] : x < length[CLMVI_X] ? x : x - length[CLMVI_X];
-    folds[CLMVI_X] = (clmv_fold){clmv_min(wrapped, length[CLMVI_X] - CLMV_CHUNK), {0, 0}, 0};
+    folds[CLMVI_X] = (clmv_fold){clmv_min(wrapped, length[CLMVI_X] - CLMV_VECTOR_CELLS), {0, 0}, 0};
   }
-  clmv_load_chunk(cells,
-                  clmv_address(job, array, false, folds[0].index, folds[1].index, folds[2].index),
-                  clmv_size(array));
-  CLMV_EACH (i, CLMV_CHUNK)
+  clmv_load_vector(
+      cells, clmv_address(launch, array, false, folds[0].index, folds[1].index, folds[2].index),
+      clmv_size(array));
+  CLMV_EACH (i, CLMV_VECTOR_CELLS)
     CLMV_EACH (axis, 3) {
       cells[i] = clmv_apply(array, axis, &folds[axis], cells[i]);
     }

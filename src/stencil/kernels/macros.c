@@ -111,7 +111,7 @@ static void describe_bricks(writer *self, const clmvi_problem *problem, const cl
   by_axis(self, "I", items[CLMVI_Z], items[CLMVI_Y], items[CLMVI_X]);
   LIST(self, "END_PLACES", 6, end_place(problem, sweep, i / 2, i % 2));
   number(self, "STRIP", sweep->strip);
-  number(self, "CHUNK", sweep->chunk);
+  number(self, "VECTOR_CELLS", sweep->vector_cells);
   number(self, "SHORT", clmvi_is_short(problem));
   number(self, "BRICKS_IN_REACH",
          1 + clmvi_max(clmvi_divide_up(sweep->reach[CLMVI_X], brick[CLMVI_X]),

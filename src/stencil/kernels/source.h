@@ -1,6 +1,6 @@
 /* The text of a stencil's program: macros that describe it, a kernel, and the user's body. */
-#ifndef CLMVI_STENCIL_SOURCE_H
-#define CLMVI_STENCIL_SOURCE_H
+#ifndef CLMVI_STENCIL_KERNELS_SOURCE_H
+#define CLMVI_STENCIL_KERNELS_SOURCE_H
 
 #include "base/list.h"
 #include "stencil/body/body.h"
@@ -9,7 +9,7 @@
 
 typedef struct clmvi_stencil_source {
   clmvi_bytes text; /* the caller frees it, also after a failure */
-  clmvi_copies copies;
+  clmvi_body_places copies;
 } clmvi_stencil_source;
 
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,

@@ -1,5 +1,5 @@
-#ifndef CLMVI_STENCIL_NAMES_H
-#define CLMVI_STENCIL_NAMES_H
+#ifndef CLMVI_STENCIL_PROGRAM_NAMES_H
+#define CLMVI_STENCIL_PROGRAM_NAMES_H
 
 #include "stencil/program/problem.h"
 

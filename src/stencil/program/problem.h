@@ -1,6 +1,6 @@
 /* All that planning knows about a stencil. Axes are in the user's order. */
-#ifndef CLMVI_STENCIL_PROBLEM_H
-#define CLMVI_STENCIL_PROBLEM_H
+#ifndef CLMVI_STENCIL_PROGRAM_PROBLEM_H
+#define CLMVI_STENCIL_PROGRAM_PROBLEM_H
 
 #include "base/arithmetic.h"
 #include "base/error.h"
@@ -33,9 +33,9 @@ typedef struct clmvi_param {
 } clmvi_param;
 
 /* Cells low to high - 1 of each axis. */
-typedef struct clmvi_cells {
+typedef struct clmvi_region {
   int64_t low[CLMVI_AXIS_SLOTS], high[CLMVI_AXIS_SLOTS];
-} clmvi_cells;
+} clmvi_region;
 
 typedef struct clmvi_problem {
   int axes, radius[CLMVI_AXIS_SLOTS];
@@ -56,10 +56,10 @@ typedef struct clmvi_problem {
 
   /* From the memory. */
   int order[CLMV_MAX_STENCIL_AXES]; /* the axes, slowest first */
-  int64_t chunk;                    /* cells that one aligned access may take */
+  int64_t vector_cells;             /* cells that one aligned access may take */
   int64_t length[CLMVI_AXIS_SLOTS]; /* of what the kernel sees, which has any ghosts */
-  clmvi_cells owned;
-  int64_t origin[CLMVI_AXIS_SLOTS], whole[CLMVI_AXIS_SLOTS]; /* see clmvi_pass */
+  clmvi_region owned;
+  int64_t origin[CLMVI_AXIS_SLOTS], whole[CLMVI_AXIS_SLOTS]; /* see clmvi_pass_info */
   bool has_neighbours;
 } clmvi_problem;
 

@@ -43,8 +43,8 @@ static cl_int compare(const clmvi_problem *problem, const clmvi_terms *terms) {
   return CL_SUCCESS;
 }
 
-cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain, clmvi_pact *pact,
-                         cl_int status) {
+cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain,
+                         clmvi_run_agreement *agreement, cl_int status) {
   if (!stencil->halo)
     return status;
   /* Python pauses after such a part, and a rank that had failed alone would not come. */
@@ -54,27 +54,27 @@ cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain
                                [WHOLE] = parts ? parts->steps : steps,
                                [STEPS] = steps,
                                [STEP] = stencil->step,
-                               [BLOCKS] = pact->blocks || pauses}};
+                               [BLOCKS] = agreement->blocks || pauses}};
   if (status == CL_SUCCESS)
     status = state_params(stencil, chain, &terms.own[FIRST_PARAM]);
   CLMVI_TRY(meet(stencil, &terms, status));
   CLMVI_TRY(compare(&stencil->problem, &terms));
-  *pact = (clmvi_pact){.holds = true, .blocks = terms.most[BLOCKS]};
+  *agreement = (clmvi_run_agreement){.holds = true, .blocks = terms.most[BLOCKS]};
   return CL_SUCCESS;
 }
 
-cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes, const clmvi_pact *pact,
-                          cl_int status) {
-  if (!pact->holds)
+cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
+                          const clmvi_run_agreement *agreement, cl_int status) {
+  if (!agreement->holds)
     return status;
   clmvi_transport *transport = stencil->halo->transport;
   /* Each pass is one round with the same neighbours, so giving up the next tells them all. */
   const int64_t pass = transport->rounds;
-  clmvi_exchanged ghosts;
+  clmvi_ghost_selection ghosts;
   if (status != CL_SUCCESS && pass < passes)
     clmvi_halo_give_up(stencil->halo,
-                       clmvi_exchanged_select(&ghosts, stencil, pass % 2 == 0, pass == 0));
-  if (pact->blocks)
+                       clmvi_ghosts_select(&ghosts, stencil, pass % 2 == 0, pass == 0));
+  if (agreement->blocks)
     return clmvi_ranks_agree(transport, status);
   if (status != CL_SUCCESS)
     transport->calls->keep_failure(transport, status);

@@ -1,7 +1,7 @@
 /* Hashes of what a stencil's tables hold. The caller may write a table between runs, so ranks
  * compare these at each. */
-#ifndef CLMVI_STENCIL_DIGEST_H
-#define CLMVI_STENCIL_DIGEST_H
+#ifndef CLMVI_STENCIL_RUN_DIGEST_H
+#define CLMVI_STENCIL_RUN_DIGEST_H
 
 #include "runtime/chain.h"
 

@@ -15,7 +15,7 @@ static const int64_t MAX_GROUPS = 65535;
 
 /* The kernel's clmv_arguments has only the places, the params and the lengths in use. */
 typedef struct arguments {
-  clmvi_pass pass;
+  clmvi_pass_info pass;
   char
       rest[MAX_PLACES * sizeof(clmvi_place) + (2 * CLMV_MAX_STENCIL_PARAMS + 1) * sizeof(uint64_t)];
 } arguments;
@@ -26,7 +26,7 @@ static size_t places_bytes(const clmvi_problem *problem) {
 
 static size_t arguments_bytes(const clmvi_problem *problem) {
   const int lengths = problem->checks ? clmvi_table_count(problem) : 0;
-  return sizeof(clmvi_pass) + places_bytes(problem) +
+  return sizeof(clmvi_pass_info) + places_bytes(problem) +
          (size_t)(problem->param_count + lengths + 1) * sizeof(uint64_t);
 }
 
@@ -46,7 +46,7 @@ static cl_int set_buffer(const clmvi_kernel *kernel, int number, cl_mem buffer) 
 }
 
 /* Sets the buffers, and fills in the places and the params. */
-static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_leg *leg,
+static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *leg,
                    arguments *given) {
   const clmvi_problem *problem = &stencil->problem;
   const int *axis = kernel->sweep.axis;
@@ -81,7 +81,7 @@ static int64_t first_tile(const clmvi_sweep *sweep, int axis, int64_t low) {
   return low - low % sweep->brick[axis];
 }
 
-static int64_t count_groups(const clmvi_sweep *sweep, const clmvi_pass *pass, int axis) {
+static int64_t count_groups(const clmvi_sweep *sweep, const clmvi_pass_info *pass, int axis) {
   return clmvi_divide_up(pass->high[axis] - first_tile(sweep, axis, pass->low[axis]),
                          sweep->stride[axis]);
 }
@@ -90,9 +90,9 @@ static int64_t most_groups(const clmvi_sweep *sweep) {
   return MAX_GROUPS / clmvi_max(sweep->strip, 1);
 }
 
-/* Launches the groups for the box of `extent`. */
+/* Launches the groups for the region of `extent`. */
 static cl_int enqueue(clmv_stencil stencil, const clmvi_kernel *kernel, const arguments *given,
-                      const clmvi_pass *extent, bool last, clmvi_chain *chain) {
+                      const clmvi_pass_info *extent, bool last, clmvi_chain *chain) {
   const clmvi_sweep *sweep = &kernel->sweep;
   const int64_t y = clmvi_min(count_groups(sweep, extent, CLMVI_Y), most_groups(sweep)),
                 z = clmvi_min(count_groups(sweep, extent, CLMVI_Z), most_groups(sweep));
@@ -106,9 +106,9 @@ static cl_int enqueue(clmv_stencil stencil, const clmvi_kernel *kernel, const ar
                                                3, NULL, all, group, CLMVI_LINK(chain, last)));
 }
 
-static clmvi_pass pass_over(const clmvi_problem *problem, const clmvi_sweep *sweep,
-                            const clmvi_cells *cells) {
-  clmvi_pass pass = {.planes = (clmvi_int)sweep->stride[CLMVI_Z]};
+static clmvi_pass_info pass_over(const clmvi_problem *problem, const clmvi_sweep *sweep,
+                                 const clmvi_region *cells) {
+  clmvi_pass_info pass = {.planes = (clmvi_int)sweep->stride[CLMVI_Z]};
   for (int i = 0; i < 3; i++) {
     const int axis = sweep->axis[i];
     pass.length[i] = (clmvi_int)problem->length[axis];
@@ -126,9 +126,9 @@ static clmvi_int cut(const clmvi_sweep *sweep, int axis, int64_t low, int64_t hi
       first_tile(sweep, axis, low) + most_groups(sweep) * sweep->stride[axis], high);
 }
 
-cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_leg *leg,
-                           const clmvi_cells *cells, clmvi_chain *chain) {
-  const clmvi_pass whole = pass_over(&stencil->problem, &kernel->sweep, cells);
+cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *leg,
+                           const clmvi_region *cells, clmvi_chain *chain) {
+  const clmvi_pass_info whole = pass_over(&stencil->problem, &kernel->sweep, cells);
   arguments given = {.pass = whole};
   CLMVI_TRY(bind(stencil, kernel, leg, &given));
   given.pass.step = leg->step;
@@ -146,25 +146,27 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
   return CL_SUCCESS;
 }
 
-/* With an empty box, a kernel at most reads the first chunk of each array. */
-static cl_int launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel, cl_mem chunk) {
+/* With an empty region, a kernel at most reads the first vector_cells of each array. */
+static cl_int launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel, cl_mem vector_cells) {
   clmvi_chain chain = {.in_order = true};
   CLMVI_TRY(clmvi_context_own_queue(stencil->context, &chain.queue));
   for (int i = 0; i < clmvi_buffer_count(&stencil->problem); i++)
-    CLMVI_TRY(set_buffer(kernel, i, chunk));
+    CLMVI_TRY(set_buffer(kernel, i, vector_cells));
   const arguments given = {.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
   /* PoCL compiles again for a large range. */
-  const clmvi_pass extent = pass_over(&stencil->problem, &kernel->sweep, &stencil->problem.owned);
+  const clmvi_pass_info extent =
+      pass_over(&stencil->problem, &kernel->sweep, &stencil->problem.owned);
   CLMVI_TRY(enqueue(stencil, kernel, &given, &extent, false, &chain));
   return CLMVI_CALL(clFinish, chain.queue);
 }
 
 /* Makes a driver that compiles at the first launch do so now. */
 static cl_int finish_compiling(clmv_stencil stencil, const clmvi_kernel *kernel) {
-  cl_mem chunk = NULL;
-  CLMVI_TRY(clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, CLMVI_VECTOR, NULL, &chunk));
-  const cl_int status = launch_idle(stencil, kernel, chunk);
-  clReleaseMemObject(chunk);
+  cl_mem vector_cells = NULL;
+  CLMVI_TRY(
+      clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, CLMVI_VECTOR, NULL, &vector_cells));
+  const cl_int status = launch_idle(stencil, kernel, vector_cells);
+  clReleaseMemObject(vector_cells);
   return status;
 }
 

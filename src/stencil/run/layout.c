@@ -26,7 +26,7 @@ void clmvi_layout_settle(clmv_stencil stencil) {
 }
 
 /* The most cells that an access to the caller's memory may take, or 0 if a kernel cannot use it. */
-static int64_t chunk_of(const clmvi_problem *problem, const clmvi_operand *operand) {
+static int64_t vector_cells_of(const clmvi_problem *problem, const clmvi_operand *operand) {
   const clmv_view *view = &operand->view;
   const int64_t size = (int64_t)view->element_size;
   if (!operand->buffer.handle || view->swapped || problem->has_neighbours)
@@ -44,14 +44,15 @@ static int64_t chunk_of(const clmvi_problem *problem, const clmvi_operand *opera
 
 void clmvi_layout_align(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
-  problem->chunk = clmvi_alignment(clmvi_owned(problem, clmvi_fastest(problem)),
-                                   CLMVI_VECTOR / clmvi_widest(problem));
+  problem->vector_cells = clmvi_alignment(clmvi_owned(problem, clmvi_fastest(problem)),
+                                          CLMVI_VECTOR / clmvi_widest(problem));
   for (int i = 0; i < problem->array_count; i++)
-    problem->chunk = clmvi_alignment(chunk_of(problem, &stencil->stores[i].own), problem->chunk);
+    problem->vector_cells =
+        clmvi_alignment(vector_cells_of(problem, &stencil->stores[i].own), problem->vector_cells);
 }
 
 bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand) {
-  return chunk_of(&stencil->problem, operand) >= stencil->problem.chunk;
+  return vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells;
 }
 
 cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
@@ -81,7 +82,7 @@ cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
   return clmvi_buffer_commit(stencil->context, view.buffer);
 }
 
-clmv_view clmvi_cells_of(clmv_view view, const clmvi_cells *cells) {
+clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *cells) {
   for (int axis = 0; axis < view.rank; axis++) {
     view.offset += cells->low[axis] * view.strides[axis];
     view.shape[axis] = cells->high[axis] - cells->low[axis];

@@ -15,10 +15,10 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static cl_int load(clmv_stencil stencil, clmvi_leg *leg, clmvi_chain *chain) {
+static cl_int load(clmv_stencil stencil, clmvi_pass *leg, clmvi_chain *chain) {
   const clmvi_problem *problem = &stencil->problem;
   for (int i = 0; i < problem->array_count; i++) {
-    const clmvi_store *store = &stencil->stores[i];
+    const clmvi_storage *store = &stencil->stores[i];
     leg->from[i] = &store->own.view;
     leg->to[i] = &store->copies[0];
     if (clmvi_is_direct(stencil, &store->own))
@@ -29,7 +29,7 @@ static cl_int load(clmv_stencil stencil, clmvi_leg *leg, clmvi_chain *chain) {
   return CL_SUCCESS;
 }
 
-static cl_int time_kernel(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_leg *leg,
+static cl_int time_kernel(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_pass *leg,
                           clmvi_chain *chain) {
   leg->steps = kernel->sweep.depth;
   int passes = 1;
@@ -48,7 +48,7 @@ static cl_int time_kernel(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_leg 
   return CL_SUCCESS;
 }
 
-static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_leg *leg,
+static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_pass *leg,
                         clmvi_chain *chain) {
   CLMVI_TRY(clmvi_kernel_build(stencil, rival));
   if (!clmvi_kernel_fits(rival))
@@ -66,8 +66,8 @@ static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_leg *le
 static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int status) {
   clmvi_transport *transport = stencil->halo->transport;
   CLMVI_TRY(clmvi_ranks_agree(transport, status));
-  clmvi_exchanged ghosts;
-  const clmv_halo_selection *all = clmvi_exchanged_select(&ghosts, stencil, 1, true);
+  clmvi_ghost_selection ghosts;
+  const clmv_halo_selection *all = clmvi_ghosts_select(&ghosts, stencil, 1, true);
   status = clmv_enqueue_halo_update(stencil->halo, queue, all, 0, NULL, NULL);
   if (status != CL_SUCCESS && transport->rounds == 0)
     clmvi_halo_give_up(stencil->halo, all);
@@ -76,7 +76,7 @@ static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int stat
 
 static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
                       clmvi_chain *chain) {
-  clmvi_leg leg = {.tables = stencil->tables, .marks = stencil->trial_marks};
+  clmvi_pass leg = {.tables = stencil->tables, .marks = stencil->trial_marks};
   const cl_int loaded = load(stencil, &leg, chain);
   CLMVI_TRY(stencil->halo ? exchange(stencil, chain->queue, loaded) : loaded);
   CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, chain));

@@ -2,8 +2,8 @@
  */
 #include "stencil/run/state.h"
 
-const clmv_halo_selection *clmvi_exchanged_select(clmvi_exchanged *self, clmv_stencil stencil,
-                                                  int copy, bool inputs) {
+const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv_stencil stencil,
+                                               int copy, bool inputs) {
   const clmvi_problem *problem = &stencil->problem;
   const int count = inputs ? problem->array_count : problem->field_count;
   for (int i = 0; i < count; i++)
@@ -13,11 +13,11 @@ const clmv_halo_selection *clmvi_exchanged_select(clmvi_exchanged *self, clmv_st
 }
 
 /* Returns false if there are none. */
-static bool find_interior(clmv_stencil stencil, int steps, clmvi_cells *interior) {
+static bool find_interior(clmv_stencil stencil, int steps, clmvi_region *interior) {
   const clmvi_problem *problem = &stencil->problem;
   *interior = problem->owned;
   for (int axis = 0; axis < problem->axes; axis++) {
-    const int64_t unit = axis == clmvi_fastest(problem) ? problem->chunk : 1,
+    const int64_t unit = axis == clmvi_fastest(problem) ? problem->vector_cells : 1,
                   rim = clmvi_round_up((int64_t)steps * problem->reach[axis], unit);
     interior->low[axis] += stencil->neighbours[axis][0] ? rim : 0;
     interior->high[axis] -= stencil->neighbours[axis][1] ? rim : 0;
@@ -28,12 +28,12 @@ static bool find_interior(clmv_stencil stencil, int steps, clmvi_cells *interior
 }
 
 /* The slow axes take the edges and corners, in whole rows. */
-static cl_int update_rim(clmv_stencil stencil, const clmvi_leg *leg, const clmvi_cells *interior,
+static cl_int update_rim(clmv_stencil stencil, const clmvi_pass *leg, const clmvi_region *interior,
                          clmvi_chain *chain) {
-  clmvi_cells rest = stencil->problem.owned;
+  clmvi_region rest = stencil->problem.owned;
   for (int i = 0; i < stencil->problem.axes; i++) {
     const int axis = stencil->problem.order[i];
-    clmvi_cells sides[] = {rest, rest};
+    clmvi_region sides[] = {rest, rest};
     sides[0].high[axis] = rest.low[axis] = interior->low[axis];
     sides[1].low[axis] = rest.high[axis] = interior->high[axis];
     for (int side = 0; side < 2; side++)
@@ -43,10 +43,10 @@ static cl_int update_rim(clmv_stencil stencil, const clmvi_leg *leg, const clmvi
   return CL_SUCCESS;
 }
 
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_leg *leg, const clmv_halo_selection *ghosts,
-                      clmvi_chain *chain) {
+cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_pass *leg,
+                      const clmv_halo_selection *ghosts, clmvi_chain *chain) {
   clmv_halo halo = stencil->halo;
-  clmvi_cells interior;
+  clmvi_region interior;
   if (!halo || !find_interior(stencil, leg->steps, &interior)) {
     if (halo)
       CLMVI_TRY(clmvi_chain_advance(

@@ -14,7 +14,7 @@ typedef struct run {
   /* Where an array is before the first pass, and a field after an even or an odd number. */
   const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS], *after[CLMV_MAX_STENCIL_ARRAYS][2];
   clmvi_chain chain;
-  clmvi_pact pact;
+  clmvi_run_agreement agreement;
   bool has_stepped; /* all its commands are enqueued */
 } run;
 
@@ -28,7 +28,7 @@ static cl_int copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *
 
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain) {
-  const clmv_view cells = clmvi_cells_of(*to, &stencil->problem.owned);
+  const clmv_view cells = clmvi_view_of_region(*to, &stencil->problem.owned);
   return copy(stencil, &cells, &from->view, false, chain);
 }
 
@@ -99,7 +99,7 @@ static cl_int make_passes(run *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_problem *problem = &stencil->problem;
   const int depth = stencil->kernel.sweep.depth;
-  clmvi_leg leg = {.tables = self->tables, .step = stencil->step};
+  clmvi_pass leg = {.tables = self->tables, .step = stencil->step};
   leg.marks = stencil->marks ? clmvi_marks_buffer(stencil->marks) : NULL;
   bool all_arrive = true;
   for (int i = 0; i < problem->array_count; i++) {
@@ -111,9 +111,9 @@ static cl_int make_passes(run *self) {
     leg.last = all_arrive && pass == self->passes - 1;
     for (int field = 0; field < problem->field_count; field++)
       leg.to[field] = self->after[field][(pass + 1) % 2];
-    clmvi_exchanged ghosts;
+    clmvi_ghost_selection ghosts;
     CLMVI_TRY(clmvi_pass_run(stencil, &leg,
-                             clmvi_exchanged_select(&ghosts, stencil, pass % 2 == 0, pass == 0),
+                             clmvi_ghosts_select(&ghosts, stencil, pass % 2 == 0, pass == 0),
                              &self->chain));
     for (int field = 0; field < problem->field_count; field++)
       leg.from[field] = leg.to[field];
@@ -146,7 +146,8 @@ static cl_int perform(run *self) {
   }
   CLMVI_TRY(make_passes(self));
   for (int field = 0; field < problem->field_count; field++) {
-    const clmv_view cells = clmvi_cells_of(*self->after[field][self->passes % 2], &problem->owned);
+    const clmv_view cells =
+        clmvi_view_of_region(*self->after[field][self->passes % 2], &problem->owned);
     if (!arrives(self, field))
       CLMVI_TRY(copy(stencil, &self->dst[field].view, &cells, field == problem->field_count - 1,
                      &self->chain));
@@ -176,8 +177,8 @@ static cl_int settle_marks(run *self, cl_int status) {
   if (stencil->problem.checks && status != CL_SUCCESS)
     (void)clmvi_marks_launched(stencil->marks, &self->chain);
   else if (stencil->problem.checks)
-    status = self->pact.blocks ? clmvi_marks_await(stencil->marks, &self->chain)
-                               : clmvi_marks_launched(stencil->marks, &self->chain);
+    status = self->agreement.blocks ? clmvi_marks_await(stencil->marks, &self->chain)
+                                    : clmvi_marks_launched(stencil->marks, &self->chain);
   if (status == CL_SUCCESS && any_on_host(self->dst, stencil->problem.field_count))
     status = clmvi_ledger_read(stencil->context, NULL);
   return status;
@@ -203,30 +204,30 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   self.passes = 0;
   self.has_stepped = false;
   self.chain = (clmvi_chain){0};
-  self.pact = (clmvi_pact){0};
+  self.agreement = (clmvi_run_agreement){0};
   pthread_mutex_lock(&stencil->lock);
   cl_int status = check_steps(stencil, steps);
   if (status == CL_SUCCESS)
     status = read_operands(&self, count, dst, src);
   if (status == CL_SUCCESS) {
     self.passes = clmvi_divide_up(steps, stencil->kernel.sweep.depth);
-    self.pact.blocks = blocks(&self);
+    self.agreement.blocks = blocks(&self);
     status = clmvi_chain_begin(&self.chain, stencil->context, &stencil->runs, queue, wait_count,
                                wait_list, event);
   }
-  if (status == CL_SUCCESS && !self.pact.blocks)
+  if (status == CL_SUCCESS && !self.agreement.blocks)
     status = clmvi_ledger_poll(stencil->context);
   if (status == CL_SUCCESS)
     status = load(&self);
   /* Whatever has failed up to here fails the run on every rank. */
-  status = clmvi_run_consent(stencil, steps, &self.chain, &self.pact, status);
+  status = clmvi_run_consent(stencil, steps, &self.chain, &self.agreement, status);
   if (status == CL_SUCCESS && !stencil->empty)
     status = settle_marks(&self, perform(&self));
   if (status == CL_SUCCESS)
     status = clmvi_chain_seal(&self.chain);
-  if (status != CL_SUCCESS && (self.pact.blocks || stencil->halo))
+  if (status != CL_SUCCESS && (self.agreement.blocks || stencil->halo))
     clmvi_chain_drain(&self.chain);
-  status = clmvi_run_conclude(stencil, self.passes, &self.pact, status);
+  status = clmvi_run_conclude(stencil, self.passes, &self.agreement, status);
   status = clmvi_chain_end(&self.chain, status);
   /* A bad index that comes to light at the end undoes no step. */
   if (status == CL_SUCCESS || (status == CLMV_ERROR_INDEX && self.has_stepped))

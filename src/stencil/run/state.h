@@ -1,5 +1,5 @@
-#ifndef CLMVI_STENCIL_STENCIL_H
-#define CLMVI_STENCIL_STENCIL_H
+#ifndef CLMVI_STENCIL_RUN_STATE_H
+#define CLMVI_STENCIL_RUN_STATE_H
 
 #include "base/sticky_error.h"
 #include "halo/transport.h"
@@ -18,12 +18,12 @@ typedef struct clmvi_operand {
 } clmvi_operand;
 
 /* The memory of a field or an input. */
-typedef struct clmvi_store {
+typedef struct clmvi_storage {
   clmvi_operand own; /* the caller's */
   /* The stencil's, in the shape that the kernel sees. A field has the first. It needs the second,
    * and an input the first, only where the kernel cannot use the caller's memory. */
   clmv_view copies[2];
-} clmvi_store;
+} clmvi_storage;
 
 typedef struct clmvi_kernel {
   clmvi_sweep sweep;
@@ -56,7 +56,7 @@ struct clmv_stencil_s {
   clmvi_parts *parts; /* Python's, or NULL */
 
   pthread_mutex_t lock; /* once the stencil is built, guards the rest */
-  clmvi_store stores[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_storage stores[CLMV_MAX_STENCIL_ARRAYS];
   uint64_t values[CLMV_MAX_STENCIL_PARAMS];      /* of scalars */
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS]; /* of the params that are arrays */
   int64_t step;
@@ -128,7 +128,7 @@ cl_int clmvi_tables_admit(clmv_stencil stencil, const clmvi_operand *tables);
 /* Orders the axes, and takes the grid as a whole one. */
 void clmvi_layout_settle(clmv_stencil stencil);
 
-/* Lowers the problem's chunk to what the grid and the caller's arrays allow. */
+/* Lowers the problem's vector_cells to what the grid and the caller's arrays allow. */
 void clmvi_layout_align(clmv_stencil stencil);
 
 /* Whether the kernel can use an operand where it lies. */
@@ -137,7 +137,7 @@ bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand);
 /* Allocates one of an array's copies, unless it is there. */
 cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy);
 
-clmv_view clmvi_cells_of(clmv_view view, const clmvi_cells *cells);
+clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *cells);
 
 /* ---- The kernel, in kernel.c ---- */
 
@@ -153,17 +153,17 @@ static inline bool clmvi_kernel_fits(const clmvi_kernel *kernel) {
 }
 
 /* Some steps from one set of views to another. */
-typedef struct clmvi_leg {
+typedef struct clmvi_pass {
   const clmv_view *from[CLMV_MAX_STENCIL_ARRAYS], *to[CLMV_MAX_STENCIL_ARRAYS];
   const clmvi_operand *tables;
   cl_mem marks; /* if the problem checks */
   int64_t step;
   int steps;
   bool last; /* no command follows */
-} clmvi_leg;
+} clmvi_pass;
 
-cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_leg *leg,
-                           const clmvi_cells *cells, clmvi_chain *chain);
+cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *leg,
+                           const clmvi_region *cells, clmvi_chain *chain);
 
 /* ---- Building, in read.c, build.c and measure.c ---- */
 
@@ -171,10 +171,10 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
 cl_int clmvi_stencil_read_body(clmv_stencil stencil);
 
 /* The first half: the body and the arrays are checked and surveyed. */
-cl_int clmvi_stencil_survey(clmv_stencil stencil);
+cl_int clmvi_stencil_analyse(clmv_stencil stencil);
 
 /* The second: compiles the first candidate, and reserves the copies. */
-cl_int clmvi_stencil_equip(clmv_stencil stencil, clmvi_candidates *candidates);
+cl_int clmvi_stencil_prepare(clmv_stencil stencil, clmvi_candidates *candidates);
 
 /* All that follows the survey, if there are no neighbours. */
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil);
@@ -189,16 +189,16 @@ cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi
                           clmvi_chain *chain);
 
 /* The exchange for a leg from the copies number `copy`. The inputs are in the first of a run. */
-typedef struct clmvi_exchanged {
+typedef struct clmvi_ghost_selection {
   size_t fields[CLMV_MAX_STENCIL_ARRAYS];
   clmv_halo_selection selection;
-} clmvi_exchanged;
+} clmvi_ghost_selection;
 
-const clmv_halo_selection *clmvi_exchanged_select(clmvi_exchanged *self, clmv_stencil stencil,
-                                                  int copy, bool inputs);
+const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv_stencil stencil,
+                                               int copy, bool inputs);
 
 /* Makes one pass over the owned cells. With neighbours, `ghosts` are exchanged meanwhile. */
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_leg *leg, const clmv_halo_selection *ghosts,
-                      clmvi_chain *chain);
+cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_pass *leg,
+                      const clmv_halo_selection *ghosts, clmvi_chain *chain);
 
 #endif

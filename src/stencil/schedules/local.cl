@@ -22,8 +22,8 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
 }
 
 /* `corner` is the index of the border's first cell. */
-CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_job *job, const int *corner,
-                                bool folds) {
+CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_launch *launch,
+                                const int *corner, bool folds) {
 #if CLMV_ON_GPU
 #pragma unroll 4
 #endif
@@ -34,9 +34,9 @@ CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_job *job, co
     CLMV_EACH (array, CLMV_ARRAYS) {
       clmv_word cell;
       if (folds)
-        clmv_fetch(&cell, job, array, z, y, x);
+        clmv_fetch(&cell, launch, array, z, y, x);
       else
-        clmv_load_chunk(&cell, clmv_address(job, array, false, z, y, x), clmv_size(array));
+        clmv_load_vector(&cell, clmv_address(launch, array, false, z, y, x), clmv_size(array));
       tile[array * CLMV_CELLS + at] = cell;
     }
   }
@@ -44,30 +44,30 @@ CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_job *job, co
 
 CLMV_KERNEL(CLMV_ITEMS) {
   __local clmv_word tile[CLMV_ARRAYS * CLMV_CELLS];
-  const clmv_job job = CLMV_JOB;
+  const clmv_launch launch = CLMV_LAUNCH;
   const int sides[] = {CLMV_LZ, CLMV_LY, CLMV_LX}, reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
   int first[3], corner[3];
-  const clmv_box box = clmv_locate(&job.given.pass, CLMV_TZ, first),
-                 needed = clmv_needed(&job.given.pass, &box, 0);
+  const clmv_region region = clmv_locate(&launch.given.pass, CLMV_TZ, first),
+                    needed = clmv_needed(&launch.given.pass, &region, 0);
   bool inside = true;
   CLMV_EACH (axis, 3) {
     corner[axis] =
-        box.low[axis] - (int)((uint)box.low[axis] % clmv_brick_length(axis)) - reach[axis];
-    inside &= (corner[axis] >= 0) & (corner[axis] + sides[axis] <= job.given.pass.length[axis]);
+        region.low[axis] - (int)((uint)region.low[axis] % clmv_brick_length(axis)) - reach[axis];
+    inside &= (corner[axis] >= 0) & (corner[axis] + sides[axis] <= launch.given.pass.length[axis]);
   }
   if (inside)
-    clmv_load_tile(tile, &job, corner, false);
-  else if (job.given.pass.steps > 0)
-    clmv_load_tile(tile, &job, corner, true);
+    clmv_load_tile(tile, &launch, corner, false);
+  else if (launch.given.pass.steps > 0)
+    clmv_load_tile(tile, &launch, corner, true);
   barrier(CLK_LOCAL_MEM_FENCE);
 
 #pragma unroll 1
-  for (; first[CLMVI_Z] < box.high[CLMVI_Z]; first[CLMVI_Z] += CLMV_IZ) {
+  for (; first[CLMVI_Z] < region.high[CLMVI_Z]; first[CLMVI_Z] += CLMV_IZ) {
     const clmv_around around = {tile + clmv_offset(first[CLMVI_Z] - corner[CLMVI_Z],
                                                    first[CLMVI_Y] - corner[CLMVI_Y],
                                                    first[CLMVI_X] - corner[CLMVI_X])};
     clmv_brick next;
-    clmv_update_brick(&next, &job, &around, first, 0, &needed, false);
-    clmv_store_brick(&job, &next, first, &box);
+    clmv_update_brick(&next, &launch, &around, first, 0, &needed, false);
+    clmv_store_brick(&launch, &next, first, &region);
   }
 }

@@ -5,8 +5,8 @@
  * If one barrier is all that a step needs, two buffers take turns where there is room for them. */
 
 enum {
-  CLMV_TRADES_ROWS = CLMV_RY > 0,
-  CLMV_TRADES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES,
+  CLMV_SHARES_ROWS = CLMV_RY > 0,
+  CLMV_SHARES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES,
   CLMV_EDGE_ROWS = 2 * CLMV_RY < CLMV_CY ? 2 * CLMV_RY : CLMV_CY,
   CLMV_PACKS = CLMV_CX / CLMV_PACK,
   /* A buffer has CLMV_BUFFER_WORDS: the rows of CLMV_ROW_PLANES planes, then the ends of rows. */
@@ -32,7 +32,7 @@ CLMV_INLINE int clmv_neighbour(int distance) {
   return (uint)(item + distance) < CLMV_ITEMS ? item + distance : item;
 }
 
-/* Whether the ghost rows of a side need no mending: the brick at the grid's end reads their sources
+/* Whether the ghost rows of a side need no filling: the brick at the grid's end reads their sources
  * in place of its neighbour's rows. For that they must all be outside it, and their sources among
  * the rows that it passes on. */
 CLMV_INLINE bool clmv_reads_own_rows(int array, int side) {
@@ -54,7 +54,7 @@ CLMV_INLINE __local CLMV_PACK_TYPE *clmv_row_source(__local clmv_word *buffer, i
                        clmv_neighbour(own ? 0 : away * CLMV_IX));
 }
 
-CLMV_INLINE void clmv_trade_rows(clmv_around *window, __local clmv_word *buffer, const bool *ends,
+CLMV_INLINE void clmv_share_rows(clmv_around *window, __local clmv_word *buffer, const bool *ends,
                                  bool receive) {
   const int item = (int)get_local_id(0);
   int plane = 0;
@@ -108,7 +108,7 @@ CLMV_INLINE clmv_word clmv_shuffle(int array, clmv_word cell, int side, int away
 
 #endif
 
-CLMV_INLINE void clmv_trade_ends(clmv_word *row, int array, __local clmv_word *slots,
+CLMV_INLINE void clmv_share_ends(clmv_word *row, int array, __local clmv_word *slots,
                                  bool receive) {
   CLMV_EACH (side, 2)
     CLMV_EACH (i, CLMV_RX) {
@@ -129,8 +129,8 @@ CLMV_INLINE void clmv_trade_ends(clmv_word *row, int array, __local clmv_word *s
     }
 }
 
-CLMV_INLINE void clmv_trade_columns(clmv_around *window, __local clmv_word *buffer,
-                                    const clmvi_pass *pass, int x, bool receive) {
+CLMV_INLINE void clmv_share_columns(clmv_around *window, __local clmv_word *buffer,
+                                    const clmvi_pass_info *pass, int x, bool receive) {
   __local clmv_word *slots = buffer + CLMV_ROW_WORDS;
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1) {
@@ -138,39 +138,40 @@ CLMV_INLINE void clmv_trade_columns(clmv_around *window, __local clmv_word *buff
         if (!clmv_is_read(array, k, j, -1))
           continue;
         clmv_word *row = &CLMV_WINDOW(window, array, k, j, 0);
-        clmv_trade_ends(row, array, slots, receive);
+        clmv_share_ends(row, array, slots, receive);
         if (receive)
-          clmv_mend_line(row, 1, array, CLMVI_X, x, pass->length[CLMVI_X], CLMV_BOTH_SIDES);
-        slots += CLMV_TRADES_COLUMNS * 2 * CLMV_RX * CLMV_ITEMS;
+          clmv_fill_line_ghosts(row, 1, array, CLMVI_X, x, pass->length[CLMVI_X], CLMV_BOTH_SIDES);
+        slots += CLMV_SHARES_COLUMNS * 2 * CLMV_RX * CLMV_ITEMS;
       }
     }
 }
 
-CLMV_INLINE void clmv_mend_columns(clmv_around *window, int y, int length) {
+CLMV_INLINE void clmv_fill_column_ghosts(clmv_around *window, int y, int length) {
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1)
       CLMV_EACH (i, CLMV_CX) {
         if (clmv_is_read(array, k, -1, 0))
-          clmv_mend_line(&CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y, length,
-                         !clmv_reads_own_rows(array, 0) + 2 * !clmv_reads_own_rows(array, 1));
+          clmv_fill_line_ghosts(
+              &CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y, length,
+              !clmv_reads_own_rows(array, 0) + 2 * !clmv_reads_own_rows(array, 1));
       }
 }
 
 /* Completes a window that holds the brick's own cells, with the ghosts along y and x. */
-CLMV_INLINE void clmv_exchange(clmv_around *window, __local clmv_word *buffer,
-                               const clmvi_pass *pass, const int *first) {
-  if (CLMV_TRADES_ROWS) {
+CLMV_INLINE void clmv_complete_window(clmv_around *window, __local clmv_word *buffer,
+                                      const clmvi_pass_info *pass, const int *first) {
+  if (CLMV_SHARES_ROWS) {
     const bool ends[] = {first[CLMVI_Y] == 0, first[CLMVI_Y] + CLMV_CY == pass->length[CLMVI_Y]};
-    clmv_trade_rows(window, buffer, ends, false);
+    clmv_share_rows(window, buffer, ends, false);
     barrier(CLK_LOCAL_MEM_FENCE);
-    clmv_trade_rows(window, buffer, ends, true);
-    clmv_mend_columns(window, first[CLMVI_Y], pass->length[CLMVI_Y]);
+    clmv_share_rows(window, buffer, ends, true);
+    clmv_fill_column_ghosts(window, first[CLMVI_Y], pass->length[CLMVI_Y]);
   }
-  if (CLMV_TRADES_COLUMNS) {
-    clmv_trade_columns(window, buffer, pass, first[CLMVI_X], false);
+  if (CLMV_SHARES_COLUMNS) {
+    clmv_share_columns(window, buffer, pass, first[CLMVI_X], false);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  clmv_trade_columns(window, buffer, pass, first[CLMVI_X], true);
-  if (CLMV_TRADES_ROWS + CLMV_TRADES_COLUMNS == 1 && CLMV_BUFFERS == 1)
+  clmv_share_columns(window, buffer, pass, first[CLMVI_X], true);
+  if (CLMV_SHARES_ROWS + CLMV_SHARES_COLUMNS == 1 && CLMV_BUFFERS == 1)
     barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -38,10 +38,10 @@ typedef struct __attribute__((packed, may_alias)) {
 CLMV_TABLE(int, clmv_ring_start, (int array), CLMV_RING_STARTS, array)
 
 typedef struct clmv_tile {
-  const clmv_job *job;
+  const clmv_launch *launch;
   __local uchar *memory;
-  clmv_box box; /* to write */
-  int first[3]; /* the index of its first cell */
+  clmv_region region; /* to write */
+  int first[3];       /* the index of its first cell */
 
 } clmv_tile;
 
@@ -95,13 +95,13 @@ CLMV_DEFINE_COPY(clmv_copy_out, __global, __local)
 CLMV_DEFINE_COPY(clmv_copy_within, __local, __local)
 
 /* The cells of a level that an array holds for the later steps, without ghosts. */
-CLMV_MAKES clmv_box clmv_held(const clmv_tile *self, int array, int level) {
-  const clmvi_pass *pass = &self->job->given.pass;
+CLMV_MAKES clmv_region clmv_held(const clmv_tile *self, int array, int level) {
+  const clmvi_pass_info *pass = &self->launch->given.pass;
   const int reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
-  clmv_box held;
+  clmv_region held;
   CLMV_EACH (axis, 3) {
-    held.low[axis] = self->box.low[axis] - (pass->steps - level) * reach[axis];
-    held.high[axis] = self->box.high[axis] + (pass->steps - level) * reach[axis];
+    held.low[axis] = self->region.low[axis] - (pass->steps - level) * reach[axis];
+    held.high[axis] = self->region.high[axis] + (pass->steps - level) * reach[axis];
     if (clmv_rule(array, axis, 0) != CLMV_WRAP)
       held.low[axis] = clmv_max(held.low[axis], 0);
     if (clmv_rule(array, axis, 1) != CLMV_WRAP)
@@ -120,11 +120,11 @@ CLMV_INLINE void clmv_make_ghosts(__local uchar *to, __local const uchar *from, 
 }
 
 /* Puts the ghosts along y and x into a plane, if they lie in the tile. */
-CLMV_INLINE void clmv_mend_plane(const clmv_tile *self, __local uchar *plane, int array) {
+CLMV_INLINE void clmv_fill_plane_ghosts(const clmv_tile *self, __local uchar *plane, int array) {
   CLMV_RANGE (axis, CLMVI_Y, 3)
     CLMV_EACH (side, 2) {
       const int cells = axis == CLMVI_Y ? CLMV_TY : CLMV_TX, outwards = 2 * side - 1,
-                end = (side ? self->job->given.pass.length[axis] - 1 : 0) - self->first[axis];
+                end = (side ? self->launch->given.pass.length[axis] - 1 : 0) - self->first[axis];
       const long step = (axis == CLMVI_Y ? CLMV_TX : 1) * clmv_size(array);
       for (int distance = 1; distance <= clmv_reach(array, axis); distance++) {
         const int ghost = end + outwards * distance,
@@ -140,8 +140,8 @@ CLMV_INLINE void clmv_mend_plane(const clmv_tile *self, __local uchar *plane, in
 
 /* Follows the arrival of plane z at a level: gives it its ghosts, and makes the ghost planes that
  * are due. The low ones are when all their sources are there. */
-CLMV_INLINE void clmv_mend(const clmv_tile *self, int array, int level, int z) {
-  const int length = self->job->given.pass.length[CLMVI_Z], reach = clmv_reach(array, CLMVI_Z);
+CLMV_INLINE void clmv_fill_ghosts(const clmv_tile *self, int array, int level, int z) {
+  const int length = self->launch->given.pass.length[CLMVI_Z], reach = clmv_reach(array, CLMVI_Z);
   const bool low = clmv_has_ghosts(array, CLMVI_Z, 0) && z == CLMV_RZ && self->first[CLMVI_Z] < 0,
              high = clmv_has_ghosts(array, CLMVI_Z, 1) && z >= length && z < length + reach;
   for (int distance = 0; distance <= (low ? reach : 0); distance++) {
@@ -157,14 +157,14 @@ CLMV_INLINE void clmv_mend(const clmv_tile *self, int array, int level, int z) {
                        clmv_plane(self, array, level,
                                   length - 1 - clmv_mirrored(array, CLMVI_Z, 1, z - length + 1)),
                        CLMV_TY * CLMV_TX, 1, array, CLMVI_Z, 1);
-    clmv_mend_plane(self, plane, array);
+    clmv_fill_plane_ghosts(self, plane, array);
   }
 }
 
 CLMV_INLINE bool clmv_is_kept(const clmv_tile *self, int field, int axis, int index) {
   const int low = clmv_kept_layers(field, axis, 0), high = clmv_kept_layers(field, axis, 1);
   return (low > 0 && index < low) ||
-         (high > 0 && index >= self->job->given.pass.length[axis] - high);
+         (high > 0 && index >= self->launch->given.pass.length[axis] - high);
 }
 
 /* Brings the kept cells of a plane from one level to the next. */
@@ -174,9 +174,9 @@ CLMV_INLINE void clmv_keep(const clmv_tile *self, int field, int level, int z) {
     layers += clmv_kept_layers(field, side / 2, side % 2);
   if (layers == 0)
     return;
-  const clmv_box held = clmv_held(self, field, level + 1);
+  const clmv_region held = clmv_held(self, field, level + 1);
   const int size = clmv_size(field), start = held.low[CLMVI_X], end = held.high[CLMVI_X],
-            length = self->job->given.pass.length[CLMVI_X];
+            length = self->launch->given.pass.length[CLMVI_X];
   __local uchar *next = clmv_plane(self, field, level + 1, z),
                 *old = clmv_plane(self, field, level, z);
   for (int y = held.low[CLMVI_Y]; y < held.high[CLMVI_Y] && clmv_within(&held, CLMVI_Z, z); y++) {
@@ -196,40 +196,42 @@ CLMV_INLINE void clmv_keep(const clmv_tile *self, int field, int level, int z) {
 /* ---- Memory ---- */
 
 CLMV_INLINE void clmv_load(const clmv_tile *self, int array, int z) {
-  const int *length = self->job->given.pass.length;
-  const clmv_box held = clmv_held(self, array, 0);
+  const int *length = self->launch->given.pass.length;
+  const clmv_region held = clmv_held(self, array, 0);
   __local uchar *plane = clmv_plane(self, array, 0, z);
   for (int y = held.low[CLMVI_Y]; y < held.high[CLMVI_Y] && clmv_within(&held, CLMVI_Z, z); y++)
     for (int x = held.low[CLMVI_X], count; x < held.high[CLMVI_X]; x += count) {
       const int start = clmv_wrapped(x, length[CLMVI_X]);
       count = clmv_min(held.high[CLMVI_X] - x, length[CLMVI_X] - start);
       clmv_copy_in(clmv_at(self, plane, array, y, x),
-                   clmv_address(self->job, array, false, clmv_wrapped(z, length[CLMVI_Z]),
+                   clmv_address(self->launch, array, false, clmv_wrapped(z, length[CLMVI_Z]),
                                 clmv_wrapped(y, length[CLMVI_Y]), start),
                    (long)count * clmv_size(array));
     }
 }
 
 CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z) {
-  const clmv_box *box = &self->box;
-  const int x = box->low[CLMVI_X];
-  __local uchar *plane = clmv_plane(self, field, self->job->given.pass.steps, z);
-  for (int y = box->low[CLMVI_Y]; y < box->high[CLMVI_Y] && clmv_within(box, CLMVI_Z, z); y++)
-    clmv_copy_out(clmv_address(self->job, field, true, z, y, x), clmv_at(self, plane, field, y, x),
-                  (long)(box->high[CLMVI_X] - x) * clmv_size(field));
+  const clmv_region *region = &self->region;
+  const int x = region->low[CLMVI_X];
+  __local uchar *plane = clmv_plane(self, field, self->launch->given.pass.steps, z);
+  for (int y = region->low[CLMVI_Y]; y < region->high[CLMVI_Y] && clmv_within(region, CLMVI_Z, z);
+       y++)
+    clmv_copy_out(clmv_address(self->launch, field, true, z, y, x),
+                  clmv_at(self, plane, field, y, x),
+                  (long)(region->high[CLMVI_X] - x) * clmv_size(field));
 }
 
 /* Asks for one step's share of a row that the next batch will load, and of the one that this will
  * store, so that the misses are spread over the arithmetic. */
 CLMV_INLINE void clmv_prefetch(const clmv_tile *self, int level, int arrival, int y) {
-  const clmvi_pass *pass = &self->job->given.pass;
+  const clmvi_pass_info *pass = &self->launch->given.pass;
   const int z = clmv_min(clmv_max(arrival + CLMV_BATCH, 0), pass->length[CLMVI_Z] - 1),
             done = clmv_min(clmv_max(arrival - pass->steps * CLMV_RZ, 0), z),
-            x = self->box.low[CLMVI_X];
+            x = self->region.low[CLMVI_X];
   CLMV_EACH (array, CLMV_ARRAYS) {
     const int lines = (CLMV_STRIDE_X * clmv_size(array) / CLMV_LINE + CLMV_DEPTH - 1) / CLMV_DEPTH;
-    __global const uchar *from = clmv_address(self->job, array, false, z, y, x),
-                         *to = clmv_address(self->job, array, array < CLMV_FIELDS, done, y, x);
+    __global const uchar *from = clmv_address(self->launch, array, false, z, y, x),
+                         *to = clmv_address(self->launch, array, array < CLMV_FIELDS, done, y, x);
     for (int line = level * lines; line < (level + 1) * lines; line++) {
       CLMV_PREFETCH(from + line * CLMV_LINE);
       if (array < CLMV_FIELDS)
@@ -260,7 +262,7 @@ CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *resu
   CLMV_PRAGMA(clang loop vectorize(enable) vectorize_width(CLMV_LANES) interleave_count(1))
   for (long i = 0; i < count; i++) {
     const clmv_cell cell = {
-        first->job,
+        first->launch,
         first->around,
         first->level,
         {first->index[CLMVI_Z], first->index[CLMVI_Y], first->index[CLMVI_X] + (int)i},
@@ -271,7 +273,7 @@ CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *resu
       clmv_put(memory + results[field], at + i, clmv_size(field), result.fields[field]);
     bad = clmv_worse(bad, result.bad);
   }
-  clmv_mark(first->job, bad);
+  clmv_mark(first->launch, bad);
 }
 
 /* The cells of a row that one part takes, from the tile's first on. Whole vectors are fastest, so
@@ -292,8 +294,8 @@ CLMV_INLINE void clmv_cut_row(uint low, uint high, int part, int *start, long *c
 }
 
 CLMV_INLINE void clmv_update_plane(const clmv_tile *self, int level, int z) {
-  const clmvi_pass *pass = &self->job->given.pass;
-  const clmv_box needed = clmv_needed(pass, &self->box, pass->steps - 1 - level);
+  const clmvi_pass_info *pass = &self->launch->given.pass;
+  const clmv_region needed = clmv_needed(pass, &self->region, pass->steps - 1 - level);
   if (!clmv_within(&needed, CLMVI_Z, z) || needed.low[CLMVI_X] >= needed.high[CLMVI_X])
     return;
   const int x = self->first[CLMVI_X];
@@ -313,7 +315,7 @@ CLMV_INLINE void clmv_update_plane(const clmv_tile *self, int level, int z) {
       int start;
       long count;
       clmv_cut_row(needed.low[CLMVI_X] - x, needed.high[CLMVI_X] - x, part, &start, &count);
-      const clmv_cell first = {self->job, &around, level, {z, y, x + start}, {0, 0, 0}, 0};
+      const clmv_cell first = {self->launch, &around, level, {z, y, x + start}, {0, 0, 0}, 0};
       clmv_update_run(self->memory, results, &first,
                       (long)(y - self->first[CLMVI_Y]) * CLMV_TX + start, count);
     }
@@ -322,37 +324,37 @@ CLMV_INLINE void clmv_update_plane(const clmv_tile *self, int level, int z) {
 
 CLMV_KERNEL(1) {
   __local uchar memory[CLMV_LOCAL_BYTES] __attribute__((aligned(CLMV_LINE)));
-  const clmv_job job = CLMV_JOB;
-  const clmvi_pass *pass = &job.given.pass;
+  const clmv_launch launch = CLMV_LAUNCH;
+  const clmvi_pass_info *pass = &launch.given.pass;
   const int strides[] = CLMV_STRIDES, overlaps[] = CLMV_OVERLAPS,
             groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
   clmv_tile self = {
-      .job = &job,
+      .launch = &launch,
       .memory = memory,
   };
   CLMV_EACH (axis, 3) {
     const int stride = axis == CLMVI_Z ? pass->planes : strides[axis];
-    self.box.low[axis] = pass->low[axis] + groups[axis] * stride;
-    self.box.high[axis] =
-        self.box.low[axis] + clmv_min(stride, pass->high[axis] - self.box.low[axis]);
+    self.region.low[axis] = pass->low[axis] + groups[axis] * stride;
+    self.region.high[axis] =
+        self.region.low[axis] + clmv_min(stride, pass->high[axis] - self.region.low[axis]);
     self.first[axis] =
-        self.box.low[axis] - (axis == CLMVI_Z ? pass->steps * CLMV_RZ : overlaps[axis]);
+        self.region.low[axis] - (axis == CLMVI_Z ? pass->steps * CLMV_RZ : overlaps[axis]);
   }
-  const int last = self.box.high[CLMVI_Z] + pass->steps * CLMV_RZ;
+  const int last = self.region.high[CLMVI_Z] + pass->steps * CLMV_RZ;
   for (int first = self.first[CLMVI_Z]; first < last; first += CLMV_BATCH) {
     const int end = clmv_min(first + CLMV_BATCH, last);
     for (int z = first; z < end; z++) {
       CLMV_EACH (array, CLMV_ARRAYS)
         clmv_load(&self, array, z);
       CLMV_RANGE (input, CLMV_FIELDS, CLMV_ARRAYS)
-        clmv_mend(&self, input, 0, z);
+        clmv_fill_ghosts(&self, input, 0, z);
     }
     for (int level = 0; level < pass->steps; level++) {
       /* A level starts once the one before has all the planes for its first. */
       const int lag = level * CLMV_RZ;
       for (int z = clmv_max(first - lag, self.first[CLMVI_Z] + lag); z < end - lag; z++) {
         CLMV_EACH (field, CLMV_FIELDS)
-          clmv_mend(&self, field, level, z);
+          clmv_fill_ghosts(&self, field, level, z);
         clmv_update_plane(&self, level, z - CLMV_RZ);
         CLMV_EACH (field, CLMV_FIELDS)
           clmv_keep(&self, field, level, z - CLMV_RZ);

@@ -14,10 +14,10 @@
 enum { CLMV_LEVELS = CLMV_RZ > 0 ? CLMV_DEPTH : 1 };
 
 typedef struct clmv_stream {
-  const clmv_job *job;
-  clmv_box box;
+  const clmv_launch *launch;
+  clmv_region region;
   int first[3];                            /* along z, of the plane that arrives next */
-  int z, y[CLMV_CY], x[CLMV_CHUNKS];       /* wrapped, of the plane to load next */
+  int z, y[CLMV_CY], x[CLMV_VECTORS];      /* wrapped, of the plane to load next */
   clmv_brick ahead;                        /* is on its way from memory */
   clmv_brick queues[CLMV_LEVELS][CLMV_WZ]; /* the oldest first */
   __local clmv_word *buffers;
@@ -35,12 +35,13 @@ CLMV_INLINE void clmv_assign(clmv_brick *to, const clmv_brick *from) {
 CLMV_INLINE void clmv_load_ahead(clmv_stream *self) {
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_EACH (j, CLMV_CY)
-      CLMV_EACH (chunk, CLMV_CHUNKS) {
-        clmv_load_chunk(&self->ahead.at[array][0][j][chunk * CLMV_CHUNK],
-                        clmv_address(self->job, array, false, self->z, self->y[j], self->x[chunk]),
-                        clmv_size(array));
+      CLMV_EACH (vector, CLMV_VECTORS) {
+        clmv_load_vector(
+            &self->ahead.at[array][0][j][vector * CLMV_VECTOR_CELLS],
+            clmv_address(self->launch, array, false, self->z, self->y[j], self->x[vector]),
+            clmv_size(array));
       }
-  self->z = self->z + 1 < self->job->given.pass.length[CLMVI_Z] ? self->z + 1 : 0;
+  self->z = self->z + 1 < self->launch->given.pass.length[CLMVI_Z] ? self->z + 1 : 0;
 }
 
 CLMV_INLINE void clmv_make_ghosts(clmv_brick *to, const clmv_brick *from, int array, int side) {
@@ -51,7 +52,7 @@ CLMV_INLINE void clmv_make_ghosts(clmv_brick *to, const clmv_brick *from, int ar
 }
 
 /* For the update of plane z. The low ghosts are made once, and the high ones as they arrive. */
-CLMV_INLINE void clmv_mend_queue(clmv_brick *queue, int z, int length) {
+CLMV_INLINE void clmv_fill_queue_ghosts(clmv_brick *queue, int z, int length) {
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_RANGE (distance, 1, CLMV_RZ + 1) {
       if (distance > clmv_reach(array, CLMVI_Z))
@@ -70,16 +71,16 @@ CLMV_INLINE void clmv_mend_queue(clmv_brick *queue, int z, int length) {
  * A `steady` step is far from the ends of z, and one that the pass asks for. */
 CLMV_INLINE void clmv_step(clmv_stream *self, clmv_brick *queue, clmv_brick *plane, int level,
                            bool steady) {
-  const clmvi_pass *pass = &self->job->given.pass;
+  const clmvi_pass_info *pass = &self->launch->given.pass;
   const int first[] = {self->first[CLMVI_Z] - (level + 1) * CLMV_RZ, self->first[CLMVI_Y],
                        self->first[CLMVI_X]};
   CLMV_EACH (k, 2 * CLMV_RZ)
     clmv_assign(&queue[k], &queue[k + 1]);
   clmv_assign(&queue[2 * CLMV_RZ], plane);
   if (!steady)
-    clmv_mend_queue(queue, first[CLMVI_Z], pass->length[CLMVI_Z]);
+    clmv_fill_queue_ghosts(queue, first[CLMVI_Z], pass->length[CLMVI_Z]);
 
-  const clmv_box needed = clmv_needed(pass, &self->box, pass->steps - 1 - level);
+  const clmv_region needed = clmv_needed(pass, &self->region, pass->steps - 1 - level);
   const bool idle = CLMV_RZ > 0 && !steady &&
                     (level >= pass->steps || !clmv_within(&needed, CLMVI_Z, first[CLMVI_Z]));
   clmv_assign(plane, &queue[CLMV_RZ]);
@@ -93,10 +94,10 @@ CLMV_INLINE void clmv_step(clmv_stream *self, clmv_brick *queue, clmv_brick *pla
         CLMV_EACH (i, CLMV_CX) {
           CLMV_WINDOW(&window, array, k - CLMV_RZ, j, i) = queue[k].at[array][0][j][i];
         }
-  clmv_exchange(&window, self->buffers + self->turn, pass, first);
+  clmv_complete_window(&window, self->buffers + self->turn, pass, first);
   self->turn = (CLMV_BUFFERS - 1) * CLMV_BUFFER_WORDS - self->turn;
   if (!idle)
-    clmv_update_brick(plane, self->job, &window, first, level, &needed, steady);
+    clmv_update_brick(plane, self->launch, &window, first, level, &needed, steady);
 }
 
 CLMV_INLINE void clmv_advance(clmv_stream *self, bool steady) {
@@ -107,18 +108,18 @@ CLMV_INLINE void clmv_advance(clmv_stream *self, bool steady) {
   CLMV_EACH (level, CLMV_DEPTH)
     clmv_step(self, self->queues[level], &plane, level, steady);
 #else
-  for (int level = 0; level < self->job->given.pass.steps; level++)
+  for (int level = 0; level < self->launch->given.pass.steps; level++)
     clmv_step(self, self->queues[0], &plane, level, steady);
 #endif
   const int first[] = {self->first[CLMVI_Z]++ - CLMV_DEPTH * CLMV_RZ, self->first[CLMVI_Y],
                        self->first[CLMVI_X]};
-  clmv_store_brick(self->job, &plane, first, &self->box);
+  clmv_store_brick(self->launch, &plane, first, &self->region);
 }
 
 /* The arrivals from `start` to `end` are steady at every level. They go CLMV_PERIOD at a time,
  * after which each queue is back in the same registers, and nothing has to be moved. */
 CLMV_INLINE void clmv_stream_planes(clmv_stream *self, int last) {
-  const clmvi_pass *pass = &self->job->given.pass;
+  const clmvi_pass_info *pass = &self->launch->given.pass;
   const int lag = CLMV_DEPTH * CLMV_RZ, margin = clmv_radius(CLMVI_Z), *z = &self->first[CLMVI_Z];
   const int start = clmv_frozen(CLMVI_Z, 0) < 0 ? *z : lag + margin,
             end = pass->steps < CLMV_DEPTH ? *z
@@ -137,19 +138,20 @@ CLMV_INLINE void clmv_stream_planes(clmv_stream *self, int last) {
 
 CLMV_KERNEL(CLMV_ITEMS) {
   __local clmv_word buffers[CLMV_BUFFERS * CLMV_BUFFER_WORDS + 1] __attribute__((aligned(16)));
-  const clmv_job job = CLMV_JOB;
-  const clmvi_pass *pass = &job.given.pass;
+  const clmv_launch launch = CLMV_LAUNCH;
+  const clmvi_pass_info *pass = &launch.given.pass;
   clmv_stream self;
-  self.job = &job;
+  self.launch = &launch;
   self.buffers = buffers;
   self.turn = 0;
-  self.box = clmv_locate(pass, CLMV_RZ > 0 ? pass->planes : 1, self.first);
+  self.region = clmv_locate(pass, CLMV_RZ > 0 ? pass->planes : 1, self.first);
   self.first[CLMVI_Z] -= pass->steps * CLMV_RZ;
   self.z = clmv_wrapped(self.first[CLMVI_Z], pass->length[CLMVI_Z]);
   CLMV_EACH (j, CLMV_CY)
     self.y[j] = clmv_wrapped(self.first[CLMVI_Y] + j, pass->length[CLMVI_Y]);
-  CLMV_EACH (chunk, CLMV_CHUNKS) {
-    self.x[chunk] = clmv_wrapped(self.first[CLMVI_X] + chunk * CLMV_CHUNK, pass->length[CLMVI_X]);
+  CLMV_EACH (vector, CLMV_VECTORS) {
+    self.x[vector] =
+        clmv_wrapped(self.first[CLMVI_X] + vector * CLMV_VECTOR_CELLS, pass->length[CLMVI_X]);
   }
   clmv_load_ahead(&self);
 #if CLMV_RZ > 0
@@ -157,7 +159,7 @@ CLMV_KERNEL(CLMV_ITEMS) {
     CLMV_EACH (k, CLMV_WZ) {
       self.queues[level][k] = (clmv_brick){{{{{0}}}}};
     }
-  clmv_stream_planes(&self, self.box.high[CLMVI_Z] + CLMV_DEPTH * CLMV_RZ);
+  clmv_stream_planes(&self, self.region.high[CLMVI_Z] + CLMV_DEPTH * CLMV_RZ);
 #else
   clmv_advance(&self, false);
 #endif

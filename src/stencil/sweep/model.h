@@ -1,6 +1,6 @@
 /* What the estimates for the two shapes of device share. */
-#ifndef CLMVI_STENCIL_MODEL_H
-#define CLMVI_STENCIL_MODEL_H
+#ifndef CLMVI_STENCIL_SWEEP_MODEL_H
+#define CLMVI_STENCIL_SWEEP_MODEL_H
 
 #include "stencil/sweep/sweep.h"
 

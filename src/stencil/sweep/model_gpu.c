@@ -88,20 +88,22 @@ static double traffic(const clmvi_sweep *sweep, const clmvi_problem *problem, in
                own = (double)clmvi_product(sweep->stride);
   return size * (own * (array < problem->field_count ? 2 : 1) + (read - own) * share) *
          (1 + ROW_BYTES / ((double)sweep->tile[CLMVI_X] * size)) *
-         (1 + SPLIT_ACCESS * ((double)sweep->brick[CLMVI_X] / (double)sweep->chunk - 1));
+         (1 + SPLIT_ACCESS * ((double)sweep->brick[CLMVI_X] / (double)sweep->vector_cells - 1));
 }
 
 static load plain_load(const clmvi_sweep *sweep, const clmvi_problem *problem) {
-  const double cells = (double)clmvi_product(sweep->brick), chunk = (double)sweep->chunk;
+  const double cells = (double)clmvi_product(sweep->brick),
+               vector_cells = (double)sweep->vector_cells;
   load self = {arithmetic(sweep, problem) + PLAIN_START_SLOTS, .waits = 1,
                .registers = SPARE_REGISTERS};
   double window = 0;
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
-    const double read = fmin(cells_read(sweep, array, sweep->brick, sweep->chunk),
-                             cells * chunk * (double)(problem->reads + 1));
-    self.issue += (read + cells) / chunk * PLAIN_ACCESS_SLOTS;
-    self.pipe += read * words_of(array) * CACHE_SLOTS * sqrt((double)sweep->brick[CLMVI_X] / chunk);
+    const double read = fmin(cells_read(sweep, array, sweep->brick, sweep->vector_cells),
+                             cells * vector_cells * (double)(problem->reads + 1));
+    self.issue += (read + cells) / vector_cells * PLAIN_ACCESS_SLOTS;
+    self.pipe +=
+        read * words_of(array) * CACHE_SLOTS * sqrt((double)sweep->brick[CLMVI_X] / vector_cells);
     self.bytes +=
         traffic(sweep, problem, i, cells_read(sweep, array, sweep->tile, 1), BORDER_SHARE);
     window += read * words_of(array);
@@ -138,7 +140,7 @@ static double ghosts_of(const clmvi_sweep *sweep, const clmvi_problem *problem,
                         const clmvi_array *array, int axis) {
   const int user = sweep->axis[axis], reach = array->reach[user];
   double count = 0;
-  /* See clmv_reads_own_rows in exchange.cl. */
+  /* See clmv_reads_own_rows in share.cl. */
   const int64_t cells = sweep->brick[axis];
   const bool aligned = axis == CLMVI_Y && reach <= cells && sweep->depth * reach % cells == 0 &&
                        problem->length[user] % cells == 0;
@@ -172,7 +174,7 @@ static load tiles_load(const clmvi_sweep *sweep, const clmvi_problem *problem) {
                           planes * columns * ghosts_of(sweep, problem, array, CLMVI_Y);
     self.issue += words * (depth * ((sideways + upright / 4) * TRADE_SLOTS + ghosts * GHOST_SLOTS) +
                            (sweep->period > 1 ? 0 : held * cells * MOVE_SLOTS)) +
-                  2 * cells / (double)sweep->chunk * ACCESS_SLOTS;
+                  2 * cells / (double)sweep->vector_cells * ACCESS_SLOTS;
     self.pipe += words * (depth * (sideways + upright) + 2 * cells) * PIPE_SLOTS;
     self.registers += words * (cells * (held + (lag > 0 ? WORKING_BRICKS : 1)) +
                                2 * (y * columns + x) + GHOST_REGISTERS * ghosts);

@@ -42,12 +42,12 @@ static const char *cut_into_bricks(clmvi_sweep *self, const clmvi_problem *probl
     return "in this schedule, an item has one cell along the slowest of three axes";
   if (self->schedule == CLMV_SCHEDULE_LOCAL)
     return NULL;
-  const int64_t chunk =
-      clmvi_is_short(problem) ? 1 : clmvi_alignment(self->brick[CLMVI_X], problem->chunk);
-  if (window / (plain ? chunk : 4) * problem->array_count > MAX_WINDOW_LOADS &&
+  const int64_t vector_cells =
+      clmvi_is_short(problem) ? 1 : clmvi_alignment(self->brick[CLMVI_X], problem->vector_cells);
+  if (window / (plain ? vector_cells : 4) * problem->array_count > MAX_WINDOW_LOADS &&
       !(plain && cells == 1))
     return "an item would read too many cells";
-  self->chunk = chunk;
+  self->vector_cells = vector_cells;
   return NULL;
 }
 
@@ -63,7 +63,7 @@ static const char *overlap_tiles(clmvi_sweep *self, int64_t unit_x, const int64_
   return NULL;
 }
 
-/* Counts what exchange.cl passes through local memory, and returns the bytes of one buffer. */
+/* Counts what share.cl passes through local memory, and returns the bytes of one buffer. */
 static int64_t count_trades(clmvi_sweep *self, const clmvi_problem *problem) {
   int column_rows = 0;
   for (const clmvi_array *array = problem->arrays; array < problem->arrays + problem->array_count;
@@ -96,7 +96,7 @@ static const char *complete_gpu(clmvi_sweep *self, const clmvi_problem *problem,
   self->period = facts->is_cpu_device && bytes > 0 && facts->compiles_at_launch ? 0
                  : operations * planes <= UNROLLED_OPERATIONS                   ? (int)planes
                                                                                 : 1;
-  return overlap_tiles(self, self->chunk, self->brick);
+  return overlap_tiles(self, self->vector_cells, self->brick);
 }
 
 static const char *complete_local(clmvi_sweep *self, const clmvi_problem *problem,
@@ -178,7 +178,7 @@ const char *clmvi_sweep_complete(clmvi_sweep *sweep, const clmvi_problem *proble
   clmvi_sweep self = {.schedule = sweep->schedule,
                       .depth = sweep->depth,
                       .on_cpu = clmvi_is_cpu(facts) && clmvi_is_deep(sweep->schedule),
-                      .chunk = 1,
+                      .vector_cells = 1,
                       .ptx = facts->has_shuffles};
   for (int axis = 0; axis < 3; axis++) {
     self.brick[axis] = sweep->brick[axis];

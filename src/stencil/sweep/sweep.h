@@ -1,6 +1,6 @@
 /* One way to make a pass through a grid. Axes are the kernel's: z, y and x. */
-#ifndef CLMVI_STENCIL_SWEEP_H
-#define CLMVI_STENCIL_SWEEP_H
+#ifndef CLMVI_STENCIL_SWEEP_SWEEP_H
+#define CLMVI_STENCIL_SWEEP_SWEEP_H
 
 #include "runtime/facts.h"
 #include "stencil/program/problem.h"
@@ -21,7 +21,7 @@ typedef struct clmvi_sweep {
   int reach[3];
   int64_t items[3];
   int64_t overlap[3], stride[3]; /* a tile writes `stride` cells, from `overlap` on */
-  int64_t chunk;
+  int64_t vector_cells;
   int64_t local_bytes;
   int64_t strip; /* see clmv_locate; 0 for none */
   bool ptx;      /* it may have code for NVIDIA's GPUs */

@@ -45,8 +45,9 @@ typedef struct specifiers {
 
 static clmvi_range parse_constant(clmvi_parser *self) {
   clmvi_node *node = clmvi_parse_operand(self);
-  return node->is_constant ? clmvi_flatten((clmvi_integer){clmvi_fold(node), clmvi_number_of(node)})
-                           : clmvi_any(CLMV_TYPE_INT64);
+  return node->is_constant
+             ? clmvi_flatten((clmvi_integer){clmvi_constant_value(node), clmvi_number_of(node)})
+             : clmvi_any(CLMV_TYPE_INT64);
 }
 
 static void parse_enumerators(clmvi_parser *self) {
@@ -66,7 +67,7 @@ static void parse_enumerators(clmvi_parser *self) {
 static void parse_members(clmvi_parser *self) {
   const size_t scope = self->tree->variable_count;
   for (clmvi_take(self); clmvi_goes_on(self, "}"); clmvi_expect(self, ";")) {
-    clmvi_sketch declarators = clmvi_sketch_here(self);
+    clmvi_open_node declarators = clmvi_node_open(self);
     clmvi_parse_declaration(self, &declarators);
   }
   clmvi_close_scope(self, scope);
@@ -180,7 +181,8 @@ static void parse_declarator(clmvi_parser *self, declarator *found) {
   while (clmvi_accept(self, "["))
     parse_dimension(self, found, !is_nested);
   if (clmvi_is(self->next, "("))
-    CLMVI_STUMBLE(self, self->next->line, "a body has no functions: use macros in their place");
+    CLMVI_SYNTAX_ERROR(self, self->next->line,
+                       "a body has no functions: use macros in their place");
   clmvi_skip_hints(self);
   self->depth--;
 }
@@ -224,37 +226,37 @@ static void give_lengths(clmvi_variable *array, declarator *found, const clmvi_n
 }
 
 static clmvi_node *parse_variable(clmvi_parser *self, const specifiers *shared) {
-  clmvi_sketch sketch = clmvi_sketch_here(self);
+  clmvi_open_node open = clmvi_node_open(self);
   declarator found = {0};
   parse_declarator(self, &found);
   if (!found.name) {
-    CLMVI_STUMBLE(self, self->next->line, "expected the name of a variable before '%s'",
-                  self->next->text);
-    return clmvi_finish(self, &sketch, CLMVI_NODE_DECLARATOR);
+    CLMVI_SYNTAX_ERROR(self, self->next->line, "expected the name of a variable before '%s'",
+                       self->next->text);
+    return clmvi_node_close(self, &open, CLMVI_NODE_DECLARATOR);
   }
   clmvi_variable *variable =
       clmvi_declare(self, found.name, shared->is_typedef ? CLMVI_ROLE_TYPEDEF : CLMVI_ROLE_LOCAL);
   variable->type = shared->type;
   variable->type.levels += found.levels;
   if (clmvi_accept(self, "="))
-    clmvi_sketch_add(&sketch, clmvi_parse_initialiser(self));
-  clmvi_node *node = clmvi_finish(self, &sketch, CLMVI_NODE_DECLARATOR);
+    clmvi_node_add(&open, clmvi_parse_initialiser(self));
+  clmvi_node *node = clmvi_node_close(self, &open, CLMVI_NODE_DECLARATOR);
   node->variable = variable;
   node->type = variable->type;
   give_lengths(variable, &found, node->child);
   if (shared->is_const && variable->type.levels == 0 && node->child && node->child->is_constant) {
-    const clmvi_integer value = {clmvi_fold(node->child), clmvi_number_of(node->child)};
+    const clmvi_integer value = {clmvi_constant_value(node->child), clmvi_number_of(node->child)};
     variable->value = clmvi_convert(value, variable->type.number);
     variable->is_constant = true;
   }
   return node;
 }
 
-void clmvi_parse_declaration(clmvi_parser *self, clmvi_sketch *statement) {
+void clmvi_parse_declaration(clmvi_parser *self, clmvi_open_node *statement) {
   const specifiers shared = parse_specifiers(self);
   if (clmvi_is(self->next, ";"))
     return;
   do
-    clmvi_sketch_add(statement, parse_variable(self, &shared));
+    clmvi_node_add(statement, parse_variable(self, &shared));
   while (clmvi_accept(self, ","));
 }

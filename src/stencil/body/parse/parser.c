@@ -24,11 +24,11 @@ void clmvi_expect(clmvi_parser *self, const char *text) {
   /* What is missing belongs to the line before. */
   const int line = self->next[-1].line;
   if (self->next != self->end)
-    CLMVI_STUMBLE(self, line, "expected '%s' before '%s'", text, self->next->text);
+    CLMVI_SYNTAX_ERROR(self, line, "expected '%s' before '%s'", text, self->next->text);
   else if (strchr(")]}", *text))
-    CLMVI_STUMBLE(self, line, "a brace or a bracket is not matched: expected '%s'", text);
+    CLMVI_SYNTAX_ERROR(self, line, "a brace or a bracket is not matched: expected '%s'", text);
   else
-    CLMVI_STUMBLE(self, line, "expected '%s'", text);
+    CLMVI_SYNTAX_ERROR(self, line, "expected '%s'", text);
 }
 
 bool clmvi_goes_on(clmvi_parser *self, const char *close) {
@@ -59,35 +59,37 @@ bool clmvi_skip_hints(clmvi_parser *self) {
 
 void clmvi_descend(clmvi_parser *self) {
   if (++self->depth > CLMVI_MAX_NESTING)
-    CLMVI_STUMBLE(self, self->next->line, "it is nested more than %d deep", CLMVI_MAX_NESTING);
+    CLMVI_SYNTAX_ERROR(self, self->next->line, "it is nested more than %d deep", CLMVI_MAX_NESTING);
 }
 
 /* ---- Nodes ---- */
 
-clmvi_sketch clmvi_sketch_here(const clmvi_parser *self) {
-  return (clmvi_sketch){.first = self->next, .token = self->next};
+clmvi_open_node clmvi_node_open(const clmvi_parser *self) {
+  return (clmvi_open_node){.first = self->next, .token = self->next};
 }
 
-clmvi_sketch clmvi_sketch_from(const clmvi_parser *self, clmvi_node *child) {
-  return (clmvi_sketch){.first = child->first, .token = self->next, .child = child, .last = child};
+clmvi_open_node clmvi_node_open_with(const clmvi_parser *self, clmvi_node *child) {
+  return (clmvi_open_node){
+      .first = child->first, .token = self->next, .child = child, .last = child};
 }
 
-void clmvi_sketch_add(clmvi_sketch *sketch, clmvi_node *child) {
-  *(sketch->last ? &sketch->last->next : &sketch->child) = child;
-  sketch->last = child;
+void clmvi_node_add(clmvi_open_node *open, clmvi_node *child) {
+  *(open->last ? &open->last->next : &open->child) = child;
+  open->last = child;
 }
 
-clmvi_node *clmvi_finish(clmvi_parser *self, const clmvi_sketch *sketch, clmvi_node_kind kind) {
+clmvi_node *clmvi_node_close(clmvi_parser *self, const clmvi_open_node *open,
+                             clmvi_node_kind kind) {
   if (self->status != CL_SUCCESS) {
     self->spare = (clmvi_node){.first = self->end, .end = self->end, .token = self->end};
     return &self->spare;
   }
   clmvi_node *node = &self->tree->nodes[self->tree->node_count++];
   *node = (clmvi_node){.kind = kind,
-                       .first = sketch->first,
+                       .first = open->first,
                        .end = self->next,
-                       .token = sketch->token,
-                       .child = sketch->child,
+                       .token = open->token,
+                       .child = open->child,
                        .low = INT64_MIN,
                        .high = INT64_MAX};
   for (clmvi_node *child = node->child; child; child = child->next)
@@ -104,7 +106,8 @@ size_t clmvi_bucket_of(const char *name) {
 
 clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi_role role) {
   if (strncmp(name->text, "clmv_", 5) == 0 || strncmp(name->text, "CLMV_", 5) == 0)
-    CLMVI_STUMBLE(self, name->line, "names that begin with %.5s are the library's", name->text);
+    CLMVI_SYNTAX_ERROR(self, name->line, "names that begin with %.5s are the library's",
+                       name->text);
   clmvi_variable *variable = &self->tree->variables[self->tree->variable_count++];
   clmvi_variable **newest = &self->newest[clmvi_bucket_of(name->text)];
   *variable = (clmvi_variable){.name = name->text, .role = role, .older = *newest};

@@ -1,7 +1,7 @@
 /* What the parsers of expressions, declarations and statements share. They descend recursively.
- * After the first mistake they see only the end of the body, so they need not test for failure. */
-#ifndef CLMVI_STENCIL_BODY_PARSER_H
-#define CLMVI_STENCIL_BODY_PARSER_H
+ * After the first error they see only the end of the body, so they need not test for failure. */
+#ifndef CLMVI_STENCIL_BODY_PARSE_PARSER_H
+#define CLMVI_STENCIL_BODY_PARSE_PARSER_H
 
 #include "stencil/body/text/diagnostics.h"
 #include "stencil/body/tree/syntax.h"
@@ -16,23 +16,23 @@ typedef struct clmvi_parser {
   clmvi_variable *members[CLMVI_SCOPE_BUCKETS]; /* of all structs so far, likewise */
   int depth;
   cl_int status;
-  clmvi_node spare; /* stands for every node after a mistake */
+  clmvi_node spare; /* stands for every node after a error */
 } clmvi_parser;
 
-/* Takes the arguments of clmvi_blame from the line on. */
-#define CLMVI_STUMBLE(parser, ...)                                                                 \
+/* Takes the arguments of clmvi_diagnose from the line on. */
+#define CLMVI_SYNTAX_ERROR(parser, ...)                                                            \
   ((parser)->status =                                                                              \
-       (parser)->status ? (parser)->status : clmvi_blame((parser)->tree->body, __VA_ARGS__),       \
+       (parser)->status ? (parser)->status : clmvi_diagnose((parser)->tree->body, __VA_ARGS__),    \
    (parser)->next = (parser)->end)
 
 /* Moves past the next token, and returns it. */
 const clmvi_token *clmvi_take(clmvi_parser *self);
 
-/* Moves past the next token if it is `text`. The second stumbles if it is not. */
+/* Moves past the next token if it is `text`. The second fails if it is not. */
 bool clmvi_accept(clmvi_parser *self, const char *text);
 void clmvi_expect(clmvi_parser *self, const char *text);
 
-/* Whether the list that `close` ends goes on. Moves past the end, or stumbles if none comes. */
+/* Whether the list that `close` ends goes on. Moves past the end, or fails if none comes. */
 bool clmvi_goes_on(clmvi_parser *self, const char *close);
 
 /* Moves past a pair of brackets of any kind. */
@@ -45,18 +45,18 @@ bool clmvi_skip_hints(clmvi_parser *self);
 void clmvi_descend(clmvi_parser *self);
 
 /* A node in the making. */
-typedef struct clmvi_sketch {
+typedef struct clmvi_open_node {
   const clmvi_token *first, *token;
   clmvi_node *child, *last;
-} clmvi_sketch;
+} clmvi_open_node;
 
 /* Begins a node at the next token, or with a first child that has been parsed. */
-clmvi_sketch clmvi_sketch_here(const clmvi_parser *self);
-clmvi_sketch clmvi_sketch_from(const clmvi_parser *self, clmvi_node *child);
-void clmvi_sketch_add(clmvi_sketch *sketch, clmvi_node *child);
+clmvi_open_node clmvi_node_open(const clmvi_parser *self);
+clmvi_open_node clmvi_node_open_with(const clmvi_parser *self, clmvi_node *child);
+void clmvi_node_add(clmvi_open_node *open, clmvi_node *child);
 
 /* Ends it before the next token, and gives it its type. */
-clmvi_node *clmvi_finish(clmvi_parser *self, const clmvi_sketch *sketch, clmvi_node_kind kind);
+clmvi_node *clmvi_node_close(clmvi_parser *self, const clmvi_open_node *open, clmvi_node_kind kind);
 
 size_t clmvi_bucket_of(const char *name);
 
@@ -73,7 +73,7 @@ clmvi_node *clmvi_parse_initialiser(clmvi_parser *self);
 /* In declarations.c. */
 bool clmvi_starts_type(const clmvi_parser *self, const clmvi_token *token);
 clmvi_c_type clmvi_parse_type(clmvi_parser *self);
-void clmvi_parse_declaration(clmvi_parser *self, clmvi_sketch *statement);
+void clmvi_parse_declaration(clmvi_parser *self, clmvi_open_node *statement);
 
 /* In statements.c. */
 clmvi_node *clmvi_parse_block(clmvi_parser *self);

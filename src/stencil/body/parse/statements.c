@@ -7,17 +7,17 @@ static clmvi_node *parse_statement(clmvi_parser *self);
 
 /* A declaration, an expression or nothing, with its semicolon. */
 static clmvi_node *parse_simple(clmvi_parser *self) {
-  clmvi_sketch sketch = clmvi_sketch_here(self);
+  clmvi_open_node open = clmvi_node_open(self);
   const clmvi_token *first = self->next;
   const bool two_words = first->kind == CLMVI_TOKEN_WORD && first[1].kind == CLMVI_TOKEN_WORD;
   if (clmvi_accept(self, "_Static_assert"))
     clmvi_skip_brackets(self);
   else if (clmvi_starts_type(self, first) || (two_words && !clmvi_is(first, "sizeof")))
-    clmvi_parse_declaration(self, &sketch);
+    clmvi_parse_declaration(self, &open);
   else if (!clmvi_is(first, ";"))
-    clmvi_sketch_add(&sketch, clmvi_parse_expression(self));
+    clmvi_node_add(&open, clmvi_parse_expression(self));
   clmvi_expect(self, ";");
-  return clmvi_finish(self, &sketch, CLMVI_NODE_STATEMENT);
+  return clmvi_node_close(self, &open, CLMVI_NODE_STATEMENT);
 }
 
 static clmvi_node *parse_condition(clmvi_parser *self) {
@@ -29,87 +29,87 @@ static clmvi_node *parse_condition(clmvi_parser *self) {
 
 /* These go on from their keywords. */
 
-static clmvi_node *parse_if(clmvi_parser *self, clmvi_sketch *sketch) {
-  clmvi_sketch_add(sketch, parse_condition(self));
-  clmvi_sketch_add(sketch, parse_statement(self));
+static clmvi_node *parse_if(clmvi_parser *self, clmvi_open_node *open) {
+  clmvi_node_add(open, parse_condition(self));
+  clmvi_node_add(open, parse_statement(self));
   if (clmvi_accept(self, "else"))
-    clmvi_sketch_add(sketch, parse_statement(self));
-  return clmvi_finish(self, sketch, CLMVI_NODE_IF);
+    clmvi_node_add(open, parse_statement(self));
+  return clmvi_node_close(self, open, CLMVI_NODE_IF);
 }
 
-static void parse_for(clmvi_parser *self, clmvi_sketch *sketch) {
+static void parse_for(clmvi_parser *self, clmvi_open_node *open) {
   const size_t scope = self->tree->variable_count;
   clmvi_expect(self, "(");
-  clmvi_sketch_add(sketch, parse_simple(self));
+  clmvi_node_add(open, parse_simple(self));
   if (!clmvi_is(self->next, ";"))
-    clmvi_sketch_add(sketch, clmvi_parse_expression(self));
+    clmvi_node_add(open, clmvi_parse_expression(self));
   clmvi_expect(self, ";");
   if (!clmvi_is(self->next, ")"))
-    clmvi_sketch_add(sketch, clmvi_parse_expression(self));
+    clmvi_node_add(open, clmvi_parse_expression(self));
   clmvi_expect(self, ")");
-  clmvi_sketch_add(sketch, parse_statement(self));
+  clmvi_node_add(open, parse_statement(self));
   clmvi_close_scope(self, scope);
 }
 
-static clmvi_node *parse_loop(clmvi_parser *self, clmvi_sketch *sketch, bool is_hinted) {
-  if (clmvi_is(sketch->token, "for")) {
-    parse_for(self, sketch);
-  } else if (clmvi_is(sketch->token, "while")) {
-    clmvi_sketch_add(sketch, parse_condition(self));
-    clmvi_sketch_add(sketch, parse_statement(self));
+static clmvi_node *parse_loop(clmvi_parser *self, clmvi_open_node *open, bool is_hinted) {
+  if (clmvi_is(open->token, "for")) {
+    parse_for(self, open);
+  } else if (clmvi_is(open->token, "while")) {
+    clmvi_node_add(open, parse_condition(self));
+    clmvi_node_add(open, parse_statement(self));
   } else {
-    clmvi_sketch_add(sketch, parse_statement(self));
+    clmvi_node_add(open, parse_statement(self));
     clmvi_expect(self, "while");
-    clmvi_sketch_add(sketch, parse_condition(self));
+    clmvi_node_add(open, parse_condition(self));
     clmvi_expect(self, ";");
   }
-  clmvi_node *loop = clmvi_finish(self, sketch, CLMVI_NODE_LOOP);
+  clmvi_node *loop = clmvi_node_close(self, open, CLMVI_NODE_LOOP);
   loop->is_hinted = is_hinted;
   return loop;
 }
 
-static clmvi_node *parse_switch(clmvi_parser *self, clmvi_sketch *sketch) {
-  clmvi_sketch_add(sketch, parse_condition(self));
-  clmvi_sketch_add(sketch, parse_statement(self));
-  return clmvi_finish(self, sketch, CLMVI_NODE_SWITCH);
+static clmvi_node *parse_switch(clmvi_parser *self, clmvi_open_node *open) {
+  clmvi_node_add(open, parse_condition(self));
+  clmvi_node_add(open, parse_statement(self));
+  return clmvi_node_close(self, open, CLMVI_NODE_SWITCH);
 }
 
-static clmvi_node *parse_label(clmvi_parser *self, clmvi_sketch *sketch) {
-  if (clmvi_is(sketch->token, "case"))
+static clmvi_node *parse_label(clmvi_parser *self, clmvi_open_node *open) {
+  if (clmvi_is(open->token, "case"))
     do
       clmvi_parse_operand(self);
     while (clmvi_accept(self, "..."));
   clmvi_expect(self, ":");
-  clmvi_sketch_add(sketch, parse_statement(self));
-  return clmvi_finish(self, sketch, CLMVI_NODE_LABEL);
+  clmvi_node_add(open, parse_statement(self));
+  return clmvi_node_close(self, open, CLMVI_NODE_LABEL);
 }
 
-static clmvi_node *parse_jump(clmvi_parser *self, const clmvi_sketch *sketch) {
-  if (clmvi_is(sketch->token, "goto")) {
-    self->tree->is_tangled = true;
+static clmvi_node *parse_jump(clmvi_parser *self, const clmvi_open_node *open) {
+  if (clmvi_is(open->token, "goto")) {
+    self->tree->is_unstructured = true;
     clmvi_take(self);
   }
   clmvi_expect(self, ";");
-  return clmvi_finish(self, sketch, CLMVI_NODE_JUMP);
+  return clmvi_node_close(self, open, CLMVI_NODE_JUMP);
 }
 
 static clmvi_node *parse_keyword(clmvi_parser *self, bool is_hinted) {
-  clmvi_sketch sketch = clmvi_sketch_here(self);
+  clmvi_open_node open = clmvi_node_open(self);
   const clmvi_token *word = clmvi_take(self);
   if (clmvi_is(word, "return"))
-    CLMVI_STUMBLE(self, word->line,
-                  "return is not allowed: use if and else, and macros in place of functions");
+    CLMVI_SYNTAX_ERROR(self, word->line,
+                       "return is not allowed: use if and else, and macros in place of functions");
   if (clmvi_is_one_of(word, " else asm __asm __asm__ "))
-    CLMVI_STUMBLE(self, word->line, "%s is not allowed here", word->text);
+    CLMVI_SYNTAX_ERROR(self, word->line, "%s is not allowed here", word->text);
   if (clmvi_is(word, "if"))
-    return parse_if(self, &sketch);
+    return parse_if(self, &open);
   if (clmvi_is(word, "switch"))
-    return parse_switch(self, &sketch);
+    return parse_switch(self, &open);
   if (clmvi_is_one_of(word, " do for while "))
-    return parse_loop(self, &sketch, is_hinted);
+    return parse_loop(self, &open, is_hinted);
   if (clmvi_is_one_of(word, " break continue goto "))
-    return parse_jump(self, &sketch);
-  return parse_label(self, &sketch);
+    return parse_jump(self, &open);
+  return parse_label(self, &open);
 }
 
 static bool starts_with_keyword(const clmvi_token *first) {
@@ -122,11 +122,11 @@ static bool starts_with_keyword(const clmvi_token *first) {
 /* The hints before a statement belong to it. */
 static clmvi_node *parse_statement(clmvi_parser *self) {
   clmvi_descend(self);
-  const clmvi_sketch hints = clmvi_sketch_here(self);
+  const clmvi_open_node hints = clmvi_node_open(self);
   const bool is_hinted = clmvi_skip_hints(self);
   clmvi_node *node = NULL;
   if (is_hinted && (self->next == self->end || clmvi_is(self->next, "}")))
-    node = clmvi_finish(self, &hints, CLMVI_NODE_STATEMENT);
+    node = clmvi_node_close(self, &hints, CLMVI_NODE_STATEMENT);
   else if (clmvi_is(self->next, "{"))
     node = clmvi_parse_block(self);
   else if (starts_with_keyword(self->next))
@@ -139,12 +139,12 @@ static clmvi_node *parse_statement(clmvi_parser *self) {
 }
 
 clmvi_node *clmvi_parse_block(clmvi_parser *self) {
-  clmvi_sketch sketch = clmvi_sketch_here(self);
+  clmvi_open_node open = clmvi_node_open(self);
   const size_t scope = self->tree->variable_count;
   for (clmvi_take(self); clmvi_goes_on(self, "}");)
-    clmvi_sketch_add(&sketch, parse_statement(self));
+    clmvi_node_add(&open, parse_statement(self));
   clmvi_close_scope(self, scope);
-  return clmvi_finish(self, &sketch, CLMVI_NODE_BLOCK);
+  return clmvi_node_close(self, &open, CLMVI_NODE_BLOCK);
 }
 
 /* ---- A whole body ---- */
@@ -183,12 +183,12 @@ cl_int clmvi_parse(clmvi_tree *tree, const clmvi_tokens *tokens, const clmvi_pro
                        .problem = problem,
                        .next = tokens->items,
                        .end = &tokens->items[tokens->count - 1]};
-  clmvi_sketch sketch = clmvi_sketch_here(&self);
+  clmvi_open_node open = clmvi_node_open(&self);
   while (self.next != self.end) {
     if (clmvi_is(self.next, "}"))
-      CLMVI_STUMBLE(&self, self.next->line, "a brace or a bracket is not matched");
-    clmvi_sketch_add(&sketch, parse_statement(&self));
+      CLMVI_SYNTAX_ERROR(&self, self.next->line, "a brace or a bracket is not matched");
+    clmvi_node_add(&open, parse_statement(&self));
   }
-  tree->root = clmvi_finish(&self, &sketch, CLMVI_NODE_BLOCK);
+  tree->root = clmvi_node_close(&self, &open, CLMVI_NODE_BLOCK);
   return self.status;
 }

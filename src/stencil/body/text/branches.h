@@ -1,8 +1,8 @@
 /* The branches of #if and its kin. Their conditions may name the compiler's own macros, such as
  * cl_khr_fp64, so the compiler is asked which it takes: in a program of the body's directives
  * alone, each branch holds an empty kernel that is named after its line. */
-#ifndef CLMVI_STENCIL_BODY_BRANCHES_H
-#define CLMVI_STENCIL_BODY_BRANCHES_H
+#ifndef CLMVI_STENCIL_BODY_TEXT_BRANCHES_H
+#define CLMVI_STENCIL_BODY_TEXT_BRANCHES_H
 
 #include "stencil/body/text/tokens.h"
 

@@ -35,15 +35,15 @@ static cl_int read_replacement(clmvi_macro *macro, const char *body) {
   if (macro->first < macro->end && clmvi_is(macro->first, "(") && !macro->first->spaced)
     macro->first = read_parameters(macro, macro->first);
   if (!macro->first)
-    return clmvi_blame(body, name->line, "the parameters of %s are not a list of names",
-                       name->text);
+    return clmvi_diagnose(body, name->line, "the parameters of %s are not a list of names",
+                          name->text);
   for (const clmvi_token *token = macro->first; token < macro->end; token++) {
     const bool is_last = token + 1 == macro->end;
     if (clmvi_is(token, "##") && (token == macro->first || is_last))
-      return clmvi_blame(body, token->line, "## is at an end of the macro %s", name->text);
+      return clmvi_diagnose(body, token->line, "## is at an end of the macro %s", name->text);
     if (macro->parameters && clmvi_is(token, "#") &&
         (is_last || clmvi_parameter_named(macro, token + 1) < 0))
-      return clmvi_blame(body, token->line, "no parameter of %s follows the #", name->text);
+      return clmvi_diagnose(body, token->line, "no parameter of %s follows the #", name->text);
   }
   return CL_SUCCESS;
 }
@@ -51,10 +51,10 @@ static cl_int read_replacement(clmvi_macro *macro, const char *body) {
 cl_int clmvi_macros_change(clmvi_macros *macros, const clmvi_token *line, const char *body) {
   clmvi_macro macro = {.name = line + 2};
   if (macro.name->leads || macro.name->kind != CLMVI_TOKEN_WORD)
-    return clmvi_blame(body, line->line, "#%s needs the name of a macro", line[1].text);
+    return clmvi_diagnose(body, line->line, "#%s needs the name of a macro", line[1].text);
   if (strncmp(macro.name->text, "clmv_", 5) == 0 || strncmp(macro.name->text, "CLMV_", 5) == 0)
-    return clmvi_blame(body, line->line, "names that begin with %.5s are the library's",
-                       macro.name->text);
+    return clmvi_diagnose(body, line->line, "names that begin with %.5s are the library's",
+                          macro.name->text);
   if (clmvi_is(line + 1, "define"))
     CLMVI_TRY(read_replacement(&macro, body));
   size_t *newest = &macros->newest[bucket_of(macro.name)];
@@ -119,6 +119,6 @@ cl_int clmvi_paste(clmvi_token *left, const clmvi_token *right, clmvi_spellings 
   bool whole = false;
   CLMVI_TRY(respell(left, spellings, &printer, &whole));
   if (!whole)
-    return clmvi_blame(body, left->line, "## makes %s, which is not one token", left->text);
+    return clmvi_diagnose(body, left->line, "## makes %s, which is not one token", left->text);
   return CL_SUCCESS;
 }

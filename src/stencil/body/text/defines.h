@@ -1,6 +1,6 @@
 /* The macros that a body defines, and how the tokens of one call are put together. */
-#ifndef CLMVI_STENCIL_BODY_DEFINES_H
-#define CLMVI_STENCIL_BODY_DEFINES_H
+#ifndef CLMVI_STENCIL_BODY_TEXT_DEFINES_H
+#define CLMVI_STENCIL_BODY_TEXT_DEFINES_H
 
 #include "stencil/body/text/tokens.h"
 

@@ -81,7 +81,7 @@ static void reword(const clmvi_problem *problem, const char *body, int64_t line,
 }
 
 void clmvi_translate_log(const clmvi_problem *problem, const char *body,
-                         const clmvi_copies *copies) {
+                         const clmvi_body_places *copies) {
   const char *log = strchr(clmv_last_error(), '\n');
   const char *error = log ? strstr(log, "error: ") : NULL;
   if (!error)

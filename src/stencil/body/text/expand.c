@@ -36,8 +36,8 @@ static cl_int count_made(expansion *self, const clmvi_token *row, size_t count) 
   for (size_t i = 0; i < count; i++) {
     self->made += (int64_t)strlen(row[i].text) + 1;
     if (self->made > MAX_MADE_BYTES)
-      return clmvi_blame(self->body, row[i].line, "the macros make more than %d MiB of text",
-                         (int)(MAX_MADE_BYTES >> 20));
+      return clmvi_diagnose(self->body, row[i].line, "the macros make more than %d MiB of text",
+                            (int)(MAX_MADE_BYTES >> 20));
   }
   return CL_SUCCESS;
 }
@@ -84,8 +84,8 @@ static cl_int obey(expansion *self) {
   if (clmvi_is(line + 1, "pragma"))
     return push_pragma(self, line, self->rest);
   if (clmvi_is(line + 1, "error"))
-    return clmvi_blame(self->body, line->line, "the body reaches an #error");
-  return clmvi_blame(
+    return clmvi_diagnose(self->body, line->line, "the body reaches an #error");
+  return clmvi_diagnose(
       self->body, line->line,
       "#%s is not allowed: a body has #define, #undef, #pragma, and #if with its kin",
       line[1].text);
@@ -145,8 +145,8 @@ static cl_int collect_arguments(expansion *self, call *made) {
     clmvi_token token;
     CLMVI_TRY(take(self, &token));
     if (token.kind == CLMVI_TOKEN_END)
-      return clmvi_blame(self->body, made->name->line, "the arguments of %s are not closed",
-                         made->name->text);
+      return clmvi_diagnose(self->body, made->name->line, "the arguments of %s are not closed",
+                            made->name->text);
     depth += clmvi_is(&token, "(") - clmvi_is(&token, ")");
     if (depth < 0)
       break;
@@ -160,8 +160,8 @@ static cl_int collect_arguments(expansion *self, call *made) {
     CLMVI_TRY(CLMVI_APPEND(&made->starts, made->arguments.count));
   const size_t given = made->starts.count;
   if (given != wanted && !(wanted == 0 && given == 1 && made->arguments.count == 0))
-    return clmvi_blame(self->body, made->name->line, "the macro %s takes %zu arguments, not %zu",
-                       made->name->text, wanted, given);
+    return clmvi_diagnose(self->body, made->name->line, "the macro %s takes %zu arguments, not %zu",
+                          made->name->text, wanted, given);
   for (size_t i = 0; i < given; i++)
     CLMVI_TRY(CLMVI_APPEND(&made->done, (stretch){0}));
   return CLMVI_APPEND(&made->starts, made->arguments.count);
@@ -299,8 +299,8 @@ static cl_int expand_to_end(expansion *self, clmvi_tokens *result) {
     if (called)
       continue;
     if (result->count == MAX_TOKENS)
-      return clmvi_blame(self->body, token.line, "the macros expand to more than %zu tokens",
-                         MAX_TOKENS);
+      return clmvi_diagnose(self->body, token.line, "the macros expand to more than %zu tokens",
+                            MAX_TOKENS);
     CLMVI_TRY(spell_number(self, &token));
     CLMVI_TRY(CLMVI_APPEND(result, token));
   }
@@ -312,8 +312,8 @@ static cl_int expand_row(expansion *self, clmvi_tokens *result, const clmvi_toke
   if (count == 0)
     return CL_SUCCESS;
   if (++self->depth > CLMVI_MAX_NESTING)
-    return clmvi_blame(self->body, row->line, "macros are nested more than %d deep",
-                       CLMVI_MAX_NESTING);
+    return clmvi_diagnose(self->body, row->line, "macros are nested more than %d deep",
+                          CLMVI_MAX_NESTING);
   const clmvi_token end = {.text = "", .line = row->line};
   CLMVI_TRY(push(self, &end, 1));
   CLMVI_TRY(push(self, row, count));

@@ -1,6 +1,6 @@
 /* Expanding a body's own macros, as C's preprocessor does. The compiler's macros stay. */
-#ifndef CLMVI_STENCIL_BODY_EXPAND_H
-#define CLMVI_STENCIL_BODY_EXPAND_H
+#ifndef CLMVI_STENCIL_BODY_TEXT_EXPAND_H
+#define CLMVI_STENCIL_BODY_TEXT_EXPAND_H
 
 #include "stencil/body/text/tokens.h"
 

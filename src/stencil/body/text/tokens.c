@@ -210,7 +210,7 @@ static cl_int split(clmvi_tokens *tokens, const joined *source, char *spelling, 
   for (const char *text = skip_space(source->text, &next); *text; text = skip_space(text, &next)) {
     next.line = source->lines[text - source->text];
     if (strncmp(text, "/*", 2) == 0)
-      return clmvi_blame(body, next.line, "a comment is not closed");
+      return clmvi_diagnose(body, next.line, "a comment is not closed");
     const size_t length = measure(text, &next.kind);
     next.text = without_digraph(memcpy(spelling, text, length));
     CLMVI_TRY(CLMVI_APPEND(tokens, next));
@@ -224,7 +224,7 @@ static cl_int split(clmvi_tokens *tokens, const joined *source, char *spelling, 
 
 cl_int clmvi_tokens_read(clmvi_tokens *tokens, clmvi_spellings *spellings, const char *body) {
   if (strncmp(body, "\xff\xfe", 2) == 0 || strncmp(body, "\xfe\xff", 2) == 0)
-    return clmvi_blame(body, 0, "the text is UTF-16; save it as UTF-8");
+    return clmvi_diagnose(body, 0, "the text is UTF-16; save it as UTF-8");
   const size_t bytes = strlen(body) + 1;
   char *spelling = NULL;
   joined source = {0};
@@ -245,15 +245,16 @@ cl_int clmvi_tokens_check_characters(const clmvi_tokens *tokens, const char *bod
     if (token->kind != CLMVI_TOKEN_SYMBOL)
       continue;
     if (decode(token->text, &point) > 0)
-      return clmvi_blame(body, token->line, "the character %s (U+%04X) is not one of OpenCL C's",
-                         token->text, (unsigned)point);
+      return clmvi_diagnose(body, token->line, "the character %s (U+%04X) is not one of OpenCL C's",
+                            token->text, (unsigned)point);
     if (first < ' ' || first > '~')
-      return clmvi_blame(body, token->line,
-                         "the byte 0x%02X is outside a comment, and is no character of OpenCL C or "
-                         "UTF-8",
-                         first);
+      return clmvi_diagnose(
+          body, token->line,
+          "the byte 0x%02X is outside a comment, and is no character of OpenCL C or "
+          "UTF-8",
+          first);
     if (first == '\\')
-      return clmvi_blame(body, token->line, "a backslash continues a line only at its very end");
+      return clmvi_diagnose(body, token->line, "a backslash continues a line only at its very end");
   }
   return CL_SUCCESS;
 }

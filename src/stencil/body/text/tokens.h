@@ -1,7 +1,7 @@
 /* A body as a row of tokens. How its text was saved no longer shows in them: line ends, continued
  * lines, comments, a byte-order mark and Unicode's spaces are gone. */
-#ifndef CLMVI_STENCIL_BODY_TOKENS_H
-#define CLMVI_STENCIL_BODY_TOKENS_H
+#ifndef CLMVI_STENCIL_BODY_TEXT_TOKENS_H
+#define CLMVI_STENCIL_BODY_TEXT_TOKENS_H
 
 #include "base/list.h"
 

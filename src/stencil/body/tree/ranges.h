@@ -1,6 +1,6 @@
 /* What an integer of a body can be, and C's arithmetic on that. */
-#ifndef CLMVI_STENCIL_BODY_RANGES_H
-#define CLMVI_STENCIL_BODY_RANGES_H
+#ifndef CLMVI_STENCIL_BODY_TREE_RANGES_H
+#define CLMVI_STENCIL_BODY_TREE_RANGES_H
 
 #include <clmove/clmove.h>
 #include <stdbool.h>

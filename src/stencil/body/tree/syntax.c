@@ -13,7 +13,7 @@ clmvi_loop clmvi_loop_parts(const clmvi_node *loop) {
     parts.body = parts.body->next;
   }
   if (parts.body->next) {
-    parts.step = parts.body;
+    parts.increment = parts.body;
     parts.body = parts.body->next;
   }
   return parts;

@@ -1,7 +1,7 @@
 /* A body as a tree, after its macros are expanded. The tree tells statements, variables and the
- * types of scalars apart, and no more: finding mistakes is left to the compiler. */
-#ifndef CLMVI_STENCIL_BODY_SYNTAX_H
-#define CLMVI_STENCIL_BODY_SYNTAX_H
+ * types of scalars apart, and no more: finding errors is left to the compiler. */
+#ifndef CLMVI_STENCIL_BODY_TREE_SYNTAX_H
+#define CLMVI_STENCIL_BODY_TREE_SYNTAX_H
 
 #include "stencil/body/text/tokens.h"
 #include "stencil/body/tree/ranges.h"
@@ -111,7 +111,7 @@ typedef struct clmvi_tree {
   size_t node_count;
   clmvi_variable *variables;
   size_t variable_count;
-  bool is_tangled; /* a goto, or a case within another statement, may jump anywhere */
+  bool is_unstructured; /* a goto, or a case within another statement, may jump anywhere */
 } clmvi_tree;
 
 /* The caller frees the nodes and the variables, also after a failure. */
@@ -120,7 +120,7 @@ cl_int clmvi_parse(clmvi_tree *tree, const clmvi_tokens *tokens, const clmvi_pro
 
 /* Any but the body may be NULL. */
 typedef struct clmvi_loop {
-  clmvi_node *start, *condition, *step, *body;
+  clmvi_node *start, *condition, *increment, *body;
 } clmvi_loop;
 
 clmvi_loop clmvi_loop_parts(const clmvi_node *loop);
@@ -156,6 +156,6 @@ const clmvi_variable *clmvi_table_subscripted(const clmvi_node *node);
 clmv_type clmvi_scalar_named(const char *text, size_t length);
 
 /* The value of a constant expression; in evaluate.c. */
-clmvi_range clmvi_fold(clmvi_node *node);
+clmvi_range clmvi_constant_value(clmvi_node *node);
 
 #endif

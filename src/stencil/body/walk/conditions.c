@@ -7,16 +7,16 @@ static void narrow(clmvi_walk *self, clmvi_node *side, const char *operation,
   if (name->kind != CLMVI_NODE_NAME || name->type.levels > 0 ||
       !clmvi_is_followed(self, name->variable))
     return;
-  const clmvi_spot spot = {name->variable, 0, 0};
-  const clmvi_integer own = {clmvi_load(self, spot, name->type.number), name->type.number};
+  const clmvi_lvalue lvalue = {name->variable, 0, 0};
+  const clmvi_integer own = {clmvi_load(self, lvalue, name->type.number), name->type.number};
   const clmvi_integer bound = {clmvi_between(other->low, other->high), clmvi_number_of(other)};
-  clmvi_store_at(self, spot, clmvi_narrow(own, operation, bound, holds));
+  clmvi_store_at(self, lvalue, clmvi_narrow(own, operation, bound, holds));
 }
 
 void clmvi_assume(clmvi_walk *self, clmvi_node *condition, bool holds) {
   const clmvi_node *node = clmvi_bare(condition);
   const clmvi_token *operation = node->token;
-  if (node->changes || node->is_constant || self->tree->is_tangled)
+  if (node->changes || node->is_constant || self->tree->is_unstructured)
     return;
   if (node->kind == CLMVI_NODE_UNARY && clmvi_is(operation, "!"))
     clmvi_assume(self, node->child, !holds);
@@ -34,80 +34,83 @@ void clmvi_assume(clmvi_walk *self, clmvi_node *condition, bool holds) {
   }
 }
 
-size_t clmvi_enter_doubt(clmvi_walk *self) {
-  self->doubts++;
-  return self->trail.count;
+size_t clmvi_enter_undecided(clmvi_walk *self) {
+  self->undecided++;
+  return self->undo_log.count;
 }
 
-static void doubt_the_jump(clmvi_walk *self) {
+static void make_jump_possible(clmvi_walk *self) {
   self->may_break = self->may_break || self->flow == CLMVI_BREAK;
   self->may_continue = self->may_continue || self->flow == CLMVI_CONTINUE;
   self->flow = CLMVI_ONWARD;
 }
 
-void clmvi_leave_doubt(clmvi_walk *self, size_t mark) {
-  doubt_the_jump(self);
-  self->doubts--;
+void clmvi_leave_undecided(clmvi_walk *self, size_t mark) {
+  make_jump_possible(self);
+  self->undecided--;
   clmvi_merge(self, mark);
 }
 
 /* ---- Two arms ---- */
 
-/* What an arm has left: a stretch of the trail with the last value of each variable that it set. */
+/* What an arm has left: a stretch of the undo_log with the last value of each variable that it set.
+ */
 typedef struct outcome {
   size_t first, end;
   bool arrives; /* it does not end in a jump */
 } outcome;
 
 static outcome save_outcome(clmvi_walk *self, size_t mark) {
-  outcome saved = {.first = self->trail.count, .arrives = self->flow == CLMVI_ONWARD};
-  for (size_t i = mark; i < saved.first && self->trail.count < CLMVI_MAX_TRAIL; i++, self->work++) {
-    clmvi_former last = self->trail.items[i];
+  outcome saved = {.first = self->undo_log.count, .arrives = self->flow == CLMVI_ONWARD};
+  for (size_t i = mark; i < saved.first && self->undo_log.count < CLMVI_MAX_UNDO_LOG;
+       i++, self->work++) {
+    clmvi_undo last = self->undo_log.items[i];
     if (self->places.items[last.slot] >= saved.first)
       continue;
-    self->places.items[last.slot] = self->trail.count;
+    self->places.items[last.slot] = self->undo_log.count;
     last.value = self->values.items[last.slot];
-    clmvi_walk_keep(self, CLMVI_APPEND(&self->trail, last));
+    clmvi_walk_keep(self, CLMVI_APPEND(&self->undo_log, last));
   }
-  saved.end = self->trail.count;
-  doubt_the_jump(self);
+  saved.end = self->undo_log.count;
+  make_jump_possible(self);
   return saved;
 }
 
-/* Gives the variables the values that they had when the trail was `mark` long. */
+/* Gives the variables the values that they had when the undo_log was `mark` long. */
 static void go_back(clmvi_walk *self, size_t mark) {
-  for (size_t i = self->trail.count; i > mark && self->trail.count < CLMVI_MAX_TRAIL; i--)
-    self->values.items[self->trail.items[i - 1].slot] = self->trail.items[i - 1].value;
+  for (size_t i = self->undo_log.count; i > mark && self->undo_log.count < CLMVI_MAX_UNDO_LOG; i--)
+    self->values.items[self->undo_log.items[i - 1].slot] = self->undo_log.items[i - 1].value;
 }
 
 /* Goes on from the end of the second arm, which began at `mark`. */
 static void unite(clmvi_walk *self, outcome first, outcome second, size_t mark) {
-  clmvi_former *trail = self->trail.items;
+  clmvi_undo *undo_log = self->undo_log.items;
   clmvi_range *values = self->values.items;
   for (size_t i = first.first; i < first.end && second.arrives; i++)
-    trail[i].value = clmvi_union(trail[i].value, values[trail[i].slot], trail[i].type);
+    undo_log[i].value = clmvi_union(undo_log[i].value, values[undo_log[i].slot], undo_log[i].type);
   go_back(self, mark);
   for (size_t i = second.first; i < second.end && second.arrives; i++)
-    values[trail[i].slot] = clmvi_union(values[trail[i].slot], trail[i].value, trail[i].type);
+    values[undo_log[i].slot] =
+        clmvi_union(values[undo_log[i].slot], undo_log[i].value, undo_log[i].type);
   for (size_t i = first.first; i < first.end; i++)
-    values[trail[i].slot] = trail[i].value;
+    values[undo_log[i].slot] = undo_log[i].value;
 }
 
 clmvi_range clmvi_take_both(clmvi_walk *self, clmvi_node *condition, clmvi_node *first,
                             clmvi_node *second, clmv_type type) {
-  const size_t first_mark = clmvi_enter_doubt(self);
+  const size_t first_mark = clmvi_enter_undecided(self);
   clmvi_assume(self, condition, true);
   clmvi_range value = clmvi_convert(clmvi_integer_of(self, first), type);
   const outcome first_outcome = save_outcome(self, first_mark);
   go_back(self, first_mark);
 
-  const size_t second_mark = self->trail.count;
+  const size_t second_mark = self->undo_log.count;
   clmvi_assume(self, condition, false);
   if (second)
     value = clmvi_union(value, clmvi_convert(clmvi_integer_of(self, second), type), type);
   const outcome second_outcome = save_outcome(self, second_mark);
   if (first_outcome.arrives)
     unite(self, first_outcome, second_outcome, second_mark);
-  self->doubts--;
+  self->undecided--;
   return value;
 }

@@ -65,17 +65,17 @@ static bool is_private_element(clmvi_node *node) {
 }
 
 /* Evaluates all of a node but the load. `last` is the start of a row until its last subscript. */
-static clmvi_spot locate(clmvi_walk *self, clmvi_node *target) {
+static clmvi_lvalue locate(clmvi_walk *self, clmvi_node *target) {
   clmvi_node *node = clmvi_bare(target);
   if (!is_private_element(node)) {
     clmvi_evaluate(self, node);
-    return (clmvi_spot){0};
+    return (clmvi_lvalue){0};
   }
   int subscripts = 0;
   const clmvi_variable *array = clmvi_variable_under(node, &subscripts);
   if (subscripts == 0)
-    return (clmvi_spot){array, 0, 0};
-  clmvi_spot spot = locate(self, node->child);
+    return (clmvi_lvalue){array, 0, 0};
+  clmvi_lvalue lvalue = locate(self, node->child);
   clmvi_range index = clmvi_flatten(clmvi_integer_of(self, node->child->next));
   const int64_t length = array->lengths[subscripts - 1];
   if (index.low < 0 || index.high >= length) {
@@ -83,9 +83,9 @@ static clmvi_spot locate(clmvi_walk *self, clmvi_node *target) {
     index = clmvi_between(0, length - 1);
   }
   sign(self, index);
-  spot.first += index.low * clmvi_numbers_in(array, subscripts);
-  spot.last += index.high * clmvi_numbers_in(array, subscripts);
-  return spot;
+  lvalue.first += index.low * clmvi_numbers_in(array, subscripts);
+  lvalue.last += index.high * clmvi_numbers_in(array, subscripts);
+  return lvalue;
 }
 
 /* ---- Operators ---- */
@@ -108,11 +108,11 @@ static clmvi_integer operate(clmvi_walk *self, clmvi_integer a, const char *oper
 static clmvi_range assign(clmvi_walk *self, const clmvi_node *node) {
   const clmvi_token *symbol = node->token;
   const clmv_type type = clmvi_number_of(node);
-  const clmvi_spot spot = locate(self, node->child);
+  const clmvi_lvalue lvalue = locate(self, node->child);
   clmvi_integer value = {clmvi_exactly(1), CLMV_TYPE_INT32};
   if (node->kind == CLMVI_NODE_ASSIGNMENT)
     value = clmvi_integer_of(self, node->child->next);
-  const clmvi_integer old = {clmvi_load(self, spot, type), type};
+  const clmvi_integer old = {clmvi_load(self, lvalue, type), type};
   if (!clmvi_is(symbol, "=")) {
     /* Of ++ and of +=, the + remains. */
     char operation[3] = {*symbol->text};
@@ -121,7 +121,7 @@ static clmvi_range assign(clmvi_walk *self, const clmvi_node *node) {
     value = operate(self, old, operation, value);
   }
   const clmvi_range stored = clmvi_convert(value, type);
-  clmvi_store_at(self, spot, stored);
+  clmvi_store_at(self, lvalue, stored);
   const bool is_postfix = node->kind == CLMVI_NODE_INCREMENT && symbol != node->first;
   return is_postfix ? old.range : stored;
 }
@@ -139,7 +139,7 @@ static clmvi_range apply_logic(clmvi_walk *self, const clmvi_node *chain) {
   const bool goes_on = clmvi_is(chain->token, "&&");
   const clmvi_truth settled = goes_on ? CLMVI_NEVER : CLMVI_ALWAYS;
   clmvi_truth all = goes_on ? CLMVI_ALWAYS : CLMVI_NEVER;
-  bool in_doubt = false;
+  bool is_undecided = false;
   size_t mark = 0;
   for (clmvi_node *term = chain->child; term && all != settled; term = term->next) {
     const clmvi_truth truth = clmvi_truth_of(clmvi_integer_of(self, term));
@@ -147,13 +147,13 @@ static clmvi_range apply_logic(clmvi_walk *self, const clmvi_node *chain) {
       all = truth;
     if (truth != CLMVI_MAYBE || !term->next)
       continue;
-    mark = in_doubt ? mark : clmvi_enter_doubt(self);
-    in_doubt = true;
+    mark = is_undecided ? mark : clmvi_enter_undecided(self);
+    is_undecided = true;
     clmvi_assume(self, term, goes_on);
     spend(self, 2);
   }
-  if (in_doubt)
-    clmvi_leave_doubt(self, mark);
+  if (is_undecided)
+    clmvi_leave_undecided(self, mark);
   return clmvi_range_of_truth(all);
 }
 
@@ -222,8 +222,8 @@ static clmvi_range access_memory(clmvi_walk *self, clmvi_node *node) {
     return any_of(node);
   }
   if (is_private_element(node)) {
-    const clmvi_spot spot = locate(self, node);
-    return node->type.levels == 0 ? clmvi_load(self, spot, node->type.number) : any_of(node);
+    const clmvi_lvalue lvalue = locate(self, node);
+    return node->type.levels == 0 ? clmvi_load(self, lvalue, node->type.number) : any_of(node);
   }
   evaluate_children(self, node);
   node->may_stray = true;
@@ -283,7 +283,7 @@ clmvi_range clmvi_evaluate(clmvi_walk *self, clmvi_node *node) {
   return clmvi_is_integer(clmvi_number_of(node)) ? value : flat;
 }
 
-clmvi_range clmvi_fold(clmvi_node *node) {
+clmvi_range clmvi_constant_value(clmvi_node *node) {
   const clmvi_tree none = {0};
   clmvi_walk self = {.tree = &none};
   return clmvi_evaluate(&self, node);

@@ -26,14 +26,15 @@ static cl_int refuse_offset(const clmvi_problem *problem, const char *body, cons
   const char *name = problem->arrays[read->index].name;
   const int line = read->token->line;
   if (problem->has_radius)
-    return clmvi_blame(body, line, "an offset of %s is beyond the radius", name);
+    return clmvi_diagnose(body, line, "an offset of %s is beyond the radius", name);
   if (is_sure)
-    return clmvi_blame(body, line, "an offset of %s is %" PRId64 ", and a radius is at most %d",
-                       name, offset.low, CLMV_MAX_STENCIL_RADIUS);
-  return clmvi_blame(body, line,
-                     "an offset of %s has no bound within %d that the body shows, so radius must "
-                     "be given",
-                     name, CLMV_MAX_STENCIL_RADIUS);
+    return clmvi_diagnose(body, line, "an offset of %s is %" PRId64 ", and a radius is at most %d",
+                          name, offset.low, CLMV_MAX_STENCIL_RADIUS);
+  return clmvi_diagnose(
+      body, line,
+      "an offset of %s has no bound within %d that the body shows, so radius must "
+      "be given",
+      name, CLMV_MAX_STENCIL_RADIUS);
 }
 
 cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_node *read,
@@ -91,9 +92,9 @@ cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_no
   if (flat.low >= 0 && flat.high < table->entries)
     table->assumed = clmvi_max(table->assumed, flat.high + 1);
   else if (certain && clmvi_is_known(flat))
-    return clmvi_blame(body, read->token->line,
-                       "it reads entry %" PRId64 " of the table %s, which has %" PRId64, flat.low,
-                       table->name, table->entries);
+    return clmvi_diagnose(body, read->token->line,
+                          "it reads entry %" PRId64 " of the table %s, which has %" PRId64,
+                          flat.low, table->name, table->entries);
   else
     problem->may_stray = true;
   return certain && entry.range.low == entry.range.high ? demand(demands, param, entry.range)
@@ -121,10 +122,11 @@ cl_int clmvi_footprints_close(clmvi_problem *problem, const char *body) {
     problem->radius[axis] = (int)clmvi_max(problem->reach[axis], 1);
     /* A bound may be wider than the offsets, and that must not decide which cells are updated. */
     if (keeps(problem, axis) && problem->radius[axis] > clmvi_max(problem->sure_reach[axis], 1))
-      return clmvi_blame(body, 0,
-                         "the offsets on axis %d depend on data, and radius must be given to say "
-                         "how many layers keep keeps; %d is enough",
-                         axis, problem->radius[axis]);
+      return clmvi_diagnose(
+          body, 0,
+          "the offsets on axis %d depend on data, and radius must be given to say "
+          "how many layers keep keeps; %d is enough",
+          axis, problem->radius[axis]);
   }
   problem->has_radius = true;
   return CL_SUCCESS;

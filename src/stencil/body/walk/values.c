@@ -23,35 +23,38 @@ cl_int clmvi_values_reserve(clmvi_walk *self) {
 }
 
 bool clmvi_is_followed(const clmvi_walk *self, const clmvi_variable *variable) {
-  return variable && variable->slot > 0 && self->trail.count < CLMVI_MAX_TRAIL;
+  return variable && variable->slot > 0 && self->undo_log.count < CLMVI_MAX_UNDO_LOG;
 }
 
-clmvi_range clmvi_load(clmvi_walk *self, clmvi_spot spot, clmv_type type) {
-  if (spot.variable && spot.variable->is_constant)
-    return spot.variable->value;
+clmvi_range clmvi_load(clmvi_walk *self, clmvi_lvalue lvalue, clmv_type type) {
+  if (lvalue.variable && lvalue.variable->is_constant)
+    return lvalue.variable->value;
   clmvi_range found = clmvi_unset();
-  for (int64_t i = spot.first; clmvi_is_followed(self, spot.variable) && i <= spot.last; i++) {
-    found = clmvi_union(found, self->values.items[spot.variable->slot - 1 + i], type);
-    self->work += i > spot.first;
+  for (int64_t i = lvalue.first; clmvi_is_followed(self, lvalue.variable) && i <= lvalue.last;
+       i++) {
+    found = clmvi_union(found, self->values.items[lvalue.variable->slot - 1 + i], type);
+    self->work += i > lvalue.first;
   }
   return found.low <= found.high ? found : clmvi_any(type);
 }
 
-void clmvi_store_at(clmvi_walk *self, clmvi_spot spot, clmvi_range value) {
-  for (int64_t i = spot.first; clmvi_is_followed(self, spot.variable) && i <= spot.last; i++) {
-    const int64_t slot = spot.variable->slot - 1 + i;
-    const clmvi_former former = {slot, spot.variable->type.number, self->values.items[slot]};
+void clmvi_store_at(clmvi_walk *self, clmvi_lvalue lvalue, clmvi_range value) {
+  for (int64_t i = lvalue.first; clmvi_is_followed(self, lvalue.variable) && i <= lvalue.last;
+       i++) {
+    const int64_t slot = lvalue.variable->slot - 1 + i;
+    const clmvi_undo former = {slot, lvalue.variable->type.number, self->values.items[slot]};
     if (!clmvi_is_certain(self))
-      clmvi_walk_keep(self, CLMVI_APPEND(&self->trail, former));
+      clmvi_walk_keep(self, CLMVI_APPEND(&self->undo_log, former));
     self->values.items[slot] =
-        spot.first == spot.last ? value : clmvi_union(former.value, value, former.type);
-    self->work += i > spot.first;
+        lvalue.first == lvalue.last ? value : clmvi_union(former.value, value, former.type);
+    self->work += i > lvalue.first;
   }
 }
 
 void clmvi_merge(clmvi_walk *self, size_t mark) {
-  for (size_t i = mark; i < self->trail.count && self->trail.count < CLMVI_MAX_TRAIL; i++) {
-    const clmvi_former *former = &self->trail.items[i];
+  for (size_t i = mark; i < self->undo_log.count && self->undo_log.count < CLMVI_MAX_UNDO_LOG;
+       i++) {
+    const clmvi_undo *former = &self->undo_log.items[i];
     clmvi_range *value = &self->values.items[former->slot];
     *value = clmvi_union(*value, former->value, former->type);
     self->work++;
@@ -64,7 +67,7 @@ void clmvi_forget(clmvi_walk *self, clmvi_node *node) {
     int subscripts = 0;
     const clmvi_variable *variable = clmvi_variable_under(node->child, &subscripts);
     if (variable)
-      clmvi_store_at(self, (clmvi_spot){variable, 0, clmvi_numbers_in(variable, 0) - 1},
+      clmvi_store_at(self, (clmvi_lvalue){variable, 0, clmvi_numbers_in(variable, 0) - 1},
                      clmvi_any(variable->type.number));
   }
   for (clmvi_node *child = node->child; child && node->changes; child = child->next)

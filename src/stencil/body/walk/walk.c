@@ -25,17 +25,17 @@ static const int64_t SHORT_BREAKING_LOOP_WORK = 2000;
 /* ---- Loops ---- */
 
 /* One execution of a loop. */
-typedef struct circuit {
+typedef struct loop_run {
   clmvi_node *node;
   clmvi_loop parts;
   int64_t first_work, first_reads;
-  int64_t turns, unsure_turns, doubtful_turns;
+  int64_t turns, unsure_turns, optional_turns;
   uint64_t first_signature;
   bool moves; /* the turns differ in their offsets or private subscripts */
-} circuit;
+} loop_run;
 
 /* Returns whether a turn may follow. */
-static bool test(clmvi_walk *self, circuit *loop) {
+static bool test(clmvi_walk *self, loop_run *loop) {
   clmvi_node *condition = loop->parts.condition;
   if (!condition || (loop->turns == 0 && clmvi_is(loop->node->token, "do")))
     return true;
@@ -49,8 +49,8 @@ static bool test(clmvi_walk *self, circuit *loop) {
 }
 
 /* Returns whether the loop may go on. */
-static bool take_turn(clmvi_walk *self, circuit *loop) {
-  const size_t mark = self->trail.count;
+static bool take_turn(clmvi_walk *self, loop_run *loop) {
+  const size_t mark = self->undo_log.count;
   const uint64_t outer_signature = self->signature;
   self->signature = 0;
   clmvi_evaluate(self, loop->parts.body);
@@ -66,47 +66,47 @@ static bool take_turn(clmvi_walk *self, circuit *loop) {
     clmvi_merge(self, mark);
   self->may_break = self->may_break || breaks;
   self->may_continue = false;
-  if (loop->parts.step)
-    clmvi_evaluate(self, loop->parts.step);
+  if (loop->parts.increment)
+    clmvi_evaluate(self, loop->parts.increment);
   return true;
 }
 
 /* One turn that stands for all that remain. */
-static void take_any_turn(clmvi_walk *self, circuit *loop) {
+static void take_any_turn(clmvi_walk *self, loop_run *loop) {
   loop->node->length = CLMVI_ENDLESS;
   self->may_break = true;
   clmvi_forget(self, loop->parts.body);
-  if (loop->parts.step)
-    clmvi_forget(self, loop->parts.step);
+  if (loop->parts.increment)
+    clmvi_forget(self, loop->parts.increment);
   if (loop->parts.condition)
     clmvi_forget(self, loop->parts.condition);
-  if (test(self, loop) || self->tree->is_tangled)
+  if (test(self, loop) || self->tree->is_unstructured)
     take_turn(self, loop);
   /* A do has not met its condition yet. */
   if (loop->turns == 1)
     test(self, loop);
 }
 
-static bool is_too_long(const clmvi_walk *self, const circuit *loop) {
-  return self->tree->is_tangled || loop->turns >= MAX_TURNS ||
+static bool is_too_long(const clmvi_walk *self, const loop_run *loop) {
+  return self->tree->is_unstructured || loop->turns >= MAX_TURNS ||
          loop->unsure_turns >= MAX_UNSURE_TURNS || self->work - loop->first_work > MAX_LOOP_WORK ||
          self->work > MAX_WORK;
 }
 
-static void take_turns(clmvi_walk *self, circuit *loop) {
+static void take_turns(clmvi_walk *self, loop_run *loop) {
   const bool counts = self->counts;
   while (!is_too_long(self, loop)) {
     if (!test(self, loop))
       return;
-    loop->doubtful_turns += self->may_break;
-    self->counts = counts && loop->doubtful_turns <= LIKELY_TURNS;
+    loop->optional_turns += self->may_break;
+    self->counts = counts && loop->optional_turns <= LIKELY_TURNS;
     if (!take_turn(self, loop))
       return;
   }
   take_any_turn(self, loop);
 }
 
-static void note_length(const clmvi_walk *self, const circuit *loop) {
+static void note_length(const clmvi_walk *self, const loop_run *loop) {
   clmvi_node *node = loop->node;
   const int64_t work = self->work - loop->first_work;
   clmvi_length length = CLMVI_SHORT;
@@ -119,21 +119,21 @@ static void note_length(const clmvi_walk *self, const circuit *loop) {
 }
 
 static void run_loop(clmvi_walk *self, clmvi_node *node) {
-  circuit loop = {.node = node, .parts = clmvi_loop_parts(node)};
+  loop_run loop = {.node = node, .parts = clmvi_loop_parts(node)};
   if (loop.parts.start)
     clmvi_evaluate(self, loop.parts.start);
   loop.first_work = self->work;
   loop.first_reads = self->reads;
   const clmvi_walk outer = *self;
-  self->doubts += outer.may_break || outer.may_continue;
+  self->undecided += outer.may_break || outer.may_continue;
   self->may_break = self->may_continue = false;
 
   take_turns(self, &loop);
   note_length(self, &loop);
   if (self->may_break)
-    clmvi_merge(self, outer.trail.count);
+    clmvi_merge(self, outer.undo_log.count);
 
-  self->doubts = outer.doubts;
+  self->undecided = outer.undecided;
   self->may_break = outer.may_break;
   self->may_continue = outer.may_continue;
   self->counts = outer.counts;
@@ -145,7 +145,7 @@ static void run_if(clmvi_walk *self, const clmvi_node *node) {
   clmvi_node *condition = node->child;
   clmvi_node *branches[] = {condition->next->next, condition->next};
   const clmvi_truth truth = clmvi_truth_of(clmvi_integer_of(self, condition));
-  if (truth != CLMVI_MAYBE && !self->tree->is_tangled) {
+  if (truth != CLMVI_MAYBE && !self->tree->is_unstructured) {
     if (branches[truth == CLMVI_ALWAYS])
       clmvi_evaluate(self, branches[truth == CLMVI_ALWAYS]);
     return;
@@ -159,17 +159,17 @@ static void run_switch(clmvi_walk *self, const clmvi_node *node) {
   clmvi_evaluate(self, node->child);
   clmvi_node *body = node->child->next;
   const bool may_break = self->may_break;
-  size_t mark = clmvi_enter_doubt(self);
+  size_t mark = clmvi_enter_undecided(self);
   for (clmvi_node *next = body->kind == CLMVI_NODE_BLOCK ? body->child : body; next;
        next = next->next) {
     if (next->kind == CLMVI_NODE_LABEL) {
-      clmvi_leave_doubt(self, mark);
-      mark = clmvi_enter_doubt(self);
+      clmvi_leave_undecided(self, mark);
+      mark = clmvi_enter_undecided(self);
     }
     if (self->flow == CLMVI_ONWARD)
       clmvi_evaluate(self, next);
   }
-  clmvi_leave_doubt(self, mark);
+  clmvi_leave_undecided(self, mark);
   self->may_break = may_break;
 }
 
@@ -181,7 +181,7 @@ static void initialise(clmvi_walk *self, const clmvi_variable *variable, clmvi_n
   if (initialiser->kind != CLMVI_NODE_LIST || variable->slot == 0) {
     const clmvi_integer value = clmvi_integer_of(self, initialiser);
     if (first < clmvi_numbers_in(variable, 0))
-      clmvi_store_at(self, (clmvi_spot){variable, first, first},
+      clmvi_store_at(self, (clmvi_lvalue){variable, first, first},
                      clmvi_convert(value, variable->type.number));
     return;
   }
@@ -197,7 +197,7 @@ static void declare(clmvi_walk *self, const clmvi_node *declarator) {
   const bool zeroes = initialiser && initialiser->kind == CLMVI_NODE_LIST;
   const int64_t count = variable->slot > 0 ? clmvi_numbers_in(variable, 0) : 0;
   for (int64_t i = 0; i < count && (zeroes || !initialiser); i++, self->work++)
-    clmvi_store_at(self, (clmvi_spot){variable, i, i}, zeroes ? clmvi_exactly(0) : clmvi_unset());
+    clmvi_store_at(self, (clmvi_lvalue){variable, i, i}, zeroes ? clmvi_exactly(0) : clmvi_unset());
   if (initialiser)
     initialise(self, variable, initialiser, 0, 0);
 }
@@ -217,7 +217,7 @@ void clmvi_execute(clmvi_walk *self, clmvi_node *statement) {
     run_switch(self, statement);
     break;
   case CLMVI_NODE_JUMP:
-    if (!self->tree->is_tangled)
+    if (!self->tree->is_unstructured)
       self->flow = clmvi_is(statement->token, "break") ? CLMVI_BREAK : CLMVI_CONTINUE;
     break;
   default:
@@ -230,16 +230,16 @@ cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demand
   clmvi_walk self = {.tree = tree,
                      .problem = problem,
                      .demands = demands,
-                     .doubts = tree->is_tangled,
+                     .undecided = tree->is_unstructured,
                      .counts = true};
   self.status = clmvi_values_reserve(&self);
   if (self.status == CL_SUCCESS)
     clmvi_evaluate(&self, tree->root);
   free(self.values.items);
-  free(self.trail.items);
+  free(self.undo_log.items);
   free(self.places.items);
 
-  bool may_hang = tree->is_tangled;
+  bool may_hang = tree->is_unstructured;
   for (size_t i = 0; i < tree->node_count; i++)
     may_hang = may_hang || tree->nodes[i].length == CLMVI_ENDLESS;
   problem->guarded = self.strays || may_hang;

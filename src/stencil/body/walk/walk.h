@@ -2,22 +2,22 @@
  * turn by turn, and both branches of a condition that it cannot decide. What it finds holds for
  * every cell and step. walk.c has the statements, evaluate.c the expressions, values.c the
  * variables, and conditions.c what cannot be decided. */
-#ifndef CLMVI_STENCIL_BODY_WALK_H
-#define CLMVI_STENCIL_BODY_WALK_H
+#ifndef CLMVI_STENCIL_BODY_WALK_WALK_H
+#define CLMVI_STENCIL_BODY_WALK_WALK_H
 
 #include "stencil/body/passes.h"
 
-/* With a longer trail, the walk follows no variable any more. */
-enum { CLMVI_MAX_TRAIL = 1 << 20 };
+/* With a longer undo_log, the walk follows no variable any more. */
+enum { CLMVI_MAX_UNDO_LOG = 1 << 20 };
 
 typedef enum clmvi_flow { CLMVI_ONWARD, CLMVI_BREAK, CLMVI_CONTINUE } clmvi_flow;
 
 /* A value that was overwritten where the run may not go. */
-typedef struct clmvi_former {
+typedef struct clmvi_undo {
   int64_t slot;
   clmv_type type;
   clmvi_range value;
-} clmvi_former;
+} clmvi_undo;
 
 typedef struct clmvi_walk {
   const clmvi_tree *tree;
@@ -26,10 +26,10 @@ typedef struct clmvi_walk {
   cl_int status; /* the first failure */
 
   CLMVI_LIST(clmvi_range) values; /* of the integer variables, and of the numbers of small arrays */
-  CLMVI_LIST(clmvi_former) trail;
-  CLMVI_LIST(size_t) places; /* for each value: where on the trail it was last saved */
+  CLMVI_LIST(clmvi_undo) undo_log;
+  CLMVI_LIST(size_t) places; /* for each value: where on the undo_log it was last saved */
 
-  int doubts;                   /* the undecided conditions around this place */
+  int undecided;                /* the undecided conditions around this place */
   bool may_break, may_continue; /* the run may have left the innermost loop, or its turn */
   clmvi_flow flow;              /* the jump that the walk is taking */
 
@@ -42,7 +42,8 @@ typedef struct clmvi_walk {
 
 /* Whether every update comes here. */
 static inline bool clmvi_is_certain(const clmvi_walk *self) {
-  return self->doubts == 0 && !self->may_break && !self->may_continue && self->flow == CLMVI_ONWARD;
+  return self->undecided == 0 && !self->may_break && !self->may_continue &&
+         self->flow == CLMVI_ONWARD;
 }
 
 static inline void clmvi_walk_keep(clmvi_walk *self, cl_int status) {
@@ -58,8 +59,8 @@ static inline clmvi_integer clmvi_integer_of(clmvi_walk *self, clmvi_node *node)
 }
 
 /* A stretch that the run may skip. Leaving it takes what entering returned. */
-size_t clmvi_enter_doubt(clmvi_walk *self);
-void clmvi_leave_doubt(clmvi_walk *self, size_t mark);
+size_t clmvi_enter_undecided(clmvi_walk *self);
+void clmvi_leave_undecided(clmvi_walk *self, size_t mark);
 
 /* Evaluates both arms of an undecided condition, which has just been evaluated: first the one for
  * when it holds. The other may be NULL. Returns the union of their values, in `type`. */
@@ -74,15 +75,15 @@ cl_int clmvi_values_reserve(clmvi_walk *self);
 bool clmvi_is_followed(const clmvi_walk *self, const clmvi_variable *variable);
 
 /* Some numbers of a variable, or of none that is known. */
-typedef struct clmvi_spot {
+typedef struct clmvi_lvalue {
   const clmvi_variable *variable;
   int64_t first, last;
-} clmvi_spot;
+} clmvi_lvalue;
 
-clmvi_range clmvi_load(clmvi_walk *self, clmvi_spot spot, clmv_type type);
-void clmvi_store_at(clmvi_walk *self, clmvi_spot spot, clmvi_range value);
+clmvi_range clmvi_load(clmvi_walk *self, clmvi_lvalue lvalue, clmv_type type);
+void clmvi_store_at(clmvi_walk *self, clmvi_lvalue lvalue, clmvi_range value);
 
-/* Lets every variable also have the values that it has had since the trail was `mark` long. */
+/* Lets every variable also have the values that it has had since the undo_log was `mark` long. */
 void clmvi_merge(clmvi_walk *self, size_t mark);
 
 /* Lets all that a node assigns have any value. */
