@@ -8,7 +8,7 @@ clmove_embed_kernels(clmove_bench bench_kernels bench_ "${CMAKE_CURRENT_SOURCE_D
   halo.cl header_copies.cl header_records.cl header_tiles.cl indexed.cl plain.cl stencil.cl tools.cl)
 
 if(TARGET clmove_mpi)
-  add_executable(clmove_exchange exchange.c ../cli/options.c)
+  add_executable(clmove_exchange exchange.c ../support/options.c)
   set_target_properties(clmove_exchange PROPERTIES OUTPUT_NAME clmove-exchange
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   target_link_libraries(clmove_exchange PRIVATE clmove_bench clmove::mpi)

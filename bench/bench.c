@@ -1,5 +1,5 @@
-#include "measure.h"
-#include "report.h"
+#include "bench/harness/measure.h"
+#include "bench/harness/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "options.h"
-#include "reference.h"
+#include "support/options.h"
+#include "check/copy/reference.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "halo/trial.h"
-#include "header/trials.h"
-#include "options.h"
-#include "stencil/trial.h"
-#include "trial.h"
+#include "check/halo/trial.h"
+#include "check/header/trials.h"
+#include "support/options.h"
+#include "check/stencil/trial.h"
+#include "check/copy/trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  *
  * The buffer holds component 0 and then component 1. Each has four faces in (k, position) order:
  * the first row, the last row, and what is left of the first and the last column. */
-#include "device.h"
+#include "support/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A plate with two heaters, a cold left side and insulation on the others. It writes heat.png, or
  * the file that the argument names. */
-#include "device.h"
-#include "picture.h"
+#include "support/device.h"
+#include "support/picture.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Interleaves two host arrays into one device buffer, one element of the first and then four of the
  * second, and takes them apart again. [0 5] and [1 2 3 4 6 7 8 9] become [0 1 2 ... 9]. */
-#include "device.h"
+#include "support/device.h"
 
 #include <inttypes.h>
 #include <stdio.h>

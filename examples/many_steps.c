@@ -1,6 +1,6 @@
 /* The steps of tile_steps.c as a stencil: one line in place of a kernel, and many steps in a
  * launch. The outer ring is kept, and no step is transferred. */
-#include "device.h"
+#include "support/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Each work-item gets its own nested struct of 124 bytes, all get one struct of settings, and the
  * results go back. The kernel is in particles.cl. First the host's layout is checked against it. */
-#include "device.h"
+#include "support/device.h"
 #include "particles_kernel.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Every group gets a whole array in its local memory, whatever the array's length and the group's
  * shape. The kernel is in shared_table.cl. */
-#include "device.h"
+#include "support/device.h"
 #include "shared_table_kernel.h"
 
 #include <stdio.h>

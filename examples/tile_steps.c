@@ -1,7 +1,7 @@
 /* Groups of 16 x 16 load tiles of 18 x 18, and step a grid several times. A barrier cannot join two
  * groups, so each step is a launch, from one buffer to the other. The kernels are in tile_steps.cl.
  */
-#include "device.h"
+#include "support/device.h"
 #include "tile_steps_kernel.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* A pulse in a box with a slow lens, on any number of ranks:  mpirun -n 4 wave [FILE]
  * Rank 0 then runs it alone, the two results must have the same bits, and a slice through the
  * middle goes to wave.png. */
-#include "device.h"
-#include "picture.h"
+#include "support/device.h"
+#include "support/picture.h"
 
 #include <clmove/clmove_mpi.h>
 #include <math.h>

@@ -78,15 +78,15 @@ for doubles in + -; do
   done
 done
 extensions=+cl_khr_fp64
-check bench/tools.cl
+check bench/harness/tools.cl
 for rows in 0 1; do
-  check bench/stencil.cl TYPE=float SIDE=64 AXES=$((2 + rows)) RADIUS=1 RULE=4 FIELDS=2 BY_ROWS=$rows \
+  check bench/stencil/stencil.cl TYPE=float SIDE=64 AXES=$((2 + rows)) RADIUS=1 RULE=4 FIELDS=2 BY_ROWS=$rows \
     LANES=16 'BODY=u_next=v_next=src[here]'
 done
-check bench/halo.cl
-check bench/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
+check bench/halo/halo.cl
+check bench/copy/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
-check bench/plain.cl TYPE=uint WORDS=1
+check bench/harness/plain.cl TYPE=uint WORDS=1
 check src/stencil/run/digest.cl SHARE=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
@@ -94,15 +94,15 @@ for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
   for file in examples/*.cl tests/*.cl; do
     check "$file" $shape
   done
-  check bench/header_copies.cl $shape TYPE=float COUNT=256 SHIFT=0
-  check bench/header_records.cl $shape BYTES=125 ITEMS=128
-  check cli/header/copies.cl $shape UNIT=float PARTS=0
-  check cli/header/records.cl $shape UNIT=uint PARTS=7
+  check bench/header/header_copies.cl $shape TYPE=float COUNT=256 SHIFT=0
+  check bench/header/header_records.cl $shape BYTES=125 ITEMS=128
+  check check/header/copies.cl $shape UNIT=float PARTS=0
+  check check/header/records.cl $shape UNIT=uint PARTS=7
   for rank in 1 2 3; do
-    check cli/header/tiles.cl $shape UNIT=float PARTS=0 RANK=$rank X=8 Y=1 Z=1 RX=1 RY=0 RZ=0
+    check check/header/tiles.cl $shape UNIT=float PARTS=0 RANK=$rank X=8 Y=1 Z=1 RX=1 RY=0 RZ=0
   done
   for rank in 2 3; do
-    check bench/header_tiles.cl $shape RANK=$rank RADIUS=1 STAR=1 TILE_X=8 TILE_Y=8 TILE_Z=8
+    check bench/header/header_tiles.cl $shape RANK=$rank RADIUS=1 STAR=1 TILE_X=8 TILE_Y=8 TILE_Z=8
   done
 done
 

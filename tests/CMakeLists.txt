@@ -22,7 +22,7 @@ list(TRANSFORM support PREPEND "${PROJECT_SOURCE_DIR}/cli/")
 # A test that links the library's code as `objects`, and not the shared library.
 function(clmove_whole_test target name objects)
   if(NOT TARGET ${objects}_fixture)
-    add_library(${objects}_fixture STATIC "${PROJECT_SOURCE_DIR}/tests/fixture.c" ${support})
+    add_library(${objects}_fixture STATIC "${PROJECT_SOURCE_DIR}/tests/support/fixture.c" ${support})
     target_include_directories(${objects}_fixture PUBLIC "${PROJECT_SOURCE_DIR}/tests"
                                "${PROJECT_SOURCE_DIR}/cli" "${CMOCKA_INCLUDE_DIR}")
     target_link_libraries(${objects}_fixture PUBLIC "${CMOCKA_LIBRARY}" m)

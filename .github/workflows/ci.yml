@@ -24,7 +24,7 @@ jobs:
     # A bare system, so ./run has to install all that it needs.
     container:
       image: debian:12
-      # MPI's ranks talk through /dev/shm, and tests/tsan.sh turns off address randomisation.
+      # MPI's ranks talk through /dev/shm, and tests/support/tsan.sh turns off address randomisation.
       options: --shm-size=2g --security-opt seccomp=unconfined
     steps:
       - uses: actions/checkout@v4

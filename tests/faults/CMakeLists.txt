@@ -19,8 +19,8 @@ target_link_options(clmove_faults INTERFACE ${wrapped})
 
 # The linter has these sources from other targets.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
-add_library(clmove_faults_support OBJECT ../fixture.c ../../cli/device.c ../../cli/layouts.c
-            ../../cli/reference.c ../../cli/reference_numbers.c)
+add_library(clmove_faults_support OBJECT ../fixture.c ../../support/device.c ../../check/copy/layouts.c
+            ../../check/copy/reference.c ../../check/copy/reference_numbers.c)
 target_link_libraries(clmove_faults_support PRIVATE clmove_faults)
 file(GLOB mpi_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/mpi/*.c")
 add_library(clmove_faults_mpi OBJECT ${mpi_sources})

@@ -4,9 +4,9 @@
 #ifndef CLMOVE_TESTS_FAULTS_SWEEP_H
 #define CLMOVE_TESTS_FAULTS_SWEEP_H
 
-#include "halos.h"
+#include "tests/support/halos.h"
 #include "shim.h"
-#include "stencils.h"
+#include "tests/support/stencils.h"
 
 typedef enum place {
   BUFFER,

@@ -3,7 +3,7 @@
 #ifndef CLMOVE_TESTS_FAULTS_WRAP_H
 #define CLMOVE_TESTS_FAULTS_WRAP_H
 
-#include "device.h"
+#include "support/device.h"
 #include "shim.h"
 
 #define WRAP(type, name, ...)                                                                      \

@@ -32,7 +32,7 @@ clmove_fuzz_objects(reading -fsanitize=fuzzer-no-link ${reading})
 clmove_fuzz_objects(layout -fsanitize=fuzzer-no-link ${layout})
 clmove_fuzz_objects(planning -fsanitize=fuzzer-no-link ${planning})
 clmove_fuzz_objects(program "-fsanitize=fuzzer-no-link;-Dmain=program_main"
-                    "${root}/cli/main.c" "${root}/cli/options.c")
+                    "${root}/cli/main.c" "${root}/support/options.c")
 add_library(clmove_unfuzzed STATIC $<TARGET_OBJECTS:clmove_objects>)
 
 # The checks do not count towards coverage. `sources` are those of the fuzzer, and the objects follow.

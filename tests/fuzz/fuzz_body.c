@@ -1,6 +1,6 @@
 /* The reading of any text as a body. It must end with a sentence, or with a footprint within the
  * radius and a text whose brackets match. Other line ends must change nothing. */
-#include "../reading.h"
+#include "tests/support/reading.h"
 #include "input.h"
 
 #include <stdio.h>

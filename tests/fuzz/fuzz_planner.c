@@ -2,10 +2,10 @@
  * moves in order. Then it does so again after rebinding, whether that was accepted or not. */
 #include "copy/plan.h"
 #include "interpreter.h"
-#include "layouts.h"
+#include "check/copy/layouts.h"
 #include "moves.h"
-#include "reference.h"
-#include "reference_numbers.h"
+#include "check/copy/reference.h"
+#include "check/copy/reference_numbers.h"
 
 #include <inttypes.h>
 #include <stdio.h>

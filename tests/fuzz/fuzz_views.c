@@ -2,7 +2,7 @@
  * results element by element. */
 #include "input.h"
 #include "layout/view.h"
-#include "reference.h"
+#include "check/copy/reference.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "imitation.h"
 
-#include "layouts.h"
+#include "check/copy/layouts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 
 #include "copy/host/wire.h"
 #include "copy/moves/operation.h"
-#include "device.h"
+#include "support/device.h"
 #include "machine.h"
-#include "reference_numbers.h"
+#include "check/copy/reference_numbers.h"
 
 #include <stdlib.h>
 #include <string.h>

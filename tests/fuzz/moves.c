@@ -1,8 +1,8 @@
 #include "moves.h"
 
-#include "layouts.h"
-#include "reference.h"
-#include "reference_numbers.h"
+#include "check/copy/layouts.h"
+#include "check/copy/reference.h"
+#include "check/copy/reference_numbers.h"
 
 #include <string.h>
 

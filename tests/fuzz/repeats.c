@@ -1,5 +1,5 @@
 /* Interprets the kernels for a list that may repeat a row. */
-#include "device.h"
+#include "support/device.h"
 #include "machine.h"
 
 #include <stdlib.h>

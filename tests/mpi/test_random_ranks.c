@@ -1,6 +1,6 @@
 /* Seeded random halos on any number of ranks, against the padded global grid:
  *     mpirun -n RANKS test_random_ranks TRIALS */
-#include "halo/trial.h"
+#include "check/halo/trial.h"
 #include "world.h"
 
 static long trials;

@@ -1,7 +1,7 @@
 /* Stencils on any number of ranks:  mpirun -n RANKS test_stencil_ranks TRIALS
  * Every rank compares its block with the reference's whole grid. */
-#include "stencil/trial.h"
-#include "stencils.h"
+#include "check/stencil/trial.h"
+#include "tests/support/stencils.h"
 #include "world.h"
 
 static long trials;

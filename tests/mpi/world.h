@@ -2,7 +2,7 @@
 #ifndef CLMOVE_TESTS_MPI_WORLD_H
 #define CLMOVE_TESTS_MPI_WORLD_H
 
-#include "halos.h"
+#include "tests/support/halos.h"
 
 #include <clmove/clmove_mpi.h>
 #include <stdio.h>

@@ -52,6 +52,6 @@ def unordered_queue(context):
         context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
     )
     yield queue
-    # As queue_close does in cli/device.c, for Intel's runtime.
+    # As queue_close does in support/device.c, for Intel's runtime.
     queue.finish()
     queue.finish()

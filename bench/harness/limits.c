@@ -1,0 +1,55 @@
+/* The fastest ways to copy the same number of bytes densely, or to launch nothing. */
+#include "bench/harness/contenders.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 256 };
+
+void run_empty_launch(const contest *state) { rig_launch(state->on, state->on->empty, 1, 1); }
+
+void run_copy_buffer(const contest *state) {
+  const rig *on = state->on;
+  MUST(clEnqueueCopyBuffer(on->on.queue, on->src, on->dst, 0, 0, state->bytes, 0, NULL, NULL));
+}
+
+void run_copy_kernel(const contest *state) {
+  const rig *on = state->on;
+  SET_ARGUMENTS(on->copy16, ARGUMENT(on->dst), ARGUMENT(on->src));
+  rig_launch(on, on->copy16, (state->bytes + 15) / 16, on->group);
+}
+
+typedef struct share {
+  char *dst;
+  const char *src;
+  size_t bytes;
+} share;
+
+static void *copy_share(void *argument) {
+  const share *mine = argument;
+  memcpy(mine->dst, mine->src, mine->bytes);
+  return NULL;
+}
+
+void memcpy_on_all_cores(char *dst, const char *src, size_t bytes) {
+  cl_uint cores = (cl_uint)sysconf(_SC_NPROCESSORS_ONLN);
+  cores = cores < MAX_THREADS ? cores : MAX_THREADS;
+  pthread_t threads[MAX_THREADS];
+  share shares[MAX_THREADS];
+  for (cl_uint i = 0; i < cores; i++) {
+    const size_t start = bytes / cores / 64 * 64 * i;
+    const size_t end = i + 1 == cores ? bytes : start + bytes / cores / 64 * 64;
+    shares[i] = (share){dst + start, src + start, end - start};
+    if (i + 1 == cores)
+      copy_share(&shares[i]);
+    else if (pthread_create(&threads[i], NULL, copy_share, &shares[i]) != 0)
+      die("cannot start a thread");
+  }
+  for (cl_uint i = 0; i + 1 < cores; i++)
+    pthread_join(threads[i], NULL);
+}
+
+void run_memcpy(const contest *state) {
+  memcpy_on_all_cores(state->on->host_dst, state->on->host_src, state->bytes);
+}

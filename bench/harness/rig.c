@@ -1,0 +1,149 @@
+#include "bench/harness/rig.h"
+
+#include "bench_kernels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const size_t GROUP = 256;
+
+double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+size_t resident_bytes(void) {
+  char line[128] = "", *rest = line;
+  FILE *file = fopen("/proc/self/statm", "r");
+  if (file && fgets(line, sizeof line, file))
+    strtoull(line, &rest, 10);
+  if (file)
+    fclose(file);
+  return strtoull(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+static int by_size(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, size_t count) {
+  qsort(values, count, sizeof *values, by_size);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
+  items = divide_up(items, group) * group;
+  MUST(clEnqueueNDRangeKernel(self->on.queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
+}
+
+clmv_context_options rig_options(const options *given) {
+  return (clmv_context_options){.struct_size = sizeof(clmv_context_options),
+                                .route = given->route,
+                                .device_shape = given->device_shape,
+                                .transfer = given->transfer,
+                                .threads = (size_t)given->threads};
+}
+
+void rig_open(rig *self, const options *given) {
+  const clmv_context_options forced = rig_options(given);
+  *self = (rig){.given = given, .on = device_open(device_choose(given->device), &forced)};
+  MUST(clGetDeviceInfo(self->on.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof self->group, &self->group,
+                       NULL));
+  self->group = self->group < GROUP ? self->group : GROUP;
+  self->tools = device_build(&self->on, bench_tools_cl, false, "");
+  self->empty = device_kernel(self->tools, "empty");
+  self->copy16 = device_kernel(self->tools, "copy16");
+  self->scramble = device_kernel(self->tools, "scramble");
+  self->compare = device_kernel(self->tools, "compare");
+  self->differs = device_buffer(&self->on, sizeof(cl_int), NULL);
+}
+
+static void release_buffers(rig *self) {
+  if (self->capacity == 0)
+    return;
+  MUST(clReleaseMemObject(self->dst));
+  MUST(clReleaseMemObject(self->src));
+  MUST(clReleaseMemObject(self->expected));
+  free(self->host_dst);
+  free(self->host_src);
+}
+
+void rig_close(rig *self) {
+  release_buffers(self);
+  for (int word = 0; word < WORD_SIZES; word++)
+    for (int count = 0; count < MAX_WORDS; count++)
+      if (self->reference[word][count])
+        MUST(clReleaseProgram(self->reference[word][count]));
+  cl_kernel kernels[] = {self->empty, self->copy16, self->scramble, self->compare};
+  for (size_t i = 0; i < sizeof kernels / sizeof(cl_kernel); i++)
+    MUST(clReleaseKernel(kernels[i]));
+  MUST(clReleaseProgram(self->tools));
+  MUST(clReleaseMemObject(self->differs));
+  device_close(&self->on);
+  for (size_t i = 0; i < self->row_count; i++)
+    free(self->rows[i].work);
+  free(self->rows);
+}
+
+void rig_scramble(const rig *self, cl_mem buffer, size_t bytes, cl_ulong seed) {
+  SET_ARGUMENTS(self->scramble, ARGUMENT(buffer), ARGUMENT(seed));
+  rig_launch(self, self->scramble, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
+}
+
+void rig_reserve(rig *self, size_t bytes) {
+  if (bytes <= self->capacity)
+    return;
+  release_buffers(self);
+  self->capacity = bytes;
+  const size_t size = bytes + 2 * MARGIN;
+  self->dst = device_buffer(&self->on, size, NULL);
+  self->src = device_buffer(&self->on, size, NULL);
+  self->expected = device_buffer(&self->on, size, NULL);
+  rig_scramble(self, self->src, bytes, UINT64_C(1) << 40);
+  if (self->on.is_cpu) {
+    self->host_dst = allocate(size);
+    self->host_src = allocate(size);
+    device_read(&self->on, self->src, bytes, self->host_src);
+  }
+}
+
+bool rig_matches(const rig *self, size_t bytes) {
+  cl_int differs = 0;
+  MUST(clEnqueueWriteBuffer(self->on.queue, self->differs, CL_TRUE, 0, sizeof differs, &differs, 0,
+                            NULL, NULL));
+  SET_ARGUMENTS(self->compare, ARGUMENT(self->dst), ARGUMENT(self->expected),
+                ARGUMENT(self->differs));
+  rig_launch(self, self->compare, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
+  device_read(&self->on, self->differs, sizeof differs, &differs);
+  return !differs;
+}
+
+bool rig_wants(const rig *self, const char *name) {
+  const bool wanted = !self->given->match || strstr(name, self->given->match);
+  if (wanted && isatty(STDERR_FILENO))
+    fprintf(stderr, "\033[K%s: %.60s\r", self->suite, name);
+  return wanted;
+}
+
+row *rig_add_row(rig *self, const char *name) {
+  row *rows = realloc(self->rows, (self->row_count + 1) * sizeof *rows);
+  if (!rows)
+    die("no host memory for the results");
+  self->rows = rows;
+  row *added = &rows[self->row_count++];
+  *added = (row){.suite = self->suite};
+  snprintf(added->name, sizeof added->name, "%s", name);
+  return added;
+}
+
+void rig_check_rows(const rig *self) {
+  if (self->row_count == 0)
+    die("no case has \"%s\" in its name", self->given->match);
+  for (size_t i = 0; i < self->row_count; i++)
+    if (!self->rows[i].verified)
+      die("the result of \"%s\" is wrong", self->rows[i].name);
+}

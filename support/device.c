@@ -1,0 +1,178 @@
+#include "support/device.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void die(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("clmove: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
+  exit(EXIT_FAILURE);
+}
+
+void must_succeed(cl_int status, const char *call) {
+  if (status != CL_SUCCESS && strncmp(call, "clmv_", 5) == 0)
+    die("%s (%s)", clmv_last_error(), clmv_status_name(status));
+  if (status != CL_SUCCESS)
+    die("%s failed with %s (%d)", call, clmv_status_name(status), status);
+}
+
+void *allocate(size_t bytes) {
+  void *memory = calloc(bytes ? bytes : 1, 1);
+  if (!memory)
+    die("no host memory for %zu bytes", bytes);
+  return memory;
+}
+
+int device_list(cl_device_id ids[MAX_DEVICES]) {
+  cl_platform_id platforms[MAX_DEVICES];
+  cl_uint platform_count = 0, count = 0;
+  if (clGetPlatformIDs(MAX_DEVICES, platforms, &platform_count) != CL_SUCCESS)
+    platform_count = 0;
+  for (cl_uint i = 0; i < platform_count && i < MAX_DEVICES && count < MAX_DEVICES; i++) {
+    cl_uint found = 0;
+    if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, ids + count,
+                       &found) == CL_SUCCESS)
+      count += found;
+  }
+  if (count == 0)
+    die("no OpenCL device was found; install your GPU's driver, or PoCL to run on the CPU");
+  return count < MAX_DEVICES ? (int)count : MAX_DEVICES;
+}
+
+static bool has_type(cl_device_id id, cl_device_type wanted) {
+  cl_device_type type = 0;
+  MUST(clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+  return (type & wanted) != 0;
+}
+
+static bool matches(cl_device_id id, int index, const char *choice) {
+  char *end = NULL, name[MAX_NAME] = "";
+  const long number = strtol(choice, &end, 10);
+  if (isdigit((unsigned char)*choice) && *end == '\0' && number < MAX_DEVICES)
+    return number == index;
+  if (strcasecmp(choice, "gpu") == 0)
+    return has_type(id, CL_DEVICE_TYPE_GPU);
+  if (strcasecmp(choice, "cpu") == 0)
+    return has_type(id, CL_DEVICE_TYPE_CPU);
+  MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL));
+  for (const char *part = name; *part; part++)
+    if (strncasecmp(part, choice, strlen(choice)) == 0)
+      return true;
+  return false;
+}
+
+cl_device_id device_choose(const char *choice) {
+  cl_device_id ids[MAX_DEVICES];
+  const int count = device_list(ids);
+  choice = choice ? choice : getenv("CLMOVE_DEVICE");
+  const bool given = choice && *choice;
+  for (int i = 0; i < count; i++)
+    if (matches(ids[i], i, given ? choice : "gpu"))
+      return ids[i];
+  if (given)
+    die("no OpenCL device matches \"%s\"; `clmove info` lists them", choice);
+  return ids[0];
+}
+
+device device_join(cl_context opencl, cl_device_id id, const clmv_context_options *options) {
+  device self = {.id = id,
+                 .is_cpu = !has_type(id, CL_DEVICE_TYPE_GPU) && has_type(id, CL_DEVICE_TYPE_CPU),
+                 .opencl = opencl};
+  cl_int status = CL_SUCCESS;
+  MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof self.name, self.name, NULL));
+  self.queue = clCreateCommandQueue(opencl, id, 0, &status);
+  must_succeed(status, "clCreateCommandQueue");
+  MUST(clmv_context_create(opencl, id, options, &self.context));
+  return self;
+}
+
+device device_open(cl_device_id id, const clmv_context_options *options) {
+  cl_int status = CL_SUCCESS;
+  cl_context opencl = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
+  must_succeed(status, "clCreateContext");
+  return device_join(opencl, id, options);
+}
+
+/* Intel's CPU runtime hangs if its thread drops the last reference to an out-of-order queue, and
+ * that thread may still hold one when the first clFinish returns. */
+void queue_close(cl_command_queue queue) {
+  MUST(clFinish(queue));
+  MUST(clFinish(queue));
+  MUST(clReleaseCommandQueue(queue));
+}
+
+void device_close(device *self) {
+  queue_close(self->queue);
+  MUST(clmv_context_release(self->context));
+  MUST(clReleaseContext(self->opencl));
+}
+
+cl_mem device_buffer(const device *self, size_t bytes, const void *contents) {
+  return device_buffer_with_flags(self, bytes, contents, CL_MEM_READ_WRITE);
+}
+
+cl_mem device_buffer_with_flags(const device *self, size_t bytes, const void *contents,
+                                cl_mem_flags flags) {
+  cl_int status = CL_SUCCESS;
+  cl_mem buffer = clCreateBuffer(self->opencl, flags | (contents ? CL_MEM_COPY_HOST_PTR : 0), bytes,
+                                 (void *)contents, &status);
+  if (status != CL_SUCCESS)
+    die("cannot create a buffer of %zu bytes on %s: %s", bytes, self->name,
+        clmv_status_name(status));
+  return buffer;
+}
+
+void device_read(const device *self, cl_mem buffer, size_t bytes, void *contents) {
+  MUST(clEnqueueReadBuffer(self->queue, buffer, CL_TRUE, 0, bytes, contents, 0, NULL, NULL));
+}
+
+void device_read_closed(const device *self, cl_mem buffer, size_t bytes, void *contents) {
+  cl_mem open = device_buffer(self, bytes, NULL);
+  MUST(clEnqueueCopyBuffer(self->queue, buffer, open, 0, 0, bytes, 0, NULL, NULL));
+  device_read(self, open, bytes, contents);
+  MUST(clReleaseMemObject(open));
+}
+
+cl_program device_build(const device *self, const char *source, bool with_header,
+                        const char *flags) {
+  cl_int status = CL_SUCCESS;
+  const char *texts[] = {with_header ? clmv_kernel_header() : "\n", source};
+  cl_program program = clCreateProgramWithSource(self->opencl, 2, texts, NULL, &status);
+  must_succeed(status, "clCreateProgramWithSource");
+  if (clBuildProgram(program, 1, &self->id, flags, NULL, NULL) != CL_SUCCESS) {
+    char log[8192] = "";
+    clGetProgramBuildInfo(program, self->id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+    die("a kernel does not build with \"%s\":\n%s", flags, log);
+  }
+  return program;
+}
+
+cl_kernel device_kernel(cl_program program, const char *name) {
+  cl_int status = CL_SUCCESS;
+  cl_kernel kernel = clCreateKernel(program, name, &status);
+  must_succeed(status, "clCreateKernel");
+  return kernel;
+}
+
+void set_arguments(cl_kernel kernel, const kernel_argument *list) {
+  for (cl_uint i = 0; list[i].size > 0; i++)
+    MUST(clSetKernelArg(kernel, i, list[i].size, list[i].value));
+}
+
+void device_launch(const device *self, cl_kernel kernel, launch_shape shape) {
+  size_t all[3];
+  for (int axis = 0; axis < 3; axis++) {
+    shape.items[axis] += shape.items[axis] == 0;
+    all[axis] = shape.items[axis] * (shape.groups[axis] ? shape.groups[axis] : 1);
+  }
+  const cl_uint rank = all[2] > 1 ? 3 : all[1] > 1 ? 2 : 1;
+  MUST(clEnqueueNDRangeKernel(self->queue, kernel, rank, NULL, all, shape.items, 0, NULL, NULL));
+}

@@ -1,0 +1,30 @@
+/* The command line. */
+#ifndef CLMOVE_CLI_OPTIONS_H
+#define CLMOVE_CLI_OPTIONS_H
+
+#include "support/device.h"
+
+/* An option that was not given is zero. */
+typedef struct options {
+  const char *device, *suite, *match;
+  const char *shape, *axes;
+  int64_t element_size, seed, trials, threads;
+  clmv_route route;
+  clmv_device_shape device_shape;
+  clmv_transfer transfer;
+  bool quick, json, no_baselines, stand_ins;
+} options;
+
+/* arguments[0] is the command, and `allowed` has the letters of its options in options.c. */
+options options_parse(int count, char **arguments, const char *allowed);
+
+/* Reads up to CLMV_MAX_AXES numbers separated by commas, and returns how many there are. */
+int options_list(const char *name, const char *text, int64_t *values);
+
+/* The commands. Each returns the program's exit status. */
+int command_info(const options *given);
+int command_explain(const options *given);
+int command_selftest(const options *given);
+int command_bench(const options *given);
+
+#endif
