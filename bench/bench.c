@@ -1,3 +1,5 @@
+#include "bench/bench.h"
+
 #include "bench/harness/measure.h"
 #include "bench/harness/report.h"
 

@@ -1,5 +1,5 @@
-#include "support/options.h"
 #include "check/copy/reference.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "support/options.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
+#include "check/copy/trial.h"
 #include "check/halo/trial.h"
 #include "check/header/trials.h"
-#include "support/options.h"
 #include "check/stencil/trial.h"
-#include "check/copy/trial.h"
+#include "cli/commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>

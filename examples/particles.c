@@ -1,7 +1,7 @@
 /* Each work-item gets its own nested struct of 124 bytes, all get one struct of settings, and the
  * results go back. The kernel is in particles.cl. First the host's layout is checked against it. */
-#include "support/device.h"
 #include "particles_kernel.h"
+#include "support/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A wave in a basin with reflecting walls, on any number of ranks:  mpirun -n 4 shallow_water
  * Rank 0 then runs it alone, and the two results must have the same bits. */
-#include "support/device.h"
 #include "shallow_water_kernel.h"
+#include "support/device.h"
 
 #include <clmove/clmove_mpi.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Every group gets a whole array in its local memory, whatever the array's length and the group's
  * shape. The kernel is in shared_table.cl. */
-#include "support/device.h"
 #include "shared_table_kernel.h"
+#include "support/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -16,7 +16,7 @@ check() {
       -Wno-psabi -Wno-unused-function -Wno-unused-parameter \
       $header $(for macro; do echo "-D$macro"; done) "$file"
   done
-  case $file in src/* | cli/*) check_portable "$@" ;; esac
+  case $file in src/* | check/*) check_portable "$@" ;; esac
 }
 
 # As Mesa's llvmpipe gets a kernel. It may lack fp64, and it rounds down the address of a word in
@@ -91,7 +91,7 @@ check src/stencil/run/digest.cl SHARE=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
 for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
-  for file in examples/*.cl tests/*.cl; do
+  for file in examples/*.cl tests/header/*.cl; do
     check "$file" $shape
   done
   check bench/header/header_copies.cl $shape TYPE=float COUNT=256 SHIFT=0

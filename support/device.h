@@ -1,7 +1,7 @@
 /* Choosing and opening a device, for the program, the examples and the tests.
  * Unlike the library, these functions print what went wrong and exit. */
-#ifndef CLMOVE_CLI_DEVICE_H
-#define CLMOVE_CLI_DEVICE_H
+#ifndef CLMOVE_SUPPORT_DEVICE_H
+#define CLMOVE_SUPPORT_DEVICE_H
 
 #include <clmove/clmove.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* The command line. */
-#ifndef CLMOVE_CLI_OPTIONS_H
-#define CLMOVE_CLI_OPTIONS_H
+#ifndef CLMOVE_SUPPORT_OPTIONS_H
+#define CLMOVE_SUPPORT_OPTIONS_H
 
 #include "support/device.h"
 
@@ -20,11 +20,5 @@ options options_parse(int count, char **arguments, const char *allowed);
 
 /* Reads up to CLMV_MAX_AXES numbers separated by commas, and returns how many there are. */
 int options_list(const char *name, const char *text, int64_t *values);
-
-/* The commands. Each returns the program's exit status. */
-int command_info(const options *given);
-int command_explain(const options *given);
-int command_selftest(const options *given);
-int command_bench(const options *given);
 
 #endif

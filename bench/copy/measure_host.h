@@ -1,6 +1,6 @@
 /* Cases with a side in host memory, or in another context. */
-#ifndef CLMOVE_BENCH_MEASURE_HOST_H
-#define CLMOVE_BENCH_MEASURE_HOST_H
+#ifndef CLMOVE_BENCH_COPY_MEASURE_HOST_H
+#define CLMOVE_BENCH_COPY_MEASURE_HOST_H
 
 #include "bench/harness/measure.h"
 

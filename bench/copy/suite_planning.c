@@ -1,6 +1,6 @@
 /* The host's time for each move of a plan, from its creation to its release, without a run. */
-#include "check/workloads/large_plans.h"
 #include "bench/harness/measure.h"
+#include "check/workloads/large_plans.h"
 
 #include <inttypes.h>
 #include <stdio.h>

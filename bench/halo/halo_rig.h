@@ -1,7 +1,7 @@
 /* The fields of a halo case, and its regions as a user would list them. Fields have three axes
  * here; a plane has one cell and no ghosts along the first. */
-#ifndef CLMOVE_BENCH_HALO_RIG_H
-#define CLMOVE_BENCH_HALO_RIG_H
+#ifndef CLMOVE_BENCH_HALO_HALO_RIG_H
+#define CLMOVE_BENCH_HALO_HALO_RIG_H
 
 #include "bench/harness/rig.h"
 

@@ -1,6 +1,6 @@
 /* What a user would write without clmove. */
-#include "bench_kernels.h"
 #include "bench/harness/contenders.h"
+#include "bench_kernels.h"
 #include "check/copy/reference.h"
 
 #include <inttypes.h>

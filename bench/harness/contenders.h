@@ -1,6 +1,6 @@
 /* What clmove is timed against. */
-#ifndef CLMOVE_BENCH_CONTENDERS_H
-#define CLMOVE_BENCH_CONTENDERS_H
+#ifndef CLMOVE_BENCH_HARNESS_CONTENDERS_H
+#define CLMOVE_BENCH_HARNESS_CONTENDERS_H
 
 #include "bench/harness/measure.h"
 

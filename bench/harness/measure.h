@@ -1,6 +1,6 @@
 /* Times one case against its limit and its baselines, and verifies every result. */
-#ifndef CLMOVE_BENCH_MEASURE_H
-#define CLMOVE_BENCH_MEASURE_H
+#ifndef CLMOVE_BENCH_HARNESS_MEASURE_H
+#define CLMOVE_BENCH_HARNESS_MEASURE_H
 
 #include "bench/harness/rig.h"
 

@@ -1,6 +1,6 @@
 /* Times the entrants of a contest in turns. */
-#ifndef CLMOVE_BENCH_RACE_H
-#define CLMOVE_BENCH_RACE_H
+#ifndef CLMOVE_BENCH_HARNESS_RACE_H
+#define CLMOVE_BENCH_HARNESS_RACE_H
 
 #include "bench/harness/contenders.h"
 

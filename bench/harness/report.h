@@ -1,5 +1,5 @@
-#ifndef CLMOVE_BENCH_REPORT_H
-#define CLMOVE_BENCH_REPORT_H
+#ifndef CLMOVE_BENCH_HARNESS_REPORT_H
+#define CLMOVE_BENCH_HARNESS_REPORT_H
 
 #include "bench/harness/rig.h"
 

@@ -1,6 +1,6 @@
 /* The device, buffers and clock that all suites share. */
-#ifndef CLMOVE_BENCH_RIG_H
-#define CLMOVE_BENCH_RIG_H
+#ifndef CLMOVE_BENCH_HARNESS_RIG_H
+#define CLMOVE_BENCH_HARNESS_RIG_H
 
 #include "support/options.h"
 

@@ -1,6 +1,6 @@
 /* What a case does, as JSON, so that other libraries can be timed on the same work. */
-#ifndef CLMOVE_BENCH_WORK_H
-#define CLMOVE_BENCH_WORK_H
+#ifndef CLMOVE_BENCH_HARNESS_WORK_H
+#define CLMOVE_BENCH_HARNESS_WORK_H
 
 #include <clmove/clmove.h>
 

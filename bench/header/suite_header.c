@@ -1,6 +1,6 @@
 /* Kernels that use the kernel header, against what their authors would write without it. */
-#include "bench_kernels.h"
 #include "bench/harness/race.h"
+#include "bench_kernels.h"
 
 #include <stdio.h>
 

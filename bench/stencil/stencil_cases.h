@@ -1,6 +1,6 @@
 /* The stencils of the suite. */
-#ifndef CLMOVE_BENCH_STENCIL_CASES_H
-#define CLMOVE_BENCH_STENCIL_CASES_H
+#ifndef CLMOVE_BENCH_STENCIL_STENCIL_CASES_H
+#define CLMOVE_BENCH_STENCIL_STENCIL_CASES_H
 
 #include "bench/harness/rig.h"
 

@@ -1,7 +1,7 @@
 /* Many steps by clmove, against one launch of a plain kernel for each. A row is one step. */
-#include "bench_kernels.h"
 #include "bench/harness/race.h"
 #include "bench/stencil/stencil_cases.h"
+#include "bench_kernels.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Seeded random numbers and layouts. */
-#ifndef CLMOVE_CLI_LAYOUTS_H
-#define CLMOVE_CLI_LAYOUTS_H
+#ifndef CLMOVE_CHECK_COPY_LAYOUTS_H
+#define CLMOVE_CHECK_COPY_LAYOUTS_H
 
 #include <clmove/clmove.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "check/copy/reference.h"
 
-#include "support/device.h"
 #include "check/copy/reference_numbers.h"
+#include "support/device.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What a move means, spelled out element by element. Every check compares against this. */
-#ifndef CLMOVE_CLI_REFERENCE_H
-#define CLMOVE_CLI_REFERENCE_H
+#ifndef CLMOVE_CHECK_COPY_REFERENCE_H
+#define CLMOVE_CHECK_COPY_REFERENCE_H
 
 #include <clmove/clmove.h>
 

@@ -1,6 +1,6 @@
 /* What conversion and arithmetic mean, by way of values and not of bits. */
-#ifndef CLMOVE_CLI_REFERENCE_NUMBERS_H
-#define CLMOVE_CLI_REFERENCE_NUMBERS_H
+#ifndef CLMOVE_CHECK_COPY_REFERENCE_NUMBERS_H
+#define CLMOVE_CHECK_COPY_REFERENCE_NUMBERS_H
 
 #include <clmove/clmove.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* One seeded random trial: some moves among a few memories, run by the library and by the
  * reference. Every byte of every memory is compared. */
-#ifndef CLMOVE_CLI_TRIAL_H
-#define CLMOVE_CLI_TRIAL_H
+#ifndef CLMOVE_CHECK_COPY_TRIAL_H
+#define CLMOVE_CHECK_COPY_TRIAL_H
 
 #include "support/device.h"
 

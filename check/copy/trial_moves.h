@@ -1,6 +1,6 @@
 /* Invents the moves of a trial, and finds the sizes of their memories. */
-#ifndef CLMOVE_CLI_TRIAL_MOVES_H
-#define CLMOVE_CLI_TRIAL_MOVES_H
+#ifndef CLMOVE_CHECK_COPY_TRIAL_MOVES_H
+#define CLMOVE_CHECK_COPY_TRIAL_MOVES_H
 
 #include "support/device.h"
 

@@ -1,6 +1,6 @@
 /* A seeded random grid: its blocks, and its fields with their rules. */
-#ifndef CLMOVE_CLI_HALO_GRIDS_H
-#define CLMOVE_CLI_HALO_GRIDS_H
+#ifndef CLMOVE_CHECK_HALO_GRIDS_H
+#define CLMOVE_CHECK_HALO_GRIDS_H
 
 #include <clmove/clmove.h>
 #include <stdbool.h>

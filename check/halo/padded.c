@@ -1,8 +1,8 @@
 #include "check/halo/padded.h"
 
-#include "support/device.h"
 #include "check/copy/reference.h"
 #include "check/copy/reference_numbers.h"
+#include "support/device.h"
 
 #include <stdlib.h>
 #include <string.h>

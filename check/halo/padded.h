@@ -1,6 +1,6 @@
 /* What a halo means, cell by cell on the padded global grid. */
-#ifndef CLMOVE_CLI_HALO_PADDED_H
-#define CLMOVE_CLI_HALO_PADDED_H
+#ifndef CLMOVE_CHECK_HALO_PADDED_H
+#define CLMOVE_CHECK_HALO_PADDED_H
 
 #include "check/halo/grids.h"
 

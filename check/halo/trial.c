@@ -1,8 +1,8 @@
 #include "check/halo/trial.h"
 
-#include "check/halo/padded.h"
 #include "check/copy/layouts.h"
 #include "check/copy/reference.h"
+#include "check/halo/padded.h"
 
 #include <inttypes.h>
 #include <stdio.h>

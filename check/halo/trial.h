@@ -1,10 +1,10 @@
 /* One seeded random trial of a halo: some calls on a random grid, by the library and by the
  * reference. Every byte of every block's memory is compared. */
-#ifndef CLMOVE_CLI_HALO_TRIAL_H
-#define CLMOVE_CLI_HALO_TRIAL_H
+#ifndef CLMOVE_CHECK_HALO_TRIAL_H
+#define CLMOVE_CHECK_HALO_TRIAL_H
 
-#include "support/device.h"
 #include "check/halo/grids.h"
+#include "support/device.h"
 
 typedef enum halo_way {
   HALO_ALONE,

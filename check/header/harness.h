@@ -1,10 +1,10 @@
 /* What the trials of the kernel header share. */
-#ifndef CLMOVE_CLI_HEADER_HARNESS_H
-#define CLMOVE_CLI_HEADER_HARNESS_H
+#ifndef CLMOVE_CHECK_HEADER_HARNESS_H
+#define CLMOVE_CHECK_HEADER_HARNESS_H
 
+#include "check/copy/layouts.h"
 #include "check/header/trials.h"
 #include "header_kernels.h"
-#include "check/copy/layouts.h"
 
 /* The least that a device offers, less some for the kernel's own constants. */
 enum { CONSTANT_BYTES = 60000 };

@@ -1,6 +1,6 @@
 /* The first arguments of the trials' kernels. This is compiled both as C and as OpenCL C. */
-#ifndef CLMOVE_CLI_HEADER_PARAMETERS_H
-#define CLMOVE_CLI_HEADER_PARAMETERS_H
+#ifndef CLMOVE_CHECK_HEADER_PARAMETERS_H
+#define CLMOVE_CHECK_HEADER_PARAMETERS_H
 
 enum { LOCAL_BYTES = 6000, MEMCPY_BYTES = 80, SCRATCH_ITEMS = 45 };
 enum { DENSE, STRIDED, ROWS, SLICES, FORMS };

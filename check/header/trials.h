@@ -1,8 +1,8 @@
 /* Seeded random trials of the kernel header, against plain loops. Every byte of every destination
  * is compared. The kernels use local memory straight before and after each call, so a missing
  * barrier in the header is a race. */
-#ifndef CLMOVE_CLI_HEADER_TRIALS_H
-#define CLMOVE_CLI_HEADER_TRIALS_H
+#ifndef CLMOVE_CHECK_HEADER_TRIALS_H
+#define CLMOVE_CHECK_HEADER_TRIALS_H
 
 #include "support/device.h"
 

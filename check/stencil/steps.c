@@ -1,7 +1,7 @@
 /* What a step means, cell by cell. */
-#include "support/device.h"
 #include "check/copy/reference_numbers.h"
 #include "check/stencil/updates.h"
+#include "support/device.h"
 
 #include <stdlib.h>
 #include <string.h>

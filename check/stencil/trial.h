@@ -1,7 +1,7 @@
 /* One seeded random trial of a stencil: some runs on a random grid, by the library and by the
  * reference. Every byte of every array's memory is compared. */
-#ifndef CLMOVE_CLI_STENCIL_TRIAL_H
-#define CLMOVE_CLI_STENCIL_TRIAL_H
+#ifndef CLMOVE_CHECK_STENCIL_TRIAL_H
+#define CLMOVE_CHECK_STENCIL_TRIAL_H
 
 #include "support/device.h"
 

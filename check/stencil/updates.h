@@ -1,7 +1,7 @@
 /* A seeded random update of a cell: as a body for the library, and step by step on the host. Its
  * arithmetic is +, - and *, so the two agree to the bit. */
-#ifndef CLMOVE_CLI_STENCIL_UPDATES_H
-#define CLMOVE_CLI_STENCIL_UPDATES_H
+#ifndef CLMOVE_CHECK_STENCIL_UPDATES_H
+#define CLMOVE_CHECK_STENCIL_UPDATES_H
 
 #include <clmove/clmove.h>
 #include <stdbool.h>

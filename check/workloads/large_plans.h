@@ -1,6 +1,6 @@
 /* Plans of very many small moves, of the kinds that are hard to plan. The tests use them too. */
-#ifndef CLMOVE_BENCH_LARGE_PLANS_H
-#define CLMOVE_BENCH_LARGE_PLANS_H
+#ifndef CLMOVE_CHECK_WORKLOADS_LARGE_PLANS_H
+#define CLMOVE_CHECK_WORKLOADS_LARGE_PLANS_H
 
 #include "support/device.h"
 

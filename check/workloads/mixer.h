@@ -1,6 +1,6 @@
 /* Small operations of every kind, each with a checked result, for soaks and for many threads. */
-#ifndef CLMOVE_BENCH_MIXER_H
-#define CLMOVE_BENCH_MIXER_H
+#ifndef CLMOVE_CHECK_WORKLOADS_MIXER_H
+#define CLMOVE_CHECK_WORKLOADS_MIXER_H
 
 #include "support/device.h"
 

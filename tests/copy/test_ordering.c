@@ -1,6 +1,6 @@
 /* Events, queues, threads and lifetimes. */
-#include "tests/support/fixture.h"
 #include "check/copy/trial.h"
+#include "tests/support/fixture.h"
 
 enum { BYTES = 4 * 40 * 40 };
 

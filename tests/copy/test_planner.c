@@ -1,7 +1,7 @@
 /* Planning, with made-up devices and no OpenCL calls. */
-#include "tests/support/check.h"
-#include "copy/routes/route.h"
 #include "check/copy/layouts.h"
+#include "copy/routes/route.h"
+#include "tests/support/check.h"
 
 static const clmvi_facts GPU = {.shape = CLMV_DEVICE_SHAPE_GPU,
                                 .compute_units = 100,

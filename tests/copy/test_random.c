@@ -1,7 +1,7 @@
 /* Seeded random layouts against the reference:  test_random gpu|cpu [small]
  * The first argument is the shape of the kernels. `small` suits a simulator. */
-#include "tests/support/fixture.h"
 #include "check/copy/trial.h"
+#include "tests/support/fixture.h"
 
 static clmv_context_options options = {.struct_size = sizeof options, .streaming_bytes = 8 << 10};
 static bool small;

@@ -1,7 +1,7 @@
 /* Seeded random moves to, from and within the host:  test_random_host [small|tiny]
  * `small` suits a sanitizer, and `tiny` a simulator. */
-#include "tests/support/fixture.h"
 #include "check/copy/trial.h"
+#include "tests/support/fixture.h"
 
 /* More threads than a small machine has cores, and streaming stores in the larger trials. */
 static const clmv_context_options OPTIONS = {

@@ -2,9 +2,9 @@
  *     test_random_jobs gpu|cpu [small|many [TESTS]]
  * The first argument is the shape of the kernels. `small` suits a simulator, and `many` a compiler
  * that is quick: each large trial builds a kernel of its own. */
-#include "tests/support/fixture.h"
-#include "runtime/context.h"
 #include "check/copy/trial.h"
+#include "runtime/context.h"
+#include "tests/support/fixture.h"
 
 /* Few enough numbers for the kernel that takes any form, and enough for compiled forms. */
 static const int64_t FEW_BYTES = 1200, MANY_BYTES = 48 << 10;

@@ -2,8 +2,8 @@
  *     test_repeated_rows [small]
  * `small` suits a simulator. It has groups of 4 work-items, for which shorter lists count as long.
  */
-#include "tests/support/fixture.h"
 #include "runtime/context.h"
+#include "tests/support/fixture.h"
 
 typedef enum pattern { SHUFFLED, ASCENDING, ONE_REPEAT, RANDOM, EQUAL, PATTERNS } pattern;
 

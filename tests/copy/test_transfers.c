@@ -1,7 +1,7 @@
 /* The choice of transfers, their staging memory and their threads. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for affinity */
-#include "tests/support/fixture.h"
 #include "check/copy/trial.h"
+#include "tests/support/fixture.h"
 
 #include <sched.h>
 

@@ -4,8 +4,8 @@
 #ifndef CLMOVE_TESTS_FAULTS_SWEEP_H
 #define CLMOVE_TESTS_FAULTS_SWEEP_H
 
-#include "tests/support/halos.h"
 #include "shim.h"
+#include "tests/support/halos.h"
 #include "tests/support/stencils.h"
 
 typedef enum place {

@@ -3,7 +3,7 @@
  * in that call or in its next. */
 #include "scenarios.h"
 
-#include "../mpi/world.h"
+#include "tests/mpi/world.h"
 
 static const clmv_field_options WRAPS = {sizeof WRAPS, .width = BOTH(1),
                                          .rule = BOTH(CLMV_RULE_WRAP)};

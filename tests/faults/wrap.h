@@ -3,8 +3,8 @@
 #ifndef CLMOVE_TESTS_FAULTS_WRAP_H
 #define CLMOVE_TESTS_FAULTS_WRAP_H
 
-#include "support/device.h"
 #include "shim.h"
+#include "support/device.h"
 
 #define WRAP(type, name, ...)                                                                      \
   type __real_##name(__VA_ARGS__);                                                                 \

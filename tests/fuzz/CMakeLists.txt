@@ -3,10 +3,11 @@
 find_program(CLMOVE_CLANG clang REQUIRED)
 set(root "${PROJECT_SOURCE_DIR}")
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-set(folders "${root}/include" "${root}/src" "${root}/cli" "${PROJECT_BINARY_DIR}/generated")
+set(folders "${root}/include" "${root}/src" "${root}" "${PROJECT_BINARY_DIR}/generated")
 set(definitions -DCL_TARGET_OPENCL_VERSION=120 -D_POSIX_C_SOURCE=200809L)
 list(TRANSFORM folders PREPEND -I OUTPUT_VARIABLE includes)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${root}/include/clmove/clmove.h" "${root}/src/*.h" "${root}/cli/*.h" *.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${root}/include/clmove/clmove.h" "${root}/src/*.h"
+     "${root}/cli/*.h" "${root}/check/*.h" "${root}/support/*.h" "${root}/tests/support/*.h" *.h)
 
 # Compiles the sources with `flags`, and lists the objects in `objects`.
 function(clmove_fuzz_objects objects flags)
@@ -42,8 +43,9 @@ function(clmove_fuzzer name runs sources)
   add_custom_command(
     OUTPUT fuzz_${name}
     COMMAND "${CLMOVE_CLANG}" -fsanitize=fuzzer ${sanitizers} ${checks} ${ARGN}
-            $<TARGET_FILE:clmove_support> $<TARGET_FILE:clmove_unfuzzed> "${OpenCL_LIBRARY}" -o fuzz_${name}
-    DEPENDS ${checks} ${ARGN} clmove_unfuzzed clmove_support
+            $<TARGET_FILE:clmove_check> $<TARGET_FILE:clmove_support> $<TARGET_FILE:clmove_unfuzzed>
+            "${OpenCL_LIBRARY}" -o fuzz_${name}
+    DEPENDS ${checks} ${ARGN} clmove_unfuzzed clmove_check clmove_support
     VERBATIM)
   set(fuzzers ${fuzzers} fuzz_${name} PARENT_SCOPE)
   clmove_test(fuzz_${name} sh "${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh" "${CMAKE_CURRENT_BINARY_DIR}/fuzz_${name}"

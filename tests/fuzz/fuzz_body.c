@@ -1,7 +1,7 @@
 /* The reading of any text as a body. It must end with a sentence, or with a footprint within the
  * radius and a text whose brackets match. Other line ends must change nothing. */
-#include "tests/support/reading.h"
 #include "input.h"
+#include "tests/support/reading.h"
 
 #include <stdio.h>
 #include <stdlib.h>

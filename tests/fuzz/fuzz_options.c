@@ -1,7 +1,7 @@
 /* The program's main() up to its commands, on any arguments. It must either hand a command what the
  * arguments say, or refuse them with a sentence. */
+#include "cli/commands.h"
 #include "input.h"
-#include "support/options.h"
 
 #include <getopt.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The overlap test and the tree of covers, against comparing the elements one by one. */
+#include "check/copy/reference.h"
 #include "input.h"
 #include "layout/cover.h"
-#include "check/copy/reference.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* Plans moves for a made-up device, interprets the schedule, and compares every byte with the naive
  * moves in order. Then it does so again after rebinding, whether that was accepted or not. */
-#include "copy/plan.h"
-#include "interpreter.h"
 #include "check/copy/layouts.h"
-#include "moves.h"
 #include "check/copy/reference.h"
 #include "check/copy/reference_numbers.h"
+#include "copy/plan.h"
+#include "interpreter.h"
+#include "moves.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The checks on views and the helpers that edit them: verdicts against arithmetic in 128 bits, and
  * results element by element. */
+#include "check/copy/reference.h"
 #include "input.h"
 #include "layout/view.h"
-#include "check/copy/reference.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "interpreter.h"
 
+#include "check/copy/reference_numbers.h"
 #include "copy/host/wire.h"
 #include "copy/moves/operation.h"
-#include "support/device.h"
 #include "machine.h"
-#include "check/copy/reference_numbers.h"
+#include "support/device.h"
 
 #include <stdlib.h>
 #include <string.h>

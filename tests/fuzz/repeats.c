@@ -1,6 +1,6 @@
 /* Interprets the kernels for a list that may repeat a row. */
-#include "support/device.h"
 #include "machine.h"
+#include "support/device.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  *     test_random_halos gpu|cpu [small]
  * The first argument is the shape of the kernels, and `small` suits a simulator. The tests of two
  * devices take the chosen one twice if its platform has no other. */
-#include "tests/support/fixture.h"
 #include "check/halo/trial.h"
+#include "tests/support/fixture.h"
 
 static clmv_context_options options = {.struct_size = sizeof options};
 static bool small;

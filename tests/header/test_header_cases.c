@@ -1,6 +1,6 @@
 /* Small cases of the kernel header with known results, in both shapes. */
-#include "tests/support/fixture.h"
 #include "test_kernels.h"
+#include "tests/support/fixture.h"
 
 static cl_program program;
 

@@ -1,8 +1,8 @@
 /* Seeded random trials of the kernel header:  test_header_random gpu|cpu [few|every|race]
  * A slow compiler takes the `few` types and many trials, and Oclgrind `every` type and few trials.
  * `race` leaves the barriers out, for Oclgrind to notice. */
-#include "tests/support/fixture.h"
 #include "check/header/trials.h"
+#include "tests/support/fixture.h"
 
 static header_trials base = {.on = &on, .seed = 1, .count = 400};
 static bool takes_every_type = true;

@@ -1,8 +1,8 @@
 /* The overlap test, against marking every byte. */
-#include "tests/support/check.h"
-#include "layout/overlap.h"
 #include "check/copy/layouts.h"
 #include "check/copy/reference.h"
+#include "layout/overlap.h"
+#include "tests/support/check.h"
 
 enum { SPACE = 4096 };
 

@@ -2,17 +2,10 @@ if(NOT TARGET clmove_mpi)
   message(FATAL_ERROR "The tests need MPI")
 endif()
 
-function(clmove_mpi_test name ranks)
-  clmove_test(${name} "${CMAKE_COMMAND}" -E env "MPIEXEC=${MPIEXEC_EXECUTABLE}"
-              sh "${PROJECT_SOURCE_DIR}/scripts/mpirun.sh" ${ranks} ${ARGN})
-  # Waiting ranks spin, so they are slow beside other tests. A hang is the usual way to fail.
-  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} LABELS mpi TIMEOUT 400)
-endfunction()
-
+clmove_test_programs()
 add_custom_target(mpi_tests)
 foreach(name random_ranks ranks large_message stencil_ranks)
-  add_executable(test_${name} test_${name}.c)
-  target_link_libraries(test_${name} PRIVATE clmove_fixture clmove::mpi)
+  target_link_libraries(test_${name} PRIVATE clmove::mpi)
   add_dependencies(mpi_tests test_${name})
 endforeach()
 

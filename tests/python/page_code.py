@@ -22,7 +22,7 @@ ON_RANKS = ["sh", ROOT / "scripts/mpirun.sh", "2"]
 
 # What C blocks without a `main` may use. Each opens a scope, so it sees the names of those before.
 FRAME = """
-#include "device.h"
+#include "support/device.h"
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,7 +122,7 @@ def run_c(blocks, folder):
     printed = "".join(compile_and_run(located(b), uses_mpi([b]), folder) for b in programs)
     if parts := [block for block in blocks if block not in programs]:
         scopes = "".join("{" + located(part) + NO_FAILURE for part in parts) + "}" * len(parts)
-        support = [f"-I{ROOT}/cli", BUILD / "cli/libclmove_support.a"]
+        support = [f"-I{ROOT}", BUILD / "support/libclmove_support.a"]
         source = "#define CL_TARGET_OPENCL_VERSION 120" + FRAME.replace("BLOCKS", scopes)
         printed += compile_and_run(source, uses_mpi(parts), folder, *support)
     return printed

@@ -33,7 +33,18 @@ help_of = functools.cache(output_of)
 def project_text():
     """All that could define a name or a setting that the docs mention."""
     folders = [
-        ROOT / name for name in ("include", "src", "cli", "bench", "cmake", "scripts", "tests")
+        ROOT / name
+        for name in (
+            "include",
+            "src",
+            "cli",
+            "bench",
+            "check",
+            "support",
+            "cmake",
+            "scripts",
+            "tests",
+        )
     ]
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     files = [path for path in files if "python" not in path.relative_to(ROOT).parts]

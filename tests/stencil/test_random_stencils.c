@@ -2,8 +2,8 @@
  *     test_random_stencils gpu|cpu TRIALS [small]
  * The first argument is the shape of the kernels, and `small` suits a simulator. Each trial builds
  * a kernel. */
-#include "tests/support/fixture.h"
 #include "check/stencil/trial.h"
+#include "tests/support/fixture.h"
 
 static clmv_context_options options = {.struct_size = sizeof options};
 static long trials;

@@ -1,7 +1,7 @@
 /* Which sweeps a stencil can take. No device is needed. */
-#include "tests/support/check.h"
 #include "check/copy/layouts.h"
 #include "stencil/sweep/sweep.h"
+#include "tests/support/check.h"
 
 static clmvi_problem problem;
 

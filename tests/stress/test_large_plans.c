@@ -1,6 +1,6 @@
 /* Plans of very many moves: their bytes, their launches and their limit. */
-#include "tests/support/fixture.h"
 #include "check/workloads/large_plans.h"
+#include "tests/support/fixture.h"
 
 enum { MANY = 100000 };
 

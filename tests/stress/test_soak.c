@@ -1,7 +1,7 @@
 /* A short soak, which counts what the library holds. `clmove bench --suite soak` is the long one.
  */
-#include "tests/support/fixture.h"
 #include "check/workloads/mixer.h"
+#include "tests/support/fixture.h"
 
 #include <malloc.h>
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Eight threads on one context, with every kind of operation at once:
  *     test_threads [ROUNDS]
  * In a round, each thread makes each kind once. */
-#include "tests/support/fixture.h"
 #include "check/workloads/mixer.h"
+#include "tests/support/fixture.h"
 
 enum { THREADS = 8 };
 

@@ -1,6 +1,6 @@
 /* cmocka, and assertions on statuses. */
-#ifndef CLMOVE_TESTS_CHECK_H
-#define CLMOVE_TESTS_CHECK_H
+#ifndef CLMOVE_TESTS_SUPPORT_CHECK_H
+#define CLMOVE_TESTS_SUPPORT_CHECK_H
 
 #include <setjmp.h>
 #include <stdarg.h>

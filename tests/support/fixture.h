@@ -1,11 +1,11 @@
 /* What the tests that need a device share. */
-#ifndef CLMOVE_TESTS_FIXTURE_H
-#define CLMOVE_TESTS_FIXTURE_H
+#ifndef CLMOVE_TESTS_SUPPORT_FIXTURE_H
+#define CLMOVE_TESTS_SUPPORT_FIXTURE_H
 
-#include "tests/support/check.h"
-#include "support/device.h"
 #include "check/copy/layouts.h"
 #include "check/copy/reference.h"
+#include "support/device.h"
+#include "tests/support/check.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 /* Halos of short lines of integers. */
-#ifndef CLMOVE_TESTS_HALOS_H
-#define CLMOVE_TESTS_HALOS_H
+#ifndef CLMOVE_TESTS_SUPPORT_HALOS_H
+#define CLMOVE_TESTS_SUPPORT_HALOS_H
 
 #include "tests/support/fixture.h"
 

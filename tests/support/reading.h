@@ -1,6 +1,6 @@
 /* Reading bodies without a device, for the tests and the fuzzer. */
-#ifndef CLMOVE_TESTS_READING_H
-#define CLMOVE_TESTS_READING_H
+#ifndef CLMOVE_TESTS_SUPPORT_READING_H
+#define CLMOVE_TESTS_SUPPORT_READING_H
 
 #include "stencil/body/body.h"
 

@@ -1,6 +1,6 @@
 /* What the tests of stencils share: grids of int32 numbers, and stencils with one field. */
-#ifndef CLMOVE_TESTS_STENCILS_H
-#define CLMOVE_TESTS_STENCILS_H
+#ifndef CLMOVE_TESTS_SUPPORT_STENCILS_H
+#define CLMOVE_TESTS_SUPPORT_STENCILS_H
 
 #include "tests/support/fixture.h"
 

@@ -1,0 +1,2 @@
+clmove_test_programs(INTERNAL views overlap)
+clmove_plain_tests(views overlap)
