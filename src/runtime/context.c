@@ -1,7 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/sized.h"
-#include "runtime/marks.h"
+#include "runtime/bad_indices.h"
 #include "runtime/program.h"
 #include "runtime/workspace.h"
 

@@ -3,7 +3,7 @@
 #define CLMVI_COPY_EXECUTE_H
 
 #include "copy/core/schedule.h"
-#include "runtime/marks.h"
+#include "runtime/bad_indices.h"
 
 /* Gets all that a run needs: programs, scratch, constants and staging, and for a plan its own
  * kernels. Always call clmvi_schedule_unreserve. */

@@ -170,7 +170,7 @@ static bool blocks(const run *self) {
          (self->stencil->halo && problem->may_stray);
 }
 
-/* Takes the outcome of enqueueing the passes. See runtime/marks.h. */
+/* Takes the outcome of enqueueing the passes. See runtime/bad_indices.h. */
 static cl_int settle_marks(run *self, cl_int status) {
   clmv_stencil stencil = self->stencil;
   self->has_stepped = status == CL_SUCCESS;

@@ -5,7 +5,7 @@
 #include "halo/transport.h"
 #include "runtime/buffer.h"
 #include "runtime/chain.h"
-#include "runtime/marks.h"
+#include "runtime/bad_indices.h"
 #include "stencil/body/body.h"
 #include "stencil/run/consent.h"
 #include "stencil/run/digest.h"

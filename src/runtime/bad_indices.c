@@ -1,6 +1,6 @@
 /* The ledger of marks. Marks are read through a queue of its own, so that no read waits behind the
  * caller's commands. They stay unread until a read has followed the end of all their kernels. */
-#include "runtime/marks.h"
+#include "runtime/bad_indices.h"
 
 #include "runtime/buffer.h"
 
