@@ -1,8 +1,7 @@
 /* Compares a struct's layout on the host with what a small kernel reports for the device. */
 #include "authors/names.h"
 #include "kernels.h"
-#include "runtime/buffer.h"
-#include "runtime/program.h"
+#include "runtime/context.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -63,7 +62,7 @@ static cl_int build(clmv_context context, const char *source, const char *option
     CLMVI_TRY(clmvi_bytes_print(&self->text, " \\\n  CLMV_PROBE(%s)", host->names[i]));
   CLMVI_TRY(clmvi_bytes_print(&self->text, "\n%s", clmvi_probe_cl));
   CLMVI_TRY(clmvi_bytes_print(&self->options, CLMVI_QUIET "%s%s", *options ? " " : "", options));
-  CLMVI_TRY(clmvi_program_compile(context, "the layout check", self->text.items,
+  CLMVI_TRY(clmvi_program_compile(&context->device, "the layout check", self->text.items,
                                   self->options.items, &self->program));
   cl_int status = CL_SUCCESS;
   self->kernel = clCreateKernel(self->program, "clmv_probe", &status);
@@ -75,8 +74,9 @@ static cl_int run(clmv_context context, size_t count, probe *self) {
   self->found = malloc(bytes);
   CLMVI_TRY(clmvi_allocated(self->found, bytes));
   cl_command_queue queue = NULL;
-  CLMVI_TRY(clmvi_context_own_queue(context, &queue));
-  CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, (int64_t)bytes, NULL, &self->buffer));
+  CLMVI_TRY(clmvi_device_queue(&context->device, &queue));
+  CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE, (int64_t)bytes, NULL,
+                                &self->buffer));
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, self->kernel, 0, sizeof(cl_mem), &self->buffer));
   CLMVI_TRY(
       CLMVI_CALL(clEnqueueNDRangeKernel, queue, self->kernel, 1, NULL, &one, &one, 0, NULL, NULL));

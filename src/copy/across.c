@@ -15,7 +15,7 @@ typedef struct end {
 } end;
 
 static bool crosses(const end ends[2]) {
-  return ends[CLMVI_DST].context->opencl != ends[CLMVI_SRC].context->opencl &&
+  return ends[CLMVI_DST].context->device.opencl != ends[CLMVI_SRC].context->device.opencl &&
          ends[CLMVI_DST].view->buffer && ends[CLMVI_SRC].view->buffer;
 }
 
@@ -40,12 +40,12 @@ static cl_int copy_on(const end *side, const clmv_view *dst, const clmv_view *sr
 /* Checks the move, as far as one end can. */
 static cl_int add_move(end ends[2], clmvi_side device) {
   clmvi_schedule *schedule = &ends[device].schedule;
-  clmvi_facts facts = ends[device].context->facts;
+  clmvi_facts facts = ends[device].context->device.facts;
   facts.transfer = CLMV_TRANSFER_PIPELINE;
   /* Both halves must choose the same size of chunk. */
-  const clmvi_facts *far = &ends[clmvi_other(device)].context->facts;
+  const clmvi_facts *far = &ends[clmvi_other(device)].context->device.facts;
   facts.staging_bytes = clmvi_min(facts.staging_bytes, far->staging_bytes);
-  facts.threads = ends[CLMVI_DST].context->facts.threads;
+  facts.threads = ends[CLMVI_DST].context->device.facts.threads;
   CLMVI_TRY(clmvi_schedule_init(schedule, &facts));
   schedule->one_shot = schedule->crossing = true;
   clmv_view views[2] = {*ends[CLMVI_DST].view, *ends[CLMVI_SRC].view};
@@ -57,7 +57,7 @@ static cl_int add_move(end ends[2], clmvi_side device) {
 }
 
 static bool is_mappable(const end *side, clmvi_side device) {
-  const clmvi_facts *facts = &side->context->facts;
+  const clmvi_facts *facts = &side->context->device.facts;
   const clmvi_move *move = side->schedule.moves.items;
   clmvi_box box = clmvi_box_from_views(side->view, side->view);
   box.memory[device] = move->memory[device];
@@ -94,7 +94,7 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   end *to = &ends[CLMVI_DST], *from = &ends[CLMVI_SRC];
 
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
-    const cl_int status = clmvi_chain_begin(&ends[side].chain, ends[side].context, NULL,
+    const cl_int status = clmvi_chain_begin(&ends[side].chain, &ends[side].context->device, NULL,
                                             ends[side].queue, 0, NULL, NULL);
     if (status == CLMV_ERROR_FOREIGN)
       clmvi_say("%s_queue is not of the cl_context and device of its clmv_context",
@@ -103,7 +103,8 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
     if (crosses(ends))
       CLMVI_TRY(add_move(ends, side));
   }
-  CLMVI_TRY(clmvi_wait_list_check(to->context, from->context, wait_count, wait_list));
+  CLMVI_TRY(
+      clmvi_wait_list_check(&to->context->device, &from->context->device, wait_count, wait_list));
   /* One call cannot wait for events of two contexts. */
   for (cl_uint i = 0; i < wait_count; i++)
     CLMVI_TRY(CLMVI_CALL(clWaitForEvents, 1, &wait_list[i]));
@@ -116,9 +117,9 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
     return CL_SUCCESS;
   const bool maps_src = is_mappable(from, CLMVI_SRC);
   if (maps_src || is_mappable(to, CLMVI_DST)) {
-    clmvi_rings_lock(to->context, from->context);
+    clmvi_rings_lock(&to->context->ring, &from->context->ring);
     const cl_int status = copy_mapped(ends, maps_src ? CLMVI_SRC : CLMVI_DST);
-    clmvi_rings_unlock(to->context, from->context);
+    clmvi_rings_unlock(&to->context->ring, &from->context->ring);
     return status;
   }
   clmvi_half download, upload;
@@ -144,8 +145,8 @@ static cl_int needs_temporary(const end ends[2], bool *needed) {
   if (!crosses(ends) || clmvi_view_is_empty(dst) || clmvi_view_is_empty(src))
     return CL_SUCCESS;
   clmvi_buffer to, from;
-  CLMVI_TRY(clmvi_buffer_describe(ends[CLMVI_DST].context, dst->buffer, "dst", &to));
-  CLMVI_TRY(clmvi_buffer_describe(ends[CLMVI_SRC].context, src->buffer, "src", &from));
+  CLMVI_TRY(clmvi_buffer_describe(&ends[CLMVI_DST].context->device, dst->buffer, "dst", &to));
+  CLMVI_TRY(clmvi_buffer_describe(&ends[CLMVI_SRC].context->device, src->buffer, "src", &from));
   const int64_t shift = clmvi_site_of(&from, NULL).address - clmvi_site_of(&to, NULL).address;
   *needed = clmvi_views_convert(dst, src) ||
             (to.host && from.host && clmvi_views_overlap(dst, src, shift) != CLMVI_DISJOINT);
@@ -157,8 +158,8 @@ static cl_int copy_by_temporary(end ends[2], cl_uint wait_count, const cl_event 
   const end to = ends[CLMVI_DST];
   CLMVI_TRY(clmvi_view_check_match(to.view, ends[CLMVI_SRC].view));
   clmv_view temporary = clmvi_view_packed(ends[CLMVI_SRC].view);
-  CLMVI_TRY(clmvi_buffer_create(to.context, CL_MEM_READ_WRITE, clmvi_view_span(&temporary).high,
-                                NULL, &temporary.buffer));
+  CLMVI_TRY(clmvi_buffer_create(&to.context->device, CL_MEM_READ_WRITE,
+                                clmvi_view_span(&temporary).high, NULL, &temporary.buffer));
   const clmv_view legs[2] = {clmvi_view_without_repeats(temporary),
                              clmvi_view_without_repeats(*ends[CLMVI_SRC].view)};
   for (int side = 0; side < 2; side++)
@@ -188,5 +189,5 @@ cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, co
   CLMVI_TRY(needs_temporary(ends, &indirect));
   CLMVI_TRY((indirect ? copy_by_temporary : copy_and_release)(ends, wait_count, wait_list));
   /* The data have left their context, and so could escape its later calls. */
-  return clmvi_ledger_read(src_context, NULL);
+  return clmvi_ledger_read(src_context->ledger, NULL);
 }

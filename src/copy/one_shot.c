@@ -7,7 +7,7 @@
 #include "runtime/workspace.h"
 
 static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {
-  CLMVI_TRY(clmvi_schedule_init(schedule, &context->facts));
+  CLMVI_TRY(clmvi_schedule_init(schedule, &context->device.facts));
   schedule->one_shot = true;
   CLMVI_TRY(
       clmvi_schedule_add(schedule, context, wish->dst, wish->src, wish->value, &wish->options));
@@ -24,8 +24,8 @@ typedef struct order {
 } order;
 
 static cl_int begin(clmvi_chain *chain, clmv_context context, order where) {
-  return clmvi_chain_begin(chain, context, NULL, where.queue, where.wait_count, where.wait_list,
-                           where.event);
+  return clmvi_chain_begin(chain, &context->device, NULL, where.queue, where.wait_count,
+                           where.wait_list, where.event);
 }
 
 static cl_int run_steps(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
@@ -39,13 +39,14 @@ static cl_int run_in_workspace(clmvi_schedule *schedule, clmv_context context, c
   if (schedule->workspace_bytes == 0)
     return run_steps(schedule, context, chain, where);
   clmvi_workspace *workspace = NULL;
-  CLMVI_TRY(clmvi_workspace_take(context, chain, schedule->workspace_bytes, &workspace));
+  CLMVI_TRY(
+      clmvi_workspace_take(&context->workspaces, chain, schedule->workspace_bytes, &workspace));
   cl_mem *handle = &schedule->memories.items[CLMVI_WORKSPACE].buffer.handle;
   *handle = workspace->buffer;
   const cl_int status = run_steps(schedule, context, chain, where);
   *handle = NULL;
   if (status == CL_SUCCESS)
-    return clmvi_workspace_leave(context, chain, workspace);
+    return clmvi_workspace_leave(&context->workspaces, chain, workspace);
   clmvi_workspace_release(workspace);
   return status;
 }

@@ -19,13 +19,13 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
     CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
                                CLMVI_SIZE_THROUGH(clmv_plan_options, device_shape), options,
                                "options"));
-  clmvi_facts facts = context->facts;
+  clmvi_facts facts = context->device.facts;
   CLMVI_TRY(clmvi_facts_force(&facts, &chosen));
 
   clmv_plan made = calloc(1, sizeof *made);
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
   made->context = context;
-  atomic_fetch_add(&context->references, 1);
+  clmvi_context_retain(context);
   pthread_mutex_init(&made->lock, NULL);
   const cl_int status = clmvi_schedule_init(&made->schedule, &facts);
   if (status == CL_SUCCESS)
@@ -98,8 +98,8 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   CLMVI_TRY(clmvi_plan_require(plan, true));
   clmvi_chain chain;
   pthread_mutex_lock(&plan->lock);
-  cl_int status =
-      clmvi_chain_begin(&chain, plan->context, &plan->runs, queue, wait_count, wait_list, event);
+  cl_int status = clmvi_chain_begin(&chain, &plan->context->device, &plan->runs, queue, wait_count,
+                                    wait_list, event);
   if (status == CL_SUCCESS)
     status = check_pinned(plan);
   if (status == CL_SUCCESS)

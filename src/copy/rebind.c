@@ -68,7 +68,8 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
   clmvi_memory new = {.host = to.host,
                       .pinned = clmvi_is_pinned(plan->context, to.host, old->used)};
   if (to.buffer)
-    CLMVI_TRY(clmvi_buffer_describe(plan->context, to.buffer, "a view in `to`", &new.buffer));
+    CLMVI_TRY(
+        clmvi_buffer_describe(&plan->context->device, to.buffer, "a view in `to`", &new.buffer));
   CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));
   binding *target = &bindings[index];
   if (target->named && !clmvi_memories_are_same(&target->memory, &new))

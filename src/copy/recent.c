@@ -77,13 +77,13 @@ cl_int clmvi_recent_keep(clmv_context context, const clmvi_wish *wish,
                          const clmvi_schedule *schedule) {
   if (!can_replay(wish, schedule))
     return CL_SUCCESS;
-  pthread_mutex_lock(&context->lock);
-  if (!context->recent)
-    context->recent = calloc(1, sizeof *context->recent);
-  struct clmvi_recent *recent = context->recent;
+  pthread_mutex_lock(&context->attachment.lock);
+  if (!context->attachment.data)
+    context->attachment.data = calloc(1, sizeof(struct clmvi_recent));
+  struct clmvi_recent *recent = context->attachment.data;
   if (recent)
     fill_in(&recent->entries[recent->kept++ % ENTRIES], wish, schedule);
-  pthread_mutex_unlock(&context->lock);
+  pthread_mutex_unlock(&context->attachment.lock);
   return clmvi_allocated(recent, sizeof *recent);
 }
 
@@ -107,13 +107,13 @@ static bool is_same_buffer(const clmvi_buffer *a, const clmvi_buffer *b) {
 
 cl_int clmvi_recent_find(clmv_context context, const clmvi_wish *wish, clmvi_replay *replay,
                          bool *found) {
-  pthread_mutex_lock(&context->lock);
-  *found = look_up(context->recent, wish, replay);
-  pthread_mutex_unlock(&context->lock);
+  pthread_mutex_lock(&context->attachment.lock);
+  *found = look_up(context->attachment.data, wish, replay);
+  pthread_mutex_unlock(&context->attachment.lock);
   for (size_t i = CLMVI_OWN_MEMORIES; *found && i < replay->memory_count; i++) {
     const clmvi_buffer *kept = &replay->memories[i].buffer;
     clmvi_buffer now;
-    const cl_int status = clmvi_buffer_describe(context, kept->handle, "a view", &now);
+    const cl_int status = clmvi_buffer_describe(&context->device, kept->handle, "a view", &now);
     *found = status == CL_SUCCESS && is_same_buffer(kept, &now);
     /* Planning refuses it too, and names the view. */
     CLMVI_TRY(status == CLMV_ERROR_FOREIGN || status == CLMV_ERROR_ARGUMENT ? CL_SUCCESS : status);

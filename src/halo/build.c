@@ -45,18 +45,18 @@ static cl_int size_ports(clmv_halo halo, int64_t *largest) {
 static cl_int open_port(clmv_halo halo, clmvi_port *port) {
   clmv_context context = halo->context;
   if (halo->link == CLMVI_LINK_TRANSPORT || halo->link == CLMVI_LINK_HOST)
-    CLMVI_TRY(clmvi_pinned_create(context, halo->port_bytes, &port->pinned));
+    CLMVI_TRY(clmvi_pinned_create(&context->device, halo->port_bytes, &port->pinned));
   const clmvi_facts *facts = &halo->anchor->schedule.facts;
   halo->in_place = port->pinned.host && facts->shares_host_memory && facts->maps_in_place;
   cl_int status = CL_SUCCESS;
   if (halo->in_place)
-    port->buffer = clCreateBuffer(context->opencl, CL_MEM_USE_HOST_PTR, (size_t)halo->port_bytes,
-                                  port->pinned.host, &status);
+    port->buffer = clCreateBuffer(context->device.opencl, CL_MEM_USE_HOST_PTR,
+                                  (size_t)halo->port_bytes, port->pinned.host, &status);
   else
-    CLMVI_TRY(
-        clmvi_buffer_create(context, CL_MEM_READ_WRITE, halo->port_bytes, NULL, &port->buffer));
+    CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE, halo->port_bytes, NULL,
+                                  &port->buffer));
   CLMVI_TRY(clmvi_opencl(status, "clCreateBuffer"));
-  return clmvi_buffer_commit(context, port->buffer);
+  return clmvi_buffer_commit(&context->device, port->buffer);
 }
 
 static cl_int open_ports(clmv_halo halo) {
@@ -65,7 +65,7 @@ static cl_int open_ports(clmv_halo halo) {
   CLMVI_TRY(open_port(halo, &halo->ports[CLMVI_RECEIVE]));
   cl_int status = CL_SUCCESS;
   if (halo->link != CLMVI_LINK_NONE)
-    halo->side_queue = clCreateCommandQueue(context->opencl, context->device, 0, &status);
+    halo->side_queue = clCreateCommandQueue(context->device.opencl, context->device.id, 0, &status);
   return clmvi_opencl(status, "clCreateCommandQueue");
 }
 

@@ -21,18 +21,19 @@ static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_req
   clmvi_member *member = &party->members[rank];
   clmv_context context = member->halo->context;
   if ((request->wait_count > 0) != (request->wait_list != NULL))
-    return clmvi_wait_list_check(context, context, request->wait_count, request->wait_list);
+    return clmvi_wait_list_check(&context->device, &context->device, request->wait_count,
+                                 request->wait_list);
   for (cl_uint i = 0; i < request->wait_count; i++) {
     cl_context owner = NULL;
     if (request->wait_list[i])
       CLMVI_TRY(CLMVI_CALL(clGetEventInfo, request->wait_list[i], CL_EVENT_CONTEXT,
                            sizeof(cl_context), &owner, NULL));
     size_t first = 0;
-    while (first < party->count && party->members[first].halo->context->opencl != owner)
+    while (first < party->count && party->members[first].halo->context->device.opencl != owner)
       first++;
     if (first == party->count)
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] is no event of a halo's cl_context", i);
-    if (owner != context->opencl)
+    if (owner != context->device.opencl)
       continue;
     CLMVI_TRY(clmvi_wait_event_check(request->wait_list, i));
     CLMVI_TRY(clmvi_chain_also_wait(&member->chain, request->wait_list[i]));
@@ -46,12 +47,13 @@ static cl_int admit(const clmvi_party *party, size_t rank, const clmvi_request *
   const bool mixed = halo->link == CLMVI_LINK_HOST;
   CLMVI_TRY(check_turn(halo, request->call));
   if (!halo->serves_stencil && request->call != CLMVI_CALL_END)
-    CLMVI_TRY(clmvi_ledger_poll(halo->context));
+    CLMVI_TRY(clmvi_ledger_poll(halo->context->ledger));
   member->exchange = halo->begun;
   if (!halo->begun)
     CLMVI_TRY(clmvi_exchange_get(halo, request->selection, request->stage, &member->exchange));
-  CLMVI_TRY(clmvi_chain_begin(&member->chain, halo->context, &halo->calls, request->queues[rank],
-                              mixed ? 0 : request->wait_count, mixed ? NULL : request->wait_list,
+  CLMVI_TRY(clmvi_chain_begin(&member->chain, &halo->context->device, &halo->calls,
+                              request->queues[rank], mixed ? 0 : request->wait_count,
+                              mixed ? NULL : request->wait_list,
                               request->events ? &request->events[rank] : NULL));
   return mixed ? take_events(party, rank, request) : CL_SUCCESS;
 }

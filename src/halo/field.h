@@ -3,7 +3,7 @@
 #define CLMVI_HALO_FIELD_H
 
 #include "layout/view.h"
-#include "runtime/buffer.h"
+#include "runtime/context.h"
 
 enum { CLMVI_LOW, CLMVI_HIGH };
 

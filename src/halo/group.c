@@ -48,7 +48,7 @@ static cl_int equip(size_t count, const clmv_halo *halos, size_t rank) {
     CLMVI_TRY(clmvi_block_describe(&halos[block->peers[peer]]->block, &block->cards[peer], &bytes));
   clmvi_link link = CLMVI_LINK_DEVICE;
   for (size_t other = 0; other < count; other++)
-    if (halos[other]->context->opencl != halos[rank]->context->opencl)
+    if (halos[other]->context->device.opencl != halos[rank]->context->device.opencl)
       link = CLMVI_LINK_HOST;
   return clmvi_halo_equip(halos[rank], link);
 }

@@ -56,7 +56,7 @@ static cl_int check_memory(clmv_context context, const clmv_view *view, clmvi_bu
   CLMVI_TRY(clmvi_view_check_memory(view, "the view"));
   if (!view->buffer || clmvi_view_is_empty(view))
     return CL_SUCCESS;
-  CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, "the view", buffer));
+  CLMVI_TRY(clmvi_buffer_describe(&context->device, view->buffer, "the view", buffer));
   if (buffer->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
     return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and a halo reads and writes it",
                       buffer->flags & CL_MEM_READ_ONLY ? "read" : "write");
@@ -117,7 +117,7 @@ static void release_port(clmv_halo halo, clmvi_port *port) {
     clReleaseEvent(port->ready);
   if (port->buffer)
     clReleaseMemObject(port->buffer);
-  clmvi_pinned_release(halo->context, &port->pinned);
+  clmvi_pinned_release(&halo->context->device, &port->pinned);
 }
 
 cl_int clmv_halo_release(clmv_halo halo) {

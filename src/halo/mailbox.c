@@ -93,7 +93,7 @@ void clmvi_mailbox_open(clmvi_mailbox *self, clmv_context context, const clmvi_a
                           .keys = {pair[0].key, pair[1].key},
                           .side = side};
   self->head = map(self);
-  if (self->head && clmvi_pinned_adopt(context, (char *)self->head + page_bytes(),
+  if (self->head && clmvi_pinned_adopt(&context->device, (char *)self->head + page_bytes(),
                                        2 * self->slot_bytes, &self->slots) == CL_SUCCESS)
     self->head->present[side] = self->keys[side];
 }
@@ -107,7 +107,7 @@ void clmvi_mailbox_settle(clmvi_mailbox *self, clmv_context context) {
 }
 
 void clmvi_mailbox_close(clmvi_mailbox *self, clmv_context context) {
-  clmvi_pinned_release(context, &self->slots);
+  clmvi_pinned_release(&context->device, &self->slots);
   if (self->head)
     munmap(self->head, total_bytes(self));
   *self = (clmvi_mailbox){0};

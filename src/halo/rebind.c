@@ -40,7 +40,7 @@ static cl_int find_site(clmv_context context, const clmv_view *given, clmvi_site
   CLMVI_TRY(clmvi_view_read(&view, given, "a view"));
   clmvi_buffer buffer = {0};
   if (view.buffer && !clmvi_view_is_empty(&view))
-    CLMVI_TRY(clmvi_buffer_describe(context, view.buffer, "a view", &buffer));
+    CLMVI_TRY(clmvi_buffer_describe(&context->device, view.buffer, "a view", &buffer));
   *site = clmvi_site_of(&buffer, view.host);
   return CL_SUCCESS;
 }

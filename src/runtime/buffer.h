@@ -2,7 +2,7 @@
 #ifndef CLMVI_RUNTIME_BUFFER_H
 #define CLMVI_RUNTIME_BUFFER_H
 
-#include "runtime/context.h"
+#include "runtime/device.h"
 
 /* The widest access that a kernel aligns. */
 #define CLMVI_VECTOR 16
@@ -25,24 +25,22 @@ typedef struct clmvi_site {
 
 /* Of a buffer, or with a zeroed one, of the memory at `host`. */
 static inline clmvi_site clmvi_site_of(const clmvi_buffer *buffer, const void *host) {
-  if (buffer->handle && !buffer->host)
-    return (clmvi_site){buffer->root, buffer->origin};
-  return (clmvi_site){NULL, (int64_t)(uintptr_t)(buffer->handle ? buffer->host : host)};
+  if (!buffer->handle)
+    return (clmvi_site){NULL, (int64_t)(uintptr_t)host};
+  if (buffer->host)
+    return (clmvi_site){NULL, (int64_t)(uintptr_t)buffer->host};
+  return (clmvi_site){buffer->root, buffer->origin};
 }
 
 /* Fails for an image, or a buffer of another cl_context. `name` is the view's. */
-cl_int clmvi_buffer_describe(clmv_context context, cl_mem handle, const char *name,
+cl_int clmvi_buffer_describe(const clmvi_device *device, cl_mem handle, const char *name,
                              clmvi_buffer *buffer);
 
 /* `contents` may be NULL. */
-cl_int clmvi_buffer_create(clmv_context context, cl_mem_flags flags, int64_t size,
+cl_int clmvi_buffer_create(const clmvi_device *device, cl_mem_flags flags, int64_t size,
                            const void *contents, cl_mem *buffer);
 
-/* A read-only buffer with these contents, from the context's cache if it is there.
- * The caller releases it. */
-cl_int clmvi_buffer_cached(clmv_context context, const clmvi_bytes *contents, cl_mem *buffer);
-
 /* Makes a driver that allocates at first use allocate now. */
-cl_int clmvi_buffer_commit(clmv_context context, cl_mem buffer);
+cl_int clmvi_buffer_commit(clmvi_device *device, cl_mem buffer);
 
 #endif

@@ -1,92 +1,26 @@
+/* Chains and sequences. An in-order queue orders its commands by itself, so events are asked for
+ * only where the queue is out of order, where it changes, or where the caller wants one. */
 #include "runtime/chain.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define QUERY(function, object, name, type, value)                                                 \
-  CLMVI_CALL(function, object, name, sizeof(type), &(value), NULL)
+#define QUERY(name, type, value)                                                                   \
+  CLMVI_CALL(clGetCommandQueueInfo, queue, name, sizeof(type), &(value), NULL)
 
-static cl_int check_queue(clmv_context context, cl_command_queue queue, bool *in_order) {
-  cl_context owner = NULL;
-  cl_device_id device = NULL;
+static cl_int check_queue(const clmvi_device *device, cl_command_queue queue, bool *in_order) {
+  cl_context its_context = NULL;
+  cl_device_id its_device = NULL;
   cl_command_queue_properties properties = 0;
-  CLMVI_TRY(QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, cl_context, owner));
-  CLMVI_TRY(QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, cl_device_id, device));
-  CLMVI_TRY(QUERY(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, cl_command_queue_properties,
-                  properties));
-  if (owner != context->opencl || device != context->device)
-    return clmvi_fail(CLMV_ERROR_FOREIGN, "queue belongs to another %s",
-                      owner != context->opencl ? "cl_context" : "device");
+  CLMVI_TRY(QUERY(CL_QUEUE_CONTEXT, cl_context, its_context));
+  CLMVI_TRY(QUERY(CL_QUEUE_DEVICE, cl_device_id, its_device));
+  CLMVI_TRY(QUERY(CL_QUEUE_PROPERTIES, cl_command_queue_properties, properties));
+  if (its_context != device->opencl)
+    return clmvi_fail(CLMV_ERROR_FOREIGN, "queue belongs to another cl_context");
+  if (its_device != device->id)
+    return clmvi_fail(CLMV_ERROR_FOREIGN, "queue belongs to another device");
   *in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   return CL_SUCCESS;
-}
-
-/* Intel's runtime calls a command complete that has failed, and only a wait tells the truth. */
-cl_int clmvi_event_failure(cl_event event, cl_int *failure) {
-  cl_int state = CL_QUEUED;
-  CLMVI_TRY(QUERY(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
-  const cl_int waited = state == CL_COMPLETE ? clWaitForEvents(1, &event) : CL_SUCCESS;
-  if (waited == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    state = waited;
-  else
-    CLMVI_TRY(clmvi_opencl(waited, "clWaitForEvents"));
-  *failure = state < CL_COMPLETE ? state : CL_SUCCESS;
-  return CL_SUCCESS;
-}
-
-cl_int clmvi_wait_event_check(const cl_event *list, cl_uint index) {
-  cl_int failure = CL_SUCCESS;
-  CLMVI_TRY(clmvi_event_failure(list[index], &failure));
-  if (failure != CL_SUCCESS)
-    return clmvi_fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                      "wait_list[%u] has failed with status %d", index, failure);
-  return CL_SUCCESS;
-}
-
-cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
-                             const cl_event *list) {
-  if ((count > 0) != (list != NULL))
-    return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_count is %u and wait_list is %s", count,
-                      list ? "not NULL" : "NULL");
-  for (cl_uint i = 0; i < count; i++) {
-    cl_context owner = NULL;
-    if (!list[i])
-      return clmvi_fail(CL_INVALID_EVENT_WAIT_LIST, "wait_list[%u] is NULL", i);
-    CLMVI_TRY(QUERY(clGetEventInfo, list[i], CL_EVENT_CONTEXT, cl_context, owner));
-    if (owner != context->opencl && owner != other->opencl)
-      return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] belongs to another cl_context", i);
-    CLMVI_TRY(clmvi_wait_event_check(list, i));
-  }
-  return CL_SUCCESS;
-}
-
-cl_int clmvi_event_query_end(cl_event event, bool *ended) {
-  cl_int state = CL_QUEUED;
-  CLMVI_TRY(QUERY(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, cl_int, state));
-  *ended = state <= CL_COMPLETE;
-  /* Only a wait synchronises, and this makes one. */
-  cl_int failure = CL_SUCCESS;
-  return state == CL_COMPLETE ? clmvi_event_failure(event, &failure) : CL_SUCCESS;
-}
-
-bool clmvi_event_has_ended(cl_event event) {
-  cl_int state = CL_QUEUED;
-  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-  return state <= CL_COMPLETE;
-}
-
-cl_int clmvi_event_wait(cl_event event) {
-  const cl_int status = clWaitForEvents(1, &event);
-  if (status != CL_SUCCESS && !clmvi_event_has_ended(event))
-    clWaitForEvents(1, &event);
-  return status;
-}
-
-cl_int clmvi_queue_finish(cl_command_queue queue) {
-  const cl_int status = clFinish(queue);
-  if (status != CL_SUCCESS)
-    clFinish(queue);
-  return status;
 }
 
 cl_int clmvi_chain_also_wait(clmvi_chain *chain, cl_event event) {
@@ -120,7 +54,7 @@ static cl_int follow(clmvi_chain *chain, const clmvi_sequence *sequence) {
   return clmvi_chain_also_wait(chain, chain->latest);
 }
 
-cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequence *sequence,
+cl_int clmvi_chain_begin(clmvi_chain *chain, const clmvi_device *device, clmvi_sequence *sequence,
                          cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
   *chain = (clmvi_chain){.queue = queue,
@@ -129,19 +63,20 @@ cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequenc
                          .result = event,
                          .sequence = sequence};
   CLMVI_TRY(clmvi_require(queue, "queue"));
-  CLMVI_TRY(clmvi_wait_list_check(context, context, wait_count, wait_list));
+  CLMVI_TRY(clmvi_wait_list_check(device, device, wait_count, wait_list));
   const bool same_queue = sequence && sequence->queue == queue;
   if (same_queue)
     chain->in_order = sequence->in_order;
   else
-    CLMVI_TRY(check_queue(context, queue, &chain->in_order));
+    CLMVI_TRY(check_queue(device, queue, &chain->in_order));
   if (sequence && !(same_queue && chain->in_order))
     CLMVI_TRY(follow(chain, sequence));
   return CL_SUCCESS;
 }
 
 cl_event *clmvi_chain_event(clmvi_chain *chain, bool last) {
-  return !chain->in_order || chain->wants_events || (last && chain->result) ? &chain->next : NULL;
+  const bool is_needed = !chain->in_order || chain->wants_events || (last && chain->result);
+  return is_needed ? &chain->next : NULL;
 }
 
 cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status) {
@@ -150,8 +85,13 @@ cl_int clmvi_chain_advance(clmvi_chain *chain, cl_int status) {
     clReleaseEvent(chain->latest);
   chain->latest = chain->next;
   chain->next = NULL;
-  chain->wait_count = chain->in_order ? 0 : 1;
-  chain->wait_list = chain->in_order ? NULL : &chain->latest;
+  if (chain->in_order) {
+    chain->wait_count = 0;
+    chain->wait_list = NULL;
+  } else {
+    chain->wait_count = 1;
+    chain->wait_list = &chain->latest;
+  }
   chain->started = true;
   return CL_SUCCESS;
 }
@@ -161,14 +101,14 @@ void clmvi_chain_adopt(clmvi_chain *chain, cl_event event) {
   clmvi_chain_advance(chain, CL_SUCCESS);
 }
 
-static cl_int mark(clmvi_chain *chain) {
+static cl_int add_marker(clmvi_chain *chain) {
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueMarkerWithWaitList, chain->queue,
                                                chain->wait_count, chain->wait_list, &chain->next));
 }
 
 cl_int clmvi_chain_share(clmvi_chain *chain, cl_event *kept) {
   if (!chain->started || !chain->latest)
-    CLMVI_TRY(mark(chain));
+    CLMVI_TRY(add_marker(chain));
   if (*kept)
     clReleaseEvent(*kept);
   *kept = chain->latest;
@@ -181,7 +121,9 @@ cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands) {
   if (chain->wait_count > 0)
     CLMVI_TRY(CLMVI_CALL(clWaitForEvents, chain->wait_count, chain->wait_list));
   /* A marker would wait for the same commands, and take as long as a small transfer. */
-  return chain->in_order && earlier_commands ? CLMVI_CALL(clFinish, chain->queue) : CL_SUCCESS;
+  if (chain->in_order && earlier_commands)
+    return CLMVI_CALL(clFinish, chain->queue);
+  return CL_SUCCESS;
 }
 
 void clmvi_chain_drain(const clmvi_chain *chain) {
@@ -198,17 +140,20 @@ static void remember(clmvi_sequence *sequence, const clmvi_chain *chain) {
   } else if (sequence->event) {
     clReleaseEvent(sequence->event);
   }
-  *sequence =
-      (clmvi_sequence){chain->queue, chain->in_order, chain->in_order ? NULL : chain->latest};
+  *sequence = (clmvi_sequence){.queue = chain->queue, .in_order = chain->in_order};
+  if (!chain->in_order)
+    sequence->event = chain->latest;
   if (sequence->event)
     clRetainEvent(sequence->event);
 }
 
 cl_int clmvi_chain_seal(clmvi_chain *chain) {
-  /* A call without commands still holds up an in-order queue, and every call has an event. */
-  const bool needs_marker =
-      chain->started ? chain->result && !chain->latest : chain->result || chain->wait_count > 0;
-  return needs_marker ? mark(chain) : CL_SUCCESS;
+  const bool lacks_event = chain->result && !(chain->started && chain->latest);
+  /* A call without commands still holds up an in-order queue until its wait list is complete. */
+  const bool lacks_wait = !chain->started && chain->wait_count > 0;
+  if (lacks_event || lacks_wait)
+    return add_marker(chain);
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
@@ -227,7 +172,9 @@ cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status) {
 cl_int clmvi_sequence_finish(const clmvi_sequence *sequence) {
   if (sequence->in_order)
     return CLMVI_CALL(clFinish, sequence->queue);
-  return sequence->event ? CLMVI_CALL(clWaitForEvents, 1, &sequence->event) : CL_SUCCESS;
+  if (sequence->event)
+    return CLMVI_CALL(clWaitForEvents, 1, &sequence->event);
+  return CL_SUCCESS;
 }
 
 void clmvi_sequence_release(clmvi_sequence *sequence) {

@@ -3,7 +3,7 @@
 #ifndef CLMVI_RUNTIME_CHAIN_H
 #define CLMVI_RUNTIME_CHAIN_H
 
-#include "runtime/context.h"
+#include "runtime/events.h"
 
 /* A zeroed sequence has had no call yet. */
 typedef struct clmvi_sequence {
@@ -29,7 +29,7 @@ typedef struct clmvi_chain {
 } clmvi_chain;
 
 /* Checks the caller's queue and wait list. `sequence` may be NULL. Always call clmvi_chain_end. */
-cl_int clmvi_chain_begin(clmvi_chain *chain, clmv_context context, clmvi_sequence *sequence,
+cl_int clmvi_chain_begin(clmvi_chain *chain, const clmvi_device *device, clmvi_sequence *sequence,
                          cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event);
 
@@ -57,8 +57,7 @@ void clmvi_chain_adopt(clmvi_chain *chain, cl_event event);
  * commands of an in-order queue too. */
 cl_int clmvi_chain_wait(clmvi_chain *chain, bool earlier_commands);
 
-/* After a failure: blocks until the chain's commands have ended, and keeps the failure's sentence.
- */
+/* After a failure: blocks until the chain's commands have ended. The sentence stays. */
 void clmvi_chain_drain(const clmvi_chain *chain);
 
 /* After the last command: does the part of clmvi_chain_end that can fail. */
@@ -71,27 +70,5 @@ cl_int clmvi_chain_end(clmvi_chain *chain, cl_int status);
 cl_int clmvi_sequence_finish(const clmvi_sequence *sequence);
 
 void clmvi_sequence_release(clmvi_sequence *sequence);
-
-/* Checks a wait list whose events may belong to either of two contexts. */
-cl_int clmvi_wait_list_check(clmv_context context, clmv_context other, cl_uint count,
-                             const cl_event *list);
-
-/* The part of that check which refuses `list[index]` if its command has failed. */
-cl_int clmvi_wait_event_check(const cl_event *list, cl_uint index);
-
-/* `failure` gets the status of a command that has failed, and otherwise CL_SUCCESS. Nothing may
- * wait for a failed one: drivers then hang, or report success. It does not block. */
-cl_int clmvi_event_failure(cl_event event, cl_int *failure);
-
-/* Whether a command has ended, well or badly, so that its writes can be seen. It does not block. */
-cl_int clmvi_event_query_end(cl_event event, bool *ended);
-
-/* Well or badly. It is false if the driver does not say. */
-bool clmvi_event_has_ended(cl_event event);
-
-/* A wait that fails may leave the commands running, so these two then try again. They return
- * OpenCL's first status, and leave the sentence alone. */
-cl_int clmvi_event_wait(cl_event event);
-cl_int clmvi_queue_finish(cl_command_queue queue);
 
 #endif

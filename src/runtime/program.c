@@ -1,73 +1,76 @@
+/* Builds programs, with the log in the sentence of a failure, and caches them by variant. */
 #include "runtime/program.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* More outlast longer races in a driver, and delay the report of a failure that stays. */
 enum { MAX_TRIES = 4 };
 
-static void report_build(clmv_context context, cl_program program, const char *what,
+static void report_build(const clmvi_device *device, cl_program program, const char *what,
                          const char *options, cl_int status) {
   size_t size = 0;
-  clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char *log = calloc(size + 1, 1);
   if (log)
-    clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   clmvi_say("building %s with \"%s\" failed with %s:\n%s", what, options, clmv_status_name(status),
             log ? log : "");
   free(log);
 }
 
-static cl_int compile_once(clmv_context context, const char *what, const char *text,
+static cl_int compile_once(const clmvi_device *device, const char *what, const char *text,
                            const char *options, cl_program *program) {
   cl_int status = CL_SUCCESS;
-  *program = clCreateProgramWithSource(context->opencl, 1, &text, NULL, &status);
+  *program = clCreateProgramWithSource(device->opencl, 1, &text, NULL, &status);
   CLMVI_TRY(clmvi_opencl(status, "clCreateProgramWithSource"));
-  status = clBuildProgram(*program, 1, &context->device, options, NULL, NULL);
+  status = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
   if (status != CL_SUCCESS)
-    report_build(context, *program, what, options, status);
+    report_build(device, *program, what, options, status);
   return status;
 }
 
-/* PoCL can fail a build, with no error in its log, while another process builds the same text into
+/* Whether a failure may be gone at the next try.
+ * PoCL can fail a build, with no error in its log, while another process builds the same text into
  * their cache. Ranks often do. Intel's runtime can disown a new program while other threads build.
  */
-static bool may_pass(cl_int status) {
+static bool is_transient(cl_int status) {
   return status == CL_INVALID_PROGRAM ||
          (status == CL_BUILD_PROGRAM_FAILURE && !strstr(clmv_last_error(), "error"));
 }
 
-cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
+cl_int clmvi_program_compile(const clmvi_device *device, const char *what, const char *text,
                              const char *options, cl_program *program) {
-  cl_int status = compile_once(context, what, text, options, program);
-  for (int tries = 1; tries < MAX_TRIES && may_pass(status); tries++) {
+  cl_int status = compile_once(device, what, text, options, program);
+  for (int tries = 1; tries < MAX_TRIES && is_transient(status); tries++) {
     clReleaseProgram(*program);
-    status = compile_once(context, what, text, options, program);
+    status = compile_once(device, what, text, options, program);
   }
   return status;
 }
 
-cl_int clmvi_kernel_most_items(clmv_context context, cl_kernel kernel, int64_t *items) {
+cl_int clmvi_kernel_most_items(const clmvi_device *device, cl_kernel kernel, int64_t *items) {
   size_t limit = 0;
-  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel, context->device, CL_KERNEL_WORK_GROUP_SIZE,
+  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
                        sizeof limit, &limit, NULL));
   *items = clmvi_max((int64_t)limit, 1);
-  if (*items == context->facts.nominal_group)
-    *items = clmvi_max(*items, context->facts.largest_group);
+  if (*items == device->facts.nominal_group)
+    *items = clmvi_max(*items, device->facts.largest_group);
   return CL_SUCCESS;
 }
 
-static cl_int compile(clmv_context context, clmvi_program *entry, clmvi_bytes *options) {
+static cl_int compile(clmvi_programs *cache, clmvi_program *entry, clmvi_bytes *options) {
   const clmvi_source *source = entry->variant.source;
   CLMVI_TRY(clmvi_bytes_print(options, CLMVI_QUIET));
   for (int i = 0; i < CLMVI_MAX_MACROS && source->macros[i]; i++)
     CLMVI_TRY(
         clmvi_bytes_print(options, " -D%s=%" PRId64, source->macros[i], entry->variant.values[i]));
-  CLMVI_TRY(clmvi_program_compile(context, source->kernel, source->text, options->items,
+  CLMVI_TRY(clmvi_program_compile(cache->device, source->kernel, source->text, options->items,
                                   &entry->program));
-  atomic_fetch_add(&context->programs_built, 1);
+  atomic_fetch_add(&cache->built, 1);
   CLMVI_TRY(clmvi_program_make_kernel(entry, &entry->kernel));
-  return clmvi_kernel_most_items(context, entry->kernel, &entry->most_items);
+  return clmvi_kernel_most_items(cache->device, entry->kernel, &entry->most_items);
 }
 
 static void unbuild(clmvi_program *entry) {
@@ -80,17 +83,17 @@ static void unbuild(clmvi_program *entry) {
 }
 
 /* After a failure the entry is as it was, and the next call tries again. */
-static cl_int build(clmv_context context, clmvi_program *entry) {
+static cl_int build(clmvi_programs *cache, clmvi_program *entry) {
   clmvi_bytes options = {0};
-  const cl_int status = compile(context, entry, &options);
+  const cl_int status = compile(cache, entry, &options);
   free(options.items);
   if (status != CL_SUCCESS)
     unbuild(entry);
   return status;
 }
 
-static clmvi_program *find_or_add(clmv_context context, const clmvi_variant *variant) {
-  for (clmvi_program *entry = context->programs; entry; entry = entry->next)
+static clmvi_program *find_or_add(clmvi_programs *cache, const clmvi_variant *variant) {
+  for (clmvi_program *entry = cache->first; entry; entry = entry->next)
     if (entry->variant.source == variant->source &&
         memcmp(entry->variant.values, variant->values, sizeof variant->values) == 0)
       return entry;
@@ -98,21 +101,21 @@ static clmvi_program *find_or_add(clmv_context context, const clmvi_variant *var
   if (entry) {
     entry->variant = *variant;
     pthread_mutex_init(&entry->lock, NULL);
-    entry->next = context->programs;
-    context->programs = entry;
+    entry->next = cache->first;
+    cache->first = entry;
   }
   return entry;
 }
 
-cl_int clmvi_program_get(clmv_context context, const clmvi_variant *variant,
+cl_int clmvi_program_get(clmvi_programs *cache, const clmvi_variant *variant,
                          clmvi_program **program) {
-  pthread_mutex_lock(&context->lock);
-  clmvi_program *entry = find_or_add(context, variant);
-  pthread_mutex_unlock(&context->lock);
+  pthread_mutex_lock(&cache->lock);
+  clmvi_program *entry = find_or_add(cache, variant);
+  pthread_mutex_unlock(&cache->lock);
   CLMVI_TRY(clmvi_allocated(entry, sizeof *entry));
 
   pthread_mutex_lock(&entry->lock);
-  const cl_int status = entry->program ? CL_SUCCESS : build(context, entry);
+  const cl_int status = entry->program ? CL_SUCCESS : build(cache, entry);
   pthread_mutex_unlock(&entry->lock);
   *program = entry;
   return status;
@@ -124,12 +127,20 @@ cl_int clmvi_program_make_kernel(const clmvi_program *program, cl_kernel *kernel
   return clmvi_opencl(status, "clCreateKernel");
 }
 
-void clmvi_programs_release(clmv_context context) {
-  while (context->programs) {
-    clmvi_program *entry = context->programs;
-    context->programs = entry->next;
+void clmvi_programs_init(clmvi_programs *cache, clmvi_device *device) {
+  cache->device = device;
+  cache->first = NULL;
+  atomic_init(&cache->built, 0);
+  pthread_mutex_init(&cache->lock, NULL);
+}
+
+void clmvi_programs_release(clmvi_programs *cache) {
+  while (cache->first) {
+    clmvi_program *entry = cache->first;
+    cache->first = entry->next;
     unbuild(entry);
     pthread_mutex_destroy(&entry->lock);
     free(entry);
   }
+  pthread_mutex_destroy(&cache->lock);
 }

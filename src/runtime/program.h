@@ -1,8 +1,11 @@
-/* The context's cache of compiled kernels. */
+/* Builds kernels, and keeps those of the library's own .cl files in a cache. */
 #ifndef CLMVI_RUNTIME_PROGRAM_H
 #define CLMVI_RUNTIME_PROGRAM_H
 
-#include "runtime/context.h"
+#include "base/list.h"
+#include "runtime/device.h"
+
+#include <stdatomic.h>
 
 #define CLMVI_MAX_MACROS 11
 
@@ -29,24 +32,32 @@ typedef struct clmvi_program {
   cl_program program;
   cl_kernel kernel;   /* shared by one-shot calls; plans make their own */
   int64_t most_items; /* in a group of that kernel */
-  bool launched;      /* on the context's own queue */
+  bool launched;      /* on the device's own queue */
 } clmvi_program;
+
+typedef struct clmvi_programs {
+  clmvi_device *device;
+  atomic_size_t built;  /* so far; whoever builds a stencil counts it here too */
+  pthread_mutex_t lock; /* guards the list */
+  clmvi_program *first;
+} clmvi_programs;
+
+void clmvi_programs_init(clmvi_programs *cache, clmvi_device *device);
+void clmvi_programs_release(clmvi_programs *cache);
 
 /* Builds outside the cache. A failure's sentence has `what` and the log. The caller releases a
  * program that is not NULL, also after a failure. */
-cl_int clmvi_program_compile(clmv_context context, const char *what, const char *text,
+cl_int clmvi_program_compile(const clmvi_device *device, const char *what, const char *text,
                              const char *options, cl_program *program);
 
 /* The work-items that a group of a kernel may have. That can be fewer than the device's limit, as
  * when the kernel needs many registers. */
-cl_int clmvi_kernel_most_items(clmv_context context, cl_kernel kernel, int64_t *items);
+cl_int clmvi_kernel_most_items(const clmvi_device *device, cl_kernel kernel, int64_t *items);
 
-/* Builds the variant unless it is cached. The program lives as long as the context. */
-cl_int clmvi_program_get(clmv_context context, const clmvi_variant *variant,
+/* Builds the variant unless it is cached. The program lives as long as the cache. */
+cl_int clmvi_program_get(clmvi_programs *cache, const clmvi_variant *variant,
                          clmvi_program **program);
 
 cl_int clmvi_program_make_kernel(const clmvi_program *program, cl_kernel *kernel);
-
-void clmvi_programs_release(clmv_context context);
 
 #endif

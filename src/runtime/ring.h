@@ -3,10 +3,8 @@
 #ifndef CLMVI_RUNTIME_RING_H
 #define CLMVI_RUNTIME_RING_H
 
-#include "runtime/facts.h"
 #include "runtime/pinned.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* Two chunks are being written to each part while two are being read. */
@@ -28,21 +26,23 @@ typedef struct clmvi_slot {
 } clmvi_slot;
 
 typedef struct clmvi_ring {
-  _Atomic int64_t host_total, device_total;
+  clmvi_device *device;
+  _Atomic int64_t host_total, device_total; /* bytes in all slots */
   pthread_mutex_t lock; /* recursive; guards the slots, their contents, and mapping */
   clmvi_slot slots[CLMVI_RING_SLOTS];
 } clmvi_ring;
 
-void clmvi_ring_init(clmvi_ring *ring);
+/* `ring` is zeroed. */
+void clmvi_ring_init(clmvi_ring *ring, clmvi_device *device);
 
-/* Takes the locks of two contexts, which may be the same. A thread that holds both may take either
+/* Takes the locks of two rings, which may be the same. A thread that holds both may take either
  * again. */
-void clmvi_rings_lock(clmv_context a, clmv_context b);
-void clmvi_rings_unlock(clmv_context a, clmv_context b);
+void clmvi_rings_lock(clmvi_ring *a, clmvi_ring *b);
+void clmvi_rings_unlock(clmvi_ring *a, clmvi_ring *b);
 
-/* Makes the context's ring at least this large. Hold its lock. */
-cl_int clmvi_ring_reserve(clmv_context context, const clmvi_ring_size *size);
+/* Makes the ring at least this large. Hold its lock. */
+cl_int clmvi_ring_reserve(clmvi_ring *ring, const clmvi_ring_size *size);
 
-void clmvi_ring_release(clmv_context context);
+void clmvi_ring_release(clmvi_ring *ring);
 
 #endif

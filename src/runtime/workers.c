@@ -137,6 +137,8 @@ cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers) {
 }
 
 void clmvi_workers_release(clmvi_workers *self) {
+  if (!self)
+    return;
   lock(self);
   self->stopping = true;
   self->news++;

@@ -23,7 +23,10 @@ typedef struct clmvi_batch {
 
 /* `threads` includes the caller's own; 0 asks for one on each core that the process may use. */
 cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers);
+
+/* NULL is ignored. */
 void clmvi_workers_release(clmvi_workers *self);
+
 int64_t clmvi_workers_count(const clmvi_workers *self);
 
 /* Wakes threads for a batch of so many shares that will start in a moment. */

@@ -1,27 +1,30 @@
+/* Lends the kept workspace if its latest use is sure to come before the next, or makes a new one.
+ */
 #include "runtime/workspace.h"
 
 #include "runtime/buffer.h"
 
 #include <stdlib.h>
 
-static clmvi_workspace *exchange(clmv_context context, clmvi_workspace *workspace) {
-  pthread_mutex_lock(&context->lock);
-  clmvi_workspace *before = context->workspace;
-  context->workspace = workspace;
-  pthread_mutex_unlock(&context->lock);
-  return before;
+void clmvi_workspaces_init(clmvi_workspaces *cache, clmvi_device *device) {
+  cache->device = device;
+  atomic_init(&cache->kept, NULL);
 }
+
+void clmvi_workspaces_release(clmvi_workspaces *cache) { clmvi_workspace_release(cache->kept); }
 
 static cl_int query_free(const clmvi_workspace *self, const clmvi_chain *chain, bool *is_free) {
   *is_free = self->latest.queue == chain->queue && chain->in_order;
-  return *is_free ? CL_SUCCESS : clmvi_event_query_end(self->latest.event, is_free);
+  if (*is_free)
+    return CL_SUCCESS;
+  return clmvi_event_query_end(self->latest.event, is_free);
 }
 
-static cl_int create(clmv_context context, int64_t bytes, clmvi_workspace **workspace) {
+static cl_int create(const clmvi_device *device, int64_t bytes, clmvi_workspace **workspace) {
   clmvi_workspace *made = calloc(1, sizeof *made);
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
   made->bytes = bytes;
-  const cl_int status = clmvi_buffer_create(context, CL_MEM_READ_WRITE, bytes, NULL, &made->buffer);
+  const cl_int status = clmvi_buffer_create(device, CL_MEM_READ_WRITE, bytes, NULL, &made->buffer);
   if (status == CL_SUCCESS)
     *workspace = made;
   else
@@ -29,22 +32,23 @@ static cl_int create(clmv_context context, int64_t bytes, clmvi_workspace **work
   return status;
 }
 
-cl_int clmvi_workspace_take(clmv_context context, const clmvi_chain *chain, int64_t bytes,
+cl_int clmvi_workspace_take(clmvi_workspaces *cache, const clmvi_chain *chain, int64_t bytes,
                             clmvi_workspace **workspace) {
-  clmvi_workspace *kept = exchange(context, NULL);
+  clmvi_workspace *kept = atomic_exchange(&cache->kept, NULL);
   bool usable = false;
-  const cl_int status =
-      kept && kept->bytes >= bytes ? query_free(kept, chain, &usable) : CL_SUCCESS;
+  cl_int status = CL_SUCCESS;
+  if (kept && kept->bytes >= bytes)
+    status = query_free(kept, chain, &usable);
   if (status == CL_SUCCESS && usable) {
     *workspace = kept;
     return CL_SUCCESS;
   }
   clmvi_workspace_release(kept);
   CLMVI_TRY(status);
-  return create(context, bytes, workspace);
+  return create(cache->device, bytes, workspace);
 }
 
-cl_int clmvi_workspace_leave(clmv_context context, const clmvi_chain *chain,
+cl_int clmvi_workspace_leave(clmvi_workspaces *cache, const clmvi_chain *chain,
                              clmvi_workspace *workspace) {
   clmvi_sequence_release(&workspace->latest);
   clRetainCommandQueue(chain->queue);
@@ -56,7 +60,10 @@ cl_int clmvi_workspace_leave(clmv_context context, const clmvi_chain *chain,
   else
     status =
         CLMVI_CALL(clEnqueueMarkerWithWaitList, chain->queue, 0, NULL, &workspace->latest.event);
-  clmvi_workspace_release(status == CL_SUCCESS ? exchange(context, workspace) : workspace);
+  clmvi_workspace *unwanted = workspace;
+  if (status == CL_SUCCESS)
+    unwanted = atomic_exchange(&cache->kept, workspace);
+  clmvi_workspace_release(unwanted);
   return status;
 }
 

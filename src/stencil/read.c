@@ -1,5 +1,5 @@
 /* Reading a stencil's body, with the device's compiler at hand to choose the branches of #if. */
-#include "runtime/program.h"
+#include "runtime/context.h"
 #include "stencil/body/text/diagnostics.h"
 #include "stencil/run/state.h"
 
@@ -20,8 +20,8 @@ static cl_int list_kernels(cl_program program, clmvi_bytes *names) {
 static cl_int find_branches(void *closure, const char *text, clmvi_bytes *kernels) {
   clmv_stencil stencil = closure;
   cl_program program = NULL;
-  cl_int status =
-      clmvi_program_compile(stencil->context, "a body's directives", text, CLMVI_QUIET, &program);
+  cl_int status = clmvi_program_compile(&stencil->context->device, "a body's directives", text,
+                                        CLMVI_QUIET, &program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     clmvi_translate_log(&stencil->problem, stencil->body,
                         &(clmvi_body_places){.lines = {1}, .count = 1, .spacing = 2});

@@ -68,7 +68,7 @@ cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, con
   CLMVI_TRY(check_radius(axes, radius));
   clmv_stencil_options chosen = {0};
   CLMVI_TRY(read_options(&chosen, options, axes));
-  clmvi_facts facts = context->facts;
+  clmvi_facts facts = context->device.facts;
   CLMVI_TRY(clmvi_facts_force(&facts, &(clmv_plan_options){.device_shape = chosen.device_shape}));
 
   clmv_stencil made = calloc(1, sizeof *made + length + 1);
@@ -81,7 +81,7 @@ cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, con
   if (radius)
     memcpy(made->problem.radius, radius, (size_t)axes * sizeof *radius);
   memcpy(made->body, body, length + 1);
-  atomic_fetch_add(&context->references, 1);
+  clmvi_context_retain(context);
   pthread_mutex_init(&made->lock, NULL);
   *stencil = made;
   return CL_SUCCESS;
@@ -93,7 +93,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   clmv_halo_release(stencil->halo);
   clmvi_digester_release(&stencil->digester);
   clmvi_kernel_release(&stencil->kernel);
-  clmvi_marks_release(stencil->marks);
+  clmvi_bad_indices_release(stencil->marks);
   if (stencil->trial_marks)
     clReleaseMemObject(stencil->trial_marks);
   clmvi_reading_release(&stencil->reading);

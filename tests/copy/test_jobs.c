@@ -317,7 +317,7 @@ TEST(a_device_without_fp64_copies_doubles_and_refuses_to_compute_with_them) {
                   ints = at(INTS(1, 0), typed(CLMV_TYPE_INT32, SHAPE(2)));
   clmv_view swapped = dst;
   swapped.swapped = CL_TRUE;
-  on.context->facts.has_double = false;
+  on.context->device.facts.has_double = false;
   OK(copy(swapped, src));
   OK(move_with(dst, swapped, HOW(.src_indices = &ints)));
   REFUSED(copy(floats, src), CLMV_ERROR_TYPE, "cannot convert with float in dst and double in src");
@@ -325,7 +325,7 @@ TEST(a_device_without_fp64_copies_doubles_and_refuses_to_compute_with_them) {
   REFUSED(move_with(dst, src, HOW(.operation = CLMV_OPERATION_NEGATE)), CLMV_ERROR_TYPE, "no fp64");
   REFUSED(move_with(floats, ints, HOW(.operation = CLMV_OPERATION_ADD)), CLMV_ERROR_TYPE,
           "no fp64");
-  on.context->facts.has_double = true;
+  on.context->device.facts.has_double = true;
   assert_true(found[0] == 2.5 && found[1] == 1.5);
 }
 

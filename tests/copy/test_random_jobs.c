@@ -17,7 +17,7 @@ static int open_with_options(void **state) {
   (void)state;
   const int status = fixture_open_with(&options);
   /* A GPU compiles forms only for moves that fill it. */
-  on.context->facts.compute_units = 2;
+  on.context->device.facts.compute_units = 2;
   return status;
 }
 
@@ -52,20 +52,20 @@ TEST(one_shot_calls_on_an_out_of_order_queue_are_right) {
 }
 
 TEST(moves_that_are_too_large_for_one_launch_are_right) {
-  const int64_t usual = on.context->facts.max_launch_words;
-  on.context->facts.max_launch_words = 40;
+  const int64_t usual = on.context->device.facts.max_launch_words;
+  on.context->device.facts.max_launch_words = 40;
   run_few_bytes((trial_options){0}, 500000, 600);
-  on.context->facts.max_launch_words = usual;
+  on.context->device.facts.max_launch_words = usual;
 }
 
 /* How a GPU treats a list depends on its length in groups, so small groups reach every way. */
 TEST(lists_that_are_long_for_their_groups_are_right) {
-  const clmvi_facts usual = on.context->facts;
-  on.context->facts.group_size = on.context->facts.largest_group = 2;
+  const clmvi_facts usual = on.context->device.facts;
+  on.context->device.facts.group_size = on.context->device.facts.largest_group = 2;
   run_few_bytes((trial_options){0}, 800000, 100);
-  on.context->facts.max_launch_words = 100;
+  on.context->device.facts.max_launch_words = 100;
   run_few_bytes((trial_options){0}, 900000, 40);
-  on.context->facts = usual;
+  on.context->device.facts = usual;
 }
 
 TEST(compiled_forms_are_right) {

@@ -22,7 +22,7 @@ static int64_t many;
 static int open_with_options(void **state) {
   (void)state;
   const int status = fixture_open_with(&options);
-  many = 512 * on.context->facts.group_size + 37;
+  many = 512 * on.context->device.facts.group_size + 37;
   return status;
 }
 
@@ -109,12 +109,12 @@ TEST(host_lists_give_the_same) {
 }
 
 TEST(a_list_goes_in_batches_and_its_rows_in_windows) {
-  const int64_t usual = on.context->facts.max_launch_words;
-  on.context->facts.max_launch_words = many / 3;
+  const int64_t usual = on.context->device.facts.max_launch_words;
+  on.context->device.facts.max_launch_words = many / 3;
   check((example){ONE_REPEAT, many, many, 1, .operation = CLMV_OPERATION_ADD});
   check((example){RANDOM, many, 7 * many, 1, .operation = CLMV_OPERATION_ADD});
   check((example){RANDOM, many, 100, 3, .operation = CLMV_OPERATION_COPY});
-  on.context->facts.max_launch_words = usual;
+  on.context->device.facts.max_launch_words = usual;
 }
 
 TEST(arrays_share_one_sort_and_the_workspace_is_stated) {

@@ -8,7 +8,8 @@
 block blocks[BLOCKS];
 region regions[MAX_REGIONS];
 
-static struct clmv_context_s context = {.references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+static struct clmv_context_s context = {.references = 1,
+                                        .allocations.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static clmvi_facts take_facts(input *from) {
   static const int64_t staging[] = {64 << 20, 64 << 20, 4096, 1000, 256, CLMV_MIN_STAGING_BYTES};
@@ -76,12 +77,12 @@ clmv_context imitation_start(input *from) {
     for (int i = 0; i < BLOCKS; i++)
       blocks[i] = (block){malloc(BLOCK_BYTES), tasks[i][0], tasks[i][1]};
     pinned.pinned = (clmvi_pinned){.host = (char *)blocks[PINNED].bytes, .size = BLOCK_BYTES};
-    context.allocations.items = &pinned;
-    context.allocations.count = 1;
+    context.allocations.list.items = &pinned;
+    context.allocations.list.count = 1;
   }
   for (int i = 0; i < BLOCKS; i++)
     memcpy(blocks[i].bytes, noise[i], BLOCK_BYTES);
-  context.facts = take_facts(from);
+  context.device.facts = take_facts(from);
   take_regions(from);
   return &context;
 }
@@ -100,7 +101,7 @@ cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t size, void *va
   CHECK(size > 0 && !written);
   switch (name) {
   case CL_MEM_CONTEXT:
-    return ANSWER(cl_context, context.opencl);
+    return ANSWER(cl_context, context.device.opencl);
   case CL_MEM_TYPE:
     return ANSWER(cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
   case CL_MEM_SIZE:

@@ -6,8 +6,7 @@
 #include "copy/core/parameters.h"
 #include "layout/cover.h"
 #include "layout/partition.h"
-#include "runtime/buffer.h"
-#include "runtime/program.h"
+#include "runtime/context.h"
 
 /* The caller's buffers that one launch can use. */
 #define CLMVI_LAUNCH_BUFFERS 32
@@ -158,8 +157,8 @@ typedef struct clmvi_schedule {
   clmvi_bytes values;
   CLMVI_LIST(clmvi_span) stored_lists; /* at the start of the constants */
   bool has_device_lists;
-  struct clmvi_marks *marks; /* for those; the memory CLMVI_MARKS is their buffer */
-  clmvi_covers host_writes;  /* of the first moves, as far as host lists have needed them */
+  struct clmvi_bad_indices *marks; /* for those; the memory CLMVI_MARKS is their buffer */
+  clmvi_covers host_writes;        /* of the first moves, as far as host lists have needed them */
   size_t covered_moves;
 
   /* The results of clmvi_schedule_plan. */
@@ -229,7 +228,8 @@ static inline bool clmvi_open_to_kernels(const clmvi_schedule *schedule, const c
 }
 
 static inline bool clmvi_is_pinned(clmv_context context, const char *host, clmvi_span span) {
-  return host && clmvi_pinned_room(context, host, span.low) >= span.high - span.low;
+  return host &&
+         clmvi_allocations_room(&context->allocations, host, span.low) >= span.high - span.low;
 }
 
 static inline cl_mem clmvi_memory_handle(const clmvi_memory *memory) {

@@ -113,8 +113,8 @@ cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, cons
     return enqueue(&self, *box, last);
   if (clmvi_wire_is_left_running(schedule, step)) {
     CLMVI_TRY(enqueue(&self, *box, last));
-    return clmvi_allocation_use(context, host->host + box->offset[host_side], chain->queue,
-                                chain->latest);
+    return clmvi_allocations_use(&context->allocations, host->host + box->offset[host_side],
+                                 chain->queue, chain->latest);
   }
   self.blocking =
       !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC || box->run > MAX_AWAITED_BYTES);

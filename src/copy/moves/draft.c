@@ -13,7 +13,8 @@ static cl_int describe(clmv_context context, const clmv_view *view, const char *
     return CL_SUCCESS;
   *memory = (clmvi_memory){.host = view->host, .used = clmvi_view_span(view)};
   if (!view->buffer) {
-    const int64_t room = clmvi_pinned_room(context, memory->host, memory->used.low);
+    const int64_t room =
+        clmvi_allocations_room(&context->allocations, memory->host, memory->used.low);
     memory->pinned = room > 0;
     if (memory->pinned && memory->used.high - memory->used.low > room)
       return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
@@ -21,7 +22,7 @@ static cl_int describe(clmv_context context, const clmv_view *view, const char *
                         memory->used.high - memory->used.low - room);
     return CL_SUCCESS;
   }
-  CLMVI_TRY(clmvi_buffer_describe(context, view->buffer, name, &memory->buffer));
+  CLMVI_TRY(clmvi_buffer_describe(&context->device, view->buffer, name, &memory->buffer));
   cl_uint maps = 0;
   CLMVI_TRY(
       CLMVI_CALL(clGetMemObjectInfo, view->buffer, CL_MEM_MAP_COUNT, sizeof maps, &maps, NULL));

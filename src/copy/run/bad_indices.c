@@ -18,12 +18,12 @@ static void tell_of_plan(const void *notes, size_t slot, uint32_t position, clmv
 }
 
 static void bind_marks(clmvi_schedule *schedule) {
-  schedule->memories.items[CLMVI_MARKS].buffer.handle = clmvi_marks_buffer(schedule->marks);
+  schedule->memories.items[CLMVI_MARKS].buffer.handle = clmvi_bad_indices_buffer(schedule->marks);
 }
 
 cl_int clmvi_schedule_create_marks(clmvi_schedule *schedule, clmv_context context) {
-  CLMVI_TRY(
-      clmvi_marks_create(context, 2 * schedule->added, tell_of_plan, NULL, 0, &schedule->marks));
+  CLMVI_TRY(clmvi_bad_indices_create(context->ledger, 2 * schedule->added, tell_of_plan, NULL, 0,
+                                     &schedule->marks));
   bind_marks(schedule);
   return CL_SUCCESS;
 }
@@ -54,8 +54,8 @@ static cl_int run_with_marks(clmvi_schedule *schedule, clmv_context context, clm
                              bool blocks) {
   const cl_int status = clmvi_schedule_run(schedule, context, chain);
   if (status == CL_SUCCESS && blocks)
-    return clmvi_marks_await(schedule->marks, chain);
-  const cl_int noted = clmvi_marks_launched(schedule->marks, chain);
+    return clmvi_bad_indices_await(schedule->marks, chain);
+  const cl_int noted = clmvi_bad_indices_launched(schedule->marks, chain);
   return status == CL_SUCCESS ? noted : status;
 }
 
@@ -65,13 +65,14 @@ static cl_int run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *c
   if (!schedule->one_shot)
     return run_with_marks(schedule, context, chain, blocks);
   /* No other thread can raise what a blocking call keeps to itself. */
-  clmvi_marks *marks = NULL;
-  CLMVI_TRY(clmvi_marks_borrow(context, blocks ? NULL : chain->queue, 2, tell_of_call, &marks));
+  clmvi_bad_indices *marks = NULL;
+  CLMVI_TRY(clmvi_bad_indices_borrow(context->ledger, blocks ? NULL : chain->queue, 2, tell_of_call,
+                                     &marks));
   schedule->marks = marks;
   bind_marks(schedule);
   const cl_int status = run_with_marks(schedule, context, chain, blocks);
   schedule->marks = NULL;
-  clmvi_marks_release(marks);
+  clmvi_bad_indices_release(marks);
   return status;
 }
 
@@ -79,10 +80,10 @@ cl_int clmvi_schedule_run_checked(clmvi_schedule *schedule, clmv_context context
                                   clmvi_chain *chain) {
   const manner how = manner_of(schedule);
   if (!how.blocks)
-    CLMVI_TRY(clmvi_ledger_poll(context));
+    CLMVI_TRY(clmvi_ledger_poll(context->ledger));
   cl_int status = run(schedule, context, chain, how.blocks);
   if (status == CL_SUCCESS && how.delivers)
-    status = clmvi_ledger_read(context, NULL);
+    status = clmvi_ledger_read(context->ledger, NULL);
   /* The caller gets no event to wait for. */
   if (status != CL_SUCCESS && clmvi_schedule_uses_host(schedule))
     clmvi_chain_drain(chain);
@@ -97,8 +98,8 @@ static cl_int report(const clmv_bad_index *found, clmv_bad_index *first) {
 
 static cl_int finish(clmv_context context, cl_command_queue queue) {
   clmvi_chain chain;
-  CLMVI_TRY(
-      clmvi_chain_end(&chain, clmvi_chain_begin(&chain, context, NULL, queue, 0, NULL, NULL)));
+  CLMVI_TRY(clmvi_chain_end(
+      &chain, clmvi_chain_begin(&chain, &context->device, NULL, queue, 0, NULL, NULL)));
   return CLMVI_CALL(clFinish, queue);
 }
 
@@ -109,7 +110,7 @@ cl_int clmv_context_check_indices(clmv_context context, cl_command_queue queue,
   CLMVI_TRY(report(&found, first));
   if (queue)
     CLMVI_TRY(finish(context, queue));
-  const cl_int status = clmvi_ledger_read(context, &found);
+  const cl_int status = clmvi_ledger_read(context->ledger, &found);
   CLMVI_TRY(report(&found, first));
   return status;
 }
@@ -121,7 +122,7 @@ cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first) {
   pthread_mutex_lock(&plan->lock);
   cl_int status = clmvi_sequence_finish(&plan->runs);
   if (status == CL_SUCCESS && plan->schedule.marks)
-    status = clmvi_marks_read(plan->schedule.marks, &found);
+    status = clmvi_bad_indices_read(plan->schedule.marks, &found);
   pthread_mutex_unlock(&plan->lock);
   CLMVI_TRY(report(&found, first));
   return status;

@@ -1,5 +1,5 @@
-/* Runs a schedule as a public call, which raises bad indices as runtime/bad_indices.h describes. A move
- * has two marks, by clmvi_side, and each holds the lowest bad position of its list. */
+/* Runs a schedule as a public call, which raises bad indices as runtime/bad_indices.h describes. A
+ * move has two marks, by clmvi_side, and each holds the lowest bad position of its list. */
 #ifndef CLMVI_COPY_BAD_INDICES_H
 #define CLMVI_COPY_BAD_INDICES_H
 

@@ -44,7 +44,7 @@ static cl_int launch_idle(const clmvi_schedule *schedule, const clmvi_step *step
 static cl_int finish_compiling(const clmvi_schedule *schedule, const clmvi_step *step,
                                clmv_context context) {
   cl_command_queue queue = NULL;
-  CLMVI_TRY(clmvi_context_own_queue(context, &queue));
+  CLMVI_TRY(clmvi_device_queue(&context->device, &queue));
   pthread_mutex_lock(&step->program->lock);
   const cl_int status = step->program->launched ? CL_SUCCESS : launch_idle(schedule, step, queue);
   step->program->launched = status == CL_SUCCESS;
@@ -66,16 +66,17 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
   cl_mem *constants = &own[CLMVI_CONSTANTS].buffer.handle,
          *scratch = &own[CLMVI_SCRATCH].buffer.handle;
   if (schedule->constants.count > 0 && uses_constants_on_device(schedule))
-    CLMVI_TRY(schedule->one_shot ? clmvi_buffer_cached(context, &schedule->constants, constants)
-                                 : clmvi_buffer_create(context, CL_MEM_READ_ONLY,
-                                                       (int64_t)schedule->constants.count,
-                                                       schedule->constants.items, constants));
+    CLMVI_TRY(schedule->one_shot
+                  ? clmvi_constants_get(&context->constants, &schedule->constants, constants)
+                  : clmvi_buffer_create(&context->device, CL_MEM_READ_ONLY,
+                                        (int64_t)schedule->constants.count,
+                                        schedule->constants.items, constants));
   if (schedule->scratch_bytes > 0)
-    CLMVI_TRY(
-        clmvi_buffer_create(context, CL_MEM_READ_WRITE, schedule->scratch_bytes, NULL, scratch));
+    CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE, schedule->scratch_bytes,
+                                  NULL, scratch));
   if (schedule->workspace_bytes > 0 && !schedule->one_shot)
-    CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, schedule->workspace_bytes, NULL,
-                                  &own[CLMVI_WORKSPACE].buffer.handle));
+    CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE, schedule->workspace_bytes,
+                                  NULL, &own[CLMVI_WORKSPACE].buffer.handle));
   if (schedule->has_device_lists && !schedule->one_shot)
     CLMVI_TRY(clmvi_schedule_create_marks(schedule, context));
   if (schedule->host_scratch_bytes > 0) {
@@ -84,11 +85,11 @@ static cl_int reserve_memory(clmvi_schedule *schedule, clmv_context context) {
   }
   for (int i = 0; i <= CLMVI_WORKSPACE && !schedule->one_shot; i++)
     if (own[i].buffer.handle)
-      CLMVI_TRY(clmvi_buffer_commit(context, own[i].buffer.handle));
+      CLMVI_TRY(clmvi_buffer_commit(&context->device, own[i].buffer.handle));
   if (schedule->ring.slots == 0)
     return CL_SUCCESS;
   pthread_mutex_lock(&context->ring.lock);
-  const cl_int status = clmvi_ring_reserve(context, &schedule->ring);
+  const cl_int status = clmvi_ring_reserve(&context->ring, &schedule->ring);
   pthread_mutex_unlock(&context->ring.lock);
   return status;
 }
@@ -100,7 +101,7 @@ static cl_int get_programs(clmvi_schedule *schedule, clmv_context context) {
     clmvi_step *step = &schedule->steps.items[i];
     if (step->kind != CLMVI_STEP_KERNEL)
       continue;
-    CLMVI_TRY(clmvi_program_get(context, &step->variant, &step->program));
+    CLMVI_TRY(clmvi_program_get(&context->programs, &step->variant, &step->program));
     if ((int64_t)step->group_size > step->program->most_items) {
       clmvi_facts_limit_groups(&schedule->facts, step->program->most_items);
       CLMVI_TRY(clmvi_schedule_plan(schedule));
@@ -143,7 +144,7 @@ void clmvi_schedule_unreserve(clmvi_schedule *schedule) {
     memory->buffer.handle = NULL;
     memory->host = NULL;
   }
-  clmvi_marks_release(schedule->marks);
+  clmvi_bad_indices_release(schedule->marks);
   schedule->marks = NULL;
 }
 

@@ -60,15 +60,15 @@ static cl_int start_commands(stage *at, int64_t index) {
    * kernel does. */
   cl_command_queue queue = half->chain->queue;
   if (at->kind == WIRES && !chunk->reaches_buffer)
-    CLMVI_TRY(clmvi_context_own_queue(half->context, &queue));
+    CLMVI_TRY(clmvi_device_queue(&half->context->device, &queue));
   clmvi_memory *own = half->schedule->memories.items;
   own[CLMVI_HOST_SLOT].host = slot_of(half, index)->pinned.host;
   own[CLMVI_DEVICE_SLOT].buffer.handle = slot_of(half, index)->device;
 
   clmvi_chain chain;
   at->queues[index % DEPTH] = queue;
-  cl_int status =
-      clmvi_chain_begin(&chain, half->context, NULL, queue, 0, NULL, &at->events[index % DEPTH]);
+  cl_int status = clmvi_chain_begin(&chain, &half->context->device, NULL, queue, 0, NULL,
+                                    &at->events[index % DEPTH]);
   if (status == CL_SUCCESS)
     status = clmvi_steps_run(half->schedule, half->context, steps, &chain);
   if (status == CL_SUCCESS)
@@ -120,8 +120,8 @@ static void add_stage(pipeline *self, stage_kind kind, const clmvi_half *half) {
 
 static cl_int run_with_rings(const clmvi_half *first, const clmvi_half *last) {
   /* The rings are large enough, unless a later attempt to grow one failed. */
-  CLMVI_TRY(clmvi_ring_reserve(first->context, &first->schedule->ring));
-  CLMVI_TRY(clmvi_ring_reserve(last->context, &last->schedule->ring));
+  CLMVI_TRY(clmvi_ring_reserve(&first->context->ring, &first->schedule->ring));
+  CLMVI_TRY(clmvi_ring_reserve(&last->context->ring, &last->schedule->ring));
   pipeline self = {.first = first,
                    .last = last,
                    .chunks = (int64_t)(last->step->parts.end - last->step->parts.first)};
@@ -149,8 +149,8 @@ cl_int clmvi_pipeline_run(const clmvi_half *first, const clmvi_half *last) {
   CLMVI_TRY(clmvi_chain_wait(first->chain, true));
   if (last != first)
     CLMVI_TRY(clmvi_chain_wait(last->chain, true));
-  clmvi_rings_lock(first->context, last->context);
+  clmvi_rings_lock(&first->context->ring, &last->context->ring);
   const cl_int status = run_with_rings(first, last);
-  clmvi_rings_unlock(first->context, last->context);
+  clmvi_rings_unlock(&first->context->ring, &last->context->ring);
   return status;
 }

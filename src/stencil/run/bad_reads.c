@@ -36,15 +36,16 @@ cl_int clmvi_marks_reserve(clmv_stencil stencil) {
   if (!problem->checks && clmvi_table_count(problem) == 0)
     return CL_SUCCESS;
   if (stencil->options.measure && problem->checks)
-    CLMVI_TRY(clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, sizeof(uint32_t), NULL,
-                                  &stencil->trial_marks));
+    CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, sizeof(uint32_t),
+                                  NULL, &stencil->trial_marks));
   culprits known = {.arrays = (uint32_t)problem->array_count,
                     .params = (uint32_t)problem->param_count};
   for (int i = 0; i < problem->array_count; i++)
     memcpy(known.names[i], problem->arrays[i].name, CLMVI_NAME_BYTES);
   for (int i = 0; i < problem->param_count; i++)
     memcpy(known.names[problem->array_count + i], problem->params[i].name, CLMVI_NAME_BYTES);
-  return clmvi_marks_create(stencil->context, 1, tell, &known, sizeof known, &stencil->marks);
+  return clmvi_bad_indices_create(stencil->context->ledger, 1, tell, &known, sizeof known,
+                                  &stencil->marks);
 }
 
 /* ---- What the host foresees ---- */

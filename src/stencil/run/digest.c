@@ -23,12 +23,12 @@ cl_int clmvi_digester_build(clmv_stencil stencil) {
   if (clmvi_table_count(&stencil->problem) == 0)
     return CL_SUCCESS;
   clmvi_program *program = NULL;
-  CLMVI_TRY(clmvi_program_get(context, &(clmvi_variant){&DIGEST, {SHARE}}, &program));
+  CLMVI_TRY(clmvi_program_get(&context->programs, &(clmvi_variant){&DIGEST, {SHARE}}, &program));
   CLMVI_TRY(clmvi_program_make_kernel(program, &self->kernel));
   self->group = (size_t)clmvi_min(program->most_items, GROUP);
-  CLMVI_TRY(clmvi_buffer_create(context, CL_MEM_READ_WRITE, (int64_t)bytes_of_sums(stencil), NULL,
-                                &self->sums));
-  return clmvi_buffer_commit(context, self->sums);
+  CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE,
+                                (int64_t)bytes_of_sums(stencil), NULL, &self->sums));
+  return clmvi_buffer_commit(&context->device, self->sums);
 }
 
 void clmvi_digester_release(clmvi_digester *self) {

@@ -149,7 +149,7 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
 /* With an empty region, a kernel at most reads the first vector_cells of each array. */
 static cl_int launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel, cl_mem vector_cells) {
   clmvi_chain chain = {.in_order = true};
-  CLMVI_TRY(clmvi_context_own_queue(stencil->context, &chain.queue));
+  CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &chain.queue));
   for (int i = 0; i < clmvi_buffer_count(&stencil->problem); i++)
     CLMVI_TRY(set_buffer(kernel, i, vector_cells));
   const arguments given = {.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
@@ -163,8 +163,8 @@ static cl_int launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel, cl_m
 /* Makes a driver that compiles at the first launch do so now. */
 static cl_int finish_compiling(clmv_stencil stencil, const clmvi_kernel *kernel) {
   cl_mem vector_cells = NULL;
-  CLMVI_TRY(
-      clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, CLMVI_VECTOR, NULL, &vector_cells));
+  CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, CLMVI_VECTOR, NULL,
+                                &vector_cells));
   const cl_int status = launch_idle(stencil, kernel, vector_cells);
   clReleaseMemObject(vector_cells);
   return status;
@@ -174,8 +174,8 @@ static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_
   CLMVI_TRY(clmvi_source_write(source, &stencil->problem, &kernel->sweep, &stencil->facts,
                                stencil->options.contract, &stencil->reading));
   /* Not CLMVI_QUIET, which would also silence the warnings that the source makes errors. */
-  const cl_int status = clmvi_program_compile(stencil->context, "a stencil", source->text.items, "",
-                                              &kernel->program);
+  const cl_int status = clmvi_program_compile(&stencil->context->device, "a stencil",
+                                              source->text.items, "", &kernel->program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     clmvi_translate_log(&stencil->problem, stencil->body, &source->copies);
   return status;
@@ -186,10 +186,11 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   cl_int status = compile(stencil, kernel, &source);
   free(source.text.items);
   CLMVI_TRY(status);
-  atomic_fetch_add(&stencil->context->programs_built, 1);
+  atomic_fetch_add(&stencil->context->programs.built, 1);
   kernel->kernel = clCreateKernel(kernel->program, "clmv_steps", &status);
   CLMVI_TRY(clmvi_opencl(status, "clCreateKernel"));
-  CLMVI_TRY(clmvi_kernel_most_items(stencil->context, kernel->kernel, &kernel->most_items));
+  CLMVI_TRY(
+      clmvi_kernel_most_items(&stencil->context->device, kernel->kernel, &kernel->most_items));
   if (stencil->facts.compiles_at_launch && clmvi_kernel_fits(kernel))
     return finish_compiling(stencil, kernel);
   return CL_SUCCESS;

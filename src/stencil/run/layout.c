@@ -76,10 +76,11 @@ cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
     if (!clmvi_multiply(bytes, clmvi_owned(problem, axis) + 2 * stencil->padding[axis], &bytes))
       return clmvi_fail(CLMV_ERROR_OVERFLOW, "a copy of the grid overflows 2^60 bytes");
   }
-  CLMVI_TRY(clmvi_buffer_create(stencil->context, CL_MEM_READ_WRITE, bytes, NULL, &view.buffer));
+  CLMVI_TRY(
+      clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, bytes, NULL, &view.buffer));
   stencil->stores[array].copies[copy] = view;
   stencil->temporary_bytes += (size_t)bytes;
-  return clmvi_buffer_commit(stencil->context, view.buffer);
+  return clmvi_buffer_commit(&stencil->context->device, view.buffer);
 }
 
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *cells) {

@@ -92,7 +92,7 @@ static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
 cl_int clmvi_stencil_measure(clmv_stencil stencil, const clmvi_candidates *candidates) {
   clmvi_chain chain = {.in_order = true};
   /* Reserving the copies has made the queue, so no rank leaves the others here. */
-  CLMVI_TRY(clmvi_context_own_queue(stencil->context, &chain.queue));
+  CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &chain.queue));
   const cl_int status = measure(stencil, candidates, &chain);
   /* The caller could not wait for what still reads its arrays. */
   if (status != CL_SUCCESS)

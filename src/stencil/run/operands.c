@@ -44,7 +44,8 @@ cl_int clmvi_operand_read(clmv_stencil stencil, clmvi_operand *operand, const cl
   CLMVI_TRY(written ? clmvi_view_check_distinct(view) : CL_SUCCESS);
   if (!view->buffer)
     return CL_SUCCESS;
-  CLMVI_TRY(clmvi_buffer_describe(stencil->context, view->buffer, "the view", &operand->buffer));
+  CLMVI_TRY(
+      clmvi_buffer_describe(&stencil->context->device, view->buffer, "the view", &operand->buffer));
   const cl_mem_flags flags = operand->buffer.flags;
   if (flags & (written ? CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY : CL_MEM_WRITE_ONLY))
     return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and the stencil %s it",

@@ -100,7 +100,7 @@ static cl_int make_passes(run *self) {
   const clmvi_problem *problem = &stencil->problem;
   const int depth = stencil->kernel.sweep.depth;
   clmvi_pass leg = {.tables = self->tables, .step = stencil->step};
-  leg.marks = stencil->marks ? clmvi_marks_buffer(stencil->marks) : NULL;
+  leg.marks = stencil->marks ? clmvi_bad_indices_buffer(stencil->marks) : NULL;
   bool all_arrive = true;
   for (int i = 0; i < problem->array_count; i++) {
     leg.from[i] = self->start[i];
@@ -175,12 +175,12 @@ static cl_int settle_marks(run *self, cl_int status) {
   clmv_stencil stencil = self->stencil;
   self->has_stepped = status == CL_SUCCESS;
   if (stencil->problem.checks && status != CL_SUCCESS)
-    (void)clmvi_marks_launched(stencil->marks, &self->chain);
+    (void)clmvi_bad_indices_launched(stencil->marks, &self->chain);
   else if (stencil->problem.checks)
-    status = self->agreement.blocks ? clmvi_marks_await(stencil->marks, &self->chain)
-                                    : clmvi_marks_launched(stencil->marks, &self->chain);
+    status = self->agreement.blocks ? clmvi_bad_indices_await(stencil->marks, &self->chain)
+                                    : clmvi_bad_indices_launched(stencil->marks, &self->chain);
   if (status == CL_SUCCESS && any_on_host(self->dst, stencil->problem.field_count))
-    status = clmvi_ledger_read(stencil->context, NULL);
+    status = clmvi_ledger_read(stencil->context->ledger, NULL);
   return status;
 }
 
@@ -212,11 +212,11 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   if (status == CL_SUCCESS) {
     self.passes = clmvi_divide_up(steps, stencil->kernel.sweep.depth);
     self.agreement.blocks = blocks(&self);
-    status = clmvi_chain_begin(&self.chain, stencil->context, &stencil->runs, queue, wait_count,
-                               wait_list, event);
+    status = clmvi_chain_begin(&self.chain, &stencil->context->device, &stencil->runs, queue,
+                               wait_count, wait_list, event);
   }
   if (status == CL_SUCCESS && !self.agreement.blocks)
-    status = clmvi_ledger_poll(stencil->context);
+    status = clmvi_ledger_poll(stencil->context->ledger);
   if (status == CL_SUCCESS)
     status = load(&self);
   /* Whatever has failed up to here fails the run on every rank. */

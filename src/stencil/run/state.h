@@ -3,9 +3,7 @@
 
 #include "base/sticky_error.h"
 #include "halo/transport.h"
-#include "runtime/buffer.h"
-#include "runtime/chain.h"
-#include "runtime/bad_indices.h"
+#include "runtime/context.h"
 #include "stencil/body/body.h"
 #include "stencil/run/consent.h"
 #include "stencil/run/digest.h"
@@ -41,7 +39,7 @@ struct clmv_stencil_s {
   clmvi_reading reading;
   /* See clmvi_marks_reserve. The steps that `measure` times are not the caller's, and nobody reads
    * the marks that they leave. */
-  clmvi_marks *marks;
+  clmvi_bad_indices *marks;
   cl_mem trial_marks;
   clmvi_sticky_error sticky_error; /* before the build */
   bool built, empty;
