@@ -2,6 +2,7 @@
 #ifndef CLMVI_HALO_CONSENT_H
 #define CLMVI_HALO_CONSENT_H
 
+#include "base/for_python.h"
 #include "halo/traffic.h"
 
 /* What a rank is about to do. It is the first of the terms. */
@@ -29,10 +30,5 @@ static inline bool clmvi_halo_asks_ranks(clmv_halo halo) {
 cl_int clmvi_halo_consent(clmv_halo halo, clmvi_call call, const clmvi_exchange *exchange,
                           cl_int status);
 cl_int clmvi_halo_consent_to_rebind(clmv_halo halo, cl_int status);
-
-/* For Python, in place of a collective call whose arguments it has refused. `call` is the name of
- * the method. This returns what the call would. */
-CLMV_API cl_int clmv_impl_halo_refuse(clmv_halo halo, const char *call, cl_int status,
-                                      const char *sentence);
 
 #endif

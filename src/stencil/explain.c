@@ -13,6 +13,14 @@ static void by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t
       ordered[sweep->axis[i]] = sizes[i];
 }
 
+cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  pthread_mutex_lock(&stencil->lock);
+  *has_loops = stencil->problem.has_loops;
+  pthread_mutex_unlock(&stencil->lock);
+  return CL_SUCCESS;
+}
+
 cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   const clmvi_sweep *sweep = &stencil->kernel.sweep;

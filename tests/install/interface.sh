@@ -24,7 +24,7 @@ done
 # All else that the core exports must be something that libclmove_mpi or Python calls.
 sed -n 's/^function .*[ *]\(clmv_[a-z0-9_]*\)(.*/\1/p' interface.txt >declared
 symbols clmove_mpi --undefined-only | grep '^clmv_impl_' >borrowed
-grep -o 'clmv_impl_[a-z_]*' "$source/python/clmove/_library.py" >>borrowed
+grep -o 'clmv_impl_[a-z_]*' "$source/src/base/for_python.h" >>borrowed
 sort declared borrowed >wanted
 sort clmove.listed clmove_mpi.listed | diff - wanted ||
   fail "the headers (>) differ from cmake/*.exports (<)"

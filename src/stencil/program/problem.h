@@ -51,6 +51,7 @@ typedef struct clmvi_problem {
   bool divides;                     /* integers, by what may be 0 */
   bool checks;                      /* the kernel tests some reads, and marks those that stray */
   bool may_stray;                   /* the scan cannot rule that out */
+  bool has_loops;                   /* or jumps that may make one */
   bool lanewise;                    /* it means the same on vectors; see wide.cl */
   bool guarded;                     /* it might fault or hang on meaningless values */
 

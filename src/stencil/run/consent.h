@@ -1,8 +1,9 @@
 /* How the ranks of a built stencil stay in step. Without neighbours these pass their status on.
- * Hold the stencil's lock, except for the calls that are for Python. */
+ * Hold the stencil's lock. */
 #ifndef CLMVI_STENCIL_RUN_CONSENT_H
 #define CLMVI_STENCIL_RUN_CONSENT_H
 
+#include "base/for_python.h"
 #include "runtime/chain.h"
 
 /* What the ranks know about a run once they have compared notes. */
@@ -25,26 +26,5 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
 
 /* Collective, before a rebinding takes effect. */
 cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status);
-
-/* ---- For Python, which makes a long run in parts ---- */
-
-typedef struct clmvi_parts {
-  int64_t steps; /* of the whole run, which the ranks compare with each part */
-  int64_t ahead; /* the steps that are sure to come, this part's among them; or 0 */
-  /* Each agreement makes it the largest of all ranks. In a part, 1 asks for a pause. */
-  int64_t most;
-} clmvi_parts;
-
-/* `parts` must last as long as the stencil is used. */
-CLMV_API cl_int clmv_impl_stencil_set_parts(clmv_stencil stencil, clmvi_parts *parts);
-
-/* Collective: an agreement between two parts. With a failure it can also take the place of any call
- * whose arguments Python has refused. */
-CLMV_API cl_int clmv_impl_stencil_pause(clmv_stencil stencil, cl_int status, const char *sentence);
-
-/* clmv_stencil_rebind on this rank alone, for tables, which the next run compares. */
-CLMV_API cl_int clmv_impl_stencil_set_tables(clmv_stencil stencil, size_t count,
-                                             const char *const *names,
-                                             const clmv_view *const *views);
 
 #endif

@@ -122,6 +122,7 @@ static void run_loop(clmvi_walk *self, clmvi_node *node) {
   loop_run loop = {.node = node, .parts = clmvi_loop_parts(node)};
   if (loop.parts.start)
     clmvi_evaluate(self, loop.parts.start);
+  self->problem->has_loops = true;
   loop.first_work = self->work;
   loop.first_reads = self->reads;
   const clmvi_walk outer = *self;
@@ -232,6 +233,7 @@ cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demand
                      .demands = demands,
                      .undecided = tree->is_unstructured,
                      .counts = true};
+  problem->has_loops = tree->is_unstructured;
   self.status = clmvi_values_reserve(&self);
   if (self.status == CL_SUCCESS)
     clmvi_evaluate(&self, tree->root);
