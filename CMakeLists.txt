@@ -2,10 +2,12 @@ cmake_minimum_required(VERSION 3.18)
 
 file(STRINGS include/clmove/clmove.h version REGEX "^#define CLMV_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(GET version 0 major)
 string(REPLACE ";" "." version "${version}")
 project(clmove LANGUAGES C DESCRIPTION "Strided copies, halo exchange and stencils for OpenCL programs")
 # Not in project(), from where it would become the version of a parent that has none.
 set(PROJECT_VERSION ${version})
+set(PROJECT_VERSION_MAJOR ${major})
 
 # There are three kinds of build: standalone, for a Python wheel, and inside another project.
 set(standalone OFF)

@@ -23,7 +23,7 @@ endif()
 install(TARGETS clmove EXPORT clmove INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/clmove TYPE INCLUDE PATTERN clmove_mpi.h EXCLUDE)
 install(EXPORT clmove NAMESPACE clmove:: FILE clmove-${kind}.cmake DESTINATION "${package_folder}")
-write_basic_package_version_file(clmove-config-version.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(clmove-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/clmove-config.cmake "${PROJECT_BINARY_DIR}/clmove-config-version.cmake"
         DESTINATION "${package_folder}")
 

@@ -1,8 +1,5 @@
 include(CheckLinkerFlag)
 
-# This rises when programs have to be linked again, and not with the version.
-set(clmove_soversion 1)
-
 # Where the linker takes a version script, only the names in TARGET.exports leave a shared library.
 function(clmove_limit_exports target)
   set(list "${PROJECT_SOURCE_DIR}/cmake/${target}.exports")
@@ -29,6 +26,6 @@ function(clmove_add_library target name)
   endif()
   # A wheel cannot hold links.
   if(NOT for_wheel)
-    set_target_properties(${target} PROPERTIES SOVERSION ${clmove_soversion})
+    set_target_properties(${target} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
   endif()
 endfunction()

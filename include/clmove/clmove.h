@@ -17,8 +17,8 @@
  *   default, and so is a NULL pointer to options.
  * - Contexts, and built plans, halos and stencils, may be used from many threads at once.
  * - A program that follows the docs keeps working with later versions, unless CHANGELOG.md gives a
- *   step to upgrade it. Anything else may change, such as routes, schedules and the words of
- * errors.
+ *   step to upgrade it; a new major version needs it compiled again. Anything else may change, such
+ *   as routes, schedules and the words of errors.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CLMOVE_CLMOVE_H
@@ -305,8 +305,8 @@ typedef struct clmv_move_options {
   cl_bool negative_indices;                   /* -1 is the last row, and not a bad index */
   /* Promises that dst_indices repeats no row, which spares a list in a buffer the time and memory
    * of finding out. If it does repeat one, that row gets any of several values; a list on the host
-   * is refused. It is a cl_bool in meaning, and wide so that it starts after the padding. */
-  cl_ulong unique;
+   * is refused. */
+  cl_bool unique;
 } clmv_move_options;
 
 /* clmv_enqueue_copy with index lists or an operation. They run on the device, so a host view passes

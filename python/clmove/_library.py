@@ -49,7 +49,7 @@ class MoveOptions(ctypes.Structure):
         ("dst_indices", POINTER(View)),
         ("src_indices", POINTER(View)),
         ("negative_indices", c_uint32),
-        ("unique", ctypes.c_uint64),
+        ("unique", c_uint32),
     )
 
 
@@ -117,6 +117,8 @@ class PlanInfo(ctypes.Structure):
         ("routes", ctypes.c_uint64),
         ("transfer_kinds", ctypes.c_uint64),
         ("transfers", c_size_t),
+        ("host_staging_bytes", c_size_t),
+        ("device_staging_bytes", c_size_t),
     )
 
 

@@ -16,9 +16,7 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
   CLMVI_TRY(clmvi_require(context, "context"));
   clmv_plan_options chosen = {0};
   if (options)
-    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
-                               CLMVI_SIZE_THROUGH(clmv_plan_options, device_shape), options,
-                               "options"));
+    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen, options, "options"));
   clmvi_facts facts = context->device.facts;
   CLMVI_TRY(clmvi_facts_force(&facts, &chosen));
 
@@ -112,8 +110,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
 cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
   const clmv_plan_info ours = clmvi_schedule_info(&plan->schedule);
-  return clmvi_sized_write(info, &ours, sizeof ours, CLMVI_SIZE_THROUGH(clmv_plan_info, routes),
-                           "info");
+  return clmvi_sized_write(info, &ours, sizeof ours, "info");
 }
 
 cl_int clmv_plan_explain(clmv_plan plan, const char **text) {

@@ -114,11 +114,9 @@ static cl_int read_values(clmvi_halo_field *field, const clmv_field_options *opt
 cl_int clmvi_halo_field_read(clmvi_halo_field *field, const clmv_view *view,
                              const clmv_field_options *options) {
   *field = (clmvi_halo_field){.view = *view};
-  field->view.struct_size = sizeof *view;
   clmv_field_options chosen = {0};
   if (options)
-    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
-                               CLMVI_SIZE_THROUGH(clmv_field_options, shared), options, "options"));
+    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen, options, "options"));
   const int axes = chosen.grid_axes ? chosen.grid_axes : view->rank;
   if (axes < 1 || axes > CLMV_MAX_GRID_AXES || axes > view->rank)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "%d of its %d axes are grid axes; a field has 1 to %d",

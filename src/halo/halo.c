@@ -29,9 +29,7 @@ cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, 
   *halo = NULL;
   clmv_halo_options chosen = {0};
   if (options)
-    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
-                               CLMVI_SIZE_THROUGH(clmv_halo_options, device_shape), options,
-                               "options"));
+    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen, options, "options"));
   const clmv_plan_options forced = {
       .struct_size = sizeof forced, .route = chosen.route, .device_shape = chosen.device_shape};
   clmv_plan anchor = NULL;

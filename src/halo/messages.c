@@ -17,8 +17,7 @@ cl_int clmvi_choice_read(clmvi_choice *choice, const clmvi_block *block,
                          const clmv_halo_selection *selection) {
   clmv_halo_selection given = {0};
   if (selection)
-    CLMVI_TRY(clmvi_sized_read(&given, sizeof given, CLMVI_SIZE_THROUGH(clmv_halo_selection, depth),
-                               selection, "selection"));
+    CLMVI_TRY(clmvi_sized_read(&given, sizeof given, selection, "selection"));
   *choice = (clmvi_choice){.depth = INT64_MAX};
   if (given.depth != 0) {
     const int64_t most = widest(block), depth = given.depth == CLMV_NO_GHOSTS ? 0 : given.depth;

@@ -29,8 +29,7 @@ static cl_int describe(clmv_halo halo, const clmvi_round *round, clmv_halo_info 
   if (index >= round->messages.count)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "index is %zu, and the stage has %zu messages", index,
                       round->messages.count);
-  return clmvi_sized_write(message, &round->messages.items[index], sizeof *message,
-                           CLMVI_SIZE_THROUGH(clmv_halo_message, receive_bytes), "message");
+  return clmvi_sized_write(message, &round->messages.items[index], sizeof *message, "message");
 }
 
 static cl_int query(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage,
@@ -54,8 +53,7 @@ cl_int clmv_halo_get_info(clmv_halo halo, const clmv_halo_selection *selection, 
                           clmv_halo_info *info) {
   clmv_halo_info ours;
   CLMVI_TRY(query(halo, selection, stage, &ours, 0, NULL));
-  return clmvi_sized_write(info, &ours, sizeof ours,
-                           CLMVI_SIZE_THROUGH(clmv_halo_info, pinned_bytes), "info");
+  return clmvi_sized_write(info, &ours, sizeof ours, "info");
 }
 
 cl_int clmv_halo_get_message(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage,

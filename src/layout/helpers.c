@@ -8,7 +8,7 @@ static cl_int store(clmv_view *view, clmv_view *edited) {
   clmv_view checked;
   edited->struct_size = sizeof *edited;
   CLMVI_TRY(clmvi_view_read(&checked, edited, "view"));
-  return clmvi_sized_write(view, &checked, sizeof checked, CLMVI_LEAST_VIEW_SIZE, "view");
+  return clmvi_sized_write(view, &checked, sizeof checked, "view");
 }
 
 cl_int clmv_view_init(clmv_view *view, size_t struct_size, cl_mem buffer, const void *host,

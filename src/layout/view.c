@@ -67,7 +67,7 @@ static cl_int check_type(const clmv_view *view, const char *name) {
 }
 
 cl_int clmvi_view_read(clmv_view *view, const clmv_view *given, const char *name) {
-  CLMVI_TRY(clmvi_sized_read(view, sizeof *view, CLMVI_LEAST_VIEW_SIZE, given, name));
+  CLMVI_TRY(clmvi_sized_read(view, sizeof *view, given, name));
   CLMVI_TRY(clmvi_shape_check(view->rank, view->shape, name));
   if (view->element_size == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s has an element size of 0", name);

@@ -5,8 +5,6 @@
 #include "base/arithmetic.h"
 #include "base/sized.h"
 
-#define CLMVI_LEAST_VIEW_SIZE CLMVI_SIZE_THROUGH(clmv_view, strides)
-
 /* The bytes low to high - 1. */
 typedef struct clmvi_span {
   int64_t low, high;

@@ -61,7 +61,6 @@ static cl_int read_arguments(dealer *self, const clmv_view *block, const clmv_vi
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "root is %d, and there are %d ranks", self->root,
                       self->comm.ranks);
   CLMVI_TRY(clmvi_view_read(&self->own.block, block, "block"));
-  self->own.block.struct_size = sizeof(clmv_view);
   if (axes < 0 || axes > self->own.block.rank)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "start has %d axes, and block %d", axes,
                       self->own.block.rank);
@@ -71,7 +70,6 @@ static cl_int read_arguments(dealer *self, const clmv_view *block, const clmv_vi
   if (self->comm.rank != self->root)
     return CL_SUCCESS;
   CLMVI_TRY(clmvi_view_read(&self->grid, grid, "grid"));
-  self->grid.struct_size = sizeof(clmv_view);
   self->all = malloc((size_t)self->comm.ranks * sizeof *self->all);
   return clmvi_allocated(self->all, (size_t)self->comm.ranks * sizeof *self->all);
 }

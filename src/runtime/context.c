@@ -40,9 +40,7 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
   CLMVI_TRY(clmvi_require(opencl, "the cl_context"));
   clmv_context_options chosen = {0};
   if (options)
-    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen,
-                               CLMVI_SIZE_THROUGH(clmv_context_options, streaming_bytes), options,
-                               "options"));
+    CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen, options, "options"));
   CLMVI_TRY(clmvi_device_resolve(opencl, &device));
   CLMVI_TRY(check_predecessor(chosen.predecessor, opencl, device));
   clmvi_facts facts;
@@ -94,8 +92,7 @@ cl_int clmv_context_get_info(clmv_context context, clmv_context_info *info) {
       .has_double = facts->has_double,
       .checks_indices = clmvi_ledger_is_in_use(context->ledger),
   };
-  return clmvi_sized_write(info, &ours, sizeof ours,
-                           CLMVI_SIZE_THROUGH(clmv_context_info, programs_built), "info");
+  return clmvi_sized_write(info, &ours, sizeof ours, "info");
 }
 
 cl_int clmv_host_alloc(clmv_context context, size_t bytes, void **host) {

@@ -32,8 +32,7 @@ cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   found.step = stencil->step;
   found.temporary_bytes = stencil->temporary_bytes;
   pthread_mutex_unlock(&stencil->lock);
-  return clmvi_sized_write(info, &found, sizeof found,
-                           CLMVI_SIZE_THROUGH(clmv_stencil_info, temporary_bytes), "info");
+  return clmvi_sized_write(info, &found, sizeof found, "info");
 }
 
 static cl_int print_sizes(clmvi_bytes *text, clmv_stencil stencil, const char *before,

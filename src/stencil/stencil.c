@@ -43,9 +43,7 @@ static cl_int check_sizes(const char *name, const int64_t *cells, int axes) {
 static cl_int read_options(clmv_stencil_options *options, const clmv_stencil_options *given,
                            int axes) {
   if (given)
-    CLMVI_TRY(clmvi_sized_read(options, sizeof *options,
-                               CLMVI_SIZE_THROUGH(clmv_stencil_options, portable), given,
-                               "options"));
+    CLMVI_TRY(clmvi_sized_read(options, sizeof *options, given, "options"));
   if (!clmv_schedule_name(options->schedule))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "schedule %d is not a clmv_schedule",
                       (int)options->schedule);

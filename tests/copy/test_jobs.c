@@ -329,15 +329,6 @@ TEST(a_device_without_fp64_copies_doubles_and_refuses_to_compute_with_them) {
   assert_true(found[0] == 2.5 && found[1] == 1.5);
 }
 
-TEST(a_view_that_ends_before_its_type_is_opaque) {
-  const clmv_view dst = NEW_INTS(0);
-  clmv_view src = at(INTS(7), typed(CLMV_TYPE_FLOAT, SHAPE(1)));
-  src.struct_size = offsetof(clmv_view, type);
-  OK(copy(dst, src));
-  HOLDS(dst, 7);
-  release(1, &dst);
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_list_in_a_buffer_may_change_and_a_bad_index_skips_its_row),
@@ -357,7 +348,6 @@ int main(void) {
       cmocka_unit_test(sub_buffers_that_overlap_are_read_first),
       cmocka_unit_test(a_copy_across_contexts_converts),
       cmocka_unit_test(a_device_without_fp64_copies_doubles_and_refuses_to_compute_with_them),
-      cmocka_unit_test(a_view_that_ends_before_its_type_is_opaque),
   };
   return RUN_TESTS(tests);
 }

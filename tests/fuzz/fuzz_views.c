@@ -174,26 +174,20 @@ static void check_elements(const clmv_view *view, const clmv_view *old, const ed
   }
 }
 
-/* The caller's struct may be shorter or longer than ours. */
-static clmv_view whole(const clmv_view *theirs, size_t size) {
-  clmv_view view = {0};
-  memcpy(&view, theirs, size < sizeof view ? size : sizeof view);
-  return view;
-}
-
-static void check_edit(input *from, clmv_view *theirs, size_t size) {
+static void check_edit(input *from, clmv_view *theirs) {
   static cl_int (*const edits[])(input *, clmv_view *, const clmv_view *,
                                  edit *) = {slice, select_index, permute, member, broadcast};
-  const clmv_view old = whole(theirs, size);
+  const clmv_view old = *theirs;
   edit expected = unchanged(&old);
   const cl_int status = edits[take_below(from, 5)](from, theirs, &old, &expected);
-  const clmv_view view = whole(theirs, size);
+  const clmv_view view = *theirs;
   CHECK((status == CL_SUCCESS) == (expected.allowed && is_sound(&expected.outline)));
   if (status != CL_SUCCESS) {
     CHECK(first_difference(&view, &old, sizeof view) < 0);
     return;
   }
-  CHECK(view.struct_size == size && view.host == old.host && view.host_size == old.host_size);
+  CHECK(view.struct_size == sizeof view && view.host == old.host &&
+        view.host_size == old.host_size);
   CHECK(view.type == old.type && view.element_size == expected.outline.element_size);
   CHECK(is_sound(&view) && view.rank == expected.outline.rank);
   CHECK(memcmp(view.shape, expected.outline.shape, view.rank * sizeof *view.shape) == 0);
@@ -201,8 +195,8 @@ static void check_edit(input *from, clmv_view *theirs, size_t size) {
     check_elements(&view, &old, &expected);
 }
 
-static void check_validation(const clmv_view *theirs, size_t size) {
-  const clmv_view view = whole(theirs, size);
+static void check_validation(const clmv_view *theirs) {
+  const clmv_view view = *theirs;
   clmv_view read;
   const cl_int status = clmvi_view_read(&read, theirs, "view");
   CHECK((status == CL_SUCCESS) == is_sound(&view));
@@ -217,9 +211,9 @@ static void check_validation(const clmv_view *theirs, size_t size) {
   CHECK((clmvi_view_check_memory(&read, "view") == CL_SUCCESS) == (view.host && inside));
 }
 
-static void check_dense(clmv_view *theirs, size_t size, const clmv_view *wanted, clmv_order order) {
-  const cl_int status = clmv_view_init(theirs, size, NULL, wanted->host, wanted->element_size,
-                                       wanted->rank, wanted->shape, order);
+static void check_dense(clmv_view *theirs, const clmv_view *wanted, clmv_order order) {
+  const cl_int status = clmv_view_init(theirs, sizeof *theirs, NULL, wanted->host,
+                                       wanted->element_size, wanted->rank, wanted->shape, order);
   wide bytes = wanted->element_size;
   bool allowed = is_shape(wanted->rank, wanted->shape) && order <= CLMV_ORDER_F && bytes > 0;
   for (int i = 0; allowed && i < wanted->rank && fits(bytes); i++) {
@@ -249,18 +243,14 @@ static clmv_view take_view(input *from) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static const size_t sizes[] = {sizeof(clmv_view), CLMVI_LEAST_VIEW_SIZE, sizeof(clmv_view) + 24};
   input from = {data, size};
   clmv_view view = take_view(&from);
-  view.struct_size = TAKE_FROM(&from, sizes);
-  clmv_view *theirs = calloc(1, view.struct_size);
-  CHECK(theirs);
-  memcpy(theirs, &view, view.struct_size < sizeof view ? view.struct_size : sizeof view);
+  view.struct_size = sizeof view;
+  clmv_view theirs = view;
   if (take_one_in(&from, 2))
-    check_dense(theirs, view.struct_size, &view, (clmv_order)take_wild(&from, 2));
-  check_validation(theirs, view.struct_size);
+    check_dense(&theirs, &view, (clmv_order)take_wild(&from, 2));
+  check_validation(&theirs);
   for (int i = 0; i < MAX_EDITS && from.size > 0; i++)
-    check_edit(&from, theirs, view.struct_size);
-  free(theirs);
+    check_edit(&from, &theirs);
   return 0;
 }

@@ -22,6 +22,8 @@ fail() {
 device=$("$build/clmove" info | sed -n 's/^[0-9]*: \(.*\) (chosen)$/\1/p')
 [ -n "$device" ] || fail "clmove info has chosen no device"
 
+major=$(sed -n 's/^#define CLMV_VERSION_MAJOR //p' "$source/include/clmove/clmove.h")
+
 on_two_ranks() { timeout 250 sh "$source/scripts/mpirun.sh" 2 "$@"; }
 
 # refused WORDS COMMAND...: the command fails, and says those words.
@@ -61,7 +63,7 @@ install_and_move() {
 run_users() {
   readelf -d "$1/user" "$1/user_mpi" | sed -n 's/.*NEEDED.*\[\(libclmove.*\)\]/\1/p' | sort -u >needed
   case $2 in
-  shared) printf '%s\n' libclmove.so.1 libclmove_mpi.so.1 | sort | diff - needed ;;
+  shared) printf '%s\n' "libclmove.so.$major" "libclmove_mpi.so.$major" | sort | diff - needed ;;
   static) diff /dev/null needed ;;
   esac || fail "the programs in $1 are not $2"
   "$1/user" "$device"

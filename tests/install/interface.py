@@ -1,6 +1,6 @@
 """Prints what programs compile in from the public headers, as this machine's compiler sees it.
 
-After an addition to a header:  python3 tests/install/interface.py > tests/install/interface.txt
+After a change to a header:  python3 tests/install/interface.py > tests/install/interface.txt
 """
 
 import re
@@ -10,8 +10,7 @@ from pathlib import Path
 
 INCLUDE = Path(__file__).parents[2] / "include"
 HEADING = """\
-# From interface.py, on a 64-bit machine. Released lines stay as they are, except that a limit may
-# rise and a struct may grow. A new member starts at or after the former size, never in padding."""
+# From interface.py, on a 64-bit machine. A change here needs an entry in CHANGELOG.md."""
 
 
 def declarations(header):

@@ -6,7 +6,7 @@
 
 python3 "$here/interface.py" >interface.txt
 diff "$here/interface.txt" interface.txt ||
-  fail "the headers (>) differ from interface.txt (<); interface.py says how to record an addition"
+  fail "the headers (>) differ from interface.txt (<); interface.py says how to record a change"
 
 grep -x 'CLMOVE_HAS_VERSION_SCRIPT:INTERNAL=1' "$build/CMakeCache.txt" ||
   fail "the export lists do not drive the linker"
@@ -17,8 +17,8 @@ for name in clmove clmove_mpi; do
   grep -Ev '^(#|$)' "$source/cmake/$name.exports" | sort >"$name.listed"
   symbols $name --defined-only | diff "$name.listed" - ||
     fail "lib$name.so (>) differs from cmake/$name.exports (<)"
-  readelf -d "$build/lib$name.so" | grep "SONAME.*\[lib$name\.so\.1\]" ||
-    fail "lib$name.so has another SONAME, so programs that are already linked would not find it"
+  readelf -d "$build/lib$name.so" | grep "SONAME.*\[lib$name\.so\.$major\]" ||
+    fail "the SONAME of lib$name.so does not have the major version"
 done
 
 # All else that the core exports must be something that libclmove_mpi or Python calls.

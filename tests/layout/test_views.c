@@ -78,19 +78,18 @@ TEST(impossible_views_are_refused) {
           CLMV_ERROR_OVERFLOW, "axis 0");
 }
 
-TEST(a_newer_program_may_pass_a_longer_struct_with_defaults) {
-  struct {
-    clmv_view view;
-    int64_t future;
-  } longer = {.future = 7};
-  OK(clmv_view_init(&longer.view, sizeof longer, NULL, NULL, 4, SHAPE(3), CLMV_ORDER_C));
-  assert_int_equal(longer.future, 0);
-  OK(clmv_view_slice(&longer.view, 0, 1, 2, 1));
-  assert_int_equal(longer.view.struct_size, sizeof longer);
-  longer.future = 1;
-  REFUSED(clmv_view_slice(&longer.view, 0, 0, 1, 1), CLMV_ERROR_ARGUMENT, "does not know");
-  longer.view.struct_size = 0;
-  REFUSED(clmv_view_slice(&longer.view, 0, 0, 1, 1), CLMV_ERROR_ARGUMENT, "struct_size 0");
+TEST(a_struct_of_another_size_is_refused_and_left_alone) {
+  const size_t sizes[] = {0, offsetof(clmv_view, type), sizeof(clmv_view) + sizeof(int64_t)};
+  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    clmv_view view = {0};
+    REFUSED(clmv_view_init(&view, sizes[i], NULL, NULL, 4, SHAPE(3), CLMV_ORDER_C),
+            CLMV_ERROR_ARGUMENT, "view has struct_size");
+    assert_int_equal(view.rank, 0);
+    OK(clmv_view_buffer(&view, NULL, 4, SHAPE(3), CLMV_ORDER_C));
+    view.struct_size = sizes[i];
+    REFUSED(clmv_view_slice(&view, 0, 0, 1, 1), CLMV_ERROR_ARGUMENT, "view has struct_size");
+    assert_int_equal(view.shape[0], 3);
+  }
 }
 
 int main(void) {
@@ -101,7 +100,7 @@ int main(void) {
       cmocka_unit_test(broadcasting_adds_and_stretches_axes),
       cmocka_unit_test(a_refused_edit_leaves_the_view_alone),
       cmocka_unit_test(impossible_views_are_refused),
-      cmocka_unit_test(a_newer_program_may_pass_a_longer_struct_with_defaults),
+      cmocka_unit_test(a_struct_of_another_size_is_refused_and_left_alone),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

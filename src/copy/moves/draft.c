@@ -114,9 +114,7 @@ cl_int clmvi_move_options_read(clmv_move_options *options, const clmv_move_optio
   *options = (clmv_move_options){0};
   if (!given)
     return CL_SUCCESS;
-  CLMVI_TRY(clmvi_sized_read(options, sizeof *options,
-                             CLMVI_SIZE_THROUGH(clmv_move_options, negative_indices), given,
-                             "options"));
+  CLMVI_TRY(clmvi_sized_read(options, sizeof *options, given, "options"));
   if (options->unique && !options->dst_indices)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "unique has no effect without dst_indices");
   if (options->negative_indices && !options->dst_indices && !options->src_indices)

@@ -91,9 +91,7 @@ cl_int clmvi_schedule_run_checked(clmvi_schedule *schedule, clmv_context context
 }
 
 static cl_int report(const clmv_bad_index *found, clmv_bad_index *first) {
-  return first ? clmvi_sized_write(first, found, sizeof *found,
-                                   CLMVI_SIZE_THROUGH(clmv_bad_index, position), "first")
-               : CL_SUCCESS;
+  return first ? clmvi_sized_write(first, found, sizeof *found, "first") : CL_SUCCESS;
 }
 
 static cl_int finish(clmv_context context, cl_command_queue queue) {

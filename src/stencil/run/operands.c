@@ -30,7 +30,6 @@ cl_int clmvi_operand_read(clmv_stencil stencil, clmvi_operand *operand, const cl
   *operand = (clmvi_operand){0};
   clmv_view *view = &operand->view;
   CLMVI_TRY(clmvi_view_read(view, given, "the view"));
-  view->struct_size = sizeof *view;
   CLMVI_TRY(clmvi_number_check(stencil, view->type));
   if (view->element_size != clmv_type_size(view->type))
     return clmvi_fail(CLMV_ERROR_TYPE,

@@ -11,7 +11,7 @@ if(URL)
   FetchContent_Declare(clmove GIT_REPOSITORY "${URL}" GIT_TAG main)
   FetchContent_MakeAvailable(clmove)
 else()
-  find_package(clmove 1.0 REQUIRED COMPONENTS mpi ${COMPONENTS})
+  find_package(clmove 2.0 REQUIRED COMPONENTS mpi ${COMPONENTS})
   # As a second part of the project would.
   find_package(clmove REQUIRED COMPONENTS ${LATER_COMPONENTS})
 endif()
