@@ -9,7 +9,7 @@ static cl_int settle_axis(const clmvi_neighbours *around, clmvi_halo_field *fiel
                           int axis) {
   const bool low = clmvi_has_neighbour(around, axis, CLMVI_LOW),
              high = clmvi_has_neighbour(around, axis, CLMVI_HIGH);
-  const clmv_rule rule = field->rule[axis][CLMVI_LOW];
+  const clmv_rule rule = field->boundary.rule[axis][CLMVI_LOW];
   if (around->on_grid && around->periodic[axis] != (rule == CLMV_RULE_WRAP))
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "axis %d is %speriodic, and field %zu has the rule %s; fields wrap on the "
@@ -20,9 +20,9 @@ static cl_int settle_axis(const clmvi_neighbours *around, clmvi_halo_field *fiel
                       "field %zu wraps on axis %d, where only the %s side has a neighbour", index,
                       axis, clmvi_side_name(high));
   if (around->wraps[axis])
-    field->rule[axis][CLMVI_LOW] = field->rule[axis][CLMVI_HIGH] = CLMV_RULE_WRAP;
+    field->boundary.rule[axis][CLMVI_LOW] = field->boundary.rule[axis][CLMVI_HIGH] = CLMV_RULE_WRAP;
   if (field->outline.shared[axis] && field->outline.shape[axis] < 2 &&
-      (low || high || field->rule[axis][CLMVI_LOW] == CLMV_RULE_WRAP))
+      (low || high || field->boundary.rule[axis][CLMVI_LOW] == CLMV_RULE_WRAP))
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "field %zu shares its end points on axis %d, and has only one point", index,
                       axis);
@@ -80,7 +80,7 @@ cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, 
 
 void clmvi_block_free(clmvi_block *self) {
   for (size_t i = 0; i < self->fields.count; i++)
-    free(self->fields.items[i].values);
+    clmvi_boundary_free(&self->fields.items[i].boundary);
   free(self->fields.items);
   for (int peer = 0; peer < self->peer_count; peer++)
     free(self->cards[peer]);

@@ -1,16 +1,8 @@
-/* A setting that would have no effect is an error. These find such settings.
- *
- * A value or a sign counts as used if it acts on some side of its field. So one setting may be
- * given for all sides, though only some have the rule that needs it. */
+/* A setting that would have no effect is an error. These find such settings of a whole block. */
 #ifndef CLMVI_HALO_EFFECTS_H
 #define CLMVI_HALO_EFFECTS_H
 
 #include "halo/block.h"
-
-/* For a field that has been read from `options`. Without `has_ghosts`, as in a stencil, every side
- * may be read beyond. */
-cl_int clmvi_field_check_effects(const clmvi_halo_field *field, const clmv_field_options *options,
-                                 bool has_ghosts);
 
 /* For a settled block: its widths, its option for corners, and the neighbours that it names. */
 cl_int clmvi_block_check_effects(const clmvi_block *block);

@@ -41,7 +41,7 @@ static void cross_by_rule(walk *self) {
   const int64_t length = outline->shape[axis], first = outline->width[axis][CLMVI_LOW];
   const int64_t ends[2] = {first, first + length - 1};
   clmvi_stretch *next = &self->next;
-  clmv_rule rule = self->field->rule[axis][side];
+  clmv_rule rule = self->field->boundary.rule[axis][side];
   if (rule == CLMV_RULE_REFLECT && length == 1 &&
       !clmvi_has_neighbour(&self->block->neighbours, axis, !side))
     rule = CLMV_RULE_EDGE;
@@ -58,7 +58,7 @@ static void cross_by_rule(walk *self) {
     if (rule != CLMV_RULE_WRAP) {
       self->side = !side;
       next->step = -next->step;
-      next->negated ^= self->field->negates[axis][side];
+      next->negated ^= self->field->boundary.negates[axis][side];
     }
     next->from = ends[!self->side] + skipped * next->step;
     next->count = clmvi_min(self->left, length - skipped);
@@ -105,7 +105,7 @@ cl_int clmvi_fold_axis(const clmvi_block *block, size_t field, int axis, int64_t
   stretches->count = 0;
   CLMVI_TRY(CLMVI_APPEND(stretches, owned));
   for (self.side = CLMVI_LOW; self.side <= CLMVI_HIGH; self.side++)
-    if (self.field->rule[axis][self.side] != CLMV_RULE_KEEP ||
+    if (self.field->boundary.rule[axis][self.side] != CLMV_RULE_KEEP ||
         clmvi_has_neighbour(&block->neighbours, axis, self.side))
       CLMVI_TRY(fold_side(self, stretches));
   return CL_SUCCESS;

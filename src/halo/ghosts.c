@@ -67,7 +67,7 @@ static cl_int add_box(finder *self) {
     negated ^= next->negated;
     direction += next->towards * clmvi_direction_step(axis);
     if (next->origin == CLMVI_FROM_CONSTANT)
-      move.value = clmvi_halo_field_value(self->field, axis, next->towards > 0, negated);
+      move.value = clmvi_boundary_value(&self->field->boundary, axis, next->towards > 0, negated);
   }
   if (move.value)
     return forwards ? add(self, &move) : CL_SUCCESS;
@@ -132,7 +132,8 @@ static cl_int add_owned(finder *self, int direction) {
 
 /* A block that wraps holds both ends of a shared point itself. */
 static cl_int join_ends(finder *self, int axis) {
-  if (axis >= self->field->outline.axes || self->field->rule[axis][CLMVI_LOW] != CLMV_RULE_WRAP ||
+  if (axis >= self->field->outline.axes ||
+      self->field->boundary.rule[axis][CLMVI_LOW] != CLMV_RULE_WRAP ||
       clmvi_has_neighbour(&self->post->block->neighbours, axis, CLMVI_LOW))
     return CL_SUCCESS;
   const clmv_view low = clmvi_post_cells(self->post, clmvi_face(axis, CLMVI_LOW), self->index),

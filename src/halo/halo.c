@@ -78,7 +78,7 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
   clmvi_halo_field *field = &halo->block.fields.items[halo->block.fields.count++];
   CLMVI_TRY(clmvi_halo_field_read(field, &view, options));
   field->site = site;
-  const cl_int unused = clmvi_field_check_effects(field, options, true);
+  const cl_int unused = clmvi_boundary_check_effects(&field->boundary, options, true);
   if (unused != CL_SUCCESS)
     clmvi_say_first("field %zu: ", halo->block.fields.count - 1);
   clmvi_sticky_error_keep(&halo->unused, unused);

@@ -4,7 +4,7 @@
 #include "base/sticky_error.h"
 #include "halo/messages.h"
 #include "halo/transport.h"
-#include "runtime/chain.h"
+#include "runtime/context.h"
 
 /* One stage of one selection, ready to run. */
 typedef struct clmvi_round {

@@ -1,3 +1,4 @@
+/* The names and sizes of the number types, and the little arithmetic that the host does in them. */
 #include "layout/types.h"
 
 static const struct {
@@ -31,4 +32,35 @@ clmv_type clmvi_type_promote(clmv_type a, clmv_type b) {
   while (wide < CLMV_TYPE_DOUBLE && !(holds(wide, a) && holds(wide, b)))
     wide++;
   return wide;
+}
+
+/* These two take a number's least significant byte, and the way to the next. */
+static void flip_sign_bit(unsigned char *lowest, ptrdiff_t upwards, ptrdiff_t size) {
+  lowest[(size - 1) * upwards] ^= 0x80;
+}
+
+static void take_twos_complement(unsigned char *lowest, ptrdiff_t upwards, ptrdiff_t size) {
+  unsigned carry = 1;
+  for (ptrdiff_t i = 0; i < size; i++) {
+    carry += (unsigned char)~lowest[i * upwards];
+    lowest[i * upwards] = (unsigned char)carry;
+    carry >>= 8;
+  }
+}
+
+void clmvi_numbers_negate(void *numbers, size_t bytes, clmv_type type, bool swapped) {
+  if (type == CLMV_TYPE_OPAQUE)
+    return;
+  const ptrdiff_t size = (ptrdiff_t)TYPES[type].size;
+  const bool is_little_endian = (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) != swapped;
+  const ptrdiff_t upwards = is_little_endian ? 1 : -1;
+  for (size_t first = 0; first < bytes; first += size) {
+    unsigned char *lowest = (unsigned char *)numbers + first;
+    if (!is_little_endian)
+      lowest += size - 1;
+    if (clmvi_type_is_real(type))
+      flip_sign_bit(lowest, upwards, size);
+    else
+      take_twos_complement(lowest, upwards, size);
+  }
 }

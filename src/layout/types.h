@@ -15,4 +15,7 @@ static inline bool clmvi_type_is_signed(clmv_type type) {
 /* The type in which NumPy adds numbers of these two. */
 clmv_type clmvi_type_promote(clmv_type a, clmv_type b);
 
+/* Negates the numbers in `bytes` of host memory. Integers wrap, and opaque bits stay. */
+void clmvi_numbers_negate(void *numbers, size_t bytes, clmv_type type, bool swapped);
+
 #endif

@@ -1,6 +1,5 @@
 /* Adding fields, inputs and params. */
-#include "halo/effects.h"
-#include "layout/view.h"
+#include "layout/boundary.h"
 #include "stencil/program/names.h"
 #include "stencil/run/state.h"
 
@@ -27,38 +26,36 @@ static cl_int check_grid(clmv_stencil stencil, const clmv_view *view) {
   return CL_SUCCESS;
 }
 
-static cl_int take_boundary(clmvi_array *array, const clmvi_halo_field *field) {
-  if (field->outline.axes != field->view.rank)
+static cl_int take_boundary(clmvi_array *array, const clmv_view *view,
+                            const clmvi_boundary *boundary) {
+  if (boundary->axes != view->rank)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "all its axes must be grid axes");
-  for (int i = 0; i < 2 * CLMVI_AXIS_SLOTS; i++) {
-    const int axis = i / 2, side = i % 2;
-    array->rule[axis][side] = axis < field->view.rank ? field->rule[axis][side] : CLMV_RULE_WRAP;
-    if (axis >= field->view.rank)
-      continue;
-    if (field->outline.width[axis][side] != 0 || field->outline.shared[axis])
-      return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                        "it has a width or shared points, and a stencil's arrays have no ghosts");
-    array->negates[axis][side] = field->negates[axis][side];
-    const uint64_t bits =
-        clmvi_bits_of(clmvi_halo_field_value(field, axis, side, false), array->type);
-    array->constant[axis][side] =
-        field->view.swapped ? __builtin_bswap64(bits) >> (64 - 8 * field->view.element_size) : bits;
-  }
+  for (int axis = view->rank; axis < CLMVI_AXIS_SLOTS; axis++)
+    array->rule[axis][CLMVI_LOW] = array->rule[axis][CLMVI_HIGH] = CLMV_RULE_WRAP;
+  for (int axis = 0; axis < view->rank; axis++)
+    for (int side = 0; side < 2; side++) {
+      if (boundary->width[axis][side] != 0 || boundary->shared[axis])
+        return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                          "it has a width or shared points, and a stencil's arrays have no ghosts");
+      array->rule[axis][side] = boundary->rule[axis][side];
+      array->negates[axis][side] = boundary->negates[axis][side];
+      uint64_t bits = clmvi_bits_of(clmvi_boundary_value(boundary, axis, side, false), array->type);
+      if (view->swapped)
+        bits = __builtin_bswap64(bits) >> (64 - 8 * view->element_size);
+      array->constant[axis][side] = bits;
+    }
   return CL_SUCCESS;
 }
 
-/* The rules are checked as a halo's are. Any length will do for that. */
-static cl_int read_boundary(clmvi_array *array, clmv_view view, const clmv_field_options *options) {
-  for (int axis = 0; axis < view.rank; axis++)
-    view.shape[axis] = CLMVI_MAX_BYTES;
-
-  clmvi_halo_field field;
-  cl_int status = clmvi_halo_field_read(&field, &view, options);
+static cl_int read_boundary(clmvi_array *array, const clmv_view *view,
+                            const clmv_field_options *options) {
+  clmvi_boundary boundary;
+  cl_int status = clmvi_boundary_read(&boundary, view, options);
   if (status == CL_SUCCESS)
-    status = take_boundary(array, &field);
+    status = take_boundary(array, view, &boundary);
   if (status == CL_SUCCESS)
-    status = clmvi_field_check_effects(&field, options, false);
-  free(field.values);
+    status = clmvi_boundary_check_effects(&boundary, options, false);
+  clmvi_boundary_free(&boundary);
   return status;
 }
 
@@ -91,7 +88,7 @@ static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view 
   CLMVI_TRY(check_grid(stencil, &own.view));
   clmvi_array array = {.type = own.view.type};
   (void)snprintf(array.name, sizeof array.name, "%s", name);
-  CLMVI_TRY(read_boundary(&array, own.view, options));
+  CLMVI_TRY(read_boundary(&array, &own.view, options));
 
   int place = problem->array_count++;
   for (; is_field && place > problem->field_count; place--) {
