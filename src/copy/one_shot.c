@@ -2,7 +2,7 @@
 #include "copy/one_shot.h"
 
 #include "copy/moves/draft.h"
-#include "copy/recent.h"
+#include "copy/one_shot_cache.h"
 #include "copy/run/bad_indices.h"
 #include "runtime/workspace.h"
 

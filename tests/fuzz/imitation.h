@@ -3,7 +3,7 @@
 #ifndef CLMOVE_TESTS_FUZZ_IMITATION_H
 #define CLMOVE_TESTS_FUZZ_IMITATION_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 #include "input.h"
 
 enum { PAGEABLE = 3, PINNED, BLOCKS, BLOCK_BYTES = 8192, MAX_REGIONS = 48 };

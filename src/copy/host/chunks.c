@@ -8,7 +8,7 @@
 #include "copy/host/host.h"
 #include "copy/host/host_loops.h"
 #include "copy/host/wire.h"
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_CHUNKS_H
 #define CLMVI_COPY_CHUNKS_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* A smaller transfer takes less time than a command of its own. */
 #define CLMVI_WORTH_A_WIRE (INT64_C(256) << 10)

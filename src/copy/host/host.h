@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_HOST_H
 #define CLMVI_COPY_HOST_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* Appends the tasks for a list of independent boxes, and empties it. */
 cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_caching caching,

@@ -1,7 +1,7 @@
 #include "copy/host/mapped.h"
 
 #include "copy/host/host.h"
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 bool clmvi_mapped_fits(const clmvi_schedule *schedule, const clmvi_box *boxes, size_t count,
                        clmvi_side device) {

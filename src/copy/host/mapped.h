@@ -3,7 +3,7 @@
 #ifndef CLMVI_COPY_MAPPED_H
 #define CLMVI_COPY_MAPPED_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 #include "runtime/chain.h"
 
 bool clmvi_mapped_fits(const clmvi_schedule *schedule, const clmvi_box *boxes, size_t count,

@@ -3,7 +3,7 @@
 #include "copy/host/chunks.h"
 #include "copy/host/mapped.h"
 #include "copy/host/wire.h"
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef CLMVI_COPY_TRANSFER_H
 #define CLMVI_COPY_TRANSFER_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* Emits the steps for a list of independent boxes, and empties it. */
 cl_int clmvi_transfers_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device);

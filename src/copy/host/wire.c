@@ -1,6 +1,6 @@
 #include "copy/host/wire.h"
 
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 /* A copy engine needs rows of this size to fill the link. */
 static const int64_t WIDE_ROW_BYTES = 256;

@@ -3,7 +3,7 @@
 #ifndef CLMVI_COPY_WIRE_H
 #define CLMVI_COPY_WIRE_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 #include "runtime/chain.h"
 
 static inline clmv_transfer clmvi_wire_kind(const clmvi_box *box) {

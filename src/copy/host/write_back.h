@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_WRITE_BACK_H
 #define CLMVI_COPY_WRITE_BACK_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 typedef struct clmvi_write_back {
   clmvi_box row; /* the first of both arrays */

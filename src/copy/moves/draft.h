@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_DRAFT_H
 #define CLMVI_COPY_DRAFT_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 typedef struct clmvi_draft {
   clmvi_move move;

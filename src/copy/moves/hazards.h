@@ -3,7 +3,7 @@
 #ifndef CLMVI_COPY_HAZARDS_H
 #define CLMVI_COPY_HAZARDS_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* Zeroed, it is the empty set. */
 typedef struct clmvi_hazards {

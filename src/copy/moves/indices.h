@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_INDICES_H
 #define CLMVI_COPY_INDICES_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* "dst_indices" or "src_indices". */
 const char *clmvi_indices_name(clmvi_side side);

@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_MEMORIES_H
 #define CLMVI_COPY_MEMORIES_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 static inline bool clmvi_memories_are_same(const clmvi_memory *a, const clmvi_memory *b) {
   return a->buffer.handle == b->buffer.handle && a->host == b->host;

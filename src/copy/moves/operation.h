@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_OPERATION_H
 #define CLMVI_COPY_OPERATION_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* That the views' types and the device allow the operation. */
 cl_int clmvi_operation_check(const clmvi_facts *facts, const clmvi_move *move);

@@ -4,7 +4,7 @@
 #ifndef CLMVI_COPY_COHERENCE_H
 #define CLMVI_COPY_COHERENCE_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* Fails if, on such a device, a move would miss what an earlier one has written. */
 cl_int clmvi_coherence_check(const clmvi_schedule *schedule);

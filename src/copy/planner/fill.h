@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_FILL_H
 #define CLMVI_COPY_FILL_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* The latest pattern in the schedule's constants, which the next fill may share. */
 typedef struct clmvi_pattern {

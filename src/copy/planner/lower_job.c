@@ -2,7 +2,7 @@
 
 #include "copy/moves/hazards.h"
 #include "copy/moves/indices.h"
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 #include <string.h>
 

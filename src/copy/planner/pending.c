@@ -2,8 +2,8 @@
 
 #include "copy/host/host.h"
 #include "copy/host/transfer.h"
-#include "copy/routes/fused/compute.h"
-#include "copy/routes/route.h"
+#include "copy/routes/fused/fuse.h"
+#include "copy/routes/shared/route.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define CLMVI_COPY_PENDING_H
 
 #include "copy/host/write_back.h"
-#include "copy/routes/walk/job.h"
+#include "copy/moves/job.h"
 
 /* A huge move takes larger parts than the staging bound, so that its schedule stays small. */
 #define CLMVI_MAX_PARTS 4096

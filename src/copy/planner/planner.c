@@ -7,7 +7,7 @@
 #include "copy/planner/coherence.h"
 #include "copy/planner/fill.h"
 #include "copy/planner/lower_job.h"
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 typedef struct planner {
   clmvi_schedule *schedule;

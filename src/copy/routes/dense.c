@@ -1,5 +1,5 @@
 /* One contiguous range, by the driver's own copy: there is nothing to compile. */
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 /* Beyond these sizes the rows route is faster: a CPU driver copies on one thread, and a GPU
  * driver's copy takes 2 us longer than a kernel. */

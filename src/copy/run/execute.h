@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_EXECUTE_H
 #define CLMVI_COPY_EXECUTE_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 #include "runtime/bad_indices.h"
 
 /* Gets all that a run needs: programs, scratch, constants and staging, and for a plan its own

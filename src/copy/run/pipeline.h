@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_PIPELINE_H
 #define CLMVI_COPY_PIPELINE_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 #include "runtime/chain.h"
 
 /* A pipeline step, and the call that it belongs to. */

@@ -1,6 +1,6 @@
 #include "copy/routes/fused/pieces.h"
 
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_PIECES_H
 #define CLMVI_COPY_PIECES_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 typedef struct clmvi_placed_piece {
   clmvi_piece piece;

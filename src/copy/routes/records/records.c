@@ -1,5 +1,5 @@
 /* Boxes that are the fields of one array of records, in one pass over that array. */
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 #include "kernels.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_REPEATS_H
 #define CLMVI_COPY_REPEATS_H
 
-#include "copy/routes/walk/job.h"
+#include "copy/moves/job.h"
 
 /* Emits the steps for those among some independent jobs, and takes them off the list. */
 cl_int clmvi_repeats_emit(clmvi_schedule *schedule, clmvi_job_list *jobs);

@@ -3,8 +3,8 @@
 #ifndef CLMVI_COPY_TILING_H
 #define CLMVI_COPY_TILING_H
 
-#include "copy/routes/route.h"
-#include "copy/routes/walk/job.h"
+#include "copy/moves/job.h"
+#include "copy/routes/shared/route.h"
 
 /* What a kind of device pays for, as bytes that it could have copied instead. */
 typedef struct clmvi_tile_costs {

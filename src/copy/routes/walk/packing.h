@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_PACKING_H
 #define CLMVI_COPY_PACKING_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 bool clmvi_packing_suits(const clmvi_schedule *schedule, const clmvi_box *box);
 

@@ -1,7 +1,7 @@
 #ifndef CLMVI_COPY_ROWS_H
 #define CLMVI_COPY_ROWS_H
 
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 /* Chunks that a work-item of the GPU shape has in flight: hides latency, and costs registers. */
 #define CLMVI_WALK_DEPTH 4

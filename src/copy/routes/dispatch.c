@@ -1,4 +1,4 @@
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 /* In order of preference. */
 static const clmvi_route *const ROUTES[] = {

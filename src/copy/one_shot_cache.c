@@ -1,4 +1,4 @@
-#include "copy/recent.h"
+#include "copy/one_shot_cache.h"
 
 #include <stdlib.h>
 #include <string.h>

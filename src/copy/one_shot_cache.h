@@ -4,7 +4,7 @@
 #ifndef CLMVI_COPY_RECENT_H
 #define CLMVI_COPY_RECENT_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 /* The arguments of a one-shot call. */
 typedef struct clmvi_wish {

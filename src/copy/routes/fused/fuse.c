@@ -1,5 +1,5 @@
 /* The route for jobs. A launch has one job as its parameters, or many in a table. */
-#include "copy/routes/fused/compute.h"
+#include "copy/routes/fused/fuse.h"
 
 #include "copy/routes/fused/pieces.h"
 #include "copy/routes/repeats/repeats.h"

@@ -1,5 +1,5 @@
 /* What the routes share in filling out a step. */
-#include "copy/routes/route.h"
+#include "copy/routes/shared/route.h"
 
 /* Several shares for each core even out their speeds; each one restarts the prefetchers. */
 static const int64_t SHARES_PER_UNIT = 16;

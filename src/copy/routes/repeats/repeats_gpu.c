@@ -9,7 +9,7 @@
  * is done with before they are written, and lies in their place. */
 #include "copy/routes/repeats/repeats.h"
 
-#include "copy/routes/fused/compute.h"
+#include "copy/routes/fused/fuse.h"
 #include "copy/routes/walk/rows.h"
 
 #include "kernels.h"

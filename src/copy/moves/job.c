@@ -1,4 +1,4 @@
-#include "copy/routes/walk/job.h"
+#include "copy/moves/job.h"
 
 #include "copy/moves/operation.h"
 #include "copy/routes/walk/rows.h"

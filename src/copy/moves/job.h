@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_JOB_H
 #define CLMVI_COPY_JOB_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 typedef struct clmvi_job {
   clmvi_box box; /* one row if there are lists. Its run counts the bytes of dst. */

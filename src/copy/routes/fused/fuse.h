@@ -1,7 +1,7 @@
 #ifndef CLMVI_COPY_COMPUTE_H
 #define CLMVI_COPY_COMPUTE_H
 
-#include "copy/routes/walk/job.h"
+#include "copy/moves/job.h"
 
 /* Emits the steps for a list of independent jobs, and empties it. Small boxes that are independent
  * of them too leave their list, and share the launch. */

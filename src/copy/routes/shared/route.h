@@ -2,7 +2,7 @@
 #ifndef CLMVI_COPY_ROUTE_H
 #define CLMVI_COPY_ROUTE_H
 
-#include "copy/core/schedule.h"
+#include "copy/core/script.h"
 
 typedef enum clmvi_fit {
   CLMVI_UNFIT,    /* the route cannot express the box */
