@@ -34,15 +34,15 @@ check_portable() {
 }
 
 for word in 1 2 4 8 16; do
-  check src/copy/routes/walk/rows_gpu.cl GROUP=256 DEPTH=4 WORD=$word CHUNK=$word
+  check src/copy/routes/walk/rows_gpu.cl GROUP=256 DEPTH=4 WORD=$word GRAIN=$word
   check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=$word LOAD=16 STORE=16 FORM=0
   check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=$word LOAD=$word STORE=$word FORM=0
   check src/copy/routes/tile/tile_cpu.cl WORD=$((word % 16)) FORM=0
 done
-check src/copy/routes/walk/rows_gpu.cl GROUP=1 DEPTH=4 WORD=1 CHUNK=16
+check src/copy/routes/walk/rows_gpu.cl GROUP=1 DEPTH=4 WORD=1 GRAIN=16
 check src/copy/routes/tile/tile_gpu.cl DEPTH=7 WORD=1 LOAD=16 STORE=8 FORM=0
 for word in 1 2; do
-  check src/copy/routes/walk/packing_gpu.cl GROUP=128 DEPTH=2 WORD=$word CHUNK=8
+  check src/copy/routes/walk/packing_gpu.cl GROUP=128 DEPTH=2 WORD=$word GRAIN=8
 done
 check src/copy/routes/walk/rows_cpu.cl
 for buffers in 4 32; do

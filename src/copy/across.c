@@ -11,7 +11,7 @@ typedef struct end {
   cl_command_queue queue;
   const clmv_view *view;
   clmvi_chain chain;
-  clmvi_schedule schedule;
+  clmvi_script script;
 } end;
 
 static bool crosses(const end ends[2]) {
@@ -39,30 +39,30 @@ static cl_int copy_on(const end *side, const clmv_view *dst, const clmv_view *sr
 
 /* Checks the move, as far as one end can. */
 static cl_int add_move(end ends[2], clmvi_side device) {
-  clmvi_schedule *schedule = &ends[device].schedule;
+  clmvi_script *script = &ends[device].script;
   clmvi_facts facts = ends[device].context->device.facts;
   facts.transfer = CLMV_TRANSFER_PIPELINE;
   /* Both halves must choose the same size of chunk. */
   const clmvi_facts *far = &ends[clmvi_other(device)].context->device.facts;
   facts.staging_bytes = clmvi_min(facts.staging_bytes, far->staging_bytes);
   facts.threads = ends[CLMVI_DST].context->device.facts.threads;
-  CLMVI_TRY(clmvi_schedule_init(schedule, &facts));
-  schedule->one_shot = schedule->crossing = true;
+  CLMVI_TRY(clmvi_script_init(script, &facts));
+  script->one_shot = script->crossing = true;
   clmv_view views[2] = {*ends[CLMVI_DST].view, *ends[CLMVI_SRC].view};
   clmv_view *other = &views[clmvi_other(device)];
   /* The stand-in is never touched. It lies high, so that any offset passes for an address. */
   *other = on_host(*other, (char *)(uintptr_t)(2 * CLMVI_MAX_BYTES), 0); /* NOLINT(*-int-to-ptr) */
-  return clmvi_schedule_add(schedule, ends[device].context, &views[CLMVI_DST], &views[CLMVI_SRC],
-                            NULL, &(clmv_move_options){0});
+  return clmvi_script_add(script, ends[device].context, &views[CLMVI_DST], &views[CLMVI_SRC], NULL,
+                          &(clmv_move_options){0});
 }
 
 static bool is_mappable(const end *side, clmvi_side device) {
   const clmvi_facts *facts = &side->context->device.facts;
-  const clmvi_move *move = side->schedule.moves.items;
+  const clmvi_move *move = side->script.moves.items;
   clmvi_box box = clmvi_box_from_views(side->view, side->view);
   box.memory[device] = move->memory[device];
   return facts->shares_host_memory && facts->transfer != CLMV_TRANSFER_PIPELINE &&
-         clmvi_mapped_fits(&side->schedule, &box, 1, device);
+         clmvi_mapped_fits(&side->script, &box, 1, device);
 }
 
 /* A buffer in the host's memory needs no staging: mapped, it is a host view for the other end. */
@@ -78,16 +78,16 @@ static cl_int copy_mapped(end ends[2], clmvi_side device) {
   return status;
 }
 
-/* Runs what comes before the pipeline, which is the last step. */
+/* Runs what comes before the pipeline, which is the last command. */
 static cl_int prepare_half(end *side, clmvi_half *half) {
-  clmvi_schedule *schedule = &side->schedule;
-  CLMVI_TRY(clmvi_schedule_plan(schedule));
-  CLMVI_TRY(clmvi_schedule_reserve(schedule, side->context));
+  clmvi_script *script = &side->script;
+  CLMVI_TRY(clmvi_script_plan(script));
+  CLMVI_TRY(clmvi_script_reserve(script, side->context));
   clmvi_range before = {0, 0};
-  while (schedule->steps.items[before.end].kind != CLMVI_STEP_PIPELINE)
+  while (script->commands.items[before.end].kind != CLMVI_COMMAND_PIPELINE)
     before.end++;
-  *half = (clmvi_half){schedule, side->context, &schedule->steps.items[before.end], &side->chain};
-  return clmvi_steps_run(schedule, side->context, before, &side->chain);
+  *half = (clmvi_half){script, side->context, &script->commands.items[before.end], &side->chain};
+  return clmvi_commands_run(script, side->context, before, &side->chain);
 }
 
 static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
@@ -113,7 +113,7 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
 
   if (!crosses(ends))
     return copy_on(to->view->buffer ? to : from, to->view, from->view);
-  if (to->schedule.moves.count == 0)
+  if (to->script.moves.count == 0)
     return CL_SUCCESS;
   const bool maps_src = is_mappable(from, CLMVI_SRC);
   if (maps_src || is_mappable(to, CLMVI_DST)) {
@@ -131,8 +131,8 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
 static cl_int copy_and_release(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
   cl_int status = copy(ends, wait_count, wait_list);
   for (int side = 0; side < 2; side++) {
-    clmvi_schedule_unreserve(&ends[side].schedule);
-    clmvi_schedule_free(&ends[side].schedule);
+    clmvi_script_unreserve(&ends[side].script);
+    clmvi_script_free(&ends[side].script);
     status = clmvi_chain_end(&ends[side].chain, status);
   }
   return status;

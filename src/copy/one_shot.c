@@ -1,4 +1,4 @@
-/* A one-shot call is a schedule of one move that lives for the length of the call. */
+/* A one-shot call is a script of one move that lives for the length of the call. */
 #include "copy/one_shot.h"
 
 #include "copy/moves/draft.h"
@@ -6,12 +6,12 @@
 #include "copy/run/bad_indices.h"
 #include "runtime/workspace.h"
 
-static cl_int plan(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish) {
-  CLMVI_TRY(clmvi_schedule_init(schedule, &context->device.facts));
-  schedule->one_shot = true;
-  CLMVI_TRY(
-      clmvi_schedule_add(schedule, context, wish->dst, wish->src, wish->value, &wish->options));
-  return clmvi_schedule_plan(schedule);
+static cl_int plan(clmvi_script *script, clmv_context context, const clmvi_request *request) {
+  CLMVI_TRY(clmvi_script_init(script, &context->device.facts));
+  script->one_shot = true;
+  CLMVI_TRY(clmvi_script_add(script, context, request->dst, request->src, request->value,
+                             &request->options));
+  return clmvi_script_plan(script);
 }
 
 /* Where a call goes. */
@@ -28,22 +28,21 @@ static cl_int begin(clmvi_chain *chain, clmv_context context, order where) {
                            where.wait_list, where.event);
 }
 
-static cl_int run_steps(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
-                        order where) {
-  return where.inner ? clmvi_schedule_run(schedule, context, chain)
-                     : clmvi_schedule_run_checked(schedule, context, chain);
+static cl_int run_commands(clmvi_script *script, clmv_context context, clmvi_chain *chain,
+                           order where) {
+  return where.inner ? clmvi_script_run(script, context, chain)
+                     : clmvi_script_run_checked(script, context, chain);
 }
 
-static cl_int run_in_workspace(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
+static cl_int run_in_workspace(clmvi_script *script, clmv_context context, clmvi_chain *chain,
                                order where) {
-  if (schedule->workspace_bytes == 0)
-    return run_steps(schedule, context, chain, where);
+  if (script->workspace_bytes == 0)
+    return run_commands(script, context, chain, where);
   clmvi_workspace *workspace = NULL;
-  CLMVI_TRY(
-      clmvi_workspace_take(&context->workspaces, chain, schedule->workspace_bytes, &workspace));
-  cl_mem *handle = &schedule->memories.items[CLMVI_WORKSPACE].buffer.handle;
+  CLMVI_TRY(clmvi_workspace_take(&context->workspaces, chain, script->workspace_bytes, &workspace));
+  cl_mem *handle = &script->memories.items[CLMVI_WORKSPACE].buffer.handle;
   *handle = workspace->buffer;
-  const cl_int status = run_steps(schedule, context, chain, where);
+  const cl_int status = run_commands(script, context, chain, where);
   *handle = NULL;
   if (status == CL_SUCCESS)
     return clmvi_workspace_leave(&context->workspaces, chain, workspace);
@@ -51,29 +50,29 @@ static cl_int run_in_workspace(clmvi_schedule *schedule, clmv_context context, c
   return status;
 }
 
-static cl_int run(clmvi_schedule *schedule, clmv_context context, const clmvi_wish *wish,
+static cl_int run(clmvi_script *script, clmv_context context, const clmvi_request *request,
                   order where) {
   clmvi_chain chain;
   cl_int status = begin(&chain, context, where);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_reserve(schedule, context);
+    status = clmvi_script_reserve(script, context);
   if (status == CL_SUCCESS)
-    status = clmvi_recent_keep(context, wish, schedule);
+    status = clmvi_one_shot_cache_keep(context, request, script);
   if (status == CL_SUCCESS)
-    status = run_in_workspace(schedule, context, &chain, where);
-  clmvi_schedule_unreserve(schedule);
+    status = run_in_workspace(script, context, &chain, where);
+  clmvi_script_unreserve(script);
   return clmvi_chain_end(&chain, status);
 }
 
 static cl_int run_again(clmvi_replay *replay, clmv_context context, order where) {
-  clmvi_schedule schedule = {.one_shot = true,
-                             .memories = {replay->memories, replay->memory_count, 0},
-                             .has_device_lists = replay->has_device_lists,
-                             .steps = {&replay->step, 1, 0}};
+  clmvi_script script = {.one_shot = true,
+                         .memories = {replay->memories, replay->memory_count, 0},
+                         .has_device_lists = replay->has_device_lists,
+                         .commands = {&replay->command, 1, 0}};
   clmvi_chain chain;
   cl_int status = begin(&chain, context, where);
   if (status == CL_SUCCESS)
-    status = run_steps(&schedule, context, &chain, where);
+    status = run_commands(&script, context, &chain, where);
   return clmvi_chain_end(&chain, status);
 }
 
@@ -91,19 +90,19 @@ static cl_int await_host_lists(clmv_context context, const clmv_move_options *op
   return clmvi_chain_end(&chain, status);
 }
 
-static cl_int enqueue(clmv_context context, const clmvi_wish *wish, order where) {
+static cl_int enqueue(clmv_context context, const clmvi_request *request, order where) {
   CLMVI_TRY(clmvi_require(context, "context"));
   clmvi_replay replay;
   bool found = false;
-  CLMVI_TRY(clmvi_recent_find(context, wish, &replay, &found));
+  CLMVI_TRY(clmvi_one_shot_cache_find(context, request, &replay, &found));
   if (found)
     return run_again(&replay, context, where);
-  CLMVI_TRY(await_host_lists(context, &wish->options, where));
-  clmvi_schedule schedule;
-  cl_int status = plan(&schedule, context, wish);
+  CLMVI_TRY(await_host_lists(context, &request->options, where));
+  clmvi_script script;
+  cl_int status = plan(&script, context, request);
   if (status == CL_SUCCESS)
-    status = run(&schedule, context, wish, where);
-  clmvi_schedule_free(&schedule);
+    status = run(&script, context, request, where);
+  clmvi_script_free(&script);
   return status;
 }
 
@@ -111,9 +110,9 @@ cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue, const clm
                          const clmv_view *src, const clmv_move_options *options, cl_uint wait_count,
                          const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_require(src, "src"));
-  clmvi_wish wish = {.dst = dst, .src = src};
-  CLMVI_TRY(clmvi_move_options_read(&wish.options, options));
-  return enqueue(context, &wish, (order){queue, wait_count, wait_list, event, false});
+  clmvi_request request = {.dst = dst, .src = src};
+  CLMVI_TRY(clmvi_move_options_read(&request.options, options));
+  return enqueue(context, &request, (order){queue, wait_count, wait_list, event, false});
 }
 
 cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clmv_view *dst,
@@ -125,18 +124,18 @@ cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clm
 cl_int clmvi_copy_enqueue(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                           const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
                           cl_event *event) {
-  return enqueue(context, &(clmvi_wish){.dst = dst, .src = src},
+  return enqueue(context, &(clmvi_request){.dst = dst, .src = src},
                  (order){queue, wait_count, wait_list, event, true});
 }
 
 cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src) {
-  clmvi_schedule schedule;
-  cl_int status = plan(&schedule, context, &(clmvi_wish){.dst = dst, .src = src});
+  clmvi_script script;
+  cl_int status = plan(&script, context, &(clmvi_request){.dst = dst, .src = src});
   if (status == CL_SUCCESS) {
-    status = clmvi_schedule_reserve(&schedule, context);
-    clmvi_schedule_unreserve(&schedule);
+    status = clmvi_script_reserve(&script, context);
+    clmvi_script_unreserve(&script);
   }
-  clmvi_schedule_free(&schedule);
+  clmvi_script_free(&script);
   return status;
 }
 
@@ -144,6 +143,6 @@ cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue, const clm
                          const void *value, cl_uint wait_count, const cl_event *wait_list,
                          cl_event *event) {
   CLMVI_TRY(clmvi_require(value, "value"));
-  return enqueue(context, &(clmvi_wish){.dst = dst, .value = value},
+  return enqueue(context, &(clmvi_request){.dst = dst, .value = value},
                  (order){queue, wait_count, wait_list, event, false});
 }

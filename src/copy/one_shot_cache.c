@@ -21,9 +21,9 @@ struct clmvi_recent {
   entry entries[ENTRIES];
 };
 
-static const clmv_view *view_of(const clmvi_wish *wish, int index) {
-  const clmv_view *const views[VIEWS] = {wish->dst, wish->src, wish->options.dst_indices,
-                                         wish->options.src_indices};
+static const clmv_view *view_of(const clmvi_request *request, int index) {
+  const clmv_view *const views[VIEWS] = {request->dst, request->src, request->options.dst_indices,
+                                         request->options.src_indices};
   return views[index];
 }
 
@@ -39,60 +39,60 @@ static bool is_same_view(const clmv_view *kept, const clmv_view *given) {
          memcmp(given->strides, kept->strides, bytes) == 0;
 }
 
-static bool is_same_call(const entry *kept, const clmvi_wish *wish) {
+static bool is_same_call(const entry *kept, const clmvi_request *request) {
   for (int i = 0; i < VIEWS; i++)
-    if (!is_same_view(&kept->views[i], view_of(wish, i)))
+    if (!is_same_view(&kept->views[i], view_of(request, i)))
       return false;
-  return kept->operation == wish->options.operation &&
-         kept->negative_indices == wish->options.negative_indices &&
-         kept->unique == wish->options.unique;
+  return kept->operation == request->options.operation &&
+         kept->negative_indices == request->options.negative_indices &&
+         kept->unique == request->options.unique;
 }
 
 /* The library's other memories last only as long as a call. */
-static bool can_replay(const clmvi_wish *wish, const clmvi_schedule *schedule) {
+static bool can_replay(const clmvi_request *request, const clmvi_script *script) {
   for (int i = 0; i < VIEWS; i++) {
-    const clmv_view *view = view_of(wish, i);
+    const clmv_view *view = view_of(request, i);
     if (view && (view->struct_size != sizeof *view || !view->buffer))
       return false;
   }
-  return wish->src && schedule->steps.count == 1 &&
-         schedule->steps.items->kind == CLMVI_STEP_KERNEL && schedule->scratch_bytes == 0 &&
-         !schedule->memories.items[CLMVI_CONSTANTS].buffer.handle;
+  return request->src && script->commands.count == 1 &&
+         script->commands.items->kind == CLMVI_COMMAND_KERNEL && script->scratch_bytes == 0 &&
+         !script->memories.items[CLMVI_CONSTANTS].buffer.handle;
 }
 
-static void fill_in(entry *self, const clmvi_wish *wish, const clmvi_schedule *schedule) {
+static void fill_in(entry *self, const clmvi_request *request, const clmvi_script *script) {
   for (int i = 0; i < VIEWS; i++)
-    self->views[i] = view_of(wish, i) ? *view_of(wish, i) : (clmv_view){0};
-  self->operation = wish->options.operation;
-  self->negative_indices = wish->options.negative_indices;
-  self->unique = wish->options.unique;
-  self->replay.step = *schedule->steps.items;
-  self->replay.has_device_lists = schedule->has_device_lists;
-  self->replay.memory_count = schedule->memories.count;
-  memcpy(self->replay.memories, schedule->memories.items,
-         schedule->memories.count * sizeof(clmvi_memory));
+    self->views[i] = view_of(request, i) ? *view_of(request, i) : (clmv_view){0};
+  self->operation = request->options.operation;
+  self->negative_indices = request->options.negative_indices;
+  self->unique = request->options.unique;
+  self->replay.command = *script->commands.items;
+  self->replay.has_device_lists = script->has_device_lists;
+  self->replay.memory_count = script->memories.count;
+  memcpy(self->replay.memories, script->memories.items,
+         script->memories.count * sizeof(clmvi_memory));
 }
 
-cl_int clmvi_recent_keep(clmv_context context, const clmvi_wish *wish,
-                         const clmvi_schedule *schedule) {
-  if (!can_replay(wish, schedule))
+cl_int clmvi_one_shot_cache_keep(clmv_context context, const clmvi_request *request,
+                                 const clmvi_script *script) {
+  if (!can_replay(request, script))
     return CL_SUCCESS;
   pthread_mutex_lock(&context->attachment.lock);
   if (!context->attachment.data)
     context->attachment.data = calloc(1, sizeof(struct clmvi_recent));
   struct clmvi_recent *recent = context->attachment.data;
   if (recent)
-    fill_in(&recent->entries[recent->kept++ % ENTRIES], wish, schedule);
+    fill_in(&recent->entries[recent->kept++ % ENTRIES], request, script);
   pthread_mutex_unlock(&context->attachment.lock);
   return clmvi_allocated(recent, sizeof *recent);
 }
 
 /* The newest comes first, since an older one may be of a buffer that has been released. */
-static bool look_up(const struct clmvi_recent *recent, const clmvi_wish *wish,
+static bool look_up(const struct clmvi_recent *recent, const clmvi_request *request,
                     clmvi_replay *replay) {
   for (size_t age = 1; recent && age <= recent->kept && age <= ENTRIES; age++) {
     const entry *next = &recent->entries[(recent->kept - age) % ENTRIES];
-    if (is_same_call(next, wish)) {
+    if (is_same_call(next, request)) {
       *replay = next->replay;
       return true;
     }
@@ -105,10 +105,10 @@ static bool is_same_buffer(const clmvi_buffer *a, const clmvi_buffer *b) {
          a->alignment == b->alignment && a->flags == b->flags && a->host == b->host;
 }
 
-cl_int clmvi_recent_find(clmv_context context, const clmvi_wish *wish, clmvi_replay *replay,
-                         bool *found) {
+cl_int clmvi_one_shot_cache_find(clmv_context context, const clmvi_request *request,
+                                 clmvi_replay *replay, bool *found) {
   pthread_mutex_lock(&context->attachment.lock);
-  *found = look_up(context->attachment.data, wish, replay);
+  *found = look_up(context->attachment.data, request, replay);
   pthread_mutex_unlock(&context->attachment.lock);
   for (size_t i = CLMVI_OWN_MEMORIES; *found && i < replay->memory_count; i++) {
     const clmvi_buffer *kept = &replay->memories[i].buffer;

@@ -25,7 +25,7 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
   made->context = context;
   clmvi_context_retain(context);
   pthread_mutex_init(&made->lock, NULL);
-  const cl_int status = clmvi_schedule_init(&made->schedule, &facts);
+  const cl_int status = clmvi_script_init(&made->script, &facts);
   if (status == CL_SUCCESS)
     *plan = made;
   else
@@ -35,14 +35,14 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
 
 static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value,
                   const clmv_move_options *given) {
-  clmvi_schedule *schedule = &plan->schedule;
-  const size_t known = schedule->memories.count;
+  clmvi_script *script = &plan->script;
+  const size_t known = script->memories.count;
   clmv_move_options options;
   CLMVI_TRY(clmvi_move_options_read(&options, given));
-  CLMVI_TRY(clmvi_schedule_add(schedule, plan->context, dst, src, value, &options));
-  for (size_t i = known; i < schedule->memories.count; i++)
-    if (schedule->memories.items[i].buffer.handle)
-      clRetainMemObject(schedule->memories.items[i].buffer.handle);
+  CLMVI_TRY(clmvi_script_add(script, plan->context, dst, src, value, &options));
+  for (size_t i = known; i < script->memories.count; i++)
+    if (script->memories.items[i].buffer.handle)
+      clRetainMemObject(script->memories.items[i].buffer.handle);
   return CL_SUCCESS;
 }
 
@@ -69,17 +69,17 @@ cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *valu
 
 cl_int clmv_plan_build(clmv_plan plan) {
   CLMVI_TRY(clmvi_plan_require(plan, false));
-  CLMVI_TRY(clmvi_schedule_plan(&plan->schedule));
-  const cl_int status = clmvi_schedule_reserve(&plan->schedule, plan->context);
+  CLMVI_TRY(clmvi_script_plan(&plan->script));
+  const cl_int status = clmvi_script_reserve(&plan->script, plan->context);
   if (status != CL_SUCCESS)
-    clmvi_schedule_unreserve(&plan->schedule);
+    clmvi_script_unreserve(&plan->script);
   plan->built = status == CL_SUCCESS;
   return status;
 }
 
 static cl_int check_pinned(clmv_plan plan) {
-  for (size_t i = CLMVI_OWN_MEMORIES; i < plan->schedule.memories.count; i++) {
-    const clmvi_memory *memory = &plan->schedule.memories.items[i];
+  for (size_t i = CLMVI_OWN_MEMORIES; i < plan->script.memories.count; i++) {
+    const clmvi_memory *memory = &plan->script.memories.items[i];
     if (memory->pinned && !clmvi_is_pinned(plan->context, memory->host, memory->used))
       return clmvi_fail(CLMV_ERROR_STATE, "the plan's pinned memory has been freed");
   }
@@ -88,7 +88,7 @@ static cl_int check_pinned(clmv_plan plan) {
 
 cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain) {
   CLMVI_TRY(check_pinned(plan));
-  return clmvi_schedule_run(&plan->schedule, plan->context, chain);
+  return clmvi_script_run(&plan->script, plan->context, chain);
 }
 
 cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_count,
@@ -101,7 +101,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   if (status == CL_SUCCESS)
     status = check_pinned(plan);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_run_checked(&plan->schedule, plan->context, &chain);
+    status = clmvi_script_run_checked(&plan->script, plan->context, &chain);
   status = clmvi_chain_end(&chain, status);
   pthread_mutex_unlock(&plan->lock);
   return status;
@@ -109,7 +109,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
 
 cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
-  const clmv_plan_info ours = clmvi_schedule_info(&plan->schedule);
+  const clmv_plan_info ours = clmvi_script_info(&plan->script);
   return clmvi_sized_write(info, &ours, sizeof ours, "info");
 }
 
@@ -119,7 +119,7 @@ cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
   pthread_mutex_lock(&plan->lock);
   const cl_int status = plan->explanation.count
                             ? CL_SUCCESS
-                            : clmvi_schedule_explain(&plan->schedule, &plan->explanation);
+                            : clmvi_script_explain(&plan->script, &plan->explanation);
   if (status == CL_SUCCESS)
     *text = plan->explanation.items;
   else
@@ -131,13 +131,13 @@ cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
 cl_int clmv_plan_release(clmv_plan plan) {
   if (!plan)
     return CL_SUCCESS;
-  clmvi_schedule *schedule = &plan->schedule;
+  clmvi_script *script = &plan->script;
   clmvi_sequence_release(&plan->runs);
-  clmvi_schedule_unreserve(schedule);
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
-    if (schedule->memories.items[i].buffer.handle)
-      clReleaseMemObject(schedule->memories.items[i].buffer.handle);
-  clmvi_schedule_free(schedule);
+  clmvi_script_unreserve(script);
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
+    if (script->memories.items[i].buffer.handle)
+      clReleaseMemObject(script->memories.items[i].buffer.handle);
+  clmvi_script_free(script);
   clmv_context_release(plan->context);
   pthread_mutex_destroy(&plan->lock);
   free(plan->explanation.items);

@@ -5,13 +5,13 @@
 #include "copy/run/execute.h"
 
 struct clmv_plan_s {
-  clmv_context context; /* holds a reference, as do the caller's buffers in the schedule */
+  clmv_context context; /* holds a reference, as do the caller's buffers in the script */
 
   clmvi_sticky_error sticky_error; /* for the first move that could not be added */
   bool built;
 
   pthread_mutex_t lock; /* once the plan is built, guards the rest */
-  clmvi_schedule schedule;
+  clmvi_script script;
   clmvi_sequence runs;
   clmvi_bytes explanation; /* made on demand */
 };

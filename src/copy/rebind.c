@@ -57,14 +57,14 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
   if (clmvi_view_is_empty(&to))
     return CL_SUCCESS;
 
-  const clmvi_schedule *schedule = &plan->schedule;
+  const clmvi_script *script = &plan->script;
   const clmvi_memory wanted = {.buffer.handle = from.buffer, .host = from.host};
-  const int index = clmvi_memories_find(schedule, &wanted);
+  const int index = clmvi_memories_find(script, &wanted);
   if (index < 0)
     return REFUSE(
         "the plan does not use the memory of its old view, or has copied it as a host list", pair);
 
-  const clmvi_memory *old = &schedule->memories.items[index];
+  const clmvi_memory *old = &script->memories.items[index];
   clmvi_memory new = {.host = to.host,
                       .pinned = clmvi_is_pinned(plan->context, to.host, old->used)};
   if (to.buffer)
@@ -83,49 +83,49 @@ static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_vie
   return CL_SUCCESS;
 }
 
-static void exchange(clmvi_schedule *schedule, binding *bindings) {
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++) {
-    const clmvi_memory old = schedule->memories.items[i];
-    schedule->memories.items[i] = bindings[i].memory;
+static void exchange(clmvi_script *script, binding *bindings) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++) {
+    const clmvi_memory old = script->memories.items[i];
+    script->memories.items[i] = bindings[i].memory;
     bindings[i].memory = old;
   }
-  clmvi_memories_reindex(schedule);
+  clmvi_memories_reindex(script);
 }
 
 /* Fills `bindings` with the memories that the plan would have. */
 static cl_int read_pairs(clmv_plan plan, size_t count, const clmv_view *const *to,
                          const clmv_view *const *from, binding *bindings) {
-  const clmvi_schedule *schedule = &plan->schedule;
-  CLMVI_TRY(clmvi_allocated(bindings, schedule->memories.count * sizeof *bindings));
-  for (size_t i = 0; i < schedule->memories.count; i++)
-    bindings[i] = (binding){schedule->memories.items[i], false};
+  const clmvi_script *script = &plan->script;
+  CLMVI_TRY(clmvi_allocated(bindings, script->memories.count * sizeof *bindings));
+  for (size_t i = 0; i < script->memories.count; i++)
+    bindings[i] = (binding){script->memories.items[i], false};
   for (size_t pair = 0; pair < count; pair++)
     CLMVI_TRY(read_pair(plan, to[pair], from[pair], pair, bindings));
   return CL_SUCCESS;
 }
 
-static cl_int swap_in(clmvi_schedule *schedule, binding *bindings, clmvi_last_word *last_word,
+static cl_int swap_in(clmvi_script *script, binding *bindings, clmvi_last_word *last_word,
                       void *owner) {
-  const size_t memories = schedule->memories.count;
-  exchange(schedule, bindings);
-  cl_int status = clmvi_memories_recheck_aliases(schedule);
+  const size_t memories = script->memories.count;
+  exchange(script, bindings);
+  cl_int status = clmvi_memories_recheck_aliases(script);
   if (status == CL_SUCCESS)
-    status = clmvi_hazards_recheck_host(schedule);
+    status = clmvi_hazards_recheck_host(script);
   if (status == CL_SUCCESS)
-    status = clmvi_coherence_check(schedule);
+    status = clmvi_coherence_check(script);
   if (status == CL_SUCCESS)
-    status = clmvi_schedule_bind(schedule);
+    status = clmvi_script_bind(script);
   status = last_word(owner, status);
   if (status != CL_SUCCESS) {
-    exchange(schedule, bindings);
-    clmvi_schedule_bind(schedule);
+    exchange(script, bindings);
+    clmvi_script_bind(script);
     return status;
   }
   /* In two passes, since the plan may hold the last reference to a buffer that only changes places.
    */
   for (size_t i = CLMVI_OWN_MEMORIES; i < memories; i++)
     if (bindings[i].named && bindings[i].memory.buffer.handle)
-      clRetainMemObject(schedule->memories.items[i].buffer.handle);
+      clRetainMemObject(script->memories.items[i].buffer.handle);
   for (size_t i = CLMVI_OWN_MEMORIES; i < memories; i++)
     if (bindings[i].named && bindings[i].memory.buffer.handle)
       clReleaseMemObject(bindings[i].memory.buffer.handle);
@@ -134,11 +134,11 @@ static cl_int swap_in(clmvi_schedule *schedule, binding *bindings, clmvi_last_wo
 
 cl_int clmvi_plan_rebind_if(clmv_plan plan, size_t count, const clmv_view *const *to,
                             const clmv_view *const *from, clmvi_last_word *last_word, void *owner) {
-  binding *bindings = calloc(plan->schedule.memories.count, sizeof *bindings);
+  binding *bindings = calloc(plan->script.memories.count, sizeof *bindings);
   pthread_mutex_lock(&plan->lock);
   cl_int status = read_pairs(plan, count, to, from, bindings);
   if (status == CL_SUCCESS)
-    status = swap_in(&plan->schedule, bindings, last_word, owner);
+    status = swap_in(&plan->script, bindings, last_word, owner);
   else
     status = last_word(owner, status);
   pthread_mutex_unlock(&plan->lock);

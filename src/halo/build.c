@@ -46,7 +46,7 @@ static cl_int open_port(clmv_halo halo, clmvi_port *port) {
   clmv_context context = halo->context;
   if (halo->link == CLMVI_LINK_TRANSPORT || halo->link == CLMVI_LINK_HOST)
     CLMVI_TRY(clmvi_pinned_create(&context->device, halo->port_bytes, &port->pinned));
-  const clmvi_facts *facts = &halo->anchor->schedule.facts;
+  const clmvi_facts *facts = &halo->anchor->script.facts;
   halo->in_place = port->pinned.host && facts->shares_host_memory && facts->maps_in_place;
   cl_int status = CL_SUCCESS;
   if (halo->in_place)
@@ -108,7 +108,7 @@ static cl_int introduce(clmv_halo halo, const clmvi_transport *transport, clmvi_
                                          transport->blocks, transport->periodic, transport->rank));
   CLMVI_TRY(clmvi_halo_settle(halo, transport->rank, transport->ranks));
   CLMVI_TRY(clmvi_block_describe(&halo->block, card, bytes));
-  (*card)->address = clmvi_address_make(&halo->anchor->schedule.facts, halo);
+  (*card)->address = clmvi_address_make(&halo->anchor->script.facts, halo);
   return CL_SUCCESS;
 }
 

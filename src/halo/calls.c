@@ -87,7 +87,7 @@ static cl_int perform(clmvi_party *party, const clmvi_request *request) {
 static void abort_call(clmvi_member *member, clmvi_call call) {
   clmv_halo halo = member->halo;
   const bool on_host =
-      halo->ports[CLMVI_SEND].pinned.host || clmvi_schedule_uses_host(&halo->anchor->schedule);
+      halo->ports[CLMVI_SEND].pinned.host || clmvi_script_uses_host(&halo->anchor->script);
   halo->begun = NULL;
   if (on_host)
     clmvi_chain_drain(&member->chain);
@@ -120,7 +120,7 @@ static void tell_ranks(const clmvi_member *member, clmvi_call call, cl_int statu
 
 static cl_int seal(clmvi_member *member) {
   /* A dense transfer of a pinned field has not blocked by itself. */
-  if (clmvi_schedule_uses_host(&member->halo->anchor->schedule))
+  if (clmvi_script_uses_host(&member->halo->anchor->script))
     CLMVI_TRY(clmvi_chain_wait(&member->chain, true));
   if (member->halo->in_place)
     CLMVI_TRY(clmvi_chain_share(&member->chain, &member->halo->latest));

@@ -4,7 +4,7 @@
 #include "copy/plan.h"
 
 static size_t launches_of(clmv_plan plan) {
-  return plan ? clmvi_schedule_info(&plan->schedule).launches : 0;
+  return plan ? clmvi_script_info(&plan->script).launches : 0;
 }
 
 /* `message` may be NULL. */

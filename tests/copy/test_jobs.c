@@ -216,7 +216,7 @@ TEST(moves_of_every_kind_share_a_launch_and_store_a_shared_list_once) {
     reference_run(&(reference_move){dst.expected, src.expected, to, from, (clmv_operation)(i % 4),
                                     NULL, rows, ROWS});
   }
-  assert_int_equal(plan->schedule.constants.count, ROWS * sizeof(int32_t));
+  assert_int_equal(plan->script.constants.count, ROWS * sizeof(int32_t));
   const clmv_view copied = in(&dst, shifted(bytes, (int64_t)KINDS * SPACE)),
                   filled = shifted(copied, SPACE);
   add(plan, copied, in(&src, bytes), NULL);

@@ -15,10 +15,10 @@ static const clmvi_facts GPU = {.shape = CLMV_DEVICE_SHAPE_GPU,
 static char pageable, pinned;
 
 /* Plans dst = src. A view is in a buffer unless it has a host pointer, which is never followed. */
-static cl_int try_plan(clmvi_schedule *schedule, const clmvi_facts *facts, clmv_view dst,
+static cl_int try_plan(clmvi_script *script, const clmvi_facts *facts, clmv_view dst,
                        clmv_view src) {
   static char handles[2];
-  OK(clmvi_schedule_init(schedule, facts));
+  OK(clmvi_script_init(script, facts));
   clmvi_move move = {.views = {dst, src}, .memory = {CLMVI_OWN_MEMORIES, CLMVI_OWN_MEMORIES + 1}};
   for (int side = 0; side < 2; side++) {
     char *host = move.views[side].host;
@@ -27,23 +27,23 @@ static cl_int try_plan(clmvi_schedule *schedule, const clmvi_facts *facts, clmv_
     const clmvi_memory memory = {.buffer = {.handle = handle, .root = handle, .alignment = 16},
                                  .host = host,
                                  .pinned = host == &pinned};
-    OK(CLMVI_APPEND(&schedule->memories, memory));
+    OK(CLMVI_APPEND(&script->memories, memory));
   }
-  OK(CLMVI_APPEND(&schedule->moves, move));
-  return clmvi_schedule_plan(schedule);
+  OK(CLMVI_APPEND(&script->moves, move));
+  return clmvi_script_plan(script);
 }
 
-static clmvi_schedule plan(const clmvi_facts *facts, clmv_view dst, clmv_view src) {
-  clmvi_schedule schedule;
-  OK(try_plan(&schedule, facts, dst, src));
-  return schedule;
+static clmvi_script plan(const clmvi_facts *facts, clmv_view dst, clmv_view src) {
+  clmvi_script script;
+  OK(try_plan(&script, facts, dst, src));
+  return script;
 }
 
 static clmv_route route_of(clmv_view dst, clmv_view src) {
-  clmvi_schedule schedule = plan(&GPU, dst, src);
-  assert_int_equal(schedule.steps.count, 1);
-  const clmv_route route = schedule.steps.items[0].route;
-  clmvi_schedule_free(&schedule);
+  clmvi_script script = plan(&GPU, dst, src);
+  assert_int_equal(script.commands.count, 1);
+  const clmv_route route = script.commands.items[0].route;
+  clmvi_script_free(&script);
   return route;
 }
 
@@ -91,18 +91,18 @@ TEST(division_by_multiplication_is_exact) {
 
 TEST(huge_moves_are_split_into_launches_that_count_in_32_bits) {
   const clmv_view src = transposed(dense(1, SHAPE(100001, 100003)));
-  clmvi_schedule schedule = plan(&GPU, dense(1, 2, src.shape), src);
+  clmvi_script script = plan(&GPU, dense(1, 2, src.shape), src);
   int64_t next = 0, bytes = 0;
-  for (size_t i = 0; i < schedule.steps.count; i++) {
-    const clmvi_box *box = &schedule.steps.items[i].box;
+  for (size_t i = 0; i < script.commands.count; i++) {
+    const clmvi_box *box = &script.commands.items[i].box;
     assert_in_range(clmvi_box_bytes(box), 1, GPU.max_launch_words);
     bytes += clmvi_box_bytes(box);
     next = clmvi_max(next, clmvi_box_span(box, CLMVI_DST).high);
   }
   assert_int_equal(bytes, INT64_C(100001) * 100003);
   assert_int_equal(next, bytes);
-  assert_in_range(schedule.steps.count, 10, 20);
-  clmvi_schedule_free(&schedule);
+  assert_in_range(script.commands.count, 10, 20);
+  clmvi_script_free(&script);
 }
 
 TEST(launches_fit_the_least_device_that_opencl_allows) {
@@ -117,21 +117,22 @@ TEST(launches_fit_the_least_device_that_opencl_allows) {
     random_layout(&random, &src, true);
     if (clmvi_view_is_empty(&dst))
       continue;
-    clmvi_schedule schedule = plan(&facts, dst, src);
-    assert_int_equal(schedule.steps.count, 1);
-    const clmvi_step *step = schedule.steps.items;
-    assert_in_range(step->local_bytes, 0, facts.local_bytes);
-    assert_in_range(step->group_size, 1, facts.group_size);
-    assert_in_range(step->parameter_bytes + (step->buffer_count + 1) * sizeof(cl_mem), 1, 1024);
-    clmvi_schedule_free(&schedule);
+    clmvi_script script = plan(&facts, dst, src);
+    assert_int_equal(script.commands.count, 1);
+    const clmvi_command *command = script.commands.items;
+    assert_in_range(command->local_bytes, 0, facts.local_bytes);
+    assert_in_range(command->group_size, 1, facts.group_size);
+    assert_in_range(command->parameter_bytes + (command->buffer_count + 1) * sizeof(cl_mem), 1,
+                    1024);
+    clmvi_script_free(&script);
   }
 }
 
 static clmv_transfer upload_of(const clmvi_facts *facts, clmv_view dst, clmv_view src, char *host) {
   src.host = host;
-  clmvi_schedule schedule = plan(facts, dst, src);
-  const clmv_transfer transfer = schedule.steps.items[0].transfer;
-  clmvi_schedule_free(&schedule);
+  clmvi_script script = plan(facts, dst, src);
+  const clmv_transfer transfer = script.commands.items[0].transfer;
+  clmvi_script_free(&script);
   return transfer;
 }
 
@@ -161,18 +162,19 @@ TEST(only_payload_crosses_and_staging_keeps_to_its_bound_at_any_size) {
       clmv_view host = sliced(dense(4, SHAPE(side, 2 * side)), 1, 0, side, 2);
       const clmv_view there = transposed(sliced(dense(4, SHAPE(side, side + 1)), 1, 0, side, 1));
       host.host = &pageable;
-      clmvi_schedule schedule = plan(&GPU, upload ? there : host, upload ? host : there);
-      const clmv_plan_info info = clmvi_schedule_info(&schedule);
+      clmvi_script script = plan(&GPU, upload ? there : host, upload ? host : there);
+      const clmv_plan_info info = clmvi_script_info(&script);
       assert_in_range(info.host_staging_bytes, 1, GPU.staging_bytes);
       assert_in_range(info.device_staging_bytes, 1, GPU.staging_bytes);
       assert_int_equal(info.temporary_bytes + info.host_temporary_bytes, 0);
       assert_int_equal(info.routes, 1 << CLMV_ROUTE_TILE);
       int64_t crossing = 0;
-      for (size_t i = 0; i < schedule.steps.count; i++)
-        crossing +=
-            schedule.steps.items[i].kind == CLMVI_STEP_WIRE ? schedule.steps.items[i].bytes : 0;
+      for (size_t i = 0; i < script.commands.count; i++)
+        crossing += script.commands.items[i].kind == CLMVI_COMMAND_WIRE
+                        ? script.commands.items[i].bytes
+                        : 0;
       assert_int_equal(crossing, side * side * 4);
-      clmvi_schedule_free(&schedule);
+      clmvi_script_free(&script);
     }
 }
 
@@ -182,9 +184,9 @@ static bool streams_first_chunk(int64_t row_bytes) {
   const int64_t rows = (INT64_C(1) << 30) / row_bytes;
   clmv_view src = sliced(dense(1, SHAPE(rows, row_bytes + 8)), 1, 0, row_bytes, 1);
   src.host = &pageable;
-  clmvi_schedule schedule = plan(&facts, dense(1, 2, src.shape), src);
-  const bool streams = schedule.tasks.items[0].caching.stream;
-  clmvi_schedule_free(&schedule);
+  clmvi_script script = plan(&facts, dense(1, 2, src.shape), src);
+  const bool streams = script.tasks.items[0].caching.stream;
+  clmvi_script_free(&script);
   return streams;
 }
 
@@ -198,12 +200,12 @@ TEST(chunks_grow_before_too_many_are_refused) {
   facts.threads = 2;
   clmv_view dst = dense(1, SHAPE(INT64_C(1) << 38)), src = dst;
   src.host = &pageable;
-  clmvi_schedule schedule;
-  OK(try_plan(&schedule, &facts, dst, src));
-  clmvi_schedule_free(&schedule);
+  clmvi_script script;
+  OK(try_plan(&script, &facts, dst, src));
+  clmvi_script_free(&script);
   facts.staging_bytes = 64;
-  REFUSED(try_plan(&schedule, &facts, dst, src), CLMV_ERROR_ARGUMENT, "raise staging_bytes");
-  clmvi_schedule_free(&schedule);
+  REFUSED(try_plan(&script, &facts, dst, src), CLMV_ERROR_ARGUMENT, "raise staging_bytes");
+  clmvi_script_free(&script);
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-/* Plans moves for a made-up device, interprets the schedule, and compares every byte with the naive
+/* Plans moves for a made-up device, interprets the script, and compares every byte with the naive
  * moves in order. Then it does so again after rebinding, whether that was accepted or not. */
 #include "check/copy/layouts.h"
 #include "check/copy/reference.h"
@@ -132,7 +132,7 @@ static bool run_naively(int index, bool first_run, uint32_t marks[2]) {
   return true;
 }
 
-static bool check_run(const clmvi_schedule *schedule, bool first_run) {
+static bool check_run(const clmvi_script *script, bool first_run) {
   uint32_t marks[2 * MAX_MOVES], expected_marks[2 * MAX_MOVES];
   for (int i = 0; i < 2 * MAX_MOVES; i++)
     marks[i] = expected_marks[i] = CLMVI_NO_MARK;
@@ -141,7 +141,7 @@ static bool check_run(const clmvi_schedule *schedule, bool first_run) {
   for (int i = 0; i < move_count; i++)
     if (!run_naively(i, first_run, &expected_marks[2 * i]))
       return false;
-  interpret(schedule, marks);
+  interpret(script, marks);
   for (int i = 0; i < BLOCKS; i++)
     CHECK(memcmp(blocks[i].bytes, expected[i], BLOCK_BYTES) == 0);
   /* Only the first is reported, and moves that share a sort have one set of marks. */
@@ -201,19 +201,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   move_count = 0;
   CHECK(clmv_plan_create(imitation_start(&from), NULL, &plan) == CL_SUCCESS);
   const int count = take_moves(&from, moves);
-  plan->schedule.one_shot = count == 1 && take_one_in(&from, 2);
+  plan->script.one_shot = count == 1 && take_one_in(&from, 2);
   for (int i = 0; i < count; i++) {
     moves[move_count++] = moves[i];
     move_count -= !add(plan, &moves[move_count - 1]);
   }
   /* All of clmv_plan_build that needs no device. */
-  CHECK(clmvi_schedule_plan(&plan->schedule) == CL_SUCCESS);
+  CHECK(clmvi_script_plan(&plan->script) == CL_SUCCESS);
   plan->built = true;
   CHECK(clmv_plan_explain(plan, &explanation) == CL_SUCCESS);
-  bool defined = check_run(&plan->schedule, true);
+  bool defined = check_run(&plan->script, true);
   for (int i = 0; i < MAX_REBINDS && defined && move_count > 0 && take_one_in(&from, 2); i++) {
     rebind(&from, plan);
-    defined = check_run(&plan->schedule, false);
+    defined = check_run(&plan->script, false);
   }
   explanation = NULL;
   clmv_plan_release(plan);

@@ -11,19 +11,19 @@
 
 uint64_t task;
 
-static void start_stage(machine *self, actor next) {
-  self->stage_start = task += 2;
+static void start_leg(machine *self, actor next) {
+  self->leg_start = task += 2;
   self->actor = next;
 }
 
 static place place_of(const machine *self, int index, bool on_host) {
-  CHECK(index >= 0 && (size_t)index < self->schedule->memories.count);
+  CHECK(index >= 0 && (size_t)index < self->script->memories.count);
   if (index < CLMVI_OWN_MEMORIES) {
     CHECK(index == CLMVI_CONSTANTS ||
           on_host == (index == CLMVI_HOST_SCRATCH || index == CLMVI_HOST_SLOT));
     return self->own[index];
   }
-  const clmvi_memory *memory = &self->schedule->memories.items[index];
+  const clmvi_memory *memory = &self->script->memories.items[index];
   CHECK(on_host == (memory->host != NULL));
   if (on_host) {
     const block *in = &blocks[memory->pinned ? PINNED : PAGEABLE];
@@ -45,7 +45,7 @@ unsigned char *touch(machine *self, const place *at, int64_t offset, int64_t byt
       [DRIVER] = {0, 0}};
   CHECK(bytes > 0 && offset >= at->bounds.low && offset + bytes <= at->bounds.high);
   CHECK(!(at->flags & forbidden[self->actor][side]));
-  const uint64_t start = at->is_slot ? self->stage_start : self->step_start;
+  const uint64_t start = at->is_slot ? self->leg_start : self->command_start;
   uint64_t *writers = at->in.writers, *readers = at->in.readers;
   CHECK(writers || side == CLMVI_SRC);
   for (int64_t i = at->origin + offset; writers && i < at->origin + offset + bytes; i++) {
@@ -122,16 +122,16 @@ static void copy_box(machine *self, const clmvi_box *box, bool to_host, bool fro
 
 /* ---- Kernels ---- */
 
-place argument(const machine *self, const clmvi_step *step, uint32_t index) {
-  CHECK(index < (uint32_t)step->memory_count);
-  return place_of(self, step->memories[index], false);
+place argument(const machine *self, const clmvi_command *command, uint32_t index) {
+  CHECK(index < (uint32_t)command->memory_count);
+  return place_of(self, command->memories[index], false);
 }
 
-int64_t row_at(machine *self, const clmvi_step *step, const clmvi_lookup *lookup, uint32_t buffer,
-               uint32_t position) {
+int64_t row_at(machine *self, const clmvi_command *command, const clmvi_lookup *lookup,
+               uint32_t buffer, uint32_t position) {
   int64_t row = position;
   if (lookup->number) {
-    const place list = argument(self, step, buffer);
+    const place list = argument(self, command, buffer);
     const clmv_view type = number_view(lookup->number);
     const int64_t at = lookup->offset + position * lookup->stride,
                   size = (int64_t)type.element_size;
@@ -143,23 +143,23 @@ int64_t row_at(machine *self, const clmvi_step *step, const clmvi_lookup *lookup
   return row >= 0 && row < lookup->rows ? row : -1;
 }
 
-void mark(const machine *self, const clmvi_step *step, uint32_t buffer, uint32_t first_mark,
+void mark(const machine *self, const clmvi_command *command, uint32_t buffer, uint32_t first_mark,
           clmvi_side side, uint32_t position) {
   if (first_mark == CLMVI_NO_MARK)
     return;
-  const place marks = argument(self, step, buffer);
+  const place marks = argument(self, command, buffer);
   CHECK(marks.in.bytes == self->own[CLMVI_MARKS].in.bytes);
   uint32_t *lowest = (uint32_t *)marks.in.bytes + first_mark + side;
   *lowest = position < *lowest ? position : *lowest;
 }
 
 /* Adds the offset of a position's row, or marks the position and returns false. */
-static bool look_up(machine *self, const clmvi_step *step, const clmvi_job_walk *job,
+static bool look_up(machine *self, const clmvi_command *command, const clmvi_job_walk *job,
                     clmvi_side side, uint32_t position, int64_t *offset) {
   const clmvi_lookup *lookup = &job->lists[side];
-  const int64_t row = row_at(self, step, lookup, lookup->buffer, position);
+  const int64_t row = row_at(self, command, lookup, lookup->buffer, position);
   if (row < 0)
-    mark(self, step, job->marks_buffer, job->first_mark, side, position);
+    mark(self, command, job->marks_buffer, job->first_mark, side, position);
   else
     *offset += row * lookup->row_stride;
   return row >= 0;
@@ -171,17 +171,17 @@ uint32_t *repeat_flag(machine *self, const place *workspace, clmvi_side access) 
 }
 
 /* Whether a launch of the usual kernel finds that it must leave its list to the sort. */
-static bool is_barred(machine *self, const clmvi_step *step, const clmvi_job_walk *job) {
-  if (step->memories[job->gate_buffer] != CLMVI_WORKSPACE)
+static bool is_barred(machine *self, const clmvi_command *command, const clmvi_job_walk *job) {
+  if (command->memories[job->gate_buffer] != CLMVI_WORKSPACE)
     return false;
-  const place workspace = argument(self, step, job->gate_buffer);
+  const place workspace = argument(self, command, job->gate_buffer);
   return *repeat_flag(self, &workspace, CLMVI_SRC) != 0;
 }
 
-static void move_listed(machine *self, const clmvi_step *step, const clmvi_job_walk *job,
-                        uint32_t chunk, const place sides[2], int64_t offsets[2], int64_t bytes) {
-  const uint32_t position = job->first_position + chunk / job->period.value % job->positions.value;
-  const bool good = look_up(self, step, job, CLMVI_DST, position, &offsets[CLMVI_DST]);
+static void move_listed(machine *self, const clmvi_command *command, const clmvi_job_walk *job,
+                        uint32_t grain, const place sides[2], int64_t offsets[2], int64_t bytes) {
+  const uint32_t position = job->first_position + grain / job->period.value % job->positions.value;
+  const bool good = look_up(self, command, job, CLMVI_DST, position, &offsets[CLMVI_DST]);
   uint32_t members[2] = {0, 1};
   if (job->groups.exist)
     read_table(self, members, job->groups.starts + position * sizeof *members, sizeof members);
@@ -190,13 +190,13 @@ static void move_listed(machine *self, const clmvi_step *step, const clmvi_job_w
     if (job->groups.exist)
       read_table(self, &source, job->groups.order + k * sizeof source, sizeof source);
     int64_t rows[2] = {offsets[CLMVI_DST], offsets[CLMVI_SRC]};
-    if (look_up(self, step, job, CLMVI_SRC, source, &rows[CLMVI_SRC]) && good &&
-        !is_barred(self, step, job))
+    if (look_up(self, command, job, CLMVI_SRC, source, &rows[CLMVI_SRC]) && good &&
+        !is_barred(self, command, job))
       move_run(self, sides, rows, bytes, job->form);
   }
 }
 
-/* What a GPU assumes of the start of a run and of every step from there. */
+/* What a GPU assumes of the start of a run and of every stride from there. */
 static void check_alignment(const clmvi_job_walk *job, const place sides[2],
                             const int64_t offsets[2]) {
   const int64_t lanes = CLMVI_LANES_OF(job->form);
@@ -208,10 +208,10 @@ static void check_alignment(const clmvi_job_walk *job, const place sides[2],
   CHECK(!is_copy(job->form) || job->walk.run % words[CLMVI_DST] == 0);
 }
 
-void locate(const clmvi_walk *walk, uint32_t chunk, int64_t offsets[2]) {
+void locate(const clmvi_walk *walk, uint32_t grain, int64_t offsets[2]) {
   offsets[CLMVI_DST] = walk->dst;
   offsets[CLMVI_SRC] = walk->src;
-  uint32_t rest = chunk / walk->chunks_per_run.value;
+  uint32_t rest = grain / walk->grains_per_run.value;
   for (const clmvi_walk_axis *axis = walk->axes; axis < walk->axes + walk->rank; axis++) {
     offsets[CLMVI_DST] += rest % axis->length.value * axis->dst_stride;
     offsets[CLMVI_SRC] += rest % axis->length.value * axis->src_stride;
@@ -219,17 +219,17 @@ void locate(const clmvi_walk *walk, uint32_t chunk, int64_t offsets[2]) {
   }
 }
 
-static void move_packing(machine *self, const clmvi_step *step) {
-  const clmvi_packing *packing = &step->parameters.packing;
+static void move_packing(machine *self, const clmvi_command *command) {
+  const clmvi_packing *packing = &command->parameters.packing;
   const clmvi_walk *walk = &packing->walk;
-  const place sides[2] = {argument(self, step, 0), argument(self, step, 1)};
-  CHECK(step->groups * walk->chunks_per_group >= walk->chunks);
-  for (uint32_t chunk = 0; chunk < walk->chunks; chunk++) {
+  const place sides[2] = {argument(self, command, 0), argument(self, command, 1)};
+  CHECK(command->groups * walk->grains_per_group >= walk->grains);
+  for (uint32_t grain = 0; grain < walk->grains; grain++) {
     int64_t line[2];
-    locate(walk, chunk, line);
-    const int64_t start = (int64_t)(chunk % walk->chunks_per_run.value) * walk->chunk_bytes -
-                          misalignment(&sides[CLMVI_DST], line[CLMVI_DST], walk->chunk_bytes);
-    for (int64_t at = clmvi_max(start, 0); at < clmvi_min(start + walk->chunk_bytes, walk->run);
+    locate(walk, grain, line);
+    const int64_t start = (int64_t)(grain % walk->grains_per_run.value) * walk->grain_bytes -
+                          misalignment(&sides[CLMVI_DST], line[CLMVI_DST], walk->grain_bytes);
+    for (int64_t at = clmvi_max(start, 0); at < clmvi_min(start + walk->grain_bytes, walk->run);
          at += walk->word) {
       const int64_t gaps = at / walk->word / packing->words.value * packing->gap;
       const int64_t offsets[2] = {line[CLMVI_DST] + at, line[CLMVI_SRC] + at + gaps};
@@ -240,60 +240,60 @@ static void move_packing(machine *self, const clmvi_step *step) {
   }
 }
 
-/* The chunks of one group. A plain walk is a job without a form. */
-static void move_piece(machine *self, const clmvi_step *step, const clmvi_job_walk *job,
+/* The grains of one group. A plain walk is a job without a form. */
+static void move_piece(machine *self, const clmvi_command *command, const clmvi_job_walk *job,
                        uint32_t first) {
   const clmvi_walk *walk = &job->walk;
-  const bool gpu = !clmvi_is_cpu(&self->schedule->facts);
-  const place sides[2] = {argument(self, step, walk->dst_buffer),
-                          argument(self, step, walk->src_buffer)};
-  for (uint32_t chunk = first; chunk < walk->chunks && chunk - first < walk->chunks_per_group;
-       chunk++) {
+  const bool gpu = !clmvi_is_cpu(&self->script->facts);
+  const place sides[2] = {argument(self, command, walk->dst_buffer),
+                          argument(self, command, walk->src_buffer)};
+  for (uint32_t grain = first; grain < walk->grains && grain - first < walk->grains_per_group;
+       grain++) {
     int64_t offsets[2];
-    locate(walk, chunk, offsets);
-    int64_t start = (int64_t)(chunk % walk->chunks_per_run.value) * walk->chunk_bytes;
+    locate(walk, grain, offsets);
+    int64_t start = (int64_t)(grain % walk->grains_per_run.value) * walk->grain_bytes;
     if (gpu)
       check_alignment(job, sides, offsets);
-    if (gpu && !job->form && walk->chunk_bytes != walk->word)
+    if (gpu && !job->form && walk->grain_bytes != walk->word)
       start -= misalignment(&sides[CLMVI_DST], offsets[CLMVI_DST], CLMVI_VECTOR);
-    const int64_t end = clmvi_min(start + walk->chunk_bytes, walk->run);
+    const int64_t end = clmvi_min(start + walk->grain_bytes, walk->run);
     start = clmvi_max(start, 0);
     offsets[CLMVI_DST] += start;
     offsets[CLMVI_SRC] +=
         job->form ? start / CLMVI_DST_SIZE(job->form) * CLMVI_SRC_SIZE(job->form) : start;
     task++;
     if (job->listed)
-      move_listed(self, step, job, chunk, sides, offsets, end - start);
+      move_listed(self, command, job, grain, sides, offsets, end - start);
     else if (start < end)
       move_run(self, sides, offsets, end - start, job->form);
   }
 }
 
-static void move_table(machine *self, const clmvi_step *step) {
-  const clmvi_boxes *boxes = &step->parameters.boxes;
-  CHECK(step->memories[0] == CLMVI_CONSTANTS);
-  CHECK(step->groups * clmvi_max(boxes->pieces_per_group, 1) >= boxes->piece_count);
-  for (uint32_t i = 0; i < boxes->piece_count; i++) {
+static void move_table(machine *self, const clmvi_command *command) {
+  const clmvi_fused *fused = &command->parameters.fused;
+  CHECK(command->memories[0] == CLMVI_CONSTANTS);
+  CHECK(command->groups * clmvi_max(fused->pieces_per_group, 1) >= fused->piece_count);
+  for (uint32_t i = 0; i < fused->piece_count; i++) {
     clmvi_piece piece;
-    read_table(self, &piece, boxes->pieces + i * sizeof piece, sizeof piece);
+    read_table(self, &piece, fused->pieces + i * sizeof piece, sizeof piece);
     clmvi_job_walk job = {0};
-    char *entry = step->route == CLMV_ROUTE_COMPUTE ? (char *)&job : (char *)&job.walk;
+    char *entry = command->route == CLMV_ROUTE_COMPUTE ? (char *)&job : (char *)&job.walk;
     read_table(self, entry, piece.walk * INT64_C(16), (size_t)((char *)job.walk.axes - entry));
     CHECK(job.walk.rank <= CLMVI_KERNEL_AXES);
     read_table(self, entry, piece.walk * INT64_C(16),
                (size_t)((char *)(job.walk.axes + job.walk.rank) - entry));
-    move_piece(self, step, &job, piece.first_chunk);
+    move_piece(self, command, &job, piece.first_grain);
   }
 }
 
-static void move_field(machine *self, const clmvi_step *step, const clmvi_field *field) {
-  const clmvi_records *records = &step->parameters.records;
-  const clmvi_side side = step->variant.values[0] ? CLMVI_DST : CLMVI_SRC, other = !side;
+static void move_field(machine *self, const clmvi_command *command, const clmvi_field *field) {
+  const clmvi_records *records = &command->parameters.records;
+  const clmvi_side side = command->variant.values[0] ? CLMVI_DST : CLMVI_SRC, other = !side;
   CHECK(field->position + field->bytes <= records->extent && records->extent <= records->stride);
   CHECK(records->tiles_per_row.value * records->per_tile >= records->per_row);
   place sides[2];
-  sides[side] = argument(self, step, 1);
-  sides[other] = argument(self, step, field->buffer);
+  sides[side] = argument(self, command, 1);
+  sides[other] = argument(self, command, field->buffer);
   clmvi_box box = {.run = field->bytes, .rank = 2};
   box.axes[0].length = records->per_row;
   box.axes[1].length = records->tiles / records->tiles_per_row.value;
@@ -306,101 +306,102 @@ static void move_field(machine *self, const clmvi_step *step, const clmvi_field 
   move_box(self, sides, &box, 0);
 }
 
-static void move_records(machine *self, const clmvi_step *step) {
-  const clmvi_records *records = &step->parameters.records;
-  CHECK(step->groups * clmvi_max(records->tiles_per_group, 1) >= records->tiles);
+static void move_records(machine *self, const clmvi_command *command) {
+  const clmvi_records *records = &command->parameters.records;
+  CHECK(command->groups * clmvi_max(records->tiles_per_group, 1) >= records->tiles);
   uint32_t payload = 0;
   for (uint32_t i = 0; i < records->field_count; i++) {
     clmvi_field field;
     read_table(self, &field, records->fields + i * sizeof field, sizeof field);
-    move_field(self, step, &field);
+    move_field(self, command, &field);
     payload += field.bytes;
   }
   /* Staged records are written whole. */
-  CHECK(!step->variant.values[0] || !records->staged || payload == records->stride);
+  CHECK(!command->variant.values[0] || !records->staged || payload == records->stride);
 }
 
-static void launch(machine *self, const clmvi_step *step) {
-  const clmvi_facts *facts = &self->schedule->facts;
-  CHECK(step->groups > 0 && step->group_size > 0 && step->group_size <= (size_t)facts->group_size);
-  CHECK(step->local_bytes <= (size_t)facts->local_bytes);
-  CHECK(step->memory_count <= step->buffer_count);
-  CHECK(step->parameter_bytes + (step->buffer_count + 1) * sizeof(cl_mem) <=
+static void launch(machine *self, const clmvi_command *command) {
+  const clmvi_facts *facts = &self->script->facts;
+  CHECK(command->groups > 0 && command->group_size > 0 &&
+        command->group_size <= (size_t)facts->group_size);
+  CHECK(command->local_bytes <= (size_t)facts->local_bytes);
+  CHECK(command->memory_count <= command->buffer_count);
+  CHECK(command->parameter_bytes + (command->buffer_count + 1) * sizeof(cl_mem) <=
         (size_t)facts->argument_bytes);
-  if (step->purpose) {
-    prepare_list(self, step);
-  } else if (step->in_list_order) {
-    fold_entries(self, step);
-  } else if (step->route == CLMV_ROUTE_TILE) {
-    move_box(self, (place[]){argument(self, step, 0), argument(self, step, 1)}, &step->box,
-             step->form);
-  } else if (step->route == CLMV_ROUTE_RECORDS) {
-    move_records(self, step);
-  } else if (step->parameter_bytes == sizeof(clmvi_boxes)) {
-    move_table(self, step);
-  } else if (step->parameter_bytes == sizeof(clmvi_packing)) {
-    move_packing(self, step);
+  if (command->purpose) {
+    prepare_list(self, command);
+  } else if (command->in_list_order) {
+    fold_entries(self, command);
+  } else if (command->route == CLMV_ROUTE_TILE) {
+    move_box(self, (place[]){argument(self, command, 0), argument(self, command, 1)}, &command->box,
+             command->form);
+  } else if (command->route == CLMV_ROUTE_RECORDS) {
+    move_records(self, command);
+  } else if (command->parameter_bytes == sizeof(clmvi_fused)) {
+    move_table(self, command);
+  } else if (command->parameter_bytes == sizeof(clmvi_packing)) {
+    move_packing(self, command);
   } else {
-    clmvi_job_walk job = step->parameters.job;
-    if (step->route != CLMV_ROUTE_COMPUTE) {
-      job = (clmvi_job_walk){.walk = step->parameters.walk};
+    clmvi_job_walk job = command->parameters.job;
+    if (command->route != CLMV_ROUTE_COMPUTE) {
+      job = (clmvi_job_walk){.walk = command->parameters.walk};
       job.walk.src_buffer = 1;
     }
-    CHECK(job.walk.chunks <= 2 * facts->max_launch_words);
-    for (uint32_t group = 0; group < step->groups; group++)
-      move_piece(self, step, &job, group * job.walk.chunks_per_group);
+    CHECK(job.walk.grains <= 2 * facts->max_launch_words);
+    for (uint32_t group = 0; group < command->groups; group++)
+      move_piece(self, command, &job, group * job.walk.grains_per_group);
   }
 }
 
 /* ---- Steps ---- */
 
 static void run_tasks(machine *self, clmvi_range tasks) {
-  const clmvi_schedule *schedule = self->schedule;
-  start_stage(self, HOST);
+  const clmvi_script *script = self->script;
+  start_leg(self, HOST);
   int64_t shares = 0;
   for (size_t i = tasks.first; i < tasks.end; i++) {
-    const clmvi_task *next = &schedule->tasks.items[i];
+    const clmvi_task *next = &script->tasks.items[i];
     CHECK(next->first_share == shares);
     shares += next->partition.cells;
     for (int64_t cell = 0; cell < next->partition.cells; cell++)
       for (size_t box = next->boxes.first; box < next->boxes.end; box++) {
         const clmvi_box part =
-            clmvi_partition_cell(&next->partition, &schedule->task_boxes.items[box], cell);
+            clmvi_partition_cell(&next->partition, &script->task_boxes.items[box], cell);
         copy_box(self, &part, true, true);
       }
   }
 }
 
-static void run_command(machine *self, const clmvi_step *step) {
-  self->actor = step->kind == CLMVI_STEP_KERNEL ? KERNEL
-                : step->kind == CLMVI_STEP_WIRE ? HOST
-                                                : DRIVER;
-  if (step->kind == CLMVI_STEP_KERNEL) {
-    launch(self, step);
-  } else if (step->kind == CLMVI_STEP_WIRE) {
-    CHECK(clmvi_wire_fits(&step->box));
-    copy_box(self, &step->box, step->device == CLMVI_SRC, step->device == CLMVI_DST);
+static void run_command(machine *self, const clmvi_command *command) {
+  self->actor = command->kind == CLMVI_COMMAND_KERNEL ? KERNEL
+                : command->kind == CLMVI_COMMAND_WIRE ? HOST
+                                                      : DRIVER;
+  if (command->kind == CLMVI_COMMAND_KERNEL) {
+    launch(self, command);
+  } else if (command->kind == CLMVI_COMMAND_WIRE) {
+    CHECK(clmvi_wire_fits(&command->box));
+    copy_box(self, &command->box, command->device == CLMVI_SRC, command->device == CLMVI_DST);
   } else {
-    CHECK(step->kind == CLMVI_STEP_DRIVER_COPY && step->box.rank == 0);
-    copy_box(self, &step->box, false, false);
+    CHECK(command->kind == CLMVI_COMMAND_DRIVER_COPY && command->box.rank == 0);
+    copy_box(self, &command->box, false, false);
   }
 }
 
-static void run_commands(machine *self, clmvi_range steps) {
-  start_stage(self, DRIVER);
-  for (size_t i = steps.first; i < steps.end; i++)
-    run_command(self, &self->schedule->steps.items[i]);
+static void run_commands(machine *self, clmvi_range commands) {
+  start_leg(self, DRIVER);
+  for (size_t i = commands.first; i < commands.end; i++)
+    run_command(self, &self->script->commands.items[i]);
 }
 
 static void spoil(const place *at) { memset(at->in.bytes, 0xa5, (size_t)at->bounds.high); }
 
-static void run_pipeline(machine *self, const clmvi_step *step) {
-  const clmvi_schedule *schedule = self->schedule;
-  CHECK(schedule->ring.slots >=
-        clmvi_min(CLMVI_RING_SLOTS, (int64_t)(step->parts.end - step->parts.first)));
-  for (size_t i = step->parts.first; i < step->parts.end; i++) {
-    const clmvi_chunk *chunk = &schedule->chunks.items[i];
-    const bool uploads = step->device == CLMVI_DST;
+static void run_pipeline(machine *self, const clmvi_command *command) {
+  const clmvi_script *script = self->script;
+  CHECK(script->ring.slots >=
+        clmvi_min(CLMVI_RING_SLOTS, (int64_t)(command->parts.end - command->parts.first)));
+  for (size_t i = command->parts.first; i < command->parts.end; i++) {
+    const clmvi_chunk *chunk = &script->chunks.items[i];
+    const bool uploads = command->device == CLMVI_DST;
     spoil(&self->own[CLMVI_HOST_SLOT]);
     spoil(&self->own[CLMVI_DEVICE_SLOT]);
     if (uploads)
@@ -412,30 +413,30 @@ static void run_pipeline(machine *self, const clmvi_step *step) {
   }
 }
 
-static void run_mapped(machine *self, const clmvi_step *step) {
+static void run_mapped(machine *self, const clmvi_command *command) {
   const place slot = self->own[CLMVI_HOST_SLOT];
-  place mapped = place_of(self, step->box.memory[step->device], false);
-  CHECK(step->span.low >= 0 && step->span.high <= mapped.bounds.high);
-  mapped.origin += step->span.low;
-  mapped.bounds.high = step->span.high - step->span.low;
-  CHECK(self->schedule->facts.maps_in_place || step->bytes == mapped.bounds.high);
+  place mapped = place_of(self, command->box.memory[command->device], false);
+  CHECK(command->span.low >= 0 && command->span.high <= mapped.bounds.high);
+  mapped.origin += command->span.low;
+  mapped.bounds.high = command->span.high - command->span.low;
+  CHECK(self->script->facts.maps_in_place || command->bytes == mapped.bounds.high);
   self->own[CLMVI_HOST_SLOT] = mapped;
-  run_tasks(self, step->parts);
+  run_tasks(self, command->parts);
   self->own[CLMVI_HOST_SLOT] = slot;
 }
 
-static void write_back(machine *self, const clmvi_step *step) {
-  const clmvi_listed_rows *rows = &step->rows;
+static void write_back(machine *self, const clmvi_command *command) {
+  const clmvi_listed_rows *rows = &command->rows;
   CHECK(rows->index_size == sizeof(int32_t));
   for (int64_t i = 0; i < rows->count; i++) {
     int32_t row = 0;
     read_table(self, &row, rows->list + i * rows->index_size, sizeof row);
-    clmvi_box box = step->box;
+    clmvi_box box = command->box;
     for (int side = 0; side < 2; side++)
       box.offset[side] += row * rows->strides[side];
     /* One thread does them all, so a row may come twice. */
-    start_stage(self, HOST);
-    self->step_start = self->stage_start;
+    start_leg(self, HOST);
+    self->command_start = self->leg_start;
     if (row >= 0)
       copy_box(self, &box, true, true);
   }
@@ -450,27 +451,27 @@ static void shift(machine *self, const clmvi_box *box) {
   memmove(touch(self, &dst, box->offset[CLMVI_DST], box->run, CLMVI_DST), from, (size_t)box->run);
 }
 
-static void run_step(machine *self, const clmvi_step *step) {
-  start_stage(self, HOST);
-  self->step_start = self->stage_start;
-  switch (step->kind) {
-  case CLMVI_STEP_PIPELINE:
-    run_pipeline(self, step);
+static void run_command(machine *self, const clmvi_command *command) {
+  start_leg(self, HOST);
+  self->command_start = self->leg_start;
+  switch (command->kind) {
+  case CLMVI_COMMAND_PIPELINE:
+    run_pipeline(self, command);
     break;
-  case CLMVI_STEP_MAPPED:
-    run_mapped(self, step);
+  case CLMVI_COMMAND_MAPPED:
+    run_mapped(self, command);
     break;
-  case CLMVI_STEP_HOST_COPY:
-    run_tasks(self, step->parts);
+  case CLMVI_COMMAND_HOST_COPY:
+    run_tasks(self, command->parts);
     break;
-  case CLMVI_STEP_HOST_ROWS:
-    write_back(self, step);
+  case CLMVI_COMMAND_HOST_ROWS:
+    write_back(self, command);
     break;
-  case CLMVI_STEP_HOST_SHIFT:
-    shift(self, &step->box);
+  case CLMVI_COMMAND_HOST_SHIFT:
+    shift(self, &command->box);
     break;
   default:
-    run_command(self, step);
+    run_command(self, command);
   }
 }
 
@@ -482,21 +483,21 @@ static place temporary(int64_t bytes, bool is_slot) {
   return made;
 }
 
-void interpret(const clmvi_schedule *schedule, uint32_t *marks) {
-  const clmvi_bytes *constants = &schedule->constants;
-  CHECK(clmvi_max(schedule->ring.host_bytes, schedule->ring.device_bytes) <=
-        clmvi_slot_limit(&schedule->facts));
-  machine self = {.schedule = schedule,
+void interpret(const clmvi_script *script, uint32_t *marks) {
+  const clmvi_bytes *constants = &script->constants;
+  CHECK(clmvi_max(script->ring.host_bytes, script->ring.device_bytes) <=
+        clmvi_slot_limit(&script->facts));
+  machine self = {.script = script,
                   .own = {[CLMVI_CONSTANTS] = {.in.bytes = (unsigned char *)constants->items,
                                                .bounds.high = (int64_t)constants->count},
-                          [CLMVI_SCRATCH] = temporary(schedule->scratch_bytes, false),
-                          [CLMVI_WORKSPACE] = temporary(schedule->workspace_bytes, false),
+                          [CLMVI_SCRATCH] = temporary(script->scratch_bytes, false),
+                          [CLMVI_WORKSPACE] = temporary(script->workspace_bytes, false),
                           [CLMVI_MARKS] = {.in.bytes = (unsigned char *)marks},
-                          [CLMVI_HOST_SCRATCH] = temporary(schedule->host_scratch_bytes, false),
-                          [CLMVI_DEVICE_SLOT] = temporary(schedule->ring.device_bytes, true),
-                          [CLMVI_HOST_SLOT] = temporary(schedule->ring.host_bytes, true)}};
-  for (size_t i = 0; i < schedule->steps.count; i += 1 + schedule->steps.items[i].inner_steps)
-    run_step(&self, &schedule->steps.items[i]);
+                          [CLMVI_HOST_SCRATCH] = temporary(script->host_scratch_bytes, false),
+                          [CLMVI_DEVICE_SLOT] = temporary(script->ring.device_bytes, true),
+                          [CLMVI_HOST_SLOT] = temporary(script->ring.host_bytes, true)}};
+  for (size_t i = 0; i < script->commands.count; i += 1 + script->commands.items[i].inner_commands)
+    run_command(&self, &script->commands.items[i]);
   for (int i = 0; i < CLMVI_OWN_MEMORIES; i++)
     if (self.own[i].in.writers) {
       free(self.own[i].in.bytes);

@@ -1,4 +1,4 @@
-/* Runs a schedule on the imitation, byte by byte, from the parameters and tables that the kernels
+/* Runs a script on the imitation, byte by byte, from the parameters and tables that the kernels
  * would get. Only a tile is run from its box. */
 #ifndef CLMOVE_TESTS_FUZZ_INTERPRETER_H
 #define CLMOVE_TESTS_FUZZ_INTERPRETER_H
@@ -6,7 +6,7 @@
 #include "imitation.h"
 
 /* Fails if an access leaves its memory, is misaligned, breaks a buffer's flags, or races with
- * another of its step. `marks` has two entries for each move. */
-void interpret(const clmvi_schedule *schedule, uint32_t *marks);
+ * another of its command. `marks` has two entries for each move. */
+void interpret(const clmvi_script *script, uint32_t *marks);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include "interpreter.h"
 
-/* Who makes the accesses of a step. A driver's copy may ignore all flags. */
+/* Who makes the accesses of a command. A driver's copy may ignore all flags. */
 typedef enum actor { KERNEL, HOST, DRIVER } actor;
 
-/* A memory as a step sees it. */
+/* A memory as a command sees it. */
 typedef struct place {
   block in;
   int64_t origin; /* in the block, of offset 0 */
@@ -18,15 +18,15 @@ typedef struct place {
 } place;
 
 typedef struct machine {
-  const clmvi_schedule *schedule;
+  const clmvi_script *script;
   place own[CLMVI_OWN_MEMORIES];
   actor actor;
-  /* Tasks after these may run at once: in a whole step, and for the slots in one stage of a chunk.
+  /* Tasks after these may run at once: in a whole command, and for the slots in one leg of a chunk.
    */
-  uint64_t step_start, stage_start;
+  uint64_t command_start, leg_start;
 } machine;
 
-/* The present task. It never falls below a step's start, so the blocks need no clearing. */
+/* The present task. It never falls below a command's start, so the blocks need no clearing. */
 extern uint64_t task;
 
 /* Notes an access by the present task. A byte with several readers has the start as its reader. */
@@ -39,21 +39,21 @@ int64_t misalignment(const place *at, int64_t offset, int64_t word);
 void move_run(machine *self, const place sides[2], const int64_t offsets[2], int64_t bytes,
               uint32_t form);
 
-place argument(const machine *self, const clmvi_step *step, uint32_t index);
+place argument(const machine *self, const clmvi_command *command, uint32_t index);
 
 /* The row of a position, or -1 for a bad index. `buffer` is the argument that holds the list. */
-int64_t row_at(machine *self, const clmvi_step *step, const clmvi_lookup *lookup, uint32_t buffer,
-               uint32_t position);
+int64_t row_at(machine *self, const clmvi_command *command, const clmvi_lookup *lookup,
+               uint32_t buffer, uint32_t position);
 
-void mark(const machine *self, const clmvi_step *step, uint32_t buffer, uint32_t first_mark,
+void mark(const machine *self, const clmvi_command *command, uint32_t buffer, uint32_t first_mark,
           clmvi_side side, uint32_t position);
 
 uint32_t *repeat_flag(machine *self, const place *workspace, clmvi_side access);
 
-void locate(const clmvi_walk *walk, uint32_t chunk, int64_t offsets[2]);
+void locate(const clmvi_walk *walk, uint32_t grain, int64_t offsets[2]);
 
-/* From repeats.c: a step that has a purpose, and one that goes in the order of its list. */
-void prepare_list(machine *self, const clmvi_step *step);
-void fold_entries(machine *self, const clmvi_step *step);
+/* From repeats.c: a command that has a purpose, and one that goes in the order of its list. */
+void prepare_list(machine *self, const clmvi_command *command);
+void fold_entries(machine *self, const clmvi_command *command);
 
 #endif

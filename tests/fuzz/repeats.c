@@ -24,21 +24,21 @@ static uint32_t entry_count(machine *self, const clmvi_entries *entries) {
 }
 
 /* Finds the rows of a position, by clmvi_side, and says whether both are good. */
-static bool find_rows(machine *self, const clmvi_step *step, const clmvi_entries *entries,
+static bool find_rows(machine *self, const clmvi_command *command, const clmvi_entries *entries,
                       uint32_t position, int64_t rows[2]) {
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
-    rows[side] = row_at(self, step, &entries->lists[side], DST_LIST + side, position);
+    rows[side] = row_at(self, command, &entries->lists[side], DST_LIST + side, position);
     if (rows[side] < 0)
-      mark(self, step, MARKS_ARGUMENT, entries->first_mark, side, position);
+      mark(self, command, MARKS_ARGUMENT, entries->first_mark, side, position);
   }
   return rows[CLMVI_DST] >= 0 && rows[CLMVI_SRC] >= 0;
 }
 
-static void make_entries(machine *self, const clmvi_step *step) {
-  const clmvi_entries *entries = &step->parameters.entries;
+static void make_entries(machine *self, const clmvi_command *command) {
+  const clmvi_entries *entries = &command->parameters.entries;
   for (uint32_t i = 0, count = entry_count(self, entries); i < count; i++) {
     int64_t rows[2];
-    const bool good = find_rows(self, step, entries, entries->first_position + i, rows);
+    const bool good = find_rows(self, command, entries, entries->first_position + i, rows);
     const int64_t key = rows[CLMVI_DST] - entries->first_row;
     *entry_at(self, entries->from, i, CLMVI_DST) =
         (entry){good && key >= 0 && key < entries->rows ? (uint32_t)key : entries->rows,
@@ -61,10 +61,10 @@ static void place_entries(machine *self, const clmvi_entries *entries, uint32_t 
   free(all);
 }
 
-void prepare_list(machine *self, const clmvi_step *step) {
-  const clmvi_entries *entries = &step->parameters.entries;
-  const char *kernel = step->variant.source->kernel;
-  const place workspace = argument(self, step, WORKSPACE_ARGUMENT);
+void prepare_list(machine *self, const clmvi_command *command) {
+  const clmvi_entries *entries = &command->parameters.entries;
+  const char *kernel = command->variant.source->kernel;
+  const place workspace = argument(self, command, WORKSPACE_ARGUMENT);
   const int64_t bitmap_bytes = clmvi_divide_up(entries->lists[CLMVI_DST].rows, 128) * 16;
   if (strcmp(kernel, "clmv_clear_rows") == 0) {
     memset(touch(self, &workspace, entries->to, bitmap_bytes, CLMVI_DST), 0, (size_t)bitmap_bytes);
@@ -72,7 +72,7 @@ void prepare_list(machine *self, const clmvi_step *step) {
   } else if (strcmp(kernel, "clmv_claim_rows") == 0) {
     unsigned char *bitmap = touch(self, &workspace, entries->to, bitmap_bytes, CLMVI_DST);
     for (uint32_t i = 0; i < entries->count; i++) {
-      const int64_t row = row_at(self, step, &entries->lists[CLMVI_DST], DST_LIST, i);
+      const int64_t row = row_at(self, command, &entries->lists[CLMVI_DST], DST_LIST, i);
       if (row >= 0)
         bitmap[row / 8] |= (unsigned char)(1 << row % 8);
     }
@@ -81,17 +81,18 @@ void prepare_list(machine *self, const clmvi_step *step) {
     for (int64_t i = 0; i < bitmap_bytes; i++)
       *repeat_flag(self, &workspace, CLMVI_DST) -= (uint32_t)__builtin_popcount(bitmap[i]);
   } else if (strcmp(kernel, "clmv_rank_entries") == 0) {
-    CHECK(entries->count <= CLMVI_RANKED_TILES * step->group_size && entries->from == entries->to);
-    CHECK(step->groups * clmvi_divide_up((int64_t)step->group_size, CLMVI_RANKERS) >=
+    CHECK(entries->count <= CLMVI_RANKED_TILES * command->group_size &&
+          entries->from == entries->to);
+    CHECK(command->groups * clmvi_divide_up((int64_t)command->group_size, CLMVI_RANKERS) >=
           entries->count);
-    make_entries(self, step);
+    make_entries(self, command);
     place_entries(self, entries, UINT32_MAX);
   } else if (strcmp(kernel, "clmv_count_digits") == 0) {
-    CHECK(step->groups * entries->per_group >= entries->count);
-    const int64_t table = (int64_t)(step->groups * sizeof(uint32_t)) << CLMVI_DIGIT_BITS;
+    CHECK(command->groups * entries->per_group >= entries->count);
+    const int64_t table = (int64_t)(command->groups * sizeof(uint32_t)) << CLMVI_DIGIT_BITS;
     CHECK(entries->counts + table <= clmvi_min(entries->from, entries->to));
     if (entries->shift == 0)
-      make_entries(self, step);
+      make_entries(self, command);
   } else {
     CHECK(strcmp(kernel, "clmv_place_digits") == 0 &&
           clmvi_abs(entries->from - entries->to) >= entries->count * (int64_t)sizeof(entry));
@@ -100,20 +101,20 @@ void prepare_list(machine *self, const clmvi_step *step) {
 }
 
 /* Moves a row as a part of the task that has its row of dst. */
-static void fold_row(machine *self, const clmvi_step *step, const int64_t rows[2]) {
-  const clmvi_fold *fold = &step->parameters.fold;
+static void fold_row(machine *self, const clmvi_command *command, const int64_t rows[2]) {
+  const clmvi_fold *fold = &command->parameters.fold;
   const clmvi_walk *walk = &fold->row;
-  const place sides[2] = {argument(self, step, CLMVI_DST), argument(self, step, CLMVI_SRC)};
+  const place sides[2] = {argument(self, command, CLMVI_DST), argument(self, command, CLMVI_SRC)};
   const int64_t sizes[2] = {CLMVI_DST_SIZE(fold->form), CLMVI_SRC_SIZE(fold->form)};
-  for (uint32_t chunk = 0; chunk < walk->chunks; chunk++) {
+  for (uint32_t grain = 0; grain < walk->grains; grain++) {
     int64_t offsets[2];
-    locate(walk, chunk, offsets);
-    const int64_t start = (int64_t)(chunk % walk->chunks_per_run.value) * walk->chunk_bytes;
-    const int64_t bytes = clmvi_min(walk->chunk_bytes, walk->run - start);
+    locate(walk, grain, offsets);
+    const int64_t start = (int64_t)(grain % walk->grains_per_run.value) * walk->grain_bytes;
+    const int64_t bytes = clmvi_min(walk->grain_bytes, walk->run - start);
     for (int side = 0; side < 2; side++) {
       offsets[side] += start / sizes[CLMVI_DST] * sizes[side] +
                        rows[side] * fold->entries.lists[side].row_stride;
-      CHECK(clmvi_is_cpu(&self->schedule->facts) || fold->form & CLMVI_MISALIGNED ||
+      CHECK(clmvi_is_cpu(&self->script->facts) || fold->form & CLMVI_MISALIGNED ||
             misalignment(&sides[side], offsets[side], sizes[side]) == 0);
     }
     const unsigned char *from = touch(self, &sides[CLMVI_SRC], offsets[CLMVI_SRC],
@@ -130,9 +131,9 @@ static void fold_row(machine *self, const clmvi_step *step, const int64_t rows[2
 }
 
 /* All of a fold counts as two tasks: one that reads, and one that writes. */
-void fold_entries(machine *self, const clmvi_step *step) {
-  const clmvi_entries *entries = &step->parameters.fold.entries;
-  const bool is_sorted = !clmvi_is_cpu(&self->schedule->facts);
+void fold_entries(machine *self, const clmvi_command *command) {
+  const clmvi_entries *entries = &command->parameters.fold.entries;
+  const bool is_sorted = !clmvi_is_cpu(&self->script->facts);
   entry before = {0, 0};
   for (uint32_t i = 0, count = entry_count(self, entries); i < count; i++) {
     const entry next = is_sorted ? *entry_at(self, entries->from, i, CLMVI_SRC) : (entry){0, i};
@@ -140,10 +141,10 @@ void fold_entries(machine *self, const clmvi_step *step) {
     before = next;
     int64_t rows[2];
     if ((is_sorted && next.key == entries->rows) ||
-        !find_rows(self, step, entries, next.position, rows))
+        !find_rows(self, command, entries, next.position, rows))
       continue;
     CHECK(!is_sorted || rows[CLMVI_DST] == entries->first_row + next.key);
-    fold_row(self, step, rows);
+    fold_row(self, command, rows);
   }
   task++;
 }

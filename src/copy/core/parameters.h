@@ -30,12 +30,12 @@ typedef struct clmvi_walk_axis {
   clmvi_divisor length;
 } clmvi_walk_axis;
 
-/* A box whose runs are cut into chunks, which are numbered in dst order. */
+/* A box whose runs are cut into grains, which are numbered in dst order. */
 typedef struct clmvi_walk {
   int64_t dst, src, run;
-  clmvi_divisor chunks_per_run;
-  uint32_t chunks, chunk_bytes;
-  uint32_t chunks_per_group;
+  clmvi_divisor grains_per_run;
+  uint32_t grains, grain_bytes;
+  uint32_t grains_per_group;
   uint32_t word;   /* GPU: the width of an access that is aligned on both sides */
   uint32_t stream; /* CPU: write past the caches */
   uint32_t rank;
@@ -53,13 +53,13 @@ typedef struct clmvi_packing {
 /* One group's share of a table of boxes. */
 typedef struct clmvi_piece {
   uint32_t walk; /* the offset of its clmvi_walk in the table, in units of 16 bytes */
-  uint32_t first_chunk;
+  uint32_t first_grain;
 } clmvi_piece;
 
-typedef struct clmvi_boxes {
+typedef struct clmvi_fused {
   int64_t pieces; /* the offset of the clmvi_piece array in the table */
   uint32_t piece_count, pieces_per_group;
-} clmvi_boxes;
+} clmvi_fused;
 
 /* ---- Jobs: the route compute ---- */
 
@@ -73,7 +73,7 @@ enum {
 };
 
 /* A form is what a job does to its numbers. Its low bytes are three kinds of number: those of dst,
- * of src, and of the arithmetic. Then come a clmv_operation, the numbers in a chunk, and whether
+ * of src, and of the arithmetic. Then come a clmv_operation, the numbers in a grain, and whether
  * they are misaligned. A plain copy has the form of a copy of unsigned numbers, which may be
  * larger. */
 #define CLMVI_FORM(dst, src, work, operation)                                                      \
@@ -126,12 +126,12 @@ typedef struct clmvi_groups {
   uint32_t exist, unused;
 } clmvi_groups;
 
-/* A walk whose `run` and `chunk_bytes` count bytes of dst. With lists, one of its axes has zero
+/* A walk whose `run` and `grain_bytes` count bytes of dst. With lists, one of its axes has zero
  * strides, and counts positions. */
 typedef struct clmvi_job_walk {
   clmvi_lookup lists[2]; /* dst, src */
   clmvi_groups groups;
-  clmvi_divisor period, positions; /* the chunks in one step along that axis, and its length */
+  clmvi_divisor period, positions; /* the grains of one index on that axis, and its length */
   uint32_t listed, first_position;
   uint32_t form, gate_buffer;
   uint32_t marks_buffer, first_mark; /* CLMVI_NO_MARK if no list is in a buffer of the caller's */
@@ -172,7 +172,7 @@ typedef struct clmvi_entries {
 typedef struct clmvi_fold {
   clmvi_entries entries;
   uint32_t form;
-  uint32_t column_bits;        /* GPU: log2 of the chunks of a row in a tile */
+  uint32_t column_bits;        /* GPU: log2 of the grains of a row in a tile */
   clmvi_divisor tiles_per_row; /* GPU */
   uint32_t owners, owned_bits; /* CPU: blocks of 2^owned_bits rows go to this many work-items */
   clmvi_walk row;
@@ -180,12 +180,12 @@ typedef struct clmvi_fold {
 
 /* ---- Tiles ---- */
 
-/* An axis along which there are several tiles. Tile i starts at index min(i * step, last): the
+/* An axis along which there are several tiles. Tile i starts at index min(i * spacing, last): the
  * last one moves back to stay whole, and writes some elements again with the same values. */
 typedef struct clmvi_grid_axis {
   int64_t dst_stride, src_stride;
   clmvi_divisor tiles;
-  uint32_t step, last;
+  uint32_t spacing, last;
 } clmvi_grid_axis;
 
 typedef struct clmvi_grid {
@@ -200,11 +200,11 @@ typedef struct clmvi_term {
   uint32_t magic, local_factor;
 } clmvi_term;
 
-/* How a group reads or writes its tile: contiguous rows, in aligned chunks. */
+/* How a group reads or writes its tile: contiguous rows, in aligned vectors. */
 typedef struct clmvi_tile_rows {
-  uint32_t bytes;  /* of a row */
-  uint32_t chunks; /* of all rows */
-  uint32_t chunks_per_row, magic;
+  uint32_t bytes;   /* of a row */
+  uint32_t vectors; /* of all rows */
+  uint32_t vectors_per_row, magic;
   uint32_t term_count, unused;
   clmvi_term terms[CLMVI_TILE_AXES];
   int64_t global_factors[CLMVI_TILE_AXES];
@@ -213,12 +213,12 @@ typedef struct clmvi_tile_rows {
 typedef struct clmvi_tile_gpu {
   clmvi_grid grid;
   clmvi_tile_rows load, store;
-  int64_t first_roomy, last_roomy; /* tiles between these src offsets may read whole chunks */
+  int64_t first_roomy, last_roomy; /* tiles between these src offsets may read whole vectors */
   uint32_t origin;                 /* the local offset of the first word of dst */
   uint32_t word_term_count;        /* from a word's position in a dst row to its local offset */
   clmvi_term word_terms[CLMVI_TILE_AXES + 1];
   uint32_t skew_magic, skew_bytes; /* padding after each period of local memory */
-  uint32_t linear; /* the words of a dst chunk lie at equal distances in local memory */
+  uint32_t linear; /* the words of a dst vector lie at equal distances in local memory */
   uint32_t trim;   /* neighbours along grid axis 0 overlap enough to cover each other's edges */
 } clmvi_tile_gpu;
 

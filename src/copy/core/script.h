@@ -1,7 +1,7 @@
-/* Planning turns moves into a schedule: the steps that a run takes, in order. It is arithmetic on
+/* Planning turns moves into a script: the commands that a run takes, in order. It is arithmetic on
  * views and device facts, and makes no OpenCL call. */
-#ifndef CLMVI_COPY_SCHEDULE_H
-#define CLMVI_COPY_SCHEDULE_H
+#ifndef CLMVI_COPY_SCRIPT_H
+#define CLMVI_COPY_SCRIPT_H
 
 #include "copy/core/parameters.h"
 #include "layout/cover.h"
@@ -48,7 +48,7 @@ typedef struct clmvi_indices {
 } clmvi_indices;
 
 typedef struct clmvi_move {
-  clmv_view views[2]; /* by clmvi_side; a fill's source is its value in the schedule's `values` */
+  clmv_view views[2]; /* by clmvi_side; a fill's source is its value in the script's `values` */
   int memory[2];
   clmv_operation operation;
   clmvi_indices *lists; /* two, by clmvi_side, if there is any; the move owns them */
@@ -59,7 +59,7 @@ typedef struct clmvi_move {
   bool separated; /* its sides are proven disjoint */
 } clmvi_move;
 
-/* The items first to end - 1 of one of the schedule's lists. */
+/* The items first to end - 1 of one of the script's lists. */
 typedef struct clmvi_range {
   size_t first, end;
 } clmvi_range;
@@ -78,7 +78,7 @@ typedef struct clmvi_task {
   clmvi_caching caching;
 } clmvi_task;
 
-/* What happens to one slot's worth of a pipeline. The wires and kernels are steps. */
+/* What happens to one slot's worth of a pipeline. The wires and kernels are commands. */
 typedef struct clmvi_chunk {
   clmvi_range tasks, wires, kernels;
   bool reaches_buffer; /* a wire skips the device slot */
@@ -90,36 +90,36 @@ typedef struct clmvi_listed_rows {
   int64_t strides[2];              /* by clmvi_side */
 } clmvi_listed_rows;
 
-typedef enum clmvi_step_kind {
-  CLMVI_STEP_KERNEL,
-  CLMVI_STEP_DRIVER_COPY, /* of a box of rank 0 */
-  CLMVI_STEP_WIRE,
-  CLMVI_STEP_MAPPED,
-  CLMVI_STEP_PIPELINE,
-  CLMVI_STEP_HOST_COPY,
-  CLMVI_STEP_HOST_ROWS, /* of its box, once for each entry of a host list */
-  CLMVI_STEP_HOST_SHIFT /* of a box of rank 0 whose sides overlap */
-} clmvi_step_kind;
+typedef enum clmvi_command_kind {
+  CLMVI_COMMAND_KERNEL,
+  CLMVI_COMMAND_DRIVER_COPY, /* of a box of rank 0 */
+  CLMVI_COMMAND_WIRE,
+  CLMVI_COMMAND_MAPPED,
+  CLMVI_COMMAND_PIPELINE,
+  CLMVI_COMMAND_HOST_COPY,
+  CLMVI_COMMAND_HOST_ROWS, /* of its box, once for each entry of a host list */
+  CLMVI_COMMAND_HOST_SHIFT /* of a box of rank 0 whose sides overlap */
+} clmvi_command_kind;
 
-typedef struct clmvi_step {
-  clmvi_step_kind kind;
-  clmv_route route; /* CLMV_ROUTE_AUTO for a step that involves the host */
+typedef struct clmvi_command {
+  clmvi_command_kind kind;
+  clmv_route route; /* CLMV_ROUTE_AUTO for a command that involves the host */
   clmvi_box box;    /* the first, if it has several */
   size_t box_count;
-  uint32_t form;                /* of the first, without its lanes; 0 for a copy of bits */
-  bool listed[2];               /* whether the first has a list, by clmvi_side */
-  bool in_list_order;           /* its list may repeat a row */
-  const char *purpose;          /* of a step that only prepares such a list, and otherwise NULL */
+  uint32_t form;       /* of the first, without its lanes; 0 for a copy of bits */
+  bool listed[2];      /* whether the first has a list, by clmvi_side */
+  bool in_list_order;  /* its list may repeat a row */
+  const char *purpose; /* of a command that only prepares such a list, and otherwise NULL */
   int64_t tile[CLMVI_BOX_AXES]; /* extents, to explain the route tile */
 
-  /* For steps that involve the host. */
+  /* For commands that involve the host. */
   clmv_transfer transfer;
   clmvi_side device; /* the side that is in a buffer */
   int64_t bytes;     /* of all its boxes */
-  clmvi_range parts; /* a pipeline's chunks, or the tasks of another step */
+  clmvi_range parts; /* a pipeline's chunks, or the tasks of another command */
   clmvi_span span;   /* that is mapped */
   clmvi_listed_rows rows;
-  size_t inner_steps; /* those of a pipeline's chunks, which follow it in the list */
+  size_t inner_commands; /* those of a pipeline's chunks, which follow it in the list */
 
   /* A kernel's arguments are its parameters, its buffers, and local memory if it uses any. */
   clmvi_variant variant;
@@ -131,7 +131,7 @@ typedef struct clmvi_step {
   union {
     clmvi_walk walk;
     clmvi_packing packing;
-    clmvi_boxes boxes;
+    clmvi_fused fused;
     clmvi_job_walk job;
     clmvi_entries entries;
     clmvi_fold fold;
@@ -141,11 +141,11 @@ typedef struct clmvi_step {
   } parameters;
   clmvi_program *program;
   cl_kernel kernel; /* a plan's own, with its arguments set; or NULL */
-} clmvi_step;
+} clmvi_command;
 
 typedef CLMVI_LIST(clmvi_box) clmvi_box_list;
 
-typedef struct clmvi_schedule {
+typedef struct clmvi_script {
   clmvi_facts facts;
   bool one_shot; /* then nothing is fused, since tables would cost an allocation */
   bool crossing; /* it is one half of a copy across contexts, and its host memory a stand-in */
@@ -161,33 +161,32 @@ typedef struct clmvi_schedule {
   clmvi_covers host_writes;        /* of the first moves, as far as host lists have needed them */
   size_t covered_moves;
 
-  /* The results of clmvi_schedule_plan. */
-  CLMVI_LIST(clmvi_step) steps;
+  /* The results of clmvi_script_plan. */
+  CLMVI_LIST(clmvi_command) commands;
   CLMVI_LIST(clmvi_chunk) chunks;
   CLMVI_LIST(clmvi_task) tasks;
   clmvi_box_list task_boxes;
   clmvi_bytes constants;
   int64_t scratch_bytes, host_scratch_bytes, workspace_bytes;
   clmvi_ring_size ring;
-  bool has_host_steps;
-} clmvi_schedule;
+  bool has_host_commands;
+} clmvi_script;
 
-/* Always call clmvi_schedule_free. */
-cl_int clmvi_schedule_init(clmvi_schedule *schedule, const clmvi_facts *facts);
-void clmvi_schedule_free(clmvi_schedule *schedule);
+/* Always call clmvi_script_free. */
+cl_int clmvi_script_init(clmvi_script *script, const clmvi_facts *facts);
+void clmvi_script_free(clmvi_script *script);
 
 /* Checks a caller's move and appends it, or changes nothing. One of `src` and `value` is NULL.
  * `options` has every member, as after clmvi_move_options_read. */
-cl_int clmvi_schedule_add(clmvi_schedule *schedule, clmv_context context, const clmv_view *dst,
-                          const clmv_view *src, const void *value,
-                          const clmv_move_options *options);
+cl_int clmvi_script_add(clmvi_script *script, clmv_context context, const clmv_view *dst,
+                        const clmv_view *src, const void *value, const clmv_move_options *options);
 
-cl_int clmvi_schedule_plan(clmvi_schedule *schedule);
+cl_int clmvi_script_plan(clmvi_script *script);
 
 /* Fills in what clmv_plan_get_info tells. */
-clmv_plan_info clmvi_schedule_info(const clmvi_schedule *schedule);
+clmv_plan_info clmvi_script_info(const clmvi_script *script);
 
-cl_int clmvi_schedule_explain(const clmvi_schedule *schedule, clmvi_bytes *text);
+cl_int clmvi_script_explain(const clmvi_script *script, clmvi_bytes *text);
 
 static inline bool clmvi_reads_dst(clmv_operation operation) {
   return operation == CLMV_OPERATION_ADD || operation == CLMV_OPERATION_SUBTRACT;
@@ -209,21 +208,21 @@ static inline const clmvi_indices *clmvi_host_list(const clmvi_move *move, clmvi
              : NULL;
 }
 
-static inline const clmvi_memory *clmvi_memory_of(const clmvi_schedule *schedule,
-                                                  const clmvi_box *box, clmvi_side side) {
-  return &schedule->memories.items[box->memory[side]];
+static inline const clmvi_memory *clmvi_memory_of(const clmvi_script *script, const clmvi_box *box,
+                                                  clmvi_side side) {
+  return &script->memories.items[box->memory[side]];
 }
 
 /* Whether the flags of the buffer on one side let the host, or a kernel, do what the box does. */
-static inline bool clmvi_open_to_host(const clmvi_schedule *schedule, const clmvi_box *box,
+static inline bool clmvi_open_to_host(const clmvi_script *script, const clmvi_box *box,
                                       clmvi_side side) {
   const cl_mem_flags one_way = side == CLMVI_DST ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY;
-  return !(clmvi_memory_of(schedule, box, side)->buffer.flags & (CL_MEM_HOST_NO_ACCESS | one_way));
+  return !(clmvi_memory_of(script, box, side)->buffer.flags & (CL_MEM_HOST_NO_ACCESS | one_way));
 }
 
-static inline bool clmvi_open_to_kernels(const clmvi_schedule *schedule, const clmvi_box *box,
+static inline bool clmvi_open_to_kernels(const clmvi_script *script, const clmvi_box *box,
                                          clmvi_side side) {
-  return !(clmvi_memory_of(schedule, box, side)->buffer.flags &
+  return !(clmvi_memory_of(script, box, side)->buffer.flags &
            (side == CLMVI_DST ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY));
 }
 

@@ -31,12 +31,12 @@ static const int64_t MIN_CACHED_RUN = 4096;
 /* What a piece should hold of the fastest axes of each side, for their memories to run at speed. */
 static const int64_t HOST_ROW_BYTES = 4096;
 static const int64_t DEVICE_ROW_BYTES = 256;
-/* Each takes about 6 KiB of the schedule. Beyond the first number they grow as far as they may. */
+/* Each takes about 6 KiB of the script. Beyond the first number they grow as far as they may. */
 static const int64_t MANY_CHUNKS = 1 << 12;
 static const size_t MAX_CHUNKS = 1 << 16;
 
 typedef struct cutter {
-  clmvi_schedule *schedule;
+  clmvi_script *script;
   clmvi_side device, host;
   int64_t total, chunk_bytes;
   int64_t done;   /* by the chunks that are closed */
@@ -49,13 +49,13 @@ typedef struct cutter {
 } cutter;
 
 static cl_int emit_wires(cutter *self, clmvi_chunk *chunk) {
-  chunk->wires.first = self->schedule->steps.count;
+  chunk->wires.first = self->script->commands.count;
   for (size_t i = 0; i < self->wires.count; i++) {
     const clmvi_box *wire = &self->wires.items[i];
     chunk->reaches_buffer |= wire->memory[self->device] != CLMVI_DEVICE_SLOT;
-    CLMVI_TRY(clmvi_wire_emit(self->schedule, CLMV_TRANSFER_PIPELINE, wire, self->device));
+    CLMVI_TRY(clmvi_wire_emit(self->script, CLMV_TRANSFER_PIPELINE, wire, self->device));
   }
-  chunk->wires.end = self->schedule->steps.count;
+  chunk->wires.end = self->script->commands.count;
   self->wires.count = 0;
   return CL_SUCCESS;
 }
@@ -69,7 +69,7 @@ static bool has_short_rows(const clmvi_box_list *tasks) {
 
 /* Keeps a ring of much smaller chunks out of the cores' caches by other means. */
 static clmvi_caching caching_of(const cutter *self) {
-  const clmvi_facts *facts = &self->schedule->facts;
+  const clmvi_facts *facts = &self->script->facts;
   const bool in_cores = !facts->shares_host_memory &&
                         4 * self->chunk_bytes <= facts->threads * CHUNK_BYTES_PER_THREAD;
   /* No later chunk pushes the last one out. */
@@ -84,33 +84,33 @@ static clmvi_caching caching_of(const cutter *self) {
 }
 
 static cl_int close_chunk(cutter *self) {
-  clmvi_schedule *schedule = self->schedule;
+  clmvi_script *script = self->script;
   /* Each move may have an upload and a download to itself. */
-  const size_t most = MAX_CHUNKS + 2 * (schedule->moves.count - 1);
-  if (schedule->chunks.count == most)
+  const size_t most = MAX_CHUNKS + 2 * (script->moves.count - 1);
+  if (script->chunks.count == most)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "the transfers need more than %zu chunks of %" PRId64
                       " bytes: raise staging_bytes, or move less in one call",
                       most, self->chunk_bytes);
-  clmvi_ring_size *ring = &schedule->ring;
+  clmvi_ring_size *ring = &script->ring;
   /* Across contexts, the task of the other half uses the slot. */
-  if (self->tasks.count > 0 || schedule->crossing)
+  if (self->tasks.count > 0 || script->crossing)
     ring->host_bytes = clmvi_max(ring->host_bytes, self->used);
   if (self->kernels.count > 0)
     ring->device_bytes = clmvi_max(ring->device_bytes, self->used);
 
   clmvi_chunk chunk = {0};
-  CLMVI_TRY(clmvi_tasks_emit(schedule, &self->tasks, caching_of(self), &chunk.tasks));
+  CLMVI_TRY(clmvi_tasks_emit(script, &self->tasks, caching_of(self), &chunk.tasks));
   if (self->device == CLMVI_DST)
     CLMVI_TRY(emit_wires(self, &chunk));
-  chunk.kernels.first = schedule->steps.count;
-  CLMVI_TRY(clmvi_routes_emit(schedule, &self->kernels));
-  chunk.kernels.end = schedule->steps.count;
+  chunk.kernels.first = script->commands.count;
+  CLMVI_TRY(clmvi_routes_emit(script, &self->kernels));
+  chunk.kernels.end = script->commands.count;
   if (self->device == CLMVI_SRC)
     CLMVI_TRY(emit_wires(self, &chunk));
   self->done += self->used;
   self->used = 0;
-  return CLMVI_APPEND(&schedule->chunks, chunk);
+  return CLMVI_APPEND(&script->chunks, chunk);
 }
 
 static clmvi_box with_memory(clmvi_box box, clmvi_side side, int memory) {
@@ -136,14 +136,14 @@ static cl_int wire_slots(cutter *self, int64_t offset) {
 
 /* Whether a leg of a piece is best left to a wire of its own. */
 static bool merits_wire(const cutter *self, const clmvi_box *leg) {
-  const clmvi_facts *facts = &self->schedule->facts;
+  const clmvi_facts *facts = &self->script->facts;
   const bool hurried = self->one_piece && facts->transfer != CLMV_TRANSFER_PIPELINE;
   return (self->alone || clmvi_box_bytes(leg) >= CLMVI_WORTH_A_WIRE) &&
          clmvi_wire_suits(leg, hurried ? clmvi_wire_few_rows(facts, self->device, true) : 0);
 }
 
 static cl_int add_piece(cutter *self, const clmvi_box *piece, clmvi_side like) {
-  const clmvi_schedule *schedule = self->schedule;
+  const clmvi_script *script = self->script;
   const int64_t offset = clmvi_round_up(self->used, CLMVI_VECTOR);
   clmvi_box legs[2];
   const int64_t bytes = clmvi_box_stage(piece, like, CLMVI_HOST_SLOT, offset, legs);
@@ -151,17 +151,17 @@ static cl_int add_piece(cutter *self, const clmvi_box *piece, clmvi_side like) {
   clmvi_box host_leg = legs[self->host == CLMVI_DST];
   const clmvi_box device_leg = legs[self->device == CLMVI_DST];
   const bool skips_device_slot =
-      clmvi_open_to_host(schedule, piece, self->device) &&
-      (!clmvi_open_to_kernels(schedule, piece, self->device) || merits_wire(self, &device_leg));
+      clmvi_open_to_host(script, piece, self->device) &&
+      (!clmvi_open_to_kernels(script, piece, self->device) || merits_wire(self, &device_leg));
   const bool skips_host_slot = !skips_device_slot &&
-                               clmvi_memory_of(schedule, piece, self->host)->pinned &&
+                               clmvi_memory_of(script, piece, self->host)->pinned &&
                                merits_wire(self, &host_leg);
   self->used = offset + bytes;
 
   /* Across contexts, the upload's task copies from the slot of the download, which needs none. */
-  if (schedule->crossing)
+  if (script->crossing)
     host_leg = slot_range(offset, bytes);
-  if (!skips_host_slot && !(schedule->crossing && self->device == CLMVI_SRC))
+  if (!skips_host_slot && !(script->crossing && self->device == CLMVI_SRC))
     CLMVI_TRY(CLMVI_APPEND(&self->tasks, host_leg));
   if (skips_device_slot)
     return CLMVI_APPEND(&self->wires, device_leg);
@@ -174,9 +174,9 @@ static cl_int add_piece(cutter *self, const clmvi_box *piece, clmvi_side like) {
 /* Pieces cross in the host's order and the device reorders them, unless no kernel may. What the
  * source repeats crosses once. The halves of a copy across contexts must cut alike. */
 static clmvi_cut cut_for(const cutter *self, const clmvi_box *box, int64_t bytes) {
-  if (self->schedule->crossing)
+  if (self->script->crossing)
     return (clmvi_cut){CLMVI_SRC, bytes, 0, 0};
-  if (!clmvi_open_to_kernels(self->schedule, box, self->device))
+  if (!clmvi_open_to_kernels(self->script, box, self->device))
     return (clmvi_cut){self->device, bytes, 0, 0};
   return (clmvi_cut){clmvi_box_repeats(box) ? CLMVI_SRC : self->host, bytes, HOST_ROW_BYTES,
                      DEVICE_ROW_BYTES};
@@ -188,7 +188,7 @@ static cl_int add_boxes(cutter *self, const clmvi_box_list *boxes) {
     /* A family goes only as far as kernels can take it apart. */
     open_end = open_end > first ? open_end : first;
     while (open_end < boxes->count &&
-           clmvi_open_to_kernels(self->schedule, &boxes->items[open_end], self->device))
+           clmvi_open_to_kernels(self->script, &boxes->items[open_end], self->device))
       open_end++;
     count = clmvi_family_size(family, open_end - first, self->chunk_bytes / (2 * CLMVI_VECTOR));
     const int64_t padding = (int64_t)(count - 1) * CLMVI_VECTOR;
@@ -225,10 +225,10 @@ static cl_int add_image(cutter *self, const clmvi_box_list *boxes) {
   return close_chunk(self);
 }
 
-static int64_t chunk_bytes(const clmvi_schedule *schedule, clmvi_side device, int64_t total) {
-  const clmvi_facts *facts = &schedule->facts;
+static int64_t chunk_bytes(const clmvi_script *script, clmvi_side device, int64_t total) {
+  const clmvi_facts *facts = &script->facts;
   const int64_t chunks =
-      device == CLMVI_DST && !schedule->crossing ? WANTED_UPLOAD_CHUNKS : WANTED_CHUNKS;
+      device == CLMVI_DST && !script->crossing ? WANTED_UPLOAD_CHUNKS : WANTED_CHUNKS;
   int64_t bytes =
       total >= CLMVI_RING_SLOTS * SMALL_CHUNK_BYTES ? SMALL_CHUNK_BYTES : MIN_CHUNK_BYTES;
   while (2 * bytes <= clmvi_min(facts->threads * CHUNK_BYTES_PER_THREAD, total / chunks) ||
@@ -237,28 +237,28 @@ static int64_t chunk_bytes(const clmvi_schedule *schedule, clmvi_side device, in
   return clmvi_min(bytes, clmvi_slot_limit(facts));
 }
 
-cl_int clmvi_chunks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device,
+cl_int clmvi_chunks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_side device,
                          bool image) {
-  const size_t index = schedule->steps.count, first = schedule->chunks.count;
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_PIPELINE, CLMV_TRANSFER_PIPELINE,
-                                   boxes->items, boxes->count, &step));
-  cutter self = {.schedule = schedule,
+  const size_t index = script->commands.count, first = script->chunks.count;
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append_host(script, CLMVI_COMMAND_PIPELINE, CLMV_TRANSFER_PIPELINE,
+                                      boxes->items, boxes->count, &command));
+  cutter self = {.script = script,
                  .device = device,
                  .host = clmvi_other(device),
-                 .total = step->bytes,
-                 .chunk_bytes = chunk_bytes(schedule, device, step->bytes)};
+                 .total = command->bytes,
+                 .chunk_bytes = chunk_bytes(script, device, command->bytes)};
   const cl_int status = image ? add_image(&self, boxes) : add_boxes(&self, boxes);
   free(self.tasks.items);
   free(self.wires.items);
   free(self.kernels.items);
   boxes->count = 0;
 
-  step = &schedule->steps.items[index];
-  step->device = device;
-  step->parts = (clmvi_range){first, schedule->chunks.count};
-  step->inner_steps = schedule->steps.count - index - 1;
-  schedule->ring.slots = (int)clmvi_max(
-      schedule->ring.slots, clmvi_min(CLMVI_RING_SLOTS, (int64_t)(step->parts.end - first)));
+  command = &script->commands.items[index];
+  command->device = device;
+  command->parts = (clmvi_range){first, script->chunks.count};
+  command->inner_commands = script->commands.count - index - 1;
+  script->ring.slots = (int)clmvi_max(
+      script->ring.slots, clmvi_min(CLMVI_RING_SLOTS, (int64_t)(command->parts.end - first)));
   return status;
 }

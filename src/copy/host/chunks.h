@@ -10,7 +10,7 @@
 /* Emits one pipeline for a list of independent boxes, and empties it. `device` is their side that
  * is in buffers. With `image` they fill one range of one buffer, which fits a slot: the host lays
  * them out as they are there, and no kernel is needed. */
-cl_int clmvi_chunks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device,
+cl_int clmvi_chunks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_side device,
                          bool image);
 
 #endif

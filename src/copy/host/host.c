@@ -28,9 +28,9 @@ static clmvi_task task_for(const clmvi_box *family, size_t count) {
   return (clmvi_task){.partition = clmvi_partition_make(family, count, cut), .tiled = tiled};
 }
 
-cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_caching caching,
+cl_int clmvi_tasks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_caching caching,
                         clmvi_range *tasks) {
-  tasks->first = schedule->tasks.count;
+  tasks->first = script->tasks.count;
   int64_t shares = 0;
   for (size_t next = 0; next < boxes->count;) {
     const size_t count = clmvi_family_size(&boxes->items[next], boxes->count - next, SHARE_BYTES);
@@ -38,28 +38,28 @@ cl_int clmvi_tasks_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_c
     task.caching = caching;
     task.first_share = shares;
     shares += task.partition.cells;
-    task.boxes = (clmvi_range){schedule->task_boxes.count, schedule->task_boxes.count + count};
-    CLMVI_TRY(CLMVI_APPEND(&schedule->tasks, task));
+    task.boxes = (clmvi_range){script->task_boxes.count, script->task_boxes.count + count};
+    CLMVI_TRY(CLMVI_APPEND(&script->tasks, task));
     for (size_t i = 0; i < count; i++, next++)
-      CLMVI_TRY(CLMVI_APPEND(&schedule->task_boxes, boxes->items[next]));
+      CLMVI_TRY(CLMVI_APPEND(&script->task_boxes, boxes->items[next]));
   }
-  tasks->end = schedule->tasks.count;
+  tasks->end = script->tasks.count;
   boxes->count = 0;
   return CL_SUCCESS;
 }
 
-cl_int clmvi_host_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
+cl_int clmvi_host_emit(clmvi_script *script, clmvi_box_list *boxes) {
   if (boxes->count == 0)
     return CL_SUCCESS;
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_HOST_COPY, CLMV_TRANSFER_AUTO, boxes->items,
-                                   boxes->count, &step));
-  return clmvi_tasks_emit(schedule, boxes, clmvi_caching_for(&schedule->facts, step->bytes),
-                          &step->parts);
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append_host(script, CLMVI_COMMAND_HOST_COPY, CLMV_TRANSFER_AUTO,
+                                      boxes->items, boxes->count, &command));
+  return clmvi_tasks_emit(script, boxes, clmvi_caching_for(&script->facts, command->bytes),
+                          &command->parts);
 }
 
 static const clmvi_task *task_with(const clmvi_host_batch *self, int64_t share) {
-  const clmvi_task *tasks = self->schedule->tasks.items;
+  const clmvi_task *tasks = self->script->tasks.items;
   size_t low = self->tasks.first, high = self->tasks.end;
   while (high - low > 1) {
     const size_t middle = (low + high) / 2;
@@ -70,7 +70,7 @@ static const clmvi_task *task_with(const clmvi_host_batch *self, int64_t share) 
 
 static char *start_of(const clmvi_host_batch *self, const clmvi_box *box, clmvi_side side) {
   return box->memory[side] == CLMVI_HOST_SLOT ? self->slots[side]
-                                              : clmvi_memory_of(self->schedule, box, side)->host;
+                                              : clmvi_memory_of(self->script, box, side)->host;
 }
 
 static void run_share(const clmvi_batch *batch, int64_t share) {
@@ -78,7 +78,7 @@ static void run_share(const clmvi_batch *batch, int64_t share) {
   const clmvi_task *task = task_with(self, share);
   for (size_t i = task->boxes.first; i < task->boxes.end; i++) {
     const clmvi_box cell = clmvi_partition_cell(
-        &task->partition, &self->schedule->task_boxes.items[i], share - task->first_share);
+        &task->partition, &self->script->task_boxes.items[i], share - task->first_share);
     (task->tiled ? clmvi_host_tile : clmvi_host_walk)(&cell, start_of(self, &cell, CLMVI_DST),
                                                       start_of(self, &cell, CLMVI_SRC),
                                                       task->caching.stream);
@@ -87,22 +87,22 @@ static void run_share(const clmvi_batch *batch, int64_t share) {
   }
 }
 
-int64_t clmvi_tasks_shares(const clmvi_schedule *schedule, clmvi_range tasks) {
+int64_t clmvi_tasks_shares(const clmvi_script *script, clmvi_range tasks) {
   if (tasks.end == tasks.first)
     return 0;
-  const clmvi_task *last = &schedule->tasks.items[tasks.end - 1];
+  const clmvi_task *last = &script->tasks.items[tasks.end - 1];
   return last->first_share + last->partition.cells;
 }
 
-clmvi_host_batch clmvi_host_batch_of(const clmvi_schedule *schedule, clmvi_range tasks,
-                                     char *dst_slot, char *src_slot) {
-  const clmvi_batch batch = {.run = run_share, .shares = clmvi_tasks_shares(schedule, tasks)};
-  return (clmvi_host_batch){batch, schedule, tasks, {dst_slot, src_slot}};
+clmvi_host_batch clmvi_host_batch_of(const clmvi_script *script, clmvi_range tasks, char *dst_slot,
+                                     char *src_slot) {
+  const clmvi_batch batch = {.run = run_share, .shares = clmvi_tasks_shares(script, tasks)};
+  return (clmvi_host_batch){batch, script, tasks, {dst_slot, src_slot}};
 }
 
-void clmvi_tasks_run(const clmvi_schedule *schedule, clmv_context context, clmvi_range tasks,
+void clmvi_tasks_run(const clmvi_script *script, clmv_context context, clmvi_range tasks,
                      char *slot) {
-  clmvi_host_batch work = clmvi_host_batch_of(schedule, tasks, slot, slot);
+  clmvi_host_batch work = clmvi_host_batch_of(script, tasks, slot, slot);
   clmvi_batch_start(context->workers, &work.batch);
   clmvi_batch_finish(context->workers, &work.batch);
 }

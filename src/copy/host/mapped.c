@@ -3,25 +3,24 @@
 #include "copy/host/host.h"
 #include "copy/routes/shared/route.h"
 
-bool clmvi_mapped_fits(const clmvi_schedule *schedule, const clmvi_box *boxes, size_t count,
+bool clmvi_mapped_fits(const clmvi_script *script, const clmvi_box *boxes, size_t count,
                        clmvi_side device) {
-  return clmvi_open_to_host(schedule, boxes, device) &&
-         (schedule->facts.maps_in_place || clmvi_boxes_are_gapless(boxes, count, device));
+  return clmvi_open_to_host(script, boxes, device) &&
+         (script->facts.maps_in_place || clmvi_boxes_are_gapless(boxes, count, device));
 }
 
-cl_int clmvi_mapped_emit(clmvi_schedule *schedule, clmvi_box *boxes, size_t count,
-                         clmvi_side device) {
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_MAPPED, CLMV_TRANSFER_MAPPED, boxes, count,
-                                   &step));
-  step->device = device;
-  step->span = clmvi_boxes_span(boxes, count, device);
+cl_int clmvi_mapped_emit(clmvi_script *script, clmvi_box *boxes, size_t count, clmvi_side device) {
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append_host(script, CLMVI_COMMAND_MAPPED, CLMV_TRANSFER_MAPPED, boxes,
+                                      count, &command));
+  command->device = device;
+  command->span = clmvi_boxes_span(boxes, count, device);
   for (size_t i = 0; i < count; i++) {
     boxes[i].memory[device] = CLMVI_HOST_SLOT;
-    boxes[i].offset[device] -= step->span.low;
+    boxes[i].offset[device] -= command->span.low;
   }
-  return clmvi_tasks_emit(schedule, &(clmvi_box_list){boxes, count, count},
-                          clmvi_caching_for(&schedule->facts, step->bytes), &step->parts);
+  return clmvi_tasks_emit(script, &(clmvi_box_list){boxes, count, count},
+                          clmvi_caching_for(&script->facts, command->bytes), &command->parts);
 }
 
 cl_int clmvi_map(clmvi_chain *chain, cl_mem buffer, clmvi_span span, clmvi_side device,
@@ -50,20 +49,20 @@ cl_int clmvi_unmap(clmvi_chain *chain, cl_mem buffer, char *host, bool last) {
   return status;
 }
 
-static cl_int copy_mapped(const clmvi_schedule *schedule, clmv_context context,
-                          const clmvi_step *step, clmvi_chain *chain, bool last) {
-  cl_mem buffer = clmvi_memory_handle(clmvi_memory_of(schedule, &step->box, step->device));
+static cl_int copy_mapped(const clmvi_script *script, clmv_context context,
+                          const clmvi_command *command, clmvi_chain *chain, bool last) {
+  cl_mem buffer = clmvi_memory_handle(clmvi_memory_of(script, &command->box, command->device));
   char *host = NULL;
-  CLMVI_TRY(clmvi_map(chain, buffer, step->span, step->device, &host));
-  clmvi_tasks_run(schedule, context, step->parts, host);
+  CLMVI_TRY(clmvi_map(chain, buffer, command->span, command->device, &host));
+  clmvi_tasks_run(script, context, command->parts, host);
   return clmvi_unmap(chain, buffer, host, last);
 }
 
-cl_int clmvi_mapped_run(const clmvi_schedule *schedule, clmv_context context,
-                        const clmvi_step *step, clmvi_chain *chain, bool last) {
+cl_int clmvi_mapped_run(const clmvi_script *script, clmv_context context,
+                        const clmvi_command *command, clmvi_chain *chain, bool last) {
   CLMVI_TRY(clmvi_chain_wait(chain, true));
   pthread_mutex_lock(&context->ring.lock);
-  const cl_int status = copy_mapped(schedule, context, step, chain, last);
+  const cl_int status = copy_mapped(script, context, command, chain, last);
   pthread_mutex_unlock(&context->ring.lock);
   return status;
 }

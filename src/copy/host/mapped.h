@@ -6,15 +6,14 @@
 #include "copy/core/script.h"
 #include "runtime/chain.h"
 
-bool clmvi_mapped_fits(const clmvi_schedule *schedule, const clmvi_box *boxes, size_t count,
+bool clmvi_mapped_fits(const clmvi_script *script, const clmvi_box *boxes, size_t count,
                        clmvi_side device);
 
 /* Changes the boxes. */
-cl_int clmvi_mapped_emit(clmvi_schedule *schedule, clmvi_box *boxes, size_t count,
-                         clmvi_side device);
+cl_int clmvi_mapped_emit(clmvi_script *script, clmvi_box *boxes, size_t count, clmvi_side device);
 
-cl_int clmvi_mapped_run(const clmvi_schedule *schedule, clmv_context context,
-                        const clmvi_step *step, clmvi_chain *chain, bool last);
+cl_int clmvi_mapped_run(const clmvi_script *script, clmv_context context,
+                        const clmvi_command *command, clmvi_chain *chain, bool last);
 
 /* Both block. `device` says whether the span is to be written or read. Hold the context's ring from
  * the one to the other: the spans of two threads may overlap though their elements do not, which

@@ -22,14 +22,14 @@ const char *clmv_transfer_name(clmv_transfer transfer) {
 }
 
 /* Whether one command of the driver, on the caller's own memory, is the way for a box. */
-static bool goes_direct(const clmvi_schedule *schedule, const clmvi_box *box, clmvi_side device,
+static bool goes_direct(const clmvi_script *script, const clmvi_box *box, clmvi_side device,
                         bool alone) {
-  const clmvi_facts *facts = &schedule->facts;
-  if (!clmvi_open_to_host(schedule, box, device) || !clmvi_wire_fits(box) ||
+  const clmvi_facts *facts = &script->facts;
+  if (!clmvi_open_to_host(script, box, device) || !clmvi_wire_fits(box) ||
       facts->transfer == CLMV_TRANSFER_PIPELINE ||
-      (facts->transfer == CLMV_TRANSFER_MAPPED && clmvi_mapped_fits(schedule, box, 1, device)))
+      (facts->transfer == CLMV_TRANSFER_MAPPED && clmvi_mapped_fits(script, box, 1, device)))
     return false;
-  const bool pinned = clmvi_memory_of(schedule, box, clmvi_other(device))->pinned;
+  const bool pinned = clmvi_memory_of(script, box, clmvi_other(device))->pinned;
   if (facts->transfer == clmvi_wire_kind(box) || (pinned && box->rank == 0))
     return true;
   const int64_t bytes = clmvi_box_bytes(box);
@@ -37,7 +37,7 @@ static bool goes_direct(const clmvi_schedule *schedule, const clmvi_box *box, cl
       !clmvi_wire_suits(box, clmvi_wire_few_rows(facts, device, pinned)))
     return false;
   if (facts->shares_host_memory)
-    return bytes < MIN_MAPPED_BYTES || !clmvi_mapped_fits(schedule, box, 1, device);
+    return bytes < MIN_MAPPED_BYTES || !clmvi_mapped_fits(script, box, 1, device);
   if (pinned || (box->rank == 0 && facts->threads == 1))
     return true;
   /* NVIDIA's driver reads into pageable rows one at a time. */
@@ -46,13 +46,13 @@ static bool goes_direct(const clmvi_schedule *schedule, const clmvi_box *box, cl
 }
 
 /* Whether the host should put the boxes together as they lie in their buffer. */
-static bool goes_as_image(const clmvi_schedule *schedule, const clmvi_box_list *boxes,
+static bool goes_as_image(const clmvi_script *script, const clmvi_box_list *boxes,
                           clmvi_side device) {
-  const clmvi_facts *facts = &schedule->facts;
+  const clmvi_facts *facts = &script->facts;
   const int64_t most = facts->shares_host_memory ? MAX_SHARED_IMAGE_BYTES : MAX_IMAGE_BYTES;
   return facts->transfer == CLMV_TRANSFER_AUTO &&
          boxes->items[0].memory[device] == boxes->items[boxes->count - 1].memory[device] &&
-         clmvi_open_to_host(schedule, boxes->items, device) &&
+         clmvi_open_to_host(script, boxes->items, device) &&
          clmvi_boxes_bytes(boxes->items, boxes->count) <=
              clmvi_min(most, clmvi_slot_limit(facts)) &&
          clmvi_boxes_are_gapless(boxes->items, boxes->count, device);
@@ -63,28 +63,28 @@ static bool may_map(const clmvi_facts *facts) {
          (facts->shares_host_memory && facts->transfer != CLMV_TRANSFER_PIPELINE);
 }
 
-bool clmvi_download_spares_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
-  const clmvi_facts *facts = &schedule->facts;
+bool clmvi_download_spares_kernels(const clmvi_script *script, const clmvi_box *box) {
+  const clmvi_facts *facts = &script->facts;
   const clmvi_box leg = clmvi_box_leg(box, CLMVI_SRC);
-  return leg.rank == 0 || (clmvi_open_to_host(schedule, box, CLMVI_SRC) &&
+  return leg.rank == 0 || (clmvi_open_to_host(script, box, CLMVI_SRC) &&
                            ((may_map(facts) && facts->maps_in_place) ||
                             clmvi_wire_suits(&leg, clmvi_wire_few_rows(facts, CLMVI_SRC, true))));
 }
 
 /* Each buffer is mapped by itself, so small boxes in several are better off in one transfer. */
-static cl_int emit_mapped(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device) {
+static cl_int emit_mapped(clmvi_script *script, clmvi_box_list *boxes, clmvi_side device) {
   for (size_t first = 0, end = 0; first < boxes->count; first = end) {
     clmvi_box *group = &boxes->items[first];
     while (end < boxes->count && boxes->items[end].memory[device] == group->memory[device])
       end++;
     const size_t count = end - first;
-    const bool forced = schedule->facts.transfer == CLMV_TRANSFER_MAPPED ||
-                        !clmvi_open_to_kernels(schedule, group, device);
-    if (!clmvi_mapped_fits(schedule, group, count, device) ||
+    const bool forced = script->facts.transfer == CLMV_TRANSFER_MAPPED ||
+                        !clmvi_open_to_kernels(script, group, device);
+    if (!clmvi_mapped_fits(script, group, count, device) ||
         (!forced && count < boxes->count &&
          clmvi_boxes_bytes(group, count) <= MAX_SHARED_IMAGE_BYTES))
       continue;
-    CLMVI_TRY(clmvi_mapped_emit(schedule, group, count, device));
+    CLMVI_TRY(clmvi_mapped_emit(script, group, count, device));
     for (size_t i = 0; i < count; i++)
       group[i].run = 0;
   }
@@ -101,11 +101,11 @@ static int by_place(const clmvi_box *a, const clmvi_box *b, clmvi_side side) {
 static int by_dst(const void *a, const void *b) { return by_place(a, b, CLMVI_DST); }
 static int by_src(const void *a, const void *b) { return by_place(a, b, CLMVI_SRC); }
 
-cl_int clmvi_transfers_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device) {
+cl_int clmvi_transfers_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_side device) {
   for (size_t i = 0; i < boxes->count; i++) {
     clmvi_box *box = &boxes->items[i];
-    if (goes_direct(schedule, box, device, boxes->count == 1)) {
-      CLMVI_TRY(clmvi_wire_emit(schedule, clmvi_wire_kind(box), box, device));
+    if (goes_direct(script, box, device, boxes->count == 1)) {
+      CLMVI_TRY(clmvi_wire_emit(script, clmvi_wire_kind(box), box, device));
       box->run = 0;
     }
   }
@@ -113,8 +113,8 @@ cl_int clmvi_transfers_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clm
   if (boxes->count == 0)
     return CL_SUCCESS;
   qsort(boxes->items, boxes->count, sizeof *boxes->items, device == CLMVI_DST ? by_dst : by_src);
-  const bool image = goes_as_image(schedule, boxes, device);
-  if (!image && may_map(&schedule->facts))
-    CLMVI_TRY(emit_mapped(schedule, boxes, device));
-  return boxes->count > 0 ? clmvi_chunks_emit(schedule, boxes, device, image) : CL_SUCCESS;
+  const bool image = goes_as_image(script, boxes, device);
+  if (!image && may_map(&script->facts))
+    CLMVI_TRY(emit_mapped(script, boxes, device));
+  return boxes->count > 0 ? clmvi_chunks_emit(script, boxes, device, image) : CL_SUCCESS;
 }

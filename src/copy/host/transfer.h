@@ -5,10 +5,10 @@
 
 #include "copy/core/script.h"
 
-/* Emits the steps for a list of independent boxes, and empties it. */
-cl_int clmvi_transfers_emit(clmvi_schedule *schedule, clmvi_box_list *boxes, clmvi_side device);
+/* Emits the commands for a list of independent boxes, and empties it. */
+cl_int clmvi_transfers_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_side device);
 
 /* Whether a download works although no kernel may read its buffer. */
-bool clmvi_download_spares_kernels(const clmvi_schedule *schedule, const clmvi_box *box);
+bool clmvi_download_spares_kernels(const clmvi_script *script, const clmvi_box *box);
 
 #endif

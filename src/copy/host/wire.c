@@ -35,11 +35,11 @@ int64_t clmvi_wire_few_rows(const clmvi_facts *facts, clmvi_side device, bool pi
                                          : FEW_ROWS;
 }
 
-cl_int clmvi_wire_emit(clmvi_schedule *schedule, clmv_transfer transfer, const clmvi_box *box,
+cl_int clmvi_wire_emit(clmvi_script *script, clmv_transfer transfer, const clmvi_box *box,
                        clmvi_side device) {
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_WIRE, transfer, box, 1, &step));
-  step->device = device;
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append_host(script, CLMVI_COMMAND_WIRE, transfer, box, 1, &command));
+  command->device = device;
   return CL_SUCCESS;
 }
 
@@ -95,31 +95,31 @@ static cl_int enqueue(const call *self, clmvi_box box, bool last) {
 }
 
 /* A transfer through the scratch is part of a move that computes, and such a call blocks. */
-bool clmvi_wire_is_left_running(const clmvi_schedule *schedule, const clmvi_step *step) {
-  const clmvi_box *box = &step->box;
-  return clmvi_memory_of(schedule, box, clmvi_other(step->device))->pinned && box->rank == 0 &&
-         box->memory[step->device] != CLMVI_SCRATCH;
+bool clmvi_wire_is_left_running(const clmvi_script *script, const clmvi_command *command) {
+  const clmvi_box *box = &command->box;
+  return clmvi_memory_of(script, box, clmvi_other(command->device))->pinned && box->rank == 0 &&
+         box->memory[command->device] != CLMVI_SCRATCH;
 }
 
-cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, const clmvi_step *step,
-                      clmvi_chain *chain, bool last) {
-  const clmvi_box *box = &step->box;
-  const clmvi_side host_side = clmvi_other(step->device);
-  const clmvi_memory *host = clmvi_memory_of(schedule, box, host_side);
-  call self = {step->device, clmvi_memory_of(schedule, box, step->device), host->host, CL_FALSE,
+cl_int clmvi_wire_run(const clmvi_script *script, clmv_context context,
+                      const clmvi_command *command, clmvi_chain *chain, bool last) {
+  const clmvi_box *box = &command->box;
+  const clmvi_side host_side = clmvi_other(command->device);
+  const clmvi_memory *host = clmvi_memory_of(script, box, host_side);
+  call self = {command->device, clmvi_memory_of(script, box, command->device), host->host, CL_FALSE,
                chain};
   /* A pipeline does its own waiting. */
-  if (step->transfer == CLMV_TRANSFER_PIPELINE)
+  if (command->transfer == CLMV_TRANSFER_PIPELINE)
     return enqueue(&self, *box, last);
-  if (clmvi_wire_is_left_running(schedule, step)) {
+  if (clmvi_wire_is_left_running(script, command)) {
     CLMVI_TRY(enqueue(&self, *box, last));
     return clmvi_allocations_use(&context->allocations, host->host + box->offset[host_side],
                                  chain->queue, chain->latest);
   }
-  self.blocking =
-      !host->pinned && (box->rank > 0 || step->device == CLMVI_SRC || box->run > MAX_AWAITED_BYTES);
+  self.blocking = !host->pinned &&
+                  (box->rank > 0 || command->device == CLMVI_SRC || box->run > MAX_AWAITED_BYTES);
   /* A blocking write may take its bytes at once, as Intel's does, before earlier commands end. */
-  CLMVI_TRY(clmvi_chain_wait(chain, self.blocking && step->device == CLMVI_DST));
+  CLMVI_TRY(clmvi_chain_wait(chain, self.blocking && command->device == CLMVI_DST));
   chain->wants_events = !self.blocking;
   CLMVI_TRY(enqueue(&self, *box, last));
   chain->wants_events = false;

@@ -19,13 +19,13 @@ bool clmvi_wire_suits(const clmvi_box *box, int64_t few_rows);
 /* How many narrow rows a Rect call moves in the time that any other way would need to start. */
 int64_t clmvi_wire_few_rows(const clmvi_facts *facts, clmvi_side device, bool pinned);
 
-cl_int clmvi_wire_emit(clmvi_schedule *schedule, clmv_transfer transfer, const clmvi_box *box,
+cl_int clmvi_wire_emit(clmvi_script *script, clmv_transfer transfer, const clmvi_box *box,
                        clmvi_side device);
 
-cl_int clmvi_wire_run(const clmvi_schedule *schedule, clmv_context context, const clmvi_step *step,
-                      clmvi_chain *chain, bool last);
+cl_int clmvi_wire_run(const clmvi_script *script, clmv_context context,
+                      const clmvi_command *command, clmvi_chain *chain, bool last);
 
-/* Whether running the step, outside a pipeline, returns before its transfer has ended. */
-bool clmvi_wire_is_left_running(const clmvi_schedule *schedule, const clmvi_step *step);
+/* Whether running the command, outside a pipeline, returns before its transfer has ended. */
+bool clmvi_wire_is_left_running(const clmvi_script *script, const clmvi_command *command);
 
 #endif

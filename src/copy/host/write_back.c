@@ -19,29 +19,29 @@ clmvi_write_back clmvi_write_back_of(const clmvi_move *move, const clmv_view *te
   return made;
 }
 
-cl_int clmvi_write_backs_emit(clmvi_schedule *schedule, clmvi_write_backs *list) {
+cl_int clmvi_write_backs_emit(clmvi_script *script, clmvi_write_backs *list) {
   for (size_t i = 0; i < list->count; i++) {
-    clmvi_step *step = NULL;
-    CLMVI_TRY(clmvi_step_append_host(schedule, CLMVI_STEP_HOST_ROWS, CLMV_TRANSFER_AUTO,
-                                     &list->items[i].row, 1, &step));
-    step->rows = list->items[i].rows;
+    clmvi_command *command = NULL;
+    CLMVI_TRY(clmvi_command_append_host(script, CLMVI_COMMAND_HOST_ROWS, CLMV_TRANSFER_AUTO,
+                                        &list->items[i].row, 1, &command));
+    command->rows = list->items[i].rows;
   }
   list->count = 0;
   return CL_SUCCESS;
 }
 
-void clmvi_write_back_run(const clmvi_schedule *schedule, const clmvi_step *step) {
-  const clmvi_listed_rows *rows = &step->rows;
-  const clmvi_box *box = &step->box;
-  const char *list = schedule->constants.items + rows->list;
+void clmvi_write_back_run(const clmvi_script *script, const clmvi_command *command) {
+  const clmvi_listed_rows *rows = &command->rows;
+  const clmvi_box *box = &command->box;
+  const char *list = script->constants.items + rows->list;
   for (int64_t i = 0; i < rows->count; i++) {
     const int64_t row = rows->index_size == sizeof(int32_t) ? ((const int32_t *)list)[i]
                                                             : ((const int64_t *)list)[i];
     if (row < 0)
       continue;
-    char *dst = clmvi_memory_of(schedule, box, CLMVI_DST)->host + row * rows->strides[CLMVI_DST];
+    char *dst = clmvi_memory_of(script, box, CLMVI_DST)->host + row * rows->strides[CLMVI_DST];
     const char *src =
-        clmvi_memory_of(schedule, box, CLMVI_SRC)->host + row * rows->strides[CLMVI_SRC];
+        clmvi_memory_of(script, box, CLMVI_SRC)->host + row * rows->strides[CLMVI_SRC];
     if (box->rank == 0)
       memcpy(dst + box->offset[CLMVI_DST], src + box->offset[CLMVI_SRC], (size_t)box->run);
     else

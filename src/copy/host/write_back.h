@@ -14,9 +14,9 @@ typedef CLMVI_LIST(clmvi_write_back) clmvi_write_backs;
 /* For a move with a host list on dst. `temporary` is its view of dst in the host's scratch. */
 clmvi_write_back clmvi_write_back_of(const clmvi_move *move, const clmv_view *temporary);
 
-/* Emits a step for each, and empties the list. */
-cl_int clmvi_write_backs_emit(clmvi_schedule *schedule, clmvi_write_backs *list);
+/* Emits a command for each, and empties the list. */
+cl_int clmvi_write_backs_emit(clmvi_script *script, clmvi_write_backs *list);
 
-void clmvi_write_back_run(const clmvi_schedule *schedule, const clmvi_step *step);
+void clmvi_write_back_run(const clmvi_script *script, const clmvi_command *command);
 
 #endif

@@ -31,7 +31,7 @@ static cl_int describe(clmv_context context, const clmv_view *view, const char *
 }
 
 /* A dense upload is how a read-only buffer gets its contents, so that much is allowed. */
-static cl_int check_access(const clmvi_schedule *schedule, const clmvi_move *move,
+static cl_int check_access(const clmvi_script *script, const clmvi_move *move,
                            const clmvi_memory *dst) {
   const clmv_view *view = &move->views[CLMVI_DST];
   if (dst->buffer.flags & CL_MEM_WRITE_ONLY && clmvi_reads_dst(move->operation))
@@ -39,7 +39,7 @@ static cl_int check_access(const clmvi_schedule *schedule, const clmvi_move *mov
                       "cannot %s: the buffer of dst is write-only (CL_MEM_WRITE_ONLY)",
                       clmv_operation_name(move->operation));
   if (!(dst->buffer.flags & CL_MEM_READ_ONLY) ||
-      (move->views[CLMVI_SRC].host && !schedule->crossing && !clmvi_is_job(move) &&
+      (move->views[CLMVI_SRC].host && !script->crossing && !clmvi_is_job(move) &&
        clmvi_box_from_views(view, view).rank == 0))
     return CL_SUCCESS;
   return clmvi_fail(CLMV_ERROR_ACCESS,
@@ -151,13 +151,13 @@ static cl_int describe_device_list(clmv_context context, clmvi_indices *list, co
   return CL_SUCCESS;
 }
 
-cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_schedule *schedule, clmv_context context,
+cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_script *script, clmv_context context,
                         const clmv_view *dst, const clmv_view *src,
                         const clmv_move_options *options) {
-  *self = (clmvi_draft){.move.number = schedule->added};
+  *self = (clmvi_draft){.move.number = script->added};
   const clmvi_move *move = &self->move;
   CLMVI_TRY(read_views(self, dst, src, options));
-  CLMVI_TRY(clmvi_operation_check(&schedule->facts, move));
+  CLMVI_TRY(clmvi_operation_check(&script->facts, move));
   CLMVI_TRY(describe(context, &move->views[CLMVI_DST], "dst", &self->memories[CLMVI_DST]));
   if (src)
     CLMVI_TRY(describe(context, &move->views[CLMVI_SRC], "src", &self->memories[CLMVI_SRC]));
@@ -166,10 +166,10 @@ cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_schedule *schedule, clmv_
       CLMVI_TRY(describe_device_list(context, &move->lists[side], clmvi_indices_name(side),
                                      &self->list_memories[side]));
   /* The host memory of a copy across contexts is only a stand-in. */
-  if (schedule->crossing)
+  if (script->crossing)
     self->memories[CLMVI_DST].mapped = self->memories[CLMVI_SRC].mapped = false;
   if (self->empty)
     return CL_SUCCESS;
   CLMVI_TRY(clmvi_view_check_distinct(&move->views[CLMVI_DST]));
-  return check_access(schedule, move, &self->memories[CLMVI_DST]);
+  return check_access(script, move, &self->memories[CLMVI_DST]);
 }

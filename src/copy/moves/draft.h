@@ -1,4 +1,4 @@
-/* A caller's move on its way into a schedule. All checks but those on a list's entries are here. */
+/* A caller's move on its way into a script. All checks but those on a list's entries are here. */
 #ifndef CLMVI_COPY_DRAFT_H
 #define CLMVI_COPY_DRAFT_H
 
@@ -15,7 +15,7 @@ typedef struct clmvi_draft {
 cl_int clmvi_move_options_read(clmv_move_options *options, const clmv_move_options *given);
 
 /* `src` is NULL for a fill. The caller frees the move's lists, also after a failure. */
-cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_schedule *schedule, clmv_context context,
+cl_int clmvi_draft_read(clmvi_draft *self, const clmvi_script *script, clmv_context context,
                         const clmv_view *dst, const clmv_view *src,
                         const clmv_move_options *options);
 

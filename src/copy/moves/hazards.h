@@ -15,29 +15,28 @@ typedef struct clmvi_hazards {
 } clmvi_hazards;
 
 /* Whether a move may write some of a view in the given memory. */
-bool clmvi_move_overwrites(const clmvi_schedule *schedule, const clmvi_move *move,
+bool clmvi_move_overwrites(const clmvi_script *script, const clmvi_move *move,
                            const clmv_view *view, int memory);
 
-static inline bool clmvi_move_overlaps(const clmvi_schedule *schedule, const clmvi_move *move) {
-  return clmvi_move_overwrites(schedule, move, &move->views[CLMVI_SRC], move->memory[CLMVI_SRC]);
+static inline bool clmvi_move_overlaps(const clmvi_script *script, const clmvi_move *move) {
+  return clmvi_move_overwrites(script, move, &move->views[CLMVI_SRC], move->memory[CLMVI_SRC]);
 }
 
 /* False if the move is proven independent of the set. */
-bool clmvi_hazards_conflict(clmvi_hazards *hazards, const clmvi_schedule *schedule,
+bool clmvi_hazards_conflict(clmvi_hazards *hazards, const clmvi_script *script,
                             const clmvi_move *move);
 
-/* The move is one of the schedule's. */
-cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_schedule *schedule,
+/* The move is one of the script's. */
+cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_script *script,
                          const clmvi_move *move);
 
 void clmvi_hazards_clear(clmvi_hazards *hazards);
 void clmvi_hazards_free(clmvi_hazards *hazards);
 
 /* Fails unless what planning proved about host memory also holds at its present addresses. */
-cl_int clmvi_hazards_recheck_host(const clmvi_schedule *schedule);
+cl_int clmvi_hazards_recheck_host(const clmvi_script *script);
 
 /* Whether one of the moves so far is proven to write some of a host view. */
-cl_int clmvi_hazards_host_is_written(clmvi_schedule *schedule, const clmv_view *view,
-                                     bool *written);
+cl_int clmvi_hazards_host_is_written(clmvi_script *script, const clmv_view *view, bool *written);
 
 #endif

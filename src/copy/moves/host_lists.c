@@ -167,23 +167,23 @@ static cl_int sort_positions(entries *self) {
 }
 
 /* Appends numbers to the constants, unless the same ones were stored lately. */
-static cl_int store_block(clmvi_schedule *schedule, const void *numbers, size_t bytes,
+static cl_int store_block(clmvi_script *script, const void *numbers, size_t bytes,
                           int64_t *offset) {
-  const size_t known = schedule->stored_lists.count;
+  const size_t known = script->stored_lists.count;
   for (size_t i = known; i > 0 && known - i < MAX_COMPARED_LISTS; i--) {
-    const clmvi_span block = schedule->stored_lists.items[i - 1];
+    const clmvi_span block = script->stored_lists.items[i - 1];
     *offset = block.low;
     if ((size_t)(block.high - block.low) == bytes &&
-        memcmp(schedule->constants.items + block.low, numbers, bytes) == 0)
+        memcmp(script->constants.items + block.low, numbers, bytes) == 0)
       return CL_SUCCESS;
   }
-  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, bytes, offset));
-  memcpy(schedule->constants.items + *offset, numbers, bytes);
-  return CLMVI_APPEND(&schedule->stored_lists, ((clmvi_span){*offset, *offset + (int64_t)bytes}));
+  CLMVI_TRY(clmvi_bytes_extend(&script->constants, bytes, offset));
+  memcpy(script->constants.items + *offset, numbers, bytes);
+  return CLMVI_APPEND(&script->stored_lists, ((clmvi_span){*offset, *offset + (int64_t)bytes}));
 }
 
 /* Leaves each row once, and stores which positions it takes. */
-static cl_int store_groups(clmvi_schedule *schedule, entries *self, clmvi_indices *list) {
+static cl_int store_groups(clmvi_script *script, entries *self, clmvi_indices *list) {
   const size_t count = (size_t)self->count;
   /* The sort has left room for these, and there are fewer groups than positions. */
   uint32_t *starts = self->order + count;
@@ -200,8 +200,8 @@ static cl_int store_groups(clmvi_schedule *schedule, entries *self, clmvi_indice
   self->rows = rows;
   self->count = (int64_t)groups;
   list->groups.exist = true;
-  CLMVI_TRY(store_block(schedule, starts, (groups + 1) * sizeof *starts, &list->groups.starts));
-  return store_block(schedule, self->order, count * sizeof *self->order, &list->groups.order);
+  CLMVI_TRY(store_block(script, starts, (groups + 1) * sizeof *starts, &list->groups.starts));
+  return store_block(script, self->order, count * sizeof *self->order, &list->groups.order);
 }
 
 static cl_int refuse_repeat(const entries *self) {
@@ -221,7 +221,7 @@ static bool has_large_group(const entries *self) {
   return false;
 }
 
-static cl_int settle_repeats(clmvi_schedule *schedule, clmvi_move *move, entries *self) {
+static cl_int settle_repeats(clmvi_script *script, clmvi_move *move, entries *self) {
   clmvi_indices *list = &move->lists[CLMVI_DST];
   const bool sums = clmvi_reads_dst(move->operation);
   /* A bad index in a buffer would skip the last entry for a row, and let an earlier one count. */
@@ -231,14 +231,14 @@ static cl_int settle_repeats(clmvi_schedule *schedule, clmvi_move *move, entries
   if (self->repeat >= 0 && !list->may_repeat)
     return refuse_repeat(self);
   list->may_repeat = self->repeat >= 0 && !skips;
-  if (!list->may_repeat || !sums || (schedule->one_shot && self->count > MAX_ONE_SHOT_GROUPED))
+  if (!list->may_repeat || !sums || (script->one_shot && self->count > MAX_ONE_SHOT_GROUPED))
     return CL_SUCCESS;
   CLMVI_TRY(sort_positions(self));
   list->may_repeat = has_large_group(self);
-  return list->may_repeat ? CL_SUCCESS : store_groups(schedule, self, list);
+  return list->may_repeat ? CL_SUCCESS : store_groups(script, self, list);
 }
 
-static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices *list) {
+static cl_int store_rows(clmvi_script *script, entries *self, clmvi_indices *list) {
   const bool wide = self->range > INT32_MAX;
   for (int64_t i = 0; i < self->count && !wide; i++) {
     const int32_t row = (int32_t)self->rows[i];
@@ -252,26 +252,26 @@ static cl_int store_rows(clmvi_schedule *schedule, entries *self, clmvi_indices 
                            .shape = {self->count},
                            .strides = {(int64_t)size},
                            .type = wide ? CLMV_TYPE_INT64 : CLMV_TYPE_INT32};
-  return store_block(schedule, self->rows, (size_t)self->count * size, &list->view.offset);
+  return store_block(script, self->rows, (size_t)self->count * size, &list->view.offset);
 }
 
-static cl_int store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side, entries *self) {
+static cl_int store(clmvi_script *script, clmvi_move *move, clmvi_side side, entries *self) {
   clmv_view *view = &move->views[side];
   clmvi_indices *list = &move->lists[side];
   CLMVI_TRY(read_entries(self, list, view->shape[0], clmvi_indices_name(side)));
   if (clmvi_view_is_empty(view))
     return CL_SUCCESS;
   if (side == CLMVI_DST)
-    CLMVI_TRY(settle_repeats(schedule, move, self));
+    CLMVI_TRY(settle_repeats(script, move, self));
   view->offset += self->lowest * view->strides[0];
   view->shape[0] = self->range;
-  return store_rows(schedule, self, list);
+  return store_rows(script, self, list);
 }
 
 /* The plan could not keep its promise that later moves see earlier ones. */
-static cl_int check_unwritten(clmvi_schedule *schedule, const clmv_view *list, clmvi_side side) {
+static cl_int check_unwritten(clmvi_script *script, const clmv_view *list, clmvi_side side) {
   bool written = false;
-  CLMVI_TRY(clmvi_hazards_host_is_written(schedule, list, &written));
+  CLMVI_TRY(clmvi_hazards_host_is_written(script, list, &written));
   if (written)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "%s is on the host, where it is read now, and an earlier move of the plan "
@@ -280,12 +280,12 @@ static cl_int check_unwritten(clmvi_schedule *schedule, const clmv_view *list, c
   return CL_SUCCESS;
 }
 
-cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side) {
+cl_int clmvi_indices_store(clmvi_script *script, clmvi_move *move, clmvi_side side) {
   entries self = {.count = clmvi_view_count(&move->lists[side].view)};
   if (self.count == 0)
     return CL_SUCCESS;
-  CLMVI_TRY(check_unwritten(schedule, &move->lists[side].view, side));
-  const cl_int status = store(schedule, move, side, &self);
+  CLMVI_TRY(check_unwritten(script, &move->lists[side].view, side));
+  const cl_int status = store(script, move, side, &self);
   free(self.rows);
   free(self.order);
   return status;

@@ -14,9 +14,9 @@ cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clm
 /* Whether a kernel can read a list in a buffer as it is. */
 bool clmvi_indices_suit_kernels(const clmvi_indices *list);
 
-/* Checks the entries of a move's host list, and puts them into the schedule's constants. The side's
+/* Checks the entries of a move's host list, and puts them into the script's constants. The side's
  * view shrinks to the rows from the lowest index to the highest. Repeats in dst are settled here
  * where that pays, and otherwise `may_repeat` stays set. */
-cl_int clmvi_indices_store(clmvi_schedule *schedule, clmvi_move *move, clmvi_side side);
+cl_int clmvi_indices_store(clmvi_script *script, clmvi_move *move, clmvi_side side);
 
 #endif

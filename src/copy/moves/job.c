@@ -75,10 +75,10 @@ clmvi_box clmvi_job_box(const clmvi_job *job, int *axis) {
   return box;
 }
 
-int64_t clmvi_job_numbers(const clmvi_schedule *schedule, const clmvi_job *job) {
+int64_t clmvi_job_numbers(const clmvi_script *script, const clmvi_job *job) {
   const clmvi_box box = clmvi_job_box(job, NULL);
   return clmvi_box_bytes(&box) /
-         (job->form ? CLMVI_DST_SIZE(job->form) : clmvi_box_word(schedule, &box));
+         (job->form ? CLMVI_DST_SIZE(job->form) : clmvi_box_word(script, &box));
 }
 
 void clmvi_job_halve(const clmvi_job *job, clmvi_job halves[2]) {
@@ -112,11 +112,11 @@ void clmvi_job_halve_rows(const clmvi_job *job, clmvi_job halves[2]) {
     halves[1].box.offset[side] += lengths[0] * cut->stride[side];
 }
 
-bool clmvi_job_is_aligned(const clmvi_schedule *schedule, const clmvi_job *job, int64_t lanes) {
+bool clmvi_job_is_aligned(const clmvi_script *script, const clmvi_job *job, int64_t lanes) {
   clmvi_box box = clmvi_job_box(job, NULL);
   box.run = 0;
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++)
-    if (clmvi_box_alignment(&box, side, clmvi_memory_of(schedule, &box, side)->buffer.alignment) <
+    if (clmvi_box_alignment(&box, side, clmvi_memory_of(script, &box, side)->buffer.alignment) <
         lanes * number_size(job->form, side))
       return false;
   return true;
@@ -136,36 +136,35 @@ static uint32_t cpu_form(const clmvi_job *job, bool one_shot) {
   return form | CLMVI_LANES(run == CLMVI_DST_SIZE(form) ? 1 : 2);
 }
 
-uint32_t clmvi_job_form(const clmvi_schedule *schedule, const clmvi_job *job, bool compiled) {
-  if (clmvi_is_cpu(&schedule->facts))
-    return cpu_form(job, schedule->one_shot);
+uint32_t clmvi_job_form(const clmvi_script *script, const clmvi_job *job, bool compiled) {
+  if (clmvi_is_cpu(&script->facts))
+    return cpu_form(job, script->one_shot);
   if (!job->form) {
     const clmvi_box box = clmvi_job_box(job, NULL);
-    return plain_form(clmvi_box_word(schedule, &box)) | CLMVI_LANES(1);
+    return plain_form(clmvi_box_word(script, &box)) | CLMVI_LANES(1);
   }
   const int64_t size = CLMVI_DST_SIZE(job->form),
                 lanes = CLMVI_VECTOR / clmvi_max(size, CLMVI_SRC_SIZE(job->form));
 
   if (compiled && !job->groups.exist && job->box.run >= lanes * size &&
-      clmvi_job_is_aligned(schedule, job, lanes))
+      clmvi_job_is_aligned(script, job, lanes))
     return job->form | CLMVI_LANES(lanes);
-  return job->form | CLMVI_LANES(1) |
-         (clmvi_job_is_aligned(schedule, job, 1) ? 0 : CLMVI_MISALIGNED);
+  return job->form | CLMVI_LANES(1) | (clmvi_job_is_aligned(script, job, 1) ? 0 : CLMVI_MISALIGNED);
 }
 
-void clmvi_job_describe(const clmvi_schedule *schedule, const clmvi_job *job, uint32_t form,
+void clmvi_job_describe(const clmvi_script *script, const clmvi_job *job, uint32_t form,
                         int64_t launch_bytes, clmvi_job_walk *walk) {
   int axis = 0;
   clmvi_box box = clmvi_job_box(job, &axis);
   if (job->listed)
     box.axes[axis].stride[CLMVI_DST] = box.axes[axis].stride[CLMVI_SRC] = 0;
   *walk = (clmvi_job_walk){{job->lists[CLMVI_DST], job->lists[CLMVI_SRC]}, .form = form};
-  clmvi_walk_describe(schedule, &box, false, launch_bytes, &walk->walk);
-  if (!clmvi_is_cpu(&schedule->facts))
+  clmvi_walk_describe(script, &box, false, launch_bytes, &walk->walk);
+  if (!clmvi_is_cpu(&script->facts))
     clmvi_walk_cut(&box, CLMVI_LANES_OF(form) * CLMVI_DST_SIZE(form), 0, &walk->walk);
   if (!job->listed)
     return;
-  int64_t period = walk->walk.chunks_per_run.value;
+  int64_t period = walk->walk.grains_per_run.value;
   for (int i = 0; i < axis; i++)
     period *= box.axes[i].length;
   walk->period = clmvi_divisor_of(period);

@@ -29,7 +29,7 @@ clmvi_job clmvi_job_from_move(const clmvi_move *move);
 clmvi_box clmvi_job_box(const clmvi_job *job, int *axis);
 
 /* The numbers of a job, or the aligned words of a copy. */
-int64_t clmvi_job_numbers(const clmvi_schedule *schedule, const clmvi_job *job);
+int64_t clmvi_job_numbers(const clmvi_script *script, const clmvi_job *job);
 
 void clmvi_job_halve(const clmvi_job *job, clmvi_job halves[2]);
 
@@ -41,13 +41,13 @@ static inline uint32_t clmvi_job_first_mark(const clmvi_job *job) {
 }
 
 /* Whether `lanes` numbers at a time are aligned on both sides, from the start of every run. */
-bool clmvi_job_is_aligned(const clmvi_schedule *schedule, const clmvi_job *job, int64_t lanes);
+bool clmvi_job_is_aligned(const clmvi_script *script, const clmvi_job *job, int64_t lanes);
 
 /* The complete form. Only one that is compiled into a kernel may have several lanes. */
-uint32_t clmvi_job_form(const clmvi_schedule *schedule, const clmvi_job *job, bool compiled);
+uint32_t clmvi_job_form(const clmvi_script *script, const clmvi_job *job, bool compiled);
 
-/* All but the buffers, and the chunks of a group. `launch_bytes` are those of the whole launch. */
-void clmvi_job_describe(const clmvi_schedule *schedule, const clmvi_job *job, uint32_t form,
+/* All but the buffers, and the grains of a group. `launch_bytes` are those of the whole launch. */
+void clmvi_job_describe(const clmvi_script *script, const clmvi_job *job, uint32_t form,
                         int64_t launch_bytes, clmvi_job_walk *walk);
 
 #endif

@@ -7,55 +7,54 @@
 static const size_t MAX_UNINDEXED = 16;
 
 /* The slot that holds a memory's index, or the free one that would. */
-static int *slot_of(const clmvi_schedule *schedule, const clmvi_memory *wanted) {
+static int *slot_of(const clmvi_script *script, const clmvi_memory *wanted) {
   const uint64_t key = (uintptr_t)wanted->buffer.handle ^ (uintptr_t)wanted->host;
   const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), bits = key * odd;
   for (size_t at = (size_t)((bits ^ bits >> 32) * odd >> 32);; at++) {
-    int *slot = &schedule->memory_slots[at & (schedule->memory_slot_count - 1)];
-    if (*slot == 0 || clmvi_memories_are_same(&schedule->memories.items[*slot], wanted))
+    int *slot = &script->memory_slots[at & (script->memory_slot_count - 1)];
+    if (*slot == 0 || clmvi_memories_are_same(&script->memories.items[*slot], wanted))
       return slot;
   }
 }
 
-int clmvi_memories_find(const clmvi_schedule *schedule, const clmvi_memory *wanted) {
-  int index =
-      schedule->memory_slots ? *slot_of(schedule, wanted) : (int)schedule->memories.count - 1;
+int clmvi_memories_find(const clmvi_script *script, const clmvi_memory *wanted) {
+  int index = script->memory_slots ? *slot_of(script, wanted) : (int)script->memories.count - 1;
   while (index >= CLMVI_OWN_MEMORIES &&
-         !clmvi_memories_are_same(&schedule->memories.items[index], wanted))
+         !clmvi_memories_are_same(&script->memories.items[index], wanted))
     index--;
   return index >= CLMVI_OWN_MEMORIES ? index : -1;
 }
 
-void clmvi_memories_reindex(clmvi_schedule *schedule) {
-  if (!schedule->memory_slots)
+void clmvi_memories_reindex(clmvi_script *script) {
+  if (!script->memory_slots)
     return;
-  memset(schedule->memory_slots, 0, schedule->memory_slot_count * sizeof(int));
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
-    *slot_of(schedule, &schedule->memories.items[i]) = (int)i;
+  memset(script->memory_slots, 0, script->memory_slot_count * sizeof(int));
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
+    *slot_of(script, &script->memories.items[i]) = (int)i;
 }
 
-cl_int clmvi_memories_reserve(clmvi_schedule *schedule, size_t more) {
-  CLMVI_TRY(CLMVI_RESERVE(&schedule->memories, more));
-  const size_t needed = schedule->memories.count + more;
-  if (needed <= MAX_UNINDEXED || 2 * needed <= schedule->memory_slot_count)
+cl_int clmvi_memories_reserve(clmvi_script *script, size_t more) {
+  CLMVI_TRY(CLMVI_RESERVE(&script->memories, more));
+  const size_t needed = script->memories.count + more;
+  if (needed <= MAX_UNINDEXED || 2 * needed <= script->memory_slot_count)
     return CL_SUCCESS;
   size_t count = MAX_UNINDEXED;
   while (count < 2 * needed)
     count *= 2;
   int *slots = malloc(count * sizeof *slots);
   CLMVI_TRY(clmvi_allocated(slots, count * sizeof *slots));
-  free(schedule->memory_slots);
-  schedule->memory_slots = slots;
-  schedule->memory_slot_count = count;
-  clmvi_memories_reindex(schedule);
+  free(script->memory_slots);
+  script->memory_slots = slots;
+  script->memory_slot_count = count;
+  clmvi_memories_reindex(script);
   return CL_SUCCESS;
 }
 
-int clmvi_memories_append(clmvi_schedule *schedule, const clmvi_memory *memory) {
-  const int index = (int)schedule->memories.count++;
-  schedule->memories.items[index] = *memory;
-  if (schedule->memory_slots)
-    *slot_of(schedule, memory) = index;
+int clmvi_memories_append(clmvi_script *script, const clmvi_memory *memory) {
+  const int index = (int)script->memories.count++;
+  script->memories.items[index] = *memory;
+  if (script->memory_slots)
+    *slot_of(script, memory) = index;
   return index;
 }
 
@@ -72,15 +71,15 @@ static int by_place(const void *left, const void *right) {
 }
 
 /* Calls `visit` on the buffers of each root by rising origin, and on the host memories. */
-static cl_int visit_families(clmvi_schedule *schedule,
+static cl_int visit_families(clmvi_script *script,
                              cl_int (*visit)(clmvi_memory *const *family, size_t count)) {
-  const size_t count = schedule->memories.count - CLMVI_OWN_MEMORIES;
+  const size_t count = script->memories.count - CLMVI_OWN_MEMORIES;
   if (count < 2)
     return CL_SUCCESS;
   clmvi_memory **sorted = malloc(count * sizeof(clmvi_memory *));
   CLMVI_TRY(clmvi_allocated(sorted, count * sizeof(clmvi_memory *)));
   for (size_t i = 0; i < count; i++)
-    sorted[i] = &schedule->memories.items[CLMVI_OWN_MEMORIES + i];
+    sorted[i] = &script->memories.items[CLMVI_OWN_MEMORIES + i];
   qsort(sorted, count, sizeof(clmvi_memory *), by_place);
   cl_int status = CL_SUCCESS;
   for (size_t first = 0, end = 0; first < count && status == CL_SUCCESS; first = end) {
@@ -132,14 +131,14 @@ static cl_int join_aliases(clmvi_memory *const *family, size_t count) {
   return CL_SUCCESS;
 }
 
-cl_int clmvi_memories_find_aliases(clmvi_schedule *schedule) {
+cl_int clmvi_memories_find_aliases(clmvi_script *script) {
   bool has_sub_buffers = false;
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++) {
-    clmvi_memory *memory = &schedule->memories.items[i];
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++) {
+    clmvi_memory *memory = &script->memories.items[i];
     memory->home = (int)i;
     has_sub_buffers |= memory->buffer.handle != memory->buffer.root;
   }
-  return has_sub_buffers ? visit_families(schedule, join_aliases) : CL_SUCCESS;
+  return has_sub_buffers ? visit_families(script, join_aliases) : CL_SUCCESS;
 }
 
 /* A memory that is reached through its parent overlaps all others in that parent. */
@@ -154,12 +153,12 @@ static cl_int refuse_aliases(clmvi_memory *const *family, size_t count) {
                  : CL_SUCCESS;
 }
 
-cl_int clmvi_memories_recheck_aliases(clmvi_schedule *schedule) {
-  const clmvi_memory *all = schedule->memories.items;
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
+cl_int clmvi_memories_recheck_aliases(clmvi_script *script) {
+  const clmvi_memory *all = script->memories.items;
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
     if (all[i].buffer.root != all[all[i].home].buffer.root)
       return clmvi_fail(
           CLMV_ERROR_REBIND,
           "cannot rebind: the aliasing changes, as buffers that shared a parent would not");
-  return visit_families(schedule, refuse_aliases);
+  return visit_families(script, refuse_aliases);
 }

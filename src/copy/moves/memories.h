@@ -1,4 +1,4 @@
-/* A schedule's memories: finding one among many, and those that share bytes. */
+/* A script's memories: finding one among many, and those that share bytes. */
 #ifndef CLMVI_COPY_MEMORIES_H
 #define CLMVI_COPY_MEMORIES_H
 
@@ -9,20 +9,20 @@ static inline bool clmvi_memories_are_same(const clmvi_memory *a, const clmvi_me
 }
 
 /* The index of the caller's memory with this handle and host pointer, or -1. */
-int clmvi_memories_find(const clmvi_schedule *schedule, const clmvi_memory *wanted);
+int clmvi_memories_find(const clmvi_script *script, const clmvi_memory *wanted);
 
-cl_int clmvi_memories_reserve(clmvi_schedule *schedule, size_t more);
+cl_int clmvi_memories_reserve(clmvi_script *script, size_t more);
 
 /* Appends a memory that is new, for which there is room. Returns its index. */
-int clmvi_memories_append(clmvi_schedule *schedule, const clmvi_memory *memory);
+int clmvi_memories_append(clmvi_script *script, const clmvi_memory *memory);
 
 /* Call this after changing handles or host pointers. */
-void clmvi_memories_reindex(clmvi_schedule *schedule);
+void clmvi_memories_reindex(clmvi_script *script);
 
 /* Sets `home` and `through_root` of every memory. */
-cl_int clmvi_memories_find_aliases(clmvi_schedule *schedule);
+cl_int clmvi_memories_find_aliases(clmvi_script *script);
 
 /* Fails unless those two still hold for the present buffers, and no two memories are the same. */
-cl_int clmvi_memories_recheck_aliases(clmvi_schedule *schedule);
+cl_int clmvi_memories_recheck_aliases(clmvi_script *script);
 
 #endif

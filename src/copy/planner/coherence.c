@@ -14,7 +14,7 @@ typedef struct reach {
 /* Of the writes that a read meets, by the index of their move. */
 typedef struct search {
   clmvi_search base;
-  const clmvi_schedule *schedule;
+  const clmvi_script *script;
   reach read;
   int64_t *latest_hidden; /* through another root */
   int64_t *latest_same;   /* of the very view, which makes up for the earlier ones */
@@ -26,14 +26,14 @@ static int64_t address_of(const clmvi_memory *memory) {
   return clmvi_site_of(&memory->buffer, memory->host).address;
 }
 
-static reach reach_of(const clmvi_schedule *schedule, const clmv_view *view, int index) {
-  const clmvi_memory *memory = &schedule->memories.items[index];
+static reach reach_of(const clmvi_script *script, const clmv_view *view, int index) {
+  const clmvi_memory *memory = &script->memories.items[index];
   return (reach){view, memory->buffer.root, address_of(memory)};
 }
 
-static bool has_alias(const clmvi_schedule *schedule, const clmvi_memory *buffer) {
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++) {
-    const clmvi_memory *other = &schedule->memories.items[i];
+static bool has_alias(const clmvi_script *script, const clmvi_memory *buffer) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++) {
+    const clmvi_memory *other = &script->memories.items[i];
     const int64_t shift = address_of(other) - address_of(buffer);
     if (is_on_host(other) && other->buffer.root != buffer->buffer.root &&
         other->used.low + shift < buffer->used.high && buffer->used.low < other->used.high + shift)
@@ -42,10 +42,9 @@ static bool has_alias(const clmvi_schedule *schedule, const clmvi_memory *buffer
   return false;
 }
 
-static bool any_has_alias(const clmvi_schedule *schedule) {
-  for (size_t i = CLMVI_OWN_MEMORIES; i < schedule->memories.count; i++)
-    if (schedule->memories.items[i].buffer.host &&
-        has_alias(schedule, &schedule->memories.items[i]))
+static bool any_has_alias(const clmvi_script *script) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
+    if (script->memories.items[i].buffer.host && has_alias(script, &script->memories.items[i]))
       return true;
   return false;
 }
@@ -53,8 +52,8 @@ static bool any_has_alias(const clmvi_schedule *schedule) {
 /* It never ends the search, so it sees every write. */
 static bool note_write(const clmvi_search *base, size_t index) {
   const search *self = (const search *)base;
-  const clmvi_move *move = &self->schedule->moves.items[index];
-  const reach write = reach_of(self->schedule, &move->views[CLMVI_DST], move->memory[CLMVI_DST]);
+  const clmvi_move *move = &self->script->moves.items[index];
+  const reach write = reach_of(self->script, &move->views[CLMVI_DST], move->memory[CLMVI_DST]);
   const int64_t shift = self->read.address - write.address;
   if (write.root != self->read.root) {
     if (clmvi_views_overlap(write.view, self->read.view, shift) != CLMVI_DISJOINT)
@@ -66,16 +65,16 @@ static bool note_write(const clmvi_search *base, size_t index) {
   return false;
 }
 
-static cl_int check_read(const clmvi_schedule *schedule, clmvi_covers *writes,
-                         const clmvi_move *move, const clmv_view *view, int memory) {
-  if (memory == CLMVI_CONSTANTS || !is_on_host(&schedule->memories.items[memory]) ||
+static cl_int check_read(const clmvi_script *script, clmvi_covers *writes, const clmvi_move *move,
+                         const clmv_view *view, int memory) {
+  if (memory == CLMVI_CONSTANTS || !is_on_host(&script->memories.items[memory]) ||
       writes->nodes.count == 0)
     return CL_SUCCESS;
-  const reach read = reach_of(schedule, view, memory);
+  const reach read = reach_of(script, view, memory);
   int64_t hidden = -1;
   int64_t same = -1;
   search self = {{clmvi_cover_of(view, read.address), note_write, INT64_MAX, INT64_MAX},
-                 schedule,
+                 script,
                  read,
                  &hidden,
                  &same};
@@ -86,32 +85,32 @@ static cl_int check_read(const clmvi_schedule *schedule, clmvi_covers *writes,
                     "move %zu reads host memory that move %zu writes by another way, and this "
                     "device may keep its own copy of a CL_MEM_USE_HOST_PTR buffer: use one buffer, "
                     "or the host memory, in both",
-                    move->number, schedule->moves.items[hidden].number);
+                    move->number, script->moves.items[hidden].number);
 }
 
-static cl_int check_move(const clmvi_schedule *schedule, clmvi_covers *writes, size_t index) {
-  const clmvi_move *move = &schedule->moves.items[index];
+static cl_int check_move(const clmvi_script *script, clmvi_covers *writes, size_t index) {
+  const clmvi_move *move = &script->moves.items[index];
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     const clmvi_indices *list = clmvi_device_list(move, side);
     if (side == CLMVI_SRC || clmvi_reads_dst(move->operation))
-      CLMVI_TRY(check_read(schedule, writes, move, &move->views[side], move->memory[side]));
+      CLMVI_TRY(check_read(script, writes, move, &move->views[side], move->memory[side]));
     if (list)
-      CLMVI_TRY(check_read(schedule, writes, move, &list->view, list->memory));
+      CLMVI_TRY(check_read(script, writes, move, &list->view, list->memory));
   }
-  const clmvi_memory *dst = &schedule->memories.items[move->memory[CLMVI_DST]];
+  const clmvi_memory *dst = &script->memories.items[move->memory[CLMVI_DST]];
   if (!is_on_host(dst))
     return CL_SUCCESS;
   const clmvi_cover cover = clmvi_cover_of(&move->views[CLMVI_DST], address_of(dst));
   return clmvi_covers_add(writes, &cover, index);
 }
 
-cl_int clmvi_coherence_check(const clmvi_schedule *schedule) {
-  if (schedule->facts.maps_in_place || schedule->moves.count < 2 || !any_has_alias(schedule))
+cl_int clmvi_coherence_check(const clmvi_script *script) {
+  if (script->facts.maps_in_place || script->moves.count < 2 || !any_has_alias(script))
     return CL_SUCCESS;
   clmvi_covers writes = {0};
   cl_int status = CL_SUCCESS;
-  for (size_t i = 0; i < schedule->moves.count && status == CL_SUCCESS; i++)
-    status = check_move(schedule, &writes, i);
+  for (size_t i = 0; i < script->moves.count && status == CL_SUCCESS; i++)
+    status = check_move(script, &writes, i);
   free(writes.nodes.items);
   return status;
 }

@@ -7,6 +7,6 @@
 #include "copy/core/script.h"
 
 /* Fails if, on such a device, a move would miss what an earlier one has written. */
-cl_int clmvi_coherence_check(const clmvi_schedule *schedule);
+cl_int clmvi_coherence_check(const clmvi_script *script);
 
 #endif

@@ -5,21 +5,21 @@
 /* Long enough for the rows route to run at full speed, and short enough to stay in the cache. */
 static const int64_t PATTERN_BYTES = 4096;
 
-static cl_int make_pattern(clmvi_schedule *schedule, clmvi_pattern *pattern, const char *value,
+static cl_int make_pattern(clmvi_script *script, clmvi_pattern *pattern, const char *value,
                            int64_t element, int64_t bytes) {
   if (pattern->element == element && pattern->bytes >= bytes &&
-      memcmp(schedule->constants.items + pattern->offset, value, (size_t)element) == 0)
+      memcmp(script->constants.items + pattern->offset, value, (size_t)element) == 0)
     return CL_SUCCESS;
   *pattern = (clmvi_pattern){.bytes = bytes, .element = element};
-  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, (size_t)bytes, &pattern->offset));
-  char *start = schedule->constants.items + pattern->offset;
+  CLMVI_TRY(clmvi_bytes_extend(&script->constants, (size_t)bytes, &pattern->offset));
+  char *start = script->constants.items + pattern->offset;
   memcpy(start, value, (size_t)element);
   for (int64_t done = element; done < bytes; done *= 2)
     memcpy(start + done, start, (size_t)clmvi_min(done, bytes - done));
   return CL_SUCCESS;
 }
 
-cl_int clmvi_fill_lower(clmvi_schedule *schedule, clmvi_pattern *pattern, const clmvi_move *fill,
+cl_int clmvi_fill_lower(clmvi_script *script, clmvi_pattern *pattern, const clmvi_move *fill,
                         const clmvi_box *box, clmvi_box parts[2], int *count) {
   const int64_t element = (int64_t)fill->views[CLMVI_DST].element_size;
   const int64_t whole_vectors = element * (CLMVI_VECTOR / clmvi_alignment(element, CLMVI_VECTOR));
@@ -27,8 +27,8 @@ cl_int clmvi_fill_lower(clmvi_schedule *schedule, clmvi_pattern *pattern, const 
       clmvi_round_up(PATTERN_BYTES, element < PATTERN_BYTES ? whole_vectors : element);
   const int64_t piece = clmvi_min(box->run, longest);
   /* One length for all shapes lets one-shot fills find their value in the context's cache. */
-  CLMVI_TRY(make_pattern(schedule, pattern, schedule->values.items + fill->views[CLMVI_SRC].offset,
-                         element, schedule->one_shot ? longest : piece));
+  CLMVI_TRY(make_pattern(script, pattern, script->values.items + fill->views[CLMVI_SRC].offset,
+                         element, script->one_shot ? longest : piece));
 
   parts[0] = *box;
   parts[0].offset[CLMVI_SRC] = pattern->offset;

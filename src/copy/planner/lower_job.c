@@ -120,8 +120,8 @@ static cl_int bring_back(clmvi_pending *pending, const clmvi_move *move, const c
   clmv_view temporary = clmvi_view_packed(dst);
   temporary.offset += pending->host_scratch_used;
   pending->host_scratch_used = clmvi_view_span(&temporary).high;
-  pending->schedule->host_scratch_bytes =
-      clmvi_max(pending->schedule->host_scratch_bytes, pending->host_scratch_used);
+  pending->script->host_scratch_bytes =
+      clmvi_max(pending->script->host_scratch_bytes, pending->host_scratch_used);
   CLMVI_TRY(CLMVI_APPEND(&pending->results,
                          copy_of(&temporary, CLMVI_HOST_SCRATCH, packed, CLMVI_SCRATCH)));
   return CLMVI_APPEND(&pending->write_backs, clmvi_write_back_of(move, &temporary));
@@ -165,7 +165,7 @@ static cl_int fetch_lined(lowering *self, int side, const clmv_view *lined) {
   clmvi_box copy = spread_copy(*lined, CLMVI_SCRATCH, *next->view, *next->memory);
   if (next->view->host)
     return CLMVI_APPEND(&pending->uploads, copy);
-  if (!clmvi_open_to_kernels(pending->schedule, &copy, CLMVI_SRC))
+  if (!clmvi_open_to_kernels(pending->script, &copy, CLMVI_SRC))
     CLMVI_TRY(clmvi_pending_make_readable(pending, clmvi_box_span(&copy, CLMVI_SRC),
                                           &copy.memory[CLMVI_SRC], &copy.offset[CLMVI_SRC]));
   return CLMVI_APPEND(&pending->packs, copy);
@@ -223,7 +223,7 @@ static cl_int lower_whole(lowering *self) {
   return CLMVI_APPEND(&self->pending->jobs, job);
 }
 
-/* The axis with the largest steps through a view, or -1 if it has one element. */
+/* The axis with the largest stride through a view, or -1 if it has one element. */
 static int outermost_axis(const clmv_view *view) {
   int found = -1;
   for (int axis = 0; axis < view->rank; axis++)
@@ -257,12 +257,12 @@ static cl_int lower_in_parts(lowering *self, int64_t most) {
 }
 
 /* A tile cannot add, so the source of a large transposing sum is better transposed first. */
-static bool transposes_first(const clmvi_schedule *schedule, const clmvi_move *move) {
+static bool transposes_first(const clmvi_script *script, const clmvi_move *move) {
   if (move->lists || !clmvi_reads_dst(move->operation))
     return false;
   const clmvi_box box = clmvi_box_from_views(&move->views[CLMVI_DST], &move->views[CLMVI_SRC]);
   return (clmvi_box_bytes(&box) >= CLMVI_WORTH_A_LAUNCH ||
-          schedule->facts.route == CLMV_ROUTE_TILE) &&
+          script->facts.route == CLMV_ROUTE_TILE) &&
          !clmvi_box_repeats(&box) && clmvi_box_is_crossed(&box, ENOUGH_IN_ORDER);
 }
 
@@ -274,9 +274,9 @@ static bool takes_few_rows(const clmvi_move *move) {
 }
 
 static void choose_ways(lowering *self, const clmvi_move *move) {
-  const clmvi_schedule *schedule = self->pending->schedule;
+  const clmvi_script *script = self->pending->script;
 
-  const clmvi_memory *all = schedule->memories.items, *src = &all[move->memory[CLMVI_SRC]];
+  const clmvi_memory *all = script->memories.items, *src = &all[move->memory[CLMVI_SRC]];
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     clmv_view *view = &self->placed.views[side];
     view->offset += clmvi_memory_origin(&all[move->memory[side]]);
@@ -288,7 +288,7 @@ static void choose_ways(lowering *self, const clmvi_move *move) {
       continue;
     clmvi_indices *list = &self->lists[side];
     const bool in_place = clmvi_indices_suit_kernels(list) &&
-                          !clmvi_move_overwrites(schedule, move, &list->view, list->memory);
+                          !clmvi_move_overwrites(script, move, &list->view, list->memory);
     list->view.offset += clmvi_memory_origin(&all[list->memory]);
     self->operands[FIRST_LIST + side] =
         (operand){&list->view, &list->memory, in_place ? IN_PLACE : AS_LIST, NULL};
@@ -297,7 +297,7 @@ static void choose_ways(lowering *self, const clmvi_move *move) {
     return;
   if (src->buffer.flags & CL_MEM_WRITE_ONLY) {
     self->operands[CLMVI_SRC].way = AS_SPAN;
-  } else if (transposes_first(schedule, move)) {
+  } else if (transposes_first(script, move)) {
     self->operands[CLMVI_SRC].way = PACKED;
     self->operands[CLMVI_SRC].order = &move->views[CLMVI_DST];
   } else if (!move->separated && !src->host) {
@@ -320,6 +320,6 @@ cl_int clmvi_lower_job(clmvi_pending *pending, const clmvi_move *move) {
   choose_ways(&self, move);
   if (move->lists || !move->separated || total_scratch(&self) == 0)
     return lower_whole(&self);
-  return lower_in_parts(&self, clmvi_max(pending->schedule->facts.staging_bytes,
+  return lower_in_parts(&self, clmvi_max(pending->script->facts.staging_bytes,
                                          total_scratch(&self) / CLMVI_MAX_PARTS));
 }

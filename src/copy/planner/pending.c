@@ -13,18 +13,18 @@ static const int64_t SCRATCH_ALIGNMENT = 256;
 static const int64_t MAX_SHARED_SCRATCH = 256 << 20;
 
 cl_int clmvi_pending_flush(clmvi_pending *pending) {
-  clmvi_schedule *schedule = pending->schedule;
-  CLMVI_TRY(clmvi_host_emit(schedule, &pending->host));
-  CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->uploads, CLMVI_DST));
-  CLMVI_TRY(clmvi_jobs_emit(schedule, &pending->early_jobs, &pending->early));
-  CLMVI_TRY(clmvi_routes_emit(schedule, &pending->early));
-  CLMVI_TRY(clmvi_routes_emit(schedule, &pending->packs));
-  CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->downloads, CLMVI_SRC));
-  CLMVI_TRY(clmvi_jobs_emit(schedule, &pending->jobs, &pending->main));
-  CLMVI_TRY(clmvi_routes_emit(schedule, &pending->main));
-  CLMVI_TRY(clmvi_routes_emit(schedule, &pending->unpacks));
-  CLMVI_TRY(clmvi_transfers_emit(schedule, &pending->results, CLMVI_SRC));
-  CLMVI_TRY(clmvi_write_backs_emit(schedule, &pending->write_backs));
+  clmvi_script *script = pending->script;
+  CLMVI_TRY(clmvi_host_emit(script, &pending->host));
+  CLMVI_TRY(clmvi_transfers_emit(script, &pending->uploads, CLMVI_DST));
+  CLMVI_TRY(clmvi_jobs_emit(script, &pending->early_jobs, &pending->early));
+  CLMVI_TRY(clmvi_routes_emit(script, &pending->early));
+  CLMVI_TRY(clmvi_routes_emit(script, &pending->packs));
+  CLMVI_TRY(clmvi_transfers_emit(script, &pending->downloads, CLMVI_SRC));
+  CLMVI_TRY(clmvi_jobs_emit(script, &pending->jobs, &pending->main));
+  CLMVI_TRY(clmvi_routes_emit(script, &pending->main));
+  CLMVI_TRY(clmvi_routes_emit(script, &pending->unpacks));
+  CLMVI_TRY(clmvi_transfers_emit(script, &pending->results, CLMVI_SRC));
+  CLMVI_TRY(clmvi_write_backs_emit(script, &pending->write_backs));
   pending->scratch_used = pending->host_scratch_used = 0;
   return CL_SUCCESS;
 }
@@ -36,14 +36,14 @@ cl_int clmvi_pending_keep_within(clmvi_pending *pending, int64_t bytes, int64_t 
 }
 
 cl_int clmvi_pending_make_room(clmvi_pending *pending, int64_t bytes) {
-  const int64_t most = clmvi_min(MAX_SHARED_SCRATCH, pending->schedule->facts.max_buffer_bytes / 2);
+  const int64_t most = clmvi_min(MAX_SHARED_SCRATCH, pending->script->facts.max_buffer_bytes / 2);
   return clmvi_pending_keep_within(pending, bytes, most);
 }
 
 cl_int clmvi_pending_claim(clmvi_pending *pending, int64_t bytes) {
   if (!clmvi_add(pending->scratch_used, bytes, &bytes))
     return clmvi_fail(CLMV_ERROR_OVERFLOW, "the temporary memory overflows 2^60 bytes");
-  pending->schedule->scratch_bytes = clmvi_max(pending->schedule->scratch_bytes, bytes);
+  pending->script->scratch_bytes = clmvi_max(pending->script->scratch_bytes, bytes);
   pending->scratch_used = clmvi_round_up(bytes, SCRATCH_ALIGNMENT);
   return CL_SUCCESS;
 }

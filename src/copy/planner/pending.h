@@ -1,4 +1,4 @@
-/* The independent work that planning has collected and not yet turned into steps, and its use of
+/* The independent work that planning has collected and not yet turned into commands, and its use of
  * the scratch. */
 #ifndef CLMVI_COPY_PENDING_H
 #define CLMVI_COPY_PENDING_H
@@ -6,12 +6,12 @@
 #include "copy/host/write_back.h"
 #include "copy/moves/job.h"
 
-/* A huge move takes larger parts than the staging bound, so that its schedule stays small. */
+/* A huge move takes larger parts than the staging bound, so that its script stays small. */
 #define CLMVI_MAX_PARTS 4096
 
 /* The lists run in this order, so a plain transfer that blocks does not wait for `main`. */
 typedef struct clmvi_pending {
-  clmvi_schedule *schedule;
+  clmvi_script *script;
   clmvi_box_list host, uploads;
   clmvi_box_list early;      /* into scratch, for sources that cannot be read in place */
   clmvi_job_list early_jobs; /* likewise */
@@ -25,7 +25,7 @@ typedef struct clmvi_pending {
   int64_t scratch_used, host_scratch_used;
 } clmvi_pending;
 
-/* Emits the steps, which frees the scratch. */
+/* Emits the commands, which frees the scratch. */
 cl_int clmvi_pending_flush(clmvi_pending *pending);
 
 /* Flushes if claiming `bytes` would take the scratch beyond `most`. */

@@ -6,16 +6,16 @@
 static const int64_t MAX_CPU_BYTES = 1 << 20;
 static const int64_t MAX_GPU_BYTES = 256 << 10;
 
-static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
+static clmvi_fit fit(const clmvi_script *script, const clmvi_box *box) {
   if (box->rank > 0)
     return CLMVI_UNFIT;
-  const int64_t most = clmvi_is_cpu(&schedule->facts) ? MAX_CPU_BYTES : MAX_GPU_BYTES;
+  const int64_t most = clmvi_is_cpu(&script->facts) ? MAX_CPU_BYTES : MAX_GPU_BYTES;
   return box->run <= most ? CLMVI_BEST : CLMVI_POSSIBLE;
 }
 
-static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
-  (void)schedule;
-  step->kind = CLMVI_STEP_DRIVER_COPY;
+static void prepare(const clmvi_script *script, clmvi_command *command) {
+  (void)script;
+  command->kind = CLMVI_COMMAND_DRIVER_COPY;
 }
 
 const clmvi_route clmvi_route_dense = {CLMV_ROUTE_DENSE, "dense", fit, prepare, NULL};

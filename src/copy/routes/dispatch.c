@@ -13,32 +13,32 @@ const char *clmv_route_name(clmv_route route) {
   return route == CLMV_ROUTE_AUTO ? "auto" : NULL;
 }
 
-static const clmvi_route *forced_route(const clmvi_schedule *schedule, const clmvi_box *box) {
+static const clmvi_route *forced_route(const clmvi_script *script, const clmvi_box *box) {
   for (int i = 0; i < ROUTE_COUNT; i++)
-    if (ROUTES[i]->id == schedule->facts.route && ROUTES[i]->fit &&
-        ROUTES[i]->fit(schedule, box) != CLMVI_UNFIT)
+    if (ROUTES[i]->id == script->facts.route && ROUTES[i]->fit &&
+        ROUTES[i]->fit(script, box) != CLMVI_UNFIT)
       return ROUTES[i];
   return NULL;
 }
 
-const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmvi_box *box) {
+const clmvi_route *clmvi_route_choose(const clmvi_script *script, const clmvi_box *box) {
   for (int i = 0; i < ROUTE_COUNT - 1; i++)
-    if (ROUTES[i]->fit && ROUTES[i]->fit(schedule, box) == CLMVI_BEST)
+    if (ROUTES[i]->fit && ROUTES[i]->fit(script, box) == CLMVI_BEST)
       return ROUTES[i];
   return ROUTES[ROUTE_COUNT - 1];
 }
 
-static cl_int emit(clmvi_schedule *schedule, const clmvi_route *route, const clmvi_box *box) {
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append_pair(schedule, route->id, box, &step));
-  route->prepare(schedule, step);
+static cl_int emit(clmvi_script *script, const clmvi_route *route, const clmvi_box *box) {
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append_pair(script, route->id, box, &command));
+  route->prepare(script, command);
   return CL_SUCCESS;
 }
 
-static cl_int split_large(const clmvi_schedule *schedule, clmvi_box_list *boxes) {
+static cl_int split_large(const clmvi_script *script, clmvi_box_list *boxes) {
   for (size_t i = 0; i < boxes->count; i++)
-    while (clmvi_box_bytes(&boxes->items[i]) / clmvi_box_word(schedule, &boxes->items[i]) >
-           schedule->facts.max_launch_words) {
+    while (clmvi_box_bytes(&boxes->items[i]) / clmvi_box_word(script, &boxes->items[i]) >
+           script->facts.max_launch_words) {
       clmvi_box halves[2];
       clmvi_box_halve(&boxes->items[i], boxes->items[i].rank - 1, halves);
       boxes->items[i] = halves[0];
@@ -55,33 +55,33 @@ void clmvi_drop_emitted(clmvi_box_list *boxes) {
   boxes->count = kept;
 }
 
-static cl_int fuse(clmvi_schedule *schedule, clmvi_box_list *boxes, bool forced) {
+static cl_int fuse(clmvi_script *script, clmvi_box_list *boxes, bool forced) {
   for (int i = 0; i < ROUTE_COUNT && boxes->count > 0; i++) {
-    if (!ROUTES[i]->fuse || (forced && ROUTES[i]->id != schedule->facts.route))
+    if (!ROUTES[i]->fuse || (forced && ROUTES[i]->id != script->facts.route))
       continue;
-    CLMVI_TRY(ROUTES[i]->fuse(schedule, boxes, forced));
+    CLMVI_TRY(ROUTES[i]->fuse(script, boxes, forced));
     clmvi_drop_emitted(boxes);
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_routes_emit(clmvi_schedule *schedule, clmvi_box_list *boxes) {
-  CLMVI_TRY(split_large(schedule, boxes));
+cl_int clmvi_routes_emit(clmvi_script *script, clmvi_box_list *boxes) {
+  CLMVI_TRY(split_large(script, boxes));
   for (size_t i = 0; i < boxes->count; i++) {
     clmvi_box *box = &boxes->items[i];
     const clmvi_route *route =
-        clmvi_forbids_kernels(schedule, box) ? &clmvi_route_dense : forced_route(schedule, box);
+        clmvi_forbids_kernels(script, box) ? &clmvi_route_dense : forced_route(script, box);
     if (route) {
-      CLMVI_TRY(emit(schedule, route, box));
+      CLMVI_TRY(emit(script, route, box));
       box->run = 0;
     }
   }
   clmvi_drop_emitted(boxes);
-  CLMVI_TRY(fuse(schedule, boxes, true));
-  if (!schedule->one_shot && boxes->count > 1)
-    CLMVI_TRY(fuse(schedule, boxes, false));
+  CLMVI_TRY(fuse(script, boxes, true));
+  if (!script->one_shot && boxes->count > 1)
+    CLMVI_TRY(fuse(script, boxes, false));
   for (size_t i = 0; i < boxes->count; i++)
-    CLMVI_TRY(emit(schedule, clmvi_route_choose(schedule, &boxes->items[i]), &boxes->items[i]));
+    CLMVI_TRY(emit(script, clmvi_route_choose(script, &boxes->items[i]), &boxes->items[i]));
   boxes->count = 0;
   return CL_SUCCESS;
 }

@@ -17,14 +17,14 @@ static void tell_of_plan(const void *notes, size_t slot, uint32_t position, clmv
   clmvi_say_first("move %zu: ", found->move);
 }
 
-static void bind_marks(clmvi_schedule *schedule) {
-  schedule->memories.items[CLMVI_MARKS].buffer.handle = clmvi_bad_indices_buffer(schedule->marks);
+static void bind_marks(clmvi_script *script) {
+  script->memories.items[CLMVI_MARKS].buffer.handle = clmvi_bad_indices_buffer(script->marks);
 }
 
-cl_int clmvi_schedule_create_marks(clmvi_schedule *schedule, clmv_context context) {
-  CLMVI_TRY(clmvi_bad_indices_create(context->ledger, 2 * schedule->added, tell_of_plan, NULL, 0,
-                                     &schedule->marks));
-  bind_marks(schedule);
+cl_int clmvi_script_create_marks(clmvi_script *script, clmv_context context) {
+  CLMVI_TRY(clmvi_bad_indices_create(context->ledger, 2 * script->added, tell_of_plan, NULL, 0,
+                                     &script->marks));
+  bind_marks(script);
   return CL_SUCCESS;
 }
 
@@ -34,58 +34,58 @@ typedef struct manner {
   bool delivers; /* when it returns, it has written to the host */
 } manner;
 
-static manner manner_of(const clmvi_schedule *schedule) {
+static manner manner_of(const clmvi_script *script) {
   /* A one-shot call has waited for its host lists. */
-  manner found = {.blocks = schedule->one_shot && schedule->stored_lists.count > 0};
-  if (!schedule->has_host_steps)
+  manner found = {.blocks = script->one_shot && script->stored_lists.count > 0};
+  if (!script->has_host_commands)
     return found;
-  for (size_t i = 0; i < schedule->steps.count; i += 1 + schedule->steps.items[i].inner_steps) {
-    const clmvi_step *step = &schedule->steps.items[i];
-    if (step->kind == CLMVI_STEP_KERNEL || step->kind == CLMVI_STEP_DRIVER_COPY ||
-        (step->kind == CLMVI_STEP_WIRE && clmvi_wire_is_left_running(schedule, step)))
+  for (size_t i = 0; i < script->commands.count;
+       i += 1 + script->commands.items[i].inner_commands) {
+    const clmvi_command *command = &script->commands.items[i];
+    if (command->kind == CLMVI_COMMAND_KERNEL || command->kind == CLMVI_COMMAND_DRIVER_COPY ||
+        (command->kind == CLMVI_COMMAND_WIRE && clmvi_wire_is_left_running(script, command)))
       continue;
     found.blocks = true;
-    found.delivers |= step->transfer == CLMV_TRANSFER_AUTO || step->device == CLMVI_SRC;
+    found.delivers |= command->transfer == CLMV_TRANSFER_AUTO || command->device == CLMVI_SRC;
   }
   return found;
 }
 
-static cl_int run_with_marks(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain,
+static cl_int run_with_marks(clmvi_script *script, clmv_context context, clmvi_chain *chain,
                              bool blocks) {
-  const cl_int status = clmvi_schedule_run(schedule, context, chain);
+  const cl_int status = clmvi_script_run(script, context, chain);
   if (status == CL_SUCCESS && blocks)
-    return clmvi_bad_indices_await(schedule->marks, chain);
-  const cl_int noted = clmvi_bad_indices_launched(schedule->marks, chain);
+    return clmvi_bad_indices_await(script->marks, chain);
+  const cl_int noted = clmvi_bad_indices_launched(script->marks, chain);
   return status == CL_SUCCESS ? noted : status;
 }
 
-static cl_int run(clmvi_schedule *schedule, clmv_context context, clmvi_chain *chain, bool blocks) {
-  if (!schedule->has_device_lists)
-    return clmvi_schedule_run(schedule, context, chain);
-  if (!schedule->one_shot)
-    return run_with_marks(schedule, context, chain, blocks);
+static cl_int run(clmvi_script *script, clmv_context context, clmvi_chain *chain, bool blocks) {
+  if (!script->has_device_lists)
+    return clmvi_script_run(script, context, chain);
+  if (!script->one_shot)
+    return run_with_marks(script, context, chain, blocks);
   /* No other thread can raise what a blocking call keeps to itself. */
   clmvi_bad_indices *marks = NULL;
   CLMVI_TRY(clmvi_bad_indices_borrow(context->ledger, blocks ? NULL : chain->queue, 2, tell_of_call,
                                      &marks));
-  schedule->marks = marks;
-  bind_marks(schedule);
-  const cl_int status = run_with_marks(schedule, context, chain, blocks);
-  schedule->marks = NULL;
+  script->marks = marks;
+  bind_marks(script);
+  const cl_int status = run_with_marks(script, context, chain, blocks);
+  script->marks = NULL;
   clmvi_bad_indices_release(marks);
   return status;
 }
 
-cl_int clmvi_schedule_run_checked(clmvi_schedule *schedule, clmv_context context,
-                                  clmvi_chain *chain) {
-  const manner how = manner_of(schedule);
+cl_int clmvi_script_run_checked(clmvi_script *script, clmv_context context, clmvi_chain *chain) {
+  const manner how = manner_of(script);
   if (!how.blocks)
     CLMVI_TRY(clmvi_ledger_poll(context->ledger));
-  cl_int status = run(schedule, context, chain, how.blocks);
+  cl_int status = run(script, context, chain, how.blocks);
   if (status == CL_SUCCESS && how.delivers)
     status = clmvi_ledger_read(context->ledger, NULL);
   /* The caller gets no event to wait for. */
-  if (status != CL_SUCCESS && clmvi_schedule_uses_host(schedule))
+  if (status != CL_SUCCESS && clmvi_script_uses_host(script))
     clmvi_chain_drain(chain);
   return status;
 }
@@ -119,8 +119,8 @@ cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first) {
   CLMVI_TRY(report(&found, first));
   pthread_mutex_lock(&plan->lock);
   cl_int status = clmvi_sequence_finish(&plan->runs);
-  if (status == CL_SUCCESS && plan->schedule.marks)
-    status = clmvi_bad_indices_read(plan->schedule.marks, &found);
+  if (status == CL_SUCCESS && plan->script.marks)
+    status = clmvi_bad_indices_read(plan->script.marks, &found);
   pthread_mutex_unlock(&plan->lock);
   CLMVI_TRY(report(&found, first));
   return status;

@@ -1,67 +1,67 @@
-/* Every chunk passes through the same stages in turn: at most a download's kernels and wires, the
- * host's tasks, and an upload's wires and kernels. Each stage works on two chunks, so it has the
+/* Every chunk passes through the same legs in turn: at most a download's kernels and wires, the
+ * host's tasks, and an upload's wires and kernels. Each leg works on two chunks, so it has the
  * next at hand when one ends.
  *
- * The calling thread hands a chunk on once it has seen the stage end. So no command waits for
+ * The calling thread hands a chunk on once it has seen the leg end. So no command waits for
  * another queue's event, and none can hang behind a failed one. */
 #include "copy/run/pipeline.h"
 
 #include "copy/host/host.h"
 #include "copy/run/execute.h"
 
-enum { DEPTH = CLMVI_RING_SLOTS / 2, MAX_STAGES = 5 };
+enum { DEPTH = CLMVI_RING_SLOTS / 2, MAX_LEGS = 5 };
 
-/* With one chunk there is nothing to overlap, and one stage has both its wires and its kernels. */
-typedef enum stage_kind { TASKS, WIRES, KERNELS, COMMANDS } stage_kind;
+/* With one chunk there is nothing to overlap, and one leg has both its wires and its kernels. */
+typedef enum leg_kind { TASKS, WIRES, KERNELS, COMMANDS } leg_kind;
 
-typedef struct stage {
-  stage_kind kind;
+typedef struct leg {
+  leg_kind kind;
   const clmvi_half *half;
   /* What is under way, by chunk modulo DEPTH. */
   cl_event events[DEPTH];
   clmvi_host_batch batches[DEPTH];
   cl_command_queue queues[DEPTH];
-} stage;
+} leg;
 
 typedef struct pipeline {
   const clmvi_half *first, *last;
   int64_t chunks;
-  int stage_count;
-  stage stages[MAX_STAGES];
+  int leg_count;
+  leg legs[MAX_LEGS];
 } pipeline;
 
 static const clmvi_chunk *chunk_of(const clmvi_half *half, int64_t index) {
-  return &half->schedule->chunks.items[half->step->parts.first + index];
+  return &half->script->chunks.items[half->command->parts.first + index];
 }
 
 static const clmvi_slot *slot_of(const clmvi_half *half, int64_t index) {
   return &half->context->ring.slots[index % CLMVI_RING_SLOTS];
 }
 
-static void start_tasks(const pipeline *self, stage *at, int64_t index) {
+static void start_tasks(const pipeline *self, leg *at, int64_t index) {
   clmvi_host_batch *batch = &at->batches[index % DEPTH];
-  *batch = clmvi_host_batch_of(at->half->schedule, chunk_of(at->half, index)->tasks,
+  *batch = clmvi_host_batch_of(at->half->script, chunk_of(at->half, index)->tasks,
                                slot_of(self->last, index)->pinned.host,
                                slot_of(self->first, index)->pinned.host);
   clmvi_batch_start(at->half->context->workers, &batch->batch);
 }
 
-static cl_int start_commands(stage *at, int64_t index) {
+static cl_int start_commands(leg *at, int64_t index) {
   const clmvi_half *half = at->half;
   const clmvi_chunk *chunk = chunk_of(half, index);
-  const size_t inner = (size_t)(half->step - half->schedule->steps.items) + 1;
-  const clmvi_range steps = at->kind == WIRES ? chunk->wires
-                            : at->kind == KERNELS
-                                ? chunk->kernels
-                                : (clmvi_range){inner, inner + half->step->inner_steps};
-  if (steps.first == steps.end)
+  const size_t inner = (size_t)(half->command - half->script->commands.items) + 1;
+  const clmvi_range commands = at->kind == WIRES ? chunk->wires
+                               : at->kind == KERNELS
+                                   ? chunk->kernels
+                                   : (clmvi_range){inner, inner + half->command->inner_commands};
+  if (commands.first == commands.end)
     return CL_SUCCESS;
   /* Only the caller's queue touches the caller's buffers. A second one lets the link run on while a
    * kernel does. */
   cl_command_queue queue = half->chain->queue;
   if (at->kind == WIRES && !chunk->reaches_buffer)
     CLMVI_TRY(clmvi_device_queue(&half->context->device, &queue));
-  clmvi_memory *own = half->schedule->memories.items;
+  clmvi_memory *own = half->script->memories.items;
   own[CLMVI_HOST_SLOT].host = slot_of(half, index)->pinned.host;
   own[CLMVI_DEVICE_SLOT].buffer.handle = slot_of(half, index)->device;
 
@@ -70,7 +70,7 @@ static cl_int start_commands(stage *at, int64_t index) {
   cl_int status = clmvi_chain_begin(&chain, &half->context->device, NULL, queue, 0, NULL,
                                     &at->events[index % DEPTH]);
   if (status == CL_SUCCESS)
-    status = clmvi_steps_run(half->schedule, half->context, steps, &chain);
+    status = clmvi_commands_run(half->script, half->context, commands, &chain);
   if (status == CL_SUCCESS)
     status = CLMVI_CALL(clFlush, queue);
   if (status != CL_SUCCESS)
@@ -79,7 +79,7 @@ static cl_int start_commands(stage *at, int64_t index) {
 }
 
 /* Returns OpenCL's status, and leaves the sentence of an earlier failure alone. */
-static cl_int finish(stage *at, int64_t index) {
+static cl_int finish(leg *at, int64_t index) {
   const int64_t place = index % DEPTH;
   if (at->kind == TASKS)
     clmvi_batch_finish(at->half->context->workers, &at->batches[place].batch);
@@ -95,52 +95,52 @@ static cl_int finish(stage *at, int64_t index) {
   return status;
 }
 
-/* Going from the last stage to the first frees a slot just before it is filled again. */
+/* Going from the last leg to the first frees a slot just before it is filled again. */
 static cl_int flow(pipeline *self) {
-  for (int64_t time = 0; time < self->chunks + (int64_t)DEPTH * self->stage_count; time++)
-    for (int s = self->stage_count; s >= 0; s--) {
+  for (int64_t time = 0; time < self->chunks + (int64_t)DEPTH * self->leg_count; time++)
+    for (int s = self->leg_count; s >= 0; s--) {
       const int64_t index = time - (int64_t)DEPTH * s;
       if (index < 0 || index >= self->chunks)
         continue;
       if (s > 0)
-        CLMVI_TRY(clmvi_opencl(finish(&self->stages[s - 1], index), "waiting for a chunk"));
-      if (s < self->stage_count && self->stages[s].kind == TASKS)
-        start_tasks(self, &self->stages[s], index);
-      else if (s < self->stage_count)
-        CLMVI_TRY(start_commands(&self->stages[s], index));
+        CLMVI_TRY(clmvi_opencl(finish(&self->legs[s - 1], index), "waiting for a chunk"));
+      if (s < self->leg_count && self->legs[s].kind == TASKS)
+        start_tasks(self, &self->legs[s], index);
+      else if (s < self->leg_count)
+        CLMVI_TRY(start_commands(&self->legs[s], index));
     }
   return CL_SUCCESS;
 }
 
-static void add_stage(pipeline *self, stage_kind kind, const clmvi_half *half) {
+static void add_leg(pipeline *self, leg_kind kind, const clmvi_half *half) {
   if (self->chunks > 1 || kind != KERNELS)
-    self->stages[self->stage_count++] =
-        (stage){.kind = self->chunks == 1 && kind == WIRES ? COMMANDS : kind, .half = half};
+    self->legs[self->leg_count++] =
+        (leg){.kind = self->chunks == 1 && kind == WIRES ? COMMANDS : kind, .half = half};
 }
 
 static cl_int run_with_rings(const clmvi_half *first, const clmvi_half *last) {
   /* The rings are large enough, unless a later attempt to grow one failed. */
-  CLMVI_TRY(clmvi_ring_reserve(&first->context->ring, &first->schedule->ring));
-  CLMVI_TRY(clmvi_ring_reserve(&last->context->ring, &last->schedule->ring));
+  CLMVI_TRY(clmvi_ring_reserve(&first->context->ring, &first->script->ring));
+  CLMVI_TRY(clmvi_ring_reserve(&last->context->ring, &last->script->ring));
   pipeline self = {.first = first,
                    .last = last,
-                   .chunks = (int64_t)(last->step->parts.end - last->step->parts.first)};
-  if (first->step->device == CLMVI_SRC) {
-    add_stage(&self, KERNELS, first);
-    add_stage(&self, WIRES, first);
+                   .chunks = (int64_t)(last->command->parts.end - last->command->parts.first)};
+  if (first->command->device == CLMVI_SRC) {
+    add_leg(&self, KERNELS, first);
+    add_leg(&self, WIRES, first);
     /* Threads take about as long to wake as the first chunk does to arrive. */
     clmvi_workers_rouse(last->context->workers,
-                        clmvi_tasks_shares(last->schedule, chunk_of(last, 0)->tasks));
+                        clmvi_tasks_shares(last->script, chunk_of(last, 0)->tasks));
   }
-  add_stage(&self, TASKS, last);
-  if (last->step->device == CLMVI_DST) {
-    add_stage(&self, WIRES, last);
-    add_stage(&self, KERNELS, last);
+  add_leg(&self, TASKS, last);
+  if (last->command->device == CLMVI_DST) {
+    add_leg(&self, WIRES, last);
+    add_leg(&self, KERNELS, last);
   }
   const cl_int status = flow(&self);
-  for (int s = 0; s < self.stage_count && status != CL_SUCCESS; s++)
+  for (int s = 0; s < self.leg_count && status != CL_SUCCESS; s++)
     for (int index = 0; index < DEPTH; index++)
-      finish(&self.stages[s], index);
+      finish(&self.legs[s], index);
   return status;
 }
 

@@ -5,11 +5,11 @@
 #include "copy/core/script.h"
 #include "runtime/chain.h"
 
-/* A pipeline step, and the call that it belongs to. */
+/* A pipeline command, and the call that it belongs to. */
 typedef struct clmvi_half {
-  clmvi_schedule *schedule;
+  clmvi_script *script;
   clmv_context context;
-  const clmvi_step *step;
+  const clmvi_command *command;
   clmvi_chain *chain;
 } clmvi_half;
 

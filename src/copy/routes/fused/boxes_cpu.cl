@@ -4,12 +4,12 @@
 
 #include "../shared/buffers.cl"
 
-__kernel void clmv_boxes(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
-  const uint first = get_group_id(0) * boxes.pieces_per_group;
-  const uint end = min(boxes.piece_count, first + boxes.pieces_per_group);
+__kernel void clmv_boxes(const clmvi_fused fused, BUFFER_PARAMETERS) {
+  const uint first = get_group_id(0) * fused.pieces_per_group;
+  const uint end = min(fused.piece_count, first + fused.pieces_per_group);
   for (uint i = first; i < end; i++) {
-    const clmvi_piece piece = ((__global const clmvi_piece *)(table + boxes.pieces))[i];
+    const clmvi_piece piece = ((__global const clmvi_piece *)(table + fused.pieces))[i];
     WALK *walk = (WALK *)(table + (long)piece.walk * 16);
-    copy_chunks(walk, piece.first_chunk, BUFFER(walk->dst_buffer), BUFFER(walk->src_buffer));
+    copy_grains(walk, piece.first_grain, BUFFER(walk->dst_buffer), BUFFER(walk->src_buffer));
   }
 }

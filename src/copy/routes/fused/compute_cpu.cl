@@ -1,4 +1,4 @@
-/* Jobs: one work-item takes a range of chunks in order. With ALONE the job is the parameters;
+/* Jobs: one work-item takes a range of grains in order. With ALONE the job is the parameters;
  * otherwise each work-item looks up some pieces. A form has one lane if each run is one number.
  * UNLISTED says that no job has a list: the code for lists takes most of the time to build. */
 #if ALONE
@@ -24,7 +24,7 @@
 typedef struct stretch {
   __global uchar *dst;
   __global const uchar *src, *list;
-  long steps[2], row_strides[2]; /* for a position, and for the row that its index names */
+  long strides[2], row_strides[2]; /* for a position, and for the row that its index names */
   long list_stride, rows, numbers;
   __global const uchar *listed; /* dst or src */
   bool far;                     /* its rows are unlikely to be in the cache */
@@ -35,12 +35,12 @@ INLINE stretch stretch_of(const side *sides, uint first, long numbers, __global 
   const bool scatters = sides[DST].lookup.number != 0;
   const side listed = scatters ? sides[DST] : sides[SRC];
   const long to = sides[DST].lookup.row_stride, from = sides[SRC].lookup.row_stride;
-  const long to_step = scatters ? 0 : to, from_step = scatters ? from : 0;
-  return (stretch){dst + first * to_step,
-                   src + first * from_step,
+  const long to_stride = scatters ? 0 : to, from_stride = scatters ? from : 0;
+  return (stretch){dst + first * to_stride,
+                   src + first * from_stride,
                    listed.list + first * listed.lookup.stride,
-                   {to_step, from_step},
-                   {to - to_step, from - from_step},
+                   {to_stride, from_stride},
+                   {to - to_stride, from - from_stride},
                    listed.lookup.stride,
                    min(listed.lookup.rows, SIZE(listed.lookup.number) == 4 ? 1L << 31 : LONG_MAX),
                    numbers,
@@ -55,11 +55,12 @@ INLINE long index_at(uint size, __global const uchar *entry) {
 /* The quick way, from row i to the first index that is negative or bad. Returns where it ends. */
 INLINE uint move_stretch(uint form, uint lanes, uint index_size, const stretch *run, uint i,
                          uint end) {
-  __global uchar *dst = run->dst + i * run->steps[DST];
-  __global const uchar *src = run->src + i * run->steps[SRC];
+  __global uchar *dst = run->dst + i * run->strides[DST];
+  __global const uchar *src = run->src + i * run->strides[SRC];
   __global const uchar *entry = run->list + i * run->list_stride;
   const long listed_stride = run->row_strides[DST] + run->row_strides[SRC];
-  for (; i < end; i++, entry += run->list_stride, dst += run->steps[DST], src += run->steps[SRC]) {
+  for (; i < end;
+       i++, entry += run->list_stride, dst += run->strides[DST], src += run->strides[SRC]) {
     const long row = index_at(index_size, entry);
     if ((ulong)row >= (ulong)run->rows)
       break;
@@ -72,7 +73,7 @@ INLINE uint move_stretch(uint form, uint lanes, uint index_size, const stretch *
   return i;
 }
 
-INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *next,
+INLINE void move_line(uint form, uint lanes, JOB *job, uint grain, const line *next,
                       operands *all) {
   side *sides = all->sides;
   const uint to_size = CLMVI_DST_SIZE(form), from_size = CLMVI_SRC_SIZE(form);
@@ -85,10 +86,10 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *n
     return;
   }
   const bool grouped = CLMVI_READS_DST(form) && job->groups.exist;
-  const uint first = position_of(job, chunk),
-             step = job->period.value == 1 && job->positions.value > 1;
+  const uint first = position_of(job, grain),
+             advances = job->period.value == 1 && job->positions.value > 1;
   const uint to_list = SIZE(sides[DST].lookup.number), from_list = SIZE(sides[SRC].lookup.number);
-  const uint index_size = step && !grouped && !(to_list && from_list) ? to_list + from_list : 0;
+  const uint index_size = advances && !grouped && !(to_list && from_list) ? to_list + from_list : 0;
   const stretch run = stretch_of(sides, first, numbers, dst, src);
   for (uint i = 0; i < next->count; i++) {
     if (index_size == 4)
@@ -97,7 +98,7 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *n
       i = move_stretch(form, lanes, 8, &run, i, next->count);
     if (i == next->count)
       return;
-    const uint position = first + i * step;
+    const uint position = first + i * advances;
     long to = i * next->dst_stride, from = i * next->src_stride;
     const bool good = look_up(&sides[DST], position, &to);
     if (grouped)
@@ -108,29 +109,29 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint chunk, const line *n
   }
 }
 
-INLINE void move_piece(JOB *job, uint chunk, BUFFER_PARAMETERS) {
+INLINE void move_piece(JOB *job, uint grain, BUFFER_PARAMETERS) {
   operands all = OPERANDS_OF(job, BUFFER);
-  const uint end = min(job->walk.chunks, chunk + job->walk.chunks_per_group);
-  while (chunk < end) {
-    const line next = locate_line(&job->walk, chunk, end);
-#define MOVE_LINE(form, lanes) move_line(form, lanes, job, chunk, &next, &all)
+  const uint end = min(job->walk.grains, grain + job->walk.grains_per_group);
+  while (grain < end) {
+    const line next = locate_line(&job->walk, grain, end);
+#define MOVE_LINE(form, lanes) move_line(form, lanes, job, grain, &next, &all)
     WITH_FORM(MOVE_LINE);
-    chunk += next.count;
+    grain += next.count;
   }
   report_marks(all.sides, all.marks, job->first_mark);
 }
 
 #if ALONE
 __kernel void clmv_compute(const clmvi_job_walk job, BUFFER_PARAMETERS) {
-  move_piece(&job, get_group_id(0) * job.walk.chunks_per_group, BUFFER_ARGUMENTS);
+  move_piece(&job, get_group_id(0) * job.walk.grains_per_group, BUFFER_ARGUMENTS);
 }
 #else
-__kernel void clmv_compute(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
-  const uint first = get_group_id(0) * boxes.pieces_per_group;
-  const uint end = min(boxes.piece_count, first + boxes.pieces_per_group);
+__kernel void clmv_compute(const clmvi_fused fused, BUFFER_PARAMETERS) {
+  const uint first = get_group_id(0) * fused.pieces_per_group;
+  const uint end = min(fused.piece_count, first + fused.pieces_per_group);
   for (uint i = first; i < end; i++) {
-    const clmvi_piece piece = ((__global const clmvi_piece *)(table + boxes.pieces))[i];
-    move_piece((JOB *)(table + (long)piece.walk * 16), piece.first_chunk, BUFFER_ARGUMENTS);
+    const clmvi_piece piece = ((__global const clmvi_piece *)(table + fused.pieces))[i];
+    move_piece((JOB *)(table + (long)piece.walk * 16), piece.first_grain, BUFFER_ARGUMENTS);
   }
 }
 #endif

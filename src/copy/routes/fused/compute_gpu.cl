@@ -1,4 +1,4 @@
-/* Jobs: neighbouring work-items take neighbouring chunks. A chunk is a word of a copy, or the lanes
+/* Jobs: neighbouring work-items take neighbouring grains. A grain is a word of a copy, or the lanes
  * of a form. With ALONE the job is the parameters; otherwise each group looks up a piece of one.
  * With GATED nothing is moved if a flag says that the list has repeats: see repeats.c. */
 #if ALONE
@@ -34,7 +34,7 @@ INLINE void move_number(uint form, __global uchar *dst, __global const uchar *sr
                compute(form, load_number(form, CLMVI_SRC_SIZE(form), src), old));
 }
 
-INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
+INLINE void move_grains(uint form, uint lanes, JOB *job, const grains *mine,
                         const uint positions[DEPTH], operands *all) {
   const uint to_size = CLMVI_DST_SIZE(form), from_size = CLMVI_SRC_SIZE(form);
   const bool grouped = lanes == 1 && CLMVI_READS_DST(form) && job->groups.exist;
@@ -71,9 +71,9 @@ INLINE void move_chunks(uint form, uint lanes, JOB *job, const chunks *mine,
 }
 
 INLINE void move_piece(JOB *job, uint first, operands all, bool barred) {
-  chunks mine;
+  grains mine;
   uint positions[DEPTH];
-  locate_chunks(&job->walk, first, &mine);
+  locate_grains(&job->walk, first, &mine);
   if (job->listed) {
     bool exists[DEPTH];
 #pragma unroll
@@ -88,8 +88,8 @@ INLINE void move_piece(JOB *job, uint first, operands all, bool barred) {
 #pragma unroll
   for (uint k = 0; k < DEPTH; k++)
     mine.exists[k] &= !barred;
-#define MOVE_CHUNKS(form, lanes) move_chunks(form, lanes, job, &mine, positions, &all)
-  WITH_FORM(MOVE_CHUNKS);
+#define MOVE_GRAINS(form, lanes) move_grains(form, lanes, job, &mine, positions, &all)
+  WITH_FORM(MOVE_GRAINS);
   report_marks(all.sides, all.marks, job->first_mark);
 }
 
@@ -104,7 +104,7 @@ KERNEL void clmv_compute(const clmvi_job_walk job, BUFFER_PARAMETERS) {
              IS_BARRED(job, BUFFER));
 }
 #else
-KERNEL void clmv_compute(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
+KERNEL void clmv_compute(const clmvi_fused fused, BUFFER_PARAMETERS) {
   /* Fetched field by field, the job would take several trips to memory, one after another. */
   __local clmvi_job_walk job;
 
@@ -116,16 +116,16 @@ KERNEL void clmv_compute(const clmvi_boxes boxes, BUFFER_PARAMETERS) {
     buffers[0] = table;
     EACH_BUFFER(STORE_BUFFER)
   }
-  const bool idle = boxes.piece_count == 0;
+  const bool idle = fused.piece_count == 0;
   clmvi_piece piece = {0, 0};
   if (!idle) {
-    piece = ((__global const clmvi_piece *)(table + boxes.pieces))[get_group_id(0)];
+    piece = ((__global const clmvi_piece *)(table + fused.pieces))[get_group_id(0)];
     for (uint i = get_local_id(0); i < sizeof job / 8; i += GROUP)
       ((__local word8 *)&job)[i] = ((__global const word8 *)(table + (long)piece.walk * 16))[i];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!idle)
-    move_piece(&job, piece.first_chunk, (operands)OPERANDS_OF(&job, STORED_BUFFER),
+    move_piece(&job, piece.first_grain, (operands)OPERANDS_OF(&job, STORED_BUFFER),
                IS_BARRED(job, STORED_BUFFER));
 }
 #endif

@@ -19,9 +19,9 @@ typedef struct operands {
     }                                                                                              \
   }
 
-INLINE uint position_of(JOB *job, uint chunk) {
-  const uint step = divide(chunk, job->period);
-  return job->first_position + step - divide(step, job->positions) * job->positions.value;
+INLINE uint position_of(JOB *job, uint grain) {
+  const uint index = divide(grain, job->period);
+  return job->first_position + index - divide(index, job->positions) * job->positions.value;
 }
 
 /* Adds up one number of all the rows that go to one row of dst, in the order of the list. */

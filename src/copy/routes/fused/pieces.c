@@ -9,23 +9,24 @@
  * rows gain nothing by that. */
 static const int64_t MAX_TURNS = 16;
 
-cl_int clmvi_pieces_add(clmvi_schedule *schedule, clmvi_pieces *pieces, const clmvi_step *step,
+cl_int clmvi_pieces_add(clmvi_script *script, clmvi_pieces *pieces, const clmvi_command *command,
                         int64_t depth, const void *entry, clmvi_walk *walk) {
-  const bool listed = step->listed[CLMVI_DST] || step->listed[CLMVI_SRC];
-  const int64_t turns = listed ? 1 : clmvi_max(1, clmvi_min((int64_t)step->box_count, MAX_TURNS));
-  if (clmvi_is_cpu(&schedule->facts))
-    walk->chunks_per_group = (uint32_t)clmvi_divide_up(walk->chunks_per_group, turns);
+  const bool listed = command->listed[CLMVI_DST] || command->listed[CLMVI_SRC];
+  const int64_t turns =
+      listed ? 1 : clmvi_max(1, clmvi_min((int64_t)command->box_count, MAX_TURNS));
+  if (clmvi_is_cpu(&script->facts))
+    walk->grains_per_group = (uint32_t)clmvi_divide_up(walk->grains_per_group, turns);
   else
-    walk->chunks_per_group = (uint32_t)(step->group_size * depth);
+    walk->grains_per_group = (uint32_t)(command->group_size * depth);
 
   const clmvi_walk_axis *end = walk->axes + clmvi_max(walk->rank, CLMVI_TABLE_AXES);
   const size_t bytes = (size_t)((const char *)end - (const char *)entry);
   int64_t offset = 0;
-  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, bytes, &offset));
-  memcpy(schedule->constants.items + offset, entry, bytes);
-  for (uint32_t chunk = 0; chunk < walk->chunks; chunk += walk->chunks_per_group)
-    CLMVI_TRY(CLMVI_APPEND(pieces, ((clmvi_placed_piece){{(uint32_t)(offset / 16), chunk},
-                                                         (double)chunk / walk->chunks})));
+  CLMVI_TRY(clmvi_bytes_extend(&script->constants, bytes, &offset));
+  memcpy(script->constants.items + offset, entry, bytes);
+  for (uint32_t grain = 0; grain < walk->grains; grain += walk->grains_per_group)
+    CLMVI_TRY(CLMVI_APPEND(pieces, ((clmvi_placed_piece){{(uint32_t)(offset / 16), grain},
+                                                         (double)grain / walk->grains})));
   return CL_SUCCESS;
 }
 
@@ -36,22 +37,22 @@ static int by_progress(const void *left, const void *right) {
   return (a->piece.walk > b->piece.walk) - (a->piece.walk < b->piece.walk);
 }
 
-cl_int clmvi_pieces_finish(clmvi_schedule *schedule, const clmvi_pieces *pieces, clmvi_step *step,
+cl_int clmvi_pieces_finish(clmvi_script *script, const clmvi_pieces *pieces, clmvi_command *command,
                            int64_t bytes) {
-  clmvi_boxes *boxes = &step->parameters.boxes;
+  clmvi_fused *fused = &command->parameters.fused;
   const size_t count = pieces->count, size = count * sizeof(clmvi_piece);
-  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, size, &boxes->pieces));
+  CLMVI_TRY(clmvi_bytes_extend(&script->constants, size, &fused->pieces));
   /* The faces of one array share lines and pages, so the walks go side by side. On a GPU, those
    * that stream then also fill the time in which scattered ones wait for memory. */
   if (count > 1)
     qsort(pieces->items, count, sizeof *pieces->items, by_progress);
-  char *table = schedule->constants.items + boxes->pieces;
+  char *table = script->constants.items + fused->pieces;
   for (size_t i = 0; i < count; i++)
     memcpy(table + i * sizeof(clmvi_piece), &pieces->items[i].piece, sizeof(clmvi_piece));
-  boxes->piece_count = (uint32_t)count;
-  step->parameter_bytes = sizeof *boxes;
-  step->groups = count;
-  if (clmvi_is_cpu(&schedule->facts))
-    boxes->pieces_per_group = clmvi_step_share(&schedule->facts, step, (int64_t)count, bytes);
+  fused->piece_count = (uint32_t)count;
+  command->parameter_bytes = sizeof *fused;
+  command->groups = count;
+  if (clmvi_is_cpu(&script->facts))
+    fused->pieces_per_group = clmvi_command_share(&script->facts, command, (int64_t)count, bytes);
   return CL_SUCCESS;
 }

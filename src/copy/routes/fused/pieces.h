@@ -12,12 +12,13 @@ typedef struct clmvi_placed_piece {
 typedef CLMVI_LIST(clmvi_placed_piece) clmvi_pieces;
 
 /* Sizes the pieces of a walk, and stores `entry`: the walk, or a struct that ends with it.
- * `depth` is the chunks of a work-item on a GPU. */
-cl_int clmvi_pieces_add(clmvi_schedule *schedule, clmvi_pieces *pieces, const clmvi_step *step,
+ * `depth` is the grains of a work-item on a GPU. */
+cl_int clmvi_pieces_add(clmvi_script *script, clmvi_pieces *pieces, const clmvi_command *command,
                         int64_t depth, const void *entry, clmvi_walk *walk);
 
-/* Stores the pieces, and sets the step's parameters and groups. `bytes` are those of all walks. */
-cl_int clmvi_pieces_finish(clmvi_schedule *schedule, const clmvi_pieces *pieces, clmvi_step *step,
+/* Stores the pieces, and sets the command's parameters and groups. `bytes` are those of all walks.
+ */
+cl_int clmvi_pieces_finish(clmvi_script *script, const clmvi_pieces *pieces, clmvi_command *command,
                            int64_t bytes);
 
 #endif

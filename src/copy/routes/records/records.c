@@ -43,24 +43,25 @@ static int compare(const void *left, const void *right) {
   return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static bool is_candidate(const clmvi_schedule *schedule, const clmvi_box *box, clmvi_side side) {
+static bool is_candidate(const clmvi_script *script, const clmvi_box *box, clmvi_side side) {
   if (box->run == 0 || box->rank < 1 || box->rank > 2 || box->memory[side] == CLMVI_CONSTANTS)
     return false;
   const int64_t stride = box->axes[0].stride[side];
   return stride > box->run && stride <= MAX_RECORD_BYTES &&
-         clmvi_memory_of(schedule, box, CLMVI_DST)->home !=
-             clmvi_memory_of(schedule, box, CLMVI_SRC)->home;
+         clmvi_memory_of(script, box, CLMVI_DST)->home !=
+             clmvi_memory_of(script, box, CLMVI_SRC)->home;
 }
 
 /* The leading candidates that lie within one record, as far as their buffers fit one launch. */
 static family gather(const candidate *fields, size_t count, clmvi_side side) {
   family found = {.fields = fields, .side = side};
-  clmvi_step buffers = {.memory_count = 2, .memories = {CLMVI_CONSTANTS, (int)fields->key[MEMORY]}};
+  clmvi_command buffers = {.memory_count = 2,
+                           .memories = {CLMVI_CONSTANTS, (int)fields->key[MEMORY]}};
   for (; found.count < count; found.count++) {
     const candidate *field = &fields[found.count];
     const int64_t end = field->offset - fields->offset + field->box->run;
     if (memcmp(field->key, fields->key, sizeof field->key) != 0 || end > fields->key[STRIDE] ||
-        clmvi_step_buffer(&buffers, field->box->memory[clmvi_other(side)]) < 0)
+        clmvi_command_buffer(&buffers, field->box->memory[clmvi_other(side)]) < 0)
       break;
     found.extent = clmvi_max(found.extent, end);
     found.payload += field->box->run;
@@ -75,31 +76,31 @@ static bool is_worthwhile(const family *found, size_t rivals) {
          (rivals == 0 || found->payload * key[PER_ROW] * key[ROWS] >= CLMVI_WORTH_A_LAUNCH);
 }
 
-static cl_int add_fields(clmvi_schedule *schedule, clmvi_step *step, const family *found) {
-  int64_t *table = &step->parameters.records.fields;
-  CLMVI_TRY(clmvi_bytes_extend(&schedule->constants, found->count * sizeof(clmvi_field), table));
+static cl_int add_fields(clmvi_script *script, clmvi_command *command, const family *found) {
+  int64_t *table = &command->parameters.records.fields;
+  CLMVI_TRY(clmvi_bytes_extend(&script->constants, found->count * sizeof(clmvi_field), table));
   const clmvi_side side = clmvi_other(found->side);
   for (size_t i = 0; i < found->count; i++) {
     clmvi_box *box = found->fields[i].box;
-    const int64_t word = clmvi_box_word(schedule, box);
+    const int64_t word = clmvi_box_word(script, box);
     const clmvi_field field = {
         .offset = box->offset[side],
         .stride = box->axes[0].stride[side],
         .row_stride = box->rank > 1 ? box->axes[1].stride[side] : 0,
-        .buffer = (uint32_t)clmvi_step_buffer(step, box->memory[side]),
+        .buffer = (uint32_t)clmvi_command_buffer(command, box->memory[side]),
         .position = (uint32_t)(found->fields[i].offset - found->fields->offset),
         .bytes = (uint32_t)box->run,
         .word = (uint32_t)word,
         .words = clmvi_divisor_of(box->run / word),
     };
-    memcpy(schedule->constants.items + *table + i * sizeof field, &field, sizeof field);
+    memcpy(script->constants.items + *table + i * sizeof field, &field, sizeof field);
     box->run = 0;
   }
   return CL_SUCCESS;
 }
 
-static cl_int emit(clmvi_schedule *schedule, const family *found) {
-  const clmvi_facts *facts = &schedule->facts;
+static cl_int emit(clmvi_script *script, const family *found) {
+  const clmvi_facts *facts = &script->facts;
   const int64_t *key = found->fields->key;
   const bool pack = found->side == CLMVI_DST;
   const int64_t bytes = found->payload * key[PER_ROW] * key[ROWS];
@@ -109,9 +110,9 @@ static cl_int emit(clmvi_schedule *schedule, const family *found) {
   per_tile -= per_tile > 128 ? per_tile % 128 : 0;
   const int64_t tiles_per_row = clmvi_divide_up(key[PER_ROW], per_tile);
 
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_RECORDS, found->fields->box, &step));
-  clmvi_records *records = &step->parameters.records;
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append(script, CLMV_ROUTE_RECORDS, found->fields->box, &command));
+  clmvi_records *records = &command->parameters.records;
   *records = (clmvi_records){
       .offset = found->fields->offset,
       .row_stride = key[ROW_STRIDE],
@@ -126,33 +127,33 @@ static cl_int emit(clmvi_schedule *schedule, const family *found) {
       .staged = (!pack || found->payload == key[STRIDE]) &&
                 (!clmvi_is_cpu(facts) || bytes >= facts->streaming_bytes),
   };
-  step->parameter_bytes = sizeof *records;
-  step->box_count = found->count;
+  command->parameter_bytes = sizeof *records;
+  command->box_count = found->count;
   /* With room for the GPU's padding and for a misaligned start. */
-  step->local_bytes =
+  command->local_bytes =
       (size_t)clmvi_round_up((per_tile * key[STRIDE] + CLMVI_VECTOR) * 9 / 8, CLMVI_VECTOR);
-  clmvi_step_buffer(step, CLMVI_CONSTANTS);
-  clmvi_step_buffer(step, (int)key[MEMORY]);
-  CLMVI_TRY(add_fields(schedule, step, found));
-  const int64_t buffers = clmvi_step_close_buffers(step);
-  step->groups = records->tiles;
+  clmvi_command_buffer(command, CLMVI_CONSTANTS);
+  clmvi_command_buffer(command, (int)key[MEMORY]);
+  CLMVI_TRY(add_fields(script, command, found));
+  const int64_t buffers = clmvi_command_close_buffers(command);
+  command->groups = records->tiles;
   if (clmvi_is_cpu(facts)) {
-    records->tiles_per_group = clmvi_step_share(facts, step, records->tiles, bytes);
-    step->variant = (clmvi_variant){&CPU, {pack, buffers}};
+    records->tiles_per_group = clmvi_command_share(facts, command, records->tiles, bytes);
+    command->variant = (clmvi_variant){&CPU, {pack, buffers}};
   } else {
-    step->group_size = (size_t)clmvi_min(facts->group_size, RECORD_GROUP);
-    step->variant = (clmvi_variant){&GPU, {pack, buffers, (int64_t)step->group_size}};
+    command->group_size = (size_t)clmvi_min(facts->group_size, RECORD_GROUP);
+    command->variant = (clmvi_variant){&GPU, {pack, buffers, (int64_t)command->group_size}};
   }
   return CL_SUCCESS;
 }
 
-static cl_int fuse_side(clmvi_schedule *schedule, clmvi_box_list *boxes, bool forced,
-                        clmvi_side side, candidate *candidates) {
+static cl_int fuse_side(clmvi_script *script, clmvi_box_list *boxes, bool forced, clmvi_side side,
+                        candidate *candidates) {
   size_t count = 0;
   for (size_t i = 0; i < boxes->count; i++) {
     clmvi_box *box = &boxes->items[i];
     const clmvi_axis rows = box->rank > 1 ? box->axes[1] : (clmvi_axis){.length = 1};
-    if (is_candidate(schedule, box, side))
+    if (is_candidate(script, box, side))
       candidates[count++] = (candidate){{box->memory[side], box->axes[0].stride[side],
                                          box->axes[0].length, rows.length, rows.stride[side]},
                                         box->offset[side],
@@ -162,18 +163,18 @@ static cl_int fuse_side(clmvi_schedule *schedule, clmvi_box_list *boxes, bool fo
   for (size_t next = 0; next < count;) {
     const family found = gather(candidates + next, count - next, side);
     if (forced || (found.count > 1 && is_worthwhile(&found, boxes->count - found.count)))
-      CLMVI_TRY(emit(schedule, &found));
+      CLMVI_TRY(emit(script, &found));
     next += found.count;
   }
   return CL_SUCCESS;
 }
 
-static cl_int fuse(clmvi_schedule *schedule, clmvi_box_list *boxes, bool forced) {
+static cl_int fuse(clmvi_script *script, clmvi_box_list *boxes, bool forced) {
   candidate *candidates = malloc(boxes->count * sizeof *candidates);
   CLMVI_TRY(clmvi_allocated(candidates, boxes->count * sizeof *candidates));
-  cl_int status = fuse_side(schedule, boxes, forced, CLMVI_DST, candidates);
+  cl_int status = fuse_side(script, boxes, forced, CLMVI_DST, candidates);
   if (status == CL_SUCCESS)
-    status = fuse_side(schedule, boxes, forced, CLMVI_SRC, candidates);
+    status = fuse_side(script, boxes, forced, CLMVI_SRC, candidates);
   free(candidates);
   return status;
 }

@@ -101,8 +101,8 @@ __kernel void clmv_fold_entries(const clmvi_fold fold, BUFFER_PARAMETERS) {
   const uint form = FORM0 == CLMVI_ANY_FORM ? fold.form : (uint)FORM0;
   const uint to_size = CLMVI_DST_SIZE(form), from_size = CLMVI_SRC_SIZE(form);
   const uint owner = get_group_id(0) % fold.owners;
-  const uint first_chunk = get_group_id(0) / fold.owners * fold.row.chunks_per_group;
-  const uint end_chunk = min(fold.row.chunks, first_chunk + fold.row.chunks_per_group);
+  const uint first_grain = get_group_id(0) / fold.owners * fold.row.grains_per_group;
+  const uint end_grain = min(fold.row.grains, first_grain + fold.row.grains_per_group);
   side sides[2] = SIDES_OF(fold.entries);
   long to[BLOCK], from[BLOCK];
   for (uint next = 0; next < fold.entries.count;) {
@@ -112,13 +112,13 @@ __kernel void clmv_fold_entries(const clmvi_fold fold, BUFFER_PARAMETERS) {
       count = sides[SRC].lookup.number ? collect(sides, true, next, mask, to, from, count)
                                        : collect(sides, false, next, mask, to, from, count);
     }
-    for (uint chunk = first_chunk; chunk < end_chunk;) {
-      const line runs = locate_line(&fold.row, chunk, end_chunk);
+    for (uint grain = first_grain; grain < end_grain;) {
+      const line runs = locate_line(&fold.row, grain, end_grain);
       for (uint i = 0; i < runs.count; i++)
         move_rows(form, dst + runs.dst + i * runs.dst_stride + runs.start, to,
                   src + runs.src + i * runs.src_stride + runs.start / to_size * from_size, from,
                   count, runs.bytes / to_size);
-      chunk += runs.count;
+      grain += runs.count;
     }
   }
   report_marks(sides, marks, fold.entries.first_mark);

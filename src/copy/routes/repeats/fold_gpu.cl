@@ -1,7 +1,7 @@
 /* Moves the rows of entries that sort_gpu.cl has sorted. The includer defines GROUP, FORM0 (which
  * may be CLMVI_ANY_FORM) and SUMS, which says that the form reads dst.
  *
- * A group takes tiles of some columns, which are chunks of a row, by some entries. The entries
+ * A group takes tiles of some columns, which are grains of a row, by some entries. The entries
  * with one key are a run. */
 #include "../shared/common.cl"
 #include "../shared/words.cl"
@@ -170,11 +170,11 @@ INLINE void fold_tile(worker *self, uint first) {
 
 #endif
 
-INLINE void locate_column(worker *self, const clmvi_fold *fold, uint chunk, __global uchar *dst,
+INLINE void locate_column(worker *self, const clmvi_fold *fold, uint grain, __global uchar *dst,
                           __global const uchar *src) {
   const clmvi_walk *row = &fold->row;
-  uint run = divide(chunk, row->chunks_per_run);
-  const long number = chunk - run * row->chunks_per_run.value;
+  uint run = divide(grain, row->grains_per_run);
+  const long number = grain - run * row->grains_per_run.value;
   long to = row->dst + number * CLMVI_DST_SIZE(self->form);
   long from = row->src + number * CLMVI_SRC_SIZE(self->form);
   for (uint i = 0; i < row->rank; i++) {
@@ -184,7 +184,7 @@ INLINE void locate_column(worker *self, const clmvi_fold *fold, uint chunk, __gl
     from += index * axis.src_stride;
     run = outer;
   }
-  self->has_column = chunk < row->chunks;
+  self->has_column = grain < row->grains;
   self->dst = dst + to + fold->entries.first_row * self->dst_stride;
   self->src = src + from;
 }

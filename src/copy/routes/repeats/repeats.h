@@ -4,7 +4,7 @@
 
 #include "copy/moves/job.h"
 
-/* Emits the steps for those among some independent jobs, and takes them off the list. */
-cl_int clmvi_repeats_emit(clmvi_schedule *schedule, clmvi_job_list *jobs);
+/* Emits the commands for those among some independent jobs, and takes them off the list. */
+cl_int clmvi_repeats_emit(clmvi_script *script, clmvi_job_list *jobs);
 
 #endif

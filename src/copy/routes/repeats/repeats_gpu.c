@@ -52,11 +52,11 @@ static const int64_t MIN_BLOCK_BYTES = 128;
 static const int64_t MAX_BLOCK_BYTES = 4096;
 static const int64_t BLOCKS_PER_OWNER = 16;
 
-/* The steps of one job. */
+/* The commands of one job. */
 typedef struct emitter {
-  clmvi_schedule *schedule;
+  clmvi_script *script;
   const clmvi_job *job;
-  clmvi_entries entries; /* of the latest step */
+  clmvi_entries entries; /* of the latest command */
   int64_t batch, window; /* the most entries, and the most rows, of one sort */
   int64_t arrays[2];     /* offsets in the workspace */
 } emitter;
@@ -67,45 +67,45 @@ static clmvi_entries entries_of(const clmvi_job *job) {
                          .first_mark = clmvi_job_first_mark(job)};
 }
 
-static cl_int append(clmvi_schedule *schedule, const clmvi_job *job, int64_t groups,
-                     clmvi_step **step) {
+static cl_int append(clmvi_script *script, const clmvi_job *job, int64_t groups,
+                     clmvi_command **command) {
   const clmvi_box box = clmvi_job_box(job, NULL);
-  CLMVI_TRY(clmvi_step_append(schedule, CLMV_ROUTE_COMPUTE, &box, step));
+  CLMVI_TRY(clmvi_command_append(script, CLMV_ROUTE_COMPUTE, &box, command));
   const int memories[BUFFERS] = {
       box.memory[CLMVI_DST],       box.memory[CLMVI_SRC], job->list_memory[CLMVI_DST],
       job->list_memory[CLMVI_SRC], CLMVI_MARKS,           CLMVI_WORKSPACE};
-  memcpy((*step)->memories, memories, sizeof memories);
-  (*step)->buffer_count = (*step)->memory_count = BUFFERS;
-  (*step)->groups = (size_t)groups;
+  memcpy((*command)->memories, memories, sizeof memories);
+  (*command)->buffer_count = (*command)->memory_count = BUFFERS;
+  (*command)->groups = (size_t)groups;
   return CL_SUCCESS;
 }
 
-static cl_int append_fold(clmvi_schedule *schedule, const clmvi_job *job, const clmvi_fold *fold,
+static cl_int append_fold(clmvi_script *script, const clmvi_job *job, const clmvi_fold *fold,
                           int64_t groups) {
-  const clmvi_facts *facts = &schedule->facts;
-  clmvi_step *step = NULL;
-  CLMVI_TRY(append(schedule, job, groups, &step));
-  step->form = job->form;
-  step->listed[CLMVI_DST] = step->in_list_order = true;
-  step->listed[CLMVI_SRC] = job->lists[CLMVI_SRC].number != 0;
-  step->parameters.fold = *fold;
-  step->parameter_bytes = sizeof *fold;
-  const bool compiled = !job->form || clmvi_job_numbers(schedule, job) >= MIN_COMPILED_NUMBERS;
+  const clmvi_facts *facts = &script->facts;
+  clmvi_command *command = NULL;
+  CLMVI_TRY(append(script, job, groups, &command));
+  command->form = job->form;
+  command->listed[CLMVI_DST] = command->in_list_order = true;
+  command->listed[CLMVI_SRC] = job->lists[CLMVI_SRC].number != 0;
+  command->parameters.fold = *fold;
+  command->parameter_bytes = sizeof *fold;
+  const bool compiled = !job->form || clmvi_job_numbers(script, job) >= MIN_COMPILED_NUMBERS;
   const int64_t form = compiled ? fold->form : CLMVI_ANY_FORM;
   if (clmvi_is_cpu(facts))
-    step->variant = (clmvi_variant){&FOLD_CPU, {form}};
+    command->variant = (clmvi_variant){&FOLD_CPU, {form}};
   else
-    step->variant =
+    command->variant =
         (clmvi_variant){&FOLD_GPU, {form, facts->group_size, CLMVI_READS_DST(fold->form)}};
   return CL_SUCCESS;
 }
 
-static cl_int fold_on_cpu(clmvi_schedule *schedule, const clmvi_job *job) {
-  clmvi_fold fold = {entries_of(job), .form = clmvi_job_form(schedule, job, true)};
+static cl_int fold_on_cpu(clmvi_script *script, const clmvi_job *job) {
+  clmvi_fold fold = {entries_of(job), .form = clmvi_job_form(script, job, true)};
   const int64_t row_bytes = clmvi_box_bytes(&job->box);
-  clmvi_walk_describe(schedule, &job->box, false, row_bytes, &fold.row);
-  const int64_t pieces = clmvi_divide_up(fold.row.chunks, fold.row.chunks_per_group);
-  const int64_t owners = clmvi_min(clmvi_divide_up(schedule->facts.compute_units, pieces),
+  clmvi_walk_describe(script, &job->box, false, row_bytes, &fold.row);
+  const int64_t pieces = clmvi_divide_up(fold.row.grains, fold.row.grains_per_group);
+  const int64_t owners = clmvi_min(clmvi_divide_up(script->facts.compute_units, pieces),
                                    clmvi_divide_up(row_bytes * job->positions, MIN_OWNED_BYTES));
   const clmvi_lookup *list = &job->lists[CLMVI_DST];
   const int64_t stride = clmvi_max(clmvi_abs(list->row_stride), 1);
@@ -113,17 +113,17 @@ static cl_int fold_on_cpu(clmvi_schedule *schedule, const clmvi_job *job) {
   while (stride << fold.owned_bits < clmvi_max(MIN_BLOCK_BYTES, clmvi_min(even, MAX_BLOCK_BYTES)))
     fold.owned_bits++;
   fold.owners = (uint32_t)owners;
-  return append_fold(schedule, job, &fold, owners * pieces);
+  return append_fold(script, job, &fold, owners * pieces);
 }
 
-static cl_int append_stage(const emitter *self, const clmvi_source *source, int64_t groups,
-                           const char *purpose) {
-  clmvi_step *step = NULL;
-  CLMVI_TRY(append(self->schedule, self->job, groups, &step));
-  step->purpose = purpose;
-  step->variant = (clmvi_variant){source, {(int64_t)step->group_size}};
-  step->parameters.entries = self->entries;
-  step->parameter_bytes = sizeof self->entries;
+static cl_int append_pass(const emitter *self, const clmvi_source *source, int64_t groups,
+                          const char *purpose) {
+  clmvi_command *command = NULL;
+  CLMVI_TRY(append(self->script, self->job, groups, &command));
+  command->purpose = purpose;
+  command->variant = (clmvi_variant){source, {(int64_t)command->group_size}};
+  command->parameters.entries = self->entries;
+  command->parameter_bytes = sizeof self->entries;
   return CL_SUCCESS;
 }
 
@@ -134,24 +134,24 @@ static int64_t groups_for(const clmvi_facts *facts, int64_t items, int64_t per_w
 }
 
 static cl_int find_repeat(emitter *self) {
-  const clmvi_facts *facts = &self->schedule->facts;
+  const clmvi_facts *facts = &self->script->facts;
   const int64_t vectors =
       clmvi_divide_up(self->job->lists[CLMVI_DST].rows, INT64_C(8) * CLMVI_VECTOR);
   self->entries.to = self->arrays[0];
   CLMVI_TRY(
-      append_stage(self, &CLEAR, groups_for(facts, vectors, 1), "clears a bitmap of the rows"));
-  CLMVI_TRY(append_stage(self, &CLAIM, groups_for(facts, self->job->positions, CLMVI_CLAIM_DEPTH),
-                         "sets the bits of the listed rows"));
-  return append_stage(self, &TOTAL, groups_for(facts, vectors, 1), "counts them, to find a repeat");
+      append_pass(self, &CLEAR, groups_for(facts, vectors, 1), "clears a bitmap of the rows"));
+  CLMVI_TRY(append_pass(self, &CLAIM, groups_for(facts, self->job->positions, CLMVI_CLAIM_DEPTH),
+                        "sets the bits of the listed rows"));
+  return append_pass(self, &TOTAL, groups_for(facts, vectors, 1), "counts them, to find a repeat");
 }
 
 /* Leaves the sorted entries at `entries.from`. */
 static cl_int sort(emitter *self) {
-  const clmvi_facts *facts = &self->schedule->facts;
+  const clmvi_facts *facts = &self->script->facts;
   clmvi_entries *entries = &self->entries;
   entries->from = entries->to = self->arrays[0];
   if (entries->count <= CLMVI_RANKED_TILES * facts->group_size && !entries->gated)
-    return append_stage(
+    return append_pass(
         self, &RANK,
         clmvi_divide_up(entries->count, clmvi_divide_up(facts->group_size, CLMVI_RANKERS)),
         "sorts the entries");
@@ -162,8 +162,8 @@ static cl_int sort(emitter *self) {
   for (int digit = 0; (int64_t)entries->rows >> digit * CLMVI_DIGIT_BITS > 0; digit++) {
     entries->shift = (uint32_t)digit * CLMVI_DIGIT_BITS;
     entries->to = self->arrays[(digit + 1) % 2];
-    CLMVI_TRY(append_stage(self, &COUNT, groups, "counts a digit of the rows"));
-    CLMVI_TRY(append_stage(self, &PLACE, groups, "sorts the entries by that digit"));
+    CLMVI_TRY(append_pass(self, &COUNT, groups, "counts a digit of the rows"));
+    CLMVI_TRY(append_pass(self, &PLACE, groups, "sorts the entries by that digit"));
     entries->from = entries->to;
   }
   return CL_SUCCESS;
@@ -171,9 +171,9 @@ static cl_int sort(emitter *self) {
 
 /* `part` is the job, or some of the columns of its rows. */
 static cl_int fold_on_gpu(const emitter *self, const clmvi_job *part) {
-  clmvi_schedule *schedule = self->schedule;
-  const clmvi_facts *facts = &schedule->facts;
-  clmvi_fold fold = {self->entries, .form = clmvi_job_form(schedule, part, false)};
+  clmvi_script *script = self->script;
+  const clmvi_facts *facts = &script->facts;
+  clmvi_fold fold = {self->entries, .form = clmvi_job_form(script, part, false)};
   const int64_t size = CLMVI_DST_SIZE(fold.form);
   const int64_t columns = clmvi_box_bytes(&part->box) / size;
   /* A kernel counts its tiles in 31 bits. */
@@ -185,7 +185,7 @@ static cl_int fold_on_gpu(const emitter *self, const clmvi_job *part) {
   }
   for (int side = 0; side < 2; side++)
     fold.entries.lists[side] = part->lists[side];
-  clmvi_walk_describe(schedule, &part->box, false, 0, &fold.row);
+  clmvi_walk_describe(script, &part->box, false, 0, &fold.row);
   clmvi_walk_cut(&part->box, size, 0, &fold.row);
   while (fold.column_bits < MAX_COLUMN_BITS &&
          1 << fold.column_bits < clmvi_min(columns, facts->group_size))
@@ -194,13 +194,13 @@ static cl_int fold_on_gpu(const emitter *self, const clmvi_job *part) {
   const int64_t down =
       clmvi_divide_up(fold.entries.count, facts->group_size * CLMVI_FOLD_DEPTH >> fold.column_bits);
   fold.tiles_per_row = clmvi_divisor_of(across);
-  return append_fold(schedule, part, &fold,
+  return append_fold(script, part, &fold,
                      clmvi_min(across * down, GROUPS_PER_UNIT * facts->compute_units));
 }
 
-static emitter start(clmvi_schedule *schedule, const clmvi_job *job) {
-  const clmvi_facts *facts = &schedule->facts;
-  emitter self = {schedule, job, .entries = entries_of(job)};
+static emitter start(clmvi_script *script, const clmvi_job *job) {
+  const clmvi_facts *facts = &script->facts;
+  emitter self = {script, job, .entries = entries_of(job)};
   const int64_t room = clmvi_min(facts->max_buffer_bytes / (INT64_C(4) * ENTRY_BYTES), MAX_BATCH);
   self.batch = clmvi_even_piece(job->positions, clmvi_min(room, facts->max_launch_words));
   self.window = clmvi_min(16 * facts->max_launch_words, INT32_MAX);
@@ -210,7 +210,7 @@ static emitter start(clmvi_schedule *schedule, const clmvi_job *job) {
   const int64_t array = clmvi_round_up(self.batch * ENTRY_BYTES, CLMVI_VECTOR);
   self.arrays[0] = clmvi_round_up(self.entries.counts + table, 256);
   self.arrays[1] = self.arrays[0] + array;
-  schedule->workspace_bytes = clmvi_max(schedule->workspace_bytes, self.arrays[1] + array);
+  script->workspace_bytes = clmvi_max(script->workspace_bytes, self.arrays[1] + array);
 
   /* A host list, or one with more entries than rows, is sure to have repeats. */
   const int64_t rows = job->lists[CLMVI_DST].rows;
@@ -233,11 +233,11 @@ static bool shares_entries(const clmvi_job *a, const clmvi_job *b) {
 }
 
 /* For some jobs that share their entries. */
-static cl_int emit_on_gpu(clmvi_schedule *schedule, const clmvi_job *jobs, size_t count) {
-  emitter self = start(schedule, jobs);
+static cl_int emit_on_gpu(clmvi_script *script, const clmvi_job *jobs, size_t count) {
+  emitter self = start(script, jobs);
   if (self.entries.gated) {
     CLMVI_TRY(find_repeat(&self));
-    CLMVI_TRY(clmvi_jobs_emit_gated(schedule, jobs, count));
+    CLMVI_TRY(clmvi_jobs_emit_gated(script, jobs, count));
   }
   const int64_t rows = jobs->lists[CLMVI_DST].rows;
   for (int64_t first = 0; first < jobs->positions; first += self.batch)
@@ -253,28 +253,28 @@ static cl_int emit_on_gpu(clmvi_schedule *schedule, const clmvi_job *jobs, size_
   return CL_SUCCESS;
 }
 
-static cl_int emit_on_cpu(clmvi_schedule *schedule, const clmvi_job *job) {
-  if (clmvi_job_numbers(schedule, job) / job->positions <= schedule->facts.max_launch_words)
-    return fold_on_cpu(schedule, job);
+static cl_int emit_on_cpu(clmvi_script *script, const clmvi_job *job) {
+  if (clmvi_job_numbers(script, job) / job->positions <= script->facts.max_launch_words)
+    return fold_on_cpu(script, job);
   clmvi_job halves[2];
   clmvi_job_halve_rows(job, halves);
-  CLMVI_TRY(emit_on_cpu(schedule, &halves[0]));
-  return emit_on_cpu(schedule, &halves[1]);
+  CLMVI_TRY(emit_on_cpu(script, &halves[0]));
+  return emit_on_cpu(script, &halves[1]);
 }
 
-cl_int clmvi_repeats_emit(clmvi_schedule *schedule, clmvi_job_list *jobs) {
+cl_int clmvi_repeats_emit(clmvi_script *script, clmvi_job_list *jobs) {
   size_t kept = 0;
   for (size_t i = 0, count = 1; i < jobs->count; i += count) {
     const clmvi_job *job = &jobs->items[i];
     count = 1;
     if (!job->may_repeat) {
       jobs->items[kept++] = *job;
-    } else if (clmvi_is_cpu(&schedule->facts)) {
-      CLMVI_TRY(emit_on_cpu(schedule, job));
+    } else if (clmvi_is_cpu(&script->facts)) {
+      CLMVI_TRY(emit_on_cpu(script, job));
     } else {
       while (i + count < jobs->count && job[count].may_repeat && shares_entries(job, job + count))
         count++;
-      CLMVI_TRY(emit_on_gpu(schedule, job, count));
+      CLMVI_TRY(emit_on_gpu(script, job, count));
     }
   }
   jobs->count = kept;

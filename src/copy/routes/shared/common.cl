@@ -33,7 +33,7 @@ INLINE uint locate_tile(const clmvi_grid *grid, uint tile, long *dst, long *src)
   for (uint i = 0; i < grid->rank; i++) {
     const uint outer = divide(tile, grid->axes[i].tiles);
     const uint index = tile - outer * grid->axes[i].tiles.value;
-    const uint start = min(index * grid->axes[i].step, grid->axes[i].last);
+    const uint start = min(index * grid->axes[i].spacing, grid->axes[i].last);
     *dst += start * grid->axes[i].dst_stride;
     *src += start * grid->axes[i].src_stride;
     first_index = i == 0 ? index : first_index;

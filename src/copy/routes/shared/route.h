@@ -14,18 +14,18 @@ typedef enum clmvi_fit {
 typedef struct clmvi_route {
   clmv_route id;
   const char *name;
-  clmvi_fit (*fit)(const clmvi_schedule *schedule, const clmvi_box *box);
-  /* Completes a kernel step on step->box, whose buffers are dst and src. */
-  void (*prepare)(const clmvi_schedule *schedule, clmvi_step *step);
-  /* Emits steps for some of these independent boxes, and marks those by a run of 0. */
-  cl_int (*fuse)(clmvi_schedule *schedule, clmvi_box_list *boxes, bool forced);
+  clmvi_fit (*fit)(const clmvi_script *script, const clmvi_box *box);
+  /* Completes a kernel command on command->box, whose buffers are dst and src. */
+  void (*prepare)(const clmvi_script *script, clmvi_command *command);
+  /* Emits commands for some of these independent boxes, and marks those by a run of 0. */
+  cl_int (*fuse)(clmvi_script *script, clmvi_box_list *boxes, bool forced);
 } clmvi_route;
 
 extern const clmvi_route clmvi_route_records, clmvi_route_boxes, clmvi_route_dense,
     clmvi_route_tile, clmvi_route_rows, clmvi_route_generic, clmvi_route_compute;
 
-/* Emits the steps for a list of independent boxes, and empties it. */
-cl_int clmvi_routes_emit(clmvi_schedule *schedule, clmvi_box_list *boxes);
+/* Emits the commands for a list of independent boxes, and empties it. */
+cl_int clmvi_routes_emit(clmvi_script *script, clmvi_box_list *boxes);
 
 /* Removes the boxes that are marked by a run of 0. */
 void clmvi_drop_emitted(clmvi_box_list *boxes);
@@ -39,45 +39,47 @@ void clmvi_drop_emitted(clmvi_box_list *boxes);
 #define CLMVI_MAX_FUSED_BYTES (INT64_C(64) << 20)
 
 /* The route that a box would take on its own. */
-const clmvi_route *clmvi_route_choose(const clmvi_schedule *schedule, const clmvi_box *box);
+const clmvi_route *clmvi_route_choose(const clmvi_script *script, const clmvi_box *box);
 
 /* Whether only the driver may touch a box's buffers. The planner sees that such a box is dense. */
-static inline bool clmvi_forbids_kernels(const clmvi_schedule *schedule, const clmvi_box *box) {
-  return !clmvi_open_to_kernels(schedule, box, CLMVI_DST) ||
-         !clmvi_open_to_kernels(schedule, box, CLMVI_SRC);
+static inline bool clmvi_forbids_kernels(const clmvi_script *script, const clmvi_box *box) {
+  return !clmvi_open_to_kernels(script, box, CLMVI_DST) ||
+         !clmvi_open_to_kernels(script, box, CLMVI_SRC);
 }
 
-/* Appends a step with only its kind, route and box set. The pointer lasts until the next one. */
-cl_int clmvi_step_append(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
-                         clmvi_step **step);
+/* Appends a command with only its kind, route and box set. The pointer lasts until the next one. */
+cl_int clmvi_command_append(clmvi_script *script, clmv_route route, const clmvi_box *box,
+                            clmvi_command **command);
 
 /* The same, with the buffers dst and src. */
-cl_int clmvi_step_append_pair(clmvi_schedule *schedule, clmv_route route, const clmvi_box *box,
-                              clmvi_step **step);
+cl_int clmvi_command_append_pair(clmvi_script *script, clmv_route route, const clmvi_box *box,
+                                 clmvi_command **command);
 
-/* The same for a step that involves the host. */
-cl_int clmvi_step_append_host(clmvi_schedule *schedule, clmvi_step_kind kind,
-                              clmv_transfer transfer, const clmvi_box *boxes, size_t count,
-                              clmvi_step **step);
+/* The same for a command that involves the host. */
+cl_int clmvi_command_append_host(clmvi_script *script, clmvi_command_kind kind,
+                                 clmv_transfer transfer, const clmvi_box *boxes, size_t count,
+                                 clmvi_command **command);
 
-/* The index of a memory among a step's buffers, adding it if it is new. -1 if there is no room. */
-int clmvi_step_buffer(clmvi_step *step, int memory);
+/* The index of a memory among a command's buffers, adding it if it is new. -1 if there is no room.
+ */
+int clmvi_command_buffer(clmvi_command *command, int memory);
 
 /* Adds all of some memories, or says that there is no room and adds none. */
-bool clmvi_step_add_buffers(clmvi_step *step, const int *memories, int count);
+bool clmvi_command_add_buffers(clmvi_command *command, const int *memories, int count);
 
-/* Pads the buffers of a step that works from a table to a power of two after the table, and says
+/* Pads the buffers of a command that works from a table to a power of two after the table, and says
  * which. */
-int64_t clmvi_step_close_buffers(clmvi_step *step);
+int64_t clmvi_command_close_buffers(clmvi_command *command);
 
 /* Shares `items` among the groups of a CPU launch, and returns how many each takes. */
-uint32_t clmvi_step_share(const clmvi_facts *facts, clmvi_step *step, int64_t items, int64_t bytes);
+uint32_t clmvi_command_share(const clmvi_facts *facts, clmvi_command *command, int64_t items,
+                             int64_t bytes);
 
 /* The bytes that one work-item of the CPU shape should copy, out of `bytes` in the launch. */
 int64_t clmvi_cpu_share(const clmvi_facts *facts, int64_t bytes);
 
 /* The widest access that is aligned on both sides of a box. */
-int64_t clmvi_box_word(const clmvi_schedule *schedule, const clmvi_box *box);
+int64_t clmvi_box_word(const clmvi_script *script, const clmvi_box *box);
 
 clmvi_divisor clmvi_divisor_of(int64_t value);
 

@@ -9,8 +9,8 @@ static const int64_t MIN_TILED_BYTES = 16 << 10;
 static const int64_t GPU_ENOUGH_IN_ORDER = 256;
 static const int64_t CPU_ENOUGH_IN_ORDER = 2048;
 
-static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
-  const clmvi_facts *facts = &schedule->facts;
+static clmvi_fit fit(const clmvi_script *script, const clmvi_box *box) {
+  const clmvi_facts *facts = &script->facts;
   if (box->rank == 0 || box->run > clmvi_min(MAX_TILED_RUN, facts->local_bytes / 8))
     return CLMVI_UNFIT;
   if (clmvi_box_bytes(box) < MIN_TILED_BYTES)
@@ -21,11 +21,11 @@ static clmvi_fit fit(const clmvi_schedule *schedule, const clmvi_box *box) {
   return reversed || clmvi_box_is_crossed(box, enough) ? CLMVI_BEST : CLMVI_POSSIBLE;
 }
 
-static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
-  if (clmvi_is_cpu(&schedule->facts))
-    clmvi_tile_prepare_cpu(schedule, step);
+static void prepare(const clmvi_script *script, clmvi_command *command) {
+  if (clmvi_is_cpu(&script->facts))
+    clmvi_tile_prepare_cpu(script, command);
   else
-    clmvi_tile_prepare_gpu(schedule, step);
+    clmvi_tile_prepare_gpu(script, command);
 }
 
 const clmvi_route clmvi_route_tile = {CLMV_ROUTE_TILE, "tile", fit, prepare, NULL};

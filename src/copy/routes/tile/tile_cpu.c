@@ -175,12 +175,12 @@ static int64_t place_tables(const layout *self) {
   return clmvi_round_up(entries * (int64_t)sizeof(int64_t), CPU_LINE);
 }
 
-void clmvi_tile_prepare_cpu(const clmvi_schedule *schedule, clmvi_step *step) {
-  const clmvi_facts *facts = &schedule->facts;
-  const clmvi_box *box = &step->box;
+void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command) {
+  const clmvi_facts *facts = &script->facts;
+  const clmvi_box *box = &command->box;
   const int64_t bytes = clmvi_box_bytes(box);
   const int64_t word = box->run < CLMVI_VECTOR && CLMVI_VECTOR % box->run == 0 ? box->run : 0;
-  clmvi_tile_cpu *tile = &step->parameters.tile_cpu;
+  clmvi_tile_cpu *tile = &command->parameters.tile_cpu;
   layout self = {.tile = tile};
   clmvi_tile_costs costs = {clmvi_min(CPU_TILE_BYTES, clmvi_cpu_share(facts, bytes)),
                             CPU_LINE,
@@ -192,23 +192,23 @@ void clmvi_tile_prepare_cpu(const clmvi_schedule *schedule, clmvi_step *step) {
         .element = (uint32_t)box->run,
         .src_row_bytes = (uint32_t)self.tiling.row_bytes[CLMVI_SRC],
         .dst_row_bytes = (uint32_t)self.tiling.row_bytes[CLMVI_DST],
-        .stream = !step->form && bytes >= facts->streaming_bytes &&
+        .stream = !command->form && bytes >= facts->streaming_bytes &&
                   self.tiling.row_bytes[CLMVI_DST] >= CPU_LINE,
     };
     const int64_t scratch_bytes = place_axes(&self, box);
     tile->loop = choose_loop(&self, word ? CLMVI_VECTOR / word : 0);
     tile->scratch = (uint32_t)place_tables(&self);
-    step->local_bytes = (size_t)clmvi_round_up(tile->scratch + scratch_bytes, CLMVI_VECTOR);
+    command->local_bytes = (size_t)clmvi_round_up(tile->scratch + scratch_bytes, CLMVI_VECTOR);
     costs.capacity = costs.capacity * 3 / 4;
-  } while ((int64_t)step->local_bytes > facts->local_bytes);
+  } while ((int64_t)command->local_bytes > facts->local_bytes);
 
   for (int i = 0; i < self.tiling.row_axes[CLMVI_SRC]; i++) {
     const clmvi_tile_axis *axis = &tile->axes[self.order[CLMVI_SRC][i]];
     tile->src_row_start += (axis->length - 1) * clmvi_min(0, axis->strides[CLMVI_STRIDE_SRC]);
   }
   clmvi_tiling_grid(box, &self.tiling, CLMVI_SRC, 0, &tile->grid);
-  tile->tiles_per_group = clmvi_step_share(facts, step, tile->grid.tiles, bytes);
-  memcpy(step->tile, self.tiling.extent, sizeof step->tile);
-  step->parameter_bytes = sizeof *tile;
-  step->variant = (clmvi_variant){&SOURCE, {word, step->form}};
+  tile->tiles_per_group = clmvi_command_share(facts, command, tile->grid.tiles, bytes);
+  memcpy(command->tile, self.tiling.extent, sizeof command->tile);
+  command->parameter_bytes = sizeof *tile;
+  command->variant = (clmvi_variant){&SOURCE, {word, command->form}};
 }

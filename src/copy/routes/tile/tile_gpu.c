@@ -25,7 +25,7 @@ static const int64_t TILES_PER_UNIT = 4;
  * have its whole tile in flight, in whole warps. */
 static const int64_t LOAD_DEPTH = 7;
 static const int64_t MIN_GROUP = 128;
-static const int64_t GROUP_STEP = 32;
+static const int64_t WARP = 32;
 /* A misaligned row of fewer words is moved word by word, since its ends would dominate. */
 static const int64_t MIN_LOADED_WORDS = 8;
 static const int64_t MIN_STORED_WORDS = 16;
@@ -37,7 +37,7 @@ typedef struct layout {
   clmvi_tiling tiling;
   int64_t word;
   int64_t row_costs[2]; /* by clmvi_side */
-  int64_t chunk[2];     /* by clmvi_side */
+  int64_t vector[2];    /* by clmvi_side */
   bool aligned[2];
   int64_t local_stride[CLMVI_BOX_AXES]; /* not negative: src is read from its low end */
   int64_t local_bytes;
@@ -79,42 +79,42 @@ static int64_t row_alignment(const layout *self, clmvi_side side, int64_t limit)
   return clmvi_alignment(bits, limit);
 }
 
-/* Neighbouring work-items gather a vector of such bytes from a quarter of the banks, and padding
- * cannot part them. Half a vector spreads them twice as far. */
+/* Neighbouring work-items gather 16 of such bytes from a quarter of the banks, and padding
+ * cannot part them. Half as many spread them twice as far. */
 static bool is_gathered_from_pixels(const layout *self) {
   const int64_t stride = self->box->rank > 0 ? src_stride(self, 0) : 0;
   return self->word == 1 && self->box->run == 1 && stride > 1 && stride < CLMVI_VECTOR &&
          stride % 2;
 }
 
-static void choose_chunks(const clmvi_schedule *schedule, layout *self) {
-  /* A misaligned chunk reads bytes beside its row, which must not be the ones being written. */
-  const bool in_place = clmvi_memory_of(schedule, self->box, CLMVI_DST)->home ==
-                        clmvi_memory_of(schedule, self->box, CLMVI_SRC)->home;
+static void choose_vectors(const clmvi_script *script, layout *self) {
+  /* A misaligned vector reads bytes beside its row, which must not be the ones being written. */
+  const bool in_place = clmvi_memory_of(script, self->box, CLMVI_DST)->home ==
+                        clmvi_memory_of(script, self->box, CLMVI_SRC)->home;
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
-    const int64_t limit = clmvi_memory_of(schedule, self->box, side)->buffer.alignment;
+    const int64_t limit = clmvi_memory_of(script, self->box, side)->buffer.alignment;
     const int64_t words = self->tiling.row_bytes[side] / self->word;
     const bool aligned = row_alignment(self, side, limit) == CLMVI_VECTOR;
     const bool long_enough =
         side == CLMVI_DST ? words >= MIN_STORED_WORDS : words >= MIN_LOADED_WORDS && !in_place;
-    self->chunk[side] = aligned || long_enough ? CLMVI_VECTOR : self->word;
+    self->vector[side] = aligned || long_enough ? CLMVI_VECTOR : self->word;
     if (side == CLMVI_DST && aligned && is_gathered_from_pixels(self))
-      self->chunk[side] /= 2;
-    self->aligned[side] = aligned || self->chunk[side] == self->word;
+      self->vector[side] /= 2;
+    self->aligned[side] = aligned || self->vector[side] == self->word;
   }
 }
 
-/* Rows keep the alignment that they have in src, and no two share a chunk. */
+/* Rows keep the alignment that they have in src, and no two share a vector. */
 static void place_rows(layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
-  const int64_t chunk = self->chunk[CLMVI_SRC],
-                slack = self->aligned[CLMVI_SRC] ? 0 : chunk - self->word;
+  const int64_t vector = self->vector[CLMVI_SRC],
+                slack = self->aligned[CLMVI_SRC] ? 0 : vector - self->word;
   int64_t bytes = self->box->run;
   for (int i = 0; i < tiling->count; i++) {
     const int axis = tiling->order[CLMVI_SRC][i];
     int64_t stride = clmvi_abs(src_stride(self, axis));
     if (i >= tiling->row_axes[CLMVI_SRC] && stride != 0)
-      stride = bytes + slack + ((stride - bytes - slack) & (chunk - 1));
+      stride = bytes + slack + ((stride - bytes - slack) & (vector - 1));
     self->local_stride[axis] = stride;
     bytes += (tiling->extent[axis] - 1) * stride;
   }
@@ -155,12 +155,13 @@ static void describe_rows(const layout *self, clmvi_side side, clmvi_tile_rows *
   level levels[CLMVI_TILE_AXES];
   const int count =
       list_levels(self, side, self->tiling.row_axes[side], self->tiling.count, levels);
-  const int64_t bytes = self->tiling.row_bytes[side], chunk = self->chunk[side];
+  const int64_t bytes = self->tiling.row_bytes[side], vector = self->vector[side];
   const int64_t per_row =
-      clmvi_divide_up(bytes + (self->aligned[side] ? 0 : chunk - self->word), chunk);
+      clmvi_divide_up(bytes + (self->aligned[side] ? 0 : vector - self->word), vector);
   rows->bytes = (uint32_t)bytes;
-  rows->chunks = (uint32_t)(per_row * make_terms(levels, count, rows->terms, rows->global_factors));
-  rows->chunks_per_row = (uint32_t)per_row;
+  rows->vectors =
+      (uint32_t)(per_row * make_terms(levels, count, rows->terms, rows->global_factors));
+  rows->vectors_per_row = (uint32_t)per_row;
   rows->magic = magic_of(per_row);
   rows->term_count = (uint32_t)count;
 }
@@ -168,7 +169,7 @@ static void describe_rows(const layout *self, clmvi_side side, clmvi_tile_rows *
 /* The period of local memory after which padding parts the words that neighbouring work-items
  * gather, or 0 if they fall into different banks anyway. */
 static int64_t skew_period(const layout *self, const level *levels, int count, int64_t padding) {
-  int64_t words = self->chunk[CLMVI_DST] / self->word;
+  int64_t words = self->vector[CLMVI_DST] / self->word;
   int i = 0;
   for (; i < count - 1 && levels[i].length <= words; i++)
     words /= levels[i].length;
@@ -179,9 +180,9 @@ static int64_t skew_period(const layout *self, const level *levels, int count, i
   return period < self->local_bytes ? period : 0;
 }
 
-/* Whether the words of every dst chunk lie at equal distances, with no padding among them. */
+/* Whether the words of every dst vector lie at equal distances, with no padding among them. */
 static bool is_linear(const layout *self, const level *inner, int64_t period) {
-  const int64_t words = self->chunk[CLMVI_DST] / self->word, reach = words * inner->local_stride;
+  const int64_t words = self->vector[CLMVI_DST] / self->word, reach = words * inner->local_stride;
   if (!self->aligned[CLMVI_DST] || inner->length % words != 0)
     return false;
   if (period == 0 || reach == 0)
@@ -205,7 +206,7 @@ static void describe_words(layout *self, clmvi_tile_gpu *tile) {
     if (self->tiling.extent[axis] > 1 && src_stride(self, axis) < 0)
       tile->origin += (uint32_t)((self->tiling.extent[axis] - 1) * self->local_stride[axis]);
 
-  const int64_t padding = clmvi_max(self->chunk[CLMVI_SRC], 4);
+  const int64_t padding = clmvi_max(self->vector[CLMVI_SRC], 4);
   const int64_t period = skew_period(self, levels, count, padding);
   tile->linear = is_linear(self, &levels[0], period);
   if (period > 0) {
@@ -215,8 +216,8 @@ static void describe_words(layout *self, clmvi_tile_gpu *tile) {
   }
 }
 
-/* Partial chunks are slow to write. If neighbouring tiles share a chunk's worth of each dst row,
- * every chunk is whole in one of them. Returns the indices to share, or 0. */
+/* Partial vectors are slow to write. If neighbouring tiles share a vector's worth of each dst row,
+ * every vector is whole in one of them. Returns the indices to share, or 0. */
 static int64_t trimming_overlap(const layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
   if (self->aligned[CLMVI_DST] || tiling->row_axes[CLMVI_DST] == 0)
@@ -226,16 +227,16 @@ static int64_t trimming_overlap(const layout *self) {
       tiling->extent[axis] == self->box->axes[axis].length)
     return 0;
   const int64_t *strides = self->box->axes[axis].stride;
-  int64_t overlap = clmvi_divide_up(self->chunk[CLMVI_DST] - self->word, strides[CLMVI_DST]);
+  int64_t overlap = clmvi_divide_up(self->vector[CLMVI_DST] - self->word, strides[CLMVI_DST]);
   /* The tiles now start elsewhere, and must stay as aligned in src. */
   if (self->aligned[CLMVI_SRC])
     overlap =
-        clmvi_round_up(overlap, self->chunk[CLMVI_SRC] /
-                                    clmvi_alignment(strides[CLMVI_SRC], self->chunk[CLMVI_SRC]));
+        clmvi_round_up(overlap, self->vector[CLMVI_SRC] /
+                                    clmvi_alignment(strides[CLMVI_SRC], self->vector[CLMVI_SRC]));
   return 4 * overlap <= tiling->extent[axis] ? overlap : 0;
 }
 
-/* Which tiles can round their rows out to whole chunks without leaving the span of src. */
+/* Which tiles can round their rows out to whole vectors without leaving the span of src. */
 static void find_roomy_tiles(const layout *self, clmvi_tile_gpu *tile) {
   const int64_t margin = self->aligned[CLMVI_SRC] ? 0 : CLMVI_VECTOR;
   const clmvi_span span = clmvi_box_span(self->box, CLMVI_SRC);
@@ -246,18 +247,18 @@ static void find_roomy_tiles(const layout *self, clmvi_tile_gpu *tile) {
   tile->last_roomy = span.high - margin - reach;
 }
 
-static void lay_out(const clmvi_schedule *schedule, layout *self, int64_t capacity,
+static void lay_out(const clmvi_script *script, layout *self, int64_t capacity,
                     clmvi_tile_gpu *tile) {
   clmvi_tile_costs costs = {
       capacity, GPU_LINE, {self->row_costs[CLMVI_DST], self->row_costs[CLMVI_SRC]}, GPU_TILE_COST};
   do {
     *tile = (clmvi_tile_gpu){0};
     clmvi_tiling_choose(self->box, &costs, &self->tiling);
-    choose_chunks(schedule, self);
+    choose_vectors(script, self);
     place_rows(self);
     describe_words(self, tile);
     costs.capacity = costs.capacity * 3 / 4;
-  } while (self->local_bytes + CLMVI_VECTOR > schedule->facts.local_bytes);
+  } while (self->local_bytes + CLMVI_VECTOR > script->facts.local_bytes);
 }
 
 static bool has_whole_sectors(const layout *self) {
@@ -265,22 +266,22 @@ static bool has_whole_sectors(const layout *self) {
          row_alignment(self, CLMVI_SRC, SECTOR) == SECTOR;
 }
 
-void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
-  const clmvi_facts *facts = &schedule->facts;
-  clmvi_tile_gpu *tile = &step->parameters.tile_gpu;
-  layout self = {&step->box, .word = clmvi_box_word(schedule, &step->box),
+void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) {
+  const clmvi_facts *facts = &script->facts;
+  clmvi_tile_gpu *tile = &command->parameters.tile_gpu;
+  layout self = {&command->box, .word = clmvi_box_word(script, &command->box),
                  .row_costs = {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}};
-  if (step->form) {
-    self.word = clmvi_tile_number_size(facts, step->form);
+  if (command->form) {
+    self.word = clmvi_tile_number_size(facts, command->form);
     /* The rows of the narrower side are shorter in memory than they are laid out. */
-    self.row_costs[CLMVI_DST] = GPU_DST_ROW_COST * self.word / CLMVI_DST_SIZE(step->form);
-    self.row_costs[CLMVI_SRC] = CONVERTED_SRC_ROW_COST * self.word / CLMVI_SRC_SIZE(step->form);
+    self.row_costs[CLMVI_DST] = GPU_DST_ROW_COST * self.word / CLMVI_DST_SIZE(command->form);
+    self.row_costs[CLMVI_SRC] = CONVERTED_SRC_ROW_COST * self.word / CLMVI_SRC_SIZE(command->form);
   }
-  lay_out(schedule, &self, GPU_TILE_BYTES, tile);
+  lay_out(script, &self, GPU_TILE_BYTES, tile);
   const bool fills_device =
       clmvi_box_bytes(self.box) >= TILES_PER_UNIT * facts->compute_units * RAGGED_TILE_BYTES;
   if (fills_device && !has_whole_sectors(&self))
-    lay_out(schedule, &self, RAGGED_TILE_BYTES, tile);
+    lay_out(script, &self, RAGGED_TILE_BYTES, tile);
 
   const int64_t overlap = trimming_overlap(&self);
   clmvi_tiling_grid(self.box, &self.tiling, CLMVI_DST, overlap, &tile->grid);
@@ -290,14 +291,15 @@ void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step) {
   describe_rows(&self, CLMVI_DST, &tile->store);
   find_roomy_tiles(&self, tile);
 
-  memcpy(step->tile, self.tiling.extent, sizeof step->tile);
-  step->parameter_bytes = sizeof *tile;
-  step->groups = tile->grid.tiles;
-  const int64_t items = clmvi_max(
-      MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.chunks, LOAD_DEPTH), GROUP_STEP));
-  step->group_size =
+  memcpy(command->tile, self.tiling.extent, sizeof command->tile);
+  command->parameter_bytes = sizeof *tile;
+  command->groups = tile->grid.tiles;
+  const int64_t items =
+      clmvi_max(MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.vectors, LOAD_DEPTH), WARP));
+  command->group_size =
       (size_t)(fills_device ? clmvi_min(facts->group_size, items) : facts->group_size);
-  step->local_bytes = (size_t)clmvi_round_up(self.local_bytes, CLMVI_VECTOR);
-  step->variant = (clmvi_variant){
-      &SOURCE, {self.word, self.chunk[CLMVI_SRC], self.chunk[CLMVI_DST], LOAD_DEPTH, step->form}};
+  command->local_bytes = (size_t)clmvi_round_up(self.local_bytes, CLMVI_VECTOR);
+  command->variant = (clmvi_variant){
+      &SOURCE,
+      {self.word, self.vector[CLMVI_SRC], self.vector[CLMVI_DST], LOAD_DEPTH, command->form}};
 }

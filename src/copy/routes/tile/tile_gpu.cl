@@ -1,8 +1,8 @@
 /* One group reads a tile into local memory in src order, and writes it out in dst order.
  *
- * Global memory is read in aligned chunks of LOAD bytes and written in chunks of STORE bytes; a dst
- * chunk is gathered from words of WORD bytes. Each src row lies in local memory with the alignment
- * that it has in global memory, so odd sides need no shifting.
+ * Global memory is read in aligned vectors of LOAD bytes and written in vectors of STORE bytes; a
+ * dst vector is gathered from words of WORD bytes. Each src row lies in local memory with the
+ * alignment that it has in global memory, so odd sides need no shifting.
  *
  * Unless FORM is 0, the tile holds the wider of its two kinds of number, one in each word. All
  * sizes and offsets count those, and IN_DST and IN_SRC give what they come to in global memory. */
@@ -30,7 +30,7 @@
 #define AS_DST(bytes, words) CONVERT_IF(SRC_SIZE == WORD, bytes, words)
 
 #define GROUP ((uint)get_local_size(0))
-/* Words in a dst chunk. */
+/* Words in a dst vector. */
 #define WORDS (STORE / WORD)
 
 /* `magic` is 2^31 / divisor, rounded up. Exact, since n times the divisor is below 2^31. */
@@ -41,9 +41,9 @@ INLINE uint skew(const clmvi_tile_gpu *tile, uint offset) {
   return offset + mul_hi(offset, tile->skew_magic) * tile->skew_bytes;
 }
 
-/* Adds the offsets of the row that holds a chunk. Returns the chunk's number within the row. */
-INLINE uint locate_row(const clmvi_tile_rows *rows, uint chunk, long *in_global, uint *in_local) {
-  const uint row = divide_small(chunk, rows->magic);
+/* Adds the offsets of the row that holds a vector. Returns the vector's number within the row. */
+INLINE uint locate_row(const clmvi_tile_rows *rows, uint vector, long *in_global, uint *in_local) {
+  const uint row = divide_small(vector, rows->magic);
 #pragma unroll
   for (uint i = 0; i < CLMVI_TILE_AXES; i++) {
     if (i > 0 && i >= rows->term_count)
@@ -52,19 +52,19 @@ INLINE uint locate_row(const clmvi_tile_rows *rows, uint chunk, long *in_global,
     *in_global += quotient * rows->global_factors[i];
     *in_local += quotient * rows->terms[i].local_factor;
   }
-  return chunk - row * rows->chunks_per_row;
+  return vector - row * rows->vectors_per_row;
 }
 
 /* `origin` is the misalignment of the tile's first byte. */
 INLINE void load_tile(const clmvi_tile_gpu *tile, __local uchar *scratch, __global const uchar *src,
                       uint origin) {
-  for (uint first = get_local_id(0); first < tile->load.chunks; first += GROUP * DEPTH) {
+  for (uint first = get_local_id(0); first < tile->load.vectors; first += GROUP * DEPTH) {
     uint4 values[DEPTH];
     uint targets[DEPTH];
 #pragma unroll
     for (uint k = 0; k < DEPTH; k++) {
       targets[k] = UINT_MAX;
-      if (first + k * GROUP >= tile->load.chunks)
+      if (first + k * GROUP >= tile->load.vectors)
         continue;
       long row = 0;
       uint target = origin;
@@ -83,13 +83,13 @@ INLINE void load_tile(const clmvi_tile_gpu *tile, __local uchar *scratch, __glob
   }
 }
 
-/* For the few tiles whose chunks would reach beyond the ends of src. */
+/* For the few tiles whose vectors would reach beyond the ends of src. */
 INLINE void load_tile_exactly(const clmvi_tile_gpu *tile, __local uchar *scratch,
                               __global const uchar *src, uint origin) {
-  for (uint chunk = get_local_id(0); chunk < tile->load.chunks; chunk += GROUP) {
+  for (uint vector = get_local_id(0); vector < tile->load.vectors; vector += GROUP) {
     long row = 0;
     uint target = origin;
-    const uint start = LOAD * locate_row(&tile->load, chunk, &row, &target);
+    const uint start = LOAD * locate_row(&tile->load, vector, &row, &target);
     uint4 values[LOAD / WORD];
 #pragma unroll
     for (uint k = 0; k < LOAD / WORD; k++)
@@ -122,50 +122,50 @@ INLINE void locate_words(const clmvi_tile_gpu *tile, uint row, uint first, uint 
 
 INLINE void store_linear(const clmvi_tile_gpu *tile, __global uchar *dst,
                          __local const uchar *scratch, uint origin) {
-  for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
+  for (uint vector = get_local_id(0); vector < tile->store.vectors; vector += GROUP) {
     long row = 0;
-    uint source = origin, vector[4] = {0, 0, 0, 0};
-    const uint number = locate_row(&tile->store, chunk, &row, &source);
+    uint source = origin, packed[4] = {0, 0, 0, 0};
+    const uint number = locate_row(&tile->store, vector, &row, &source);
     locate_words(tile, source, number * WORDS, 1, &source);
     source = skew(tile, source);
 #pragma unroll
     for (uint k = 0; k < WORDS; k++)
-      put_word(WORD, vector, k * WORD,
+      put_word(WORD, packed, k * WORD,
                load_local(WORD, scratch + (source + k * tile->word_terms[0].local_factor)));
     store_global(IN_DST(STORE), dst + IN_DST(row) + number * IN_DST(STORE),
-                 AS_DST(STORE, get_word(STORE, vector, 0)));
+                 AS_DST(STORE, get_word(STORE, packed, 0)));
   }
 }
 
-/* `heads` and `tails` say whether the partial chunks at those ends of the rows are this tile's. */
+/* `heads` and `tails` say whether the partial vectors at those ends of the rows are this tile's. */
 INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local const uchar *scratch,
                       uint origin, bool heads, bool tails) {
   const int row_words = tile->store.bytes / WORD;
-  for (uint chunk = get_local_id(0); chunk < tile->store.chunks; chunk += GROUP) {
+  for (uint vector = get_local_id(0); vector < tile->store.vectors; vector += GROUP) {
     long row = 0;
     uint source = origin;
-    int first = WORDS * locate_row(&tile->store, chunk, &row, &source);
+    int first = WORDS * locate_row(&tile->store, vector, &row, &source);
     first -= misalignment(dst + IN_DST(row), IN_DST(STORE)) / DST_SIZE;
     const bool whole = first >= 0 && first + WORDS <= row_words;
     if (!whole && !(first < 0 ? heads : tails))
       continue;
-    /* A partial chunk gathers the nearest whole one, which may be misaligned. */
+    /* A partial vector gathers the nearest whole one, which may be misaligned. */
     const int start = clamp(first, 0, row_words - WORDS);
-    uint offsets[WORDS], vector[4] = {0, 0, 0, 0};
+    uint offsets[WORDS], packed[4] = {0, 0, 0, 0};
     locate_words(tile, source, start, WORDS, offsets);
 #pragma unroll
     for (uint k = 0; k < WORDS; k++)
-      put_word(WORD, vector, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
+      put_word(WORD, packed, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
     __global uchar *to = dst + IN_DST(row) + start * DST_SIZE;
     if (whole) {
       /* abs() does nothing here but keep Oclgrind from splitting the store, after which it would
        * mistake the equal values that overlapping tiles write for a race. */
-      store_global(IN_DST(STORE), to, abs(AS_DST(STORE, get_word(STORE, vector, 0))));
+      store_global(IN_DST(STORE), to, abs(AS_DST(STORE, get_word(STORE, packed, 0))));
     } else {
 #pragma unroll
       for (int k = 0; k < WORDS; k++)
         if ((uint)(start + k - first) < WORDS)
-          store_global(DST_SIZE, to + k * DST_SIZE, AS_DST(WORD, get_word(WORD, vector, k * WORD)));
+          store_global(DST_SIZE, to + k * DST_SIZE, AS_DST(WORD, get_word(WORD, packed, k * WORD)));
     }
   }
 }

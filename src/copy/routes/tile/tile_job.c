@@ -20,21 +20,21 @@ static clmvi_box scaled_box(const clmvi_facts *facts, const clmvi_job *job) {
   return box;
 }
 
-clmvi_fit clmvi_tile_fit_job(const clmvi_schedule *schedule, const clmvi_job *job) {
+clmvi_fit clmvi_tile_fit_job(const clmvi_script *script, const clmvi_job *job) {
   /* Tiles overlap, so they would add, or work in place, twice. */
   if (!job->form || job->listed || job->in_place || CLMVI_READS_DST(job->form) ||
-      !clmvi_job_is_aligned(schedule, job, 1))
+      !clmvi_job_is_aligned(script, job, 1))
     return CLMVI_UNFIT;
-  const clmvi_box box = scaled_box(&schedule->facts, job);
-  return clmvi_route_tile.fit(schedule, &box);
+  const clmvi_box box = scaled_box(&script->facts, job);
+  return clmvi_route_tile.fit(script, &box);
 }
 
-cl_int clmvi_tile_emit_job(clmvi_schedule *schedule, const clmvi_job *job) {
-  const clmvi_box box = scaled_box(&schedule->facts, job);
-  clmvi_step *step = NULL;
-  CLMVI_TRY(clmvi_step_append_pair(schedule, CLMV_ROUTE_TILE, &box, &step));
-  step->form = job->form;
-  clmvi_route_tile.prepare(schedule, step);
-  step->box = job->box;
+cl_int clmvi_tile_emit_job(clmvi_script *script, const clmvi_job *job) {
+  const clmvi_box box = scaled_box(&script->facts, job);
+  clmvi_command *command = NULL;
+  CLMVI_TRY(clmvi_command_append_pair(script, CLMV_ROUTE_TILE, &box, &command));
+  command->form = job->form;
+  clmvi_route_tile.prepare(script, command);
+  command->box = job->box;
   return CL_SUCCESS;
 }

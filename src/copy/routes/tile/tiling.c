@@ -153,10 +153,10 @@ void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_s
   for (int i = 0; i < rank; i++) {
     const clmvi_axis *axis = &box->axes[order[i]];
     const int64_t last = axis->length - tiling->extent[order[i]];
-    const int64_t step = tiling->extent[order[i]] - (i == 0 ? overlap : 0);
-    const int64_t tiles = 1 + clmvi_divide_up(last, step);
+    const int64_t spacing = tiling->extent[order[i]] - (i == 0 ? overlap : 0);
+    const int64_t tiles = 1 + clmvi_divide_up(last, spacing);
     grid->axes[i] = (clmvi_grid_axis){axis->stride[CLMVI_DST], axis->stride[CLMVI_SRC],
-                                      clmvi_divisor_of(tiles), (uint32_t)step, (uint32_t)last};
+                                      clmvi_divisor_of(tiles), (uint32_t)spacing, (uint32_t)last};
     grid->tiles *= (uint32_t)tiles;
   }
 }

@@ -30,13 +30,13 @@ void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs, cl
 void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
                        int64_t overlap, clmvi_grid *grid);
 
-clmvi_fit clmvi_tile_fit_job(const clmvi_schedule *schedule, const clmvi_job *job);
-cl_int clmvi_tile_emit_job(clmvi_schedule *schedule, const clmvi_job *job);
+clmvi_fit clmvi_tile_fit_job(const clmvi_script *script, const clmvi_job *job);
+cl_int clmvi_tile_emit_job(clmvi_script *script, const clmvi_job *job);
 
 /* The size of the numbers that the tile of a job holds. */
 int64_t clmvi_tile_number_size(const clmvi_facts *facts, uint32_t form);
 
-void clmvi_tile_prepare_gpu(const clmvi_schedule *schedule, clmvi_step *step);
-void clmvi_tile_prepare_cpu(const clmvi_schedule *schedule, clmvi_step *step);
+void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command);
+void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command);
 
 #endif

@@ -7,22 +7,22 @@
 #include <stdlib.h>
 
 static const clmvi_source GPU = {
-    clmvi_packing_gpu_cl, "clmv_packing", {"GROUP", "DEPTH", "WORD", "CHUNK"}};
+    clmvi_packing_gpu_cl, "clmv_packing", {"GROUP", "DEPTH", "WORD", "GRAIN"}};
 
-/* Wider chunks spread the loads of neighbouring work-items over too many lines of the cache. */
-enum { CHUNK = 8, DEPTH = 2 };
+/* Wider grains spread the loads of neighbouring work-items over too many lines of the cache. */
+enum { GRAIN = 8, DEPTH = 2 };
 /* So does a pitch of more runs than this. */
 static const int64_t MAX_RUNS_IN_A_PITCH = 4;
 /* Wider words run at the speed of memory as they are. */
 static const int64_t MAX_WORD = 2;
-/* The chunks at the ends of a line are partial; in shorter lines too many of them are. */
+/* The grains at the ends of a line are partial; in shorter lines too many of them are. */
 static const int64_t MIN_LINE_WORDS = 48;
 
-bool clmvi_packing_suits(const clmvi_schedule *schedule, const clmvi_box *box) {
-  if (clmvi_is_cpu(&schedule->facts) || box->rank == 0)
+bool clmvi_packing_suits(const clmvi_script *script, const clmvi_box *box) {
+  if (clmvi_is_cpu(&script->facts) || box->rank == 0)
     return false;
   const clmvi_axis *along = box->axes;
-  const int64_t word = clmvi_box_word(schedule, box);
+  const int64_t word = clmvi_box_word(script, box);
   return word <= MAX_WORD && along->stride[CLMVI_DST] == box->run &&
          clmvi_divide_up(llabs(along->stride[CLMVI_SRC]), MAX_RUNS_IN_A_PITCH) <= box->run &&
          box->run * along->length >= MIN_LINE_WORDS * word;
@@ -38,25 +38,24 @@ static clmvi_box lines_of(const clmvi_box *box) {
   return lines;
 }
 
-void clmvi_packing_prepare(const clmvi_schedule *schedule, clmvi_step *step) {
-  const clmvi_box *box = &step->box;
+void clmvi_packing_prepare(const clmvi_script *script, clmvi_command *command) {
+  const clmvi_box *box = &command->box;
   const clmvi_box lines = lines_of(box);
-  const int64_t word = clmvi_box_word(schedule, box);
-  const int64_t group = clmvi_min(schedule->facts.group_size, CLMVI_SHALLOW_GROUP);
-  const int64_t limit =
-      clmvi_min(clmvi_memory_of(schedule, box, CLMVI_DST)->buffer.alignment, CHUNK);
+  const int64_t word = clmvi_box_word(script, box);
+  const int64_t group = clmvi_min(script->facts.group_size, CLMVI_SHALLOW_GROUP);
+  const int64_t limit = clmvi_min(clmvi_memory_of(script, box, CLMVI_DST)->buffer.alignment, GRAIN);
 
-  clmvi_packing *packing = &step->parameters.packing;
+  clmvi_packing *packing = &command->parameters.packing;
   packing->gap = box->axes[0].stride[CLMVI_SRC] - box->run;
   packing->words = clmvi_divisor_of(box->run / word);
   clmvi_walk *walk = &packing->walk;
-  clmvi_walk_describe(schedule, &lines, false, clmvi_box_bytes(box), walk);
-  clmvi_walk_cut(&lines, CHUNK, CHUNK - clmvi_box_alignment(&lines, CLMVI_DST, limit), walk);
+  clmvi_walk_describe(script, &lines, false, clmvi_box_bytes(box), walk);
+  clmvi_walk_cut(&lines, GRAIN, GRAIN - clmvi_box_alignment(&lines, CLMVI_DST, limit), walk);
   walk->word = (uint32_t)word;
-  walk->chunks_per_group = (uint32_t)(group * DEPTH);
+  walk->grains_per_group = (uint32_t)(group * DEPTH);
 
-  step->parameter_bytes = sizeof *packing;
-  step->group_size = (size_t)group;
-  step->groups = (size_t)clmvi_divide_up(walk->chunks, walk->chunks_per_group);
-  step->variant = (clmvi_variant){&GPU, {group, DEPTH, word, CHUNK}};
+  command->parameter_bytes = sizeof *packing;
+  command->group_size = (size_t)group;
+  command->groups = (size_t)clmvi_divide_up(walk->grains, walk->grains_per_group);
+  command->variant = (clmvi_variant){&GPU, {group, DEPTH, word, GRAIN}};
 }

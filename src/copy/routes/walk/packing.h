@@ -4,9 +4,9 @@
 
 #include "copy/core/script.h"
 
-bool clmvi_packing_suits(const clmvi_schedule *schedule, const clmvi_box *box);
+bool clmvi_packing_suits(const clmvi_script *script, const clmvi_box *box);
 
-/* Completes a kernel step on such a box. */
-void clmvi_packing_prepare(const clmvi_schedule *schedule, clmvi_step *step);
+/* Completes a kernel command on such a box. */
+void clmvi_packing_prepare(const clmvi_script *script, clmvi_command *command);
 
 #endif

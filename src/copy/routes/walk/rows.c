@@ -7,7 +7,7 @@
 #include "kernels.h"
 
 static const clmvi_source GPU = {
-    clmvi_rows_gpu_cl, "clmv_rows", {"GROUP", "DEPTH", "WORD", "CHUNK"}};
+    clmvi_rows_gpu_cl, "clmv_rows", {"GROUP", "DEPTH", "WORD", "GRAIN"}};
 static const clmvi_source CPU = {clmvi_rows_cpu_cl, "clmv_rows", {NULL}};
 
 /* The vectors at the ends of a misaligned run are partial; in shorter runs too many of them are. */
@@ -15,38 +15,38 @@ static const int64_t MIN_SHIFTED_WORDS = 32;
 /* The lines at the ends of a run cannot be streamed. */
 static const int64_t MIN_STREAMED_RUN = 256;
 /* The longest piece of a run that a CPU copies in one go. */
-static const int64_t MAX_CPU_CHUNK = 256 << 10;
+static const int64_t MAX_CPU_GRAIN = 256 << 10;
 
-void clmvi_walk_cut(const clmvi_box *box, int64_t chunk, int64_t slack, clmvi_walk *walk) {
-  walk->chunk_bytes = (uint32_t)chunk;
-  walk->chunks_per_run = clmvi_divisor_of(clmvi_divide_up(box->run + slack, chunk));
-  walk->chunks = (uint32_t)(clmvi_box_runs(box) * walk->chunks_per_run.value);
+void clmvi_walk_cut(const clmvi_box *box, int64_t grain, int64_t slack, clmvi_walk *walk) {
+  walk->grain_bytes = (uint32_t)grain;
+  walk->grains_per_run = clmvi_divisor_of(clmvi_divide_up(box->run + slack, grain));
+  walk->grains = (uint32_t)(clmvi_box_runs(box) * walk->grains_per_run.value);
 }
 
 static void cut_for_cpu(const clmvi_facts *facts, const clmvi_box *box, bool as_rows,
                         int64_t launch_bytes, clmvi_walk *walk) {
   const int64_t share = clmvi_round_up(clmvi_cpu_share(facts, launch_bytes), 64);
-  const int64_t chunk = clmvi_min(box->run, clmvi_min(share, MAX_CPU_CHUNK));
-  clmvi_walk_cut(box, chunk, 0, walk);
-  walk->chunks_per_group = (uint32_t)clmvi_min(clmvi_divide_up(share, chunk), INT32_MAX);
+  const int64_t grain = clmvi_min(box->run, clmvi_min(share, MAX_CPU_GRAIN));
+  clmvi_walk_cut(box, grain, 0, walk);
+  walk->grains_per_group = (uint32_t)clmvi_min(clmvi_divide_up(share, grain), INT32_MAX);
   walk->stream = as_rows && launch_bytes >= facts->streaming_bytes && box->run >= MIN_STREAMED_RUN;
 }
 
-static void cut_for_gpu(const clmvi_schedule *schedule, const clmvi_box *box, bool as_rows,
+static void cut_for_gpu(const clmvi_script *script, const clmvi_box *box, bool as_rows,
                         clmvi_walk *walk) {
-  int64_t word = clmvi_box_word(schedule, box), chunk = word, slack = 0;
+  int64_t word = clmvi_box_word(script, box), grain = word, slack = 0;
   if (as_rows && word < CLMVI_VECTOR) {
-    const int64_t limit = clmvi_memory_of(schedule, box, CLMVI_DST)->buffer.alignment;
+    const int64_t limit = clmvi_memory_of(script, box, CLMVI_DST)->buffer.alignment;
     slack = CLMVI_VECTOR - clmvi_box_alignment(box, CLMVI_DST, limit);
     word = word < 4 ? 1 : 4;
-    chunk = CLMVI_VECTOR;
+    grain = CLMVI_VECTOR;
   }
   walk->word = (uint32_t)word;
-  clmvi_walk_cut(box, chunk, slack, walk);
-  walk->chunks_per_group = (uint32_t)(schedule->facts.group_size * CLMVI_WALK_DEPTH);
+  clmvi_walk_cut(box, grain, slack, walk);
+  walk->grains_per_group = (uint32_t)(script->facts.group_size * CLMVI_WALK_DEPTH);
 }
 
-void clmvi_walk_describe(const clmvi_schedule *schedule, const clmvi_box *box, bool as_rows,
+void clmvi_walk_describe(const clmvi_script *script, const clmvi_box *box, bool as_rows,
                          int64_t launch_bytes, clmvi_walk *walk) {
   *walk = (clmvi_walk){.dst = box->offset[CLMVI_DST],
                        .src = box->offset[CLMVI_SRC],
@@ -56,41 +56,41 @@ void clmvi_walk_describe(const clmvi_schedule *schedule, const clmvi_box *box, b
     walk->axes[i] =
         (clmvi_walk_axis){box->axes[i].stride[CLMVI_DST], box->axes[i].stride[CLMVI_SRC],
                           clmvi_divisor_of(box->axes[i].length)};
-  if (clmvi_is_cpu(&schedule->facts))
-    cut_for_cpu(&schedule->facts, box, as_rows, launch_bytes, walk);
+  if (clmvi_is_cpu(&script->facts))
+    cut_for_cpu(&script->facts, box, as_rows, launch_bytes, walk);
   else
-    cut_for_gpu(schedule, box, as_rows, walk);
+    cut_for_gpu(script, box, as_rows, walk);
 }
 
-static void prepare(const clmvi_schedule *schedule, clmvi_step *step) {
-  clmvi_walk *walk = &step->parameters.walk;
-  clmvi_walk_describe(schedule, &step->box, step->route == CLMV_ROUTE_ROWS,
-                      clmvi_box_bytes(&step->box), walk);
-  step->parameter_bytes = sizeof *walk;
-  step->groups = (size_t)clmvi_divide_up(walk->chunks, walk->chunks_per_group);
-  if (clmvi_is_cpu(&schedule->facts))
-    step->variant = (clmvi_variant){&CPU, {0}};
+static void prepare(const clmvi_script *script, clmvi_command *command) {
+  clmvi_walk *walk = &command->parameters.walk;
+  clmvi_walk_describe(script, &command->box, command->route == CLMV_ROUTE_ROWS,
+                      clmvi_box_bytes(&command->box), walk);
+  command->parameter_bytes = sizeof *walk;
+  command->groups = (size_t)clmvi_divide_up(walk->grains, walk->grains_per_group);
+  if (clmvi_is_cpu(&script->facts))
+    command->variant = (clmvi_variant){&CPU, {0}};
   else
-    step->variant = (clmvi_variant){
-        &GPU, {schedule->facts.group_size, CLMVI_WALK_DEPTH, walk->word, walk->chunk_bytes}};
+    command->variant = (clmvi_variant){
+        &GPU, {script->facts.group_size, CLMVI_WALK_DEPTH, walk->word, walk->grain_bytes}};
 }
 
-static void prepare_generic(const clmvi_schedule *schedule, clmvi_step *step) {
-  (clmvi_packing_suits(schedule, &step->box) ? clmvi_packing_prepare : prepare)(schedule, step);
+static void prepare_generic(const clmvi_script *script, clmvi_command *command) {
+  (clmvi_packing_suits(script, &command->box) ? clmvi_packing_prepare : prepare)(script, command);
 }
 
-static clmvi_fit fit_rows(const clmvi_schedule *schedule, const clmvi_box *box) {
+static clmvi_fit fit_rows(const clmvi_script *script, const clmvi_box *box) {
   if (box->run < CLMVI_VECTOR)
     return CLMVI_UNFIT;
-  const int64_t word = clmvi_box_word(schedule, box);
-  return clmvi_is_cpu(&schedule->facts) || word == CLMVI_VECTOR ||
+  const int64_t word = clmvi_box_word(script, box);
+  return clmvi_is_cpu(&script->facts) || word == CLMVI_VECTOR ||
                  box->run >= MIN_SHIFTED_WORDS * word
              ? CLMVI_BEST
              : CLMVI_POSSIBLE;
 }
 
-static clmvi_fit fit_generic(const clmvi_schedule *schedule, const clmvi_box *box) {
-  (void)schedule;
+static clmvi_fit fit_generic(const clmvi_script *script, const clmvi_box *box) {
+  (void)script;
   (void)box;
   return CLMVI_BEST;
 }

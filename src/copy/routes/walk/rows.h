@@ -3,18 +3,18 @@
 
 #include "copy/routes/shared/route.h"
 
-/* Chunks that a work-item of the GPU shape has in flight: hides latency, and costs registers. */
+/* Grains that a work-item of the GPU shape has in flight: hides latency, and costs registers. */
 #define CLMVI_WALK_DEPTH 4
 
-/* With few chunks for each work-item, smaller groups spread a launch over more units. */
+/* With few grains for each work-item, smaller groups spread a launch over more units. */
 #define CLMVI_SHALLOW_GROUP 128
 
 /* Describes a box to the walk kernels. `as_rows` asks for vectors on a GPU, and for streaming
  * stores on a CPU if the launch, of `launch_bytes` in all, is large. */
-void clmvi_walk_describe(const clmvi_schedule *schedule, const clmvi_box *box, bool as_rows,
+void clmvi_walk_describe(const clmvi_script *script, const clmvi_box *box, bool as_rows,
                          int64_t launch_bytes, clmvi_walk *walk);
 
-/* Cuts each run, with `slack` more bytes, into chunks of `chunk` bytes instead. */
-void clmvi_walk_cut(const clmvi_box *box, int64_t chunk, int64_t slack, clmvi_walk *walk);
+/* Cuts each run, with `slack` more bytes, into grains of `grain` bytes instead. */
+void clmvi_walk_cut(const clmvi_box *box, int64_t grain, int64_t slack, clmvi_walk *walk);
 
 #endif

@@ -1,8 +1,8 @@
-/* The CPU shape of a walk: one work-item copies a range of chunks in order. A chunk is a whole run,
+/* The CPU shape of a walk: one work-item copies a range of grains in order. A grain is a whole run,
  * or a piece of a long one. The includer defines WALK, the type of the parameters. */
 #include "../shared/cpu.cl"
 
-/* Chunks that follow each other along the first axis. */
+/* Grains that follow each other along the first axis. */
 typedef struct line {
   long dst, src;     /* the offsets of the first one's run */
   long start, bytes; /* of each within its run */
@@ -10,10 +10,10 @@ typedef struct line {
   uint count;
 } line;
 
-INLINE line locate_line(WALK *walk, uint chunk, uint end) {
-  uint run = divide(chunk, walk->chunks_per_run);
-  const long start = (long)(chunk - run * walk->chunks_per_run.value) * walk->chunk_bytes;
-  line found = {walk->dst, walk->src, start, min(walk->run - start, (long)walk->chunk_bytes),
+INLINE line locate_line(WALK *walk, uint grain, uint end) {
+  uint run = divide(grain, walk->grains_per_run);
+  const long start = (long)(grain - run * walk->grains_per_run.value) * walk->grain_bytes;
+  line found = {walk->dst, walk->src, start, min(walk->run - start, (long)walk->grain_bytes),
                 0,         0,         1};
   for (uint i = 0; i < walk->rank; i++) {
     const clmvi_walk_axis axis = walk->axes[i];
@@ -21,8 +21,8 @@ INLINE line locate_line(WALK *walk, uint chunk, uint end) {
     found.dst += index * axis.dst_stride;
     found.src += index * axis.src_stride;
     run = outer;
-    if (i == 0 && walk->chunks_per_run.value == 1) {
-      found.count = min(axis.length.value - index, end - chunk);
+    if (i == 0 && walk->grains_per_run.value == 1) {
+      found.count = min(axis.length.value - index, end - grain);
       found.dst_stride = axis.dst_stride;
       found.src_stride = axis.src_stride;
     }
@@ -30,10 +30,10 @@ INLINE line locate_line(WALK *walk, uint chunk, uint end) {
   return found;
 }
 
-INLINE void copy_chunks(WALK *walk, uint chunk, __global uchar *dst, __global const uchar *src) {
-  const uint end = min(walk->chunks, chunk + walk->chunks_per_group);
-  while (chunk < end) {
-    const line next = locate_line(walk, chunk, end);
+INLINE void copy_grains(WALK *walk, uint grain, __global uchar *dst, __global const uchar *src) {
+  const uint end = min(walk->grains, grain + walk->grains_per_group);
+  while (grain < end) {
+    const line next = locate_line(walk, grain, end);
     __global uchar *to = dst + next.dst + next.start;
     __global const uchar *from = src + next.src + next.start;
     if (walk->stream)
@@ -41,7 +41,7 @@ INLINE void copy_chunks(WALK *walk, uint chunk, __global uchar *dst, __global co
         stream_global(to + i * next.dst_stride, from + i * next.src_stride, next.bytes);
     else
       copy_global(to, next.dst_stride, from, next.src_stride, next.count, next.bytes);
-    chunk += next.count;
+    grain += next.count;
   }
   if (walk->stream)
     END_STREAMING();

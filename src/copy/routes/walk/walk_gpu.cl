@@ -1,5 +1,5 @@
-/* The GPU shape of a walk: neighbouring work-items copy neighbouring chunks.
- * The includer defines GROUP, DEPTH (the chunks of one work-item), and WALK_SPACE if the clmvi_walk
+/* The GPU shape of a walk: neighbouring work-items copy neighbouring grains.
+ * The includer defines GROUP, DEPTH (the grains of one work-item), and WALK_SPACE if the clmvi_walk
  * is not a kernel's argument. */
 #include "../shared/common.cl"
 #include "../shared/words.cl"
@@ -13,15 +13,15 @@
 #define EAGER_AXES 0
 #endif
 
-/* A work-item's chunks: the offsets of their runs, and their numbers within them. */
-typedef struct chunks {
+/* A work-item's grains: the offsets of their runs, and their numbers within them. */
+typedef struct grains {
   long dst[DEPTH], src[DEPTH];
   uint number[DEPTH];
   bool exists[DEPTH];
-} chunks;
+} grains;
 
 /* Takes one axis off the runs' numbers, and adds it to their offsets. */
-INLINE void descend(clmvi_walk_axis axis, uint run[DEPTH], chunks *mine) {
+INLINE void descend(clmvi_walk_axis axis, uint run[DEPTH], grains *mine) {
 #pragma unroll
   for (uint k = 0; k < DEPTH; k++) {
     const uint outer = divide(run[k], axis.length), index = run[k] - outer * axis.length.value;
@@ -31,14 +31,14 @@ INLINE void descend(clmvi_walk_axis axis, uint run[DEPTH], chunks *mine) {
   }
 }
 
-INLINE void locate_chunks(WALK *walk, uint first, chunks *mine) {
+INLINE void locate_grains(WALK *walk, uint first, grains *mine) {
   uint run[DEPTH];
 #pragma unroll
   for (uint k = 0; k < DEPTH; k++) {
-    const uint chunk = first + k * GROUP + (uint)get_local_id(0);
-    run[k] = divide(chunk, walk->chunks_per_run);
-    mine->exists[k] = chunk < walk->chunks;
-    mine->number[k] = chunk - run[k] * walk->chunks_per_run.value;
+    const uint grain = first + k * GROUP + (uint)get_local_id(0);
+    run[k] = divide(grain, walk->grains_per_run);
+    mine->exists[k] = grain < walk->grains;
+    mine->number[k] = grain - run[k] * walk->grains_per_run.value;
     mine->dst[k] = walk->dst;
     mine->src[k] = walk->src;
   }
@@ -49,8 +49,8 @@ INLINE void locate_chunks(WALK *walk, uint first, chunks *mine) {
     descend(walk->axes[i], run, mine);
 }
 
-/* Each chunk is one word. */
-INLINE void copy_words(uint word, const chunks *mine, __global uchar *dst,
+/* Each grain is one word. */
+INLINE void copy_words(uint word, const grains *mine, __global uchar *dst,
                        __global const uchar *src) {
   uint4 values[DEPTH];
 #pragma unroll
@@ -80,13 +80,13 @@ INLINE void load_shifted(__global const uchar *from, uint vector[4]) {
 #endif
 }
 
-/* Each chunk is a vector that is aligned in dst, and the first and last of a run may be partial.
+/* Each grain is a vector that is aligned in dst, and the first and last of a run may be partial.
  * `word` is 1 or 4. */
-INLINE void copy_shifted(uint word, long run, const chunks *mine, __global uchar *dst,
+INLINE void copy_shifted(uint word, long run, const grains *mine, __global uchar *dst,
                          __global const uchar *src) {
   uint vectors[DEPTH][4];
   __global uchar *to[DEPTH];
-  int low[DEPTH], high[DEPTH]; /* the bytes of the chunk that are in the run */
+  int low[DEPTH], high[DEPTH]; /* the bytes of the grain that are in the run */
 #pragma unroll
   for (uint k = 0; k < DEPTH; k++) {
     const long start = (long)mine->number[k] * VECTOR - misalignment(dst + mine->dst[k], VECTOR);
