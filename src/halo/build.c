@@ -1,7 +1,7 @@
 /* Building a halo: alone, or with the ranks of a transport. */
 #include "copy/plan.h"
-#include "halo/consent.h"
-#include "halo/effects.h"
+#include "halo/geometry/effects.h"
+#include "halo/run/agreement.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The halos of one process. */
-#include "halo/effects.h"
-#include "halo/traffic.h"
+#include "halo/geometry/effects.h"
+#include "halo/run/traffic.h"
 
 #include <limits.h>
 #include <stdlib.h>

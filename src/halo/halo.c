@@ -1,7 +1,7 @@
 /* Creating a halo, describing it, and releasing it. */
-#include "halo/halo.h"
+#include "halo/run/state.h"
 
-#include "halo/effects.h"
+#include "halo/geometry/effects.h"
 #include "runtime/buffer.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* What a built halo tells about its messages and plans. */
-#include "halo/halo.h"
+#include "halo/run/state.h"
 
 #include "copy/plan.h"
 

@@ -1,6 +1,6 @@
 /* Giving the fields of a halo other memory: on every rank, or on none. */
 #include "copy/plan.h"
-#include "halo/consent.h"
+#include "halo/run/agreement.h"
 #include "layout/overlap.h"
 
 #include <stdlib.h>

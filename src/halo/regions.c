@@ -1,5 +1,5 @@
 /* Cutting a grid into blocks, and a block into its interior and its rim. */
-#include "halo/halo.h"
+#include "halo/run/state.h"
 
 #include <inttypes.h>
 

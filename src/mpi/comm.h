@@ -2,7 +2,7 @@
 #ifndef CLMVI_MPI_COMM_H
 #define CLMVI_MPI_COMM_H
 
-#include "halo/transport.h"
+#include "halo/transport/transport.h"
 
 #include <clmove/clmove_mpi.h>
 #include <stdbool.h>

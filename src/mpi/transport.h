@@ -2,7 +2,7 @@
 #ifndef CLMVI_MPI_TRANSPORT_H
 #define CLMVI_MPI_TRANSPORT_H
 
-#include "halo/neighbours.h"
+#include "halo/geometry/neighbours.h"
 #include "mpi/comm.h"
 
 enum { CLMVI_CARD_TAG, CLMVI_CELLS_TAG, CLMVI_GIVEN_UP_TAG };

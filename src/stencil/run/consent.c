@@ -1,5 +1,5 @@
 /* What the ranks compare before a run, in one small collective call. */
-#include "halo/consent.h"
+#include "halo/halo.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Choosing among sweeps by timing them. Each makes passes from the caller's data to a copy, so the
  * body sees real values, and the caller's arrays stay as they are. */
-#include "halo/traffic.h"
+#include "halo/halo.h"
 #include "stencil/run/state.h"
 
 #include <time.h>

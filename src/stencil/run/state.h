@@ -2,7 +2,7 @@
 #define CLMVI_STENCIL_RUN_STATE_H
 
 #include "base/sticky_error.h"
-#include "halo/transport.h"
+#include "halo/transport/transport.h"
 #include "runtime/context.h"
 #include "stencil/body/body.h"
 #include "stencil/run/consent.h"

@@ -1,6 +1,6 @@
 /* OpenCL leaves it undefined if two queues write one buffer at the same time, even different bytes.
  * A group's blocks run side by side, so those on different queues cannot share a buffer. */
-#include "halo/traffic.h"
+#include "halo/run/traffic.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  *
  * Nothing overwrites a port that is in use: a round downloads only after the previous unpack, and
  * uploads only after its download has ended. Between devices, events do the same. */
-#include "halo/traffic.h"
+#include "halo/run/traffic.h"
 
 #include "copy/plan.h"
 

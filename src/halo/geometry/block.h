@@ -3,9 +3,9 @@
 #define CLMVI_HALO_BLOCK_H
 
 #include "base/list.h"
-#include "halo/field.h"
-#include "halo/mailbox.h"
-#include "halo/neighbours.h"
+#include "halo/geometry/field.h"
+#include "halo/geometry/neighbours.h"
+#include "halo/transport/mailbox.h"
 
 /* What a block tells its neighbours when it is built. It travels as bytes. */
 typedef struct clmvi_card {

@@ -1,5 +1,5 @@
 /* What neighbours tell each other, and whether they agree. */
-#include "halo/block.h"
+#include "halo/geometry/block.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

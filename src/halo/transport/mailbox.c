@@ -1,4 +1,4 @@
-#include "halo/mailbox.h"
+#include "halo/transport/mailbox.h"
 
 #include "base/hash.h"
 

@@ -1,5 +1,5 @@
 /* Folding ghost after ghost is a walk that starts outwards and turns at each mirror. */
-#include "halo/folds.h"
+#include "halo/geometry/segments.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "halo/ghosts.h"
+#include "halo/geometry/ghosts.h"
 
-#include "halo/folds.h"
+#include "halo/geometry/segments.h"
 
 #include <stdlib.h>
 #include <string.h>

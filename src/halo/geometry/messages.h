@@ -4,7 +4,7 @@
 #ifndef CLMVI_HALO_MESSAGES_H
 #define CLMVI_HALO_MESSAGES_H
 
-#include "halo/block.h"
+#include "halo/geometry/block.h"
 
 typedef enum clmvi_way { CLMVI_SEND, CLMVI_RECEIVE } clmvi_way;
 

@@ -1,4 +1,4 @@
-#include "halo/block.h"
+#include "halo/geometry/block.h"
 
 #include "layout/overlap.h"
 

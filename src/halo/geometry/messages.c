@@ -1,4 +1,4 @@
-#include "halo/messages.h"
+#include "halo/geometry/messages.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Looks for widths, corners and named neighbours that give a halo nothing to do. */
-#include "halo/effects.h"
+#include "halo/geometry/effects.h"
 
 #include "base/hash.h"
 

@@ -1,4 +1,4 @@
-#include "halo/neighbours.h"
+#include "halo/geometry/neighbours.h"
 
 #include "base/arithmetic.h"
 

@@ -1,6 +1,6 @@
 /* The plans and requests for each selection that a halo has been called with. */
-#include "halo/ghosts.h"
-#include "halo/halo.h"
+#include "halo/geometry/ghosts.h"
+#include "halo/run/state.h"
 
 #include <stdlib.h>
 #include <string.h>

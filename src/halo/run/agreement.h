@@ -3,7 +3,7 @@
 #define CLMVI_HALO_CONSENT_H
 
 #include "base/for_python.h"
-#include "halo/traffic.h"
+#include "halo/run/traffic.h"
 
 /* What a rank is about to do. It is the first of the terms. */
 typedef enum clmvi_intent {

@@ -1,6 +1,6 @@
 /* The enqueue calls: their checks, their order, and the stages that each runs. */
 #include "copy/plan.h"
-#include "halo/consent.h"
+#include "halo/run/agreement.h"
 
 #include <stdlib.h>
 

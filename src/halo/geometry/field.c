@@ -1,5 +1,5 @@
 /* Reads a field's boundary, and derives the outline of its owned cells. */
-#include "halo/field.h"
+#include "halo/geometry/field.h"
 
 #include <inttypes.h>
 #include <string.h>

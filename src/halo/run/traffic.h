@@ -2,7 +2,7 @@
 #ifndef CLMVI_HALO_TRAFFIC_H
 #define CLMVI_HALO_TRAFFIC_H
 
-#include "halo/halo.h"
+#include "halo/run/state.h"
 
 typedef struct clmvi_member {
   clmv_halo halo;

@@ -2,7 +2,7 @@
 #ifndef CLMVI_HALO_FOLDS_H
 #define CLMVI_HALO_FOLDS_H
 
-#include "halo/block.h"
+#include "halo/geometry/block.h"
 
 typedef enum clmvi_origin {
   CLMVI_FROM_CELLS,    /* the block's own, or those of a message */

@@ -3,7 +3,7 @@
 #ifndef CLMVI_HALO_GHOSTS_H
 #define CLMVI_HALO_GHOSTS_H
 
-#include "halo/messages.h"
+#include "halo/geometry/messages.h"
 
 typedef struct clmvi_ghost_move {
   clmvi_way way; /* before the messages are sent, or after they are received */

@@ -2,7 +2,7 @@
 #ifndef CLMVI_HALO_EFFECTS_H
 #define CLMVI_HALO_EFFECTS_H
 
-#include "halo/block.h"
+#include "halo/geometry/block.h"
 
 /* For a settled block: its widths, its option for corners, and the neighbours that it names. */
 cl_int clmvi_block_check_effects(const clmvi_block *block);

@@ -1,5 +1,5 @@
 /* What the ranks compare before a call on a halo, and what a disagreement leaves behind. */
-#include "halo/consent.h"
+#include "halo/run/agreement.h"
 
 #include "base/hash.h"
 

@@ -1,0 +1,107 @@
+#ifndef CLMVI_HALO_HALO_H
+#define CLMVI_HALO_HALO_H
+
+#include "base/sticky_error.h"
+#include "halo/geometry/messages.h"
+#include "halo/transport/transport.h"
+#include "runtime/context.h"
+
+/* One stage of one selection, ready to run. */
+typedef struct clmvi_round {
+  clmvi_choice choice;
+  clmv_stage stage;
+  clmv_plan plans[2];   /* pack and unpack, by clmvi_way; NULL if there is nothing to do */
+  clmvi_choice uses[2]; /* the fields that each plan touches */
+  clmvi_message_list messages;
+  int64_t bytes[2];
+  /* With a transport: what it carries, which is empty for a message in a mailbox. */
+  clmv_halo_message *carried;
+  clmvi_requests *requests;
+} clmvi_round;
+
+/* The rounds of an update or an accumulation. */
+typedef struct clmvi_exchange {
+  struct clmvi_exchange *next; /* that was used before it */
+  int count;
+  clmvi_round rounds[CLMV_STAGE_LAST];
+} clmvi_exchange;
+
+typedef enum clmvi_link {
+  CLMVI_LINK_NONE, /* the caller carries the messages, if there are any */
+  CLMVI_LINK_TRANSPORT,
+  CLMVI_LINK_HOST,  /* a group of several cl_contexts */
+  CLMVI_LINK_DEVICE /* a group within one */
+} clmvi_link;
+
+/* The messages of one way. */
+typedef struct clmvi_port {
+  cl_mem buffer;
+  clmvi_pinned pinned;
+  /* The latest command that brought them where a neighbour or an unpack can use them. */
+  cl_event ready;
+} clmvi_port;
+
+struct clmv_halo_s {
+  clmv_context context; /* the anchor holds a reference */
+  atomic_size_t references;
+  clmv_plan_options plan_options;
+  clmvi_block block;
+  /* Copies every field to itself, and never runs. It checks and retains their memory. */
+  clmv_plan anchor;
+  clmvi_sticky_error sticky_error; /* before the build */
+  clmvi_sticky_error unused;       /* the first value or sign that has no effect on this block */
+  bool built;
+
+  clmvi_link link;
+  clmvi_transport *transport;
+  bool serves_stencil; /* which agrees with the other ranks for it, and gives its rounds up */
+  int64_t port_bytes;
+  /* On a CPU a port's buffer uses its pinned memory, so a transfer between them copies nothing. */
+  bool in_place;
+  cl_command_queue side_queue; /* for transfers that overlap the caller's kernels */
+
+  pthread_mutex_t lock;     /* once the halo is built, guards the rest, and the fields' views */
+  clmvi_port ports[2];      /* by clmvi_way */
+  clmvi_mailbox *mailboxes; /* by peer, if there is a transport */
+  clmvi_sequence calls;
+  cl_event latest; /* of those, if the ports are in place: their memory must outlive it */
+  clmvi_exchange *exchanges;
+  clmvi_exchange *begun;
+  /* All ranks have been told that the latest update will not end, so an end fails without them. */
+  bool ends_alone;
+  clmvi_bytes explanation; /* made on demand */
+};
+
+/* Fails unless there is a halo and it is, or is not yet, built. */
+cl_int clmvi_halo_require(clmv_halo halo, bool built);
+
+/* Passes on a status, and keeps the first failure for later calls on an unbuilt halo. */
+cl_int clmvi_halo_remember(clmv_halo halo, cl_int status);
+
+/* The mailbox that a message goes through, or NULL. */
+clmvi_mailbox *clmvi_halo_mailbox(clmv_halo halo, const clmv_halo_message *message);
+
+/* ---- Building, in build.c ---- */
+
+/* The first half: the block takes its rank among so many. */
+cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks);
+
+/* Fails if the block has a value or a sign without effect. See clmvi_block_hash_rules. */
+cl_int clmvi_halo_refuse_unused(clmv_halo halo);
+
+/* The second half, once the neighbours' cards are there. The caller then sets `built`. */
+cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link);
+
+/* ---- The cache of exchanges, in exchanges.c. Hold the lock. ---- */
+
+/* Builds the exchange that has this stage unless it is cached. */
+cl_int clmvi_exchange_get(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage,
+                          clmvi_exchange **exchange);
+
+static inline clmvi_round *clmvi_round_of(clmvi_exchange *exchange, clmv_stage stage) {
+  return &exchange->rounds[stage - exchange->rounds[0].stage];
+}
+
+void clmvi_exchange_drop(clmv_halo halo, clmvi_exchange *exchange);
+
+#endif
