@@ -1,6 +1,6 @@
 /* The geometry of one halo: its fields, its place, and what its neighbours have told it. */
-#ifndef CLMVI_HALO_BLOCK_H
-#define CLMVI_HALO_BLOCK_H
+#ifndef CLMVI_HALO_GEOMETRY_BLOCK_H
+#define CLMVI_HALO_GEOMETRY_BLOCK_H
 
 #include "base/list.h"
 #include "halo/geometry/field.h"

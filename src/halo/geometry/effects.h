@@ -1,6 +1,6 @@
 /* A setting that would have no effect is an error. These find such settings of a whole block. */
-#ifndef CLMVI_HALO_EFFECTS_H
-#define CLMVI_HALO_EFFECTS_H
+#ifndef CLMVI_HALO_GEOMETRY_EFFECTS_H
+#define CLMVI_HALO_GEOMETRY_EFFECTS_H
 
 #include "halo/geometry/block.h"
 

@@ -1,6 +1,6 @@
 /* One array of a halo, with its boundary rules. */
-#ifndef CLMVI_HALO_FIELD_H
-#define CLMVI_HALO_FIELD_H
+#ifndef CLMVI_HALO_GEOMETRY_FIELD_H
+#define CLMVI_HALO_GEOMETRY_FIELD_H
 
 #include "layout/boundary.h"
 #include "runtime/buffer.h"

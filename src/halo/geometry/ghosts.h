@@ -1,7 +1,7 @@
 /* The moves of one stage. Every ghost box reads owned cells or a message, and never another ghost,
  * so the moves of an update are independent. */
-#ifndef CLMVI_HALO_GHOSTS_H
-#define CLMVI_HALO_GHOSTS_H
+#ifndef CLMVI_HALO_GEOMETRY_GHOSTS_H
+#define CLMVI_HALO_GEOMETRY_GHOSTS_H
 
 #include "halo/geometry/messages.h"
 

@@ -1,8 +1,8 @@
 /* The layout of one stage's messages. A message has a region for each direction in which its rank
  * lies, in the sender's order of directions, and within that for each field. A region is dense,
  * with its axes ordered as in the sender's field, and starts at a multiple of 16 bytes. */
-#ifndef CLMVI_HALO_MESSAGES_H
-#define CLMVI_HALO_MESSAGES_H
+#ifndef CLMVI_HALO_GEOMETRY_MESSAGES_H
+#define CLMVI_HALO_GEOMETRY_MESSAGES_H
 
 #include "halo/geometry/block.h"
 

@@ -1,7 +1,7 @@
 /* Where a block lies among the others. A direction is -1, 0 or 1 along each of the four axes,
  * numbered in C order. */
-#ifndef CLMVI_HALO_NEIGHBOURS_H
-#define CLMVI_HALO_NEIGHBOURS_H
+#ifndef CLMVI_HALO_GEOMETRY_NEIGHBOURS_H
+#define CLMVI_HALO_GEOMETRY_NEIGHBOURS_H
 
 #include "base/error.h"
 

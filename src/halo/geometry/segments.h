@@ -1,6 +1,6 @@
 /* Along one axis, the cells of a field fall into stretches that each have one kind of source. */
-#ifndef CLMVI_HALO_FOLDS_H
-#define CLMVI_HALO_FOLDS_H
+#ifndef CLMVI_HALO_GEOMETRY_SEGMENTS_H
+#define CLMVI_HALO_GEOMETRY_SEGMENTS_H
 
 #include "halo/geometry/block.h"
 

@@ -1,6 +1,6 @@
 /* The agreement with which every collective call on a built halo or stencil begins. */
-#ifndef CLMVI_HALO_CONSENT_H
-#define CLMVI_HALO_CONSENT_H
+#ifndef CLMVI_HALO_RUN_AGREEMENT_H
+#define CLMVI_HALO_RUN_AGREEMENT_H
 
 #include "base/for_python.h"
 #include "halo/run/traffic.h"

@@ -1,5 +1,5 @@
-#ifndef CLMVI_HALO_HALO_H
-#define CLMVI_HALO_HALO_H
+#ifndef CLMVI_HALO_RUN_STATE_H
+#define CLMVI_HALO_RUN_STATE_H
 
 #include "base/sticky_error.h"
 #include "halo/geometry/messages.h"

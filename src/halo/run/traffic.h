@@ -1,6 +1,6 @@
 /* Runs a round on the halos that take part in one call: one, or all of a group. */
-#ifndef CLMVI_HALO_TRAFFIC_H
-#define CLMVI_HALO_TRAFFIC_H
+#ifndef CLMVI_HALO_RUN_TRAFFIC_H
+#define CLMVI_HALO_RUN_TRAFFIC_H
 
 #include "halo/run/state.h"
 

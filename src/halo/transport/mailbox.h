@@ -3,8 +3,8 @@
  *
  * A mailbox has two slots, and each rank owns one. It writes its own, and with each delivery they
  * trade. So a rank writes only where it has just read, and its own order of commands is enough. */
-#ifndef CLMVI_HALO_MAILBOX_H
-#define CLMVI_HALO_MAILBOX_H
+#ifndef CLMVI_HALO_TRANSPORT_MAILBOX_H
+#define CLMVI_HALO_TRANSPORT_MAILBOX_H
 
 #include "runtime/context.h"
 

@@ -3,8 +3,8 @@
  * Every collective call begins with an agreement, and writes nothing unless all ranks pass it. So
  * they then mean the same rounds of messages. A rank that fails later gives its rounds up, which
  * fails the neighbours that wait for it. Any others learn of it from the next agreement. */
-#ifndef CLMVI_HALO_TRANSPORT_H
-#define CLMVI_HALO_TRANSPORT_H
+#ifndef CLMVI_HALO_TRANSPORT_TRANSPORT_H
+#define CLMVI_HALO_TRANSPORT_TRANSPORT_H
 
 #include "base/error.h"
 
