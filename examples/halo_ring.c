@@ -1,16 +1,45 @@
 /* Unpacks a flat buffer into the outer ring of each plane of a float2 array, and packs it again.
  *
  * The buffer holds component 0 and then component 1. Each has four faces in (k, position) order:
- * the first row, the last row, and what is left of the first and the last column. */
-#include "support/device.h"
-
+ * the first row, the last row, and what is left of the first and the last column.
+ *
+ * This file builds alone:  cc halo_ring.c $(pkg-config --cflags --libs clmove) */
+#define CL_TARGET_OPENCL_VERSION 120
+#include <clmove/clmove.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
-enum { KM = 90, JM = 150, IM = 150 };
-enum { CELLS = KM * JM * IM * 2, RING = 2 * KM * (2 * IM + 2 * (JM - 2)) };
+enum { KM = 90, JM = 150, IM = 150, RING = 2 * KM * (2 * IM + 2 * (JM - 2)) };
 
-static clmv_plan plan_ring(clmv_context context, cl_mem array, cl_mem flat, bool unpack) {
+static cl_context opencl;
+static cl_command_queue queue;
+static clmv_context context;
+static char device_name[256];
+
+/* Sets `opencl`, `queue` and `device_name`. */
+static cl_device_id open_device(void);
+
+/* Ends the program unless a call of clmove or OpenCL has succeeded. */
+#define MUST(status) must(status, __LINE__)
+static void must(cl_int status, int line) {
+  if (status == CL_SUCCESS)
+    return;
+  fprintf(stderr, "line %d: %s %s\n", line, clmv_status_name(status), clmv_last_error());
+  exit(EXIT_FAILURE);
+}
+
+static cl_mem new_buffer(size_t bytes, void *contents) {
+  cl_int status = CL_SUCCESS;
+  cl_mem buffer = clCreateBuffer(opencl, CL_MEM_COPY_HOST_PTR, bytes, contents, &status);
+  MUST(status);
+  return buffer;
+}
+
+/* Eight moves: one for each face of each component. */
+static clmv_plan plan_ring(cl_mem array, cl_mem flat, bool unpack) {
   clmv_plan plan = NULL;
   MUST(clmv_plan_create(context, NULL, &plan));
   int64_t offset = 0;
@@ -35,43 +64,56 @@ static clmv_plan plan_ring(clmv_context context, cl_mem array, cl_mem flat, bool
   return plan;
 }
 
-/* The position in the flat buffer that a cell comes from, or -1 inside the ring. */
-static int source_of(int cell) {
-  const int component = cell % 2, i = cell / 2 % IM, j = cell / 2 / IM % JM, k = cell / 2 / IM / JM;
-  const int start = component * RING / 2;
-  if (j == 0 || j == JM - 1)
-    return start + (j == 0 ? 0 : KM * IM) + k * IM + i;
-  if (i == 0 || i == IM - 1)
-    return start + 2 * KM * IM + (i == 0 ? 0 : KM * (JM - 2)) + k * (JM - 2) + j - 1;
+/* The position in the flat buffer that a float comes from, or -1 inside the ring. */
+static int source_of(int k, int j, int i, int component) {
+  const int rows_start = component * RING / 2;
+  const int columns_start = rows_start + 2 * KM * IM;
+  if (j == 0)
+    return rows_start + k * IM + i;
+  if (j == JM - 1)
+    return rows_start + (KM + k) * IM + i;
+  if (i == 0)
+    return columns_start + k * (JM - 2) + j - 1;
+  if (i == IM - 1)
+    return columns_start + (KM + k) * (JM - 2) + j - 1;
   return -1;
 }
 
-int main(void) {
-  device on = device_open(device_choose(NULL), NULL);
-  float *cells = allocate(CELLS * sizeof(float)), *ring = allocate(RING * sizeof(float));
-  for (int i = 0; i < CELLS; i++)
-    cells[i] = -1;
-  cl_mem array = device_buffer(&on, CELLS * sizeof(float), cells);
-  cl_mem sent = device_buffer(&on, RING * sizeof(float), cells);
-  for (int i = 0; i < RING; i++)
-    ring[i] = (float)i;
-  cl_mem received = device_buffer(&on, RING * sizeof(float), ring);
-
-  clmv_plan unpack = plan_ring(on.context, array, received, true);
-  clmv_plan pack = plan_ring(on.context, array, sent, false);
-  MUST(clmv_enqueue_plan(unpack, on.queue, 0, NULL, NULL));
-  MUST(clmv_enqueue_plan(pack, on.queue, 0, NULL, NULL));
-
-  device_read(&on, array, CELLS * sizeof(float), cells);
-  device_read(&on, sent, RING * sizeof(float), ring);
+static int count_wrong(const float *cells, const float *ring) {
   int wrong = 0;
-  for (int i = 0; i < CELLS; i++)
-    wrong += cells[i] != (float)source_of(i);
+  for (int k = 0; k < KM; k++)
+    for (int j = 0; j < JM; j++)
+      for (int i = 0; i < IM; i++)
+        for (int component = 0; component < 2; component++)
+          wrong += *cells++ != (float)source_of(k, j, i, component);
   for (int i = 0; i < RING; i++)
     wrong += ring[i] != (float)i;
+  return wrong;
+}
+
+int main(void) {
+  cl_device_id device = open_device();
+  MUST(clmv_context_create(opencl, device, NULL, &context));
+  static float cells[KM * JM * IM * 2], ring[RING];
+  for (int i = 0; i < KM * JM * IM * 2; i++)
+    cells[i] = -1;
+  for (int i = 0; i < RING; i++)
+    ring[i] = (float)i;
+  cl_mem array = new_buffer(sizeof cells, cells);
+  cl_mem received = new_buffer(sizeof ring, ring);
+  cl_mem sent = new_buffer(sizeof ring, cells);
+
+  clmv_plan unpack = plan_ring(array, received, true);
+  clmv_plan pack = plan_ring(array, sent, false);
+  MUST(clmv_enqueue_plan(unpack, queue, 0, NULL, NULL));
+  MUST(clmv_enqueue_plan(pack, queue, 0, NULL, NULL));
+
+  MUST(clEnqueueReadBuffer(queue, array, CL_TRUE, 0, sizeof cells, cells, 0, NULL, NULL));
+  MUST(clEnqueueReadBuffer(queue, sent, CL_TRUE, 0, sizeof ring, ring, 0, NULL, NULL));
+  const int wrong = count_wrong(cells, ring);
   const char *text = NULL;
   MUST(clmv_plan_explain(unpack, &text));
-  printf("The halo ring of a %dx%dx%d float2 array, on %s\n%s", IM, JM, KM, on.name, text);
+  printf("The halo ring of a %dx%dx%d float2 array, on %s\n%s", IM, JM, KM, device_name, text);
   printf("%d floats unpacked and packed again, %d wrong\n", RING, wrong);
 
   MUST(clmv_plan_release(pack));
@@ -79,8 +121,60 @@ int main(void) {
   MUST(clReleaseMemObject(array));
   MUST(clReleaseMemObject(sent));
   MUST(clReleaseMemObject(received));
-  free(cells);
-  free(ring);
-  device_close(&on);
+  MUST(clmv_context_release(context));
+  MUST(clReleaseCommandQueue(queue));
+  MUST(clReleaseContext(opencl));
   return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* ---- Opening a device: plain OpenCL, and the same in every small example ----------------------
+ */
+
+static bool is_match(cl_device_id device, cl_uint index, const char *choice) {
+  cl_device_type type = 0;
+  MUST(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+  MUST(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof device_name, device_name, NULL));
+  if (strcasecmp(choice, "gpu") == 0)
+    return type & CL_DEVICE_TYPE_GPU;
+  if (strcasecmp(choice, "cpu") == 0)
+    return type & CL_DEVICE_TYPE_CPU;
+  if (strspn(choice, "0123456789") == strlen(choice) && atoi(choice) < 64)
+    return (cl_uint)atoi(choice) == index;
+  for (const char *part = device_name; *part; part++)
+    if (strncasecmp(part, choice, strlen(choice)) == 0)
+      return true;
+  return false;
+}
+
+static cl_device_id find_device(const char *choice) {
+  cl_platform_id platforms[64];
+  cl_uint platform_count = 0, index = 0;
+  clGetPlatformIDs(64, platforms, &platform_count);
+  for (cl_uint p = 0; p < platform_count && p < 64; p++) {
+    cl_device_id devices[64];
+    cl_uint count = 0;
+    clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &count);
+    for (cl_uint d = 0; d < count && d < 64; d++)
+      if (is_match(devices[d], index++, choice))
+        return devices[d];
+  }
+  return NULL;
+}
+
+/* CLMOVE_DEVICE is gpu, cpu, an index or part of a name. The default is a GPU, or else device 0. */
+static cl_device_id open_device(void) {
+  const char *choice = getenv("CLMOVE_DEVICE");
+  if (!choice || !*choice)
+    choice = find_device("gpu") ? "gpu" : "0";
+  cl_device_id device = find_device(choice);
+  if (!device) {
+    fprintf(stderr, "no OpenCL device matches \"%s\"; `clmove info` lists them\n", choice);
+    exit(EXIT_FAILURE);
+  }
+  cl_int status = CL_SUCCESS;
+  opencl = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+  MUST(status);
+  queue = clCreateCommandQueue(opencl, device, 0, &status);
+  MUST(status);
+  return device;
 }

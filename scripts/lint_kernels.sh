@@ -90,8 +90,15 @@ check bench/harness/plain.cl TYPE=uint WORDS=1
 check src/stencil/run/digest.cl SHARE=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
+# A small example has its kernels inside OPENCL_C( ).
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+for example in $(grep -l 'OPENCL_C($' examples/*.c); do
+  sed '1,/OPENCL_C($/s/.*//; /^);$/,$d' "$example" >"$scratch/${example#*/}l"
+done
+
 for shape in CLMV_CPU_SHAPE=0 CLMV_CPU_SHAPE=1; do
-  for file in examples/*.cl tests/header/*.cl; do
+  for file in examples/*.cl "$scratch"/*.cl tests/header/*.cl; do
     check "$file" $shape
   done
   check bench/header/header_copies.cl $shape TYPE=float COUNT=256 SHIFT=0

@@ -15,6 +15,14 @@ with_find_package shared CXX
 with_find_package shared CXX -DOTHER_LANGUAGE=C
 with_pkg_config shared
 
+# The small examples, away from the checkout, by the command in their first comment.
+for example in halo_ring interleave many_steps particles shared_table tile_steps; do
+  cp "$source/examples/$example.c" .
+  command=$(sed -n 's|.*This file builds alone: *\(.*\) \*/$|\1|p' $example.c)
+  sh -c "$command -Wall -Wextra -Werror -o $example"
+done
+LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ./halo_ring
+
 refused "built with BUILD_SHARED_LIBS=OFF" configure_user C -DCOMPONENTS=static
 refused "neither mpi nor static" configure_user C -DCOMPONENTS=other
 refused "The component mpi needs MPI" configure_user C -DCOMPONENTS= -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
