@@ -6,13 +6,6 @@
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
 
-/* Puts a sweep's sizes in the order of the user's axes. */
-static void by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t *ordered) {
-  for (int i = 0; i < 3; i++)
-    if (sweep->axis[i] != CLMVI_NO_AXIS)
-      ordered[sweep->axis[i]] = sizes[i];
-}
-
 cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   pthread_mutex_lock(&stencil->lock);
@@ -25,9 +18,9 @@ cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   const clmvi_sweep *sweep = &stencil->kernel.sweep;
   clmv_stencil_info found = {
-      .schedule = sweep->schedule, .depth = sweep->depth, .step_seconds = sweep->seconds};
-  by_user_axis(sweep, sweep->tile, found.tile);
-  by_user_axis(sweep, sweep->brick, found.item);
+      .schedule = sweep->schedule->id, .depth = sweep->depth, .step_seconds = sweep->seconds};
+  clmvi_sizes_by_user_axis(sweep, sweep->tile, found.tile);
+  clmvi_sizes_by_user_axis(sweep, sweep->brick, found.item);
   pthread_mutex_lock(&stencil->lock);
   found.step = stencil->step;
   found.temporary_bytes = stencil->temporary_bytes;
@@ -35,27 +28,11 @@ cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   return clmvi_sized_write(info, &found, sizeof found, "info");
 }
 
-static cl_int print_sizes(clmvi_bytes *text, clmv_stencil stencil, const char *before,
-                          const int64_t *sizes) {
-  int64_t ordered[CLMV_MAX_STENCIL_AXES] = {0};
-  by_user_axis(&stencil->kernel.sweep, sizes, ordered);
-  for (int axis = 0; axis < stencil->problem.axes; axis++)
-    PRINT("%s%" PRId64, axis ? " x " : before, ordered[axis]);
-  return CL_SUCCESS;
-}
-
 static cl_int print_sweep(clmvi_bytes *text, clmv_stencil stencil) {
   const clmvi_sweep *sweep = &stencil->kernel.sweep;
-  PRINT("schedule %s", clmv_schedule_name(sweep->schedule));
-  if (sweep->schedule == CLMV_SCHEDULE_STREAMED)
-    PRINT(" along axis %d", sweep->axis[CLMVI_Z]);
-  PRINT(", depth %d", sweep->depth);
-  CLMVI_TRY(print_sizes(text, stencil, ", tile ", sweep->tile));
-  CLMVI_TRY(print_sizes(text, stencil, ", item ", sweep->brick));
-  CLMVI_TRY(print_sizes(text, stencil, "\n  a group writes ", sweep->stride));
-  const int64_t items = clmvi_product(sweep->items);
-  PRINT(" cells, with %" PRId64 " work-item%s and %" PRId64 " bytes of local memory%s\n", items,
-        items == 1 ? "" : "s", sweep->local_bytes, sweep->shuffles ? ", and shuffles" : "");
+  PRINT("schedule %s", sweep->schedule->name);
+  CLMVI_TRY(sweep->schedule->describe(text, sweep, &stencil->problem));
+  PRINT("\n");
   if (stencil->measured > 0)
     PRINT("  the fastest of %d that were measured: %.3g s a step\n", stencil->measured,
           sweep->seconds);

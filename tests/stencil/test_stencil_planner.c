@@ -1,6 +1,6 @@
 /* Which sweeps a stencil can take. No device is needed. */
 #include "check/copy/layouts.h"
-#include "stencil/sweep/sweep.h"
+#include "stencil/plan/choose.h"
 #include "tests/support/check.h"
 
 static clmvi_problem problem;

@@ -1,4 +1,7 @@
-/* Reading a cell at any index from memory, by the boundary rules. */
+/* Reading a cell at any index from memory, by the boundary rules.
+ *
+ * A kernel first defines CLMV_FETCHES_BELOW_REACH: whether it may ask for a cell further below the
+ * grid than the array's own reach, as when it loads the same border for all arrays. */
 
 /* Where an index along one axis finds its value. */
 typedef struct clmv_fold {
@@ -11,9 +14,10 @@ typedef struct clmv_fold {
 CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
   /* What is never read may lie beyond the reach. */
   const int reach = clmv_reach(array, axis);
-  clmv_fold fold = {clmv_min(CLMV_LOCAL ? clmv_max(index, -reach) : index, length - 1 + reach),
-                    {false, false},
-                    false};
+  clmv_fold fold = {
+      clmv_min(CLMV_FETCHES_BELOW_REACH ? clmv_max(index, -reach) : index, length - 1 + reach),
+      {false, false},
+      false};
   do {
     CLMV_EACH (side, 2) {
       const int rule = clmv_rule(array, axis, side), outwards = 2 * side - 1,

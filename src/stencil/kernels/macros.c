@@ -1,175 +1,194 @@
-/* The macros that tell a kernel its stencil and its sweep. The kernels explain them. */
+/* Prints the macros that the kernels of several schedules need. */
+#include "stencil/kernels/macros.h"
+
 #include "layout/types.h"
-#include "stencil/kernels/source.h"
 
 #include <inttypes.h>
 
-typedef struct writer {
-  clmvi_bytes *text;
-  cl_int status; /* the first failure */
-} writer;
+#define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
 
-#define PRINT(self, ...)                                                                           \
-  ((self)->status = (self)->status ? (self)->status : clmvi_bytes_print((self)->text, __VA_ARGS__))
-
-static void number(writer *self, const char *name, int64_t value) {
-  PRINT(self, "#define CLMV_%s %" PRId64 "\n", name, value);
+cl_int clmvi_define_number(clmvi_bytes *text, const char *name, int64_t value) {
+  return clmvi_bytes_print(text, "#define CLMV_%s %" PRId64 "\n", name, value);
 }
 
-/* Defines an initialiser, with `value` for each i below `count`. */
-#define LIST(self, name, count, value)                                                             \
-  do {                                                                                             \
-    PRINT(self, "#define CLMV_" name " {");                                                        \
-    for (int i = 0; i < (count); i++)                                                              \
-      PRINT(self, "%" PRIu64 "UL, ", (uint64_t)(value));                                           \
-    PRINT(self, "}\n");                                                                            \
-  } while (0)
-
-/* Defines one macro for each axis. */
-static void by_axis(writer *self, const char *stem, int64_t z, int64_t y, int64_t x) {
-  PRINT(self, "#define CLMV_%sZ %" PRId64 "\n#define CLMV_%sY %" PRId64 "\n", stem, z, stem, y);
-  PRINT(self, "#define CLMV_%sX %" PRId64 "\n", stem, x);
+cl_int clmvi_define_text(clmvi_bytes *text, const char *name, const char *value) {
+  return clmvi_bytes_print(text, "#define CLMV_%s %s\n", name, value);
 }
 
-int clmvi_table_count(const clmvi_problem *problem) {
-  int count = 0;
-  for (int i = 0; i < problem->param_count; i++)
-    count += problem->params[i].is_array;
-  return count;
+cl_int clmvi_define_by_axis(clmvi_bytes *text, const char *stem, const int64_t *values) {
+  for (int axis = 0; axis < 3; axis++)
+    PRINT("#define CLMV_%s%c %" PRId64 "\n", stem, "ZYX"[axis], values[axis]);
+  return CL_SUCCESS;
 }
 
-static void describe_tables(writer *self, const clmvi_problem *problem) {
-  number(self, "PARAMS", problem->param_count);
-  number(self, "TABLES", clmvi_table_count(problem));
-  number(self, "CHECKS", problem->checks);
-  PRINT(self, "#define CLMV_EACH_TABLE(EACH)");
-  for (int i = 0, table = 0; i < problem->param_count; i++)
-    if (problem->params[i].is_array)
-      PRINT(self, " EACH(%d, %d, %zu)", i, table++, clmv_type_size(problem->params[i].type));
-  PRINT(self, "\n");
+/* By their bits, which the kernel's table converts to its own type. */
+cl_int clmvi_define_list(clmvi_bytes *text, const char *name, const clmvi_macro_list *list) {
+  PRINT("#define CLMV_%s {", name);
+  for (int i = 0; i < list->count; i++)
+    PRINT("%" PRIu64 "UL, ", (uint64_t)list->values[i]);
+  return clmvi_bytes_print(text, "}\n");
 }
 
-static void describe_footprints(writer *self, const clmvi_problem *problem, const int *axis) {
+/* ---- For every kernel ---- */
+
+static cl_int define_device(clmvi_bytes *text, const clmvi_sweep *sweep, const clmvi_facts *facts) {
+  const bool is_simulated = facts->is_cpu_device && !facts->compiles_at_launch;
+  /* A CPU that stands in for a GPU would take minutes to unroll a brick. */
+  const bool unrolls =
+      !facts->is_cpu_device || (clmvi_is_cpu(facts) && clmvi_product(sweep->brick) == 1);
+  CLMVI_TRY(clmvi_define_number(text, "SIMULATED", is_simulated));
+  CLMVI_TRY(clmvi_define_number(text, "IN_VECTORS", sweep->schedule->vectorises));
+  CLMVI_TRY(clmvi_define_number(text, "PTX", sweep->ptx));
+  CLMVI_TRY(clmvi_define_number(text, "ON_GPU", !facts->is_cpu_device));
+  return clmvi_define_number(text, "UNROLLS", unrolls);
+}
+
+static cl_int define_buffers(clmvi_bytes *text, const clmvi_problem *problem) {
+  CLMVI_TRY(clmvi_define_number(text, "ARRAYS", problem->array_count));
+  CLMVI_TRY(clmvi_define_number(text, "FIELDS", problem->field_count));
+  CLMVI_TRY(clmvi_define_text(text, "WORD", clmvi_word(problem) == 8 ? "ulong" : "uint"));
+  PRINT("#define CLMV_EACH_BUFFER(EACH)");
+  for (int i = 0; i < clmvi_buffer_count(problem); i++)
+    PRINT(" EACH(%d)", i);
+  return clmvi_bytes_print(text, "\n");
+}
+
+static cl_int define_arrays(clmvi_bytes *text, const clmvi_sweep *sweep,
+                            const clmvi_problem *problem) {
+  clmvi_macro_list sizes = {0};
+  clmvi_macro_list reals = {0};
+  clmvi_macro_list stars = {0};
+  clmvi_macro_list reaches = {0};
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
-    PRINT(self, "#define CLMV_FOOTPRINT_%d ", i);
-    for (int k = 0; k < 3; k++)
-      PRINT(self, "%d, %d, ", array->low[axis[k]], array->high[axis[k]]);
-    PRINT(self, "%d\n", array->star);
+    clmvi_macro_list_add(&sizes, clmvi_array_size(array));
+    clmvi_macro_list_add(&reals, clmvi_type_is_real(array->type));
+    clmvi_macro_list_add(&stars, array->star);
+    for (int axis = 0; axis < 3; axis++)
+      clmvi_macro_list_add(&reaches, clmvi_array_reach(sweep, array, axis));
   }
+  CLMVI_TRY(clmvi_define_list(text, "SIZES", &sizes));
+  CLMVI_TRY(clmvi_define_list(text, "REALS", &reals));
+  CLMVI_TRY(clmvi_define_list(text, "STARS", &stars));
+  return clmvi_define_list(text, "REACHES", &reaches);
 }
 
-static void describe_arrays(writer *self, const clmvi_problem *problem, const int *axis) {
-  const clmvi_array *arrays = problem->arrays;
-  const int count = problem->array_count;
-  number(self, "ARRAYS", count);
-  number(self, "FIELDS", problem->field_count);
-  PRINT(self, "#define CLMV_WORD %s\n#define CLMV_EACH_BUFFER(EACH)",
-        clmvi_word(problem) == 8 ? "ulong" : "uint");
-  for (int i = 0; i < clmvi_buffer_count(problem); i++)
-    PRINT(self, " EACH(%d)", i);
-  PRINT(self, "\n");
-  LIST(self, "SIZES", count, clmvi_array_size(&arrays[i]));
-  LIST(self, "REALS", count, clmvi_type_is_real(arrays[i].type));
-  LIST(self, "STARS", count, arrays[i].star);
-  LIST(self, "REACHES", 3 * count, arrays[i / 3].reach[axis[i % 3]]);
-  LIST(self, "RULES", 6 * count, arrays[i / 6].rule[axis[i / 2 % 3]][i % 2]);
-  LIST(self, "NEGATES", 6 * count, arrays[i / 6].negates[axis[i / 2 % 3]][i % 2]);
-  LIST(self, "CONSTANTS", 6 * count, arrays[i / 6].constant[axis[i / 2 % 3]][i % 2]);
+static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                const clmvi_problem *problem) {
+  clmvi_macro_list rules = {0};
+  clmvi_macro_list negates = {0};
+  clmvi_macro_list constants = {0};
+  for (int i = 0; i < problem->array_count; i++)
+    for (int axis = 0; axis < 3; axis++)
+      for (int side = 0; side < 2; side++) {
+        const clmvi_array *array = &problem->arrays[i];
+        const int user_axis = sweep->axis[axis];
+        clmvi_macro_list_add(&rules, array->rule[user_axis][side]);
+        clmvi_macro_list_add(&negates, array->negates[user_axis][side]);
+        clmvi_macro_list_add(&constants, (int64_t)array->constant[user_axis][side]);
+      }
+  CLMVI_TRY(clmvi_define_list(text, "RULES", &rules));
+  CLMVI_TRY(clmvi_define_list(text, "NEGATES", &negates));
+  return clmvi_define_list(text, "CONSTANTS", &constants);
 }
 
-static int kernel_axis(const clmvi_sweep *sweep, int axis) {
-  return sweep->axis[CLMVI_Z] == axis ? CLMVI_Z : sweep->axis[CLMVI_Y] == axis ? CLMVI_Y : CLMVI_X;
+static cl_int define_footprints(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                const clmvi_problem *problem) {
+  for (int i = 0; i < problem->array_count; i++) {
+    const clmvi_array *array = &problem->arrays[i];
+    PRINT("#define CLMV_FOOTPRINT_%d ", i);
+    for (int axis = 0; axis < 3; axis++)
+      PRINT("%d, %d, ", array->low[sweep->axis[axis]], array->high[sweep->axis[axis]]);
+    PRINT("%d\n", array->star);
+  }
+  return CL_SUCCESS;
 }
 
-static void describe_grid(writer *self, const clmvi_problem *problem, const clmvi_sweep *sweep) {
-  const int *axis = sweep->axis, *radius = problem->radius;
-  number(self, "AXES", problem->axes);
-  LIST(self, "KERNEL_AXES", problem->axes, kernel_axis(sweep, i));
-  by_axis(self, "R", sweep->reach[CLMVI_Z], sweep->reach[CLMVI_Y], sweep->reach[CLMVI_X]);
-  by_axis(self, "RADIUS_", radius[axis[CLMVI_Z]], radius[axis[CLMVI_Y]], radius[axis[CLMVI_X]]);
-  LIST(self, "FROZEN", 6, clmvi_frozen(problem, axis[i / 2], i % 2));
-  /* A brick leaves out the marks of meaningless cells. A CPU's tile does not update them. */
-  number(self, "GUARDED", problem->guarded || (problem->may_stray && sweep->on_cpu));
-  number(self, "DEPTH", sweep->depth);
-  /* How far a tile streams is an argument, so that it takes no other program. */
-  by_axis(self, "T", clmvi_is_deep(sweep->schedule) ? 0 : sweep->tile[CLMVI_Z],
-          sweep->tile[CLMVI_Y], sweep->tile[CLMVI_X]);
-  LIST(self, "STRIDES", 3, i == CLMVI_Z ? 0 : sweep->stride[i]);
-  LIST(self, "OVERLAPS", 3, sweep->overlap[i]);
+static cl_int define_params(clmvi_bytes *text, const clmvi_problem *problem) {
+  CLMVI_TRY(clmvi_define_number(text, "PARAMS", problem->param_count));
+  CLMVI_TRY(clmvi_define_number(text, "TABLES", clmvi_table_count(problem)));
+  CLMVI_TRY(clmvi_define_number(text, "CHECKS", problem->checks));
+  PRINT("#define CLMV_EACH_TABLE(EACH)");
+  int table = 0;
+  for (int i = 0; i < problem->param_count; i++)
+    if (problem->params[i].is_array)
+      PRINT(" EACH(%d, %d, %zu)", i, table++, clmv_type_size(problem->params[i].type));
+  return clmvi_bytes_print(text, "\n");
 }
 
-static int64_t end_place(const clmvi_problem *problem, const clmvi_sweep *sweep, int axis,
-                         int side) {
-  return (sweep->overlap[axis] + (side ? problem->length[sweep->axis[axis]] - 1 : 0)) %
-         sweep->brick[axis];
+static cl_int define_grid(clmvi_bytes *text, const clmvi_sweep *sweep,
+                          const clmvi_problem *problem) {
+  clmvi_macro_list kernel_axes = {.count = problem->axes};
+  clmvi_sizes_by_user_axis(sweep, (int64_t[]){CLMVI_Z, CLMVI_Y, CLMVI_X}, kernel_axes.values);
+  int64_t reach[3];
+  int64_t radius[3];
+  clmvi_macro_list frozen = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    reach[axis] = sweep->reach[axis];
+    radius[axis] = problem->radius[sweep->axis[axis]];
+    for (int side = 0; side < 2; side++)
+      clmvi_macro_list_add(&frozen, clmvi_frozen(problem, sweep->axis[axis], side));
+  }
+  CLMVI_TRY(clmvi_define_number(text, "AXES", problem->axes));
+  CLMVI_TRY(clmvi_define_list(text, "KERNEL_AXES", &kernel_axes));
+  CLMVI_TRY(clmvi_define_by_axis(text, "R", reach));
+  CLMVI_TRY(clmvi_define_by_axis(text, "RADIUS_", radius));
+  return clmvi_define_list(text, "FROZEN", &frozen);
 }
 
-static void describe_bricks(writer *self, const clmvi_problem *problem, const clmvi_sweep *sweep) {
-  const int64_t *brick = sweep->brick, *items = sweep->items;
-  by_axis(self, "C", brick[CLMVI_Z], brick[CLMVI_Y], brick[CLMVI_X]);
-  by_axis(self, "I", items[CLMVI_Z], items[CLMVI_Y], items[CLMVI_X]);
-  LIST(self, "END_PLACES", 6, end_place(problem, sweep, i / 2, i % 2));
-  number(self, "STRIP", sweep->strip);
-  number(self, "VECTOR_CELLS", sweep->vector_cells);
-  number(self, "SHORT", clmvi_is_short(problem));
-  number(self, "BRICKS_IN_REACH",
-         1 + clmvi_max(clmvi_divide_up(sweep->reach[CLMVI_X], brick[CLMVI_X]),
-                       clmvi_divide_up(sweep->reach[CLMVI_Y], brick[CLMVI_Y])));
-  number(self, "READS", problem->reads);
-  number(self, "LOCAL", sweep->schedule == CLMV_SCHEDULE_LOCAL);
-  number(self, "WIDE", sweep->wide);
-  PRINT(self, "#define CLMV_WIDE_TYPE %s\n", clmv_type_name(problem->arrays->type));
-}
-
-static void describe_trades(writer *self, const clmvi_problem *problem, const clmvi_sweep *sweep) {
-  const int64_t word = clmvi_word(problem),
-                pack = clmvi_alignment(sweep->brick[CLMVI_X], 16 / word);
-
-  number(self, "SHUFFLES", sweep->shuffles);
-  number(self, "BUFFERS", sweep->buffers);
-  number(self, "BUFFER_WORDS", sweep->local_bytes / sweep->buffers / word);
-  number(self, "PERIOD", sweep->period);
-  number(self, "ROW_PLANES", sweep->row_planes);
-  number(self, "PACK", pack);
-  PRINT(self, "#define CLMV_PACK_TYPE %s\n",
-        pack * word == 16  ? "uint4"
-        : pack * word == 8 ? "uint2"
-                           : "uint");
-}
-
-static void describe_rings(writer *self, const clmvi_problem *problem, const clmvi_sweep *sweep) {
-  number(self, "STRIDE_X", sweep->stride[CLMVI_X]);
-  number(self, "BATCH", sweep->batch);
-  number(self, "LANES", sweep->lanes);
-  number(self, "PLANE_CELLS", sweep->plane_cells);
-  number(self, "EVEN_PLANES", sweep->even_planes);
-  number(self, "ODD_PLANES", sweep->odd_planes);
-  number(self, "INPUT_PLANES", sweep->input_planes);
-  number(self, "LOCAL_BYTES", sweep->local_bytes);
-  LIST(self, "RING_STARTS", problem->array_count, clmvi_ring_start(sweep, problem, i));
+static cl_int define_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
+                           const clmvi_problem *problem) {
+  const bool guarded =
+      problem->guarded || (problem->may_stray && sweep->schedule->reports_every_update);
+  /* How far a tile streams is an argument, so that another length takes no other program. */
+  const clmvi_macro_list strides = {{0, sweep->stride[CLMVI_Y], sweep->stride[CLMVI_X]}, 3};
+  const clmvi_macro_list overlaps = {{0, sweep->overlap[CLMVI_Y], sweep->overlap[CLMVI_X]}, 3};
+  CLMVI_TRY(clmvi_define_number(text, "GUARDED", guarded));
+  CLMVI_TRY(clmvi_define_number(text, "DEPTH", sweep->depth));
+  CLMVI_TRY(clmvi_define_list(text, "STRIDES", &strides));
+  return clmvi_define_list(text, "OVERLAPS", &overlaps);
 }
 
 cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const clmvi_sweep *sweep,
                           const clmvi_facts *facts, bool contract) {
-  writer self = {.text = text};
-  number(&self, "CONTRACT", contract);
-  number(&self, "SIMULATED", facts->is_cpu_device && !facts->compiles_at_launch);
-  number(&self, "IN_VECTORS", sweep->on_cpu);
-  number(&self, "PTX", sweep->ptx && !sweep->on_cpu);
-  number(&self, "ON_GPU", !facts->is_cpu_device);
-  /* A CPU that stands in for a GPU would take minutes to unroll a brick. */
-  number(&self, "UNROLLS",
-         !facts->is_cpu_device || (clmvi_is_cpu(facts) && clmvi_product(sweep->brick) == 1));
-  describe_arrays(&self, problem, sweep->axis);
-  describe_footprints(&self, problem, sweep->axis);
-  describe_tables(&self, problem);
-  describe_grid(&self, problem, sweep);
-  if (sweep->on_cpu)
-    describe_rings(&self, problem, sweep);
-  else
-    describe_bricks(&self, problem, sweep);
-  if (!sweep->on_cpu && clmvi_is_deep(sweep->schedule))
-    describe_trades(&self, problem, sweep);
-  return self.status;
+  CLMVI_TRY(clmvi_define_number(text, "CONTRACT", contract));
+  CLMVI_TRY(define_device(text, sweep, facts));
+  CLMVI_TRY(define_buffers(text, problem));
+  CLMVI_TRY(define_arrays(text, sweep, problem));
+  CLMVI_TRY(define_boundaries(text, sweep, problem));
+  CLMVI_TRY(define_footprints(text, sweep, problem));
+  CLMVI_TRY(define_params(text, problem));
+  CLMVI_TRY(define_grid(text, sweep, problem));
+  CLMVI_TRY(define_sweep(text, sweep, problem));
+  return sweep->schedule->define_macros(text, sweep, problem, facts);
+}
+
+/* ---- For the kernels with bricks ---- */
+
+/* The places in their bricks of the first and the last cell of each axis. */
+static cl_int define_end_places(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                const clmvi_problem *problem) {
+  clmvi_macro_list places = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t first = sweep->overlap[axis];
+    const int64_t last = first + problem->length[sweep->axis[axis]] - 1;
+    clmvi_macro_list_add(&places, first % sweep->brick[axis]);
+    clmvi_macro_list_add(&places, last % sweep->brick[axis]);
+  }
+  return clmvi_define_list(text, "END_PLACES", &places);
+}
+
+cl_int clmvi_define_bricks(clmvi_bytes *text, const clmvi_sweep *sweep,
+                           const clmvi_problem *problem) {
+  const int64_t bricks_y = clmvi_divide_up(sweep->reach[CLMVI_Y], sweep->brick[CLMVI_Y]);
+  const int64_t bricks_x = clmvi_divide_up(sweep->reach[CLMVI_X], sweep->brick[CLMVI_X]);
+  CLMVI_TRY(clmvi_define_by_axis(text, "C", sweep->brick));
+  CLMVI_TRY(clmvi_define_by_axis(text, "I", sweep->items));
+  CLMVI_TRY(define_end_places(text, sweep, problem));
+  CLMVI_TRY(clmvi_define_number(text, "STRIP", sweep->strip));
+  CLMVI_TRY(clmvi_define_number(text, "VECTOR_CELLS", sweep->vector_cells));
+  CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
+  CLMVI_TRY(clmvi_define_number(text, "BRICKS_IN_REACH", 1 + clmvi_max(bricks_y, bricks_x)));
+  CLMVI_TRY(clmvi_define_number(text, "WIDE", sweep->wide));
+  return clmvi_define_text(text, "WIDE_TYPE", clmv_type_name(problem->arrays[0].type));
 }

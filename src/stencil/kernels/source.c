@@ -1,49 +1,73 @@
-/* The user's names and body come last, so that they cannot change the kernel's meaning.
+/* Puts the text of a stencil's program together. The user's names and body come last, so that they
+ * cannot change the kernel's meaning.
  *
  * The update has the body with its macros expanded. If it has any, the very last function has the
  * text as it was typed. Nothing calls that one: it is there for the compiler to expand, and to
  * assert the footprints again. */
 #include "stencil/kernels/source.h"
 
-#include "kernels.h"
+#include "stencil/kernels/macros.h"
 
 #include <inttypes.h>
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
 
+/* The warnings that are errors in a body. */
 static const char *const ERRORS[] = {"uninitialized", "sometimes-uninitialized",
                                      "implicit-function-declaration", "int-conversion"};
 
-static cl_int define_reader(clmvi_bytes *text, const clmvi_problem *problem,
-                            const clmvi_sweep *sweep, int index, bool varies) {
-  const char *name = problem->arrays[index].name, *suffix = varies ? "_at" : "";
+/* Defines NAME or NAME_at, up to the end of its parameters. */
+static cl_int begin_reader(clmvi_bytes *text, const char *name, const char *suffix, int axes) {
   PRINT("#undef %s%s\n#define %s%s(clmv_0", name, suffix, name, suffix);
-  for (int axis = 1; axis < problem->axes; axis++)
+  for (int axis = 1; axis < axes; axis++)
     PRINT(", clmv_%d", axis);
-  PRINT(") CLMV_READ%s(%d, clmv_to_%s", varies ? "_AT" : "", index,
-        clmv_type_name(problem->arrays[index].type));
-  if (!varies)
-    PRINT(", \"%s\"", name);
+  return clmvi_bytes_print(text, ") ");
+}
+
+/* Passes those on in the order of the kernel's axes. */
+static cl_int end_reader(clmvi_bytes *text, const clmvi_sweep *sweep) {
   for (int axis = 0; axis < 3; axis++)
     if (sweep->axis[axis] == CLMVI_NO_AXIS)
       PRINT(", 0");
     else
       PRINT(", (clmv_%d)", sweep->axis[axis]);
-  PRINT(")\n");
-  return CL_SUCCESS;
+  return clmvi_bytes_print(text, ")\n");
+}
+
+static cl_int define_readers(clmvi_bytes *text, const clmvi_problem *problem,
+                             const clmvi_sweep *sweep, int array) {
+  const char *name = problem->arrays[array].name;
+  const char *type = clmv_type_name(problem->arrays[array].type);
+  CLMVI_TRY(begin_reader(text, name, "", problem->axes));
+  PRINT("CLMV_READ(%d, clmv_to_%s, \"%s\"", array, type, name);
+  CLMVI_TRY(end_reader(text, sweep));
+  CLMVI_TRY(begin_reader(text, name, "_at", problem->axes));
+  PRINT("CLMV_READ_AT(%d, clmv_to_%s", array, type);
+  return end_reader(text, sweep);
+}
+
+/* A table has the type of its memory: a body sees other halves as floats, and bool has no size. */
+static cl_int print_entry_type(clmvi_bytes *text, clmv_type type) {
+  if (type == CLMV_TYPE_HALF)
+    return clmvi_bytes_print(text, "half");
+  if (type == CLMV_TYPE_BOOL)
+    type = CLMV_TYPE_UINT8;
+  return clmvi_bytes_print(text, "clmv_%s", clmv_type_name(type));
 }
 
 static cl_int declare_params(clmvi_bytes *text, const clmvi_problem *problem) {
-  for (int i = 0, tables = 0; i < problem->param_count; i++) {
+  int tables = 0;
+  for (int i = 0; i < problem->param_count; i++) {
     const clmvi_param *param = &problem->params[i];
     const char *type = clmv_type_name(param->type);
-    if (param->is_array)
-      PRINT("CLMV_DECLARE_TABLE(%s, %s%s, %d, %d);\n", param->name,
-            param->type == CLMV_TYPE_HALF ? "" : "clmv_",
-            param->type == CLMV_TYPE_BOOL ? "uint8" : type, i, tables++);
-    else
+    if (param->is_array) {
+      PRINT("CLMV_DECLARE_TABLE(%s, ", param->name);
+      CLMVI_TRY(print_entry_type(text, param->type));
+      PRINT(", %d, %d);\n", i, tables++);
+    } else {
       PRINT("const clmv_%s %s = clmv_to_%s(clmv_param(clmv_here, %d));\n", type, param->name, type,
             i);
+    }
   }
   return CL_SUCCESS;
 }
@@ -51,10 +75,10 @@ static cl_int declare_params(clmvi_bytes *text, const clmvi_problem *problem) {
 /* Some compilers ignore #line, so it gives the number that they would count. */
 static cl_int write_body(clmvi_stencil_source *source, const clmvi_bytes *body) {
   clmvi_bytes *text = &source->text;
-  int64_t line = 2;
+  int64_t line = 2; /* lines count from 1, and the directive takes one */
   for (size_t i = 0; i < text->count; i++)
     line += text->items[i] == '\n';
-  source->copies.lines[source->copies.count++] = line;
+  source->body_places.lines[source->body_places.count++] = line;
   return clmvi_bytes_print(text, "#line %" PRId64 " \"body\"\n%s\n", line, body->items);
 }
 
@@ -93,34 +117,25 @@ static cl_int write_wide_update(clmvi_stencil_source *source, const clmvi_proble
   return clmvi_bytes_print(text, "}\n");
 }
 
-static const char *kernel_of(const clmvi_sweep *sweep) {
-  if (sweep->schedule == CLMV_SCHEDULE_PLAIN)
-    return clmvi_plain_cl;
-  if (sweep->schedule == CLMV_SCHEDULE_LOCAL)
-    return clmvi_local_cl;
-  return sweep->on_cpu ? clmvi_tiles_cpu_cl : clmvi_tiles_gpu_cl;
-}
-
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,
                           const clmvi_sweep *sweep, const clmvi_facts *facts, bool contract,
                           const clmvi_reading *reading) {
   clmvi_bytes *text = &source->text;
-  source->copies.spacing = 1;
+  source->body_places.spacing = 1;
   /* Some drivers print a count of warnings to stderr. */
   PRINT("#pragma clang diagnostic ignored \"-Weverything\"\n");
   CLMVI_TRY(clmvi_macros_write(text, problem, sweep, facts, contract));
-  PRINT("%s\n", kernel_of(sweep));
+  PRINT("%s\n", sweep->schedule->source);
   for (size_t i = 0; i < sizeof ERRORS / sizeof *ERRORS; i++)
     PRINT("#pragma clang diagnostic error \"-W%s\"\n", ERRORS[i]);
-  for (int i = 0; i < problem->array_count; i++) {
-    CLMVI_TRY(define_reader(text, problem, sweep, i, false));
-    CLMVI_TRY(define_reader(text, problem, sweep, i, true));
-  }
+  for (int i = 0; i < problem->array_count; i++)
+    CLMVI_TRY(define_readers(text, problem, sweep, i));
   for (int i = 0; i < problem->param_count; i++)
     PRINT("#undef %s\n", problem->params[i].name);
   CLMVI_TRY(write_update(source, problem, "clmv_update", &reading->running));
   if (sweep->wide)
     CLMVI_TRY(write_wide_update(source, problem, &reading->wide));
-  return reading->typed.count > 0 ? write_update(source, problem, "clmv_as_typed", &reading->typed)
-                                  : CL_SUCCESS;
+  if (reading->typed.count > 0)
+    CLMVI_TRY(write_update(source, problem, "clmv_as_typed", &reading->typed));
+  return CL_SUCCESS;
 }

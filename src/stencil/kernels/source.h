@@ -9,22 +9,11 @@
 
 typedef struct clmvi_stencil_source {
   clmvi_bytes text; /* the caller frees it, also after a failure */
-  clmvi_body_places copies;
+  clmvi_body_places body_places;
 } clmvi_stencil_source;
 
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,
                           const clmvi_sweep *sweep, const clmvi_facts *facts, bool contract,
                           const clmvi_reading *reading);
-
-/* The macros alone; in macros.c. */
-cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const clmvi_sweep *sweep,
-                          const clmvi_facts *facts, bool contract);
-
-int clmvi_table_count(const clmvi_problem *problem);
-
-/* The sources, the results, the tables and any marks. */
-static inline int clmvi_buffer_count(const clmvi_problem *problem) {
-  return problem->array_count + problem->field_count + clmvi_table_count(problem) + problem->checks;
-}
 
 #endif

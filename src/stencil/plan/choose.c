@@ -1,34 +1,31 @@
-/* Lists the sweeps that a stencil can take, and ranks them by the model. */
-#include "stencil/sweep/sweep.h"
+/* Tries each depth with each schedule that suits and each size that it lists, and ranks the sweeps
+ * by their estimates. */
+#include "stencil/plan/choose.h"
+
+#include "stencil/plan/table.h"
 
 #include <string.h>
 
-/* Lists of sizes to try, which end with 0. */
-typedef const int64_t *sizes;
-
-static const int64_t ONE[] = {1, 0};
-static const int64_t DEPTHS[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64, 0};
-static const int64_t FEW[] = {1, 2, 4, 0}, COLUMNS[] = {1, 2, 4, 8, 0};
-static const int64_t ROWS[] = {1, 2, 3, 4, 6, 8, 0}, CHUNKS[] = {1, 2, 4, 8, 16, 0};
-static const sizes BRICKS[][3] = {[CLMV_SCHEDULE_PLAIN] = {FEW, FEW, FEW},
-                                  [CLMV_SCHEDULE_STREAMED] = {ONE, ROWS, CHUNKS},
-                                  [CLMV_SCHEDULE_RESIDENT] = {ONE, ROWS, CHUNKS},
-                                  [CLMV_SCHEDULE_LOCAL] = {ONE, COLUMNS, ONE}};
-static const int64_t ITEMS[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 0};
-/* A CPU's tiles have at most so many cells. */
-static const int64_t CPU_WIDTHS[] = {4, 8, 16, 24, 32, 48, 64, 128, 256, 512, 1024, 2048, 4096, 0};
-/* Planes that a group streams, at most. */
-static const int64_t RUNS[] = {4,   8,   12,  16,  24,  32,   48,   64, 96,
-                               128, 192, 256, 384, 512, 1024, 4096, 0};
+/* Finer lists would find slightly better sweeps, and make every build search longer. */
+static const clmvi_sizes DEPTHS = {{1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64}};
+/* The most planes that a group streams. */
+static const clmvi_sizes STREAM_LENGTHS = {
+    {4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 4096}};
 
 typedef struct search {
   clmvi_candidates *found;
   const clmvi_problem *problem;
   const clmvi_facts *facts;
   const clmv_stencil_options *pins;
-  clmvi_sweep next;
-  const char *obstacle; /* to the first sweep that was tried */
+  const char *obstacle; /* the first that a sweep has met */
+
+  /* For the schedule and the depth at hand, by the kernel's axis. */
+  clmvi_axis_sizes sizes[3];
+  int64_t pinned_tile[3]; /* 0 where it is free */
+  clmvi_sweep next;       /* with the sizes so far */
 } search;
+
+/* ---- Ranking ---- */
 
 /* Of sweeps that differ only in their groups, the better one stands for both. */
 static bool are_alike(const clmvi_sweep *a, const clmvi_sweep *b) {
@@ -36,101 +33,124 @@ static bool are_alike(const clmvi_sweep *a, const clmvi_sweep *b) {
          memcmp(a->brick, b->brick, sizeof a->brick) == 0;
 }
 
-static void rank(clmvi_candidates *found, const clmvi_sweep *sweep) {
-  int place = 0;
-  while (place < found->count && !are_alike(&found->sweeps[place], sweep))
-    place++;
-  place -= place == CLMVI_MAX_CANDIDATES;
-  if (place < found->count && found->sweeps[place].seconds <= sweep->seconds)
+/* The place that a sweep competes for: that of its like, else a free one, else the last. */
+static int contested_place(const clmvi_candidates *found, const clmvi_sweep *sweep) {
+  for (int place = 0; place < found->count; place++)
+    if (are_alike(&found->sweeps[place], sweep))
+      return place;
+  return (int)clmvi_min(found->count, CLMVI_MAX_CANDIDATES - 1);
+}
+
+static void estimate_and_rank(search *self, clmvi_sweep *sweep) {
+  clmvi_candidates *found = self->found;
+  sweep->seconds = clmvi_sweep_estimate(sweep, self->problem, self->facts);
+  int place = contested_place(found, sweep);
+  if (place == found->count)
+    found->count++;
+  else if (found->sweeps[place].seconds <= sweep->seconds)
     return;
-  found->count += place == found->count;
   for (; place > 0 && found->sweeps[place - 1].seconds > sweep->seconds; place--)
     found->sweeps[place] = found->sweeps[place - 1];
   found->sweeps[place] = *sweep;
 }
 
-static int64_t pin_of(const search *self, const int64_t *pins, int axis) {
-  const int user = clmvi_axis_of(self->problem, self->next.schedule, axis);
-  return user == CLMVI_NO_AXIS ? 1 : pins[user];
-}
-
-static int64_t extent(const search *self, int axis) {
-  return clmvi_owned(self->problem, clmvi_axis_of(self->problem, self->next.schedule, axis));
-}
+/* ---- Sizes ---- */
 
 static void try_sweep(search *self) {
   clmvi_sweep sweep = self->next;
   const char *obstacle = clmvi_sweep_complete(&sweep, self->problem, self->facts);
-  self->obstacle = self->obstacle ? self->obstacle : obstacle;
-  const bool runs = sweep.schedule == CLMV_SCHEDULE_STREAMED &&
-                    (sweep.on_cpu || sweep.reach[CLMVI_Z] > 0) &&
-                    !pin_of(self, self->pins->tile, CLMVI_Z);
-  for (sizes run = runs ? RUNS : ONE; *run && !obstacle; run++) {
-    if (runs)
-      sweep.tile[CLMVI_Z] = sweep.stride[CLMVI_Z] = clmvi_even_piece(extent(self, CLMVI_Z), *run);
-    sweep.seconds = clmvi_sweep_estimate(&sweep, self->problem, self->facts);
-    rank(self->found, &sweep);
+  if (!self->obstacle)
+    self->obstacle = obstacle;
+  if (obstacle)
+    return;
+  if (!sweep.streams || self->pinned_tile[CLMVI_Z]) {
+    estimate_and_rank(self, &sweep);
+    return;
+  }
+  const int64_t planes = clmvi_sweep_extent(&sweep, self->problem, CLMVI_Z);
+  for (const int64_t *most = STREAM_LENGTHS.values; *most; most++) {
+    sweep.tile[CLMVI_Z] = sweep.stride[CLMVI_Z] = clmvi_even_piece(planes, *most);
+    estimate_and_rank(self, &sweep);
+    if (*most >= planes)
+      break;
   }
 }
 
-static int64_t cpu_tile(const search *self, int axis, int64_t most) {
-  const clmvi_problem *problem = self->problem;
-  const int64_t unit = axis == CLMVI_X ? clmvi_lanes(problem) : 1,
-                reach = problem->reach[clmvi_axis_of(problem, self->next.schedule, axis)];
-  return clmvi_round_up(clmvi_even_piece(extent(self, axis), most), unit) +
-         2 * clmvi_round_up(self->next.depth * reach, unit);
-}
-
 /* Tries the bricks and tiles of the axes from `axis` on, for a group of so many items so far. */
-static void try_axes(search *self, int axis, int64_t items) {
+static void try_axes(search *self, int axis, int64_t items_so_far) {
   if (axis == 3) {
     try_sweep(self);
     return;
   }
-  const clmv_schedule schedule = self->next.schedule;
-  const bool on_cpu = clmvi_is_deep(schedule) && clmvi_is_cpu(self->facts),
-             streams = clmvi_is_deep(schedule) && axis == CLMVI_Z;
-  const int64_t brick_pin[] = {pin_of(self, self->pins->item, axis), 0},
-                tile_pin = pin_of(self, self->pins->tile, axis);
-  const sizes bricks = *brick_pin                  ? brick_pin
-                       : clmvi_is_cpu(self->facts) ? ONE
-                                                   : BRICKS[schedule][axis];
-  /* In the schedule local, a work-item takes several planes in turn. */
-  const bool counts = !on_cpu && (axis != CLMVI_Z || schedule == CLMV_SCHEDULE_PLAIN);
-  for (sizes brick = bricks; *brick; brick++)
-    for (sizes size = tile_pin || streams ? ONE : on_cpu ? CPU_WIDTHS : ITEMS; *size; size++) {
-      if (counts && items * *size > (schedule == CLMV_SCHEDULE_STREAMED ? self->facts->largest_group
-                                                                        : self->facts->group_size))
-        break;
+  const clmvi_axis_sizes *sizes = &self->sizes[axis];
+  for (const int64_t *brick = sizes->bricks.values; *brick; brick++)
+    for (const int64_t *count = sizes->counts.values; *count; count++) {
+      int64_t items = items_so_far;
+      if (sizes->most_items > 0) {
+        items *= *count;
+        if (items > sizes->most_items)
+          break;
+      }
       self->next.brick[axis] = *brick;
-      self->next.tile[axis] = tile_pin             ? tile_pin
-                              : on_cpu && !streams ? cpu_tile(self, axis, *size)
-                                                   : *brick * *size;
-      try_axes(self, axis + 1, counts ? items * *size : items);
+      self->next.tile[axis] = self->pinned_tile[axis] ? self->pinned_tile[axis] : *brick * *count;
+      try_axes(self, axis + 1, items);
     }
 }
 
-static bool suits(const clmvi_problem *problem, clmv_schedule schedule) {
-  return !clmvi_is_deep(schedule) ||
-         (!clmvi_is_short(problem) &&
-          problem->axes != (schedule == CLMV_SCHEDULE_STREAMED ? 1 : 3));
+/* An axis that the grid lacks is pinned to one cell. */
+static int64_t pin_along(const int64_t *pins, int user_axis) {
+  return user_axis == CLMVI_NO_AXIS ? 1 : pins[user_axis];
+}
+
+static void try_row(search *self, const clmvi_schedule_row *row, int depth) {
+  self->next = clmvi_sweep_begin(row, depth, self->problem);
+  for (int axis = 0; axis < 3; axis++) {
+    clmvi_axis_sizes *sizes = &self->sizes[axis];
+    *sizes = row->list_sizes(&self->next, self->problem, self->facts, axis);
+    const int64_t pinned_brick = pin_along(self->pins->item, self->next.axis[axis]);
+    if (pinned_brick)
+      sizes->bricks = (clmvi_sizes){{pinned_brick}};
+    self->pinned_tile[axis] = pin_along(self->pins->tile, self->next.axis[axis]);
+    if (self->pinned_tile[axis])
+      sizes->counts = (clmvi_sizes){{1}};
+  }
+  try_axes(self, 0, 1);
+}
+
+/* ---- Schedules and depths ---- */
+
+static bool is_eligible(const search *self, const clmvi_schedule_row *row, clmv_schedule wanted) {
+  return (wanted == CLMV_SCHEDULE_AUTO || wanted == row->id) &&
+         row->suits(self->problem, self->facts);
 }
 
 static void try_depth(search *self, clmv_schedule wanted, int depth) {
-  for (clmv_schedule schedule = CLMV_SCHEDULE_PLAIN; schedule <= CLMV_SCHEDULE_LOCAL; schedule++)
-    if ((wanted == CLMV_SCHEDULE_AUTO || wanted == schedule) && suits(self->problem, schedule) &&
-        (depth == 1 || clmvi_is_deep(schedule))) {
-      self->next = (clmvi_sweep){.schedule = schedule, .depth = depth};
-      try_axes(self, 0, 1);
-    }
+  for (const clmvi_schedule_row *const *row = clmvi_schedule_rows; *row; row++)
+    if (is_eligible(self, *row, wanted) && (depth == 1 || (*row)->is_deep))
+      try_row(self, *row, depth);
 }
 
 static void try_schedule(search *self, clmv_schedule wanted, int deepest) {
-  for (int depth = (int)clmvi_min(self->pins->depth, deepest); depth > 0 && !self->found->count;
-       depth--)
+  if (self->pins->depth == 0) {
+    for (const int64_t *depth = DEPTHS.values; *depth && *depth <= deepest; depth++)
+      try_depth(self, wanted, (int)*depth);
+    return;
+  }
+  const int pinned = (int)clmvi_min(self->pins->depth, deepest);
+  for (int depth = pinned; depth > 0 && self->found->count == 0; depth--)
     try_depth(self, wanted, depth);
-  for (sizes depth = DEPTHS; *depth && *depth <= deepest && !self->pins->depth; depth++)
-    try_depth(self, wanted, (int)*depth);
+}
+
+/* Whether the user has pinned sizes for a schedule that could take the grid. No other schedule then
+ * stands in: the sizes are at fault. */
+static bool has_pinned_sweep(const search *self) {
+  bool has_sizes = false;
+  for (int axis = 0; axis < self->problem->axes; axis++)
+    has_sizes = has_sizes || self->pins->tile[axis] || self->pins->item[axis];
+  for (const clmvi_schedule_row *const *row = clmvi_schedule_rows; *row && has_sizes; row++)
+    if (is_eligible(self, *row, self->pins->schedule))
+      return true;
+  return false;
 }
 
 cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *problem,
@@ -138,16 +158,14 @@ cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *probl
                              int deepest) {
   clmvi_facts allowed = *facts;
   allowed.has_shuffles = facts->has_shuffles && !pins->portable;
+  if (clmvi_wraps_in_part(problem))
+    deepest = 1;
   search self = {.found = found, .problem = problem, .facts = &allowed, .pins = pins};
   found->count = 0;
-  deepest = clmvi_wraps_in_part(problem) ? 1 : deepest;
   try_schedule(&self, pins->schedule, deepest);
-  bool has_sizes = false;
-  for (int axis = 0; axis < problem->axes; axis++)
-    has_sizes = has_sizes || pins->tile[axis] || pins->item[axis];
-  if (!found->count && !(has_sizes && suits(problem, pins->schedule)))
+  if (found->count == 0 && !has_pinned_sweep(&self))
     try_schedule(&self, CLMV_SCHEDULE_AUTO, deepest);
-  if (!found->count)
+  if (found->count == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "no schedule has this tile and item: %s",
                       self.obstacle ? self.obstacle : "the grid is too short for them");
   return CL_SUCCESS;

@@ -1,6 +1,21 @@
+/* What follows from a stencil's arrays and their boundaries, whatever the schedule. */
 #include "stencil/program/problem.h"
 
-#include "stencil/sweep/parameters.h"
+double clmvi_grid_bytes(const clmvi_problem *problem) {
+  double bytes = 0;
+  for (int i = 0; i < problem->array_count; i++)
+    bytes += (double)clmvi_array_size(&problem->arrays[i]) * clmvi_trips_of(problem, i);
+  for (int axis = 0; axis < problem->axes; axis++)
+    bytes *= (double)clmvi_owned(problem, axis);
+  return bytes;
+}
+
+int clmvi_table_count(const clmvi_problem *problem) {
+  int count = 0;
+  for (int i = 0; i < problem->param_count; i++)
+    count += problem->params[i].is_array;
+  return count;
+}
 
 int64_t clmvi_widest(const clmvi_problem *problem) {
   int64_t widest = 1;
@@ -16,6 +31,7 @@ bool clmvi_is_short(const clmvi_problem *problem) {
   return false;
 }
 
+/* How many of the first so many arrays have a rule at a side. */
 static int count_rule(const clmvi_problem *problem, int arrays, int axis, int side,
                       clmv_rule rule) {
   int count = 0;
@@ -25,43 +41,49 @@ static int count_rule(const clmvi_problem *problem, int arrays, int axis, int si
 }
 
 bool clmvi_wraps_in_part(const clmvi_problem *problem) {
-  for (int i = 0; i < 2 * problem->axes; i++) {
-    const int count = count_rule(problem, problem->array_count, i / 2, i % 2, CLMV_RULE_WRAP);
-    if (problem->reach[i / 2] > 0 && count > 0 && count < problem->array_count)
-      return true;
-  }
+  for (int axis = 0; axis < problem->axes; axis++)
+    for (int side = 0; side < 2; side++) {
+      const int count = count_rule(problem, problem->array_count, axis, side, CLMV_RULE_WRAP);
+      if (problem->reach[axis] > 0 && count > 0 && count < problem->array_count)
+        return true;
+    }
   return false;
 }
 
 int clmvi_frozen(const clmvi_problem *problem, int axis, int side) {
-  const int arrays = problem->array_count, fields = problem->field_count;
-  if (count_rule(problem, arrays, axis, side, CLMV_RULE_WRAP) == arrays)
+  if (count_rule(problem, problem->array_count, axis, side, CLMV_RULE_WRAP) == problem->array_count)
     return -1;
-  return count_rule(problem, fields, axis, side, CLMV_RULE_KEEP) == fields ? problem->radius[axis]
-                                                                           : 0;
+  if (count_rule(problem, problem->field_count, axis, side, CLMV_RULE_KEEP) == problem->field_count)
+    return problem->radius[axis];
+  return 0;
 }
 
-/* A constant at the side `first` can be replaced or negated at the side `second`. */
-static bool can_change(const clmvi_array *array, int first, int second) {
-  const uint64_t value = array->constant[first / 2][first % 2];
-  return first / 2 != second / 2 && array->rule[first / 2][first % 2] == CLMV_RULE_CONSTANT &&
-         (array->negates[second / 2][second % 2] ||
-          (array->rule[second / 2][second % 2] == CLMV_RULE_CONSTANT &&
-           array->constant[second / 2][second % 2] != value));
+/* Whether a side of another axis than `own_axis` would negate or replace a constant ghost. */
+static bool other_axis_changes(const clmvi_array *array, int axes, int own_axis,
+                               uint64_t constant) {
+  for (int axis = 0; axis < axes; axis++)
+    for (int side = 0; side < 2; side++) {
+      const bool replaces =
+          array->rule[axis][side] == CLMV_RULE_CONSTANT && array->constant[axis][side] != constant;
+      if (axis != own_axis && (replaces || array->negates[axis][side]))
+        return true;
+    }
+  return false;
 }
 
-bool clmvi_corners_have_order(const clmvi_problem *problem) {
-  const int sides = 2 * problem->axes;
-  for (int i = 0; i < problem->array_count; i++)
-    for (int pair = 0; pair < sides * sides && !problem->arrays[i].star; pair++)
-      if (can_change(&problem->arrays[i], pair / sides, pair % sides))
+static bool array_corners_have_order(const clmvi_array *array, int axes) {
+  for (int axis = 0; axis < axes; axis++)
+    for (int side = 0; side < 2; side++)
+      if (array->rule[axis][side] == CLMV_RULE_CONSTANT &&
+          other_axis_changes(array, axes, axis, array->constant[axis][side]))
         return true;
   return false;
 }
 
-int clmvi_axis_of(const clmvi_problem *problem, clmv_schedule schedule, int kernel_axis) {
-  if (problem->axes == 2 && schedule == CLMV_SCHEDULE_STREAMED && kernel_axis != CLMVI_X)
-    return kernel_axis == CLMVI_Z ? problem->order[0] : CLMVI_NO_AXIS;
-  const int place = kernel_axis - (CLMV_MAX_STENCIL_AXES - problem->axes);
-  return place < 0 ? CLMVI_NO_AXIS : problem->order[place];
+bool clmvi_corners_have_order(const clmvi_problem *problem) {
+  /* A star reads no corner. */
+  for (int i = 0; i < problem->array_count; i++)
+    if (!problem->arrays[i].star && array_corners_have_order(&problem->arrays[i], problem->axes))
+      return true;
+  return false;
 }

@@ -19,7 +19,8 @@ typedef struct clmvi_array {
 
   /* Its footprint: the offsets at which the body may read it. They are 0 if it never does. */
   bool is_read;
-  int low[CLMVI_AXIS_SLOTS], high[CLMVI_AXIS_SLOTS];
+  int low[CLMVI_AXIS_SLOTS];
+  int high[CLMVI_AXIS_SLOTS];
   int reach[CLMVI_AXIS_SLOTS]; /* the farthest of them */
   bool star;                   /* at most one offset of a read is not 0 */
 } clmvi_array;
@@ -34,20 +35,26 @@ typedef struct clmvi_param {
 
 /* Cells low to high - 1 of each axis. */
 typedef struct clmvi_region {
-  int64_t low[CLMVI_AXIS_SLOTS], high[CLMVI_AXIS_SLOTS];
+  int64_t low[CLMVI_AXIS_SLOTS];
+  int64_t high[CLMVI_AXIS_SLOTS];
 } clmvi_region;
 
 typedef struct clmvi_problem {
-  int axes, radius[CLMVI_AXIS_SLOTS];
+  /* From the caller. */
+  int axes;
+  int radius[CLMVI_AXIS_SLOTS];
   bool has_radius; /* otherwise reading the body finds one */
-  int field_count, array_count, param_count;
+  int field_count;
+  int array_count; /* the fields and the inputs */
+  int param_count;
   clmvi_array arrays[CLMV_MAX_STENCIL_ARRAYS]; /* the fields first */
   clmvi_param params[CLMV_MAX_STENCIL_PARAMS];
 
   /* From the body. */
-  int reach[CLMVI_AXIS_SLOTS];
+  int reach[CLMVI_AXIS_SLOTS];      /* the farthest of all arrays */
   int sure_reach[CLMVI_AXIS_SLOTS]; /* of the reads whose offsets are known exactly */
-  int64_t operations, reads;        /* for one cell, roughly */
+  int64_t operations;               /* for one cell, roughly */
+  int64_t reads;                    /* likewise */
   bool divides;                     /* integers, by what may be 0 */
   bool checks;                      /* the kernel tests some reads, and marks those that stray */
   bool may_stray;                   /* the scan cannot rule that out */
@@ -59,8 +66,9 @@ typedef struct clmvi_problem {
   int order[CLMV_MAX_STENCIL_AXES]; /* the axes, slowest first */
   int64_t vector_cells;             /* cells that one aligned access may take */
   int64_t length[CLMVI_AXIS_SLOTS]; /* of what the kernel sees, which has any ghosts */
-  clmvi_region owned;
-  int64_t origin[CLMVI_AXIS_SLOTS], whole[CLMVI_AXIS_SLOTS]; /* see clmvi_pass_info */
+  clmvi_region owned;               /* the cells of that which a pass writes */
+  int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */
+  int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
   bool has_neighbours;
 } clmvi_problem;
 
@@ -82,6 +90,21 @@ static inline int clmvi_fastest(const clmvi_problem *problem) {
   return problem->order[problem->axes - 1];
 }
 
+/* How often a cell of an array crosses memory in a pass: a field's is also written. */
+static inline int clmvi_trips_of(const clmvi_problem *problem, int array) {
+  return array < problem->field_count ? 2 : 1;
+}
+
+/* The bytes that a pass reads and writes, without any overlap of tiles. */
+double clmvi_grid_bytes(const clmvi_problem *problem);
+
+int clmvi_table_count(const clmvi_problem *problem);
+
+/* The buffers that a kernel takes: the sources, the results, the tables and any marks. */
+static inline int clmvi_buffer_count(const clmvi_problem *problem) {
+  return problem->array_count + problem->field_count + clmvi_table_count(problem) + problem->checks;
+}
+
 /* The bytes of the widest array's cells. */
 int64_t clmvi_widest(const clmvi_problem *problem);
 
@@ -97,8 +120,5 @@ int clmvi_frozen(const clmvi_problem *problem, int axis, int side);
 
 /* Whether the ghosts at a corner depend on which axis folds first. */
 bool clmvi_corners_have_order(const clmvi_problem *problem);
-
-/* The slot of the user's axis that is a kernel's z, y or x. */
-int clmvi_axis_of(const clmvi_problem *problem, clmv_schedule schedule, int kernel_axis);
 
 #endif

@@ -5,9 +5,9 @@
 #include "halo/transport/transport.h"
 #include "runtime/context.h"
 #include "stencil/body/body.h"
+#include "stencil/plan/choose.h"
 #include "stencil/run/consent.h"
 #include "stencil/run/digest.h"
-#include "stencil/sweep/sweep.h"
 
 /* A checked view, and the buffer that it lies in unless it is on the host or empty. */
 typedef struct clmvi_operand {

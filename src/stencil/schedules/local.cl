@@ -1,5 +1,6 @@
 /* One step, for a body with very many reads. A group brings a tile and its border to local memory,
  * by the boundary rules, and each read is then one instruction. */
+#define CLMV_FETCHES_BELOW_REACH 1
 #include "../kernels/brick.cl"
 #include "../kernels/folds.cl"
 

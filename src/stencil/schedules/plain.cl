@@ -1,5 +1,6 @@
 /* One step. Each work-item reads what its brick needs straight from memory, and the caches serve
  * its neighbours. With a brick of one cell it takes any grid. */
+#define CLMV_FETCHES_BELOW_REACH 0
 #include "../kernels/brick.cl"
 #include "../kernels/folds.cl"
 

@@ -15,21 +15,25 @@ typedef int64_t clmvi_long;
 
 enum { CLMVI_Z, CLMVI_Y, CLMVI_X };
 
-/* A pass with an empty region and no steps touches no buffer. */
+/* The pass, and the region of it that one launch writes. A launch with an empty region and no steps
+ * writes nothing. */
 typedef struct clmvi_pass_info {
-  clmvi_long step;               /* the number of the first */
-  clmvi_int steps;               /* up to the kernel's depth */
-  clmvi_int planes;              /* that a group streams along z */
-  clmvi_int length[3];           /* of the arrays */
-  clmvi_int low[3], high[3];     /* the region to write */
-  clmvi_int origin[3], whole[3]; /* the index of cell 0 in the whole grid, and its shape */
-  clmvi_int zero;                /* which an optimiser cannot know */
+  clmvi_long step;     /* the number of the first */
+  clmvi_int steps;     /* up to the kernel's depth */
+  clmvi_int planes;    /* that a group streams along z */
+  clmvi_int length[3]; /* of the arrays */
+  clmvi_int low[3];    /* the region's first cell */
+  clmvi_int high[3];   /* and the one after its last */
+  clmvi_int origin[3]; /* the index of the arrays' cell 0 in the whole grid */
+  clmvi_int whole[3];  /* the shape of that grid */
+  clmvi_int zero;      /* which an optimiser cannot know */
 } clmvi_pass_info;
 
 /* Where an array lies in its buffer, in cells. */
 typedef struct clmvi_place {
   clmvi_long offset;
-  clmvi_int plane, row;
+  clmvi_int plane; /* the stride along z */
+  clmvi_int row;   /* and along y */
 } clmvi_place;
 
 #endif

@@ -1,48 +1,38 @@
-/* One way to make a pass through a grid. Axes are the kernel's: z, y and x. */
+/* A sweep is a schedule with its sizes: one way to make a pass through a grid. Axes are the
+ * kernel's: z, y and x. */
 #ifndef CLMVI_STENCIL_SWEEP_SWEEP_H
 #define CLMVI_STENCIL_SWEEP_SWEEP_H
 
-#include "runtime/facts.h"
-#include "stencil/program/problem.h"
 #include "stencil/sweep/parameters.h"
+#include "stencil/sweep/schedule.h"
 
-enum { CLMVI_WARP = 32, CLMVI_CACHE_LINE = 64 };
+struct clmvi_sweep {
+  /* From clmvi_sweep_begin. */
+  const clmvi_schedule_row *schedule;
+  int depth;    /* the most steps in a pass */
+  int axis[3];  /* the user's */
+  int reach[3]; /* of the body */
 
-typedef struct clmvi_sweep {
-  /* The choice. */
-  clmv_schedule schedule;
-  int depth;
-  int64_t brick[3]; /* the cells of a work-item; 1 for a CPU's tiles */
-  int64_t tile[3];  /* the cells of a group; along z, those that it streams */
+  /* From the search. */
+  int64_t brick[3]; /* the cells of a work-item */
+  int64_t tile[3];  /* the cells of a group, with their overlap */
 
-  /* What follows from it. */
-  bool on_cpu; /* the kernel is tiles_cpu.cl */
-  int axis[3]; /* the user's */
-  int reach[3];
+  /* From the schedule's `complete`. A launch has a group of `items` every `stride` cells. */
   int64_t items[3];
-  int64_t overlap[3], stride[3]; /* a tile writes `stride` cells, from `overlap` on */
-  int64_t vector_cells;
+  int64_t overlap[3];   /* the cells of a tile before those that it writes */
+  int64_t stride[3];    /* the cells that it writes; the whole tile, unless the schedule sets it */
+  int64_t vector_cells; /* that one access to memory takes; 1, unless the schedule sets it */
   int64_t local_bytes;
-  int64_t strip; /* see clmv_locate; 0 for none */
-  bool ptx;      /* it may have code for NVIDIA's GPUs */
-  bool wide;     /* see wide.cl */
-  /* For tiles_gpu.cl, where these are explained. */
-  bool shuffles;
-  int buffers, period, row_planes;
-  /* For tiles_cpu.cl, likewise. */
-  int64_t lanes, batch, plane_cells, even_planes, odd_planes, input_planes;
+  int64_t strip; /* see clmv_locate in brick.cl; 0 for none */
+  bool streams;  /* nothing above depends on the tile's length along z, so any will do */
+  bool ptx;      /* the kernel may have code for NVIDIA's GPUs */
+  bool wide;     /* the kernel also needs the body for vectors; see wide.cl */
 
-  double seconds; /* for a step of a full pass */
-} clmvi_sweep;
+  double seconds; /* for one step of a full pass: estimated, or measured */
+};
 
-/* Fills in what follows from the choice. Returns NULL, or why the choice is impossible. */
-const char *clmvi_sweep_complete(clmvi_sweep *sweep, const clmvi_problem *problem,
-                                 const clmvi_facts *facts);
-
-/* Whether a pass can have several steps. */
-static inline bool clmvi_is_deep(clmv_schedule schedule) {
-  return schedule == CLMV_SCHEDULE_STREAMED || schedule == CLMV_SCHEDULE_RESIDENT;
-}
+/* Reasons that several schedules give. */
+#define CLMVI_TILE_TOO_LARGE "the tile does not fit local memory"
 
 static inline int64_t clmvi_product(const int64_t *three) { return three[0] * three[1] * three[2]; }
 
@@ -51,27 +41,51 @@ static inline int64_t clmvi_word(const clmvi_problem *problem) {
   return clmvi_max(clmvi_widest(problem), 4);
 }
 
-/* The cells that a CPU updates at once. */
-int64_t clmvi_lanes(const clmvi_problem *problem);
+/* The cells that a pass writes along an axis of the kernel. */
+static inline int64_t clmvi_sweep_extent(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                         int axis) {
+  return clmvi_owned(problem, sweep->axis[axis]);
+}
 
-/* Where the planes of an array begin in a CPU's tile. The number of arrays gives the end. */
-int64_t clmvi_ring_start(const clmvi_sweep *sweep, const clmvi_problem *problem, int array);
+/* How far the body reads one array along an axis of the kernel. */
+static inline int clmvi_array_reach(const clmvi_sweep *sweep, const clmvi_array *array, int axis) {
+  return array->reach[sweep->axis[axis]];
+}
 
-/* Estimates a complete sweep's `seconds`; in model.c. */
+/* ---- For the search ---- */
+
+/* A sweep without sizes. */
+clmvi_sweep clmvi_sweep_begin(const clmvi_schedule_row *schedule, int depth,
+                              const clmvi_problem *problem);
+
+/* Fills in what follows from the brick and the tile. Returns NULL, or why they are impossible. */
+const char *clmvi_sweep_complete(clmvi_sweep *sweep, const clmvi_problem *problem,
+                                 const clmvi_facts *facts);
+
+/* Estimates a complete sweep's `seconds`. */
 double clmvi_sweep_estimate(const clmvi_sweep *sweep, const clmvi_problem *problem,
                             const clmvi_facts *facts);
 
-enum { CLMVI_MAX_CANDIDATES = 12 };
+/* ---- For schedules ---- */
 
-/* The best of each kind, the fastest first. */
-typedef struct clmvi_candidates {
-  clmvi_sweep sweeps[CLMVI_MAX_CANDIDATES];
-  int count;
-} clmvi_candidates;
+/* The usual `suits`. */
+bool clmvi_suits_any(const clmvi_problem *problem, const clmvi_facts *facts);
 
-/* Finds at least one sweep of at most `deepest` steps, or fails; in choose.c. */
-cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *problem,
-                             const clmvi_facts *facts, const clmv_stencil_options *pins,
-                             int deepest);
+/* The usual `axis_of`: x is the fastest axis in memory, y the next and z the slowest. */
+int clmvi_axis_in_memory_order(const clmvi_problem *problem, int kernel_axis);
+
+/* The usual `describe`: the depth, the sizes and the local memory. */
+cl_int clmvi_sweep_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
+                            const clmvi_problem *problem);
+
+/* Puts three of a sweep's sizes in the order of the user's axes. */
+void clmvi_sizes_by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t *ordered);
+
+/* Lets tiles overlap along y and x by what a full pass needs. The overlap along x is rounded up to
+ * `unit_x`, and the strides down to `multiples`. Returns NULL, or why that is impossible. */
+const char *clmvi_sweep_overlap(clmvi_sweep *sweep, int64_t unit_x, const int64_t *multiples);
+
+/* The groups in a full pass. */
+double clmvi_group_count(const clmvi_sweep *sweep, const clmvi_problem *problem);
 
 #endif

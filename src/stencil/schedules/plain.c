@@ -1,0 +1,116 @@
+/* The schedule "plain": one step a pass, straight from memory. It takes any grid. */
+#include "kernels.h"
+#include "stencil/kernels/macros.h"
+#include "stencil/sweep/bricks.h"
+#include "stencil/sweep/model_cpu.h"
+#include "stencil/sweep/model_gpu.h"
+
+#include <math.h>
+
+/* ---- Sizes ---- */
+
+static clmvi_axis_sizes list_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                   const clmvi_facts *facts, int axis) {
+  static const clmvi_sizes BRICKS = {{1, 2, 4}};
+  (void)sweep;
+  (void)problem;
+  (void)axis;
+  return clmvi_bricks_list(&BRICKS, facts->group_size, facts);
+}
+
+static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
+                            const clmvi_facts *facts) {
+  const char *obstacle = clmvi_bricks_cut(sweep, facts, CLMVI_CUT_VOLUME);
+  if (obstacle)
+    return obstacle;
+  sweep->vector_cells = clmvi_bricks_vector_cells(sweep, problem);
+  sweep->strip = clmvi_bricks_strip(sweep, problem);
+  /* A brick of one cell holds no window, so every stencil has a sweep. */
+  if (clmvi_product(sweep->brick) == 1)
+    return NULL;
+  return clmvi_bricks_check_window(sweep, problem, sweep->vector_cells);
+}
+
+/* ---- Cost on a GPU; see model_gpu.h ---- */
+
+/* Instructions to start, and for each access to memory. More of either favours larger bricks. */
+static const double START_SLOTS = 160;
+static const double ACCESS_SLOTS = 5.9;
+/* In the pipe, for a word from the first cache. */
+static const double CACHE_SLOTS = 6.7;
+
+/* A work-item holds this fraction of its window in registers at once, up to a bound. */
+static const double HELD_FRACTION = 0.53;
+static const double MOST_HELD_WORDS = 200;
+/* With a window of so many words, spilling doubles its instructions. */
+static const double SPILLED_WORDS = 660;
+
+/* Beyond each of these, timings are worse than the model says. */
+static const int64_t MOST_BRICK_PLANES = 2;
+static const int64_t MOST_BRICK_BYTES[] = {[1] = 128, [2] = 128, [3] = 64}; /* by the grid's axes */
+static const int64_t LEAST_GROUP_ITEMS = 128;
+
+static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  const int64_t brick_bytes = clmvi_product(sweep->brick) * clmvi_widest(problem);
+  int count = sweep->brick[CLMVI_Z] > MOST_BRICK_PLANES;
+  count += brick_bytes > MOST_BRICK_BYTES[problem->axes];
+  count += clmvi_product(sweep->items) < LEAST_GROUP_ITEMS;
+  return count;
+}
+
+static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  const double cells = (double)clmvi_product(sweep->brick);
+  const double vector_cells = (double)sweep->vector_cells;
+  const double row_vectors = (double)sweep->brick[CLMVI_X] / vector_cells;
+  /* The compiler drops the loads of the window that the body does not use. */
+  const double most_read = cells * vector_cells * (double)(problem->reads + 1);
+  clmvi_gpu_load load = {.issue = clmvi_gpu_arithmetic(sweep, problem) + START_SLOTS,
+                         .waits = 1,
+                         .penalties = count_penalties(sweep, problem)};
+  double window_words = 0;
+  for (int i = 0; i < problem->array_count; i++) {
+    const clmvi_array *array = &problem->arrays[i];
+    const double read =
+        fmin(clmvi_gpu_cells_read(sweep, array, sweep->brick, sweep->vector_cells), most_read);
+    const double words = read * clmvi_gpu_cell_words(array);
+    load.issue += (read + cells) / vector_cells * ACCESS_SLOTS;
+    load.pipe += words * CACHE_SLOTS * sqrt(row_vectors);
+    load.bytes += clmvi_gpu_single_step_traffic(sweep, problem, i);
+    window_words += words;
+  }
+  load.registers = CLMVI_GPU_SPARE_REGISTERS + fmin(HELD_FRACTION * window_words, MOST_HELD_WORDS);
+  if (cells > 1)
+    load.issue *= 1 + pow(window_words / SPILLED_WORDS, 3);
+  return load;
+}
+
+static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                           const clmvi_facts *facts) {
+  if (clmvi_is_cpu(facts))
+    return clmvi_cpu_pass_seconds(clmvi_cpu_scalar_cycles(sweep, problem), sweep, problem, facts);
+  const clmvi_gpu_load load = count_load(sweep, problem);
+  return clmvi_gpu_pass_seconds(&load, sweep, problem, facts);
+}
+
+/* ---- The kernel ---- */
+
+static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
+                            const clmvi_problem *problem, const clmvi_facts *facts) {
+  (void)facts;
+  CLMVI_TRY(clmvi_define_bricks(text, sweep, problem));
+  CLMVI_TRY(clmvi_define_number(text, "TZ", sweep->tile[CLMVI_Z]));
+  return clmvi_define_number(text, "READS", problem->reads);
+}
+
+const clmvi_schedule_row clmvi_schedule_plain = {
+    .id = CLMV_SCHEDULE_PLAIN,
+    .name = "plain",
+    .suits = clmvi_suits_any,
+    .axis_of = clmvi_axis_in_memory_order,
+    .list_sizes = list_sizes,
+    .complete = complete,
+    .pass_seconds = pass_seconds,
+    .describe = clmvi_sweep_describe,
+    .source = clmvi_plain_cl,
+    .define_macros = define_macros,
+};

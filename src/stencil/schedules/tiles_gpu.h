@@ -1,0 +1,21 @@
+/* The host's side of tiles_gpu.cl, for the rows of the schedules that use that kernel. */
+#ifndef CLMVI_STENCIL_SCHEDULES_TILES_GPU_H
+#define CLMVI_STENCIL_SCHEDULES_TILES_GPU_H
+
+#include "stencil/sweep/model_gpu.h"
+
+/* The sizes for groups of at most so many work-items. */
+clmvi_axis_sizes clmvi_tiles_gpu_list_sizes(const clmvi_facts *facts, int axis, int64_t most_items);
+
+clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                          const clmvi_facts *facts);
+
+/* These are as in clmvi_schedule_row. */
+const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *problem,
+                                     const clmvi_facts *facts);
+cl_int clmvi_tiles_gpu_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                const clmvi_problem *problem);
+cl_int clmvi_tiles_gpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                     const clmvi_problem *problem, const clmvi_facts *facts);
+
+#endif
