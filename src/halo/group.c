@@ -1,13 +1,15 @@
-/* The halos of one process. */
+/* A group: the halos of one process, which are built together and called together. */
+#include "halo/build.h"
 #include "halo/geometry/effects.h"
-#include "halo/run/traffic.h"
+#include "halo/geometry/handshake.h"
+#include "halo/run/call.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 struct clmv_halo_group_s {
-  size_t count;
-  clmv_halo halos[];
+  clmvi_members members; /* its items are the storage below */
+  clmvi_member storage[];
 };
 
 static cl_int settle(size_t count, const clmv_halo *halos, size_t rank) {
@@ -30,6 +32,7 @@ static cl_int check_apart(size_t count, const clmv_halo *halos, size_t rank) {
   return CL_SUCCESS;
 }
 
+/* A setting may be meant for a block with other rules, if that uses all of its own. */
 static cl_int refuse_unused(size_t count, const clmv_halo *halos, size_t rank) {
   if (halos[rank]->unused.status == CL_SUCCESS)
     return CL_SUCCESS;
@@ -45,7 +48,8 @@ static cl_int equip(size_t count, const clmv_halo *halos, size_t rank) {
   clmvi_block *block = &halos[rank]->block;
   size_t bytes = 0;
   for (int peer = 0; peer < block->peer_count; peer++)
-    CLMVI_TRY(clmvi_block_describe(&halos[block->peers[peer]]->block, &block->cards[peer], &bytes));
+    CLMVI_TRY(
+        clmvi_handshake_make(&halos[block->peers[peer]]->block, &block->handshakes[peer], &bytes));
   clmvi_link link = CLMVI_LINK_DEVICE;
   for (size_t other = 0; other < count; other++)
     if (halos[other]->context->device.opencl != halos[rank]->context->device.opencl)
@@ -55,10 +59,10 @@ static cl_int equip(size_t count, const clmv_halo *halos, size_t rank) {
 
 /* A failure of one is that of all. */
 static cl_int on_each(size_t count, const clmv_halo *halos,
-                      cl_int (*step)(size_t, const clmv_halo *, size_t)) {
+                      cl_int (*part)(size_t, const clmv_halo *, size_t)) {
   cl_int status = CL_SUCCESS;
   for (size_t rank = 0; rank < count && status == CL_SUCCESS; rank++) {
-    status = step(count, halos, rank);
+    status = part(count, halos, rank);
     if (status != CL_SUCCESS)
       clmvi_say_first("rank %zu: ", rank);
   }
@@ -73,8 +77,8 @@ cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_gr
   if (count < 1 || count > INT_MAX)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "a group has 1 to %d halos, not %zu", INT_MAX, count);
   CLMVI_TRY(clmvi_require(halos, "halos"));
-  const size_t bytes = sizeof **group + count * sizeof(clmv_halo);
-  clmv_halo_group made = malloc(bytes);
+  const size_t bytes = sizeof **group + count * sizeof(clmvi_member);
+  clmv_halo_group made = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(made, bytes));
   cl_int status = on_each(count, halos, settle);
   if (status == CL_SUCCESS)
@@ -87,9 +91,9 @@ cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_gr
     free(made);
     return status;
   }
-  made->count = count;
+  made->members = (clmvi_members){.items = made->storage, .count = count};
   for (size_t rank = 0; rank < count; rank++) {
-    made->halos[rank] = halos[rank];
+    made->storage[rank].halo = halos[rank];
     halos[rank]->built = true;
     atomic_fetch_add(&halos[rank]->references, 1);
   }
@@ -98,49 +102,45 @@ cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_gr
 }
 
 cl_int clmv_halo_group_release(clmv_halo_group group) {
-  for (size_t rank = 0; group && rank < group->count; rank++)
-    clmv_halo_release(group->halos[rank]);
+  if (!group)
+    return CL_SUCCESS;
+  for (size_t rank = 0; rank < group->members.count; rank++)
+    clmv_halo_release(group->members.items[rank].halo);
+  free(group->members.writers.list.items);
   free(group);
   return CL_SUCCESS;
 }
 
-static cl_int call(clmv_halo_group group, clmvi_request request) {
+static cl_int call_all(clmv_halo_group group, const clmvi_call *call) {
   CLMVI_TRY(clmvi_require(group, "group"));
-  CLMVI_TRY(clmvi_require(request.queues, "queues"));
-  clmvi_party party = {.members = calloc(group->count, sizeof(clmvi_member)),
-                       .count = group->count};
-  CLMVI_TRY(clmvi_allocated(party.members, group->count * sizeof(clmvi_member)));
-  for (size_t rank = 0; rank < group->count; rank++)
-    party.members[rank].halo = group->halos[rank];
-  const cl_int status = clmvi_party_call(&party, &request);
-  free(party.members);
-  return status;
+  CLMVI_TRY(clmvi_require(call->queues, "queues"));
+  return clmvi_call_run(call, &group->members);
 }
 
 cl_int clmv_enqueue_halo_group_update(clmv_halo_group group, const cl_command_queue *queues,
                                       const clmv_halo_selection *selection, cl_uint wait_count,
                                       const cl_event *wait_list, cl_event *events) {
-  return call(group, (clmvi_request){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, queues, selection,
-                                     wait_count, wait_list, events});
+  return call_all(group, &(clmvi_call){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, queues, selection,
+                                       wait_count, wait_list, events});
 }
 
 cl_int clmv_enqueue_halo_group_begin(clmv_halo_group group, const cl_command_queue *queues,
                                      const clmv_halo_selection *selection, cl_uint wait_count,
                                      const cl_event *wait_list, cl_event *events) {
-  return call(group, (clmvi_request){CLMVI_CALL_BEGIN, CLMV_STAGE_UPDATE, queues, selection,
-                                     wait_count, wait_list, events});
+  return call_all(group, &(clmvi_call){CLMVI_CALL_BEGIN, CLMV_STAGE_UPDATE, queues, selection,
+                                       wait_count, wait_list, events});
 }
 
 cl_int clmv_enqueue_halo_group_end(clmv_halo_group group, const cl_command_queue *queues,
                                    cl_uint wait_count, const cl_event *wait_list,
                                    cl_event *events) {
-  return call(group, (clmvi_request){CLMVI_CALL_END, CLMV_STAGE_UPDATE, queues, NULL, wait_count,
-                                     wait_list, events});
+  return call_all(group, &(clmvi_call){CLMVI_CALL_END, CLMV_STAGE_UPDATE, queues, NULL, wait_count,
+                                       wait_list, events});
 }
 
 cl_int clmv_enqueue_halo_group_accumulate(clmv_halo_group group, const cl_command_queue *queues,
                                           const clmv_halo_selection *selection, cl_uint wait_count,
                                           const cl_event *wait_list, cl_event *events) {
-  return call(group, (clmvi_request){CLMVI_CALL_ACCUMULATE, CLMV_STAGE_ACCUMULATE, queues,
-                                     selection, wait_count, wait_list, events});
+  return call_all(group, &(clmvi_call){CLMVI_CALL_ACCUMULATE, CLMV_STAGE_ACCUMULATE, queues,
+                                       selection, wait_count, wait_list, events});
 }

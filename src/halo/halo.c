@@ -1,28 +1,8 @@
 /* Creating a halo, describing it, and releasing it. */
-#include "halo/run/state.h"
-
-#include "halo/geometry/effects.h"
-#include "runtime/buffer.h"
+#include "halo/run/exchanges.h"
+#include "halo/run/ports.h"
 
 #include <stdlib.h>
-
-cl_int clmvi_halo_require(clmv_halo halo, bool built) {
-  CLMVI_TRY(clmvi_require(halo, "halo"));
-  return clmvi_sticky_error_require(&halo->sticky_error, "halo", halo->built, built);
-}
-
-cl_int clmvi_halo_remember(clmv_halo halo, cl_int status) {
-  if (halo && !halo->built)
-    clmvi_sticky_error_keep(&halo->sticky_error, status);
-  return status;
-}
-
-clmvi_mailbox *clmvi_halo_mailbox(clmv_halo halo, const clmv_halo_message *message) {
-  if (!halo->mailboxes)
-    return NULL;
-  clmvi_mailbox *mailbox = &halo->mailboxes[clmvi_block_peer(&halo->block, message->rank)];
-  return clmvi_mailbox_takes(mailbox, message) ? mailbox : NULL;
-}
 
 cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, clmv_halo *halo) {
   CLMVI_TRY(clmvi_require(halo, "halo"));
@@ -78,6 +58,7 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
   clmvi_halo_field *field = &halo->block.fields.items[halo->block.fields.count++];
   CLMVI_TRY(clmvi_halo_field_read(field, &view, options));
   field->site = site;
+  /* Another block may need what this one does not, so only the build can refuse that. */
   const cl_int unused = clmvi_boundary_check_effects(&field->boundary, options, true);
   if (unused != CL_SUCCESS)
     clmvi_say_first("field %zu: ", halo->block.fields.count - 1);
@@ -108,16 +89,6 @@ cl_int clmv_halo_set_neighbour(clmv_halo halo, int axes, const int *direction, i
                              clmvi_neighbours_name(&halo->block.neighbours, axes, direction, rank));
 }
 
-static void release_port(clmv_halo halo, clmvi_port *port) {
-  if (port->ready && port->pinned.host)
-    clmvi_event_wait(port->ready);
-  if (port->ready)
-    clReleaseEvent(port->ready);
-  if (port->buffer)
-    clReleaseMemObject(port->buffer);
-  clmvi_pinned_release(&halo->context->device, &port->pinned);
-}
-
 cl_int clmv_halo_release(clmv_halo halo) {
   if (!halo || atomic_fetch_sub(&halo->references, 1) > 1)
     return CL_SUCCESS;
@@ -129,13 +100,7 @@ cl_int clmv_halo_release(clmv_halo halo) {
     clmvi_exchange_drop(halo, halo->exchanges);
   if (halo->transport)
     halo->transport->calls->release(halo->transport);
-  release_port(halo, &halo->ports[CLMVI_SEND]);
-  release_port(halo, &halo->ports[CLMVI_RECEIVE]);
-  for (int peer = 0; halo->mailboxes && peer < halo->block.peer_count; peer++)
-    clmvi_mailbox_close(&halo->mailboxes[peer], halo->context);
-  free(halo->mailboxes);
-  if (halo->side_queue)
-    clReleaseCommandQueue(halo->side_queue);
+  clmvi_ports_release(halo);
   clmvi_sequence_release(&halo->calls);
   clmvi_block_free(&halo->block);
   clmv_plan_release(halo->anchor);

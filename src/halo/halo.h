@@ -2,6 +2,7 @@
 #ifndef CLMVI_HALO_HALO_H
 #define CLMVI_HALO_HALO_H
 
-#include "halo/run/agreement.h"
+#include "halo/run/recovery.h"
+#include "halo/transport/intents.h"
 
 #endif

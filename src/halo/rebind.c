@@ -1,21 +1,24 @@
 /* Giving the fields of a halo other memory: on every rank, or on none. */
 #include "copy/plan.h"
 #include "halo/run/agreement.h"
+#include "halo/run/exchanges.h"
 #include "layout/overlap.h"
 
 #include <stdlib.h>
 
+/* Room for the arguments of clmv_plan_rebind, with an entry for each field. */
 typedef struct pairs {
-  const clmv_view **to, **from;
+  const clmv_view **to;
+  const clmv_view **from;
   clmvi_site *sites; /* of all fields, once they are rebound */
 } pairs;
 
 /* Returns the number of pairs. `uses` is NULL for all fields. */
-static size_t list_pairs(const clmvi_block *block, const clmvi_choice *uses,
+static size_t list_pairs(const clmvi_block *block, const clmvi_field_set *uses,
                          const clmv_view *const *views, pairs room) {
   size_t count = 0;
   for (size_t field = 0; field < block->fields.count; field++)
-    if (!uses || clmvi_is_chosen(uses, field)) {
+    if (!uses || clmvi_field_set_has(uses, field)) {
       room.from[count] = &block->fields.items[field].view;
       room.to[count] = views[field] ? views[field] : room.from[count];
       count++;
@@ -85,7 +88,7 @@ static cl_int check(clmv_halo halo, size_t count, const clmv_view *const *views,
 }
 
 static cl_int ask_ranks(void *halo, cl_int status) {
-  return clmvi_halo_consent_to_rebind(halo, status);
+  return clmvi_halo_agree_to_rebind(halo, status);
 }
 
 static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) {
@@ -93,7 +96,8 @@ static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) 
   const size_t count = list_pairs(block, NULL, views, room);
   CLMVI_TRY(clmvi_plan_rebind_if(halo->anchor, count, room.to, room.from, ask_ranks, halo));
   /* A plan that was made for later memory than the anchor may ask for more. It is made again. */
-  for (clmvi_exchange *exchange = halo->exchanges, *next = NULL; exchange; exchange = next) {
+  clmvi_exchange *next = NULL;
+  for (clmvi_exchange *exchange = halo->exchanges; exchange; exchange = next) {
     next = exchange->next;
     if (rebind_exchange(block, exchange, views, room) != CL_SUCCESS)
       clmvi_exchange_drop(halo, exchange);
@@ -106,6 +110,7 @@ static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) 
       view->host_size = views[field]->host_size;
       block->fields.items[field].site = room.sites[field];
     }
+  halo->rebindings++;
   return CL_SUCCESS;
 }
 
@@ -114,7 +119,10 @@ cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *vi
   pairs room = {0};
   pthread_mutex_lock(&halo->lock);
   cl_int status = check(halo, count, views, &room);
-  status = status == CL_SUCCESS ? rebind(halo, views, room) : ask_ranks(halo, status);
+  if (status == CL_SUCCESS)
+    status = rebind(halo, views, room);
+  else
+    status = ask_ranks(halo, status);
   pthread_mutex_unlock(&halo->lock);
   free(room.to);
   free(room.sites);

@@ -3,7 +3,7 @@
  * The verdict is one small reduction, which gives the least and the most of some numbers. Only if
  * it shows a failure, a second one brings the reason. Neither needs to know the other's result, so
  * a rank that has failed can start both and leave. */
-#include "mpi/comm.h"
+#include "mpi/agreement.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +13,8 @@ enum { HAS_FAILED, HAS_KEPT, FIRST_TERM };
 
 enum { VERDICT, REASON };
 
-/* How long a release waits for the other ranks to meet a refusal. They may never come. */
+/* How long a release waits for the other ranks to meet a refusal. They may never come, and if they
+ * come later, the transport is never freed. */
 static const double PATIENCE_SECONDS = 10;
 
 /* The largest complement is that of the least number. */
@@ -36,16 +37,16 @@ static const char *name_of_reduce(const clmvi_comm *self) {
 }
 
 static int vote(clmvi_comm *self, cl_int status, const clmvi_terms *terms) {
-  int64_t *verdict = self->ballot.verdict;
+  int64_t *verdict = self->reductions.verdict;
   const int count = terms ? terms->count : 0;
   put(verdict, HAS_FAILED, status != CL_SUCCESS);
   put(verdict, HAS_KEPT, self->kept.status != CL_SUCCESS);
   for (int term = 0; term < count; term++)
     put(verdict, FIRST_TERM + term, terms->own[term]);
-  return reduce(self, verdict, 2 * (FIRST_TERM + count), &self->ballot.requests[VERDICT]);
+  return reduce(self, verdict, 2 * (FIRST_TERM + count), &self->reductions.requests[VERDICT]);
 }
 
-/* Returns this rank's status, which any trouble so far has joined. */
+/* Returns this rank's status, which any unreported failure of MPI replaces. */
 static cl_int start_verdict(clmvi_comm *self, cl_int status, const clmvi_terms *terms) {
   status = clmvi_comm_report(self, status);
   if (clmvi_comm_succeeds(self, vote(self, status, terms), name_of_reduce(self)))
@@ -60,27 +61,33 @@ static cl_int start_verdict(clmvi_comm *self, cl_int status, const clmvi_terms *
 static int64_t standing(const clmvi_comm *self, cl_int status) {
   if (status == CL_SUCCESS && self->kept.status == CL_SUCCESS)
     return 0;
-  const int kind = 2 * (status != CL_SUCCESS) + !self->is_hearsay;
-  return (int64_t)kind * self->ranks + self->ranks - self->rank;
+  const bool is_present = status != CL_SUCCESS;
+  const bool is_own = !self->is_secondhand;
+  const int64_t tier = 2 * is_present + is_own;
+  return tier * self->ranks + (self->ranks - self->rank);
 }
 
 /* Each word has the standing above 32 bits of the failure, so the largest are all of one rank. */
 static void start_reason(clmvi_comm *self, cl_int status) {
-  clmvi_failure own = {status != CL_SUCCESS ? status : self->kept.status, ""};
-  if (status != CL_SUCCESS)
+  clmvi_failure own = {0};
+  if (status != CL_SUCCESS) {
+    own.status = status;
     (void)snprintf(own.sentence, sizeof own.sentence, "rank %d: %s", self->rank, clmv_last_error());
-  else
+  } else {
+    own.status = self->kept.status;
     (void)snprintf(own.sentence, sizeof own.sentence,
                    "the previous call failed on some ranks only; rank %d: %.4000s", self->rank,
                    self->kept.sentence);
-  int64_t *words = self->ballot.reason;
+  }
+  const int64_t high_bits = standing(self, status) << 32;
+  int64_t *words = self->reductions.reason;
   const int count = sizeof own / sizeof(uint32_t);
   for (int i = 0; i < count; i++) {
     uint32_t part = 0;
     memcpy(&part, (const char *)&own + i * sizeof part, sizeof part);
-    words[i] = standing(self, status) << 32 | part;
+    words[i] = high_bits | part;
   }
-  MPI_Request *request = &self->ballot.requests[REASON];
+  MPI_Request *request = &self->reductions.requests[REASON];
   if (!clmvi_comm_succeeds(self, reduce(self, words, count, request), name_of_reduce(self)))
     clmvi_comm_recovers(self, reduce(self, words, count, request), name_of_reduce(self));
 }
@@ -88,7 +95,7 @@ static void start_reason(clmvi_comm *self, cl_int status) {
 static cl_int read_reason(const clmvi_comm *self) {
   clmvi_failure first;
   for (size_t i = 0; i < sizeof first / sizeof(uint32_t); i++) {
-    const uint32_t part = (uint32_t)self->ballot.reason[i];
+    const uint32_t part = (uint32_t)self->reductions.reason[i];
     memcpy((char *)&first + i * sizeof part, &part, sizeof part);
   }
   return clmvi_fail(first.status, "%s", first.sentence);
@@ -97,15 +104,17 @@ static cl_int read_reason(const clmvi_comm *self) {
 /* Waits for the reductions that have been started. */
 static cl_int await(clmvi_comm *self) {
   for (int i = VERDICT; i <= REASON && !self->broken; i++)
-    if (self->ballot.requests[i] != MPI_REQUEST_NULL)
-      (void)CLMVI_INSIST(self, MPI_Wait, &self->ballot.requests[i], MPI_STATUS_IGNORE);
-  return self->broken ? clmvi_comm_require(self) : CL_SUCCESS;
+    if (self->reductions.requests[i] != MPI_REQUEST_NULL)
+      (void)CLMVI_RETRY(self, MPI_Wait, &self->reductions.requests[i], MPI_STATUS_IGNORE);
+  if (self->broken)
+    return clmvi_comm_require(self);
+  return CL_SUCCESS;
 }
 
 /* Every rank knows of the failures so far, or will when it meets this rank's refusal. */
 static void forget_failures(clmvi_comm *self) {
   self->kept.status = CL_SUCCESS;
-  self->is_hearsay = false;
+  self->is_secondhand = false;
 }
 
 cl_int clmvi_comm_agree(clmvi_comm *self, cl_int status, clmvi_terms *terms) {
@@ -113,13 +122,14 @@ cl_int clmvi_comm_agree(clmvi_comm *self, cl_int status, clmvi_terms *terms) {
   CLMVI_TRY(await(self));
   status = start_verdict(self, status, terms);
   CLMVI_TRY(await(self));
-  const int64_t *verdict = self->ballot.verdict;
+  const int64_t *verdict = self->reductions.verdict;
   for (int term = 0; terms && term < terms->count; term++) {
     terms->least[term] = least(verdict, FIRST_TERM + term);
     terms->most[term] = most(verdict, FIRST_TERM + term);
   }
-  const bool fails =
-      most(verdict, HAS_FAILED) || least(verdict, HAS_KEPT) != most(verdict, HAS_KEPT);
+  /* If every rank has kept a failure, each has reported it already. */
+  const bool some_were_not_told = least(verdict, HAS_KEPT) != most(verdict, HAS_KEPT);
+  const bool fails = most(verdict, HAS_FAILED) || some_were_not_told;
   if (fails)
     start_reason(self, status);
   forget_failures(self);
@@ -127,7 +137,7 @@ cl_int clmvi_comm_agree(clmvi_comm *self, cl_int status, clmvi_terms *terms) {
     return CL_SUCCESS;
   CLMVI_TRY(await(self));
   /* The call fails on all ranks anyway. */
-  self->trouble.status = CL_SUCCESS;
+  self->unreported.status = CL_SUCCESS;
   return read_reason(self);
 }
 
@@ -152,20 +162,20 @@ bool clmvi_comm_settle(clmvi_comm *self) {
   MPI_Status unused[2];
   const double end = MPI_Wtime() + PATIENCE_SECONDS;
   int done = 0;
-  while (CLMVI_INSIST(self, MPI_Testall, 2, self->ballot.requests, &done, unused))
+  while (CLMVI_RETRY(self, MPI_Testall, 2, self->reductions.requests, &done, unused))
     if (done || MPI_Wtime() > end)
       break;
   return done;
 }
 
-cl_int clmvi_comm_greet(clmvi_comm *self, cl_int status, clmvi_errand errand, int root) {
-  static const char *const errands[] = {"build a halo", "build a stencil", "scatter", "gather"};
-  enum { ERRAND, ROOT, TERMS };
-  clmvi_terms terms = {TERMS, .own = {[ERRAND] = errand, [ROOT] = root}};
+cl_int clmvi_comm_greet(clmvi_comm *self, cl_int status, clmvi_purpose purpose, int root) {
+  static const char *const purposes[] = {"build a halo", "build a stencil", "scatter", "gather"};
+  enum { PURPOSE, ROOT, TERMS };
+  clmvi_terms terms = {TERMS, .own = {[PURPOSE] = purpose, [ROOT] = root}};
   CLMVI_TRY(clmvi_comm_agree(self, status, &terms));
-  if (clmvi_terms_differ(&terms, ERRAND))
+  if (clmvi_terms_differ(&terms, PURPOSE))
     return clmvi_fail(CLMV_ERROR_MISMATCH, "some ranks %s, and others %s",
-                      errands[terms.least[ERRAND]], errands[terms.most[ERRAND]]);
+                      purposes[terms.least[PURPOSE]], purposes[terms.most[PURPOSE]]);
   if (clmvi_terms_differ(&terms, ROOT))
     return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks name different roots, from %d to %d",
                       (int)terms.least[ROOT], (int)terms.most[ROOT]);

@@ -1,32 +1,11 @@
-/* A whole grid on one rank, and its blocks on all. The root stages its own block, and one other at
- * a time. */
+/* Scatter and gather, between a whole grid on the root and its blocks on all ranks. Blocks pass
+ * through dense host memory, of which the root has enough for its own and one other. */
 #include "layout/view.h"
-#include "mpi/comm.h"
+#include "mpi/agreement.h"
+#include "mpi/payload.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_bool *shared, int64_t *start,
-                      int64_t *count) {
-  CLMVI_TRY(clmvi_comm_check(comm));
-  CLMVI_TRY(clmvi_require(shape, "shape"));
-  CLMVI_TRY(clmvi_require(start, "start"));
-  CLMVI_TRY(clmvi_require(count, "count"));
-  clmvi_cartesian grid;
-  CLMVI_TRY(clmvi_cartesian_read(&grid, comm));
-  if (grid.axes < 1 || grid.axes > CLMV_MAX_GRID_AXES)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is not Cartesian with 1 to %d axes",
-                      CLMV_MAX_GRID_AXES);
-  for (int axis = 0; axis < grid.axes; axis++) {
-    const cl_int status = clmv_split(shape[axis], grid.blocks[axis], grid.place[axis],
-                                     shared && shared[axis], &start[axis], &count[axis]);
-    if (status != CL_SUCCESS) {
-      clmvi_say_first("axis %d: ", axis);
-      return status;
-    }
-  }
-  return CL_SUCCESS;
-}
 
 /* What a rank tells the root about its block. */
 typedef struct placement {
@@ -64,7 +43,8 @@ static cl_int read_arguments(dealer *self, const clmv_view *block, const clmv_vi
   if (axes < 0 || axes > self->own.block.rank)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "start has %d axes, and block %d", axes,
                       self->own.block.rank);
-  CLMVI_TRY(axes > 0 ? clmvi_require(start, "start") : CL_SUCCESS);
+  if (axes > 0)
+    CLMVI_TRY(clmvi_require(start, "start"));
   for (int axis = 0; axis < axes; axis++)
     self->own.start[axis] = start[axis];
   if (self->comm.rank != self->root)
@@ -88,7 +68,8 @@ static cl_int part_of(const dealer *self, int rank, clmv_view *part) {
         clmv_type_name(place->block.type), part->rank, part->element_size,
         part->swapped ? "swapped " : "", clmv_type_name(part->type));
   for (int axis = 0; axis < part->rank; axis++) {
-    const int64_t start = place->start[axis], count = place->block.shape[axis];
+    const int64_t start = place->start[axis];
+    const int64_t count = place->block.shape[axis];
     if (start < 0 || start > part->shape[axis] - count)
       return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
                         "the block of rank %d has %" PRId64 " indices from %" PRId64
@@ -100,14 +81,19 @@ static cl_int part_of(const dealer *self, int rank, clmv_view *part) {
 }
 
 /* Copies a view to or from staging memory, or if `plan` is not NULL, only checks that copy. */
-static cl_int stage(const dealer *self, char *staging, const clmv_view *view, bool written,
-                    clmv_plan plan) {
+static cl_int copy_staged(const dealer *self, char *staging, const clmv_view *view, bool written,
+                          clmv_plan plan) {
   clmv_view dense;
   CLMVI_TRY(
       clmv_view_host(&dense, staging, view->element_size, view->rank, view->shape, CLMV_ORDER_C));
   dense.type = view->type;
   dense.swapped = view->swapped;
-  const clmv_view *dst = written ? view : &dense, *src = written ? &dense : view;
+  const clmv_view *dst = &dense;
+  const clmv_view *src = view;
+  if (written) {
+    dst = view;
+    src = &dense;
+  }
   if (plan)
     return clmv_plan_add_copy(plan, dst, src);
   /* The call has no wait list and no event, so it keeps the order on any queue by itself. */
@@ -120,7 +106,8 @@ static cl_int check_copies(dealer *self, clmv_plan *plan) {
   clmv_view part;
   for (int rank = 0; self->all && rank < self->comm.ranks; rank++) {
     CLMVI_TRY(part_of(self, rank, &part));
-    bytes = bytes_of(&part) > bytes ? bytes_of(&part) : bytes;
+    if (bytes_of(&part) > bytes)
+      bytes = bytes_of(&part);
   }
   self->staging = malloc(bytes + 1);
   CLMVI_TRY(clmvi_allocated(self->staging, bytes));
@@ -129,10 +116,10 @@ static cl_int check_copies(dealer *self, clmv_plan *plan) {
     CLMVI_TRY(clmvi_allocated(self->kept, bytes_of(&self->own.block)));
   }
   CLMVI_TRY(clmv_plan_create(self->context, NULL, plan));
-  CLMVI_TRY(stage(self, self->staging, &self->own.block, !self->gathers, *plan));
+  CLMVI_TRY(copy_staged(self, self->staging, &self->own.block, !self->gathers, *plan));
   for (int rank = 0; self->all && rank < self->comm.ranks; rank++) {
     CLMVI_TRY(part_of(self, rank, &part));
-    CLMVI_TRY(stage(self, self->staging, &part, self->gathers, *plan));
+    CLMVI_TRY(copy_staged(self, self->staging, &part, self->gathers, *plan));
   }
   /* An empty copy checks the queue. */
   const clmv_view none = {.struct_size = sizeof none, .element_size = 1, .rank = 1};
@@ -149,15 +136,28 @@ static cl_int carry(dealer *self, size_t bytes, int from, int to, int *tag) {
   MPI_Status envelope = {.MPI_TAG = BAD};
   if (clmvi_payload_make(comm, &payload, *tag == GOOD ? bytes : 0)) {
     if (comm->rank == from)
-      (void)CLMVI_INSIST(comm, MPI_Send, self->staging, payload.count, payload.type, to, *tag,
-                         comm->handle);
+      (void)CLMVI_RETRY(comm, MPI_Send, self->staging, payload.count, payload.type, to, *tag,
+                        comm->handle);
     else
-      (void)CLMVI_INSIST(comm, MPI_Recv, self->staging, payload.count, payload.type, from,
-                         MPI_ANY_TAG, comm->handle, &envelope);
+      (void)CLMVI_RETRY(comm, MPI_Recv, self->staging, payload.count, payload.type, from,
+                        MPI_ANY_TAG, comm->handle, &envelope);
   }
   clmvi_payload_free(&payload);
   *tag = envelope.MPI_TAG;
   return clmvi_comm_report(comm, CL_SUCCESS);
+}
+
+/* The way of one rank's block. */
+typedef struct journey {
+  int from, to; /* ranks */
+  const clmv_view *src, *dst;
+} journey;
+
+/* `part` is where the block lies in the grid. */
+static journey journey_of(const dealer *self, int rank, const clmv_view *part) {
+  if (self->gathers)
+    return (journey){.from = rank, .to = self->root, .src = &self->own.block, .dst = part};
+  return (journey){.from = self->root, .to = rank, .src = part, .dst = &self->own.block};
 }
 
 /* Both the root and the rank, which is another, run this. */
@@ -165,21 +165,24 @@ static cl_int deal_block(dealer *self, int rank) {
   clmv_view part = self->own.block;
   if (self->all)
     CLMVI_TRY(part_of(self, rank, &part));
-  const int from = self->gathers ? rank : self->root, to = self->gathers ? self->root : rank;
-  const clmv_view *src = self->gathers ? &self->own.block : &part,
-                  *dst = self->gathers ? &part : &self->own.block;
-  const cl_int status =
-      self->comm.rank == from ? stage(self, self->staging, src, false, NULL) : CL_SUCCESS;
+  const journey way = journey_of(self, rank, &part);
+  cl_int status = CL_SUCCESS;
+  if (self->comm.rank == way.from)
+    status = copy_staged(self, self->staging, way.src, false, NULL);
   int tag = status == CL_SUCCESS ? GOOD : BAD;
-  CLMVI_TRY(carry(self, bytes_of(&part), from, to, &tag));
-  return self->comm.rank == to && tag == GOOD ? stage(self, self->staging, dst, true, NULL)
-                                              : status;
+  CLMVI_TRY(carry(self, bytes_of(&part), way.from, way.to, &tag));
+  if (self->comm.rank == way.to && tag == GOOD)
+    return copy_staged(self, self->staging, way.dst, true, NULL);
+  return status;
 }
 
 static cl_int deal_blocks(dealer *self, int first, int end, cl_int status) {
   for (int rank = first; rank < end; rank++) {
-    const cl_int latest = rank == self->root ? CL_SUCCESS : deal_block(self, rank);
-    status = latest == CL_SUCCESS ? status : latest;
+    if (rank == self->root)
+      continue;
+    const cl_int latest = deal_block(self, rank);
+    if (latest != CL_SUCCESS)
+      status = latest;
   }
   return status;
 }
@@ -188,19 +191,20 @@ static cl_int deal_blocks(dealer *self, int first, int end, cl_int status) {
 static cl_int deal_as_root(dealer *self) {
   clmv_view part;
   CLMVI_TRY(part_of(self, self->root, &part));
-  const clmv_view *src = self->gathers ? &self->own.block : &part,
-                  *dst = self->gathers ? &part : &self->own.block;
+  const journey own = journey_of(self, self->root, &part);
+  /* A gather writes in the order of the ranks. A scatter writes the root's block last. */
   const int turn = self->gathers ? self->root : self->comm.ranks;
-  cl_int status = deal_blocks(self, 0, turn, stage(self, self->kept, src, false, NULL));
+  cl_int status = copy_staged(self, self->kept, own.src, false, NULL);
+  status = deal_blocks(self, 0, turn, status);
   if (status == CL_SUCCESS)
-    status = stage(self, self->kept, dst, true, NULL);
+    status = copy_staged(self, self->kept, own.dst, true, NULL);
   return deal_blocks(self, turn, self->comm.ranks, status);
 }
 
 static cl_int deal_all(dealer *self) {
   clmvi_comm *comm = &self->comm;
-  (void)CLMVI_INSIST(comm, MPI_Gather, &self->own, sizeof self->own, MPI_BYTE, self->all,
-                     sizeof self->own, MPI_BYTE, self->root, comm->handle);
+  (void)CLMVI_RETRY(comm, MPI_Gather, &self->own, sizeof self->own, MPI_BYTE, self->all,
+                    sizeof self->own, MPI_BYTE, self->root, comm->handle);
   clmv_plan plan = NULL;
   cl_int status = clmvi_comm_report(comm, CL_SUCCESS);
   if (status == CL_SUCCESS)
@@ -208,15 +212,19 @@ static cl_int deal_all(dealer *self) {
   status = clmvi_comm_agree(comm, status, NULL);
   clmv_plan_release(plan);
   CLMVI_TRY(status);
-  status = self->all ? deal_as_root(self) : deal_block(self, comm->rank);
+  if (self->all)
+    status = deal_as_root(self);
+  else
+    status = deal_block(self, comm->rank);
   return clmvi_comm_agree(comm, status, NULL);
 }
 
 static cl_int deal(dealer self, const clmv_view *block, const clmv_view *grid, int axes,
                    const int64_t *start, MPI_Comm comm) {
   CLMVI_TRY(clmvi_comm_open(&self.comm, comm));
-  cl_int status = clmvi_comm_greet(&self.comm, read_arguments(&self, block, grid, axes, start),
-                                   self.gathers ? CLMVI_GATHER : CLMVI_SCATTER, self.root);
+  const clmvi_purpose purpose = self.gathers ? CLMVI_GATHER : CLMVI_SCATTER;
+  cl_int status = read_arguments(&self, block, grid, axes, start);
+  status = clmvi_comm_greet(&self.comm, status, purpose, self.root);
   if (status == CL_SUCCESS)
     status = deal_all(&self);
   clmvi_comm_close(&self.comm);

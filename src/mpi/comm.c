@@ -1,7 +1,6 @@
-/* Communicators, the failures of their calls, and messages of any size. */
+/* Checks and duplicates communicators, and keeps the failures of their calls. */
 #include "mpi/comm.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,7 +21,8 @@ cl_int clmvi_mpi_status(int result, const char *name) {
 }
 
 bool clmvi_mpi_is_running(void) {
-  int initialised = 0, finalised = 0;
+  int initialised = 0;
+  int finalised = 0;
   MPI_Initialized(&initialised);
   MPI_Finalized(&finalised);
   return initialised && !finalised;
@@ -56,13 +56,15 @@ cl_int clmvi_comm_check(MPI_Comm comm) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is MPI_COMM_NULL");
   int between = 0;
   CLMVI_TRY(CLMVI_MPI(MPI_Comm_test_inter, comm, &between));
-  return between ? clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is an intercommunicator") : CL_SUCCESS;
+  if (between)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is an intercommunicator");
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_comm_open(clmvi_comm *self, MPI_Comm comm) {
   CLMVI_TRY(clmvi_comm_check(comm));
-  *self = (clmvi_comm){.ballot.requests = {MPI_REQUEST_NULL, MPI_REQUEST_NULL}};
-  if (!CLMVI_INSIST(self, MPI_Comm_dup, comm, &self->handle))
+  *self = (clmvi_comm){.reductions.requests = {MPI_REQUEST_NULL, MPI_REQUEST_NULL}};
+  if (!CLMVI_RETRY(self, MPI_Comm_dup, comm, &self->handle))
     return clmvi_comm_report(self, CLMV_ERROR_MPI);
   MPI_Comm_set_errhandler(self->handle, MPI_ERRORS_RETURN);
   MPI_Comm_rank(self->handle, &self->rank);
@@ -79,31 +81,31 @@ cl_int clmvi_comm_require(const clmvi_comm *self) {
   if (!clmvi_mpi_is_running())
     return clmvi_fail(CLMV_ERROR_MPI, "MPI is finalised");
   if (self->broken)
-    return clmvi_fail(CLMV_ERROR_MPI, "%s, also when it was repeated", self->trouble.sentence);
+    return clmvi_fail(CLMV_ERROR_MPI, "%s, also when it was repeated", self->unreported.sentence);
   return CL_SUCCESS;
 }
 
 bool clmvi_comm_succeeds(clmvi_comm *self, int result, const char *name) {
-  if (result != MPI_SUCCESS && self->trouble.status == CL_SUCCESS)
-    describe(&self->trouble, result, name);
+  if (result != MPI_SUCCESS && self->unreported.status == CL_SUCCESS)
+    describe(&self->unreported, result, name);
   return result == MPI_SUCCESS;
 }
 
 bool clmvi_comm_recovers(clmvi_comm *self, int result, const char *name) {
   if (result != MPI_SUCCESS) {
-    describe(&self->trouble, result, name);
+    describe(&self->unreported, result, name);
     self->broken = true;
   }
   return result == MPI_SUCCESS;
 }
 
 cl_int clmvi_comm_report(clmvi_comm *self, cl_int status) {
-  if (self->trouble.status == CL_SUCCESS)
+  if (self->unreported.status == CL_SUCCESS)
     return status;
   if (self->broken)
     return clmvi_comm_require(self);
-  self->trouble.status = CL_SUCCESS;
-  return clmvi_fail(CLMV_ERROR_MPI, "%s", self->trouble.sentence);
+  self->unreported.status = CL_SUCCESS;
+  return clmvi_fail(CLMV_ERROR_MPI, "%s", self->unreported.sentence);
 }
 
 cl_int clmvi_cartesian_read(clmvi_cartesian *self, MPI_Comm comm) {
@@ -116,28 +118,4 @@ cl_int clmvi_cartesian_read(clmvi_cartesian *self, MPI_Comm comm) {
   if (self->axes == 0 || self->axes > CLMV_MAX_GRID_AXES)
     return CL_SUCCESS;
   return CLMVI_MPI(MPI_Cart_get, comm, self->axes, self->blocks, self->periodic, self->place);
-}
-
-/* MPI counts in ints, so a larger message is whole blocks of this size, and a rest. */
-static const size_t BLOCK_BYTES = (size_t)1 << 30;
-
-bool clmvi_payload_make(clmvi_comm *comm, clmvi_payload *self, size_t bytes) {
-  *self = (clmvi_payload){bytes <= INT_MAX ? (int)bytes : 1, MPI_BYTE};
-  if (bytes <= INT_MAX)
-    return true;
-  const size_t rest = bytes % BLOCK_BYTES;
-  const int counts[2] = {(int)(bytes / BLOCK_BYTES), (int)rest};
-  const MPI_Aint offsets[2] = {0, (MPI_Aint)(bytes - rest)};
-  MPI_Datatype types[2] = {MPI_BYTE, MPI_BYTE};
-  if (!CLMVI_INSIST(comm, MPI_Type_contiguous, (int)BLOCK_BYTES, MPI_BYTE, &types[0]))
-    return false;
-  const bool made =
-      CLMVI_INSIST(comm, MPI_Type_create_struct, 2, counts, offsets, types, &self->type);
-  MPI_Type_free(&types[0]);
-  return made && CLMVI_INSIST(comm, MPI_Type_commit, &self->type);
-}
-
-void clmvi_payload_free(clmvi_payload *self) {
-  if (self->type != MPI_BYTE)
-    MPI_Type_free(&self->type);
 }

@@ -1,4 +1,5 @@
-/* What the calls of libclmove_mpi share. */
+/* The library's own communicator, and how a failure of MPI on it is kept until all ranks can be
+ * told. */
 #ifndef CLMVI_MPI_COMM_H
 #define CLMVI_MPI_COMM_H
 
@@ -25,22 +26,23 @@ typedef struct clmvi_failure {
 } clmvi_failure;
 
 /* The memory of an agreement's two reductions, which may outlast a call. See agreement.c. */
-typedef struct clmvi_ballot {
+typedef struct clmvi_reductions {
   int64_t verdict[2 * (CLMVI_MAX_TERMS + 2)];
   int64_t reason[sizeof(clmvi_failure) / sizeof(uint32_t)];
   MPI_Request requests[2];
-} clmvi_ballot;
+} clmvi_reductions;
 
 /* A duplicate whose errors are returned. */
 typedef struct clmvi_comm {
   MPI_Comm handle;
-  int rank, ranks;
-  bool allows_refusals;  /* so its reductions are MPI_Iallreduce */
-  bool broken;           /* a call has failed twice, and the ranks are out of step for good */
-  clmvi_failure trouble; /* of a call that succeeded when it was repeated; nobody knows yet */
-  clmvi_failure kept;    /* that this rank has reported, and others may not know */
-  bool is_hearsay;       /* this rank has failed only because a neighbour has */
-  clmvi_ballot ballot;
+  int rank;
+  int ranks;
+  bool allows_refusals;     /* so its reductions are MPI_Iallreduce */
+  bool broken;              /* a call has failed twice, and the ranks are out of sync for good */
+  clmvi_failure unreported; /* of a call that succeeded when it was repeated */
+  clmvi_failure kept;       /* that this rank has reported, and others may not know */
+  bool is_secondhand;       /* this rank has failed only because a neighbour has */
+  clmvi_reductions reductions;
 } clmvi_comm;
 
 cl_int clmvi_comm_open(clmvi_comm *self, MPI_Comm comm);
@@ -49,60 +51,30 @@ void clmvi_comm_close(clmvi_comm *self);
 /* Fails if MPI is finalised, or the communicator is broken. */
 cl_int clmvi_comm_require(const clmvi_comm *self);
 
-/* Says whether a result is a success. If not, that becomes the trouble, unless there is one. The
- * thread's sentence stays as it is. */
+/* Says whether a result is a success. If not, that becomes the unreported failure, unless there is
+ * one. The thread's sentence stays as it is. */
 bool clmvi_comm_succeeds(clmvi_comm *self, int result, const char *name);
 
 /* The same for a second try, whose failure breaks the communicator. */
 bool clmvi_comm_recovers(clmvi_comm *self, int result, const char *name);
 
 /* For a call that other ranks wait for. If it fails it is made once more, so that they can go on
- * and learn of the trouble. It says whether the call has been made. */
-#define CLMVI_INSIST(comm, function, ...)                                                          \
+ * and learn of the failure. It says whether the call has been made. */
+#define CLMVI_RETRY(comm, function, ...)                                                           \
   (clmvi_comm_succeeds(comm, function(__VA_ARGS__), #function) ||                                  \
    clmvi_comm_recovers(comm, function(__VA_ARGS__), #function))
 
-/* Returns the trouble as this thread's failure, and forgets it. Without one, returns `status`. */
+/* Makes the unreported failure this thread's, and forgets it. Without one, returns `status`. */
 cl_int clmvi_comm_report(clmvi_comm *self, cl_int status);
-
-/* ---- In agreement.c. These are the calls of a clmvi_transport. ---- */
-
-cl_int clmvi_comm_agree(clmvi_comm *self, cl_int status, clmvi_terms *terms);
-void clmvi_comm_refuse(clmvi_comm *self, cl_int status, const clmvi_terms *terms);
-void clmvi_comm_keep_failure(clmvi_comm *self, cl_int status);
-
-/* Waits a while for the others to meet a refusal. If it returns false, MPI may still use the
- * communicator and its memory. */
-bool clmvi_comm_settle(clmvi_comm *self);
-
-/* What a rank opens a communicator for. */
-typedef enum clmvi_errand {
-  CLMVI_BUILD_HALO,
-  CLMVI_BUILD_STENCIL,
-  CLMVI_SCATTER,
-  CLMVI_GATHER
-} clmvi_errand;
-
-/* The first agreement, which also finds ranks with different errands or roots. */
-cl_int clmvi_comm_greet(clmvi_comm *self, cl_int status, clmvi_errand errand, int root);
 
 /* `axes` is 0 if the communicator is not Cartesian. The arrays get at most CLMV_MAX_GRID_AXES. */
 typedef struct clmvi_cartesian {
   int axes;
-  int blocks[CLMV_MAX_GRID_AXES], periodic[CLMV_MAX_GRID_AXES], place[CLMV_MAX_GRID_AXES];
+  int blocks[CLMV_MAX_GRID_AXES];
+  int periodic[CLMV_MAX_GRID_AXES];
+  int place[CLMV_MAX_GRID_AXES]; /* of this rank */
 } clmvi_cartesian;
 
 cl_int clmvi_cartesian_read(clmvi_cartesian *self, MPI_Comm comm);
-
-/* Any number of bytes as the count and the type of one message. */
-typedef struct clmvi_payload {
-  int count;
-  MPI_Datatype type;
-} clmvi_payload;
-
-/* As CLMVI_INSIST. Always call clmvi_payload_free; MPI keeps the type for the requests that use it.
- */
-bool clmvi_payload_make(clmvi_comm *comm, clmvi_payload *self, size_t bytes);
-void clmvi_payload_free(clmvi_payload *self);
 
 #endif

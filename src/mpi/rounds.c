@@ -1,5 +1,6 @@
 /* A round of a halo's messages over MPI: one each way with every neighbour. A rank that has failed
  * sends an empty one with another tag in place of its cells, and still receives. */
+#include "mpi/payload.h"
 #include "mpi/transport.h"
 
 #include <stdlib.h>
@@ -39,11 +40,13 @@ cl_int clmvi_requests_open(clmvi_transport *base, const clmv_halo_message *messa
   clmvi_mpi_transport *owner = (clmvi_mpi_transport *)base;
   CLMVI_TRY(clmvi_comm_require(&owner->comm));
   const size_t bytes = sizeof **requests + count * sizeof(pair);
-  clmvi_requests *self = *requests = malloc(bytes);
+  clmvi_requests *self = malloc(bytes);
+  *requests = self;
   CLMVI_TRY(clmvi_allocated(self, bytes));
   self->owner = owner;
   self->count = 0;
-  for (const clmv_halo_message *next = messages; next < messages + count; next++) {
+  for (size_t i = 0; i < count; i++) {
+    const clmv_halo_message *next = &messages[i];
     pair *both = &self->pairs[self->count++];
     *both = (pair){.rank = next->rank,
                    .receive = MPI_REQUEST_NULL,
@@ -66,14 +69,14 @@ static bool is_lost(const clmvi_mpi_transport *owner, int rank) {
 static bool can_call(const clmvi_comm *comm) { return clmvi_mpi_is_running() && !comm->broken; }
 
 /* In a call that has failed already, or that takes its receives back. */
-static void forget_trouble(clmvi_comm *comm) {
+static void forget_unreported(clmvi_comm *comm) {
   if (!comm->broken)
-    comm->trouble.status = CL_SUCCESS;
+    comm->unreported.status = CL_SUCCESS;
 }
 
 static void listen_to(clmvi_comm *comm, pair *both) {
   if (!both->listening)
-    both->listening = CLMVI_INSIST(comm, MPI_Start, &both->receive);
+    both->listening = CLMVI_RETRY(comm, MPI_Start, &both->receive);
 }
 
 void clmvi_requests_listen(clmvi_requests *self) {
@@ -86,29 +89,30 @@ void clmvi_requests_listen(clmvi_requests *self) {
 
 void clmvi_requests_cancel(clmvi_requests *self) {
   clmvi_comm *comm = &self->owner->comm;
-  for (pair *both = self->pairs; both < self->pairs + self->count; both++) {
-    if (both->listening && clmvi_mpi_is_running() && CLMVI_INSIST(comm, MPI_Cancel, &both->receive))
-      (void)CLMVI_INSIST(comm, MPI_Wait, &both->receive, MPI_STATUS_IGNORE);
+  for (int i = 0; i < self->count; i++) {
+    pair *both = &self->pairs[i];
+    if (both->listening && clmvi_mpi_is_running() && CLMVI_RETRY(comm, MPI_Cancel, &both->receive))
+      (void)CLMVI_RETRY(comm, MPI_Wait, &both->receive, MPI_STATUS_IGNORE);
     both->listening = false;
   }
-  forget_trouble(comm);
+  forget_unreported(comm);
 }
 
 static void send_to(clmvi_comm *comm, pair *both, bool gives_up) {
-  both->sending = !gives_up && comm->trouble.status == CL_SUCCESS &&
+  both->sending = !gives_up && comm->unreported.status == CL_SUCCESS &&
                   clmvi_comm_succeeds(comm, MPI_Start(&both->send), "MPI_Start");
   if (!both->sending)
-    (void)CLMVI_INSIST(comm, MPI_Isend, NULL, 0, MPI_BYTE, both->rank, CLMVI_GIVEN_UP_TAG,
-                       comm->handle, &both->notice);
+    (void)CLMVI_RETRY(comm, MPI_Isend, NULL, 0, MPI_BYTE, both->rank, CLMVI_GIVEN_UP_TAG,
+                      comm->handle, &both->notice);
 }
 
 /* Returns the tag of what has come, or MPI_ANY_TAG if MPI does not tell. */
 static int await(clmvi_comm *comm, pair *both) {
   MPI_Status envelope = {.MPI_TAG = MPI_ANY_TAG};
-  if (both->listening && CLMVI_INSIST(comm, MPI_Wait, &both->receive, &envelope))
+  if (both->listening && CLMVI_RETRY(comm, MPI_Wait, &both->receive, &envelope))
     both->listening = false;
-  (void)CLMVI_INSIST(comm, MPI_Wait, both->sending ? &both->send : &both->notice,
-                     MPI_STATUS_IGNORE);
+  MPI_Request *sent = both->sending ? &both->send : &both->notice;
+  (void)CLMVI_RETRY(comm, MPI_Wait, sent, MPI_STATUS_IGNORE);
   return envelope.MPI_TAG;
 }
 
@@ -145,7 +149,7 @@ cl_int clmvi_requests_deliver(clmvi_requests *self, bool *met) {
   CLMVI_TRY(clmvi_comm_report(comm, CL_SUCCESS));
   if (quitter == CLMVI_NOBODY)
     return CL_SUCCESS;
-  comm->is_hearsay = true;
+  comm->is_secondhand = true;
   return clmvi_fail(CLMV_ERROR_MPI,
                     "rank %d has given the call up, after a failure of a device or of MPI",
                     quitter);
@@ -157,7 +161,7 @@ void clmvi_requests_give_up(clmvi_requests *self) {
     return;
   bool unused[CLMVI_MAX_PEERS];
   exchange(self, true, unused);
-  forget_trouble(comm);
+  forget_unreported(comm);
 }
 
 void clmvi_requests_close(clmvi_requests *self) {

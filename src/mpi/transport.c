@@ -1,5 +1,5 @@
-/* Building halos and stencils over MPI: the transport that they take over, and how it swaps cards.
- */
+/* Builds halos and stencils over MPI: opens the transport that they take over, and carries their
+ * handshakes. */
 #include "mpi/transport.h"
 
 #include <stdlib.h>
@@ -22,61 +22,64 @@ static void keep_failure(clmvi_transport *base, cl_int status) {
   clmvi_comm_keep_failure(comm_of(base), status);
 }
 
-/* Receives a card if one has come, and keeps it if its sender is a peer. */
-static cl_int take_card(clmvi_comm *comm, int count, const int *peers, void **cards) {
+/* Receives a handshake if one has come, and keeps it if its sender is a peer. */
+static cl_int take_handshake(clmvi_comm *comm, int count, const int *peers, void **handshakes) {
   int arrived = 0;
   MPI_Status envelope;
-  if (!CLMVI_INSIST(comm, MPI_Iprobe, MPI_ANY_SOURCE, CLMVI_CARD_TAG, comm->handle, &arrived,
-                    &envelope) ||
-      !arrived)
+  const bool probed = CLMVI_RETRY(comm, MPI_Iprobe, MPI_ANY_SOURCE, CLMVI_HANDSHAKE_TAG,
+                                  comm->handle, &arrived, &envelope);
+  if (!probed || !arrived)
     return CL_SUCCESS;
   int bytes = 0;
   MPI_Get_count(&envelope, MPI_BYTE, &bytes);
-  void *card = malloc((size_t)bytes);
-  if (!card) {
-    /* The card is cut off, so that its sender can go on. */
-    MPI_Recv(NULL, 0, MPI_BYTE, envelope.MPI_SOURCE, CLMVI_CARD_TAG, comm->handle,
+  void *handshake = malloc((size_t)bytes);
+  if (!handshake) {
+    /* The handshake is cut off, so that its sender can go on. */
+    MPI_Recv(NULL, 0, MPI_BYTE, envelope.MPI_SOURCE, CLMVI_HANDSHAKE_TAG, comm->handle,
              MPI_STATUS_IGNORE);
-    return clmvi_allocated(card, (size_t)bytes);
+    return clmvi_allocated(handshake, (size_t)bytes);
   }
-  const bool received = CLMVI_INSIST(comm, MPI_Recv, card, bytes, MPI_BYTE, envelope.MPI_SOURCE,
-                                     CLMVI_CARD_TAG, comm->handle, MPI_STATUS_IGNORE);
+  const bool received = CLMVI_RETRY(comm, MPI_Recv, handshake, bytes, MPI_BYTE, envelope.MPI_SOURCE,
+                                    CLMVI_HANDSHAKE_TAG, comm->handle, MPI_STATUS_IGNORE);
   for (int i = 0; i < count && received; i++)
     if (peers[i] == envelope.MPI_SOURCE) {
-      cards[i] = card;
+      handshakes[i] = handshake;
       return CL_SUCCESS;
     }
-  free(card);
+  free(handshake);
   return CL_SUCCESS;
 }
 
-/* A rank cannot know who names it. So it takes cards until a barrier, which each rank enters once
- * its own have been taken, says that none is left. */
-static cl_int swap(clmvi_transport *base, const void *card, size_t bytes, int count,
-                   const int *peers, void **cards) {
+/* A rank cannot know who names it. So it takes handshakes until a barrier, which each rank enters
+ * once its own have been taken, says that none is left. */
+static cl_int shake_hands(clmvi_transport *base, const void *handshake, size_t bytes, int count,
+                          const int *peers, void **handshakes) {
   clmvi_comm *comm = comm_of(base);
   MPI_Request sends[CLMVI_MAX_PEERS];
   MPI_Status sent[CLMVI_MAX_PEERS];
   MPI_Request barrier = MPI_REQUEST_NULL;
   for (int i = 0; i < count && !comm->broken; i++)
-    (void)CLMVI_INSIST(comm, MPI_Issend, card, (int)bytes, MPI_BYTE, peers[i], CLMVI_CARD_TAG,
-                       comm->handle, &sends[i]);
+    (void)CLMVI_RETRY(comm, MPI_Issend, handshake, (int)bytes, MPI_BYTE, peers[i],
+                      CLMVI_HANDSHAKE_TAG, comm->handle, &sends[i]);
   cl_int status = CL_SUCCESS;
-  for (int taken = 0, done = 0; !done && !comm->broken;) {
-    const cl_int latest = take_card(comm, count, peers, cards);
-    status = latest == CL_SUCCESS ? status : latest;
+  int taken = 0; /* all of ours */
+  int done = 0;
+  while (!done && !comm->broken) {
+    const cl_int latest = take_handshake(comm, count, peers, handshakes);
+    if (latest != CL_SUCCESS)
+      status = latest;
     if (taken)
-      (void)CLMVI_INSIST(comm, MPI_Test, &barrier, &done, MPI_STATUS_IGNORE);
-    else if (CLMVI_INSIST(comm, MPI_Testall, count, sends, &taken, sent) && taken)
-      (void)CLMVI_INSIST(comm, MPI_Ibarrier, comm->handle, &barrier);
+      (void)CLMVI_RETRY(comm, MPI_Test, &barrier, &done, MPI_STATUS_IGNORE);
+    else if (CLMVI_RETRY(comm, MPI_Testall, count, sends, &taken, sent) && taken)
+      (void)CLMVI_RETRY(comm, MPI_Ibarrier, comm->handle, &barrier);
   }
   return clmvi_comm_report(comm, status);
 }
 
 static cl_int gather(clmvi_transport *base, const void *own, size_t bytes, void *all) {
   clmvi_comm *comm = comm_of(base);
-  (void)CLMVI_INSIST(comm, MPI_Allgather, own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
-                     comm->handle);
+  (void)CLMVI_RETRY(comm, MPI_Allgather, own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
+                    comm->handle);
   return clmvi_comm_report(comm, CL_SUCCESS);
 }
 
@@ -92,7 +95,7 @@ static const clmvi_transport_calls CALLS = {.agree = agree,
                                             .allow_refusals = allow_refusals,
                                             .refuse = refuse,
                                             .keep_failure = keep_failure,
-                                            .swap = swap,
+                                            .shake_hands = shake_hands,
                                             .gather = gather,
                                             .open = clmvi_requests_open,
                                             .listen = clmvi_requests_listen,
@@ -115,11 +118,11 @@ static cl_int describe(clmvi_mpi_transport *self, const clmvi_comm *comm) {
   return CL_SUCCESS;
 }
 
-static cl_int open_transport(MPI_Comm comm, clmvi_errand errand, clmvi_transport **opened) {
+static cl_int open_transport(MPI_Comm comm, clmvi_purpose purpose, clmvi_transport **opened) {
   clmvi_comm own;
   CLMVI_TRY(clmvi_comm_open(&own, comm));
   clmvi_mpi_transport *made = calloc(1, sizeof *made);
-  const cl_int status = clmvi_comm_greet(&own, describe(made, &own), errand, 0);
+  const cl_int status = clmvi_comm_greet(&own, describe(made, &own), purpose, 0);
   if (status == CL_SUCCESS && made) {
     made->comm = own;
     *opened = &made->base;

@@ -3,9 +3,9 @@
 #define CLMVI_MPI_TRANSPORT_H
 
 #include "halo/geometry/neighbours.h"
-#include "mpi/comm.h"
+#include "mpi/agreement.h"
 
-enum { CLMVI_CARD_TAG, CLMVI_CELLS_TAG, CLMVI_GIVEN_UP_TAG };
+enum { CLMVI_HANDSHAKE_TAG, CLMVI_CELLS_TAG, CLMVI_GIVEN_UP_TAG };
 
 enum { CLMVI_MAX_PEERS = CLMVI_DIRECTIONS - 1 };
 

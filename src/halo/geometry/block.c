@@ -1,3 +1,4 @@
+/* Checks a block's fields against its neighbours, and against each other. */
 #include "halo/geometry/block.h"
 
 #include "layout/overlap.h"
@@ -7,22 +8,23 @@
 
 static cl_int settle_axis(const clmvi_neighbours *around, clmvi_halo_field *field, size_t index,
                           int axis) {
-  const bool low = clmvi_has_neighbour(around, axis, CLMVI_LOW),
-             high = clmvi_has_neighbour(around, axis, CLMVI_HIGH);
+  const bool has_low = clmvi_has_neighbour(around, axis, CLMVI_LOW);
+  const bool has_high = clmvi_has_neighbour(around, axis, CLMVI_HIGH);
   const clmv_rule rule = field->boundary.rule[axis][CLMVI_LOW];
   if (around->on_grid && around->periodic[axis] != (rule == CLMV_RULE_WRAP))
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "axis %d is %speriodic, and field %zu has the rule %s; fields wrap on the "
                       "periodic axes, and need another rule on the others",
                       axis, around->periodic[axis] ? "" : "not ", index, clmv_rule_name(rule));
-  if (rule == CLMV_RULE_WRAP && low != high)
+  if (rule == CLMV_RULE_WRAP && has_low != has_high)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "field %zu wraps on axis %d, where only the %s side has a neighbour", index,
-                      axis, clmvi_side_name(high));
+                      axis, clmvi_side_name(has_high));
   if (around->wraps[axis])
     field->boundary.rule[axis][CLMVI_LOW] = field->boundary.rule[axis][CLMVI_HIGH] = CLMV_RULE_WRAP;
-  if (field->outline.shared[axis] && field->outline.shape[axis] < 2 &&
-      (low || high || field->boundary.rule[axis][CLMVI_LOW] == CLMV_RULE_WRAP))
+  const bool goes_on =
+      has_low || has_high || field->boundary.rule[axis][CLMVI_LOW] == CLMV_RULE_WRAP;
+  if (goes_on && field->outline.shared[axis] && field->outline.shape[axis] < 2)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "field %zu shares its end points on axis %d, and has only one point", index,
                       axis);
@@ -56,13 +58,14 @@ cl_int clmvi_block_check_supply(const clmvi_block *self) {
     for (int axis = 0; axis < self->neighbours.axes; axis++)
       for (int side = 0; side < 2; side++) {
         const clmvi_outline *outline = &self->fields.items[i].outline;
-        const int64_t needed = outline->width[axis][!side],
-                      held = outline->shape[axis] - outline->shared[axis];
+        const int64_t needed = outline->width[axis][!side];
+        const int64_t held = outline->shape[axis] - outline->shared[axis];
         if (clmvi_has_neighbour(&self->neighbours, axis, side) && needed > held)
           return clmvi_fail(CLMV_ERROR_MISMATCH,
                             "the halo of field %zu is wider than this block: rank %d needs %" PRId64
                             " cells along axis %d, and the block can supply %" PRId64,
-                            i, self->neighbours.in[clmvi_face(axis, side)], needed, axis, held);
+                            i, self->neighbours.towards[clmvi_face(axis, side)], needed, axis,
+                            held);
       }
   return CL_SUCCESS;
 }
@@ -83,5 +86,5 @@ void clmvi_block_free(clmvi_block *self) {
     clmvi_boundary_free(&self->fields.items[i].boundary);
   free(self->fields.items);
   for (int peer = 0; peer < self->peer_count; peer++)
-    free(self->cards[peer]);
+    free(self->handshakes[peer]);
 }

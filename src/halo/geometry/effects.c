@@ -49,21 +49,23 @@ cl_int clmvi_block_check_effects(const clmvi_block *block) {
   if (!has_work)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "the halo would have no effect: every width is 0, and no point is shared");
+  /* Among named neighbours, faces_only at least spares the caller the names of the corners. */
   const bool spares_names = around->axes > 1 && !around->on_grid;
   if (block->faces_only && !has_corners && !spares_names)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "leaving out the corners (faces_only) would have no effect: no field has "
                       "ghosts along two axes");
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
-    if (around->is_named[direction] && __builtin_popcount(clmvi_direction_axes(direction)) > 1)
+    if (around->is_named[direction] && clmvi_direction_is_diagonal(direction))
       CLMVI_TRY(check_diagonal(block, direction));
   return CL_SUCCESS;
 }
 
 int64_t clmvi_block_hash_rules(const clmvi_block *block) {
   uint64_t hash = 0;
-  for (size_t i = 0; i < block->fields.count; i++)
-    hash = 31 * hash + clmvi_hash(block->fields.items[i].boundary.rule,
-                                  sizeof block->fields.items[i].boundary.rule);
+  for (size_t i = 0; i < block->fields.count; i++) {
+    const clmvi_boundary *boundary = &block->fields.items[i].boundary;
+    hash = 31 * hash + clmvi_hash(boundary->rule, sizeof boundary->rule);
+  }
   return (int64_t)hash;
 }

@@ -10,7 +10,10 @@ typedef struct clmvi_outline {
   int64_t element_size;
   int64_t shape[CLMV_MAX_AXES]; /* without the ghosts */
   int64_t width[CLMV_MAX_GRID_AXES][2];
-  int32_t type, swapped, rank, axes;
+  int32_t type;
+  int32_t swapped;
+  int32_t rank;
+  int32_t axes;                       /* of the grid */
   int32_t shared[CLMV_MAX_GRID_AXES]; /* 0 or 1 */
   int32_t order[CLMV_MAX_AXES];       /* the axes by rising size of stride */
 } clmvi_outline;

@@ -1,5 +1,5 @@
-/* The moves of one stage. Every ghost box reads owned cells or a message, and never another ghost,
- * so the moves of an update are independent. */
+/* The moves of one round. Every region of ghosts reads owned cells or a message, and never another
+ * ghost, so the moves of an update are independent. */
 #ifndef CLMVI_HALO_GEOMETRY_GHOSTS_H
 #define CLMVI_HALO_GEOMETRY_GHOSTS_H
 
@@ -19,7 +19,7 @@ typedef struct clmvi_ghost_move {
 typedef CLMVI_LIST(clmvi_ghost_move) clmvi_ghost_moves;
 
 /* `buffers` are those of the messages, by clmvi_way. The caller frees the moves. */
-cl_int clmvi_ghost_moves_find(const clmvi_post *post, const cl_mem buffers[2],
+cl_int clmvi_ghost_moves_find(const clmvi_message_layout *layout, const cl_mem buffers[2],
                               clmvi_ghost_moves *moves);
 
 #endif

@@ -1,75 +1,55 @@
+/* Gives each section of a round's messages its shape and its offset. Both ends of a message compute
+ * the same, each from its own block and the other's handshake. */
 #include "halo/geometry/messages.h"
 
-#include <inttypes.h>
+#include "halo/geometry/handshake.h"
+
 #include <stdlib.h>
 
-static const int64_t REGION_ALIGNMENT = 16;
+/* Sections start at multiples of this, so that packing moves whole vectors. More would only pad. */
+static const int64_t SECTION_ALIGNMENT = CLMVI_VECTOR;
 
-static int64_t widest(const clmvi_block *block) {
-  int64_t width = 0;
-  for (size_t field = 0; field < block->fields.count; field++)
-    for (int i = 0; i < 2 * CLMV_MAX_GRID_AXES; i++)
-      width = clmvi_max(width, block->fields.items[field].outline.width[i / 2][i % 2]);
-  return width;
-}
-
-cl_int clmvi_choice_read(clmvi_choice *choice, const clmvi_block *block,
-                         const clmv_halo_selection *selection) {
-  clmv_halo_selection given = {0};
-  if (selection)
-    CLMVI_TRY(clmvi_sized_read(&given, sizeof given, selection, "selection"));
-  *choice = (clmvi_choice){.depth = INT64_MAX};
-  if (given.depth != 0) {
-    const int64_t most = widest(block), depth = given.depth == CLMV_NO_GHOSTS ? 0 : given.depth;
-    if (depth < 0 || depth > most)
-      return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                        "the depth is %" PRId64 ", and the halo's largest width is %" PRId64, depth,
-                        most);
-    choice->depth = depth < most ? depth : INT64_MAX;
-  }
-  if (given.field_count > 0)
-    CLMVI_TRY(clmvi_require(given.fields, "the selection's list of fields"));
-  for (size_t i = 0; i < (given.fields ? given.field_count : block->fields.count); i++) {
-    const size_t field = given.fields ? given.fields[i] : i;
-    if (field >= block->fields.count)
-      return clmvi_fail(CLMV_ERROR_ARGUMENT, "field %zu is selected, and the halo has %zu", field,
-                        block->fields.count);
-    choice->fields[field / 64] |= UINT64_C(1) << field % 64;
-  }
-  return CL_SUCCESS;
-}
-
-/* The length along an axis of a direction's ghosts, or in a shared stage of its shared points. */
-static int64_t ghost_length(const clmvi_outline *outline, clmv_stage stage, int64_t depth,
+/* The length along an axis of a direction's ghosts, or of its shared points if the round sums
+ * those. */
+static int64_t ghost_length(const clmvi_outline *outline, clmvi_round_kind kind, int64_t depth,
                             int direction, int axis) {
-  const int along = axis < outline->axes ? clmvi_direction_along(direction, axis) : 0;
+  if (axis >= outline->axes)
+    return outline->shape[axis];
+  const int along = clmvi_direction_along(direction, axis);
   if (along == 0)
     return outline->shape[axis];
-  if (stage >= CLMV_STAGE_SHARED)
-    return axis == (int)stage - CLMV_STAGE_SHARED ? outline->shared[axis] : 0;
-  return clmvi_min(outline->width[axis][along > 0], depth);
+  if (clmvi_sums_shared_points(kind))
+    return axis == clmvi_shared_axis(kind) ? outline->shared[axis] : 0;
+  const int side = along > 0;
+  return clmvi_min(outline->width[axis][side], depth);
 }
 
-static bool has_ghosts(const clmvi_post *post, int direction) {
-  for (size_t field = 0; field < post->block->fields.count; field++) {
-    const clmvi_outline *outline = &post->block->fields.items[field].outline;
-    int axis = 0;
-    while (axis < outline->rank && ghost_length(outline, post->stage, INT64_MAX, direction, axis))
-      axis++;
-    if (axis == outline->rank)
+static bool field_has_ghosts(const clmvi_outline *outline, clmvi_round_kind kind, int direction) {
+  for (int axis = 0; axis < outline->rank; axis++)
+    if (ghost_length(outline, kind, CLMVI_FULL_DEPTH, direction, axis) == 0)
+      return false;
+  return true;
+}
+
+static bool has_ghosts(const clmvi_message_layout *layout, int direction) {
+  const clmvi_block *block = layout->block;
+  for (size_t field = 0; field < block->fields.count; field++)
+    if (field_has_ghosts(&block->fields.items[field].outline, layout->kind, direction))
       return true;
-  }
   return false;
 }
 
-clmv_view clmvi_post_cells(const clmvi_post *post, int direction, size_t field) {
-  const clmvi_outline *outline = &post->block->fields.items[field].outline;
-  clmv_view cells = post->block->fields.items[field].view;
+clmv_view clmvi_messages_cells(const clmvi_message_layout *layout, int direction, size_t field) {
+  const clmvi_outline *outline = &layout->block->fields.items[field].outline;
+  clmv_view cells = layout->block->fields.items[field].view;
   for (int axis = 0; axis < outline->axes && !clmvi_view_is_empty(&cells); axis++) {
     const int along = clmvi_direction_along(direction, axis);
-    const int64_t count = ghost_length(outline, post->stage, post->choice.depth,
-                                       clmvi_opposite(direction), axis),
-                  skipped = post->stage < CLMV_STAGE_SHARED && along ? outline->shared[axis] : 0;
+    const int64_t count = ghost_length(outline, layout->kind, layout->selection.depth,
+                                       clmvi_opposite(direction), axis);
+    /* The neighbour holds a shared point itself, so its ghosts begin beyond that. */
+    int64_t skipped = 0;
+    if (along != 0 && !clmvi_sums_shared_points(layout->kind))
+      skipped = outline->shared[axis];
     const int64_t start = along > 0 ? outline->shape[axis] - skipped - count : skipped;
     cells.shape[axis] = count;
     cells.offset += (outline->width[axis][CLMVI_LOW] + start) * cells.strides[axis];
@@ -77,91 +57,103 @@ clmv_view clmvi_post_cells(const clmvi_post *post, int direction, size_t field) 
   return cells;
 }
 
-static int64_t *offset_of(const clmvi_post *post, clmvi_way way, int direction, size_t field) {
-  return &post->offsets[(way * CLMVI_DIRECTIONS + direction) * post->block->fields.count + field];
+static int64_t *offset_of(const clmvi_message_layout *layout, clmvi_way way, int direction,
+                          size_t field) {
+  const size_t row = way * CLMVI_DIRECTIONS + direction;
+  return &layout->offsets[row * layout->block->fields.count + field];
 }
 
+/* Without a handshake, the caller has promised that all blocks order their axes alike. */
 static const int32_t *senders_order(const clmvi_block *block, clmvi_way way, int direction,
                                     size_t field) {
-  for (int peer = 0; way == CLMVI_RECEIVE && peer < block->peer_count; peer++)
-    if (block->peers[peer] == block->neighbours.in[direction] && block->cards[peer])
-      return block->cards[peer]->fields[field].order;
+  if (way == CLMVI_RECEIVE) {
+    const int peer = clmvi_block_peer(block, block->neighbours.towards[direction]);
+    if (block->handshakes[peer])
+      return block->handshakes[peer]->fields[field].order;
+  }
   return block->fields.items[field].outline.order;
 }
 
-/* Returns the region's bytes. */
-static int64_t find_region(const clmvi_post *post, clmvi_way way, int direction, size_t field,
-                           clmv_view *region) {
-  const clmvi_outline *outline = &post->block->fields.items[field].outline;
-  const int32_t *order = senders_order(post->block, way, direction, field);
-  /* The cells that fill a neighbour's ghosts have the shape of our opposite ones. */
-  const bool ours = (way == CLMVI_RECEIVE) == (post->stage == CLMV_STAGE_UPDATE);
-  *region = post->block->fields.items[field].view;
-  if (clmvi_view_is_empty(region))
+/* Returns the section's bytes. */
+static int64_t find_section(const clmvi_message_layout *layout, clmvi_way way, int direction,
+                            size_t field, clmv_view *section) {
+  const clmvi_outline *outline = &layout->block->fields.items[field].outline;
+  const int32_t *order = senders_order(layout->block, way, direction, field);
+  /* An update receives our ghosts, and an accumulation sends them. The other way has the
+   * neighbour's, whose shape is that of our opposite ones. */
+  const bool has_our_ghosts = (way == CLMVI_RECEIVE) == (layout->kind == CLMV_STAGE_UPDATE);
+  const int shaped_like = has_our_ghosts ? direction : clmvi_opposite(direction);
+  *section = layout->block->fields.items[field].view;
+  if (clmvi_view_is_empty(section))
     return 0;
-  region->host = NULL;
-  region->offset = *offset_of(post, way, direction, field);
+  section->host = NULL;
+  section->offset = *offset_of(layout, way, direction, field);
   int64_t bytes = outline->element_size;
   for (int i = 0; i < outline->rank; i++) {
-    region->strides[order[i]] = bytes;
-    region->shape[order[i]] = ghost_length(outline, post->stage, post->choice.depth,
-                                           ours ? direction : clmvi_opposite(direction), order[i]);
-    bytes *= region->shape[order[i]];
+    const int axis = order[i];
+    section->strides[axis] = bytes;
+    section->shape[axis] =
+        ghost_length(outline, layout->kind, layout->selection.depth, shaped_like, axis);
+    bytes *= section->shape[axis];
   }
   return bytes;
 }
 
-clmv_view clmvi_post_region(const clmvi_post *post, clmvi_way way, int direction, size_t field) {
-  clmv_view region;
-  find_region(post, way, direction, field, &region);
-  return region;
+clmv_view clmvi_messages_section(const clmvi_message_layout *layout, clmvi_way way, int direction,
+                                 size_t field) {
+  clmv_view section;
+  find_section(layout, way, direction, field, &section);
+  return section;
 }
 
-static cl_int lay_out_way(clmvi_post *post, clmvi_way way, int rank, size_t *offset,
-                          size_t *bytes) {
-  int64_t *end = &post->bytes[way];
-  *offset = (size_t)*end;
-  for (int i = 0; i < CLMVI_DIRECTIONS; i++) {
-    const int direction = way == CLMVI_SEND ? i : clmvi_opposite(i);
-    for (size_t field = 0;
-         post->block->neighbours.in[direction] == rank && field < post->block->fields.count;
-         field++) {
-      clmv_view region;
-      *offset_of(post, way, direction, field) = *end;
-      if (clmvi_is_chosen(&post->choice, field) &&
-          !clmvi_add(
-              *end,
-              clmvi_round_up(find_region(post, way, direction, field, &region), REGION_ALIGNMENT),
-              end))
-        return clmvi_fail(CLMV_ERROR_OVERFLOW, "the messages overflow 2^60 bytes");
-    }
+static cl_int append_sections(clmvi_message_layout *layout, clmvi_way way, int direction) {
+  int64_t *end = &layout->bytes[way];
+  for (size_t field = 0; field < layout->block->fields.count; field++) {
+    *offset_of(layout, way, direction, field) = *end;
+    if (!clmvi_field_set_has(&layout->selection.fields, field))
+      continue;
+    clmv_view section;
+    const int64_t bytes = find_section(layout, way, direction, field, &section);
+    if (!clmvi_add(*end, clmvi_round_up(bytes, SECTION_ALIGNMENT), end))
+      return clmvi_fail(CLMV_ERROR_OVERFLOW, "the messages overflow 2^60 bytes");
   }
-  *bytes = (size_t)*end - *offset;
   return CL_SUCCESS;
 }
 
-/* This does not depend on the selection, so a stage has the same ranks in every call. */
-static bool has_traffic(const clmvi_post *post, int rank) {
+static cl_int lay_out_way(clmvi_message_layout *layout, clmvi_way way, int rank, size_t *offset,
+                          size_t *bytes) {
+  *offset = (size_t)layout->bytes[way];
+  for (int senders = 0; senders < CLMVI_DIRECTIONS; senders++) {
+    const int direction = way == CLMVI_SEND ? senders : clmvi_opposite(senders);
+    if (layout->block->neighbours.towards[direction] == rank)
+      CLMVI_TRY(append_sections(layout, way, direction));
+  }
+  *bytes = (size_t)layout->bytes[way] - *offset;
+  return CL_SUCCESS;
+}
+
+/* This does not depend on the selection, so a kind of round has the same ranks in every call. */
+static bool has_traffic(const clmvi_message_layout *layout, int rank) {
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
-    if (post->block->neighbours.in[direction] == rank &&
-        (has_ghosts(post, direction) || has_ghosts(post, clmvi_opposite(direction))))
+    if (layout->block->neighbours.towards[direction] == rank &&
+        (has_ghosts(layout, direction) || has_ghosts(layout, clmvi_opposite(direction))))
       return true;
   return false;
 }
 
-cl_int clmvi_post_lay_out(clmvi_post *post) {
-  const clmvi_block *block = post->block;
+cl_int clmvi_messages_lay_out(clmvi_message_layout *layout) {
+  const clmvi_block *block = layout->block;
   const size_t count = 2 * CLMVI_DIRECTIONS * block->fields.count;
-  post->offsets = calloc(count, sizeof *post->offsets);
-  CLMVI_TRY(clmvi_allocated(post->offsets, count * sizeof *post->offsets));
+  layout->offsets = calloc(count, sizeof *layout->offsets);
+  CLMVI_TRY(clmvi_allocated(layout->offsets, count * sizeof *layout->offsets));
   for (int peer = 0; peer < block->peer_count; peer++) {
     clmv_halo_message next = {.struct_size = sizeof next, .rank = block->peers[peer]};
-    if (!has_traffic(post, next.rank))
+    if (!has_traffic(layout, next.rank))
       continue;
-    CLMVI_TRY(lay_out_way(post, CLMVI_SEND, next.rank, &next.send_offset, &next.send_bytes));
+    CLMVI_TRY(lay_out_way(layout, CLMVI_SEND, next.rank, &next.send_offset, &next.send_bytes));
     CLMVI_TRY(
-        lay_out_way(post, CLMVI_RECEIVE, next.rank, &next.receive_offset, &next.receive_bytes));
-    CLMVI_TRY(CLMVI_APPEND(&post->messages, next));
+        lay_out_way(layout, CLMVI_RECEIVE, next.rank, &next.receive_offset, &next.receive_bytes));
+    CLMVI_TRY(CLMVI_APPEND(&layout->messages, next));
   }
   return CL_SUCCESS;
 }

@@ -1,29 +1,14 @@
+/* Finds a block's neighbours, from a grid of blocks or from the caller's names. */
 #include "halo/geometry/neighbours.h"
 
-#include "base/arithmetic.h"
+#include "layout/boundary.h"
 
 #include <limits.h>
-#include <stdio.h>
-
-unsigned clmvi_direction_axes(int direction) {
-  unsigned axes = 0;
-  for (int axis = 0; axis < CLMV_MAX_GRID_AXES; axis++)
-    axes |= (unsigned)(clmvi_direction_along(direction, axis) != 0) << axis;
-  return axes;
-}
-
-clmvi_direction_text clmvi_direction_name(int direction, int axes) {
-  clmvi_direction_text name = {""};
-  for (int axis = 0, length = 0; axis < axes; axis++)
-    length += snprintf(name.text + length, sizeof name.text - length, "%s%d%s", axis ? ", " : "(",
-                       clmvi_direction_along(direction, axis), axis + 1 == axes ? ")" : "");
-  return name;
-}
 
 void clmvi_neighbours_init(clmvi_neighbours *self) {
   *self = (clmvi_neighbours){.rank = CLMVI_NOBODY};
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
-    self->in[direction] = CLMVI_NOBODY;
+    self->towards[direction] = CLMVI_NOBODY;
 }
 
 static cl_int place(clmvi_neighbours *self, int axes, bool on_grid) {
@@ -45,11 +30,15 @@ static int neighbour_on_grid(const clmvi_neighbours *self, const int *blocks, in
   if (direction == CLMVI_HERE || clmvi_direction_axes(direction) >> self->axes)
     return CLMVI_NOBODY;
   int rank = 0;
-  for (int axis = self->axes - 1, step = 1; axis >= 0; step *= blocks[axis--]) {
-    const int64_t at = self->rank / step % blocks[axis] + clmvi_direction_along(direction, axis);
+  int stride = 1; /* between the ranks along the axis */
+  for (int axis = self->axes - 1; axis >= 0; axis--) {
+    const int own = self->rank / stride % blocks[axis];
+    const int64_t at = own + clmvi_direction_along(direction, axis);
     if (!self->periodic[axis] && (at < 0 || at >= blocks[axis]))
       return CLMVI_NOBODY;
-    rank += (int)((at + blocks[axis]) % blocks[axis]) * step;
+    const int wrapped = (int)((at + blocks[axis]) % blocks[axis]);
+    rank += wrapped * stride;
+    stride *= blocks[axis];
   }
   return rank;
 }
@@ -72,7 +61,7 @@ cl_int clmvi_neighbours_from_grid(clmvi_neighbours *self, int axes, const int *b
                       (int)total);
   self->rank = rank;
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
-    self->in[direction] = neighbour_on_grid(self, blocks, direction);
+    self->towards[direction] = neighbour_on_grid(self, blocks, direction);
   return CL_SUCCESS;
 }
 
@@ -84,11 +73,11 @@ cl_int clmvi_neighbours_name(clmvi_neighbours *self, int axes, const int *direct
     if (direction[axis] < -1 || direction[axis] > 1)
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "a direction has %d on axis %d, and not -1, 0 or 1",
                         direction[axis], axis);
-    number += direction[axis] * clmvi_direction_step(axis);
+    number += direction[axis] * clmvi_direction_stride(axis);
   }
   if (number == CLMVI_HERE)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "a direction of all zeros is the block itself");
-  self->in[number] = rank < 0 ? CLMVI_NOBODY : rank;
+  self->towards[number] = rank < 0 ? CLMVI_NOBODY : rank;
   self->is_named[number] = rank >= 0;
   return CL_SUCCESS;
 }
@@ -104,13 +93,13 @@ static bool lies_between_faces(const clmvi_neighbours *self, int direction) {
 
 cl_int clmvi_neighbours_settle(clmvi_neighbours *self, bool faces_only) {
   for (int axis = 0; axis < self->axes && self->rank != CLMVI_NOBODY; axis++)
-    self->wraps[axis] =
-        self->in[clmvi_face(axis, 0)] == self->rank && self->in[clmvi_face(axis, 1)] == self->rank;
+    self->wraps[axis] = self->towards[clmvi_face(axis, CLMVI_LOW)] == self->rank &&
+                        self->towards[clmvi_face(axis, CLMVI_HIGH)] == self->rank;
   for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++) {
-    const unsigned axes = clmvi_direction_axes(direction);
-    if (!lies_between_faces(self, direction) || (faces_only && (axes & (axes - 1))))
-      self->in[direction] = CLMVI_NOBODY;
-    else if (self->in[direction] == CLMVI_NOBODY)
+    const bool is_left_out = faces_only && clmvi_direction_is_diagonal(direction);
+    if (!lies_between_faces(self, direction) || is_left_out)
+      self->towards[direction] = CLMVI_NOBODY;
+    else if (self->towards[direction] == CLMVI_NOBODY)
       return clmvi_fail(CLMV_ERROR_ARGUMENT,
                         "no neighbour is named in the direction %s; name the edges and corners "
                         "too, or exchange only faces",
@@ -119,14 +108,21 @@ cl_int clmvi_neighbours_settle(clmvi_neighbours *self, bool faces_only) {
   return CL_SUCCESS;
 }
 
-int clmvi_neighbours_list(const clmvi_neighbours *self, int ranks[CLMVI_DIRECTIONS]) {
-  for (int count = 0, last = CLMVI_NOBODY;; last = ranks[count++]) {
-    ranks[count] = last;
-    for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++)
-      if (self->in[direction] > last &&
-          (ranks[count] == last || self->in[direction] < ranks[count]))
-        ranks[count] = self->in[direction];
-    if (ranks[count] == last)
-      return count;
+/* The lowest neighbour above a rank, or CLMVI_NOBODY. */
+static int next_above(const clmvi_neighbours *self, int rank) {
+  int next = CLMVI_NOBODY;
+  for (int direction = 0; direction < CLMVI_DIRECTIONS; direction++) {
+    const int other = self->towards[direction];
+    if (other > rank && (next == CLMVI_NOBODY || other < next))
+      next = other;
   }
+  return next;
+}
+
+int clmvi_neighbours_list(const clmvi_neighbours *self, int ranks[CLMVI_DIRECTIONS]) {
+  int count = 0;
+  for (int rank = next_above(self, CLMVI_NOBODY); rank != CLMVI_NOBODY;
+       rank = next_above(self, rank))
+    ranks[count++] = rank;
+  return count;
 }

@@ -1,52 +1,24 @@
-/* Where a block lies among the others. A direction is -1, 0 or 1 along each of the four axes,
- * numbered in C order. */
+/* Where a block lies among the others: the rank in each direction. */
 #ifndef CLMVI_HALO_GEOMETRY_NEIGHBOURS_H
 #define CLMVI_HALO_GEOMETRY_NEIGHBOURS_H
 
-#include "base/error.h"
+#include "halo/geometry/directions.h"
 
-#include <stdbool.h>
-
-enum { CLMVI_DIRECTIONS = 81, CLMVI_HERE = CLMVI_DIRECTIONS / 2, CLMVI_NOBODY = -1 };
+enum { CLMVI_NOBODY = -1 };
 
 typedef struct clmvi_neighbours {
-  int axes; /* 0 until the block is placed */
-  int rank; /* its own, if that is known */
-  int in[CLMVI_DIRECTIONS];
+  int axes;                        /* 0 until the block is placed */
+  int rank;                        /* its own, if that is known */
+  int towards[CLMVI_DIRECTIONS];   /* a rank, or CLMVI_NOBODY */
   bool is_named[CLMVI_DIRECTIONS]; /* by the caller, whether or not messages go there */
-  bool on_grid, periodic[CLMV_MAX_GRID_AXES];
+  bool on_grid;                    /* and not among named neighbours */
+  bool periodic[CLMV_MAX_GRID_AXES];
   bool wraps[CLMV_MAX_GRID_AXES]; /* the block is its own neighbour */
 } clmvi_neighbours;
 
-/* What one step along an axis adds to a direction. */
-static inline int clmvi_direction_step(int axis) {
-  static const int steps[CLMV_MAX_GRID_AXES] = {27, 9, 3, 1};
-  return steps[axis];
-}
-
-static inline int clmvi_direction_along(int direction, int axis) {
-  return direction / clmvi_direction_step(axis) % 3 - 1;
-}
-
-static inline int clmvi_opposite(int direction) { return CLMVI_DIRECTIONS - 1 - direction; }
-
-static inline int clmvi_face(int axis, int side) {
-  return CLMVI_HERE + (2 * side - 1) * clmvi_direction_step(axis);
-}
-
 static inline bool clmvi_has_neighbour(const clmvi_neighbours *self, int axis, int side) {
-  return self->in[clmvi_face(axis, side)] != CLMVI_NOBODY;
+  return self->towards[clmvi_face(axis, side)] != CLMVI_NOBODY;
 }
-
-/* A bit for each axis along which a direction leaves the block. */
-unsigned clmvi_direction_axes(int direction);
-
-/* Such as "(0, -1)". */
-typedef struct clmvi_direction_text {
-  char text[32];
-} clmvi_direction_text;
-
-clmvi_direction_text clmvi_direction_name(int direction, int axes);
 
 void clmvi_neighbours_init(clmvi_neighbours *self);
 

@@ -1,4 +1,8 @@
-/* Along one axis, the cells of a field fall into stretches that each have one kind of source. */
+/* Along one axis, the cells of a field fall into segments that each have one kind of source.
+ * With four owned cells, a width of 6 and the rule symmetric, the low side has two:
+ *
+ *     3 4 | 4 3 2 1 | [1 2 3 4]
+ */
 #ifndef CLMVI_HALO_GEOMETRY_SEGMENTS_H
 #define CLMVI_HALO_GEOMETRY_SEGMENTS_H
 
@@ -10,25 +14,29 @@ typedef enum clmvi_origin {
   CLMVI_FROM_NOTHING   /* a fold has led beyond a side that is kept */
 } clmvi_origin;
 
-/* Index start + i * outwards of the field's view takes index from + i * step of its source. */
-typedef struct clmvi_stretch {
-  int64_t start, count, from;
-  int outwards, step;
+/* Index start + i * outwards of the field's view takes index from + i * stride of its source. */
+typedef struct clmvi_segment {
+  int64_t start;
+  int64_t count;
+  int64_t from;
+  int outwards; /* -1 or 1 */
+  int stride;   /* -1, 0 or 1 */
   clmvi_origin origin;
   int towards; /* -1 or 1 for a side, and 0 for the view itself */
   bool negated;
-  /* 0 for the owned cells and for a neighbour's, and then counted outwards. Stretches of one layer
+  /* 0 for the owned cells and for a neighbour's, and then counted outwards. Segments of one layer
    * have different sources, unless the block is thin. */
   int layer;
-} clmvi_stretch;
+} clmvi_segment;
 
-typedef CLMVI_LIST(clmvi_stretch) clmvi_stretches;
+typedef CLMVI_LIST(clmvi_segment) clmvi_segments;
 
 /* Replaces the list's items: first the owned cells, then up to `depth` ghosts on each side that is
- * not kept. With `singly`, no stretch repeats a cell. */
-cl_int clmvi_fold_axis(const clmvi_block *block, size_t field, int axis, int64_t depth, bool singly,
-                       clmvi_stretches *stretches);
+ * not kept. With `singly`, no segment repeats a cell. */
+cl_int clmvi_segments_find(const clmvi_block *block, size_t field, int axis, int64_t depth,
+                           bool singly, clmvi_segments *segments);
 
-cl_int clmvi_too_many_boxes(void);
+/* The failure of a halo that exceeds CLMV_MAX_HALO_BOXES. */
+cl_int clmvi_too_many_regions(void);
 
 #endif

@@ -1,233 +1,183 @@
-/* The enqueue calls: their checks, their order, and the stages that each runs. */
-#include "copy/plan.h"
+/* A call locks its halos, admits each, lets the ranks agree, runs the rounds and hands out the
+ * events. Nothing is written until all have been admitted and have agreed. */
+#include "halo/run/call.h"
+
 #include "halo/run/agreement.h"
+#include "halo/run/exchanges.h"
+#include "halo/run/recovery.h"
 
-#include <stdlib.h>
+static bool carries_messages(clmvi_call_kind call) {
+  return call != CLMVI_CALL_PACK && call != CLMVI_CALL_UNPACK;
+}
 
-static cl_int check_turn(clmv_halo halo, clmvi_call call) {
+static cl_int check_turn(clmv_halo halo, clmvi_call_kind call) {
   if (call == CLMVI_CALL_END && !halo->begun)
     return clmvi_fail(CLMV_ERROR_STATE, "no update has begun");
   if (call != CLMVI_CALL_END && halo->begun)
     return clmvi_fail(CLMV_ERROR_STATE, "an update has begun, and has not ended");
-  if (call < CLMVI_CALL_PACK && halo->link == CLMVI_LINK_NONE && halo->port_bytes > 0)
+  if (carries_messages(call) && halo->link == CLMVI_LINK_NONE && halo->port_bytes > 0)
     return clmvi_fail(CLMV_ERROR_STATE,
                       "the halo has neighbours and no transport: pack, carry the messages and "
                       "unpack, or build it in a group or over MPI");
   return CL_SUCCESS;
 }
 
+static bool has_member_in(const clmvi_members *members, cl_context opencl) {
+  for (size_t rank = 0; rank < members->count; rank++)
+    if (members->items[rank].halo->context->device.opencl == opencl)
+      return true;
+  return false;
+}
+
 /* With several cl_contexts, a member waits for the events of its own. */
-static cl_int take_events(const clmvi_party *party, size_t rank, const clmvi_request *request) {
-  clmvi_member *member = &party->members[rank];
-  clmv_context context = member->halo->context;
-  if ((request->wait_count > 0) != (request->wait_list != NULL))
-    return clmvi_wait_list_check(&context->device, &context->device, request->wait_count,
-                                 request->wait_list);
-  for (cl_uint i = 0; i < request->wait_count; i++) {
+static cl_int take_own_events(const clmvi_call *call, const clmvi_members *members,
+                              clmvi_member *member) {
+  const clmvi_device *device = &member->halo->context->device;
+  if ((call->wait_count > 0) != (call->wait_list != NULL))
+    return clmvi_wait_list_check(device, device, call->wait_count, call->wait_list);
+  for (cl_uint i = 0; i < call->wait_count; i++) {
     cl_context owner = NULL;
-    if (request->wait_list[i])
-      CLMVI_TRY(CLMVI_CALL(clGetEventInfo, request->wait_list[i], CL_EVENT_CONTEXT,
-                           sizeof(cl_context), &owner, NULL));
-    size_t first = 0;
-    while (first < party->count && party->members[first].halo->context->device.opencl != owner)
-      first++;
-    if (first == party->count)
+    if (call->wait_list[i])
+      CLMVI_TRY(CLMVI_CALL(clGetEventInfo, call->wait_list[i], CL_EVENT_CONTEXT, sizeof(cl_context),
+                           &owner, NULL));
+    if (!has_member_in(members, owner))
       return clmvi_fail(CLMV_ERROR_FOREIGN, "wait_list[%u] is no event of a halo's cl_context", i);
-    if (owner != context->device.opencl)
+    if (owner != device->opencl)
       continue;
-    CLMVI_TRY(clmvi_wait_event_check(request->wait_list, i));
-    CLMVI_TRY(clmvi_chain_also_wait(&member->chain, request->wait_list[i]));
+    CLMVI_TRY(clmvi_wait_event_check(call->wait_list, i));
+    CLMVI_TRY(clmvi_chain_also_wait(&member->chain, call->wait_list[i]));
   }
   return CL_SUCCESS;
 }
 
-static cl_int admit(const clmvi_party *party, size_t rank, const clmvi_request *request) {
-  clmvi_member *member = &party->members[rank];
+static cl_int begin_chain(const clmvi_call *call, const clmvi_members *members, size_t rank) {
+  clmvi_member *member = &members->items[rank];
   clmv_halo halo = member->halo;
-  const bool mixed = halo->link == CLMVI_LINK_HOST;
-  CLMVI_TRY(check_turn(halo, request->call));
-  if (!halo->serves_stencil && request->call != CLMVI_CALL_END)
+  const clmvi_device *device = &halo->context->device;
+  cl_command_queue queue = call->queues[rank];
+  cl_event *event = call->events ? &call->events[rank] : NULL;
+  if (halo->link != CLMVI_LINK_HOST)
+    return clmvi_chain_begin(&member->chain, device, &halo->calls, queue, call->wait_count,
+                             call->wait_list, event);
+  CLMVI_TRY(clmvi_chain_begin(&member->chain, device, &halo->calls, queue, 0, NULL, event));
+  return take_own_events(call, members, member);
+}
+
+/* Checks the call for one member, and gives that its exchange and its chain. */
+static cl_int admit(const clmvi_call *call, const clmvi_members *members, size_t rank) {
+  clmvi_member *member = &members->items[rank];
+  clmv_halo halo = member->halo;
+  CLMVI_TRY(check_turn(halo, call->kind));
+  if (!halo->serves_stencil && call->kind != CLMVI_CALL_END)
     CLMVI_TRY(clmvi_ledger_poll(halo->context->ledger));
   member->exchange = halo->begun;
   if (!halo->begun)
-    CLMVI_TRY(clmvi_exchange_get(halo, request->selection, request->stage, &member->exchange));
-  CLMVI_TRY(clmvi_chain_begin(&member->chain, &halo->context->device, &halo->calls,
-                              request->queues[rank], mixed ? 0 : request->wait_count,
-                              mixed ? NULL : request->wait_list,
-                              request->events ? &request->events[rank] : NULL));
-  return mixed ? take_events(party, rank, request) : CL_SUCCESS;
+    CLMVI_TRY(clmvi_exchange_get(halo, call->selection, call->round, &member->exchange));
+  return begin_chain(call, members, rank);
 }
 
-static cl_int flush(const clmvi_party *party) {
-  for (size_t rank = 0; rank < party->count; rank++)
-    CLMVI_TRY(CLMVI_CALL(clFlush, party->members[rank].chain.queue));
+static cl_int flush(const clmvi_members *members) {
+  for (size_t rank = 0; rank < members->count; rank++)
+    CLMVI_TRY(CLMVI_CALL(clFlush, members->items[rank].chain.queue));
   return CL_SUCCESS;
 }
 
-static cl_int perform(clmvi_party *party, const clmvi_request *request) {
-  const clmvi_call call = request->call;
-  clmvi_member *first = party->members;
-  if (call == CLMVI_CALL_PACK || call == CLMVI_CALL_UNPACK) {
-    clmv_plan plan = clmvi_round_of(first->exchange, request->stage)
-                         ->plans[call == CLMVI_CALL_PACK ? CLMVI_SEND : CLMVI_RECEIVE];
-    return plan ? clmvi_plan_run(plan, &first->chain) : CL_SUCCESS;
+static cl_int admit_all(const clmvi_call *call, clmvi_members *members) {
+  for (size_t rank = 0; rank < members->count; rank++) {
+    const cl_int status = admit(call, members, rank);
+    if (status != CL_SUCCESS && members->count > 1)
+      clmvi_say_first("rank %zu: ", rank);
+    CLMVI_TRY(status);
   }
-  party->aside = call == CLMVI_CALL_BEGIN || call == CLMVI_CALL_END;
-  for (int i = 0; i < first->exchange->count; i++) {
-    const clmv_stage stage = first->exchange->rounds[i].stage;
-    if (call != CLMVI_CALL_END)
-      CLMVI_TRY(clmvi_traffic_start(party, stage));
-    CLMVI_TRY(call == CLMVI_CALL_BEGIN ? flush(party) : clmvi_traffic_finish(party, stage));
+  if (members->count > 1)
+    CLMVI_TRY(clmvi_writers_check(&members->writers, members->items, members->count, call->queues));
+  /* What the caller has enqueued since the begin runs while the end waits. */
+  if (call->kind == CLMVI_CALL_END)
+    return flush(members);
+  return CL_SUCCESS;
+}
+
+static cl_int run_rounds(const clmvi_call *call, const clmvi_members *members) {
+  clmvi_member *first = &members->items[0];
+  if (!carries_messages(call->kind)) {
+    const clmvi_way way = call->kind == CLMVI_CALL_PACK ? CLMVI_SEND : CLMVI_RECEIVE;
+    return clmvi_round_run_plan(clmvi_round_of(first->exchange, call->round), way, &first->chain);
+  }
+  clmvi_traffic traffic = {.members = members->items,
+                           .count = members->count,
+                           .aside = call->kind == CLMVI_CALL_BEGIN || call->kind == CLMVI_CALL_END};
+  for (; traffic.round < first->exchange->count; traffic.round++) {
+    if (call->kind != CLMVI_CALL_END)
+      CLMVI_TRY(clmvi_traffic_start(&traffic));
+    if (call->kind == CLMVI_CALL_BEGIN)
+      CLMVI_TRY(flush(members));
+    else
+      CLMVI_TRY(clmvi_traffic_finish(&traffic));
   }
   return CL_SUCCESS;
 }
 
-/* After a failure no update has begun, and no command is left that touches host memory or that is
- * on the side queue. */
-static void abort_call(clmvi_member *member, clmvi_call call) {
-  clmv_halo halo = member->halo;
-  const bool on_host =
-      halo->ports[CLMVI_SEND].pinned.host || clmvi_script_uses_host(&halo->anchor->script);
-  halo->begun = NULL;
-  if (on_host)
-    clmvi_chain_drain(&member->chain);
-  if (halo->side_queue && (on_host || call == CLMVI_CALL_END))
-    clmvi_queue_finish(halo->side_queue);
-}
-
-static void stop_listening(clmv_halo halo, const clmvi_exchange *update) {
-  if (update->rounds->requests)
-    halo->transport->calls->cancel(update->rounds->requests);
-}
-
-/* After a call that was admitted has failed. The other ranks have agreed to it unless it is a
- * begin, and wait for the rounds that are left. */
-static void tell_ranks(const clmvi_member *member, clmvi_call call, cl_int status) {
-  clmv_halo halo = member->halo;
-  if (call == CLMVI_CALL_BEGIN) {
-    stop_listening(halo, member->exchange);
-    clmvi_halo_consent(halo, call, NULL, status);
-    return;
-  }
-  int64_t delivered = halo->transport->rounds;
-  for (int i = 0; i < member->exchange->count; i++) {
-    const clmvi_round *round = &member->exchange->rounds[i];
-    if (round->requests && delivered-- <= 0)
-      clmvi_traffic_give_up(halo, round);
-  }
-  halo->transport->calls->keep_failure(halo->transport, status);
-}
-
+/* All that can still fail, so that the members get their events together or not at all. */
 static cl_int seal(clmvi_member *member) {
   /* A dense transfer of a pinned field has not blocked by itself. */
-  if (clmvi_script_uses_host(&member->halo->anchor->script))
+  if (clmvi_halo_has_host_fields(member->halo))
     CLMVI_TRY(clmvi_chain_wait(&member->chain, true));
   if (member->halo->in_place)
     CLMVI_TRY(clmvi_chain_share(&member->chain, &member->halo->latest));
   return clmvi_chain_seal(&member->chain);
 }
 
-static cl_int admit_all(const clmvi_party *party, const clmvi_request *request) {
-  for (size_t rank = 0; rank < party->count; rank++) {
-    const cl_int status = admit(party, rank, request);
-    if (status != CL_SUCCESS && party->count > 1)
-      clmvi_say_first("rank %zu: ", rank);
-    CLMVI_TRY(status);
-  }
-  CLMVI_TRY(clmvi_party_check_writers(party, request->queues));
-  /* What the caller has enqueued since the begin runs while the end waits. */
-  return request->call == CLMVI_CALL_END ? flush(party) : CL_SUCCESS;
+static cl_int perform(const clmvi_call *call, const clmvi_members *members) {
+  CLMVI_TRY(run_rounds(call, members));
+  for (size_t rank = 0; rank < members->count; rank++)
+    CLMVI_TRY(seal(&members->items[rank]));
+  return CL_SUCCESS;
 }
 
-cl_int clmvi_party_call(clmvi_party *party, const clmvi_request *request) {
-  const clmvi_call call = request->call;
-  const clmvi_member *first = party->members;
-  const bool collective = call < CLMVI_CALL_PACK && clmvi_halo_asks_ranks(first->halo);
-  for (size_t rank = 0; rank < party->count; rank++)
-    pthread_mutex_lock(&party->members[rank].halo->lock);
-  cl_int status = admit_all(party, request);
-  if (collective)
-    status = clmvi_halo_consent(first->halo, call, first->exchange, status);
+/* After a call that was admitted has failed. The other ranks have agreed to it unless it is a
+ * begin, and wait for the rounds that are left. */
+static void tell_ranks(const clmvi_member *member, clmvi_call_kind call, cl_int status) {
+  clmv_halo halo = member->halo;
+  if (call == CLMVI_CALL_BEGIN) {
+    clmvi_halo_stop_listening(halo, member->exchange);
+    clmvi_halo_agree(halo, call, NULL, status);
+  } else {
+    clmvi_halo_give_up_rounds(halo, member->exchange);
+    halo->transport->calls->keep_failure(halo->transport, status);
+  }
+}
+
+static cl_int run_locked(const clmvi_call *call, clmvi_members *members) {
+  const clmvi_member *first = &members->items[0];
+  const bool is_collective = carries_messages(call->kind) && clmvi_halo_asks_ranks(first->halo);
+  cl_int status = admit_all(call, members);
+  if (is_collective)
+    status = clmvi_halo_agree(first->halo, call->kind, first->exchange, status);
   const bool admitted = status == CL_SUCCESS;
   if (admitted)
-    status = perform(party, request);
-  for (size_t rank = 0; rank < party->count && status == CL_SUCCESS; rank++)
-    status = seal(&party->members[rank]);
-  for (size_t rank = 0; rank < party->count; rank++) {
-    clmvi_member *member = &party->members[rank];
+    status = perform(call, members);
+  for (size_t rank = 0; rank < members->count; rank++) {
+    clmvi_member *member = &members->items[rank];
     if (status == CL_SUCCESS)
-      member->halo->begun = call == CLMVI_CALL_BEGIN ? member->exchange : NULL;
+      member->halo->begun = call->kind == CLMVI_CALL_BEGIN ? member->exchange : NULL;
     else if (admitted)
-      abort_call(member, call);
+      clmvi_member_abort(member, call->kind);
     clmvi_chain_end(&member->chain, status);
   }
-  if (collective && admitted && status != CL_SUCCESS)
-    tell_ranks(first, call, status);
-  for (size_t rank = 0; rank < party->count; rank++)
-    pthread_mutex_unlock(&party->members[rank].halo->lock);
+  if (is_collective && admitted && status != CL_SUCCESS)
+    tell_ranks(first, call->kind, status);
   return status;
 }
 
-void clmvi_halo_cancel(clmv_halo halo) {
-  stop_listening(halo, halo->begun);
-  abort_call(&(clmvi_member){.halo = halo}, CLMVI_CALL_END);
-}
-
-void clmvi_halo_give_up(clmv_halo halo, const clmv_halo_selection *selection) {
-  pthread_mutex_lock(&halo->lock);
-  abort_call(&(clmvi_member){.halo = halo}, CLMVI_CALL_END);
-  clmvi_exchange *update = NULL;
-  if (clmvi_exchange_get(halo, selection, CLMV_STAGE_UPDATE, &update) == CL_SUCCESS &&
-      update->rounds->requests)
-    clmvi_traffic_give_up(halo, update->rounds);
-  pthread_mutex_unlock(&halo->lock);
-}
-
-static cl_int call_alone(clmv_halo halo, clmvi_request request) {
-  CLMVI_TRY(clmvi_halo_require(halo, true));
-  if (halo->link >= CLMVI_LINK_HOST)
-    return clmvi_fail(CLMV_ERROR_STATE, "the halo is in a group: enqueue the group's calls");
-  clmvi_member member = {.halo = halo};
-  return clmvi_party_call(&(clmvi_party){.members = &member, .count = 1}, &request);
-}
-
-cl_int clmv_enqueue_halo_update(clmv_halo halo, cl_command_queue queue,
-                                const clmv_halo_selection *selection, cl_uint wait_count,
-                                const cl_event *wait_list, cl_event *event) {
-  return call_alone(halo, (clmvi_request){CLMVI_CALL_UPDATE, CLMV_STAGE_UPDATE, &queue, selection,
-                                          wait_count, wait_list, event});
-}
-
-cl_int clmv_enqueue_halo_begin(clmv_halo halo, cl_command_queue queue,
-                               const clmv_halo_selection *selection, cl_uint wait_count,
-                               const cl_event *wait_list, cl_event *event) {
-  return call_alone(halo, (clmvi_request){CLMVI_CALL_BEGIN, CLMV_STAGE_UPDATE, &queue, selection,
-                                          wait_count, wait_list, event});
-}
-
-cl_int clmv_enqueue_halo_end(clmv_halo halo, cl_command_queue queue, cl_uint wait_count,
-                             const cl_event *wait_list, cl_event *event) {
-  return call_alone(halo, (clmvi_request){CLMVI_CALL_END, CLMV_STAGE_UPDATE, &queue, NULL,
-                                          wait_count, wait_list, event});
-}
-
-cl_int clmv_enqueue_halo_accumulate(clmv_halo halo, cl_command_queue queue,
-                                    const clmv_halo_selection *selection, cl_uint wait_count,
-                                    const cl_event *wait_list, cl_event *event) {
-  return call_alone(halo, (clmvi_request){CLMVI_CALL_ACCUMULATE, CLMV_STAGE_ACCUMULATE, &queue,
-                                          selection, wait_count, wait_list, event});
-}
-
-cl_int clmv_enqueue_halo_pack(clmv_halo halo, cl_command_queue queue,
-                              const clmv_halo_selection *selection, clmv_stage stage,
-                              cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
-  return call_alone(halo, (clmvi_request){CLMVI_CALL_PACK, stage, &queue, selection, wait_count,
-                                          wait_list, event});
-}
-
-cl_int clmv_enqueue_halo_unpack(clmv_halo halo, cl_command_queue queue,
-                                const clmv_halo_selection *selection, clmv_stage stage,
-                                cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
-  return call_alone(halo, (clmvi_request){CLMVI_CALL_UNPACK, stage, &queue, selection, wait_count,
-                                          wait_list, event});
+cl_int clmvi_call_run(const clmvi_call *call, clmvi_members *members) {
+  for (size_t rank = 0; rank < members->count; rank++) {
+    clmvi_member *member = &members->items[rank];
+    pthread_mutex_lock(&member->halo->lock);
+    member->exchange = NULL;
+    member->chain = (clmvi_chain){0};
+  }
+  const cl_int status = run_locked(call, members);
+  for (size_t rank = 0; rank < members->count; rank++)
+    pthread_mutex_unlock(&members->items[rank].halo->lock);
+  return status;
 }

@@ -1,6 +1,8 @@
-/* The plans and requests for each selection that a halo has been called with. */
+/* Builds the plans and the requests of an exchange, and keeps the exchanges that were used last. */
+#include "halo/run/exchanges.h"
+
 #include "halo/geometry/ghosts.h"
-#include "halo/run/state.h"
+#include "halo/run/ports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,19 +14,22 @@ static cl_int add_move(clmv_halo halo, clmvi_round *round, const clmvi_ghost_mov
   clmv_plan *plan = &round->plans[move->way];
   if (!*plan)
     CLMVI_TRY(clmv_plan_create(halo->context, &halo->plan_options, plan));
-  round->uses[move->way].fields[move->field / 64] |= UINT64_C(1) << move->field % 64;
+  clmvi_field_set_add(&round->uses[move->way], move->field);
   const clmv_move_options options = {.struct_size = sizeof options, .operation = move->operation};
-  const cl_int status = move->value ? clmv_plan_add_fill(*plan, &move->dst, move->value)
-                                    : clmv_plan_add_move(*plan, &move->dst, &move->src, &options);
+  cl_int status = CL_SUCCESS;
+  if (move->value)
+    status = clmv_plan_add_fill(*plan, &move->dst, move->value);
+  else
+    status = clmv_plan_add_move(*plan, &move->dst, &move->src, &options);
   if (status != CL_SUCCESS)
     clmvi_say_first("field %zu: ", move->field);
   return status;
 }
 
-static cl_int make_plans(clmv_halo halo, clmvi_round *round, const clmvi_post *post,
+static cl_int make_plans(clmv_halo halo, clmvi_round *round, const clmvi_message_layout *layout,
                          clmvi_ghost_moves *moves) {
   const cl_mem buffers[2] = {halo->ports[CLMVI_SEND].buffer, halo->ports[CLMVI_RECEIVE].buffer};
-  CLMVI_TRY(clmvi_ghost_moves_find(post, buffers, moves));
+  CLMVI_TRY(clmvi_ghost_moves_find(layout, buffers, moves));
   for (size_t i = 0; i < moves->count; i++)
     CLMVI_TRY(add_move(halo, round, &moves->items[i]));
   for (clmvi_way way = CLMVI_SEND; way <= CLMVI_RECEIVE; way++)
@@ -40,7 +45,7 @@ static cl_int open_requests(clmv_halo halo, clmvi_round *round) {
   for (size_t i = 0; i < count; i++) {
     clmv_halo_message *next = &round->carried[i];
     *next = round->messages.items[i];
-    if (clmvi_halo_mailbox(halo, next))
+    if (clmvi_mailbox_of(halo, next))
       next->send_bytes = next->receive_bytes = 0;
   }
   return halo->transport->calls->open(halo->transport, round->carried, count,
@@ -48,15 +53,16 @@ static cl_int open_requests(clmv_halo halo, clmvi_round *round) {
                                       halo->ports[CLMVI_RECEIVE].pinned.host, &round->requests);
 }
 
-static cl_int make_round(clmv_halo halo, clmvi_round *round) {
-  clmvi_post post = {.block = &halo->block, .choice = round->choice, .stage = round->stage};
+static cl_int make_round(clmv_halo halo, clmvi_round *round, const clmvi_selection *selection,
+                         clmvi_round_kind kind) {
+  clmvi_message_layout layout = {.block = &halo->block, .selection = *selection, .kind = kind};
   clmvi_ghost_moves moves = {0};
-  cl_int status = clmvi_post_lay_out(&post);
+  cl_int status = clmvi_messages_lay_out(&layout);
   if (status == CL_SUCCESS)
-    status = make_plans(halo, round, &post, &moves);
-  round->messages = post.messages;
-  memcpy(round->bytes, post.bytes, sizeof round->bytes);
-  free(post.offsets);
+    status = make_plans(halo, round, &layout, &moves);
+  round->messages = layout.messages;
+  memcpy(round->bytes, layout.bytes, sizeof round->bytes);
+  free(layout.offsets);
   free(moves.items);
   if (status != CL_SUCCESS || !halo->transport || round->messages.count == 0)
     return status;
@@ -72,7 +78,8 @@ static void unlink_exchange(clmv_halo halo, const clmvi_exchange *exchange) {
 
 void clmvi_exchange_drop(clmv_halo halo, clmvi_exchange *exchange) {
   unlink_exchange(halo, exchange);
-  for (clmvi_round *round = exchange->rounds; round < exchange->rounds + exchange->count; round++) {
+  for (int i = 0; i < exchange->count; i++) {
+    const clmvi_round *round = &exchange->rounds[i];
     if (round->requests)
       halo->transport->calls->close(round->requests);
     clmv_plan_release(round->plans[CLMVI_SEND]);
@@ -83,53 +90,64 @@ void clmvi_exchange_drop(clmv_halo halo, clmvi_exchange *exchange) {
   free(exchange);
 }
 
-static void make_room(clmv_halo halo) {
+static void drop_oldest_if_full(clmv_halo halo) {
   clmvi_exchange *oldest = NULL;
   int count = 0;
-  for (clmvi_exchange *next = halo->exchanges; next; next = next->next, count++)
-    oldest = next == halo->begun ? oldest : next;
+  for (clmvi_exchange *exchange = halo->exchanges; exchange; exchange = exchange->next) {
+    count++;
+    if (exchange != halo->begun)
+      oldest = exchange;
+  }
   if (count > MAX_EXCHANGES)
     clmvi_exchange_drop(halo, oldest);
 }
 
-static cl_int make_exchange(clmv_halo halo, const clmvi_choice *choice, clmv_stage first) {
+static void put_first(clmv_halo halo, clmvi_exchange *exchange) {
+  exchange->next = halo->exchanges;
+  halo->exchanges = exchange;
+}
+
+static cl_int make_exchange(clmv_halo halo, const clmvi_selection *selection,
+                            clmvi_round_kind first) {
   clmvi_exchange *made = calloc(1, sizeof *made);
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
-  made->next = halo->exchanges;
-  halo->exchanges = made;
-  const clmv_stage last = first == CLMV_STAGE_UPDATE ? first : CLMV_STAGE_LAST;
+  made->selection = *selection;
+  made->first_kind = first;
+  put_first(halo, made);
+  const clmvi_round_kind last = first == CLMV_STAGE_UPDATE ? first : CLMV_STAGE_LAST;
   cl_int status = CL_SUCCESS;
-  for (clmv_stage stage = first; stage <= last && status == CL_SUCCESS; stage++) {
-    clmvi_round *round = &made->rounds[made->count++];
-    round->choice = *choice;
-    round->stage = stage;
-    status = make_round(halo, round);
-  }
+  for (clmvi_round_kind kind = first; kind <= last && status == CL_SUCCESS; kind++)
+    status = make_round(halo, &made->rounds[made->count++], selection, kind);
   if (status == CL_SUCCESS)
-    make_room(halo);
+    drop_oldest_if_full(halo);
   else
     clmvi_exchange_drop(halo, made);
   return status;
 }
 
-cl_int clmvi_exchange_get(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage,
+static clmvi_exchange *find(clmv_halo halo, const clmvi_selection *selection,
+                            clmvi_round_kind first) {
+  for (clmvi_exchange *exchange = halo->exchanges; exchange; exchange = exchange->next)
+    if (exchange->first_kind == first &&
+        memcmp(&exchange->selection, selection, sizeof *selection) == 0)
+      return exchange;
+  return NULL;
+}
+
+cl_int clmvi_exchange_get(clmv_halo halo, const clmv_halo_selection *given, clmvi_round_kind kind,
                           clmvi_exchange **exchange) {
-  if ((unsigned)stage > CLMV_STAGE_LAST)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "stage %d is not one of 0 to %d", (int)stage,
+  if ((unsigned)kind > CLMV_STAGE_LAST)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "stage %d is not one of 0 to %d", (int)kind,
                       CLMV_STAGE_LAST);
-  const clmv_stage first = stage == CLMV_STAGE_UPDATE ? stage : CLMV_STAGE_ACCUMULATE;
-  clmvi_choice choice;
-  CLMVI_TRY(clmvi_choice_read(&choice, &halo->block, selection));
-  clmvi_exchange *found = halo->exchanges;
-  while (found && (found->rounds[0].stage != first ||
-                   memcmp(&found->rounds[0].choice, &choice, sizeof choice) != 0))
-    found = found->next;
+  const clmvi_round_kind first = kind == CLMV_STAGE_UPDATE ? kind : CLMV_STAGE_ACCUMULATE;
+  clmvi_selection selection;
+  CLMVI_TRY(clmvi_selection_read(&selection, &halo->block, given));
+  clmvi_exchange *found = find(halo, &selection, first);
   if (found) {
     unlink_exchange(halo, found);
-    found->next = halo->exchanges;
-    halo->exchanges = found;
+    put_first(halo, found);
   } else {
-    CLMVI_TRY(make_exchange(halo, &choice, first));
+    CLMVI_TRY(make_exchange(halo, &selection, first));
   }
   *exchange = halo->exchanges;
   return CL_SUCCESS;

@@ -1,31 +1,43 @@
+/* What a halo holds. docs/internals/halos.md says how the parts work together. */
 #ifndef CLMVI_HALO_RUN_STATE_H
 #define CLMVI_HALO_RUN_STATE_H
 
 #include "base/sticky_error.h"
 #include "halo/geometry/messages.h"
+#include "halo/transport/mailbox.h"
 #include "halo/transport/transport.h"
 #include "runtime/context.h"
 
-/* One stage of one selection, ready to run. */
+/* Packing, one message each way with every peer, and unpacking. */
 typedef struct clmvi_round {
-  clmvi_choice choice;
-  clmv_stage stage;
-  clmv_plan plans[2];   /* pack and unpack, by clmvi_way; NULL if there is nothing to do */
-  clmvi_choice uses[2]; /* the fields that each plan touches */
+  clmv_plan plans[2];      /* pack and unpack, by clmvi_way; NULL if there is nothing to do */
+  clmvi_field_set uses[2]; /* the fields that each plan touches */
   clmvi_message_list messages;
-  int64_t bytes[2];
+  int64_t bytes[2]; /* of all messages, by clmvi_way */
   /* With a transport: what it carries, which is empty for a message in a mailbox. */
   clmv_halo_message *carried;
   clmvi_requests *requests;
 } clmvi_round;
 
-/* The rounds of an update or an accumulation. */
+/* The rounds of an update or an accumulation of one selection, ready to run. */
 typedef struct clmvi_exchange {
   struct clmvi_exchange *next; /* that was used before it */
+  clmvi_selection selection;
+  clmvi_round_kind first_kind; /* the later rounds have the kinds that follow it */
   int count;
   clmvi_round rounds[CLMV_STAGE_LAST];
 } clmvi_exchange;
 
+typedef enum clmvi_call_kind {
+  CLMVI_CALL_UPDATE,
+  CLMVI_CALL_BEGIN,
+  CLMVI_CALL_END,
+  CLMVI_CALL_ACCUMULATE,
+  CLMVI_CALL_PACK,
+  CLMVI_CALL_UNPACK
+} clmvi_call_kind;
+
+/* How messages get from one halo to another. */
 typedef enum clmvi_link {
   CLMVI_LINK_NONE, /* the caller carries the messages, if there are any */
   CLMVI_LINK_TRANSPORT,
@@ -33,10 +45,10 @@ typedef enum clmvi_link {
   CLMVI_LINK_DEVICE /* a group within one */
 } clmvi_link;
 
-/* The messages of one way. */
+/* The memory for the messages of one way. */
 typedef struct clmvi_port {
   cl_mem buffer;
-  clmvi_pinned pinned;
+  clmvi_pinned pinned; /* zeroed unless they pass through the host */
   /* The latest command that brought them where a neighbour or an unpack can use them. */
   cl_event ready;
 } clmvi_port;
@@ -64,9 +76,10 @@ struct clmv_halo_s {
   clmvi_port ports[2];      /* by clmvi_way */
   clmvi_mailbox *mailboxes; /* by peer, if there is a transport */
   clmvi_sequence calls;
-  cl_event latest; /* of those, if the ports are in place: their memory must outlive it */
-  clmvi_exchange *exchanges;
-  clmvi_exchange *begun;
+  cl_event latest;           /* of those, if the ports are in place: their memory must outlive it */
+  size_t rebindings;         /* so far */
+  clmvi_exchange *exchanges; /* the cache; the latest used comes first */
+  clmvi_exchange *begun;     /* the update between its begin and its end, or NULL */
   /* All ranks have been told that the latest update will not end, so an end fails without them. */
   bool ends_alone;
   clmvi_bytes explanation; /* made on demand */
@@ -78,30 +91,9 @@ cl_int clmvi_halo_require(clmv_halo halo, bool built);
 /* Passes on a status, and keeps the first failure for later calls on an unbuilt halo. */
 cl_int clmvi_halo_remember(clmv_halo halo, cl_int status);
 
-/* The mailbox that a message goes through, or NULL. */
-clmvi_mailbox *clmvi_halo_mailbox(clmv_halo halo, const clmv_halo_message *message);
+/* Those of the device, with what the halo's options force. */
+const clmvi_facts *clmvi_halo_facts(clmv_halo halo);
 
-/* ---- Building, in build.c ---- */
-
-/* The first half: the block takes its rank among so many. */
-cl_int clmvi_halo_settle(clmv_halo halo, int rank, int ranks);
-
-/* Fails if the block has a value or a sign without effect. See clmvi_block_hash_rules. */
-cl_int clmvi_halo_refuse_unused(clmv_halo halo);
-
-/* The second half, once the neighbours' cards are there. The caller then sets `built`. */
-cl_int clmvi_halo_equip(clmv_halo halo, clmvi_link link);
-
-/* ---- The cache of exchanges, in exchanges.c. Hold the lock. ---- */
-
-/* Builds the exchange that has this stage unless it is cached. */
-cl_int clmvi_exchange_get(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage,
-                          clmvi_exchange **exchange);
-
-static inline clmvi_round *clmvi_round_of(clmvi_exchange *exchange, clmv_stage stage) {
-  return &exchange->rounds[stage - exchange->rounds[0].stage];
-}
-
-void clmvi_exchange_drop(clmv_halo halo, clmvi_exchange *exchange);
+bool clmvi_halo_has_host_fields(clmv_halo halo);
 
 #endif

@@ -1,3 +1,5 @@
+/* A mailbox is a file in /dev/shm, which both ranks map and pin. It is unlinked once both have
+ * tried to open it, so that nothing is left if they end badly. */
 #include "halo/transport/mailbox.h"
 
 #include "base/hash.h"
@@ -38,6 +40,15 @@ static size_t total_bytes(const clmvi_mailbox *self) {
   return (size_t)(page_bytes() + 2 * self->slot_bytes);
 }
 
+static int64_t least_bytes_for(const clmvi_facts *facts) {
+  if (facts->mailbox_bytes > 0)
+    return facts->mailbox_bytes;
+  /* Between CPUs, MPI copies a message once and a mailbox twice. */
+  if (facts->shares_host_memory && facts->maps_in_place)
+    return 0;
+  return LEAST_BYTES;
+}
+
 clmvi_address clmvi_address_make(const clmvi_facts *facts, const void *owner) {
   char name[256] = "";
   gethostname(name, sizeof name - 1);
@@ -45,10 +56,9 @@ clmvi_address clmvi_address_make(const clmvi_facts *facts, const void *owner) {
   clock_gettime(CLOCK_REALTIME, &time);
   const uint64_t unique[] = {(uint64_t)getpid(), (uintptr_t)owner, (uint64_t)time.tv_sec,
                              (uint64_t)time.tv_nsec};
-  /* Between CPUs, MPI copies a message once and a mailbox twice. */
-  const int64_t usual = facts->shares_host_memory && facts->maps_in_place ? 0 : LEAST_BYTES;
-  return (clmvi_address){clmvi_hash(name, sizeof name), clmvi_hash(unique, sizeof unique) | 1,
-                         facts->mailbox_bytes ? facts->mailbox_bytes : usual};
+  return (clmvi_address){.machine = clmvi_hash(name, sizeof name),
+                         .key = clmvi_hash(unique, sizeof unique) | 1,
+                         .least_bytes = least_bytes_for(facts)};
 }
 
 /* MPI keeps sparse files beside ours, and would end the process if they could not grow. */
@@ -61,8 +71,10 @@ static bool leaves_half_free(int file, size_t more) {
 /* So would pages of ours that were not reserved. Other ranks may be reserving theirs meanwhile. */
 static bool reserve(int file, size_t bytes) {
   struct stat about;
-  if (fstat(file, &about) != 0 || about.st_uid != geteuid() ||
-      !leaves_half_free(file, about.st_size > 0 ? 0 : bytes))
+  if (fstat(file, &about) != 0 || about.st_uid != geteuid())
+    return false;
+  const bool peer_has_reserved = about.st_size > 0;
+  if (!leaves_half_free(file, peer_has_reserved ? 0 : bytes))
     return false;
 #ifdef __linux__
   return posix_fallocate(file, 0, (off_t)bytes) == 0 && leaves_half_free(file, 0);
@@ -83,7 +95,7 @@ static void *map(const clmvi_mailbox *self) {
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-void clmvi_mailbox_open(clmvi_mailbox *self, clmv_context context, const clmvi_address pair[2],
+void clmvi_mailbox_open(clmvi_mailbox *self, clmvi_device *device, const clmvi_address pair[2],
                         int side, int64_t largest_message) {
   const int64_t least = clmvi_max(pair[0].least_bytes, pair[1].least_bytes);
   if (pair[0].machine != pair[1].machine || least == 0 || largest_message < least)
@@ -93,21 +105,23 @@ void clmvi_mailbox_open(clmvi_mailbox *self, clmv_context context, const clmvi_a
                           .keys = {pair[0].key, pair[1].key},
                           .side = side};
   self->head = map(self);
-  if (self->head && clmvi_pinned_adopt(&context->device, (char *)self->head + page_bytes(),
-                                       2 * self->slot_bytes, &self->slots) == CL_SUCCESS)
+  if (!self->head)
+    return;
+  char *slots = (char *)self->head + page_bytes();
+  if (clmvi_pinned_adopt(device, slots, 2 * self->slot_bytes, &self->slots) == CL_SUCCESS)
     self->head->present[side] = self->keys[side];
 }
 
-void clmvi_mailbox_settle(clmvi_mailbox *self, clmv_context context) {
+void clmvi_mailbox_settle(clmvi_mailbox *self, clmvi_device *device) {
   if (self->slot_bytes > 0)
     unlink(path_of(self).text);
   if (self->head &&
       (self->head->present[0] != self->keys[0] || self->head->present[1] != self->keys[1]))
-    clmvi_mailbox_close(self, context);
+    clmvi_mailbox_close(self, device);
 }
 
-void clmvi_mailbox_close(clmvi_mailbox *self, clmv_context context) {
-  clmvi_pinned_release(&context->device, &self->slots);
+void clmvi_mailbox_close(clmvi_mailbox *self, clmvi_device *device) {
+  clmvi_pinned_release(device, &self->slots);
   if (self->head)
     munmap(self->head, total_bytes(self));
   *self = (clmvi_mailbox){0};

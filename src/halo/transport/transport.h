@@ -42,10 +42,10 @@ typedef struct clmvi_transport_calls {
   /* Keeps a failure that came after the agreement. The next one fails with it, unless every rank
    * has kept one. */
   void (*keep_failure)(clmvi_transport *self, cl_int status);
-  /* Collective: sends a card to each peer. cards[i] gets that of peer i if it sent one, and the
-   * caller frees it. */
-  cl_int (*swap)(clmvi_transport *self, const void *card, size_t bytes, int count, const int *peers,
-                 void **cards);
+  /* Collective: sends a handshake to each peer. handshakes[i] gets that of peer i if it sent one,
+   * and the caller frees it. */
+  cl_int (*shake_hands)(clmvi_transport *self, const void *handshake, size_t bytes, int count,
+                        const int *peers, void **handshakes);
   /* Collective: `all` gets every rank's `bytes`, by rank. */
   cl_int (*gather)(clmvi_transport *self, const void *own, size_t bytes, void *all);
   /* The list must outlive the requests. */
@@ -67,10 +67,12 @@ typedef struct clmvi_transport_calls {
 
 struct clmvi_transport {
   const clmvi_transport_calls *calls;
-  int rank, ranks;
+  int rank;
+  int ranks;
   int64_t rounds; /* delivered since the latest agreement, well or badly */
   /* The communicator's grid, if it has one. */
-  int axes, blocks[CLMV_MAX_GRID_AXES];
+  int axes;
+  int blocks[CLMV_MAX_GRID_AXES];
   cl_bool periodic[CLMV_MAX_GRID_AXES];
 };
 
