@@ -1,0 +1,1 @@
+"""The host time of small calls from Python, beside PyOpenCL's."""
