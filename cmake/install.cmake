@@ -2,7 +2,7 @@ if(TARGET clmove_mpi)
   set_target_properties(clmove_mpi PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
-# A wheel holds only the libraries, inside the Python package.
+# A wheel holds only the libraries, beside the compiled modules of the Python package.
 if(for_wheel)
   install(TARGETS clmove LIBRARY DESTINATION clmove)
   if(TARGET clmove_mpi)

@@ -37,6 +37,10 @@ has_mpich() { has mpiexec.mpich && links_mpi mpicc.mpich; }
 
 has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
 
+has_python_headers() {
+  [ -f "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/Python.h" ]
+}
+
 # need DESCRIPTION PACKAGES CHECK...
 need() {
   description=$1 packages=$2
@@ -69,7 +73,10 @@ find_missing() {
       need "git" git has git
       need "clang, with libFuzzer and the sanitizers" "clang libclang-rt-dev" has_libfuzzer
       ;;
-    python) need "Python 3.10 or later, with venv" "python3 python3-venv" has_python ;;
+    python)
+      need "Python 3.10 or later, with venv" "python3 python3-venv" has_python
+      need "Python's headers" python3-dev has_python_headers
+      ;;
     clang) need "clang" clang has clang ;;
     esac
   done

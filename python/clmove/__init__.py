@@ -7,13 +7,13 @@ and update `Array.events`. A call that touches a NumPy array returns when it is 
 from clmove import mpi
 from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, to_device
 from clmove._contexts import Settings, configure, release
+from clmove._errors import Error
 from clmove._fields import Field
 from clmove._halo import ACCUMULATE_STAGES, Halo, Message
 from clmove._halo_group import HaloGroup
 from clmove._kernels import check_layout, kernel_header
-from clmove._library import Error
-from clmove._library import version as _version
 from clmove._move import Fill, Move
+from clmove._native import version as _version
 from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan

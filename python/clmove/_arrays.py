@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._contexts import check_queue
+from clmove._errors import Error
 from clmove._events import WaitList
-from clmove._library import MAX_AXES, Error
+from clmove._native import MAX_AXES, check_array
 from clmove._one_shot import copy
 from clmove._plan import Plan
-from clmove._views import AnyArray, check_array
+from clmove._views import AnyArray
 
 
 def _c_strides(shape: Sequence[int], itemsize: int) -> tuple[int, ...]:

@@ -9,8 +9,9 @@ from pyopencl.array import Array
 
 from clmove._contexts import Context
 from clmove._move import Fill, Move
+from clmove._native import View, check_array
 from clmove._pinned import allocation_of
-from clmove._views import AnyArray, check_array, in_two_contexts, source_view
+from clmove._views import AnyArray, broadcast, in_two_contexts
 
 # The flags of a buffer that forbid the driver's upload, and its download.
 _NO_UPLOADS = cl.mem_flags.HOST_NO_ACCESS | cl.mem_flags.HOST_READ_ONLY
@@ -19,7 +20,7 @@ _NO_DOWNLOADS = cl.mem_flags.HOST_NO_ACCESS | cl.mem_flags.HOST_WRITE_ONLY
 
 def _is_dense(dst: AnyArray, src: AnyArray) -> bool:
     """Whether both sides are one contiguous range, in the same order."""
-    src_strides = source_view(src, "src", dst.shape).strides[: len(dst.shape)]
+    src_strides = broadcast(View(src, "src"), dst.shape).strides
     axes = [axis for axis in zip(dst.strides, src_strides, dst.shape, strict=True) if axis[2] > 1]
     size = dst.dtype.itemsize
     for dst_stride, src_stride, length in sorted(axes, key=lambda axis: abs(axis[0])):
@@ -36,7 +37,7 @@ def _why_transfer_blocks(
     allocation = allocation_of(host)
     if allocation is None:
         return f"{name} is not from pinned_empty"
-    if allocation.events.owner is not context:
+    if allocation.owner is not context:
         return f"{name} was pinned for another context or device, or before release"
     has_lists = move.dst_indices is not None or move.src_indices is not None
     if has_lists or move.op != "copy" or host.dtype != device.dtype:

@@ -1,55 +1,47 @@
-"""libclmove_mpi and mpi4py, which are loaded only when a communicator is used."""
+"""What calls over MPI share. libclmove_mpi and mpi4py are loaded only for a communicator."""
 
 import contextlib
-import ctypes
-import functools
+import importlib
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from ctypes import POINTER, c_int, c_int64, c_uint32, c_void_p
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
-from clmove._library import BAD_ARGUMENTS, Error, View, load, status_of
+from clmove._errors import BAD_ARGUMENTS, Error
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
 
-@functools.cache
-def mpi_library() -> ctypes.CDLL:
-    from mpi4py import MPI
 
-    # MPI_Comm is a pointer in Open MPI, and an int in MPICH.
-    comm = c_uint32 if MPI._sizeof(MPI.Comm) == ctypes.sizeof(c_uint32) else c_void_p
-    numbers = POINTER(c_int64)
-    blocks = (c_void_p, c_void_p, POINTER(View), POINTER(View), c_int, numbers, c_int, comm)
-    functions = {
-        "clmv_mpi_halo_build": (c_void_p, comm),
-        "clmv_mpi_stencil_build": (c_void_p, comm),
-        "clmv_mpi_split": (comm, numbers, POINTER(c_uint32), numbers, numbers),
-        "clmv_mpi_scatter": blocks,
-        "clmv_mpi_gather": blocks,
-    }
-    return load("clmove_mpi", "MPI and its headers", functions)
+def load_mpi() -> None:
+    """After this, `from clmove import _native_mpi` cannot fail."""
+    try:
+        importlib.import_module("clmove._native_mpi")
+    except ImportError as error:
+        raise ImportError(
+            f"cannot load libclmove_mpi ({error}); install the package with pip, "
+            "on a system that has MPI and its headers"
+        ) from error
 
 
 # The releases that were due on a thread that may not call MPI.
 _orphans: list[Callable[[], object]] = []
 
 
-def on_this_thread(release: Callable[[c_void_p], object]) -> Callable[[c_void_p], None]:
-    """Makes a release that, on another thread, is left to the next call of this function."""
+def on_this_thread(release: Callable[[], object]) -> Callable[[], None]:
+    """Makes a release that, on another thread, is left to the next `on_all_ranks`."""
     creator = threading.get_ident()
-    while _orphans:
-        _orphans.pop()()
 
-    def guarded(handle: c_void_p) -> None:
+    def guarded() -> None:
         if threading.get_ident() == creator:
-            release(handle)
+            release()
         else:
-            _orphans.append(functools.partial(release, handle))
+            _orphans.append(release)
 
     return guarded
 
@@ -72,7 +64,9 @@ def on_all_ranks(comm: "MPI.Intracomm") -> Iterator[None]:
     handle_of(comm)
     failure = None
     try:
-        mpi_library()
+        load_mpi()
+        while _orphans:
+            _orphans.pop()()
         yield
     except BaseException as error:
         failure = error
@@ -101,8 +95,8 @@ def check_opaque_types(comm: "MPI.Intracomm", dtypes: Iterable[np.dtype[Any]]) -
         raise TypeError("the ranks differ in the dtype of an array, and must agree")
 
 
-# Takes a status and a sentence to the other ranks, and raises what all of them raise.
-Refuse: TypeAlias = Callable[[int, bytes], object]
+# Takes an exception to the other ranks, and raises what all of them raise.
+Refuse: TypeAlias = Callable[[BaseException], object]
 
 
 class Turn:
@@ -115,14 +109,14 @@ class Turn:
     def __init__(self, refuse: Refuse | None) -> None:
         self._refuse = refuse
 
-    def taken_by(self, function: Callable[..., object]) -> Callable[..., object]:
+    def taken_by(self, function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
         """The collective function, to be called within the block."""
         if self._refuse is None:
             return function
 
-        def call(*arguments: object) -> object:
+        def call(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
             self._refuse = None
-            return function(*arguments)
+            return function(*arguments, **keywords)
 
         return call
 
@@ -133,8 +127,12 @@ class Turn:
         if error is None or self._refuse is None:
             return
         try:
-            self._refuse(*status_of(error))
+            self._refuse(error)
         except BaseException as shared:
             # Only a refusal is reworded. Any other exception may be one that the caller catches.
             if type(error) in BAD_ARGUMENTS:
                 raise shared from error
+
+
+# It has no state, so all calls without other ranks share it.
+ALONE = Turn(None)

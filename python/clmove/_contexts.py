@@ -1,6 +1,6 @@
 """One `clmv_context` for each PyOpenCL context and device."""
 
-import ctypes
+import functools
 import os
 import threading
 import weakref
@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 import pyopencl as cl
 
-from clmove._library import ContextInfo, ContextOptions, Error, library, release_with, size_option
-from clmove._lifetime import Watch
+from clmove import _native
+from clmove._errors import Error, size_option
+from clmove._lifetime import Watch, release_with
 
 # Contexts that are alive, but whose queues have all gone, keep their kernels and threads up to this
 # many. PyOpenCL's own caches can hold a context for ever.
@@ -25,16 +26,31 @@ class Settings:
     mailbox_bytes: int | None = None
 
 
-class Context:
-    """Owns a `clmv_context`. A call that is under way keeps it alive across `release`."""
+# Zeros ask the C library for its defaults.
+_DEFAULTS = Settings(threads=0, staging_bytes=0)
 
-    def __init__(self, context: int, device: int, options: ContextOptions | None = None) -> None:
-        self.handle = ctypes.c_void_p()
-        library.clmv_context_create(context, device, options, ctypes.byref(self.handle))
-        release_with(self, library.clmv_context_release, self.handle)
+
+class Context:
+    """Owns a `clmv_context`. A call that is under way keeps it alive across `release`.
+
+    It raises the bad indices of a `predecessor` too.
+    """
+
+    def __init__(
+        self, address: int, device: int, wanted: Settings, predecessor: "Context | None" = None
+    ) -> None:
+        self.handle: _native.Context = _native.Context(
+            address,
+            device,
+            wanted.threads,
+            wanted.staging_bytes,
+            wanted.mailbox_bytes or 0,
+            predecessor.handle if predecessor else None,
+        )
+        release_with(self, self.handle.release)
         self.allocations: weakref.WeakSet[object] = weakref.WeakSet()
         self._zero: cl.Buffer | None = None
-        self._mailbox_bytes = options.mailbox_bytes if options else 0
+        self._mailbox_bytes = wanted.mailbox_bytes
 
     def zero(self, context: cl.Context) -> cl.Buffer:
         """A buffer that holds a zero of any number type."""
@@ -43,14 +59,9 @@ class Context:
             self._zero = cl.Buffer(context, flags, hostbuf=bytes(8))
         return self._zero
 
-    def info(self) -> ContextInfo:
-        info = ContextInfo(ctypes.sizeof(ContextInfo))
-        library.clmv_context_get_info(self.handle, info)
-        return info
-
     def settings(self) -> Settings:
-        info = self.info()
-        return Settings(info.threads, info.staging_bytes, self._mailbox_bytes or None)
+        info = self.handle.info()
+        return Settings(info["threads"], info["staging_bytes"], self._mailbox_bytes)
 
 
 @dataclass
@@ -59,7 +70,7 @@ class _Entry:
 
     watch: Watch
     contexts: dict[int, Context] = field(default_factory=dict)
-    options: dict[int, ContextOptions] = field(default_factory=dict)
+    settings: dict[int, Settings] = field(default_factory=dict)
 
 
 # The garbage collector may drop an entry at any moment, also on a thread that holds the lock.
@@ -100,10 +111,9 @@ def _drop(address: int) -> None:
             del _entries[address]
 
 
-def _entry_of(queue: cl.CommandQueue) -> _Entry:
+def _entry_of(queue: cl.CommandQueue, address: int) -> _Entry:
     """Hold the lock."""
-    address = queue.context.int_ptr
-    entry = _entries.pop(address, None) or _Entry(Watch(queue, lambda: _drop(address)))
+    entry = _entries.pop(address, None) or _Entry(Watch(queue, functools.partial(_drop, address)))
     entry.watch.see(queue)
     _entries[address] = entry
     return entry
@@ -113,11 +123,9 @@ def _start_afresh(address: int, entry: _Entry) -> None:
     """Drops the contexts. An empty one takes over from any that may yet raise a bad index."""
     contexts, entry.contexts = entry.contexts, {}
     for device, old in contexts.items():
-        if old.info().checks_indices:
-            given = entry.options.get(device) or ContextOptions(ctypes.sizeof(ContextOptions))
-            options = ContextOptions.from_buffer_copy(given)
-            options.predecessor = old.handle
-            entry.contexts[device] = Context(address, device, options)
+        if old.handle.info()["checks_indices"]:
+            wanted = entry.settings.get(device, _DEFAULTS)
+            entry.contexts[device] = Context(address, device, wanted, old)
 
 
 def _trim_idle() -> None:
@@ -127,16 +135,14 @@ def _trim_idle() -> None:
 
 
 def context_of(queue: cl.CommandQueue) -> Context:
-    check_queue(queue)
     check_process()
+    address, device = _native.addresses_of(queue)
     _Process.has_used_opencl = True
-    device = queue.device.int_ptr
     with _lock:
-        entry = _entry_of(queue)
+        entry = _entry_of(queue, address)
         if device not in entry.contexts:
             _trim_idle()
-            options = entry.options.get(device)
-            entry.contexts[device] = Context(queue.context.int_ptr, device, options)
+            entry.contexts[device] = Context(address, device, entry.settings.get(device, _DEFAULTS))
         return entry.contexts[device]
 
 
@@ -168,19 +174,11 @@ def configure(
         raise ValueError(
             "there are pinned arrays on this device: call configure before pinned_empty"
         )
-    options = ContextOptions(
-        struct_size=ctypes.sizeof(ContextOptions),
-        threads=wanted.threads,
-        staging_bytes=wanted.staging_bytes,
-        mailbox_bytes=wanted.mailbox_bytes or 0,
-        predecessor=old.handle,
-    )
-    device = queue.device.int_ptr
+    address, device = _native.addresses_of(queue)
     with _lock:
-        entry = _entry_of(queue)
-        new = entry.contexts[device] = Context(queue.context.int_ptr, device, options)
-        options.predecessor = None
-        entry.options[device] = options
+        entry = _entry_of(queue, address)
+        new = entry.contexts[device] = Context(address, device, wanted, old)
+        entry.settings[device] = wanted
     return new.settings()
 
 
@@ -194,7 +192,7 @@ def release(context: cl.Context) -> None:
         raise TypeError(f"context must be a pyopencl.Context, not {type(context).__name__}")
     with _lock:
         if entry := _entries.pop(context.int_ptr, None):
-            entry.options.clear()
+            entry.settings.clear()
             _start_afresh(context.int_ptr, entry)
             if entry.contexts:
                 _entries[context.int_ptr] = entry

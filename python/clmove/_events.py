@@ -1,190 +1,118 @@
-"""Ordering by `wait_for` and `Array.events`."""
+"""Ordering by `wait_for` and `Array.events`, and the host's waits for pinned memory.
+
+`_native.Order` keeps the lists of events. This module knows which arrays have one.
+"""
 
 import contextlib
-import ctypes
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
-from clmove._library import Error, library
-from clmove._pinned import Transfers, allocation_of, any_transfers
+from clmove._errors import Error
+from clmove._native import Order
+from clmove._pinned import Allocation, allocation_of, any_transfers
 
 WaitList: TypeAlias = Iterable[cl.Event] | None
 
-# An array's list of events is tidied when it grows beyond this.
-_MAX_EVENTS = 8
+
+def _finish(allocation: Allocation, event: cl.Event) -> None:
+    """Waits for one of its transfers, and forgets that. So a failure is raised once."""
+    try:
+        event.wait()
+    except cl.Error as error:
+        _forget(allocation, event)
+        raise Error(f"a transfer of pinned memory has failed: {error}", error.code) from error
+    _forget(allocation, event)
 
 
-def _finish(transfers: Transfers, events: Sequence[cl.Event]) -> None:
-    """Waits for some of the transfers, and forgets them. So a failure is raised once."""
-    for event in events:
-        try:
-            event.wait()
-        except cl.Error as error:
-            _forget(transfers, event)
-            raise Error(f"a transfer of pinned memory has failed: {error}", error.code) from error
-        _forget(transfers, event)
-
-
-def _forget(events: list[cl.Event], event: cl.Event) -> None:
+def _forget(allocation: Allocation, event: cl.Event) -> None:
     with contextlib.suppress(ValueError):  # another thread may have been faster
-        events.remove(event)
+        allocation.events.remove(event)
+
+
+def _finish_all(allocation: Allocation) -> None:
+    for event in allocation.events[:]:
+        _finish(allocation, event)
 
 
 def finish_transfers(value: object) -> None:
     """Call this before the host reads a value. It may be pinned, or a list with pinned parts."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         for part in value if any_transfers() else ():
-            if not isinstance(part, int | float):
+            if not isinstance(part, (int, float)):
                 finish_transfers(part)
     elif isinstance(value, memoryview):
         finish_transfers(np.asarray(value))
     elif allocation := allocation_of(value):
-        _finish(allocation.events, allocation.events[:])
+        _finish_all(allocation)
 
 
-def _flush_others(queue: cl.CommandQueue | None, events: list[cl.Event]) -> None:
-    """A command of another queue may never start, unless that queue is flushed."""
-    for event in events[:]:
-        if event.command_execution_status == cl.command_execution_status.QUEUED:
-            other = event.command_queue
-            if other is not None and (queue is None or other != queue):
-                other.flush()
+def listed(queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event] | None:
+    """Checks a `wait_for` that several calls will take. It may be an iterator."""
+    return None if wait_for is None else Order(queue, [], wait_for).events()
 
 
-def event_lists(queue: cl.CommandQueue, arrays: Iterable[object]) -> list[list[cl.Event]]:
-    """The distinct `events` of device and pinned arrays. Slices share the list of their parent."""
-    lists = []
-    for array in arrays:
-        if isinstance(array, Array):
-            lists.append(array.events)
-        elif allocation := allocation_of(array):
-            if allocation.context == queue.context:
-                lists.append(allocation.events)
+class Operands:
+    """The arrays of a call, as far as they order it. Other objects among them are ignored.
+
+    It serves any number of calls on queues of one context, since it reads `events` each time.
+    """
+
+    __slots__ = ("_foreign", "_ordered", "_pinned")
+
+    def __init__(self, queue: cl.CommandQueue, arrays: Iterable[object]) -> None:
+        self._ordered: list[Any] = []  # device arrays, and the pinned allocations
+        self._pinned: list[Allocation] = []
+        # Pinned for another context. To this one it is ordinary memory, which has to be ready.
+        self._foreign: list[Allocation] = []
+        for array in arrays:
+            if isinstance(array, Array):
+                self._ordered.append(array)
+            elif (allocation := allocation_of(array)) is None or allocation in self._pinned:
+                continue
+            elif allocation.context == queue.context:
+                self._ordered.append(allocation)
+                self._pinned.append(allocation)
             else:
-                # To another context it is ordinary memory, which has to be ready.
-                finish_transfers(array)
-    distinct = list({id(events): events for events in lists}.values())
-    for events in distinct:
-        _flush_others(queue, events)
-    return distinct
+                self._foreign.append(allocation)
 
+    def order(self, queue: cl.CommandQueue, wait_for: WaitList) -> Order:
+        """For one call of the C library, which comes after `wait_for` and the arrays' events."""
+        for allocation in self._foreign:
+            _finish_all(allocation)
+        return Order(queue, self._ordered, wait_for)
 
-def _record(events: list[cl.Event], event: cl.Event, covered: Sequence[cl.Event]) -> None:
-    # Array.add_event would block on old events. The new one already waits for those.
-    if len(events) >= _MAX_EVENTS:
-        handles = {old.int_ptr for old in covered}
-        for old in events[:]:
-            # PyOpenCL's transfers keep their host array alive through a NannyEvent, and dropping
-            # one waits for it.
-            if old.int_ptr in handles and (
-                not isinstance(old, cl.NannyEvent)
-                or old.command_execution_status == cl.command_execution_status.COMPLETE
-            ):
-                _forget(events, old)
-    events.append(event)
+    def finish(self, done: cl.Event) -> cl.Event:
+        """Takes that call's event, and returns it when the call is done with the host's arrays.
 
+        The C library is done with other host memory when it returns, but not always with pinned.
+        """
+        for allocation in self._pinned:
+            _finish(allocation, done)
+        return done
 
-def prerequisites(lists: Sequence[list[cl.Event]], wait_for: WaitList) -> list[cl.Event]:
-    """The distinct events that a call must wait for."""
-    if isinstance(wait_for, cl.Event):
-        raise TypeError("wait_for must be a list of events, not one event")
-    events = [] if wait_for is None else list(wait_for)
-    for event in events:
-        if not isinstance(event, cl.Event):
-            raise TypeError(f"wait_for must hold pyopencl.Event, not {type(event).__name__}")
-    _flush_others(None, events)
-    for earlier in lists:
-        events += earlier
-    return list({event.int_ptr: event for event in events}.values())
+    def finish_moves(self, done: cl.Event) -> cl.Event:
+        """`finish` for copies and plans. If it has waited, it raises the bad indices before them.
 
+        A collective call must not do that alone.
+        """
+        for allocation in self._pinned:
+            _finish(allocation, done)
+        for allocation in self._pinned:
+            allocation.owner.handle.check_indices(None)
+        return done
 
-def wait_arguments(events: Sequence[cl.Event]) -> tuple[int, object]:
-    """`wait_count` and `wait_list`, which are valid while `events` lives."""
-    handles = [event.int_ptr for event in events]
-    return len(handles), (ctypes.c_void_p * len(handles))(*handles) if handles else None
-
-
-def _adopt(handle: int, lists: Sequence[list[cl.Event]], covered: Sequence[cl.Event]) -> cl.Event:
-    done = cl.Event.from_int_ptr(handle, retain=False)
-    for earlier in lists:
-        _record(earlier, done, covered)
-    return done
-
-
-def _finish_with_host(lists: Sequence[list[cl.Event]], done: cl.Event) -> None:
-    """The C library is done with other host memory when it returns, but not always with pinned."""
-    for events in lists:
-        if isinstance(events, Transfers):
-            _finish(events, [done])
-
-
-def enqueue_many(
-    function: Callable[..., object],
-    arguments: Sequence[object],
-    parts: Sequence[Sequence[list[cl.Event]]],
-    wait_for: WaitList,
-) -> list[cl.Event]:
-    """Like `enqueue`, for a function that gives one event for each of several parts."""
-    events = prerequisites([earlier for lists in parts for earlier in lists], wait_for)
-    handles = (ctypes.c_void_p * len(parts))()
-    function(*arguments, *wait_arguments(events), handles)
-    done = [_adopt(handle, lists, events) for handle, lists in zip(handles, parts, strict=True)]
-    for lists, event in zip(parts, done, strict=True):
-        _finish_with_host(lists, event)
-    return done
-
-
-def enqueue(
-    function: Callable[..., object],
-    arguments: Sequence[object],
-    lists: Sequence[list[cl.Event]],
-    wait_for: WaitList,
-    blocking: bool = True,
-) -> cl.Event:
-    """Calls a `clmv_enqueue_*` function after all the given events, and adds its own to `lists`.
-
-    Sources get the event too, so that whoever overwrites one next waits until it has been read.
-    If it is `blocking`, it returns when it is done with the host arrays.
-    """
-    events = prerequisites(lists, wait_for)
-    handle = ctypes.c_void_p()
-    function(*arguments, *wait_arguments(events), ctypes.byref(handle))
-    done = _adopt(handle.value or 0, lists, events)
-    if blocking:
-        _finish_with_host(lists, done)
-    return done
-
-
-def enqueue_moves(
-    function: Callable[..., object],
-    arguments: Sequence[object],
-    lists: Sequence[list[cl.Event]],
-    wait_for: WaitList,
-    blocking: bool = True,
-) -> cl.Event:
-    """`enqueue` for copies and plans, whose pinned transfers the C library does not wait for.
-
-    Having waited, it raises the bad indices before them. A collective call must not do that alone.
-    """
-    done = enqueue(function, arguments, lists, wait_for, blocking)
-    for events in lists if blocking else ():
-        if isinstance(events, Transfers):
-            library.clmv_context_check_indices(events.owner.handle, None, None)
-    return done
-
-
-def wait_on_host(queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event]:
-    """Blocks until a command with this wait list could start. Returns the list."""
-    events = prerequisites([], wait_for)
-    try:
-        for event in events:
-            event.wait()
-        if not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE:
-            queue.finish()
-    except cl.Error as error:
-        raise Error(f"an earlier command has failed: {error}", error.code) from error
-    return events
+    def wait_on_host(self, queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event]:
+        """Blocks until a call with this wait list could start. Returns what it has waited for."""
+        events = self.order(queue, wait_for).events()
+        try:
+            for event in events:
+                event.wait()
+            if not queue.properties & cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE:
+                queue.finish()
+        except cl.Error as error:
+            raise Error(f"an earlier command has failed: {error}", error.code) from error
+        return events

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from clmove._events import finish_transfers
-from clmove._library import View
+from clmove._native import View
 from clmove._numbers import set_type
-from clmove._views import AnyArray, check_array, destination_view, source_view
+from clmove._views import AnyArray, destination_view, source_view
 
 # One value, or one entry for each grid axis, which is a value or a (low, high) pair.
 PerSide: TypeAlias = Any
@@ -53,7 +53,7 @@ Fields: TypeAlias = AnyArray | Field | Sequence[AnyArray | Field | None]
 
 
 def as_fields(given: Fields) -> list[Field]:
-    items: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    items: Sequence[Any] = given if isinstance(given, (list, tuple)) else [given]
     return [item if isinstance(item, Field) else Field(item) for item in items]
 
 
@@ -66,8 +66,7 @@ def changed_setting(old: Field, new: Field) -> str | None:
 
 
 def typed_view(array: AnyArray, name: str, written: bool = True) -> View:
-    check_array(array, name)
-    view = destination_view(array, name) if written else source_view(array, name, array.shape)
+    view = destination_view(array, name) if written else source_view(array, name)
     set_type(view, array.dtype)
     return view
 

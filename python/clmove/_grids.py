@@ -1,17 +1,17 @@
 """The functions of `clmove.mpi`."""
 
-import ctypes
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pyopencl as cl
 
 from clmove._block import Box
-from clmove._comm import check_opaque_types, handle_of, mpi_library, on_all_ranks
+from clmove._comm import check_opaque_types, handle_of, load_mpi, on_all_ranks
 from clmove._contexts import context_of
-from clmove._events import WaitList, event_lists, prerequisites, wait_on_host
+from clmove._errors import integer
+from clmove._events import Operands, WaitList
 from clmove._fields import PerSide, shared_axes, typed_view
-from clmove._library import View, integer
+from clmove._native import View
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:
@@ -27,11 +27,12 @@ def split(comm: "MPI.Cartcomm", shape: Sequence[int], shared: PerSide = False) -
     axes = getattr(comm, "ndim", None)
     if axes != len(shape):
         raise ValueError(f"comm must be Cartesian, with the {len(shape)} axes of shape")
-    numbers = ctypes.c_int64 * axes
-    start, count = numbers(), numbers()
-    lengths = numbers(*(integer(length, "a length", 64) for length in shape))
-    staggered = (ctypes.c_uint32 * axes)(*shared_axes(shared, axes))
-    mpi_library().clmv_mpi_split(handle, lengths, staggered, start, count)
+    lengths = tuple(integer(length, "a length", 64) for length in shape)
+    staggered = tuple(shared_axes(shared, axes))
+    load_mpi()
+    from clmove import _native_mpi
+
+    start, count = _native_mpi.split(handle, lengths, staggered)
     return tuple(slice(first, first + n) for first, n in zip(start, count, strict=True))
 
 
@@ -70,16 +71,16 @@ def _deal(
     with on_all_ranks(comm):
         context = context_of(queue)
         is_root = integer(root, "root") == comm.rank
-        views = [_view_of(own, not gathers), _view_of(grid, gathers) if is_root else None]
-        starts = _starts(block, own.shape)
-        wait_on_host(queue, prerequisites(event_lists(queue, [own, grid]), wait_for))
+        own_view = _view_of(own, not gathers)
+        grid_view = _view_of(grid, gathers) if is_root else None
+        starts = tuple(_starts(block, own.shape))
+        Operands(queue, [own, grid]).wait_on_host(queue, wait_for)
     check_opaque_types(comm, [own.dtype])
-    call = mpi_library().clmv_mpi_gather if gathers else mpi_library().clmv_mpi_scatter
-    call(
-        *(context.handle, queue.int_ptr),
-        *(reversed(views) if gathers else views),
-        *(len(starts), (ctypes.c_int64 * len(starts))(*starts), int(root), handle_of(comm)),
-    )
+    from clmove import _native_mpi
+
+    call = _native_mpi.gather if gathers else _native_mpi.scatter
+    dst, src = (grid_view, own_view) if gathers else (own_view, grid_view)
+    call(context.handle, queue.int_ptr, dst, src, starts, int(root), handle_of(comm))
 
 
 def scatter(

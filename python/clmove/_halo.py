@@ -1,6 +1,5 @@
 """Halos on one device, over MPI, or with the caller's own transport."""
 
-import ctypes
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,19 +9,20 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
-from clmove._block import Block, Choice, Neighbours, selection_of
-from clmove._comm import check_opaque_types, handle_of, mpi_library, on_all_ranks, on_this_thread
-from clmove._events import WaitList, enqueue
+from clmove import _native
+from clmove._block import Block, Choice, Neighbours, Selection, selection_of
+from clmove._comm import check_opaque_types, handle_of, on_all_ranks
+from clmove._errors import integer
+from clmove._events import WaitList
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._handles import Releasable, queue_or
-from clmove._library import HaloMessage, integer, library
 from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
 # An update is stage 0, and an accumulation these in turn.
-ACCUMULATE_STAGES = range(1, 6)
+ACCUMULATE_STAGES = range(_native.STAGE_ACCUMULATE, _native.STAGE_LAST + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,61 +64,50 @@ class Halo(Block, Releasable):
         device_shape: Literal["auto", "gpu", "cpu"] = "auto",
     ) -> None:
         defaults = Defaults(width, boundary, value, sign, shared, ndim)
+        over_mpi = comm is not None
         with nullcontext() if comm is None else on_all_ranks(comm):
-            release: Callable[..., object] = library.clmv_halo_release
-            release = release if comm is None else on_this_thread(release)
-            super().__init__(queue, fields, defaults, corners, neighbours, device_shape, release)
+            super().__init__(queue, fields, defaults, corners, neighbours, device_shape, over_mpi)
         unused = overridden(self._fields, defaults, HALO_DEFAULTS)
         # What this rank's fields override may be meant for another's.
         refuse_overridden(unused if comm is None else comm.allreduce(unused, set.intersection))
-        self._begun: list[int] = []
-        self._buffers: list[Array] = []
-        self._over_mpi = comm is not None
+        self._begun: tuple[int, ...] = ()
         if comm is not None:
+            from clmove import _native_mpi
+
             check_opaque_types(comm, (field.array.dtype for field in self._fields))
-            mpi_library().clmv_mpi_halo_build(self._handle, handle_of(comm))
+            _native_mpi.build_halo(self._handle, handle_of(comm))
             return
-        library.clmv_halo_build(self._handle)
+        self._handle.build()
         info = self._info()
-        for handle in filter(None, (info.send_buffer, info.receive_buffer)):
+        for handle in filter(None, (info["send_buffer"], info["receive_buffer"])):
             buffer: Any = cl.Buffer.from_int_ptr(handle)
             self._buffers.append(Array(queue, buffer.size, np.uint8, data=buffer))
+        self._bind(self._arrays)
 
     def release(self) -> None:
         """Frees the halo now, and not when it is collected. With a `comm`, do so on all ranks."""
-        self._release_by(library.clmv_halo_release)
-
-    def _enqueue(
-        self,
-        call: Callable[..., object],
-        chosen: list[int],
-        queue: cl.CommandQueue | None,
-        wait_for: WaitList,
-        *rest: object,
-    ) -> cl.Event:
-        queue = queue_or(self._queue, queue)
-        with self._lock:
-            lists = self._event_lists(queue, chosen) + [buffer.events for buffer in self._buffers]
-            return enqueue(call, (self._handle, queue.int_ptr, *rest), lists, wait_for)
+        self._release()
 
     def _exchange(
         self,
-        name: Literal["update", "begin", "accumulate"],
+        call: Callable[[_native.Halo, _native.Order, Selection], cl.Event],
         fields: Choice,
         depth: int | None,
         queue: cl.CommandQueue | None,
         wait_for: WaitList,
     ) -> cl.Event:
-        with self._lock, self._turn(name) as turn:
-            call = turn.taken_by(getattr(library, f"clmv_enqueue_halo_{name}"))
+        with self._lock, self._turn(call.__name__) as turn:
             chosen = self._choose(fields)
-            done = self._enqueue(call, chosen, queue, wait_for, selection_of(chosen, depth))
+            selection = selection_of(chosen, depth)
+            operands = self._operands_of(chosen)
+            order = operands.order(queue_or(self._queue, queue), wait_for)
+            done = operands.finish(turn.taken_by(call)(self._handle, order, selection))
             self._begun = chosen
             return done
 
     def _run_stage(
         self,
-        call: Callable[..., object],
+        call: Callable[[_native.Halo, _native.Order, Selection, int], cl.Event],
         fields: Choice,
         depth: int | None,
         queue: cl.CommandQueue | None,
@@ -126,8 +115,11 @@ class Halo(Block, Releasable):
         stage: int,
     ) -> cl.Event:
         chosen = self._choose(fields)
-        selection = selection_of(chosen, depth)
-        return self._enqueue(call, chosen, queue, wait_for, selection, self._stage(stage))
+        selection, stage = selection_of(chosen, depth), self._stage(stage)
+        with self._lock:
+            operands = self._operands_of(chosen)
+            order = operands.order(queue_or(self._queue, queue), wait_for)
+            return operands.finish(call(self._handle, order, selection, stage))
 
     def update(
         self,
@@ -141,7 +133,7 @@ class Halo(Block, Releasable):
 
         `depth` limits the layers. With neighbours it returns when their messages have arrived.
         """
-        return self._exchange("update", fields, depth, queue, wait_for)
+        return self._exchange(_native.Halo.update, fields, depth, queue, wait_for)
 
     def begin(
         self,
@@ -152,13 +144,14 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Starts an update from what the cells hold now. The ghosts are complete after `end`."""
-        return self._exchange("begin", fields, depth, queue, wait_for)
+        return self._exchange(_native.Halo.begin, fields, depth, queue, wait_for)
 
     def end(self, *, queue: cl.CommandQueue | None = None, wait_for: WaitList = None) -> cl.Event:
         """Sends the messages, waits for the neighbours', and enqueues their unpacking."""
         with self._lock, self._turn("end") as turn:
-            call = turn.taken_by(library.clmv_enqueue_halo_end)
-            return self._enqueue(call, self._begun, queue, wait_for)
+            operands = self._operands_of(self._begun)
+            order = operands.order(queue_or(self._queue, queue), wait_for)
+            return operands.finish(turn.taken_by(self._handle.end)(order))
 
     def accumulate(
         self,
@@ -169,7 +162,7 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Adds each ghost to the cell that it would be filled from, and sums shared points."""
-        return self._exchange("accumulate", fields, depth, queue, wait_for)
+        return self._exchange(_native.Halo.accumulate, fields, depth, queue, wait_for)
 
     def _stage(self, stage: int) -> int:
         if self._over_mpi:
@@ -186,9 +179,7 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Fills the `send` of all `messages`, and does all that needs no neighbour."""
-        return self._run_stage(
-            library.clmv_enqueue_halo_pack, fields, depth, queue, wait_for, stage
-        )
+        return self._run_stage(_native.Halo.pack, fields, depth, queue, wait_for, stage)
 
     def unpack(
         self,
@@ -200,26 +191,20 @@ class Halo(Block, Releasable):
         wait_for: WaitList = None,
     ) -> cl.Event:
         """Brings the `receive` of all `messages` to the fields."""
-        return self._run_stage(
-            library.clmv_enqueue_halo_unpack, fields, depth, queue, wait_for, stage
-        )
+        return self._run_stage(_native.Halo.unpack, fields, depth, queue, wait_for, stage)
 
     def messages(
         self, fields: Choice = None, depth: int | None = None, *, stage: int = 0
     ) -> list[Message]:
         """What to carry between `pack` and `unpack`, by rising rank. The arrays may be empty."""
         selection = selection_of(self._choose(fields), depth)
-        found = []
-        for index in range(self._info(selection, self._stage(stage)).messages):
-            m = HaloMessage(ctypes.sizeof(HaloMessage))
-            with self._lock:
-                library.clmv_halo_get_message(self._handle, selection, stage, index, m)
-            send, receive = self._buffers
-            found.append(
-                Message(
-                    m.rank,
-                    send[m.send_offset : m.send_offset + m.send_bytes],
-                    receive[m.receive_offset : m.receive_offset + m.receive_bytes],
-                )
-            )
-        return found
+        stage = self._stage(stage)
+        with self._lock:
+            count = self._info(selection, stage)["messages"]
+            found = [self._handle.message(selection, stage, index) for index in range(count)]
+        messages = []
+        for rank, (send_start, send_size), (receive_start, receive_size) in found:
+            send = self._buffers[0][send_start : send_start + send_size]
+            receive = self._buffers[1][receive_start : receive_start + receive_size]
+            messages.append(Message(rank, send, receive))
+        return messages

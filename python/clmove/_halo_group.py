@@ -1,6 +1,5 @@
 """The blocks of a grid on several devices or contexts of one process."""
 
-import ctypes
 import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -8,12 +7,14 @@ from typing import Literal
 
 import pyopencl as cl
 
-from clmove._arguments import about
-from clmove._block import Block, Neighbours, int_array, selection_of
-from clmove._events import WaitList, enqueue_many
+from clmove import _native
+from clmove._arguments import integers
+from clmove._block import Block, Neighbours, selection_of
+from clmove._errors import about
+from clmove._events import WaitList, listed
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._handles import Owner, Releasable
-from clmove._library import RULES, library
+from clmove._native import RULES
 from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden
 
 Numbers = int | Sequence[int] | None
@@ -24,15 +25,16 @@ def _place(block: Block, dims: Sequence[int] | None, rank: int, count: int) -> N
     if not block._options:
         return
     first = block._options[0]
-    blocks = int_array([count] + [1] * (first.grid_axes - 1) if dims is None else dims, "dims")
+    blocks = integers([count] + [1] * (len(first) - 1) if dims is None else dims, "dims")
     if math.prod(blocks) != count:
         raise ValueError(f"dims {tuple(blocks)} do not multiply to the number of blocks, {count}")
-    wraps = [RULES[low] == "wrap" for low, _ in first.rule]
-    periodic = (ctypes.c_uint32 * len(wraps))(*wraps)
-    library.clmv_halo_set_grid(block._handle, len(blocks), blocks, periodic, rank)
+    wraps = [RULES[axis.low.rule] == "wrap" for axis in first]
+    # The C library refuses dims with more axes than the field.
+    periodic = tuple(axis < len(wraps) and wraps[axis] for axis in range(len(blocks)))
+    block._handle.set_grid(blocks, periodic, rank)
 
 
-class HaloGroup(Owner, Releasable):
+class HaloGroup(Owner[_native.Group], Releasable):
     """A halo whose blocks each have their own queue. The settings are those of a `Halo`.
 
     `fields` has what a `Halo` takes for each block. The blocks lie in C order on a grid of `dims`,
@@ -78,11 +80,11 @@ class HaloGroup(Owner, Releasable):
         all_fields = (field for block in blocks for field in block._fields)
         refuse_overridden(overridden(all_fields, defaults, HALO_DEFAULTS))
         self._blocks = tuple(blocks)
-        self._queues = (ctypes.c_void_p * len(blocks))(*(queue.int_ptr for queue in queues))
-        self._begun: list[int] = []
-        super().__init__("group", library.clmv_halo_group_release)
-        handles = (ctypes.c_void_p * len(blocks))(*(block._handle for block in blocks))
-        library.clmv_halo_group_create(len(blocks), handles, ctypes.byref(self._pointer))
+        self._begun: tuple[int, ...] = ()
+        super().__init__("group", _native.Group(tuple(block._handle for block in blocks)))
+        # A call on the group uses every block.
+        for block in blocks:
+            block._lock = self._lock
 
     @property
     def blocks(self) -> tuple[Block, ...]:
@@ -91,21 +93,31 @@ class HaloGroup(Owner, Releasable):
 
     def release(self) -> None:
         """Frees the group and its blocks now, and not when they are collected."""
-        self._release_by(library.clmv_halo_group_release)
+        self._release()
         for block in self.blocks:
-            block._release_by(library.clmv_halo_release)
+            block._release()
 
     def _enqueue(
-        self, call: Callable[..., object], chosen: list[int], wait_for: WaitList, *rest: object
+        self,
+        call: Callable[..., list[cl.Event]],
+        chosen: tuple[int, ...],
+        wait_for: WaitList,
+        *rest: object,
     ) -> list[cl.Event]:
-        with self._lock, ExitStack() as locks:
-            for block in self.blocks:
-                locks.enter_context(block._lock)
-            parts = [block._event_lists(block._queue, chosen) for block in self.blocks]
-            return enqueue_many(call, (self._handle, self._queues, *rest), parts, wait_for)
+        with self._lock:
+            waits = listed(self._blocks[0]._queue, wait_for)
+            operands = [block._operands_of(chosen) for block in self._blocks]
+            pairs = zip(self._blocks, operands, strict=True)
+            orders = tuple([own.order(block._queue, waits) for block, own in pairs])
+            events = call(self._handle, orders, *rest)
+            return [own.finish(done) for own, done in zip(operands, events, strict=True)]
 
     def _call(
-        self, call: Callable[..., object], fields: Numbers, depth: int | None, wait_for: WaitList
+        self,
+        call: Callable[..., list[cl.Event]],
+        fields: Numbers,
+        depth: int | None,
+        wait_for: WaitList,
     ) -> list[cl.Event]:
         chosen = self.blocks[0]._choose(fields)
         return self._enqueue(call, chosen, wait_for, selection_of(chosen, depth))
@@ -114,26 +126,26 @@ class HaloGroup(Owner, Releasable):
         self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
     ) -> list[cl.Event]:
         """As `Halo.update`. It does not block if all arrays are in one context."""
-        return self._call(library.clmv_enqueue_halo_group_update, fields, depth, wait_for)
+        return self._call(_native.Group.update, fields, depth, wait_for)
 
     def begin(
         self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
     ) -> list[cl.Event]:
         """As `Halo.begin`."""
         chosen = self.blocks[0]._choose(fields)
-        done = self._call(library.clmv_enqueue_halo_group_begin, chosen, depth, wait_for)
+        done = self._call(_native.Group.begin, chosen, depth, wait_for)
         self._begun = chosen
         return done
 
     def end(self, *, wait_for: WaitList = None) -> list[cl.Event]:
         """As `Halo.end`."""
-        return self._enqueue(library.clmv_enqueue_halo_group_end, self._begun, wait_for)
+        return self._enqueue(_native.Group.end, self._begun, wait_for)
 
     def accumulate(
         self, fields: Numbers = None, depth: int | None = None, *, wait_for: WaitList = None
     ) -> list[cl.Event]:
         """As `Halo.accumulate`."""
-        return self._call(library.clmv_enqueue_halo_group_accumulate, fields, depth, wait_for)
+        return self._call(_native.Group.accumulate, fields, depth, wait_for)
 
     def prepare(
         self, fields: Numbers = None, depth: int | None = None, *, accumulate: bool = False

@@ -1,38 +1,38 @@
 """What plans, halos, groups and stencils share: a handle of the C library, and its release."""
 
-import ctypes
 import threading
-from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
 import pyopencl as cl
 
+from clmove import _native
+from clmove._comm import on_this_thread
 from clmove._contexts import check_process, check_queue
-from clmove._library import release_with
+from clmove._lifetime import release_with
 
 _Self = TypeVar("_Self")
+_Handle = TypeVar("_Handle", bound=_native.Plan | _native.Halo | _native.Group | _native.Stencil)
 
 
-class Owner:
+class Owner(Generic[_Handle]):
     """Releases its handle when it is collected. Hold `_lock` while the handle is in use."""
 
-    def __init__(self, noun: str, release: Callable[[ctypes.c_void_p], object]) -> None:
+    def __init__(self, noun: str, handle: _Handle, over_mpi: bool = False) -> None:
         self._noun = noun
         self._lock = threading.RLock()
-        self._pointer = ctypes.c_void_p()
-        release_with(self, release, self._pointer)
+        self._owned_handle = handle
+        release_with(self, on_this_thread(handle.release) if over_mpi else handle.release)
 
     @property
-    def _handle(self) -> ctypes.c_void_p:
+    def _handle(self) -> _Handle:
         check_process()
-        if not self._pointer:
+        if not self._owned_handle:
             raise ValueError(f"the {self._noun} is released")
-        return self._pointer
+        return self._owned_handle
 
-    def _release_by(self, release: Callable[[ctypes.c_void_p], object]) -> None:
+    def _release(self) -> None:
         with self._lock:
-            release(self._pointer)
-            self._pointer.value = None
+            self._owned_handle.release()
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {self._noun} cannot be copied or pickled")

@@ -1,6 +1,5 @@
 """For kernel authors: the kernel header, and the check of a struct's layout."""
 
-import ctypes
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,14 @@ import pyopencl as cl
 from numpy.typing import DTypeLike
 from pyopencl import cltypes
 
+from clmove import _native
 from clmove._arguments import encoded
 from clmove._contexts import context_of
-from clmove._library import library
 
 
 def kernel_header() -> str:
     """The text of `clmove/kernel.h`, to put before a kernel's source."""
-    return str(library.clmv_kernel_header().decode())
+    return _native.kernel_header()
 
 
 def _build_options(options: str | Sequence[str]) -> str:
@@ -58,15 +57,12 @@ def check_layout(
     if dtype.hasobject:
         raise TypeError(f"the dtype {dtype} holds Python objects")
     members = list(_members(dtype, "", 0))
-    count = len(members)
-    library.clmv_check_layout(
-        context.handle,
+    context.handle.check_layout(
         encoded(source, "source"),
         encoded(_build_options(options), "options"),
         encoded(name, "name"),
         dtype.itemsize,
-        count,
-        (ctypes.c_char_p * count)(*(encoded(path, "a field's name") for path, _, _ in members)),
-        (ctypes.c_size_t * count)(*(offset for _, offset, _ in members)),
-        (ctypes.c_size_t * count)(*(size for _, _, size in members)),
+        tuple(encoded(path, "a field's name") for path, _, _ in members),
+        tuple(offset for _, offset, _ in members),
+        tuple(size for _, _, size in members),
     )

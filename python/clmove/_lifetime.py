@@ -1,4 +1,4 @@
-"""Finds out when Python has dropped an OpenCL context.
+"""Releases what Python has dropped, and finds out when that is an OpenCL context.
 
 PyOpenCL makes many objects for one context, and the caller's own never reaches us. The driver's
 reference count includes our programs and buffers, or not, by driver. So every object that is known
@@ -8,15 +8,23 @@ for objects that have none yet.
 
 import contextlib
 import gc
+import os
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyopencl as cl
 
-from clmove._library import release_with
-
 _ATTRIBUTE = "_clmove_tag"
+
+
+def release_with(owner: object, release: Callable[..., object], *arguments: object) -> None:
+    """Calls `release` when `owner` goes, unless that is at exit or in a forked child.
+
+    The driver may be gone by then, and a child has none of its threads.
+    """
+    process = os.getpid()
+    weakref.finalize(owner, lambda: os.getpid() == process and release(*arguments)).atexit = False
 
 
 class _Tag:

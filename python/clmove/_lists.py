@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._events import finish_transfers
-from clmove._library import MAX_AXES, View
+from clmove._native import MAX_AXES, View, check_array
 from clmove._numbers import set_type
-from clmove._views import AnyArray, check_array, make_view, source_view
+from clmove._views import AnyArray, broadcast, source_view
 
 Indices: TypeAlias = AnyArray | Sequence[Any] | int | np.integer[Any]
 
@@ -80,12 +80,6 @@ def fingerprint(indices: AnyArray) -> object:
     return indices.shape, hashlib.sha256(indices.astype(np.int64).tobytes()).digest()
 
 
-def _list_view(array: AnyArray, name: str, shape: tuple[int, ...]) -> View:
-    view = source_view(array, name, shape)
-    set_type(view, array.dtype)
-    return view
-
-
 def _gathering_views(
     src: AnyArray, indices: AnyArray, selected: tuple[int, ...], axes: int
 ) -> tuple[View, View]:
@@ -113,15 +107,10 @@ def _gathering_views(
             f"the rows of dst have the shape {selected[axes:]} and those of src {src.shape[1:]}, "
             "so one list would run along the other's rows; gather first, and then scatter"
         )
-    source = make_view(
-        src,
-        "src",
-        (src.shape[0], *selected[axes:]),
-        (src.strides[0], *(in_row for _, in_row in steps[axes:])),
-    )
-    listed = make_view(
-        indices, "src_indices", selected[:axes], [in_list for in_list, _ in steps[:axes]]
-    )
+    row_strides = [in_row for _, in_row in steps[axes:]]
+    source = View(src, "src", ((src.shape[0], *selected[axes:]), (src.strides[0], *row_strides)))
+    list_strides = [in_list for in_list, _ in steps[:axes]]
+    listed = View(indices, "src_indices", (selected[:axes], list_strides))
     set_type(listed, indices.dtype)
     return source, listed
 
@@ -132,17 +121,18 @@ def select(
     """The view of `src` and those of the lists, broadcast to what the move selects of `dst`."""
     selected = tuple(dst.shape)
     if not lists:
-        return source_view(src, "src", selected), {}
+        return broadcast(View(src, "src"), selected), {}
     views = {}
     if (rows := lists.get("dst_indices")) is not None:
         axes = len(rows.shape)
         selected = (*rows.shape, *selected[1:])
         if len(selected) > MAX_AXES:
             raise ValueError(f"dst_indices selects {len(selected)} axes; the limit is {MAX_AXES}")
-        views["dst_indices"] = _list_view(rows, "dst_indices", tuple(rows.shape))
+        views["dst_indices"] = source_view(rows, "dst_indices")
+        set_type(views["dst_indices"], rows.dtype)
     else:
         axes = max(len(selected) - len(src.shape[1:]), 0)
     if "src_indices" not in lists:
-        return source_view(src, "src", selected, "the listed rows of dst,"), views
+        return broadcast(View(src, "src"), selected, "the listed rows of dst,"), views
     source, views["src_indices"] = _gathering_views(src, lists["src_indices"], selected, axes)
     return source, views

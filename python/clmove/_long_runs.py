@@ -1,7 +1,6 @@
 """A long run as slices of whole steps, between which it can report and stop."""
 
 import contextlib
-import ctypes
 import signal
 import threading
 import time
@@ -10,12 +9,15 @@ from typing import Any, TypeAlias
 
 import pyopencl as cl
 
-from clmove._comm import Turn
-from clmove._library import Error, Parts, library, status_of
+from clmove import _native
+from clmove._comm import ALONE, Turn
+from clmove._errors import Error
 
 Progress: TypeAlias = Callable[[int, int], object]
-# Takes the steps so far, and those to make. It fails on all ranks or on none.
-Enqueue: TypeAlias = Callable[[int, int], cl.Event]
+# The steps so far, those of a slice, those of the whole run, and whether to pause after the slice.
+Slice: TypeAlias = tuple[int, int, int, bool]
+# It fails on all ranks or on none.
+Enqueue: TypeAlias = Callable[[Slice], cl.Event]
 
 # A slice takes about this long. Shorter ones stop sooner, and leave the device idle more often.
 _SLICE_SECONDS = 0.2
@@ -55,43 +57,30 @@ def _wait(event: cl.Event) -> None:
 class Slicer:
     """Cuts the runs of one stencil. If it has other ranks, all cut alike, and stop together.
 
-    If the estimate is `doubtful`, the first run of more than a few steps begins with a short slice.
+    The estimate of a body with loops is doubtful, unless it is `measured`. Then the first run of
+    more than a few steps begins with a short slice.
     """
 
-    def __init__(
-        self,
-        stencil: ctypes.c_void_p,
-        depth: int,
-        step_seconds: float,
-        has_company: bool,
-        doubtful: bool,
-    ) -> None:
+    def __init__(self, stencil: _native.Stencil, has_company: bool, measured: bool) -> None:
+        info = stencil.info()
         self._stencil = stencil
         # An even number of passes needs no copy back.
-        self._unit = 2 * depth
+        self._unit = 2 * info["depth"]
         self._has_company = has_company
-        self._doubtful = doubtful
-        # It rides on the agreement with which the C library begins each slice.
-        self._parts = Parts()
-        library.clmv_impl_stencil_set_parts(stencil, self._parts)
-        units = max(round(_SLICE_SECONDS / step_seconds / self._unit), 1)
+        stencil.use_parts()
+        self._doubtful = bool(self._largest(stencil.has_loops() and not measured))
+        units = max(round(_SLICE_SECONDS / info["step_seconds"] / self._unit), 1)
         self._units = -self._largest(-units)
         # The copies in and out of some arrays do not shrink with a slice.
-        self._least = 1 if doubtful else max(self._units // 8, 1)
-
-    def _refuse(self, status: int, sentence: bytes) -> None:
-        library.clmv_impl_stencil_pause(self._stencil, status, sentence)
+        self._least = 1 if self._doubtful else max(self._units // 8, 1)
 
     def turn(self) -> Turn:
         """For a collective call on the stencil."""
-        return Turn(self._refuse if self._has_company and self._stencil else None)
+        return Turn(self._stencil.refuse) if self._has_company and self._stencil else ALONE
 
     def _largest(self, number: int) -> int:
         """Collective. It raises what has stopped another rank since the latest slice."""
-        self._parts.most = number
-        if self._has_company:
-            library.clmv_impl_stencil_pause(self._stencil, 0, b"")
-        return int(self._parts.most)
+        return self._stencil.largest(number) if self._has_company else number
 
     @contextlib.contextmanager
     def _stopping_all(self) -> Iterator[None]:
@@ -101,7 +90,7 @@ class Slicer:
         except BaseException as error:
             if self._has_company:
                 with contextlib.suppress(BaseException):
-                    self._refuse(*status_of(error))
+                    self._stencil.refuse(error)
             raise
 
     def _next_units(self, steps: int) -> int:
@@ -120,19 +109,15 @@ class Slicer:
         deliver: Callable[[], None],
     ) -> cl.Event:
         """`deliver` lets Ctrl-C through."""
-        self._parts.steps = steps
         done = 0
         while True:
             count = min(self._next_units(steps) * self._unit, steps - done)
-            # `progress` may give the stencil other tables, or stop it.
-            self._parts.ahead = steps - done if progress is None else 0
-            self._parts.most = progress is not None
             start = time.monotonic()
-            event = enqueue(done, count)
+            event = enqueue((done, count, steps, progress is not None))
             # The ranks have agreed on `steps` only now, and must keep the same state.
             self._units = self._next_units(steps)
             self._doubtful = self._doubtful and steps <= _FEW_STEPS
-            if count == steps and not self._parts.most:
+            if count == steps and not self._stencil.must_pause():
                 return event
             done += count
             with self._stopping_all():
@@ -146,6 +131,12 @@ class Slicer:
             if done == steps:
                 return event
             self._adapt(seconds)
+
+    def is_short(self, steps: int) -> bool:
+        """Whether a run without `progress` is one slice, on one rank, and can do without `run`."""
+        if self._has_company or (self._doubtful and steps > _FEW_STEPS):
+            return False
+        return steps <= self._units * self._unit
 
     def run(self, steps: int, enqueue: Enqueue, progress: Progress | None) -> cl.Event:
         """Makes a whole run. Ctrl-C waits if it could leave half a slice, or other ranks behind."""

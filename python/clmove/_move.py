@@ -1,6 +1,5 @@
 """A move of arrays, and the moves of the C library that it comes to."""
 
-import ctypes
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -9,10 +8,11 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove._contexts import context_of
-from clmove._library import OPERATIONS, MoveOptions, View, number_of
+from clmove._errors import number_of
 from clmove._lists import Indices, fingerprint, index_array, select
+from clmove._native import OPERATIONS, View, check_array
 from clmove._numbers import Casting, check_casting, set_type
-from clmove._views import AnyArray, check_array, destination_view, source_view
+from clmove._views import AnyArray, broadcast, destination_view
 
 Operation: TypeAlias = Literal["copy", "negate", "add", "subtract"]
 
@@ -53,30 +53,20 @@ class FillPart(NamedTuple):
 
 
 class Part(NamedTuple):
-    """One move of the C library. Index lists are by the name of their argument."""
+    """One move of the C library."""
 
     dst: View
     src: View
-    operation: int
-    lists: dict[str, View]
+    operation: int = OPERATIONS.index("copy")
+    dst_indices: View | None = None
+    src_indices: View | None = None
     unique: bool = False
-
-    def options(self) -> MoveOptions | None:
-        if not self.operation and not self.lists:
-            return None
-        options = MoveOptions(ctypes.sizeof(MoveOptions), self.operation)
-        options.negative_indices = bool(self.lists)
-        options.unique = self.unique
-        for name, view in self.lists.items():
-            setattr(options, name, ctypes.pointer(view))
-        return options
 
 
 def plain_views(dst: AnyArray, src: AnyArray) -> tuple[View, View] | None:
     """The views of a copy, or None if it converts. This takes much less time than `Lowered`."""
-    target = destination_view(dst)
-    check_array(src, "src")
-    return (target, source_view(src, "src", dst.shape)) if dst.dtype == src.dtype else None
+    target, source = destination_view(dst), View(src, "src")
+    return (target, broadcast(source, dst.shape)) if dst.dtype == src.dtype else None
 
 
 def _share_memory(a: AnyArray, b: AnyArray) -> bool:
@@ -104,7 +94,8 @@ class Lowered:
             self.lists["src_indices"] = index_array(move.src_indices, "src_indices", src)
         self.arrays: list[AnyArray] = [dst, src, *self.lists.values()]
         source, lists = select(dst, src, self.lists)
-        self.parts = [Part(target, source, operation, lists, bool(move.unique))]
+        dst_list, src_list = lists.get("dst_indices"), lists.get("src_indices")
+        self.parts = [Part(target, source, operation, dst_list, src_list, bool(move.unique))]
         check_casting(dst.dtype, src.dtype, move.op, move.casting)
         if dst.dtype != src.dtype or move.op != "copy":
             self._set_types(queue, dst.dtype, src.dtype)
@@ -139,12 +130,15 @@ class Lowered:
             raise ValueError(
                 "real numbers become complex in two steps, so indices cannot share memory with dst"
             )
+        dst, src = self.arrays[:2]
         self._zero = context_of(queue).zero(queue.context)
-        zero = View.from_buffer_copy(real.src)
-        zero.buffer, zero.host, zero.offset = self._zero.int_ptr, None, 0
-        zero.strides = type(zero.strides)()
-        imaginary = View.from_buffer_copy(real.dst)
+        zero = View(Array(queue, (), src.dtype, data=self._zero), "src")
+        set_type(broadcast(zero, real.src.shape), src.dtype)
+        imaginary = destination_view(dst)
+        set_type(imaginary, dst.dtype)
+        imaginary.element_size //= 2
         imaginary.offset += imaginary.element_size
         # The negative of a real number has no negative zero beside it.
-        operation = 0 if OPERATIONS[real.operation] == "negate" else real.operation
-        self.parts.append(Part(imaginary, zero, operation, real.lists, real.unique))
+        is_negated = OPERATIONS[real.operation] == "negate"
+        operation = OPERATIONS.index("copy") if is_negated else real.operation
+        self.parts.append(real._replace(dst=imaginary, src=zero, operation=operation))

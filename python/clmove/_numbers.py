@@ -9,25 +9,31 @@ from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._events import finish_transfers
-from clmove._library import TYPES, View
+from clmove._native import TYPES, View
 
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 
 CASTINGS = get_args(Casting)
-_REALS = {2: "half", 4: "float", 8: "double"}
+
+_REALS = {"half": ["f2"], "float": ["f4", "c8"], "double": ["f8", "c16"]}
+# The C library's type of each number in an element, by the kind and the size of a dtype. NumPy has
+# the same names for integers.
+_TYPES = {
+    (dtype.kind, dtype.itemsize): number
+    for number, name in enumerate(TYPES)
+    if name != "opaque"
+    for dtype in map(np.dtype, _REALS.get(name, [name]))
+}
+_OPAQUE = TYPES.index("opaque")
 
 
-def _type_name(dtype: np.dtype[Any]) -> str | None:
-    if dtype.kind in "biu":
-        return dtype.name
-    if dtype.kind in "fc":
-        return _REALS.get(dtype.itemsize // (2 if dtype.kind == "c" else 1))
-    return None
+def type_of(dtype: np.dtype[Any]) -> int:
+    return _TYPES.get((dtype.kind, dtype.itemsize), _OPAQUE)
 
 
 def set_type(view: View, dtype: np.dtype[Any]) -> None:
-    view.type = TYPES.index(_type_name(dtype) or "opaque")
-    view.swapped = view.type and not dtype.isnative
+    view.type = type_of(dtype)
+    view.swapped = not dtype.isnative and view.type != _OPAQUE
 
 
 def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:
@@ -36,7 +42,7 @@ def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Cast
     if dst == src and op == "copy":
         return
     for name, dtype in (("dst", dst), ("src", src)):
-        if _type_name(dtype) is None:
+        if type_of(dtype) == _OPAQUE:
             cause = (
                 f"cannot {op}"
                 if dst == src

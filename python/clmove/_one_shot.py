@@ -10,20 +10,13 @@ from pyopencl.array import Array
 
 from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
-from clmove._events import (
-    WaitList,
-    enqueue_moves,
-    event_lists,
-    prerequisites,
-    wait_arguments,
-    wait_on_host,
-)
-from clmove._library import library
+from clmove._events import Operands, WaitList
 from clmove._lists import Indices
 from clmove._move import Fill, Lowered, Move, Operation, plain_views
+from clmove._native import Order, check_array
 from clmove._numbers import CASTINGS, Casting, element_bytes, element_of
 from clmove._plan import Plan
-from clmove._views import AnyArray, check_array, destination_view, home_of, in_two_contexts
+from clmove._views import AnyArray, destination_view, home_of, in_two_contexts
 
 
 def _queue_for(array: Array, given: cl.CommandQueue) -> cl.CommandQueue:
@@ -42,29 +35,24 @@ def _copy_across(
         raise ValueError("queue belongs to the context of neither dst nor src")
     dst_queue, src_queue = _queue_for(dst, queue), _queue_for(src, queue)
     lowered = Lowered(src_queue, move)
-    events = prerequisites([dst.events, src.events], wait_for)
+    order = Order(dst_queue, [dst, src], wait_for)
     dst_context, src_context = context_of(dst_queue), context_of(src_queue)
     for part in lowered.parts:
-        library.clmv_copy_across(
-            *(dst_context.handle, dst_queue.int_ptr, part.dst),
-            *(src_context.handle, src_queue.int_ptr, part.src),
-            *wait_arguments(events),
-        )
+        dst_context.handle.copy_across(order, part.dst, src_context.handle, src_queue, part.src)
     return cl.enqueue_marker(queue)
 
 
 def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.Event:
     context = context_of(queue)
-    if any(isinstance(indices, np.ndarray) for indices in (move.dst_indices, move.src_indices)):
-        wait_for = wait_on_host(queue, wait_for)
+    if isinstance(move.dst_indices, np.ndarray) or isinstance(move.src_indices, np.ndarray):
+        wait_for = Operands(queue, ()).wait_on_host(queue, wait_for)
     lowered = Lowered(queue, move)
     if len(lowered.parts) > 1:
         # An error between two calls would leave it half done.
         return Plan(queue, [move]).run(wait_for=wait_for)
-    part = lowered.parts[0]
-    arguments = (context.handle, queue.int_ptr, part.dst, part.src, part.options())
-    lists = event_lists(queue, lowered.arrays)
-    return enqueue_moves(library.clmv_enqueue_move, arguments, lists, wait_for)
+    operands = Operands(queue, lowered.arrays)
+    done = context.handle.move(operands.order(queue, wait_for), lowered.parts[0])
+    return operands.finish_moves(done)
 
 
 def copy(
@@ -95,9 +83,9 @@ def copy(
     views = plain_views(dst, src) if plain else None
     if views is None:
         return _enqueue_move(queue, Move(dst, src, op=op, casting=casting), wait_for)
-    arguments = (context.handle, queue.int_ptr, *views, None)
-    lists = event_lists(queue, (dst, src))
-    return enqueue_moves(library.clmv_enqueue_move, arguments, lists, wait_for, blocking)
+    operands = Operands(queue, (dst, src))
+    done = context.handle.move(operands.order(queue, wait_for), views)
+    return operands.finish_moves(done) if blocking else done
 
 
 def _required(indices: Indices | None) -> Indices:
@@ -163,7 +151,7 @@ def check_indices(queue: cl.CommandQueue) -> None:
     device array, and no call has raised that yet.
     """
     context = context_of(queue)
-    library.clmv_context_check_indices(context.handle, queue.int_ptr, None)
+    context.handle.check_indices(queue)
 
 
 def fill(
@@ -182,5 +170,7 @@ def fill(
     if not blocking:
         check_not_blocking(context, Fill(dst, value))
     view = destination_view(dst)
-    arguments = (context.handle, queue.int_ptr, view, element_bytes(value, dst.dtype))
-    return enqueue_moves(library.clmv_enqueue_fill, arguments, event_lists(queue, (dst,)), wait_for)
+    element = element_bytes(value, dst.dtype)
+    operands = Operands(queue, (dst,))
+    done = context.handle.fill(operands.order(queue, wait_for), view, element)
+    return operands.finish_moves(done)

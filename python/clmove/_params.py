@@ -10,8 +10,7 @@ from pyopencl.array import Array
 
 from clmove._arrays import to_device
 from clmove._events import finish_transfers
-from clmove._library import View
-from clmove._numbers import element_of, set_type
+from clmove._numbers import element_of
 
 
 def _is_table(value: object) -> bool:
@@ -66,9 +65,3 @@ def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:
         raise TypeError(f"it is {'an array' if _is_table(old) else 'a scalar'}, and must stay one")
     finish_transfers(value)
     return _table(queue, value) if _is_table(value) else _scalar(value, old.dtype)
-
-
-def type_of(scalar: np.generic) -> int:
-    view = View()
-    set_type(view, scalar.dtype)
-    return int(view.type)

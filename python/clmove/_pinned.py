@@ -1,6 +1,5 @@
 """NumPy arrays in pinned memory."""
 
-import ctypes
 import math
 import operator
 import sys
@@ -14,38 +13,31 @@ import pyopencl as cl
 from numpy.typing import DTypeLike, NDArray
 
 from clmove._contexts import Context, context_of
-from clmove._library import library, release_with
-from clmove._views import check_array
+from clmove._lifetime import release_with
+from clmove._native import check_array
+
+# An element of a structured array is a view of it.
+_VIEWS = (np.ndarray, np.void)
 
 _lock = threading.Lock()
 _allocations: "weakref.WeakSet[Allocation]" = weakref.WeakSet()
 
 
 def _free(context: Context, address: int) -> None:
-    library.clmv_host_free(context.handle, address)
-
-
-class Transfers(list[cl.Event]):
-    """The events of the calls that may still be using an allocation."""
-
-    def __init__(self, owner: Context) -> None:
-        super().__init__()
-        self.owner = owner
+    context.handle.host_free(address)
 
 
 class Allocation:
     """Owns memory from `clmv_host_alloc`, for as long as any array in it lives."""
 
     def __init__(self, queue: cl.CommandQueue, size: int) -> None:
-        context = context_of(queue)
-        host = ctypes.c_void_p()
-        library.clmv_host_alloc(context.handle, size, ctypes.byref(host))
-        start = host.value or 0
-        release_with(self, _free, context, start)
+        self.owner = context_of(queue)
+        start = self.owner.handle.host_alloc(size)
+        release_with(self, _free, self.owner, start)
         self.addresses = range(start, start + size)
-        context.allocations.add(self)
+        self.owner.allocations.add(self)
         self.context = queue.context
-        self.events = Transfers(context)
+        self.events: list[cl.Event] = []  # of the calls that may still be using it
         self.__array_interface__ = {
             "version": 3,
             "shape": (size,),
@@ -57,11 +49,10 @@ class Allocation:
 
 
 def allocation_of(array: object) -> Allocation | None:
-    # An element of a structured array is a view of it.
-    if not isinstance(array, np.ndarray | np.void):
+    if not isinstance(array, _VIEWS):
         return None
-    owner: Any = array
-    while isinstance(owner, np.ndarray | np.void):
+    owner: Any = array.base
+    while isinstance(owner, _VIEWS):
         owner = owner.base
     if owner is None or isinstance(owner, Allocation):
         return owner

@@ -1,6 +1,5 @@
 """Plans: lists of moves that are analysed once and run often."""
 
-import ctypes
 import re
 import weakref
 from collections.abc import Iterable
@@ -8,24 +7,14 @@ from typing import Literal, TypeAlias
 
 import pyopencl as cl
 
-from clmove._arguments import about, error_about
+from clmove import _native
 from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
-from clmove._events import WaitList, enqueue_moves, event_lists
+from clmove._errors import BAD_ARGUMENTS, about, error_about, number_of, size_option
+from clmove._events import Operands, WaitList
 from clmove._handles import Owner, Releasable, queue_or
-from clmove._library import (
-    BAD_ARGUMENTS,
-    DEVICE_SHAPES,
-    ROUTES,
-    TRANSFERS,
-    PlanInfo,
-    PlanOptions,
-    View,
-    library,
-    number_of,
-    size_option,
-)
 from clmove._move import Fill, FillPart, Lowered, Move, Part, plain_views
+from clmove._native import DEVICE_SHAPES, ROUTES, TRANSFERS, View
 from clmove._numbers import element_bytes
 from clmove._views import AnyArray, destination_view
 
@@ -57,6 +46,7 @@ class _Binding:
                     self._add(queue, index, move)
             except BAD_ARGUMENTS as error:
                 raise error_about(f"move {index}", error) from None
+        self.operands = Operands(queue, self.arrays)
 
     def _add_fill(self, index: int, fill: Fill) -> None:
         part = FillPart(destination_view(fill.dst), element_bytes(fill.value, fill.dst.dtype))
@@ -67,7 +57,7 @@ class _Binding:
 
     def _add(self, queue: cl.CommandQueue, index: int, move: Move | Pair) -> None:
         if not isinstance(move, Move) and (views := plain_views(*move)):
-            parts = [Part(*views, 0, {})]
+            parts = [Part(*views)]
             self.arrays += move
             self.fixed.append({})
         else:
@@ -79,13 +69,12 @@ class _Binding:
         for part in parts:
             self.parts.append((index, part))
             self.views += (index, "dst", part.dst), (index, "src", part.src)
-            self.views += [
-                (index, name, view) for name, view in part.lists.items() if not view.host
-            ]
+            for name, view in ("dst_indices", part.dst_indices), ("src_indices", part.src_indices):
+                if view is not None and not view.is_on_host:
+                    self.views.append((index, name, view))
 
-    def pointers(self) -> object:
-        pointers = [ctypes.pointer(view) for _, _, view in self.views]
-        return (ctypes.POINTER(View) * len(pointers))(*pointers)
+    def bare_views(self) -> tuple[View, ...]:
+        return tuple([view for _, _, view in self.views])
 
     def renumbered(self, error: IndexError) -> IndexError:
         """The C library counts parts where the caller counts moves."""
@@ -98,7 +87,7 @@ class _Binding:
         return f"{name} of move {index}"
 
 
-class Plan(Owner, Releasable):
+class Plan(Owner[_native.Plan], Releasable):
     """Has the result of `for dst, src in moves: dst[...] = src`, in as few launches as can be.
 
     Creating it builds its kernels and reserves its temporary and staging memory. `route`,
@@ -117,8 +106,7 @@ class Plan(Owner, Releasable):
         staging_bytes: int | None = None,
     ) -> None:
         context = context_of(queue)
-        options = PlanOptions(
-            ctypes.sizeof(PlanOptions),
+        options = (
             number_of(route, ROUTES, "route"),
             number_of(device_shape, DEVICE_SHAPES, "device_shape"),
             number_of(transfer, TRANSFERS, "transfer"),
@@ -128,21 +116,20 @@ class Plan(Owner, Releasable):
         self._context = weakref.ref(context)
         self._transfer = transfer
         self._binding = _Binding(queue, moves)
-        super().__init__("plan", library.clmv_plan_release)
-        library.clmv_plan_create(context.handle, options, ctypes.byref(self._pointer))
+        super().__init__("plan", _native.Plan(context.handle, *options))
         for index, part in self._binding.parts:
             try:
                 if isinstance(part, FillPart):
-                    library.clmv_plan_add_fill(self._handle, *part)
+                    self._handle.add_fill(*part)
                 else:
-                    library.clmv_plan_add_move(self._handle, part.dst, part.src, part.options())
+                    self._handle.add_move(part)
             except BAD_ARGUMENTS as error:
                 raise error_about(f"move {index}", error) from None
-        library.clmv_plan_build(self._handle)
+        self._handle.build()
 
     def release(self) -> None:
         """Frees the plan now, and not when it is collected. Runs may be in flight."""
-        self._release_by(library.clmv_plan_release)
+        self._release()
 
     def _check_not_blocking(self) -> None:
         for index, given in enumerate(self._binding.moves):
@@ -166,12 +153,10 @@ class Plan(Owner, Releasable):
         with self._lock:
             if not blocking and not self._binding.never_blocks:
                 self._check_not_blocking()
-            lists = event_lists(queue, self._binding.arrays)
-            arguments = (self._handle, queue.int_ptr)
+            operands = self._binding.operands
             try:
-                return enqueue_moves(
-                    library.clmv_enqueue_plan, arguments, lists, wait_for, blocking
-                )
+                done = self._handle.run(operands.order(queue, wait_for))
+                return operands.finish_moves(done) if blocking else done
             except IndexError as error:
                 raise self._binding.renumbered(error) from None
 
@@ -187,9 +172,7 @@ class Plan(Owner, Releasable):
                     name = next(key for key in after | before if before.get(key) != after.get(key))
                     raise ValueError(f"cannot rebind move {index}: its {name} would change")
             try:
-                library.clmv_plan_rebind(
-                    self._handle, len(new.views), new.pointers(), old.pointers()
-                )
+                self._handle.rebind(new.bare_views(), old.bare_views())
             except ValueError as error:
                 raise ValueError(re.sub(r"to\[(\d+)\]", new.name_of, str(error))) from None
             self._binding = new
@@ -200,34 +183,30 @@ class Plan(Owner, Releasable):
         """
         with self._lock:
             try:
-                library.clmv_plan_check_indices(self._handle, None)
+                self._handle.check_indices()
             except IndexError as error:
                 raise self._binding.renumbered(error) from None
 
     def explain(self) -> str:
         """The steps of a run: their canonical shapes, routes and temporary memory."""
-        text = ctypes.c_char_p()
         with self._lock:
-            library.clmv_plan_explain(self._handle, ctypes.byref(text))
-            return (text.value or b"").decode()
+            return self._handle.explain()
 
-    def _info(self) -> PlanInfo:
-        info = PlanInfo(ctypes.sizeof(PlanInfo))
+    def _info(self) -> "_native._PlanInfo":
         with self._lock:
-            library.clmv_plan_get_info(self._handle, info)
-        return info
+            return self._handle.info()
 
     @property
     def launches(self) -> int:
         """The kernels and device-to-device copies in a run."""
-        return int(self._info().launches)
+        return self._info()["launches"]
 
     @property
     def transfers(self) -> int:
         """The driver's read and write commands in a run."""
-        return int(self._info().transfers)
+        return self._info()["transfers"]
 
     @property
     def temporary_bytes(self) -> int:
         """The device memory that the plan holds for overlapping moves."""
-        return int(self._info().temporary_bytes)
+        return self._info()["temporary_bytes"]

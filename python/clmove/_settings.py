@@ -5,23 +5,39 @@ fields may be meant for some only, so each field gets it where it acts. If that 
 passed on as it was given, and refused.
 """
 
-import ctypes
 import dataclasses
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from clmove._arguments import about
+from clmove._errors import about, integer, number_of
 from clmove._fields import Defaults, Field, per_side, shared_axes
-from clmove._library import MAX_GRID_AXES, RULES, FieldOptions, integer, number_of
+from clmove._native import MAX_GRID_AXES, RULES
 from clmove._numbers import element_bytes
 
 HALO_DEFAULTS = Defaults(1, "wrap", 0, 1, False, None)
 STENCIL_DEFAULTS = Defaults(0, "edge", 0, 1, False, None)
 
 _MIRRORS = ("symmetric", "reflect")
+
+
+class Side(NamedTuple):
+    width: int
+    rule: int
+    value: bytes | None = None  # None for zero bytes
+    sign: int = 1
+
+
+class Axis(NamedTuple):
+    low: Side
+    high: Side
+    shared: bool
+
+
+# The settings of one field, for each of its grid axes.
+FieldOptions: TypeAlias = tuple[Axis, ...]
 
 
 @dataclasses.dataclass
@@ -56,40 +72,48 @@ def _grid_axes(field: Field, ndim: int | None) -> int:
     return axes
 
 
-def _read(field: Field, defaults: Defaults, has_ghosts: bool) -> tuple[FieldOptions, list[_Entry]]:
-    """The options without their values and signs, and those."""
+class _Draft(NamedTuple):
+    """A field's sides by axis, as yet without their values and signs, and those."""
+
+    sides: list[list[Side]]
+    shared: list[bool]
+    entries: list[_Entry]
+
+    def write(self, entry: _Entry, dtype: np.dtype[Any]) -> None:
+        pair = self.sides[entry.axis]
+        if entry.setting == "sign":
+            pair[entry.side] = pair[entry.side]._replace(sign=entry.given)
+        else:
+            pair[entry.side] = pair[entry.side]._replace(value=element_bytes(entry.given, dtype))
+
+    def options(self) -> FieldOptions:
+        axes = zip(self.sides, self.shared, strict=True)
+        return tuple(Axis(low, high, shared) for (low, high), shared in axes)
+
+
+def _read(field: Field, defaults: Defaults, has_ghosts: bool) -> _Draft:
     settings = {
         name: default if getattr(field, name) is None else getattr(field, name)
         for name, default in defaults._asdict().items()
     }
     axes = _grid_axes(field, settings["ndim"])
-    options = FieldOptions(ctypes.sizeof(FieldOptions), axes)
-    options.shared[:axes] = shared_axes(settings["shared"], axes)
+    draft = _Draft([[] for _ in range(axes)], shared_axes(settings["shared"], axes), [])
     widths, rules, values, signs = (
         per_side(settings[name], axes, name) for name in ("width", "boundary", "value", "sign")
     )
-    entries = []
     for axis, side in np.ndindex(axes, 2):
         rule, sign = rules[axis][side], signs[axis][side]
         if sign not in (1, -1):
             raise ValueError(f"a sign is 1 or -1, not {sign!r}")
-        options.width[axis][side] = integer(widths[axis][side], "width", 64)
-        options.rule[axis][side] = number_of(rule, RULES, "boundary")
+        width = integer(widths[axis][side], "width", 64)
+        draft.sides[axis].append(Side(width, number_of(rule, RULES, "boundary")))
         # A mirror may fold its ghosts beyond the opposite side.
         is_folded_to = widths[axis][1 - side] != 0 and rules[axis][1 - side] in _MIRRORS
-        crossed = not has_ghosts or widths[axis][side] != 0 or is_folded_to
-        entries += [
-            _Entry("value", axis, side, values[axis][side], crossed and rule == "constant"),
-            _Entry("sign", axis, side, int(sign), crossed and rule in _MIRRORS),
-        ]
-    return options, entries
-
-
-def _write(options: FieldOptions, entry: _Entry, dtype: np.dtype[Any]) -> None:
-    if entry.setting == "sign":
-        options.sign[entry.axis][entry.side] = entry.given
-    else:
-        options.value[entry.axis][entry.side] = element_bytes(entry.given, dtype)
+        crossed = not has_ghosts or width != 0 or is_folded_to
+        value = values[axis][side]
+        draft.entries.append(_Entry("value", axis, side, value, crossed and rule == "constant"))
+        draft.entries.append(_Entry("sign", axis, side, int(sign), crossed and rule in _MIRRORS))
+    return draft
 
 
 def options_of(
@@ -106,17 +130,17 @@ def options_of(
 
     used = {
         entry.key
-        for label, (_, entries) in read.items()
-        for entry in entries
+        for label, draft in read.items()
+        for entry in draft.entries
         if entry.acts and is_inherited(label, entry)
     }
-    for label, (options, entries) in read.items():
-        for entry in entries:
+    for label, draft in read.items():
+        for entry in draft.entries:
             is_harmless = entry.is_unset or (is_inherited(label, entry) and entry.key in used)
             if entry.acts or not is_harmless:
                 with about(label):
-                    _write(options, entry, fields[label].array.dtype)
-    return [options for options, _ in read.values()]
+                    draft.write(entry, fields[label].array.dtype)
+    return [draft.options() for draft in read.values()]
 
 
 def overridden(fields: Iterable[Field], given: Defaults, usual: Defaults) -> set[str]:

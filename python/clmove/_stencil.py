@@ -1,8 +1,6 @@
 """Stencils: many time steps in each pass through memory."""
 
 import contextlib
-import ctypes
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
@@ -11,28 +9,25 @@ import pyopencl as cl
 from numpy.typing import ArrayLike
 from pyopencl.array import Array
 
-from clmove._arguments import Weights, about, by_axis, by_name, encoded, view_pointers
-from clmove._block import int_array
-from clmove._comm import handle_of, mpi_library, on_all_ranks, on_this_thread
+from clmove import _native
+from clmove._arguments import Weights, by_axis, by_name, encoded
+from clmove._comm import handle_of, on_all_ranks
 from clmove._contexts import context_of
-from clmove._events import WaitList, enqueue, event_lists, prerequisites, wait_on_host
+from clmove._errors import about, integer, number_of
+from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable, queue_or
-from clmove._library import (
-    DEVICE_SHAPES,
-    MAX_STENCIL_AXES,
-    SCHEDULES,
+from clmove._long_runs import Progress, Slice, Slicer
+from clmove._native import DEVICE_SHAPES, MAX_STENCIL_AXES, SCHEDULES, View
+from clmove._numbers import type_of
+from clmove._params import first_value, later_value, real_type
+from clmove._settings import (
+    STENCIL_DEFAULTS,
     FieldOptions,
-    StencilInfo,
-    StencilOptions,
-    View,
-    integer,
-    library,
-    number_of,
+    options_of,
+    overridden,
+    refuse_overridden,
 )
-from clmove._long_runs import Progress, Slicer
-from clmove._params import first_value, later_value, real_type, type_of
-from clmove._settings import STENCIL_DEFAULTS, options_of, overridden, refuse_overridden
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:
@@ -41,7 +36,8 @@ if TYPE_CHECKING:
 Arrays: TypeAlias = Mapping[str, AnyArray | Field]
 Schedule: TypeAlias = Literal["auto", "plain", "streamed", "resident", "local"]
 
-_LOOP = re.compile(r"\b(do|for|goto|while)\b")
+# The name, the view and the boundaries of a field or an input.
+_Described: TypeAlias = tuple[bytes, View, FieldOptions]
 
 
 class Choice(TypedDict):
@@ -53,7 +49,7 @@ class Choice(TypedDict):
     item: tuple[int, ...]
 
 
-class Stencil(Owner, Releasable):
+class Stencil(Owner[_native.Stencil], Releasable):
     """Advances `fields` by many time steps, given the update of one cell as OpenCL C.
 
     `body` assigns `NAME_next` for every field. It reads fields and `inputs` as `NAME(offsets)`,
@@ -92,36 +88,37 @@ class Stencil(Owner, Releasable):
         self._queue = queue
         self._arrays: dict[str, AnyArray] = {}
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
-        release = library.clmv_stencil_release
-        super().__init__("stencil", release if comm is None else on_this_thread(release))
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
             self._fields = list(by_name(fields, "fields"))
             if not self._fields:
                 raise ValueError("a stencil needs a field")
             arrays = self._describe(fields, by_name(inputs, "inputs"), defaults)
-            self._axes = arrays[0][1].rank
+            self._axes = len(arrays[0][1].shape)
             if depth is not None and integer(depth, "depth") < 1:
                 raise ValueError(f"depth must be at least 1, not {depth}")
-            options = StencilOptions(
-                ctypes.sizeof(StencilOptions),
+            options = (
                 bool(contract),
                 bool(measure),
                 number_of(schedule, SCHEDULES, "schedule"),
-                depth or 0,
-                tuple(by_axis(0 if tile is None else tile, self._axes, "tile")),
-                tuple(by_axis(0 if item is None else item, self._axes, "item")),
+                int(depth or 0),
+                by_axis(0 if tile is None else tile, self._axes, "tile"),
+                by_axis(0 if item is None else item, self._axes, "item"),
                 number_of(device_shape, DEVICE_SHAPES, "device_shape"),
                 bool(portable),
             )
-            self._create(body, radius, options, arrays)
+            handle = self._create(body, radius, options, arrays[0])
+            super().__init__("stencil", handle, over_mpi=comm is not None)
+            if not isinstance(body, Weights):
+                self._add_arrays(arrays)
             given = by_name(params, "params")
             real = real_type(queue.device, [*self._arrays.values(), *given.values()])
             for named in given.items():
                 self._add_param(*named, real)
+            self._operands = self._operands_with()
             if measure:
-                wait_on_host(queue, prerequisites(self._event_lists(queue), None))
-        self._build(comm, not measure and isinstance(body, str) and bool(_LOOP.search(body)))
+                self._operands.wait_on_host(queue, None)
+        self._build(comm, bool(measure))
 
     @classmethod
     def from_weights(
@@ -145,9 +142,7 @@ class Stencil(Owner, Releasable):
                 raise
         return cls(queue, body, {"u": u}, None, None, 0, boundary, value, comm, **options)
 
-    def _describe(
-        self, fields: Arrays, inputs: Arrays, defaults: Defaults
-    ) -> list[tuple[bytes, View, FieldOptions]]:
+    def _describe(self, fields: Arrays, inputs: Arrays, defaults: Defaults) -> list[_Described]:
         names, views, labelled = [], [], {}
         for kind, arrays in (("field", fields), ("input", inputs)):
             for name, given in arrays.items():
@@ -155,9 +150,10 @@ class Stencil(Owner, Releasable):
                 field = labelled[label] = given if isinstance(given, Field) else Field(given)
                 with about(label):
                     view = typed_view(field.array, "the array", kind == "field")
-                    if not 1 <= view.rank <= MAX_STENCIL_AXES:
+                    axes = len(view.shape)
+                    if not 1 <= axes <= MAX_STENCIL_AXES:
                         raise ValueError(
-                            f"it has {view.rank} axes; a stencil has 1 to {MAX_STENCIL_AXES}"
+                            f"it has {axes} axes; a stencil has 1 to {MAX_STENCIL_AXES}"
                         )
                     names.append(encoded(name, "the name"))
                 views.append(view)
@@ -170,67 +166,63 @@ class Stencil(Owner, Releasable):
         self,
         body: str | Weights,
         radius: int | Sequence[int] | None,
-        options: StencilOptions,
-        arrays: list[tuple[bytes, View, FieldOptions]],
-    ) -> None:
-        context, made = context_of(self._queue), ctypes.byref(self._pointer)
+        options: "_native._StencilOptions",
+        first: _Described,
+    ) -> _native.Stencil:
+        context = context_of(self._queue)
         if isinstance(body, Weights):
             table = body.table
             if table.ndim != self._axes:
                 raise ValueError(f"the weights have {table.ndim} axes, and the array {self._axes}")
-            shape = (ctypes.c_int64 * table.ndim)(*table.shape)
-            library.clmv_stencil_create_from_weights(
-                context.handle, *arrays[0][1:], shape, table.ctypes.data, options, made
-            )
-            return
-        radii = None
-        if radius is not None:
-            radii = int_array(by_axis(radius, self._axes, "radius"), "radius")
-        library.clmv_stencil_create(
-            context.handle, encoded(body, "body"), self._axes, radii, options, made
-        )
-        for index, array in enumerate(arrays):
-            if index < len(self._fields):
-                library.clmv_stencil_add_field(self._pointer, *array)
-            else:
-                library.clmv_stencil_add_input(self._pointer, *array)
+            _, field, boundary = first
+            weights = View(table, "weights")
+            return _native.Stencil.from_weights(context.handle, field, boundary, weights, options)
+        radii = None if radius is None else by_axis(radius, self._axes, "radius")
+        return _native.Stencil(context.handle, encoded(body, "body"), self._axes, radii, options)
+
+    def _add_arrays(self, arrays: list[_Described]) -> None:
+        for field in arrays[: len(self._fields)]:
+            self._handle.add_field(*field)
+        for array in arrays[len(self._fields) :]:
+            self._handle.add_input(*array)
 
     def _add_param(self, name: str, value: Any, real: np.dtype[Any]) -> None:
         text = encoded(name, "the name of a param")
         with about(f'param "{name}"'):
             value = self._params[name] = first_value(self._queue, value, real)
         if isinstance(value, Array):
-            view = typed_view(value, "the array", False)
-            library.clmv_stencil_add_array_param(self._pointer, text, view)
+            self._handle.add_table(text, typed_view(value, "the array", False))
         else:
-            library.clmv_stencil_add_param(self._pointer, text, type_of(value), value.tobytes())
+            self._handle.add_param(text, type_of(value.dtype), value.tobytes())
 
-    def _build(self, comm: "MPI.Intracomm | None", doubtful: bool) -> None:
+    def _build(self, comm: "MPI.Intracomm | None", measured: bool) -> None:
         if comm is None:
-            library.clmv_stencil_build(self._pointer)
+            self._handle.build()
         else:
-            mpi_library().clmv_mpi_stencil_build(self._pointer, handle_of(comm))
-        info = self._info()
-        has_company = comm is not None and comm.size > 1
-        self._slicer = Slicer(self._pointer, info.depth, info.step_seconds, has_company, doubtful)
+            from clmove import _native_mpi
+
+            _native_mpi.build_stencil(self._handle, handle_of(comm))
+        self._slicer = Slicer(self._handle, comm is not None and comm.size > 1, measured)
 
     def release(self) -> None:
         """Frees the stencil now, and not when it is collected. With a `comm`, on all ranks."""
-        self._release_by(library.clmv_stencil_release)
+        self._release()
 
-    def _info(self) -> StencilInfo:
-        info = StencilInfo(ctypes.sizeof(StencilInfo))
+    def _info(self) -> "_native._StencilInfo":
         with self._lock:
-            library.clmv_stencil_get_info(self._handle, info)
-        return info
+            return self._handle.info()
 
-    def _rebind(self, call: Callable[..., object], arrays: dict[str, Any]) -> None:
+    def _operands_with(self, *more: AnyArray) -> Operands:
+        return Operands(self._queue, [*self._arrays.values(), *self._params.values(), *more])
+
+    def _rebind(
+        self, call: Callable[[tuple[bytes, ...], tuple[View, ...]], None], arrays: dict[str, Any]
+    ) -> None:
         views = []
         for name, array in arrays.items():
             with about(f'cannot rebind "{name}"'):
                 views.append(typed_view(array, "the array", name in self._fields))
-        names = (ctypes.c_char_p * len(arrays))(*(name.encode() for name in arrays))
-        call(self._handle, len(arrays), names, view_pointers(views))
+        call(tuple([name.encode() for name in arrays]), tuple(views))
 
     def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
         """Makes later runs use other arrays for these fields, inputs or params, all at once."""
@@ -242,9 +234,10 @@ class Stencil(Owner, Releasable):
                     f"the stencil has no field, input or array param {unknown.pop()!r}"
                 )
             tables = self._later_values(tables)
-            self._rebind(turn.taken_by(library.clmv_stencil_rebind), given | tables)
+            self._rebind(turn.taken_by(self._handle.rebind), given | tables)
             self._arrays.update({name: given[name] for name in given.keys() - tables.keys()})
             self._params.update(tables)
+            self._operands = self._operands_with()
 
     def _later_values(self, params: dict[str, Any]) -> dict[str, Any]:
         values = {}
@@ -260,22 +253,19 @@ class Stencil(Owner, Releasable):
         with self._lock:
             values = self._later_values(by_name(params, "params"))
             if tables := {n: value for n, value in values.items() if isinstance(value, Array)}:
-                self._rebind(library.clmv_impl_stencil_set_tables, tables)
-            for name in values.keys() - tables.keys():
-                value = values[name]
-                library.clmv_stencil_set_param(
-                    self._handle, name.encode(), type_of(value), value.tobytes()
-                )
-            self._params.update(values)
+                self._rebind(self._handle.set_tables, tables)
+                self._params.update(tables)
+                self._operands = self._operands_with()
+            for name, value in values.items():
+                if name not in tables:
+                    self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
+                    self._params[name] = value
 
-    def _event_lists(self, queue: cl.CommandQueue, *more: AnyArray) -> list[list[cl.Event]]:
-        return event_lists(queue, [*self._arrays.values(), *self._params.values(), *more])
-
-    def _destinations(self, out: dict[str, Any]) -> Any:
+    def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...]:
         for name in out:
             if name not in self._fields:
                 raise ValueError(f"out has {name!r}, which is not a field")
-        return view_pointers(
+        return tuple(
             [typed_view(out[f], f'out["{f}"]') if f in out else None for f in self._fields]
         )
 
@@ -299,64 +289,81 @@ class Stencil(Owner, Releasable):
         after each part, when the arrays hold that step, and stops the run if it raises.
         """
         with self._lock:
-            with self._slicer.turn():
-                count = integer(steps, "steps", 60)
-                if count < 0:
-                    raise ValueError(f"steps must not be negative, and is {count}")
-                if progress is not None and not callable(progress):
-                    raise TypeError(f"progress must be callable, not {type(progress).__name__}")
-                chosen = queue_or(self._queue, queue)
-                waits = prerequisites([], wait_for)
-                results = by_name(out, "out")
-                dst = self._destinations(results) if results else None
-                changes = by_name(params, "params")
-                before = {name: self._params.get(name) for name in changes}
+            is_plain = out is None and params is None and progress is None
+            if not (
+                is_plain and type(steps) is int and steps >= 0 and self._slicer.is_short(steps)
+            ):
+                return self._run_in_slices(steps, out, params, progress, queue, wait_for)
+            order = self._operands.order(queue_or(self._queue, queue), wait_for)
+            return self._operands.finish(self._handle.run(order, (0, steps, steps, False), None))
+
+    def _run_in_slices(
+        self,
+        steps: int,
+        out: Mapping[str, AnyArray] | None,
+        params: Mapping[str, Any] | None,
+        progress: Progress | None,
+        queue: cl.CommandQueue | None,
+        wait_for: WaitList,
+    ) -> cl.Event:
+        """Any run. Hold the lock."""
+        with self._slicer.turn():
+            count = integer(steps, "steps", 60)
+            if count < 0:
+                raise ValueError(f"steps must not be negative, and is {count}")
+            if progress is not None and not callable(progress):
+                raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+            chosen = queue_or(self._queue, queue)
+            waits = listed(chosen, wait_for)
+            results = by_name(out, "out")
+            dst = self._destinations(results) if results else None
+            changes = by_name(params, "params")
+            before = {name: self._params.get(name) for name in changes}
+            if changes:
                 self.set_params(changes)
 
-            def enqueue_steps(done: int, more: int) -> cl.Event:
-                try:
-                    with self._slicer.turn() as turn:
-                        lists = self._event_lists(chosen, *results.values())
-                        ends = len(self._fields), dst, dst if done else None
-                        arguments = self._handle, chosen.int_ptr, more, *ends
-                        call = turn.taken_by(library.clmv_enqueue_stencil_into)
-                        return enqueue(call, arguments, lists, waits)
-                except BaseException:
-                    if not done:
-                        self.set_params(before)
-                    raise
+        def enqueue(part: Slice) -> cl.Event:
+            try:
+                with self._slicer.turn() as turn:
+                    # `progress` may have rebound the arrays.
+                    operands = self._operands_with(*results.values()) if results else self._operands
+                    order = operands.order(chosen, waits)
+                    return operands.finish(turn.taken_by(self._handle.run)(order, part, dst))
+            except BaseException:
+                is_first = part[0] == 0
+                if is_first:
+                    self.set_params(before)
+                raise
 
-            return self._slicer.run(count, enqueue_steps, progress)
+        return self._slicer.run(count, enqueue, progress)
 
     @property
     def step(self) -> int:
         """`CLMV_STEP` of the next step: the steps of all runs so far, unless it was set."""
-        return int(self._info().step)
+        return self._info()["step"]
 
     @step.setter
     def step(self, step: int) -> None:
         with self._lock:
-            library.clmv_stencil_set_step(self._handle, integer(step, "step", 64))
+            self._handle.set_step(integer(step, "step", 64))
 
     @property
     def choice(self) -> Choice:
         """The schedule, depth, tile and item, which pin a like stencil as `**choice`."""
         info = self._info()
         return Choice(
-            schedule=SCHEDULES[info.schedule],
-            depth=info.depth,
-            tile=tuple(info.tile[: self._axes]),
-            item=tuple(info.item[: self._axes]),
+            schedule=SCHEDULES[info["schedule"]],
+            depth=info["depth"],
+            tile=info["tile"][: self._axes],
+            item=info["item"][: self._axes],
         )
 
     @property
     def temporary_bytes(self) -> int:
         """The device memory that holds the stencil's copies of the arrays."""
-        return int(self._info().temporary_bytes)
+        return self._info()["temporary_bytes"]
 
     def explain(self) -> str:
         """The schedule, how the body reads each array, and the memory."""
-        text = ctypes.c_char_p()
         with self._lock:
-            library.clmv_stencil_explain(self._handle, ctypes.byref(text))
-            return (text.value or b"").decode()
+            return self._handle.explain()

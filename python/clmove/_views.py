@@ -1,7 +1,5 @@
 """Arrays as the C library's views."""
 
-import ctypes
-from collections.abc import Sequence
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -9,27 +7,9 @@ import pyopencl as cl
 from numpy.typing import NDArray
 from pyopencl.array import Array
 
-from clmove._library import MAX_AXES, View
+from clmove._native import View
 
 AnyArray: TypeAlias = Array | NDArray[Any]
-
-
-def check_array(array: object, name: str) -> None:
-    if isinstance(array, np.generic | int | float | complex):
-        hint = "; fill, Fill and scatter take scalars" if name == "src" else ""
-        raise TypeError(f"{name} must be an array, not a scalar{hint}")
-    if not isinstance(array, Array | np.ndarray):
-        raise TypeError(
-            f"{name} must be a pyopencl.array.Array or a numpy.ndarray, not {type(array).__name__}"
-        )
-    if isinstance(array, np.ma.MaskedArray):
-        raise TypeError(f"{name} is a masked array; move its data and its mask separately")
-    if array.dtype.itemsize == 0:
-        raise TypeError(f"{name} has the dtype {array.dtype}, whose elements have no bytes")
-    if array.dtype.hasobject:
-        raise TypeError(f"{name} has the dtype {array.dtype}, which holds Python objects")
-    if len(array.shape) > MAX_AXES:
-        raise ValueError(f"{name} has {len(array.shape)} axes; the limit is {MAX_AXES}")
 
 
 def home_of(array: object) -> cl.Context | None:
@@ -44,28 +24,6 @@ def home_of(array: object) -> cl.Context | None:
 def in_two_contexts(dst: object, src: object) -> bool:
     first, second = home_of(dst), home_of(src)
     return first is not None and second is not None and first != second
-
-
-def make_view(array: AnyArray, name: str, shape: Sequence[int], strides: Sequence[int]) -> View:
-    offset = array.offset if isinstance(array, Array) else 0
-    # ctypes would wrap these around without a word.
-    if any(not -(2**63) <= number < 2**63 for number in (offset, *shape, *strides)):
-        raise ValueError(f"the shape, strides or offset of {name} overflow 64 bits")
-    view = View(
-        struct_size=ctypes.sizeof(View),
-        offset=offset,
-        element_size=array.dtype.itemsize,
-        rank=len(shape),
-        shape=tuple(shape),
-        strides=tuple(strides),
-    )
-    if isinstance(array, np.ndarray):
-        view.host = array.ctypes.data
-    elif isinstance(array.base_data, cl.MemoryObjectHolder):
-        view.buffer = array.base_data.int_ptr
-    elif array.base_data is not None:
-        raise TypeError(f"{name} must be in a buffer, not in {type(array.base_data).__name__}")
-    return view
 
 
 def _omits_fields(array: NDArray[Any]) -> bool:
@@ -86,27 +44,24 @@ def _omits_fields(array: NDArray[Any]) -> bool:
 
 
 def destination_view(dst: AnyArray, name: str = "dst") -> View:
-    check_array(dst, name)
-    if isinstance(dst, np.ndarray) and not dst.flags.writeable:
-        raise ValueError(f"{name} is read-only")
-    if isinstance(dst, np.ndarray) and _omits_fields(dst):
-        raise ValueError(f"{name} is a view of some fields, and elements move whole; use member")
-    return make_view(dst, name, dst.shape, dst.strides)
+    view = View(dst, name)
+    if isinstance(dst, np.ndarray):
+        if not dst.flags.writeable:
+            raise ValueError(f"{name} is read-only")
+        if _omits_fields(dst):
+            raise ValueError(
+                f"{name} is a view of some fields, and elements move whole; use member"
+            )
+    return view
 
 
-def _broadcast_strides(src: AnyArray, shape: tuple[int, ...], target: str) -> list[int]:
-    """Follows NumPy's assignment, which also drops leading axes of length 1."""
-    axes = list(zip(src.shape, src.strides, strict=True))
-    while len(axes) > len(shape) and axes[0][0] == 1:
-        del axes[0]
-    axes = [(1, 0)] * (len(shape) - len(axes)) + axes
-    if len(axes) > len(shape) or any(
-        length not in (1, wanted) for (length, _), wanted in zip(axes, shape, strict=True)
-    ):
-        raise ValueError(f"cannot broadcast src of shape {src.shape} to {target} of shape {shape}")
-    return [0 if length == 1 else stride for length, stride in axes]
+def broadcast(view: View, shape: tuple[int, ...], target: str = "dst") -> View:
+    """Repeats the view of a source to the `shape` of `target`, and returns it."""
+    if not view.broadcast(shape):
+        raise ValueError(f"cannot broadcast src of shape {view.shape} to {target} of shape {shape}")
+    return view
 
 
-def source_view(array: AnyArray, name: str, shape: tuple[int, ...], target: str = "dst") -> View:
-    """The view of a checked array, broadcast to the `shape` of `target`."""
-    return make_view(array, name, shape, _broadcast_strides(array, shape, target))
+def source_view(array: AnyArray, name: str) -> View:
+    """Its axes of length 1 have no stride, like those of a source that is broadcast."""
+    return broadcast(View(array, name), array.shape)

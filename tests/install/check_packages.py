@@ -33,12 +33,13 @@ with tarfile.open(dist / f"{stem}.tar.gz") as sdist:
     assert sdist.getmember(f"{stem}/run").mode & 0o100
     check_metadata(sdist.extractfile(f"{stem}/PKG-INFO").read())
 
-# One wheel serves every Python 3, and only this platform.
+# One wheel serves every Python from 3.10 on, and only this platform.
 platform = sysconfig.get_platform().replace("-", "_")
-with zipfile.ZipFile(dist / f"{stem}-py3-none-{platform}.whl") as wheel:
+with zipfile.ZipFile(dist / f"{stem}-cp310-abi3-{platform}.whl") as wheel:
     found = {name for name in wheel.namelist() if not name.endswith("/")}
     wanted = {path.removeprefix("python/") for path in tracked if path.startswith("python/clmove/")}
     wanted |= {"clmove/libclmove.so", "clmove/libclmove_mpi.so", "clmove/py.typed"}
+    wanted |= {"clmove/_native.abi3.so", "clmove/_native_mpi.abi3.so"}
     records = ("METADATA", "RECORD", "WHEEL", "licenses/LICENSE")
     wanted |= {f"{stem}.dist-info/{name}" for name in records}
     assert found == wanted, found ^ wanted

@@ -40,7 +40,7 @@ def test_the_names_and_signatures_are_those_listed():
 
 def test_an_error_has_its_public_name():
     data = pickle.dumps(clmove.Error("no memory", -4))
-    assert b"_library" not in data
+    assert b"_errors" not in data
     assert (str(pickle.loads(data)), pickle.loads(data).status) == ("no memory", -4)
 
 

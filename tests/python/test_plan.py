@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from layouts import DTYPES, RECORD, SHAPES, Memory, assign, layouts
 
 import clmove
-from clmove import _events
 
 ROUTES = ["auto", "dense", "rows", "tile", "records", "boxes", "generic"]
 
@@ -181,11 +180,17 @@ def test_the_queue_of_an_arrays_unsubmitted_event_is_flushed(queue):
     """Drivers here submit at once, so the events are imitations."""
 
     def event(status):
-        return mock.Mock(command_execution_status=getattr(cl.command_execution_status, status))
+        class Imitation(cl.UserEvent):
+            command_execution_status = getattr(cl.command_execution_status, status)
+            command_queue = mock.Mock()
+
+        imitation = Imitation(queue.context)
+        imitation.set_status(cl.command_execution_status.COMPLETE)
+        return imitation
 
     a = clmove.to_device(queue, np.zeros(4))
     a.events[:] = waiting, running = [event("QUEUED"), event("RUNNING")]
-    _events.event_lists(queue, [a])
+    clmove.fill(queue, a, 1)
     waiting.command_queue.flush.assert_called_once()
     running.command_queue.flush.assert_not_called()
 

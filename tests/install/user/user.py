@@ -34,4 +34,5 @@ if extras == ["mpi"]:
 
 loaded = {line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
 ours = [Path(path) for path in loaded if "/libclmove" in path]
+assert extras or not any("/libmpi" in path for path in loaded)
 assert len(ours) == 1 + len(extras) and all(path.is_relative_to(folder) for path in ours), ours

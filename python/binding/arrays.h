@@ -1,0 +1,18 @@
+/* Checks a pyopencl.array.Array or a numpy.ndarray, and reads its memory and its layout. `name` is
+ * what errors call the array. */
+#ifndef CLMOVE_BINDING_ARRAYS_H
+#define CLMOVE_BINDING_ARRAYS_H
+
+#include "errors.h"
+
+/* Refuses all that cannot be moved, wherever its memory is. */
+bool check_movable(PyObject *array, const char *name);
+
+/* The same, and sets all of a zeroed view but its type. */
+bool read_array(PyObject *array, const char *name, clmv_view *view);
+
+/* These set the axes of a view from sequences of integers. */
+bool read_shape(PyObject *shape, const char *name, clmv_view *view);
+bool read_axes(PyObject *shape, PyObject *strides, const char *name, clmv_view *view);
+
+#endif

@@ -1,0 +1,31 @@
+"""The calls of clmove_mpi.h, from python/binding. `comm` is mpi4py's `handle`, and `queue` is
+PyOpenCL's `int_ptr`.
+"""
+
+from clmove._native import Context, Halo, Stencil, View
+
+def build_halo(halo: Halo, comm: int, /) -> None: ...
+def build_stencil(stencil: Stencil, comm: int, /) -> None: ...
+def split(
+    comm: int, shape: tuple[int, ...], shared: tuple[bool, ...], /
+) -> tuple[tuple[int, ...], tuple[int, ...]]: ...
+def scatter(
+    context: Context,
+    queue: int,
+    dst: View | None,
+    src: View | None,
+    start: tuple[int, ...],
+    root: int,
+    comm: int,
+    /,
+) -> None: ...
+def gather(
+    context: Context,
+    queue: int,
+    dst: View | None,
+    src: View | None,
+    start: tuple[int, ...],
+    root: int,
+    comm: int,
+    /,
+) -> None: ...
