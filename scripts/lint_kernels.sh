@@ -46,8 +46,10 @@ for word in 1 2; do
 done
 check src/copy/routes/walk/rows_cpu.cl
 for buffers in 4 32; do
-  check src/copy/routes/fused/boxes_gpu.cl GROUP=256 DEPTH=1 WORD=0 BUFFERS=$buffers
-  check src/copy/routes/fused/boxes_cpu.cl BUFFERS=$buffers
+  for shape in gpu cpu; do
+    check src/copy/routes/fused/compute_$shape.cl GROUP=256 DEPTH=1 ALONE=0 UNLISTED=1 GATED=0 WORD=0 \
+      BUFFERS=$buffers FORM0=2 FORM1=0 FORM2=0 FORM3=0 FORM4=0 FORM5=0
+  done
   for pack in 0 1; do
     check src/copy/routes/records/records_gpu.cl GROUP=128 PACK=$pack BUFFERS=$buffers
     check src/copy/routes/records/records_cpu.cl PACK=$pack BUFFERS=$buffers
@@ -64,7 +66,7 @@ for doubles in + -; do
   for alone in 0 1; do
     for shape in gpu cpu; do
       check src/copy/routes/fused/compute_$shape.cl GROUP=256 DEPTH=4 ALONE=$alone UNLISTED=$alone BUFFERS=4 GATED=1 \
-        FORM0=$((widen + 0x8000000)) FORM1=$add FORM2=1 FORM3=0 FORM4=0 FORM5=0
+        FORM0=$((widen + 0x8000000)) FORM1=$add WORD=4 FORM2=2 FORM3=1 FORM4=0 FORM5=0
     done
   done
   for form in 1 $add; do

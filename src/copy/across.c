@@ -1,9 +1,12 @@
 /* A copy between two cl_contexts is a download and an upload that run as one pipeline. Each half is
  * planned with a stand-in for the other's buffer. */
 #include "copy/host/mapped.h"
+#include "copy/moves/moves.h"
 #include "copy/one_shot.h"
+#include "copy/planner/planner.h"
 #include "copy/run/execute.h"
 #include "copy/run/pipeline.h"
+#include "copy/run/reserve.h"
 #include "layout/overlap.h"
 
 typedef struct end {

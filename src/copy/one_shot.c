@@ -2,8 +2,11 @@
 #include "copy/one_shot.h"
 
 #include "copy/moves/draft.h"
+#include "copy/moves/moves.h"
 #include "copy/one_shot_cache.h"
+#include "copy/planner/planner.h"
 #include "copy/run/bad_indices.h"
+#include "copy/run/reserve.h"
 #include "runtime/workspace.h"
 
 static cl_int plan(clmvi_script *script, clmv_context context, const clmvi_request *request) {

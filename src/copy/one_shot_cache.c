@@ -16,7 +16,7 @@ typedef struct entry {
   clmvi_replay replay;
 } entry;
 
-struct clmvi_recent {
+struct clmvi_one_shot_cache {
   size_t kept; /* so far */
   entry entries[ENTRIES];
 };
@@ -79,19 +79,19 @@ cl_int clmvi_one_shot_cache_keep(clmv_context context, const clmvi_request *requ
     return CL_SUCCESS;
   pthread_mutex_lock(&context->attachment.lock);
   if (!context->attachment.data)
-    context->attachment.data = calloc(1, sizeof(struct clmvi_recent));
-  struct clmvi_recent *recent = context->attachment.data;
-  if (recent)
-    fill_in(&recent->entries[recent->kept++ % ENTRIES], request, script);
+    context->attachment.data = calloc(1, sizeof(struct clmvi_one_shot_cache));
+  struct clmvi_one_shot_cache *cache = context->attachment.data;
+  if (cache)
+    fill_in(&cache->entries[cache->kept++ % ENTRIES], request, script);
   pthread_mutex_unlock(&context->attachment.lock);
-  return clmvi_allocated(recent, sizeof *recent);
+  return clmvi_allocated(cache, sizeof *cache);
 }
 
 /* The newest comes first, since an older one may be of a buffer that has been released. */
-static bool look_up(const struct clmvi_recent *recent, const clmvi_request *request,
+static bool look_up(const struct clmvi_one_shot_cache *cache, const clmvi_request *request,
                     clmvi_replay *replay) {
-  for (size_t age = 1; recent && age <= recent->kept && age <= ENTRIES; age++) {
-    const entry *next = &recent->entries[(recent->kept - age) % ENTRIES];
+  for (size_t age = 1; cache && age <= cache->kept && age <= ENTRIES; age++) {
+    const entry *next = &cache->entries[(cache->kept - age) % ENTRIES];
     if (is_same_call(next, request)) {
       *replay = next->replay;
       return true;

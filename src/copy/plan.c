@@ -1,7 +1,11 @@
 #include "copy/plan.h"
 
+#include "copy/explain.h"
 #include "copy/moves/draft.h"
+#include "copy/moves/moves.h"
+#include "copy/planner/planner.h"
 #include "copy/run/bad_indices.h"
+#include "copy/run/reserve.h"
 
 #include <stdlib.h>
 

@@ -3,6 +3,7 @@
 #include "copy/moves/memories.h"
 #include "copy/plan.h"
 #include "copy/planner/coherence.h"
+#include "copy/run/reserve.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

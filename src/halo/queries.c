@@ -1,4 +1,5 @@
 /* What a built halo tells about the messages and the plans of a round. */
+#include "copy/explain.h"
 #include "copy/plan.h"
 #include "halo/run/exchanges.h"
 #include "halo/run/ports.h"

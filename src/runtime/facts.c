@@ -108,7 +108,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
 }
 
 cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options) {
-  if ((unsigned)options->route > CLMV_ROUTE_COMPUTE)
+  if ((unsigned)options->route > CLMVI_ROUTE_COUNT)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "route %d is not a clmv_route", (int)options->route);
   if ((unsigned)options->device_shape > CLMV_DEVICE_SHAPE_CPU)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "device_shape %d is not a clmv_device_shape",

@@ -5,6 +5,9 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 
+/* The routes are numbered from 1 to this. */
+#define CLMVI_ROUTE_COUNT 7
+
 typedef struct clmvi_facts {
   clmv_route route;        /* forced, or CLMV_ROUTE_AUTO */
   clmv_device_shape shape; /* never CLMV_DEVICE_SHAPE_AUTO */

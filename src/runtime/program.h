@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#define CLMVI_MAX_MACROS 11
+#define CLMVI_MAX_MACROS 12
 
 /* The first option of every build: some drivers print a count of warnings to stderr. */
 #define CLMVI_QUIET "-w"

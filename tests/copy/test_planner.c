@@ -1,6 +1,8 @@
 /* Planning, with made-up devices and no OpenCL calls. */
 #include "check/copy/layouts.h"
-#include "copy/routes/shared/route.h"
+#include "copy/explain.h"
+#include "copy/planner/planner.h"
+#include "copy/routes/shared/sizes.h"
 #include "tests/support/check.h"
 
 static const clmvi_facts GPU = {.shape = CLMV_DEVICE_SHAPE_GPU,

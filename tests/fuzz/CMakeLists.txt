@@ -27,7 +27,7 @@ endfunction()
 
 file(GLOB layout CONFIGURE_DEPENDS "${root}/src/layout/*.c" "${root}/src/base/sized.c")
 file(GLOB_RECURSE planning CONFIGURE_DEPENDS "${root}/src/copy/*.c")
-list(FILTER planning EXCLUDE REGEX "/(across|bad_indices|execute|host_loops|one_shot|pipeline)\\.c$")
+list(FILTER planning EXCLUDE REGEX "/(across|bad_indices|check_indices|enqueue|execute|host_loops|one_shot|pipeline|reserve)\\.c$")
 file(GLOB_RECURSE reading CONFIGURE_DEPENDS "${root}/src/stencil/body/*.c")
 clmove_fuzz_objects(reading -fsanitize=fuzzer-no-link ${reading})
 clmove_fuzz_objects(layout -fsanitize=fuzzer-no-link ${layout})

@@ -4,6 +4,7 @@
 #include "check/copy/reference.h"
 #include "check/copy/reference_numbers.h"
 #include "copy/plan.h"
+#include "copy/planner/planner.h"
 #include "interpreter.h"
 #include "moves.h"
 
@@ -106,7 +107,7 @@ static bool repeats(const int64_t *rows, int64_t count) {
 }
 
 /* Host lists count as they are in the first run. Returns false if the result is undefined. */
-static bool run_naively(int index, bool first_run, uint32_t marks[2]) {
+static bool run_naively(int index, bool first_run, uint32_t bad_indices[2]) {
   static int64_t all_rows[MAX_MOVES][2][MAX_ENTRIES];
   const move *self = &moves[index];
   const operand *sides = self->operands, *lists = sides + FIRST_LIST;
@@ -121,7 +122,7 @@ static bool run_naively(int index, bool first_run, uint32_t marks[2]) {
     if (lists[side].in && (first_run || !is_on_host(&lists[side])))
       read_rows(self, side, rows[side]);
     for (int64_t i = lists[side].in ? reference_count(&lists[side].view) - 1 : -1; i >= 0; i--)
-      marks[side] = rows[side][i] < 0 ? (uint32_t)i : marks[side];
+      bad_indices[side] = rows[side][i] < 0 ? (uint32_t)i : bad_indices[side];
   }
   if (self->unique && repeats(rows[CLMVI_DST], reference_count(&lists->view)))
     return false;
@@ -133,21 +134,21 @@ static bool run_naively(int index, bool first_run, uint32_t marks[2]) {
 }
 
 static bool check_run(const clmvi_script *script, bool first_run) {
-  uint32_t marks[2 * MAX_MOVES], expected_marks[2 * MAX_MOVES];
+  uint32_t bad_indices[2 * MAX_MOVES], expected_bad_indices[2 * MAX_MOVES];
   for (int i = 0; i < 2 * MAX_MOVES; i++)
-    marks[i] = expected_marks[i] = CLMVI_NO_MARK;
+    bad_indices[i] = expected_bad_indices[i] = CLMVI_NO_BAD_INDEX;
   for (int i = 0; i < BLOCKS; i++)
     memcpy(expected[i], blocks[i].bytes, BLOCK_BYTES);
   for (int i = 0; i < move_count; i++)
-    if (!run_naively(i, first_run, &expected_marks[2 * i]))
+    if (!run_naively(i, first_run, &expected_bad_indices[2 * i]))
       return false;
-  interpret(script, marks);
+  interpret(script, bad_indices);
   for (int i = 0; i < BLOCKS; i++)
     CHECK(memcmp(blocks[i].bytes, expected[i], BLOCK_BYTES) == 0);
-  /* Only the first is reported, and moves that share a sort have one set of marks. */
+  /* Only the first is reported, and moves that share a sort have one pair of reports. */
   for (int i = 0; i < 2 * MAX_MOVES; i++) {
-    CHECK(marks[i] == expected_marks[i]);
-    if (marks[i] != CLMVI_NO_MARK)
+    CHECK(bad_indices[i] == expected_bad_indices[i]);
+    if (bad_indices[i] != CLMVI_NO_BAD_INDEX)
       break;
   }
   return true;

@@ -3,6 +3,8 @@
 #include "check/copy/reference_numbers.h"
 #include "copy/host/wire.h"
 #include "copy/moves/operation.h"
+#include "copy/routes/fused/parameters.h"
+#include "copy/routes/records/parameters.h"
 #include "machine.h"
 #include "support/device.h"
 
@@ -143,13 +145,13 @@ int64_t row_at(machine *self, const clmvi_command *command, const clmvi_lookup *
   return row >= 0 && row < lookup->rows ? row : -1;
 }
 
-void mark(const machine *self, const clmvi_command *command, uint32_t buffer, uint32_t first_mark,
+void mark(const machine *self, const clmvi_command *command, uint32_t buffer, uint32_t first_report,
           clmvi_side side, uint32_t position) {
-  if (first_mark == CLMVI_NO_MARK)
+  if (first_report == CLMVI_NO_BAD_INDEX)
     return;
-  const place marks = argument(self, command, buffer);
-  CHECK(marks.in.bytes == self->own[CLMVI_MARKS].in.bytes);
-  uint32_t *lowest = (uint32_t *)marks.in.bytes + first_mark + side;
+  const place bad_indices = argument(self, command, buffer);
+  CHECK(bad_indices.in.bytes == self->own[CLMVI_BAD_INDICES].in.bytes);
+  uint32_t *lowest = (uint32_t *)bad_indices.in.bytes + first_report + side;
   *lowest = position < *lowest ? position : *lowest;
 }
 
@@ -159,7 +161,7 @@ static bool look_up(machine *self, const clmvi_command *command, const clmvi_job
   const clmvi_lookup *lookup = &job->lists[side];
   const int64_t row = row_at(self, command, lookup, lookup->buffer, position);
   if (row < 0)
-    mark(self, command, job->marks_buffer, job->first_mark, side, position);
+    mark(self, command, job->bad_indices_buffer, job->first_report, side, position);
   else
     *offset += row * lookup->row_stride;
   return row >= 0;
@@ -220,7 +222,7 @@ void locate(const clmvi_walk *walk, uint32_t grain, int64_t offsets[2]) {
 }
 
 static void move_packing(machine *self, const clmvi_command *command) {
-  const clmvi_packing *packing = &command->parameters.packing;
+  const clmvi_packing *packing = PARAMETERS(clmvi_packing, command);
   const clmvi_walk *walk = &packing->walk;
   const place sides[2] = {argument(self, command, 0), argument(self, command, 1)};
   CHECK(command->groups * walk->grains_per_group >= walk->grains);
@@ -240,7 +242,13 @@ static void move_packing(machine *self, const clmvi_command *command) {
   }
 }
 
-/* The grains of one group. A plain walk is a job without a form. */
+/* Here a plain walk is a job without a form. */
+static void forget_walk_form(clmvi_job_walk *job) {
+  if (job->form == CLMVI_WALK_FORM)
+    job->form = 0;
+}
+
+/* The grains of one group. */
 static void move_piece(machine *self, const clmvi_command *command, const clmvi_job_walk *job,
                        uint32_t first) {
   const clmvi_walk *walk = &job->walk;
@@ -270,24 +278,25 @@ static void move_piece(machine *self, const clmvi_command *command, const clmvi_
 }
 
 static void move_table(machine *self, const clmvi_command *command) {
-  const clmvi_fused *fused = &command->parameters.fused;
+  const clmvi_fused *fused = PARAMETERS(clmvi_fused, command);
   CHECK(command->memories[0] == CLMVI_CONSTANTS);
   CHECK(command->groups * clmvi_max(fused->pieces_per_group, 1) >= fused->piece_count);
   for (uint32_t i = 0; i < fused->piece_count; i++) {
     clmvi_piece piece;
     read_table(self, &piece, fused->pieces + i * sizeof piece, sizeof piece);
     clmvi_job_walk job = {0};
-    char *entry = command->route == CLMV_ROUTE_COMPUTE ? (char *)&job : (char *)&job.walk;
+    char *entry = (char *)&job;
     read_table(self, entry, piece.walk * INT64_C(16), (size_t)((char *)job.walk.axes - entry));
     CHECK(job.walk.rank <= CLMVI_KERNEL_AXES);
     read_table(self, entry, piece.walk * INT64_C(16),
                (size_t)((char *)(job.walk.axes + job.walk.rank) - entry));
+    forget_walk_form(&job);
     move_piece(self, command, &job, piece.first_grain);
   }
 }
 
 static void move_field(machine *self, const clmvi_command *command, const clmvi_field *field) {
-  const clmvi_records *records = &command->parameters.records;
+  const clmvi_records *records = PARAMETERS(clmvi_records, command);
   const clmvi_side side = command->variant.values[0] ? CLMVI_DST : CLMVI_SRC, other = !side;
   CHECK(field->position + field->bytes <= records->extent && records->extent <= records->stride);
   CHECK(records->tiles_per_row.value * records->per_tile >= records->per_row);
@@ -307,7 +316,7 @@ static void move_field(machine *self, const clmvi_command *command, const clmvi_
 }
 
 static void move_records(machine *self, const clmvi_command *command) {
-  const clmvi_records *records = &command->parameters.records;
+  const clmvi_records *records = PARAMETERS(clmvi_records, command);
   CHECK(command->groups * clmvi_max(records->tiles_per_group, 1) >= records->tiles);
   uint32_t payload = 0;
   for (uint32_t i = 0; i < records->field_count; i++) {
@@ -342,18 +351,19 @@ static void launch(machine *self, const clmvi_command *command) {
   } else if (command->parameter_bytes == sizeof(clmvi_packing)) {
     move_packing(self, command);
   } else {
-    clmvi_job_walk job = command->parameters.job;
-    if (command->route != CLMV_ROUTE_COMPUTE) {
-      job = (clmvi_job_walk){.walk = command->parameters.walk};
+    clmvi_job_walk job = *PARAMETERS(clmvi_job_walk, command);
+    if (command->parameter_bytes == sizeof(clmvi_walk)) {
+      job = (clmvi_job_walk){.walk = *PARAMETERS(clmvi_walk, command)};
       job.walk.src_buffer = 1;
     }
+    forget_walk_form(&job);
     CHECK(job.walk.grains <= 2 * facts->max_launch_words);
     for (uint32_t group = 0; group < command->groups; group++)
       move_piece(self, command, &job, group * job.walk.grains_per_group);
   }
 }
 
-/* ---- Steps ---- */
+/* ---- Commands ---- */
 
 static void run_tasks(machine *self, clmvi_range tasks) {
   const clmvi_script *script = self->script;
@@ -372,16 +382,16 @@ static void run_tasks(machine *self, clmvi_range tasks) {
   }
 }
 
-static void run_command(machine *self, const clmvi_command *command) {
-  self->actor = command->kind == CLMVI_COMMAND_KERNEL ? KERNEL
-                : command->kind == CLMVI_COMMAND_WIRE ? HOST
-                                                      : DRIVER;
+static void enqueue(machine *self, const clmvi_command *command) {
   if (command->kind == CLMVI_COMMAND_KERNEL) {
+    self->actor = KERNEL;
     launch(self, command);
   } else if (command->kind == CLMVI_COMMAND_WIRE) {
+    self->actor = HOST;
     CHECK(clmvi_wire_fits(&command->box));
     copy_box(self, &command->box, command->device == CLMVI_SRC, command->device == CLMVI_DST);
   } else {
+    self->actor = DRIVER;
     CHECK(command->kind == CLMVI_COMMAND_DRIVER_COPY && command->box.rank == 0);
     copy_box(self, &command->box, false, false);
   }
@@ -390,7 +400,7 @@ static void run_command(machine *self, const clmvi_command *command) {
 static void run_commands(machine *self, clmvi_range commands) {
   start_leg(self, DRIVER);
   for (size_t i = commands.first; i < commands.end; i++)
-    run_command(self, &self->script->commands.items[i]);
+    enqueue(self, &self->script->commands.items[i]);
 }
 
 static void spoil(const place *at) { memset(at->in.bytes, 0xa5, (size_t)at->bounds.high); }
@@ -471,7 +481,7 @@ static void run_command(machine *self, const clmvi_command *command) {
     shift(self, &command->box);
     break;
   default:
-    run_command(self, command);
+    enqueue(self, command);
   }
 }
 
@@ -483,7 +493,7 @@ static place temporary(int64_t bytes, bool is_slot) {
   return made;
 }
 
-void interpret(const clmvi_script *script, uint32_t *marks) {
+void interpret(const clmvi_script *script, uint32_t *bad_indices) {
   const clmvi_bytes *constants = &script->constants;
   CHECK(clmvi_max(script->ring.host_bytes, script->ring.device_bytes) <=
         clmvi_slot_limit(&script->facts));
@@ -492,7 +502,7 @@ void interpret(const clmvi_script *script, uint32_t *marks) {
                                                .bounds.high = (int64_t)constants->count},
                           [CLMVI_SCRATCH] = temporary(script->scratch_bytes, false),
                           [CLMVI_WORKSPACE] = temporary(script->workspace_bytes, false),
-                          [CLMVI_MARKS] = {.in.bytes = (unsigned char *)marks},
+                          [CLMVI_BAD_INDICES] = {.in.bytes = (unsigned char *)bad_indices},
                           [CLMVI_HOST_SCRATCH] = temporary(script->host_scratch_bytes, false),
                           [CLMVI_DEVICE_SLOT] = temporary(script->ring.device_bytes, true),
                           [CLMVI_HOST_SLOT] = temporary(script->ring.host_bytes, true)}};

@@ -6,7 +6,7 @@
 #include "imitation.h"
 
 /* Fails if an access leaves its memory, is misaligned, breaks a buffer's flags, or races with
- * another of its command. `marks` has two entries for each move. */
-void interpret(const clmvi_script *script, uint32_t *marks);
+ * another of its command. `bad_indices` has two entries for each move. */
+void interpret(const clmvi_script *script, uint32_t *bad_indices);
 
 #endif

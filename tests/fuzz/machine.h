@@ -2,6 +2,7 @@
 #ifndef CLMOVE_TESTS_FUZZ_MACHINE_H
 #define CLMOVE_TESTS_FUZZ_MACHINE_H
 
+#include "copy/routes/repeats/parameters.h"
 #include "interpreter.h"
 
 /* Who makes the accesses of a command. A driver's copy may ignore all flags. */
@@ -26,6 +27,10 @@ typedef struct machine {
   uint64_t command_start, leg_start;
 } machine;
 
+/* A command's parameters, as the struct of its route. */
+#define PARAMETERS(type, command)                                                                  \
+  ((const type *)memcpy(&(type){0}, (command)->parameters, sizeof(type)))
+
 /* The present task. It never falls below a command's start, so the blocks need no clearing. */
 extern uint64_t task;
 
@@ -45,7 +50,7 @@ place argument(const machine *self, const clmvi_command *command, uint32_t index
 int64_t row_at(machine *self, const clmvi_command *command, const clmvi_lookup *lookup,
                uint32_t buffer, uint32_t position);
 
-void mark(const machine *self, const clmvi_command *command, uint32_t buffer, uint32_t first_mark,
+void mark(const machine *self, const clmvi_command *command, uint32_t buffer, uint32_t first_report,
           clmvi_side side, uint32_t position);
 
 uint32_t *repeat_flag(machine *self, const place *workspace, clmvi_side access);

@@ -29,13 +29,13 @@ static bool find_rows(machine *self, const clmvi_command *command, const clmvi_e
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     rows[side] = row_at(self, command, &entries->lists[side], DST_LIST + side, position);
     if (rows[side] < 0)
-      mark(self, command, MARKS_ARGUMENT, entries->first_mark, side, position);
+      mark(self, command, MARKS_ARGUMENT, entries->first_report, side, position);
   }
   return rows[CLMVI_DST] >= 0 && rows[CLMVI_SRC] >= 0;
 }
 
 static void make_entries(machine *self, const clmvi_command *command) {
-  const clmvi_entries *entries = &command->parameters.entries;
+  const clmvi_entries *entries = PARAMETERS(clmvi_entries, command);
   for (uint32_t i = 0, count = entry_count(self, entries); i < count; i++) {
     int64_t rows[2];
     const bool good = find_rows(self, command, entries, entries->first_position + i, rows);
@@ -62,7 +62,7 @@ static void place_entries(machine *self, const clmvi_entries *entries, uint32_t 
 }
 
 void prepare_list(machine *self, const clmvi_command *command) {
-  const clmvi_entries *entries = &command->parameters.entries;
+  const clmvi_entries *entries = PARAMETERS(clmvi_entries, command);
   const char *kernel = command->variant.source->kernel;
   const place workspace = argument(self, command, WORKSPACE_ARGUMENT);
   const int64_t bitmap_bytes = clmvi_divide_up(entries->lists[CLMVI_DST].rows, 128) * 16;
@@ -102,7 +102,7 @@ void prepare_list(machine *self, const clmvi_command *command) {
 
 /* Moves a row as a part of the task that has its row of dst. */
 static void fold_row(machine *self, const clmvi_command *command, const int64_t rows[2]) {
-  const clmvi_fold *fold = &command->parameters.fold;
+  const clmvi_fold *fold = PARAMETERS(clmvi_fold, command);
   const clmvi_walk *walk = &fold->row;
   const place sides[2] = {argument(self, command, CLMVI_DST), argument(self, command, CLMVI_SRC)};
   const int64_t sizes[2] = {CLMVI_DST_SIZE(fold->form), CLMVI_SRC_SIZE(fold->form)};
@@ -132,7 +132,7 @@ static void fold_row(machine *self, const clmvi_command *command, const int64_t 
 
 /* All of a fold counts as two tasks: one that reads, and one that writes. */
 void fold_entries(machine *self, const clmvi_command *command) {
-  const clmvi_entries *entries = &command->parameters.fold.entries;
+  const clmvi_entries *entries = &PARAMETERS(clmvi_fold, command)->entries;
   const bool is_sorted = !clmvi_is_cpu(&self->script->facts);
   entry before = {0, 0};
   for (uint32_t i = 0, count = entry_count(self, entries); i < count; i++) {

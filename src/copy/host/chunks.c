@@ -8,7 +8,7 @@
 #include "copy/host/host.h"
 #include "copy/host/host_loops.h"
 #include "copy/host/wire.h"
-#include "copy/routes/shared/route.h"
+#include "copy/routes/dispatch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ static cl_int close_chunk(cutter *self) {
   if (self->device == CLMVI_DST)
     CLMVI_TRY(emit_wires(self, &chunk));
   chunk.kernels.first = script->commands.count;
-  CLMVI_TRY(clmvi_routes_emit(script, &self->kernels));
+  CLMVI_TRY(clmvi_boxes_emit(script, &self->kernels));
   chunk.kernels.end = script->commands.count;
   if (self->device == CLMVI_SRC)
     CLMVI_TRY(emit_wires(self, &chunk));

@@ -1,7 +1,6 @@
 #include "copy/host/host.h"
 
 #include "copy/host/host_loops.h"
-#include "copy/routes/shared/route.h"
 
 /* Smaller shares spread a small copy over more threads; each one restarts the prefetchers. */
 static const int64_t SHARE_BYTES = 64 << 10;

@@ -1,7 +1,6 @@
 #include "copy/host/mapped.h"
 
 #include "copy/host/host.h"
-#include "copy/routes/shared/route.h"
 
 bool clmvi_mapped_fits(const clmvi_script *script, const clmvi_box *boxes, size_t count,
                        clmvi_side device) {

@@ -3,7 +3,7 @@
 #include "copy/host/chunks.h"
 #include "copy/host/mapped.h"
 #include "copy/host/wire.h"
-#include "copy/routes/shared/route.h"
+#include "copy/routes/dispatch.h"
 
 #include <stdlib.h>
 
@@ -86,7 +86,7 @@ static cl_int emit_mapped(clmvi_script *script, clmvi_box_list *boxes, clmvi_sid
       continue;
     CLMVI_TRY(clmvi_mapped_emit(script, group, count, device));
     for (size_t i = 0; i < count; i++)
-      group[i].run = 0;
+      clmvi_mark_emitted(&group[i]);
   }
   clmvi_drop_emitted(boxes);
   return CL_SUCCESS;
@@ -106,7 +106,7 @@ cl_int clmvi_transfers_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_s
     clmvi_box *box = &boxes->items[i];
     if (goes_direct(script, box, device, boxes->count == 1)) {
       CLMVI_TRY(clmvi_wire_emit(script, clmvi_wire_kind(box), box, device));
-      box->run = 0;
+      clmvi_mark_emitted(box);
     }
   }
   clmvi_drop_emitted(boxes);

@@ -1,7 +1,5 @@
 #include "copy/host/wire.h"
 
-#include "copy/routes/shared/route.h"
-
 /* A copy engine needs rows of this size to fill the link. */
 static const int64_t WIDE_ROW_BYTES = 256;
 /* NVIDIA's driver takes 8 ns for a narrow row, and 1.5 ns if it reads into pinned memory. */

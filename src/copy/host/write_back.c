@@ -1,7 +1,6 @@
 #include "copy/host/write_back.h"
 
 #include "copy/host/host_loops.h"
-#include "copy/routes/shared/route.h"
 
 #include <string.h>
 

@@ -1,13 +1,20 @@
 #include "copy/moves/job.h"
 
 #include "copy/moves/operation.h"
-#include "copy/routes/walk/rows.h"
 #include "layout/types.h"
 
 #include <string.h>
 
+/* A kernel for any form takes longer for each number, and spares small moves a compile for each
+ * form. From this many numbers for a CPU, or for each unit of a GPU, the forms are compiled in. */
+static const int64_t MIN_COMPILED_NUMBERS = 2048;
+/* One-shot calls may never come back to a pair of types. */
+static const int64_t MIN_COMPILED_ONE_SHOT_NUMBERS = 32768;
+
 static int64_t number_size(uint32_t form, clmvi_side side) {
-  return !form ? 1 : side == CLMVI_DST ? CLMVI_DST_SIZE(form) : CLMVI_SRC_SIZE(form);
+  if (!form)
+    return 1;
+  return side == CLMVI_DST ? CLMVI_DST_SIZE(form) : CLMVI_SRC_SIZE(form);
 }
 
 /* The axes from `first` on. */
@@ -81,7 +88,7 @@ int64_t clmvi_job_numbers(const clmvi_script *script, const clmvi_job *job) {
          (job->form ? CLMVI_DST_SIZE(job->form) : clmvi_box_word(script, &box));
 }
 
-void clmvi_job_halve(const clmvi_job *job, clmvi_job halves[2]) {
+static void halve(const clmvi_job *job, clmvi_job halves[2]) {
   if (job->positions == 1) {
     clmvi_job_halve_rows(job, halves);
     return;
@@ -122,55 +129,29 @@ bool clmvi_job_is_aligned(const clmvi_script *script, const clmvi_job *job, int6
   return true;
 }
 
-static uint32_t plain_form(int64_t word) {
-  return CLMVI_FORM((uint32_t)word, (uint32_t)word, (uint32_t)word, CLMVI_COPY);
+bool clmvi_jobs_have_numbers(const clmvi_script *script, const clmvi_job *jobs, size_t count,
+                             int64_t least) {
+  for (size_t i = 0; i < count && least > 0; i++)
+    least -= clmvi_job_numbers(script, &jobs[i]);
+  return least <= 0;
 }
 
-/* A CPU needs no alignment. Its lanes only say whether every run is one number. A plan also
- * takes a short run, such as three floats, as one word. */
-static uint32_t cpu_form(const clmvi_job *job, bool one_shot) {
-  const int64_t run = job->box.run;
-  const bool is_word =
-      CLMVI_VECTOR % run == 0 || (!one_shot && run % 4 == 0 && run <= CLMVI_SIZE_BITS);
-  const uint32_t form = job->form ? job->form : plain_form(is_word ? run : 1);
-  return form | CLMVI_LANES(run == CLMVI_DST_SIZE(form) ? 1 : 2);
+bool clmvi_jobs_are_large(const clmvi_script *script, const clmvi_job *jobs, size_t count) {
+  const clmvi_facts *facts = &script->facts;
+  int64_t least = MIN_COMPILED_NUMBERS * (clmvi_is_cpu(facts) ? 1 : facts->compute_units);
+  if (script->one_shot && jobs->form)
+    least = clmvi_max(least, MIN_COMPILED_ONE_SHOT_NUMBERS);
+  return clmvi_jobs_have_numbers(script, jobs, count, least);
 }
 
-uint32_t clmvi_job_form(const clmvi_script *script, const clmvi_job *job, bool compiled) {
-  if (clmvi_is_cpu(&script->facts))
-    return cpu_form(job, script->one_shot);
-  if (!job->form) {
-    const clmvi_box box = clmvi_job_box(job, NULL);
-    return plain_form(clmvi_box_word(script, &box)) | CLMVI_LANES(1);
-  }
-  const int64_t size = CLMVI_DST_SIZE(job->form),
-                lanes = CLMVI_VECTOR / clmvi_max(size, CLMVI_SRC_SIZE(job->form));
-
-  if (compiled && !job->groups.exist && job->box.run >= lanes * size &&
-      clmvi_job_is_aligned(script, job, lanes))
-    return job->form | CLMVI_LANES(lanes);
-  return job->form | CLMVI_LANES(1) | (clmvi_job_is_aligned(script, job, 1) ? 0 : CLMVI_MISALIGNED);
-}
-
-void clmvi_job_describe(const clmvi_script *script, const clmvi_job *job, uint32_t form,
-                        int64_t launch_bytes, clmvi_job_walk *walk) {
-  int axis = 0;
-  clmvi_box box = clmvi_job_box(job, &axis);
-  if (job->listed)
-    box.axes[axis].stride[CLMVI_DST] = box.axes[axis].stride[CLMVI_SRC] = 0;
-  *walk = (clmvi_job_walk){{job->lists[CLMVI_DST], job->lists[CLMVI_SRC]}, .form = form};
-  clmvi_walk_describe(script, &box, false, launch_bytes, &walk->walk);
-  if (!clmvi_is_cpu(&script->facts))
-    clmvi_walk_cut(&box, CLMVI_LANES_OF(form) * CLMVI_DST_SIZE(form), 0, &walk->walk);
-  if (!job->listed)
-    return;
-  int64_t period = walk->walk.grains_per_run.value;
-  for (int i = 0; i < axis; i++)
-    period *= box.axes[i].length;
-  walk->period = clmvi_divisor_of(period);
-  walk->positions = clmvi_divisor_of(job->positions);
-  walk->first_position = (uint32_t)job->first_position;
-  walk->first_mark = clmvi_job_first_mark(job);
-  walk->listed = true;
-  walk->groups = job->groups;
+cl_int clmvi_jobs_split_large(const clmvi_script *script, clmvi_job_list *jobs) {
+  for (size_t i = 0; i < jobs->count; i++)
+    while (!jobs->items[i].may_repeat &&
+           clmvi_job_numbers(script, &jobs->items[i]) > script->facts.max_launch_words) {
+      clmvi_job halves[2];
+      halve(&jobs->items[i], halves);
+      jobs->items[i] = halves[0];
+      CLMVI_TRY(CLMVI_APPEND(jobs, halves[1]));
+    }
+  return CL_SUCCESS;
 }

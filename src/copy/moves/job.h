@@ -13,7 +13,7 @@ typedef struct clmvi_job {
   clmvi_lookup lists[2];
   int list_memory[2];
   clmvi_groups groups;
-  bool may_repeat; /* the list of dst may, so the job goes to repeats.c */
+  bool may_repeat; /* the list of dst may, so the job goes to routes/repeats */
   bool gated;      /* it does nothing if the workspace says that it does */
   bool checked;    /* a list may have bad indices */
   size_t move;
@@ -31,23 +31,29 @@ clmvi_box clmvi_job_box(const clmvi_job *job, int *axis);
 /* The numbers of a job, or the aligned words of a copy. */
 int64_t clmvi_job_numbers(const clmvi_script *script, const clmvi_job *job);
 
-void clmvi_job_halve(const clmvi_job *job, clmvi_job halves[2]);
+static inline int64_t clmvi_job_bytes(const clmvi_job *job) {
+  return clmvi_box_bytes(&job->box) * job->positions;
+}
+
+/* Whether some jobs have at least this many numbers together. */
+bool clmvi_jobs_have_numbers(const clmvi_script *script, const clmvi_job *jobs, size_t count,
+                             int64_t least);
+
+/* Whether they keep the device busy, and so are worth a kernel for their own forms. */
+bool clmvi_jobs_are_large(const clmvi_script *script, const clmvi_job *jobs, size_t count);
+
+/* Halves jobs until a kernel can count their numbers in 31 bits. Those that may repeat a row stay
+ * whole, since their positions have to go in order. */
+cl_int clmvi_jobs_split_large(const clmvi_script *script, clmvi_job_list *jobs);
 
 /* Both halves have all the positions, and a part of each row. */
 void clmvi_job_halve_rows(const clmvi_job *job, clmvi_job halves[2]);
 
-static inline uint32_t clmvi_job_first_mark(const clmvi_job *job) {
-  return job->checked ? (uint32_t)(2 * job->move) : CLMVI_NO_MARK;
+static inline uint32_t clmvi_job_first_report(const clmvi_job *job) {
+  return job->checked ? (uint32_t)(2 * job->move) : CLMVI_NO_BAD_INDEX;
 }
 
 /* Whether `lanes` numbers at a time are aligned on both sides, from the start of every run. */
 bool clmvi_job_is_aligned(const clmvi_script *script, const clmvi_job *job, int64_t lanes);
-
-/* The complete form. Only one that is compiled into a kernel may have several lanes. */
-uint32_t clmvi_job_form(const clmvi_script *script, const clmvi_job *job, bool compiled);
-
-/* All but the buffers, and the grains of a group. `launch_bytes` are those of the whole launch. */
-void clmvi_job_describe(const clmvi_script *script, const clmvi_job *job, uint32_t form,
-                        int64_t launch_bytes, clmvi_job_walk *walk);
 
 #endif

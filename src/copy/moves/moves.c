@@ -1,35 +1,11 @@
-/* Collects the caller's moves, and numbers the memories that they use. */
+#include "copy/moves/moves.h"
+
 #include "copy/moves/draft.h"
-#include "copy/moves/indices.h"
+#include "copy/moves/host_lists.h"
 #include "copy/moves/memories.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-cl_int clmvi_script_init(clmvi_script *script, const clmvi_facts *facts) {
-  *script = (clmvi_script){.facts = *facts};
-  CLMVI_TRY(CLMVI_RESERVE(&script->memories, CLMVI_OWN_MEMORIES + 2));
-  for (int i = 0; i < CLMVI_OWN_MEMORIES; i++)
-    script->memories.items[i] = (clmvi_memory){.buffer.alignment = CLMVI_VECTOR, .home = i};
-  script->memories.count = CLMVI_OWN_MEMORIES;
-  return CL_SUCCESS;
-}
-
-void clmvi_script_free(clmvi_script *script) {
-  for (size_t i = 0; i < script->moves.count; i++)
-    free(script->moves.items[i].lists);
-  free(script->stored_lists.items);
-  free(script->memories.items);
-  free(script->memory_slots);
-  free(script->host_writes.nodes.items);
-  free(script->moves.items);
-  free(script->values.items);
-  free(script->commands.items);
-  free(script->chunks.items);
-  free(script->tasks.items);
-  free(script->task_boxes.items);
-  free(script->constants.items);
-}
 
 /* The list has room for one more. A zeroed memory, such as that of a fill's value, is the
  * constants. */
@@ -56,7 +32,7 @@ static cl_int append(clmvi_script *script, clmv_context context, clmvi_draft *dr
   clmvi_move *move = &draft->move;
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC && move->lists; side++)
     if (move->lists[side].view.host)
-      CLMVI_TRY(clmvi_indices_store(script, move, side));
+      CLMVI_TRY(clmvi_host_list_store(script, move, side));
   CLMVI_TRY(clmvi_memories_reserve(script, move->lists ? 4 : 2));
   CLMVI_TRY(CLMVI_RESERVE(&script->moves, 1));
   if (value && !draft->empty) {

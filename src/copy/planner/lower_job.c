@@ -2,7 +2,7 @@
 
 #include "copy/moves/hazards.h"
 #include "copy/moves/indices.h"
-#include "copy/routes/shared/route.h"
+#include "copy/routes/dispatch.h"
 
 #include <string.h>
 
@@ -261,9 +261,8 @@ static bool transposes_first(const clmvi_script *script, const clmvi_move *move)
   if (move->lists || !clmvi_reads_dst(move->operation))
     return false;
   const clmvi_box box = clmvi_box_from_views(&move->views[CLMVI_DST], &move->views[CLMVI_SRC]);
-  return (clmvi_box_bytes(&box) >= CLMVI_WORTH_A_LAUNCH ||
-          script->facts.route == CLMV_ROUTE_TILE) &&
-         !clmvi_box_repeats(&box) && clmvi_box_is_crossed(&box, ENOUGH_IN_ORDER);
+  return clmvi_routes_would_transpose(script, clmvi_box_bytes(&box)) && !clmvi_box_repeats(&box) &&
+         clmvi_box_is_crossed(&box, ENOUGH_IN_ORDER);
 }
 
 /* Whether src has a host list that is shorter than the rows between its ends. */

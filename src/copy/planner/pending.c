@@ -2,8 +2,7 @@
 
 #include "copy/host/host.h"
 #include "copy/host/transfer.h"
-#include "copy/routes/fused/fuse.h"
-#include "copy/routes/shared/route.h"
+#include "copy/routes/dispatch.h"
 
 #include <stdlib.h>
 
@@ -17,12 +16,12 @@ cl_int clmvi_pending_flush(clmvi_pending *pending) {
   CLMVI_TRY(clmvi_host_emit(script, &pending->host));
   CLMVI_TRY(clmvi_transfers_emit(script, &pending->uploads, CLMVI_DST));
   CLMVI_TRY(clmvi_jobs_emit(script, &pending->early_jobs, &pending->early));
-  CLMVI_TRY(clmvi_routes_emit(script, &pending->early));
-  CLMVI_TRY(clmvi_routes_emit(script, &pending->packs));
+  CLMVI_TRY(clmvi_boxes_emit(script, &pending->early));
+  CLMVI_TRY(clmvi_boxes_emit(script, &pending->packs));
   CLMVI_TRY(clmvi_transfers_emit(script, &pending->downloads, CLMVI_SRC));
   CLMVI_TRY(clmvi_jobs_emit(script, &pending->jobs, &pending->main));
-  CLMVI_TRY(clmvi_routes_emit(script, &pending->main));
-  CLMVI_TRY(clmvi_routes_emit(script, &pending->unpacks));
+  CLMVI_TRY(clmvi_boxes_emit(script, &pending->main));
+  CLMVI_TRY(clmvi_boxes_emit(script, &pending->unpacks));
   CLMVI_TRY(clmvi_transfers_emit(script, &pending->results, CLMVI_SRC));
   CLMVI_TRY(clmvi_write_backs_emit(script, &pending->write_backs));
   pending->scratch_used = pending->host_scratch_used = 0;

@@ -1,4 +1,5 @@
 /* One contiguous range, by the driver's own copy: there is nothing to compile. */
+#include "copy/routes/shared/describe.h"
 #include "copy/routes/shared/route.h"
 
 /* Beyond these sizes the rows route is faster: a CPU driver copies on one thread, and a GPU
@@ -18,4 +19,12 @@ static void prepare(const clmvi_script *script, clmvi_command *command) {
   command->kind = CLMVI_COMMAND_DRIVER_COPY;
 }
 
-const clmvi_route clmvi_route_dense = {CLMV_ROUTE_DENSE, "dense", fit, prepare, NULL};
+const clmvi_route clmvi_route_dense = {
+    .id = CLMV_ROUTE_DENSE,
+    .name = "dense",
+    .fit = fit,
+    .prepare = prepare,
+    .worth_a_launch = CLMVI_MAX_FUSED_BYTES,
+    .needs_no_kernel = true,
+    .describe = clmvi_describe_move,
+};

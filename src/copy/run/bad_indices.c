@@ -2,7 +2,6 @@
 
 #include "copy/host/wire.h"
 #include "copy/moves/indices.h"
-#include "copy/plan.h"
 
 static void tell_of_call(const void *notes, size_t slot, uint32_t position, clmv_bad_index *found) {
   (void)notes;
@@ -17,14 +16,15 @@ static void tell_of_plan(const void *notes, size_t slot, uint32_t position, clmv
   clmvi_say_first("move %zu: ", found->move);
 }
 
-static void bind_marks(clmvi_script *script) {
-  script->memories.items[CLMVI_MARKS].buffer.handle = clmvi_bad_indices_buffer(script->marks);
+static void bind_bad_indices(clmvi_script *script) {
+  script->memories.items[CLMVI_BAD_INDICES].buffer.handle =
+      clmvi_bad_indices_buffer(script->bad_indices);
 }
 
-cl_int clmvi_script_create_marks(clmvi_script *script, clmv_context context) {
+cl_int clmvi_script_create_bad_indices(clmvi_script *script, clmv_context context) {
   CLMVI_TRY(clmvi_bad_indices_create(context->ledger, 2 * script->added, tell_of_plan, NULL, 0,
-                                     &script->marks));
-  bind_marks(script);
+                                     &script->bad_indices));
+  bind_bad_indices(script);
   return CL_SUCCESS;
 }
 
@@ -51,12 +51,12 @@ static manner manner_of(const clmvi_script *script) {
   return found;
 }
 
-static cl_int run_with_marks(clmvi_script *script, clmv_context context, clmvi_chain *chain,
-                             bool blocks) {
+static cl_int run_with_bad_indices(clmvi_script *script, clmv_context context, clmvi_chain *chain,
+                                   bool blocks) {
   const cl_int status = clmvi_script_run(script, context, chain);
   if (status == CL_SUCCESS && blocks)
-    return clmvi_bad_indices_await(script->marks, chain);
-  const cl_int noted = clmvi_bad_indices_launched(script->marks, chain);
+    return clmvi_bad_indices_await(script->bad_indices, chain);
+  const cl_int noted = clmvi_bad_indices_launched(script->bad_indices, chain);
   return status == CL_SUCCESS ? noted : status;
 }
 
@@ -64,16 +64,16 @@ static cl_int run(clmvi_script *script, clmv_context context, clmvi_chain *chain
   if (!script->has_device_lists)
     return clmvi_script_run(script, context, chain);
   if (!script->one_shot)
-    return run_with_marks(script, context, chain, blocks);
+    return run_with_bad_indices(script, context, chain, blocks);
   /* No other thread can raise what a blocking call keeps to itself. */
-  clmvi_bad_indices *marks = NULL;
+  clmvi_bad_indices *bad_indices = NULL;
   CLMVI_TRY(clmvi_bad_indices_borrow(context->ledger, blocks ? NULL : chain->queue, 2, tell_of_call,
-                                     &marks));
-  script->marks = marks;
-  bind_marks(script);
-  const cl_int status = run_with_marks(script, context, chain, blocks);
-  script->marks = NULL;
-  clmvi_bad_indices_release(marks);
+                                     &bad_indices));
+  script->bad_indices = bad_indices;
+  bind_bad_indices(script);
+  const cl_int status = run_with_bad_indices(script, context, chain, blocks);
+  script->bad_indices = NULL;
+  clmvi_bad_indices_release(bad_indices);
   return status;
 }
 
@@ -87,41 +87,5 @@ cl_int clmvi_script_run_checked(clmvi_script *script, clmv_context context, clmv
   /* The caller gets no event to wait for. */
   if (status != CL_SUCCESS && clmvi_script_uses_host(script))
     clmvi_chain_drain(chain);
-  return status;
-}
-
-static cl_int report(const clmv_bad_index *found, clmv_bad_index *first) {
-  return first ? clmvi_sized_write(first, found, sizeof *found, "first") : CL_SUCCESS;
-}
-
-static cl_int finish(clmv_context context, cl_command_queue queue) {
-  clmvi_chain chain;
-  CLMVI_TRY(clmvi_chain_end(
-      &chain, clmvi_chain_begin(&chain, &context->device, NULL, queue, 0, NULL, NULL)));
-  return CLMVI_CALL(clFinish, queue);
-}
-
-cl_int clmv_context_check_indices(clmv_context context, cl_command_queue queue,
-                                  clmv_bad_index *first) {
-  CLMVI_TRY(clmvi_require(context, "context"));
-  clmv_bad_index found = {0};
-  CLMVI_TRY(report(&found, first));
-  if (queue)
-    CLMVI_TRY(finish(context, queue));
-  const cl_int status = clmvi_ledger_read(context->ledger, &found);
-  CLMVI_TRY(report(&found, first));
-  return status;
-}
-
-cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first) {
-  CLMVI_TRY(clmvi_plan_require(plan, true));
-  clmv_bad_index found = {0};
-  CLMVI_TRY(report(&found, first));
-  pthread_mutex_lock(&plan->lock);
-  cl_int status = clmvi_sequence_finish(&plan->runs);
-  if (status == CL_SUCCESS && plan->script.marks)
-    status = clmvi_bad_indices_read(plan->script.marks, &found);
-  pthread_mutex_unlock(&plan->lock);
-  CLMVI_TRY(report(&found, first));
   return status;
 }

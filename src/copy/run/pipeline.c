@@ -7,12 +7,12 @@
 #include "copy/run/pipeline.h"
 
 #include "copy/host/host.h"
-#include "copy/run/execute.h"
+#include "copy/run/enqueue.h"
 
 enum { DEPTH = CLMVI_RING_SLOTS / 2, MAX_LEGS = 5 };
 
 /* With one chunk there is nothing to overlap, and one leg has both its wires and its kernels. */
-typedef enum leg_kind { TASKS, WIRES, KERNELS, COMMANDS } leg_kind;
+typedef enum leg_kind { TASKS, WIRES, KERNELS, WIRES_AND_KERNELS } leg_kind;
 
 typedef struct leg {
   leg_kind kind;
@@ -46,14 +46,20 @@ static void start_tasks(const pipeline *self, leg *at, int64_t index) {
   clmvi_batch_start(at->half->context->workers, &batch->batch);
 }
 
+static clmvi_range commands_of(const leg *at, const clmvi_chunk *chunk) {
+  if (at->kind == WIRES)
+    return chunk->wires;
+  if (at->kind == KERNELS)
+    return chunk->kernels;
+  const clmvi_command *whole = at->half->command;
+  const size_t first = (size_t)(whole - at->half->script->commands.items) + 1;
+  return (clmvi_range){first, first + whole->inner_commands};
+}
+
 static cl_int start_commands(leg *at, int64_t index) {
   const clmvi_half *half = at->half;
   const clmvi_chunk *chunk = chunk_of(half, index);
-  const size_t inner = (size_t)(half->command - half->script->commands.items) + 1;
-  const clmvi_range commands = at->kind == WIRES ? chunk->wires
-                               : at->kind == KERNELS
-                                   ? chunk->kernels
-                                   : (clmvi_range){inner, inner + half->command->inner_commands};
+  const clmvi_range commands = commands_of(at, chunk);
   if (commands.first == commands.end)
     return CL_SUCCESS;
   /* Only the caller's queue touches the caller's buffers. A second one lets the link run on while a
@@ -69,8 +75,9 @@ static cl_int start_commands(leg *at, int64_t index) {
   at->queues[index % DEPTH] = queue;
   cl_int status = clmvi_chain_begin(&chain, &half->context->device, NULL, queue, 0, NULL,
                                     &at->events[index % DEPTH]);
-  if (status == CL_SUCCESS)
-    status = clmvi_commands_run(half->script, half->context, commands, &chain);
+  for (size_t i = commands.first; i < commands.end && status == CL_SUCCESS; i++)
+    status = clmvi_command_enqueue(half->script, half->context, &half->script->commands.items[i],
+                                   &chain, i + 1 == commands.end);
   if (status == CL_SUCCESS)
     status = CLMVI_CALL(clFlush, queue);
   if (status != CL_SUCCESS)
@@ -113,9 +120,11 @@ static cl_int flow(pipeline *self) {
 }
 
 static void add_leg(pipeline *self, leg_kind kind, const clmvi_half *half) {
-  if (self->chunks > 1 || kind != KERNELS)
-    self->legs[self->leg_count++] =
-        (leg){.kind = self->chunks == 1 && kind == WIRES ? COMMANDS : kind, .half = half};
+  if (self->chunks == 1 && kind == KERNELS)
+    return;
+  if (self->chunks == 1 && kind == WIRES)
+    kind = WIRES_AND_KERNELS;
+  self->legs[self->leg_count++] = (leg){.kind = kind, .half = half};
 }
 
 static cl_int run_with_rings(const clmvi_half *first, const clmvi_half *last) {

@@ -110,6 +110,10 @@ INLINE void move_line(uint form, uint lanes, JOB *job, uint grain, const line *n
 }
 
 INLINE void move_piece(JOB *job, uint grain, BUFFER_PARAMETERS) {
+  if (IS_WALK(job)) {
+    copy_grains(&job->walk, grain, BUFFER(job->walk.dst_buffer), BUFFER(job->walk.src_buffer));
+    return;
+  }
   operands all = OPERANDS_OF(job, BUFFER);
   const uint end = min(job->walk.grains, grain + job->walk.grains_per_group);
   while (grain < end) {
@@ -118,7 +122,7 @@ INLINE void move_piece(JOB *job, uint grain, BUFFER_PARAMETERS) {
     WITH_FORM(MOVE_LINE);
     grain += next.count;
   }
-  report_marks(all.sides, all.marks, job->first_mark);
+  report_bad_indices(all.sides, all.bad_indices, job->first_report);
 }
 
 #if ALONE

@@ -1,6 +1,7 @@
 /* Jobs: neighbouring work-items take neighbouring grains. A grain is a word of a copy, or the lanes
  * of a form. With ALONE the job is the parameters; otherwise each group looks up a piece of one.
- * With GATED nothing is moved if a flag says that the list has repeats: see repeats.c. */
+ * With GATED nothing is moved if a flag says that the list has repeats: see repeats_gpu.c.
+ * WORD is the size of every grain of the plain walks if that is one word, and otherwise 0. */
 #if ALONE
 #define JOB const clmvi_job_walk
 #else
@@ -70,10 +71,34 @@ INLINE void move_grains(uint form, uint lanes, JOB *job, const grains *mine,
   }
 }
 
+INLINE void copy_walk(WALK *walk, const grains *mine, __global uchar *dst,
+                      __global const uchar *src) {
+  const uint word = WORD ? WORD : walk->word;
+  const bool shifted = !WORD && walk->grain_bytes != word;
+  if (shifted && word == 4)
+    copy_shifted(4, walk->run, mine, dst, src);
+  else if (shifted)
+    copy_shifted(1, walk->run, mine, dst, src);
+  else if (word == 16)
+    copy_words(16, mine, dst, src);
+  else if (word == 8)
+    copy_words(8, mine, dst, src);
+  else if (word == 4)
+    copy_words(4, mine, dst, src);
+  else if (word == 2)
+    copy_words(2, mine, dst, src);
+  else
+    copy_words(1, mine, dst, src);
+}
+
 INLINE void move_piece(JOB *job, uint first, operands all, bool barred) {
   grains mine;
   uint positions[DEPTH];
   locate_grains(&job->walk, first, &mine);
+  if (IS_WALK(job)) {
+    copy_walk(&job->walk, &mine, all.dst, all.src);
+    return;
+  }
   if (job->listed) {
     bool exists[DEPTH];
 #pragma unroll
@@ -90,7 +115,7 @@ INLINE void move_piece(JOB *job, uint first, operands all, bool barred) {
     mine.exists[k] &= !barred;
 #define MOVE_GRAINS(form, lanes) move_grains(form, lanes, job, &mine, positions, &all)
   WITH_FORM(MOVE_GRAINS);
-  report_marks(all.sides, all.marks, job->first_mark);
+  report_bad_indices(all.sides, all.bad_indices, job->first_report);
 }
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))

@@ -1,13 +1,20 @@
-#ifndef CLMVI_COPY_COMPUTE_H
-#define CLMVI_COPY_COMPUTE_H
+/* Launches of the kernel for jobs, which the routes boxes and compute share. A launch has one job
+ * as its parameters, or many in a table. A plain copy is a job too. */
+#ifndef CLMVI_COPY_FUSED_FUSE_H
+#define CLMVI_COPY_FUSED_FUSE_H
 
 #include "copy/moves/job.h"
 
-/* Emits the commands for a list of independent jobs, and empties it. Small boxes that are
- * independent of them too leave their list, and share the launch. */
-cl_int clmvi_jobs_emit(clmvi_script *script, clmvi_job_list *jobs, clmvi_box_list *boxes);
+/* Emits as few launches for some independent jobs as their buffers allow, in the name of `route`.
+ */
+cl_int clmvi_fuse(clmvi_script *script, clmv_route route, const clmvi_job *jobs, size_t count);
 
-/* For jobs that must wait to see whether their list has repeats, and move nothing if it has. */
-cl_int clmvi_jobs_emit_gated(clmvi_script *script, const clmvi_job *jobs, size_t count);
+/* Makes jobs of the boxes below `limit` bytes that kernels may touch, and marks those as emitted.
+ */
+cl_int clmvi_jobs_adopt(const clmvi_script *script, clmvi_job_list *jobs, clmvi_box_list *boxes,
+                        int64_t limit);
+
+/* Both, for boxes of any size. */
+cl_int clmvi_fuse_boxes(clmvi_script *script, clmv_route route, clmvi_box_list *boxes);
 
 #endif

@@ -1,10 +1,11 @@
-/* What both shapes of the route compute share. The includer defines JOB, the type of a job, and has
- * load_number and store_number. */
+/* What both shapes of the kernel for jobs share. The includer defines JOB, the type of a job, and
+ * has load_number and store_number. */
 #include "../shared/buffers.cl"
 #include "../shared/lookups.cl"
+#include "parameters.h"
 
 typedef struct operands {
-  __global uchar *dst, *marks;
+  __global uchar *dst, *bad_indices;
   __global const uchar *src, *table;
   side sides[2];
 } operands;
@@ -13,8 +14,8 @@ typedef struct operands {
 #define LISTED(lookup, FIND) SIDE_OF(lookup, FIND((lookup).buffer))
 #define OPERANDS_OF(job, FIND)                                                                     \
   {                                                                                                \
-    FIND((job)->walk.dst_buffer), FIND((job)->marks_buffer), FIND((job)->walk.src_buffer), table,  \
-    {                                                                                              \
+    FIND((job)->walk.dst_buffer), FIND((job)->bad_indices_buffer), FIND((job)->walk.src_buffer),   \
+        table, {                                                                                   \
       LISTED((job)->lists[DST], FIND), LISTED((job)->lists[SRC], FIND)                             \
     }                                                                                              \
   }
@@ -39,11 +40,25 @@ INLINE void sum_group(uint form, JOB *job, operands *all, uint group, __global u
 }
 
 /* FORM0 to FORM5 are the forms that the launch has, and then zeros. The last may be CLMVI_ANY_FORM.
- * This calls CALL(form, lanes) for the job's, with constants as far as they are known. */
+ */
+#define HAS_FORM(form)                                                                             \
+  ((FORM0 == (form)) | (FORM1 == (form)) | (FORM2 == (form)) | (FORM3 == (form)) |                 \
+   (FORM4 == (form)) | (FORM5 == (form)))
+
+/* This is a constant unless the launch has both plain walks and other jobs. */
+#if !HAS_FORM(CLMVI_WALK_FORM)
+#define IS_WALK(job) false
+#elif FORM1 == 0
+#define IS_WALK(job) true
+#else
+#define IS_WALK(job) ((job)->form == CLMVI_WALK_FORM)
+#endif
+
+/* Calls CALL(form, lanes) for any other job, with constants as far as they are known. */
 #define TRY_FORM(known, next, CALL)                                                                \
   if ((known) == CLMVI_ANY_FORM)                                                                   \
     CALL(job->form, ANY_LANES);                                                                    \
-  else if ((known) != 0 && ((next) == 0 || job->form == (known)))                                  \
+  else if ((known) > CLMVI_WALK_FORM && ((next) == 0 || job->form == (known)))                     \
     CALL((uint)(known), CLMVI_LANES_OF(known));                                                    \
   else
 #define WITH_FORM(CALL)                                                                            \

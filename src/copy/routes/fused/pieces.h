@@ -1,8 +1,9 @@
-/* The table of a launch that has several walks, and the pieces of them that its groups take. */
+/* The table of a launch that has several jobs, and the pieces of them that its groups take. */
 #ifndef CLMVI_COPY_PIECES_H
 #define CLMVI_COPY_PIECES_H
 
 #include "copy/core/script.h"
+#include "copy/routes/fused/parameters.h"
 
 typedef struct clmvi_placed_piece {
   clmvi_piece piece;
@@ -11,10 +12,10 @@ typedef struct clmvi_placed_piece {
 
 typedef CLMVI_LIST(clmvi_placed_piece) clmvi_pieces;
 
-/* Sizes the pieces of a walk, and stores `entry`: the walk, or a struct that ends with it.
+/* Sizes the pieces of a job, and stores it in the table.
  * `depth` is the grains of a work-item on a GPU. */
 cl_int clmvi_pieces_add(clmvi_script *script, clmvi_pieces *pieces, const clmvi_command *command,
-                        int64_t depth, const void *entry, clmvi_walk *walk);
+                        int64_t depth, clmvi_job_walk *job);
 
 /* Stores the pieces, and sets the command's parameters and groups. `bytes` are those of all walks.
  */

@@ -1,5 +1,9 @@
-/* Boxes that are the fields of one array of records, in one pass over that array. */
+/* The route records: boxes that are the fields of one array of records, in one pass over that
+ * array. */
+#include "copy/routes/records/parameters.h"
+#include "copy/routes/shared/describe.h"
 #include "copy/routes/shared/route.h"
+#include "copy/routes/shared/sizes.h"
 
 #include "kernels.h"
 
@@ -19,6 +23,9 @@ static const int64_t MAX_RECORD_BYTES = 512;
 /* Shorter rows of records leave most of a group idle. */
 static const int64_t MIN_ROW_BYTES = 2048;
 
+/* The bytes of a line of the cache, on a GPU. */
+static const int64_t LINE = 128;
+
 /* A box that could be a field. Those with equal keys have the same array of records. */
 enum { MEMORY, STRIDE, PER_ROW, ROWS, ROW_STRIDE, KEY_LENGTH };
 
@@ -36,7 +43,8 @@ typedef struct family {
 } family;
 
 static int compare(const void *left, const void *right) {
-  const candidate *a = left, *b = right;
+  const candidate *a = left;
+  const candidate *b = right;
   for (int i = 0; i < KEY_LENGTH; i++)
     if (a->key[i] != b->key[i])
       return a->key[i] < b->key[i] ? -1 : 1;
@@ -44,7 +52,8 @@ static int compare(const void *left, const void *right) {
 }
 
 static bool is_candidate(const clmvi_script *script, const clmvi_box *box, clmvi_side side) {
-  if (box->run == 0 || box->rank < 1 || box->rank > 2 || box->memory[side] == CLMVI_CONSTANTS)
+  if (clmvi_is_emitted(box) || box->rank < 1 || box->rank > 2 ||
+      box->memory[side] == CLMVI_CONSTANTS)
     return false;
   const int64_t stride = box->axes[0].stride[side];
   return stride > box->run && stride <= MAX_RECORD_BYTES &&
@@ -76,8 +85,9 @@ static bool is_worthwhile(const family *found, size_t rivals) {
          (rivals == 0 || found->payload * key[PER_ROW] * key[ROWS] >= CLMVI_WORTH_A_LAUNCH);
 }
 
-static cl_int add_fields(clmvi_script *script, clmvi_command *command, const family *found) {
-  int64_t *table = &command->parameters.records.fields;
+/* Stores a description of each field in the constants, at the offset that `table` gets. */
+static cl_int add_fields(clmvi_script *script, clmvi_command *command, const family *found,
+                         int64_t *table) {
   CLMVI_TRY(clmvi_bytes_extend(&script->constants, found->count * sizeof(clmvi_field), table));
   const clmvi_side side = clmvi_other(found->side);
   for (size_t i = 0; i < found->count; i++) {
@@ -94,7 +104,7 @@ static cl_int add_fields(clmvi_script *script, clmvi_command *command, const fam
         .words = clmvi_divisor_of(box->run / word),
     };
     memcpy(script->constants.items + *table + i * sizeof field, &field, sizeof field);
-    box->run = 0;
+    clmvi_mark_emitted(box);
   }
   return CL_SUCCESS;
 }
@@ -107,13 +117,13 @@ static cl_int emit(clmvi_script *script, const family *found) {
   int64_t per_tile =
       clmvi_max(1, clmvi_min(RECORD_TILE_BYTES, facts->local_bytes * 3 / 4) / key[STRIDE]);
   /* Whole lines of even the narrowest field. */
-  per_tile -= per_tile > 128 ? per_tile % 128 : 0;
+  if (per_tile > LINE)
+    per_tile -= per_tile % LINE;
   const int64_t tiles_per_row = clmvi_divide_up(key[PER_ROW], per_tile);
 
   clmvi_command *command = NULL;
   CLMVI_TRY(clmvi_command_append(script, CLMV_ROUTE_RECORDS, found->fields->box, &command));
-  clmvi_records *records = &command->parameters.records;
-  *records = (clmvi_records){
+  clmvi_records records = {
       .offset = found->fields->offset,
       .row_stride = key[ROW_STRIDE],
       .tiles_per_row = clmvi_divisor_of(tiles_per_row),
@@ -127,23 +137,23 @@ static cl_int emit(clmvi_script *script, const family *found) {
       .staged = (!pack || found->payload == key[STRIDE]) &&
                 (!clmvi_is_cpu(facts) || bytes >= facts->streaming_bytes),
   };
-  command->parameter_bytes = sizeof *records;
   command->box_count = found->count;
   /* With room for the GPU's padding and for a misaligned start. */
   command->local_bytes =
       (size_t)clmvi_round_up((per_tile * key[STRIDE] + CLMVI_VECTOR) * 9 / 8, CLMVI_VECTOR);
   clmvi_command_buffer(command, CLMVI_CONSTANTS);
   clmvi_command_buffer(command, (int)key[MEMORY]);
-  CLMVI_TRY(add_fields(script, command, found));
+  CLMVI_TRY(add_fields(script, command, found, &records.fields));
   const int64_t buffers = clmvi_command_close_buffers(command);
-  command->groups = records->tiles;
+  command->groups = records.tiles;
   if (clmvi_is_cpu(facts)) {
-    records->tiles_per_group = clmvi_command_share(facts, command, records->tiles, bytes);
+    records.tiles_per_group = clmvi_command_share(facts, command, records.tiles, bytes);
     command->variant = (clmvi_variant){&CPU, {pack, buffers}};
   } else {
     command->group_size = (size_t)clmvi_min(facts->group_size, RECORD_GROUP);
     command->variant = (clmvi_variant){&GPU, {pack, buffers, (int64_t)command->group_size}};
   }
+  CLMVI_SET_PARAMETERS(command, records);
   return CL_SUCCESS;
 }
 
@@ -179,4 +189,10 @@ static cl_int fuse(clmvi_script *script, clmvi_box_list *boxes, bool forced) {
   return status;
 }
 
-const clmvi_route clmvi_route_records = {CLMV_ROUTE_RECORDS, "records", NULL, NULL, fuse};
+const clmvi_route clmvi_route_records = {
+    .id = CLMV_ROUTE_RECORDS,
+    .name = "records",
+    .fuse = fuse,
+    .fuses_large_boxes = true,
+    .describe = clmvi_describe_launch,
+};

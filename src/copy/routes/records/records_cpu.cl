@@ -3,6 +3,7 @@
 #include "../shared/cpu.cl"
 
 #include "../shared/buffers.cl"
+#include "parameters.h"
 
 __kernel void clmv_records(const clmvi_records layout, BUFFER_PARAMETERS, __local uint4 *memory) {
   __local uchar *scratch = (__local uchar *)memory;

@@ -5,6 +5,7 @@
 #include "../shared/words.cl"
 
 #include "../shared/buffers.cl"
+#include "parameters.h"
 
 /* Work-items that take a slice of one field together. Teams work on different fields at once. */
 #define TEAM (GROUP < 32 ? GROUP : 32)

@@ -121,5 +121,5 @@ __kernel void clmv_fold_entries(const clmvi_fold fold, BUFFER_PARAMETERS) {
       grain += runs.count;
     }
   }
-  report_marks(sides, marks, fold.entries.first_mark);
+  report_bad_indices(sides, bad_indices, fold.entries.first_report);
 }

@@ -1,6 +1,7 @@
 /* What the kernels for a list that may repeat a destination share. repeats.c tells how they work
  * together. The includer has numbers.cl. */
 #include "../shared/lookups.cl"
+#include "parameters.h"
 
 /* Unrolling is only for speed here, and some drivers would say on stderr that they have not. */
 #pragma clang diagnostic ignored "-Wpass-failed"
@@ -8,7 +9,7 @@
 /* All take the same buffers. */
 #define BUFFER_PARAMETERS                                                                          \
   __global uchar *dst, __global const uchar *src, __global const uchar *dst_list,                  \
-      __global const uchar *src_list, __global uchar *marks, __global uchar *workspace
+      __global const uchar *src_list, __global uchar *bad_indices, __global uchar *workspace
 
 #define SIDES_OF(entries)                                                                          \
   {SIDE_OF((entries).lists[DST], dst_list), SIDE_OF((entries).lists[SRC], src_list)}

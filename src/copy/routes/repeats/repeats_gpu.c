@@ -1,20 +1,20 @@
-/* A CPU takes one launch, in which each row of dst has one owner.
- *
- * A GPU sorts the entries by row, which keeps each row's in the order of the list, and then folds
+/* A GPU sorts the entries by row, which keeps each row's in the order of the list, and then folds
  * each row's entries into it. For a long list it first looks for a repeat, with a bitmap of the
  * rows. The host cannot know the answer, so both ways are enqueued and a flag gates them: the usual
  * kernel runs if there is no repeat, and otherwise the sort.
  *
  * The workspace holds that flag, the table of digit counts, and two arrays of entries. The bitmap
  * is done with before they are written, and lies in their place. */
-#include "copy/routes/repeats/repeats.h"
-
 #include "copy/routes/fused/fuse.h"
-#include "copy/routes/walk/rows.h"
+#include "copy/routes/fused/job_walk.h"
+#include "copy/routes/repeats/fold.h"
+#include "copy/routes/repeats/shapes.h"
+#include "copy/routes/shared/sizes.h"
+#include "copy/routes/walk/walk.h"
 
 #include "kernels.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 static const clmvi_source CLEAR = {clmvi_sort_gpu_cl, "clmv_clear_rows", {"GROUP"}};
 static const clmvi_source CLAIM = {clmvi_sort_gpu_cl, "clmv_claim_rows", {"GROUP"}};
@@ -22,12 +22,6 @@ static const clmvi_source TOTAL = {clmvi_sort_gpu_cl, "clmv_count_rows", {"GROUP
 static const clmvi_source RANK = {clmvi_sort_gpu_cl, "clmv_rank_entries", {"GROUP"}};
 static const clmvi_source COUNT = {clmvi_sort_gpu_cl, "clmv_count_digits", {"GROUP"}};
 static const clmvi_source PLACE = {clmvi_sort_gpu_cl, "clmv_place_digits", {"GROUP"}};
-static const clmvi_source FOLD_GPU = {
-    clmvi_fold_gpu_cl, "clmv_fold_entries", {"FORM0", "GROUP", "SUMS"}};
-static const clmvi_source FOLD_CPU = {clmvi_fold_cpu_cl, "clmv_fold_entries", {"FORM0"}};
-
-/* As in repeats.cl. */
-enum { BUFFERS = 6 };
 
 enum { ENTRY_BYTES = 8, DIGITS = 1 << CLMVI_DIGIT_BITS };
 
@@ -42,15 +36,6 @@ static const int64_t MAX_SORT_GROUPS = 1024;
 static const int64_t GROUPS_PER_UNIT = 16;
 /* A wider tile reads whole lines of long rows, and has fewer terms of a row in flight. */
 static const uint32_t MAX_COLUMN_BITS = 4;
-/* From this many numbers on, the time of a long sum is worth a compile. */
-static const int64_t MIN_COMPILED_NUMBERS = 16384;
-
-/* On a CPU, an owner with less to move takes longer to start than it saves. */
-static const int64_t MIN_OWNED_BYTES = 64 << 10;
-/* The bytes of dst that go to one owner together: at least lines, and at most pages, of its own. */
-static const int64_t MIN_BLOCK_BYTES = 128;
-static const int64_t MAX_BLOCK_BYTES = 4096;
-static const int64_t BLOCKS_PER_OWNER = 16;
 
 /* The commands of one job. */
 typedef struct emitter {
@@ -61,69 +46,13 @@ typedef struct emitter {
   int64_t arrays[2];     /* offsets in the workspace */
 } emitter;
 
-static clmvi_entries entries_of(const clmvi_job *job) {
-  return (clmvi_entries){{job->lists[CLMVI_DST], job->lists[CLMVI_SRC]},
-                         .count = (uint32_t)job->positions,
-                         .first_mark = clmvi_job_first_mark(job)};
-}
-
-static cl_int append(clmvi_script *script, const clmvi_job *job, int64_t groups,
-                     clmvi_command **command) {
-  const clmvi_box box = clmvi_job_box(job, NULL);
-  CLMVI_TRY(clmvi_command_append(script, CLMV_ROUTE_COMPUTE, &box, command));
-  const int memories[BUFFERS] = {
-      box.memory[CLMVI_DST],       box.memory[CLMVI_SRC], job->list_memory[CLMVI_DST],
-      job->list_memory[CLMVI_SRC], CLMVI_MARKS,           CLMVI_WORKSPACE};
-  memcpy((*command)->memories, memories, sizeof memories);
-  (*command)->buffer_count = (*command)->memory_count = BUFFERS;
-  (*command)->groups = (size_t)groups;
-  return CL_SUCCESS;
-}
-
-static cl_int append_fold(clmvi_script *script, const clmvi_job *job, const clmvi_fold *fold,
-                          int64_t groups) {
-  const clmvi_facts *facts = &script->facts;
-  clmvi_command *command = NULL;
-  CLMVI_TRY(append(script, job, groups, &command));
-  command->form = job->form;
-  command->listed[CLMVI_DST] = command->in_list_order = true;
-  command->listed[CLMVI_SRC] = job->lists[CLMVI_SRC].number != 0;
-  command->parameters.fold = *fold;
-  command->parameter_bytes = sizeof *fold;
-  const bool compiled = !job->form || clmvi_job_numbers(script, job) >= MIN_COMPILED_NUMBERS;
-  const int64_t form = compiled ? fold->form : CLMVI_ANY_FORM;
-  if (clmvi_is_cpu(facts))
-    command->variant = (clmvi_variant){&FOLD_CPU, {form}};
-  else
-    command->variant =
-        (clmvi_variant){&FOLD_GPU, {form, facts->group_size, CLMVI_READS_DST(fold->form)}};
-  return CL_SUCCESS;
-}
-
-static cl_int fold_on_cpu(clmvi_script *script, const clmvi_job *job) {
-  clmvi_fold fold = {entries_of(job), .form = clmvi_job_form(script, job, true)};
-  const int64_t row_bytes = clmvi_box_bytes(&job->box);
-  clmvi_walk_describe(script, &job->box, false, row_bytes, &fold.row);
-  const int64_t pieces = clmvi_divide_up(fold.row.grains, fold.row.grains_per_group);
-  const int64_t owners = clmvi_min(clmvi_divide_up(script->facts.compute_units, pieces),
-                                   clmvi_divide_up(row_bytes * job->positions, MIN_OWNED_BYTES));
-  const clmvi_lookup *list = &job->lists[CLMVI_DST];
-  const int64_t stride = clmvi_max(clmvi_abs(list->row_stride), 1);
-  const int64_t even = list->rows * stride / (BLOCKS_PER_OWNER * owners);
-  while (stride << fold.owned_bits < clmvi_max(MIN_BLOCK_BYTES, clmvi_min(even, MAX_BLOCK_BYTES)))
-    fold.owned_bits++;
-  fold.owners = (uint32_t)owners;
-  return append_fold(script, job, &fold, owners * pieces);
-}
-
 static cl_int append_pass(const emitter *self, const clmvi_source *source, int64_t groups,
                           const char *purpose) {
   clmvi_command *command = NULL;
-  CLMVI_TRY(append(self->script, self->job, groups, &command));
+  CLMVI_TRY(clmvi_entries_append(self->script, self->job, groups, &command));
   command->purpose = purpose;
   command->variant = (clmvi_variant){source, {(int64_t)command->group_size}};
-  command->parameters.entries = self->entries;
-  command->parameter_bytes = sizeof self->entries;
+  CLMVI_SET_PARAMETERS(command, self->entries);
   return CL_SUCCESS;
 }
 
@@ -194,13 +123,13 @@ static cl_int fold_on_gpu(const emitter *self, const clmvi_job *part) {
   const int64_t down =
       clmvi_divide_up(fold.entries.count, facts->group_size * CLMVI_FOLD_DEPTH >> fold.column_bits);
   fold.tiles_per_row = clmvi_divisor_of(across);
-  return append_fold(script, part, &fold,
-                     clmvi_min(across * down, GROUPS_PER_UNIT * facts->compute_units));
+  return clmvi_fold_append(script, part, &fold,
+                           clmvi_min(across * down, GROUPS_PER_UNIT * facts->compute_units));
 }
 
 static emitter start(clmvi_script *script, const clmvi_job *job) {
   const clmvi_facts *facts = &script->facts;
-  emitter self = {script, job, .entries = entries_of(job)};
+  emitter self = {script, job, .entries = clmvi_entries_of(job)};
   const int64_t room = clmvi_min(facts->max_buffer_bytes / (INT64_C(4) * ENTRY_BYTES), MAX_BATCH);
   self.batch = clmvi_even_piece(job->positions, clmvi_min(room, facts->max_launch_words));
   self.window = clmvi_min(16 * facts->max_launch_words, INT32_MAX);
@@ -220,24 +149,28 @@ static emitter start(clmvi_script *script, const clmvi_job *job) {
   return self;
 }
 
-/* Whether one sort serves both jobs, as for the arrays of a set of particles. */
-static bool shares_entries(const clmvi_job *a, const clmvi_job *b) {
-  for (int side = 0; side < 2; side++) {
-    clmvi_lookup other = b->lists[side];
-    other.row_stride = a->lists[side].row_stride;
-    if (a->list_memory[side] != b->list_memory[side] ||
-        memcmp(&a->lists[side], &other, sizeof other) != 0)
-      return false;
+/* The usual launches, which move nothing if the flag says that the list has repeats. */
+static cl_int emit_gated(clmvi_script *script, const clmvi_job *jobs, size_t count) {
+  clmvi_job_list gated = {0};
+  CLMVI_TRY(CLMVI_RESERVE(&gated, count));
+  for (; gated.count < count; gated.count++) {
+    clmvi_job *job = &gated.items[gated.count];
+    *job = jobs[gated.count];
+    job->gated = true;
+    job->may_repeat = false;
   }
-  return a->positions == b->positions;
+  cl_int status = clmvi_jobs_split_large(script, &gated);
+  if (status == CL_SUCCESS)
+    status = clmvi_fuse(script, CLMV_ROUTE_COMPUTE, gated.items, gated.count);
+  free(gated.items);
+  return status;
 }
 
-/* For some jobs that share their entries. */
-static cl_int emit_on_gpu(clmvi_script *script, const clmvi_job *jobs, size_t count) {
+cl_int clmvi_repeats_emit_gpu(clmvi_script *script, const clmvi_job *jobs, size_t count) {
   emitter self = start(script, jobs);
   if (self.entries.gated) {
     CLMVI_TRY(find_repeat(&self));
-    CLMVI_TRY(clmvi_jobs_emit_gated(script, jobs, count));
+    CLMVI_TRY(emit_gated(script, jobs, count));
   }
   const int64_t rows = jobs->lists[CLMVI_DST].rows;
   for (int64_t first = 0; first < jobs->positions; first += self.batch)
@@ -250,33 +183,5 @@ static cl_int emit_on_gpu(clmvi_script *script, const clmvi_job *jobs, size_t co
       for (size_t i = 0; i < count; i++)
         CLMVI_TRY(fold_on_gpu(&self, &jobs[i]));
     }
-  return CL_SUCCESS;
-}
-
-static cl_int emit_on_cpu(clmvi_script *script, const clmvi_job *job) {
-  if (clmvi_job_numbers(script, job) / job->positions <= script->facts.max_launch_words)
-    return fold_on_cpu(script, job);
-  clmvi_job halves[2];
-  clmvi_job_halve_rows(job, halves);
-  CLMVI_TRY(emit_on_cpu(script, &halves[0]));
-  return emit_on_cpu(script, &halves[1]);
-}
-
-cl_int clmvi_repeats_emit(clmvi_script *script, clmvi_job_list *jobs) {
-  size_t kept = 0;
-  for (size_t i = 0, count = 1; i < jobs->count; i += count) {
-    const clmvi_job *job = &jobs->items[i];
-    count = 1;
-    if (!job->may_repeat) {
-      jobs->items[kept++] = *job;
-    } else if (clmvi_is_cpu(&script->facts)) {
-      CLMVI_TRY(emit_on_cpu(script, job));
-    } else {
-      while (i + count < jobs->count && job[count].may_repeat && shares_entries(job, job + count))
-        count++;
-      CLMVI_TRY(emit_on_gpu(script, job, count));
-    }
-  }
-  jobs->count = kept;
   return CL_SUCCESS;
 }

@@ -109,7 +109,7 @@ KERNEL void clmv_rank_entries(const clmvi_entries entries, BUFFER_PARAMETERS) {
       rank += ranks[own + i];
     WORK(uint2, entries.to)[rank] = (uint2)(key, entries.first_position + entry);
   }
-  report_marks(sides, marks, entries.first_mark);
+  report_bad_indices(sides, bad_indices, entries.first_report);
 }
 
 /* A longer list takes the next two kernels for each digit of its keys, from the lowest. A group has
@@ -148,7 +148,7 @@ KERNEL void clmv_count_digits(const clmvi_entries entries, BUFFER_PARAMETERS) {
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint digit = get_local_id(0); digit < DIGITS && total > 0; digit += GROUP)
     WORK(uint, entries.counts)[get_group_id(0) * DIGITS + digit] = counts[digit];
-  report_marks(sides, marks, entries.first_mark);
+  report_bad_indices(sides, bad_indices, entries.first_report);
 }
 
 /* `next` gets the place of the group's first entry with each digit: after all lower digits, and

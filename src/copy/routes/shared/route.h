@@ -1,36 +1,9 @@
-/* A route is one way to run boxes on the device. The table of routes is in route.c. */
+/* A route is one way to run boxes, or jobs, between buffers. This is its row in the table of
+ * table.c. A row leaves out what it cannot do. */
 #ifndef CLMVI_COPY_ROUTE_H
 #define CLMVI_COPY_ROUTE_H
 
-#include "copy/core/script.h"
-
-typedef enum clmvi_fit {
-  CLMVI_UNFIT,    /* the route cannot express the box */
-  CLMVI_POSSIBLE, /* it takes the box only when forced */
-  CLMVI_BEST      /* it is faster than the routes after it in the table */
-} clmvi_fit;
-
-/* A route has either the first two functions or the third. */
-typedef struct clmvi_route {
-  clmv_route id;
-  const char *name;
-  clmvi_fit (*fit)(const clmvi_script *script, const clmvi_box *box);
-  /* Completes a kernel command on command->box, whose buffers are dst and src. */
-  void (*prepare)(const clmvi_script *script, clmvi_command *command);
-  /* Emits commands for some of these independent boxes, and marks those by a run of 0. */
-  cl_int (*fuse)(clmvi_script *script, clmvi_box_list *boxes, bool forced);
-} clmvi_route;
-
-extern const clmvi_route clmvi_route_records, clmvi_route_boxes, clmvi_route_dense,
-    clmvi_route_tile, clmvi_route_rows, clmvi_route_generic, clmvi_route_compute;
-
-/* Emits the commands for a list of independent boxes, and empties it. */
-cl_int clmvi_routes_emit(clmvi_script *script, clmvi_box_list *boxes);
-
-/* Removes the boxes that are marked by a run of 0. */
-void clmvi_drop_emitted(clmvi_box_list *boxes);
-
-/* ---- For the routes ---- */
+#include "copy/moves/job.h"
 
 /* Below this size a launch of its own costs a box more than the best kernel would save. */
 #define CLMVI_WORTH_A_LAUNCH (INT64_C(4) << 20)
@@ -38,49 +11,45 @@ void clmvi_drop_emitted(clmvi_box_list *boxes);
 /* A box of this size gains nothing measurable from sharing a launch, and would swell the table. */
 #define CLMVI_MAX_FUSED_BYTES (INT64_C(64) << 20)
 
-/* The route that a box would take on its own. */
-const clmvi_route *clmvi_route_choose(const clmvi_script *script, const clmvi_box *box);
+/* How well a route suits a box or a job. */
+typedef enum clmvi_fit {
+  CLMVI_UNFIT,    /* the route cannot express it */
+  CLMVI_POSSIBLE, /* the route takes it only when forced */
+  CLMVI_BEST      /* the route is faster than those after it in the table */
+} clmvi_fit;
 
-/* Whether only the driver may touch a box's buffers. The planner sees that such a box is dense. */
-static inline bool clmvi_forbids_kernels(const clmvi_script *script, const clmvi_box *box) {
-  return !clmvi_open_to_kernels(script, box, CLMVI_DST) ||
-         !clmvi_open_to_kernels(script, box, CLMVI_SRC);
-}
+typedef struct clmvi_route {
+  clmv_route id;
+  const char *name;
 
-/* Appends a command with only its kind, route and box set. The pointer lasts until the next one. */
-cl_int clmvi_command_append(clmvi_script *script, clmv_route route, const clmvi_box *box,
-                            clmvi_command **command);
+  /* ---- One box, in a command of its own ---- */
+  clmvi_fit (*fit)(const clmvi_script *script, const clmvi_box *box);
+  /* Chooses the sizes, the kernel's source and its parameters for command->box. The command is a
+   * launch whose buffers are dst and src. */
+  void (*prepare)(const clmvi_script *script, clmvi_command *command);
+  /* Its cost: from this many bytes on, its own launch beats a place in a shared one. */
+  int64_t worth_a_launch;
+  /* It runs no kernel, so it gets every box whose buffers forbid them. Such a box has rank 0. */
+  bool needs_no_kernel;
+  /* It is the route for sides that disagree on the order of their axes. */
+  bool transposes;
 
-/* The same, with the buffers dst and src. */
-cl_int clmvi_command_append_pair(clmvi_script *script, clmv_route route, const clmvi_box *box,
-                                 clmvi_command **command);
+  /* ---- Several independent boxes in one launch ---- */
+  /* Emits commands for those of the boxes that it wants, and marks them as emitted. */
+  cl_int (*fuse)(clmvi_script *script, clmvi_box_list *boxes, bool forced);
+  /* It is also offered the boxes that are worth a launch of their own. */
+  bool fuses_large_boxes;
 
-/* The same for a command that involves the host. */
-cl_int clmvi_command_append_host(clmvi_script *script, clmvi_command_kind kind,
-                                 clmv_transfer transfer, const clmvi_box *boxes, size_t count,
-                                 clmvi_command **command);
+  /* ---- One job, in a launch of its own ---- */
+  clmvi_fit (*fit_job)(const clmvi_script *script, const clmvi_job *job);
+  cl_int (*emit_job)(clmvi_script *script, const clmvi_job *job);
 
-/* The index of a memory among a command's buffers, adding it if it is new. -1 if there is no room.
- */
-int clmvi_command_buffer(clmvi_command *command, int memory);
+  /* ---- All the other jobs; one row has this ---- */
+  /* Emits commands for independent jobs. It may take `boxes` along, and marks those as emitted. */
+  cl_int (*fuse_jobs)(clmvi_script *script, clmvi_job_list *jobs, clmvi_box_list *boxes);
 
-/* Adds all of some memories, or says that there is no room and adds none. */
-bool clmvi_command_add_buffers(clmvi_command *command, const int *memories, int count);
-
-/* Pads the buffers of a command that works from a table to a power of two after the table, and says
- * which. */
-int64_t clmvi_command_close_buffers(clmvi_command *command);
-
-/* Shares `items` among the groups of a CPU launch, and returns how many each takes. */
-uint32_t clmvi_command_share(const clmvi_facts *facts, clmvi_command *command, int64_t items,
-                             int64_t bytes);
-
-/* The bytes that one work-item of the CPU shape should copy, out of `bytes` in the launch. */
-int64_t clmvi_cpu_share(const clmvi_facts *facts, int64_t bytes);
-
-/* The widest access that is aligned on both sides of a box. */
-int64_t clmvi_box_word(const clmvi_script *script, const clmvi_box *box);
-
-clmvi_divisor clmvi_divisor_of(int64_t value);
+  /* Appends the lines that explain one of its commands, after its name. */
+  cl_int (*describe)(clmvi_bytes *text, const clmvi_command *command);
+} clmvi_route;
 
 #endif

@@ -180,7 +180,8 @@ void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command) 
   const clmvi_box *box = &command->box;
   const int64_t bytes = clmvi_box_bytes(box);
   const int64_t word = box->run < CLMVI_VECTOR && CLMVI_VECTOR % box->run == 0 ? box->run : 0;
-  clmvi_tile_cpu *tile = &command->parameters.tile_cpu;
+  clmvi_tile_cpu parameters;
+  clmvi_tile_cpu *tile = &parameters;
   layout self = {.tile = tile};
   clmvi_tile_costs costs = {clmvi_min(CPU_TILE_BYTES, clmvi_cpu_share(facts, bytes)),
                             CPU_LINE,
@@ -208,7 +209,7 @@ void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command) 
   }
   clmvi_tiling_grid(box, &self.tiling, CLMVI_SRC, 0, &tile->grid);
   tile->tiles_per_group = clmvi_command_share(facts, command, tile->grid.tiles, bytes);
-  memcpy(command->tile, self.tiling.extent, sizeof command->tile);
-  command->parameter_bytes = sizeof *tile;
+  memcpy(command->extents, self.tiling.extent, sizeof command->extents);
+  CLMVI_SET_PARAMETERS(command, parameters);
   command->variant = (clmvi_variant){&SOURCE, {word, command->form}};
 }

@@ -3,6 +3,7 @@
  * WORD is the element's size if that suits the shuffles, and otherwise 0. Unless FORM is 0, the
  * rows are converted on their way out, and the offsets of dst count the numbers of src. */
 #include "../shared/cpu.cl"
+#include "grid.cl"
 #if WORD
 #include "shuffles.cl"
 #endif

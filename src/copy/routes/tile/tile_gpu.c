@@ -268,7 +268,8 @@ static bool has_whole_sectors(const layout *self) {
 
 void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) {
   const clmvi_facts *facts = &script->facts;
-  clmvi_tile_gpu *tile = &command->parameters.tile_gpu;
+  clmvi_tile_gpu parameters;
+  clmvi_tile_gpu *tile = &parameters;
   layout self = {&command->box, .word = clmvi_box_word(script, &command->box),
                  .row_costs = {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}};
   if (command->form) {
@@ -291,8 +292,8 @@ void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) 
   describe_rows(&self, CLMVI_DST, &tile->store);
   find_roomy_tiles(&self, tile);
 
-  memcpy(command->tile, self.tiling.extent, sizeof command->tile);
-  command->parameter_bytes = sizeof *tile;
+  memcpy(command->extents, self.tiling.extent, sizeof command->extents);
+  CLMVI_SET_PARAMETERS(command, parameters);
   command->groups = tile->grid.tiles;
   const int64_t items =
       clmvi_max(MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.vectors, LOAD_DEPTH), WARP));

@@ -8,6 +8,7 @@
  * sizes and offsets count those, and IN_DST and IN_SRC give what they come to in global memory. */
 #include "../shared/common.cl"
 #include "../shared/words.cl"
+#include "grid.cl"
 
 #if FORM
 #include "../shared/numbers_gpu.cl"

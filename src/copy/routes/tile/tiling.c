@@ -160,3 +160,9 @@ void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_s
     grid->tiles *= (uint32_t)tiles;
   }
 }
+
+int64_t clmvi_tile_number_size(const clmvi_facts *facts, uint32_t form) {
+  if (clmvi_is_cpu(facts))
+    return CLMVI_SRC_SIZE(form);
+  return clmvi_max(CLMVI_SRC_SIZE(form), CLMVI_DST_SIZE(form));
+}

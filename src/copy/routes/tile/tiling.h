@@ -3,8 +3,8 @@
 #ifndef CLMVI_COPY_TILING_H
 #define CLMVI_COPY_TILING_H
 
-#include "copy/moves/job.h"
-#include "copy/routes/shared/route.h"
+#include "copy/routes/shared/sizes.h"
+#include "copy/routes/tile/parameters.h"
 
 /* What a kind of device pays for, as bytes that it could have copied instead. */
 typedef struct clmvi_tile_costs {
@@ -30,12 +30,10 @@ void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs, cl
 void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
                        int64_t overlap, clmvi_grid *grid);
 
-clmvi_fit clmvi_tile_fit_job(const clmvi_script *script, const clmvi_job *job);
-cl_int clmvi_tile_emit_job(clmvi_script *script, const clmvi_job *job);
-
 /* The size of the numbers that the tile of a job holds. */
 int64_t clmvi_tile_number_size(const clmvi_facts *facts, uint32_t form);
 
+/* These complete a launch on command->box, in tile_gpu.c and tile_cpu.c. */
 void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command);
 void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command);
 

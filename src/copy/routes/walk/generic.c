@@ -1,12 +1,15 @@
-#include "copy/routes/walk/packing.h"
-
-#include "copy/routes/walk/rows.h"
+/* The route generic: a walk that moves any box, in the widest words that are aligned. A GPU packs
+ * words of 1 or 2 bytes into wider stores where they go to a dense line. */
+#include "copy/routes/shared/describe.h"
+#include "copy/routes/shared/route.h"
+#include "copy/routes/shared/sizes.h"
+#include "copy/routes/walk/walk.h"
 
 #include "kernels.h"
 
 #include <stdlib.h>
 
-static const clmvi_source GPU = {
+static const clmvi_source PACKING = {
     clmvi_packing_gpu_cl, "clmv_packing", {"GROUP", "DEPTH", "WORD", "GRAIN"}};
 
 /* Wider grains spread the loads of neighbouring work-items over too many lines of the cache. */
@@ -18,7 +21,7 @@ static const int64_t MAX_WORD = 2;
 /* The grains at the ends of a line are partial; in shorter lines too many of them are. */
 static const int64_t MIN_LINE_WORDS = 48;
 
-bool clmvi_packing_suits(const clmvi_script *script, const clmvi_box *box) {
+static bool suits_packing(const clmvi_script *script, const clmvi_box *box) {
   if (clmvi_is_cpu(&script->facts) || box->rank == 0)
     return false;
   const clmvi_axis *along = box->axes;
@@ -38,24 +41,45 @@ static clmvi_box lines_of(const clmvi_box *box) {
   return lines;
 }
 
-void clmvi_packing_prepare(const clmvi_script *script, clmvi_command *command) {
+static void prepare_packing(const clmvi_script *script, clmvi_command *command) {
   const clmvi_box *box = &command->box;
   const clmvi_box lines = lines_of(box);
   const int64_t word = clmvi_box_word(script, box);
   const int64_t group = clmvi_min(script->facts.group_size, CLMVI_SHALLOW_GROUP);
   const int64_t limit = clmvi_min(clmvi_memory_of(script, box, CLMVI_DST)->buffer.alignment, GRAIN);
 
-  clmvi_packing *packing = &command->parameters.packing;
-  packing->gap = box->axes[0].stride[CLMVI_SRC] - box->run;
-  packing->words = clmvi_divisor_of(box->run / word);
-  clmvi_walk *walk = &packing->walk;
+  clmvi_packing packing = {.gap = box->axes[0].stride[CLMVI_SRC] - box->run,
+                           .words = clmvi_divisor_of(box->run / word)};
+  clmvi_walk *walk = &packing.walk;
   clmvi_walk_describe(script, &lines, false, clmvi_box_bytes(box), walk);
   clmvi_walk_cut(&lines, GRAIN, GRAIN - clmvi_box_alignment(&lines, CLMVI_DST, limit), walk);
   walk->word = (uint32_t)word;
   walk->grains_per_group = (uint32_t)(group * DEPTH);
 
-  command->parameter_bytes = sizeof *packing;
+  CLMVI_SET_PARAMETERS(command, packing);
   command->group_size = (size_t)group;
   command->groups = (size_t)clmvi_divide_up(walk->grains, walk->grains_per_group);
-  command->variant = (clmvi_variant){&GPU, {group, DEPTH, word, GRAIN}};
+  command->variant = (clmvi_variant){&PACKING, {group, DEPTH, word, GRAIN}};
 }
+
+static clmvi_fit fit(const clmvi_script *script, const clmvi_box *box) {
+  (void)script;
+  (void)box;
+  return CLMVI_BEST;
+}
+
+static void prepare(const clmvi_script *script, clmvi_command *command) {
+  if (suits_packing(script, &command->box))
+    prepare_packing(script, command);
+  else
+    clmvi_walk_prepare(script, command, false);
+}
+
+const clmvi_route clmvi_route_generic = {
+    .id = CLMV_ROUTE_GENERIC,
+    .name = "generic",
+    .fit = fit,
+    .prepare = prepare,
+    .worth_a_launch = CLMVI_MAX_FUSED_BYTES,
+    .describe = clmvi_describe_launch,
+};

@@ -1,6 +1,7 @@
 /* The CPU shape of a walk: one work-item copies a range of grains in order. A grain is a whole run,
  * or a piece of a long one. The includer defines WALK, the type of the parameters. */
 #include "../shared/cpu.cl"
+#include "parameters.h"
 
 /* Grains that follow each other along the first axis. */
 typedef struct line {

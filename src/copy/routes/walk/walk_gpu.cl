@@ -3,6 +3,7 @@
  * is not a kernel's argument. */
 #include "../shared/common.cl"
 #include "../shared/words.cl"
+#include "parameters.h"
 
 #ifdef WALK_SPACE
 #define WALK WALK_SPACE const clmvi_walk
