@@ -190,7 +190,10 @@ cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_queue, co
                  {.context = src_context, .queue = src_queue, .view = &views[CLMVI_SRC]}};
   bool indirect = false;
   CLMVI_TRY(needs_temporary(ends, &indirect));
-  CLMVI_TRY((indirect ? copy_by_temporary : copy_and_release)(ends, wait_count, wait_list));
+  if (indirect)
+    CLMVI_TRY(copy_by_temporary(ends, wait_count, wait_list));
+  else
+    CLMVI_TRY(copy_and_release(ends, wait_count, wait_list));
   /* The data have left their context, and so could escape its later calls. */
   return clmvi_ledger_read(src_context->ledger, NULL);
 }

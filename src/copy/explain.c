@@ -1,3 +1,4 @@
+/* Counts and lists the commands of a script, for clmv_plan_get_info and clmv_plan_explain. */
 #include "copy/explain.h"
 
 #include "copy/host/wire.h"

@@ -17,28 +17,29 @@ static cl_int plan(clmvi_script *script, clmv_context context, const clmvi_reque
   return clmvi_script_plan(script);
 }
 
-/* Where a call goes. */
-typedef struct order {
+/* Where a call goes among the caller's commands. */
+typedef struct placement {
   cl_command_queue queue;
   cl_uint wait_count;
   const cl_event *wait_list;
   cl_event *event;
   bool inner; /* it is part of another call, which raises the bad indices */
-} order;
+} placement;
 
-static cl_int begin(clmvi_chain *chain, clmv_context context, order where) {
+static cl_int begin(clmvi_chain *chain, clmv_context context, placement where) {
   return clmvi_chain_begin(chain, &context->device, NULL, where.queue, where.wait_count,
                            where.wait_list, where.event);
 }
 
 static cl_int run_commands(clmvi_script *script, clmv_context context, clmvi_chain *chain,
-                           order where) {
-  return where.inner ? clmvi_script_run(script, context, chain)
-                     : clmvi_script_run_checked(script, context, chain);
+                           placement where) {
+  if (where.inner)
+    return clmvi_script_run(script, context, chain);
+  return clmvi_script_run_checked(script, context, chain);
 }
 
 static cl_int run_in_workspace(clmvi_script *script, clmv_context context, clmvi_chain *chain,
-                               order where) {
+                               placement where) {
   if (script->workspace_bytes == 0)
     return run_commands(script, context, chain, where);
   clmvi_workspace *workspace = NULL;
@@ -54,7 +55,7 @@ static cl_int run_in_workspace(clmvi_script *script, clmv_context context, clmvi
 }
 
 static cl_int run(clmvi_script *script, clmv_context context, const clmvi_request *request,
-                  order where) {
+                  placement where) {
   clmvi_chain chain;
   cl_int status = begin(&chain, context, where);
   if (status == CL_SUCCESS)
@@ -67,7 +68,7 @@ static cl_int run(clmvi_script *script, clmv_context context, const clmvi_reques
   return clmvi_chain_end(&chain, status);
 }
 
-static cl_int run_again(clmvi_replay *replay, clmv_context context, order where) {
+static cl_int run_again(clmvi_replay *replay, clmv_context context, placement where) {
   clmvi_script script = {.one_shot = true,
                          .memories = {replay->memories, replay->memory_count, 0},
                          .has_device_lists = replay->has_device_lists,
@@ -81,7 +82,7 @@ static cl_int run_again(clmvi_replay *replay, clmv_context context, order where)
 
 /* Planning reads a list on the host, which an earlier command may still be writing. */
 static cl_int await_host_lists(clmv_context context, const clmv_move_options *options,
-                               order where) {
+                               placement where) {
   if (!(options->dst_indices && options->dst_indices->host) &&
       !(options->src_indices && options->src_indices->host))
     return CL_SUCCESS;
@@ -93,7 +94,7 @@ static cl_int await_host_lists(clmv_context context, const clmv_move_options *op
   return clmvi_chain_end(&chain, status);
 }
 
-static cl_int enqueue(clmv_context context, const clmvi_request *request, order where) {
+static cl_int enqueue(clmv_context context, const clmvi_request *request, placement where) {
   CLMVI_TRY(clmvi_require(context, "context"));
   clmvi_replay replay;
   bool found = false;
@@ -115,7 +116,7 @@ cl_int clmv_enqueue_move(clmv_context context, cl_command_queue queue, const clm
   CLMVI_TRY(clmvi_require(src, "src"));
   clmvi_request request = {.dst = dst, .src = src};
   CLMVI_TRY(clmvi_move_options_read(&request.options, options));
-  return enqueue(context, &request, (order){queue, wait_count, wait_list, event, false});
+  return enqueue(context, &request, (placement){queue, wait_count, wait_list, event, false});
 }
 
 cl_int clmv_enqueue_copy(clmv_context context, cl_command_queue queue, const clmv_view *dst,
@@ -128,7 +129,7 @@ cl_int clmvi_copy_enqueue(clmv_context context, cl_command_queue queue, const cl
                           const clmv_view *src, cl_uint wait_count, const cl_event *wait_list,
                           cl_event *event) {
   return enqueue(context, &(clmvi_request){.dst = dst, .src = src},
-                 (order){queue, wait_count, wait_list, event, true});
+                 (placement){queue, wait_count, wait_list, event, true});
 }
 
 cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src) {
@@ -147,5 +148,5 @@ cl_int clmv_enqueue_fill(clmv_context context, cl_command_queue queue, const clm
                          cl_event *event) {
   CLMVI_TRY(clmvi_require(value, "value"));
   return enqueue(context, &(clmvi_request){.dst = dst, .value = value},
-                 (order){queue, wait_count, wait_list, event, false});
+                 (placement){queue, wait_count, wait_list, event, false});
 }

@@ -1,3 +1,4 @@
+/* One-shot copies for other parts of the library. */
 #ifndef CLMVI_COPY_ONE_SHOT_H
 #define CLMVI_COPY_ONE_SHOT_H
 

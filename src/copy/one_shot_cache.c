@@ -1,3 +1,4 @@
+/* Keeps the launches of recent one-shot calls, and finds the one that a call repeats. */
 #include "copy/one_shot_cache.h"
 
 #include <stdlib.h>
@@ -116,7 +117,8 @@ cl_int clmvi_one_shot_cache_find(clmv_context context, const clmvi_request *requ
     const cl_int status = clmvi_buffer_describe(&context->device, kept->handle, "a view", &now);
     *found = status == CL_SUCCESS && is_same_buffer(kept, &now);
     /* Planning refuses it too, and names the view. */
-    CLMVI_TRY(status == CLMV_ERROR_FOREIGN || status == CLMV_ERROR_ARGUMENT ? CL_SUCCESS : status);
+    if (status != CLMV_ERROR_FOREIGN && status != CLMV_ERROR_ARGUMENT)
+      CLMVI_TRY(status);
   }
   return CL_SUCCESS;
 }

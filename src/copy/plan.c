@@ -1,3 +1,4 @@
+/* The public calls on a plan, which is a script with a lock and its own kernels. */
 #include "copy/plan.h"
 
 #include "copy/explain.h"
@@ -59,7 +60,8 @@ static cl_int remember(clmv_plan plan, cl_int status) {
 cl_int clmv_plan_add_move(clmv_plan plan, const clmv_view *dst, const clmv_view *src,
                           const clmv_move_options *options) {
   CLMVI_TRY(clmvi_plan_require(plan, false));
-  return remember(plan, src ? add(plan, dst, src, NULL, options) : clmvi_require(src, "src"));
+  CLMVI_TRY(remember(plan, clmvi_require(src, "src")));
+  return remember(plan, add(plan, dst, src, NULL, options));
 }
 
 cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view *src) {
@@ -68,7 +70,8 @@ cl_int clmv_plan_add_copy(clmv_plan plan, const clmv_view *dst, const clmv_view 
 
 cl_int clmv_plan_add_fill(clmv_plan plan, const clmv_view *dst, const void *value) {
   CLMVI_TRY(clmvi_plan_require(plan, false));
-  return remember(plan, value ? add(plan, dst, NULL, value, NULL) : clmvi_require(value, "value"));
+  CLMVI_TRY(remember(plan, clmvi_require(value, "value")));
+  return remember(plan, add(plan, dst, NULL, value, NULL));
 }
 
 cl_int clmv_plan_build(clmv_plan plan) {
@@ -121,9 +124,9 @@ cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
   CLMVI_TRY(clmvi_require(text, "text"));
   pthread_mutex_lock(&plan->lock);
-  const cl_int status = plan->explanation.count
-                            ? CL_SUCCESS
-                            : clmvi_script_explain(&plan->script, &plan->explanation);
+  cl_int status = CL_SUCCESS;
+  if (plan->explanation.count == 0)
+    status = clmvi_script_explain(&plan->script, &plan->explanation);
   if (status == CL_SUCCESS)
     *text = plan->explanation.items;
   else

@@ -1,3 +1,4 @@
+/* A plan, for the parts of the library that own some. */
 #ifndef CLMVI_COPY_PLAN_H
 #define CLMVI_COPY_PLAN_H
 

@@ -1,3 +1,4 @@
+/* The buffers of a launch. */
 #include "copy/core/command.h"
 
 /* Each argument takes time to launch, even if it is NULL; each number of them takes a compile. */

@@ -43,9 +43,9 @@ static inline bool clmvi_has_device_list(const clmvi_move *move) {
 
 /* The list of one side if it came from the host, or NULL. */
 static inline const clmvi_indices *clmvi_host_list(const clmvi_move *move, clmvi_side side) {
-  return move->lists && move->lists[side].view.type && !move->lists[side].view.buffer
-             ? &move->lists[side]
-             : NULL;
+  if (!move->lists || !move->lists[side].view.type || move->lists[side].view.buffer)
+    return NULL;
+  return &move->lists[side];
 }
 
 #endif

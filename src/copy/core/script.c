@@ -1,3 +1,4 @@
+/* Making and freeing a script, and appending commands to it. */
 #include "copy/core/script.h"
 
 #include <stdlib.h>

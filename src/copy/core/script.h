@@ -83,8 +83,8 @@ static inline bool clmvi_open_to_host(const clmvi_script *script, const clmvi_bo
 
 static inline bool clmvi_open_to_kernels(const clmvi_script *script, const clmvi_box *box,
                                          clmvi_side side) {
-  return !(clmvi_memory_of(script, box, side)->buffer.flags &
-           (side == CLMVI_DST ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY));
+  const cl_mem_flags one_way = side == CLMVI_DST ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+  return !(clmvi_memory_of(script, box, side)->buffer.flags & one_way);
 }
 
 /* Whether only the driver may touch a box's buffers. The planner sees that such a box is dense. */

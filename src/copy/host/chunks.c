@@ -137,9 +137,13 @@ static cl_int wire_slots(cutter *self, int64_t offset) {
 /* Whether a leg of a piece is best left to a wire of its own. */
 static bool merits_wire(const cutter *self, const clmvi_box *leg) {
   const clmvi_facts *facts = &self->script->facts;
-  const bool hurried = self->one_piece && facts->transfer != CLMV_TRANSFER_PIPELINE;
-  return (self->alone || clmvi_box_bytes(leg) >= CLMVI_WORTH_A_WIRE) &&
-         clmvi_wire_suits(leg, hurried ? clmvi_wire_few_rows(facts, self->device, true) : 0);
+  if (!self->alone && clmvi_box_bytes(leg) < CLMVI_WORTH_A_WIRE)
+    return false;
+  /* With nothing to overlap, even narrow rows arrive sooner without a second leg. */
+  int64_t few_rows = 0;
+  if (self->one_piece && facts->transfer != CLMV_TRANSFER_PIPELINE)
+    few_rows = clmvi_wire_few_rows(facts, self->device, true);
+  return clmvi_wire_suits(leg, few_rows);
 }
 
 static cl_int add_piece(cutter *self, const clmvi_box *piece, clmvi_side like) {
@@ -148,8 +152,9 @@ static cl_int add_piece(cutter *self, const clmvi_box *piece, clmvi_side like) {
   clmvi_box legs[2];
   const int64_t bytes = clmvi_box_stage(piece, like, CLMVI_HOST_SLOT, offset, legs);
   /* The side of a leg that is not the caller's memory is in a slot. */
-  clmvi_box host_leg = legs[self->host == CLMVI_DST];
-  const clmvi_box device_leg = legs[self->device == CLMVI_DST];
+  const bool uploads = self->device == CLMVI_DST;
+  clmvi_box host_leg = legs[uploads ? 0 : 1];
+  const clmvi_box device_leg = legs[uploads ? 1 : 0];
   const bool skips_device_slot =
       clmvi_open_to_host(script, piece, self->device) &&
       (!clmvi_open_to_kernels(script, piece, self->device) || merits_wire(self, &device_leg));
@@ -178,15 +183,18 @@ static clmvi_cut cut_for(const cutter *self, const clmvi_box *box, int64_t bytes
     return (clmvi_cut){CLMVI_SRC, bytes, 0, 0};
   if (!clmvi_open_to_kernels(self->script, box, self->device))
     return (clmvi_cut){self->device, bytes, 0, 0};
-  return (clmvi_cut){clmvi_box_repeats(box) ? CLMVI_SRC : self->host, bytes, HOST_ROW_BYTES,
-                     DEVICE_ROW_BYTES};
+  const clmvi_side lead = clmvi_box_repeats(box) ? CLMVI_SRC : self->host;
+  return (clmvi_cut){lead, bytes, HOST_ROW_BYTES, DEVICE_ROW_BYTES};
 }
 
 static cl_int add_boxes(cutter *self, const clmvi_box_list *boxes) {
-  for (size_t first = 0, count = 0, open_end = 0; first < boxes->count; first += count) {
+  size_t count = 0;
+  size_t open_end = 0; /* of the boxes from `first` on whose buffers are open to kernels */
+  for (size_t first = 0; first < boxes->count; first += count) {
     const clmvi_box *family = &boxes->items[first];
     /* A family goes only as far as kernels can take it apart. */
-    open_end = open_end > first ? open_end : first;
+    if (open_end < first)
+      open_end = first;
     while (open_end < boxes->count &&
            clmvi_open_to_kernels(self->script, &boxes->items[open_end], self->device))
       open_end++;

@@ -1,3 +1,4 @@
+/* Cuts copies within host memory into shares, and has the threads run them. */
 #include "copy/host/host.h"
 
 #include "copy/host/host_loops.h"
@@ -17,13 +18,15 @@ static int64_t share_bytes(const clmvi_box *family, size_t count) {
     record += family[i].run;
     cost += clmvi_max(family[i].run, LEAST_RUN_COST);
   }
-  return cost == record ? SHARE_BYTES : clmvi_max(record, SHARE_BYTES / cost * record);
+  if (cost == record)
+    return SHARE_BYTES;
+  return clmvi_max(record, SHARE_BYTES / cost * record);
 }
 
 static clmvi_task task_for(const clmvi_box *family, size_t count) {
   const bool tiled = count == 1 && clmvi_box_is_crossed(family, TILE_DST_BYTES);
-  const clmvi_cut cut = {CLMVI_DST, tiled ? CLMVI_HOST_TILE_BYTES : share_bytes(family, count),
-                         TILE_DST_BYTES, TILE_SRC_BYTES};
+  const int64_t bytes = tiled ? CLMVI_HOST_TILE_BYTES : share_bytes(family, count);
+  const clmvi_cut cut = {CLMVI_DST, bytes, TILE_DST_BYTES, TILE_SRC_BYTES};
   return (clmvi_task){.partition = clmvi_partition_make(family, count, cut), .tiled = tiled};
 }
 
@@ -62,14 +65,18 @@ static const clmvi_task *task_with(const clmvi_host_batch *self, int64_t share) 
   size_t low = self->tasks.first, high = self->tasks.end;
   while (high - low > 1) {
     const size_t middle = (low + high) / 2;
-    *(tasks[middle].first_share <= share ? &low : &high) = middle;
+    if (tasks[middle].first_share <= share)
+      low = middle;
+    else
+      high = middle;
   }
   return &tasks[low];
 }
 
 static char *start_of(const clmvi_host_batch *self, const clmvi_box *box, clmvi_side side) {
-  return box->memory[side] == CLMVI_HOST_SLOT ? self->slots[side]
-                                              : clmvi_memory_of(self->script, box, side)->host;
+  if (box->memory[side] == CLMVI_HOST_SLOT)
+    return self->slots[side];
+  return clmvi_memory_of(self->script, box, side)->host;
 }
 
 static void run_share(const clmvi_batch *batch, int64_t share) {
@@ -78,11 +85,14 @@ static void run_share(const clmvi_batch *batch, int64_t share) {
   for (size_t i = task->boxes.first; i < task->boxes.end; i++) {
     const clmvi_box cell = clmvi_partition_cell(
         &task->partition, &self->script->task_boxes.items[i], share - task->first_share);
-    (task->tiled ? clmvi_host_tile : clmvi_host_walk)(&cell, start_of(self, &cell, CLMVI_DST),
-                                                      start_of(self, &cell, CLMVI_SRC),
-                                                      task->caching.stream);
+    char *dst = start_of(self, &cell, CLMVI_DST);
+    const char *src = start_of(self, &cell, CLMVI_SRC);
+    if (task->tiled)
+      clmvi_host_tile(&cell, dst, src, task->caching.stream);
+    else
+      clmvi_host_walk(&cell, dst, src, task->caching.stream);
     if (task->caching.demote && clmvi_boxes_are_gapless(&cell, 1, CLMVI_SRC))
-      clmvi_host_demote(start_of(self, &cell, CLMVI_SRC), clmvi_box_span(&cell, CLMVI_SRC));
+      clmvi_host_demote(src, clmvi_box_span(&cell, CLMVI_SRC));
   }
 }
 

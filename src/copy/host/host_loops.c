@@ -1,3 +1,4 @@
+/* The loops with which one host thread copies a box: with SSE2 on x86, and plain C elsewhere. */
 #include "copy/host/host_loops.h"
 
 #include <string.h>
@@ -69,14 +70,24 @@ static void demote(const char *line) {
 }
 
 INLINE void interleave(__m128i *pair, __m128i a, __m128i b, int64_t size) {
-  pair[0] = size == 1   ? _mm_unpacklo_epi8(a, b)
-            : size == 2 ? _mm_unpacklo_epi16(a, b)
-            : size == 4 ? _mm_unpacklo_epi32(a, b)
-                        : _mm_unpacklo_epi64(a, b);
-  pair[1] = size == 1   ? _mm_unpackhi_epi8(a, b)
-            : size == 2 ? _mm_unpackhi_epi16(a, b)
-            : size == 4 ? _mm_unpackhi_epi32(a, b)
-                        : _mm_unpackhi_epi64(a, b);
+  switch (size) {
+  case 1:
+    pair[0] = _mm_unpacklo_epi8(a, b);
+    pair[1] = _mm_unpackhi_epi8(a, b);
+    break;
+  case 2:
+    pair[0] = _mm_unpacklo_epi16(a, b);
+    pair[1] = _mm_unpackhi_epi16(a, b);
+    break;
+  case 4:
+    pair[0] = _mm_unpacklo_epi32(a, b);
+    pair[1] = _mm_unpackhi_epi32(a, b);
+    break;
+  default:
+    pair[0] = _mm_unpacklo_epi64(a, b);
+    pair[1] = _mm_unpackhi_epi64(a, b);
+    break;
+  }
 }
 
 /* Transposes a square of n vectors: interleaving its two halves log2(n) times does that. */
@@ -170,7 +181,8 @@ static void copy_plane(const plane *self, char *dst, const char *src) {
 /* Goes through the axes from 1 to `axis`, except `skipped`. */
 static void copy_planes(const clmvi_box *box, int axis, int skipped, const plane *each, char *dst,
                         const char *src) {
-  axis -= axis == skipped;
+  if (axis == skipped)
+    axis--;
   if (axis < 1) {
     copy_plane(each, dst, src);
     return;
@@ -183,10 +195,14 @@ static void copy_planes(const clmvi_box *box, int axis, int skipped, const plane
 
 /* The planes are those of axis 0 and of `outer`. */
 static void copy_box(const clmvi_box *box, int outer, char *dst, const char *src, bool stream) {
-  const clmvi_axis none = {.length = 1};
-  const plane each = {box->run, box->rank > 0 ? box->axes[0] : none,
-                      box->rank > 1 ? box->axes[outer] : none,
-                      stream && box->run >= CLMVI_MIN_HOST_STREAMED_RUN};
+  plane each = {.run = box->run,
+                .inner.length = 1,
+                .outer.length = 1,
+                .stream = stream && box->run >= CLMVI_MIN_HOST_STREAMED_RUN};
+  if (box->rank > 0)
+    each.inner = box->axes[0];
+  if (box->rank > 1)
+    each.outer = box->axes[outer];
   copy_planes(box, box->rank - 1, outer, &each, dst + box->offset[CLMVI_DST],
               src + box->offset[CLMVI_SRC]);
   if (each.stream)

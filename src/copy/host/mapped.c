@@ -1,3 +1,4 @@
+/* Plans and runs the transfers that map a buffer, and let the host's threads copy. */
 #include "copy/host/mapped.h"
 
 #include "copy/host/host.h"

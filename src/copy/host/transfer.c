@@ -1,3 +1,4 @@
+/* Chooses for each upload and download: one call of the driver, a mapping, or the pipeline. */
 #include "copy/host/transfer.h"
 
 #include "copy/host/chunks.h"
@@ -116,5 +117,7 @@ cl_int clmvi_transfers_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_s
   const bool image = goes_as_image(script, boxes, device);
   if (!image && may_map(&script->facts))
     CLMVI_TRY(emit_mapped(script, boxes, device));
-  return boxes->count > 0 ? clmvi_chunks_emit(script, boxes, device, image) : CL_SUCCESS;
+  if (boxes->count == 0)
+    return CL_SUCCESS;
+  return clmvi_chunks_emit(script, boxes, device, image);
 }

@@ -1,3 +1,4 @@
+/* What the driver's read and write calls can do well, and making them. */
 #include "copy/host/wire.h"
 
 /* A copy engine needs rows of this size to fill the link. */
@@ -11,15 +12,20 @@ static const int64_t FEW_SHARED_ROWS = 32768;
  * memory and for plain writes up to this size, and much slower for the rest. */
 static const int64_t MAX_AWAITED_BYTES = 64 << 10;
 
+/* Whether one side of a box of rank 1 or 2 has pitches that a Rect call takes. */
+static bool has_valid_pitches(const clmvi_box *box, clmvi_side side) {
+  const int64_t row = box->axes[0].stride[side];
+  const int64_t slice = box->axes[box->rank - 1].stride[side];
+  /* Drivers keep pitches in 32 bits. */
+  if (row < box->run || slice > INT32_MAX)
+    return false;
+  return box->rank == 1 || (slice >= row * box->axes[0].length && slice % row == 0);
+}
+
 bool clmvi_wire_fits(const clmvi_box *box) {
-  bool fits = box->rank <= 2;
-  for (int side = 0; side < 2 && fits && box->rank > 0; side++) {
-    /* Drivers keep pitches in 32 bits. */
-    const int64_t row = box->axes[0].stride[side], slice = box->axes[box->rank - 1].stride[side];
-    fits = row >= box->run && slice <= INT32_MAX &&
-           (box->rank == 1 || (slice >= row * box->axes[0].length && slice % row == 0));
-  }
-  return fits;
+  if (box->rank == 0)
+    return true;
+  return box->rank <= 2 && has_valid_pitches(box, CLMVI_DST) && has_valid_pitches(box, CLMVI_SRC);
 }
 
 bool clmvi_wire_suits(const clmvi_box *box, int64_t few_rows) {
@@ -28,9 +34,9 @@ bool clmvi_wire_suits(const clmvi_box *box, int64_t few_rows) {
 }
 
 int64_t clmvi_wire_few_rows(const clmvi_facts *facts, clmvi_side device, bool pinned) {
-  return facts->shares_host_memory       ? FEW_SHARED_ROWS
-         : pinned && device == CLMVI_SRC ? FEW_QUICK_ROWS
-                                         : FEW_ROWS;
+  if (facts->shares_host_memory)
+    return FEW_SHARED_ROWS;
+  return pinned && device == CLMVI_SRC ? FEW_QUICK_ROWS : FEW_ROWS;
 }
 
 cl_int clmvi_wire_emit(clmvi_script *script, clmv_transfer transfer, const clmvi_box *box,
@@ -61,19 +67,19 @@ static cl_int call_driver(const call *self, const clmvi_box *box, bool last) {
   clmvi_chain *chain = self->chain;
   cl_mem buffer = clmvi_memory_handle(self->buffer);
   char *host = self->host + box->offset[clmvi_other(device)];
+  if (box->rank == 0 && device == CLMVI_DST)
+    return CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, buffer, self->blocking, origin[0],
+                      region[0], host, CLMVI_LINK(chain, last));
   if (box->rank == 0)
-    return device == CLMVI_DST
-               ? CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, buffer, self->blocking, origin[0],
-                            region[0], host, CLMVI_LINK(chain, last))
-               : CLMVI_CALL(clEnqueueReadBuffer, chain->queue, buffer, self->blocking, origin[0],
-                            region[0], host, CLMVI_LINK(chain, last));
-  return device == CLMVI_DST
-             ? CLMVI_CALL(clEnqueueWriteBufferRect, chain->queue, buffer, self->blocking, origin,
-                          zero, region, pitch[0], pitch[1], host_pitch[0], host_pitch[1], host,
-                          CLMVI_LINK(chain, last))
-             : CLMVI_CALL(clEnqueueReadBufferRect, chain->queue, buffer, self->blocking, origin,
-                          zero, region, pitch[0], pitch[1], host_pitch[0], host_pitch[1], host,
-                          CLMVI_LINK(chain, last));
+    return CLMVI_CALL(clEnqueueReadBuffer, chain->queue, buffer, self->blocking, origin[0],
+                      region[0], host, CLMVI_LINK(chain, last));
+  if (device == CLMVI_DST)
+    return CLMVI_CALL(clEnqueueWriteBufferRect, chain->queue, buffer, self->blocking, origin, zero,
+                      region, pitch[0], pitch[1], host_pitch[0], host_pitch[1], host,
+                      CLMVI_LINK(chain, last));
+  return CLMVI_CALL(clEnqueueReadBufferRect, chain->queue, buffer, self->blocking, origin, zero,
+                    region, pitch[0], pitch[1], host_pitch[0], host_pitch[1], host,
+                    CLMVI_LINK(chain, last));
 }
 
 /* NVIDIA's driver refuses a Rect call unless the buffer could hold a whole pitch for each row, the

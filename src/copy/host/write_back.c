@@ -1,3 +1,4 @@
+/* Copies the listed rows of a downloaded scatter to their host array. */
 #include "copy/host/write_back.h"
 
 #include "copy/host/host_loops.h"

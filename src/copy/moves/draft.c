@@ -1,3 +1,4 @@
+/* Reads and checks a caller's move: its views, options, lists and buffers. */
 #include "copy/moves/draft.h"
 
 #include "copy/moves/indices.h"
@@ -63,8 +64,10 @@ static cl_int read_list(clmvi_move *move, const clmv_move_options *options, clmv
   rows.struct_size = sizeof rows;
   rows.rank = list->view.rank + view->rank - 1;
   for (int axis = 0; axis < rows.rank; axis++) {
-    const int own = axis - list->view.rank + 1;
-    rows.shape[axis] = own > 0 ? view->shape[own] : list->view.shape[axis];
+    if (axis < list->view.rank)
+      rows.shape[axis] = list->view.shape[axis];
+    else
+      rows.shape[axis] = view->shape[axis - list->view.rank + 1];
     rows.strides[axis] = 0;
   }
   return clmvi_view_read(selected, &rows, "the selection");
@@ -76,8 +79,8 @@ static cl_int match_selections(const clmv_view selected[2], const clmv_move_opti
   if (to && from && to->rank != from->rank)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "dst_indices has %d axes, and src_indices %d", to->rank,
                       from->rank);
-  if ((to ? to : from)->rank == 1 && dst->rank > 0 && src->rank > 0 &&
-      dst->shape[0] != src->shape[0])
+  const int list_rank = to ? to->rank : from->rank;
+  if (list_rank == 1 && dst->rank > 0 && src->rank > 0 && dst->shape[0] != src->shape[0])
     return clmvi_fail(CLMV_ERROR_MISMATCH, "%s has the length %" PRId64 ", and %s %" PRId64,
                       to ? "dst_indices" : "dst", dst->shape[0], from ? "src_indices" : "src",
                       src->shape[0]);
@@ -106,7 +109,8 @@ static cl_int match_lists(clmvi_draft *self, const clmv_move_options *options) {
     CLMVI_TRY(read_list(move, options, side, &selected[side]));
   self->empty = clmvi_view_is_empty(&selected[CLMVI_DST]);
   CLMVI_TRY(match_selections(selected, options));
-  join_positions(move, move->lists[options->dst_indices ? CLMVI_DST : CLMVI_SRC].view.rank);
+  const clmvi_side listed = options->dst_indices ? CLMVI_DST : CLMVI_SRC;
+  join_positions(move, move->lists[listed].view.rank);
   return CL_SUCCESS;
 }
 
@@ -133,9 +137,9 @@ static cl_int read_views(clmvi_draft *self, const clmv_view *dst, const clmv_vie
   CLMVI_TRY(clmvi_view_read(&views[CLMVI_SRC], src, "src"));
   CLMVI_TRY(clmvi_view_check_memory(&views[CLMVI_SRC], "src"));
   self->move.operation = options->operation;
-  return options->dst_indices || options->src_indices
-             ? match_lists(self, options)
-             : clmvi_view_check_match(&views[CLMVI_DST], &views[CLMVI_SRC]);
+  if (options->dst_indices || options->src_indices)
+    return match_lists(self, options);
+  return clmvi_view_check_match(&views[CLMVI_DST], &views[CLMVI_SRC]);
 }
 
 static cl_int describe_device_list(clmv_context context, clmvi_indices *list, const char *name,

@@ -1,3 +1,4 @@
+/* Finds whether moves touch the same bytes. Trees of covers spare most exact comparisons. */
 #include "copy/moves/hazards.h"
 
 #include <stdlib.h>
@@ -87,10 +88,10 @@ static bool surely_meets(const clmvi_search *base, size_t tag) {
 }
 
 static search search_for(const clmvi_script *script, access wanted, bool patient) {
-  return (search){{clmvi_cover_of(wanted.view, wanted.origin), may_meet,
-                   patient ? INT64_MAX : MAX_COVER_TESTS, patient ? INT64_MAX : MAX_EXACT_TESTS},
-                  script,
-                  wanted};
+  clmvi_search base = {clmvi_cover_of(wanted.view, wanted.origin), may_meet, INT64_MAX, INT64_MAX};
+  if (!patient)
+    base = (clmvi_search){base.cover, may_meet, MAX_COVER_TESTS, MAX_EXACT_TESTS};
+  return (search){base, script, wanted};
 }
 
 static cl_int add_cover(clmvi_covers *covers, access added, size_t move, int number) {
@@ -109,13 +110,20 @@ static bool meets_any(clmvi_hazards *hazards, const clmvi_script *script, int si
 bool clmvi_hazards_conflict(clmvi_hazards *hazards, const clmvi_script *script,
                             const clmvi_move *move) {
   access added[MAX_ACCESSES];
-  const int count = hazards->accesses ? list_accesses(script, move, added) : 0;
-  for (int i = 0; i < count; i++)
-    if ((added[i].memory->mapped && hazards->has_host) ||
-        (added[i].home == HOST && hazards->has_mapped) ||
-        meets_any(hazards, script, CLMVI_DST, added[i]) ||
-        (i == 0 && meets_any(hazards, script, CLMVI_SRC, added[i])))
+  if (!hazards->accesses)
+    return false;
+  const int count = list_accesses(script, move, added);
+  for (int i = 0; i < count; i++) {
+    const bool writes = i == 0;
+    if (added[i].memory->mapped && hazards->has_host)
       return true;
+    if (added[i].home == HOST && hazards->has_mapped)
+      return true;
+    if (meets_any(hazards, script, CLMVI_DST, added[i]))
+      return true;
+    if (writes && meets_any(hazards, script, CLMVI_SRC, added[i]))
+      return true;
+  }
   return false;
 }
 
@@ -130,8 +138,8 @@ cl_int clmvi_hazards_add(clmvi_hazards *hazards, const clmvi_script *script,
   access all[MAX_ACCESSES];
   const int count = list_accesses(script, move, all);
   for (int i = 0; i < count; i++) {
-    clmvi_accesses *accesses =
-        &hazards->accesses[2 * all[i].home + (i == 0 ? CLMVI_DST : CLMVI_SRC)];
+    const clmvi_side side = i == 0 ? CLMVI_DST : CLMVI_SRC;
+    clmvi_accesses *accesses = &hazards->accesses[2 * all[i].home + side];
     if (accesses->generation != hazards->generation)
       clmvi_covers_clear(&accesses->covers);
     accesses->generation = hazards->generation;

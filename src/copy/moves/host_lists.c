@@ -1,3 +1,4 @@
+/* Reads a host list, checks its entries, settles its repeats and stores it. */
 #include "copy/moves/host_lists.h"
 
 #include "copy/moves/hazards.h"
@@ -97,7 +98,8 @@ static cl_int find_repeats(entries *self, bool skips) {
     const int64_t row = self->rows[i];
     if (seen[row / 8] >> row % 8 & 1) {
       self->repeat = i;
-      self->rows[i] = skips ? SKIPPED : row;
+      if (skips)
+        self->rows[i] = SKIPPED;
     } else {
       seen[row / 8] |= (unsigned char)(1 << row % 8);
       self->distinct++;
@@ -200,7 +202,9 @@ static cl_int settle_repeats(clmvi_script *script, clmvi_move *move, entries *se
     return CL_SUCCESS;
   CLMVI_TRY(sort_positions(self));
   list->may_repeat = has_large_group(self);
-  return list->may_repeat ? CL_SUCCESS : store_groups(script, self, list);
+  if (list->may_repeat)
+    return CL_SUCCESS;
+  return store_groups(script, self, list);
 }
 
 static cl_int store_rows(clmvi_script *script, entries *self, clmvi_indices *list) {

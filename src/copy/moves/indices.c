@@ -1,3 +1,4 @@
+/* Checks the type and the shape of an index list. */
 #include "copy/moves/indices.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* Brings a job into canonical form, measures it, and halves it. */
 #include "copy/moves/job.h"
 
 #include "copy/moves/operation.h"
@@ -52,12 +53,14 @@ clmvi_job clmvi_job_from_move(const clmvi_move *move) {
     const clmv_view *view = &move->views[side], *list = &move->lists[side].view;
     clmvi_lookup *lookup = &job.lists[side];
     lookup->rows = view->shape[0];
-    lookup->row_stride = view->shape[0] > 1 ? view->strides[0] : 0;
+    if (view->shape[0] > 1)
+      lookup->row_stride = view->strides[0];
     if (!list->type)
       continue;
     lookup->offset = list->offset;
     lookup->stride = list->strides[0];
-    lookup->wrap = move->lists[side].wraps && clmvi_type_is_signed(list->type) ? lookup->rows : 0;
+    if (move->lists[side].wraps && clmvi_type_is_signed(list->type))
+      lookup->wrap = lookup->rows;
     lookup->number = clmvi_number_of(list);
     job.list_memory[side] = move->lists[side].memory;
     job.positions = list->shape[0];
@@ -84,8 +87,9 @@ clmvi_box clmvi_job_box(const clmvi_job *job, int *axis) {
 
 int64_t clmvi_job_numbers(const clmvi_script *script, const clmvi_job *job) {
   const clmvi_box box = clmvi_job_box(job, NULL);
-  return clmvi_box_bytes(&box) /
-         (job->form ? CLMVI_DST_SIZE(job->form) : clmvi_box_word(script, &box));
+  if (job->form)
+    return clmvi_box_bytes(&box) / CLMVI_DST_SIZE(job->form);
+  return clmvi_box_bytes(&box) / clmvi_box_word(script, &box);
 }
 
 static void halve(const clmvi_job *job, clmvi_job halves[2]) {
@@ -138,7 +142,9 @@ bool clmvi_jobs_have_numbers(const clmvi_script *script, const clmvi_job *jobs, 
 
 bool clmvi_jobs_are_large(const clmvi_script *script, const clmvi_job *jobs, size_t count) {
   const clmvi_facts *facts = &script->facts;
-  int64_t least = MIN_COMPILED_NUMBERS * (clmvi_is_cpu(facts) ? 1 : facts->compute_units);
+  int64_t least = MIN_COMPILED_NUMBERS;
+  if (!clmvi_is_cpu(facts))
+    least *= facts->compute_units;
   if (script->one_shot && jobs->form)
     least = clmvi_max(least, MIN_COMPILED_ONE_SHOT_NUMBERS);
   return clmvi_jobs_have_numbers(script, jobs, count, least);

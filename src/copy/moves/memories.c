@@ -1,3 +1,4 @@
+/* Finds a memory by its handle, and finds the sub-buffers that overlap. */
 #include "copy/moves/memories.h"
 
 #include <stdlib.h>
@@ -18,11 +19,14 @@ static int *slot_of(const clmvi_script *script, const clmvi_memory *wanted) {
 }
 
 int clmvi_memories_find(const clmvi_script *script, const clmvi_memory *wanted) {
-  int index = script->memory_slots ? *slot_of(script, wanted) : (int)script->memories.count - 1;
-  while (index >= CLMVI_OWN_MEMORIES &&
-         !clmvi_memories_are_same(&script->memories.items[index], wanted))
-    index--;
-  return index >= CLMVI_OWN_MEMORIES ? index : -1;
+  if (script->memory_slots) {
+    const int index = *slot_of(script, wanted);
+    return index == 0 ? -1 : index;
+  }
+  for (int index = (int)script->memories.count - 1; index >= CLMVI_OWN_MEMORIES; index--)
+    if (clmvi_memories_are_same(&script->memories.items[index], wanted))
+      return index;
+  return -1;
 }
 
 void clmvi_memories_reindex(clmvi_script *script) {
@@ -66,8 +70,9 @@ static int by_place(const void *left, const void *right) {
     return compare((uintptr_t)a->buffer.root, (uintptr_t)b->buffer.root);
   if (a->buffer.origin != b->buffer.origin)
     return compare(a->buffer.origin, b->buffer.origin);
-  return a->buffer.root ? compare((uintptr_t)a->buffer.handle, (uintptr_t)b->buffer.handle)
-                        : compare((uintptr_t)a->host, (uintptr_t)b->host);
+  if (a->buffer.root)
+    return compare((uintptr_t)a->buffer.handle, (uintptr_t)b->buffer.handle);
+  return compare((uintptr_t)a->host, (uintptr_t)b->host);
 }
 
 /* Calls `visit` on the buffers of each root by rising origin, and on the host memories. */
@@ -112,7 +117,8 @@ static bool has_alias(clmvi_memory *const *family, size_t count) {
   for (size_t i = 0; i < count; i++) {
     const clmvi_memory *next = family[i];
     const reach *rivals = next->written ? &all : &written;
-    if (next->buffer.origin < (next->home == rivals->home ? rivals->others_end : rivals->end))
+    const int64_t end = next->home == rivals->home ? rivals->others_end : rivals->end;
+    if (next->buffer.origin < end)
       return true;
     extend(&all, next);
     if (next->written)
@@ -138,7 +144,9 @@ cl_int clmvi_memories_find_aliases(clmvi_script *script) {
     memory->home = (int)i;
     has_sub_buffers |= memory->buffer.handle != memory->buffer.root;
   }
-  return has_sub_buffers ? visit_families(script, join_aliases) : CL_SUCCESS;
+  if (!has_sub_buffers)
+    return CL_SUCCESS;
+  return visit_families(script, join_aliases);
 }
 
 /* A memory that is reached through its parent overlaps all others in that parent. */
@@ -148,9 +156,11 @@ static cl_int refuse_aliases(clmvi_memory *const *family, size_t count) {
     overlap |= clmvi_memories_are_same(family[i - 1], family[i]) ||
                ((family[i - 1]->through_root || family[i]->through_root) &&
                 family[i - 1]->home != family[i]->home);
-  return overlap ? clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: the aliasing changes, as two "
-                                                 "memories that were separate would overlap")
-                 : CL_SUCCESS;
+  if (overlap)
+    return clmvi_fail(
+        CLMV_ERROR_REBIND,
+        "cannot rebind: the aliasing changes, as two memories that were separate would overlap");
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_memories_recheck_aliases(clmvi_script *script) {

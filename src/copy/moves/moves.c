@@ -1,3 +1,4 @@
+/* Appends a checked move to a script. */
 #include "copy/moves/moves.h"
 
 #include "copy/moves/draft.h"

@@ -1,3 +1,4 @@
+/* Checks an operation against the types of its sides, and packs both into a form. */
 #include "copy/moves/operation.h"
 
 #include "layout/types.h"
@@ -14,8 +15,9 @@ const char *clmv_operation_name(clmv_operation operation) {
 /* The type of the arithmetic. */
 static clmv_type work_type(const clmvi_move *move) {
   const clmv_type src = move->views[CLMVI_SRC].type;
-  return clmvi_reads_dst(move->operation) ? clmvi_type_promote(move->views[CLMVI_DST].type, src)
-                                          : src;
+  if (clmvi_reads_dst(move->operation))
+    return clmvi_type_promote(move->views[CLMVI_DST].type, src);
+  return src;
 }
 
 cl_int clmvi_operation_check(const clmvi_facts *facts, const clmvi_move *move) {
@@ -43,16 +45,20 @@ cl_int clmvi_operation_check(const clmvi_facts *facts, const clmvi_move *move) {
 }
 
 static uint32_t number_of(clmv_type type) {
-  const uint32_t flags = type == CLMV_TYPE_BOOL       ? CLMVI_BOOLEAN
-                         : clmvi_type_is_real(type)   ? CLMVI_REAL
-                         : clmvi_type_is_signed(type) ? CLMVI_SIGNED
-                                                      : 0;
-  return (uint32_t)clmv_type_size(type) | flags;
+  const uint32_t size = (uint32_t)clmv_type_size(type);
+  if (type == CLMV_TYPE_BOOL)
+    return size | CLMVI_BOOLEAN;
+  if (clmvi_type_is_real(type))
+    return size | CLMVI_REAL;
+  if (clmvi_type_is_signed(type))
+    return size | CLMVI_SIGNED;
+  return size;
 }
 
 uint32_t clmvi_number_of(const clmv_view *view) {
-  return number_of(view->type) |
-         (view->swapped && clmv_type_size(view->type) > 1 ? CLMVI_SWAPPED : 0);
+  if (view->swapped && clmv_type_size(view->type) > 1)
+    return number_of(view->type) | CLMVI_SWAPPED;
+  return number_of(view->type);
 }
 
 uint32_t clmvi_form_of(const clmvi_move *move) {
@@ -73,9 +79,8 @@ static cl_int print_number(clmvi_bytes *text, const char *before, uint32_t numbe
 
 cl_int clmvi_form_print(clmvi_bytes *text, uint32_t form) {
   const clmv_operation operation = CLMVI_OPERATION_OF(form);
-  CLMVI_TRY(print_number(
-      text, operation == CLMV_OPERATION_COPY ? "convert" : clmv_operation_name(operation),
-      CLMVI_SRC_OF(form)));
-  return print_number(text, operation == CLMV_OPERATION_SUBTRACT ? " from" : " to",
-                      CLMVI_DST_OF(form));
+  const char *verb = operation == CLMV_OPERATION_COPY ? "convert" : clmv_operation_name(operation);
+  const char *preposition = operation == CLMV_OPERATION_SUBTRACT ? " from" : " to";
+  CLMVI_TRY(print_number(text, verb, CLMVI_SRC_OF(form)));
+  return print_number(text, preposition, CLMVI_DST_OF(form));
 }

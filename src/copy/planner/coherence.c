@@ -1,3 +1,4 @@
+/* Looks for a read of host memory that an earlier move writes by another way. */
 #include "copy/planner/coherence.h"
 
 #include "layout/overlap.h"

@@ -1,3 +1,4 @@
+/* Lays out a fill's pattern, and the boxes that copy from it. */
 #include "copy/planner/fill.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Sorts a plain copy or a fill into the pending lists, by where its sides lie. */
 #include "copy/planner/lower_copy.h"
 
 #include "copy/host/host.h"
@@ -62,17 +63,22 @@ static cl_int lower_aliased_transfer(clmvi_pending *pending, const clmvi_box *bo
   const int64_t bytes = clmvi_box_stage(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
   script->host_scratch_bytes = clmvi_max(script->host_scratch_bytes, bytes);
   CLMVI_TRY(clmvi_pending_flush(pending));
-  CLMVI_TRY(to_host ? lower_download(pending, &legs[0]) : CLMVI_APPEND(&pending->host, legs[0]));
+  if (to_host)
+    CLMVI_TRY(lower_download(pending, &legs[0]));
+  else
+    CLMVI_TRY(CLMVI_APPEND(&pending->host, legs[0]));
   CLMVI_TRY(clmvi_pending_flush(pending));
-  CLMVI_TRY(CLMVI_APPEND(to_host ? &pending->host : &pending->uploads, legs[1]));
+  clmvi_box_list *second = to_host ? &pending->host : &pending->uploads;
+  CLMVI_TRY(CLMVI_APPEND(second, legs[1]));
   return clmvi_pending_flush(pending);
 }
 
 /* The most scratch that a box can claim. */
 static int64_t scratch_bound(const clmvi_script *script, const clmvi_box *box) {
   const clmvi_span span = clmvi_box_span(box, CLMVI_SRC);
-  return clmvi_box_bytes(box) +
-         (clmvi_open_to_kernels(script, box, CLMVI_SRC) ? 0 : span.high - span.low);
+  if (clmvi_open_to_kernels(script, box, CLMVI_SRC))
+    return clmvi_box_bytes(box);
+  return clmvi_box_bytes(box) + span.high - span.low;
 }
 
 static cl_int lower_on_device(clmvi_pending *pending, const clmvi_move *move, clmvi_box *box) {
@@ -104,8 +110,9 @@ static cl_int lower_fill(clmvi_pending *pending, clmvi_pattern *pattern, const c
   clmvi_box parts[2];
   int count = 0;
   CLMVI_TRY(clmvi_fill_lower(pending->script, pattern, move, box, parts, &count));
+  clmvi_box_list *list = to_host ? &pending->host : &pending->main;
   for (int i = 0; i < count; i++)
-    CLMVI_TRY(CLMVI_APPEND(to_host ? &pending->host : &pending->main, parts[i]));
+    CLMVI_TRY(CLMVI_APPEND(list, parts[i]));
   return CL_SUCCESS;
 }
 

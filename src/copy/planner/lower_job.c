@@ -1,3 +1,5 @@
+/* A kernel needs its operands in buffers that it may read, with one axis of positions. This
+ * finds a way there for each operand of a move that selects or computes. */
 #include "copy/planner/lower_job.h"
 
 #include "copy/moves/hazards.h"
@@ -39,7 +41,8 @@ typedef struct lowering {
 static clmv_view packed_view(const operand *next) {
   clmv_view like = *next->view;
   for (int axis = 0; axis < like.rank && next->order; axis++)
-    like.strides[axis] = like.strides[axis] ? next->order->strides[axis] : 0;
+    if (like.strides[axis] != 0)
+      like.strides[axis] = next->order->strides[axis];
   return clmvi_view_packed(&like);
 }
 
@@ -55,7 +58,8 @@ static clmv_view lined_view(const lowering *self, int index) {
   clmv_view view = *self->operands[index].view;
   if (index < FIRST_LIST)
     return clmvi_view_lined_up(view, self->placed.spread[index]);
-  view.type = view.element_size < sizeof(int32_t) ? CLMV_TYPE_INT32 : view.type;
+  if (view.element_size < sizeof(int32_t))
+    view.type = CLMV_TYPE_INT32;
   view.element_size = clmv_type_size(view.type);
   view.swapped = CL_FALSE;
   return clmvi_view_lined_up(view, view.rank);
@@ -138,9 +142,9 @@ static cl_int pack(lowering *self, int index) {
   const operand *next = &self->operands[index];
   clmv_view packed = packed_view(next);
   packed.offset += pending->scratch_used;
+  clmvi_box_list *way_in = next->view->host ? &pending->uploads : &pending->early;
   if (index != CLMVI_DST || needs_old_dst(move))
-    CLMVI_TRY(CLMVI_APPEND(next->view->host ? &pending->uploads : &pending->early,
-                           copy_of(&packed, CLMVI_SCRATCH, next->view, *next->memory)));
+    CLMVI_TRY(CLMVI_APPEND(way_in, copy_of(&packed, CLMVI_SCRATCH, next->view, *next->memory)));
   if (index == CLMVI_DST)
     CLMVI_TRY(bring_back(pending, move, &packed));
   *next->view = packed;
@@ -184,9 +188,10 @@ static cl_int line_up(lowering *self, int index) {
   } else if (index == CLMVI_SRC || needs_old_dst(&self->placed)) {
     CLMVI_TRY(fetch_lined(self, index, &lined));
   }
+  clmvi_box_list *way_back = next->view->host ? &pending->results : &pending->unpacks;
   if (index == CLMVI_DST)
-    CLMVI_TRY(CLMVI_APPEND(next->view->host ? &pending->results : &pending->unpacks,
-                           spread_copy(*next->view, *next->memory, lined, CLMVI_SCRATCH)));
+    CLMVI_TRY(
+        CLMVI_APPEND(way_back, spread_copy(*next->view, *next->memory, lined, CLMVI_SCRATCH)));
   clmvi_view_join_axes(&lined, index < FIRST_LIST ? self->placed.spread[index] : lined.rank);
   *next->view = lined;
   *next->memory = CLMVI_SCRATCH;
@@ -203,7 +208,10 @@ static cl_int place(lowering *self, int index) {
     return clmvi_pending_make_readable(self->pending, clmvi_view_span(next->view), next->memory,
                                        &next->view->offset);
   const int64_t bytes = scratch_bytes(self, index);
-  CLMVI_TRY(next->way == GATHERED ? gather_first(self) : pack(self, index));
+  if (next->way == GATHERED)
+    CLMVI_TRY(gather_first(self));
+  else
+    CLMVI_TRY(pack(self, index));
   return clmvi_pending_claim(self->pending, bytes);
 }
 
@@ -303,9 +311,8 @@ static void choose_ways(lowering *self, const clmvi_move *move) {
     self->in_place =
         !move->lists && src->home == all[move->memory[CLMVI_DST]].home &&
         clmvi_view_same_layout(&self->placed.views[CLMVI_DST], &self->placed.views[CLMVI_SRC]);
-    self->operands[CLMVI_SRC].way = self->in_place         ? IN_PLACE
-                                    : takes_few_rows(move) ? GATHERED
-                                                           : PACKED;
+    if (!self->in_place)
+      self->operands[CLMVI_SRC].way = takes_few_rows(move) ? GATHERED : PACKED;
   }
 }
 

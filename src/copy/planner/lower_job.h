@@ -1,3 +1,4 @@
+/* Lowers the moves that select or compute. */
 #ifndef CLMVI_COPY_LOWER_JOB_H
 #define CLMVI_COPY_LOWER_JOB_H
 

@@ -1,3 +1,4 @@
+/* Hands the pending lists to the routes and the transfers, and shares out the scratch. */
 #include "copy/planner/pending.h"
 
 #include "copy/host/host.h"
@@ -29,9 +30,9 @@ cl_int clmvi_pending_flush(clmvi_pending *pending) {
 }
 
 cl_int clmvi_pending_keep_within(clmvi_pending *pending, int64_t bytes, int64_t most) {
-  return pending->scratch_used > 0 && bytes > 0 && pending->scratch_used + bytes > most
-             ? clmvi_pending_flush(pending)
-             : CL_SUCCESS;
+  if (pending->scratch_used > 0 && bytes > 0 && pending->scratch_used + bytes > most)
+    return clmvi_pending_flush(pending);
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_pending_make_room(clmvi_pending *pending, int64_t bytes) {

@@ -1,3 +1,4 @@
+/* Cuts the moves into phases, and has each one lowered. */
 #include "copy/planner/planner.h"
 
 #include "copy/moves/hazards.h"

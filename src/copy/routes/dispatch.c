@@ -1,3 +1,5 @@
+/* A box goes to the route that it has to take; else to a launch that it shares; else to the first
+ * route in the table that is best for it. */
 #include "copy/routes/dispatch.h"
 
 #include "copy/routes/table.h"

@@ -1,3 +1,4 @@
+/* The table of routes. A new route needs its row here. */
 #include "copy/routes/table.h"
 
 extern const clmvi_route clmvi_route_boxes, clmvi_route_compute, clmvi_route_dense,

@@ -1,3 +1,4 @@
+/* Gives a run its reports of bad indices, and decides whether the call waits for them. */
 #include "copy/run/bad_indices.h"
 
 #include "copy/host/wire.h"

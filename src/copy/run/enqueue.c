@@ -1,3 +1,4 @@
+/* Sets the arguments of kernels, and enqueues launches and copies. */
 #include "copy/run/enqueue.h"
 
 #include "copy/host/wire.h"
@@ -8,9 +9,9 @@ cl_int clmvi_set_arguments(const clmvi_script *script, const clmvi_command *comm
   CLMVI_TRY(
       CLMVI_CALL(clSetKernelArg, kernel, index++, command->parameter_bytes, command->parameters));
   for (int i = 0; i < command->buffer_count; i++) {
-    cl_mem buffer = i < command->memory_count
-                        ? clmvi_memory_handle(&script->memories.items[command->memories[i]])
-                        : NULL;
+    cl_mem buffer = NULL;
+    if (i < command->memory_count)
+      buffer = clmvi_memory_handle(&script->memories.items[command->memories[i]]);
     CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, index++, sizeof(cl_mem), &buffer));
   }
   if (command->local_bytes > 0)

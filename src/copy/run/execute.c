@@ -1,3 +1,4 @@
+/* Goes through the commands of a script, and runs each by its kind. */
 #include "copy/run/execute.h"
 
 #include "copy/host/host.h"

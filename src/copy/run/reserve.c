@@ -1,3 +1,4 @@
+/* Builds the kernels of a script, and allocates its constants, temporaries and staging. */
 #include "copy/run/reserve.h"
 
 #include "copy/planner/planner.h"
@@ -27,8 +28,9 @@ static cl_int finish_compiling(const clmvi_script *script, const clmvi_command *
   cl_command_queue queue = NULL;
   CLMVI_TRY(clmvi_device_queue(&context->device, &queue));
   pthread_mutex_lock(&command->program->lock);
-  const cl_int status =
-      command->program->launched ? CL_SUCCESS : launch_idle(script, command, queue);
+  cl_int status = CL_SUCCESS;
+  if (!command->program->launched)
+    status = launch_idle(script, command, queue);
   command->program->launched = status == CL_SUCCESS;
   pthread_mutex_unlock(&command->program->lock);
   return status;

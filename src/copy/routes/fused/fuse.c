@@ -1,3 +1,4 @@
+/* Gathers jobs into launches, and chooses the forms that their kernel has compiled in. */
 #include "copy/routes/fused/fuse.h"
 
 #include "copy/routes/fused/job_walk.h"

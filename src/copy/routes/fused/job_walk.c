@@ -1,3 +1,4 @@
+/* Completes the form of a job for a kind of device, and cuts the job into grains. */
 #include "copy/routes/fused/job_walk.h"
 
 #include "copy/routes/shared/sizes.h"
@@ -13,8 +14,11 @@ static uint32_t cpu_form(const clmvi_job *job, bool one_shot) {
   const int64_t run = job->box.run;
   const bool is_word =
       CLMVI_VECTOR % run == 0 || (!one_shot && run % 4 == 0 && run <= CLMVI_SIZE_BITS);
-  const uint32_t form = job->form ? job->form : plain_form(is_word ? run : 1);
-  return form | CLMVI_LANES(run == CLMVI_DST_SIZE(form) ? 1 : 2);
+  uint32_t form = job->form;
+  if (!form)
+    form = plain_form(is_word ? run : 1);
+  const int lanes = run == CLMVI_DST_SIZE(form) ? 1 : 2;
+  return form | CLMVI_LANES(lanes);
 }
 
 uint32_t clmvi_job_form(const clmvi_script *script, const clmvi_job *job, bool compiled) {

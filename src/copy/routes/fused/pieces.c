@@ -1,3 +1,4 @@
+/* Stores the jobs of a launch in its table, and orders their pieces. */
 #include "copy/routes/fused/pieces.h"
 
 #include "copy/routes/shared/sizes.h"
@@ -13,8 +14,7 @@ cl_int clmvi_pieces_add(clmvi_script *script, clmvi_pieces *pieces, const clmvi_
                         int64_t depth, clmvi_job_walk *job) {
   clmvi_walk *walk = &job->walk;
   const bool listed = command->listed[CLMVI_DST] || command->listed[CLMVI_SRC];
-  const int64_t turns =
-      listed ? 1 : clmvi_max(1, clmvi_min((int64_t)command->box_count, MAX_TURNS));
+  const int64_t turns = listed ? 1 : clmvi_min((int64_t)command->box_count, MAX_TURNS);
   if (clmvi_is_cpu(&script->facts))
     walk->grains_per_group = (uint32_t)clmvi_divide_up(walk->grains_per_group, turns);
   else
@@ -25,9 +25,11 @@ cl_int clmvi_pieces_add(clmvi_script *script, clmvi_pieces *pieces, const clmvi_
   int64_t offset = 0;
   CLMVI_TRY(clmvi_bytes_extend(&script->constants, bytes, &offset));
   memcpy(script->constants.items + offset, job, bytes);
-  for (uint32_t grain = 0; grain < walk->grains; grain += walk->grains_per_group)
-    CLMVI_TRY(CLMVI_APPEND(pieces, ((clmvi_placed_piece){{(uint32_t)(offset / 16), grain},
-                                                         (double)grain / walk->grains})));
+  for (uint32_t grain = 0; grain < walk->grains; grain += walk->grains_per_group) {
+    const clmvi_placed_piece placed = {.piece = {(uint32_t)(offset / 16), grain},
+                                       .progress = (double)grain / walk->grains};
+    CLMVI_TRY(CLMVI_APPEND(pieces, placed));
+  }
   return CL_SUCCESS;
 }
 

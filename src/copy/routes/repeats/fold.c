@@ -1,3 +1,4 @@
+/* Appends the launches for lists that may repeat a row. */
 #include "copy/routes/repeats/fold.h"
 
 #include "kernels.h"

@@ -1,3 +1,4 @@
+/* Picks out the jobs whose list may repeat a row, and groups those that can share a sort. */
 #include "copy/routes/repeats/repeats.h"
 
 #include "copy/routes/repeats/parameters.h"

@@ -1,3 +1,4 @@
+/* Puts a command into words. */
 #include "copy/routes/shared/describe.h"
 
 #include "copy/moves/operation.h"

@@ -1,3 +1,4 @@
+/* A CPU's shares of a launch, and the divisors with which kernels find their place. */
 #include "copy/routes/shared/sizes.h"
 
 /* Several shares for each core even out their speeds; each one restarts the prefetchers. */

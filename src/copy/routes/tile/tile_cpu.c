@@ -62,7 +62,8 @@ static int64_t place_axes(layout *self, const clmvi_box *box) {
   tile->axes[0].length = 1;
   for (int i = 0; i < tiling->count; i++) {
     const int axis = tiling->order[CLMVI_DST][i];
-    bytes = i == tiling->row_axes[CLMVI_DST] ? pitch : bytes;
+    if (i == tiling->row_axes[CLMVI_DST])
+      bytes = pitch;
     tile->axes[i] = (clmvi_tile_axis){
         tiling->extent[axis],
         {box->axes[axis].stride[CLMVI_DST], box->axes[axis].stride[CLMVI_SRC], bytes}};
@@ -151,6 +152,9 @@ static int64_t place_tables(const layout *self) {
   clmvi_tile_cpu *tile = self->tile;
   const unsigned line = tile->loop == CLMVI_LOOP_TRANSPOSE ? 0 : 1U << tile->line_axis;
   const nest batch = rest_of(self, CLMVI_SRC, 0, self->across.members | self->along.members | line);
+  const int *row_axes = self->tiling.row_axes;
+  /* Only a tile that streams asks for the rows of the next one. */
+  const nest src_rows = tile->stream ? rest_of(self, CLMVI_SRC, row_axes[CLMVI_SRC], 0) : EMPTY;
   const struct {
     nest axes;
     enum clmvi_tile_stride stride;
@@ -159,12 +163,8 @@ static int64_t place_tables(const layout *self) {
       [CLMVI_TABLE_ALONG] = {self->along, CLMVI_STRIDE_SCRATCH},
       [CLMVI_TABLE_BATCH_SRC] = {batch, CLMVI_STRIDE_SRC},
       [CLMVI_TABLE_BATCH_SCRATCH] = {batch, CLMVI_STRIDE_SCRATCH},
-      [CLMVI_TABLE_DST_ROWS] = {rest_of(self, CLMVI_DST, self->tiling.row_axes[CLMVI_DST], 0),
-                                CLMVI_STRIDE_DST},
-      [CLMVI_TABLE_SRC_ROWS] = {tile->stream
-                                    ? rest_of(self, CLMVI_SRC, self->tiling.row_axes[CLMVI_SRC], 0)
-                                    : EMPTY,
-                                CLMVI_STRIDE_SRC},
+      [CLMVI_TABLE_DST_ROWS] = {rest_of(self, CLMVI_DST, row_axes[CLMVI_DST], 0), CLMVI_STRIDE_DST},
+      [CLMVI_TABLE_SRC_ROWS] = {src_rows, CLMVI_STRIDE_SRC},
   };
   int64_t entries = 0;
   for (int i = 0; i < CLMVI_TABLE_COUNT; i++) {

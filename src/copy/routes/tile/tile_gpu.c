@@ -67,8 +67,10 @@ static int64_t lowest_src(const layout *self) {
 /* The alignment of both ends of every row of every tile. */
 static int64_t row_alignment(const layout *self, clmvi_side side, int64_t limit) {
   const clmvi_tiling *tiling = &self->tiling;
-  int64_t bits = tiling->row_bytes[side] |
-                 (self->box->offset[side] + (side == CLMVI_SRC ? lowest_src(self) : 0));
+  int64_t start = self->box->offset[side];
+  if (side == CLMVI_SRC)
+    start += lowest_src(self);
+  int64_t bits = tiling->row_bytes[side] | start;
   for (int i = tiling->row_axes[side]; i < tiling->count; i++)
     bits |= self->box->axes[tiling->order[side][i]].stride[side];
   for (int i = 0; i < self->box->rank; i++) {
@@ -104,11 +106,15 @@ static void choose_vectors(const clmvi_script *script, layout *self) {
   }
 }
 
+/* The most bytes by which a row starts after an aligned vector. */
+static int64_t slack_of(const layout *self, clmvi_side side) {
+  return self->aligned[side] ? 0 : self->vector[side] - self->word;
+}
+
 /* Rows keep the alignment that they have in src, and no two share a vector. */
 static void place_rows(layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
-  const int64_t vector = self->vector[CLMVI_SRC],
-                slack = self->aligned[CLMVI_SRC] ? 0 : vector - self->word;
+  const int64_t vector = self->vector[CLMVI_SRC], slack = slack_of(self, CLMVI_SRC);
   int64_t bytes = self->box->run;
   for (int i = 0; i < tiling->count; i++) {
     const int axis = tiling->order[CLMVI_SRC][i];
@@ -156,8 +162,7 @@ static void describe_rows(const layout *self, clmvi_side side, clmvi_tile_rows *
   const int count =
       list_levels(self, side, self->tiling.row_axes[side], self->tiling.count, levels);
   const int64_t bytes = self->tiling.row_bytes[side], vector = self->vector[side];
-  const int64_t per_row =
-      clmvi_divide_up(bytes + (self->aligned[side] ? 0 : vector - self->word), vector);
+  const int64_t per_row = clmvi_divide_up(bytes + slack_of(self, side), vector);
   rows->bytes = (uint32_t)bytes;
   rows->vectors =
       (uint32_t)(per_row * make_terms(levels, count, rows->terms, rows->global_factors));
@@ -199,7 +204,8 @@ static void describe_words(layout *self, clmvi_tile_gpu *tile) {
   level levels[CLMVI_TILE_AXES + 1] = {{self->box->run / self->word, 0, self->word}};
   int count = levels[0].length > 1;
   count += list_levels(self, CLMVI_DST, 0, self->tiling.row_axes[CLMVI_DST], levels + count);
-  count += count == 0;
+  if (count == 0)
+    count = 1;
   make_terms(levels, count, tile->word_terms, NULL);
   tile->word_term_count = (uint32_t)count;
   for (int axis = 0; axis < self->box->rank; axis++)
@@ -297,8 +303,9 @@ void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) 
   command->groups = tile->grid.tiles;
   const int64_t items =
       clmvi_max(MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.vectors, LOAD_DEPTH), WARP));
-  command->group_size =
-      (size_t)(fills_device ? clmvi_min(facts->group_size, items) : facts->group_size);
+  command->group_size = (size_t)facts->group_size;
+  if (fills_device)
+    command->group_size = (size_t)clmvi_min(facts->group_size, items);
   command->local_bytes = (size_t)clmvi_round_up(self.local_bytes, CLMVI_VECTOR);
   command->variant = (clmvi_variant){
       &SOURCE,

@@ -1,3 +1,4 @@
+/* Chooses the extents of a tile by a model of its cost, and orders the tiles. */
 #include "copy/routes/tile/tiling.h"
 
 #include <string.h>
@@ -40,8 +41,12 @@ static void widen(const clmvi_box *box, const int *order, int64_t reach,
       const int64_t most = clmvi_min(costs->capacity / others, reach / unit);
       if (most <= *extent || (*extent == 1 && tile->axes == CLMVI_TILE_AXES))
         return;
-      tile->axes += *extent == 1;
-      *extent = most >= length ? length : clmvi_max(*extent, cut(length, most, unit, costs->line));
+      if (*extent == 1)
+        tile->axes++;
+      if (most >= length)
+        *extent = length;
+      else
+        *extent = clmvi_max(*extent, cut(length, most, unit, costs->line));
       tile->bytes = others * *extent;
       if (*extent < length)
         return;
@@ -91,6 +96,12 @@ static void describe(const clmvi_box *box, int order[2][CLMVI_BOX_AXES], const d
   }
 }
 
+/* The powers of two, and the numbers halfway between them. */
+static int64_t next_reach(int64_t reach) {
+  const bool is_power_of_two = reach % 3 != 0;
+  return is_power_of_two ? reach / 2 * 3 : reach / 3 * 4;
+}
+
 void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs,
                          clmvi_tiling *tiling) {
   int order[2][CLMVI_BOX_AXES];
@@ -104,7 +115,7 @@ void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs,
   draft best = empty;
   double least = cost_of(box, order, costs, &best);
   int64_t tried = 0;
-  for (int64_t reach = 32; reach <= costs->capacity; reach += reach % 3 ? reach / 2 : reach / 3) {
+  for (int64_t reach = 32; reach <= costs->capacity; reach = next_reach(reach)) {
     draft tile = empty;
     widen(box, order[CLMVI_SRC], reach, costs, &tile);
     if (tile.bytes == tried)
@@ -132,6 +143,7 @@ static int order_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_si
   for (int i = 0; i < box->rank; i++)
     listed[i] = tiling->extent[i] == box->axes[i].length;
   for (;; count++) {
+    /* The second axis is the fastest of the other side. */
     const int side = count == 1;
     while (next[side] < box->rank && listed[order[side][next[side]]])
       next[side]++;

@@ -1,3 +1,4 @@
+/* Cuts a box into grains for a kind of device. */
 #include "copy/routes/walk/walk.h"
 
 #include "copy/routes/shared/sizes.h"
