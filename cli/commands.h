@@ -3,6 +3,7 @@
 #define CLMOVE_CLI_COMMANDS_H
 
 #include "bench/bench.h"
+#include "support/device.h"
 #include "support/options.h"
 
 int command_info(const options *given);

@@ -1,3 +1,4 @@
+/* `clmove explain`: builds the plan of one transpose, and prints it. */
 #include "check/copy/reference.h"
 #include "cli/commands.h"
 

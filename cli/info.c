@@ -1,3 +1,4 @@
+/* `clmove info`: every device, with the facts that planning uses. */
 #include "cli/commands.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The clmove program: its usage, and its table of commands. */
 #include "cli/commands.h"
 
 #include <stdio.h>
@@ -24,7 +25,8 @@ static const char USAGE[] =
     "The device defaults to $CLMOVE_DEVICE, then to the first GPU, then to the first device.\n";
 
 static const struct {
-  const char *name, *options;
+  const char *name;
+  const char *options; /* their letters in support/options.c */
   int (*run)(const options *);
 } COMMANDS[] = {
     {"info", "d", command_info},
@@ -32,6 +34,13 @@ static const struct {
     {"selftest", "dxtrk", command_selftest},
     {"bench", "ducqjnrkfh", command_bench},
 };
+
+/* --device may also come before the command. Returns how many arguments it takes up there. */
+static int device_arguments(const char *first) {
+  if (strcmp(first, "--device") == 0)
+    return 2;
+  return strncmp(first, "--device=", strlen("--device=")) == 0;
+}
 
 int main(int count, char **arguments) {
   for (int i = 1; i < count; i++)
@@ -43,10 +52,7 @@ int main(int count, char **arguments) {
     fputs(USAGE, stderr);
     return EXIT_FAILURE;
   }
-  /* --device may also come before the command. */
-  const int before = strcmp(arguments[1], "--device") == 0        ? 2
-                     : strncmp(arguments[1], "--device=", 9) == 0 ? 1
-                                                                  : 0;
+  const int before = device_arguments(arguments[1]);
   if (count > 1 + before) {
     char *command = arguments[1 + before];
     memmove(&arguments[2], &arguments[1], before * sizeof *arguments);

@@ -1,3 +1,4 @@
+/* `clmove selftest`: the random trials of check/, in groups, on the user's own device. */
 #include "check/copy/trial.h"
 #include "check/halo/trial.h"
 #include "check/header/trials.h"
@@ -18,6 +19,7 @@ static const size_t STREAMING_BYTES = 32 << 10;
 /* Low enough for most transfers to have several chunks. */
 static const size_t STAGING_BYTES = 100000;
 
+/* Enough for a grid to have seams between its tiles. */
 static const int64_t STENCIL_CELLS = 8000;
 
 static int64_t trials_of(const options *given) {
@@ -42,8 +44,13 @@ static int64_t run_group(const device *on, const options *given, const char *nam
 }
 
 static int64_t run_header_groups(const device *on, const options *given) {
-  header_trials how = {on,     given->device_shape,           {"float", 4, 0, 0},       {8, 9},
-                       {1, 2}, .seed = (uint64_t)given->seed, .count = trials_of(given)};
+  header_trials how = {.on = on,
+                       .shape = given->device_shape,
+                       .type = {.unit = "float", .unit_size = 4},
+                       .size = {8, 9},
+                       .radius = {1, 2},
+                       .seed = (uint64_t)given->seed,
+                       .count = trials_of(given)};
   int64_t failures = report(given, "header, copies", try_copies(&how));
   failures += report(given, "header, tiles", try_tiles(&how));
   how.type.parts = 7;
@@ -69,6 +76,38 @@ static int64_t run_stencil_group(const device *on, const options *given) {
   return report(given, "stencils", failures);
 }
 
+static int64_t run_device_groups(const device *on, const options *given) {
+  int64_t failures = 0;
+  for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++)
+    if (given->route == CLMV_ROUTE_AUTO || given->route == route)
+      failures += run_group(on, given, clmv_route_name(route), (trial_options){.route = route});
+  failures += run_group(on, given, "one-shot", (trial_options){.one_shot = true});
+  const trial_options jobs = {.bytes = JOB_BYTES, .jobs = true, .host = true};
+  return failures + run_group(on, given, "lists, numbers", jobs);
+}
+
+static int64_t run_host_groups(const device *on, const options *given) {
+  int64_t failures = 0;
+  for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++) {
+    char name[32];
+    snprintf(name, sizeof name, "host, %s", clmv_transfer_name(kind));
+    const size_t staging = kind == CLMV_TRANSFER_PIPELINE ? STAGING_BYTES : 0;
+    const trial_options group = {.transfer = kind, .staging_bytes = staging, .host = true};
+    failures += run_group(on, given, name, group);
+  }
+  return failures;
+}
+
+static int64_t run_halo_groups(const device both[2], const options *given) {
+  halo_trial how = {.devices = both, .device_count = 1, .ranks = 1, .way = HALO_ALONE};
+  int64_t failures = run_halo_group(given, "halo", how);
+  how.way = HALO_GROUP;
+  how.ranks = 4;
+  failures += run_halo_group(given, "halo, 1 context", how);
+  how.device_count = 2;
+  return failures + run_halo_group(given, "halo, 2 contexts", how);
+}
+
 int command_selftest(const options *given) {
   clmv_context_options forced = {.struct_size = sizeof forced,
                                  .route = given->route,
@@ -76,31 +115,16 @@ int command_selftest(const options *given) {
                                  .streaming_bytes = STREAMING_BYTES};
   device on = device_open(device_choose(given->device), &forced);
   printf("%s\n", on.name);
-  int64_t failures = 0;
-  for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++)
-    if (given->route == CLMV_ROUTE_AUTO || given->route == route)
-      failures += run_group(&on, given, clmv_route_name(route), (trial_options){.route = route});
-  failures += run_group(&on, given, "one-shot", (trial_options){.one_shot = true});
-  failures += run_group(&on, given, "lists, numbers",
-                        (trial_options){.bytes = JOB_BYTES, .jobs = true, .host = true});
-  for (clmv_transfer kind = CLMV_TRANSFER_AUTO; clmv_transfer_name(kind); kind++) {
-    char name[32];
-    snprintf(name, sizeof name, "host, %s", clmv_transfer_name(kind));
-    const size_t staging = kind == CLMV_TRANSFER_PIPELINE ? STAGING_BYTES : 0;
-    failures +=
-        run_group(&on, given, name,
-                  (trial_options){.transfer = kind, .staging_bytes = staging, .host = true});
-  }
+  int64_t failures = run_device_groups(&on, given);
+  failures += run_host_groups(&on, given);
+
   forced.staging_bytes = STAGING_BYTES;
   device other = device_open(on.id, &forced);
-  failures +=
-      run_group(&on, given, "two contexts", (trial_options){.one_shot = true, .other = &other});
-  const device both[] = {on, other};
-  failures += run_halo_group(given, "halo", (halo_trial){both, 1, 1, .way = HALO_ALONE});
-  failures += run_halo_group(given, "halo, 1 context", (halo_trial){both, 1, 4, .way = HALO_GROUP});
-  failures +=
-      run_halo_group(given, "halo, 2 contexts", (halo_trial){both, 2, 4, .way = HALO_GROUP});
+  const trial_options across = {.one_shot = true, .other = &other};
+  failures += run_group(&on, given, "two contexts", across);
+  failures += run_halo_groups((const device[]){on, other}, given);
   device_close(&other);
+
   failures += run_header_groups(&on, given);
   failures += run_stencil_group(&on, given);
   device_close(&on);

@@ -1,35 +1,10 @@
+/* The plain OpenCL calls that every program here needs, with their failures checked. */
 #include "support/device.h"
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-void die(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fputs("clmove: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-  va_end(arguments);
-  exit(EXIT_FAILURE);
-}
-
-void must_succeed(cl_int status, const char *call) {
-  if (status != CL_SUCCESS && strncmp(call, "clmv_", 5) == 0)
-    die("%s (%s)", clmv_last_error(), clmv_status_name(status));
-  if (status != CL_SUCCESS)
-    die("%s failed with %s (%d)", call, clmv_status_name(status), status);
-}
-
-void *allocate(size_t bytes) {
-  void *memory = calloc(bytes ? bytes : 1, 1);
-  if (!memory)
-    die("no host memory for %zu bytes", bytes);
-  return memory;
-}
 
 int device_list(cl_device_id ids[MAX_DEVICES]) {
   cl_platform_id platforms[MAX_DEVICES];
@@ -54,7 +29,7 @@ static bool has_type(cl_device_id id, cl_device_type wanted) {
 }
 
 static bool matches(cl_device_id id, int index, const char *choice) {
-  char *end = NULL, name[MAX_NAME] = "";
+  char *end = NULL;
   const long number = strtol(choice, &end, 10);
   if (isdigit((unsigned char)*choice) && *end == '\0' && number < MAX_DEVICES)
     return number == index;
@@ -62,6 +37,7 @@ static bool matches(cl_device_id id, int index, const char *choice) {
     return has_type(id, CL_DEVICE_TYPE_GPU);
   if (strcasecmp(choice, "cpu") == 0)
     return has_type(id, CL_DEVICE_TYPE_CPU);
+  char name[MAX_NAME] = "";
   MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL));
   for (const char *part = name; *part; part++)
     if (strncasecmp(part, choice, strlen(choice)) == 0)
@@ -170,9 +146,12 @@ void set_arguments(cl_kernel kernel, const kernel_argument *list) {
 void device_launch(const device *self, cl_kernel kernel, launch_shape shape) {
   size_t all[3];
   for (int axis = 0; axis < 3; axis++) {
-    shape.items[axis] += shape.items[axis] == 0;
+    if (shape.items[axis] == 0)
+      shape.items[axis] = 1;
     all[axis] = shape.items[axis] * (shape.groups[axis] ? shape.groups[axis] : 1);
   }
-  const cl_uint rank = all[2] > 1 ? 3 : all[1] > 1 ? 2 : 1;
+  cl_uint rank = 3;
+  while (rank > 1 && all[rank - 1] == 1)
+    rank--;
   MUST(clEnqueueNDRangeKernel(self->queue, kernel, rank, NULL, all, shape.items, 0, NULL, NULL));
 }

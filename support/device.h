@@ -1,7 +1,9 @@
-/* Choosing and opening a device, for the program, the examples and the tests.
- * Unlike the library, these functions print what went wrong and exit. */
+/* Choosing and opening a device, and making its buffers and kernels. These functions end the
+ * program if OpenCL fails. */
 #ifndef CLMOVE_SUPPORT_DEVICE_H
 #define CLMOVE_SUPPORT_DEVICE_H
+
+#include "support/fatal.h"
 
 #include <clmove/clmove.h>
 #include <stdbool.h>
@@ -67,14 +69,5 @@ typedef struct launch_shape {
 void device_launch(const device *self, cl_kernel kernel, launch_shape shape);
 
 static inline size_t divide_up(size_t count, size_t by) { return (count + by - 1) / by; }
-
-_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Zeroed memory. */
-void *allocate(size_t bytes);
-
-/* For calls of clmove or OpenCL that have no reason to fail. */
-#define MUST(call) must_succeed(call, #call)
-void must_succeed(cl_int status, const char *call);
 
 #endif

@@ -1,4 +1,7 @@
+/* Reads long options with getopt_long. Each has a letter, by which a command allows it. */
 #include "support/options.h"
+
+#include "support/fatal.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -125,8 +128,12 @@ static void set(options *given, const struct option *option, const char *text) {
 options options_parse(int count, char **arguments, const char *allowed) {
   options given = {0};
   opterr = 0;
-  for (int at = 1, index = 0, letter = 0;
-       (letter = getopt_long(count, arguments, "+:", KNOWN, &index)) != -1; at = optind) {
+  for (int at = 1;; at = optind) {
+    /* "+" stops at the first word that is no option, and ":" tells a missing value apart. */
+    int index = 0;
+    const int letter = getopt_long(count, arguments, "+:", KNOWN, &index);
+    if (letter == -1)
+      break;
     if (letter == ':')
       die("%s needs a value", arguments[at]);
     if (letter == '?' && optopt != 0 && arguments[at][1] == '-')

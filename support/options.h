@@ -1,13 +1,15 @@
-/* The command line. */
+/* The command line of the programs clmove and clmove-exchange. */
 #ifndef CLMOVE_SUPPORT_OPTIONS_H
 #define CLMOVE_SUPPORT_OPTIONS_H
 
-#include "support/device.h"
+#include <clmove/clmove.h>
+#include <stdbool.h>
 
 /* An option that was not given is zero. */
 typedef struct options {
-  const char *device, *suite, *match;
-  const char *shape, *axes;
+  const char *device, *suite;
+  const char *match;        /* --case */
+  const char *shape, *axes; /* for options_list */
   int64_t element_size, seed, trials, threads;
   clmv_route route;
   clmv_device_shape device_shape;

@@ -1,3 +1,4 @@
+/* Pictures of the examples' results. */
 #ifndef CLMOVE_SUPPORT_PICTURE_H
 #define CLMOVE_SUPPORT_PICTURE_H
 

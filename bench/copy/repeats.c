@@ -2,7 +2,7 @@
  * no repeats, the limit is the same move with that promise. Otherwise it is a copy of the terms. */
 #include "bench/harness/race.h"
 
-#include "check/copy/layouts.h"
+#include "support/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "bench/harness/work.h"
 
 #include "bench_kernels.h"
-#include "check/copy/layouts.h"
+#include "support/random.h"
 
 #include <inttypes.h>
 #include <stdio.h>

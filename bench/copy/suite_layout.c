@@ -1,6 +1,6 @@
 /* The layouts that programs meet, at 1 GiB on a GPU and 256 MiB on a CPU. */
 #include "bench/harness/measure.h"
-#include "check/copy/layouts.h"
+#include "support/random.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "bench/harness/race.h"
 
-#include "check/copy/layouts.h"
 #include "check/copy/reference.h"
+#include "support/random.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #ifndef CLMOVE_BENCH_HARNESS_RIG_H
 #define CLMOVE_BENCH_HARNESS_RIG_H
 
+#include "support/device.h"
 #include "support/options.h"
 
 enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 4, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };

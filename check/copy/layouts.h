@@ -1,16 +1,11 @@
-/* Seeded random numbers and layouts. */
+/* Seeded random shapes and layouts of views. */
 #ifndef CLMOVE_CHECK_COPY_LAYOUTS_H
 #define CLMOVE_CHECK_COPY_LAYOUTS_H
 
+#include "support/random.h"
+
 #include <clmove/clmove.h>
 #include <stdbool.h>
-
-/* The state is any number; start it at the seed. */
-uint64_t random_next(uint64_t *state);
-int64_t random_below(uint64_t *state, int64_t limit);
-bool random_one_in(uint64_t *state, int64_t n);
-void random_bytes(uint64_t *state, void *memory, size_t bytes);
-void random_permutation(uint64_t *state, int count, int *order);
 
 /* A view with an element size and a shape of at most about `bytes`, and nothing else. */
 clmv_view random_shape(uint64_t *state, int64_t bytes);

@@ -1,7 +1,8 @@
+/* The naive move: it reads every element, and then writes every element, in C order. */
 #include "check/copy/reference.h"
 
 #include "check/copy/reference_numbers.h"
-#include "support/device.h"
+#include "support/fatal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,13 +27,15 @@ int64_t reference_offset(const clmv_view *view, int64_t index) {
 static int64_t selected_offset(const clmv_view *view, const int64_t *rows, int64_t index) {
   if (!rows)
     return reference_offset(view, index);
-  const int64_t per_row = reference_count(view) / view->shape[0], row = rows[index / per_row];
+  const int64_t per_row = reference_count(view) / view->shape[0];
+  const int64_t row = rows[index / per_row];
   return row < 0 ? INT64_MIN : reference_offset(view, row * per_row + index % per_row);
 }
 
 void reference_run(const reference_move *move) {
   clmv_view selected = move->dst;
-  selected.shape[0] = move->dst_rows ? move->count : selected.shape[0];
+  if (move->dst_rows)
+    selected.shape[0] = move->count;
   const int64_t count = reference_count(&selected);
   const size_t size = move->src.element_size;
   char *values = allocate(count * size);

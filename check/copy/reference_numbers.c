@@ -1,3 +1,5 @@
+/* Decodes numbers to values, computes on those, and encodes the results. The kernels work on bits,
+ * so the two share no mistake. */
 #include "check/copy/reference_numbers.h"
 
 #include <math.h>
@@ -16,7 +18,9 @@ static bool is_signed(clmv_type type) { return !is_real(type) && type % 2 == CLM
 static int bits_of(clmv_type type) { return 8 * (int)clmv_type_size(type); }
 
 static int fraction_bits(clmv_type type) {
-  return type == CLMV_TYPE_HALF ? 10 : type == CLMV_TYPE_FLOAT ? 23 : 52;
+  static const int bits[] = {
+      [CLMV_TYPE_HALF] = 10, [CLMV_TYPE_FLOAT] = 23, [CLMV_TYPE_DOUBLE] = 52};
+  return bits[type];
 }
 
 static int exponent_bias(clmv_type type) {
@@ -32,30 +36,36 @@ static number integer(clmv_type type, uint64_t bits) {
 static number decode(clmv_type type, uint64_t bits) {
   if (!is_real(type))
     return integer(type, bits);
-  const int digits = fraction_bits(type), bias = exponent_bias(type);
+  const int digits = fraction_bits(type);
+  const int bias = exponent_bias(type);
   const int exponent = (int)(bits >> digits) & (2 * bias + 1);
   const uint64_t fraction = bits % (UINT64_C(1) << digits);
-  double size = fraction ? NAN : INFINITY;
-  if (exponent <= 2 * bias)
-    size = ldexp((double)(fraction + ((uint64_t)(exponent > 0) << digits)),
-                 (exponent > 0 ? exponent : 1) - bias - digits);
-  return (number){type, fraction << (64 - digits),
-                  copysign(size, bits >> (bits_of(type) - 1) ? -1 : 1)};
+  const bool is_negative = bits >> (bits_of(type) - 1);
+  double size = 0;
+  if (exponent > 2 * bias)
+    size = fraction ? NAN : INFINITY;
+  else if (exponent == 0)
+    size = ldexp((double)fraction, 1 - bias - digits);
+  else
+    size = ldexp((double)(fraction + (UINT64_C(1) << digits)), exponent - bias - digits);
+  return (number){type, fraction << (64 - digits), copysign(size, is_negative ? -1 : 1)};
 }
 
 /* A real is rounded to the nearest of its type, and to the even one of two. */
 static uint64_t encode(number value) {
   if (!is_real(value.type))
     return value.whole;
-  const int digits = fraction_bits(value.type), bias = exponent_bias(value.type);
+  const int digits = fraction_bits(value.type);
+  const int bias = exponent_bias(value.type);
   const uint64_t sign = (uint64_t)(signbit(value.real) != 0) << (bits_of(value.type) - 1);
   const uint64_t infinity = (uint64_t)(2 * bias + 1) << digits;
   const double size = fabs(value.real);
   if (!(size < ldexp(1, bias + 1)))
     return sign | infinity | (isnan(size) ? value.whole >> (64 - digits) : 0);
   const int exponent = size < ldexp(1, 1 - bias) ? 1 - bias : ilogb(size);
-  return sign | (((uint64_t)(exponent + bias - 1) << digits) +
-                 (uint64_t)nearbyint(ldexp(size, digits - exponent)));
+  /* Its leading one, and any carry of the rounding, go on into the exponent. */
+  const uint64_t significand = (uint64_t)nearbyint(ldexp(size, digits - exponent));
+  return sign | (((uint64_t)(exponent + bias - 1) << digits) + significand);
 }
 
 static const uint64_t QUIET = UINT64_C(1) << 63;

@@ -1,3 +1,4 @@
+/* Gives the invented moves their memories, runs them both ways, and compares the results. */
 #include "check/copy/trial.h"
 
 #include "check/copy/layouts.h"
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Room for the name of a bad index. */
 enum { WORDS = 48 };
 
 static void make_memory(trial *whole, const device *on, const trial_options *options, int index) {
@@ -157,7 +159,7 @@ static clmv_plan make_plan(const trial *self, const device *on, const trial_opti
 }
 
 /* The first byte that is wrong, or -1. */
-static int64_t compare(const memory *self) {
+static int64_t compare_and_free(const memory *self) {
   char *found = self->host ? self->host : allocate(self->size);
   if (self->buffer) {
     device_read_closed(self->on, self->buffer, self->size, found);
@@ -198,48 +200,64 @@ static void print_trial(const trial *self, clmv_plan plan) {
   fputs(text, stderr);
 }
 
+/* Records are drawn more often where they have code of their own. */
+static void invent(trial *self, const trial_options *options) {
+  int odds_of_records = 10;
+  if (options->route == CLMV_ROUTE_RECORDS)
+    odds_of_records = 2;
+  else if (options->host)
+    odds_of_records = 4;
+  if (!options->jobs && random_one_in(&self->random, odds_of_records))
+    invent_records(self, options->bytes);
+  else
+    invent_moves(self, options->bytes, options->jobs);
+}
+
+/* Runs the plan, or else one-shot calls, to their end. Returns whether the bad indices were raised
+ * as they should be. */
+static bool run_library(const trial *self, const device *on, const trial_options *options,
+                        clmv_plan plan) {
+  cl_command_queue queue = options->queue ? options->queue : on->queue;
+  cl_event done = NULL;
+  bool right = true;
+  if (plan)
+    right = run_plan(self, plan, queue, &done);
+  else if (options->other)
+    run_across(self);
+  else
+    right = run_one_shots(self, on, queue, &done);
+  if (done) {
+    MUST(clWaitForEvents(1, &done));
+    MUST(clReleaseEvent(done));
+  }
+  if (options->jobs && clmv_context_check_indices(on->context, queue, NULL) != CL_SUCCESS)
+    return false;
+  return right;
+}
+
 bool trial_run(const device *on, const trial_options *options, uint64_t seed,
                trial_coverage *covered) {
   clmv_context_info facts = {.struct_size = sizeof facts};
   MUST(clmv_context_get_info(on->context, &facts));
   trial self = {.random = seed, .has_double = facts.has_double};
-  if (!options->jobs && random_one_in(&self.random, options->route == CLMV_ROUTE_RECORDS ? 2
-                                                    : options->host                      ? 4
-                                                                                         : 10))
-    invent_records(&self, options->bytes);
-  else
-    invent_moves(&self, options->bytes, options->jobs);
+  invent(&self, options);
   for (int i = 0; i < MEMORIES; i++)
     if (self.memories[i].size > 0)
       make_memory(&self, on, options, i);
   run_reference(&self);
 
-  cl_command_queue queue = options->queue ? options->queue : on->queue;
   clmv_plan plan = options->one_shot ? NULL : make_plan(&self, on, options);
-  cl_event done = NULL;
-  bool right = true;
   if (plan) {
     clmv_plan_info info = {.struct_size = sizeof info};
     MUST(clmv_plan_get_info(plan, &info));
     covered->routes |= info.routes;
     covered->transfer_kinds |= info.transfer_kinds;
-    right = run_plan(&self, plan, queue, &done);
-  } else if (options->other) {
-    run_across(&self);
-  } else {
-    right = run_one_shots(&self, on, queue, &done);
   }
-  if (done) {
-    MUST(clWaitForEvents(1, &done));
-    MUST(clReleaseEvent(done));
-  }
-
-  if (options->jobs && clmv_context_check_indices(on->context, queue, NULL) != CL_SUCCESS)
-    right = false;
+  bool right = run_library(&self, on, options, plan);
   if (!right)
     fprintf(stderr, "seed %" PRIu64 ": the report of bad indices is wrong\n", seed);
   for (int i = 0; i < MEMORIES; i++) {
-    const int64_t wrong = self.memories[i].size > 0 ? compare(&self.memories[i]) : -1;
+    const int64_t wrong = self.memories[i].size > 0 ? compare_and_free(&self.memories[i]) : -1;
     if (wrong >= 0)
       fprintf(stderr,
               "seed %" PRIu64 ", moves of %" PRId64 " bytes: byte %" PRId64

@@ -1,3 +1,4 @@
+/* Draws the moves of a trial: their shapes, layouts, number types and index lists. */
 #include "check/copy/trial_moves.h"
 
 #include "check/copy/layouts.h"
@@ -84,8 +85,8 @@ static void invent_list(trial *self, move *next, clmv_view *side, list *made,
   lay_out_list(self, &made->view);
   const bool distinct = side == &next->dst && random_one_in(random, 2);
   const int64_t most[] = {3 * count, count, 2};
-  int64_t rows =
-      1 + (distinct ? count : 0) + random_below(random, 1 + most[random_below(random, 3)]);
+  const int64_t most_extra = RANDOM_PICK(random, most);
+  int64_t rows = 1 + (distinct ? count : 0) + random_below(random, 1 + most_extra);
   /* A type must be able to name every row from both ends, and a bad one. */
   const int64_t limit = (INT64_C(1) << (made->view.element_size == 1 ? 7 : 15)) - 2;
   if (made->view.element_size < 4 && rows > limit)
@@ -106,8 +107,10 @@ static void invent_list(trial *self, move *next, clmv_view *side, list *made,
     return;
   next->unique = random_one_in(random, 2);
   /* One repeat is the hardest to find. */
-  if (!next->unique && count > 0 && random_one_in(random, 2))
-    made->rows[random_below(random, count)] = made->rows[random_below(random, count)];
+  if (!next->unique && count > 0 && random_one_in(random, 2)) {
+    const int64_t repeated = made->rows[random_below(random, count)];
+    made->rows[random_below(random, count)] = repeated;
+  }
 }
 
 static void invent_job(trial *self, move *next) {
@@ -122,15 +125,16 @@ static void invent_job(trial *self, move *next) {
     next->dst.shape[0] = next->src.shape[0] = reference_count(&next->dst);
     next->dst.rank = next->src.rank = 1;
   }
+  enum { DST_HAS_LIST = 1, SRC_HAS_LIST = 2 };
   const int64_t sides = 1 + random_below(random, 3);
   const clmv_view positions =
       invent_positions(random, next->dst.shape[0], CLMV_MAX_AXES + 1 - next->dst.rank);
   next->negative_indices = random_one_in(random, 2);
-  if (sides & 1)
+  if (sides & DST_HAS_LIST)
     invent_list(self, next, &next->dst, &next->dst_list, &positions);
   else
     spread(&next->dst, &positions);
-  if (sides & 2)
+  if (sides & SRC_HAS_LIST)
     invent_list(self, next, &next->src, &next->src_list, &positions);
   else
     spread(&next->src, &positions);
@@ -141,12 +145,13 @@ static void write_list(trial *self, const move *next, const clmv_view *side, con
   const int64_t length = side->shape[0];
   const bool is_signed = (view->type - CLMV_TYPE_INT8) % 2 == 0;
   const bool wraps = next->negative_indices && is_signed;
+  /* Just beyond each end, and so far that it would be good if its top bits were dropped. */
   const int64_t far = view->element_size == 8 ? INT64_C(1) << 32 : INT32_MIN;
   const int64_t bad[] = {length, wraps ? -length - 1 : -1, view->element_size < 4 ? length : far};
   for (int64_t i = 0; i < entries->count; i++) {
     int64_t index = entries->rows[i];
     if (index < 0)
-      index = bad[random_below(&self->random, 3)];
+      index = RANDOM_PICK(&self->random, bad);
     else if (wraps && random_one_in(&self->random, 2))
       index -= length;
     reference_element(self->memories[LISTS].expected + reference_offset(view, i), view, &index,
@@ -188,7 +193,8 @@ void invent_moves(trial *self, int64_t bytes, bool jobs) {
 
 void invent_records(trial *self, int64_t bytes) {
   uint64_t *random = &self->random;
-  const bool pack = random_one_in(random, 2), gaps = random_one_in(random, 3);
+  const bool pack = random_one_in(random, 2);
+  const bool gaps = random_one_in(random, 3);
   const int64_t unit = INT64_C(1) << random_below(random, 5);
   int64_t positions[MAX_MOVES] = {0}, sizes[MAX_MOVES] = {0};
   clmv_view records = {.struct_size = sizeof records, .rank = 2};
@@ -199,8 +205,8 @@ void invent_records(trial *self, int64_t bytes) {
     records.element_size += sizes[i] + (gaps ? unit * random_below(random, 2) : 0);
   }
   records.shape[0] = random_one_in(random, 3) ? 3 : 1;
-  records.shape[1] =
-      1 + random_below(random, 1 + bytes / (1 + (int64_t)records.element_size) / records.shape[0]);
+  const int64_t most_records = bytes / (1 + (int64_t)records.element_size);
+  records.shape[1] = 1 + random_below(random, 1 + most_records / records.shape[0]);
   need(self, 0, random_layout(random, &records, false));
   for (int i = 0; i < self->count; i++) {
     clmv_view field = records;

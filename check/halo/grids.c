@@ -1,3 +1,4 @@
+/* Draws a grid of blocks, and fields whose widths and rules a halo accepts on it. */
 #include "check/halo/grids.h"
 
 #include "check/copy/layouts.h"
@@ -19,8 +20,8 @@ void random_element(uint64_t *state, const clmv_view *view, void *element) {
   const size_t size = clmv_type_size(view->type);
   random_bytes(state, element, view->element_size);
   for (size_t at = 0; size > 0 && at < view->element_size; at += size) {
-    const int8_t value =
-        (int8_t)((1 + random_below(state, 60)) * (random_one_in(state, 2) ? 1 : -1));
+    const int64_t magnitude = 1 + random_below(state, 60);
+    const int8_t value = (int8_t)(random_one_in(state, 2) ? magnitude : -magnitude);
     const clmv_view number = {.element_size = size, .type = view->type, .swapped = view->swapped};
     reference_element((char *)element + at, &number, &value,
                       &(clmv_view){.element_size = 1, .type = CLMV_TYPE_INT8}, CLMV_OPERATION_COPY);
@@ -56,7 +57,7 @@ static void random_side(uint64_t *state, const grid *self, grid_field *field, in
                                     CLMV_RULE_KEEP};
   clmv_field_options *options = &field->options;
   options->width[axis][side] = random_below(state, random_one_in(state, 4) ? 8 : 3);
-  options->rule[axis][side] = self->periodic[axis] ? CLMV_RULE_WRAP : rules[random_below(state, 7)];
+  options->rule[axis][side] = self->periodic[axis] ? CLMV_RULE_WRAP : RANDOM_PICK(state, rules);
   options->sign[axis][side] = field->whole.type && random_one_in(state, 2) ? -1 : 1;
   random_element(state, &field->whole, field->values[axis][side]);
   options->value[axis][side] = field->values[axis][side];
@@ -65,16 +66,18 @@ static void random_side(uint64_t *state, const grid *self, grid_field *field, in
 /* Blocks are often just as wide as their neighbours need. */
 static void random_axis(uint64_t *state, const grid *self, grid_field *field, int axis) {
   const clmv_field_options *options = &field->options;
-  const int shared = (int)(field->options.shared[axis] = random_one_in(state, 3));
+  const bool shared = random_one_in(state, 3);
+  field->options.shared[axis] = shared;
   int64_t least = 1;
   for (int side = 0; side < 2; side++)
     random_side(state, self, field, axis, side);
   for (int side = 0; side < 2; side++)
     drop_unused(field, axis, side);
   for (int side = 0; side < 2 && self->blocks[axis] > 1; side++) {
-    const int64_t needed =
-        options->width[axis][side] + (options->rule[axis][side] == CLMV_RULE_REFLECT && !shared &&
-                                      options->width[axis][!side] == 0);
+    /* A reflection skips the last cell, which no ghost on the other side stands in for. */
+    const bool reaches_further = options->rule[axis][side] == CLMV_RULE_REFLECT && !shared &&
+                                 options->width[axis][!side] == 0;
+    const int64_t needed = options->width[axis][side] + reaches_further;
     least = needed > least ? needed : least;
   }
   int64_t *starts = field->starts[axis];
@@ -90,7 +93,7 @@ static bool try_field(uint64_t *state, const grid *self, bool alike, grid_field 
                                     CLMV_TYPE_INT32,  CLMV_TYPE_INT64, CLMV_TYPE_FLOAT};
   clmv_view *whole = &field->whole;
   *field = (grid_field){.options = {.struct_size = sizeof field->options, .grid_axes = self->axes}};
-  whole->type = types[random_below(state, 6)];
+  whole->type = RANDOM_PICK(state, types);
   const size_t number = whole->type ? clmv_type_size(whole->type) : 1;
   const int64_t numbers = whole->type ? 1 + random_one_in(state, 5) : 1 + random_below(state, 12);
   whole->struct_size = sizeof *whole;
@@ -98,11 +101,15 @@ static bool try_field(uint64_t *state, const grid *self, bool alike, grid_field 
   whole->swapped = whole->type && random_one_in(state, 8);
   for (int axis = 0; axis < self->axes; axis++)
     random_axis(state, self, field, axis);
-  for (whole->rank = self->axes; whole->rank < self->axes + 2 && random_one_in(state, 3);)
+  /* Up to two axes of components follow those of the grid. */
+  whole->rank = self->axes;
+  while (whole->rank < self->axes + 2 && random_one_in(state, 3))
     whole->shape[whole->rank++] = 1 + random_below(state, 3);
-  for (int64_t axis = whole->rank - 1, step = (int64_t)whole->element_size; axis >= 0;
-       step *= whole->shape[axis--])
-    whole->strides[axis] = step;
+  int64_t stride = (int64_t)whole->element_size;
+  for (int axis = whole->rank - 1; axis >= 0; axis--) {
+    whole->strides[axis] = stride;
+    stride *= whole->shape[axis];
+  }
 
   const uint64_t seed = random_next(state);
   for (int rank = 0; rank < self->ranks; rank++) {
@@ -115,7 +122,8 @@ static bool try_field(uint64_t *state, const grid *self, bool alike, grid_field 
     }
     if (reference_count(block) * numbers > MAX_NUMBERS)
       return false;
-    field->sizes[rank] = random_layout(&(uint64_t){seed + (alike ? 0 : rank)}, block, false) + 8;
+    uint64_t layout_state = alike ? seed : seed + rank;
+    field->sizes[rank] = random_layout(&layout_state, block, false) + 8;
   }
   return true;
 }

@@ -1,8 +1,10 @@
+/* The naive halo. Each call passes through one global array, in which every cell of every block,
+ * owned or ghost, finds its place by the rules. */
 #include "check/halo/padded.h"
 
 #include "check/copy/reference.h"
 #include "check/copy/reference_numbers.h"
-#include "support/device.h"
+#include "support/fatal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,8 @@ typedef struct cell {
 /* Folds a global index until it is inside, or the cell needs none. */
 static int64_t fold(const grid_field *field, int axis, int64_t at, cell *found) {
   const clmv_field_options *options = &field->options;
-  const int64_t length = field->whole.shape[axis], period = length - options->shared[axis];
+  const int64_t length = field->whole.shape[axis];
+  const int64_t period = length - options->shared[axis];
   while (!found->untouched && !found->constant && (at < 0 || at >= length)) {
     const int side = at >= 0;
     const clmv_rule rule = options->rule[axis][side];
@@ -44,24 +47,33 @@ static cell cell_of(const reference_halo *self, char *global, int rank, int64_t 
   const grid_field *field = self->field;
   const clmv_view *block = &field->blocks[rank];
   cell found = {.own = self->memories[rank] + reference_offset(block, number)};
-  int64_t index[CLMV_MAX_AXES] = {0}, offset = 0;
-  for (int axis = block->rank - 1; axis >= 0; number /= block->shape[axis--])
+  int64_t index[CLMV_MAX_AXES] = {0};
+  for (int axis = block->rank - 1; axis >= 0; axis--) {
     index[axis] = number % block->shape[axis];
-  for (int axis = 0; axis < self->grid->axes; axis++) {
-    const int64_t *width = field->options.width[axis];
-    const int64_t below = width[0] - index[axis],
-                  above = index[axis] + 1 + width[1] - block->shape[axis];
-    index[axis] = field->starts[axis][grid_place(self->grid, rank, axis)] - below;
-    const bool outside = below > 0 || above > 0,
-               beyond = index[axis] < 0 || index[axis] >= field->whole.shape[axis];
-    found.untouched |= below > self->depth || above > self->depth ||
-                       (outside && found.ghost && self->grid->faces_only) ||
-                       (beyond && field->options.rule[axis][above > 0] == CLMV_RULE_KEEP);
-    found.ghost |= outside;
+    number /= block->shape[axis];
   }
-  for (int axis = block->rank - 1; axis >= 0; axis--)
-    offset += field->whole.strides[axis] *
-              (axis < self->grid->axes ? fold(field, axis, index[axis], &found) : index[axis]);
+  /* From an index in the block to one in the global grid. */
+  for (int axis = 0; axis < self->grid->axes; axis++) {
+    /* How many cells it lies before the first owned one, and after the last. */
+    const int64_t *width = field->options.width[axis];
+    const int64_t below = width[0] - index[axis];
+    const int64_t above = index[axis] + 1 + width[1] - block->shape[axis];
+    index[axis] = field->starts[axis][grid_place(self->grid, rank, axis)] - below;
+
+    const bool outside_block = below > 0 || above > 0;
+    const bool outside_grid = index[axis] < 0 || index[axis] >= field->whole.shape[axis];
+    const bool too_deep = below > self->depth || above > self->depth;
+    const bool skipped_corner = outside_block && found.ghost && self->grid->faces_only;
+    const bool kept = outside_grid && field->options.rule[axis][above > 0] == CLMV_RULE_KEEP;
+    found.untouched |= too_deep || skipped_corner || kept;
+    found.ghost |= outside_block;
+  }
+  int64_t offset = 0;
+  for (int axis = block->rank - 1; axis >= 0; axis--) {
+    if (axis < self->grid->axes)
+      index[axis] = fold(field, axis, index[axis], &found);
+    offset += index[axis] * field->whole.strides[axis];
+  }
   found.global = found.untouched || found.constant ? NULL : global + offset;
   return found;
 }

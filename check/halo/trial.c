@@ -1,3 +1,5 @@
+/* Builds a halo for each block of a random grid, makes some calls on them in the trial's way, and
+ * compares each with the padded global grid. */
 #include "check/halo/trial.h"
 
 #include "check/copy/layouts.h"
@@ -49,22 +51,34 @@ static void free_memory(const clmv_view *view) {
     MUST(clReleaseMemObject(view->buffer));
 }
 
+/* The rank of the block in a direction, or -1 beyond a side that is not periodic. */
+static int neighbour_of(const grid *blocks, int rank, const int *direction) {
+  int neighbour = 0;
+  for (int axis = 0; axis < blocks->axes; axis++) {
+    const int count = blocks->blocks[axis];
+    const int at = grid_place(blocks, rank, axis) + direction[axis];
+    if (!blocks->periodic[axis] && (at < 0 || at >= count))
+      return -1;
+    neighbour = neighbour * count + (at + count) % count;
+  }
+  return neighbour;
+}
+
 static void name_neighbours(const trial *self, int rank) {
   const grid *blocks = &self->grid;
-  for (int number = 0; number < 81; number++) {
-    int direction[CLMV_MAX_GRID_AXES] = {0}, rest = number, neighbour = 0;
-    bool exists = true;
-    int moves = 0;
-    for (int axis = 0; axis < blocks->axes; axis++, rest /= 3) {
-      direction[axis] = rest % 3 - 1;
-      const int count = blocks->blocks[axis], at = grid_place(blocks, rank, axis) + direction[axis];
-      exists &= blocks->periodic[axis] || (at >= 0 && at < count);
-      moves += direction[axis] != 0;
-      neighbour = neighbour * count + (at + count) % count;
+  int directions = 1;
+  for (int axis = 0; axis < blocks->axes; axis++)
+    directions *= 3;
+  for (int number = 0; number < directions; number++) {
+    int direction[CLMV_MAX_GRID_AXES] = {0};
+    int axes_moved = 0;
+    for (int axis = 0, digits = number; axis < blocks->axes; axis++, digits /= 3) {
+      direction[axis] = digits % 3 - 1;
+      axes_moved += direction[axis] != 0;
     }
-    if (moves > 0 && rest == 0 && (moves == 1 || !blocks->faces_only))
+    if (axes_moved == 1 || (axes_moved > 1 && !blocks->faces_only))
       MUST(clmv_halo_set_neighbour(self->halos[rank], blocks->axes, direction,
-                                   exists ? neighbour : -1));
+                                   neighbour_of(blocks, rank, direction)));
   }
 }
 
@@ -72,9 +86,9 @@ static void build(trial *self) {
   const halo_trial *how = self->how;
   const grid *blocks = &self->grid;
   /* By hand, a named block is not known to be its own neighbour, and must supply itself. */
-  const bool named = random_one_in(&self->random, 3) && how->way != HALO_BY_HAND &&
-                     how->way != HALO_ALONE,
-             placed = named || how->way == HALO_GROUP || how->way == HALO_BY_HAND;
+  const bool named =
+      random_one_in(&self->random, 3) && how->way != HALO_BY_HAND && how->way != HALO_ALONE;
+  const bool placed = named || how->way == HALO_GROUP || how->way == HALO_BY_HAND;
   EACH_FIELD self->on_host[field] = how->host && random_one_in(&self->random, 3);
   EACH_RANK {
     const clmv_halo_options options = {.struct_size = sizeof options,
@@ -136,8 +150,8 @@ static void carry(const trial *self, clmv_stage stage, int rank) {
 
 /* All the blocks have one in-order queue. */
 static void call_by_hand(const trial *self, call kind, cl_event *events) {
-  const clmv_stage first = kind == ACCUMULATE ? CLMV_STAGE_ACCUMULATE : CLMV_STAGE_UPDATE,
-                   last = kind == ACCUMULATE ? CLMV_STAGE_LAST : first;
+  const clmv_stage first = kind == ACCUMULATE ? CLMV_STAGE_ACCUMULATE : CLMV_STAGE_UPDATE;
+  const clmv_stage last = kind == ACCUMULATE ? CLMV_STAGE_LAST : first;
   for (clmv_stage stage = first; stage <= last; stage++) {
     EACH_RANK MUST(clmv_enqueue_halo_pack(self->halos[rank], self->queues[rank], &self->selection,
                                           stage, 0, NULL, NULL));
@@ -151,10 +165,13 @@ static void call_group(const trial *self, call kind, cl_event *events) {
   if (kind == IN_HALVES) {
     MUST(clmv_enqueue_halo_group_begin(self->group, self->queues, &self->selection, 0, NULL, NULL));
     MUST(clmv_enqueue_halo_group_end(self->group, self->queues, 0, NULL, events));
-    return;
+  } else if (kind == UPDATE) {
+    MUST(clmv_enqueue_halo_group_update(self->group, self->queues, &self->selection, 0, NULL,
+                                        events));
+  } else {
+    MUST(clmv_enqueue_halo_group_accumulate(self->group, self->queues, &self->selection, 0, NULL,
+                                            events));
   }
-  MUST((kind == UPDATE ? clmv_enqueue_halo_group_update : clmv_enqueue_halo_group_accumulate)(
-      self->group, self->queues, &self->selection, 0, NULL, events));
 }
 
 static void call_one(const trial *self, call kind, cl_event *events) {
@@ -163,10 +180,12 @@ static void call_one(const trial *self, call kind, cl_event *events) {
   if (kind == IN_HALVES) {
     MUST(clmv_enqueue_halo_begin(halo, queue, &self->selection, 0, NULL, NULL));
     MUST(clmv_enqueue_halo_end(halo, queue, 0, NULL, &events[self->first]));
-    return;
+  } else if (kind == UPDATE) {
+    MUST(clmv_enqueue_halo_update(halo, queue, &self->selection, 0, NULL, &events[self->first]));
+  } else {
+    MUST(
+        clmv_enqueue_halo_accumulate(halo, queue, &self->selection, 0, NULL, &events[self->first]));
   }
-  MUST((kind == UPDATE ? clmv_enqueue_halo_update : clmv_enqueue_halo_accumulate)(
-      halo, queue, &self->selection, 0, NULL, &events[self->first]));
 }
 
 /* Returns the depth. */
@@ -179,12 +198,15 @@ static int64_t select_some(trial *self, call kind) {
     const grid_field *next = &self->grid.fields[field];
     if ((all || random_one_in(&self->random, 2)) && (kind != ACCUMULATE || next->whole.type))
       self->chosen[self->selection.field_count++] = (size_t)field;
-    for (int i = 0; i < 2 * self->grid.axes; i++)
-      widest =
-          next->options.width[i / 2][i % 2] > widest ? next->options.width[i / 2][i % 2] : widest;
+    for (int axis = 0; axis < self->grid.axes; axis++)
+      for (int side = 0; side < 2; side++)
+        if (next->options.width[axis][side] > widest)
+          widest = next->options.width[axis][side];
   }
   const int64_t depth = all ? widest : random_below(&self->random, widest + 1);
-  self->selection.depth = all ? 0 : depth > 0 ? depth : CLMV_NO_GHOSTS;
+  /* A depth of 0 selects all ghosts. */
+  if (!all)
+    self->selection.depth = depth > 0 ? depth : CLMV_NO_GHOSTS;
   return depth;
 }
 
@@ -235,14 +257,20 @@ static bool try_call(trial *self) {
     reference_scramble(&reference, &self->random, kind != ACCUMULATE);
     EACH_RANK load(self, field, rank);
     if (next < self->selection.field_count && self->chosen[next] == (size_t)field) {
-      (kind == ACCUMULATE ? reference_accumulate : reference_update)(&reference);
+      if (kind == ACCUMULATE)
+        reference_accumulate(&reference);
+      else
+        reference_update(&reference);
       next++;
     }
   }
   cl_event events[MAX_BLOCKS] = {0};
-  (self->group                      ? call_group
-   : self->how->way == HALO_BY_HAND ? call_by_hand
-                                    : call_one)(self, kind, events);
+  if (self->group)
+    call_group(self, kind, events);
+  else if (self->how->way == HALO_BY_HAND)
+    call_by_hand(self, kind, events);
+  else
+    call_one(self, kind, events);
   bool right = true;
   EACH_RANK {
     MUST(clWaitForEvents(1, &events[rank]));

@@ -1,3 +1,4 @@
+/* Trials of the header's group copies, fills and clmv_memcpy. Their kernels are in copies.cl. */
 #include "check/header/harness.h"
 #include "check/header/parameters.h"
 
@@ -16,7 +17,8 @@ static int place(header_trial *self, const copy_parameters *p, bool is_source, p
   where->offset = word * below(self, 9);
   where->row = is_source && random_one_in(&self->random, 8) ? 0 : padded(self, bytes, word);
   where->slice = padded(self, where->row * p->rows, word);
-  const int rows = p->rows > 1 ? p->rows - 1 : 0, slices = p->slices > 1 ? p->slices - 1 : 0;
+  const int rows = p->rows > 1 ? p->rows - 1 : 0;
+  const int slices = p->slices > 1 ? p->slices - 1 : 0;
   const int end = where->offset + slices * where->slice + rows * where->row + bytes;
   if (random_one_in(&self->random, 5)) {
     where->offset += rows * where->row;
@@ -31,14 +33,19 @@ static int place(header_trial *self, const copy_parameters *p, bool is_source, p
 
 /* Returns the size of the far side. */
 static int random_copy(header_trial *self, int form, bool loads, copy_parameters *p) {
+  static const size_t ROW_BYTES[FORMS] = {[DENSE] = LOCAL_BYTES, [ROWS] = 400, [SLICES] = 100};
   for (;;) {
-    *p = (copy_parameters){.form = form};
-    const size_t most = form == DENSE ? LOCAL_BYTES : form == ROWS ? 400 : 100;
-    p->count = form == STRIDED ? 1 : below(self, 2 + (most >> below(self, 4)) / self->element);
-    if (form != STRIDED && random_one_in(&self->random, 3))
-      p->count = p->count / 4 * 4;
-    p->rows = form == DENSE ? 1 : below(self, form == STRIDED ? 400 : 20);
-    p->slices = form == SLICES ? below(self, 6) : 1;
+    *p = (copy_parameters){.form = form, .count = 1, .rows = 1, .slices = 1};
+    if (form != STRIDED) {
+      const size_t most_bytes = ROW_BYTES[form] >> below(self, 4);
+      p->count = below(self, 2 + most_bytes / self->element);
+      if (random_one_in(&self->random, 3))
+        p->count = p->count / 4 * 4;
+    }
+    if (form != DENSE)
+      p->rows = below(self, form == STRIDED ? 400 : 20);
+    if (form == SLICES)
+      p->slices = below(self, 6);
     if (place(self, p, !loads, &p->inner) <= LOCAL_BYTES)
       return place(self, p, loads, &p->outer);
   }
@@ -83,11 +90,12 @@ static void try_fill(header_trial *self) {
 static void try_memcpy(header_trial *self) {
   static const char *const KERNELS[] = {"memcpy_private", "memcpy_local", "memcpy_global",
                                         "memcpy_constant"};
-  const char *kernel = KERNELS[below(self, 4)];
+  const char *kernel = RANDOM_PICK(&self->random, KERNELS);
   const int word = 1 << below(self, 5);
-  const copy_parameters p = {.inner.offset = word * below(self, 32 / word),
-                             .outer.offset = word * below(self, 32 / word),
-                             .count = below(self, MEMCPY_BYTES - 32)};
+  copy_parameters p = {0};
+  p.inner.offset = word * below(self, 32 / word);
+  p.outer.offset = word * below(self, 32 / word);
+  p.count = below(self, MEMCPY_BYTES - 32);
   unsigned char *results = add_memory(self, kernel, 3 * MEMCPY_BYTES)->expected;
   const unsigned char *given = add_memory(self, "the source", MEMCPY_BYTES)->expected;
   self->shape = (launch_shape){{1, 1, 1}, {1, 1, 1}};

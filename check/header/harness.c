@@ -1,3 +1,4 @@
+/* Builds a trial's program, runs it for each seed in a group of a random shape, and compares. */
 #include "check/header/harness.h"
 
 #include "check/copy/reference.h"
@@ -9,7 +10,8 @@
 
 trial_memory *add_memory(header_trial *self, const char *name, size_t size) {
   trial_memory *added = &self->memories[self->memory_count++];
-  size += size == 0;
+  if (size == 0)
+    size = 1;
   *added = (trial_memory){.name = name, .size = size, .expected = allocate(size)};
   random_bytes(&self->random, added->expected, size);
   added->buffer = device_buffer(self->how->on, size, added->expected);
@@ -30,7 +32,7 @@ static launch_shape random_group(uint64_t *random, size_t most) {
                                      {97, 1, 1}, {7, 3, 1}, {1, 5, 1}, {4, 2, 1},  {16, 16, 1},
                                      {3, 2, 4},  {1, 1, 7}, {5, 3, 3}, {32, 2, 2}};
   for (;;) {
-    const size_t *items = SHAPES[random_below(random, sizeof SHAPES / sizeof *SHAPES)];
+    const size_t *items = RANDOM_PICK(random, SHAPES);
     if (product(items) <= most)
       return (launch_shape){{1, 1, 1}, {items[0], items[1], items[2]}};
   }
@@ -89,7 +91,10 @@ int64_t run_trials(const header_trials *how, const char *source, const char *fla
   const size_t most = largest_group(how->on, program);
   int64_t failures = 0;
   for (uint64_t seed = how->seed; seed < how->seed + how->count; seed++) {
-    header_trial self = {how, program, seed, type.unit_size * (type.parts ? type.parts : 1),
+    header_trial self = {.how = how,
+                         .program = program,
+                         .random = seed,
+                         .element = type.unit_size * (type.parts ? type.parts : 1),
                          .alignment = type.unit_size};
     self.shape = random_group(&self.random, most);
     run(&self);

@@ -2,9 +2,9 @@
 #ifndef CLMOVE_CHECK_HEADER_HARNESS_H
 #define CLMOVE_CHECK_HEADER_HARNESS_H
 
-#include "check/copy/layouts.h"
 #include "check/header/trials.h"
 #include "header_kernels.h"
+#include "support/random.h"
 
 /* The least that a device offers, less some for the kernel's own constants. */
 enum { CONSTANT_BYTES = 60000 };
@@ -22,8 +22,8 @@ typedef struct header_trial {
   const header_trials *how;
   cl_program program;
   uint64_t random;
-  size_t element, alignment;
-  launch_shape shape; /* one group of a random shape, until the trial sets `groups` */
+  size_t element, alignment; /* bytes */
+  launch_shape shape;        /* one group of a random shape, until the trial sets `groups` */
   int memory_count;
   trial_memory memories[MAX_TRIAL_MEMORIES];
 } header_trial;

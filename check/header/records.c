@@ -1,3 +1,4 @@
+/* Trials of the header's loads and stores of records. Their kernels are in records.cl. */
 #include "check/header/harness.h"
 #include "check/header/parameters.h"
 
@@ -30,7 +31,8 @@ static void run(header_trial *self) {
   launch(self, constant ? "from_constant" : "from_global", &p, sizeof p);
 
   for (size_t own = 0; own < items; own++) {
-    const size_t at = own * size, index = own + p.skipped;
+    const size_t at = own * size;
+    const size_t index = own + p.skipped;
     memcpy(first + at, src->expected + p.src_offset, size);
     had[own] = index < (size_t)p.count;
     if (had[own]) {

@@ -1,3 +1,4 @@
+/* Trials of the header's tiles with borders. Their kernels are in tiles.cl. */
 #include "check/header/harness.h"
 #include "check/header/parameters.h"
 
@@ -15,18 +16,31 @@ typedef struct tile_trial {
   const unsigned char *src, *values;
 } tile_trial;
 
-static int rank_of(const header_trials *how) { return how->size[2] ? 3 : how->size[1] ? 2 : 1; }
+static int rank_of(const header_trials *how) {
+  if (how->size[2])
+    return 3;
+  return how->size[1] ? 2 : 1;
+}
+
+/* About as thin as the border, whole tiles, or anything. */
+static int random_length(header_trial *common, int size, int radius) {
+  switch (below(common, 4)) {
+  case 0:
+    return 1 + below(common, radius + 2);
+  case 1:
+    return size * (1 + below(common, 4));
+  default:
+    return 1 + below(common, 3 * size + 2 * radius + 4);
+  }
+}
 
 static void random_axis(tile_trial *self, int axis) {
   tile_parameters *p = &self->p;
-  const int size = self->size[axis], radius = self->common->how->radius[axis],
-            kind = below(self->common, 4);
-  p->shape[axis] = kind == 0   ? 1 + below(self->common, radius + 2)
-                   : kind == 1 ? size * (1 + below(self->common, 4))
-                               : 1 + below(self->common, 3 * size + 2 * radius + 4);
+  const int size = self->size[axis];
+  p->shape[axis] = random_length(self->common, size, self->common->how->radius[axis]);
   p->shift[axis] = below(self->common, 4) ? 0 : below(self->common, 3 * size) - 2 * size;
-  self->common->shape.groups[axis] =
-      divide_up(p->shape[axis], size) + (below(self->common, 8) == 0);
+  const bool has_spare_group = below(self->common, 8) == 0;
+  self->common->shape.groups[axis] = divide_up(p->shape[axis], size) + has_spare_group;
   const bool wraps = below(self->common, RULES) == 0;
   for (int side = 2 * axis; side < 2 * axis + 2; side++) {
     p->rules[side] = wraps ? WRAP : below(self->common, WRAP);
@@ -37,23 +51,30 @@ static void random_axis(tile_trial *self, int axis) {
 /* Returns the bytes of the grid. */
 static size_t random_grid(tile_trial *self) {
   tile_parameters *p = &self->p;
-  const int element = (int)self->common->element, alignment = (int)self->common->alignment;
+  const int element = (int)self->common->element;
+  const int alignment = (int)self->common->alignment;
   for (int axis = 0; axis < 3; axis++) {
     self->size[axis] = axis < rank_of(self->common->how) ? self->common->how->size[axis] : 1;
     p->shape[axis] = 1;
     if (axis < rank_of(self->common->how))
       random_axis(self, axis);
   }
-  const int bytes = p->shape[0] * element, kind = below(self->common, 3);
-  p->grid.row = kind == 0   ? 0
-                : kind == 1 ? (bytes + 63) / 64 * 64
-                            : bytes + alignment * below(self->common, 9);
+  const int bytes = p->shape[0] * element;
+  enum { NO_PITCH, ROUND_PITCH, ANY_PITCH, PITCHES };
+  const int pitch = below(self->common, PITCHES);
+  if (pitch == ROUND_PITCH)
+    p->grid.row = (bytes + 63) / 64 * 64;
+  if (pitch == ANY_PITCH)
+    p->grid.row = bytes + alignment * below(self->common, 9);
   p->grid.offset = below(self->common, 3) ? 0 : alignment * below(self->common, 9);
   self->grid = p->grid;
-  self->grid.row = kind == 0 ? bytes : p->grid.row;
+  if (pitch == NO_PITCH)
+    self->grid.row = bytes;
   self->grid.slice = self->grid.row * p->shape[1];
-  if (below(self->common, 2))
-    p->grid.slice = self->grid.slice += alignment * below(self->common, 17);
+  if (below(self->common, 2)) {
+    self->grid.slice += alignment * below(self->common, 17);
+    p->grid.slice = self->grid.slice;
+  }
   return p->grid.offset + (p->shape[2] - 1) * self->grid.slice +
          (p->shape[1] - 1) * self->grid.row + bytes;
 }
@@ -78,17 +99,22 @@ static void negate(const element_type *type, unsigned char *cell) {
 static void padded_cell(const tile_trial *self, int at[3], unsigned char *cell) {
   const size_t element = self->common->element;
   for (int axis = 0; axis < 3; axis++) {
-    const int last = self->p.shape[axis] - 1, i = at[axis];
+    const int last = self->p.shape[axis] - 1;
+    const int i = at[axis];
     if (i >= 0 && i <= last)
       continue;
-    const int side = 2 * axis + (i > last), beyond = i < 0 ? -i : i - last;
+    const int side = 2 * axis + (i > last);
+    const int beyond = i < 0 ? -i : i - last;
     const int rule = self->p.rules[side] == REFLECT && last == 0 ? EDGE : self->p.rules[side];
     if (rule == CONSTANT) {
       memcpy(cell, self->values + side * element, element);
       return;
     }
-    const int inwards = rule == EDGE ? 0 : rule == REFLECT ? beyond : beyond - 1;
-    at[axis] = (i < 0) != (rule == WRAP) ? inwards : last - inwards;
+    int inwards = 0;
+    if (rule != EDGE)
+      inwards = rule == REFLECT ? beyond : beyond - 1;
+    const bool from_low_end = (i < 0) != (rule == WRAP);
+    at[axis] = from_low_end ? inwards : last - inwards;
     padded_cell(self, at, cell);
     if ((rule == SYMMETRIC || rule == REFLECT) && self->p.signs[side] < 0)
       negate(&self->common->how->type, cell);
@@ -104,14 +130,17 @@ static size_t cells_with_border(const tile_trial *self) {
 }
 
 static void expect_tiles(const tile_trial *self, unsigned char *tiles) {
-  const size_t *groups = self->common->shape.groups, cells = cells_with_border(self);
+  const size_t *groups = self->common->shape.groups;
+  const size_t cells = cells_with_border(self);
   for (size_t i = 0; i < product(groups) * cells; i++) {
-    size_t group = i / cells, cell = i % cells;
+    size_t group = i / cells;
+    size_t cell = i % cells;
     int at[3];
     for (int axis = 0; axis < 3; axis++) {
-      const int radius = self->common->how->radius[axis], full = self->size[axis] + 2 * radius;
-      at[axis] = (int)(group % groups[axis]) * self->size[axis] + self->p.shift[axis] +
-                 (int)(cell % full) - radius;
+      const int radius = self->common->how->radius[axis];
+      const int full = self->size[axis] + 2 * radius;
+      const int origin = (int)(group % groups[axis]) * self->size[axis] + self->p.shift[axis];
+      at[axis] = origin - radius + (int)(cell % full);
       group /= groups[axis];
       cell /= full;
     }
@@ -129,21 +158,25 @@ static bool is_covered(const tile_trial *self, const int at[3]) {
 
 static void try_each_side(tile_trial *self, size_t grid_bytes) {
   header_trial *common = self->common;
-  const int *shape = self->p.shape, cells = shape[0] * shape[1] * shape[2];
+  const int *shape = self->p.shape;
+  const int cells = shape[0] * shape[1] * shape[2];
   const size_t element = common->element;
   self->values = add_memory(common, "the constants", 6 * element)->expected;
   unsigned char *stored = add_memory(common, "the stored grid", grid_bytes + 64)->expected;
   unsigned char *walked = add_memory(common, "the walked grid", cells * element)->expected;
   unsigned char *visits = add_memory(common, "the visits", cells)->expected;
   launch(common, "each_side", &self->p, sizeof self->p);
-  for (int i = 0; i < cells; i++) {
-    const int at[3] = {i % shape[0], i / shape[0] % shape[1], i / shape[0] / shape[1]};
-    if (is_covered(self, at)) {
-      memcpy(stored + offset_of(self, at), self->src + offset_of(self, at), element);
-      memcpy(walked + i * element, self->src + offset_of(self, at), element);
-      visits[i]++;
-    }
-  }
+  int i = 0;
+  for (int z = 0; z < shape[2]; z++)
+    for (int y = 0; y < shape[1]; y++)
+      for (int x = 0; x < shape[0]; x++, i++) {
+        const int at[3] = {x, y, z};
+        if (!is_covered(self, at))
+          continue;
+        memcpy(stored + offset_of(self, at), self->src + offset_of(self, at), element);
+        memcpy(walked + i * element, self->src + offset_of(self, at), element);
+        visits[i]++;
+      }
 }
 
 static void try_one_rule(tile_trial *self) {

@@ -1,7 +1,7 @@
 /* What a step means, cell by cell. */
 #include "check/copy/reference_numbers.h"
 #include "check/stencil/updates.h"
-#include "support/device.h"
+#include "support/fatal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +48,12 @@ static void read_cell(const site *here, const term *next, void *to, clmv_type ty
   const void *constant = NULL;
   const bool turned = next->kind == TERM_VARYING && (here->step ^ self->param) & 1;
   bool negated = false;
-  int64_t offset = 0, stride = (int64_t)clmv_type_size(array->type);
-  for (int axis = self->axes - 1; axis >= 0; stride *= self->shape[axis--]) {
+  int64_t offset = 0;
+  int64_t stride = (int64_t)clmv_type_size(array->type);
+  for (int axis = self->axes - 1; axis >= 0; axis--) {
     const int64_t at = here->index[axis] + (turned ? -next->offsets[axis] : next->offsets[axis]);
     offset += stride * fold(&array->boundary, axis, at, self->shape[axis], &constant, &negated);
+    stride *= self->shape[axis];
   }
   uint64_t cell = 0;
   convert(&cell, array->type, constant ? constant : here->arrays[next->array] + offset, array->type,
@@ -86,37 +88,48 @@ static double real_of(const site *here, const term *next) {
   return real;
 }
 
-static void update_cell(const site *here, const update_array *field, void *cell) {
-  uint64_t integer = 0;
+static void update_integer(const site *here, const update_array *field, void *cell) {
+  uint64_t sum = 0;
+  for (const term *next = field->terms; next < field->terms + field->term_count; next++)
+    sum = sum * 3 + (uint64_t)(int64_t)next->weight * (uint64_t)integer_of(here, next);
+  if (field->type == CLMV_TYPE_BOOL)
+    sum = sum % 7 & 1;
+  convert(cell, field->type, &sum, CLMV_TYPE_UINT64, false);
+}
+
+/* A field of halves is summed in floats. */
+static void update_real(const site *here, const update_array *field, void *cell) {
   double wide = 0;
   float narrow = 0;
   for (const term *next = field->terms; next < field->terms + field->term_count; next++) {
-    const double real = field->type < CLMV_TYPE_HALF ? 0 : real_of(here, next);
+    const double real = real_of(here, next);
     /* In statements of their own, which no compiler contracts. */
     const double wide_product = next->weight / 1024.0 * real;
     const float narrow_product = (float)next->weight / 1024 * (float)real;
     wide += wide_product;
     narrow += narrow_product;
-    if (field->type < CLMV_TYPE_HALF)
-      integer = integer * 3 + (uint64_t)(int64_t)next->weight * (uint64_t)integer_of(here, next);
   }
-  integer = field->type == CLMV_TYPE_BOOL ? integer % 7 & 1 : integer;
-  wide = field->type == CLMV_TYPE_DOUBLE ? wide : narrow;
-  if (field->type < CLMV_TYPE_HALF)
-    convert(cell, field->type, &integer, CLMV_TYPE_UINT64, false);
-  else
-    convert(cell, field->type, &wide, CLMV_TYPE_DOUBLE, false);
+  const double sum = field->type == CLMV_TYPE_DOUBLE ? wide : narrow;
+  convert(cell, field->type, &sum, CLMV_TYPE_DOUBLE, false);
 }
 
 static bool is_kept(const site *here, const update_array *field) {
   const update *self = here->update;
-  for (int i = 0; i < 2 * self->axes; i++) {
-    const int axis = i / 2;
-    const int64_t layer = i % 2 ? self->shape[axis] - 1 - here->index[axis] : here->index[axis];
-    if (field->boundary.rule[axis][i % 2] == CLMV_RULE_KEEP && layer < self->radius[axis])
-      return true;
+  for (int axis = 0; axis < self->axes; axis++) {
+    const int64_t distances[] = {here->index[axis], self->shape[axis] - 1 - here->index[axis]};
+    for (int side = 0; side < 2; side++)
+      if (field->boundary.rule[axis][side] == CLMV_RULE_KEEP &&
+          distances[side] < self->radius[axis])
+        return true;
   }
   return false;
+}
+
+static void update_cell(const site *here, const update_array *field, void *cell) {
+  if (field->type >= CLMV_TYPE_HALF)
+    update_real(here, field, cell);
+  else
+    update_integer(here, field, cell);
 }
 
 int64_t update_cells(const update *self) {
@@ -134,8 +147,11 @@ void reference_step(const update *self, char *const *arrays, int64_t step) {
     next[field] = memcpy(allocate(cells * size), arrays[field], cells * size);
     for (int64_t cell = 0; cell < cells; cell++) {
       site here = {self, arrays, step, {0}};
-      for (int64_t axis = self->axes - 1, rest = cell; axis >= 0; rest /= self->shape[axis--])
+      int64_t rest = cell;
+      for (int axis = self->axes - 1; axis >= 0; axis--) {
         here.index[axis] = rest % self->shape[axis];
+        rest /= self->shape[axis];
+      }
       if (!is_kept(&here, &self->arrays[field]))
         update_cell(&here, &self->arrays[field], next[field] + cell * size);
     }

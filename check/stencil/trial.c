@@ -1,3 +1,5 @@
+/* Draws a grid, layouts and pinned sizes for a random update, runs it a few times, and compares
+ * each run with the steps of steps.c. */
 #include "check/stencil/trial.h"
 
 #include "check/copy/layouts.h"
@@ -9,7 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS = 3, CANARY = 48 };
+enum { RUNS = 3 };
+/* The bytes at each end of a memory that no array covers. */
+enum { CANARY = 48 };
 
 /* A block of an array, in memory that has gaps and canaries. */
 typedef struct holder {
@@ -21,13 +25,16 @@ typedef struct holder {
 typedef struct trial {
   const stencil_trial *how;
   uint64_t seed;
-  uint64_t state, own_state; /* the first is the same on all ranks */
+  uint64_t state;     /* the same on all ranks */
+  uint64_t own_state; /* for what only this rank needs to know */
   clmv_context_info facts;
   update update;
   clmv_stencil_options options;
-  int blocks[CLMV_MAX_STENCIL_AXES], order[CLMV_MAX_STENCIL_AXES];
+  int blocks[CLMV_MAX_STENCIL_AXES];
+  int order[CLMV_MAX_STENCIL_AXES]; /* of the axes in memory, the fastest last */
   int64_t start[CLMV_MAX_STENCIL_AXES], count[CLMV_MAX_STENCIL_AXES]; /* of this rank's block */
-  int64_t alignment, step;                                            /* cells, and so far */
+  int64_t alignment;                                                  /* of rows, in cells */
+  int64_t step;                                                       /* the steps made so far */
   char *whole[MAX_ARRAYS];
   holder holders[2 * MAX_ARRAYS]; /* each array's, then a spare for each */
   clmv_stencil stencil;
@@ -39,72 +46,100 @@ static int64_t between(uint64_t *state, int64_t least, int64_t most) {
 
 static int64_t round_up(int64_t a, int64_t b) { return (a + b - 1) / b * b; }
 
-static void choose_grid(trial *self) {
+/* Shares the cells out among the axes. The fastest takes what the others leave. */
+static void choose_shape(trial *self) {
   update *made = &self->update;
   uint64_t *state = &self->state;
   const int axes = made->axes;
+  int64_t room = self->how->cells;
+  int64_t side = 1;
+  while ((axes == 3 ? side * side * side : side * side) < room / 2)
+    side++;
+  for (int i = 0; i < axes; i++) {
+    const int axis = self->order[i];
+    const bool is_fastest = i == axes - 1;
+    const int64_t usual = is_fastest ? room : side;
+    int64_t length =
+        random_one_in(state, 12) ? between(state, 1, 4) : between(state, usual / 2 + 1, usual + 1);
+    if (is_fastest && length > 4)
+      length = round_up(length, self->alignment * self->blocks[axis]);
+    const int64_t thinnest_block = made->radius[axis] > 0 ? made->radius[axis] : 1;
+    const int64_t least = self->blocks[axis] * thinnest_block;
+    made->shape[axis] = self->blocks[axis] > 1 && length < least ? least : length;
+    room /= made->shape[axis];
+  }
+}
+
+static void choose_grid(trial *self) {
+  uint64_t *state = &self->state;
+  const int axes = self->update.axes;
   for (int axis = 0; axis < axes; axis++) {
     self->blocks[axis] = 1;
     self->order[axis] = axis;
   }
+  /* Each prime factor of the ranks splits some axis. */
   for (int rest = self->how->ranks, factor = 2; rest > 1; factor++)
     for (; rest % factor == 0; rest /= factor)
       self->blocks[random_below(state, axes)] *= factor;
   if (random_one_in(state, 4))
     random_permutation(state, axes, self->order);
   self->alignment = INT64_C(1) << (random_one_in(state, 2) ? 2 : random_below(state, 5));
-  int64_t room = self->how->cells, side = 1;
-  while ((axes == 3 ? side * side * side : side * side) < room / 2)
-    side++;
-  for (int i = 0; i < axes; i++) {
-    const int axis = self->order[i];
-    const int64_t least = self->blocks[axis] * (made->radius[axis] + !made->radius[axis]);
-    int64_t length = random_one_in(state, 12) ? between(state, 1, 4)
-                     : i == axes - 1          ? between(state, room / 2 + 1, room + 1)
-                                              : between(state, side / 2 + 1, side + 1);
-    if (i == axes - 1 && length > 4)
-      length = round_up(length, self->alignment * self->blocks[axis]);
-    made->shape[axis] = self->blocks[axis] > 1 && length < least ? least : length;
-    room /= made->shape[axis];
+  choose_shape(self);
+  int rest = self->how->rank;
+  for (int axis = axes - 1; axis >= 0; axis--) {
+    MUST(clmv_split(self->update.shape[axis], self->blocks[axis], rest % self->blocks[axis],
+                    CL_FALSE, &self->start[axis], &self->count[axis]));
+    rest /= self->blocks[axis];
   }
-  for (int axis = axes - 1, rest = self->how->rank; axis >= 0; rest /= self->blocks[axis--])
-    MUST(clmv_split(made->shape[axis], self->blocks[axis], rest % self->blocks[axis], CL_FALSE,
-                    &self->start[axis], &self->count[axis]));
+}
+
+/* The cells of a work-item along an axis, which is number `from_fastest` from the end in memory. */
+static int64_t random_item(uint64_t *state, clmv_schedule schedule, int from_fastest) {
+  const bool is_fastest = from_fastest == 0;
+  int64_t item = between(state, 1, is_fastest ? 4 : 3);
+  if (is_fastest && random_one_in(state, 2))
+    item = 4;
+  if (schedule != CLMV_SCHEDULE_LOCAL)
+    return item;
+  if (from_fastest == 1)
+    return 1 << random_below(state, 4);
+  return is_fastest && random_one_in(state, 4) ? 2 : 1;
+}
+
+/* A tile of work-items that is a little wider than its `overlap` on both sides. */
+static void pin_items(trial *self, int axis, int from_fastest, int64_t overlap) {
+  uint64_t *state = &self->own_state;
+  const bool is_fastest = from_fastest == 0;
+  const int64_t item = random_item(state, self->options.schedule, from_fastest);
+  const int64_t borders = 2 * round_up(overlap, is_fastest ? 4 : 1);
+  int64_t items = round_up(borders, item) / item + between(state, 1, 3);
+  /* Whole warps shuffle. */
+  const bool has_warps = !self->how->on->is_cpu && self->facts.group_size >= 256;
+  if (is_fastest && has_warps && random_one_in(state, 2))
+    items = 32;
+  self->options.item[axis] = item;
+  self->options.tile[axis] = item * items;
 }
 
 /* Tiles that are small enough for the grid to have seams. The build may still refuse them. */
 static void pin_sizes(trial *self) {
   uint64_t *state = &self->own_state;
   clmv_stencil_options *pins = &self->options;
-  const int axes = self->update.axes;
-  const bool local = pins->schedule == CLMV_SCHEDULE_LOCAL,
-             plain = local || pins->schedule == CLMV_SCHEDULE_PLAIN,
-             on_cpu = !plain && self->facts.device_shape == CLMV_DEVICE_SHAPE_CPU;
-  for (int i = 0; i < axes; i++) {
+  const bool one_step =
+      pins->schedule == CLMV_SCHEDULE_LOCAL || pins->schedule == CLMV_SCHEDULE_PLAIN;
+  const bool has_items = one_step || self->facts.device_shape != CLMV_DEVICE_SHAPE_CPU;
+  for (int i = 0; i < self->update.axes; i++) {
     const int axis = self->order[i];
-    const int64_t radius = self->update.radius[axis], overlap = plain ? 0 : pins->depth * radius;
-    const bool last = i == axes - 1;
-    if (i == 0 && pins->schedule == CLMV_SCHEDULE_STREAMED) {
+    const int from_fastest = self->update.axes - 1 - i;
+    const int64_t overlap = one_step ? 0 : pins->depth * self->update.radius[axis];
+    if (i == 0 && pins->schedule == CLMV_SCHEDULE_STREAMED)
       pins->tile[axis] = between(state, 1, self->count[axis]);
-    } else if (on_cpu) {
-      pins->tile[axis] = last ? 2 * round_up(overlap, 64) + 64 : 2 * overlap + between(state, 1, 9);
-    } else {
-      int64_t item = between(state, 1, last ? 4 : 3);
-      item = last && random_one_in(state, 2) ? 4 : item;
-
-      if (local)
-        item = i == axes - 2                     ? 1 << random_below(state, 4)
-               : last && random_one_in(state, 4) ? 2
-                                                 : 1;
-      pins->item[axis] = item;
-      int64_t items =
-          round_up(2 * round_up(overlap, last ? 4 : 1), item) / item + between(state, 1, 3);
-      /* Whole warps shuffle. */
-      if (last && !self->how->on->is_cpu && self->facts.group_size >= 256 &&
-          random_one_in(state, 2))
-        items = 32;
-      pins->tile[axis] = item * items;
-    }
+    else if (has_items)
+      pin_items(self, axis, from_fastest, overlap);
+    else if (from_fastest == 0)
+      pins->tile[axis] = 2 * round_up(overlap, 64) + 64;
+    else
+      pins->tile[axis] = 2 * overlap + between(state, 1, 9);
   }
 }
 
@@ -116,7 +151,8 @@ static void choose_options(trial *self) {
   if (self->how->schedule == CLMV_SCHEDULE_AUTO)
     return;
   self->options.depth = (int)between(state, 1, self->update.axes == 3 ? 3 : 5);
-  self->options.depth += self->options.depth == 1 && random_one_in(state, 2);
+  if (self->options.depth == 1 && random_one_in(state, 2))
+    self->options.depth = 2;
   /* A refusal would have to be agreed on. */
   if (self->how->ranks == 0 && !random_one_in(state, 6))
     pin_sizes(self);
@@ -247,8 +283,8 @@ static bool run_once(trial *self, int run, int depth, int *places) {
   const clmv_view *dst[MAX_ARRAYS], *src[MAX_ARRAYS];
   for (int i = 0; i < made->field_count; i++) {
     src[i] = places[i] == i ? NULL : &self->holders[places[i]].view;
-    places[i] =
-        run > 0 && random_one_in(&self->own_state, 2) ? 2 * i + MAX_ARRAYS - places[i] : places[i];
+    if (run > 0 && random_one_in(&self->own_state, 2))
+      places[i] = places[i] == i ? MAX_ARRAYS + i : i;
     dst[i] = places[i] == i ? NULL : &self->holders[places[i]].view;
   }
   made->param ^= run;
@@ -282,6 +318,14 @@ static void close_trial(trial *self) {
   free(self);
 }
 
+static int random_axes(uint64_t *state, clmv_schedule schedule) {
+  if (schedule == CLMV_SCHEDULE_STREAMED)
+    return (int)between(state, 2, 3);
+  if (schedule == CLMV_SCHEDULE_RESIDENT)
+    return random_one_in(state, 3) ? 1 : 2;
+  return (int)between(state, 1, 3);
+}
+
 bool stencil_trial_run(const stencil_trial *how, uint64_t seed) {
   trial *self = allocate(sizeof *self);
   self->how = how;
@@ -289,13 +333,12 @@ bool stencil_trial_run(const stencil_trial *how, uint64_t seed) {
   self->own_state = random_next(&self->state) + how->rank;
   self->facts.struct_size = sizeof self->facts;
   MUST(clmv_context_get_info(how->on->context, &self->facts));
-  const int64_t axes = how->schedule == CLMV_SCHEDULE_STREAMED ? between(&self->state, 2, 3)
-                       : how->schedule == CLMV_SCHEDULE_RESIDENT
-                           ? 2 - random_one_in(&self->state, 3)
-                           : between(&self->state, 1, 3);
-  const update_limits limits = {(int)axes, self->facts.has_double, how->ranks > 0,
-                                axes < 3 || random_one_in(&self->state, 4) ? CLMV_MAX_STENCIL_RADIUS
-                                                                           : 3};
+  update_limits limits = {.axes = random_axes(&self->state, how->schedule),
+                          .doubles = self->facts.has_double,
+                          .alike = how->ranks > 0,
+                          .radius = CLMV_MAX_STENCIL_RADIUS};
+  if (limits.axes == 3 && !random_one_in(&self->state, 4))
+    limits.radius = 3;
   random_update(&self->state, &limits, &self->update);
   choose_grid(self);
   choose_options(self);

@@ -1,9 +1,9 @@
+/* Draws an update: its arrays with their types and rules, and the terms that each field sums. */
 #include "check/stencil/updates.h"
 
 #include "check/copy/layouts.h"
 #include "check/copy/reference_numbers.h"
 
-#include <stdio.h>
 #include <string.h>
 
 void random_cell(uint64_t *state, clmv_type type, void *cell) {
@@ -19,9 +19,11 @@ void random_cell(uint64_t *state, clmv_type type, void *cell) {
 }
 
 static clmv_type random_type(uint64_t *state, bool doubles) {
-  const clmv_type type = random_one_in(state, 2)   ? 1 + (int)random_below(state, CLMV_TYPE_DOUBLE)
-                         : random_one_in(state, 3) ? CLMV_TYPE_DOUBLE
-                                                   : CLMV_TYPE_FLOAT;
+  clmv_type type = CLMV_TYPE_FLOAT;
+  if (random_one_in(state, 2))
+    type = CLMV_TYPE_BOOL + (int)random_below(state, CLMV_TYPE_DOUBLE);
+  else if (random_one_in(state, 3))
+    type = CLMV_TYPE_DOUBLE;
   return type == CLMV_TYPE_DOUBLE && !doubles ? CLMV_TYPE_FLOAT : type;
 }
 
@@ -34,13 +36,14 @@ static void random_boundary(uint64_t *state, const update_limits *limits, update
   options->struct_size = sizeof *options;
   for (int axis = 0; axis < self->axes; axis++) {
     const clmv_rule *first = self->arrays->boundary.rule[axis];
-    const bool follows = index > 0 && random_one_in(state, 2),
-               free = index == 0 || (!limits->alike && random_one_in(state, 12)),
-               wraps = free ? random_one_in(state, 4) : first[0] == CLMV_RULE_WRAP;
+    const bool follows = index > 0 && random_one_in(state, 2);
+    const bool may_differ = index == 0 || (!limits->alike && random_one_in(state, 12));
+    const bool wraps = may_differ ? random_one_in(state, 4) : first[0] == CLMV_RULE_WRAP;
     for (int side = 0; side < 2; side++) {
-      options->rule[axis][side] = follows ? first[side]
-                                  : wraps ? CLMV_RULE_WRAP
-                                          : rules[random_below(state, 5)];
+      if (follows)
+        options->rule[axis][side] = first[side];
+      else
+        options->rule[axis][side] = wraps ? CLMV_RULE_WRAP : RANDOM_PICK(state, rules);
       const clmv_rule rule = options->rule[axis][side];
       const bool negates = array->type != CLMV_TYPE_BOOL && random_one_in(state, 2);
       random_cell(state, array->type, &array->values[axis][side]);
@@ -74,70 +77,29 @@ static void random_terms(uint64_t *state, update *self, int field, bool star, bo
     term *next = &array->terms[i];
     *next = random_read(state, self, star);
     if (i < ends) {
-      memset(next->offsets, 0, star ? sizeof next->offsets : 0);
-      next->offsets[i / 2] = (i % 2 ? 1 : -1) * self->radius[i / 2];
+      const int axis = i / 2;
+      const bool is_high_end = i % 2;
+      if (star)
+        memset(next->offsets, 0, sizeof next->offsets);
+      next->offsets[axis] = is_high_end ? self->radius[axis] : -self->radius[axis];
     } else if (!plain) {
       next->kind = (term_kind)random_below(state, TERM_PARAM + 1);
-      next->array %= next->kind == TERM_INDEX ? self->axes : MAX_ARRAYS;
+      if (next->kind == TERM_INDEX)
+        next->array %= self->axes;
     }
+    /* The sizes of the weights add up to at most 1, so that reals stay bounded. */
     const int share = 1024 / array->term_count;
-    next->weight =
-        (share - (int)random_below(state, share / 4)) * (random_one_in(state, 4) ? -1 : 1);
-  }
-}
-
-#define PRINT(...)                                                                                 \
-  snprintf(self->body + strlen(self->body), BODY_BYTES - strlen(self->body), __VA_ARGS__)
-
-static void print_read(update *self, const term *next) {
-  const bool varies = next->kind == TERM_VARYING;
-  PRINT("%s%s", self->arrays[next->array].name, varies ? "_at" : "");
-  for (int axis = 0; axis < self->axes; axis++)
-    PRINT("%s%d%s", axis ? ", " : "(", next->offsets[axis],
-          varies ? " * ((CLMV_STEP ^ k) & 1 ? -1 : 1)" : "");
-  PRINT(")");
-}
-
-/* See integer_of and real_of in steps.c. */
-static void print_term(update *self, const term *next, const char *sum, bool real) {
-  const bool reads = next->kind <= TERM_LOOKUP,
-             from_real = reads && self->arrays[next->array].type >= CLMV_TYPE_HALF,
-             direct = real && from_real && next->kind != TERM_LOOKUP;
-  PRINT("  sum = sum%s + (%s)%d%s * (%s)(", real ? "" : " * 3", sum, next->weight,
-        !real         ? ""
-        : *sum == 'f' ? " * 0x1p-10f"
-                      : " * 0x1p-10",
-        sum);
-  PRINT("%s", next->kind == TERM_LOOKUP ? "table[15 & " : "");
-  if (reads) {
-    PRINT("%s", direct ? "(" : "(long)(");
-    print_read(self, next);
-    PRINT("%s)", from_real && !direct ? " * 4096" : "");
-  } else if (next->kind == TERM_INDEX) {
-    PRINT("(CLMV_INDEX(%d) + 3 * CLMV_STEP)", next->array);
-  } else {
-    PRINT("k");
-  }
-  PRINT("%s%s;\n", next->kind == TERM_LOOKUP ? "]" : "",
-        real && !direct ? " & 15) * 0.0625f" : ")");
-}
-
-static void print_body(update *self) {
-  for (const update_array *field = self->arrays; field < self->arrays + self->field_count;
-       field++) {
-    const bool real = field->type >= CLMV_TYPE_HALF;
-    const char *sum = !real ? "ulong" : field->type == CLMV_TYPE_DOUBLE ? "double" : "float";
-    PRINT("{\n  %s sum = 0;\n", sum);
-    for (int i = 0; i < field->term_count; i++)
-      print_term(self, &field->terms[i], sum, real);
-    PRINT("  %s_next = sum%s;\n}\n", field->name, field->type == CLMV_TYPE_BOOL ? " % 7 & 1" : "");
+    next->weight = share - (int)random_below(state, share / 4);
+    if (random_one_in(state, 4))
+      next->weight = -next->weight;
   }
 }
 
 void random_update(uint64_t *state, const update_limits *limits, update *made) {
   memset(made, 0, sizeof *made);
   made->axes = limits->axes;
-  const int widest = random_one_in(state, 4) ? limits->radius : made->axes < 3 ? 2 : 1;
+  const int usual = made->axes < 3 ? 2 : 1;
+  const int widest = random_one_in(state, 4) ? limits->radius : usual;
   for (int axis = 0; axis < made->axes; axis++)
     made->radius[axis] = random_one_in(state, 10) ? 0 : 1 + (int)random_below(state, widest);
   made->field_count = random_one_in(state, 2) ? 1 : 1 + (int)random_below(state, MAX_ARRAYS - 1);
@@ -148,7 +110,8 @@ void random_update(uint64_t *state, const update_limits *limits, update *made) {
         i > 0 && random_one_in(state, 2) ? made->arrays->type : random_type(state, limits->doubles);
     random_boundary(state, limits, made, i);
   }
-  const bool star = random_one_in(state, 2), plain = random_one_in(state, 2);
+  const bool star = random_one_in(state, 2);
+  const bool plain = random_one_in(state, 2);
   for (int field = 0; field < made->field_count; field++)
     random_terms(state, made, field, star, plain);
   /* A body need not read as far as it may. */
@@ -160,5 +123,5 @@ void random_update(uint64_t *state, const update_limits *limits, update *made) {
   }
   random_bytes(state, &made->param, sizeof made->param);
   random_bytes(state, made->table, sizeof made->table);
-  print_body(made);
+  update_print_body(made);
 }

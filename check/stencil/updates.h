@@ -43,12 +43,16 @@ typedef struct update {
 
 typedef struct update_limits {
   int axes;
-  bool doubles, alike; /* all arrays wrap on an axis, or none */
+  bool doubles;
+  bool alike; /* all arrays wrap on an axis, or none */
   int radius;
 } update_limits;
 
 /* Sets all but the shape. */
 void random_update(uint64_t *state, const update_limits *limits, update *made);
+
+/* Writes `body` from the terms. */
+void update_print_body(update *self);
 
 /* A real is between -1 and 1, and stays there. */
 void random_cell(uint64_t *state, clmv_type type, void *cell);

@@ -1,7 +1,8 @@
+/* A table of kinds of large plan, the memories and views of each, and the check of its bytes. */
 #include "check/workloads/large_plans.h"
 
-#include "check/copy/layouts.h"
 #include "check/copy/reference.h"
+#include "support/random.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -152,12 +153,15 @@ static clmv_view square(int64_t offset, int64_t row_stride, int64_t stride) {
 }
 
 static clmv_view dst_of(const large_plan *self, int64_t move) {
-  const int64_t place = self->places[move], row = self->moves * CELL;
+  const int64_t place = self->places[move];
+  const int64_t row = self->moves * CELL;
   const int64_t tile_row = TILES_IN_A_ROW * 2 * CELL;
   switch (self->kind->pattern) {
-  case TILES:
-    return square(place / TILES_IN_A_ROW * 2 * tile_row + place % TILES_IN_A_ROW * 2 * CELL,
-                  tile_row, CELL);
+  case TILES: {
+    const int64_t down = place / TILES_IN_A_ROW;
+    const int64_t across = place % TILES_IN_A_ROW;
+    return square(down * 2 * tile_row + across * 2 * CELL, tile_row, CELL);
+  }
   case COLUMNS:
     return square(place * CELL, 2 * row, row);
   case NESTED:

@@ -1,0 +1,67 @@
+/* Makes the mixer's views and objects. */
+#include "check/workloads/mixer_objects.h"
+
+clmv_view mixer_matrix(cl_mem buffer, int64_t side) {
+  clmv_view view;
+  MUST(clmv_view_buffer(&view, buffer, sizeof(float), 2, (int64_t[]){side, side}, CLMV_ORDER_C));
+  view.type = CLMV_TYPE_FLOAT;
+  return view;
+}
+
+clmv_view mixer_make_matrix(const device *on, float value) {
+  block cells;
+  for (int i = 0; i < SIDE; i++)
+    for (int j = 0; j < SIDE; j++)
+      cells[i][j] = value;
+  return mixer_matrix(device_buffer(on, sizeof cells, cells), SIDE);
+}
+
+clmv_view mixer_on_host(void *host, clmv_view view) {
+  view.buffer = NULL;
+  view.host = host;
+  return view;
+}
+
+clmv_view mixer_turned(clmv_view view) {
+  MUST(clmv_view_permute(&view, (int[]){1, 0}));
+  return view;
+}
+
+clmv_plan mixer_make_plan(const device *on, clmv_view dst, clmv_view src) {
+  clmv_plan plan = NULL;
+  MUST(clmv_plan_create(on->context, NULL, &plan));
+  for (int half = 0; half < 2; half++) {
+    clmv_view views[2] = {dst, mixer_turned(src)};
+    for (int side = 0; side < 2; side++)
+      MUST(clmv_view_slice(&views[side], 0, half, SIDE / 2, 2));
+    MUST(clmv_plan_add_copy(plan, &views[0], &views[1]));
+  }
+  MUST(clmv_plan_build(plan));
+  return plan;
+}
+
+clmv_halo mixer_make_halo(const device *on, const clmv_view *field) {
+  clmv_field_options rows = clmv_field_uniform(1, CLMV_RULE_WRAP);
+  rows.grid_axes = 1;
+  clmv_halo halo = NULL;
+  MUST(clmv_halo_create(on->context, NULL, &halo));
+  MUST(clmv_halo_add_field(halo, field, &rows));
+  MUST(clmv_halo_build(halo));
+  return halo;
+}
+
+clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field) {
+  const clmv_field_options wrap = clmv_field_uniform(0, CLMV_RULE_WRAP);
+  clmv_stencil stencil = NULL;
+  MUST(clmv_stencil_create(on->context, "u_next = u(0,1) + 1;", 2, (int[]){0, 1}, NULL, &stencil));
+  MUST(clmv_stencil_add_field(stencil, "u", field, &wrap));
+  MUST(clmv_stencil_build(stencil));
+  return stencil;
+}
+
+cl_command_queue mixer_make_queue(const device *on) {
+  cl_int status = CL_SUCCESS;
+  cl_command_queue queue = clCreateCommandQueue(on->opencl, on->id, 0, &status);
+  must_succeed(status, "clCreateCommandQueue");
+  return queue;
+}

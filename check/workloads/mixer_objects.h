@@ -1,0 +1,30 @@
+/* What the mixer's operations work on: square matrices of floats, and a plan, a halo and a stencil
+ * that each do one simple thing to them. */
+#ifndef CLMOVE_CHECK_WORKLOADS_MIXER_OBJECTS_H
+#define CLMOVE_CHECK_WORKLOADS_MIXER_OBJECTS_H
+
+#include "support/device.h"
+
+enum { SIDE = 16 };
+typedef float block[SIDE][SIDE];
+
+clmv_view mixer_matrix(cl_mem buffer, int64_t side);
+
+/* A block in a new buffer. */
+clmv_view mixer_make_matrix(const device *on, float value);
+
+clmv_view mixer_on_host(void *host, clmv_view view);
+clmv_view mixer_turned(clmv_view view);
+
+/* Transposes in two halves. */
+clmv_plan mixer_make_plan(const device *on, clmv_view dst, clmv_view src);
+
+/* The first and the last row are ghosts, which wrap. */
+clmv_halo mixer_make_halo(const device *on, const clmv_view *field);
+
+/* Each step turns the rows by one cell, and adds 1. */
+clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field);
+
+cl_command_queue mixer_make_queue(const device *on);
+
+#endif
