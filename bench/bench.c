@@ -1,7 +1,8 @@
+/* The table of suites. */
 #include "bench/bench.h"
 
-#include "bench/harness/measure.h"
 #include "bench/harness/report.h"
+#include "bench/harness/suites.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The whole exchanges of the suite halo:
  *     mpirun -n 2 clmove-exchange [--device NAME] [--case TEXT] [--quick] [--json] [--stand-ins]
- * Every rank has a block of the case's size. One step along a split axis leads to the next rank,
+ * Every rank has a block of the case's size. The next block along a split axis is the next rank's,
  * and the other axes wrap.
  *
  * Processes that share a GPU take turns on it, and each turn costs more than a small exchange. With
@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PHASES = 3, MAX_REPEATS = 101, LARGE_REPEATS = 5, MAX_RANKS = 64 };
+enum { PHASES = 3, MIN_REPEATS = 3, MAX_REPEATS = 101, LARGE_REPEATS = 5, MAX_RANKS = 64 };
 
 /* Each entrant is repeated for about this long. */
 static const double SECONDS = 0.1;
@@ -47,17 +47,20 @@ static void swap(const exchange *self, const int *sent, const int *received) {
 
 static void transfer(const exchange *self, const regions *list, int phase, bool reads) {
   cl_command_queue queue = self->fields.on->on.queue;
-  for (const region *box = list->items; box < list->items + list->count; box++) {
-    if (box->phase != phase || self->fields.ranks[box->direction] < 0)
+  for (const region *part = list->items; part < list->items + list->count; part++) {
+    if (part->phase != phase || self->fields.ranks[part->direction] < 0)
       continue;
-    const corner packed = packed_corner(box, NULL, reads ? box->sent_at : box->received_at);
-    const rect cells = rect_of(box, reads ? &box->src : &box->dst), host = rect_of(box, &packed);
-    MUST(reads ? clEnqueueReadBufferRect(queue, box->src.buffer, CL_FALSE, cells.origin,
-                                         host.origin, cells.size, cells.row, cells.slice, host.row,
-                                         host.slice, self->send, 0, NULL, NULL)
-               : clEnqueueWriteBufferRect(queue, box->dst.buffer, CL_FALSE, cells.origin,
-                                          host.origin, cells.size, cells.row, cells.slice, host.row,
-                                          host.slice, self->receive, 0, NULL, NULL));
+    const corner packed = packed_corner(part, NULL, reads ? part->sent_at : part->received_at);
+    const rect cells = rect_of(part, reads ? &part->src : &part->dst);
+    const rect host = rect_of(part, &packed);
+    if (reads)
+      MUST(clEnqueueReadBufferRect(queue, part->src.buffer, CL_FALSE, cells.origin, host.origin,
+                                   cells.size, cells.row, cells.slice, host.row, host.slice,
+                                   self->send, 0, NULL, NULL));
+    else
+      MUST(clEnqueueWriteBufferRect(queue, part->dst.buffer, CL_FALSE, cells.origin, host.origin,
+                                    cells.size, cells.row, cells.slice, host.row, host.slice,
+                                    self->receive, 0, NULL, NULL));
   }
 }
 
@@ -166,9 +169,7 @@ static double time_once(const exchange *self, const entrant *next, bool counts) 
   MUST(clFinish(queue));
   /* A download into a mailbox is on the halo's own queue, which cannot be finished from here. */
   if (next->early && !counts)
-    for (const double start = now();
-         now() < start + (double)self->fields.info.send_bytes / SLOW_COPY;)
-      ;
+    busy_wait((double)self->fields.info.send_bytes / SLOW_COPY);
   MPI_Barrier(MPI_COMM_WORLD);
   runner *run = counts ? next->run : next->late;
   const double start = now();
@@ -195,10 +196,12 @@ static void race(const exchange *self, row *result) {
                          {&result->pack_seconds, run_packs, NULL, NULL},
                          {&result->link_seconds, run_link, NULL, NULL},
                          {&result->mpi_seconds, run_mpi, run_link, run_mpi}};
+  /* The first WHOLE of them make a whole exchange, so their results must agree. */
   enum { COUNT = sizeof all / sizeof *all, WHOLE = 5 };
   const options *given = self->fields.on->given;
   double seconds[COUNT][MAX_REPEATS], spent[COUNT] = {0};
-  int repeats[COUNT] = {0}, right = true;
+  int repeats[COUNT] = {0};
+  int right = true;
   const cl_uint digest = result_of(self, all, &result->first_call_seconds);
   for (int i = 1; i < WHOLE; i++)
     right &= result_of(self, &all[i], seconds[i]) == digest;
@@ -206,12 +209,16 @@ static void race(const exchange *self, row *result) {
   result->verified = right;
 
   const bool counts = self->rank == 0 || !given->stand_ins;
-  const int rounds = given->quick ? 3 : self->fields.what->large ? LARGE_REPEATS : MAX_REPEATS;
-  for (int round = 0; round < rounds; round++)
+  int turns = self->fields.what->large ? LARGE_REPEATS : MAX_REPEATS;
+  if (given->quick)
+    turns = MIN_REPEATS;
+  for (int turn = 0; turn < turns; turn++)
     for (int i = 0; i < COUNT; i++)
-      if (round < 3 || spent[i] < SECONDS) {
+      if (turn < MIN_REPEATS || spent[i] < SECONDS) {
         time_once(self, &all[i], counts);
-        spent[i] += seconds[i][repeats[i]++] = time_once(self, &all[i], counts);
+        const double taken = time_once(self, &all[i], counts);
+        seconds[i][repeats[i]++] = taken;
+        spent[i] += taken;
       }
   for (int i = 0; i < COUNT; i++)
     *all[i].figure = median(seconds[i], (size_t)repeats[i]);
@@ -223,14 +230,15 @@ static void race(const exchange *self, row *result) {
 /* `split` has a bit for each of the three axes. */
 static void place(exchange *self, int split) {
   for (int direction = 0; direction < DIRECTIONS; direction++) {
-    int steps = 0;
+    int distance = 0;
     bool leaves = false;
-    for (int axis = 2, rest = direction; axis >= 0; axis--, rest /= 3) {
-      steps += split >> axis & 1 ? rest % 3 - 1 : 0;
-      leaves |= split >> axis & 1 && rest % 3 != 1;
+    for (int axis = 0; axis < 3; axis++) {
+      const int way = split >> axis & 1 ? direction_along(direction, axis) : 0;
+      distance += way;
+      leaves |= way != 0;
     }
     self->fields.ranks[direction] =
-        leaves ? (self->rank + steps + 3 * self->ranks) % self->ranks : -1;
+        leaves ? (self->rank + distance + 3 * self->ranks) % self->ranks : -1;
   }
 }
 
@@ -257,9 +265,10 @@ static void measure_exchange(rig *on, const halo_case *what, int split, const ch
   self.distant = halo_rig_draft(fields, apart);
   MUST(clmv_mpi_halo_build(self.distant, MPI_COMM_WORLD));
   halo_rig_list(fields, false);
-  for (int i = 0; i <= PHASES; i++)
-    halo_rig_lay_out(fields, i ? &fields->faces : &fields->regions, i ? i - 1 : 0, self.ranks,
-                     self.sent[i], self.received[i]);
+  halo_rig_lay_out(fields, &fields->regions, 0, self.ranks, self.sent[0], self.received[0]);
+  for (int phase = 0; phase < PHASES; phase++)
+    halo_rig_lay_out(fields, &fields->faces, phase, self.ranks, self.sent[1 + phase],
+                     self.received[1 + phase]);
   MUST(clmv_host_alloc(on->on.context, 2 * (size_t)fields->bytes, (void **)&self.send));
   MUST(clmv_host_alloc(on->on.context, 2 * (size_t)fields->bytes, (void **)&self.receive));
   result->bytes = (int64_t)fields->info.send_bytes;
@@ -282,7 +291,8 @@ int main(int count, char **arguments) {
   if (ranks < 2 || ranks > MAX_RANKS)
     die("start 2 to %d ranks, with mpirun", MAX_RANKS);
   options given = options_parse(count, arguments, "dcqji");
-  given.device = given.stand_ins && rank > 0 ? "cpu" : given.device;
+  if (given.stand_ins && rank > 0)
+    given.device = "cpu";
   rig on;
   rig_open(&on, &given);
   on.suite = "halo";
@@ -290,8 +300,8 @@ int main(int count, char **arguments) {
     if (given.quick && what->large)
       continue;
     measure_exchange(&on, what, 1 << (3 - what->axes), "first axis");
-    measure_exchange(&on, what, 4, "last axis");
-    measure_exchange(&on, what, 7, "every axis");
+    measure_exchange(&on, what, 1 << 2, "last axis");
+    measure_exchange(&on, what, (1 << 3) - 1, "every axis");
   }
   if (rank == 0 && given.json)
     report_json(&on);

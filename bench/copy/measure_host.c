@@ -1,3 +1,5 @@
+/* Times a case with a side on the host against the link, or against memcpy, and against the calls
+ * and loops that a user would write. */
 #include "bench/copy/measure_host.h"
 
 #include "bench/harness/race.h"
@@ -71,17 +73,22 @@ static void run_host_memcpy(const contest *state) {
 static void run_plain_call(const contest *state) {
   const clmv_view *dst = state->what->dst, *src = state->what->src;
   cl_command_queue queue = state->on->on.queue;
-  MUST(dst->host ? clEnqueueReadBuffer(queue, src->buffer, state->blocking, 0, state->bytes,
-                                       dst->host, 0, NULL, NULL)
-                 : clEnqueueWriteBuffer(queue, dst->buffer, state->blocking, 0, state->bytes,
-                                        src->host, 0, NULL, NULL));
+  if (dst->host)
+    MUST(clEnqueueReadBuffer(queue, src->buffer, state->blocking, 0, state->bytes, dst->host, 0,
+                             NULL, NULL));
+  else
+    MUST(clEnqueueWriteBuffer(queue, dst->buffer, state->blocking, 0, state->bytes, src->host, 0,
+                              NULL, NULL));
 }
 
 /* Either form of a call can be much the faster. */
 static void run_blocking_call(const contest *state) {
   contest blocking = *state;
   blocking.blocking = CL_TRUE;
-  (state->what->baselines & BASELINE_RECT ? run_rect : run_plain_call)(&blocking);
+  if (state->what->baselines & BASELINE_RECT)
+    run_rect(&blocking);
+  else
+    run_plain_call(&blocking);
 }
 
 /* The device side's span crosses in one piece, through pinned memory. */
@@ -134,7 +141,10 @@ static bool warm_up(const contest *state, const entrant *next, double *seconds) 
 static void move_views(const host_rig *host, clmv_view *views, int count, place to, int side) {
   for (int i = 0; i < count && to != BUFFER; i++) {
     views[i].buffer = to == OTHER_CONTEXT ? host->other_buffer : NULL;
-    views[i].host = to == PINNED ? host->pinned : to == PAGEABLE ? host->pageable[side] : NULL;
+    if (to == PINNED)
+      views[i].host = host->pinned;
+    if (to == PAGEABLE)
+      views[i].host = host->pageable[side];
   }
 }
 
@@ -144,7 +154,8 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
   bench_case what = *given;
   contest state = {.on = on, .what = &what, .host = host};
   prepare(&state, &what);
-  const bool across = src == OTHER_CONTEXT, within = dst != BUFFER && src != BUFFER;
+  const bool across = src == OTHER_CONTEXT;
+  const bool within = dst != BUFFER && src != BUFFER;
   reserve(on, host, size_of(&state), across);
   move_views(host, what.dst, what.count, dst, 0);
   move_views(host, what.src, what.count, src, 1);
@@ -162,7 +173,8 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
   if (!across)
     make_plan(&state, result);
   const unsigned baselines = on->given->no_baselines ? 0 : what.baselines;
-  const bool dense = baselines & BASELINE_PLAIN, one_link = !across && !within;
+  const bool dense = baselines & BASELINE_PLAIN;
+  const bool one_link = !across && !within;
   /* An upload in one piece would overwrite the gaps. */
   const bool can_loop =
       !across && what.host_loop && dst != PINNED && src != PINNED &&

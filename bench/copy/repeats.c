@@ -1,6 +1,7 @@
 /* The cases of the suite indexed whose list, in a buffer, does not promise to be unique. If it has
  * no repeats, the limit is the same move with that promise. Otherwise it is a copy of the terms. */
 #include "bench/harness/race.h"
+#include "bench/harness/suites.h"
 
 #include "support/random.h"
 

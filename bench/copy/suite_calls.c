@@ -1,10 +1,13 @@
 /* Host time: of the calls themselves, against the OpenCL calls that they make, and of planning. */
 #include "bench/harness/contenders.h"
+#include "bench/harness/suites.h"
 #include "check/copy/reference.h"
 
 #include <stdio.h>
 
-enum { REPEATS = 101, BATCH = 20, PARAMETER_BYTES = 480 };
+enum { REPEATS = 101, BATCH = 20 };
+/* The empty kernel takes as many bytes of arguments as a transpose's. */
+enum { PARAMETER_BYTES = 480 };
 
 typedef struct caller {
   rig *on;
@@ -91,24 +94,25 @@ static void measure_calls(rig *on, int64_t side) {
   const char parameters[PARAMETER_BYTES] = "";
   SET_ARGUMENTS(self.empty, ARGUMENT(parameters), ARGUMENT(on->dst), ARGUMENT(on->src));
 
-  double seconds[5][REPEATS];
+  enum { BY_PLAN, BY_OPENCL, BY_ONE_SHOT, PLANNING, REPEATED, FIGURES };
+  double seconds[FIGURES][REPEATS];
   const int repeats = bytes > 1 << 20 ? 11 : REPEATS;
   for (int i = 0; i < repeats; i++) {
-    seconds[0][i] = time_batch(&self, call_plan);
-    seconds[1][i] = time_batch(&self, call_opencl);
-    seconds[2][i] = time_batch(&self, call_one_shot);
-    seconds[4][i] = time_batch(&self, call_again);
+    seconds[BY_PLAN][i] = time_batch(&self, call_plan);
+    seconds[BY_OPENCL][i] = time_batch(&self, call_opencl);
+    seconds[BY_ONE_SHOT][i] = time_batch(&self, call_one_shot);
+    seconds[REPEATED][i] = time_batch(&self, call_again);
     const double start = now();
     clmv_plan plan = make_plan(&self);
-    seconds[3][i] = now() - start;
+    seconds[PLANNING][i] = now() - start;
     MUST(clmv_plan_release(plan));
   }
   row *result = rig_add_row(on, name);
-  result->seconds = median(seconds[0], repeats);
-  result->limit_seconds = median(seconds[1], repeats);
-  result->one_shot_seconds = median(seconds[2], repeats);
-  result->repeated_seconds = median(seconds[4], repeats);
-  result->plan_seconds = median(seconds[3], repeats);
+  result->seconds = median(seconds[BY_PLAN], repeats);
+  result->limit_seconds = median(seconds[BY_OPENCL], repeats);
+  result->one_shot_seconds = median(seconds[BY_ONE_SHOT], repeats);
+  result->repeated_seconds = median(seconds[REPEATED], repeats);
+  result->plan_seconds = median(seconds[PLANNING], repeats);
   result->launches = 1;
   result->verified = is_right(&self, bytes);
   MUST(clReleaseKernel(self.empty));

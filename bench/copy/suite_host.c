@@ -1,12 +1,14 @@
 /* Transfers in both directions, and copies within the host and between contexts. All are of floats.
  */
 #include "bench/copy/measure_host.h"
+#include "bench/harness/suites.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { BLOCK = 32 };
 
+/* Rows of 20 bytes from, or to, one array with 4 of them and one with 16. */
 static void interleave_loop(const bench_case *what, char *dst, const char *src) {
   const int64_t rows = what->dst->shape[0];
   if (what->dst->strides[0] == 20)
@@ -54,6 +56,7 @@ static bench_case one_move(clmv_view dst, clmv_view src, unsigned baselines) {
   return (bench_case){.count = 1, .dst = {dst}, .src = {src}, .baselines = baselines};
 }
 
+/* This case and those below have about 2^bits bytes. */
 static bench_case dense_case(int bits) {
   const clmv_view view = dense_view(sizeof(float), 1, (int64_t[]){INT64_C(1) << (bits - 2)});
   return one_move(view, view, BASELINE_PLAIN);
@@ -105,13 +108,17 @@ static bench_case reversed(bench_case what) {
   return what;
 }
 
+static const char *way_of(place dst, place src) {
+  if (src == OTHER_CONTEXT)
+    return "across";
+  if (src == BUFFER)
+    return "down";
+  return dst == BUFFER ? "up" : "within";
+}
+
 static void run(rig *on, host_rig *host, bench_case what, const char *label, const char *size,
                 place dst, place src) {
-  const char *way = src == OTHER_CONTEXT ? "across"
-                    : src == BUFFER      ? "down"
-                    : dst == BUFFER      ? "up"
-                                         : "within";
-  snprintf(what.name, sizeof what.name, "%s %s, %s", way, label, size);
+  snprintf(what.name, sizeof what.name, "%s %s, %s", way_of(dst, src), label, size);
   measure_host(on, host, &what, dst, src);
 }
 
@@ -133,11 +140,10 @@ static void cases_of_size(rig *on, host_rig *host, int bits) {
   if (bits != 24 && bits != 28)
     return;
   both_ways(on, host, transposed_case(bits), "transposed pinned", size, PINNED);
-  for (int i = 0; i < 2; i++) {
-    const bench_case what = i ? transposed_case(bits) : dense_case(bits);
-    run(on, host, what, i ? "transposed" : "dense", size, PAGEABLE, PAGEABLE);
-    run(on, host, what, i ? "transposed" : "dense", size, BUFFER, OTHER_CONTEXT);
-  }
+  run(on, host, dense_case(bits), "dense", size, PAGEABLE, PAGEABLE);
+  run(on, host, dense_case(bits), "dense", size, BUFFER, OTHER_CONTEXT);
+  run(on, host, transposed_case(bits), "transposed", size, PAGEABLE, PAGEABLE);
+  run(on, host, transposed_case(bits), "transposed", size, BUFFER, OTHER_CONTEXT);
 }
 
 void suite_host(rig *on) {

@@ -1,6 +1,7 @@
 /* Index lists, conversion and arithmetic. Each array has a source buffer of its own, and a range of
  * the rig's dst. */
 #include "bench/harness/race.h"
+#include "bench/harness/suites.h"
 #include "bench/harness/work.h"
 
 #include "bench_kernels.h"
@@ -38,9 +39,11 @@ typedef struct indexed_contest {
 } indexed_contest;
 
 static clmv_move_options options_with(const indexed_case *what, const clmv_view *list) {
-  return (clmv_move_options){
-      sizeof(clmv_move_options), what->operation, what->pattern == SCATTER ? list : NULL,
-      what->pattern == GATHER ? list : NULL, .unique = what->pattern == SCATTER};
+  return (clmv_move_options){.struct_size = sizeof(clmv_move_options),
+                             .operation = what->operation,
+                             .dst_indices = what->pattern == SCATTER ? list : NULL,
+                             .src_indices = what->pattern == GATHER ? list : NULL,
+                             .unique = what->pattern == SCATTER};
 }
 
 static void run_one_shots(const contest *state) {
@@ -142,11 +145,12 @@ static void make_plain(indexed_contest *self, int index) {
            next->src == CLMV_TYPE_HALF ? " -DSRC_IS_HALF" : "");
   cl_program program = device_build(&on->on, bench_indexed_cl, false, flags);
   clmv_view *src = &self->src[index];
-  const cl_ulong count = (cl_ulong)(src->shape[0] * src->shape[1]),
-                 offset = (cl_ulong)self->dst[index].offset;
+  const cl_ulong count = (cl_ulong)(src->shape[0] * src->shape[1]);
+  const cl_ulong offset = (cl_ulong)self->dst[index].offset;
   src->buffer = device_buffer(&on->on, end_of(src, 1), NULL);
   self->dst[index].buffer = on->dst;
-  cl_kernel make = device_kernel(program, "make_source"), *plain = self->plain[index];
+  cl_kernel make = device_kernel(program, "make_source");
+  cl_kernel *plain = self->plain[index];
   SET_ARGUMENTS(make, ARGUMENT(src->buffer), ARGUMENT(count));
   rig_launch(on, make, count, on->group);
   for (int way = BY_ELEMENTS; way <= BY_ROWS; way++) {
@@ -203,8 +207,8 @@ static void measure_indexed(rig *on, const char *name, indexed_case what) {
     make_plain(&self, i);
   row *result = rig_add_row(on, name);
   make_indexed_plan(&self, result);
-  const bool baselines = !on->given->no_baselines,
-             has_rows = what.of > 0 && what.arrays->columns > 1;
+  const bool baselines = !on->given->no_baselines;
+  const bool has_rows = what.of > 0 && what.arrays->columns > 1;
   const entrant entrants[] = {
       {true, PLAN, "", .run = run_plan},
       {what.launch_bound, LIMIT, "", .run = run_empty_launch},
@@ -220,11 +224,11 @@ static void measure_indexed(rig *on, const char *name, indexed_case what) {
 }
 
 static void measure_lists(rig *on) {
-  const array one = {CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, 1, 1},
-              three = {CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, 3, 1},
-              line = {CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, 4, 4};
-  const array place = {CLMV_TYPE_DOUBLE, CLMV_TYPE_DOUBLE, 3, 1},
-              value = {CLMV_TYPE_DOUBLE, CLMV_TYPE_DOUBLE, 1, 1};
+  const array one = {CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, 1, 1};
+  const array three = {CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, 3, 1};
+  const array line = {CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, 4, 4};
+  const array place = {CLMV_TYPE_DOUBLE, CLMV_TYPE_DOUBLE, 3, 1};
+  const array value = {CLMV_TYPE_DOUBLE, CLMV_TYPE_DOUBLE, 1, 1};
   const int64_t many = on->given->quick ? 1000000 : 10000000;
   const indexed_case cases[] = {
       {"floats", GATHER, 3225, 88881, {one}, .launch_bound = true},
@@ -274,25 +278,21 @@ static void measure_numbers(rig *on) {
       {TRANSPOSE, CLMV_TYPE_FLOAT, .src = CLMV_TYPE_UINT8, .rows = 3},
       {TRANSPOSE, CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, CLMV_OPERATION_ADD, 0},
   };
-  const int64_t side = on->given->quick ? 2048 : on->on.is_cpu ? 5120 : 16384;
+  const int64_t side = rig_size(on, (case_sizes){.quick = 2048, .cpu = 5120, .gpu = 16384});
   for (size_t i = 0; i < (on->given->quick ? 1 : sizeof cases / sizeof *cases); i++) {
     const int64_t rows = cases[i].rows ? cases[i].rows : side;
     const int64_t columns = cases[i].rows ? side * side / 4 : side;
+    const char *layout = cases[i].pattern == DENSE ? "dense" : "transposed";
     char name[MAX_CASE_NAME];
     snprintf(name, sizeof name, "%s %s to %s, %s",
              cases[i].operation ? clmv_operation_name(cases[i].operation) : "convert",
              clmv_type_name(cases[i].src), clmv_type_name(cases[i].dst),
-             cases[i].rows               ? "RGB to planes"
-             : cases[i].pattern == DENSE ? "dense"
-                                         : "transposed");
-    measure_indexed(on, name,
-                    (indexed_case){"",
-                                   cases[i].pattern,
-                                   rows,
-                                   0,
-                                   {{cases[i].dst, cases[i].src, columns, 1}},
-                                   cases[i].operation,
-                                   false});
+             cases[i].rows ? "RGB to planes" : layout);
+    const indexed_case what = {.pattern = cases[i].pattern,
+                               .rows = rows,
+                               .arrays = {{cases[i].dst, cases[i].src, columns, 1}},
+                               .operation = cases[i].operation};
+    measure_indexed(on, name, what);
   }
 }
 

@@ -1,5 +1,6 @@
 /* The layouts that programs meet, at 1 GiB on a GPU and 256 MiB on a CPU. */
 #include "bench/harness/measure.h"
+#include "bench/harness/suites.h"
 #include "support/random.h"
 
 #include <stdio.h>
@@ -45,11 +46,12 @@ static void mixed_fields(rig *on, int64_t bytes) {
                      .count = sizeof sizes / sizeof *sizes,
                      .baselines = BASELINES};
   size_t position = 0;
-  for (int i = 0; i < what.count; position += sizes[i++]) {
+  for (int i = 0; i < what.count; i++) {
     what.src[i] = dense_view(32, 1, &records);
     MUST(clmv_view_member(&what.src[i], position, sizes[i]));
     what.dst[i] = dense_view(sizes[i], 1, &records);
     what.dst[i].offset = (int64_t)position * records;
+    position += sizes[i];
   }
   measure(on, &what);
   swap_sides(&what);
@@ -58,7 +60,8 @@ static void mixed_fields(rig *on, int64_t bytes) {
 }
 
 static void slices(rig *on, int64_t bytes) {
-  const int64_t count = bytes / (int64_t)sizeof(float), side = root(count, 3);
+  const int64_t count = bytes / (int64_t)sizeof(float);
+  const int64_t side = root(count, 3);
   const clmv_view line = dense_view(sizeof(float), 1, &count);
   bench_case reversal = {"reversal", 1, {line}, {line}, .baselines = BASELINES};
   MUST(clmv_view_slice(reversal.src, 0, count - 1, count, -1));
@@ -89,8 +92,9 @@ static void high_rank(rig *on, const char *label, int rank, const int64_t *shape
 }
 
 void suite_layout(rig *on) {
-  const bool quick = on->given->quick, small = quick || on->on.is_cpu;
-  const int64_t bytes = (INT64_C(1) << 30) / (quick ? 16 : small ? 4 : 1);
+  const bool quick = on->given->quick;
+  const bool small = quick || on->on.is_cpu;
+  const int64_t bytes = rig_size(on, (case_sizes){.quick = 64, .cpu = 256, .gpu = 1024}) << 20;
   rig_reserve(on, bytes + bytes / 4);
   matrices(on, bytes);
   static const int64_t floats[] = {3, 2, 4, 5, 16};
@@ -100,10 +104,11 @@ void suite_layout(rig *on) {
   mixed_fields(on, bytes);
   slices(on, bytes);
   /* The smaller sizes shorten the long axes, except for the fastest. */
-  high_rank(on, "rank 8", 8,
-            small ? (int64_t[]){5, 3, 2, 4, quick ? 7 : 25, 23, 25, 40}
-                  : (int64_t[]){5, 3, 2, 4, 35, 33, 37, 40});
-  high_rank(on, "rank 12", 12,
-            small ? (int64_t[]){2, 3, 4, 3, 2, 2, 3, 2, quick ? 3 : 12, 10, 14, 24}
-                  : (int64_t[]){2, 3, 4, 3, 2, 2, 3, 2, 20, 18, 22, 24});
+  if (small) {
+    high_rank(on, "rank 8", 8, (int64_t[]){5, 3, 2, 4, quick ? 7 : 25, 23, 25, 40});
+    high_rank(on, "rank 12", 12, (int64_t[]){2, 3, 4, 3, 2, 2, 3, 2, quick ? 3 : 12, 10, 14, 24});
+  } else {
+    high_rank(on, "rank 8", 8, (int64_t[]){5, 3, 2, 4, 35, 33, 37, 40});
+    high_rank(on, "rank 12", 12, (int64_t[]){2, 3, 4, 3, 2, 2, 3, 2, 20, 18, 22, 24});
+  }
 }

@@ -1,5 +1,5 @@
 /* The host's time for each move of a plan, from its creation to its release, without a run. */
-#include "bench/harness/measure.h"
+#include "bench/harness/suites.h"
 #include "check/workloads/large_plans.h"
 
 #include <inttypes.h>
@@ -8,17 +8,18 @@
 enum { MAX_REPEATS = 51 };
 
 /* With a row, it also runs the plan and checks the result. */
-static void time_stages(large_plan *moves, double seconds[PLAN_STAGES], row *result) {
-  double times[PLAN_STAGES + 1] = {now()};
+static void time_calls(large_plan *moves, double seconds[PLAN_CALLS], row *result) {
+  double ends[PLAN_CALLS];
+  const double start = now();
   clmv_plan plan = large_plan_add(moves);
-  times[1] = now();
+  ends[CALL_ADD] = now();
   MUST(clmv_plan_build(plan));
-  times[2] = now();
+  ends[CALL_BUILD] = now();
   large_plan_rebind(moves, plan);
-  times[3] = now();
+  ends[CALL_REBIND] = now();
   const char *text = NULL;
   MUST(clmv_plan_explain(plan, &text));
-  times[4] = now();
+  ends[CALL_EXPLAIN] = now();
   if (result) {
     clmv_plan_info info = {.struct_size = sizeof info};
     MUST(clmv_plan_get_info(plan, &info));
@@ -28,9 +29,9 @@ static void time_stages(large_plan *moves, double seconds[PLAN_STAGES], row *res
     result->verified = large_plan_is_right(moves, plan);
   }
   MUST(clmv_plan_release(plan));
-  times[5] = now();
-  for (int stage = 0; stage < PLAN_STAGES; stage++)
-    seconds[stage] = times[stage + 1] - times[stage];
+  ends[CALL_RELEASE] = now();
+  for (int call = 0; call < PLAN_CALLS; call++)
+    seconds[call] = ends[call] - (call > 0 ? ends[call - 1] : start);
 }
 
 static void measure_planning(rig *on, int kind, int64_t count, int repeats) {
@@ -40,17 +41,17 @@ static void measure_planning(rig *on, int kind, int64_t count, int repeats) {
     return;
   large_plan *moves = large_plan_new(&on->on, kind, count);
   row *result = rig_add_row(on, name);
-  double seconds[MAX_REPEATS][PLAN_STAGES], values[MAX_REPEATS];
+  double seconds[MAX_REPEATS][PLAN_CALLS], values[MAX_REPEATS];
   /* This one also compiles the kernels. */
-  time_stages(moves, seconds[0], result);
+  time_calls(moves, seconds[0], result);
   for (int i = 0; i < repeats; i++)
-    time_stages(moves, seconds[i], NULL);
+    time_calls(moves, seconds[i], NULL);
   result->moves = count;
-  for (int stage = 0; stage < PLAN_STAGES; stage++) {
+  for (int call = 0; call < PLAN_CALLS; call++) {
     for (int i = 0; i < repeats; i++)
-      values[i] = seconds[i][stage] / (double)count;
-    result->stage_seconds[stage] = median(values, repeats);
-    result->seconds += result->stage_seconds[stage];
+      values[i] = seconds[i][call] / (double)count;
+    result->call_seconds[call] = median(values, repeats);
+    result->seconds += result->call_seconds[call];
   }
   large_plan_free(moves);
 }

@@ -1,5 +1,6 @@
 /* What clEnqueueCopyBufferRect is for: rows at a pitch, packed to a dense array and unpacked. */
 #include "bench/harness/measure.h"
+#include "bench/harness/suites.h"
 
 #include <stdio.h>
 
@@ -14,11 +15,20 @@ static void both_ways(rig *on, const char *name, const clmv_view *strided) {
 }
 
 static void rows(rig *on, int width, int pitch) {
-  const int64_t span = on->given->quick ? 16 << 20 : on->on.is_cpu ? 64 << 20 : 256 << 20;
+  const int64_t span =
+      rig_size(on, (case_sizes){.quick = 16 << 20, .cpu = 64 << 20, .gpu = 256 << 20});
   clmv_view view = dense_view(1, 2, (int64_t[]){span / pitch, pitch});
   MUST(clmv_view_slice(&view, 1, 0, width, 1));
   char name[64];
   snprintf(name, sizeof name, "%d-byte rows at pitch %d", width, pitch);
+  both_ways(on, name, &view);
+}
+
+static void face(rig *on, int64_t side, int axis, bool high) {
+  clmv_view view = dense_view(sizeof(float), 3, (int64_t[]){side, side, side});
+  MUST(clmv_view_select(&view, axis, high ? side - 1 : 0));
+  char name[64];
+  snprintf(name, sizeof name, "%s face of axis %d of %d^3", high ? "high" : "low", axis, (int)side);
   both_ways(on, name, &view);
 }
 
@@ -32,12 +42,9 @@ void suite_rows(rig *on) {
     if (2 * widths[i] < 512)
       rows(on, widths[i], 512);
   }
-  for (int face = 0; face < 6; face += quick ? 2 : 1) {
-    clmv_view view = dense_view(sizeof(float), 3, (int64_t[]){side, side, side});
-    MUST(clmv_view_select(&view, face / 2, face % 2 ? side - 1 : 0));
-    char name[64];
-    snprintf(name, sizeof name, "%s face of axis %d of %d^3", face % 2 ? "high" : "low", face / 2,
-             (int)side);
-    both_ways(on, name, &view);
+  for (int axis = 0; axis < 3; axis++) {
+    face(on, side, axis, false);
+    if (!quick)
+      face(on, side, axis, true);
   }
 }

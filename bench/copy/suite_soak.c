@@ -1,25 +1,11 @@
 /* A million mixed operations, with the memory of the process at intervals. */
-#include "bench/harness/measure.h"
+#include "bench/harness/suites.h"
 #include "check/workloads/mixer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 enum { INTERVALS = 10 };
-
-/* What malloc has handed out, to the driver too. 0 where the C library does not tell. */
-static size_t heap_bytes(void) {
-#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
-  const struct mallinfo2 info = mallinfo2();
-  return info.uordblks + info.hblkhd;
-#else
-  return 0;
-#endif
-}
 
 void suite_soak(rig *on) {
   if (!rig_wants(on, "mixed operations"))

@@ -1,24 +1,25 @@
 /* The memory that a transposing transfer takes, up to 4 GiB, by the pipeline of a fresh context. */
-#include "bench/harness/measure.h"
+#include "bench/harness/suites.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { BATCH_BYTES = 16 << 20 };
 
-/* Element (i, j) of the host's matrix is i * side + j. */
-static bool holds_rows(const uint32_t *rows, size_t first, size_t count, size_t row_step,
-                       size_t column_step, size_t side) {
+/* Whether element (i, j) is i * row_weight + j * column_weight, in `count` rows from row `first`.
+ * The host's matrix has the weights `side` and 1. */
+static bool holds_rows(const uint32_t *rows, size_t first, size_t count, size_t row_weight,
+                       size_t column_weight, size_t side) {
   bool right = true;
   for (size_t i = 0; i < count; i++)
     for (size_t j = 0; j < side; j++)
-      right &= rows[i * side + j] == (first + i) * row_step + j * column_step;
+      right &= rows[i * side + j] == (first + i) * row_weight + j * column_weight;
   return right;
 }
 
 static bool holds_transpose(const device *on, cl_mem buffer, size_t side) {
-  const size_t pitch = side * sizeof(uint32_t),
-               count = pitch * side < BATCH_BYTES ? side : BATCH_BYTES / pitch;
+  const size_t pitch = side * sizeof(uint32_t);
+  const size_t count = pitch * side < BATCH_BYTES ? side : BATCH_BYTES / pitch;
   uint32_t *rows = allocate(count * pitch);
   bool right = true;
   for (size_t first = 0; first < side; first += count) {

@@ -1,6 +1,7 @@
 /* The 57 float transposes of the TTC and HPTT benchmark by Springer et al., restated in C order.
  * Each is about 200 MiB. */
 #include "bench/harness/measure.h"
+#include "bench/harness/suites.h"
 
 static const struct {
   int rank;

@@ -1,3 +1,5 @@
+/* Makes the fields of a halo case, and does by hand what a halo does: it lists the regions of
+ * ghosts, and moves each by a Rect call or by a kernel. */
 #include "bench/halo/halo_rig.h"
 
 #include "bench_kernels.h"
@@ -13,9 +15,11 @@ typedef struct extent {
 } extent;
 
 static extent extent_of(const halo_case *what, int field, int axis) {
+  if (axis < 3 - what->axes)
+    return (extent){.owned = 1};
+  /* The two low bits of a field's number stagger it along the last two axes. */
   const int shared = what->staggered && axis > 0 && field >> (axis - 1) & 1;
-  return axis < 3 - what->axes ? (extent){1, 0, 0}
-                               : (extent){what->side + shared, what->width, shared};
+  return (extent){what->side + shared, what->width, shared};
 }
 
 static int length_of(const halo_case *what, int field, int axis) {
@@ -23,8 +27,9 @@ static int length_of(const halo_case *what, int field, int axis) {
   return along.owned + 2 * along.width;
 }
 
-static int along(int direction, int axis) {
-  return direction / (axis == 0 ? 9 : axis == 1 ? 3 : 1) % 3 - 1;
+int direction_along(int direction, int axis) {
+  static const int PLACES[] = {9, 3, 1};
+  return direction / PLACES[axis] % 3 - 1;
 }
 
 /* A wall mirrors a staggered field about its last point, and negates it. */
@@ -48,7 +53,7 @@ static void add_field(const halo_rig *self, clmv_halo halo, int field) {
 }
 
 static bool exists(const halo_case *what, int direction) {
-  return direction != DIRECTIONS / 2 && (what->axes == 3 || along(direction, 0) == 0);
+  return direction != DIRECTIONS / 2 && (what->axes == 3 || direction_along(direction, 0) == 0);
 }
 
 clmv_halo halo_rig_draft(const halo_rig *self, clmv_context context) {
@@ -58,7 +63,7 @@ clmv_halo halo_rig_draft(const halo_rig *self, clmv_context context) {
   for (int field = 0; field < self->what->fields; field++)
     add_field(self, halo, field);
   for (int i = 0; i < DIRECTIONS; i++) {
-    const int direction[] = {along(i, 0), along(i, 1), along(i, 2)};
+    const int direction[] = {direction_along(i, 0), direction_along(i, 1), direction_along(i, 2)};
     if (exists(self->what, i))
       MUST(clmv_halo_set_neighbour(halo, axes, direction + 3 - axes, self->ranks[i]));
   }
@@ -90,30 +95,36 @@ void halo_rig_close(halo_rig *self) {
 
 /* The region also has the ghosts of the axes before `phase`. */
 static region region_of(const halo_rig *self, int field, int direction, int phase) {
-  region box = {.dst.buffer = self->buffers[field], .direction = direction, .phase = phase};
-  box.src = box.dst;
-  for (int axis = 2, step = 1; axis >= 0; step *= length_of(self->what, field, axis--)) {
+  region part = {.dst.buffer = self->buffers[field], .direction = direction, .phase = phase};
+  part.src = part.dst;
+  int stride = 1;
+  for (int axis = 2; axis >= 0; axis--) {
     const extent size = extent_of(self->what, field, axis);
-    const int way = along(direction, axis), inside = axis < phase ? 0 : size.width;
-    const int to = way == 0 ? inside : way < 0 ? 0 : size.width + size.owned;
+    const int way = direction_along(direction, axis);
+    const int inside = axis < phase ? 0 : size.width;
+    const int starts[] = {0, inside, size.width + size.owned};
+    const int to = starts[way + 1];
     int from = to - way * (size.owned - size.shared);
-    box.count[axis] = way ? size.width : size.owned + 2 * (size.width - inside);
-    box.dst.steps[axis] = box.src.steps[axis] = step;
+    part.count[axis] = way ? size.width : size.owned + 2 * (size.width - inside);
+    part.dst.strides[axis] = part.src.strides[axis] = stride;
     if (way && self->mirrors) {
       from = way < 0 ? 2 * size.width - 1 + size.shared : to - 1 - size.shared;
-      box.src.steps[axis] = -step;
-      box.negated = size.shared;
+      part.src.strides[axis] = -stride;
+      part.negated = size.shared;
     }
-    box.dst.offset += to * step;
-    box.src.offset += from * step;
+    part.dst.offset += to * stride;
+    part.src.offset += from * stride;
+    stride *= length_of(self->what, field, axis);
   }
-  return box;
+  return part;
 }
 
-static int cells_of(const region *box) { return box->count[0] * box->count[1] * box->count[2]; }
+static int cells_of(const region *part) { return part->count[0] * part->count[1] * part->count[2]; }
 
 static bool is_face(int direction) {
-  return abs(along(direction, 0)) + abs(along(direction, 1)) + abs(along(direction, 2)) == 1;
+  return abs(direction_along(direction, 0)) + abs(direction_along(direction, 1)) +
+             abs(direction_along(direction, 2)) ==
+         1;
 }
 
 void halo_rig_list(halo_rig *self, bool bare) {
@@ -124,14 +135,14 @@ void halo_rig_list(halo_rig *self, bool bare) {
   self->faces.items = allocate(sizeof(region) * DIRECTIONS * (size_t)fields);
   for (int direction = 0; direction < DIRECTIONS; direction++)
     for (int field = 0; field < fields && exists(self->what, direction); field++) {
-      const region box = region_of(self, field, direction, 0);
-      self->regions.items[self->regions.count++] = box;
-      self->bytes += cells_of(&box) * (int64_t)sizeof(double);
+      const region part = region_of(self, field, direction, 0);
+      self->regions.items[self->regions.count++] = part;
+      self->bytes += cells_of(&part) * (int64_t)sizeof(double);
     }
   for (int axis = 0; axis < 3; axis++)
     for (int direction = 0; direction < DIRECTIONS; direction++)
       for (int field = 0; field < fields && exists(self->what, direction); field++)
-        if (is_face(direction) && along(direction, axis))
+        if (is_face(direction) && direction_along(direction, axis))
           self->faces.items[self->faces.count++] =
               region_of(self, field, direction, bare ? 0 : axis);
 }
@@ -144,70 +155,73 @@ void halo_rig_lay_out(const halo_rig *self, const regions *list, int phase, int 
     sent[rank + 1] = sent[rank];
     received[rank + 1] = received[rank];
     for (int direction = DIRECTIONS - 1; direction >= 0; direction--)
-      for (region *box = list->items; box < list->items + list->count; box++) {
-        const int doubles = cells_of(box) + cells_of(box) % 2;
-        if (box->direction != direction || box->phase != phase)
+      for (region *part = list->items; part < list->items + list->count; part++) {
+        const int doubles = cells_of(part) + cells_of(part) % 2;
+        if (part->direction != direction || part->phase != phase)
           continue;
         if (self->ranks[DIRECTIONS - 1 - direction] == rank) {
-          box->sent_at = sent[rank + 1];
+          part->sent_at = sent[rank + 1];
           sent[rank + 1] += doubles;
         }
         if (self->ranks[direction] == rank) {
-          box->received_at = received[rank + 1];
+          part->received_at = received[rank + 1];
           received[rank + 1] += doubles;
         }
       }
   }
 }
 
-corner packed_corner(const region *box, cl_mem buffer, int offset) {
-  return (corner){buffer, offset, {box->count[1] * box->count[2], box->count[2], 1}, true};
+corner packed_corner(const region *part, cl_mem buffer, int offset) {
+  return (corner){buffer, offset, {part->count[1] * part->count[2], part->count[2], 1}, true};
 }
 
 void halo_rig_use_buffers(halo_rig *self, bool packs) {
   int sent[DIRECTIONS + 1], received[DIRECTIONS + 1];
   halo_rig_lay_out(self, &self->regions, 0, DIRECTIONS, sent, received);
   self->faces.count = 0;
-  for (region *box = self->regions.items; box < self->regions.items + self->regions.count; box++) {
+  for (region *part = self->regions.items; part < self->regions.items + self->regions.count;
+       part++) {
     if (packs)
-      box->dst = packed_corner(box, self->info.send_buffer, box->sent_at);
+      part->dst = packed_corner(part, self->info.send_buffer, part->sent_at);
     else
-      box->src = packed_corner(box, self->info.receive_buffer, box->received_at);
-    if (is_face(box->direction))
-      self->faces.items[self->faces.count++] = *box;
+      part->src = packed_corner(part, self->info.receive_buffer, part->received_at);
+    if (is_face(part->direction))
+      self->faces.items[self->faces.count++] = *part;
   }
 }
 
-static cl_int4 steps_of(const corner *side) {
-  return (cl_int4){{side->steps[2], side->steps[1], side->steps[0], side->offset}};
+static cl_int4 strides_of(const corner *side) {
+  return (cl_int4){{side->strides[2], side->strides[1], side->strides[0], side->offset}};
 }
 
 void halo_rig_make_kernels(halo_rig *self) {
-  for (region *box = self->faces.items; box < self->faces.items + self->faces.count; box++) {
-    const cl_int4 to = steps_of(&box->dst), from = steps_of(&box->src),
-                  count = {{box->count[2], box->count[1], box->count[0]}};
-    const cl_ulong sign = (cl_ulong)box->negated << 63;
-    box->kernel = device_kernel(self->program, "copy_face");
-    SET_ARGUMENTS(box->kernel, ARGUMENT(box->dst.buffer), ARGUMENT(to), ARGUMENT(box->src.buffer),
-                  ARGUMENT(from), ARGUMENT(count), ARGUMENT(sign));
+  for (region *part = self->faces.items; part < self->faces.items + self->faces.count; part++) {
+    const cl_int4 to = strides_of(&part->dst);
+    const cl_int4 from = strides_of(&part->src);
+    const cl_int4 count = {{part->count[2], part->count[1], part->count[0]}};
+    const cl_ulong sign = (cl_ulong)part->negated << 63;
+    part->kernel = device_kernel(self->program, "copy_face");
+    SET_ARGUMENTS(part->kernel, ARGUMENT(part->dst.buffer), ARGUMENT(to),
+                  ARGUMENT(part->src.buffer), ARGUMENT(from), ARGUMENT(count), ARGUMENT(sign));
     size_t room = self->on->group;
     for (int i = 0; i < 3; i++) {
       size_t items = 1;
       while (items < (size_t)count.s[i] && items < room && (i < 2 || items < 64))
         items *= 2;
       room /= items;
-      box->shape.items[i] = items;
-      box->shape.groups[i] = divide_up((size_t)count.s[i], items);
+      part->shape.items[i] = items;
+      part->shape.groups[i] = divide_up((size_t)count.s[i], items);
     }
   }
 }
 
-rect rect_of(const region *box, const corner *side) {
-  const size_t offset = (size_t)side->offset, pitch = (size_t)side->steps[1],
-               slice = (size_t)side->steps[0];
+rect rect_of(const region *part, const corner *side) {
+  const size_t offset = (size_t)side->offset;
+  const size_t pitch = (size_t)side->strides[1];
+  const size_t slice = (size_t)side->strides[0];
   rect found = {
       {offset * sizeof(double)},
-      {(size_t)box->count[2] * sizeof(double), (size_t)box->count[1], (size_t)box->count[0]},
+      {(size_t)part->count[2] * sizeof(double), (size_t)part->count[1], (size_t)part->count[0]},
       pitch * sizeof(double),
       slice * sizeof(double)};
   if (!side->packed) {
@@ -219,11 +233,11 @@ rect rect_of(const region *box, const corner *side) {
 }
 
 void copy_regions(const halo_rig *self, const regions *list, int phase) {
-  for (const region *box = list->items; box < list->items + list->count; box++) {
-    const rect to = rect_of(box, &box->dst), from = rect_of(box, &box->src);
-    if (box->phase == phase &&
-        (box->dst.packed || box->src.packed || self->ranks[box->direction] < 0))
-      MUST(clEnqueueCopyBufferRect(self->on->on.queue, box->src.buffer, box->dst.buffer,
+  for (const region *part = list->items; part < list->items + list->count; part++) {
+    const rect to = rect_of(part, &part->dst), from = rect_of(part, &part->src);
+    if (part->phase == phase &&
+        (part->dst.packed || part->src.packed || self->ranks[part->direction] < 0))
+      MUST(clEnqueueCopyBufferRect(self->on->on.queue, part->src.buffer, part->dst.buffer,
                                    from.origin, to.origin, to.size, from.row, from.slice, to.row,
                                    to.slice, 0, NULL, NULL));
   }
@@ -231,20 +245,21 @@ void copy_regions(const halo_rig *self, const regions *list, int phase) {
 
 /* The fields, and then the halo's two buffers if the baselines use them. Returns the words. */
 static cl_ulong memory_of(const halo_rig *self, int index, cl_mem *buffer) {
-  const int extra = index - self->what->fields;
-  *buffer = extra < 0 ? self->buffers[index]
-                      : (extra == 0 ? self->info.send_buffer : self->info.receive_buffer);
+  if (index < self->what->fields) {
+    *buffer = self->buffers[index];
+    return self->sizes[index] / sizeof(cl_ulong);
+  }
+  *buffer = index == self->what->fields ? self->info.send_buffer : self->info.receive_buffer;
   const region *first = self->regions.items;
-  if (extra >= 0 && !first->dst.packed && !first->src.packed)
-    return 0;
-  return (extra < 0 ? self->sizes[index] : self->info.send_bytes) / sizeof(cl_ulong);
+  return first->dst.packed || first->src.packed ? self->info.send_bytes / sizeof(cl_ulong) : 0;
 }
 
 void halo_rig_scramble(const halo_rig *self, int seed) {
   cl_kernel kernel = device_kernel(self->program, "scramble");
   for (int i = 0; i < self->what->fields + 2; i++) {
     cl_mem buffer = NULL;
-    const cl_ulong words = memory_of(self, i, &buffer), salt = (cl_ulong)(seed * 32 + i) << 32;
+    const cl_ulong words = memory_of(self, i, &buffer);
+    const cl_ulong salt = (cl_ulong)(seed * 32 + i) << 32;
     SET_ARGUMENTS(kernel, ARGUMENT(buffer), ARGUMENT(words), ARGUMENT(salt));
     rig_launch(self->on, kernel, words + 1, self->on->group);
   }
@@ -258,7 +273,8 @@ cl_uint halo_rig_digest(const halo_rig *self) {
   cl_kernel kernel = device_kernel(self->program, "digest");
   for (int i = 0; i < self->what->fields + 2; i++) {
     cl_mem buffer = NULL;
-    const cl_ulong words = memory_of(self, i, &buffer), salt = (cl_ulong)i << 32;
+    const cl_ulong words = memory_of(self, i, &buffer);
+    const cl_ulong salt = (cl_ulong)i << 32;
     SET_ARGUMENTS(kernel, ARGUMENT(buffer), ARGUMENT(words), ARGUMENT(salt), ARGUMENT(total));
     rig_launch(self->on, kernel, words / 256 + 1, self->on->group);
   }

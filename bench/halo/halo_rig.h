@@ -17,10 +17,13 @@ typedef struct halo_case {
 
 extern const halo_case HALO_CASES[HALO_CASE_COUNT];
 
-/* Offsets and steps count doubles. */
+/* A direction has a digit in base 3 for each axis. This is -1, 0 or 1. */
+int direction_along(int direction, int axis);
+
+/* Offsets and strides count doubles. */
 typedef struct corner {
   cl_mem buffer;
-  int offset, steps[3];
+  int offset, strides[3];
   bool packed;
 } corner;
 
@@ -72,7 +75,7 @@ void halo_rig_lay_out(const halo_rig *self, const regions *list, int phase, int 
                       int *received);
 
 /* A region in a message. */
-corner packed_corner(const region *box, cl_mem buffer, int offset);
+corner packed_corner(const region *part, cl_mem buffer, int offset);
 
 /* Makes all regions end in the halo's send buffer, or else start in its receive buffer. */
 void halo_rig_use_buffers(halo_rig *self, bool packs);
@@ -84,7 +87,7 @@ typedef struct rect {
   size_t origin[3], size[3], row, slice;
 } rect;
 
-rect rect_of(const region *box, const corner *side);
+rect rect_of(const region *part, const corner *side);
 
 /* By Rect calls, those of a phase that no neighbour supplies. */
 void copy_regions(const halo_rig *self, const regions *list, int phase);

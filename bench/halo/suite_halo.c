@@ -2,6 +2,7 @@
  * 90 x 150 x 150 float2 array. */
 #include "bench/halo/halo_rig.h"
 #include "bench/harness/race.h"
+#include "bench/harness/suites.h"
 
 #include <stdio.h>
 
@@ -14,9 +15,10 @@ static inline void ring_loop(float *dst, const float *src, bool unpack) {
     for (int face = 0; face < 4; face++)
       for (size_t k = 0; k < KM; k++) {
         const size_t starts[] = {0, (size_t)(JM - 1) * IM, IM, 2 * IM - 1};
-        const size_t step = face < 2 ? 2 : 2 * IM, count = face < 2 ? IM : JM - 2;
+        const size_t stride = face < 2 ? 2 : 2 * IM;
+        const size_t count = face < 2 ? IM : JM - 2;
         size_t cell = 2 * (k * JM * IM + starts[face]) + component;
-        for (size_t i = 0; i < count; i++, n++, cell += step)
+        for (size_t i = 0; i < count; i++, n++, cell += stride)
           dst[unpack ? cell : n] = src[unpack ? n : cell];
       }
 }
@@ -37,13 +39,15 @@ static void measure_ring(rig *on) {
   int64_t offset = 0;
   for (int i = 0; i < what.count; i++) {
     clmv_view *face = &what.dst[i];
+    const int component = i / 4;
     const bool is_row = i % 4 < 2;
+    const bool is_last = i % 2;
     *face = dense_view(sizeof(float), 4, (int64_t[]){KM, JM, IM, 2});
-    MUST(clmv_view_select(face, 3, i / 4));
+    MUST(clmv_view_select(face, 3, component));
     if (!is_row)
       MUST(clmv_view_slice(face, 1, 1, JM - 2, 1));
     const int axis = is_row ? 1 : 2;
-    MUST(clmv_view_select(face, axis, i % 2 ? face->shape[axis] - 1 : 0));
+    MUST(clmv_view_select(face, axis, is_last ? face->shape[axis] - 1 : 0));
     what.src[i] = dense_view(sizeof(float), 2, face->shape);
     what.src[i].offset = offset;
     offset += face->shape[0] * face->shape[1] * (int64_t)sizeof(float);
@@ -96,41 +100,41 @@ static cl_uint result_of(const contest *state, const entrant *next, double *seco
 static bool check_halo(const contest *state, const entrant *next, double *seconds) {
   const halo_rig *self = state->halo;
   const bool only_faces = next->run == run_face_kernels && self->info.messages > 0;
-  const entrant reference = {.run = self->mirrors ? run_face_kernels
-                                    : only_faces  ? run_face_rects
-                                                  : run_rects};
+  entrant reference = {.run = only_faces ? run_face_rects : run_rects};
+  if (self->mirrors)
+    reference.run = run_face_kernels;
   double unused = 0;
   return next->role == LIMIT || next->run == reference.run ||
          result_of(state, next, seconds) == result_of(state, &reference, &unused);
 }
 
 /* For packing, each direction has a rank of its own. */
-static void measure_task(rig *on, const halo_case *what, task job) {
+static void measure_task(rig *on, const halo_case *what, task kind) {
   static const char *const verbs[] = {"pack", "unpack", "fill"};
   static contender *const calls[] = {run_pack, run_unpack, run_update};
   char name[MAX_CASE_NAME];
-  snprintf(name, sizeof name, "%s %s", verbs[job], what->name);
+  snprintf(name, sizeof name, "%s %s", verbs[kind], what->name);
   if (!rig_wants(on, name))
     return;
   row *result = rig_add_row(on, name);
-  halo_rig self = {.on = on, .what = what, .mirrors = job == FILL && what->staggered};
+  halo_rig self = {.on = on, .what = what, .mirrors = kind == FILL && what->staggered};
   for (int direction = 0; direction < DIRECTIONS; direction++)
-    self.ranks[direction] = job == FILL ? -1 : direction;
+    self.ranks[direction] = kind == FILL ? -1 : direction;
   halo_rig_open(&self);
   const double start = now();
   MUST(clmv_halo_build(self.halo));
   result->plan_seconds = now() - start;
-  halo_rig_list(&self, job != FILL);
-  result->launches = job == UNPACK ? self.info.unpack_launches : self.info.pack_launches;
-  if (job != FILL)
-    halo_rig_use_buffers(&self, job == PACK);
+  halo_rig_list(&self, kind != FILL);
+  result->launches = kind == UNPACK ? self.info.unpack_launches : self.info.pack_launches;
+  if (kind != FILL)
+    halo_rig_use_buffers(&self, kind == PACK);
   halo_rig_make_kernels(&self);
 
   const contest state = {.on = on, .bytes = self.bytes, .halo = &self};
   const bool baselines = !on->given->no_baselines;
   rig_reserve(on, (size_t)self.bytes);
   const entrant entrants[] = {
-      {true, PLAN, "", .run = calls[job]},
+      {true, PLAN, "", .run = calls[kind]},
       {!what->large, LIMIT, "", .run = run_empty_launch},
       {what->large, LIMIT, "", .run = run_copy_buffer},
       {what->large, LIMIT, "", .run = run_copy_kernel},
@@ -144,6 +148,6 @@ static void measure_task(rig *on, const halo_case *what, task job) {
 void suite_halo(rig *on) {
   measure_ring(on);
   for (int i = 0; i < HALO_CASE_COUNT; i++)
-    for (task job = 0; job < TASKS && !(on->given->quick && HALO_CASES[i].large); job++)
-      measure_task(on, &HALO_CASES[i], job);
+    for (task kind = 0; kind < TASKS && !(on->given->quick && HALO_CASES[i].large); kind++)
+      measure_task(on, &HALO_CASES[i], kind);
 }

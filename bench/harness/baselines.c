@@ -1,4 +1,4 @@
-/* What a user would write without clmove. */
+/* What a user would write without clmove: a plain kernel, or a loop on the host. */
 #include "bench/harness/contenders.h"
 #include "bench_kernels.h"
 #include "check/copy/reference.h"
@@ -10,7 +10,7 @@
 /* As in plain.cl. */
 typedef struct layout {
   int64_t count, rank, dst, src;
-  int64_t axes[3][CLMV_MAX_AXES];
+  int64_t axes[3][CLMV_MAX_AXES]; /* the shape, and the strides of dst and of src */
 } layout;
 
 static void print_initialiser(FILE *text, const layout *move) {
@@ -43,6 +43,7 @@ cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_
   memcpy(move.axes[0], dst_view->shape, sizeof move.axes[0]);
   memcpy(move.axes[1], dst_view->strides, sizeof move.axes[1]);
   memcpy(move.axes[2], src_view->strides, sizeof move.axes[2]);
+  /* The widest word, of up to 16 bytes, at which every element is aligned. */
   int64_t bits = (int64_t)dst_view->element_size | move.dst | move.src | 16;
   for (int axis = 0; axis < dst_view->rank; axis++)
     bits |= dst_view->strides[axis] | src_view->strides[axis];
@@ -63,63 +64,6 @@ cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_
 void run_plain(const contest *state) {
   for (int i = 0; i < state->what->count; i++)
     rig_launch(state->on, state->plain[i], reference_count(&state->what->dst[i]), state->on->group);
-}
-
-typedef struct rect {
-  size_t region[3];
-  size_t origin[2][3], pitch[2][2]; /* dst, then src */
-} rect;
-
-static bool as_rect(const clmv_view *dst, const clmv_view *src, rect *call) {
-  const clmv_view *views[2] = {dst, src};
-  int64_t width = (int64_t)dst->element_size;
-  int rank = dst->rank;
-  while (rank > 0 && dst->strides[rank - 1] == width && src->strides[rank - 1] == width)
-    width *= dst->shape[--rank];
-  if (rank > 2)
-    return false;
-  const int64_t rows = rank > 0 ? dst->shape[rank - 1] : 1, slices = rank > 1 ? dst->shape[0] : 1;
-  *call = (rect){.region = {width, rows, slices}};
-  for (int side = 0; side < 2; side++) {
-    const int64_t row_pitch = rank > 0 ? views[side]->strides[rank - 1] : width;
-    const int64_t slice_pitch = rank > 1 ? views[side]->strides[0] : rows * row_pitch;
-    if (row_pitch < width || slice_pitch < rows * row_pitch || slice_pitch % row_pitch != 0)
-      return false;
-    call->origin[side][0] = views[side]->offset;
-    call->pitch[side][0] = row_pitch;
-    call->pitch[side][1] = slice_pitch;
-  }
-  return true;
-}
-
-bool rect_is_legal(const bench_case *what) {
-  rect call;
-  for (int i = 0; i < what->count; i++)
-    if (!as_rect(&what->dst[i], &what->src[i], &call))
-      return false;
-  return true;
-}
-
-void run_rect(const contest *state) {
-  cl_command_queue queue = state->on->on.queue;
-  rect call;
-  for (int i = 0; i < state->what->count; i++) {
-    const clmv_view *dst = &state->what->dst[i], *src = &state->what->src[i];
-    if (!as_rect(dst, src, &call))
-      continue;
-    const size_t *to = call.pitch[0], *from = call.pitch[1];
-    if (src->host)
-      MUST(clEnqueueWriteBufferRect(queue, dst->buffer, state->blocking, call.origin[0],
-                                    call.origin[1], call.region, to[0], to[1], from[0], from[1],
-                                    src->host, 0, NULL, NULL));
-    else if (dst->host)
-      MUST(clEnqueueReadBufferRect(queue, src->buffer, state->blocking, call.origin[1],
-                                   call.origin[0], call.region, from[0], from[1], to[0], to[1],
-                                   dst->host, 0, NULL, NULL));
-    else
-      MUST(clEnqueueCopyBufferRect(queue, src->buffer, dst->buffer, call.origin[1], call.origin[0],
-                                   call.region, from[0], from[1], to[0], to[1], 0, NULL, NULL));
-  }
 }
 
 void run_host_loop(const contest *state) {

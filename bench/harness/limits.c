@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_THREADS = 256 };
+enum { MAX_THREADS = 256, CACHE_LINE = 64 };
 
 void run_empty_launch(const contest *state) { rig_launch(state->on, state->on->empty, 1, 1); }
 
@@ -37,9 +37,10 @@ void memcpy_on_all_cores(char *dst, const char *src, size_t bytes) {
   cores = cores < MAX_THREADS ? cores : MAX_THREADS;
   pthread_t threads[MAX_THREADS];
   share shares[MAX_THREADS];
+  const size_t each = bytes / cores / CACHE_LINE * CACHE_LINE;
   for (cl_uint i = 0; i < cores; i++) {
-    const size_t start = bytes / cores / 64 * 64 * i;
-    const size_t end = i + 1 == cores ? bytes : start + bytes / cores / 64 * 64;
+    const size_t start = each * i;
+    const size_t end = i + 1 == cores ? bytes : start + each;
     shares[i] = (share){dst + start, src + start, end - start};
     if (i + 1 == cores)
       copy_share(&shares[i]);

@@ -32,18 +32,4 @@ bench_case transpose_case(const char *label, size_t element_size, int rank, cons
 /* The same moves in the other direction. */
 void swap_sides(bench_case *what);
 
-void suite_transpose(rig *on);
-void suite_layout(rig *on);
-void suite_rows(rig *on);
-void suite_host(rig *on);
-void suite_staging(rig *on);
-void suite_header(rig *on);
-void suite_halo(rig *on);
-void suite_indexed(rig *on);
-void measure_repeats(rig *on); /* a part of that */
-void suite_stencil(rig *on);
-void suite_calls(rig *on);
-void suite_planning(rig *on);
-void suite_soak(rig *on);
-
 #endif

@@ -1,3 +1,5 @@
+/* Checks each entrant once, and then times them in turns, so that a slow moment of the machine
+ * falls on all alike. A row gets the medians. */
 #include "bench/harness/race.h"
 
 #include "check/copy/reference.h"
@@ -20,7 +22,8 @@ static const double PAUSE_SECONDS = 0.0002;
 
 typedef struct timings {
   int repeats;
-  double spent, seconds[MAX_REPEATS];
+  double spent; /* their sum */
+  double seconds[MAX_REPEATS];
 } timings;
 
 void run_plan(const contest *state) {
@@ -61,7 +64,8 @@ bool check_dst(const contest *state, const entrant *next, double *seconds) {
 
 void prepare(contest *state, bench_case *what) {
   rig *on = state->on;
-  const size_t dst_end = end_of(what->dst, what->count), src_end = end_of(what->src, what->count);
+  const size_t dst_end = end_of(what->dst, what->count);
+  const size_t src_end = end_of(what->src, what->count);
   const size_t span = dst_end > src_end ? dst_end : src_end;
   for (int i = 0; i < what->count; i++)
     state->bytes += reference_count(&what->dst[i]) * (int64_t)what->dst[i].element_size;
@@ -101,13 +105,21 @@ static bool has_had_enough(const contest *state, const timings *so_far, double b
   return so_far->repeats >= (once ? 1 : MIN_REPEATS) && so_far->spent > 4 * budget;
 }
 
+static bool is_small(const contest *state, const timings *so_far, double budget) {
+  if (state->host)
+    return state->bytes <= SMALL_HOST_BYTES;
+  return so_far->repeats > 0 && so_far->seconds[0] < budget / 50;
+}
+
 static void take_turns(const contest *state, const entrant *entrants, size_t count, timings *all) {
-  const double budget =
-      (state->on->on.is_cpu ? CPU_SECONDS : GPU_SECONDS) / (state->on->given->quick ? 4 : 1);
+  double budget = state->on->on.is_cpu ? CPU_SECONDS : GPU_SECONDS;
+  if (state->on->given->quick)
+    budget /= 4;
   uint64_t random = 0;
   /* All go on for as long as the plan does, except baselines that have used up their time. */
-  for (int round = 0; round < MAX_REPEATS && (round < 2 * MIN_REPEATS + 1 || all->spent < budget);
-       round++)
+  const timings *plan = &all[0];
+  for (int turn = 0; turn < MAX_REPEATS && (turn < 2 * MIN_REPEATS + 1 || plan->spent < budget);
+       turn++)
     for (size_t i = 0; i < count; i++) {
       const entrant *next = &entrants[i];
       timings *times = &all[i];
@@ -115,14 +127,14 @@ static void take_turns(const contest *state, const entrant *entrants, size_t cou
         continue;
       /* A small case finds the caches as its own runs left them. The number of those varies, or a
        * driver whose threads take turns would always give an entrant the same thread. */
-      if (state->host ? state->bytes <= SMALL_HOST_BYTES
-                      : round > 0 && times->seconds[0] < budget / 50)
+      if (is_small(state, times, budget))
         for (int64_t runs = 1 + random_below(&random, 2); runs > 0; runs--)
           time_once(state, next);
-      for (const double end = now() + PAUSE_SECONDS; state->host && now() < end;)
-        continue;
-      times->seconds[times->repeats] = time_once(state, next);
-      times->spent += times->seconds[times->repeats++];
+      if (state->host)
+        busy_wait(PAUSE_SECONDS);
+      const double seconds = time_once(state, next);
+      times->seconds[times->repeats++] = seconds;
+      times->spent += seconds;
     }
 }
 

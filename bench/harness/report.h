@@ -1,3 +1,4 @@
+/* Prints the results. */
 #ifndef CLMOVE_BENCH_HARNESS_REPORT_H
 #define CLMOVE_BENCH_HARNESS_REPORT_H
 

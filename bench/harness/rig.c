@@ -1,3 +1,4 @@
+/* Opens the device, and makes and compares test data on it with the kernels of tools.cl. */
 #include "bench/harness/rig.h"
 
 #include "bench_kernels.h"
@@ -5,35 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const size_t GROUP = 256;
-
-double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-size_t resident_bytes(void) {
-  char line[128] = "", *rest = line;
-  FILE *file = fopen("/proc/self/statm", "r");
-  if (file && fgets(line, sizeof line, file))
-    strtoull(line, &rest, 10);
-  if (file)
-    fclose(file);
-  return strtoull(rest, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
-static int by_size(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median(double *values, size_t count) {
-  qsort(values, count, sizeof *values, by_size);
-  return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
   items = divide_up(items, group) * group;
@@ -46,6 +21,12 @@ clmv_context_options rig_options(const options *given) {
                                 .device_shape = given->device_shape,
                                 .transfer = given->transfer,
                                 .threads = (size_t)given->threads};
+}
+
+int64_t rig_size(const rig *self, case_sizes choices) {
+  if (self->given->quick)
+    return choices.quick;
+  return self->on.is_cpu ? choices.cpu : choices.gpu;
 }
 
 void rig_open(rig *self, const options *given) {

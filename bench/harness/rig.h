@@ -1,49 +1,21 @@
-/* The device, buffers and clock that all suites share. */
+/* The device, buffers and results that all suites share. */
 #ifndef CLMOVE_BENCH_HARNESS_RIG_H
 #define CLMOVE_BENCH_HARNESS_RIG_H
 
+#include "bench/harness/meters.h"
+#include "bench/harness/row.h"
 #include "support/device.h"
 #include "support/options.h"
 
-enum { MAX_CASE_MOVES = 8, MAX_BASELINES = 4, MAX_CASE_NAME = 96, WORD_SIZES = 5, MAX_WORDS = 4 };
-
-/* Adding the moves, building, rebinding, explaining and releasing. */
-enum { PLAN_STAGES = 5 };
+enum { MAX_CASE_MOVES = 8, WORD_SIZES = 5, MAX_WORDS = 4 };
 
 /* Checks reach at least this far beyond a case's last byte. */
 static const size_t MARGIN = 4096;
 
-/* One line of the results. A time that was not measured is 0. */
-typedef struct row {
-  const char *suite;
-  char name[MAX_CASE_NAME];
-  int64_t bytes; /* of payload */
-  double seconds, limit_seconds, one_shot_seconds;
-  double repeated_seconds; /* in the suite calls, where the other one-shot calls all differ */
-  double plan_seconds, first_call_seconds;
-  int baseline_count;
-  const char *baseline_names[MAX_BASELINES];
-  double baseline_seconds[MAX_BASELINES];
-  uint64_t routes, transfer_kinds;
-  size_t launches;
-  char *work;     /* see work.h; NULL if other libraries have no such case */
-  bool over_link; /* each byte then counts once, and not twice */
-  size_t host_staging_bytes, device_staging_bytes, resident_bytes; /* in the suite staging */
-  /* Of an exchange over MPI: by begin and end, without mailboxes, its parts alone, and one rank's
-   * buffers. */
-  double halves_seconds, by_mpi_seconds, pack_seconds, link_seconds, mpi_seconds;
-  size_t halo_bytes;
-  /* Of a stencil, whose bytes and times are those of one step. */
-  const char *schedule;
-  int64_t depth, steps, cells;
-  /* Of planning, whose times are those for one move. */
-  int64_t moves;
-  double stage_seconds[PLAN_STAGES];
-  /* Of a soak, whose time is that of one operation. There resident_bytes is a total. */
-  int64_t operations;
-  size_t heap_bytes;
-  bool verified;
-} row;
+/* The size of a case: with --quick, and otherwise on a CPU and on a GPU. */
+typedef struct case_sizes {
+  int64_t quick, cpu, gpu;
+} case_sizes;
 
 typedef struct rig {
   const options *given;
@@ -53,7 +25,8 @@ typedef struct rig {
   cl_kernel empty, copy16, scramble, compare;
   cl_program reference[WORD_SIZES][MAX_WORDS]; /* by log2 of the word, and words less one */
   size_t capacity;                             /* of each of the buffers */
-  cl_mem dst, src, expected, differs;
+  cl_mem dst, src, expected;
+  cl_mem differs;            /* the flag that `compare` sets */
   char *host_dst, *host_src; /* on a CPU, for memcpy */
   const char *suite;
   row *rows;
@@ -65,6 +38,8 @@ void rig_close(rig *self);
 
 /* What the command line forces. */
 clmv_context_options rig_options(const options *given);
+
+int64_t rig_size(const rig *self, case_sizes choices);
 
 /* Makes the buffers hold at least `bytes`, with random data in src. */
 void rig_reserve(rig *self, size_t bytes);
@@ -86,13 +61,5 @@ row *rig_add_row(rig *self, const char *name);
 
 /* Exits if there is no row, or a result was wrong. */
 void rig_check_rows(const rig *self);
-
-double now(void);
-
-/* Of the process; 0 where the system does not tell. */
-size_t resident_bytes(void);
-
-/* Sorts the values. */
-double median(double *values, size_t count);
 
 #endif

@@ -1,6 +1,7 @@
+/* Prints the views of a case for bench/peers. */
 #include "bench/harness/work.h"
 
-#include "support/device.h"
+#include "support/fatal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 /* Kernels that use the kernel header, against what their authors would write without it. */
 #include "bench/harness/race.h"
+#include "bench/harness/suites.h"
 #include "bench_kernels.h"
 
 #include <stdio.h>
@@ -22,7 +23,7 @@ typedef struct header_case {
 } header_case;
 
 static size_t bytes_of_case(const rig *on) {
-  return (size_t)(on->given->quick ? 16 : on->on.is_cpu ? 256 : 1024) << 20;
+  return (size_t)rig_size(on, (case_sizes){.quick = 16, .cpu = 256, .gpu = 1024}) << 20;
 }
 
 static cl_kernel kernel_of(const rig *on, const header_case *what, cl_program program,
@@ -63,17 +64,23 @@ static void measure_kernels(rig *on, const header_case *what) {
   MUST(clReleaseProgram(program));
 }
 
+static size_t items_for_copy(size_t kib) {
+  if (kib < 4)
+    return 64;
+  return kib < 16 ? 128 : 256;
+}
+
 /* `shift` moves the data off its alignment, by one element of `element_size`. */
 static void measure_copy(rig *on, size_t kib, size_t element_size, bool shift) {
   header_case what = {.source = bench_header_copies_cl, .bytes = bytes_of_case(on)};
-  const size_t groups = what.bytes / (kib << 10), items = kib < 4 ? 64 : kib < 16 ? 128 : 256;
-  snprintf(what.name, sizeof what.name, "group copy of %zu KiB%s", kib,
-           !shift              ? ""
-           : element_size == 1 ? ", a byte off"
-                               : ", a float off");
+  const size_t groups = what.bytes / (kib << 10);
+  const size_t items = items_for_copy(kib);
+  const char *off = element_size == 1 ? ", a byte off" : ", a float off";
+  snprintf(what.name, sizeof what.name, "group copy of %zu KiB%s", kib, shift ? off : "");
   snprintf(what.flags, sizeof what.flags, "-DTYPE=%s -DCOUNT=%zu -DSHIFT=%d",
            element_size == 1 ? "uchar" : "float", (kib << 10) / element_size, shift);
-  const launch_shape same = {{groups}, {items}}, other = {{groups}, {items == 256 ? 128 : 256}};
+  const launch_shape same = {{groups}, {items}};
+  const launch_shape other = {{groups}, {items == 256 ? 128 : 256}};
   what.shape = what.reference_shape = same;
   what.rivals[0] = (struct rival){"one work-item", "one_item", same};
   what.rivals[1] = (struct rival){"shared loop", "shared_loop", same};
@@ -133,6 +140,7 @@ static launch_shape in_blocks(const cl_int *sides, const size_t *block, const si
   return shape;
 }
 
+/* Groups of x by y by z work-items, each of which takes `rows` cells of a column. */
 static launch_shape in_columns(const cl_int *sides, size_t x, size_t y, size_t z, size_t rows) {
   return in_blocks(sides, (size_t[]){x, y * rows, z}, (size_t[]){x, y, z});
 }
@@ -149,9 +157,10 @@ static cl_mem tame_floats(rig *on, size_t bytes) {
 
 static void measure_filter(rig *on, const filter *how) {
   const bool deep = how->rank == 3;
-  const cl_int side = on->given->quick ? 2048 : on->on.is_cpu ? 4096 : 16384;
-  const cl_int edge = on->given->quick ? 128 : on->on.is_cpu ? 256 : 640;
-  const cl_int sides[] = {(deep ? edge : side) - how->shorter, deep ? edge : side, deep ? edge : 1};
+  const case_sizes square = {.quick = 2048, .cpu = 4096, .gpu = 16384};
+  const case_sizes cube = {.quick = 128, .cpu = 256, .gpu = 640};
+  const cl_int side = (cl_int)rig_size(on, deep ? cube : square);
+  const cl_int sides[] = {side - how->shorter, side, deep ? side : 1};
   header_case what = {
       .source = bench_header_tiles_cl,
       .bytes = sizeof(float) * sides[0] * sides[1] * sides[2],

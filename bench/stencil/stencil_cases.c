@@ -1,3 +1,4 @@
+/* The cases of the suite stencil: weighted sums of every shape, and a few real updates. */
 #include "bench/stencil/stencil_cases.h"
 
 #include <inttypes.h>
@@ -41,11 +42,13 @@ enum { PROGRAM_COUNT = sizeof PROGRAMS / sizeof *PROGRAMS };
 
 /* Weights that all differ, and add up to 1. */
 static void write_sum(stencil_case *what, bool star) {
-  const int width = 2 * what->radius + 1, volume = (int)pow(width, what->axes);
+  const int width = 2 * what->radius + 1;
+  const int volume = (int)pow(width, what->axes);
   const char *suffix = what->type == CLMV_TYPE_FLOAT ? "f" : "";
   what->terms = star ? 2 * what->radius * what->axes + 1 : volume;
   for (int i = 0, term = 0; i < volume; i++) {
-    int offsets[CLMV_MAX_STENCIL_AXES] = {0}, moved = 0;
+    int offsets[CLMV_MAX_STENCIL_AXES] = {0};
+    int moved = 0;
     for (int axis = what->axes - 1, rest = i; axis >= 0; axis--, rest /= width) {
       offsets[axis] = rest % width - what->radius;
       moved += offsets[axis] != 0;
@@ -56,16 +59,19 @@ static void write_sum(stencil_case *what, bool star) {
     PRINT(term ? "u_next = fma(%.8f%s, " : "u_next = %.8f%s * ", weight, suffix);
     for (int axis = 0; axis < what->axes; axis++)
       PRINT("%s%d", axis ? "," : "u(", offsets[axis]);
-    PRINT("%s;\n", term++ ? "), u_next)" : ")");
+    PRINT("%s;\n", term ? "), u_next)" : ")");
+    term++;
   }
 }
 
-/* The bits of `shape` say 3-D, box, the radius less one, and double. */
+/* The bits of a shape's number. Those of RADIUS_BITS hold the radius less one. */
+enum { IS_DOUBLE = 1, RADIUS_BITS = 2 | 4, IS_BOX = 8, IS_3D = 16 };
+
 static void set_shape(stencil_case *what, int shape, clmv_rule rule) {
-  const bool star = !(shape & 8);
-  what->axes = shape & 16 ? 3 : 2;
-  what->radius = 1 + shape / 2 % 4;
-  what->type = shape & 1 ? CLMV_TYPE_DOUBLE : CLMV_TYPE_FLOAT;
+  const bool star = !(shape & IS_BOX);
+  what->axes = shape & IS_3D ? 3 : 2;
+  what->radius = 1 + (shape & RADIUS_BITS) / 2;
+  what->type = shape & IS_DOUBLE ? CLMV_TYPE_DOUBLE : CLMV_TYPE_FLOAT;
   what->rule = rule;
   write_sum(what, star);
   snprintf(what->name, sizeof what->name, "%s %d", star ? "star" : "box", what->radius);
@@ -89,23 +95,33 @@ static int64_t side_of(const stencil_case *what, bool on_cpu, bool quick) {
   return quick || what->terms > 27 ? side / 2 : side;
 }
 
-/* The shapes take the rules in turn. The headlines then come again with the other two. */
+/* The stars of radius 1 come again, with the two rules that they have not had. */
+static void set_headline(stencil_case *what, int number) {
+  static const int shapes[HEADLINES] = {0, IS_DOUBLE, IS_3D};
+  const int shape = shapes[number / (RULES - 1)];
+  const int later = 1 + number % (RULES - 1);
+  set_shape(what, shape, RULE_LIST[(shape + later) % RULES]);
+}
+
+/* First come the shapes, which take the rules in turn. The last case fits a cache. */
 bool stencil_case_get(stencil_case *what, int number, bool on_cpu, bool quick) {
-  static const int headlines[HEADLINES] = {0, 1, 16};
-  const int again = number - SHAPES, program = again - HEADLINES * (RULES - 1);
-  if (quick ? number > 0 : program > PROGRAM_COUNT)
+  enum {
+    FIRST_HEADLINE = SHAPES,
+    FIRST_PROGRAM = FIRST_HEADLINE + HEADLINES * (RULES - 1),
+    SMALL_GRID = FIRST_PROGRAM + PROGRAM_COUNT
+  };
+  if (number > (quick ? 0 : SMALL_GRID))
     return false;
   *what = (stencil_case){.radius = 1, .fields = 1, .arrays = 1};
-  if (again < 0)
+  if (number < FIRST_HEADLINE)
     set_shape(what, number, RULE_LIST[number % RULES]);
-  else if (program < 0)
-    set_shape(what, headlines[again / 2],
-              RULE_LIST[(headlines[again / 2] + 1 + again % 2) % RULES]);
-  else if (program < PROGRAM_COUNT)
-    set_program(what, program);
+  else if (number < FIRST_PROGRAM)
+    set_headline(what, number - FIRST_HEADLINE);
+  else if (number < SMALL_GRID)
+    set_program(what, number - FIRST_PROGRAM);
   else
     set_shape(what, 0, CLMV_RULE_EDGE);
-  what->side = program == PROGRAM_COUNT ? 512 : side_of(what, on_cpu, quick);
+  what->side = number == SMALL_GRID ? 512 : side_of(what, on_cpu, quick);
   const size_t used = strlen(what->name);
   snprintf(what->name + used, sizeof what->name - used, ", %" PRId64 "^%d %s, %s", what->side,
            what->axes, clmv_type_name(what->type), clmv_rule_name(what->rule));

@@ -1,5 +1,6 @@
 /* Many steps by clmove, against one launch of a plain kernel for each. A row is one step. */
 #include "bench/harness/race.h"
+#include "bench/harness/suites.h"
 #include "bench/stencil/stencil_cases.h"
 #include "bench_kernels.h"
 
@@ -35,7 +36,8 @@ typedef struct stencil_rig {
 static void build_plain(stencil_rig *self, const rig *on) {
   const stencil_case *what = &self->what;
   const size_t size = MAX_CASE_BODY + strlen(bench_stencil_cl) + 64;
-  char *source = allocate(size), flags[256];
+  char *source = allocate(size);
+  char flags[256];
   const int length = snprintf(source, size, "#define BODY %s", what->body);
   for (char *line = strchr(source, '\n'); line; line = strchr(line, '\n'))
     *line = ' ';
@@ -74,9 +76,11 @@ static void add_plains(stencil_rig *self, const rig *on) {
       add_plain(self, "fold_at_sides", side, side < 1024 ? side : 1024, 1, 1);
     return;
   }
-  for (int i = 0; i < (self->what.rule == CLMV_RULE_KEEP ? 1 : 2); i++) {
-    add_plain(self, i ? "fold_always" : "fold_at_sides", side, on->group / 2, 2, 1);
-    add_plain(self, i ? "fold_always" : "fold_at_sides", side, on->group / 8, 4, 2);
+  static const char *const kernels[] = {"fold_at_sides", "fold_always"};
+  const int count = self->what.rule == CLMV_RULE_KEEP ? 1 : 2;
+  for (int i = 0; i < count; i++) {
+    add_plain(self, kernels[i], side, on->group / 2, 2, 1);
+    add_plain(self, kernels[i], side, on->group / 8, 4, 2);
   }
 }
 
@@ -132,17 +136,21 @@ static bool check(const contest *state, const entrant *next, double *seconds) {
 /* Whole pairs of passes, unless there is time for all the steps. */
 static void count_steps(stencil_rig *self, const rig *on, int depth) {
   double seconds = 0;
-  for (int round = 0; round < 2; round++) {
+  /* The first launch may still compile. */
+  for (int launch = 0; launch < 2; launch++) {
     const double start = now();
     step_plainly(self, on, 0, 1);
     MUST(clFinish(on->on.queue));
     seconds = now() - start;
   }
-  const double steps =
-      (on->on.is_cpu ? CPU_SECONDS : GPU_SECONDS) / seconds / (1 + 3 * on->given->quick);
-  self->steps =
-      steps >= (double)MAX_STEPS ? MAX_STEPS : (1 + (int64_t)steps / (2 * depth)) * 2 * depth;
-  self->plain_steps = self->steps == MAX_STEPS ? MAX_STEPS : 2 + (int64_t)steps / 20 * 2;
+  const double budget = on->on.is_cpu ? CPU_SECONDS : GPU_SECONDS;
+  const double steps = budget / seconds / (on->given->quick ? 4 : 1);
+  const int64_t two_passes = 2 * depth;
+  self->steps = MAX_STEPS;
+  if (steps < (double)MAX_STEPS)
+    self->steps = (1 + (int64_t)steps / two_passes) * two_passes;
+  const int64_t even_tenth = (int64_t)steps / 20 * 2;
+  self->plain_steps = self->steps == MAX_STEPS ? MAX_STEPS : 2 + even_tenth;
 }
 
 /* The copies run last, since they leave noise in the arrays. */
