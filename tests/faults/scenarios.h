@@ -1,3 +1,4 @@
+/* The tables of scenarios, one for each file of them. */
 #ifndef CLMOVE_TESTS_FAULTS_SCENARIOS_H
 #define CLMOVE_TESTS_FAULTS_SCENARIOS_H
 

@@ -1,3 +1,4 @@
+/* Makes each call of a scenario fail in turn, and checks what the library leaves behind. */
 #include "sweep.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The made-up device's memories, and the OpenCL calls that stand in for a driver's. */
 #include "imitation.h"
 
 #include "check/copy/layouts.h"

@@ -1,3 +1,4 @@
+/* Does on the host what each command of a plan would do on a device, and checks its accesses. */
 #include "interpreter.h"
 
 #include "check/copy/reference_numbers.h"

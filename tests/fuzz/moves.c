@@ -1,3 +1,4 @@
+/* Makes views, lists and moves of the fuzzer's bytes. */
 #include "moves.h"
 
 #include "check/copy/layouts.h"

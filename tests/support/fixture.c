@@ -1,3 +1,4 @@
+/* Opens the tests' device, and makes and compares their arrays. */
 #include "tests/support/fixture.h"
 
 #include <time.h>
