@@ -576,10 +576,13 @@ CLMV_IMPL_READABLE(__constant, CLMV_IMPL_CONSTANT, in_constant, ALIGNED)
 
 /* The low bits of the address, where they limit the word. */
 CLMV_IMPL_INLINE uint clmv_impl_address(clmv_impl_pointer base) {
-  return CLMV_CPU_SHAPE || base.space == CLMV_IMPL_PRIVATE ? 0
-         : base.space == CLMV_IMPL_LOCAL                   ? (uint)(size_t)base.in_local
-         : base.space == CLMV_IMPL_GLOBAL                  ? (uint)(size_t)base.in_global
-                                                           : (uint)(size_t)base.in_constant;
+  if (CLMV_CPU_SHAPE || base.space == CLMV_IMPL_PRIVATE)
+    return 0;
+  if (base.space == CLMV_IMPL_LOCAL)
+    return (uint)(size_t)base.in_local;
+  if (base.space == CLMV_IMPL_GLOBAL)
+    return (uint)(size_t)base.in_global;
+  return (uint)(size_t)base.in_constant;
 }
 
 /* The widest word that divides every number that was joined with | into `joined`. */
@@ -588,17 +591,23 @@ CLMV_IMPL_INLINE uint clmv_impl_widest(uint joined) {
 }
 
 CLMV_IMPL_INLINE clmv_impl_pointer clmv_impl_add(clmv_impl_pointer base, long at) {
-  return base.space == CLMV_IMPL_PRIVATE  ? clmv_impl_point(base.in_private + at)
-         : base.space == CLMV_IMPL_LOCAL  ? clmv_impl_point(base.in_local + at)
-         : base.space == CLMV_IMPL_GLOBAL ? clmv_impl_point(base.in_global + at)
-                                          : clmv_impl_point(base.in_constant + at);
+  if (base.space == CLMV_IMPL_PRIVATE)
+    return clmv_impl_point(base.in_private + at);
+  if (base.space == CLMV_IMPL_LOCAL)
+    return clmv_impl_point(base.in_local + at);
+  if (base.space == CLMV_IMPL_GLOBAL)
+    return clmv_impl_point(base.in_global + at);
+  return clmv_impl_point(base.in_constant + at);
 }
 
 CLMV_IMPL_INLINE uint4 clmv_impl_read(clmv_impl_pointer base, long at, uint word) {
-  return base.space == CLMV_IMPL_PRIVATE  ? clmv_impl_read_in_private(base.in_private + at, word)
-         : base.space == CLMV_IMPL_LOCAL  ? clmv_impl_read_in_local(base.in_local + at, word)
-         : base.space == CLMV_IMPL_GLOBAL ? clmv_impl_read_in_global(base.in_global + at, word)
-                                          : clmv_impl_read_in_constant(base.in_constant + at, word);
+  if (base.space == CLMV_IMPL_PRIVATE)
+    return clmv_impl_read_in_private(base.in_private + at, word);
+  if (base.space == CLMV_IMPL_LOCAL)
+    return clmv_impl_read_in_local(base.in_local + at, word);
+  if (base.space == CLMV_IMPL_GLOBAL)
+    return clmv_impl_read_in_global(base.in_global + at, word);
+  return clmv_impl_read_in_constant(base.in_constant + at, word);
 }
 
 CLMV_IMPL_INLINE void clmv_impl_write(clmv_impl_pointer base, long at, uint word, uint4 bits) {
@@ -610,31 +619,35 @@ CLMV_IMPL_INLINE void clmv_impl_write(clmv_impl_pointer base, long at, uint word
     clmv_impl_write_in_global(base.in_global + at, word, bits);
 }
 
-/* A chunk is a word that the other side takes whole, as two of 8 bytes, or as four. */
-CLMV_IMPL_INLINE uint4 clmv_impl_read_chunk(clmv_impl_pointer base, long at, uint chunk,
-                                            uint word) {
+/* A vector is a word that the other side takes whole, as two of 8 bytes, or as four. */
+CLMV_IMPL_INLINE uint4 clmv_impl_read_vector(clmv_impl_pointer base, long at, uint vector,
+                                             uint word) {
   const uint4 a = clmv_impl_read(base, at, word);
-  if (chunk == word)
+  if (vector == word)
     return a;
   const uint4 b = clmv_impl_read(base, at + word, word);
   if (word == 8)
     return (uint4)(a.xy, b.xy);
   const uint c = clmv_impl_read(base, at + 2 * word, word).x;
   const uint d = clmv_impl_read(base, at + 3 * word, word).x;
-  return word == 4   ? (uint4)(a.x, b.x, c, d)
-         : word == 2 ? (uint4)(a.x | b.x << 16, c | d << 16, 0, 0)
-                     : (uint4)as_uint((uchar4)(a.x, b.x, c, d));
+  if (word == 4)
+    return (uint4)(a.x, b.x, c, d);
+  if (word == 2)
+    return (uint4)(a.x | b.x << 16, c | d << 16, 0, 0);
+  return (uint4)as_uint((uchar4)(a.x, b.x, c, d));
 }
 
-CLMV_IMPL_INLINE void clmv_impl_write_chunk(clmv_impl_pointer base, long at, uint chunk, uint word,
-                                            uint4 bits) {
-  const uint4 pieces = word == 2   ? (uint4)(bits.x, bits.x >> 16, bits.y, bits.y >> 16)
-                       : word == 1 ? (uint4)(bits.x, bits.x >> 8, bits.x >> 16, bits.x >> 24)
-                                   : bits;
+CLMV_IMPL_INLINE void clmv_impl_write_vector(clmv_impl_pointer base, long at, uint vector,
+                                             uint word, uint4 bits) {
+  uint4 pieces = bits;
+  if (word == 2)
+    pieces = (uint4)(bits.x, bits.x >> 16, bits.y, bits.y >> 16);
+  else if (word == 1)
+    pieces = (uint4)(bits.x, bits.x >> 8, bits.x >> 16, bits.x >> 24);
   clmv_impl_write(base, at, word, bits);
-  if (chunk > word)
+  if (vector > word)
     clmv_impl_write(base, at + word, word, word == 8 ? bits.zwzw : pieces.yyyy);
-  if (chunk > 2 * word) {
+  if (vector > 2 * word) {
     clmv_impl_write(base, at + 2 * word, word, pieces.zzzz);
     clmv_impl_write(base, at + 3 * word, word, pieces.wwww);
   }
@@ -734,13 +747,13 @@ CLMV_IMPL_INLINE uint clmv_impl_side_bits(clmv_impl_side side) {
   return clmv_impl_address(side.base) | (uint)side.row_pitch | (uint)side.slice_pitch;
 }
 
-/* The body of a row is the chunks that are aligned on the far side, and its ends are the rest. */
+/* The body of a row is the vectors that are aligned on the far side, and its ends are the rest. */
 enum { CLMV_IMPL_WHOLE, CLMV_IMPL_BODY, CLMV_IMPL_ENDS };
 
-/* A pass over one part of each row, in `slots` steps of `step` bytes. */
+/* A pass over one part of each row, in `slots` parts of `stride` bytes. */
 typedef struct clmv_impl_pass {
   int part;
-  uint chunk, step, slots;
+  uint vector, stride, slots;
 } clmv_impl_pass;
 
 typedef struct clmv_impl_spot {
@@ -756,9 +769,9 @@ CLMV_IMPL_INLINE clmv_impl_spot clmv_impl_locate(clmv_impl_box box, clmv_impl_pa
   const uint address = box.dst.base.space == CLMV_IMPL_LOCAL
                            ? clmv_impl_address(box.src.base) + (uint)src
                            : clmv_impl_address(box.dst.base) + (uint)dst;
-  const uint head = CLMV_IMPL_MIN(-address & (pass.chunk - 1), box.bytes);
-  const uint body = (box.bytes - head) & -pass.chunk;
-  const uint along = (k - line * pass.slots) * pass.step;
+  const uint head = CLMV_IMPL_MIN(-address & (pass.vector - 1), box.bytes);
+  const uint body = (box.bytes - head) & -pass.vector;
+  const uint along = (k - line * pass.slots) * pass.stride;
   if (pass.part == CLMV_IMPL_WHOLE)
     return (clmv_impl_spot){dst + along, src + along, true};
   if (pass.part == CLMV_IMPL_BODY)
@@ -767,16 +780,16 @@ CLMV_IMPL_INLINE clmv_impl_spot clmv_impl_locate(clmv_impl_box box, clmv_impl_pa
   return (clmv_impl_spot){dst + at, src + at, at < box.bytes};
 }
 
-/* Moves chunks, which local memory takes as words. */
-CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint chunk, uint word) {
-  const clmv_impl_pass pass = {part, chunk, chunk, box.bytes / chunk};
+/* Moves vectors, which local memory takes as words. */
+CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint vector, uint word) {
+  const clmv_impl_pass pass = {part, vector, vector, box.bytes / vector};
   const uint total = pass.slots * box.rows * box.slices, items = clmv_impl_items();
   if (box.dst.base.space != CLMV_IMPL_LOCAL) {
     for (uint k = clmv_impl_item(); k < total; k += items) {
       const clmv_impl_spot spot = clmv_impl_locate(box, pass, k);
       if (spot.exists)
-        clmv_impl_write(box.dst.base, spot.dst, chunk,
-                        clmv_impl_read_chunk(box.src.base, spot.src, chunk, word));
+        clmv_impl_write(box.dst.base, spot.dst, vector,
+                        clmv_impl_read_vector(box.src.base, spot.src, vector, word));
     }
     return;
   }
@@ -787,18 +800,18 @@ CLMV_IMPL_INLINE void clmv_impl_move(clmv_impl_box box, int part, uint chunk, ui
       spots[i] = clmv_impl_locate(box, pass, k + i * items);
       spots[i].exists &= i < box.in_flight && k + i * items < total;
       if (spots[i].exists)
-        loaded[i] = clmv_impl_read(box.src.base, spots[i].src, chunk);
+        loaded[i] = clmv_impl_read(box.src.base, spots[i].src, vector);
     }
     CLMV_IMPL_UNROLL for (uint i = 0; i < CLMV_IMPL_FLAT_DEPTH; i++) {
       if (spots[i].exists)
-        clmv_impl_write_chunk(box.dst.base, (int)spots[i].dst, chunk, word, loaded[i]);
+        clmv_impl_write_vector(box.dst.base, (int)spots[i].dst, vector, word, loaded[i]);
     }
   }
 }
 
-CLMV_IMPL_INLINE void clmv_impl_move_ends(clmv_impl_box box, uint chunk, uint word) {
-  const clmv_impl_pass pass = {CLMV_IMPL_ENDS, chunk, word,
-                               CLMV_IMPL_MIN(2 * (chunk - word), box.bytes) / word};
+CLMV_IMPL_INLINE void clmv_impl_move_ends(clmv_impl_box box, uint vector, uint word) {
+  const clmv_impl_pass pass = {CLMV_IMPL_ENDS, vector, word,
+                               CLMV_IMPL_MIN(2 * (vector - word), box.bytes) / word};
   for (uint k = clmv_impl_item(); k < pass.slots * box.rows * box.slices; k += clmv_impl_items()) {
     const clmv_impl_spot spot = clmv_impl_locate(box, pass, k);
     if (spot.exists)
@@ -970,8 +983,8 @@ CLMV_IMPL_INLINE void clmv_impl_read_lanes(__private uint *lanes, clmv_impl_poin
                                            uint word) {
   uint4 bits = 0;
   CLMV_IMPL_UNROLL for (uint i = 0; i < bytes / 4; i++) {
-    bits =
-        4 * i % word == 0 ? clmv_impl_read_chunk(src, 4 * i, word < 4 ? 4 : word, word) : bits.yzwx;
+    bits = 4 * i % word == 0 ? clmv_impl_read_vector(src, 4 * i, word < 4 ? 4 : word, word)
+                             : bits.yzwx;
     lanes[i] = bits.x;
   }
   CLMV_IMPL_UNROLL for (uint i = 0; i < bytes % 4; i++) {
@@ -982,12 +995,12 @@ CLMV_IMPL_INLINE void clmv_impl_read_lanes(__private uint *lanes, clmv_impl_poin
 
 CLMV_IMPL_INLINE void clmv_impl_write_lanes(clmv_impl_pointer dst, const __private uint *lanes,
                                             uint bytes, uint word) {
-  const uint chunk = word < 4 ? 4 : word;
-  CLMV_IMPL_UNROLL for (uint at = 0; at < bytes / chunk * chunk; at += chunk) {
+  const uint vector = word < 4 ? 4 : word;
+  CLMV_IMPL_UNROLL for (uint at = 0; at < bytes / vector * vector; at += vector) {
     const __private uint *from = lanes + at / 4;
-    const uint4 bits = chunk == 16 ? (uint4)(from[0], from[1], from[2], from[3])
-                                   : (uint4)(from[0], from[chunk == 8], 0, 0);
-    clmv_impl_write_chunk(dst, at, chunk, word, bits);
+    const uint4 bits = vector == 16 ? (uint4)(from[0], from[1], from[2], from[3])
+                                    : (uint4)(from[0], from[vector == 8], 0, 0);
+    clmv_impl_write_vector(dst, at, vector, word, bits);
   }
   CLMV_IMPL_UNROLL for (uint i = 0; i < bytes % 4; i++) {
     clmv_impl_write(dst, (bytes & -4) + i, 1, lanes[bytes / 4] >> 8 * i);

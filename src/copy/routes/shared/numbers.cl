@@ -19,14 +19,18 @@ INLINE ulong reorder_bytes(uint number, ulong bits) {
                                 : bits;
 }
 
-INLINE uint fraction_bits(uint real) { return SIZE(real) == 2 ? 10 : SIZE(real) == 4 ? 23 : 52; }
+INLINE uint fraction_bits(uint real) {
+  if (SIZE(real) == 2)
+    return 10;
+  return SIZE(real) == 4 ? 23 : 52;
+}
 
 /* The exponent, and the first bit of the fraction. */
 INLINE ulong quiet_nan(uint real) { return sign_bit(real) - (1UL << (fraction_bits(real) - 1)); }
 
 INLINE bool is_nan(uint real, ulong bits) {
-  const ulong size = bits & (sign_bit(real) - 1),
-              infinity = sign_bit(real) - (1UL << fraction_bits(real));
+  const ulong size = bits & (sign_bit(real) - 1);
+  const ulong infinity = sign_bit(real) - (1UL << fraction_bits(real));
   return SIZE(real) == 8 ? size > infinity : (uint)size > (uint)infinity;
 }
 
@@ -88,9 +92,11 @@ INLINE float round_to_odd(double value) {
 
 INLINE ulong convert_integer(uint to, uint from, ulong bits) {
   const uint unused = 64 - 8 * SIZE(from);
-  const long value = KIND(from) == CLMVI_BOOLEAN  ? bits != 0
-                     : KIND(from) == CLMVI_SIGNED ? (long)(bits << unused) >> unused
-                                                  : (long)bits;
+  long value = (long)bits;
+  if (KIND(from) == CLMVI_BOOLEAN)
+    value = bits != 0;
+  else if (KIND(from) == CLMVI_SIGNED)
+    value = (long)(bits << unused) >> unused;
   if (KIND(to) != CLMVI_REAL)
     return (ulong)value;
 #ifdef cl_khr_fp64
@@ -105,9 +111,9 @@ INLINE ulong convert_real(uint to, uint from, ulong bits) {
 #ifdef cl_khr_fp64
   if (SIZE(from) == 8) {
     const double value = as_double(bits);
-    return KIND(to) != CLMVI_REAL
-               ? truncate_double(to, value)
-               : from_float(to, SIZE(to) == 2 ? round_to_odd(value) : (float)value);
+    if (KIND(to) != CLMVI_REAL)
+      return truncate_double(to, value);
+    return from_float(to, SIZE(to) == 2 ? round_to_odd(value) : (float)value);
   }
   if (to == (8 | CLMVI_REAL))
     return as_ulong((double)to_float(from, bits));
@@ -150,9 +156,10 @@ INLINE ulong add(uint number, bool subtracts, ulong a, ulong b) {
 
 /* What a form makes of a number of src, and of the old one in dst. */
 INLINE ulong compute(uint form, ulong bits, ulong old) {
-  const uint dst = CLMVI_FIELD(CLMVI_DST_OF(form), ~CLMVI_SWAPPED),
-             src = CLMVI_FIELD(CLMVI_SRC_OF(form), ~CLMVI_SWAPPED);
-  const uint work = CLMVI_WORK_OF(form), operation = CLMVI_OPERATION_OF(form);
+  const uint dst = CLMVI_FIELD(CLMVI_DST_OF(form), ~CLMVI_SWAPPED);
+  const uint src = CLMVI_FIELD(CLMVI_SRC_OF(form), ~CLMVI_SWAPPED);
+  const uint work = CLMVI_WORK_OF(form);
+  const uint operation = CLMVI_OPERATION_OF(form);
   bits = reorder_bytes(CLMVI_SRC_OF(form), bits);
   if (operation == CLMVI_NEGATE)
     bits = negate(work, bits);
