@@ -89,7 +89,7 @@ check bench/halo/halo.cl
 check bench/copy/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
 check bench/harness/plain.cl TYPE=uint WORDS=1
-check src/stencil/run/digest.cl SHARE=64
+check src/stencil/run/digest.cl ITEM_NUMBERS=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
 # A small example has its kernels inside OPENCL_C( ).

@@ -73,13 +73,13 @@ static cl_int compile(clmvi_programs *cache, clmvi_program *entry, clmvi_bytes *
   return clmvi_kernel_most_items(cache->device, entry->kernel, &entry->most_items);
 }
 
-static void unbuild(clmvi_program *entry) {
-  if (entry->kernel)
-    clReleaseKernel(entry->kernel);
-  if (entry->program)
-    clReleaseProgram(entry->program);
-  entry->kernel = NULL;
-  entry->program = NULL;
+void clmvi_program_discard(cl_program *program, cl_kernel *kernel) {
+  if (*kernel)
+    clReleaseKernel(*kernel);
+  if (*program)
+    clReleaseProgram(*program);
+  *kernel = NULL;
+  *program = NULL;
 }
 
 /* After a failure the entry is as it was, and the next call tries again. */
@@ -88,7 +88,7 @@ static cl_int build(clmvi_programs *cache, clmvi_program *entry) {
   const cl_int status = compile(cache, entry, &options);
   free(options.items);
   if (status != CL_SUCCESS)
-    unbuild(entry);
+    clmvi_program_discard(&entry->program, &entry->kernel);
   return status;
 }
 
@@ -138,7 +138,7 @@ void clmvi_programs_release(clmvi_programs *cache) {
   while (cache->first) {
     clmvi_program *entry = cache->first;
     cache->first = entry->next;
-    unbuild(entry);
+    clmvi_program_discard(&entry->program, &entry->kernel);
     pthread_mutex_destroy(&entry->lock);
     free(entry);
   }

@@ -50,6 +50,9 @@ void clmvi_programs_release(clmvi_programs *cache);
 cl_int clmvi_program_compile(const clmvi_device *device, const char *what, const char *text,
                              const char *options, cl_program *program);
 
+/* Releases a kernel and its program, either of which may be NULL, and sets both to NULL. */
+void clmvi_program_discard(cl_program *program, cl_kernel *kernel);
+
 /* The work-items that a group of a kernel may have. That can be fewer than the device's limit, as
  * when the kernel needs many registers. */
 cl_int clmvi_kernel_most_items(const clmvi_device *device, cl_kernel kernel, int64_t *items);

@@ -1,6 +1,12 @@
 /* Building a stencil on one device, and the parts of that which ranks share. */
+#include "stencil/build.h"
 #include "copy/one_shot.h"
 #include "layout/view.h"
+#include "stencil/members.h"
+#include "stencil/read.h"
+#include "stencil/run/bad_reads.h"
+#include "stencil/run/layout.h"
+#include "stencil/run/measure.h"
 #include "stencil/run/state.h"
 
 cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
@@ -12,24 +18,27 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_operands_check_apart(problem, arrays, arrays, stencil->tables));
   CLMVI_TRY(clmvi_stencil_read_body(stencil));
   CLMVI_TRY(clmvi_boundaries_check_effects(problem));
-  CLMVI_TRY(clmvi_marks_reserve(stencil));
+  CLMVI_TRY(clmvi_bad_reads_reserve(stencil));
   stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
   clmvi_layout_align(stencil);
   return CL_SUCCESS;
 }
 
+/* Makes an array's copies, and the kernels that a run needs to fill them and to empty them. */
 static cl_int reserve(clmv_stencil stencil, int array) {
-  const clmvi_storage *store = &stencil->stores[array];
-  const bool is_field = array < stencil->problem.field_count,
-             direct = clmvi_is_direct(stencil, &store->own);
-  for (int copy = 0; copy < is_field + !direct; copy++) {
+  const clmvi_storage *storage = &stencil->storage[array];
+  const bool is_field = array < stencil->problem.field_count;
+  const bool direct = clmvi_is_direct(stencil, &storage->own);
+  /* A field needs two places and an input one. The caller's memory may be one of them. */
+  const int places = is_field ? 2 : 1;
+  for (int copy = 0; copy < places - direct; copy++) {
     CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
-    const clmv_view cells = clmvi_view_of_region(store->copies[copy], &stencil->problem.owned);
+    const clmv_view cells = clmvi_view_of_region(storage->copies[copy], &stencil->problem.owned);
     if (!direct)
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &store->own.view));
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
     if (is_field)
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &store->own.view, &cells));
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->own.view, &cells));
   }
   return CL_SUCCESS;
 }
@@ -47,10 +56,10 @@ static cl_int build_best(clmv_stencil stencil, clmvi_candidates *candidates) {
   const int depth = kernel->sweep.depth;
   const bool agreed = stencil->problem.has_neighbours;
   clmv_stencil_options pins = stencil->options;
+  int deepest = CLMV_MAX_STENCIL_DEPTH;
   if (agreed)
-    pins.depth = depth;
-  CLMVI_TRY(clmvi_candidates_find(candidates, &stencil->problem, &stencil->facts, &pins,
-                                  agreed ? depth : CLMV_MAX_STENCIL_DEPTH));
+    pins.depth = deepest = depth;
+  CLMVI_TRY(clmvi_candidates_find(candidates, &stencil->problem, &stencil->facts, &pins, deepest));
   if (agreed && candidates->sweeps[0].depth != depth)
     return clmvi_fail(CLMV_ERROR_MISMATCH,
                       "the driver allows the kernel %d work-items, too few for the depth %d that "
@@ -71,8 +80,9 @@ cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_candidates_find(&candidates, &stencil->problem, &stencil->facts,
                                   &stencil->options, CLMV_MAX_STENCIL_DEPTH));
   CLMVI_TRY(clmvi_stencil_prepare(stencil, &candidates));
-  return stencil->options.measure && !stencil->empty ? clmvi_stencil_measure(stencil, &candidates)
-                                                     : CL_SUCCESS;
+  if (stencil->options.measure && !stencil->empty)
+    CLMVI_TRY(clmvi_stencil_measure(stencil, &candidates));
+  return CL_SUCCESS;
 }
 
 cl_int clmv_stencil_build(clmv_stencil stencil) {

@@ -1,6 +1,8 @@
 /* What can change between the runs of a built stencil. */
 #include "stencil/program/names.h"
+#include "stencil/run/layout.h"
 #include "stencil/run/state.h"
+#include "stencil/tables.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,25 +38,28 @@ cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step) {
 
 /* The memory after a rebinding. */
 typedef struct binding {
-  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS], tables[CLMV_MAX_STENCIL_PARAMS];
+  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
 } binding;
 
 static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
                          const clmv_view *view) {
   const clmvi_problem *problem = &stencil->problem;
-  const int array = clmvi_array_named(problem, name), param = clmvi_param_named(problem, name);
+  const int array = clmvi_array_named(problem, name);
+  const int param = clmvi_param_named(problem, name);
   if (param >= 0 && problem->params[param].is_array) {
     CLMVI_TRY(clmvi_table_read(stencil, &next->tables[param], view));
     return clmvi_operand_match(&next->tables[param], &stencil->tables[param], false);
   }
   if (array < 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "no field, input or array param has that name");
-  const clmvi_storage *store = &stencil->stores[array];
+  const clmvi_storage *storage = &stencil->storage[array];
   const bool is_field = array < problem->field_count;
   CLMVI_TRY(clmvi_operand_read(stencil, &next->arrays[array], view, is_field));
-  CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &store->own, true));
-  if (!stencil->empty && !store->copies[is_field].buffer &&
-      !clmvi_is_direct(stencil, &next->arrays[array]))
+  CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &storage->own, true));
+  /* Running allocates nothing, so the copy that would stand in for it must be there already. */
+  const clmv_view *stand_in = &storage->copies[is_field ? 1 : 0];
+  if (!stencil->empty && !stand_in->buffer && !clmvi_is_direct(stencil, &next->arrays[array]))
     return clmvi_fail(CLMV_ERROR_REBIND,
                       "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
                       "that are aligned to %" PRId64 " bytes",
@@ -103,7 +108,7 @@ static void bind(clmv_stencil stencil, const binding *next) {
   for (int i = 0; i < problem->param_count; i++)
     retain(&next->tables[i]);
   for (int i = 0; i < problem->array_count; i++)
-    replace(&stencil->stores[i].own, &next->arrays[i]);
+    replace(&stencil->storage[i].own, &next->arrays[i]);
   for (int i = 0; i < problem->param_count; i++)
     replace(&stencil->tables[i], &next->tables[i]);
 }
@@ -114,7 +119,9 @@ static cl_int rebind(clmv_stencil stencil, size_t count, const char *const *name
   binding *next = malloc(sizeof *next);
   pthread_mutex_lock(&stencil->lock);
   const cl_int own = read_binding(stencil, next, count, names, views);
-  const cl_int status = collective ? clmvi_stencil_consent_to_rebind(stencil, own) : own;
+  cl_int status = own;
+  if (collective)
+    status = clmvi_stencil_consent_to_rebind(stencil, own);
   if (own == CL_SUCCESS && status == CL_SUCCESS)
     bind(stencil, next);
   pthread_mutex_unlock(&stencil->lock);

@@ -1,5 +1,7 @@
-/* What a stencil has chosen. */
+/* Tells the caller what a stencil has chosen, as numbers and as text. */
 #include "base/sized.h"
+#include "stencil/run/layout.h"
+#include "stencil/run/pass.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -41,33 +43,44 @@ static cl_int print_sweep(clmvi_bytes *text, clmv_stencil stencil) {
   return CL_SUCCESS;
 }
 
+static cl_int print_by_axis(clmvi_bytes *text, const int *numbers, int axes) {
+  PRINT("%d", numbers[0]);
+  for (int axis = 1; axis < axes; axis++)
+    PRINT(", %d", numbers[axis]);
+  return CL_SUCCESS;
+}
+
 static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
   const clmvi_problem *problem = &stencil->problem;
   const clmvi_array *array = &problem->arrays[index];
-  PRINT("%s %s: %s, read as a %s of reach", index < problem->field_count ? "field" : "input",
-        array->name, clmv_type_name(array->type), array->star ? "star" : "box");
-  for (int axis = 0; axis < problem->axes; axis++)
-    PRINT("%s %d", axis ? "," : "", array->reach[axis]);
-  for (int axis = 0; array->is_read && axis < problem->axes; axis++)
-    PRINT("%s %d..%d", axis ? "," : ", at the offsets", array->low[axis], array->high[axis]);
-  const bool copied = !stencil->empty && !clmvi_is_direct(stencil, &stencil->stores[index].own);
-  PRINT("%s\n", copied ? "; each run copies it" : "");
-  return CL_SUCCESS;
+  const char *role = index < problem->field_count ? "field" : "input";
+  const char *shape = array->star ? "star" : "box";
+  PRINT("%s %s: %s, read as a %s of reach ", role, array->name, clmv_type_name(array->type), shape);
+  CLMVI_TRY(print_by_axis(text, array->reach, problem->axes));
+  if (array->is_read) {
+    PRINT(", at the offsets %d..%d", array->low[0], array->high[0]);
+    for (int axis = 1; axis < problem->axes; axis++)
+      PRINT(", %d..%d", array->low[axis], array->high[axis]);
+  }
+  if (!stencil->empty && !clmvi_is_direct(stencil, &stencil->storage[index].own))
+    PRINT("; each run copies it");
+  return clmvi_bytes_print(text, "\n");
 }
 
 static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   CLMVI_TRY(print_sweep(text, stencil));
-  for (int axis = 0; axis < stencil->problem.axes; axis++)
-    PRINT("%s %d", axis ? "," : "radius", stencil->problem.radius[axis]);
+  PRINT("radius ");
+  CLMVI_TRY(print_by_axis(text, stencil->problem.radius, stencil->problem.axes));
   PRINT("\n");
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(print_array(text, stencil, i));
   PRINT("%zu temporary bytes\n", stencil->temporary_bytes);
   if (!stencil->halo)
     return CL_SUCCESS;
+  /* The first pass also sends the inputs, so the second stands for all others. */
   clmvi_ghost_selection ghosts;
   clmv_halo_info info = {.struct_size = sizeof info};
-  CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, 0, false),
+  CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, 1),
                                CLMV_STAGE_UPDATE, &info));
   PRINT("each pass sends %zu bytes to %zu rank%s\n", info.send_bytes, info.messages,
         info.messages == 1 ? "" : "s");
@@ -79,9 +92,14 @@ cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {
   CLMVI_TRY(clmvi_require(text, "text"));
   pthread_mutex_lock(&stencil->lock);
   clmvi_bytes *kept = &stencil->explanation;
-  const cl_int status = kept->count > 0 ? CL_SUCCESS : print_stencil(kept, stencil);
-  kept->count = status == CL_SUCCESS ? kept->count : 0;
-  *text = status == CL_SUCCESS ? kept->items : NULL;
+  cl_int status = CL_SUCCESS;
+  if (kept->count == 0)
+    status = print_stencil(kept, stencil);
+  *text = kept->items;
+  if (status != CL_SUCCESS) {
+    kept->count = 0;
+    *text = NULL;
+  }
   pthread_mutex_unlock(&stencil->lock);
   return status;
 }

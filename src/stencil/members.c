@@ -1,4 +1,5 @@
 /* Adding fields, inputs and params. */
+#include "stencil/members.h"
 #include "layout/boundary.h"
 #include "stencil/program/names.h"
 #include "stencil/run/state.h"
@@ -14,7 +15,8 @@ static cl_int check_grid(clmv_stencil stencil, const clmv_view *view) {
     return clmvi_fail(CLMV_ERROR_MISMATCH, "it has %d axes, and the stencil %d", view->rank,
                       problem->axes);
   for (int axis = 0; axis < view->rank; axis++) {
-    const int64_t length = view->shape[axis], first = stencil->stores->own.view.shape[axis];
+    const int64_t length = view->shape[axis];
+    const int64_t first = stencil->storage[0].own.view.shape[axis];
     if (length > CLMV_MAX_STENCIL_LENGTH)
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the length %" PRId64 "; the limit is %d",
                         axis, length, CLMV_MAX_STENCIL_LENGTH);
@@ -59,21 +61,32 @@ static cl_int read_boundary(clmvi_array *array, const clmv_view *view,
   return status;
 }
 
+/* A value or a sign is refused only if no axis that has it has a radius. */
+static cl_int check_effect(const clmvi_problem *problem, const char *setting,
+                           const bool *is_on_axis) {
+  bool is_set = false;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    if (is_on_axis[axis] && problem->radius[axis] > 0)
+      return CL_SUCCESS;
+    is_set = is_set || is_on_axis[axis];
+  }
+  if (is_set)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s would have no effect: the radius is 0 on its axes",
+                      setting);
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_boundaries_check_effects(const clmvi_problem *problem) {
-  /* By whether the axis has a radius. */
-  bool has_value[2] = {false, false};
-  bool has_sign[2] = {false, false};
+  bool has_value[CLMV_MAX_STENCIL_AXES] = {false};
+  bool has_sign[CLMV_MAX_STENCIL_AXES] = {false};
   for (int i = 0; i < problem->array_count; i++)
     for (int axis = 0; axis < problem->axes; axis++)
       for (int side = 0; side < 2; side++) {
-        has_value[problem->radius[axis] > 0] |= problem->arrays[i].constant[axis][side] != 0;
-        has_sign[problem->radius[axis] > 0] |= problem->arrays[i].negates[axis][side];
+        has_value[axis] |= problem->arrays[i].constant[axis][side] != 0;
+        has_sign[axis] |= problem->arrays[i].negates[axis][side];
       }
-  const bool wastes_value = has_value[false] && !has_value[true];
-  if (wastes_value || (has_sign[false] && !has_sign[true]))
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s would have no effect: the radius is 0 on its axes",
-                      wastes_value ? "value" : "sign -1");
-  return CL_SUCCESS;
+  CLMVI_TRY(check_effect(problem, "value", has_value));
+  return check_effect(problem, "sign -1", has_sign);
 }
 
 static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view *view,
@@ -90,15 +103,16 @@ static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view 
   (void)snprintf(array.name, sizeof array.name, "%s", name);
   CLMVI_TRY(read_boundary(&array, &own.view, options));
 
+  /* The fields come first, so a new one moves the inputs up. */
   int place = problem->array_count++;
   for (; is_field && place > problem->field_count; place--) {
     problem->arrays[place] = problem->arrays[place - 1];
-    stencil->stores[place] = stencil->stores[place - 1];
+    stencil->storage[place] = stencil->storage[place - 1];
   }
   problem->field_count += is_field;
   problem->arrays[place] = array;
-  stencil->stores[place] = (clmvi_storage){0};
-  clmvi_operand_keep(&stencil->stores[place].own, &own);
+  stencil->storage[place] = (clmvi_storage){0};
+  clmvi_operand_keep(&stencil->storage[place].own, &own);
   return CL_SUCCESS;
 }
 

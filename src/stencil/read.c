@@ -1,6 +1,8 @@
 /* Reading a stencil's body, with the device's compiler at hand to choose the branches of #if. */
+#include "stencil/read.h"
 #include "runtime/context.h"
 #include "stencil/body/text/diagnostics.h"
+#include "stencil/run/launch.h"
 #include "stencil/run/state.h"
 
 static cl_int list_kernels(cl_program program, clmvi_bytes *names) {

@@ -10,17 +10,6 @@
 /* Several times the longest that weights make. */
 static const size_t MAX_BODY_BYTES = 1 << 20;
 
-cl_int clmvi_stencil_require(clmv_stencil stencil, bool built) {
-  CLMVI_TRY(clmvi_require(stencil, "stencil"));
-  return clmvi_sticky_error_require(&stencil->sticky_error, "stencil", stencil->built, built);
-}
-
-cl_int clmvi_stencil_remember(clmv_stencil stencil, cl_int status) {
-  if (stencil && !stencil->built)
-    clmvi_sticky_error_keep(&stencil->sticky_error, status);
-  return status;
-}
-
 static cl_int check_radius(int axes, const int *radius) {
   if (axes < 1 || axes > CLMV_MAX_STENCIL_AXES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the grid has %d axes; a stencil has 1 to %d", axes,
@@ -33,10 +22,15 @@ static cl_int check_radius(int axes, const int *radius) {
 }
 
 static cl_int check_sizes(const char *name, const int64_t *cells, int axes) {
-  for (int axis = 0; axis < CLMV_MAX_STENCIL_AXES; axis++)
-    if (cells[axis] < 0 || cells[axis] > (axis < axes ? CLMV_MAX_STENCIL_LENGTH : 0))
-      return clmvi_fail(CLMV_ERROR_ARGUMENT, "the %s has %" PRId64 " cells along axis %d%s", name,
-                        cells[axis], axis, axis < axes ? "" : ", which the grid lacks");
+  for (int axis = 0; axis < CLMV_MAX_STENCIL_AXES; axis++) {
+    if (axis >= axes && cells[axis] != 0)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                        "the %s has %" PRId64 " cells along axis %d, which the grid lacks", name,
+                        cells[axis], axis);
+    if (cells[axis] < 0 || cells[axis] > CLMV_MAX_STENCIL_LENGTH)
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "the %s has %" PRId64 " cells along axis %d", name,
+                        cells[axis], axis);
+  }
   return CL_SUCCESS;
 }
 
@@ -91,17 +85,17 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   clmv_halo_release(stencil->halo);
   clmvi_digester_release(&stencil->digester);
   clmvi_kernel_release(&stencil->kernel);
-  clmvi_bad_indices_release(stencil->marks);
-  if (stencil->trial_marks)
-    clReleaseMemObject(stencil->trial_marks);
+  clmvi_bad_indices_release(stencil->bad_reads);
+  if (stencil->trial_bad_reads)
+    clReleaseMemObject(stencil->trial_bad_reads);
   clmvi_reading_release(&stencil->reading);
   const clmvi_operand nothing = {0};
   for (int i = 0; i < stencil->problem.array_count; i++) {
-    clmvi_storage *store = &stencil->stores[i];
-    clmvi_operand_keep(&store->own, &nothing);
+    clmvi_storage *storage = &stencil->storage[i];
+    clmvi_operand_keep(&storage->own, &nothing);
     for (int copy = 0; copy < 2; copy++)
-      if (store->copies[copy].buffer)
-        clReleaseMemObject(store->copies[copy].buffer);
+      if (storage->copies[copy].buffer)
+        clReleaseMemObject(storage->copies[copy].buffer);
   }
   for (int i = 0; i < stencil->problem.param_count; i++)
     clmvi_operand_keep(&stencil->tables[i], &nothing);

@@ -1,4 +1,4 @@
-/* The body for a table of weights. */
+/* Creates a stencil from a table of weights, by writing the body that sums them. */
 #include "base/list.h"
 #include "layout/types.h"
 #include "layout/view.h"
@@ -12,9 +12,11 @@
 
 /* Integers wrap, so they are summed without a sign. */
 static const char *sum_type(clmv_type type) {
-  return clmvi_type_is_real(type)    ? (type == CLMV_TYPE_DOUBLE ? "double" : "float")
-         : clmv_type_size(type) == 8 ? "ulong"
-                                     : "uint";
+  if (type == CLMV_TYPE_DOUBLE)
+    return "double";
+  if (clmvi_type_is_real(type))
+    return "float";
+  return clmv_type_size(type) == 8 ? "ulong" : "uint";
 }
 
 /* By its bits: printf's digits depend on the locale. */
@@ -37,23 +39,37 @@ static cl_int print_weight(clmvi_bytes *body, clmv_type type, double weight, int
   return clmvi_bytes_print(body, "(%s)%" PRIu64 "UL", sum_type(type), (uint64_t)(int64_t)weight);
 }
 
+/* Prints the offsets from the middle of the weight at `index`, of `count` in C order. */
+static cl_int print_offsets(clmvi_bytes *body, int axes, const int64_t *shape, int64_t index,
+                            int64_t count) {
+  int64_t stride = count;
+  for (int axis = 0; axis < axes; axis++) {
+    stride /= shape[axis];
+    const int64_t place = index / stride % shape[axis];
+    if (axis > 0)
+      PRINT(",");
+    PRINT("%" PRId64, place - shape[axis] / 2);
+  }
+  return CL_SUCCESS;
+}
+
 static cl_int write_body(clmvi_bytes *body, const clmv_view *field, const int64_t *shape,
                          const double *weights, int64_t count) {
-  bool first = true;
+  bool has_sum = false;
   for (int64_t i = 0; i < count; i++) {
     if (weights[i] == 0)
       continue;
-    PRINT(first ? "%s sum = " : "sum += ", sum_type(field->type));
+    if (has_sum)
+      PRINT("sum += ");
+    else
+      PRINT("%s sum = ", sum_type(field->type));
+    has_sum = true;
     CLMVI_TRY(print_weight(body, field->type, weights[i], i));
-    int64_t stride = count;
-    for (int axis = 0; axis < field->rank; axis++) {
-      stride /= shape[axis];
-      PRINT("%s%" PRId64, axis ? "," : " * u(", i / stride % shape[axis] - shape[axis] / 2);
-    }
+    PRINT(" * u(");
+    CLMVI_TRY(print_offsets(body, field->rank, shape, i, count));
     PRINT(");\n");
-    first = false;
   }
-  return clmvi_bytes_print(body, "u_next = %s;", first ? "0" : "sum");
+  return clmvi_bytes_print(body, "u_next = %s;", has_sum ? "sum" : "0");
 }
 
 static cl_int read_shape(const clmv_view *field, const int64_t *shape, int *radius,

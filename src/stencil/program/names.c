@@ -1,3 +1,4 @@
+/* A name is pasted into a kernel's source, so it must be a free identifier there. */
 #include "stencil/program/names.h"
 
 #include <string.h>
@@ -39,6 +40,7 @@ bool clmvi_is_reserved(const char *name, size_t length) {
   size_t stem = 0;
   while (stem < length && !strchr(DIGITS, name[stem]))
     stem++;
+  /* A type may have a number of lanes after its stem. */
   return clmvi_is_among(name, length, KEYWORDS) ||
          (clmvi_is_among(name, stem, TYPES) &&
           (stem == length || clmvi_is_among(name + stem, length - stem, " 2 3 4 8 16 ")));
@@ -52,6 +54,14 @@ static bool derives(const char *name, const char *base) {
           strcmp(name + length, "_at") == 0);
 }
 
+static cl_int check_apart(const char *name, const char *other) {
+  if (derives(name, other) || derives(other, name))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the name clashes with %s; each NAME also takes NAME_next and NAME_at",
+                      other);
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_name_check(const clmvi_problem *problem, const char *name) {
   CLMVI_TRY(clmvi_require(name, "name"));
   const size_t length = strspn(name, LETTERS DIGITS "_");
@@ -63,13 +73,9 @@ cl_int clmvi_name_check(const clmvi_problem *problem, const char *name) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the name is a word of OpenCL C");
   if (strncasecmp(name, "clmv", 4) == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "names that begin with clmv are the library's");
-  for (int i = 0; i < problem->array_count + problem->param_count; i++) {
-    const char *other = i < problem->array_count ? problem->arrays[i].name
-                                                 : problem->params[i - problem->array_count].name;
-    if (derives(name, other) || derives(other, name))
-      return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                        "the name clashes with %s; each NAME also takes NAME_next and NAME_at",
-                        other);
-  }
+  for (int i = 0; i < problem->array_count; i++)
+    CLMVI_TRY(check_apart(name, problem->arrays[i].name));
+  for (int i = 0; i < problem->param_count; i++)
+    CLMVI_TRY(check_apart(name, problem->params[i].name));
   return CL_SUCCESS;
 }

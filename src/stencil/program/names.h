@@ -1,3 +1,4 @@
+/* The names of fields, inputs and params, and the words that they may not be. */
 #ifndef CLMVI_STENCIL_PROGRAM_NAMES_H
 #define CLMVI_STENCIL_PROGRAM_NAMES_H
 

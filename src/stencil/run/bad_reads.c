@@ -1,7 +1,6 @@
-/* Reads beyond the radius or beyond a table, once the stencil is built. The host refuses those that
- * it can foresee, before anything is written. The kernel marks the others. */
+/* Foresees bad reads, and puts those that the kernel finds into words. */
+#include "stencil/run/bad_reads.h"
 #include "layout/view.h"
-#include "stencil/kernels/source.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -9,9 +8,10 @@
 
 /* ---- What the kernel finds ---- */
 
-/* By the numbers of body.cl. */
+/* What a kernel may report, by the numbers of body.cl: the arrays, and then the params. */
 typedef struct culprits {
-  uint32_t arrays, params;
+  uint32_t arrays;
+  uint32_t params;
   char names[CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_STENCIL_PARAMS][CLMVI_NAME_BYTES];
 } culprits;
 
@@ -30,14 +30,14 @@ static void tell(const void *notes, size_t slot, uint32_t culprit, clmv_bad_inde
               known->names[culprit]);
 }
 
-cl_int clmvi_marks_reserve(clmv_stencil stencil) {
+cl_int clmvi_bad_reads_reserve(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
   /* A shorter table may make the kernel check later, and its context has to know that by now. */
   if (!problem->checks && clmvi_table_count(problem) == 0)
     return CL_SUCCESS;
   if (stencil->options.measure && problem->checks)
     CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, sizeof(uint32_t),
-                                  NULL, &stencil->trial_marks));
+                                  NULL, &stencil->trial_bad_reads));
   culprits known = {.arrays = (uint32_t)problem->array_count,
                     .params = (uint32_t)problem->param_count};
   for (int i = 0; i < problem->array_count; i++)
@@ -45,7 +45,7 @@ cl_int clmvi_marks_reserve(clmv_stencil stencil) {
   for (int i = 0; i < problem->param_count; i++)
     memcpy(known.names[problem->array_count + i], problem->params[i].name, CLMVI_NAME_BYTES);
   return clmvi_bad_indices_create(stencil->context->ledger, 1, tell, &known, sizeof known,
-                                  &stencil->marks);
+                                  &stencil->bad_reads);
 }
 
 /* ---- What the host foresees ---- */
@@ -79,59 +79,21 @@ cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps) {
       !find_indices(&stencil->problem, counters))
     return CL_SUCCESS;
   counters[CLMVI_STEP] = clmvi_between(stencil->step, stencil->step + steps - 1);
-  for (const clmvi_demand *next = demands->items; next < demands->items + demands->count; next++)
-    CLMVI_TRY(check_entries(&stencil->problem.params[next->param], &stencil->tables[next->param],
-                            clmvi_range_over(next->entries, counters)));
-  return CL_SUCCESS;
-}
-
-/* ---- Shorter tables ---- */
-
-static cl_int build_again(clmv_stencil stencil, clmvi_kernel *kernel) {
-  CLMVI_TRY(clmvi_stencil_read_body(stencil));
-  kernel->sweep.wide = kernel->sweep.wide && stencil->problem.lanewise;
-  CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
-  if (!clmvi_kernel_fits(kernel))
-    return clmvi_fail(CLMV_ERROR_REBIND, "the kernel that checks a shorter table is too large for "
-                                         "the driver: build a stencil with that table");
-  return CL_SUCCESS;
-}
-
-/* The new kernel assumes less than the old one, so it serves the present tables too. */
-static cl_int assume_less(clmv_stencil stencil, const clmvi_operand *tables) {
-  clmvi_problem *problem = &stencil->problem;
-  const clmvi_problem former = *problem;
-  clmvi_reading spare_reading = stencil->reading;
-  clmvi_kernel spare_kernel = {.sweep = stencil->kernel.sweep};
-  stencil->reading = (clmvi_reading){0};
-  for (int i = 0; i < problem->param_count; i++)
-    problem->params[i].entries =
-        clmvi_min(problem->params[i].entries, clmvi_view_count(&tables[i].view));
-
-  const cl_int status = build_again(stencil, &spare_kernel);
-  if (status == CL_SUCCESS) {
-    clmvi_kernel_release(&stencil->kernel);
-    clmvi_reading_release(&spare_reading);
-    stencil->kernel = spare_kernel;
-  } else {
-    clmvi_kernel_release(&spare_kernel);
-    clmvi_reading_release(&stencil->reading);
-    stencil->reading = spare_reading;
-    *problem = former;
+  for (size_t i = 0; i < demands->count; i++) {
+    const int param = demands->items[i].param;
+    const clmvi_range entries = clmvi_range_over(demands->items[i].entries, counters);
+    CLMVI_TRY(check_entries(&stencil->problem.params[param], &stencil->tables[param], entries));
   }
-  return status;
+  return CL_SUCCESS;
 }
 
-cl_int clmvi_tables_admit(clmv_stencil stencil, const clmvi_operand *tables) {
-  const clmvi_problem *problem = &stencil->problem;
+cl_int clmvi_tables_check_lengths(clmv_stencil stencil, const clmvi_operand *tables) {
   const clmvi_demands *demands = &stencil->reading.demands;
   for (size_t i = 0; i < demands->count; i++) {
-    const clmvi_demand *next = &demands->items[i];
-    if (!clmvi_has_slopes(next->entries))
-      CLMVI_TRY(check_entries(&problem->params[next->param], &tables[next->param], next->entries));
+    const int param = demands->items[i].param;
+    const clmvi_range entries = demands->items[i].entries;
+    if (!clmvi_has_slopes(entries))
+      CLMVI_TRY(check_entries(&stencil->problem.params[param], &tables[param], entries));
   }
-  for (int i = 0; i < problem->param_count; i++)
-    if (clmvi_view_count(&tables[i].view) < problem->params[i].assumed)
-      return assume_less(stencil, tables);
   return CL_SUCCESS;
 }

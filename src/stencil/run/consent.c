@@ -1,15 +1,25 @@
 /* What the ranks compare before a run, in one small collective call. */
 #include "halo/halo.h"
+#include "stencil/run/pass.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
 
 /* A param's term is the bits of a scalar, or the digest of a table. */
-enum { INTENT, WHOLE, STEPS, STEP, BLOCKS, MOST, FIRST_PARAM };
+enum {
+  INTENT,
+  WHOLE,  /* the steps of a run that Python makes in parts */
+  STEPS,  /* of this call */
+  STEP,   /* the number of the next */
+  BLOCKS, /* see clmvi_run_agreement */
+  MOST,   /* see clmvi_parts */
+  FIRST_PARAM
+};
 
 static cl_int meet(clmv_stencil stencil, clmvi_terms *terms, cl_int status) {
   terms->count = FIRST_PARAM + stencil->problem.param_count;
-  terms->own[MOST] = stencil->parts ? stencil->parts->most : 0;
+  if (stencil->parts)
+    terms->own[MOST] = stencil->parts->most;
   CLMVI_TRY(clmvi_intents_compare(stencil->halo->transport, status, terms));
   if (stencil->parts)
     stencil->parts->most = terms->most[MOST];
@@ -72,8 +82,7 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
   const int64_t pass = transport->rounds;
   clmvi_ghost_selection ghosts;
   if (status != CL_SUCCESS && pass < passes)
-    clmvi_halo_give_up(stencil->halo,
-                       clmvi_ghosts_select(&ghosts, stencil, pass % 2 == 0, pass == 0));
+    clmvi_halo_give_up(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, pass));
   if (agreement->blocks)
     return clmvi_ranks_agree(transport, status);
   if (status != CL_SUCCESS)

@@ -2,16 +2,15 @@
 #include "kernels.h"
 #include "layout/view.h"
 #include "runtime/program.h"
-#include "stencil/kernels/source.h"
 #include "stencil/run/state.h"
 
 /* The numbers for one work-item. Fewer fill a GPU with a smaller table, and take more atomics. */
-enum { SHARE = 64 };
+enum { ITEM_NUMBERS = 64 };
 
 /* A fixed size of group, since some drivers compile a kernel again for each. */
 enum { GROUP = 64 };
 
-static const clmvi_source DIGEST = {clmvi_digest_cl, "digest", {"SHARE"}};
+static const clmvi_source DIGEST = {clmvi_digest_cl, "digest", {"ITEM_NUMBERS"}};
 
 static size_t bytes_of_sums(clmv_stencil stencil) {
   return (size_t)stencil->problem.param_count * sizeof(uint64_t);
@@ -23,7 +22,8 @@ cl_int clmvi_digester_build(clmv_stencil stencil) {
   if (clmvi_table_count(&stencil->problem) == 0)
     return CL_SUCCESS;
   clmvi_program *program = NULL;
-  CLMVI_TRY(clmvi_program_get(&context->programs, &(clmvi_variant){&DIGEST, {SHARE}}, &program));
+  CLMVI_TRY(
+      clmvi_program_get(&context->programs, &(clmvi_variant){&DIGEST, {ITEM_NUMBERS}}, &program));
   CLMVI_TRY(clmvi_program_make_kernel(program, &self->kernel));
   self->group = (size_t)clmvi_min(program->most_items, GROUP);
   CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE,
@@ -49,7 +49,8 @@ static cl_int launch(const clmvi_digester *self, cl_long slot, const clmv_view *
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, self->kernel, 3, sizeof offset, &offset));
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, self->kernel, 4, sizeof count, &count));
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, self->kernel, 5, sizeof size, &size));
-  const size_t items = (size_t)clmvi_round_up(clmvi_divide_up(count, SHARE), (int64_t)self->group);
+  const size_t items =
+      (size_t)clmvi_round_up(clmvi_divide_up(count, ITEM_NUMBERS), (int64_t)self->group);
   return clmvi_chain_advance(chain,
                              CLMVI_CALL(clEnqueueNDRangeKernel, chain->queue, self->kernel, 1, NULL,
                                         &items, &self->group, CLMVI_LINK(chain, false)));

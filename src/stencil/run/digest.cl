@@ -18,12 +18,12 @@ ulong number_at(__global const uchar *table, long index, long size) {
   return ((__global const ulong *)table)[index];
 }
 
-/* Each work-item takes SHARE numbers of `size` bytes. The two halves of sums[slot] add separately,
- * since atomics of 64 bits are optional. */
+/* Each work-item takes ITEM_NUMBERS numbers of `size` bytes. The two halves of sums[slot] add
+ * separately, since atomics of 64 bits are optional. */
 __kernel void digest(__global uint *sums, long slot, __global const uchar *memory, long offset,
                      long count, long size) {
-  const long first = (long)get_global_id(0) * SHARE;
-  const long end = min(first + SHARE, count);
+  const long first = (long)get_global_id(0) * ITEM_NUMBERS;
+  const long end = min(first + ITEM_NUMBERS, count);
   if (first >= end)
     return;
   ulong sum = 0;

@@ -1,28 +1,40 @@
-/* A kernel needs cells that are aligned, and contiguous along one axis of all arrays. It uses the
- * caller's memory where that is so, and otherwise the stencil's copies. */
+/* Chooses the kernel's layout, and keeps copies in it of the arrays that have another. */
+#include "stencil/run/layout.h"
+#include "copy/one_shot.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
 
 /* An axis of length 1 counts as the slowest. */
-static uint64_t pace(const clmv_view *view, int axis) {
+static uint64_t stride_of(const clmv_view *view, int axis) {
   return view->shape[axis] > 1 ? (uint64_t)clmvi_abs(view->strides[axis]) : UINT64_MAX;
+}
+
+/* The greatest stride first, and equal ones as they were. */
+static void sort_by_stride(int *order, const clmv_view *view) {
+  for (int next = 1; next < view->rank; next++) {
+    const int axis = order[next];
+    int place = next;
+    for (; place > 0 && stride_of(view, order[place - 1]) < stride_of(view, axis); place--)
+      order[place] = order[place - 1];
+    order[place] = axis;
+  }
 }
 
 void clmvi_layout_settle(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
-  const clmv_view *first = &stencil->stores->own.view;
+  const clmv_view *first = &stencil->storage[0].own.view;
+  for (int axis = 0; axis < problem->axes; axis++)
+    problem->order[axis] = axis;
   /* A kernel folds x first at a corner, so that must be the highest axis where it matters. */
-  const bool sorts = !stencil->empty && !clmvi_corners_have_order(problem);
-  for (int axis = 0; axis < problem->axes; axis++) {
-    int at = axis;
-    for (; at > 0 && sorts && pace(first, problem->order[at - 1]) < pace(first, axis); at--)
-      problem->order[at] = problem->order[at - 1];
-    problem->order[at] = axis;
+  if (!stencil->empty && !clmvi_corners_have_order(problem))
+    sort_by_stride(problem->order, first);
+  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++) {
+    const int64_t length = axis < problem->axes && !stencil->empty ? first->shape[axis] : 1;
+    problem->length[axis] = length;
+    problem->whole[axis] = length;
+    problem->owned.high[axis] = length;
   }
-  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++)
-    problem->length[axis] = problem->whole[axis] = problem->owned.high[axis] =
-        axis < problem->axes && !stencil->empty ? first->shape[axis] : 1;
 }
 
 /* The most cells that an access to the caller's memory may take, or 0 if a kernel cannot use it. */
@@ -31,15 +43,19 @@ static int64_t vector_cells_of(const clmvi_problem *problem, const clmvi_operand
   const int64_t size = (int64_t)view->element_size;
   if (!operand->buffer.handle || view->swapped || problem->has_neighbours)
     return 0;
-  int64_t bits = view->offset;
+  const int fastest = clmvi_fastest(problem);
+  if (view->shape[fastest] > 1 && view->strides[fastest] != size)
+    return 0;
+  int64_t row_starts = view->offset; /* has each bit that the start of some row may have */
   for (int axis = 0; axis < problem->axes; axis++) {
-    const int64_t stride = view->strides[axis];
-    if (axis == clmvi_fastest(problem) ? stride != size && view->shape[axis] > 1
-                                       : clmvi_abs(stride) / size > INT32_MAX)
+    if (axis == fastest)
+      continue;
+    /* A kernel's strides have 32 bits. */
+    if (clmvi_abs(view->strides[axis]) / size > INT32_MAX)
       return 0;
-    bits |= axis == clmvi_fastest(problem) ? 0 : stride;
+    row_starts |= view->strides[axis];
   }
-  return clmvi_alignment(bits, operand->buffer.alignment) / size;
+  return clmvi_alignment(row_starts, operand->buffer.alignment) / size;
 }
 
 void clmvi_layout_align(clmv_stencil stencil) {
@@ -48,7 +64,7 @@ void clmvi_layout_align(clmv_stencil stencil) {
                                           CLMVI_VECTOR / clmvi_widest(problem));
   for (int i = 0; i < problem->array_count; i++)
     problem->vector_cells =
-        clmvi_alignment(vector_cells_of(problem, &stencil->stores[i].own), problem->vector_cells);
+        clmvi_alignment(vector_cells_of(problem, &stencil->storage[i].own), problem->vector_cells);
 }
 
 bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand) {
@@ -57,7 +73,7 @@ bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand) {
 
 cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
   const clmvi_problem *problem = &stencil->problem;
-  if (stencil->stores[array].copies[copy].buffer)
+  if (stencil->storage[array].copies[copy].buffer)
     return CL_SUCCESS;
   const int64_t size = clmvi_array_size(&problem->arrays[array]);
   clmv_view view = {.struct_size = sizeof view,
@@ -78,15 +94,31 @@ cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
   }
   CLMVI_TRY(
       clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, bytes, NULL, &view.buffer));
-  stencil->stores[array].copies[copy] = view;
+  stencil->storage[array].copies[copy] = view;
   stencil->temporary_bytes += (size_t)bytes;
   return clmvi_buffer_commit(&stencil->context->device, view.buffer);
 }
 
-clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *cells) {
+clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region) {
   for (int axis = 0; axis < view.rank; axis++) {
-    view.offset += cells->low[axis] * view.strides[axis];
-    view.shape[axis] = cells->high[axis] - cells->low[axis];
+    view.offset += region->low[axis] * view.strides[axis];
+    view.shape[axis] = region->high[axis] - region->low[axis];
   }
   return view;
+}
+
+cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src,
+                          bool last, clmvi_chain *chain) {
+  CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src,
+                                                          CLMVI_LINK(chain, last))));
+  /* A dense transfer of pinned memory has not blocked by itself. */
+  if (dst->host || src->host)
+    CLMVI_TRY(clmvi_chain_wait(chain, true));
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
+                          clmvi_chain *chain) {
+  const clmv_view owned = clmvi_view_of_region(*to, &stencil->problem.owned);
+  return clmvi_stencil_copy(stencil, &owned, &from->view, false, chain);
 }

@@ -1,13 +1,17 @@
-/* Choosing among sweeps by timing them. Each makes passes from the caller's data to a copy, so the
- * body sees real values, and the caller's arrays stay as they are. */
+/* Each sweep is timed on passes from the caller's data to a copy, so the body sees real values, and
+ * the caller's arrays stay as they are. */
+#include "stencil/run/measure.h"
 #include "halo/halo.h"
+#include "stencil/run/layout.h"
+#include "stencil/run/pass.h"
 #include "stencil/run/state.h"
 
 #include <time.h>
 
-/* The best of some rounds counts. All but the first have passes for about this long. */
-static const double ROUND_SECONDS = 0.002;
-enum { ROUNDS = 3, MAX_PASSES = 100 };
+/* The best of some trials counts. The first has one pass, and the others passes for about this
+ * long. More of either steadies the choice, and slows the build. */
+static const double TRIAL_SECONDS = 0.002;
+enum { TRIALS = 3, MAX_PASSES = 100 };
 
 static double now(void) {
   struct timespec time;
@@ -15,45 +19,53 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static cl_int load(clmv_stencil stencil, clmvi_pass *leg, clmvi_chain *chain) {
+static cl_int load(clmv_stencil stencil, clmvi_pass *pass, clmvi_chain *chain) {
   const clmvi_problem *problem = &stencil->problem;
   for (int i = 0; i < problem->array_count; i++) {
-    const clmvi_storage *store = &stencil->stores[i];
-    leg->from[i] = &store->own.view;
-    leg->to[i] = &store->copies[0];
-    if (clmvi_is_direct(stencil, &store->own))
+    const clmvi_storage *storage = &stencil->storage[i];
+    pass->from[i] = &storage->own.view;
+    pass->to[i] = &storage->copies[0];
+    if (clmvi_is_direct(stencil, &storage->own))
       continue;
-    leg->from[i] = &store->copies[i < problem->field_count];
-    CLMVI_TRY(clmvi_stencil_load(stencil, leg->from[i], &store->own, chain));
+    pass->from[i] = &storage->copies[i < problem->field_count ? 1 : 0];
+    CLMVI_TRY(clmvi_stencil_load(stencil, pass->from[i], &storage->own, chain));
   }
   return CL_SUCCESS;
 }
 
-static cl_int time_kernel(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_pass *leg,
+static int passes_for_a_trial(double pass_seconds) {
+  if (pass_seconds * (double)MAX_PASSES < TRIAL_SECONDS)
+    return MAX_PASSES;
+  return 1 + (int)(TRIAL_SECONDS / pass_seconds);
+}
+
+/* Replaces the sweep's estimate by a measurement. */
+static cl_int time_kernel(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_pass *pass,
                           clmvi_chain *chain) {
-  leg->steps = kernel->sweep.depth;
+  pass->steps = kernel->sweep.depth;
   int passes = 1;
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int trial = 0; trial < TRIALS; trial++) {
     const double start = now();
-    for (int pass = 0; pass < passes; pass++)
-      CLMVI_TRY(clmvi_kernel_launch(stencil, kernel, leg, &stencil->problem.owned, chain));
+    for (int i = 0; i < passes; i++)
+      CLMVI_TRY(clmvi_kernel_launch(stencil, kernel, pass, &stencil->problem.owned, chain));
     CLMVI_TRY(CLMVI_CALL(clFinish, chain->queue));
-    const double pass = (now() - start) / passes;
-    if (round == 0 || pass / leg->steps < kernel->sweep.seconds)
-      kernel->sweep.seconds = pass / leg->steps;
-    passes =
-        pass * (double)MAX_PASSES < ROUND_SECONDS ? MAX_PASSES : 1 + (int)(ROUND_SECONDS / pass);
+    const double pass_seconds = (now() - start) / passes;
+    const double step_seconds = pass_seconds / pass->steps;
+    if (trial == 0 || step_seconds < kernel->sweep.seconds)
+      kernel->sweep.seconds = step_seconds;
+    passes = passes_for_a_trial(pass_seconds);
   }
   stencil->measured++;
   return CL_SUCCESS;
 }
 
-static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_pass *leg,
+/* Leaves the faster kernel in the stencil, and the other in `rival`. */
+static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_pass *pass,
                         clmvi_chain *chain) {
   CLMVI_TRY(clmvi_kernel_build(stencil, rival));
   if (!clmvi_kernel_fits(rival))
     return CL_SUCCESS;
-  CLMVI_TRY(time_kernel(stencil, rival, leg, chain));
+  CLMVI_TRY(time_kernel(stencil, rival, pass, chain));
   if (rival->sweep.seconds < stencil->kernel.sweep.seconds) {
     const clmvi_kernel loser = stencil->kernel;
     stencil->kernel = *rival;
@@ -67,7 +79,7 @@ static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int stat
   clmvi_transport *transport = stencil->halo->transport;
   CLMVI_TRY(clmvi_ranks_agree(transport, status));
   clmvi_ghost_selection ghosts;
-  const clmv_halo_selection *all = clmvi_ghosts_select(&ghosts, stencil, 1, true);
+  const clmv_halo_selection *all = clmvi_ghosts_select(&ghosts, stencil, 0);
   status = clmv_enqueue_halo_update(stencil->halo, queue, all, 0, NULL, NULL);
   if (status != CL_SUCCESS && transport->rounds == 0)
     clmvi_halo_give_up(stencil->halo, all);
@@ -76,13 +88,15 @@ static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int stat
 
 static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
                       clmvi_chain *chain) {
-  clmvi_pass leg = {.tables = stencil->tables, .marks = stencil->trial_marks};
-  const cl_int loaded = load(stencil, &leg, chain);
-  CLMVI_TRY(stencil->halo ? exchange(stencil, chain->queue, loaded) : loaded);
-  CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &leg, chain));
+  clmvi_pass pass = {.tables = stencil->tables, .bad_reads = stencil->trial_bad_reads};
+  cl_int loaded = load(stencil, &pass, chain);
+  if (stencil->halo)
+    loaded = exchange(stencil, chain->queue, loaded);
+  CLMVI_TRY(loaded);
+  CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &pass, chain));
   for (int i = 1; i < candidates->count; i++) {
     clmvi_kernel rival = {.sweep = candidates->sweeps[i]};
-    const cl_int status = challenge(stencil, &rival, &leg, chain);
+    const cl_int status = challenge(stencil, &rival, &pass, chain);
     clmvi_kernel_release(&rival);
     CLMVI_TRY(status);
   }

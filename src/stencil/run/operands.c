@@ -1,4 +1,5 @@
 /* Checks on the caller's memory. */
+#include "stencil/run/operands.h"
 #include "layout/overlap.h"
 #include "stencil/run/state.h"
 
@@ -14,7 +15,16 @@ uint64_t clmvi_bits_of(const void *number, clmv_type type) {
   } bits = {0};
   const size_t size = clmv_type_size(type);
   memcpy(&bits, number, size);
-  return size == 1 ? bits.one : size == 2 ? bits.two : size == 4 ? bits.four : bits.eight;
+  switch (size) {
+  case 1:
+    return bits.one;
+  case 2:
+    return bits.two;
+  case 4:
+    return bits.four;
+  default:
+    return bits.eight;
+  }
 }
 
 cl_int clmvi_number_check(clmv_stencil stencil, clmv_type type) {
@@ -22,6 +32,15 @@ cl_int clmvi_number_check(clmv_stencil stencil, clmv_type type) {
     return clmvi_fail(CLMV_ERROR_TYPE, "it has no number type");
   if (type == CLMV_TYPE_DOUBLE && !stencil->facts.has_double)
     return clmvi_fail(CLMV_ERROR_TYPE, "it holds doubles, and the device has no fp64");
+  return CL_SUCCESS;
+}
+
+static cl_int check_access(cl_mem_flags flags, bool written) {
+  const char *limit = flags & CL_MEM_READ_ONLY ? "read" : "write";
+  const char *use = written ? "reads and writes" : "reads";
+  if (flags & CL_MEM_WRITE_ONLY || (written && flags & CL_MEM_READ_ONLY))
+    return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and the stencil %s it", limit,
+                      use);
   return CL_SUCCESS;
 }
 
@@ -38,19 +57,28 @@ cl_int clmvi_operand_read(clmv_stencil stencil, clmvi_operand *operand, const cl
   CLMVI_TRY(clmvi_view_check_memory(view, "the view"));
   if (clmvi_view_is_empty(view))
     return CL_SUCCESS;
+  /* So that views of the same elements have the same strides. */
   for (int axis = 0; axis < view->rank; axis++)
-    view->strides[axis] = view->shape[axis] > 1 ? view->strides[axis] : 0;
-  CLMVI_TRY(written ? clmvi_view_check_distinct(view) : CL_SUCCESS);
+    if (view->shape[axis] == 1)
+      view->strides[axis] = 0;
+  if (written)
+    CLMVI_TRY(clmvi_view_check_distinct(view));
   if (!view->buffer)
     return CL_SUCCESS;
   CLMVI_TRY(
       clmvi_buffer_describe(&stencil->context->device, view->buffer, "the view", &operand->buffer));
-  const cl_mem_flags flags = operand->buffer.flags;
-  if (flags & (written ? CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY : CL_MEM_WRITE_ONLY))
-    return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer is %s-only, and the stencil %s it",
-                      flags & CL_MEM_READ_ONLY ? "read" : "write",
-                      written ? "reads and writes" : "reads");
+  CLMVI_TRY(check_access(operand->buffer.flags, written));
   return clmvi_view_check_bounds(view, operand->buffer.size, "the view", "buffer");
+}
+
+static bool is_dense_in_c_order(const clmv_view *view) {
+  int64_t stride = (int64_t)view->element_size;
+  for (int axis = view->rank - 1; axis >= 0; axis--) {
+    if (view->shape[axis] > 1 && view->strides[axis] != stride)
+      return false;
+    stride *= view->shape[axis];
+  }
+  return true;
 }
 
 cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_view *given) {
@@ -58,17 +86,17 @@ cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_v
   const clmv_view *view = &table->view;
   if (!table->buffer.handle)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "an array param must be in a buffer, and not empty");
-  int64_t stride = (int64_t)view->element_size;
-  bool fit = !view->swapped && view->offset % stride == 0 && table->buffer.alignment >= stride;
-  for (int axis = view->rank - 1; axis >= 0; stride *= view->shape[axis--])
-    fit = fit && (view->shape[axis] == 1 || view->strides[axis] == stride);
-  return fit ? CL_SUCCESS
-             : clmvi_fail(CLMV_ERROR_ARGUMENT, "an array param must be dense, in C order, aligned "
-                                               "and in the usual order of bytes");
+  const int64_t size = (int64_t)view->element_size;
+  const bool is_aligned = view->offset % size == 0 && table->buffer.alignment >= size;
+  if (view->swapped || !is_aligned || !is_dense_in_c_order(view))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "an array param must be dense, in C order, aligned "
+                                           "and in the usual order of bytes");
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_operand_match(const clmvi_operand *operand, const clmvi_operand *model, bool shaped) {
-  const clmv_view *view = &operand->view, *wanted = &model->view;
+  const clmv_view *view = &operand->view;
+  const clmv_view *wanted = &model->view;
   if (view->type != wanted->type)
     return clmvi_fail(CLMV_ERROR_TYPE, "it has the type %s, and the stencil needs %s",
                       clmv_type_name(view->type), clmv_type_name(wanted->type));
@@ -87,11 +115,16 @@ static clmvi_site site_of(const clmvi_operand *operand) {
   return clmvi_site_of(&operand->buffer, operand->view.host);
 }
 
+/* The place of a scalar among the tables is zeroed. */
+static bool has_bytes(const clmvi_operand *operand) {
+  return operand->view.element_size > 0 && !clmvi_view_is_empty(&operand->view);
+}
+
 static bool may_share_a_byte(const clmvi_operand *a, const clmvi_operand *b) {
-  return a->view.element_size > 0 && b->view.element_size > 0 && !clmvi_view_is_empty(&a->view) &&
-         !clmvi_view_is_empty(&b->view) && site_of(a).root == site_of(b).root &&
-         clmvi_views_overlap(&a->view, &b->view, site_of(b).address - site_of(a).address) !=
-             CLMVI_DISJOINT;
+  if (!has_bytes(a) || !has_bytes(b) || site_of(a).root != site_of(b).root)
+    return false;
+  const int64_t distance = site_of(b).address - site_of(a).address;
+  return clmvi_views_overlap(&a->view, &b->view, distance) != CLMVI_DISJOINT;
 }
 
 bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b) {
@@ -100,23 +133,29 @@ bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b) {
          memcmp(a->view.strides, b->view.strides, (size_t)a->view.rank * sizeof(int64_t)) == 0;
 }
 
+static cl_int refuse_overlap(const char *field, const char *other, bool is_in_place) {
+  if (is_in_place)
+    return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "%s and %s share memory", field, other);
+  return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "the result of %s would overlap %s", field, other);
+}
+
 cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_operand *written,
                                   const clmvi_operand *arrays, const clmvi_operand *tables) {
-  for (int field = 0; field < problem->field_count; field++)
-    for (int i = 0; i < problem->array_count + problem->param_count; i++) {
-      const int param = i - problem->array_count;
-      const clmvi_operand *other = param < 0 ? &arrays[i] : &tables[param];
-      if (may_share_a_byte(&written[field], other) &&
-          !(i == field && clmvi_operands_equal(&written[field], other)))
-        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
-                          written == arrays ? "%s and %s share memory"
-                                            : "the result of %s would overlap %s",
-                          problem->arrays[field].name,
-                          param < 0 ? problem->arrays[i].name : problem->params[param].name);
-      if (i < field && may_share_a_byte(&written[field], &written[i]))
+  for (int field = 0; field < problem->field_count; field++) {
+    const clmvi_operand *result = &written[field];
+    const char *name = problem->arrays[field].name;
+    for (int i = 0; i < problem->array_count; i++) {
+      const bool is_its_source = i == field && clmvi_operands_equal(result, &arrays[i]);
+      if (!is_its_source && may_share_a_byte(result, &arrays[i]))
+        return refuse_overlap(name, problem->arrays[i].name, written == arrays);
+      if (i < field && may_share_a_byte(result, &written[i]))
         return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "the results of %s and %s would overlap",
-                          problem->arrays[i].name, problem->arrays[field].name);
+                          problem->arrays[i].name, name);
     }
+    for (int i = 0; i < problem->param_count; i++)
+      if (may_share_a_byte(result, &tables[i]))
+        return refuse_overlap(name, problem->params[i].name, written == arrays);
+  }
   return CL_SUCCESS;
 }
 
@@ -164,5 +203,5 @@ void clmvi_operand_keep(clmvi_operand *kept, const clmvi_operand *operand) {
 
 void clmvi_operands_own(clmv_stencil stencil, clmvi_operand *arrays) {
   for (int i = 0; i < stencil->problem.array_count; i++)
-    arrays[i] = stencil->stores[i].own;
+    arrays[i] = stencil->storage[i].own;
 }

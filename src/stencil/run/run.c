@@ -1,6 +1,8 @@
 /* A run is passes that take each field back and forth between two places, so that the last ends in
  * its destination if that can be. */
-#include "copy/one_shot.h"
+#include "stencil/run/bad_reads.h"
+#include "stencil/run/layout.h"
+#include "stencil/run/pass.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -8,33 +10,25 @@
 
 typedef struct run {
   clmv_stencil stencil;
-  int64_t steps, passes;
-  clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS], dst[CLMV_MAX_STENCIL_ARRAYS];
+  int64_t steps;
+  int64_t passes;
+  clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand dst[CLMV_MAX_STENCIL_ARRAYS];
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
-  /* Where an array is before the first pass, and a field after an even or an odd number. */
-  const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS], *after[CLMV_MAX_STENCIL_ARRAYS][2];
+  /* Where an array is before the first pass. */
+  const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS];
+  /* Where a field is after an even number of passes, and after an odd one. */
+  const clmv_view *after[CLMV_MAX_STENCIL_ARRAYS][2];
   clmvi_chain chain;
   clmvi_run_agreement agreement;
   bool has_stepped; /* all its commands are enqueued */
 } run;
 
-static cl_int copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src, bool last,
-                   clmvi_chain *chain) {
-  CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src,
-                                                          CLMVI_LINK(chain, last))));
-  /* A dense transfer of pinned memory has not blocked by itself. */
-  return dst->host || src->host ? clmvi_chain_wait(chain, true) : CL_SUCCESS;
-}
-
-cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
-                          clmvi_chain *chain) {
-  const clmv_view cells = clmvi_view_of_region(*to, &stencil->problem.owned);
-  return copy(stencil, &cells, &from->view, false, chain);
-}
+/* ---- The operands ---- */
 
 static cl_int read_operand(const run *self, clmvi_operand *operand, const clmv_view *const *views,
                            int field, bool written) {
-  const clmvi_operand *own = &self->stencil->stores[field].own;
+  const clmvi_operand *own = &self->stencil->storage[field].own;
   *operand = *own;
   if (!views || !views[field])
     return CL_SUCCESS;
@@ -65,28 +59,44 @@ static cl_int read_operands(run *self, size_t count, const clmv_view *const *dst
   return CL_SUCCESS;
 }
 
-static cl_int route_field(run *self, int field) {
+/* ---- Where each pass reads and writes ---- */
+
+/* A field alternates between its first copy and its destination. If the kernel cannot write that,
+ * the second copy stands in for it. */
+static cl_int place_field(run *self, int field) {
   clmv_stencil stencil = self->stencil;
-  const clmvi_operand *src = &self->src[field], *dst = &self->dst[field];
-  const clmv_view *copies = stencil->stores[field].copies, **after = self->after[field];
-  const bool from_src = clmvi_is_direct(stencil, src), to_dst = clmvi_is_direct(stencil, dst);
-  /* The first pass cannot write what it reads. */
-  const bool outer = to_dst && !(from_src && clmvi_operands_equal(src, dst)) && self->passes % 2;
-  after[outer] = to_dst ? &dst->view : &copies[1];
-  after[!outer] = &copies[0];
-  self->start[field] = from_src ? &src->view : after[0];
-  return !to_dst && (!from_src || self->passes > 1) ? clmvi_copy_reserve(stencil, field, 1)
-                                                    : CL_SUCCESS;
+  const clmvi_operand *src = &self->src[field];
+  const clmvi_operand *dst = &self->dst[field];
+  const clmv_view *copies = stencil->storage[field].copies;
+  const clmv_view **after = self->after[field];
+  const bool reads_src = clmvi_is_direct(stencil, src);
+  const bool writes_dst = clmvi_is_direct(stencil, dst);
+
+  after[0] = writes_dst ? &dst->view : &copies[1];
+  after[1] = &copies[0];
+  /* An odd number of passes ends in the destination if the first writes it. It cannot write what it
+   * reads. */
+  if (self->passes % 2 == 1 && writes_dst && !(reads_src && clmvi_operands_equal(src, dst))) {
+    after[0] = &copies[0];
+    after[1] = &dst->view;
+  }
+  self->start[field] = reads_src ? &src->view : after[0];
+
+  if (!writes_dst && (!reads_src || self->passes > 1))
+    CLMVI_TRY(clmvi_copy_reserve(stencil, field, 1));
+  return CL_SUCCESS;
 }
 
-static cl_int route(run *self) {
+static cl_int place_arrays(run *self) {
   clmv_stencil stencil = self->stencil;
-  for (int i = 0; i < stencil->problem.array_count; i++)
-    if (i < stencil->problem.field_count)
-      CLMVI_TRY(route_field(self, i));
-    else
-      self->start[i] =
-          clmvi_is_direct(stencil, &self->src[i]) ? &self->src[i].view : stencil->stores[i].copies;
+  const clmvi_problem *problem = &stencil->problem;
+  for (int field = 0; field < problem->field_count; field++)
+    CLMVI_TRY(place_field(self, field));
+  for (int input = problem->field_count; input < problem->array_count; input++) {
+    self->start[input] = &stencil->storage[input].copies[0];
+    if (clmvi_is_direct(stencil, &self->src[input]))
+      self->start[input] = &self->src[input].view;
+  }
   return CL_SUCCESS;
 }
 
@@ -95,28 +105,31 @@ static bool arrives(const run *self, int field) {
   return self->after[field][self->passes % 2] == &self->dst[field].view;
 }
 
+/* ---- The commands ---- */
+
 static cl_int make_passes(run *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_problem *problem = &stencil->problem;
   const int depth = stencil->kernel.sweep.depth;
-  clmvi_pass leg = {.tables = self->tables, .step = stencil->step};
-  leg.marks = stencil->marks ? clmvi_bad_indices_buffer(stencil->marks) : NULL;
+  clmvi_pass pass = {.tables = self->tables};
+  if (stencil->bad_reads)
+    pass.bad_reads = clmvi_bad_indices_buffer(stencil->bad_reads);
+  for (int i = 0; i < problem->array_count; i++)
+    pass.from[i] = self->start[i];
   bool all_arrive = true;
-  for (int i = 0; i < problem->array_count; i++) {
-    leg.from[i] = self->start[i];
-    all_arrive = all_arrive && (i >= problem->field_count || arrives(self, i));
-  }
-  for (int64_t pass = 0; pass < self->passes; pass++, leg.step += depth) {
-    leg.steps = (int)clmvi_min(depth, self->steps - pass * depth);
-    leg.last = all_arrive && pass == self->passes - 1;
+  for (int field = 0; field < problem->field_count; field++)
+    all_arrive = all_arrive && arrives(self, field);
+
+  for (int64_t number = 0; number < self->passes; number++) {
+    const int64_t done = number * depth;
+    pass.step = stencil->step + done;
+    pass.steps = (int)clmvi_min(depth, self->steps - done);
+    pass.last = all_arrive && number == self->passes - 1;
     for (int field = 0; field < problem->field_count; field++)
-      leg.to[field] = self->after[field][(pass + 1) % 2];
-    clmvi_ghost_selection ghosts;
-    CLMVI_TRY(clmvi_pass_run(stencil, &leg,
-                             clmvi_ghosts_select(&ghosts, stencil, pass % 2 == 0, pass == 0),
-                             &self->chain));
+      pass.to[field] = self->after[field][(number + 1) % 2];
+    CLMVI_TRY(clmvi_pass_run(stencil, &pass, number, &self->chain));
     for (int field = 0; field < problem->field_count; field++)
-      leg.from[field] = leg.to[field];
+      pass.from[field] = pass.to[field];
   }
   return CL_SUCCESS;
 }
@@ -126,34 +139,43 @@ static cl_int load(run *self) {
   clmv_stencil stencil = self->stencil;
   if (self->passes == 0 || stencil->empty)
     return CL_SUCCESS;
-  CLMVI_TRY(route(self));
+  CLMVI_TRY(place_arrays(self));
   for (int i = 0; i < stencil->problem.array_count; i++)
     if (self->start[i] != &self->src[i].view)
       CLMVI_TRY(clmvi_stencil_load(stencil, self->start[i], &self->src[i], &self->chain));
   return CL_SUCCESS;
 }
 
-static cl_int perform(run *self) {
-  clmv_stencil stencil = self->stencil;
-  const clmvi_problem *problem = &stencil->problem;
-  if (self->passes == 0) {
-    for (int field = 0; field < problem->field_count; field++)
-      if (self->dst[field].buffer.root != self->src[field].buffer.root ||
-          !clmvi_operands_equal(&self->dst[field], &self->src[field]))
-        CLMVI_TRY(
-            copy(stencil, &self->dst[field].view, &self->src[field].view, false, &self->chain));
-    return CL_SUCCESS;
-  }
-  CLMVI_TRY(make_passes(self));
-  for (int field = 0; field < problem->field_count; field++) {
-    const clmv_view cells =
-        clmvi_view_of_region(*self->after[field][self->passes % 2], &problem->owned);
-    if (!arrives(self, field))
-      CLMVI_TRY(copy(stencil, &self->dst[field].view, &cells, field == problem->field_count - 1,
-                     &self->chain));
+/* A run of no steps. */
+static cl_int copy_sources(run *self) {
+  for (int field = 0; field < self->stencil->problem.field_count; field++) {
+    const clmvi_operand *dst = &self->dst[field];
+    const clmvi_operand *src = &self->src[field];
+    if (dst->buffer.root != src->buffer.root || !clmvi_operands_equal(dst, src))
+      CLMVI_TRY(clmvi_stencil_copy(self->stencil, &dst->view, &src->view, false, &self->chain));
   }
   return CL_SUCCESS;
 }
+
+/* The passes, and a copy of each field that they do not leave in its destination. */
+static cl_int perform(run *self) {
+  const clmvi_problem *problem = &self->stencil->problem;
+  if (self->passes == 0)
+    return copy_sources(self);
+  CLMVI_TRY(make_passes(self));
+  for (int field = 0; field < problem->field_count; field++) {
+    if (arrives(self, field))
+      continue;
+    const clmv_view result =
+        clmvi_view_of_region(*self->after[field][self->passes % 2], &problem->owned);
+    const bool last = field == problem->field_count - 1;
+    CLMVI_TRY(
+        clmvi_stencil_copy(self->stencil, &self->dst[field].view, &result, last, &self->chain));
+  }
+  return CL_SUCCESS;
+}
+
+/* ---- The call ---- */
 
 static bool any_on_host(const clmvi_operand *operands, int count) {
   for (int i = 0; i < count; i++)
@@ -171,14 +193,17 @@ static bool blocks(const run *self) {
 }
 
 /* Takes the outcome of enqueueing the passes. See runtime/bad_indices.h. */
-static cl_int settle_marks(run *self, cl_int status) {
+static cl_int settle_bad_reads(run *self, cl_int status) {
   clmv_stencil stencil = self->stencil;
   self->has_stepped = status == CL_SUCCESS;
-  if (stencil->problem.checks && status != CL_SUCCESS)
-    (void)clmvi_bad_indices_launched(stencil->marks, &self->chain);
-  else if (stencil->problem.checks)
-    status = self->agreement.blocks ? clmvi_bad_indices_await(stencil->marks, &self->chain)
-                                    : clmvi_bad_indices_launched(stencil->marks, &self->chain);
+  if (stencil->problem.checks) {
+    if (status != CL_SUCCESS)
+      (void)clmvi_bad_indices_launched(stencil->bad_reads, &self->chain);
+    else if (self->agreement.blocks)
+      status = clmvi_bad_indices_await(stencil->bad_reads, &self->chain);
+    else
+      status = clmvi_bad_indices_launched(stencil->bad_reads, &self->chain);
+  }
   if (status == CL_SUCCESS && any_on_host(self->dst, stencil->problem.field_count))
     status = clmvi_ledger_read(stencil->context->ledger, NULL);
   return status;
@@ -189,8 +214,9 @@ static cl_int check_steps(clmv_stencil stencil, int64_t steps) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "steps is %" PRId64 "; it cannot be negative, nor take the count beyond 2^60",
                       steps);
-  return clmvi_tables_check_run(stencil,
-                                clmvi_max(steps, stencil->parts ? stencil->parts->ahead : 0));
+  if (stencil->parts)
+    steps = clmvi_max(steps, stencil->parts->ahead);
+  return clmvi_tables_check_run(stencil, steps);
 }
 
 cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, int64_t steps,
@@ -198,6 +224,7 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
                                  const clmv_view *const *src, cl_uint wait_count,
                                  const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  /* Its arrays are large and a run may be tiny, so they are not zeroed. */
   run self;
   self.stencil = stencil;
   self.steps = steps;
@@ -222,7 +249,7 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   /* Whatever has failed up to here fails the run on every rank. */
   status = clmvi_run_consent(stencil, steps, &self.chain, &self.agreement, status);
   if (status == CL_SUCCESS && !stencil->empty)
-    status = settle_marks(&self, perform(&self));
+    status = settle_bad_reads(&self, perform(&self));
   if (status == CL_SUCCESS)
     status = clmvi_chain_seal(&self.chain);
   if (status != CL_SUCCESS && (self.agreement.blocks || stencil->halo))

@@ -1,0 +1,31 @@
+/* What the kernel sees. It needs cells that are aligned, and contiguous along one axis of all
+ * arrays. It uses the caller's memory where that is so, and otherwise the stencil's copies. */
+#ifndef CLMVI_STENCIL_RUN_LAYOUT_H
+#define CLMVI_STENCIL_RUN_LAYOUT_H
+
+#include "runtime/chain.h"
+#include "stencil/run/operands.h"
+
+/* Orders the axes, and takes the grid as a whole one. */
+void clmvi_layout_settle(clmv_stencil stencil);
+
+/* Sets the problem's `vector_cells` to what the grid and the caller's arrays allow. */
+void clmvi_layout_align(clmv_stencil stencil);
+
+/* Whether the kernel can use an operand where it lies. */
+bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand);
+
+/* Allocates one of an array's copies, unless it is there. */
+cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy);
+
+clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region);
+
+/* Enqueues a copy, and waits for it if either side is on the host. `last` is as in CLMVI_LINK. */
+cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src,
+                          bool last, clmvi_chain *chain);
+
+/* Copies the caller's memory to the owned cells of a view that the kernel sees. */
+cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
+                          clmvi_chain *chain);
+
+#endif
