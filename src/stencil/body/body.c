@@ -1,8 +1,11 @@
+/* Takes a body through the passes that body.h lists. */
 #include "stencil/body/body.h"
 
+#include "stencil/body/parse/parse.h"
 #include "stencil/body/passes.h"
 #include "stencil/body/text/branches.h"
 #include "stencil/body/text/expand.h"
+#include "stencil/body/walk/walk.h"
 
 #include <stdlib.h>
 
@@ -10,8 +13,11 @@
 typedef struct workspace {
   const char *body;
   clmvi_spellings spellings;
-  clmvi_tokens typed, taken, expanded;
-  clmvi_bytes program, kernels; /* that choose the branches */
+  clmvi_tokens typed;
+  clmvi_tokens taken; /* without the branches of #if that are not */
+  clmvi_tokens expanded;
+  clmvi_bytes program; /* that asks the compiler for its branches */
+  clmvi_bytes kernels; /* the answer */
   clmvi_tree tree;
 } workspace;
 

@@ -1,36 +1,26 @@
 /* Reading a body. The scan proposes, and the compiler proves: every read is asserted or tested
  * against what the scan has found, so a wrong scan gives an error and never a wrong result.
  *
- *   tokens.c     the text becomes tokens
- *   branches.c   the compiler says which branches of #if it takes
- *   expand.c     the body's macros are expanded
- *   statements.c the tokens become a tree
- *   inspect.c    what holds wherever it stands: constant reads, assignments, uses of variables
- *   pointers.c   which pointers lead into tables
- *   walk.c       a run on ranges of integers: the reads that vary, the loops and the costs
- *   rewrite.c    the text that runs, with its checks, conversions and unrolling
+ *   text/tokens.c     the text becomes tokens
+ *   text/branches.c   the compiler says which branches of #if it takes
+ *   text/expand.c     the body's macros are expanded
+ *   parse/            the tokens become a tree
+ *   inspect.c         what holds wherever it stands: constant reads, assignments, uses of variables
+ *   pointers.c        which pointers lead into tables
+ *   walk/             a run on ranges of integers: the reads that vary, the loops and the costs
+ *   rewrite.c         the text that runs, with its checks, conversions and unrolling
  *
  * None of this needs a device. */
 #ifndef CLMVI_STENCIL_BODY_BODY_H
 #define CLMVI_STENCIL_BODY_BODY_H
 
-#include "stencil/body/text/tokens.h"
-#include "stencil/body/tree/ranges.h"
-#include "stencil/program/problem.h"
-
-/* Entries of a table that every update of a cell reads, whatever the arrays hold. */
-typedef struct clmvi_demand {
-  int param;
-  clmvi_range entries; /* it reads both ends */
-} clmvi_demand;
-
-typedef CLMVI_LIST(clmvi_demand) clmvi_demands;
+#include "stencil/body/walk/footprints.h"
 
 /* In each text, statements are on their lines of the body. */
 typedef struct clmvi_reading {
-  clmvi_bytes running;
-  clmvi_bytes wide;  /* the same for vectors, if the problem is lanewise */
-  clmvi_bytes typed; /* the user's own text, if it has directives */
+  clmvi_bytes running; /* the text that runs */
+  clmvi_bytes wide;    /* the same for vectors, if the problem is lanewise */
+  clmvi_bytes typed;   /* the user's own text, if it has directives */
   clmvi_demands demands;
 } clmvi_reading;
 

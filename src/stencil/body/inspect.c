@@ -1,6 +1,7 @@
 /* What holds of a body wherever in it a thing stands, and whether or not that is ever reached. */
 #include "stencil/body/passes.h"
 #include "stencil/body/text/diagnostics.h"
+#include "stencil/body/walk/walk.h"
 
 /* The compiler asserts such a read even where it is never reached. */
 static cl_int note_constant_read(const clmvi_tree *tree, clmvi_problem *problem,
@@ -62,7 +63,9 @@ static bool is_in_tree(const clmvi_tree *tree, const clmvi_node *node) {
 
 /* The place in the text from which on a use may follow this assignment. */
 static const clmvi_token *assigned_from(const clmvi_tree *tree, const clmvi_node *assignment) {
-  const clmvi_token *place = tree->is_unstructured ? tree->root->first : assignment->end;
+  if (tree->is_unstructured)
+    return tree->root->first;
+  const clmvi_token *place = assignment->end;
   for (const clmvi_node *around = assignment; around; around = around->parent)
     if (around->kind == CLMVI_NODE_LOOP && around->first < place)
       place = around->first;

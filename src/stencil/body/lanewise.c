@@ -6,9 +6,10 @@
 static bool is_fit_number(const char *text, clmv_type type) {
   const size_t length = strlen(text);
   if (strspn(text, "0123456789") == length)
-    return length < 10;
-  return strpbrk(text, strpbrk(text, "xX") ? "pP" : ".eE") &&
-         strchr(type == CLMV_TYPE_FLOAT ? "fF" : ".0123456789", text[length - 1]);
+    return length < 10; /* so that it is an int */
+  const char *marks_of_a_real = strpbrk(text, "xX") ? "pP" : ".eE";
+  const char *last_characters = type == CLMV_TYPE_FLOAT ? "fF" : ".0123456789";
+  return strpbrk(text, marks_of_a_real) && strchr(last_characters, text[length - 1]);
 }
 
 /* Comparisons, increments and lists of initialisers all differ on vectors. */
@@ -43,7 +44,9 @@ static bool starts_bits(const clmvi_token *token, clmv_type type) {
 static bool is_fit(const clmvi_problem *problem, const clmvi_token *token) {
   if (token->kind == CLMVI_TOKEN_NUMBER)
     return is_fit_number(token->text, problem->arrays->type);
-  return token->kind == CLMVI_TOKEN_WORD ? is_fit_word(problem, token) : is_fit_symbol(token);
+  if (token->kind == CLMVI_TOKEN_WORD)
+    return is_fit_word(problem, token);
+  return is_fit_symbol(token);
 }
 
 bool clmvi_is_lanewise(const clmvi_problem *problem, const clmvi_tokens *expanded) {
@@ -58,8 +61,10 @@ bool clmvi_is_lanewise(const clmvi_problem *problem, const clmvi_tokens *expande
   for (const clmvi_token *token = expanded->items; fit && token->kind != CLMVI_TOKEN_END; token++) {
     if (clmvi_is(token, "("))
       lists = 2 * lists + (token > expanded->items && token[-1].kind == CLMVI_TOKEN_WORD);
-    lists >>= clmvi_is(token, ")");
-    if (lists >> 62 || (clmvi_is(token, ",") && lists % 2 == 0))
+    if (clmvi_is(token, ")"))
+      lists /= 2;
+    const bool is_too_deep = lists >> 62 != 0;
+    if (is_too_deep || (clmvi_is(token, ",") && lists % 2 == 0))
       return false;
     if (starts_bits(token, type))
       token += 3;

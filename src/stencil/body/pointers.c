@@ -8,6 +8,7 @@ enum { MAX_ITERATIONS = 64 };
 
 static uint64_t tables_of_children(const clmvi_node *node) {
   uint64_t tables = 0;
+  /* The condition of a choice is not its value. */
   const clmvi_node *first = node->kind == CLMVI_NODE_CHOICE ? node->child->next : node->child;
   for (const clmvi_node *child = first; child; child = child->next)
     tables |= child->tables;
@@ -31,9 +32,10 @@ static clmvi_variable *pointer_set_by(const clmvi_node *node) {
     return NULL;
   if (node->kind == CLMVI_NODE_DECLARATOR)
     return node->variable;
+  if (node->kind != CLMVI_NODE_ASSIGNMENT)
+    return NULL;
   int subscripts = 0;
-  clmvi_variable *variable =
-      node->kind == CLMVI_NODE_ASSIGNMENT ? clmvi_variable_under(node->child, &subscripts) : NULL;
+  clmvi_variable *variable = clmvi_variable_under(node->child, &subscripts);
   return variable && subscripts == variable->dimensions ? variable : NULL;
 }
 
@@ -80,7 +82,7 @@ static bool loses_pointer(const clmvi_node *node) {
 cl_int clmvi_trace_pointers(clmvi_tree *tree) {
   clmvi_node *end = tree->nodes + tree->node_count;
   bool gains = true;
-  for (int round = 0; gains && round < MAX_ITERATIONS; round++) {
+  for (int i = 0; gains && i < MAX_ITERATIONS; i++) {
     gains = false;
     for (clmvi_node *node = tree->nodes; node < end; node++)
       gains |= trace(node);

@@ -1,6 +1,7 @@
 /* Prints the text that runs: the body's tokens, with the macros of body.cl around those that need
  * a check or a conversion. */
 #include "layout/types.h"
+#include "stencil/body/parse/typing.h"
 #include "stencil/body/passes.h"
 
 #include <inttypes.h>
@@ -20,7 +21,9 @@ static void write_node(writer *self, const clmvi_node *node);
 static const char *spelling_of(const writer *self, const clmvi_token *token) {
   if (self->wide && clmvi_is(token, clmv_type_name(self->problem->arrays->type)))
     return "clmv_wide";
-  return self->wide && clmvi_is(token, "fma") ? "clmv_fma" : token->text;
+  if (self->wide && clmvi_is(token, "fma"))
+    return "clmv_fma";
+  return token->text;
 }
 
 static void copy_until(writer *self, const clmvi_token *end) {
@@ -65,8 +68,11 @@ static void write_entry(writer *self, const clmvi_node *node) {
   const bool is_fixed = index->is_constant && index->low >= 0 && index->high < table->assumed;
   self->problem->checks = self->problem->checks || !is_fixed;
   open_at(self, node);
-  PRINT(self, "(%s%s[CLMV_%s(%d, %" PRId64 "UL, ", table->type == CLMV_TYPE_BOOL ? "(bool)" : "",
-        table->name, is_fixed ? "FIXED_ENTRY" : "ENTRY", param, table->assumed);
+  PRINT(self, "(");
+  if (table->type == CLMV_TYPE_BOOL)
+    PRINT(self, "(bool)");
+  const char *check = is_fixed ? "CLMV_FIXED_ENTRY" : "CLMV_ENTRY";
+  PRINT(self, "%s[%s(%d, %" PRId64 "UL, ", table->name, check, param, table->assumed);
   write_alone(self, index);
   PRINT(self, ")])");
   self->next = node->end;
@@ -82,6 +88,7 @@ static bool reads_bools(const writer *self, uint64_t tables, const clmvi_node *p
 static void write_through_pointer(writer *self, const clmvi_node *node) {
   const clmvi_node *pointer = node->child;
   const clmvi_node *index = pointer->next;
+  /* As in vload4(i, p), and in i[p]. */
   if (index && index->tables) {
     index = pointer;
     pointer = pointer->next;
@@ -89,18 +96,21 @@ static void write_through_pointer(writer *self, const clmvi_node *node) {
   const bool is_call = node->kind == CLMVI_NODE_CALL;
   const char *load = is_call ? node->token->text : "CLMV_POINTEE";
   const long count = clmvi_max(strtol(load + strcspn(load, "0123456789"), NULL, 10), 1);
-  const bool is_padded = count == 3 && strncmp(load, "vloada", 6) == 0;
-  const char *to_bools = is_call ? "CLMV_BOOLS" : "(bool)";
-  self->problem->checks = self->problem->may_stray = true;
+  const long stride = count == 3 && strncmp(load, "vloada", 6) == 0 ? 4 : count;
+  self->problem->checks = true;
+  self->problem->may_stray = true;
   open_at(self, node);
-  PRINT(self, "(%s(CLMV_THROUGH(%#" PRIx64 "UL, %s, %ld, %ld, ",
-        reads_bools(self, node->reads, pointer) ? to_bools : "", node->reads, load, count,
-        count + is_padded);
+  PRINT(self, "(");
+  if (reads_bools(self, node->reads, pointer))
+    PRINT(self, "%s", is_call ? "CLMV_BOOLS" : "(bool)");
+  PRINT(self, "(CLMV_THROUGH(%#" PRIx64 "UL, %s, %ld, %ld, ", node->reads, load, count, stride);
   write_alone(self, pointer);
   PRINT(self, ", ");
   if (index)
     write_alone(self, index);
-  PRINT(self, "%s, ", index ? "" : "0");
+  else
+    PRINT(self, "0");
+  PRINT(self, ", ");
   write_for_its_type(self, pointer);
   PRINT(self, ")))");
   if (node->kind == CLMVI_NODE_MEMBER)
@@ -110,8 +120,10 @@ static void write_through_pointer(writer *self, const clmvi_node *node) {
 
 /* Any other subscript, unless it is a constant that fits. Only the compiler knows every array. */
 static bool is_checked_element(const clmvi_node *node) {
-  const clmvi_node *index = node->kind == CLMVI_NODE_SUBSCRIPT ? node->child->next : NULL;
-  return index && index->type.levels == 0 && (node->may_stray || !index->is_constant);
+  if (node->kind != CLMVI_NODE_SUBSCRIPT)
+    return false;
+  const clmvi_node *index = node->child->next;
+  return index->type.levels == 0 && (node->may_stray || !index->is_constant);
 }
 
 /* The address just after an array may be taken. */
@@ -130,6 +142,8 @@ static void write_element(writer *self, const clmvi_node *node) {
 }
 
 /* ---- Conversions ---- */
+
+enum { CONVERT_LENGTH = sizeof "convert_" - 1 };
 
 /* The type of an assignment's target. The body holds a half in a float. */
 static clmv_type stored_type(const writer *self, clmvi_node *target) {
@@ -153,13 +167,16 @@ static bool needs_care(const clmvi_node *node, clmv_type to) {
  */
 static bool is_conversion(const clmvi_node *node) {
   const char *name = node->token->text;
-  return node->kind == CLMVI_NODE_CALL && node->child && strncmp(name, "convert_", 8) == 0 &&
-         !strstr(name, "_sat") &&
-         clmvi_is_integer(clmvi_scalar_named(name + 8, strcspn(name + 8, "_0123456789")));
+  if (node->kind != CLMVI_NODE_CALL || !node->child ||
+      strncmp(name, "convert_", CONVERT_LENGTH) != 0)
+    return false;
+  const char *type = name + CONVERT_LENGTH;
+  return !strstr(name, "_sat") &&
+         clmvi_is_integer(clmvi_scalar_named(type, strcspn(type, "_0123456789")));
 }
 
 static bool is_plain_conversion(const clmvi_node *node) {
-  return is_conversion(node) && !strpbrk(node->token->text + 8, "_0123456789");
+  return is_conversion(node) && !strpbrk(node->token->text + CONVERT_LENGTH, "_0123456789");
 }
 
 /* The others, of vectors or with a rounding, become OpenCL's saturating ones. */
@@ -174,7 +191,7 @@ static bool lacks_saturation(const clmvi_node *node) {
 
 static void write_saturated(writer *self, const clmvi_node *call) {
   const char *name = call->token->text;
-  const int stem = 8 + (int)strcspn(name + 8, "_");
+  const int stem = CONVERT_LENGTH + (int)strcspn(name + CONVERT_LENGTH, "_");
   open_at(self, call);
   PRINT(self, "%.*s_sat%s", stem, name, name + stem);
   self->next++;
@@ -195,8 +212,9 @@ static clmv_type converted_to(const writer *self, const clmvi_node *node) {
       (place->kind == CLMVI_NODE_DECLARATOR && place->type.levels == place->variable->dimensions);
   /* A constant has to stay one, and only a real has a conversion that does. */
   const bool can_change = !node->is_constant || clmvi_type_is_real(node->type.number);
-  return converts && can_change && clmvi_is_integer(place->type.number) ? place->type.number
-                                                                        : CLMV_TYPE_OPAQUE;
+  if (converts && can_change && clmvi_is_integer(place->type.number))
+    return place->type.number;
+  return CLMV_TYPE_OPAQUE;
 }
 
 static bool is_careful_update(const writer *self, const clmvi_node *node) {
@@ -230,8 +248,10 @@ static void write_with_way_out(writer *self, const clmvi_node *statement) {
 
 static void write_loop(writer *self, const clmvi_node *loop) {
   open_at(self, loop);
-  if (!loop->is_hinted && loop->length <= (loop->moves ? CLMVI_LONG : CLMVI_SHORT))
-    PRINT(self, "%s", loop->moves ? "CLMV_UNROLL" : "CLMV_FLATTEN");
+  if (!loop->is_hinted && loop->moves && loop->length <= CLMVI_LONG)
+    PRINT(self, "CLMV_UNROLL");
+  else if (!loop->is_hinted && loop->length == CLMVI_SHORT)
+    PRINT(self, "CLMV_FLATTEN");
   const clmvi_node *body = clmvi_loop_parts(loop).body;
   for (const clmvi_node *child = loop->child; child; child = child->next)
     if (child == body && loop->length == CLMVI_ENDLESS)
@@ -277,7 +297,10 @@ static void write_node(writer *self, const clmvi_node *node) {
 }
 
 cl_int clmvi_rewrite(clmvi_bytes *text, const clmvi_tree *tree, clmvi_problem *problem, bool wide) {
-  writer self = {{text, 1, CL_SUCCESS}, problem, tree->root->first, wide};
+  writer self = {.printer = {.text = text, .line = 1},
+                 .problem = problem,
+                 .next = tree->root->first,
+                 .wide = wide};
   problem->checks = false;
   write_node(&self, tree->root);
   return self.printer.status;

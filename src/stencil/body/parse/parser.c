@@ -1,6 +1,8 @@
+/* The moves of a parser that know nothing of the grammar. */
 #include "stencil/body/parse/parser.h"
 
 #include "base/hash.h"
+#include "stencil/body/parse/typing.h"
 #include "stencil/body/text/expand.h"
 #include "stencil/program/names.h"
 
@@ -8,13 +10,15 @@
 
 const clmvi_token *clmvi_take(clmvi_parser *self) {
   const clmvi_token *token = self->next;
-  self->next += token != self->end;
+  if (token != self->end)
+    self->next++;
   return token;
 }
 
 bool clmvi_accept(clmvi_parser *self, const char *text) {
   const bool found = clmvi_is(self->next, text);
-  self->next += found;
+  if (found)
+    self->next++;
   return found;
 }
 
@@ -74,7 +78,10 @@ clmvi_open_node clmvi_node_open_with(const clmvi_parser *self, clmvi_node *child
 }
 
 void clmvi_node_add(clmvi_open_node *open, clmvi_node *child) {
-  *(open->last ? &open->last->next : &open->child) = child;
+  if (open->last)
+    open->last->next = child;
+  else
+    open->child = child;
   open->last = child;
 }
 
@@ -104,10 +111,15 @@ size_t clmvi_bucket_of(const char *name) {
   return clmvi_hash(name, strlen(name)) % CLMVI_SCOPE_BUCKETS;
 }
 
+void clmvi_refuse_library_name(clmvi_parser *self, const clmvi_token *name) {
+  if (self->status == CL_SUCCESS)
+    self->status = clmvi_token_check_prefix(name, name->line, self->tree->body);
+  if (self->status != CL_SUCCESS)
+    self->next = self->end;
+}
+
 clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi_role role) {
-  if (strncmp(name->text, "clmv_", 5) == 0 || strncmp(name->text, "CLMV_", 5) == 0)
-    CLMVI_SYNTAX_ERROR(self, name->line, "names that begin with %.5s are the library's",
-                       name->text);
+  clmvi_refuse_library_name(self, name);
   clmvi_variable *variable = &self->tree->variables[self->tree->variable_count++];
   clmvi_variable **newest = &self->newest[clmvi_bucket_of(name->text)];
   *variable = (clmvi_variable){.name = name->text, .role = role, .older = *newest};

@@ -1,5 +1,5 @@
-/* What the parsers of expressions, declarations and statements share. They descend recursively.
- * After the first error they see only the end of the body, so they need not test for failure. */
+/* The state of a parser: its place among the tokens, the nodes that it makes, and its scopes. After
+ * the first error it sees only the end of the body, so the grammar need not test for failure. */
 #ifndef CLMVI_STENCIL_BODY_PARSE_PARSER_H
 #define CLMVI_STENCIL_BODY_PARSE_PARSER_H
 
@@ -11,7 +11,8 @@ enum { CLMVI_SCOPE_BUCKETS = 256 };
 typedef struct clmvi_parser {
   clmvi_tree *tree;
   const clmvi_problem *problem;
-  const clmvi_token *next, *end;
+  const clmvi_token *next;
+  const clmvi_token *end;
   clmvi_variable *newest[CLMVI_SCOPE_BUCKETS];  /* of the variables in scope, by their hashes */
   clmvi_variable *members[CLMVI_SCOPE_BUCKETS]; /* of all structs so far, likewise */
   int depth;
@@ -21,9 +22,14 @@ typedef struct clmvi_parser {
 
 /* Takes the arguments of clmvi_diagnose from the line on. */
 #define CLMVI_SYNTAX_ERROR(parser, ...)                                                            \
-  ((parser)->status =                                                                              \
-       (parser)->status ? (parser)->status : clmvi_diagnose((parser)->tree->body, __VA_ARGS__),    \
-   (parser)->next = (parser)->end)
+  do {                                                                                             \
+    if ((parser)->status == CL_SUCCESS)                                                            \
+      (parser)->status = clmvi_diagnose((parser)->tree->body, __VA_ARGS__);                        \
+    (parser)->next = (parser)->end;                                                                \
+  } while (0)
+
+/* Fails if a name has the library's prefix. */
+void clmvi_refuse_library_name(clmvi_parser *self, const clmvi_token *name);
 
 /* Moves past the next token, and returns it. */
 const clmvi_token *clmvi_take(clmvi_parser *self);
@@ -46,8 +52,10 @@ void clmvi_descend(clmvi_parser *self);
 
 /* A node in the making. */
 typedef struct clmvi_open_node {
-  const clmvi_token *first, *token;
-  clmvi_node *child, *last;
+  const clmvi_token *first;
+  const clmvi_token *token;
+  clmvi_node *child; /* the first */
+  clmvi_node *last;
 } clmvi_open_node;
 
 /* Begins a node at the next token, or with a first child that has been parsed. */
@@ -64,21 +72,5 @@ size_t clmvi_bucket_of(const char *name);
 clmvi_variable *clmvi_declare(clmvi_parser *self, const clmvi_token *name, clmvi_role role);
 clmvi_variable *clmvi_look_up(const clmvi_parser *self, const clmvi_token *name);
 void clmvi_close_scope(clmvi_parser *self, size_t opened);
-
-/* In expressions.c. An `operand` has no comma operator. */
-clmvi_node *clmvi_parse_expression(clmvi_parser *self);
-clmvi_node *clmvi_parse_operand(clmvi_parser *self);
-clmvi_node *clmvi_parse_initialiser(clmvi_parser *self);
-
-/* In declarations.c. */
-bool clmvi_starts_type(const clmvi_parser *self, const clmvi_token *token);
-clmvi_c_type clmvi_parse_type(clmvi_parser *self);
-void clmvi_parse_declaration(clmvi_parser *self, clmvi_open_node *statement);
-
-/* In statements.c. */
-clmvi_node *clmvi_parse_block(clmvi_parser *self);
-
-/* In typing.c: sets the type of a new node, and whether it is a constant or changes anything. */
-void clmvi_give_type(clmvi_node *node);
 
 #endif

@@ -1,5 +1,6 @@
-/* The types of expressions, where they are scalars or lead to scalars. */
-#include "stencil/body/parse/parser.h"
+/* C's rules for the type of a literal and of an operation, so far as offsets and conversions need
+ * them. What cannot be told is opaque. */
+#include "stencil/body/parse/typing.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -46,8 +47,10 @@ static void read_number(clmvi_node *node) {
     node->type.number = CLMV_TYPE_INT32;
   else if (is_short && (is_unsigned || *text == '0') && value <= UINT32_MAX)
     node->type.number = CLMV_TYPE_UINT32;
+  else if (!is_unsigned && value <= INT64_MAX)
+    node->type.number = CLMV_TYPE_INT64;
   else
-    node->type.number = is_unsigned || value > INT64_MAX ? CLMV_TYPE_UINT64 : CLMV_TYPE_INT64;
+    node->type.number = CLMV_TYPE_UINT64;
   node->low = node->high = (int64_t)value;
 }
 
@@ -83,17 +86,24 @@ static clmvi_c_type type_of_operation(clmvi_c_type a, const clmvi_token *operati
     return scalar(CLMV_TYPE_INT32);
   if (a.levels > 0 && b.levels > 0)
     return scalar(CLMV_TYPE_INT64);
-  if (a.levels > 0 || b.levels > 0)
-    return a.levels > 0 ? a : b;
-  if (a.lane != CLMV_TYPE_OPAQUE || b.lane != CLMV_TYPE_OPAQUE)
-    return a.lane != CLMV_TYPE_OPAQUE ? a : b;
+  /* A pointer gives the result its type, and failing that a vector. */
+  if (a.levels > 0)
+    return a;
+  if (b.levels > 0)
+    return b;
+  if (a.lane != CLMV_TYPE_OPAQUE)
+    return a;
+  if (b.lane != CLMV_TYPE_OPAQUE)
+    return b;
   const bool shifts = clmvi_is_one_of(operation, " << >> ");
   return scalar(clmvi_common_type(a.number, shifts ? a.number : b.number));
 }
 
 static clmvi_c_type type_of_choice(const clmvi_node *first, const clmvi_node *second) {
-  if (first->type.levels > 0 || second->type.levels > 0)
-    return first->type.levels > 0 ? first->type : second->type;
+  if (first->type.levels > 0)
+    return first->type;
+  if (second->type.levels > 0)
+    return second->type;
   return scalar(clmvi_common_type(first->type.number, second->type.number));
 }
 
@@ -117,26 +127,30 @@ static clmv_type type_of_call(const clmvi_node *call) {
 
 static clmvi_c_type type_of(const clmvi_node *node) {
   const clmvi_node *first = node->child;
-  clmvi_c_type type = first ? first->type : scalar(CLMV_TYPE_OPAQUE);
   if (node->kind == CLMVI_NODE_CALL)
     return scalar(type_of_call(node));
   if (!first)
-    return type;
+    return scalar(CLMV_TYPE_OPAQUE);
+  clmvi_c_type type = first->type;
   switch (node->kind) {
   case CLMVI_NODE_GROUP:
   case CLMVI_NODE_INCREMENT:
   case CLMVI_NODE_ASSIGNMENT:
     return type;
   case CLMVI_NODE_UNARY:
-    return scalar(clmvi_is(node->token, "!") ? CLMV_TYPE_INT32
-                                             : clmvi_common_type(type.number, type.number));
+    if (clmvi_is(node->token, "!"))
+      return scalar(CLMV_TYPE_INT32);
+    return scalar(clmvi_common_type(type.number, type.number));
   case CLMVI_NODE_ADDRESS:
     type.levels++;
     return type;
   case CLMVI_NODE_POINTEE:
     return pointee(type);
   case CLMVI_NODE_SUBSCRIPT:
-    return pointee(first->next->type.levels > 0 ? first->next->type : type);
+    /* As in i[p]. */
+    if (first->next->type.levels > 0)
+      return pointee(first->next->type);
+    return pointee(type);
   case CLMVI_NODE_CHAIN:
     for (const clmvi_node *next = first->next; next; next = next->next)
       type = type_of_operation(type, next->first - 1, next->type);

@@ -1,3 +1,4 @@
+/* Writes the program that asks the compiler for its branches, and applies the answer. */
 #include "stencil/body/text/branches.h"
 
 #include <stdio.h>
@@ -29,7 +30,7 @@ cl_int clmvi_branches_write(clmvi_bytes *program, const clmvi_tokens *tokens) {
     for (; lines < line->line - 1; lines++)
       CLMVI_PRINT(&printer, "\n\n");
     for (const clmvi_token *token = line; token == line || !token->leads; token++)
-      CLMVI_PRINT(&printer, "%s%s", token->spaced ? " " : "", token->text);
+      clmvi_print_token(&printer, token);
     CLMVI_PRINT(&printer, "\n");
     if (is_branching(line))
       CLMVI_PRINT(&printer, "__kernel void " KERNEL_NAME "() {}", line->line);

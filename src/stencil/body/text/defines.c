@@ -1,3 +1,4 @@
+/* Reads #define and #undef, and carries out the operators # and ##. */
 #include "stencil/body/text/defines.h"
 
 #include "base/hash.h"
@@ -16,9 +17,11 @@ static const clmvi_token *read_parameters(clmvi_macro *macro, const clmvi_token 
     return token + 1;
   while (!token->leads && (token->kind == CLMVI_TOKEN_WORD || clmvi_is(token, "..."))) {
     macro->parameter_count++;
-    token += token->kind == CLMVI_TOKEN_WORD;
+    if (token->kind == CLMVI_TOKEN_WORD)
+      token++;
     macro->variadic = !token->leads && clmvi_is(token, "...");
-    token += macro->variadic;
+    if (macro->variadic)
+      token++;
     if (!token->leads && clmvi_is(token, ")"))
       return token + 1;
     if (token->leads || macro->variadic || !clmvi_is(token, ","))
@@ -52,9 +55,7 @@ cl_int clmvi_macros_change(clmvi_macros *macros, const clmvi_token *line, const 
   clmvi_macro macro = {.name = line + 2};
   if (macro.name->leads || macro.name->kind != CLMVI_TOKEN_WORD)
     return clmvi_diagnose(body, line->line, "#%s needs the name of a macro", line[1].text);
-  if (strncmp(macro.name->text, "clmv_", 5) == 0 || strncmp(macro.name->text, "CLMV_", 5) == 0)
-    return clmvi_diagnose(body, line->line, "names that begin with %.5s are the library's",
-                          macro.name->text);
+  CLMVI_TRY(clmvi_token_check_prefix(macro.name, line->line, body));
   if (clmvi_is(line + 1, "define"))
     CLMVI_TRY(read_replacement(&macro, body));
   size_t *newest = &macros->newest[bucket_of(macro.name)];

@@ -12,7 +12,8 @@ typedef struct clmvi_macro {
   const clmvi_token *parameters; /* with commas between them; NULL if it takes no arguments */
   int parameter_count;
   bool variadic;
-  const clmvi_token *first, *end; /* of its replacement; NULL after #undef */
+  const clmvi_token *first; /* of its replacement; NULL after #undef */
+  const clmvi_token *end;   /* the token after that */
   bool expanding;
   size_t older; /* in its bucket: a place in the list plus 1, or 0 */
 } clmvi_macro;

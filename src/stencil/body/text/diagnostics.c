@@ -1,3 +1,4 @@
+/* Quotes a line of the body in an error, and finds that line from a compiler's log. */
 #include "stencil/body/text/diagnostics.h"
 
 #include "stencil/program/names.h"
@@ -8,12 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The most of a line that is quoted, and of what is said about it. */
 enum { QUOTED_BYTES = 300, WHAT_BYTES = 1024 };
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 size_t clmvi_line_end_at(const char *text) {
   /* A file that was converted twice has CR CR LF. */
-  const size_t returns = strncmp(text, "\r\r\n", 3) == 0 ? 2 : (size_t)(*text == '\r');
-  return returns + (text[returns] == '\n');
+  if (strncmp(text, "\r\r\n", 3) == 0)
+    return 3;
+  if (strncmp(text, "\r\n", 2) == 0)
+    return 2;
+  return *text == '\r' || *text == '\n';
 }
 
 /* Returns NULL if there is no further line. */
@@ -34,7 +41,8 @@ void clmvi_say_about_line(const char *body, int64_t line, const char *format, ..
   }
   for (int64_t i = 1; i < line && next_line(body); i++)
     body = next_line(body);
-  body += strncmp(body, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+  if (strncmp(body, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+    body += strlen(BYTE_ORDER_MARK);
   body += strspn(body, " \t");
   clmvi_say("line %" PRId64 " of the body: %s\n    %.*s", line, what,
             (int)clmvi_min((int64_t)strcspn(body, "\r\n"), QUOTED_BYTES), body);
@@ -58,11 +66,18 @@ static const char *words_after(const char *place) {
   return strncmp(what, "error: ", 7) == 0 ? what + 7 : what;
 }
 
+/* Where a message has the text of one of body.cl's assertions, or NULL. */
+static const char *find_assertion(const char *what) {
+  static const char *const STARTS[] = {"an offset of ", "CLMV_INDEX names", "an index is beyond"};
+  for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS; i++)
+    if (strstr(what, STARTS[i]))
+      return strstr(what, STARTS[i]);
+  return NULL;
+}
+
 /* Says what the library's macros meant, in place of how they failed. */
 static void reword(const clmvi_problem *problem, const char *body, int64_t line, const char *what) {
-  const char *asserted = strstr(what, "an offset of ");
-  asserted = asserted ? asserted : strstr(what, "CLMV_INDEX names");
-  asserted = asserted ? asserted : strstr(what, "an index is beyond");
+  const char *asserted = find_assertion(what);
   const char *quote = strchr(what, '\'');
   char name[2 * CLMVI_NAME_BYTES] = "";
   if (quote)
@@ -81,7 +96,7 @@ static void reword(const clmvi_problem *problem, const char *body, int64_t line,
 }
 
 void clmvi_translate_log(const clmvi_problem *problem, const char *body,
-                         const clmvi_body_places *copies) {
+                         const clmvi_body_places *places) {
   const char *log = strchr(clmv_last_error(), '\n');
   const char *error = log ? strstr(log, "error: ") : NULL;
   if (!error)
@@ -92,9 +107,9 @@ void clmvi_translate_log(const clmvi_problem *problem, const char *body,
   (void)snprintf(message, sizeof message, "%.*s", (int)strcspn(error, "\n"), error);
   int64_t line = 0;
   const char *place = find_place(message, &line);
-  for (int copy = copies->count - 1; place && copy >= 0; copy--)
-    if (line >= copies->lines[copy]) {
-      reword(problem, body, (line - copies->lines[copy]) / copies->spacing + 1, words_after(place));
+  for (int copy = places->count - 1; place && copy >= 0; copy--)
+    if (line >= places->lines[copy]) {
+      reword(problem, body, (line - places->lines[copy]) / places->spacing + 1, words_after(place));
       return;
     }
 }

@@ -22,6 +22,6 @@ typedef struct clmvi_body_places {
 
 /* Rewrites the sentence of a failed build, if its first error is in a copy of the body. */
 void clmvi_translate_log(const clmvi_problem *problem, const char *body,
-                         const clmvi_body_places *copies);
+                         const clmvi_body_places *places);
 
 #endif

@@ -1,5 +1,6 @@
-/* The replacement of a macro goes on a stack, and is read again from there before the body goes on.
- * Below it lies a mark: until that is reached, the macro's name is not a call. */
+/* Expands a body's macros. The replacement of one goes on a stack, and is read again from there
+ * before the body goes on. Below it lies a mark: until that is reached, the macro's name is not a
+ * call. */
 #include "stencil/body/text/expand.h"
 
 #include "stencil/body/text/defines.h"
@@ -104,7 +105,8 @@ static cl_int take(expansion *self, clmvi_token *token) {
       CLMVI_TRY(obey(self));
     } else {
       *token = *self->rest;
-      self->rest += token->kind != CLMVI_TOKEN_END;
+      if (token->kind != CLMVI_TOKEN_END)
+        self->rest++;
       break;
     }
   }
@@ -116,7 +118,8 @@ static cl_int take(expansion *self, clmvi_token *token) {
 /* ---- One call ---- */
 
 typedef struct stretch {
-  size_t first, count;
+  size_t first;
+  size_t count;
   bool is_set;
 } stretch;
 
@@ -176,8 +179,9 @@ static cl_int append_expanded(expansion *self, call *made, int parameter,
     CLMVI_TRY(expand_row(self, &made->expanded, argument, count));
     done->count = made->expanded.count - done->first;
   }
-  return done->count > 0 ? append_row(self, made, &made->expanded.items[done->first], done->count)
-                         : CL_SUCCESS;
+  if (done->count == 0)
+    return CL_SUCCESS;
+  return append_row(self, made, &made->expanded.items[done->first], done->count);
 }
 
 /* Appends what one token of the macro's replacement stands for, and moves past it. Beside a ##,
@@ -186,7 +190,10 @@ static cl_int append_operand(expansion *self, call *made, const clmvi_token **ne
   const clmvi_macro *macro = &made->macro;
   const clmvi_token *token = (*next)++;
   const bool quotes = macro->parameters && clmvi_is(token, "#");
-  const int parameter = clmvi_parameter_named(macro, quotes ? (*next)++ : token);
+  const clmvi_token *operand = token;
+  if (quotes)
+    operand = (*next)++;
+  const int parameter = clmvi_parameter_named(macro, operand);
   if (!macro->parameters || parameter < 0) {
     clmvi_token copy = *token;
     copy.line = made->name->line;
@@ -220,7 +227,8 @@ static cl_int append_pasted(expansion *self, call *made, const clmvi_token **nex
   CLMVI_TRY(append_operand(self, made, next));
   /* In ", ## __VA_ARGS__" the comma goes if nothing follows it. */
   if (is_rest && clmvi_is(&row->items[seam - 1], ",")) {
-    row->count -= row->count == seam;
+    if (row->count == seam)
+      row->count--;
   } else if (row->count > seam) {
     CLMVI_TRY(clmvi_paste(&row->items[seam - 1], &row->items[seam], self->spellings, self->body));
     CLMVI_TRY(count_made(self, &row->items[seam - 1], 1));
@@ -236,8 +244,9 @@ static cl_int replace(expansion *self, call *made, size_t place) {
   size_t left = 0; /* where the left operand of a ## would start; it may be empty */
   for (const clmvi_token *next = made->macro.first; next < made->macro.end;) {
     const bool pastes = clmvi_is(next, "##");
-    next += pastes;
-    if (!pastes)
+    if (pastes)
+      next++;
+    else
       left = made->replacement.count;
     if (made->replacement.count > left)
       CLMVI_TRY(append_pasted(self, made, &next));
@@ -253,9 +262,9 @@ static cl_int replace(expansion *self, call *made, size_t place) {
 
 /* Expands `name` on to the stack, if it is a call. */
 static cl_int try_call(expansion *self, const clmvi_token *name, bool *called) {
-  const clmvi_macro *macro = name->not_a_call ? NULL : clmvi_macro_named(&self->macros, name);
-  *called = macro != NULL;
-  if (!macro)
+  const clmvi_macro *macro = clmvi_macro_named(&self->macros, name);
+  *called = macro && !name->not_a_call;
+  if (!*called)
     return CL_SUCCESS;
   const size_t place = (size_t)(macro - self->macros.list.items);
   call made = {.macro = *macro, .name = name};

@@ -1,3 +1,4 @@
+/* Cuts a body into tokens, and prints tokens on their lines again. */
 #include "stencil/body/text/tokens.h"
 
 #include "stencil/body/text/diagnostics.h"
@@ -11,7 +12,8 @@
 /* ---- Characters beyond ASCII ---- */
 
 typedef struct code_points {
-  uint32_t first, last;
+  uint32_t first;
+  uint32_t last;
 } code_points;
 
 /* Among them are the spaces of no width, the marks of direction and the byte-order mark. */
@@ -87,7 +89,8 @@ static size_t quoted_length(const char *text) {
   for (size_t i = 1; text[i] && text[i] != '\n'; i++) {
     if (text[i] == *text)
       return i + 1;
-    i += text[i] == '\\' && text[i + 1];
+    if (text[i] == '\\' && text[i + 1])
+      i++;
   }
   return 0;
 }
@@ -174,14 +177,22 @@ static void join_lines(joined *result, const char *body) {
   size_t count = 0;
   for (int line = 1; *body;) {
     /* As in compilers, space may follow the backslash. */
-    const char *end = *body == '\\' ? body + 1 + strspn(body + 1, " \t\f\v") : body;
+    const bool is_backslash = *body == '\\';
+    const char *end = body;
+    if (is_backslash)
+      end += 1 + strspn(body + 1, " \t\f\v");
     const size_t line_end = clmvi_line_end_at(end);
-    if (line_end == 0 || end == body) {
+    if (line_end == 0) {
       result->lines[count] = line;
-      result->text[count++] = line_end > 0 ? '\n' : *body;
+      result->text[count++] = *body++;
+      continue;
     }
-    line += line_end > 0;
-    body = line_end > 0 ? end + line_end : body + 1;
+    if (!is_backslash) {
+      result->lines[count] = line;
+      result->text[count++] = '\n';
+    }
+    line++;
+    body = end + line_end;
   }
 }
 
@@ -259,6 +270,12 @@ cl_int clmvi_tokens_check_characters(const clmvi_tokens *tokens, const char *bod
   return CL_SUCCESS;
 }
 
+cl_int clmvi_token_check_prefix(const clmvi_token *name, int line, const char *body) {
+  if (strncmp(name->text, "clmv_", 5) == 0 || strncmp(name->text, "CLMV_", 5) == 0)
+    return clmvi_diagnose(body, line, "names that begin with %.5s are the library's", name->text);
+  return CL_SUCCESS;
+}
+
 const clmvi_token *clmvi_line_end(const clmvi_token *token) {
   do
     token++;
@@ -274,10 +291,14 @@ void clmvi_print_at(clmvi_printer *printer, const clmvi_token *place, const char
   CLMVI_PRINT(printer, " %s", text);
 }
 
+void clmvi_print_token(clmvi_printer *printer, const clmvi_token *token) {
+  CLMVI_PRINT(printer, "%s%s", token->spaced ? " " : "", token->text);
+}
+
 void clmvi_print_typed(clmvi_printer *printer, const clmvi_token *first, const clmvi_token *end) {
   for (const clmvi_token *token = first; token < end; token++) {
     for (; printer->line < token->line; printer->line++)
       CLMVI_PRINT(printer, "%s", token->leads ? "\n" : "\\\n");
-    CLMVI_PRINT(printer, "%s%s", token->spaced ? " " : "", token->text);
+    clmvi_print_token(printer, token);
   }
 }

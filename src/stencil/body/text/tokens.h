@@ -43,6 +43,9 @@ void clmvi_spellings_release(clmvi_spellings *spellings);
 /* Fails for a character that only looks like one of C's, such as a typeset minus sign. */
 cl_int clmvi_tokens_check_characters(const clmvi_tokens *tokens, const char *body);
 
+/* Fails, at a line of the body, for a name that begins with clmv_ or CLMV_. */
+cl_int clmvi_token_check_prefix(const clmvi_token *name, int line, const char *body);
+
 static inline bool clmvi_is(const clmvi_token *token, const char *text) {
   return strcmp(token->text, text) == 0;
 }
@@ -73,8 +76,14 @@ void clmvi_print_at(clmvi_printer *printer, const clmvi_token *place, const char
 /* Prints the tokens from `first` to before `end` as they were typed, directives included. */
 void clmvi_print_typed(clmvi_printer *printer, const clmvi_token *first, const clmvi_token *end);
 
+/* Appends to the text, unless the printer has failed. */
 #define CLMVI_PRINT(printer, ...)                                                                  \
-  ((printer)->status =                                                                             \
-       (printer)->status ? (printer)->status : clmvi_bytes_print((printer)->text, __VA_ARGS__))
+  do {                                                                                             \
+    if ((printer)->status == CL_SUCCESS)                                                           \
+      (printer)->status = clmvi_bytes_print((printer)->text, __VA_ARGS__);                         \
+  } while (0)
+
+/* Prints a token's text, with a space before it if it had one. */
+void clmvi_print_token(clmvi_printer *printer, const clmvi_token *token);
 
 #endif

@@ -1,3 +1,4 @@
+/* Interval arithmetic by C's rules. A result may be wider than the truth, and never narrower. */
 #include "stencil/body/tree/ranges.h"
 
 #include "base/arithmetic.h"
@@ -25,8 +26,9 @@ clmvi_range clmvi_any(clmv_type type) {
   if (!clmvi_is_integer(type) || bits_of(type) == 64)
     return ANYTHING;
   const int64_t count = INT64_C(1) << bits_of(type);
-  return clmvi_type_is_signed(type) ? clmvi_between(-count / 2, count / 2 - 1)
-                                    : clmvi_between(0, count - 1);
+  if (clmvi_type_is_signed(type))
+    return clmvi_between(-count / 2, count / 2 - 1);
+  return clmvi_between(0, count - 1);
 }
 
 /* ---- Exact arithmetic. What overflows 64 bits can be anything. ---- */
@@ -98,8 +100,11 @@ clmvi_range clmvi_flatten(clmvi_integer value) {
 }
 
 clmvi_range clmvi_union(clmvi_range a, clmvi_range b, clmv_type type) {
-  if (a.low > a.high || b.low > b.high)
-    return a.low > a.high ? b : a;
+  /* Either may be unset. */
+  if (a.low > a.high)
+    return b;
+  if (b.low > b.high)
+    return a;
   if (memcmp(a.slope, b.slope, sizeof a.slope) != 0) {
     a = clmvi_flatten((clmvi_integer){a, type});
     b = clmvi_flatten((clmvi_integer){b, type});
@@ -161,11 +166,17 @@ static clmvi_range combine_bits(clmvi_range a, char operation, clmvi_range b) {
   if (clmvi_is_known(a) && clmvi_is_known(b)) {
     if (operation == '&')
       return clmvi_exactly(a.low & b.low);
-    return clmvi_exactly(operation == '|' ? a.low | b.low : a.low ^ b.low);
+    if (operation == '|')
+      return clmvi_exactly(a.low | b.low);
+    return clmvi_exactly(a.low ^ b.low);
   }
-  if (operation == '&' && (a.low >= 0 || b.low >= 0))
-    return clmvi_between(0,
-                         clmvi_min(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high));
+  /* A side that is not negative bounds the result of &. */
+  if (operation == '&' && a.low >= 0 && b.low >= 0)
+    return clmvi_between(0, clmvi_min(a.high, b.high));
+  if (operation == '&' && a.low >= 0)
+    return clmvi_between(0, a.high);
+  if (operation == '&' && b.low >= 0)
+    return clmvi_between(0, b.high);
   if (a.low < 0 || b.low < 0)
     return ANYTHING;
   int64_t ones = 0;
@@ -180,17 +191,21 @@ static clmvi_truth is_less(clmvi_range a, clmvi_range b) {
   return a.low >= b.high ? CLMVI_NEVER : CLMVI_MAYBE;
 }
 
-static clmvi_truth opposite(clmvi_truth truth) { return (clmvi_truth)(CLMVI_ALWAYS - truth); }
-
 static clmvi_truth compare(clmvi_range a, const char *operation, clmvi_range b) {
   const clmvi_truth less = is_less(a, b);
   const clmvi_truth greater = is_less(b, a);
   const clmvi_truth differs = (clmvi_truth)clmvi_max(less, greater);
-  if (is(operation, "<") || is(operation, ">="))
-    return *operation == '<' ? less : opposite(less);
-  if (is(operation, ">") || is(operation, "<="))
-    return *operation == '>' ? greater : opposite(greater);
-  return *operation == '!' ? differs : opposite(differs);
+  if (is(operation, "<"))
+    return less;
+  if (is(operation, ">="))
+    return clmvi_negation(less);
+  if (is(operation, ">"))
+    return greater;
+  if (is(operation, "<="))
+    return clmvi_negation(greater);
+  if (is(operation, "!="))
+    return differs;
+  return clmvi_negation(differs);
 }
 
 /* ---- Operators on integers ---- */
@@ -199,6 +214,7 @@ static bool is_comparison(const char *operation) {
   return is(operation, "<") || is(operation, ">") || (*operation && operation[1] == '=');
 }
 
+/* A ulong of 2^63 or more is held as a negative number, which would compare wrongly. */
 static bool is_in_order(clmvi_range flat, clmv_type type) {
   return type != CLMV_TYPE_UINT64 || flat.low >= 0;
 }
@@ -221,19 +237,25 @@ static clmvi_range shift(clmvi_integer a, char direction, clmvi_integer b) {
 static clmvi_range compute_alike(clmvi_integer a, const char *operation, clmvi_integer b) {
   const clmvi_range left = clmvi_flatten(a);
   const clmvi_range right = clmvi_flatten(b);
-  if (is(operation, "+") || is(operation, "-"))
-    return add(a.range, multiply(b.range, clmvi_exactly(*operation == '+' ? 1 : -1)));
+  if (is(operation, "+"))
+    return add(a.range, b.range);
+  if (is(operation, "-"))
+    return add(a.range, multiply(b.range, clmvi_exactly(-1)));
+  /* Slopes outlast a product with one number. */
   if (is(operation, "*") && clmvi_is_known(left))
     return multiply(b.range, left);
+  if (is(operation, "*") && clmvi_is_known(right))
+    return multiply(a.range, right);
   if (is(operation, "*"))
-    return multiply(clmvi_is_known(right) ? a.range : left, right);
+    return multiply(left, right);
   if (strchr("&|^", *operation))
     return combine_bits(left, *operation, right);
   if (!is_in_order(left, a.type) || !is_in_order(right, a.type)) {
-    const bool bounds = is(operation, "%") && right.low > 0;
     if (is_comparison(operation))
       return clmvi_between(0, 1);
-    return bounds ? clmvi_between(0, right.high - 1) : ANYTHING;
+    if (is(operation, "%") && right.low > 0)
+      return clmvi_between(0, right.high - 1);
+    return ANYTHING;
   }
   if (is(operation, "min"))
     return clmvi_between(clmvi_min(left.low, right.low), clmvi_min(left.high, right.high));
@@ -248,12 +270,15 @@ static clmvi_integer converted(clmvi_integer value, clmv_type type) {
   return (clmvi_integer){clmvi_convert(value, type), type};
 }
 
+static clmvi_integer integer_of_truth(int64_t truth) {
+  return (clmvi_integer){clmvi_range_of_truth((clmvi_truth)truth), CLMV_TYPE_INT32};
+}
+
 clmvi_integer clmvi_compute(clmvi_integer a, const char *operation, clmvi_integer b) {
-  if (is(operation, "&&") || is(operation, "||")) {
-    const int64_t truth = *operation == '&' ? clmvi_min(clmvi_truth_of(a), clmvi_truth_of(b))
-                                            : clmvi_max(clmvi_truth_of(a), clmvi_truth_of(b));
-    return (clmvi_integer){clmvi_range_of_truth((clmvi_truth)truth), CLMV_TYPE_INT32};
-  }
+  if (is(operation, "&&"))
+    return integer_of_truth(clmvi_min(clmvi_truth_of(a), clmvi_truth_of(b)));
+  if (is(operation, "||"))
+    return integer_of_truth(clmvi_max(clmvi_truth_of(a), clmvi_truth_of(b)));
   const bool shifts = is(operation, "<<") || is(operation, ">>");
   const clmv_type type = clmvi_common_type(a.type, shifts ? a.type : b.type);
   if (is_comparison(operation) && !clmvi_is_integer(type))
@@ -265,7 +290,9 @@ clmvi_integer clmvi_compute(clmvi_integer a, const char *operation, clmvi_intege
       shifts ? shift(a, *operation, b) : compute_alike(a, operation, converted(b, type));
   if (is_comparison(operation))
     return (clmvi_integer){exact, CLMV_TYPE_INT32};
-  return (clmvi_integer){clmvi_has_slopes(exact) ? exact : settle(exact, type), type};
+  if (clmvi_has_slopes(exact))
+    return (clmvi_integer){exact, type};
+  return (clmvi_integer){settle(exact, type), type};
 }
 
 clmvi_range clmvi_narrow(clmvi_integer a, const char *operation, clmvi_integer b, bool holds) {
@@ -276,9 +303,13 @@ clmvi_range clmvi_narrow(clmvi_integer a, const char *operation, clmvi_integer b
   if (!clmvi_is_integer(type) || !is_comparison(operation) || own.low != compared.low ||
       own.high != compared.high || !is_in_order(own, type) || !is_in_order(bound, type))
     return a.range;
-  const bool may_be_less = strchr("<!", *operation) ? holds : !holds;
-  const bool may_be_greater = strchr(">!", *operation) ? holds : !holds;
-  const bool may_be_equal = operation[1] == '=' && *operation != '!' ? holds : !holds;
+  /* What the comparison admits if it holds. If it does not, it admits the rest. */
+  const bool admits_less = strchr("<!", *operation) != NULL;
+  const bool admits_greater = strchr(">!", *operation) != NULL;
+  const bool admits_equal = operation[1] == '=' && *operation != '!';
+  const bool may_be_less = admits_less == holds;
+  const bool may_be_greater = admits_greater == holds;
+  const bool may_be_equal = admits_equal == holds;
   clmvi_range rest = own;
   if (!may_be_greater && bound.high > INT64_MIN)
     rest.high = clmvi_min(rest.high, bound.high - !may_be_equal);

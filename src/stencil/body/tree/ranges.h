@@ -12,7 +12,8 @@ enum { CLMVI_STEP = CLMV_MAX_STENCIL_AXES, CLMVI_COUNTERS };
  * negative one with its bits, and a ulong of 2^63 or more always is. What is not an integer can be
  * anything. */
 typedef struct clmvi_range {
-  int64_t low, high;
+  int64_t low;
+  int64_t high;
   int64_t slope[CLMVI_COUNTERS];
 } clmvi_range;
 
@@ -23,6 +24,10 @@ typedef struct clmvi_integer {
 } clmvi_integer;
 
 typedef enum clmvi_truth { CLMVI_NEVER, CLMVI_MAYBE, CLMVI_ALWAYS } clmvi_truth;
+
+static inline clmvi_truth clmvi_negation(clmvi_truth truth) {
+  return (clmvi_truth)(CLMVI_ALWAYS - truth);
+}
 
 static inline bool clmvi_is_integer(clmv_type type) {
   return type >= CLMV_TYPE_BOOL && type <= CLMV_TYPE_UINT64;

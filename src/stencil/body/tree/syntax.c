@@ -1,3 +1,4 @@
+/* Questions about a node and its place in the tree. */
 #include "stencil/body/tree/syntax.h"
 
 clmvi_loop clmvi_loop_parts(const clmvi_node *loop) {
@@ -49,6 +50,7 @@ const clmvi_variable *clmvi_table_subscripted(const clmvi_node *node) {
   if (node->kind != CLMVI_NODE_SUBSCRIPT || clmvi_is_addressed(node))
     return NULL;
   const clmvi_node *base = clmvi_bare(node->child);
-  return base->kind == CLMVI_NODE_NAME && base->variable->role == CLMVI_ROLE_TABLE ? base->variable
-                                                                                   : NULL;
+  if (base->kind == CLMVI_NODE_NAME && base->variable->role == CLMVI_ROLE_TABLE)
+    return base->variable;
+  return NULL;
 }

@@ -73,6 +73,7 @@ typedef enum clmvi_node_kind {
   CLMVI_NODE_JUMP        /* break, continue or goto */
 } clmvi_node_kind;
 
+/* How much work a loop is, which decides whether it is unrolled. */
 typedef enum clmvi_length {
   CLMVI_SHORT,
   CLMVI_LONG,
@@ -82,16 +83,21 @@ typedef enum clmvi_length {
 
 typedef struct clmvi_node {
   clmvi_node_kind kind;
-  const clmvi_token *first, *end; /* of its text */
-  const clmvi_token *token;       /* its name, operator or keyword */
-  struct clmvi_node *parent, *child, *next;
+  const clmvi_token *first; /* of its text */
+  const clmvi_token *end;   /* the token after that */
+  const clmvi_token *token; /* its name, operator or keyword */
+  struct clmvi_node *parent;
+  struct clmvi_node *child; /* the first */
+  struct clmvi_node *next;  /* child of its parent */
   clmvi_c_type type;
   clmvi_variable *variable; /* of a name or a declarator */
   int index;                /* of the array that is read, or of the counter */
   bool is_constant;         /* to the compiler, so far as can be told */
   bool changes;             /* it or a node below assigns something */
   bool is_hinted;           /* a loop has a pragma or an attribute of the user's */
-  int64_t low, high;        /* the value of a literal; of any other, that in the latest visit */
+  /* The bounds of a literal's value. For any other node, those of the walk's latest visit. */
+  int64_t low;
+  int64_t high;
 
   /* From pointers.c. */
   uint64_t tables; /* those that the value may point into */
@@ -114,13 +120,12 @@ typedef struct clmvi_tree {
   bool is_unstructured; /* a goto, or a case within another statement, may jump anywhere */
 } clmvi_tree;
 
-/* The caller frees the nodes and the variables, also after a failure. */
-cl_int clmvi_parse(clmvi_tree *tree, const clmvi_tokens *tokens, const clmvi_problem *problem,
-                   const char *body);
-
 /* Any but the body may be NULL. */
 typedef struct clmvi_loop {
-  clmvi_node *start, *condition, *increment, *body;
+  clmvi_node *start;
+  clmvi_node *condition;
+  clmvi_node *increment;
+  clmvi_node *body;
 } clmvi_loop;
 
 clmvi_loop clmvi_loop_parts(const clmvi_node *loop);
@@ -151,11 +156,5 @@ bool clmvi_is_addressed(const clmvi_node *node);
 
 /* The table that a node reads by its own name, as in w[i], or NULL. */
 const clmvi_variable *clmvi_table_subscripted(const clmvi_node *node);
-
-/* The scalar type that a word of OpenCL C names, or the opaque one; in typing.c. */
-clmv_type clmvi_scalar_named(const char *text, size_t length);
-
-/* The value of a constant expression; in evaluate.c. */
-clmvi_range clmvi_constant_value(clmvi_node *node);
 
 #endif

@@ -1,5 +1,5 @@
 /* The conditions that a walk cannot decide. */
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/walk/state.h"
 
 static void narrow(clmvi_walk *self, clmvi_node *side, const char *operation,
                    const clmvi_node *other, bool holds) {
@@ -26,9 +26,12 @@ void clmvi_assume(clmvi_walk *self, clmvi_node *condition, bool holds) {
     for (clmvi_node *term = node->child; term; term = term->next)
       clmvi_assume(self, term, holds);
   } else if (clmvi_is_one_of(operation, " < > <= >= == != ") && !node->child->next->next) {
+    /* As the right side sees it. */
     char mirrored[] = {operation->text[0], operation->text[1], '\0'};
-    if (strchr("<>", *mirrored))
-      *mirrored = *mirrored == '<' ? '>' : '<';
+    if (*mirrored == '<')
+      *mirrored = '>';
+    else if (*mirrored == '>')
+      *mirrored = '<';
     narrow(self, node->child, operation->text, node->child->next, holds);
     narrow(self, node->child->next, mirrored, node->child, holds);
   }
@@ -39,6 +42,7 @@ size_t clmvi_enter_undecided(clmvi_walk *self) {
   return self->undo_log.count;
 }
 
+/* A jump that the walk has taken in an undecided place is only one that a run may take. */
 static void make_jump_possible(clmvi_walk *self) {
   self->may_break = self->may_break || self->flow == CLMVI_BREAK;
   self->may_continue = self->may_continue || self->flow == CLMVI_CONTINUE;
@@ -53,15 +57,8 @@ void clmvi_leave_undecided(clmvi_walk *self, size_t mark) {
 
 /* ---- Two arms ---- */
 
-/* What an arm has left: a stretch of the undo_log with the last value of each variable that it set.
- */
-typedef struct outcome {
-  size_t first, end;
-  bool arrives; /* it does not end in a jump */
-} outcome;
-
-static outcome save_outcome(clmvi_walk *self, size_t mark) {
-  outcome saved = {.first = self->undo_log.count, .arrives = self->flow == CLMVI_ONWARD};
+static clmvi_outcome save_outcome(clmvi_walk *self, size_t mark) {
+  clmvi_outcome saved = {.first = self->undo_log.count, .arrives = self->flow == CLMVI_ONWARD};
   for (size_t i = mark; i < saved.first && self->undo_log.count < CLMVI_MAX_UNDO_LOG;
        i++, self->work++) {
     clmvi_undo last = self->undo_log.items[i];
@@ -76,14 +73,14 @@ static outcome save_outcome(clmvi_walk *self, size_t mark) {
   return saved;
 }
 
-/* Gives the variables the values that they had when the undo_log was `mark` long. */
+/* Gives the variables the values that they had at a mark. */
 static void go_back(clmvi_walk *self, size_t mark) {
   for (size_t i = self->undo_log.count; i > mark && self->undo_log.count < CLMVI_MAX_UNDO_LOG; i--)
     self->values.items[self->undo_log.items[i - 1].slot] = self->undo_log.items[i - 1].value;
 }
 
 /* Goes on from the end of the second arm, which began at `mark`. */
-static void unite(clmvi_walk *self, outcome first, outcome second, size_t mark) {
+static void unite(clmvi_walk *self, clmvi_outcome first, clmvi_outcome second, size_t mark) {
   clmvi_undo *undo_log = self->undo_log.items;
   clmvi_range *values = self->values.items;
   for (size_t i = first.first; i < first.end && second.arrives; i++)
@@ -96,21 +93,22 @@ static void unite(clmvi_walk *self, outcome first, outcome second, size_t mark) 
     values[undo_log[i].slot] = undo_log[i].value;
 }
 
-clmvi_range clmvi_take_both(clmvi_walk *self, clmvi_node *condition, clmvi_node *first,
-                            clmvi_node *second, clmv_type type) {
-  const size_t first_mark = clmvi_enter_undecided(self);
+clmvi_fork clmvi_fork_begin(clmvi_walk *self, clmvi_node *condition) {
+  const clmvi_fork arms = {.mark = clmvi_enter_undecided(self)};
   clmvi_assume(self, condition, true);
-  clmvi_range value = clmvi_convert(clmvi_integer_of(self, first), type);
-  const outcome first_outcome = save_outcome(self, first_mark);
-  go_back(self, first_mark);
+  return arms;
+}
 
-  const size_t second_mark = self->undo_log.count;
+void clmvi_fork_switch(clmvi_walk *self, clmvi_fork *arms, clmvi_node *condition) {
+  arms->first = save_outcome(self, arms->mark);
+  go_back(self, arms->mark);
+  arms->mark = self->undo_log.count;
   clmvi_assume(self, condition, false);
-  if (second)
-    value = clmvi_union(value, clmvi_convert(clmvi_integer_of(self, second), type), type);
-  const outcome second_outcome = save_outcome(self, second_mark);
-  if (first_outcome.arrives)
-    unite(self, first_outcome, second_outcome, second_mark);
+}
+
+void clmvi_fork_join(clmvi_walk *self, const clmvi_fork *arms) {
+  const clmvi_outcome second = save_outcome(self, arms->mark);
+  if (arms->first.arrives)
+    unite(self, arms->first, second, arms->mark);
   self->undecided--;
-  return value;
 }

@@ -1,5 +1,6 @@
-/* Where a body reads its arrays and its tables. */
-#include "stencil/body/passes.h"
+/* Gathers the reads of a body into a footprint for each array, and demands on each table. */
+#include "stencil/body/walk/footprints.h"
+
 #include "stencil/body/text/diagnostics.h"
 
 #include <inttypes.h>
@@ -81,7 +82,9 @@ static cl_int demand(clmvi_demands *demands, int param, clmvi_range entry) {
     }
   }
   const clmvi_demand next = {param, entry};
-  return demands->count < MAX_DEMANDS ? CLMVI_APPEND(demands, next) : CL_SUCCESS;
+  if (demands->count < MAX_DEMANDS)
+    CLMVI_TRY(CLMVI_APPEND(demands, next));
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_node *read,
@@ -97,15 +100,16 @@ cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_no
                           flat.low, table->name, table->entries);
   else
     problem->may_stray = true;
-  return certain && entry.range.low == entry.range.high ? demand(demands, param, entry.range)
-                                                        : CL_SUCCESS;
+  if (certain && entry.range.low == entry.range.high)
+    CLMVI_TRY(demand(demands, param, entry.range));
+  return CL_SUCCESS;
 }
 
 static bool keeps(const clmvi_problem *problem, int axis) {
-  for (const clmvi_array *field = problem->arrays; field < problem->arrays + problem->field_count;
-       field++)
-    if (field->rule[axis][0] == CLMV_RULE_KEEP || field->rule[axis][1] == CLMV_RULE_KEEP)
-      return true;
+  for (int field = 0; field < problem->field_count; field++)
+    for (int side = 0; side < 2; side++)
+      if (problem->arrays[field].rule[axis][side] == CLMV_RULE_KEEP)
+        return true;
   return false;
 }
 

@@ -1,7 +1,8 @@
 /* The variables of a walk. */
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/walk/state.h"
 
-/* Enough for the directions of any lattice, and for the offsets of any footprint in a list. */
+/* The numbers that the walk follows in one array, and in all. More would cost it memory and time.
+ * These are enough for the directions of any lattice, and for the offsets of any footprint. */
 static const int64_t MAX_FOLLOWED_NUMBERS = 4096;
 static const size_t MAX_VALUES = 1 << 20;
 
@@ -45,10 +46,21 @@ void clmvi_store_at(clmvi_walk *self, clmvi_lvalue lvalue, clmvi_range value) {
     const clmvi_undo former = {slot, lvalue.variable->type.number, self->values.items[slot]};
     if (!clmvi_is_certain(self))
       clmvi_walk_keep(self, CLMVI_APPEND(&self->undo_log, former));
-    self->values.items[slot] =
-        lvalue.first == lvalue.last ? value : clmvi_union(former.value, value, former.type);
+    /* If it may be any of several numbers, each may also keep its value. */
+    self->values.items[slot] = value;
+    if (lvalue.first != lvalue.last)
+      self->values.items[slot] = clmvi_union(former.value, value, former.type);
     self->work += i > lvalue.first;
   }
+}
+
+void clmvi_store_in_all(clmvi_walk *self, const clmvi_variable *variable, clmvi_range value) {
+  if (variable->slot == 0)
+    return;
+  const int64_t count = clmvi_numbers_in(variable, 0);
+  for (int64_t i = 0; i < count; i++)
+    clmvi_store_at(self, (clmvi_lvalue){variable, i, i}, value);
+  self->work += count;
 }
 
 void clmvi_merge(clmvi_walk *self, size_t mark) {

@@ -1,45 +1,170 @@
-/* The statements of a walk. */
+/* Visits the nodes in the order of a run. Statements and expressions hold each other, so both are
+ * here. What a node does with its operands is in operations.c, loops.c and conditions.c. */
 #include "stencil/body/walk/walk.h"
+
+#include "stencil/body/walk/loops.h"
+#include "stencil/body/walk/operations.h"
 
 #include <stdlib.h>
 
-/* The walk takes a loop turn by turn up to these bounds, which keep it quick. Beyond them it lets
- * what the loop assigns have any value. A turn is unsure if its condition may be false. */
-static const int64_t MAX_TURNS = 5000;
-static const int64_t MAX_UNSURE_TURNS = 130;
-static const int64_t MAX_LOOP_WORK = 500000;
-static const int64_t MAX_WORK = 10000000;
+/* Takes an expression or a statement, and returns the value in the node's type. */
+static clmvi_range evaluate(clmvi_walk *self, clmvi_node *node);
 
-/* Of the turns that may not happen, so many count in the cost of an update. */
-static const int64_t LIKELY_TURNS = 8;
+static clmvi_integer integer_of(clmvi_walk *self, clmvi_node *node) {
+  return (clmvi_integer){evaluate(self, node), clmvi_number_of(node)};
+}
 
-/* A loop that walks through a window or a private array is unrolled, or they could not stay in
- * registers. More reads or nodes than these would take a compiler minutes. */
-static const int64_t MAX_UNROLLED_READS = 1000;
-static const int64_t MAX_UNROLLED_WORK = 50000;
-/* A CPU's compiler does not put cells in vectors while a loop remains, so there any loop of so many
- * nodes is unrolled. With early exits, the time to compile grows much faster than the length. */
-static const int64_t SHORT_LOOP_WORK = 8000;
-static const int64_t SHORT_BREAKING_LOOP_WORK = 2000;
+static clmvi_range any_of(const clmvi_node *node) { return clmvi_any(clmvi_number_of(node)); }
+
+static void evaluate_children(clmvi_walk *self, const clmvi_node *node) {
+  for (clmvi_node *child = node->child; child; child = child->next)
+    evaluate(self, child);
+}
+
+/* Evaluates both arms of an undecided condition, which has just been evaluated. The second may be
+ * NULL. Returns the union of their values, in `type`. */
+static clmvi_range take_both(clmvi_walk *self, clmvi_node *condition, clmvi_node *if_true,
+                             clmvi_node *if_false, clmv_type type) {
+  clmvi_fork arms = clmvi_fork_begin(self, condition);
+  clmvi_range value = clmvi_convert(integer_of(self, if_true), type);
+  clmvi_fork_switch(self, &arms, condition);
+  if (if_false)
+    value = clmvi_union(value, clmvi_convert(integer_of(self, if_false), type), type);
+  clmvi_fork_join(self, &arms);
+  return value;
+}
+
+/* ---- Memory ---- */
+
+static void read_at(clmvi_walk *self, const clmvi_node *read) {
+  clmvi_range offsets[CLMV_MAX_STENCIL_AXES];
+  int axis = 0;
+  for (clmvi_node *child = read->child; child; child = child->next)
+    offsets[axis++] = clmvi_offset_of(self, integer_of(self, child));
+  clmvi_read_at(self, read, offsets);
+}
+
+static bool is_private_element(clmvi_node *node) {
+  int subscripts = 0;
+  const clmvi_variable *variable = clmvi_variable_under(node, &subscripts);
+  return variable && subscripts <= variable->dimensions;
+}
+
+/* Evaluates all of a node but the load. */
+static clmvi_lvalue locate(clmvi_walk *self, clmvi_node *target) {
+  clmvi_node *node = clmvi_bare(target);
+  if (!is_private_element(node)) {
+    evaluate(self, node);
+    return (clmvi_lvalue){0};
+  }
+  int subscripts = 0;
+  const clmvi_variable *variable = clmvi_variable_under(node, &subscripts);
+  if (subscripts == 0)
+    return (clmvi_lvalue){variable, 0, 0};
+  const clmvi_lvalue row = locate(self, node->child);
+  return clmvi_subscript(self, row, node, subscripts, integer_of(self, node->child->next));
+}
+
+static clmvi_range access_memory(clmvi_walk *self, clmvi_node *node) {
+  if (clmvi_table_subscripted(node)) {
+    clmvi_read_table(self, node, integer_of(self, node->child->next));
+    return any_of(node);
+  }
+  if (is_private_element(node)) {
+    const clmvi_lvalue lvalue = locate(self, node);
+    if (node->type.levels > 0)
+      return any_of(node);
+    return clmvi_load(self, lvalue, node->type.number);
+  }
+  evaluate_children(self, node);
+  node->may_stray = true;
+  self->strays = self->strays || !clmvi_is(node->token, ".");
+  return any_of(node);
+}
+
+static clmvi_range assign(clmvi_walk *self, const clmvi_node *node) {
+  const clmvi_lvalue target = locate(self, node->child);
+  clmvi_integer value = {clmvi_exactly(1), CLMV_TYPE_INT32};
+  if (node->kind == CLMVI_NODE_ASSIGNMENT)
+    value = integer_of(self, node->child->next);
+  return clmvi_assign(self, node, target, value);
+}
+
+/* ---- Operators and calls ---- */
+
+/* A test and a branch. */
+enum { SHORT_CIRCUIT_COST = 2 };
+
+/* A chain of && or of ||. A term is only reached if those before it have not settled the matter. */
+static clmvi_range apply_logic(clmvi_walk *self, const clmvi_node *chain) {
+  const bool is_and = clmvi_is(chain->token, "&&");
+  const clmvi_truth settled = is_and ? CLMVI_NEVER : CLMVI_ALWAYS;
+  clmvi_truth all = clmvi_negation(settled);
+  bool is_undecided = false;
+  size_t mark = 0;
+  for (clmvi_node *term = chain->child; term && all != settled; term = term->next) {
+    const clmvi_truth truth = clmvi_truth_of(integer_of(self, term));
+    if (truth == settled || truth == CLMVI_MAYBE)
+      all = truth;
+    if (truth != CLMVI_MAYBE || !term->next)
+      continue;
+    if (!is_undecided)
+      mark = clmvi_enter_undecided(self);
+    is_undecided = true;
+    clmvi_assume(self, term, is_and);
+    clmvi_spend(self, SHORT_CIRCUIT_COST);
+  }
+  if (is_undecided)
+    clmvi_leave_undecided(self, mark);
+  return clmvi_range_of_truth(all);
+}
+
+static clmvi_range apply_chain(clmvi_walk *self, const clmvi_node *chain) {
+  if (clmvi_is_one_of(chain->token, " && || "))
+    return apply_logic(self, chain);
+  clmvi_integer value = integer_of(self, chain->child);
+  for (clmvi_node *term = chain->child->next; term; term = term->next) {
+    const clmvi_token *operation = term->first - 1;
+    const clmvi_integer next = integer_of(self, term);
+    if (clmvi_is(operation, ","))
+      value = next;
+    else
+      value = clmvi_operate(self, value, operation->text, next);
+  }
+  return value.range;
+}
+
+static clmvi_range choose(clmvi_walk *self, const clmvi_node *choice) {
+  clmvi_node *condition = choice->child;
+  clmvi_node *if_true = condition->next;
+  clmvi_node *if_false = if_true->next;
+  const clmv_type type = clmvi_number_of(choice);
+  const clmvi_truth truth = clmvi_truth_of(integer_of(self, condition));
+  if (truth != CLMVI_MAYBE)
+    return clmvi_convert(integer_of(self, truth == CLMVI_ALWAYS ? if_true : if_false), type);
+  clmvi_spend(self, 1);
+  return take_both(self, condition, if_true, if_false, type);
+}
+
+static clmvi_range call_function(clmvi_walk *self, const clmvi_node *call) {
+  clmvi_integer given[CLMVI_MAX_ARGUMENTS];
+  int count = 0;
+  for (clmvi_node *argument = call->child; argument; argument = argument->next, count++) {
+    const clmvi_integer value = integer_of(self, argument);
+    if (count < CLMVI_MAX_ARGUMENTS)
+      given[count] = value;
+  }
+  return clmvi_apply_function(self, call, given, count);
+}
 
 /* ---- Loops ---- */
 
-/* One execution of a loop. */
-typedef struct loop_run {
-  clmvi_node *node;
-  clmvi_loop parts;
-  int64_t first_work, first_reads;
-  int64_t turns, unsure_turns, optional_turns;
-  uint64_t first_signature;
-  bool moves; /* the turns differ in their offsets or private subscripts */
-} loop_run;
-
 /* Returns whether a turn may follow. */
-static bool test(clmvi_walk *self, loop_run *loop) {
+static bool test(clmvi_walk *self, clmvi_loop_run *loop) {
   clmvi_node *condition = loop->parts.condition;
   if (!condition || (loop->turns == 0 && clmvi_is(loop->node->token, "do")))
     return true;
-  const clmvi_truth truth = clmvi_truth_of(clmvi_integer_of(self, condition));
+  const clmvi_truth truth = clmvi_truth_of(integer_of(self, condition));
   if (truth == CLMVI_MAYBE) {
     self->may_break = true;
     loop->unsure_turns++;
@@ -49,37 +174,25 @@ static bool test(clmvi_walk *self, loop_run *loop) {
 }
 
 /* Returns whether the loop may go on. */
-static bool take_turn(clmvi_walk *self, loop_run *loop) {
-  const size_t mark = self->undo_log.count;
-  const uint64_t outer_signature = self->signature;
-  self->signature = 0;
-  clmvi_evaluate(self, loop->parts.body);
-  loop->first_signature = loop->turns++ == 0 ? self->signature : loop->first_signature;
-  loop->moves = loop->moves || self->signature != loop->first_signature;
-  self->signature += 31 * outer_signature;
-
-  const bool breaks = self->flow == CLMVI_BREAK;
-  self->flow = CLMVI_ONWARD;
-  if (breaks && !self->may_continue)
+static bool take_turn(clmvi_walk *self, clmvi_loop_run *loop) {
+  clmvi_turn_begin(self, loop);
+  evaluate(self, loop->parts.body);
+  if (!clmvi_turn_end(self, loop))
     return false;
-  if (self->may_continue)
-    clmvi_merge(self, mark);
-  self->may_break = self->may_break || breaks;
-  self->may_continue = false;
   if (loop->parts.increment)
-    clmvi_evaluate(self, loop->parts.increment);
+    evaluate(self, loop->parts.increment);
   return true;
 }
 
-/* One turn that stands for all that remain. */
-static void take_any_turn(clmvi_walk *self, loop_run *loop) {
-  loop->node->length = CLMVI_ENDLESS;
-  self->may_break = true;
-  clmvi_forget(self, loop->parts.body);
-  if (loop->parts.increment)
-    clmvi_forget(self, loop->parts.increment);
-  if (loop->parts.condition)
-    clmvi_forget(self, loop->parts.condition);
+static void take_turns(clmvi_walk *self, clmvi_loop_run *loop) {
+  while (!clmvi_loop_is_too_long(self, loop)) {
+    if (!test(self, loop))
+      return;
+    clmvi_turn_weigh(self, loop);
+    if (!take_turn(self, loop))
+      return;
+  }
+  clmvi_loop_widen(self, loop);
   if (test(self, loop) || self->tree->is_unstructured)
     take_turn(self, loop);
   /* A do has not met its condition yet. */
@@ -87,100 +200,56 @@ static void take_any_turn(clmvi_walk *self, loop_run *loop) {
     test(self, loop);
 }
 
-static bool is_too_long(const clmvi_walk *self, const loop_run *loop) {
-  return self->tree->is_unstructured || loop->turns >= MAX_TURNS ||
-         loop->unsure_turns >= MAX_UNSURE_TURNS || self->work - loop->first_work > MAX_LOOP_WORK ||
-         self->work > MAX_WORK;
-}
-
-static void take_turns(clmvi_walk *self, loop_run *loop) {
-  const bool counts = self->counts;
-  while (!is_too_long(self, loop)) {
-    if (!test(self, loop))
-      return;
-    loop->optional_turns += self->may_break;
-    self->counts = counts && loop->optional_turns <= LIKELY_TURNS;
-    if (!take_turn(self, loop))
-      return;
-  }
-  take_any_turn(self, loop);
-}
-
-static void note_length(const clmvi_walk *self, const loop_run *loop) {
-  clmvi_node *node = loop->node;
-  const int64_t work = self->work - loop->first_work;
-  clmvi_length length = CLMVI_SHORT;
-  if (work > (self->may_break ? SHORT_BREAKING_LOOP_WORK : SHORT_LOOP_WORK))
-    length = CLMVI_LONG;
-  if (work > MAX_UNROLLED_WORK || self->reads - loop->first_reads > MAX_UNROLLED_READS)
-    length = CLMVI_TOO_LONG;
-  node->length = (clmvi_length)clmvi_max(node->length, length);
-  node->moves = node->moves || loop->moves;
-}
-
 static void run_loop(clmvi_walk *self, clmvi_node *node) {
-  loop_run loop = {.node = node, .parts = clmvi_loop_parts(node)};
-  if (loop.parts.start)
-    clmvi_evaluate(self, loop.parts.start);
-  self->problem->has_loops = true;
-  loop.first_work = self->work;
-  loop.first_reads = self->reads;
-  const clmvi_walk outer = *self;
-  self->undecided += outer.may_break || outer.may_continue;
-  self->may_break = self->may_continue = false;
-
+  clmvi_node *start = clmvi_loop_parts(node).start;
+  if (start)
+    evaluate(self, start);
+  clmvi_loop_run loop = clmvi_loop_enter(self, node);
   take_turns(self, &loop);
-  note_length(self, &loop);
-  if (self->may_break)
-    clmvi_merge(self, outer.undo_log.count);
-
-  self->undecided = outer.undecided;
-  self->may_break = outer.may_break;
-  self->may_continue = outer.may_continue;
-  self->counts = outer.counts;
+  clmvi_loop_leave(self, &loop);
 }
 
-/* ---- Branches ---- */
+/* ---- Other statements ---- */
 
 static void run_if(clmvi_walk *self, const clmvi_node *node) {
   clmvi_node *condition = node->child;
-  clmvi_node *branches[] = {condition->next->next, condition->next};
-  const clmvi_truth truth = clmvi_truth_of(clmvi_integer_of(self, condition));
-  if (truth != CLMVI_MAYBE && !self->tree->is_unstructured) {
-    if (branches[truth == CLMVI_ALWAYS])
-      clmvi_evaluate(self, branches[truth == CLMVI_ALWAYS]);
-    return;
+  clmvi_node *if_true = condition->next;
+  clmvi_node *if_false = if_true->next;
+  const clmvi_truth truth = clmvi_truth_of(integer_of(self, condition));
+  if (truth == CLMVI_MAYBE || self->tree->is_unstructured) {
+    clmvi_spend(self, 1);
+    take_both(self, condition, if_true, if_false, CLMV_TYPE_OPAQUE);
+  } else if (truth == CLMVI_ALWAYS) {
+    evaluate(self, if_true);
+  } else if (if_false) {
+    evaluate(self, if_false);
   }
-  self->operations += self->counts;
-  clmvi_take_both(self, condition, branches[1], branches[0], CLMV_TYPE_OPAQUE);
 }
 
 /* The run may start at any label, and end at any break. */
 static void run_switch(clmvi_walk *self, const clmvi_node *node) {
-  clmvi_evaluate(self, node->child);
+  evaluate(self, node->child);
   clmvi_node *body = node->child->next;
   const bool may_break = self->may_break;
   size_t mark = clmvi_enter_undecided(self);
-  for (clmvi_node *next = body->kind == CLMVI_NODE_BLOCK ? body->child : body; next;
-       next = next->next) {
+  clmvi_node *first = body->kind == CLMVI_NODE_BLOCK ? body->child : body;
+  for (clmvi_node *next = first; next; next = next->next) {
     if (next->kind == CLMVI_NODE_LABEL) {
       clmvi_leave_undecided(self, mark);
       mark = clmvi_enter_undecided(self);
     }
     if (self->flow == CLMVI_ONWARD)
-      clmvi_evaluate(self, next);
+      evaluate(self, next);
   }
   clmvi_leave_undecided(self, mark);
   self->may_break = may_break;
 }
 
-/* ---- Any statement ---- */
-
 /* Sets the numbers of a variable from `first` on, below so many subscripts. */
 static void initialise(clmvi_walk *self, const clmvi_variable *variable, clmvi_node *initialiser,
                        int subscripts, int64_t first) {
   if (initialiser->kind != CLMVI_NODE_LIST || variable->slot == 0) {
-    const clmvi_integer value = clmvi_integer_of(self, initialiser);
+    const clmvi_integer value = integer_of(self, initialiser);
     if (first < clmvi_numbers_in(variable, 0))
       clmvi_store_at(self, (clmvi_lvalue){variable, first, first},
                      clmvi_convert(value, variable->type.number));
@@ -195,15 +264,19 @@ static void initialise(clmvi_walk *self, const clmvi_variable *variable, clmvi_n
 static void declare(clmvi_walk *self, const clmvi_node *declarator) {
   const clmvi_variable *variable = declarator->variable;
   clmvi_node *initialiser = declarator->child;
-  const bool zeroes = initialiser && initialiser->kind == CLMVI_NODE_LIST;
-  const int64_t count = variable->slot > 0 ? clmvi_numbers_in(variable, 0) : 0;
-  for (int64_t i = 0; i < count && (zeroes || !initialiser); i++, self->work++)
-    clmvi_store_at(self, (clmvi_lvalue){variable, i, i}, zeroes ? clmvi_exactly(0) : clmvi_unset());
-  if (initialiser)
-    initialise(self, variable, initialiser, 0, 0);
+  if (!initialiser) {
+    clmvi_store_in_all(self, variable, clmvi_unset());
+    return;
+  }
+  /* What a list leaves out is 0. */
+  if (initialiser->kind == CLMVI_NODE_LIST)
+    clmvi_store_in_all(self, variable, clmvi_exactly(0));
+  initialise(self, variable, initialiser, 0, 0);
 }
 
-void clmvi_execute(clmvi_walk *self, clmvi_node *statement) {
+/* ---- Any node ---- */
+
+static void execute(clmvi_walk *self, clmvi_node *statement) {
   switch (statement->kind) {
   case CLMVI_NODE_DECLARATOR:
     declare(self, statement);
@@ -223,8 +296,66 @@ void clmvi_execute(clmvi_walk *self, clmvi_node *statement) {
     break;
   default:
     for (clmvi_node *next = statement->child; next && self->flow == CLMVI_ONWARD; next = next->next)
-      clmvi_evaluate(self, next);
+      evaluate(self, next);
   }
+}
+
+static clmvi_range value_of(clmvi_walk *self, clmvi_node *node) {
+  switch (node->kind) {
+  case CLMVI_NODE_LITERAL:
+    return clmvi_between(node->low, node->high);
+  case CLMVI_NODE_COUNTER:
+    return clmvi_read_counter(node);
+  case CLMVI_NODE_READ: /* in a loop too, it is read once */
+    self->reads += !node->is_visited;
+    break;
+  case CLMVI_NODE_READ_AT:
+    read_at(self, node);
+    break;
+  case CLMVI_NODE_NAME:
+  case CLMVI_NODE_SUBSCRIPT:
+  case CLMVI_NODE_POINTEE:
+  case CLMVI_NODE_MEMBER:
+    return access_memory(self, node);
+  case CLMVI_NODE_CALL:
+    return call_function(self, node);
+  case CLMVI_NODE_GROUP:
+    return evaluate(self, node->child);
+  case CLMVI_NODE_CAST:
+    return clmvi_convert(integer_of(self, node->child), clmvi_number_of(node));
+  case CLMVI_NODE_UNARY:
+    return clmvi_apply_unary(self, node->token, integer_of(self, node->child));
+  case CLMVI_NODE_INCREMENT:
+  case CLMVI_NODE_ASSIGNMENT:
+    return assign(self, node);
+  case CLMVI_NODE_CHAIN:
+    return apply_chain(self, node);
+  case CLMVI_NODE_CHOICE:
+    return choose(self, node);
+  case CLMVI_NODE_ADDRESS:
+  case CLMVI_NODE_LIST:
+    evaluate_children(self, node);
+    break;
+  default:
+    execute(self, node);
+  }
+  return any_of(node);
+}
+
+static clmvi_range evaluate(clmvi_walk *self, clmvi_node *node) {
+  self->work++;
+  const clmvi_range value = value_of(self, node);
+  const clmvi_range flat = clmvi_flatten((clmvi_integer){value, clmvi_number_of(node)});
+  node->is_visited = true;
+  node->low = flat.low;
+  node->high = flat.high;
+  return clmvi_is_integer(clmvi_number_of(node)) ? value : flat;
+}
+
+clmvi_range clmvi_constant_value(clmvi_node *node) {
+  const clmvi_tree none = {0};
+  clmvi_walk self = {.tree = &none};
+  return evaluate(&self, node);
 }
 
 cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demands *demands) {
@@ -236,7 +367,7 @@ cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demand
   problem->has_loops = tree->is_unstructured;
   self.status = clmvi_values_reserve(&self);
   if (self.status == CL_SUCCESS)
-    clmvi_evaluate(&self, tree->root);
+    evaluate(&self, tree->root);
   free(self.values.items);
   free(self.undo_log.items);
   free(self.places.items);

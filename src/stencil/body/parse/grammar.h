@@ -1,0 +1,10 @@
+/* The grammar of a body. */
+#ifndef CLMVI_STENCIL_BODY_PARSE_GRAMMAR_H
+#define CLMVI_STENCIL_BODY_PARSE_GRAMMAR_H
+
+#include "stencil/body/parse/parser.h"
+
+/* The pragmas and attributes before a statement belong to it. */
+clmvi_node *clmvi_parse_statement(clmvi_parser *self);
+
+#endif
