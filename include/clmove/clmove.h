@@ -625,8 +625,8 @@ CLMV_API cl_int clmv_split(int64_t length, int parts, int part, cl_bool shared, 
 typedef struct clmv_halo_group_s *clmv_halo_group;
 
 /* Builds the halos, whose ranks are their places in the list, and retains them. Prepare, rebind and
- * query them one by one as before. Halos that overlap are refused, and so is a call that gives
- * different queues to halos of one buffer. */
+ * query them one by one as before. Halos that overlap are refused, here or by the next call after a
+ * rebinding. So is a call that gives different queues to halos of one buffer. */
 CLMV_API cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos,
                                        clmv_halo_group *group);
 

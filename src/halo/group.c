@@ -20,18 +20,6 @@ static cl_int settle(size_t count, const clmv_halo *halos, size_t rank) {
   return clmvi_halo_settle(halos[rank], (int)rank, (int)count);
 }
 
-static cl_int check_apart(size_t count, const clmv_halo *halos, size_t rank) {
-  const clmvi_block *block = &halos[rank]->block;
-  for (size_t i = 0; i < block->fields.count; i++)
-    for (size_t other = rank + 1; other < count; other++) {
-      const clmvi_halo_field *field = &block->fields.items[i];
-      if (clmvi_block_check_apart(&halos[other]->block, &field->view, field->site) != CL_SUCCESS)
-        return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "field %zu overlaps a field of rank %zu", i,
-                          other);
-    }
-  return CL_SUCCESS;
-}
-
 /* A setting may be meant for a block with other rules, if that uses all of its own. */
 static cl_int refuse_unused(size_t count, const clmv_halo *halos, size_t rank) {
   if (halos[rank]->unused.status == CL_SUCCESS)
@@ -57,18 +45,28 @@ static cl_int equip(size_t count, const clmv_halo *halos, size_t rank) {
   return clmvi_halo_equip(halos[rank], link);
 }
 
-/* A failure of one is that of all. */
 static cl_int on_each(size_t count, const clmv_halo *halos,
                       cl_int (*part)(size_t, const clmv_halo *, size_t)) {
-  cl_int status = CL_SUCCESS;
-  for (size_t rank = 0; rank < count && status == CL_SUCCESS; rank++) {
-    status = part(count, halos, rank);
-    if (status != CL_SUCCESS)
+  for (size_t rank = 0; rank < count; rank++) {
+    const cl_int status = part(count, halos, rank);
+    if (status != CL_SUCCESS) {
       clmvi_say_first("rank %zu: ", rank);
+      return status;
+    }
   }
-  for (size_t rank = 0; rank < count; rank++)
-    clmvi_halo_remember(halos[rank], status);
-  return status;
+  return CL_SUCCESS;
+}
+
+static cl_int build(clmvi_members *members, const clmv_halo *halos) {
+  CLMVI_TRY(on_each(members->count, halos, settle));
+  CLMVI_TRY(on_each(members->count, halos, refuse_unused));
+  CLMVI_TRY(on_each(members->count, halos, equip));
+  return clmvi_writers_check_apart(&members->writers, members->items, members->count);
+}
+
+static void destroy(clmv_halo_group group) {
+  free(group->members.writers.list.items);
+  free(group);
 }
 
 cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_group *group) {
@@ -80,20 +78,18 @@ cl_int clmv_halo_group_create(size_t count, const clmv_halo *halos, clmv_halo_gr
   const size_t bytes = sizeof **group + count * sizeof(clmvi_member);
   clmv_halo_group made = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(made, bytes));
-  cl_int status = on_each(count, halos, settle);
-  if (status == CL_SUCCESS)
-    status = on_each(count, halos, refuse_unused);
-  if (status == CL_SUCCESS)
-    status = on_each(count, halos, equip);
-  if (status == CL_SUCCESS)
-    status = on_each(count, halos, check_apart);
+  made->members = (clmvi_members){.items = made->storage, .count = count};
+  for (size_t rank = 0; rank < count; rank++)
+    made->storage[rank].halo = halos[rank];
+  const cl_int status = build(&made->members, halos);
   if (status != CL_SUCCESS) {
-    free(made);
+    /* A failure of one is that of all. */
+    for (size_t rank = 0; rank < count; rank++)
+      clmvi_halo_remember(halos[rank], status);
+    destroy(made);
     return status;
   }
-  made->members = (clmvi_members){.items = made->storage, .count = count};
   for (size_t rank = 0; rank < count; rank++) {
-    made->storage[rank].halo = halos[rank];
     halos[rank]->built = true;
     atomic_fetch_add(&halos[rank]->references, 1);
   }
@@ -106,8 +102,7 @@ cl_int clmv_halo_group_release(clmv_halo_group group) {
     return CL_SUCCESS;
   for (size_t rank = 0; rank < group->members.count; rank++)
     clmv_halo_release(group->members.items[rank].halo);
-  free(group->members.writers.list.items);
-  free(group);
+  destroy(group);
   return CL_SUCCESS;
 }
 

@@ -221,6 +221,64 @@ TEST(a_group_needs_distinct_halos_that_name_each_other) {
   REFUSED(clmv_halo_group_create(0, NULL, &group), CLMV_ERROR_ARGUMENT, "not 0");
 }
 
+static cl_int rebind_to_buffer(clmv_halo halo, clmv_view view, cl_mem buffer) {
+  view.buffer = buffer;
+  return clmv_halo_rebind(halo, 1, (const clmv_view *[]){&view});
+}
+
+TEST(a_call_on_a_group_sees_the_buffers_that_rebinding_has_given_it) {
+  const line before = LINE(0, 1, 0, 0, 2, 0);
+  const clmv_view a = view_of(&on, before);
+  const clmv_view b = view_of(&on, before);
+  const clmv_view blocks[] = {sliced(a, 0, 0, 3, 1), sliced(b, 0, 3, 3, 1)};
+  const clmv_field_options keep = clmv_field_uniform(1, CLMV_RULE_KEEP);
+  const clmv_halo halos[] = {halo_on(&on, blocks[0], keep), halo_on(&on, blocks[1], keep)};
+  clmv_halo_group group = NULL;
+  OK(group_of(2, halos, CL_FALSE, &group));
+  const cl_command_queue queues[] = {on.queue, new_queue(0)};
+  OK(clmv_enqueue_halo_group_update(group, queues, SELECT(.depth = CLMV_NO_GHOSTS), 0, NULL, NULL));
+
+  OK(rebind_to_buffer(halos[1], blocks[1], a.buffer));
+  REFUSED(clmv_enqueue_halo_group_update(group, queues, NULL, 0, NULL, NULL), CLMV_ERROR_ARGUMENT,
+          "ranks 0 and 1 share a buffer");
+  check_line(&on, a, before);
+
+  OK(rebind_to_buffer(halos[0], blocks[0], b.buffer));
+  OK(clmv_enqueue_halo_group_update(group, queues, NULL, 0, NULL, NULL));
+  OK(clFinish(queues[1]));
+  check_line(&on, b, LINE(0, 1, 2, 0, 2, 0));
+  check_line(&on, a, LINE(0, 1, 0, 1, 2, 0));
+  OK(clmv_halo_group_release(group));
+  OK(clReleaseCommandQueue(queues[1]));
+  OK(clReleaseMemObject(a.buffer));
+  OK(clReleaseMemObject(b.buffer));
+}
+
+TEST(a_group_refuses_to_run_on_blocks_that_rebinding_has_made_overlap) {
+  const clmv_view a = view_of(&on, LINE(0, 1, 0));
+  const clmv_view b = view_of(&on, LINE(0, 2, 0));
+  const clmv_field_options keep = clmv_field_uniform(1, CLMV_RULE_KEEP);
+  const clmv_halo halos[] = {halo_on(&on, a, keep), halo_on(&on, b, keep)};
+  clmv_halo_group group = NULL;
+  OK(group_of(2, halos, CL_FALSE, &group));
+  const cl_command_queue queues[] = {on.queue, on.queue};
+
+  /* This is also half of a swap, so the rebinding itself has to pass. */
+  OK(rebind_to_buffer(halos[1], b, a.buffer));
+  for (int tries = 0; tries < 2; tries++)
+    REFUSED(clmv_enqueue_halo_group_update(group, queues, NULL, 0, NULL, NULL),
+            CLMV_ERROR_SELF_OVERLAP, "rank 0: field 0 overlaps a field of rank 1");
+  check_line(&on, a, LINE(0, 1, 0));
+
+  OK(rebind_to_buffer(halos[0], a, b.buffer));
+  OK(clmv_enqueue_halo_group_update(group, queues, NULL, 0, NULL, NULL));
+  check_line(&on, b, LINE(0, 2, 1));
+  check_line(&on, a, LINE(2, 1, 0));
+  OK(clmv_halo_group_release(group));
+  OK(clReleaseMemObject(a.buffer));
+  OK(clReleaseMemObject(b.buffer));
+}
+
 TEST(bad_calls_write_nothing) {
   const line before = LINE(0, 1, 2, 0);
   const clmv_view view = view_of(&on, before), opaque = at(cells, dense(4, SHAPE(4)));
@@ -296,6 +354,8 @@ int main(void) {
       cmocka_unit_test(a_bad_place_is_refused),
       cmocka_unit_test(neighbours_must_agree),
       cmocka_unit_test(a_group_needs_distinct_halos_that_name_each_other),
+      cmocka_unit_test(a_call_on_a_group_sees_the_buffers_that_rebinding_has_given_it),
+      cmocka_unit_test(a_group_refuses_to_run_on_blocks_that_rebinding_has_made_overlap),
       cmocka_unit_test(bad_calls_write_nothing),
       cmocka_unit_test(a_halo_with_neighbours_needs_a_way_to_them),
   };

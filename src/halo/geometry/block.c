@@ -1,8 +1,6 @@
 /* Checks a block's fields against its neighbours, and against each other. */
 #include "halo/geometry/block.h"
 
-#include "layout/overlap.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -71,13 +69,9 @@ cl_int clmvi_block_check_supply(const clmvi_block *self) {
 }
 
 cl_int clmvi_block_check_apart(const clmvi_block *block, const clmv_view *view, clmvi_site site) {
-  for (size_t i = 0; i < block->fields.count && !clmvi_view_is_empty(view); i++) {
-    const clmvi_halo_field *other = &block->fields.items[i];
-    const int64_t shift = other->site.address - site.address;
-    if (other->site.root == site.root && !clmvi_view_is_empty(&other->view) &&
-        clmvi_views_overlap(view, &other->view, shift) == CLMVI_OVERLAPS)
+  for (size_t i = 0; i < block->fields.count; i++)
+    if (clmvi_halo_field_overlaps(&block->fields.items[i], view, site))
       return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "it overlaps field %zu", i);
-  }
   return CL_SUCCESS;
 }
 

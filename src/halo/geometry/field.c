@@ -1,6 +1,8 @@
 /* Reads a field's boundary, and derives the outline of its owned cells. */
 #include "halo/geometry/field.h"
 
+#include "layout/overlap.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -49,4 +51,13 @@ cl_int clmvi_halo_field_read(clmvi_halo_field *field, const clmv_view *view,
   for (int axis = 0; axis < field->boundary.axes; axis++)
     CLMVI_TRY(strip_ghosts(field, axis));
   return CL_SUCCESS;
+}
+
+bool clmvi_halo_field_overlaps(const clmvi_halo_field *field, const clmv_view *view,
+                               clmvi_site site) {
+  if (field->site.root != site.root || clmvi_view_is_empty(view) ||
+      clmvi_view_is_empty(&field->view))
+    return false;
+  return clmvi_views_overlap(view, &field->view, field->site.address - site.address) ==
+         CLMVI_OVERLAPS;
 }

@@ -29,4 +29,8 @@ typedef struct clmvi_halo_field {
 cl_int clmvi_halo_field_read(clmvi_halo_field *field, const clmv_view *view,
                              const clmv_field_options *options);
 
+/* Whether it is sure to share a byte with a view whose memory is at `site`. */
+bool clmvi_halo_field_overlaps(const clmvi_halo_field *field, const clmv_view *view,
+                               clmvi_site site);
+
 #endif

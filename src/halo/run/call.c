@@ -89,8 +89,10 @@ static cl_int admit_all(const clmvi_call *call, clmvi_members *members) {
       clmvi_say_first("rank %zu: ", rank);
     CLMVI_TRY(status);
   }
-  if (members->count > 1)
-    CLMVI_TRY(clmvi_writers_check(&members->writers, members->items, members->count, call->queues));
+  if (members->count > 1) {
+    CLMVI_TRY(clmvi_writers_check_apart(&members->writers, members->items, members->count));
+    CLMVI_TRY(clmvi_writers_check_queues(&members->writers, call->queues));
+  }
   /* What the caller has enqueued since the begin runs while the end waits. */
   if (call->kind == CLMVI_CALL_END)
     return flush(members);
