@@ -1,3 +1,4 @@
+/* Hands out the text of kernel.h, which the build has embedded. */
 #include "kernels.h"
 
 #include <clmove/clmove.h>

@@ -1,3 +1,4 @@
+/* A small scanner for the names of types and members. */
 #include "authors/names.h"
 
 #include <string.h>
@@ -12,16 +13,22 @@ static const char *skip_identifier(const char *text) {
 }
 
 static const char *skip_index(const char *text) {
-  const size_t length = *text == '[' ? strspn(text + 1, DIGITS) : 0;
+  if (*text != '[')
+    return NULL;
+  const size_t length = strspn(text + 1, DIGITS);
   return length > 0 && text[1 + length] == ']' ? text + length + 2 : NULL;
 }
 
-static const char *skip_optional(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
+static const char *skip_keyword(const char *text) {
+  static const char *const keywords[] = {"struct ", "union "};
+  for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+    if (strncmp(text, keywords[i], strlen(keywords[i])) == 0)
+      return text + strlen(keywords[i]);
+  return text;
 }
 
 bool clmvi_is_type_name(const char *text) {
-  const char *rest = skip_identifier(skip_optional(text, *text == 's' ? "struct " : "union "));
+  const char *rest = skip_identifier(skip_keyword(text));
   return rest && !*rest;
 }
 

@@ -8,9 +8,11 @@
 
 typedef struct host_layout {
   const char *type;
-  size_t size, count;
+  size_t size;
+  size_t count; /* of members, by which the rest goes */
   const char *const *names;
-  const size_t *offsets, *sizes;
+  const size_t *offsets;
+  const size_t *sizes;
 } host_layout;
 
 /* As probe.cl writes it. */
@@ -70,7 +72,8 @@ static cl_int build(clmv_context context, const char *source, const char *option
 }
 
 static cl_int run(clmv_context context, size_t count, probe *self) {
-  const size_t bytes = sizeof *self->found + count * sizeof(device_member), one = 1;
+  const size_t bytes = sizeof *self->found + count * sizeof(device_member);
+  const size_t one = 1;
   self->found = malloc(bytes);
   CLMVI_TRY(clmvi_allocated(self->found, bytes));
   cl_command_queue queue = NULL;
@@ -88,27 +91,34 @@ static bool has_size(device_member member, size_t size) {
   return size == member.size || (member.is_3_vector && size == member.size / 4 * 3);
 }
 
-static cl_int compare(const host_layout *host, const device_layout *device) {
 #define SIZES "%s has %zu bytes on the host and %" PRIu64 " on the device"
-  for (size_t i = 0; i < host->count; i++) {
-    const device_member member = device->members[i];
-    const bool follows_vector = i > 0 && host->sizes[i - 1] != device->members[i - 1].size;
-    if (host->offsets[i] != member.offset)
-      return clmvi_fail(CLMV_ERROR_MISMATCH,
-                        SIZES "; its member %s is at byte %zu on the host and %" PRIu64
-                              " on the device%s%s",
-                        host->type, host->size, device->size, host->names[i], host->offsets[i],
-                        member.offset, follows_vector ? ", which pads the 3-vector " : "",
-                        follows_vector ? host->names[i - 1] : "");
-    if (!has_size(member, host->sizes[i]))
-      return clmvi_fail(CLMV_ERROR_MISMATCH, SIZES "; its member " SIZES, host->type, host->size,
-                        device->size, host->names[i], host->sizes[i], member.size);
+
+static cl_int compare_member(const host_layout *host, const device_layout *device, size_t i) {
+  const device_member member = device->members[i];
+  if (host->offsets[i] != member.offset) {
+    /* The member before has passed, so only a 3-vector can differ in size. */
+    if (i > 0 && host->sizes[i - 1] != device->members[i - 1].size)
+      clmvi_say(", which pads the 3-vector %s", host->names[i - 1]);
+    else
+      clmvi_say("%s", "");
+    clmvi_say_first(
+        SIZES "; its member %s is at byte %zu on the host and %" PRIu64 " on the device",
+        host->type, host->size, device->size, host->names[i], host->offsets[i], member.offset);
+    return CLMV_ERROR_MISMATCH;
   }
+  if (!has_size(member, host->sizes[i]))
+    return clmvi_fail(CLMV_ERROR_MISMATCH, SIZES "; its member " SIZES, host->type, host->size,
+                      device->size, host->names[i], host->sizes[i], member.size);
+  return CL_SUCCESS;
+}
+
+static cl_int compare(const host_layout *host, const device_layout *device) {
+  for (size_t i = 0; i < host->count; i++)
+    CLMVI_TRY(compare_member(host, device, i));
   if (host->size != device->size)
     return clmvi_fail(CLMV_ERROR_MISMATCH, SIZES "%s", host->type, host->size, device->size,
                       host->count ? ", though the given members agree" : "");
   return CL_SUCCESS;
-#undef SIZES
 }
 
 static cl_int check(clmv_context context, const char *source, const char *options,

@@ -1,3 +1,4 @@
+/* Keeps each thread's latest sentence, and names the statuses. */
 #include "base/error.h"
 
 #include <stdarg.h>

@@ -43,13 +43,16 @@ static inline cl_int clmvi_opencl(cl_int status, const char *name) {
 #define CLMVI_CALL(function, ...) clmvi_opencl(function(__VA_ARGS__), #function)
 
 static inline cl_int clmvi_require(const void *pointer, const char *name) {
-  return pointer ? CL_SUCCESS : clmvi_fail(CLMV_ERROR_ARGUMENT, "%s is NULL", name);
+  if (!pointer)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s is NULL", name);
+  return CL_SUCCESS;
 }
 
 /* Passes on the result of an allocation as a status. */
 static inline cl_int clmvi_allocated(void *pointer, size_t bytes) {
-  return pointer ? CL_SUCCESS
-                 : clmvi_fail(CL_OUT_OF_HOST_MEMORY, "no host memory for %zu bytes", bytes);
+  if (!pointer)
+    return clmvi_fail(CL_OUT_OF_HOST_MEMORY, "no host memory for %zu bytes", bytes);
+  return CL_SUCCESS;
 }
 
 #endif

@@ -1,3 +1,4 @@
+/* A hash of bytes that is the same in every process, so that ranks can compare it. */
 #ifndef CLMVI_BASE_HASH_H
 #define CLMVI_BASE_HASH_H
 

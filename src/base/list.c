@@ -1,9 +1,13 @@
+/* Grows lists by doubling, and appends to lists of bytes. */
 #include "base/list.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* That of the widest vector which a kernel may read from the bytes. */
+enum { BYTES_ALIGNMENT = 16 };
 
 cl_int clmvi_list_grow(void *items, size_t *capacity, size_t needed, size_t item_size) {
   if (needed <= *capacity)
@@ -21,7 +25,7 @@ cl_int clmvi_list_grow(void *items, size_t *capacity, size_t needed, size_t item
 }
 
 cl_int clmvi_bytes_extend(clmvi_bytes *bytes, size_t size, int64_t *offset) {
-  const size_t padding = -bytes->count % 16;
+  const size_t padding = (BYTES_ALIGNMENT - bytes->count % BYTES_ALIGNMENT) % BYTES_ALIGNMENT;
   CLMVI_TRY(CLMVI_RESERVE(bytes, padding + size));
   memset(bytes->items + bytes->count, 0, padding + size);
   *offset = (int64_t)(bytes->count + padding);

@@ -1,3 +1,4 @@
+/* Keeps an object's first failure, and checks whether it is built. */
 #include "base/sticky_error.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ cl_int clmvi_sticky_error_require(const clmvi_sticky_error *self, const char *no
                       self->sentence ? self->sentence : "an earlier call has failed");
   if (built && !is_built)
     return clmvi_fail(CLMV_ERROR_STATE, "the %s is not built yet: see clmv_%s_build", noun, noun);
-  return is_built == built ? CL_SUCCESS
-                           : clmvi_fail(CLMV_ERROR_STATE, "the %s is built already", noun);
+  if (!built && is_built)
+    return clmvi_fail(CLMV_ERROR_STATE, "the %s is built already", noun);
+  return CL_SUCCESS;
 }

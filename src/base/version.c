@@ -1,3 +1,4 @@
+/* The version of the library, as text. */
 #include <clmove/clmove.h>
 
 #define TEXT(number) #number

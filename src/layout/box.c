@@ -1,3 +1,4 @@
+/* Brings boxes to their canonical form, measures them, and cuts them in two or into legs. */
 #include "layout/box.h"
 
 clmvi_box clmvi_box_from_views(const clmv_view *dst, const clmv_view *src) {
@@ -62,7 +63,7 @@ clmvi_span clmvi_box_span(const clmvi_box *box, clmvi_side side) {
   clmvi_span span = {box->offset[side], box->offset[side] + box->run};
   for (int i = 0; i < box->rank; i++) {
     const int64_t reach = (box->axes[i].length - 1) * box->axes[i].stride[side];
-    *(reach < 0 ? &span.low : &span.high) += reach;
+    clmvi_span_extend(&span, reach);
   }
   return span;
 }
@@ -99,9 +100,9 @@ static int64_t sort_key(const clmvi_axis *axis, clmvi_side side) {
 
 void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_AXES]) {
   for (int i = 0; i < box->rank; i++) {
+    const int64_t key = sort_key(&box->axes[i], side);
     int at = i;
-    for (; at > 0 && sort_key(&box->axes[order[at - 1]], side) > sort_key(&box->axes[i], side);
-         at--)
+    for (; at > 0 && sort_key(&box->axes[order[at - 1]], side) > key; at--)
       order[at] = order[at - 1];
     order[at] = i;
   }
@@ -129,15 +130,18 @@ bool clmvi_box_is_crossed(const clmvi_box *box, int64_t bytes) {
 void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]) {
   halves[0] = halves[1] = *box;
   if (axis < 0) {
-    halves[0].run = clmvi_aligned_half(box->run);
-    halves[1].run -= halves[0].run;
+    const int64_t first = clmvi_aligned_half(box->run);
+    halves[0].run = first;
+    halves[1].run -= first;
+    for (int side = 0; side < 2; side++)
+      halves[1].offset[side] += first;
   } else {
-    halves[0].axes[axis].length = clmvi_aligned_half(box->axes[axis].length);
-    halves[1].axes[axis].length -= halves[0].axes[axis].length;
+    const int64_t first = clmvi_aligned_half(box->axes[axis].length);
+    halves[0].axes[axis].length = first;
+    halves[1].axes[axis].length -= first;
+    for (int side = 0; side < 2; side++)
+      halves[1].offset[side] += first * box->axes[axis].stride[side];
   }
-  for (int side = 0; side < 2; side++)
-    halves[1].offset[side] +=
-        axis < 0 ? halves[0].run : halves[0].axes[axis].length * box->axes[axis].stride[side];
   clmvi_box_simplify(&halves[0]);
   clmvi_box_simplify(&halves[1]);
 }

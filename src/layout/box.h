@@ -59,7 +59,8 @@ void clmvi_box_order(const clmvi_box *box, clmvi_side side, int order[CLMVI_BOX_
 
 /* A multiple of 16 keeps both halves of a length as aligned as the whole. */
 static inline int64_t clmvi_aligned_half(int64_t length) {
-  return length < 32 ? length / 2 : length / 32 * 16;
+  const int64_t half = length / 2;
+  return half < 16 ? half : half - half % 16;
 }
 
 /* Cuts a box along an axis, or with -1 its one run of 32 bytes or more, into two of about equal

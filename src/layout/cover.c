@@ -24,7 +24,8 @@ static clmvi_cover cover_from(const clmv_view *view, clmvi_span span, int64_t le
 }
 
 clmvi_cover clmvi_cover_of(const clmv_view *view, int64_t origin) {
-  const clmvi_span own = clmvi_view_span(view), span = {own.low + origin, own.high + origin};
+  const clmvi_span own = clmvi_view_span(view);
+  const clmvi_span span = {own.low + origin, own.high + origin};
   clmvi_cover best = {span, span, 0};
   double best_share = 1;
   for (int axis = 0; axis < view->rank; axis++) {
@@ -46,8 +47,10 @@ static int64_t common_period(const clmvi_cover *a, const clmvi_cover *b) {
 
 /* The first repetition of b's window that does not start before a's. */
 static clmvi_span next_window(const clmvi_cover *a, const clmvi_cover *b, int64_t period) {
-  const int64_t distance = (b->window.low - a->window.low) % period;
-  const int64_t low = a->window.low + distance + (distance < 0 ? period : 0);
+  int64_t distance = (b->window.low - a->window.low) % period;
+  if (distance < 0)
+    distance += period;
+  const int64_t low = a->window.low + distance;
   return (clmvi_span){low, low + (b->window.high - b->window.low)};
 }
 
@@ -77,14 +80,18 @@ static void widen(clmvi_cover *a, const clmvi_cover *b) {
 }
 
 cl_int clmvi_covers_add(clmvi_covers *covers, const clmvi_cover *cover, size_t tag) {
-  covers->hull = covers->nodes.count ? clmvi_span_union(covers->hull, cover->span) : cover->span;
+  if (covers->nodes.count == 0)
+    covers->hull = cover->span;
+  else
+    covers->hull = clmvi_span_union(covers->hull, cover->span);
   return CLMVI_APPEND(&covers->nodes, ((node){*cover, *cover, tag, {NO_NODE, NO_NODE}}));
 }
 
 /* A hash, so that plans are the same on every run. */
 static uint64_t priority(int index) {
-  const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), bits = (uint64_t)index * odd;
-  return (bits ^ bits >> 32) * odd;
+  const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15); /* 2^64 over the golden ratio */
+  const uint64_t bits = (uint64_t)index * odd;
+  return (bits ^ (bits >> 32)) * odd;
 }
 
 /* Returns the subtree's new root. */
@@ -97,6 +104,7 @@ static int insert(node *nodes, int root, int added) {
   top->children[side] = insert(nodes, top->children[side], added);
   if (top->children[side] != added || priority(added) <= priority(root))
     return root;
+  /* The new node rises above the root. */
   top->children[side] = nodes[added].children[!side];
   nodes[added].children[!side] = root;
   nodes[added].subtree = top->subtree;
@@ -110,7 +118,7 @@ static int insert(node *nodes, int root, int added) {
 static clmvi_overlap search_below(const node *nodes, int index, clmvi_search *search) {
   for (; index != NO_NODE; index = nodes[index].children[1]) {
     const node *at = &nodes[index];
-    if (--search->steps < 0)
+    if (--search->visits < 0)
       return CLMVI_UNDECIDED;
     if (!covers_meet(&at->subtree, &search->cover))
       break;
@@ -130,8 +138,9 @@ static clmvi_overlap search_below(const node *nodes, int index, clmvi_search *se
 clmvi_overlap clmvi_covers_search(clmvi_covers *covers, clmvi_search *search) {
   if (covers->nodes.count == 0 || !clmvi_spans_meet(covers->hull, search->cover.span))
     return CLMVI_DISJOINT;
+  if (covers->linked == 0)
+    covers->root = NO_NODE;
   for (; covers->linked < covers->nodes.count; covers->linked++)
-    covers->root = insert(covers->nodes.items, covers->linked > 0 ? covers->root : NO_NODE,
-                          (int)covers->linked);
+    covers->root = insert(covers->nodes.items, covers->root, (int)covers->linked);
   return search_below(covers->nodes.items, covers->root, search);
 }

@@ -35,10 +35,11 @@ typedef struct clmvi_search {
   clmvi_cover cover;
   /* The exact test, for a view whose cover meets this one. */
   bool (*meets)(const struct clmvi_search *search, size_t tag);
-  int64_t steps, tests; /* that it may still take */
+  int64_t visits; /* to nodes of the tree, that it may still make */
+  int64_t tests;  /* likewise */
 } clmvi_search;
 
-/* Whether a test says yes. CLMVI_UNDECIDED if the steps or the tests run out first. */
+/* Whether a test says yes. CLMVI_UNDECIDED if the visits or the tests run out first. */
 clmvi_overlap clmvi_covers_search(clmvi_covers *covers, clmvi_search *search);
 
 #endif

@@ -4,9 +4,8 @@
 #include <inttypes.h>
 
 /* Hands an edited view back to the caller, if it is still sound. */
-static cl_int store(clmv_view *view, clmv_view *edited) {
+static cl_int store(clmv_view *view, const clmv_view *edited) {
   clmv_view checked;
-  edited->struct_size = sizeof *edited;
   CLMVI_TRY(clmvi_view_read(&checked, edited, "view"));
   return clmvi_sized_write(view, &checked, sizeof checked, "view");
 }
@@ -17,8 +16,11 @@ cl_int clmv_view_init(clmv_view *view, size_t struct_size, cl_mem buffer, const 
   CLMVI_TRY(clmvi_shape_check(rank, shape, "view"));
   if (order != CLMV_ORDER_C && order != CLMV_ORDER_F)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "order %d is not a clmv_order", (int)order);
-  clmv_view dense = {
-      .buffer = buffer, .host = (void *)host, .element_size = element_size, .rank = rank};
+  clmv_view dense = {.struct_size = sizeof dense,
+                     .buffer = buffer,
+                     .host = (void *)host,
+                     .element_size = element_size,
+                     .rank = rank};
   int64_t bytes = (int64_t)element_size;
   for (int i = 0; i < rank; i++) {
     const int axis = order == CLMV_ORDER_F ? i : rank - 1 - i;
@@ -34,6 +36,14 @@ cl_int clmv_view_init(clmv_view *view, size_t struct_size, cl_mem buffer, const 
   return store(view, &dense);
 }
 
+/* It divides, since the last index may overflow. */
+static bool stays_within(int64_t length, int64_t start, int64_t count, int64_t step) {
+  if (start < 0 || start >= length)
+    return false;
+  const int64_t to_the_end = step > 0 ? length - 1 - start : -start;
+  return count - 1 <= to_the_end / step;
+}
+
 static cl_int slice(clmv_view *view, int axis, int64_t start, int64_t count, int64_t step) {
   if (axis < 0 || axis >= view->rank)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "there is no axis %d in a view of %d axes", axis,
@@ -44,8 +54,7 @@ static cl_int slice(clmv_view *view, int axis, int64_t start, int64_t count, int
                       " and %" PRId64,
                       count, step);
   const int64_t length = view->shape[axis];
-  if (count > 0 &&
-      (start < 0 || start >= length || count - 1 > (step > 0 ? length - 1 - start : -start) / step))
+  if (count > 0 && !stays_within(length, start, count, step))
     return clmvi_fail(CLMV_ERROR_OUT_OF_BOUNDS,
                       "start %" PRId64 ", count %" PRId64 " and step %" PRId64
                       " leave axis %d of length %" PRId64,
@@ -53,7 +62,8 @@ static cl_int slice(clmv_view *view, int axis, int64_t start, int64_t count, int
   view->shape[axis] = count;
   if (!clmvi_view_is_empty(view)) {
     view->offset += start * view->strides[axis];
-    view->strides[axis] *= count > 1 ? step : 1;
+    if (count > 1)
+      view->strides[axis] *= step;
   }
   return CL_SUCCESS;
 }

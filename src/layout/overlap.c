@@ -1,10 +1,11 @@
-/* Two views share a byte if  sum(step[i] * x[i]) = target  has a solution with 0 <= x[i] <=
- * most[i], with one term for each axis of each view and one for the bytes of the elements.
+/* Two views share a byte if this has a solution in integers:
  *
- * With the terms sorted by step, the large ones sum to a multiple of their gcd, which leaves few
- * candidates for the sum of the small ones; each candidate splits the problem in two. In slices of
- * a dense array every axis has at most two terms, and the cut between two axes has one candidate.
- */
+ *     sum(stride[i] * x[i]) = target,  with 0 <= x[i] <= most[i]
+ *
+ * There is one term for each axis of each view, and one for the bytes of the elements. With the
+ * terms sorted by stride, the large ones sum to a multiple of their gcd. That leaves few candidates
+ * for the sum of the small ones, and each candidate splits the problem in two. In slices of a dense
+ * array every axis has at most two terms, and the cut between two axes has one candidate. */
 #include "layout/overlap.h"
 
 #include <inttypes.h>
@@ -16,29 +17,30 @@ enum {
 };
 
 typedef struct term {
-  int64_t step, most;
+  int64_t stride, most;
 } term;
 
 typedef struct equation {
-  term terms[MAX_TERMS]; /* by falling step */
+  term terms[MAX_TERMS]; /* by falling stride */
   int count;
 } equation;
 
-static void add_term(equation *sum, int64_t step, int64_t most) {
-  if (step == 0 || most == 0)
+static void add_term(equation *sum, int64_t stride, int64_t most) {
+  if (stride == 0 || most == 0)
     return;
   int at = 0;
-  while (at < sum->count && sum->terms[at].step > step)
+  while (at < sum->count && sum->terms[at].stride > stride)
     at++;
-  if (at < sum->count && sum->terms[at].step == step) {
+  if (at < sum->count && sum->terms[at].stride == stride) {
     sum->terms[at].most += most;
     return;
   }
   for (int i = sum->count++; i > at; i--)
     sum->terms[i] = sum->terms[i - 1];
-  sum->terms[at] = (term){step, most};
+  sum->terms[at] = (term){stride, most};
 }
 
+/* By doubling, since a * b may overflow. */
 static int64_t multiply_modulo(int64_t a, int64_t b, int64_t modulus) {
   int64_t product = 0;
   for (; b > 0; b /= 2, a = 2 * a % modulus)
@@ -47,45 +49,53 @@ static int64_t multiply_modulo(int64_t a, int64_t b, int64_t modulus) {
   return product;
 }
 
-/* The x in 0..modulus - 1 with a * x = 1, for coprime a and modulus. */
+/* The x in 0..modulus - 1 with a * x = 1, for coprime a and modulus, by Euclid's algorithm. Each
+ * rest is its factor times a. */
 static int64_t invert_modulo(int64_t a, int64_t modulus) {
-  int64_t rest[2] = {modulus, a % modulus}, factor[2] = {0, 1};
-  while (rest[1] != 0) {
-    const int64_t times = rest[0] / rest[1];
-    const int64_t next_rest = rest[0] - times * rest[1],
-                  next_factor = factor[0] - times * factor[1];
-    rest[0] = rest[1];
-    rest[1] = next_rest;
-    factor[0] = factor[1];
-    factor[1] = next_factor;
+  int64_t rest = modulus;
+  int64_t factor = 0;
+  int64_t next_rest = a % modulus;
+  int64_t next_factor = 1;
+  while (next_rest != 0) {
+    const int64_t times = rest / next_rest;
+    const int64_t new_rest = rest - times * next_rest;
+    const int64_t new_factor = factor - times * next_factor;
+    rest = next_rest;
+    factor = next_factor;
+    next_rest = new_rest;
+    next_factor = new_factor;
   }
-  return (factor[0] % modulus + modulus) % modulus;
+  return (factor % modulus + modulus) % modulus;
 }
 
+/* a * x + b * y = target fixes x modulo b. This tries the least such x that keeps y in range. */
 static bool solve_pair(term first, term second, int64_t target) {
-  const int64_t divisor = clmvi_gcd(first.step, second.step);
-  const int64_t a = first.step / divisor, b = second.step / divisor;
+  const int64_t divisor = clmvi_gcd(first.stride, second.stride);
+  const int64_t a = first.stride / divisor;
+  const int64_t b = second.stride / divisor;
   target /= divisor;
   const int64_t residue = multiply_modulo(invert_modulo(a, b), target % b, b);
-  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): add_term keeps no step of 0. */
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): add_term keeps no stride of 0. */
   const int64_t least = (clmvi_max(0, target - b * second.most) + a - 1) / a;
   const int64_t x = least + ((residue - least) % b + b) % b;
   return x <= first.most && x <= target / a;
 }
 
-/* The candidates for the sum of the terms from `at` on: first, first + step, ... */
+/* The candidates for the sum of the terms from `at` on: first, first + stride, ... */
 typedef struct cut {
   int at;
-  int64_t first, step, count;
+  int64_t first, stride, count;
 } cut;
 
 static cut best_cut(const term *terms, int count, int64_t target, int64_t total) {
   cut best = {.count = INT64_MAX};
-  int64_t divisor = 0, large = 0;
+  int64_t divisor = 0; /* of the terms before `at` */
+  int64_t large = 0;   /* their largest sum */
   for (int at = 1; at < count; at++) {
-    divisor = clmvi_gcd(terms[at - 1].step, divisor);
-    large += terms[at - 1].step * terms[at - 1].most;
-    const int64_t low = clmvi_max(0, target - large), high = clmvi_min(target, total - large);
+    divisor = clmvi_gcd(terms[at - 1].stride, divisor);
+    large += terms[at - 1].stride * terms[at - 1].most;
+    const int64_t low = clmvi_max(0, target - large);
+    const int64_t high = clmvi_min(target, total - large);
     const int64_t first = low + (target - low) % divisor;
     const int64_t candidates = first > high ? 0 : (high - first) / divisor + 1;
     if (candidates < best.count)
@@ -95,10 +105,11 @@ static cut best_cut(const term *terms, int count, int64_t target, int64_t total)
 }
 
 static clmvi_overlap solve(const term *terms, int count, int64_t target, int *budget) {
-  int64_t total = 0, divisor = 0;
+  int64_t total = 0;
+  int64_t divisor = 0;
   for (int i = 0; i < count; i++) {
-    total += terms[i].step * terms[i].most;
-    divisor = clmvi_gcd(terms[i].step, divisor);
+    total += terms[i].stride * terms[i].most;
+    divisor = clmvi_gcd(terms[i].stride, divisor);
   }
   if (target < 0 || target > total || (divisor > 0 && target % divisor != 0))
     return CLMVI_DISJOINT;
@@ -111,7 +122,7 @@ static clmvi_overlap solve(const term *terms, int count, int64_t target, int *bu
   for (int64_t i = 0; i < split.count; i++) {
     if (--*budget < 0)
       return CLMVI_UNDECIDED;
-    const int64_t small = split.first + i * split.step;
+    const int64_t small = split.first + i * split.stride;
     clmvi_overlap answer = solve(terms, split.at, target - small, budget);
     if (answer == CLMVI_OVERLAPS)
       answer = solve(terms + split.at, count - split.at, small, budget);
@@ -145,28 +156,29 @@ clmvi_overlap clmvi_views_overlap(const clmv_view *a, const clmv_view *b, int64_
 
 /* Whether two elements meet that differ on `axis` and agree on all axes of larger stride. */
 static clmvi_overlap overlap_along(const clmv_view *view, int axis, int *budget) {
-  const int64_t step = clmvi_abs(view->strides[axis]);
+  const int64_t stride = clmvi_abs(view->strides[axis]);
   equation sum = {.count = 0};
   int64_t inner = (int64_t)view->element_size - 1;
   add_term(&sum, 1, 2 * inner);
   for (int other = 0; other < view->rank; other++) {
-    if (other == axis || view->shape[other] == 1 || clmvi_abs(view->strides[other]) > step)
+    if (other == axis || view->shape[other] == 1 || clmvi_abs(view->strides[other]) > stride)
       continue;
     /* Their indices may differ either way, hence twice the range. */
     add_term(&sum, clmvi_abs(view->strides[other]), 2 * (view->shape[other] - 1));
     inner += clmvi_abs(view->strides[other]) * (view->shape[other] - 1);
   }
-  if (inner < step)
+  if (inner < stride)
     return CLMVI_DISJOINT;
-  add_term(&sum, step, view->shape[axis] - 2);
-  return solve(sum.terms, sum.count, inner - step, budget);
+  add_term(&sum, stride, view->shape[axis] - 2);
+  return solve(sum.terms, sum.count, inner - stride, budget);
 }
 
 cl_int clmvi_view_check_distinct(const clmv_view *dst) {
   int budget = MAX_CANDIDATES;
   for (int axis = 0; axis < dst->rank; axis++) {
-    const clmvi_overlap answer =
-        dst->shape[axis] > 1 ? overlap_along(dst, axis, &budget) : CLMVI_DISJOINT;
+    if (dst->shape[axis] == 1)
+      continue;
+    const clmvi_overlap answer = overlap_along(dst, axis, &budget);
     if (answer != CLMVI_DISJOINT)
       return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
                         "dst %s itself on axis %d (length %" PRId64 ", stride %" PRId64

@@ -1,16 +1,22 @@
+/* Chooses the extents of the cells, fastest axes first, and finds the cell with a given number. */
 #include "layout/partition.h"
 
-/* Cuts at multiples of this many bytes or runs leave cells as aligned as their box. */
+/* Cuts at multiples of this many bytes or runs leave cells as aligned as their box. A larger
+ * multiple would leave more of a cell unused. */
 static const int64_t CUT_ALIGNMENT = 64;
 
+/* Whether a box has the axes of the first on one side, with room between them for the record. */
 static bool lies_beside(const clmvi_box *first, const clmvi_box *box, clmvi_side side,
                         int64_t record) {
-  bool beside = box->rank == first->rank && box->rank > 0 && !clmvi_box_repeats(box);
-  for (int i = 0; beside && i < box->rank; i++)
-    beside = box->axes[i].length == first->axes[i].length &&
-             box->axes[i].stride[side] == first->axes[i].stride[side] &&
-             clmvi_abs(box->axes[i].stride[side]) >= record;
-  return beside;
+  if (box->rank != first->rank || box->rank == 0 || clmvi_box_repeats(box))
+    return false;
+  for (int i = 0; i < box->rank; i++) {
+    const clmvi_axis *axis = &box->axes[i];
+    if (axis->length != first->axes[i].length ||
+        axis->stride[side] != first->axes[i].stride[side] || clmvi_abs(axis->stride[side]) < record)
+      return false;
+  }
+  return true;
 }
 
 size_t clmvi_family_size(const clmvi_box *boxes, size_t count, int64_t bytes) {
@@ -25,9 +31,11 @@ size_t clmvi_family_size(const clmvi_box *boxes, size_t count, int64_t bytes) {
 }
 
 static int64_t align_cut(int64_t extent, int64_t length) {
-  return extent >= length         ? length
-         : extent < CUT_ALIGNMENT ? extent
-                                  : extent - extent % CUT_ALIGNMENT;
+  if (extent >= length)
+    return length;
+  if (extent < CUT_ALIGNMENT)
+    return extent;
+  return extent - extent % CUT_ALIGNMENT;
 }
 
 /* Extends the cells along the fastest axes of a side, until they hold `wanted` bytes of those. */
@@ -75,7 +83,8 @@ clmvi_partition clmvi_partition_make(const clmvi_box *family, size_t count, clmv
 
 /* Keeps the part of `*length` that the lowest digit of `*index` names, and gives its start. */
 static int64_t take_part(int64_t *length, int64_t extent, int64_t *index) {
-  const int64_t parts = clmvi_divide_up(*length, extent), start = *index % parts * extent;
+  const int64_t parts = clmvi_divide_up(*length, extent);
+  const int64_t start = *index % parts * extent;
   *index /= parts;
   *length = clmvi_min(extent, *length - start);
   return start;

@@ -1,6 +1,5 @@
 /* A partition cuts a box into cells of bounded size: the chunks of a transfer, or the shares of
- * threads.
- */
+ * threads. */
 #ifndef CLMVI_LAYOUT_PARTITION_H
 #define CLMVI_LAYOUT_PARTITION_H
 
@@ -25,8 +24,7 @@ typedef struct clmvi_partition {
 
 /* How many of the leading boxes are a family, at least 1: they have one shape, and could lie side
  * by side in records of up to `bytes`. One partition serves them all, so that a record is visited
- * once.
- */
+ * once. */
 size_t clmvi_family_size(const clmvi_box *boxes, size_t count, int64_t bytes);
 
 /* The sizes are those of the whole family, whose runs together fit a cell if it has several. */

@@ -4,9 +4,15 @@
 static const struct {
   const char *name;
   size_t size;
-} TYPES[] = {{"opaque", 0}, {"bool", 1},  {"int8", 1},   {"uint8", 1}, {"int16", 2},
-             {"uint16", 2}, {"int32", 4}, {"uint32", 4}, {"int64", 8}, {"uint64", 8},
-             {"half", 2},   {"float", 4}, {"double", 8}};
+} TYPES[] = {
+    [CLMV_TYPE_OPAQUE] = {"opaque", 0}, [CLMV_TYPE_BOOL] = {"bool", 1},
+    [CLMV_TYPE_INT8] = {"int8", 1},     [CLMV_TYPE_UINT8] = {"uint8", 1},
+    [CLMV_TYPE_INT16] = {"int16", 2},   [CLMV_TYPE_UINT16] = {"uint16", 2},
+    [CLMV_TYPE_INT32] = {"int32", 4},   [CLMV_TYPE_UINT32] = {"uint32", 4},
+    [CLMV_TYPE_INT64] = {"int64", 8},   [CLMV_TYPE_UINT64] = {"uint64", 8},
+    [CLMV_TYPE_HALF] = {"half", 2},     [CLMV_TYPE_FLOAT] = {"float", 4},
+    [CLMV_TYPE_DOUBLE] = {"double", 8},
+};
 
 const char *clmv_type_name(clmv_type type) {
   return (unsigned)type <= CLMV_TYPE_DOUBLE ? TYPES[type].name : NULL;

@@ -1,3 +1,4 @@
+/* Checks a caller's views, alone and in pairs, and lays out temporaries for them. */
 #include "layout/view.h"
 
 #include <inttypes.h>
@@ -25,7 +26,9 @@ bool clmvi_view_is_empty(const clmv_view *view) {
 
 int64_t clmvi_view_count(const clmv_view *view) {
   /* The other lengths of an empty view may overflow. */
-  int64_t count = !clmvi_view_is_empty(view);
+  if (clmvi_view_is_empty(view))
+    return 0;
+  int64_t count = 1;
   for (int axis = 0; axis < view->rank; axis++)
     count *= view->shape[axis];
   return count;
@@ -52,9 +55,10 @@ static cl_int check_overflow(const clmv_view *view, const char *name) {
 }
 
 static cl_int check_type(const clmv_view *view, const char *name) {
+  if (view->type == CLMV_TYPE_OPAQUE && view->swapped)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%s is swapped, and has no type", name);
   if (view->type == CLMV_TYPE_OPAQUE)
-    return view->swapped ? clmvi_fail(CLMV_ERROR_ARGUMENT, "%s is swapped, and has no type", name)
-                         : CL_SUCCESS;
+    return CL_SUCCESS;
   const size_t size = clmv_type_size(view->type);
   if (size == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the type %d of %s is not a clmv_type", (int)view->type,
@@ -75,14 +79,16 @@ cl_int clmvi_view_read(clmv_view *view, const clmv_view *given, const char *name
     return clmvi_fail(CLMV_ERROR_OVERFLOW, "the element size %zu of %s overflows 2^60 bytes",
                       view->element_size, name);
   CLMVI_TRY(check_type(view, name));
-  return clmvi_view_is_empty(view) ? CL_SUCCESS : check_overflow(view, name);
+  if (clmvi_view_is_empty(view))
+    return CL_SUCCESS;
+  return check_overflow(view, name);
 }
 
 clmvi_span clmvi_view_span(const clmv_view *view) {
   clmvi_span span = {view->offset, view->offset + (int64_t)view->element_size};
   for (int axis = 0; axis < view->rank; axis++) {
     const int64_t reach = (view->shape[axis] - 1) * view->strides[axis];
-    *(reach < 0 ? &span.low : &span.high) += reach;
+    clmvi_span_extend(&span, reach);
   }
   return span;
 }
@@ -115,9 +121,10 @@ cl_int clmvi_view_check_memory(const clmv_view *view, const char *name) {
 }
 
 bool clmvi_views_convert(const clmv_view *dst, const clmv_view *src) {
-  return dst->type && src->type &&
-         (dst->type != src->type ||
-          (!dst->swapped != !src->swapped && clmv_type_size(dst->type) > 1));
+  if (dst->type == CLMV_TYPE_OPAQUE || src->type == CLMV_TYPE_OPAQUE)
+    return false;
+  const bool swaps = (bool)dst->swapped != (bool)src->swapped && clmv_type_size(dst->type) > 1;
+  return dst->type != src->type || swaps;
 }
 
 cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src) {
@@ -125,8 +132,8 @@ cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src) {
     return clmvi_fail(CLMV_ERROR_TYPE, "%s has no type, and the other view is swapped",
                       dst->type ? "src" : "dst");
   if (dst->type && src->type) {
-    const size_t to = dst->element_size / clmv_type_size(dst->type),
-                 from = src->element_size / clmv_type_size(src->type);
+    const size_t to = dst->element_size / clmv_type_size(dst->type);
+    const size_t from = src->element_size / clmv_type_size(src->type);
     if (to != from)
       return clmvi_fail(CLMV_ERROR_MISMATCH,
                         "the numbers in an element are %zu in dst and %zu in src", to, from);
@@ -156,24 +163,37 @@ bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b) {
   return empty || a->offset == b->offset;
 }
 
+/* The distance between neighbours along an axis, or 0 if the axis adds nothing to be stored. */
+static int64_t stored_stride(const clmv_view *view, int axis) {
+  return view->shape[axis] == 1 ? 0 : clmvi_abs(view->strides[axis]);
+}
+
+/* The bytes of all stored axes that are faster than one. Among equals, the later is faster. */
+static int64_t bytes_within(const clmv_view *view, int axis) {
+  const int64_t stride = stored_stride(view, axis);
+  int64_t bytes = (int64_t)view->element_size;
+  for (int inner = 0; inner < view->rank; inner++) {
+    const int64_t other = stored_stride(view, inner);
+    const bool is_faster = other < stride || (other == stride && inner > axis);
+    if (other > 0 && is_faster)
+      bytes *= view->shape[inner];
+  }
+  return bytes;
+}
+
 clmv_view clmvi_view_packed(const clmv_view *view) {
   clmv_view packed = *view;
   packed.struct_size = sizeof packed;
   packed.offset = 0;
   for (int axis = 0; axis < view->rank; axis++) {
-    if (view->shape[axis] == 1 || view->strides[axis] == 0) {
+    if (stored_stride(view, axis) == 0) {
       packed.strides[axis] = 0;
-      continue;
+    } else if (view->strides[axis] > 0) {
+      packed.strides[axis] = bytes_within(view, axis);
+    } else {
+      packed.strides[axis] = -bytes_within(view, axis);
+      packed.offset -= (view->shape[axis] - 1) * packed.strides[axis];
     }
-    const int64_t stride = clmvi_abs(view->strides[axis]);
-    int64_t bytes = (int64_t)view->element_size;
-    for (int inner = 0; inner < view->rank; inner++) {
-      const int64_t other = view->shape[inner] == 1 ? 0 : clmvi_abs(view->strides[inner]);
-      if (other > 0 && (other < stride || (other == stride && inner > axis)))
-        bytes *= view->shape[inner];
-    }
-    packed.strides[axis] = view->strides[axis] < 0 ? -bytes : bytes;
-    packed.offset += view->strides[axis] < 0 ? (view->shape[axis] - 1) * bytes : 0;
   }
   return packed;
 }
@@ -199,7 +219,8 @@ bool clmvi_view_join_axes(clmv_view *view, int axes) {
   int64_t stride = 0;
   for (int axis = axes - 1; axis >= 0; axis--) {
     if (view->shape[axis] > 1 && !empty) {
-      stride = length == 1 ? view->strides[axis] : stride;
+      if (length == 1)
+        stride = view->strides[axis];
       if (view->strides[axis] != stride * length)
         return false;
     }
@@ -216,6 +237,7 @@ bool clmvi_view_join_axes(clmv_view *view, int axes) {
 
 clmv_view clmvi_view_without_repeats(clmv_view view) {
   for (int axis = 0; axis < view.rank; axis++)
-    view.shape[axis] = view.strides[axis] == 0 ? 1 : view.shape[axis];
+    if (view.strides[axis] == 0)
+      view.shape[axis] = 1;
   return view;
 }

@@ -14,6 +14,14 @@ static inline bool clmvi_spans_meet(clmvi_span a, clmvi_span b) {
   return a.low < b.high && b.low < a.high;
 }
 
+/* Moves the low end by a negative number of bytes, and the high end by a positive one. */
+static inline void clmvi_span_extend(clmvi_span *span, int64_t reach) {
+  if (reach < 0)
+    span->low += reach;
+  else
+    span->high += reach;
+}
+
 static inline clmvi_span clmvi_span_union(clmvi_span a, clmvi_span b) {
   return (clmvi_span){clmvi_min(a.low, b.low), clmvi_max(a.high, b.high)};
 }

@@ -12,7 +12,7 @@
 /* Calls that do not block spend a marker and a few reads at most once in this time. A
  * shorter one would raise a bad index sooner, and read_and_clear more from a loop of small calls.
  */
-static const int64_t PAUSE_MICROSECONDS = 10000;
+static const int64_t POLL_MICROSECONDS = 10000;
 
 /* Every byte of CLMVI_NO_BAD_INDEX. */
 enum { CLEAR_BYTE = 0xff };
@@ -194,7 +194,7 @@ cl_int clmvi_bad_indices_launched(clmvi_bad_indices *record, const clmvi_chain *
   list_as_unread(record, chain);
   /* Each launch voids the fence, so a loop of them would never be polled without this. */
   if (time >= ledger->next_fence) {
-    ledger->next_fence = time + PAUSE_MICROSECONDS;
+    ledger->next_fence = time + POLL_MICROSECONDS;
     ledger->next_poll = time;
     status = ensure_fence(record);
   }
@@ -296,7 +296,7 @@ cl_int clmvi_ledger_poll(clmvi_ledger *ledger) {
   const int64_t time = microseconds();
   cl_int status = CL_SUCCESS;
   if (time >= ledger->next_poll) {
-    ledger->next_poll = time + PAUSE_MICROSECONDS;
+    ledger->next_poll = time + POLL_MICROSECONDS;
     status = read_unread(ledger, false, NULL);
   }
   pthread_mutex_unlock(&ledger->lock);

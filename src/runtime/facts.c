@@ -1,3 +1,4 @@
+/* Asks the driver about a device, and applies the caller's options to the answers. */
 #include "runtime/facts.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@ static const int64_t STREAMING_BYTES = 8 << 20;
 static const int64_t MAX_LAUNCH_WORDS = (INT64_C(1) << 31) - (1 << 16);
 /* Some drivers keep a little local memory for the kernel's arguments. */
 static const int64_t RESERVED_LOCAL_BYTES = 1024;
+/* More lets a transfer take larger chunks, and pins memory that the system cannot page. */
 static const int64_t STAGING_BYTES = 64 << 20;
 
 /* From the extension cl_nv_device_attribute_query. Volta is the first that needs shfl.sync, and
@@ -22,13 +24,14 @@ static const int64_t NVIDIA_NOMINAL_GROUP = 256;
 #define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 static int64_t chosen_bytes(size_t option, int64_t otherwise) {
-  return option == 0                          ? otherwise
-         : option < (uint64_t)CLMVI_MAX_BYTES ? (int64_t)option
-                                              : CLMVI_MAX_BYTES;
+  if (option == 0)
+    return otherwise;
+  if (option > (uint64_t)CLMVI_MAX_BYTES)
+    return CLMVI_MAX_BYTES;
+  return (int64_t)option;
 }
 
-/* An older driver lacks markers and migration, and the loader would call a null pointer for them.
- */
+/* An older driver lacks markers and migration, and the loader would call a null pointer. */
 static cl_int check_version(cl_device_id device) {
   char version[1024] = "";
   CLMVI_TRY(QUERY(CL_DEVICE_VERSION, version));
@@ -44,31 +47,58 @@ void clmvi_facts_limit_groups(clmvi_facts *facts, int64_t items) {
   facts->group_size = clmvi_min(facts->largest_group, GROUP_SIZE);
 }
 
-cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
-                         const clmv_context_options *options) {
-  cl_device_type type = 0;
+static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   cl_uint units = 0;
-  cl_bool unified = CL_FALSE;
-  cl_ulong local = 0, allocation = 0;
+  cl_ulong local_bytes = 0;
+  cl_ulong buffer_bytes = 0;
+  size_t argument_bytes = 0;
   cl_device_fp_config doubles = 0;
-  cl_uint vendor = 0, capability = 0;
-  char maker[1024] = "";
-  size_t arguments = 0, group = 0, items[16] = {0};
-  CLMVI_TRY(check_version(device));
-  CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
-  CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, allocation));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items));
+  CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
   CLMVI_TRY(QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
+  facts->compute_units = clmvi_max(units, 1);
+  facts->local_bytes = (int64_t)local_bytes - RESERVED_LOCAL_BYTES;
+  facts->max_buffer_bytes = (int64_t)buffer_bytes;
+  facts->argument_bytes = (int64_t)argument_bytes;
+  facts->has_double = doubles != 0;
+  return CL_SUCCESS;
+}
 
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, arguments));
+/* `chosen` is the caller's limit, or 0. */
+static cl_int query_groups(clmvi_facts *facts, cl_device_id device, size_t chosen) {
+  size_t items = 0;
+  size_t by_dimension[16] = {0};
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, items));
+  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, by_dimension));
+  if (by_dimension[0] < items)
+    items = by_dimension[0];
+  if (chosen > 0 && chosen < items)
+    items = chosen;
+  facts->largest_group = 2 * GROUP_SIZE;
+  clmvi_facts_limit_groups(facts, (int64_t)items);
+  return CL_SUCCESS;
+}
+
+static cl_int query_nvidia(clmvi_facts *facts, cl_device_id device) {
+  cl_uint vendor = 0;
   CLMVI_TRY(QUERY(CL_DEVICE_VENDOR_ID, vendor));
-  CLMVI_TRY(QUERY(CL_DEVICE_VENDOR, maker));
-  if (vendor == NVIDIA)
-    clGetDeviceInfo(device, COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability, &capability, NULL);
+  if (vendor != NVIDIA)
+    return CL_SUCCESS;
+  cl_uint capability = 0;
+  clGetDeviceInfo(device, COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability, &capability, NULL);
+  facts->nominal_group = NVIDIA_NOMINAL_GROUP;
+  facts->has_shuffles = capability >= FIRST_WITH_SHUFFLES;
+  return CL_SUCCESS;
+}
 
+static cl_int query_kind(clmvi_facts *facts, cl_device_id device) {
+  cl_device_type type = 0;
+  char maker[1024] = "";
+  cl_bool unified = CL_FALSE;
+  CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
+  CLMVI_TRY(QUERY(CL_DEVICE_VENDOR, maker));
   /* Deprecated since OpenCL 2.0, so a driver need not answer. */
   clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
 
@@ -77,34 +107,32 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   /* Mesa's llvmpipe runs work-items as the lanes of a vector, like a GPU. It takes minutes to build
    * some kernels of the CPU shape, which then use one lane. */
   const bool has_lanes = strncmp(maker, "Mesa", strlen("Mesa")) == 0;
+  facts->shape = cpu && !has_lanes ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU;
+  facts->is_cpu_device = (type & CL_DEVICE_TYPE_CPU) != 0;
+  facts->compiles_at_launch = cpu;
+  facts->shares_host_memory = unified;
+  facts->maps_in_place = unified && cpu && !has_lanes;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
+                         const clmv_context_options *options) {
   *facts = (clmvi_facts){
-      .shape = cpu && !has_lanes ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU,
-      .compute_units = clmvi_max(units, 1),
-      .largest_group = 2 * GROUP_SIZE,
-      .nominal_group = vendor == NVIDIA ? NVIDIA_NOMINAL_GROUP : 0,
-      .local_bytes = (int64_t)local - RESERVED_LOCAL_BYTES,
-      .streaming_bytes = chosen_bytes(options->streaming_bytes, STREAMING_BYTES),
-      .max_buffer_bytes = (int64_t)allocation,
       .max_launch_words = MAX_LAUNCH_WORDS,
-      .argument_bytes = (int64_t)arguments,
-      .has_double = doubles != 0,
-      .has_shuffles = capability >= FIRST_WITH_SHUFFLES,
-      .is_cpu_device = (type & CL_DEVICE_TYPE_CPU) != 0,
-      .compiles_at_launch = cpu,
+      .streaming_bytes = chosen_bytes(options->streaming_bytes, STREAMING_BYTES),
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
       .mailbox_bytes = chosen_bytes(options->mailbox_bytes, 0),
-      .shares_host_memory = unified,
-      .maps_in_place = unified && cpu && !has_lanes,
   };
-  if (items[0] < group)
-    group = items[0];
-  if (options->max_group_size > 0 && options->max_group_size < group)
-    group = options->max_group_size;
-  clmvi_facts_limit_groups(facts, (int64_t)group);
-  return clmvi_facts_force(facts, &(clmv_plan_options){.route = options->route,
-                                                       .device_shape = options->device_shape,
-                                                       .transfer = options->transfer,
-                                                       .staging_bytes = options->staging_bytes});
+  CLMVI_TRY(check_version(device));
+  CLMVI_TRY(query_kind(facts, device));
+  CLMVI_TRY(query_limits(facts, device));
+  CLMVI_TRY(query_groups(facts, device, options->max_group_size));
+  CLMVI_TRY(query_nvidia(facts, device));
+  const clmv_plan_options forced = {.route = options->route,
+                                    .device_shape = options->device_shape,
+                                    .transfer = options->transfer,
+                                    .staging_bytes = options->staging_bytes};
+  return clmvi_facts_force(facts, &forced);
 }
 
 cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options) {

@@ -1,3 +1,5 @@
+/* A pool of threads that help the caller with the shares of a batch. Each takes the next share by
+ * an atomic count, so the lock guards only the list of batches and who is asleep. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for affinity */
 #include "runtime/workers.h"
 
@@ -14,7 +16,8 @@
 static const int64_t MAX_DEFAULT_THREADS = 32;
 /* Waking a thread takes as long as several shares. */
 static const int64_t MIN_POSTED_SHARES = 8;
-/* A thread looks for work this long before it sleeps, which bridges the chunks of a transfer. */
+/* A thread looks for work this long before it sleeps, which bridges the chunks of a transfer.
+ * Longer would take more time from the program's own threads. */
 static const int64_t PATIENCE_NANOSECONDS = 100000;
 
 struct clmvi_workers {
@@ -62,7 +65,8 @@ static void await_news(clmvi_workers *self) {
   while (self->news == seen)
     pthread_cond_wait(&self->wake, &self->lock);
   self->sleeping--;
-  const int64_t others = self->to_wake, sleeping = self->sleeping;
+  const int64_t others = self->to_wake;
+  const int64_t sleeping = self->sleeping;
   if (others == 0)
     return;
   self->to_wake = 0;
@@ -119,8 +123,8 @@ cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers) {
   if (threads > CLMV_MAX_THREADS)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "threads is %zu; the limit is %d", threads,
                       CLMV_MAX_THREADS);
-  const size_t bytes =
-      sizeof(clmvi_workers) + (threads ? threads : (size_t)MAX_DEFAULT_THREADS) * sizeof(pthread_t);
+  const size_t room = threads ? threads : (size_t)MAX_DEFAULT_THREADS;
+  const size_t bytes = sizeof(clmvi_workers) + room * sizeof(pthread_t);
   clmvi_workers *self = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(self, bytes));
   int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
@@ -128,8 +132,9 @@ cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers) {
   if (sched_getaffinity(getpid(), sizeof self->cores, &self->cores) == 0)
     cores = CPU_COUNT(&self->cores);
 #endif
-  self->most_helpers =
-      (threads ? (int64_t)threads : clmvi_max(1, clmvi_min(cores, MAX_DEFAULT_THREADS))) - 1;
+  if (threads == 0)
+    threads = (size_t)clmvi_max(1, clmvi_min(cores, MAX_DEFAULT_THREADS));
+  self->most_helpers = (int64_t)threads - 1;
   pthread_mutex_init(&self->lock, NULL);
   pthread_cond_init(&self->wake, NULL);
   *workers = self;
