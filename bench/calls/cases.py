@@ -44,7 +44,8 @@ def launch(queue: cl.CommandQueue) -> Call:
     """The baseline: PyOpenCL's launch of an empty kernel with two buffers."""
     source = "__kernel void empty(__global float *a, __global const float *b) {}"
     kernel = cl.Kernel(cl.Program(queue.context, source).build(), "empty")
-    return partial(kernel, queue, (1,), None, zeros(queue).data, zeros(queue).data)
+    a, b = (cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, VALUES.nbytes) for _ in range(2))
+    return partial(kernel, queue, (1,), None, a, b)
 
 
 def plans(queue: cl.CommandQueue) -> Iterator[Case]:

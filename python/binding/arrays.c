@@ -14,9 +14,9 @@ typedef struct array_struct {
   void *data;
 } array_struct;
 
-static bool is_on_device(PyObject *array) {
-  return PyObject_TypeCheck(array, foreign.device_array);
-}
+enum { ARRAY_STRUCT_WRITEABLE = 0x400 }; /* among its flags */
+
+bool is_on_device(PyObject *array) { return PyObject_TypeCheck(array, foreign.device_array); }
 
 static bool is_scalar(PyObject *given) {
   return PyObject_TypeCheck(given, foreign.host_scalar) || PyLong_Check(given) ||
@@ -158,4 +158,14 @@ bool read_array(PyObject *array, const char *name, clmv_view *view) {
   if (is_on_device(array))
     return read_device_memory(array, name, view);
   return read_attribute(array, attribute.array_struct, to_host_address, &view->host);
+}
+
+int is_freely_writeable(PyObject *array) {
+  PyObject *capsule = PyObject_GetAttr(array, attribute.array_struct);
+  const array_struct *described = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
+  int answer = -1;
+  if (described)
+    answer = (described->flags & ARRAY_STRUCT_WRITEABLE) && described->kind != 'V';
+  Py_XDECREF(capsule);
+  return answer;
 }

@@ -5,6 +5,8 @@
 
 #include "errors.h"
 
+bool is_on_device(PyObject *array);
+
 /* Refuses all that cannot be moved, wherever its memory is. */
 bool check_movable(PyObject *array, const char *name);
 
@@ -14,5 +16,9 @@ bool read_array(PyObject *array, const char *name, clmv_view *view);
 /* These set the axes of a view from sequences of integers. */
 bool read_shape(PyObject *shape, const char *name, clmv_view *view);
 bool read_axes(PyObject *shape, PyObject *strides, const char *name, clmv_view *view);
+
+/* For a host array: 1 if it is writeable and no struct, whose padding might be the other fields of
+ * a wider one. Otherwise 0, or -1 with an exception. */
+int is_freely_writeable(PyObject *array);
 
 #endif

@@ -3,6 +3,7 @@
 #include "objects.h"
 #include "options.h"
 #include "order.h"
+#include "plain.h"
 
 static PyTypeObject *context_class;
 
@@ -54,6 +55,13 @@ static PyObject *host_free(PyObject *self, PyObject *arguments) {
   void *host = NULL;
   return none_if(PyArg_ParseTuple(arguments, "O&", to_address, &host) &&
                  WITHOUT_GIL(clmv_host_free(pointer_of(self), host)));
+}
+
+static PyObject *try_copy(PyObject *self, PyObject *arguments) {
+  PyObject *queue = NULL, *dst = NULL, *src = NULL, *wait_for = NULL;
+  if (!PyArg_ParseTuple(arguments, "OOOO", &queue, &dst, &src, &wait_for))
+    return NULL;
+  return copy_if_plain(pointer_of(self), queue, dst, src, wait_for);
 }
 
 static PyObject *move(PyObject *self, PyObject *arguments) {
@@ -139,6 +147,7 @@ bool add_context(PyObject *module) {
       BARE_METHOD(info),
       METHOD(host_alloc, "size"),
       METHOD(host_free, "address"),
+      METHOD(try_copy, "queue, dst, src, wait_for"),
       METHOD(move, "order, part"),
       METHOD(fill, "order, dst, value"),
       METHOD(copy_across, "order, dst, src_context, src_queue, src"),

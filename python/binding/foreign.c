@@ -24,12 +24,12 @@ static bool intern(PyObject **name, const char *text) {
 }
 
 static bool intern_attributes(void) {
-  return intern(&attribute.array_struct, "__array_struct__") &&
-         intern(&attribute.base_data, "base_data") && intern(&attribute.dtype, "dtype") &&
-         intern(&attribute.events, "events") && intern(&attribute.hasobject, "hasobject") &&
-         intern(&attribute.int_ptr, "int_ptr") && intern(&attribute.itemsize, "itemsize") &&
-         intern(&attribute.offset, "offset") && intern(&attribute.shape, "shape") &&
-         intern(&attribute.strides, "strides");
+  return intern(&attribute.array_struct, "__array_struct__") && intern(&attribute.base, "base") &&
+         intern(&attribute.context, "context") && intern(&attribute.base_data, "base_data") &&
+         intern(&attribute.dtype, "dtype") && intern(&attribute.events, "events") &&
+         intern(&attribute.hasobject, "hasobject") && intern(&attribute.int_ptr, "int_ptr") &&
+         intern(&attribute.itemsize, "itemsize") && intern(&attribute.offset, "offset") &&
+         intern(&attribute.shape, "shape") && intern(&attribute.strides, "strides");
 }
 
 bool import_foreign(void) {

@@ -14,7 +14,8 @@ extern struct foreign {
 
 /* Interned, so that looking one up takes no hashing. */
 extern struct attribute {
-  PyObject *array_struct, *base_data, *dtype, *events, *hasobject, *int_ptr, *itemsize, *offset;
+  PyObject *array_struct, *base, *base_data, *context, *dtype, *events, *hasobject, *int_ptr,
+      *itemsize, *offset;
   PyObject *shape, *strides;
 } attribute;
 

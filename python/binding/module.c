@@ -2,6 +2,7 @@
 #include "foreign.h"
 #include "objects.h"
 #include "order.h"
+#include "plain.h"
 #include "view.h"
 
 /* The name of an enum's value, or NULL beyond the last. */
@@ -74,8 +75,8 @@ PyMODINIT_FUNC PyInit__native(void) {
                                    .m_methods = functions};
   PyObject *module = import_foreign() ? PyModule_Create(&definition) : NULL;
   if (module && !(add_enums(module) && add_constants(module) && add_view(module) &&
-                  add_order(module) && add_context(module) && add_plan(module) &&
-                  add_halo(module) && add_group(module) && add_stencil(module)))
+                  add_order(module) && add_plain_views(module) && add_context(module) &&
+                  add_plan(module) && add_halo(module) && add_group(module) && add_stencil(module)))
     Py_CLEAR(module);
   return module;
 }

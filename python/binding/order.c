@@ -124,11 +124,8 @@ static bool fill_in(order *self, PyObject *queue, PyObject *arrays, PyObject *wa
          await_arrays(self, arrays) && make_wait_list(self);
 }
 
-static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
-  PyObject *queue = NULL, *arrays = NULL, *wait_for = NULL;
-  if (!PyArg_ParseTuple(arguments, "OO!O", &queue, &PyList_Type, &arrays, &wait_for))
-    return NULL;
-  PyObject *self = PyType_GenericAlloc(type, 0);
+PyObject *new_order(PyObject *queue, PyObject *arrays, PyObject *wait_for) {
+  PyObject *self = PyType_GenericAlloc(order_class, 0);
   if (self && !fill_in((order *)self, queue, arrays, wait_for))
     Py_CLEAR(self);
   return self;
@@ -191,6 +188,14 @@ PyObject *conclude(const order *self, cl_event event) {
 }
 
 /* ---- The class ---- */
+
+static PyObject *create(PyTypeObject *Py_UNUSED(type), PyObject *arguments,
+                        PyObject *Py_UNUSED(keywords)) {
+  PyObject *queue = NULL, *arrays = NULL, *wait_for = NULL;
+  if (!PyArg_ParseTuple(arguments, "OO!O", &queue, &PyList_Type, &arrays, &wait_for))
+    return NULL;
+  return new_order(queue, arrays, wait_for);
+}
 
 static void destroy(PyObject *object) {
   order *self = (order *)object;

@@ -26,6 +26,9 @@ typedef struct order {
 
 bool add_order(PyObject *module);
 
+/* `arrays` is a list of objects that have `events`. */
+PyObject *new_order(PyObject *queue, PyObject *arrays, PyObject *wait_for);
+
 /* A converter for "O&", to a pointer to the object. */
 int to_order(PyObject *given, void *result);
 

@@ -23,33 +23,37 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *Py_UN
   return self;
 }
 
-/* Follows NumPy's assignment, which unlike clmv_view_broadcast drops leading axes of length 1. */
-static bool find_strides(const clmv_view *view, int rank, const int64_t *shape, int64_t *strides) {
-  const int dropped = view->rank - rank; /* negative if axes are added */
+PyObject *wrap_view(const clmv_view *view) {
+  PyObject *self = PyType_GenericAlloc(view_class, 0);
+  if (self)
+    memcpy(view_of(self), view, sizeof *view);
+  return self;
+}
+
+/* Unlike clmv_view_broadcast, an assignment drops leading axes of length 1. */
+bool broadcast_view(clmv_view *view, const clmv_view *target) {
+  int64_t strides[CLMV_MAX_AXES] = {0};
+  const int dropped = view->rank - target->rank; /* negative if axes are added */
   for (int own = 0; own < view->rank; own++) {
     if (view->shape[own] == 1)
       continue;
     const int axis = own - dropped;
-    if (axis < 0 || view->shape[own] != shape[axis])
+    if (axis < 0 || view->shape[own] != target->shape[axis])
       return false;
     strides[axis] = view->strides[own];
   }
+  view->rank = target->rank;
+  memcpy(view->shape, target->shape, sizeof view->shape);
+  memcpy(view->strides, strides, sizeof view->strides);
   return true;
 }
 
 static PyObject *broadcast(PyObject *self, PyObject *arguments) {
-  PyObject *given = NULL;
-  clmv_view wanted = {0};
-  if (!PyArg_ParseTuple(arguments, "O", &given) || !read_shape(given, "dst", &wanted))
+  PyObject *shape = NULL;
+  clmv_view target = {0};
+  if (!PyArg_ParseTuple(arguments, "O", &shape) || !read_shape(shape, "dst", &target))
     return NULL;
-  clmv_view *view = view_of(self);
-  const bool fits = find_strides(view, wanted.rank, wanted.shape, wanted.strides);
-  if (fits) {
-    view->rank = wanted.rank;
-    memcpy(view->shape, wanted.shape, sizeof view->shape);
-    memcpy(view->strides, wanted.strides, sizeof view->strides);
-  }
-  return PyBool_FromLong(fits);
+  return PyBool_FromLong(broadcast_view(view_of(self), &target));
 }
 
 static PyObject *as_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {

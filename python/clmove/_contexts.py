@@ -78,6 +78,17 @@ _lock = threading.RLock()
 _entries: dict[int, _Entry] = {}  # by address, the most recently used last
 
 
+class _Latest:
+    """The latest answer of `context_of`, and a token that only the queue of that call carries.
+
+    Whatever changes `_entries` or their contexts resets it, so that it is neither stale nor the
+    last to hold a context. It is one pair, which a thread reads at once without the lock.
+    """
+
+    ATTRIBUTE = "_clmove_token"
+    answer: tuple[object, Context] | None = None
+
+
 class _Process:
     has_used_opencl = False
     is_forked = False  # from one that had
@@ -85,6 +96,7 @@ class _Process:
 
 def _note_fork() -> None:
     _Process.is_forked = _Process.has_used_opencl
+    _Latest.answer = None
 
 
 os.register_at_fork(after_in_child=_note_fork)
@@ -108,11 +120,13 @@ def _drop(address: int) -> None:
     with _lock:
         # Another thread may have brought a new queue since the search.
         if address in _entries and not _entries[address].watch.has_queue:
+            _Latest.answer = None
             del _entries[address]
 
 
 def _entry_of(queue: cl.CommandQueue, address: int) -> _Entry:
     """Hold the lock."""
+    _Latest.answer = None
     entry = _entries.pop(address, None) or _Entry(Watch(queue, functools.partial(_drop, address)))
     entry.watch.see(queue)
     _entries[address] = entry
@@ -135,6 +149,9 @@ def _trim_idle() -> None:
 
 
 def context_of(queue: cl.CommandQueue) -> Context:
+    latest = _Latest.answer
+    if latest is not None and getattr(queue, _Latest.ATTRIBUTE, None) is latest[0]:
+        return latest[1]
     check_process()
     address, device = _native.addresses_of(queue)
     _Process.has_used_opencl = True
@@ -143,7 +160,10 @@ def context_of(queue: cl.CommandQueue) -> Context:
         if device not in entry.contexts:
             _trim_idle()
             entry.contexts[device] = Context(address, device, entry.settings.get(device, _DEFAULTS))
-        return entry.contexts[device]
+        context, token = entry.contexts[device], object()
+        setattr(queue, _Latest.ATTRIBUTE, token)
+        _Latest.answer = token, context
+        return context
 
 
 def configure(
@@ -191,6 +211,7 @@ def release(context: cl.Context) -> None:
     if not isinstance(context, cl.Context):
         raise TypeError(f"context must be a pyopencl.Context, not {type(context).__name__}")
     with _lock:
+        _Latest.answer = None
         if entry := _entries.pop(context.int_ptr, None):
             entry.settings.clear()
             _start_afresh(context.int_ptr, entry)

@@ -3,7 +3,6 @@
 `_native.Order` keeps the lists of events. This module knows which arrays have one.
 """
 
-import contextlib
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -29,8 +28,10 @@ def _finish(allocation: Allocation, event: cl.Event) -> None:
 
 
 def _forget(allocation: Allocation, event: cl.Event) -> None:
-    with contextlib.suppress(ValueError):  # another thread may have been faster
+    try:  # noqa: SIM105 (contextlib.suppress is slow)
         allocation.events.remove(event)
+    except ValueError:
+        pass  # another thread has been faster
 
 
 def _finish_all(allocation: Allocation) -> None:

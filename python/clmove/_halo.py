@@ -96,6 +96,13 @@ class Halo(Block, Releasable):
         queue: cl.CommandQueue | None,
         wait_for: WaitList,
     ) -> cl.Event:
+        # The usual call of a solver's loop, which needs neither a choice nor a turn.
+        if fields is None and depth is None and not self._over_mpi:
+            with self._lock:
+                order = self._operands.order(queue_or(self._queue, queue), wait_for)
+                done = self._operands.finish(call(self._handle, order, (self._all, 0)))
+                self._begun = self._all
+                return done
         with self._lock, self._turn(call.__name__) as turn:
             chosen = self._choose(fields)
             selection = selection_of(chosen, depth)

@@ -80,6 +80,12 @@ def fingerprint(indices: AnyArray) -> object:
     return indices.shape, hashlib.sha256(indices.astype(np.int64).tobytes()).digest()
 
 
+def _list_view(indices: AnyArray, name: str) -> View:
+    view = source_view(indices, name)
+    set_type(view, indices.dtype)
+    return view
+
+
 def _gathering_views(
     src: AnyArray, indices: AnyArray, selected: tuple[int, ...], axes: int
 ) -> tuple[View, View]:
@@ -88,6 +94,8 @@ def _gathering_views(
     The first `axes` of that shape count positions, and the others are those of a row.
     """
     gathered = (*indices.shape, *src.shape[1:])
+    if gathered == selected and axes == len(indices.shape):
+        return source_view(src, "src"), _list_view(indices, "src_indices")
     # Each axis with its steps through the list, and through a row.
     steps = [(stride, 0) for stride in indices.strides]
     steps += [(0, stride) for stride in src.strides[1:]]
@@ -128,8 +136,7 @@ def select(
         selected = (*rows.shape, *selected[1:])
         if len(selected) > MAX_AXES:
             raise ValueError(f"dst_indices selects {len(selected)} axes; the limit is {MAX_AXES}")
-        views["dst_indices"] = source_view(rows, "dst_indices")
-        set_type(views["dst_indices"], rows.dtype)
+        views["dst_indices"] = _list_view(rows, "dst_indices")
     else:
         axes = max(len(selected) - len(src.shape[1:]), 0)
     if "src_indices" not in lists:

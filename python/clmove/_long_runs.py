@@ -132,11 +132,13 @@ class Slicer:
                 return event
             self._adapt(seconds)
 
-    def is_short(self, steps: int) -> bool:
-        """Whether a run without `progress` is one slice, on one rank, and can do without `run`."""
-        if self._has_company or (self._doubtful and steps > _FEW_STEPS):
+    def is_short(self, steps: object) -> bool:
+        """Whether these are valid steps for one slice on one rank, which can do without `run`."""
+        if self._has_company or type(steps) is not int:
             return False
-        return steps <= self._units * self._unit
+        return 0 <= steps <= self._units * self._unit and not (
+            self._doubtful and steps > _FEW_STEPS
+        )
 
     def run(self, steps: int, enqueue: Enqueue, progress: Progress | None) -> cl.Event:
         """Makes a whole run. Ctrl-C waits if it could leave half a slice, or other ranks behind."""

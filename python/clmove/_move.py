@@ -63,12 +63,6 @@ class Part(NamedTuple):
     unique: bool = False
 
 
-def plain_views(dst: AnyArray, src: AnyArray) -> tuple[View, View] | None:
-    """The views of a copy, or None if it converts. This takes much less time than `Lowered`."""
-    target, source = destination_view(dst), View(src, "src")
-    return (target, broadcast(source, dst.shape)) if dst.dtype == src.dtype else None
-
-
 def _share_memory(a: AnyArray, b: AnyArray) -> bool:
     if isinstance(a, Array) and isinstance(b, Array):
         return a.base_data is not None and a.base_data == b.base_data

@@ -49,6 +49,9 @@ def addresses_of(queue: cl.CommandQueue, /) -> tuple[int, int]:
 def check_array(array: object, name: str, /) -> None:
     """Refuses what is no array, or none that can be moved. Errors call it `name`."""
 
+def plain_views(dst: object, src: object, /) -> tuple[View, View] | None:
+    """The views of a copy that needs no lowering, or None. See python/binding/plain.h."""
+
 @final
 class View:
     """A `clmv_view` of an array, which it checks. `layout` is another shape and other strides."""
@@ -115,6 +118,16 @@ class Context:
     def info(self) -> _ContextInfo: ...
     def host_alloc(self, size: int, /) -> int: ...
     def host_free(self, address: int, /) -> None: ...
+    def try_copy(
+        self,
+        queue: cl.CommandQueue,
+        dst: object,
+        src: object,
+        wait_for: Iterable[cl.Event] | None,
+        /,
+    ) -> cl.Event | None:
+        """`plain_views`, `Order` and `move` in one call, unless an array may be pinned."""
+
     def move(self, order: Order, part: _Part, /) -> cl.Event: ...
     def fill(self, order: Order, dst: View, value: bytes, /) -> cl.Event: ...
     def copy_across(

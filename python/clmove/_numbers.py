@@ -157,8 +157,25 @@ def _store(element: NDArray[Any], value: Any) -> None:
         raise ValueError(f"value {value!r} does not fit the dtype {element.dtype}")
 
 
+def _safe_ranges() -> dict[tuple[type, np.dtype[Any]], tuple[float, float]]:
+    """The Python numbers that a dtype holds without a doubt, by their class and that dtype."""
+    ranges: dict[tuple[type, np.dtype[Any]], tuple[float, float]] = {}
+    for dtype in map(np.dtype, np.typecodes["AllInteger"]):
+        ranges[int, dtype] = np.iinfo(dtype).min, np.iinfo(dtype).max
+    for dtype in map(np.dtype, ("f4", "f8")):
+        largest = float(np.finfo(dtype).max)
+        ranges[int, dtype] = ranges[float, dtype] = -largest, largest
+    return ranges
+
+
+_SAFE_RANGES = _safe_ranges()
+
+
 def element_of(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     """An array without axes that holds `value`. A real number may be rounded, and nothing else."""
+    safe = _SAFE_RANGES.get((type(value), dtype))
+    if safe is not None and safe[0] <= value <= safe[1]:
+        return np.array(value, dtype)
     if value is None or isinstance(value, Array):
         raise TypeError(f"value must be a scalar on the host, not {type(value).__name__}")
     finish_transfers(value)

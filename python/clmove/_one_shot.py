@@ -12,8 +12,8 @@ from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
 from clmove._events import Operands, WaitList
 from clmove._lists import Indices
-from clmove._move import Fill, Lowered, Move, Operation, plain_views
-from clmove._native import Order, check_array
+from clmove._move import Fill, Lowered, Move, Operation
+from clmove._native import Order, check_array, plain_views
 from clmove._numbers import CASTINGS, Casting, element_bytes, element_of
 from clmove._plan import Plan
 from clmove._views import AnyArray, destination_view, home_of, in_two_contexts
@@ -42,7 +42,9 @@ def _copy_across(
     return cl.enqueue_marker(queue)
 
 
-def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.Event:
+def _enqueue_move(
+    queue: cl.CommandQueue, move: Move, wait_for: WaitList, blocking: bool = True
+) -> cl.Event:
     context = context_of(queue)
     if isinstance(move.dst_indices, np.ndarray) or isinstance(move.src_indices, np.ndarray):
         wait_for = Operands(queue, ()).wait_on_host(queue, wait_for)
@@ -52,7 +54,7 @@ def _enqueue_move(queue: cl.CommandQueue, move: Move, wait_for: WaitList) -> cl.
         return Plan(queue, [move]).run(wait_for=wait_for)
     operands = Operands(queue, lowered.arrays)
     done = context.handle.move(operands.order(queue, wait_for), lowered.parts[0])
-    return operands.finish_moves(done)
+    return operands.finish_moves(done) if blocking else done
 
 
 def copy(
@@ -77,12 +79,16 @@ def copy(
     context = context_of(queue)
     if not blocking:
         check_not_blocking(context, Move(dst, src, op=op, casting=casting))
-    if isinstance(dst, Array) and isinstance(src, Array) and in_two_contexts(dst, src):
-        return _copy_across(queue, dst, src, Move(dst, src, op=op, casting=casting), wait_for)
-    plain = op == "copy" and casting in CASTINGS
-    views = plain_views(dst, src) if plain else None
+    views = None
+    if op == "copy" and casting in CASTINGS:
+        if (done := context.handle.try_copy(queue, dst, src, wait_for)) is not None:
+            return done
+        views = plain_views(dst, src)
     if views is None:
-        return _enqueue_move(queue, Move(dst, src, op=op, casting=casting), wait_for)
+        move = Move(dst, src, op=op, casting=casting)
+        if isinstance(dst, Array) and isinstance(src, Array) and in_two_contexts(dst, src):
+            return _copy_across(queue, dst, src, move, wait_for)
+        return _enqueue_move(queue, move, wait_for, blocking)
     operands = Operands(queue, (dst, src))
     done = context.handle.move(operands.order(queue, wait_for), views)
     return operands.finish_moves(done) if blocking else done

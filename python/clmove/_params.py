@@ -40,7 +40,8 @@ def _dtype_of(value: object, real: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
-    if _dtype_of(value, np.dtype(float)).kind == "f" and dtype.kind != "f":
+    is_real = type(value) is float or _dtype_of(value, np.dtype(float)).kind == "f"
+    if is_real and dtype.kind != "f":
         raise TypeError(
             f"it has the type {dtype}, which cannot hold {value!r}; create it as a float"
         )
@@ -61,7 +62,8 @@ def first_value(queue: cl.CommandQueue, value: Any, real: np.dtype[Any]) -> Any:
 
 def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:
     """The same, of the kind and the type of the old value."""
-    if _is_table(value) != _is_table(old):
-        raise TypeError(f"it is {'an array' if _is_table(old) else 'a scalar'}, and must stay one")
+    is_table = _is_table(old)
+    if _is_table(value) != is_table:
+        raise TypeError(f"it is {'an array' if is_table else 'a scalar'}, and must stay one")
     finish_transfers(value)
-    return _table(queue, value) if _is_table(value) else _scalar(value, old.dtype)
+    return _table(queue, value) if is_table else _scalar(value, old.dtype)

@@ -13,7 +13,7 @@ from clmove._contexts import context_of
 from clmove._errors import BAD_ARGUMENTS, about, error_about, number_of, size_option
 from clmove._events import Operands, WaitList
 from clmove._handles import Owner, Releasable, queue_or
-from clmove._move import Fill, FillPart, Lowered, Move, Part, plain_views
+from clmove._move import Fill, FillPart, Lowered, Move, Part
 from clmove._native import DEVICE_SHAPES, ROUTES, TRANSFERS, View
 from clmove._numbers import element_bytes
 from clmove._views import AnyArray, destination_view
@@ -56,7 +56,7 @@ class _Binding:
         self.views.append((index, "dst", part.dst))
 
     def _add(self, queue: cl.CommandQueue, index: int, move: Move | Pair) -> None:
-        if not isinstance(move, Move) and (views := plain_views(*move)):
+        if not isinstance(move, Move) and (views := _native.plain_views(*move)):
             parts = [Part(*views)]
             self.arrays += move
             self.fixed.append({})

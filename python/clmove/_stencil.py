@@ -13,7 +13,7 @@ from clmove import _native
 from clmove._arguments import Weights, by_axis, by_name, encoded
 from clmove._comm import handle_of, on_all_ranks
 from clmove._contexts import context_of
-from clmove._errors import about, integer, number_of
+from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable, queue_or
@@ -244,8 +244,10 @@ class Stencil(Owner[_native.Stencil], Releasable):
         for name, value in params.items():
             if name not in self._params:
                 raise ValueError(f"the stencil has no param {name!r}")
-            with about(f'param "{name}"'):
+            try:
                 values[name] = later_value(self._queue, value, self._params[name])
+            except BAD_ARGUMENTS as error:
+                raise error_about(f'param "{name}"', error) from None
         return values
 
     def set_params(self, params: Mapping[str, Any]) -> None:
@@ -261,13 +263,14 @@ class Stencil(Owner[_native.Stencil], Releasable):
                     self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
                     self._params[name] = value
 
-    def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...]:
-        for name in out:
+    def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...] | None:
+        """A view for each field that `out` names, or None if that is empty."""
+        views: list[View | None] = [None] * len(self._fields)
+        for name, array in out.items():
             if name not in self._fields:
                 raise ValueError(f"out has {name!r}, which is not a field")
-        return tuple(
-            [typed_view(out[f], f'out["{f}"]') if f in out else None for f in self._fields]
-        )
+            views[self._fields.index(name)] = typed_view(array, f'out["{name}"]')
+        return tuple(views) if out else None
 
     def run(
         self,
@@ -289,13 +292,15 @@ class Stencil(Owner[_native.Stencil], Releasable):
         after each part, when the arrays hold that step, and stops the run if it raises.
         """
         with self._lock:
-            is_plain = out is None and params is None and progress is None
-            if not (
-                is_plain and type(steps) is int and steps >= 0 and self._slicer.is_short(steps)
-            ):
+            if params is not None or progress is not None or not self._slicer.is_short(steps):
                 return self._run_in_slices(steps, out, params, progress, queue, wait_for)
-            order = self._operands.order(queue_or(self._queue, queue), wait_for)
-            return self._operands.finish(self._handle.run(order, (0, steps, steps, False), None))
+            operands, dst = self._operands, None
+            if out is not None:
+                results = by_name(out, "out")
+                dst = self._destinations(results)
+                operands = self._operands_with(*results.values())
+            order = operands.order(queue_or(self._queue, queue), wait_for)
+            return operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
 
     def _run_in_slices(
         self,
@@ -316,7 +321,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             chosen = queue_or(self._queue, queue)
             waits = listed(chosen, wait_for)
             results = by_name(out, "out")
-            dst = self._destinations(results) if results else None
+            dst = self._destinations(results)
             changes = by_name(params, "params")
             before = {name: self._params.get(name) for name in changes}
             if changes:

@@ -1,0 +1,98 @@
+#include "plain.h"
+
+#include "arrays.h"
+#include "foreign.h"
+#include "order.h"
+#include "view.h"
+
+/* The questions here are answered as Python's own are: 1, 0, or -1 with an exception. */
+
+static int have_equal(PyObject *name, PyObject *dst, PyObject *src) {
+  PyObject *first = PyObject_GetAttr(dst, name);
+  PyObject *second = first ? PyObject_GetAttr(src, name) : NULL;
+  int equal = -1;
+  /* An array that was made from a buffer has no context of its own. */
+  if (second && (first == Py_None || second == Py_None))
+    equal = 0;
+  else if (second)
+    equal = PyObject_RichCompareBool(first, second, Py_EQ);
+  Py_XDECREF(first);
+  Py_XDECREF(second);
+  return equal;
+}
+
+/* Sets the two zeroed views if the copy is plain. */
+static int is_plain(PyObject *dst, PyObject *src, clmv_view *target, clmv_view *source) {
+  if (!read_array(dst, "dst", target) || !read_array(src, "src", source))
+    return -1;
+  int answer = have_equal(attribute.dtype, dst, src);
+  if (answer > 0 && !is_on_device(dst))
+    answer = is_freely_writeable(dst);
+  else if (answer > 0 && is_on_device(src))
+    answer = have_equal(attribute.context, dst, src);
+  return answer > 0 ? broadcast_view(source, target) : answer;
+}
+
+static PyObject *plain_views(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *dst = NULL, *src = NULL;
+  if (!PyArg_ParseTuple(arguments, "OO", &dst, &src))
+    return NULL;
+  clmv_view target = {0}, source = {0};
+  const int answer = is_plain(dst, src, &target, &source);
+  if (answer <= 0)
+    return none_if(answer == 0);
+  return Py_BuildValue("NN", wrap_view(&target), wrap_view(&source));
+}
+
+/* Whether the chain of a host array's bases ends in an array that has allocated its memory. */
+static int is_owned_by_numpy(PyObject *array) {
+  PyObject *owner = PyObject_GetAttr(array, attribute.base);
+  while (owner && PyObject_TypeCheck(owner, foreign.host_array)) {
+    PyObject *base = PyObject_GetAttr(owner, attribute.base);
+    Py_DECREF(owner);
+    owner = base;
+  }
+  if (!owner)
+    return -1;
+  const bool is_owned = owner == Py_None;
+  Py_DECREF(owner);
+  return is_owned;
+}
+
+/* Whether an array is ordered by its own events, or needs no ordering. Lists one of the former. */
+static int is_orderly(PyObject *array, PyObject *with_events) {
+  if (!is_on_device(array))
+    return is_owned_by_numpy(array);
+  return PyList_Append(with_events, array) == 0 ? 1 : -1;
+}
+
+static PyObject *enqueue(clmv_context context, const order *place, const clmv_view *dst,
+                         const clmv_view *src) {
+  cl_event event = NULL;
+  if (!WITHOUT_GIL(clmv_enqueue_copy(context, place->queue, dst, src, LINK(place, &event))))
+    return NULL;
+  return conclude(place, event);
+}
+
+PyObject *copy_if_plain(clmv_context context, PyObject *queue, PyObject *dst, PyObject *src,
+                        PyObject *wait_for) {
+  clmv_view target = {0}, source = {0};
+  PyObject *with_events = PyList_New(0);
+  int answer = with_events ? is_plain(dst, src, &target, &source) : -1;
+  if (answer > 0)
+    answer = is_orderly(dst, with_events);
+  if (answer > 0)
+    answer = is_orderly(src, with_events);
+  PyObject *place = answer > 0 ? new_order(queue, with_events, wait_for) : NULL;
+  Py_XDECREF(with_events);
+  if (!place)
+    return none_if(answer == 0);
+  PyObject *done = enqueue(context, (const order *)place, &target, &source);
+  Py_DECREF(place);
+  return done;
+}
+
+bool add_plain_views(PyObject *module) {
+  static PyMethodDef functions[] = {METHOD(plain_views, "dst, src"), {0}};
+  return PyModule_AddFunctions(module, functions) == 0;
+}

@@ -1,0 +1,15 @@
+/* Plain copies, the most frequent small calls: both arrays have one dtype and one context, and the
+ * host can write dst element by element. Python lowers all others, and words their refusals. */
+#ifndef CLMOVE_BINDING_PLAIN_H
+#define CLMOVE_BINDING_PLAIN_H
+
+#include "errors.h"
+
+bool add_plain_views(PyObject *module);
+
+/* Makes a plain copy, and returns its event. Returns None, with nothing done, for any other copy
+ * and for host memory that NumPy does not own, which may be pinned. */
+PyObject *copy_if_plain(clmv_context context, PyObject *queue, PyObject *dst, PyObject *src,
+                        PyObject *wait_for);
+
+#endif
