@@ -18,18 +18,32 @@ static bool import_classes(void) {
          import_class(&foreign.host_scalar, "numpy", "generic");
 }
 
-static bool intern(PyObject **name, const char *text) {
-  *name = PyUnicode_InternFromString(text);
-  return *name != NULL;
-}
-
 static bool intern_attributes(void) {
-  return intern(&attribute.array_struct, "__array_struct__") && intern(&attribute.base, "base") &&
-         intern(&attribute.context, "context") && intern(&attribute.base_data, "base_data") &&
-         intern(&attribute.dtype, "dtype") && intern(&attribute.events, "events") &&
-         intern(&attribute.hasobject, "hasobject") && intern(&attribute.int_ptr, "int_ptr") &&
-         intern(&attribute.itemsize, "itemsize") && intern(&attribute.offset, "offset") &&
-         intern(&attribute.shape, "shape") && intern(&attribute.strides, "strides");
+  const struct {
+    PyObject **name;
+    const char *text;
+  } names[] = {{&attribute.dtype, "dtype"},
+               {&attribute.shape, "shape"},
+               {&attribute.strides, "strides"},
+               {&attribute.base_data, "base_data"},
+               {&attribute.context, "context"},
+               {&attribute.events, "events"},
+               {&attribute.offset, "offset"},
+               {&attribute.array_struct, "__array_struct__"},
+               {&attribute.base, "base"},
+               {&attribute.hasobject, "hasobject"},
+               {&attribute.itemsize, "itemsize"},
+               {&attribute.command_execution_status, "command_execution_status"},
+               {&attribute.command_queue, "command_queue"},
+               {&attribute.flush, "flush"},
+               {&attribute.int_ptr, "int_ptr"},
+               {&attribute.name, "__name__"}};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    *names[i].name = PyUnicode_InternFromString(names[i].text);
+    if (!*names[i].name)
+      return false;
+  }
+  return true;
 }
 
 bool import_foreign(void) {
@@ -53,7 +67,7 @@ int to_queue(PyObject *given, void *result) {
 }
 
 bool refuse_class(const char *subject, const char *words, PyObject *given) {
-  PyObject *name = PyObject_GetAttrString((PyObject *)Py_TYPE(given), "__name__");
+  PyObject *name = PyObject_GetAttr((PyObject *)Py_TYPE(given), attribute.name);
   if (name)
     PyErr_Format(PyExc_TypeError, "%s %s %S", subject, words, name);
   Py_XDECREF(name);

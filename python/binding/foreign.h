@@ -14,9 +14,12 @@ extern struct foreign {
 
 /* Interned, so that looking one up takes no hashing. */
 extern struct attribute {
-  PyObject *array_struct, *base, *base_data, *context, *dtype, *events, *hasobject, *int_ptr,
-      *itemsize, *offset;
-  PyObject *shape, *strides;
+  PyObject *dtype, *shape, *strides;                  /* of any array */
+  PyObject *base_data, *context, *events, *offset;    /* of one on a device */
+  PyObject *array_struct, *base;                      /* of one on the host */
+  PyObject *hasobject, *itemsize;                     /* of a dtype */
+  PyObject *command_execution_status, *command_queue; /* of an event */
+  PyObject *flush, *int_ptr, *name;
 } attribute;
 
 bool import_foreign(void);

@@ -7,7 +7,7 @@ static PyTypeObject *order_class;
 /* ---- Before the call ---- */
 
 static bool has_status(PyObject *event, long wanted, bool *has) {
-  PyObject *status = PyObject_GetAttrString(event, "command_execution_status");
+  PyObject *status = PyObject_GetAttr(event, attribute.command_execution_status);
   *has = status && PyLong_AsLong(status) == wanted;
   Py_XDECREF(status);
   return !PyErr_Occurred();
@@ -20,9 +20,9 @@ static bool flush_queue_of(PyObject *event) {
     return false;
   if (!is_queued)
     return true;
-  PyObject *queue = PyObject_GetAttrString(event, "command_queue");
+  PyObject *queue = PyObject_GetAttr(event, attribute.command_queue);
   if (queue && queue != Py_None)
-    Py_XDECREF(PyObject_CallMethod(queue, "flush", NULL));
+    Py_XDECREF(PyObject_CallMethodObjArgs(queue, attribute.flush, NULL));
   Py_XDECREF(queue);
   return !PyErr_Occurred();
 }

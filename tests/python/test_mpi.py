@@ -39,8 +39,9 @@ def test_the_example_is_the_same_on_one_and_four_ranks():
     assert "same on 1 and 4 ranks" in mpirun(4, *PYTHON, ROOT / "examples/shallow_water.py")
 
 
-def test_the_package_does_not_start_mpi_by_itself():
-    code = "import sys, clmove; sys.exit('mpi4py' in sys.modules)"
+def test_the_package_does_not_load_mpi_by_itself():
+    loaded = "'mpi4py' in sys.modules or '/libmpi' in open('/proc/self/maps').read()"
+    code = f"import sys, clmove; sys.exit({loaded})"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -1,4 +1,4 @@
-"""The scripts that time other libraries and draw the chart."""
+"""The scripts that time small calls, time other libraries, and draw the chart."""
 
 import json
 import subprocess
@@ -66,3 +66,18 @@ def test_bad_input_is_explained(text, words):
     result = python("-m", "bench.peers", "--only", "JAX", text=text)
     assert result.returncode == 2
     assert words in result.stderr
+
+
+def test_small_calls_are_timed_beside_their_baselines():
+    result = python("-m", "bench.calls", "--rounds", "1", "--json")
+    assert result.returncode == 0, result.stderr
+    rows = {row["case"]: row for row in json.loads(result.stdout)["rows"]}
+    assert rows["plan.run"]["baseline"] == rows["copy of new slices"]["baseline"] == "launch"
+    assert rows["upload of 1 KiB"]["baseline"] == "enqueue_copy"
+    assert all(row["seconds"] > 0 and row["baseline_seconds"] > 0 for row in rows.values())
+
+
+def test_a_small_call_with_a_wrong_result_is_not_reported():
+    broken = "import clmove; clmove.Plan.run = lambda self: None; import bench.calls.__main__"
+    result = python("-c", broken, "--rounds", "1")
+    assert (result.stderr.splitlines()[-1], result.stdout) == ("plan.run gave a wrong result", "")

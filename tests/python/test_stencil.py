@@ -186,6 +186,13 @@ def test_a_body_of_unknown_cost_begins_with_a_short_part(queue):
     assert (u.get() == 600).all()
 
 
+def test_a_comment_is_no_loop(queue):
+    u, seen = cla.zeros(queue, 8, np.int32), []
+    stencil = clmove.Stencil(queue, "u_next = u(0) + 1; // for a while", {"u": u}, depth=2)
+    stencil.run(200, progress=lambda done, _: seen.append(done))
+    assert seen == [200]
+
+
 def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
     u, stencil = counter
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
