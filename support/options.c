@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,10 +53,17 @@ static int64_t parse_number(const char *name, const char *text, int least) {
 }
 
 static clmv_route parse_route(const char *text) {
-  for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++)
-    if (strcmp(text, clmv_route_name(route)) == 0)
+  char names[256] = "auto";
+  for (clmv_route route = CLMV_ROUTE_AUTO; clmv_route_name(route); route++) {
+    const char *name = clmv_route_name(route);
+    if (strcmp(text, name) == 0)
       return route;
-  die("--route is auto, dense, rows, tile, records, boxes, generic or compute, not \"%s\"", text);
+    const char *joint = clmv_route_name(route + 1) ? ", " : " or ";
+    const size_t used = strlen(names);
+    if (route != CLMV_ROUTE_AUTO)
+      snprintf(names + used, sizeof names - used, "%s%s", joint, name);
+  }
+  die("--route is %s, not \"%s\"", names, text);
 }
 
 static clmv_transfer parse_transfer(const char *text) {

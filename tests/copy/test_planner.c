@@ -111,7 +111,7 @@ TEST(launches_fit_the_least_device_that_opencl_allows) {
   for (uint64_t seed = 0; seed < 20000; seed++) {
     uint64_t random = seed;
     clmvi_facts facts = GPU;
-    facts.route = (clmv_route)(seed % (CLMV_ROUTE_COMPUTE + 1));
+    facts.route = (clmv_route)(seed % (CLMVI_ROUTE_COUNT + 1));
     facts.shape = seed % 2 ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
     facts.group_size = INT64_C(1) << random_below(&random, 9);
     clmv_view dst = random_shape(&random, INT64_C(1) << (10 + seed % 15)), src = dst;

@@ -16,7 +16,7 @@ static clmvi_facts take_facts(input *from) {
   static const int64_t staging[] = {64 << 20, 64 << 20, 4096, 1000, 256, CLMV_MIN_STAGING_BYTES};
   clmvi_facts facts = {.has_double = true, .argument_bytes = 1024};
   facts.shape = take_one_in(from, 2) ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU;
-  facts.route = (clmv_route)(take_one_in(from, 2) ? take_below(from, CLMV_ROUTE_COMPUTE + 1) : 0);
+  facts.route = (clmv_route)(take_one_in(from, 2) ? take_below(from, CLMVI_ROUTE_COUNT + 1) : 0);
   facts.transfer = (clmv_transfer)take_below(from, CLMV_TRANSFER_MAPPED + 1);
   facts.compute_units = take_one_in(from, 2) ? 100 : 1;
   facts.largest_group = facts.group_size = 256 >> take_below(from, 9);
