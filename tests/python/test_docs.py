@@ -8,7 +8,8 @@ from page_code import build_opencl, run_c, run_python
 from page_shell import check_shell, project_text
 from pages import ROOT, Page
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md")]
+PAGES += sorted((ROOT / "docs").rglob("*.md"))
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 
 
