@@ -41,11 +41,14 @@ def zeros(queue: cl.CommandQueue) -> cla.Array:
 
 
 def launch(queue: cl.CommandQueue) -> Call:
-    """The baseline: PyOpenCL's launch of an empty kernel with two buffers."""
+    """The baseline: PyOpenCL's launch of an empty kernel with two buffers.
+
+    It names the size of a group, so that the driver does not have to choose one.
+    """
     source = "__kernel void empty(__global float *a, __global const float *b) {}"
     kernel = cl.Kernel(cl.Program(queue.context, source).build(), "empty")
     a, b = (cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, VALUES.nbytes) for _ in range(2))
-    return partial(kernel, queue, (1,), None, a, b)
+    return partial(kernel, queue, (1,), (1,), a, b)
 
 
 def plans(queue: cl.CommandQueue) -> Iterator[Case]:

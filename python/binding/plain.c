@@ -44,9 +44,9 @@ static PyObject *plain_views(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return Py_BuildValue("NN", wrap_view(&target), wrap_view(&source));
 }
 
-/* Whether the chain of a host array's bases ends in an array that has allocated its memory. */
-static int is_owned_by_numpy(PyObject *array) {
-  PyObject *owner = PyObject_GetAttr(array, attribute.base);
+/* A host array may be pinned, unless the chain of its bases ends in one that NumPy allocated. */
+static int is_unpinned(PyObject *array) {
+  PyObject *owner = Py_NewRef(array);
   while (owner && PyObject_TypeCheck(owner, foreign.host_array)) {
     PyObject *base = PyObject_GetAttr(owner, attribute.base);
     Py_DECREF(owner);
@@ -54,16 +54,18 @@ static int is_owned_by_numpy(PyObject *array) {
   }
   if (!owner)
     return -1;
-  const bool is_owned = owner == Py_None;
+  const bool unpinned = owner == array || owner == Py_None;
   Py_DECREF(owner);
-  return is_owned;
+  return unpinned;
 }
 
-/* Whether an array is ordered by its own events, or needs no ordering. Lists one of the former. */
-static int is_orderly(PyObject *array, PyObject *with_events) {
-  if (!is_on_device(array))
-    return is_owned_by_numpy(array);
-  return PyList_Append(with_events, array) == 0 ? 1 : -1;
+static PyObject *order_for(PyObject *queue, PyObject *dst, PyObject *src, PyObject *wait_for) {
+  PyObject *arrays = PyList_New(0);
+  const bool is_listed = arrays && (!is_on_device(dst) || PyList_Append(arrays, dst) == 0) &&
+                         (!is_on_device(src) || PyList_Append(arrays, src) == 0);
+  PyObject *place = is_listed ? new_order(queue, arrays, wait_for) : NULL;
+  Py_XDECREF(arrays);
+  return place;
 }
 
 static PyObject *enqueue(clmv_context context, const order *place, const clmv_view *dst,
@@ -77,16 +79,16 @@ static PyObject *enqueue(clmv_context context, const order *place, const clmv_vi
 PyObject *copy_if_plain(clmv_context context, PyObject *queue, PyObject *dst, PyObject *src,
                         PyObject *wait_for) {
   clmv_view target = {0}, source = {0};
-  PyObject *with_events = PyList_New(0);
-  int answer = with_events ? is_plain(dst, src, &target, &source) : -1;
+  int answer = is_unpinned(dst);
   if (answer > 0)
-    answer = is_orderly(dst, with_events);
+    answer = is_unpinned(src);
   if (answer > 0)
-    answer = is_orderly(src, with_events);
-  PyObject *place = answer > 0 ? new_order(queue, with_events, wait_for) : NULL;
-  Py_XDECREF(with_events);
-  if (!place)
+    answer = is_plain(dst, src, &target, &source);
+  if (answer <= 0)
     return none_if(answer == 0);
+  PyObject *place = order_for(queue, dst, src, wait_for);
+  if (!place)
+    return NULL;
   PyObject *done = enqueue(context, (const order *)place, &target, &source);
   Py_DECREF(place);
   return done;

@@ -34,9 +34,12 @@ def encoded(value: object, what: str) -> bytes:
 
 
 def by_name(given: Mapping[str, Any] | None, what: str) -> dict[str, Any]:
-    if given is not None and not isinstance(given, (dict, Mapping)):
+    if given is None:
+        return {}
+    # Asking for a dict first spares the slow test of an abstract class.
+    if not isinstance(given, (dict, Mapping)):
         raise TypeError(f"{what} must be a dict of names, not {type(given).__name__}")
-    return dict(given or {})
+    return {**given}
 
 
 def integers(values: Iterable[object], name: str, bits: int = 32) -> tuple[int, ...]:

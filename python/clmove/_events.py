@@ -80,6 +80,14 @@ class Operands:
             else:
                 self._foreign.append(allocation)
 
+    def including(self, queue: cl.CommandQueue, arrays: Iterable[object]) -> "Operands":
+        """These and some more, for one call."""
+        more = Operands(queue, arrays)
+        more._ordered += self._ordered
+        more._pinned += self._pinned
+        more._foreign += self._foreign
+        return more
+
     def order(self, queue: cl.CommandQueue, wait_for: WaitList) -> Order:
         """For one call of the C library, which comes after `wait_for` and the arrays' events."""
         for allocation in self._foreign:

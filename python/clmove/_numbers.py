@@ -33,7 +33,8 @@ def type_of(dtype: np.dtype[Any]) -> int:
 
 def set_type(view: View, dtype: np.dtype[Any]) -> None:
     view.type = type_of(dtype)
-    view.swapped = not dtype.isnative and view.type != _OPAQUE
+    if not dtype.isnative:
+        view.swapped = view.type != _OPAQUE
 
 
 def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:

@@ -35,7 +35,7 @@ class _Binding:
         # The views that runs use, each with its move and name. A plan copies its host lists.
         self.views: list[tuple[int, str, View]] = []
         for index, move in enumerate(self.moves):
-            if not isinstance(move, Move | Fill) and (
+            if not isinstance(move, (Move, Fill)) and (
                 not isinstance(move, tuple | list) or len(move) != 2
             ):
                 raise TypeError(f"move {index} must be a (dst, src) pair, a Move or a Fill")

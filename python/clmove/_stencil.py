@@ -115,7 +115,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             real = real_type(queue.device, [*self._arrays.values(), *given.values()])
             for named in given.items():
                 self._add_param(*named, real)
-            self._operands = self._operands_with()
+            self._note_arrays()
             if measure:
                 self._operands.wait_on_host(queue, None)
         self._build(comm, bool(measure))
@@ -212,8 +212,9 @@ class Stencil(Owner[_native.Stencil], Releasable):
         with self._lock:
             return self._handle.info()
 
-    def _operands_with(self, *more: AnyArray) -> Operands:
-        return Operands(self._queue, [*self._arrays.values(), *self._params.values(), *more])
+    def _note_arrays(self) -> None:
+        """Call it when a field, an input or a table has changed."""
+        self._operands = Operands(self._queue, [*self._arrays.values(), *self._params.values()])
 
     def _rebind(
         self, call: Callable[[tuple[bytes, ...], tuple[View, ...]], None], arrays: dict[str, Any]
@@ -237,7 +238,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             self._rebind(turn.taken_by(self._handle.rebind), given | tables)
             self._arrays.update({name: given[name] for name in given.keys() - tables.keys()})
             self._params.update(tables)
-            self._operands = self._operands_with()
+            self._note_arrays()
 
     def _later_values(self, params: dict[str, Any]) -> dict[str, Any]:
         values = {}
@@ -257,7 +258,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             if tables := {n: value for n, value in values.items() if isinstance(value, Array)}:
                 self._rebind(self._handle.set_tables, tables)
                 self._params.update(tables)
-                self._operands = self._operands_with()
+                self._note_arrays()
             for name, value in values.items():
                 if name not in tables:
                     self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
@@ -298,7 +299,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             if out is not None:
                 results = by_name(out, "out")
                 dst = self._destinations(results)
-                operands = self._operands_with(*results.values())
+                operands = operands.including(self._queue, results.values())
             order = operands.order(queue_or(self._queue, queue), wait_for)
             return operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
 
@@ -331,7 +332,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             try:
                 with self._slicer.turn() as turn:
                     # `progress` may have rebound the arrays.
-                    operands = self._operands_with(*results.values()) if results else self._operands
+                    operands = self._operands.including(self._queue, results.values())
                     order = operands.order(chosen, waits)
                     return operands.finish(turn.taken_by(self._handle.run)(order, part, dst))
             except BaseException:
