@@ -9,15 +9,15 @@ from clmove._arrays import ascontiguousarray, concatenate, get, member, stack, t
 from clmove._contexts import Settings, configure, release
 from clmove._errors import Error
 from clmove._fields import Field
-from clmove._halo import ACCUMULATE_STAGES, Halo, Message
-from clmove._halo_group import HaloGroup
+from clmove._halos.group import HaloGroup
+from clmove._halos.halo import ACCUMULATE_STAGES, Halo, Message
 from clmove._kernels import check_layout, kernel_header
 from clmove._move import Fill, Move
 from clmove._native import version as _version
 from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan
-from clmove._stencil import Stencil
+from clmove._stencils.stencil import Stencil
 
 __version__ = _version()
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import pyopencl as cl
 
-from clmove._block import Box
 from clmove._comm import check_opaque_types, handle_of, load_mpi, on_all_ranks
 from clmove._contexts import context_of
 from clmove._errors import integer
 from clmove._events import Operands, WaitList
 from clmove._fields import PerSide, shared_axes, typed_view
+from clmove._halos.block import Box
 from clmove._native import View
 from clmove._views import AnyArray
 

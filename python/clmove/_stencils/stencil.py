@@ -17,10 +17,8 @@ from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable, queue_or
-from clmove._long_runs import Progress, Slice, Slicer
 from clmove._native import DEVICE_SHAPES, MAX_STENCIL_AXES, SCHEDULES, View
 from clmove._numbers import type_of
-from clmove._params import first_value, later_value, real_type
 from clmove._settings import (
     STENCIL_DEFAULTS,
     FieldOptions,
@@ -28,6 +26,8 @@ from clmove._settings import (
     overridden,
     refuse_overridden,
 )
+from clmove._stencils.long_runs import Progress, Slice, Slicer
+from clmove._stencils.params import first_value, later_value, real_type
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ import pyopencl as cl
 
 from clmove import _native
 from clmove._arguments import integers
-from clmove._block import Block, Neighbours, selection_of
 from clmove._errors import about
 from clmove._events import WaitList, listed
 from clmove._fields import Defaults, Fields, PerSide
+from clmove._halos.block import Block, Neighbours, selection_of
 from clmove._handles import Owner, Releasable
 from clmove._native import RULES
 from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden

@@ -10,11 +10,11 @@ import pyopencl as cl
 from pyopencl.array import Array
 
 from clmove import _native
-from clmove._block import Block, Choice, Neighbours, Selection, selection_of
 from clmove._comm import check_opaque_types, handle_of, on_all_ranks
 from clmove._errors import integer
 from clmove._events import WaitList
 from clmove._fields import Defaults, Fields, PerSide
+from clmove._halos.block import Block, Choice, Neighbours, Selection, selection_of
 from clmove._handles import Releasable, queue_or
 from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden
 

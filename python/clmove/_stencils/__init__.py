@@ -1,0 +1,1 @@
+"""Stencils, their params, and their long runs."""
