@@ -3,11 +3,17 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 function(clmove_add_python_module name library)
-  Python_add_library(${name} MODULE ${ARGN})
-  target_compile_definitions(${name} PRIVATE Py_LIMITED_API=0x030A0000)
+  # A free-threaded Python lacks that ABI. It gets a wheel of its own, which turns the GIL on.
+  if(for_wheel AND NOT SKBUILD_SABI_COMPONENT)
+    Python_add_library(${name} MODULE WITH_SOABI ${ARGN})
+  else()
+    Python_add_library(${name} MODULE ${ARGN})
+    target_compile_definitions(${name} PRIVATE Py_LIMITED_API=0x030A0000)
+    set_target_properties(${name} PROPERTIES SUFFIX .abi3.so)
+  endif()
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(${name} PRIVATE ${library})
-  set_target_properties(${name} PROPERTIES SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden
                         INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
   if(for_wheel)
     install(TARGETS ${name} LIBRARY DESTINATION clmove)

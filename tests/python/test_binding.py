@@ -54,7 +54,7 @@ BLOCKING = {
 
 
 @pytest.mark.parametrize("kind", BLOCKING)
-def test_other_threads_run_while_a_call_blocks(context, kind):
+def test_other_threads_run_while_a_call_blocks(context, kind, capfd):
     """The call can end only once another thread has run, which gets the GIL only if it is given."""
     queue = cl.CommandQueue(context)
     call = BLOCKING[kind](queue, numbered(queue), np.zeros(4, np.int32))
@@ -74,9 +74,10 @@ def test_other_threads_run_while_a_call_blocks(context, kind):
     # A thread that blocks with the GIL is beyond the reach of pytest's timeout.
     faulthandler.dump_traceback_later(100, exit=True, file=sys.__stderr__)
     try:
-        go.set()
-        call()
-        seen.append("returned")
+        with capfd.disabled():
+            go.set()
+            call()
+            seen.append("returned")
     finally:
         faulthandler.cancel_dump_traceback_later()
         sys.setswitchinterval(interval)
