@@ -9,9 +9,8 @@
 #include <string.h>
 #include <time.h>
 
-/* Calls that do not block spend a marker and a few reads at most once in this time. A
- * shorter one would raise a bad index sooner, and read_and_clear more from a loop of small calls.
- */
+/* Calls that do not block spend a marker and a few reads at most once in this time. A shorter one
+ * would raise a bad index sooner, and take more from a loop of small calls. */
 static const int64_t POLL_MICROSECONDS = 10000;
 
 /* Every byte of CLMVI_NO_BAD_INDEX. */
@@ -267,8 +266,7 @@ cl_int clmvi_bad_indices_await(clmvi_bad_indices *record, clmvi_chain *chain) {
   return status;
 }
 
-/* A record whose latest kernel is in flight may hold what earlier ones met, which `all` asks for.
- */
+/* `all` also reads records whose latest kernel is in flight, for what earlier ones have met. */
 static cl_int read_unread(clmvi_ledger *ledger, bool all, clmv_bad_index *found) {
   for (clmvi_bad_indices **link = &ledger->unread; *link;) {
     bool ended = false;

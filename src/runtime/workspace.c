@@ -1,5 +1,4 @@
-/* Lends the kept workspace if its latest use is sure to come before the next, or makes a new one.
- */
+/* Lends the kept workspace if its latest use is sure to come first, or makes a new one. */
 #include "runtime/workspace.h"
 
 #include "runtime/buffer.h"

@@ -13,8 +13,8 @@ typedef struct clmvi_block {
   /* The peers are the distinct neighbours, by rising rank. */
   int peer_count;
   int peers[CLMVI_DIRECTIONS];
-  struct clmvi_handshake
-      *handshakes[CLMVI_DIRECTIONS]; /* by peer; none if the caller carries messages */
+  /* By peer. There are none if the caller carries the messages. */
+  struct clmvi_handshake *handshakes[CLMVI_DIRECTIONS];
 } clmvi_block;
 
 /* The place of a neighbour's rank among the peers. */

@@ -1,5 +1,4 @@
-/* A halo's cache of exchanges, one for each selection that it has been called with. Hold its lock.
- */
+/* A halo's cache of exchanges, one for each selection that it is called with. Hold its lock. */
 #ifndef CLMVI_HALO_RUN_EXCHANGES_H
 #define CLMVI_HALO_RUN_EXCHANGES_H
 

@@ -8,8 +8,7 @@
 /* For a halo whose link is set. `longest` is zeroed, and gets the longest message of each peer. */
 cl_int clmvi_ports_open(clmv_halo halo, int64_t longest[CLMVI_DIRECTIONS]);
 
-/* With a transport, after that. All ranks must then agree, and call clmvi_ports_settle_mailboxes.
- */
+/* With a transport, after that. The ranks must agree between these two. */
 cl_int clmvi_ports_open_mailboxes(clmv_halo halo, clmvi_address own, const int64_t *longest);
 void clmvi_ports_settle_mailboxes(clmv_halo halo);
 
