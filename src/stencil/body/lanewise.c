@@ -7,9 +7,9 @@ static bool is_fit_number(const char *text, clmv_type type) {
   const size_t length = strlen(text);
   if (strspn(text, "0123456789") == length)
     return length < 10; /* so that it is an int */
-  const char *marks_of_a_real = strpbrk(text, "xX") ? "pP" : ".eE";
+  const char *signs_of_a_real = strpbrk(text, "xX") ? "pP" : ".eE";
   const char *last_characters = type == CLMV_TYPE_FLOAT ? "fF" : ".0123456789";
-  return strpbrk(text, marks_of_a_real) && strchr(last_characters, text[length - 1]);
+  return strpbrk(text, signs_of_a_real) && strchr(last_characters, text[length - 1]);
 }
 
 /* Comparisons, increments and lists of initialisers all differ on vectors. */

@@ -43,6 +43,7 @@ CLMV_OVERLOAD long clmv_signed(uint offset) { return (int)offset; }
 CLMV_OVERLOAD long clmv_signed(long offset) { return offset; }
 CLMV_OVERLOAD long clmv_signed(ulong offset) { return (long)offset; }
 
+/* Passes on whether a read fits, and notes its culprit if not. */
 CLMV_INLINE bool clmv_passes(uint *bad, uint culprit, bool fits) {
   *bad = fits ? *bad : culprit;
   return fits;
@@ -53,7 +54,11 @@ CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, int array, 
                                    int high_x, int star) {
   const bool fits = clmv_passes(
       bad, array, CLMV_FITS(dz, dy, dx, low_z, high_z, low_y, high_y, low_x, high_x, star));
-  return clmv_read(cell, array, fits ? (int)dz : 0, fits ? (int)dy : 0, fits ? (int)dx : 0);
+  /* One that strays reads the cell itself. */
+  const int safe_z = fits ? (int)dz : 0;
+  const int safe_y = fits ? (int)dy : 0;
+  const int safe_x = fits ? (int)dx : 0;
+  return clmv_read(cell, array, safe_z, safe_y, safe_x);
 }
 
 #define CLMV_READ_AT(array, to_number, dz, dy, dx)                                                 \
@@ -104,9 +109,11 @@ CLMV_INLINE __global const uchar *clmv_table(const clmv_cell *cell, int param, i
 #if CLMV_CHECKS
 
 CLMV_INLINE ulong clmv_entries(const clmv_cell *cell, int param) {
-#define CLMV_ENTRIES_IF(number, table, size)                                                       \
-  param == number ? clmv_param(cell, CLMV_PARAMS + table):
-  return CLMV_EACH_TABLE(CLMV_ENTRIES_IF) 0;
+#define CLMV_RETURN_ENTRIES(number, table, size)                                                   \
+  if (param == number)                                                                             \
+    return clmv_param(cell, CLMV_PARAMS + table);
+  CLMV_EACH_TABLE(CLMV_RETURN_ENTRIES)
+  return 0;
 }
 
 /* The test folds away where the compiler sees that the index is less than `assumed`. */
@@ -120,8 +127,8 @@ CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong 
   clmv_entry(clmv_here, &clmv_bad, param, assumed, CLMV_INTEGER(index))
 
 CLMV_INLINE long clmv_element(uint *bad, bool is_array, ulong length, long index) {
-  return clmv_passes(bad, CLMV_ARRAYS + CLMV_PARAMS, !is_array | ((ulong)index < length)) ? index
-                                                                                          : 0;
+  const bool fits = !is_array | ((ulong)index < length);
+  return clmv_passes(bad, CLMV_ARRAYS + CLMV_PARAMS, fits) ? index : 0;
 }
 
 /* A subscript of `base`, if that is a private array or a vector. It may be `beyond` the last. */

@@ -1,6 +1,9 @@
 /* What the kernels of a stencil share. source.c puts the macros that describe the stencil before
  * them, and the user's body after them, where every name here is visible: hence the prefixes.
  *
+ * Macros end in the axis that they are for. R is the reach, T a tile's cells, C a brick's cells and
+ * I a group's work-items: CLMV_RZ, CLMV_TY, CLMV_CX.
+ *
  * The arrays are numbered, the fields before the inputs. A cell of any of them travels as the low
  * bits of a word, so one loop serves all types. Every loop over arrays unrolls, and the tables
  * below then fold to constants. */
@@ -37,6 +40,12 @@ enum { CLMV_CONSTANT, CLMV_EDGE, CLMV_SYMMETRIC, CLMV_REFLECT, CLMV_WRAP, CLMV_K
 
 /* ---- The stencil ---- */
 
+/* The one of the macros stemZ, stemY and stemX that is for an axis. */
+#define CLMV_BY_AXIS(axis, stem)                                                                   \
+  ((axis) == CLMVI_Z ? stem##Z : (axis) == CLMVI_Y ? stem##Y : stem##X)
+
+/* Each of these defines a function that looks its answer up in one of the host's lists. */
+
 #define CLMV_TABLE(type, name, parameters, values, index)                                          \
   CLMV_INLINE type name parameters {                                                               \
     const type table[] = values;                                                                   \
@@ -55,9 +64,7 @@ CLMV_TABLE(int, clmv_is_star, (int array), CLMV_STARS, array)
 /* How far the body reads one array. CLMV_RZ, CLMV_RY and CLMV_RX are the farthest of all. */
 CLMV_TABLE(int, clmv_reach, (int array, int axis), CLMV_REACHES, 3 * array + axis)
 /* The radius that the user gave, which is also how many layers CLMV_KEEP keeps. */
-CLMV_INLINE int clmv_radius(int axis) {
-  return axis == CLMVI_Z ? CLMV_RADIUS_Z : axis == CLMVI_Y ? CLMV_RADIUS_Y : CLMV_RADIUS_X;
-}
+CLMV_INLINE int clmv_radius(int axis) { return CLMV_BY_AXIS(axis, CLMV_RADIUS_); }
 /* The layers in which no cell is updated; or -1 if cells beyond the side stand for others. */
 CLMV_TABLE(int, clmv_frozen, (int axis, int side), CLMV_FROZEN, 2 * axis + side)
 CLMV_SIDE_TABLE(int, clmv_rule, CLMV_RULES)
@@ -73,20 +80,30 @@ CLMV_INLINE int clmv_kept_layers(int field, int axis, int side) {
   return clmv_rule(field, axis, side) == CLMV_KEEP ? clmv_radius(axis) : 0;
 }
 
+/* The index of a side's outermost cell, and the direction in which its ghosts lie. */
+CLMV_INLINE int clmv_outermost(int side, int length) { return side ? length - 1 : 0; }
+CLMV_INLINE int clmv_outwards(int side) { return 2 * side - 1; }
+
 /* How far inside the outermost cell the ghost at `distance` from it has its source. */
 CLMV_INLINE int clmv_mirrored(int array, int axis, int side, int distance) {
   const int rule = clmv_rule(array, axis, side);
-  return rule == CLMV_SYMMETRIC ? distance - 1 : rule == CLMV_REFLECT ? distance : 0;
+  if (rule == CLMV_SYMMETRIC)
+    return distance - 1;
+  return rule == CLMV_REFLECT ? distance : 0;
 }
 
 CLMV_INLINE clmv_word clmv_negated(int array, clmv_word cell) {
-  return clmv_is_real(array) ? cell ^ (clmv_word)1 << (8 * clmv_size(array) - 1) : -cell;
+  const clmv_word sign_bit = (clmv_word)1 << (8 * clmv_size(array) - 1);
+  return clmv_is_real(array) ? cell ^ sign_bit : -cell;
 }
 
+/* The value of a ghost whose source has this one. */
 CLMV_INLINE clmv_word clmv_ghost(int array, int axis, int side, clmv_word source) {
-  return clmv_rule(array, axis, side) == CLMV_CONSTANT ? clmv_constant(array, axis, side)
-         : clmv_negates(array, axis, side)             ? clmv_negated(array, source)
-                                                       : source;
+  if (clmv_rule(array, axis, side) == CLMV_CONSTANT)
+    return clmv_constant(array, axis, side);
+  if (clmv_negates(array, axis, side))
+    return clmv_negated(array, source);
+  return source;
 }
 
 /* PoCL's min and max are calls until late, and would keep the tables from folding. */
@@ -105,12 +122,12 @@ CLMV_INLINE int clmv_wrapped(int index, int length) {
 enum {
   CLMV_FIRST_RESULT = CLMV_ARRAYS,
   CLMV_FIRST_TABLE = CLMV_ARRAYS + CLMV_FIELDS,
-  CLMV_MARKS = CLMV_FIRST_TABLE + CLMV_TABLES,
-  CLMV_BUFFER_COUNT = CLMV_MARKS + CLMV_CHECKS
+  CLMV_BAD_READS = CLMV_FIRST_TABLE + CLMV_TABLES,
+  CLMV_BUFFER_COUNT = CLMV_BAD_READS + CLMV_CHECKS
 };
 
 /* The buffers are the arrays, where the fields go, and the tables. A kernel that CLMV_CHECKS some
- * reads also has its marks, and the entries of each table after the params. */
+ * reads also has one in which to report them, and the entries of each table after the params. */
 typedef struct clmv_arguments {
   clmvi_pass_info pass;
   clmvi_place places[CLMV_FIRST_TABLE];
@@ -118,6 +135,7 @@ typedef struct clmv_arguments {
   ulong params[CLMV_PARAMS + CLMV_CHECKS * CLMV_TABLES + 1];
 } clmv_arguments;
 
+/* All of a kernel's arguments, in a form that can be passed on. CLMV_LAUNCH initialises it. */
 typedef struct clmv_launch {
   clmv_arguments given;
   __global uchar *buffers[CLMV_BUFFER_COUNT];
@@ -130,6 +148,7 @@ typedef struct clmv_launch {
 #define CLMV_PARAMETER(number) , __global uchar *clmv_buffer##number
 #endif
 #define CLMV_ARGUMENT(number) clmv_buffer##number,
+/* The head of every schedule's kernel, for groups of so many work-items. */
 #define CLMV_KERNEL(items)                                                                         \
   __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void clmv_steps(                     \
       const clmv_arguments given CLMV_EACH_BUFFER(CLMV_PARAMETER))
@@ -143,12 +162,15 @@ CLMV_INLINE __global uchar *clmv_address(const clmv_launch *launch, int array, b
                                          int y, int x) {
   const int buffer = result ? CLMV_FIRST_RESULT + array : array;
   const clmvi_place *place = &launch->given.places[buffer];
-  return launch->buffers[buffer] +
-         (place->offset + (long)y * place->row + x + (long)z * place->plane) * clmv_size(array);
+  __global uchar *start = launch->buffers[buffer];
+  const long cell = place->offset + (long)y * place->row + x + (long)z * place->plane;
+  return start + cell * clmv_size(array);
 }
 
+/* Cells low to high - 1 of each axis. */
 typedef struct clmv_region {
-  int low[3], high[3];
+  int low[3];
+  int high[3];
 } clmv_region;
 
 /* The cells to update so that `region` is right after `later` more steps. */
@@ -167,6 +189,7 @@ CLMV_MAKES clmv_region clmv_needed(const clmvi_pass_info *pass, const clmv_regio
   return needed;
 }
 
+/* Here and elsewhere, & and | join conditions without a branch. */
 CLMV_INLINE bool clmv_within(const clmv_region *region, int axis, int index) {
   return (index >= region->low[axis]) & (index < region->high[axis]);
 }
@@ -190,18 +213,20 @@ typedef struct clmv_result {
   uint bad; /* see body.cl */
 } clmv_result;
 
-/* The value of CLMVI_NO_MARK. */
+/* The value of CLMVI_NO_BAD_INDEX. */
 #define CLMV_NO_CULPRIT 0xffffffffU
 
+/* The lowest culprit is the one that is reported. */
 CLMV_INLINE uint clmv_worse(uint bad, uint other) { return other < bad ? other : bad; }
 
-CLMV_INLINE void clmv_mark(const clmv_launch *launch, uint bad) {
+CLMV_INLINE void clmv_report(const clmv_launch *launch, uint bad) {
 #if CLMV_CHECKS
   if (bad != CLMV_NO_CULPRIT)
-    atomic_min((__global uint *)launch->buffers[CLMV_MARKS], bad);
+    atomic_min((__global uint *)launch->buffers[CLMV_BAD_READS], bad);
 #endif
 }
 
+/* An array's value at some offsets from a cell. Each kernel defines it. */
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx);
 
 /* The user's body. */

@@ -14,30 +14,43 @@ typedef struct clmv_fold {
 CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
   /* What is never read may lie beyond the reach. */
   const int reach = clmv_reach(array, axis);
-  clmv_fold fold = {
-      clmv_min(CLMV_FETCHES_BELOW_REACH ? clmv_max(index, -reach) : index, length - 1 + reach),
-      {false, false},
-      false};
+  if (CLMV_FETCHES_BELOW_REACH)
+    index = clmv_max(index, -reach);
+  clmv_fold fold = {clmv_min(index, length - 1 + reach), {false, false}, false};
   do {
     CLMV_EACH (side, 2) {
-      const int rule = clmv_rule(array, axis, side), outwards = 2 * side - 1,
-                end = side ? length - 1 : 0, distance = outwards * (fold.index - end);
-      const bool beyond = distance > 0, edge = CLMV_SHORT && rule == CLMV_REFLECT && length == 1;
-      const int folded = rule == CLMV_WRAP ? fold.index - outwards * length
-                         : edge            ? end
-                                : end - outwards * clmv_mirrored(array, axis, side, distance);
+      const int rule = clmv_rule(array, axis, side);
+      const int outwards = clmv_outwards(side);
+      const int end = clmv_outermost(side, length);
+      const int distance = outwards * (fold.index - end);
+      const bool beyond = distance > 0;
+      /* A single cell has nothing to reflect, and stands for all. */
+      const bool is_single = CLMV_SHORT && rule == CLMV_REFLECT && length == 1;
+      int folded = end;
+      if (rule == CLMV_WRAP)
+        folded = fold.index - outwards * length;
+      else if (!is_single)
+        folded = end - outwards * clmv_mirrored(array, axis, side, distance);
       fold.index = beyond ? folded : fold.index;
       fold.fixed[side] |= beyond & (rule == CLMV_CONSTANT);
-      fold.negated ^= beyond & !edge & (clmv_negates(array, axis, side) != 0);
+      fold.negated ^= beyond & !is_single & (clmv_negates(array, axis, side) != 0);
     }
   } while (CLMV_SHORT && (uint)fold.index >= (uint)length);
   return fold;
 }
 
+/* What a fold makes of the value that it has found. */
 CLMV_INLINE clmv_word clmv_apply(int array, int axis, const clmv_fold *fold, clmv_word cell) {
   CLMV_EACH (side, 2)
     cell = fold->fixed[side] ? clmv_constant(array, axis, side) : cell;
   return fold->negated ? clmv_negated(array, cell) : cell;
+}
+
+/* For an index that is at most one length outside. It needs no division. */
+CLMV_INLINE int clmv_wrapped_once(int index, int length) {
+  if (index < 0)
+    return index + length;
+  return index < length ? index : index - length;
 }
 
 /* Reads the vector at an index. If it has several cells, it wraps along x whatever the rule. */
@@ -48,7 +61,7 @@ CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_launch *launch, int arr
                        clmv_fold_index(array, CLMVI_Y, y, length[CLMVI_Y]),
                        clmv_fold_index(array, CLMVI_X, x, length[CLMVI_X])};
   if (CLMV_VECTOR_CELLS > 1) {
-    const int wrapped = x < 0 ? x + length[CLMVI_X] : x < length[CLMVI_X] ? x : x - length[CLMVI_X];
+    const int wrapped = clmv_wrapped_once(x, length[CLMVI_X]);
     folds[CLMVI_X] = (clmv_fold){clmv_min(wrapped, length[CLMVI_X] - CLMV_VECTOR_CELLS), {0, 0}, 0};
   }
   clmv_load_vector(

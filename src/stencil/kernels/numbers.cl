@@ -37,7 +37,8 @@ CLMV_NUMBER(double, double, as_double(bits), (clmv_word)as_ulong(number))
 /* ---- Stores ---- */
 
 /* A real is rounded towards zero. Beyond the range it takes the nearer end, and for a NaN 0, where
- * C leaves the result to the compiler. These are constant expressions if their reals are. */
+ * C leaves the result to the compiler. These are constant expressions if their reals are, which is
+ * why they are macros with ?: in them. A NaN fails both comparisons. */
 #define CLMV_AT_LEAST(least, real) ((real) > (least) ? (real) : (real) <= (least) ? (least) : 0)
 
 /* A float holds both ends of a narrow integer. Of a wide one it holds the `limit` after the last.
@@ -113,6 +114,8 @@ CLMV_OVERLOAD float clmv_store_half(double number) {
   const uint bits = as_uint(nearest);
   const bool stays = !((double)nearest < number || (double)nearest > number) || bits % 2;
   const bool grows = ((double)nearest < number) == (bits < 1U << 31);
-  return stays ? nearest : as_float(grows ? bits + 1 : bits - 1);
+  if (stays)
+    return nearest;
+  return as_float(grows ? bits + 1 : bits - 1);
 }
 #endif

@@ -1,6 +1,6 @@
 /* A body that is plain arithmetic on one real type can update a column of CLMV_CY cells at once, in
  * vectors. Each value that it reads then serves all those cells before the next is read. One cell
- * after another, a large box would not fit the registers. */
+ * after another, a large footprint would not fit the registers. */
 
 #define CLMV_JOIN_(a, b) a##b
 #define CLMV_JOIN(a, b) CLMV_JOIN_(a, b)

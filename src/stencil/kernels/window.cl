@@ -1,4 +1,5 @@
-/* Reading a brick's neighbours from registers. */
+/* Reading a brick's neighbours from registers. A window is a brick with all that its updates read.
+ */
 
 struct clmv_around {
   clmv_word at[CLMV_ARRAYS][CLMV_WZ][CLMV_WY][CLMV_WX];

@@ -56,7 +56,7 @@ typedef struct clmvi_problem {
   int64_t operations;               /* for one cell, roughly */
   int64_t reads;                    /* likewise */
   bool divides;                     /* integers, by what may be 0 */
-  bool checks;                      /* the kernel tests some reads, and marks those that stray */
+  bool checks;                      /* the kernel tests some reads, and reports those that stray */
   bool may_stray;                   /* the scan cannot rule that out */
   bool has_loops;                   /* or jumps that may make one */
   bool lanewise;                    /* it means the same on vectors; see wide.cl */
@@ -100,7 +100,7 @@ double clmvi_grid_bytes(const clmvi_problem *problem);
 
 int clmvi_table_count(const clmvi_problem *problem);
 
-/* The buffers that a kernel takes: the sources, the results, the tables and any marks. */
+/* The buffers that a kernel takes: the sources, the results, the tables, and one for bad reads. */
 static inline int clmvi_buffer_count(const clmvi_problem *problem) {
   return problem->array_count + problem->field_count + clmvi_table_count(problem) + problem->checks;
 }

@@ -4,6 +4,7 @@
 #include "../kernels/brick.cl"
 #include "../kernels/folds.cl"
 
+/* The tile with its border. */
 enum {
   CLMV_LZ = CLMV_TZ + 2 * CLMV_RZ,
   CLMV_LY = CLMV_TY + 2 * CLMV_RY,
@@ -18,11 +19,14 @@ struct clmv_around {
 CLMV_INLINE int clmv_offset(int k, int j, int i) { return (k * CLMV_LY + j) * CLMV_LX + i; }
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
-  return cell->around->first[array * CLMV_CELLS +
-                             clmv_offset(dz, cell->place[CLMVI_Y] + dy, cell->place[CLMVI_X] + dx)];
+  __local const clmv_word *first = cell->around->first;
+  const int j = cell->place[CLMVI_Y] + dy;
+  const int i = cell->place[CLMVI_X] + dx;
+  return first[array * CLMV_CELLS + clmv_offset(dz, j, i)];
 }
 
-/* `corner` is the index of the border's first cell. */
+/* `corner` is the index of the border's first cell. Unrolling further would hide more latency, and
+ * take more registers. */
 CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_launch *launch,
                                 const int *corner, bool folds) {
 #if CLMV_ON_GPU
@@ -30,8 +34,9 @@ CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_launch *laun
 #endif
 
   for (uint at = get_local_id(0); at < CLMV_CELLS; at += CLMV_ITEMS) {
-    const int z = corner[CLMVI_Z] + at / (CLMV_LY * CLMV_LX),
-              y = corner[CLMVI_Y] + at / CLMV_LX % CLMV_LY, x = corner[CLMVI_X] + at % CLMV_LX;
+    const int z = corner[CLMVI_Z] + at / (CLMV_LY * CLMV_LX);
+    const int y = corner[CLMVI_Y] + at / CLMV_LX % CLMV_LY;
+    const int x = corner[CLMVI_X] + at % CLMV_LX;
     CLMV_EACH (array, CLMV_ARRAYS) {
       clmv_word cell;
       if (folds)
@@ -46,14 +51,17 @@ CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_launch *laun
 CLMV_KERNEL(CLMV_ITEMS) {
   __local clmv_word tile[CLMV_ARRAYS * CLMV_CELLS];
   const clmv_launch launch = CLMV_LAUNCH;
-  const int sides[] = {CLMV_LZ, CLMV_LY, CLMV_LX}, reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
-  int first[3], corner[3];
-  const clmv_region region = clmv_locate(&launch.given.pass, CLMV_TZ, first),
-                    needed = clmv_needed(&launch.given.pass, &region, 0);
+  const int sides[] = {CLMV_LZ, CLMV_LY, CLMV_LX};
+  const int reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
+  int first[3];
+  int corner[3];
+  const clmv_region region = clmv_locate(&launch.given.pass, CLMV_TZ, first);
+  const clmv_region needed = clmv_needed(&launch.given.pass, &region, 0);
+  /* A tile whose border lies inside the grid needs no rules. */
   bool inside = true;
   CLMV_EACH (axis, 3) {
-    corner[axis] =
-        region.low[axis] - (int)((uint)region.low[axis] % clmv_brick_length(axis)) - reach[axis];
+    const int misalignment = (int)((uint)region.low[axis] % clmv_brick_length(axis));
+    corner[axis] = region.low[axis] - misalignment - reach[axis];
     inside &= (corner[axis] >= 0) & (corner[axis] + sides[axis] <= launch.given.pass.length[axis]);
   }
   if (inside)

@@ -11,8 +11,11 @@ struct clmv_around {
   int unused;
 };
 
-/* A copy of this for each of hundreds of reads would take minutes to compile. */
-#if CLMV_READS > 100
+/* Inlined reads run faster, but a copy of the folds for each of hundreds would take minutes to
+ * compile. */
+#define CLMV_MOST_INLINED_READS 100
+
+#if CLMV_READS > CLMV_MOST_INLINED_READS
 static __attribute__((noinline))
 #else
 CLMV_INLINE
@@ -34,15 +37,16 @@ CLMV_INLINE void clmv_gather(clmv_around *window, const clmv_launch *launch, con
 #else
 #include "../kernels/window.cl"
 
+/* The vectors that a row of the window has on each side of the brick. */
 enum { CLMV_SIDE_VECTORS = (CLMV_RX + CLMV_VECTOR_CELLS - 1) / CLMV_VECTOR_CELLS };
 
 CLMV_INLINE void clmv_gather_row(clmv_around *window, const clmv_launch *launch, const int *first,
                                  int array, int k, int j) {
-  const bool wide = clmv_is_read(array, k, j, -1);
+  const bool reads_sideways = clmv_is_read(array, k, j, -1);
   CLMV_RANGE (vector, -CLMV_SIDE_VECTORS, CLMV_VECTORS + CLMV_SIDE_VECTORS) {
     const int start = vector * CLMV_VECTOR_CELLS;
     clmv_word cells[CLMV_VECTOR_CELLS];
-    if (wide || clmv_outside(start, CLMV_CX) == 0) {
+    if (reads_sideways || clmv_outside(start, CLMV_CX) == 0) {
       clmv_fetch(cells, launch, array, first[CLMVI_Z] + k, first[CLMVI_Y] + j,
                  first[CLMVI_X] + start);
       CLMV_EACH (i, CLMV_VECTOR_CELLS) {
@@ -51,7 +55,8 @@ CLMV_INLINE void clmv_gather_row(clmv_around *window, const clmv_launch *launch,
       }
     }
   }
-  if (wide && CLMV_VECTOR_CELLS > 1)
+  /* Vectors have wrapped, whatever the rule. */
+  if (reads_sideways && CLMV_VECTOR_CELLS > 1)
     clmv_fill_line_ghosts(&CLMV_WINDOW(window, array, k, j, 0), 1, array, CLMVI_X, first[CLMVI_X],
                           launch->given.pass.length[CLMVI_X], CLMV_BOTH_SIDES);
 }

@@ -5,8 +5,10 @@
  * If one barrier is all that a step needs, two buffers take turns where there is room for them. */
 
 enum {
+  /* Through local memory, each with a barrier. */
   CLMV_SHARES_ROWS = CLMV_RY > 0,
   CLMV_SHARES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES,
+  /* The rows of a brick that its neighbours read, and the packs in each. */
   CLMV_EDGE_ROWS = 2 * CLMV_RY < CLMV_CY ? 2 * CLMV_RY : CLMV_CY,
   CLMV_PACKS = CLMV_CX / CLMV_PACK,
   /* A buffer has CLMV_BUFFER_WORDS: the rows of CLMV_ROW_PLANES planes, then the ends of rows. */
@@ -19,11 +21,13 @@ typedef union clmv_pack {
   clmv_word cells[CLMV_PACK];
 } clmv_pack;
 
+/* Where a work-item leaves a pack of its row j. Neighbouring work-items have neighbouring slots, so
+ * that they use different banks. */
 CLMV_INLINE __local CLMV_PACK_TYPE *clmv_row_slot(__local clmv_word *buffer, int plane, int j,
                                                   int pack, int item) {
   const int row = j < CLMV_RY ? j : j - CLMV_CY + CLMV_EDGE_ROWS;
-  return (__local CLMV_PACK_TYPE *)buffer +
-         ((plane * CLMV_EDGE_ROWS + row) * CLMV_PACKS + pack) * CLMV_ITEMS + item;
+  const int packs_before = (plane * CLMV_EDGE_ROWS + row) * CLMV_PACKS + pack;
+  return (__local CLMV_PACK_TYPE *)buffer + packs_before * CLMV_ITEMS + item;
 }
 
 /* The work-item at a distance, or this one if the group has none there. */
@@ -46,14 +50,23 @@ CLMV_INLINE bool clmv_reads_own_rows(int array, int side) {
  * are those of the grid. */
 CLMV_INLINE __local CLMV_PACK_TYPE *clmv_row_source(__local clmv_word *buffer, int array, int plane,
                                                     int j, int pack, const bool *ends) {
-  const int side = j >= 0, away = (j + CLMV_RY * CLMV_CY) / CLMV_CY - CLMV_RY,
-            inside = clmv_mirrored(array, CLMVI_Y, side, clmv_outside(j, CLMV_CY));
-  const bool own = clmv_reads_own_rows(array, side) & ends[side];
-  return clmv_row_slot(buffer, plane,
-                       own ? (side ? CLMV_CY - 1 - inside : inside) : j - away * CLMV_CY, pack,
-                       clmv_neighbour(own ? 0 : away * CLMV_IX));
+  const int side = j >= 0;
+  /* The row is in the brick so many away: j / CLMV_CY, rounded down. */
+  const int away = (j + CLMV_RY * CLMV_CY) / CLMV_CY - CLMV_RY;
+
+  /* Or it is a ghost, whose source is in this brick. */
+  const int inside = clmv_mirrored(array, CLMVI_Y, side, clmv_outside(j, CLMV_CY));
+  const bool is_ghost = clmv_reads_own_rows(array, side) & ends[side];
+  int row;
+  if (is_ghost)
+    row = side ? CLMV_CY - 1 - inside : inside;
+  else
+    row = j - away * CLMV_CY;
+  const int distance = is_ghost ? 0 : away * CLMV_IX;
+  return clmv_row_slot(buffer, plane, row, pack, clmv_neighbour(distance));
 }
 
+/* One half of sharing along y: before the barrier it sends, and after it it receives. */
 CLMV_INLINE void clmv_share_rows(clmv_around *window, __local clmv_word *buffer, const bool *ends,
                                  bool receive) {
   const int item = (int)get_local_id(0);
@@ -108,13 +121,15 @@ CLMV_INLINE clmv_word clmv_shuffle(int array, clmv_word cell, int side, int away
 
 #endif
 
+/* The same along x, for one row. With shuffles there is only the half that receives. */
 CLMV_INLINE void clmv_share_ends(clmv_word *row, int array, __local clmv_word *slots,
                                  bool receive) {
   CLMV_EACH (side, 2)
     CLMV_EACH (i, CLMV_RX) {
-      /* The window's cell `theirs` is the cell `own` of another brick. */
-      const int theirs = side ? CLMV_CX + i : -1 - i, away = 1 + i / CLMV_CX,
-                own = side ? i % CLMV_CX : CLMV_CX - 1 - i % CLMV_CX;
+      /* The window's cell `theirs` is the cell `own` of the brick so many away. */
+      const int theirs = clmv_outermost(side, CLMV_CX) + clmv_outwards(side) * (1 + i);
+      const int away = 1 + i / CLMV_CX;
+      const int own = clmv_outermost(!side, CLMV_CX) + clmv_outwards(side) * (i % CLMV_CX);
       if (i >= clmv_reach(array, CLMVI_X))
         continue;
 #if CLMV_SHUFFLES
@@ -122,7 +137,7 @@ CLMV_INLINE void clmv_share_ends(clmv_word *row, int array, __local clmv_word *s
 #else
       __local clmv_word *slot = slots + (2 * i + side) * CLMV_ITEMS;
       if (receive)
-        row[theirs] = slot[clmv_neighbour(side ? away : -away)];
+        row[theirs] = slot[clmv_neighbour(clmv_outwards(side) * away)];
       else
         slot[get_local_id(0)] = row[own];
 #endif
@@ -146,14 +161,18 @@ CLMV_INLINE void clmv_share_columns(clmv_around *window, __local clmv_word *buff
     }
 }
 
+/* A bit for each side of y whose ghosts sharing has not brought. */
+CLMV_INLINE int clmv_sides_to_fill(int array) {
+  return !clmv_reads_own_rows(array, 0) + 2 * !clmv_reads_own_rows(array, 1);
+}
+
 CLMV_INLINE void clmv_fill_column_ghosts(clmv_around *window, int y, int length) {
   CLMV_EACH (array, CLMV_ARRAYS)
     CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1)
       CLMV_EACH (i, CLMV_CX) {
         if (clmv_is_read(array, k, -1, 0))
-          clmv_fill_line_ghosts(
-              &CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y, length,
-              !clmv_reads_own_rows(array, 0) + 2 * !clmv_reads_own_rows(array, 1));
+          clmv_fill_line_ghosts(&CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y,
+                                length, clmv_sides_to_fill(array));
       }
 }
 
@@ -172,6 +191,7 @@ CLMV_INLINE void clmv_complete_window(clmv_around *window, __local clmv_word *bu
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   clmv_share_columns(window, buffer, pass, first[CLMVI_X], true);
+  /* The next step may not write what another work-item still reads. */
   if (CLMV_SHARES_ROWS + CLMV_SHARES_COLUMNS == 1 && CLMV_BUFFERS == 1)
     barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -6,7 +6,7 @@
  * Every plane gets its ghosts, and the loop along x has no branch. */
 #include "../kernels/common.cl"
 
-enum { CLMV_LINE = 64 };
+enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
 
 /* Copies a line at any alignment. Mesa's llvmpipe, whose compiler names no processor, would round
  * the address of a packed type in local memory down. */
@@ -41,30 +41,37 @@ typedef struct clmv_tile {
   const clmv_launch *launch;
   __local uchar *memory;
   clmv_region region; /* to write */
-  int first[3];       /* the index of its first cell */
+  int first[3];       /* the index of its first cell, in the overlap */
 
 } clmv_tile;
 
 /* An input has one level, and stays until the last step has read it. */
 CLMV_INLINE __local uchar *clmv_plane(const clmv_tile *self, int array, int level, int z) {
   const uint place = z - self->first[CLMVI_Z];
-  const int slot = array >= CLMV_FIELDS ? place % CLMV_INPUT_PLANES
-                   : level % 2          ? CLMV_EVEN_PLANES + place % CLMV_ODD_PLANES
-                                        : place % CLMV_EVEN_PLANES;
+  int slot;
+  if (array >= CLMV_FIELDS)
+    slot = place % CLMV_INPUT_PLANES;
+  else if (level % 2)
+    slot = CLMV_EVEN_PLANES + place % CLMV_ODD_PLANES;
+  else
+    slot = place % CLMV_EVEN_PLANES;
   return self->memory + clmv_ring_start(array) + (long)slot * CLMV_PLANE_CELLS * clmv_size(array);
 }
 
 CLMV_INLINE __local uchar *clmv_at(const clmv_tile *self, __local uchar *plane, int array, int y,
                                    int x) {
-  return plane + (long)((y - self->first[CLMVI_Y]) * CLMV_TX + (x - self->first[CLMVI_X])) *
-                     clmv_size(array);
+  const int cell = (y - self->first[CLMVI_Y]) * CLMV_TX + (x - self->first[CLMVI_X]);
+  return plane + (long)cell * clmv_size(array);
 }
 
 CLMV_INLINE clmv_word clmv_get(__local const uchar *cells, long i, int size) {
-  return size == 8   ? (clmv_word)((__local const ulong *)cells)[i]
-         : size == 4 ? ((__local const uint *)cells)[i]
-         : size == 2 ? ((__local const ushort *)cells)[i]
-                     : cells[i];
+  if (size == 8)
+    return (clmv_word)((__local const ulong *)cells)[i];
+  if (size == 4)
+    return ((__local const uint *)cells)[i];
+  if (size == 2)
+    return ((__local const ushort *)cells)[i];
+  return cells[i];
 }
 
 CLMV_INLINE void clmv_put(__local uchar *cells, long i, int size, clmv_word cell) {
@@ -78,6 +85,7 @@ CLMV_INLINE void clmv_put(__local uchar *cells, long i, int size, clmv_word cell
     cells[i] = (uchar)cell;
 }
 
+/* Copies whole lines if there is one. The last moves back to end with the bytes. */
 #define CLMV_DEFINE_COPY(name, to_space, from_space)                                               \
   CLMV_INLINE void name(to_space uchar *to, from_space const uchar *from, long bytes) {            \
     const long unit = bytes < CLMV_LINE ? 1 : CLMV_LINE;                                           \
@@ -123,17 +131,22 @@ CLMV_INLINE void clmv_make_ghosts(__local uchar *to, __local const uchar *from, 
 CLMV_INLINE void clmv_fill_plane_ghosts(const clmv_tile *self, __local uchar *plane, int array) {
   CLMV_RANGE (axis, CLMVI_Y, 3)
     CLMV_EACH (side, 2) {
-      const int cells = axis == CLMVI_Y ? CLMV_TY : CLMV_TX, outwards = 2 * side - 1,
-                end = (side ? self->launch->given.pass.length[axis] - 1 : 0) - self->first[axis];
-      const long step = (axis == CLMVI_Y ? CLMV_TX : 1) * clmv_size(array);
+      /* The ghosts of y are rows, and those of x columns. `pitch` has the bytes from one to the
+       * next. */
+      const bool are_rows = axis == CLMVI_Y;
+      const int cells = are_rows ? CLMV_TY : CLMV_TX;
+      const int line_cells = are_rows ? CLMV_TX : CLMV_TY;
+      const int stride_in_line = are_rows ? 1 : CLMV_TX;
+      const int outwards = clmv_outwards(side);
+      const int end = (side ? self->launch->given.pass.length[axis] - 1 : 0) - self->first[axis];
+      const long pitch = (are_rows ? CLMV_TX : 1) * clmv_size(array);
       for (int distance = 1; distance <= clmv_reach(array, axis); distance++) {
-        const int ghost = end + outwards * distance,
-                  source = end - outwards * clmv_mirrored(array, axis, side, distance);
+        const int ghost = end + outwards * distance;
+        const int source = end - outwards * clmv_mirrored(array, axis, side, distance);
         if (clmv_has_ghosts(array, axis, side) && clmv_min(ghost, source) >= 0 &&
             clmv_max(ghost, source) < cells)
-          clmv_make_ghosts(plane + ghost * step, plane + source * step,
-                           axis == CLMVI_Y ? CLMV_TX : CLMV_TY, axis == CLMVI_Y ? 1 : CLMV_TX,
-                           array, axis, side);
+          clmv_make_ghosts(plane + ghost * pitch, plane + source * pitch, line_cells,
+                           stride_in_line, array, axis, side);
       }
     }
 }
@@ -141,28 +154,34 @@ CLMV_INLINE void clmv_fill_plane_ghosts(const clmv_tile *self, __local uchar *pl
 /* Follows the arrival of plane z at a level: gives it its ghosts, and makes the ghost planes that
  * are due. The low ones are when all their sources are there. */
 CLMV_INLINE void clmv_fill_ghosts(const clmv_tile *self, int array, int level, int z) {
-  const int length = self->launch->given.pass.length[CLMVI_Z], reach = clmv_reach(array, CLMVI_Z);
-  const bool low = clmv_has_ghosts(array, CLMVI_Z, 0) && z == CLMV_RZ && self->first[CLMVI_Z] < 0,
-             high = clmv_has_ghosts(array, CLMVI_Z, 1) && z >= length && z < length + reach;
-  for (int distance = 0; distance <= (low ? reach : 0); distance++) {
+  const int length = self->launch->given.pass.length[CLMVI_Z];
+  const int reach = clmv_reach(array, CLMVI_Z);
+  const bool completes_low =
+      clmv_has_ghosts(array, CLMVI_Z, 0) && z == CLMV_RZ && self->first[CLMVI_Z] < 0;
+  const bool is_high_ghost =
+      clmv_has_ghosts(array, CLMVI_Z, 1) && z >= length && z < length + reach;
+  const int low_ghosts = completes_low ? reach : 0;
+  /* Distance 0 stands for plane z itself. */
+  for (int distance = 0; distance <= low_ghosts; distance++) {
     __local uchar *plane = clmv_plane(self, array, level, distance ? -distance : z);
     if (distance > 0 && -distance < self->first[CLMVI_Z])
       break;
-    if (distance > 0)
-      clmv_make_ghosts(plane,
-                       clmv_plane(self, array, level, clmv_mirrored(array, CLMVI_Z, 0, distance)),
-                       CLMV_TY * CLMV_TX, 1, array, CLMVI_Z, 0);
-    else if (high)
-      clmv_make_ghosts(plane,
-                       clmv_plane(self, array, level,
-                                  length - 1 - clmv_mirrored(array, CLMVI_Z, 1, z - length + 1)),
-                       CLMV_TY * CLMV_TX, 1, array, CLMVI_Z, 1);
+    if (distance > 0) {
+      const int source = clmv_mirrored(array, CLMVI_Z, 0, distance);
+      clmv_make_ghosts(plane, clmv_plane(self, array, level, source), CLMV_TY * CLMV_TX, 1, array,
+                       CLMVI_Z, 0);
+    } else if (is_high_ghost) {
+      const int source = length - 1 - clmv_mirrored(array, CLMVI_Z, 1, z - length + 1);
+      clmv_make_ghosts(plane, clmv_plane(self, array, level, source), CLMV_TY * CLMV_TX, 1, array,
+                       CLMVI_Z, 1);
+    }
     clmv_fill_plane_ghosts(self, plane, array);
   }
 }
 
 CLMV_INLINE bool clmv_is_kept(const clmv_tile *self, int field, int axis, int index) {
-  const int low = clmv_kept_layers(field, axis, 0), high = clmv_kept_layers(field, axis, 1);
+  const int low = clmv_kept_layers(field, axis, 0);
+  const int high = clmv_kept_layers(field, axis, 1);
   return (low > 0 && index < low) ||
          (high > 0 && index >= self->launch->given.pass.length[axis] - high);
 }
@@ -170,18 +189,20 @@ CLMV_INLINE bool clmv_is_kept(const clmv_tile *self, int field, int axis, int in
 /* Brings the kept cells of a plane from one level to the next. */
 CLMV_INLINE void clmv_keep(const clmv_tile *self, int field, int level, int z) {
   int layers = 0;
-  CLMV_EACH (side, 6)
-    layers += clmv_kept_layers(field, side / 2, side % 2);
+  CLMV_EACH (axis, 3)
+    layers += clmv_kept_layers(field, axis, 0) + clmv_kept_layers(field, axis, 1);
   if (layers == 0)
     return;
   const clmv_region held = clmv_held(self, field, level + 1);
-  const int size = clmv_size(field), start = held.low[CLMVI_X], end = held.high[CLMVI_X],
-            length = self->launch->given.pass.length[CLMVI_X];
-  __local uchar *next = clmv_plane(self, field, level + 1, z),
-                *old = clmv_plane(self, field, level, z);
+  const int size = clmv_size(field);
+  const int start = held.low[CLMVI_X];
+  const int end = held.high[CLMVI_X];
+  const int length = self->launch->given.pass.length[CLMVI_X];
+  __local uchar *next = clmv_plane(self, field, level + 1, z);
+  __local uchar *old = clmv_plane(self, field, level, z);
   for (int y = held.low[CLMVI_Y]; y < held.high[CLMVI_Y] && clmv_within(&held, CLMVI_Z, z); y++) {
-    __local uchar *to = clmv_at(self, next, field, y, start),
-                  *from = clmv_at(self, old, field, y, start);
+    __local uchar *to = clmv_at(self, next, field, y, start);
+    __local uchar *from = clmv_at(self, old, field, y, start);
     if (clmv_is_kept(self, field, CLMVI_Z, z) || clmv_is_kept(self, field, CLMVI_Y, y))
       clmv_copy_within(to, from, (long)(end - start) * size);
     CLMV_EACH (side, 2)
@@ -195,6 +216,7 @@ CLMV_INLINE void clmv_keep(const clmv_tile *self, int field, int level, int z) {
 
 /* ---- Memory ---- */
 
+/* Brings a plane to level 0. A row that wraps comes in several pieces. */
 CLMV_INLINE void clmv_load(const clmv_tile *self, int array, int z) {
   const int *length = self->launch->given.pass.length;
   const clmv_region held = clmv_held(self, array, 0);
@@ -225,13 +247,14 @@ CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z) {
  * store, so that the misses are spread over the arithmetic. */
 CLMV_INLINE void clmv_prefetch(const clmv_tile *self, int level, int arrival, int y) {
   const clmvi_pass_info *pass = &self->launch->given.pass;
-  const int z = clmv_min(clmv_max(arrival + CLMV_BATCH, 0), pass->length[CLMVI_Z] - 1),
-            done = clmv_min(clmv_max(arrival - pass->steps * CLMV_RZ, 0), z),
-            x = self->region.low[CLMVI_X];
+  const int z = clmv_min(clmv_max(arrival + CLMV_BATCH, 0), pass->length[CLMVI_Z] - 1);
+  const int done = clmv_min(clmv_max(arrival - pass->steps * CLMV_RZ, 0), z);
+  const int x = self->region.low[CLMVI_X];
   CLMV_EACH (array, CLMV_ARRAYS) {
-    const int lines = (CLMV_STRIDE_X * clmv_size(array) / CLMV_LINE + CLMV_DEPTH - 1) / CLMV_DEPTH;
-    __global const uchar *from = clmv_address(self->launch, array, false, z, y, x),
-                         *to = clmv_address(self->launch, array, array < CLMV_FIELDS, done, y, x);
+    const int row_lines = CLMV_STRIDE_X * clmv_size(array) / CLMV_LINE;
+    const int lines = (row_lines + CLMV_DEPTH - 1) / CLMV_DEPTH;
+    __global const uchar *from = clmv_address(self->launch, array, false, z, y, x);
+    __global const uchar *to = clmv_address(self->launch, array, array < CLMV_FIELDS, done, y, x);
     for (int line = level * lines; line < (level + 1) * lines; line++) {
       CLMV_PREFETCH(from + line * CLMV_LINE);
       if (array < CLMV_FIELDS)
@@ -273,23 +296,30 @@ CLMV_MAKES void clmv_update_run(__local uchar *restrict memory, const long *resu
       clmv_put(memory + results[field], at + i, clmv_size(field), result.fields[field]);
     bad = clmv_worse(bad, result.bad);
   }
-  clmv_mark(first->launch, bad);
+  clmv_report(first->launch, bad);
 }
 
-/* The cells of a row that one part takes, from the tile's first on. Whole vectors are fastest, so
- * the one part takes some meaningless cells too. A body that is CLMV_GUARDED from those has three:
- * a vector at each end, and the aligned ones between, which they overlap. */
+/* Whole vectors are fastest, so a row is one part, with some meaningless cells too. A body that is
+ * CLMV_GUARDED from those has three: a vector at each end, and the aligned ones between, which they
+ * overlap. */
+enum { CLMV_HEAD, CLMV_MIDDLE, CLMV_TAIL, CLMV_ROW_PARTS = CLMV_GUARDED ? 3 : 1 };
+
+/* The cells that one part takes of `low` to `high` - 1, which count from the tile's first. */
 CLMV_INLINE void clmv_cut_row(uint low, uint high, int part, int *start, long *count) {
-  const uint first = low / CLMV_LANES, last = (high - 1) / CLMV_LANES;
+  const uint first = low / CLMV_LANES;
+  const uint last = (high - 1) / CLMV_LANES;
   if (!CLMV_GUARDED) {
     *start = first * CLMV_LANES;
     *count = (long)(last - first + 1) * CLMV_LANES;
   } else if (high - low < CLMV_LANES) {
     *start = low;
-    *count = part ? 0 : high - low;
+    *count = part != CLMV_HEAD ? 0 : high - low;
   } else {
-    *start = part == 0 ? low : part == 1 ? (first + 1) * CLMV_LANES : high - CLMV_LANES;
-    *count = part == 1 ? clmv_max(last - first - 1, 0) * CLMV_LANES : CLMV_LANES;
+    if (part == CLMV_HEAD)
+      *start = low;
+    else
+      *start = part == CLMV_MIDDLE ? (first + 1) * CLMV_LANES : high - CLMV_LANES;
+    *count = part == CLMV_MIDDLE ? clmv_max(last - first - 1, 0) * CLMV_LANES : CLMV_LANES;
   }
 }
 
@@ -311,7 +341,7 @@ CLMV_INLINE void clmv_update_plane(const clmv_tile *self, int level, int z) {
   for (int y = needed.low[CLMVI_Y]; y < needed.high[CLMVI_Y]; y++) {
     clmv_prefetch(self, level, z + (level + 1) * CLMV_RZ, y);
     CLMV_PRAGMA(nounroll)
-    for (int part = 0; part < (CLMV_GUARDED ? 3 : 1); part++) {
+    for (int part = 0; part < CLMV_ROW_PARTS; part++) {
       int start;
       long count;
       clmv_cut_row(needed.low[CLMVI_X] - x, needed.high[CLMVI_X] - x, part, &start, &count);
@@ -326,8 +356,9 @@ CLMV_KERNEL(1) {
   __local uchar memory[CLMV_LOCAL_BYTES] __attribute__((aligned(CLMV_LINE)));
   const clmv_launch launch = CLMV_LAUNCH;
   const clmvi_pass_info *pass = &launch.given.pass;
-  const int strides[] = CLMV_STRIDES, overlaps[] = CLMV_OVERLAPS,
-            groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+  const int strides[] = CLMV_STRIDES;
+  const int overlaps[] = CLMV_OVERLAPS;
+  const int groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
   clmv_tile self = {
       .launch = &launch,
       .memory = memory,
@@ -337,8 +368,8 @@ CLMV_KERNEL(1) {
     self.region.low[axis] = pass->low[axis] + groups[axis] * stride;
     self.region.high[axis] =
         self.region.low[axis] + clmv_min(stride, pass->high[axis] - self.region.low[axis]);
-    self.first[axis] =
-        self.region.low[axis] - (axis == CLMVI_Z ? pass->steps * CLMV_RZ : overlaps[axis]);
+    const int overlap = axis == CLMVI_Z ? pass->steps * CLMV_RZ : overlaps[axis];
+    self.first[axis] = self.region.low[axis] - overlap;
   }
   const int last = self.region.high[CLMVI_Z] + pass->steps * CLMV_RZ;
   for (int first = self.first[CLMVI_Z]; first < last; first += CLMV_BATCH) {

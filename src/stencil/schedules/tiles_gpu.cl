@@ -15,9 +15,12 @@ enum { CLMV_LEVELS = CLMV_RZ > 0 ? CLMV_DEPTH : 1 };
 
 typedef struct clmv_stream {
   const clmv_launch *launch;
-  clmv_region region;
-  int first[3];                            /* along z, of the plane that arrives next */
-  int z, y[CLMV_CY], x[CLMV_VECTORS];      /* wrapped, of the plane to load next */
+  clmv_region region; /* to write */
+  int first[3];       /* the index of the brick; along z, of the plane that arrives next */
+  /* The wrapped indices of the plane to load next, of its rows and of their vectors. */
+  int z;
+  int y[CLMV_CY];
+  int x[CLMV_VECTORS];
   clmv_brick ahead;                        /* is on its way from memory */
   clmv_brick queues[CLMV_LEVELS][CLMV_WZ]; /* the oldest first */
   __local clmv_word *buffers;
@@ -41,7 +44,8 @@ CLMV_INLINE void clmv_load_ahead(clmv_stream *self) {
             clmv_address(self->launch, array, false, self->z, self->y[j], self->x[vector]),
             clmv_size(array));
       }
-  self->z = self->z + 1 < self->launch->given.pass.length[CLMVI_Z] ? self->z + 1 : 0;
+  const bool wraps = self->z + 1 >= self->launch->given.pass.length[CLMVI_Z];
+  self->z = wraps ? 0 : self->z + 1;
 }
 
 CLMV_INLINE void clmv_make_ghosts(clmv_brick *to, const clmv_brick *from, int array, int side) {
@@ -57,13 +61,13 @@ CLMV_INLINE void clmv_fill_queue_ghosts(clmv_brick *queue, int z, int length) {
     CLMV_RANGE (distance, 1, CLMV_RZ + 1) {
       if (distance > clmv_reach(array, CLMVI_Z))
         continue;
+      /* Plane z is in the middle of the queue. */
+      const int low_source = CLMV_RZ + clmv_mirrored(array, CLMVI_Z, 0, distance);
+      const int high_source = 2 * CLMV_RZ - distance - clmv_mirrored(array, CLMVI_Z, 1, distance);
       if (clmv_has_ghosts(array, CLMVI_Z, 0) && z == 0)
-        clmv_make_ghosts(&queue[CLMV_RZ - distance],
-                         &queue[CLMV_RZ + clmv_mirrored(array, CLMVI_Z, 0, distance)], array, 0);
+        clmv_make_ghosts(&queue[CLMV_RZ - distance], &queue[low_source], array, 0);
       if (clmv_has_ghosts(array, CLMVI_Z, 1) && z + CLMV_RZ == length - 1 + distance)
-        clmv_make_ghosts(
-            &queue[2 * CLMV_RZ],
-            &queue[2 * CLMV_RZ - distance - clmv_mirrored(array, CLMVI_Z, 1, distance)], array, 1);
+        clmv_make_ghosts(&queue[2 * CLMV_RZ], &queue[high_source], array, 1);
     }
 }
 
@@ -100,6 +104,7 @@ CLMV_INLINE void clmv_step(clmv_stream *self, clmv_brick *queue, clmv_brick *pla
     clmv_update_brick(plane, self->launch, &window, first, level, &needed, steady);
 }
 
+/* A plane arrives and goes through all levels, and the one that leaves the last is stored. */
 CLMV_INLINE void clmv_advance(clmv_stream *self, bool steady) {
   clmv_brick plane;
   clmv_assign(&plane, &self->ahead);
@@ -120,12 +125,16 @@ CLMV_INLINE void clmv_advance(clmv_stream *self, bool steady) {
  * after which each queue is back in the same registers, and nothing has to be moved. */
 CLMV_INLINE void clmv_stream_planes(clmv_stream *self, int last) {
   const clmvi_pass_info *pass = &self->launch->given.pass;
-  const int lag = CLMV_DEPTH * CLMV_RZ, margin = clmv_radius(CLMVI_Z), *z = &self->first[CLMVI_Z];
-  const int start = clmv_frozen(CLMVI_Z, 0) < 0 ? *z : lag + margin,
-            end = pass->steps < CLMV_DEPTH ? *z
-                  : clmv_frozen(CLMVI_Z, 1) < 0
-                      ? last
-                      : clmv_min(last, pass->length[CLMVI_Z] + CLMV_RZ - margin);
+  const int lag = CLMV_DEPTH * CLMV_RZ;
+  const int margin = clmv_radius(CLMVI_Z);
+  const int *z = &self->first[CLMVI_Z];
+  /* A side that wraps is no end. */
+  const int start = clmv_frozen(CLMVI_Z, 0) < 0 ? *z : lag + margin;
+  int end = last;
+  if (pass->steps < CLMV_DEPTH)
+    end = *z;
+  else if (clmv_frozen(CLMVI_Z, 1) >= 0)
+    end = clmv_min(last, pass->length[CLMVI_Z] + CLMV_RZ - margin);
   while (*z < last) {
     if (CLMV_PERIOD > 0 && *z >= start)
       while (*z + CLMV_PERIOD <= end)
