@@ -750,10 +750,10 @@ CLMV_IMPL_INLINE uint clmv_impl_side_bits(clmv_impl_side side) {
 /* The body of a row is the vectors that are aligned on the far side, and its ends are the rest. */
 enum { CLMV_IMPL_WHOLE, CLMV_IMPL_BODY, CLMV_IMPL_ENDS };
 
-/* A pass over one part of each row, in `slots` parts of `stride` bytes. */
+/* A pass over one part of each row, in `slots` parts of `step` bytes. */
 typedef struct clmv_impl_pass {
   int part;
-  uint vector, stride, slots;
+  uint vector, step, slots;
 } clmv_impl_pass;
 
 typedef struct clmv_impl_spot {
@@ -771,7 +771,7 @@ CLMV_IMPL_INLINE clmv_impl_spot clmv_impl_locate(clmv_impl_box box, clmv_impl_pa
                            : clmv_impl_address(box.dst.base) + (uint)dst;
   const uint head = CLMV_IMPL_MIN(-address & (pass.vector - 1), box.bytes);
   const uint body = (box.bytes - head) & -pass.vector;
-  const uint along = (k - line * pass.slots) * pass.stride;
+  const uint along = (k - line * pass.slots) * pass.step;
   if (pass.part == CLMV_IMPL_WHOLE)
     return (clmv_impl_spot){dst + along, src + along, true};
   if (pass.part == CLMV_IMPL_BODY)
