@@ -160,6 +160,9 @@ static bool record(const order *self, PyObject *list, PyObject *done) {
   const Py_ssize_t old_count = PyList_Size(list);
   if (old_count > 0 && is_at(list, old_count - 1, done))
     return true;
+  /* In a loop of calls, the list holds nothing but the event of the one before. */
+  if (old_count == 1 && is_at(list, 0, self->latest) && Py_TYPE(self->latest) == foreign.event)
+    return PyList_SetItem(list, 0, Py_NewRef(done)) == 0;
   bool ok = PyList_Append(list, done) == 0;
   for (Py_ssize_t i = old_count - 1; ok && i >= 0 && i < PyList_Size(list); i--) {
     PyObject *event = Py_NewRef(PyList_GetItem(list, i));

@@ -89,13 +89,15 @@ class _Latest:
     answer: tuple[object, Context] | None = None
 
 
-class _Process:
+class Process:
+    """What this process has done, which tells whether it can use OpenCL."""
+
     has_used_opencl = False
     is_forked = False  # from one that had
 
 
 def _note_fork() -> None:
-    _Process.is_forked = _Process.has_used_opencl
+    Process.is_forked = Process.has_used_opencl
     _Latest.answer = None
 
 
@@ -104,7 +106,7 @@ os.register_at_fork(after_in_child=_note_fork)
 
 def check_process() -> None:
     """A forked child has none of the driver's threads or ours, so its calls would hang."""
-    if _Process.is_forked:
+    if Process.is_forked:
         raise Error(
             "this process was forked after clmove was used, and OpenCL does not survive that; "
             'start it with multiprocessing\'s method "spawn"'
@@ -154,7 +156,7 @@ def context_of(queue: cl.CommandQueue) -> Context:
         return latest[1]
     check_process()
     address, device = _native.addresses_of(queue)
-    _Process.has_used_opencl = True
+    Process.has_used_opencl = True
     with _lock:
         entry = _entry_of(queue, address)
         if device not in entry.contexts:

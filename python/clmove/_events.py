@@ -59,12 +59,14 @@ def listed(queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event] | None:
 class Operands:
     """The arrays of a call, as far as they order it. Other objects among them are ignored.
 
-    It serves any number of calls on queues of one context, since it reads `events` each time.
+    It serves any number of calls, since it reads `events` each time. They go to `queue`, or to
+    another of its context.
     """
 
-    __slots__ = ("_foreign", "_ordered", "_pinned")
+    __slots__ = ("_foreign", "_ordered", "_pinned", "_queue")
 
     def __init__(self, queue: cl.CommandQueue, arrays: Iterable[object]) -> None:
+        self._queue = queue
         self._ordered: list[Any] = []  # device arrays, and the pinned allocations
         self._pinned: list[Allocation] = []
         # Pinned for another context. To this one it is ordinary memory, which has to be ready.
@@ -80,19 +82,19 @@ class Operands:
             else:
                 self._foreign.append(allocation)
 
-    def including(self, queue: cl.CommandQueue, arrays: Iterable[object]) -> "Operands":
+    def including(self, arrays: Iterable[object]) -> "Operands":
         """These and some more, for one call."""
-        more = Operands(queue, arrays)
+        more = Operands(self._queue, arrays)
         more._ordered += self._ordered
         more._pinned += self._pinned
         more._foreign += self._foreign
         return more
 
-    def order(self, queue: cl.CommandQueue, wait_for: WaitList) -> Order:
+    def order(self, wait_for: WaitList, queue: cl.CommandQueue | None = None) -> Order:
         """For one call of the C library, which comes after `wait_for` and the arrays' events."""
         for allocation in self._foreign:
             _finish_all(allocation)
-        return Order(queue, self._ordered, wait_for)
+        return Order(self._queue if queue is None else queue, self._ordered, wait_for)
 
     def finish(self, done: cl.Event) -> cl.Event:
         """Takes that call's event, and returns it when the call is done with the host's arrays.
@@ -114,9 +116,9 @@ class Operands:
             allocation.owner.handle.check_indices(None)
         return done
 
-    def wait_on_host(self, queue: cl.CommandQueue, wait_for: WaitList) -> list[cl.Event]:
+    def wait_on_host(self, wait_for: WaitList) -> list[cl.Event]:
         """Blocks until a call with this wait list could start. Returns what it has waited for."""
-        events = self.order(queue, wait_for).events()
+        queue, events = self._queue, self.order(wait_for).events()
         try:
             for event in events:
                 event.wait()

@@ -74,7 +74,7 @@ def _deal(
         own_view = _view_of(own, not gathers)
         grid_view = _view_of(grid, gathers) if is_root else None
         starts = tuple(_starts(block, own.shape))
-        Operands(queue, [own, grid]).wait_on_host(queue, wait_for)
+        Operands(queue, [own, grid]).wait_on_host(wait_for)
     check_opaque_types(comm, [own.dtype])
     from clmove import _native_mpi
 

@@ -3,11 +3,9 @@
 import threading
 from typing import Generic, NoReturn, TypeVar
 
-import pyopencl as cl
-
 from clmove import _native
 from clmove._comm import on_this_thread
-from clmove._contexts import check_process, check_queue
+from clmove._contexts import Process, check_process
 from clmove._lifetime import release_with
 
 _Self = TypeVar("_Self")
@@ -25,8 +23,8 @@ class Owner(Generic[_Handle]):
 
     @property
     def _handle(self) -> _Handle:
-        check_process()
-        if not self._owned_handle:
+        if Process.is_forked or not self._owned_handle:
+            check_process()
             raise ValueError(f"the {self._noun} is released")
         return self._owned_handle
 
@@ -49,10 +47,3 @@ class Releasable:
 
     def __exit__(self, *_: object) -> None:
         self.release()
-
-
-def queue_or(own: cl.CommandQueue, given: cl.CommandQueue | None) -> cl.CommandQueue:
-    if given is None:
-        return own
-    check_queue(given)
-    return given

@@ -47,13 +47,13 @@ def _enqueue_move(
 ) -> cl.Event:
     context = context_of(queue)
     if isinstance(move.dst_indices, np.ndarray) or isinstance(move.src_indices, np.ndarray):
-        wait_for = Operands(queue, ()).wait_on_host(queue, wait_for)
+        wait_for = Operands(queue, ()).wait_on_host(wait_for)
     lowered = Lowered(queue, move)
     if len(lowered.parts) > 1:
         # An error between two calls would leave it half done.
         return Plan(queue, [move]).run(wait_for=wait_for)
     operands = Operands(queue, lowered.arrays)
-    done = context.handle.move(operands.order(queue, wait_for), lowered.parts[0])
+    done = context.handle.move(operands.order(wait_for), lowered.parts[0])
     return operands.finish_moves(done) if blocking else done
 
 
@@ -90,7 +90,7 @@ def copy(
             return _copy_across(queue, dst, src, move, wait_for)
         return _enqueue_move(queue, move, wait_for, blocking)
     operands = Operands(queue, (dst, src))
-    done = context.handle.move(operands.order(queue, wait_for), views)
+    done = context.handle.move(operands.order(wait_for), views)
     return operands.finish_moves(done) if blocking else done
 
 
@@ -178,5 +178,5 @@ def fill(
     view = destination_view(dst)
     element = element_bytes(value, dst.dtype)
     operands = Operands(queue, (dst,))
-    done = context.handle.fill(operands.order(queue, wait_for), view, element)
+    done = context.handle.fill(operands.order(wait_for), view, element)
     return operands.finish_moves(done)

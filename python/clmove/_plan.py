@@ -12,7 +12,7 @@ from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
 from clmove._errors import BAD_ARGUMENTS, about, error_about, number_of, size_option
 from clmove._events import Operands, WaitList
-from clmove._handles import Owner, Releasable, queue_or
+from clmove._handles import Owner, Releasable
 from clmove._move import Fill, FillPart, Lowered, Move, Part
 from clmove._native import DEVICE_SHAPES, ROUTES, TRANSFERS, View
 from clmove._numbers import element_bytes
@@ -149,13 +149,12 @@ class Plan(Owner[_native.Plan], Releasable):
 
         `blocking` is as in `copy`, and holds for every move.
         """
-        queue = queue_or(self._queue, queue)
         with self._lock:
             if not blocking and not self._binding.never_blocks:
                 self._check_not_blocking()
             operands = self._binding.operands
             try:
-                done = self._handle.run(operands.order(queue, wait_for))
+                done = self._handle.run(operands.order(wait_for, queue))
                 return operands.finish_moves(done) if blocking else done
             except IndexError as error:
                 raise self._binding.renumbered(error) from None

@@ -107,8 +107,7 @@ class HaloGroup(Owner[_native.Group], Releasable):
         with self._lock:
             waits = listed(self._blocks[0]._queue, wait_for)
             operands = [block._operands_of(chosen) for block in self._blocks]
-            pairs = zip(self._blocks, operands, strict=True)
-            orders = tuple([own.order(block._queue, waits) for block, own in pairs])
+            orders = tuple([own.order(waits) for own in operands])
             events = call(self._handle, orders, *rest)
             return [own.finish(done) for own, done in zip(operands, events, strict=True)]
 

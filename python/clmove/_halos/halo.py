@@ -15,7 +15,7 @@ from clmove._errors import integer
 from clmove._events import WaitList
 from clmove._fields import Defaults, Fields, PerSide
 from clmove._halos.block import Block, Choice, Neighbours, Selection, selection_of
-from clmove._handles import Releasable, queue_or
+from clmove._handles import Releasable
 from clmove._settings import HALO_DEFAULTS, overridden, refuse_overridden
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Halo(Block, Releasable):
         # The usual call of a solver's loop, which needs neither a choice nor a turn.
         if fields is None and depth is None and not self._over_mpi:
             with self._lock:
-                order = self._operands.order(queue_or(self._queue, queue), wait_for)
+                order = self._operands.order(wait_for, queue)
                 done = self._operands.finish(call(self._handle, order, (self._all, 0)))
                 self._begun = self._all
                 return done
@@ -107,7 +107,7 @@ class Halo(Block, Releasable):
             chosen = self._choose(fields)
             selection = selection_of(chosen, depth)
             operands = self._operands_of(chosen)
-            order = operands.order(queue_or(self._queue, queue), wait_for)
+            order = operands.order(wait_for, queue)
             done = operands.finish(turn.taken_by(call)(self._handle, order, selection))
             self._begun = chosen
             return done
@@ -125,7 +125,7 @@ class Halo(Block, Releasable):
         selection, stage = selection_of(chosen, depth), self._stage(stage)
         with self._lock:
             operands = self._operands_of(chosen)
-            order = operands.order(queue_or(self._queue, queue), wait_for)
+            order = operands.order(wait_for, queue)
             return operands.finish(call(self._handle, order, selection, stage))
 
     def update(
@@ -157,7 +157,7 @@ class Halo(Block, Releasable):
         """Sends the messages, waits for the neighbours', and enqueues their unpacking."""
         with self._lock, self._turn("end") as turn:
             operands = self._operands_of(self._begun)
-            order = operands.order(queue_or(self._queue, queue), wait_for)
+            order = operands.order(wait_for, queue)
             return operands.finish(turn.taken_by(self._handle.end)(order))
 
     def accumulate(

@@ -16,7 +16,7 @@ from clmove._contexts import context_of
 from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
-from clmove._handles import Owner, Releasable, queue_or
+from clmove._handles import Owner, Releasable
 from clmove._native import DEVICE_SHAPES, MAX_STENCIL_AXES, SCHEDULES, View
 from clmove._numbers import type_of
 from clmove._settings import (
@@ -117,7 +117,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 self._add_param(*named, real)
             self._note_arrays()
             if measure:
-                self._operands.wait_on_host(queue, None)
+                self._operands.wait_on_host(None)
         self._build(comm, bool(measure))
 
     @classmethod
@@ -264,7 +264,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                     self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
                     self._params[name] = value
 
-    def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...] | None:
+    def _destinations(self, out: Mapping[str, Any]) -> tuple[View | None, ...] | None:
         """A view for each field that `out` names, or None if that is empty."""
         views: list[View | None] = [None] * len(self._fields)
         for name, array in out.items():
@@ -297,10 +297,10 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 return self._run_in_slices(steps, out, params, progress, queue, wait_for)
             operands, dst = self._operands, None
             if out is not None:
-                results = by_name(out, "out")
-                dst = self._destinations(results)
-                operands = operands.including(self._queue, results.values())
-            order = operands.order(queue_or(self._queue, queue), wait_for)
+                out = out if type(out) is dict else by_name(out, "out")
+                dst = self._destinations(out)
+                operands = operands.including(out.values())
+            order = operands.order(wait_for, queue)
             return operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
 
     def _run_in_slices(
@@ -319,8 +319,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 raise ValueError(f"steps must not be negative, and is {count}")
             if progress is not None and not callable(progress):
                 raise TypeError(f"progress must be callable, not {type(progress).__name__}")
-            chosen = queue_or(self._queue, queue)
-            waits = listed(chosen, wait_for)
+            waits = listed(self._queue if queue is None else queue, wait_for)
             results = by_name(out, "out")
             dst = self._destinations(results)
             changes = by_name(params, "params")
@@ -332,8 +331,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
             try:
                 with self._slicer.turn() as turn:
                     # `progress` may have rebound the arrays.
-                    operands = self._operands.including(self._queue, results.values())
-                    order = operands.order(chosen, waits)
+                    operands = self._operands.including(results.values())
+                    order = operands.order(waits, queue)
                     return operands.finish(turn.taken_by(self._handle.run)(order, part, dst))
             except BaseException:
                 is_first = part[0] == 0
