@@ -134,8 +134,8 @@ check_stencil() {
     INPUT_PLANES=3 LOCAL_BYTES=4096 "$@")
 }
 for on in 0 1; do
-  marks=$([ $on = 0 ] || echo 'E(4)')
-  both="IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$marks GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
+  bad_reads=$([ $on = 0 ] || echo 'E(4)')
+  both="IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both CY=$((1 + on)) WIDE=0

@@ -1,6 +1,7 @@
 /* Which sweeps a stencil can take. No device is needed. */
 #include "check/copy/layouts.h"
 #include "stencil/plan/choose.h"
+#include "stencil/plan/table.h"
 #include "tests/support/check.h"
 
 static clmvi_problem problem;
@@ -24,18 +25,32 @@ static void random_problem(uint64_t *state) {
   }
 }
 
+/* With the least local memory that OpenCL allows, and often with tiny groups. */
+static clmvi_facts random_facts(uint64_t *state) {
+  const int64_t group = INT64_C(1) << random_below(state, 9);
+  return (clmvi_facts){.shape = 1 + (int)random_below(state, 2),
+                       .compute_units = 1 + random_below(state, 200),
+                       .group_size = group,
+                       .largest_group = group,
+                       .local_bytes = 31 << 10,
+                       .has_shuffles = random_one_in(state, 2)};
+}
+
+/* With CLMV_SCHEDULE_AUTO. */
+static int count_schedules(void) {
+  int count = 0;
+  while (clmv_schedule_name((clmv_schedule)count))
+    count++;
+  return count;
+}
+
 TEST(every_stencil_has_a_sweep_on_the_least_device) {
   for (uint64_t seed = 0; seed < 300; seed++) {
     uint64_t random = seed;
     random_problem(&random);
-    const int64_t group = INT64_C(1) << random_below(&random, 9);
-    const clmvi_facts facts = {.shape = 1 + (int)random_below(&random, 2),
-                               .compute_units = 1 + random_below(&random, 200),
-                               .group_size = group,
-                               .largest_group = group,
-                               .local_bytes = 31 << 10,
-                               .has_shuffles = random_one_in(&random, 2)};
-    const clmv_stencil_options pins = {.schedule = (int)random_below(&random, 5),
+    const clmvi_facts facts = random_facts(&random);
+    const int64_t group = facts.group_size;
+    const clmv_stencil_options pins = {.schedule = (int)random_below(&random, count_schedules()),
                                        .depth = (int)random_below(&random, 9)};
     clmvi_candidates found;
     OK(clmvi_candidates_find(&found, &problem, &facts, &pins, 6));
@@ -48,9 +63,36 @@ TEST(every_stencil_has_a_sweep_on_the_least_device) {
   }
 }
 
+TEST(every_row_is_taken_where_it_is_pinned_and_no_other_is) {
+  for (const clmvi_schedule_row *const *row = clmvi_schedule_rows; *row; row++) {
+    assert_in_range((*row)->id, 1, count_schedules() - 1);
+    assert_string_equal((*row)->name, clmv_schedule_name((*row)->id));
+    int taken = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+      uint64_t random = seed;
+      random_problem(&random);
+      const clmvi_facts facts = random_facts(&random);
+      const clmv_stencil_options pins = {.schedule = (*row)->id};
+      clmvi_candidates found;
+      OK(clmvi_candidates_find(&found, &problem, &facts, &pins, 2));
+      if (found.sweeps[0].schedule != *row)
+        continue;
+      taken++;
+      assert_true((*row)->suits(&problem, &facts));
+      for (int i = 0; i < found.count; i++) {
+        assert_ptr_equal(found.sweeps[i].schedule, *row);
+        assert_true(found.sweeps[i].depth == 1 || (*row)->is_deep);
+      }
+    }
+    if (taken == 0)
+      fail_msg("a row of the schedule %s is never taken", (*row)->name);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_stencil_has_a_sweep_on_the_least_device),
+      cmocka_unit_test(every_row_is_taken_where_it_is_pinned_and_no_other_is),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
