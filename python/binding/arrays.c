@@ -64,6 +64,41 @@ static bool read_element_size(PyObject *array, const char *name, size_t *element
   return is_read;
 }
 
+static int to_character(PyObject *given, void *result) {
+  *(Py_UCS4 *)result = PyUnicode_ReadChar(given, 0);
+  return !PyErr_Occurred();
+}
+
+static clmv_type type_for(Py_UCS4 kind, size_t element_size) {
+  /* A complex number is a pair of reals. */
+  static const struct {
+    Py_UCS4 kind;
+    clmv_type type;
+    size_t numbers;
+  } types[] = {{'f', CLMV_TYPE_FLOAT, 1},  {'f', CLMV_TYPE_DOUBLE, 1}, {'f', CLMV_TYPE_HALF, 1},
+               {'i', CLMV_TYPE_INT32, 1},  {'i', CLMV_TYPE_INT64, 1},  {'i', CLMV_TYPE_INT16, 1},
+               {'i', CLMV_TYPE_INT8, 1},   {'u', CLMV_TYPE_UINT32, 1}, {'u', CLMV_TYPE_UINT64, 1},
+               {'u', CLMV_TYPE_UINT16, 1}, {'u', CLMV_TYPE_UINT8, 1},  {'c', CLMV_TYPE_FLOAT, 2},
+               {'c', CLMV_TYPE_DOUBLE, 2}, {'b', CLMV_TYPE_BOOL, 1}};
+  for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+    if (types[i].kind == kind && types[i].numbers * clmv_type_size(types[i].type) == element_size)
+      return types[i].type;
+  return CLMV_TYPE_OPAQUE;
+}
+
+bool read_type(PyObject *dtype, clmv_view *view) {
+  Py_UCS4 kind = 0;
+  size_t element_size = 0;
+  cl_bool is_native = CL_TRUE;
+  if (!read_attribute(dtype, attribute.kind, to_character, &kind) ||
+      !read_attribute(dtype, attribute.itemsize, to_size, &element_size) ||
+      !read_attribute(dtype, attribute.isnative, to_bool, &is_native))
+    return false;
+  view->type = type_for(kind, element_size);
+  view->swapped = view->type != CLMV_TYPE_OPAQUE && !is_native;
+  return true;
+}
+
 /* The length of a shape, or -1. */
 static int rank_of(PyObject *shape, const char *name) {
   const Py_ssize_t rank = PySequence_Size(shape);

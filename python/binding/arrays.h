@@ -13,6 +13,9 @@ bool check_movable(PyObject *array, const char *name);
 /* The same, and sets all of a zeroed view but its type. */
 bool read_array(PyObject *array, const char *name, clmv_view *view);
 
+/* Sets the type and the byte order of a view to those of the numbers in a dtype. */
+bool read_type(PyObject *dtype, clmv_view *view);
+
 /* These set the axes of a view from sequences of integers. */
 bool read_shape(PyObject *shape, const char *name, clmv_view *view);
 bool read_axes(PyObject *shape, PyObject *strides, const char *name, clmv_view *view);

@@ -17,7 +17,7 @@ extern struct attribute {
   PyObject *dtype, *shape, *strides;                  /* of any array */
   PyObject *base_data, *context, *events, *offset;    /* of one on a device */
   PyObject *array_struct, *base;                      /* of one on the host */
-  PyObject *hasobject, *itemsize;                     /* of a dtype */
+  PyObject *hasobject, *isnative, *itemsize, *kind;   /* of a dtype */
   PyObject *command_execution_status, *command_queue; /* of an event */
   PyObject *flush, *int_ptr, *name;
 } attribute;

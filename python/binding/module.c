@@ -8,7 +8,6 @@
 /* The name of an enum's value, or NULL beyond the last. */
 typedef const char *namer(int value);
 
-static const char *type_name(int value) { return clmv_type_name((clmv_type)value); }
 static const char *operation_name(int value) { return clmv_operation_name((clmv_operation)value); }
 static const char *route_name(int value) { return clmv_route_name((clmv_route)value); }
 static const char *transfer_name(int value) { return clmv_transfer_name((clmv_transfer)value); }
@@ -44,7 +43,7 @@ static bool add_names(PyObject *module, const char *title, namer *name_of) {
 }
 
 static bool add_enums(PyObject *module) {
-  return add_names(module, "TYPES", type_name) && add_names(module, "OPERATIONS", operation_name) &&
+  return add_names(module, "OPERATIONS", operation_name) &&
          add_names(module, "ROUTES", route_name) && add_names(module, "TRANSFERS", transfer_name) &&
          add_names(module, "RULES", rule_name) && add_names(module, "SCHEDULES", schedule_name) &&
          add_names(module, "DEVICE_SHAPES", device_shape_name);
@@ -54,9 +53,9 @@ static bool add_enums(PyObject *module) {
 
 static bool add_constants(PyObject *module) {
   return ADD_CONSTANT(module, MAX_AXES) && ADD_CONSTANT(module, MAX_GRID_AXES) &&
-         ADD_CONSTANT(module, MAX_STENCIL_AXES) && ADD_CONSTANT(module, NO_GHOSTS) &&
-         ADD_CONSTANT(module, STAGE_UPDATE) && ADD_CONSTANT(module, STAGE_ACCUMULATE) &&
-         ADD_CONSTANT(module, STAGE_LAST);
+         ADD_CONSTANT(module, MAX_STENCIL_AXES) && ADD_CONSTANT(module, TYPE_OPAQUE) &&
+         ADD_CONSTANT(module, NO_GHOSTS) && ADD_CONSTANT(module, STAGE_UPDATE) &&
+         ADD_CONSTANT(module, STAGE_ACCUMULATE) && ADD_CONSTANT(module, STAGE_LAST);
 }
 
 static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
@@ -75,7 +74,7 @@ PyMODINIT_FUNC PyInit__native(void) {
                                    .m_methods = functions};
   PyObject *module = import_foreign() ? PyModule_Create(&definition) : NULL;
   if (module && !(add_enums(module) && add_constants(module) && add_view(module) &&
-                  add_order(module) && add_plain_views(module) && add_context(module) &&
+                  add_order(module) && add_plain_forms(module) && add_context(module) &&
                   add_plan(module) && add_halo(module) && add_group(module) && add_stencil(module)))
     Py_CLEAR(module);
   return module;

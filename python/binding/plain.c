@@ -44,6 +44,42 @@ static PyObject *plain_views(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return Py_BuildValue("NN", wrap_view(&target), wrap_view(&source));
 }
 
+static int to_type(PyObject *dtype, void *view) { return read_type(dtype, view); }
+
+/* The view of a field's destination, or None if it has none that is plain. */
+static PyObject *destination_of(PyObject *array) {
+  clmv_view view = {0};
+  if (!array || !is_on_device(array))
+    return none_if(!PyErr_Occurred());
+  if (read_array(array, "out", &view) && read_attribute(array, attribute.dtype, to_type, &view))
+    return wrap_view(&view);
+  if (PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError))
+    PyErr_Clear();
+  return none_if(!PyErr_Occurred());
+}
+
+static PyObject *plain_destinations(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *fields = NULL, *out = NULL;
+  if (!PyArg_ParseTuple(arguments, "O!O", &PyTuple_Type, &fields, &out))
+    return NULL;
+  if (!PyDict_CheckExact(out))
+    return Py_NewRef(Py_None);
+  PyObject *views = PyTuple_New(PyTuple_Size(fields));
+  Py_ssize_t plain_count = 0;
+  for (Py_ssize_t i = 0; views && i < PyTuple_Size(fields); i++) {
+    PyObject *array = Py_XNewRef(PyDict_GetItemWithError(out, PyTuple_GetItem(fields, i)));
+    PyObject *view = destination_of(array);
+    Py_XDECREF(array);
+    plain_count += view != Py_None;
+    if (!view || PyTuple_SetItem(views, i, view) < 0)
+      Py_CLEAR(views);
+  }
+  if (!views || (plain_count > 0 && plain_count == PyDict_Size(out)))
+    return views;
+  Py_DECREF(views);
+  return Py_NewRef(Py_None);
+}
+
 /* A host array may be pinned, unless the chain of its bases ends in one that NumPy allocated. */
 static int is_unpinned(PyObject *array) {
   PyObject *owner = Py_NewRef(array);
@@ -94,7 +130,8 @@ PyObject *copy_if_plain(clmv_context context, PyObject *queue, PyObject *dst, Py
   return done;
 }
 
-bool add_plain_views(PyObject *module) {
-  static PyMethodDef functions[] = {METHOD(plain_views, "dst, src"), {0}};
+bool add_plain_forms(PyObject *module) {
+  static PyMethodDef functions[] = {
+      METHOD(plain_views, "dst, src"), METHOD(plain_destinations, "fields, out"), {0}};
   return PyModule_AddFunctions(module, functions) == 0;
 }

@@ -56,6 +56,11 @@ static PyObject *broadcast(PyObject *self, PyObject *arguments) {
   return PyBool_FromLong(broadcast_view(view_of(self), &target));
 }
 
+static PyObject *set_type(PyObject *self, PyObject *arguments) {
+  PyObject *dtype = NULL;
+  return none_if(PyArg_ParseTuple(arguments, "O", &dtype) && read_type(dtype, view_of(self)));
+}
+
 static PyObject *as_bytes(PyObject *self, PyObject *Py_UNUSED(none)) {
   return PyBytes_FromStringAndSize((const char *)view_of(self), sizeof(clmv_view));
 }
@@ -78,9 +83,19 @@ static PyObject *check_array(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return none_if(PyArg_ParseTuple(arguments, "Os", &array, &name) && check_movable(array, name));
 }
 
+static PyObject *type_of(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *dtype = NULL;
+  clmv_view view = {0};
+  if (!PyArg_ParseTuple(arguments, "O", &dtype) || !read_type(dtype, &view))
+    return NULL;
+  return PyLong_FromLong(view.type);
+}
+
 bool add_view(PyObject *module) {
-  static PyMethodDef functions[] = {METHOD(check_array, "array, name"), {0}};
-  static PyMethodDef methods[] = {METHOD(broadcast, "shape"), BARE_METHOD(as_bytes), {0}};
+  static PyMethodDef functions[] = {
+      METHOD(check_array, "array, name"), METHOD(type_of, "dtype"), {0}};
+  static PyMethodDef methods[] = {
+      METHOD(broadcast, "shape"), METHOD(set_type, "dtype"), BARE_METHOD(as_bytes), {0}};
   static PyMemberDef members[] = {
       {.name = "offset", .type = T_LONGLONG, .offset = offsetof(view_object, view.offset)},
       {.name = "element_size",

@@ -82,19 +82,17 @@ class Operands:
             else:
                 self._foreign.append(allocation)
 
-    def including(self, arrays: Iterable[object]) -> "Operands":
-        """These and some more, for one call."""
-        more = Operands(self._queue, arrays)
-        more._ordered += self._ordered
-        more._pinned += self._pinned
-        more._foreign += self._foreign
-        return more
+    def order(
+        self, wait_for: WaitList, queue: cl.CommandQueue | None = None, more: Iterable[Any] = ()
+    ) -> Order:
+        """For one call of the C library, which comes after `wait_for` and the arrays' events.
 
-    def order(self, wait_for: WaitList, queue: cl.CommandQueue | None = None) -> Order:
-        """For one call of the C library, which comes after `wait_for` and the arrays' events."""
+        `more` are further arrays of that call, on the device.
+        """
         for allocation in self._foreign:
             _finish_all(allocation)
-        return Order(self._queue if queue is None else queue, self._ordered, wait_for)
+        arrays = [*self._ordered, *more] if more else self._ordered
+        return Order(self._queue if queue is None else queue, arrays, wait_for)
 
     def finish(self, done: cl.Event) -> cl.Event:
         """Takes that call's event, and returns it when the call is done with the host's arrays.

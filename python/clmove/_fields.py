@@ -8,7 +8,6 @@ import numpy as np
 
 from clmove._events import finish_transfers
 from clmove._native import View
-from clmove._numbers import set_type
 from clmove._views import AnyArray, destination_view, source_view
 
 # One value, or one entry for each grid axis, which is a value or a (low, high) pair.
@@ -67,7 +66,7 @@ def changed_setting(old: Field, new: Field) -> str | None:
 
 def typed_view(array: AnyArray, name: str, written: bool = True) -> View:
     view = destination_view(array, name) if written else source_view(array, name)
-    set_type(view, array.dtype)
+    view.set_type(array.dtype)
     return view
 
 

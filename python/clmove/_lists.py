@@ -10,7 +10,6 @@ from pyopencl.array import Array
 
 from clmove._events import finish_transfers
 from clmove._native import MAX_AXES, View, check_array
-from clmove._numbers import set_type
 from clmove._views import AnyArray, broadcast, source_view
 
 Indices: TypeAlias = AnyArray | Sequence[Any] | int | np.integer[Any]
@@ -82,7 +81,7 @@ def fingerprint(indices: AnyArray) -> object:
 
 def _list_view(indices: AnyArray, name: str) -> View:
     view = source_view(indices, name)
-    set_type(view, indices.dtype)
+    view.set_type(indices.dtype)
     return view
 
 
@@ -119,7 +118,7 @@ def _gathering_views(
     source = View(src, "src", ((src.shape[0], *selected[axes:]), (src.strides[0], *row_strides)))
     list_strides = [in_list for in_list, _ in steps[:axes]]
     listed = View(indices, "src_indices", (selected[:axes], list_strides))
-    set_type(listed, indices.dtype)
+    listed.set_type(indices.dtype)
     return source, listed
 
 

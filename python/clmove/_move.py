@@ -11,7 +11,7 @@ from clmove._contexts import context_of
 from clmove._errors import number_of
 from clmove._lists import Indices, fingerprint, index_array, select
 from clmove._native import OPERATIONS, View, check_array
-from clmove._numbers import Casting, check_casting, set_type
+from clmove._numbers import Casting, check_casting
 from clmove._views import AnyArray, broadcast, destination_view
 
 Operation: TypeAlias = Literal["copy", "negate", "add", "subtract"]
@@ -110,8 +110,8 @@ class Lowered:
     def _set_types(self, queue: cl.CommandQueue, dst: np.dtype[Any], src: np.dtype[Any]) -> None:
         """A complex number is a pair, of which a real one has only the first."""
         whole = self.parts[0]
-        set_type(whole.dst, dst)
-        set_type(whole.src, src)
+        whole.dst.set_type(dst)
+        whole.src.set_type(src)
         if src.kind == "c" and dst.kind != "c":
             whole.src.element_size //= 2
         if dst.kind == "c" and src.kind != "c":
@@ -127,9 +127,9 @@ class Lowered:
         dst, src = self.arrays[:2]
         self._zero = context_of(queue).zero(queue.context)
         zero = View(Array(queue, (), src.dtype, data=self._zero), "src")
-        set_type(broadcast(zero, real.src.shape), src.dtype)
+        broadcast(zero, real.src.shape).set_type(src.dtype)
         imaginary = destination_view(dst)
-        set_type(imaginary, dst.dtype)
+        imaginary.set_type(dst.dtype)
         imaginary.element_size //= 2
         imaginary.offset += imaginary.element_size
         # The negative of a real number has no negative zero beside it.

@@ -6,12 +6,12 @@ against `release`, or keeps an array alive.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeAlias, TypedDict, final, type_check_only
+from typing import Any, Protocol, TypeAlias, TypedDict, final, type_check_only
 
+import numpy as np
 import pyopencl as cl
 
 # The names of the values of the library's enums, each at the place of its value.
-TYPES: tuple[str, ...]
 OPERATIONS: tuple[str, ...]
 ROUTES: tuple[str, ...]
 TRANSFERS: tuple[str, ...]
@@ -22,6 +22,7 @@ DEVICE_SHAPES: tuple[str, ...]
 MAX_AXES: int
 MAX_GRID_AXES: int
 MAX_STENCIL_AXES: int
+TYPE_OPAQUE: int
 NO_GHOSTS: int
 STAGE_UPDATE: int
 STAGE_ACCUMULATE: int
@@ -49,6 +50,12 @@ def addresses_of(queue: cl.CommandQueue, /) -> tuple[int, int]:
 def check_array(array: object, name: str, /) -> None:
     """Refuses what is no array, or none that can be moved. Errors call it `name`."""
 
+def type_of(dtype: np.dtype[Any], /) -> int:
+    """The `clmv_type` of each number in an element, of which a complex one has two."""
+
+def plain_destinations(fields: tuple[str, ...], out: object, /) -> tuple[View | None, ...] | None:
+    """A typed view for each field that a plain `out` names, or None. See python/binding/plain.h."""
+
 def plain_views(dst: object, src: object, /) -> tuple[View, View] | None:
     """The views of a copy that needs no lowering, or None. See python/binding/plain.h."""
 
@@ -72,6 +79,7 @@ class View:
     def broadcast(self, shape: Sequence[int], /) -> bool:
         """Repeats the view as an assignment in NumPy would. Returns whether that can be done."""
 
+    def set_type(self, dtype: np.dtype[Any], /) -> None: ...
     def as_bytes(self) -> bytes: ...
 
 @type_check_only

@@ -9,32 +9,11 @@ from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._events import finish_transfers
-from clmove._native import TYPES, View
+from clmove._native import TYPE_OPAQUE, type_of
 
 Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 
 CASTINGS = get_args(Casting)
-
-_REALS = {"half": ["f2"], "float": ["f4", "c8"], "double": ["f8", "c16"]}
-# The C library's type of each number in an element, by the kind and the size of a dtype. NumPy has
-# the same names for integers.
-_TYPES = {
-    (dtype.kind, dtype.itemsize): number
-    for number, name in enumerate(TYPES)
-    if name != "opaque"
-    for dtype in map(np.dtype, _REALS.get(name, [name]))
-}
-_OPAQUE = TYPES.index("opaque")
-
-
-def type_of(dtype: np.dtype[Any]) -> int:
-    return _TYPES.get((dtype.kind, dtype.itemsize), _OPAQUE)
-
-
-def set_type(view: View, dtype: np.dtype[Any]) -> None:
-    view.type = type_of(dtype)
-    if not dtype.isnative:
-        view.swapped = view.type != _OPAQUE
 
 
 def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Casting) -> None:
@@ -43,7 +22,7 @@ def check_casting(dst: np.dtype[Any], src: np.dtype[Any], op: str, casting: Cast
     if dst == src and op == "copy":
         return
     for name, dtype in (("dst", dst), ("src", src)):
-        if type_of(dtype) == _OPAQUE:
+        if type_of(dtype) == TYPE_OPAQUE:
             cause = (
                 f"cannot {op}"
                 if dst == src

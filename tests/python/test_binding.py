@@ -199,6 +199,23 @@ def test_a_run_follows_the_present_events_of_its_present_arrays(unordered_queue,
     assert done not in old.events
 
 
+def test_a_run_orders_its_out_and_names_a_bad_one(unordered_queue):
+    queue = unordered_queue
+    u, v, w = (numbered(queue, start) for start in (0, 10, 20))
+    stencil = clmove.Stencil(queue, "u_next = v(0); v_next = u(0) + 1;", {"u": u, "v": v})
+    gate = cl.UserEvent(queue.context)
+    clmove.fill(queue, w, -1, wait_for=[gate])
+    done = stencil.run(out={"v": w})
+    gate.set_status(COMPLETE)
+    assert w.events == [done]
+    assert [a.get()[0] for a in (u, v, w)] == [10, 10, 1]
+    empty = cla.Array(queue, 4, "V0", data=w.data)
+    with pytest.raises(TypeError, match=r'out\["v"\] has the dtype'):
+        stencil.run(out={"v": empty})
+    with pytest.raises(ValueError, match="'w', which is not a field"):
+        stencil.run(out={"v": w, "w": w})
+
+
 def test_a_repeated_copy_sees_what_has_changed(queue):
     src, here = numbered(queue, 10), np.zeros(2, np.int32)
     dst = cla.zeros(queue, 2, np.int32)

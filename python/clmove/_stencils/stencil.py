@@ -17,8 +17,7 @@ from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable
-from clmove._native import DEVICE_SHAPES, MAX_STENCIL_AXES, SCHEDULES, View
-from clmove._numbers import type_of
+from clmove._native import DEVICE_SHAPES, MAX_STENCIL_AXES, SCHEDULES, View, type_of
 from clmove._settings import (
     STENCIL_DEFAULTS,
     FieldOptions,
@@ -90,7 +89,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
-            self._fields = list(by_name(fields, "fields"))
+            self._fields = tuple(by_name(fields, "fields"))
             if not self._fields:
                 raise ValueError("a stencil needs a field")
             arrays = self._describe(fields, by_name(inputs, "inputs"), defaults)
@@ -212,9 +211,12 @@ class Stencil(Owner[_native.Stencil], Releasable):
         with self._lock:
             return self._handle.info()
 
+    def _used_arrays(self) -> list[object]:
+        return [*self._arrays.values(), *self._params.values()]
+
     def _note_arrays(self) -> None:
         """Call it when a field, an input or a table has changed."""
-        self._operands = Operands(self._queue, [*self._arrays.values(), *self._params.values()])
+        self._operands = Operands(self._queue, self._used_arrays())
 
     def _rebind(
         self, call: Callable[[tuple[bytes, ...], tuple[View, ...]], None], arrays: dict[str, Any]
@@ -264,7 +266,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                     self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
                     self._params[name] = value
 
-    def _destinations(self, out: Mapping[str, Any]) -> tuple[View | None, ...] | None:
+    def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...] | None:
         """A view for each field that `out` names, or None if that is empty."""
         views: list[View | None] = [None] * len(self._fields)
         for name, array in out.items():
@@ -293,15 +295,12 @@ class Stencil(Owner[_native.Stencil], Releasable):
         after each part, when the arrays hold that step, and stops the run if it raises.
         """
         with self._lock:
-            if params is not None or progress is not None or not self._slicer.is_short(steps):
+            dst = None if out is None else _native.plain_destinations(self._fields, out)
+            is_plain = params is None and progress is None and (out is None or dst is not None)
+            if not (is_plain and self._slicer.is_short(steps)):
                 return self._run_in_slices(steps, out, params, progress, queue, wait_for)
-            operands, dst = self._operands, None
-            if out is not None:
-                out = out if type(out) is dict else by_name(out, "out")
-                dst = self._destinations(out)
-                operands = operands.including(out.values())
-            order = operands.order(wait_for, queue)
-            return operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
+            order = self._operands.order(wait_for, queue, out.values() if out else ())
+            return self._operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
 
     def _run_in_slices(
         self,
@@ -331,7 +330,9 @@ class Stencil(Owner[_native.Stencil], Releasable):
             try:
                 with self._slicer.turn() as turn:
                     # `progress` may have rebound the arrays.
-                    operands = self._operands.including(results.values())
+                    operands = self._operands
+                    if results:
+                        operands = Operands(self._queue, [*self._used_arrays(), *results.values()])
                     order = operands.order(waits, queue)
                     return operands.finish(turn.taken_by(self._handle.run)(order, part, dst))
             except BaseException:
