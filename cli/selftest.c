@@ -66,11 +66,13 @@ static int64_t run_halo_group(const options *given, const char *name, halo_trial
 
 /* Each trial builds a kernel, so the schedules share them out. */
 static int64_t run_stencil_group(const device *on, const options *given) {
+  uint64_t schedules = 1; /* with "auto" */
+  while (clmv_schedule_name((clmv_schedule)schedules))
+    schedules++;
   int64_t failures = 0;
   for (int64_t i = 0; i < trials_of(given); i++) {
     const uint64_t seed = (uint64_t)given->seed + i;
-    const stencil_trial how = {on, (clmv_schedule)(seed % (CLMV_SCHEDULE_LOCAL + 1)),
-                               .cells = STENCIL_CELLS};
+    const stencil_trial how = {on, (clmv_schedule)(seed % schedules), .cells = STENCIL_CELLS};
     failures += !stencil_trial_run(&how, seed);
   }
   return report(given, "stencils", failures);

@@ -69,6 +69,18 @@ CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, int array, 
 
 CLMV_TABLE(int, clmv_kernel_axis, (int axis), CLMV_KERNEL_AXES, axis)
 
+/* What clmv_wrapped gives, without a branch. A body is inlined for many cells, which then share the
+ * one division, and a CPU can still take them as a vector. */
+CLMV_INLINE int clmv_modulo(int index, uint length) {
+  const uint reciprocal = UINT_MAX / length;
+  const uint distance = index < 0 ? ~index : index;
+  /* The quotient is exact, or too small by one. */
+  const uint quotient = (uint)((ulong)distance * reciprocal >> 32);
+  const uint excess = distance - quotient * length;
+  const uint rest = excess < length ? excess : excess - length;
+  return (int)(index < 0 ? length - 1 - rest : rest);
+}
+
 /* Beyond a side that does not wrap lie only meaningless cells. Any index of the grid will do for
  * them, so no division is needed. */
 CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
@@ -76,7 +88,7 @@ CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
   const int index = cell->index[axis] + pass->origin[axis];
   if (clmv_frozen(axis, 0) >= 0 && clmv_frozen(axis, 1) >= 0)
     return clmv_min(clmv_max(index, 0), pass->whole[axis] - 1);
-  return clmv_wrapped(index, pass->whole[axis]);
+  return clmv_modulo(index, (uint)pass->whole[axis]);
 }
 
 #define CLMV_INDEX(axis)                                                                           \

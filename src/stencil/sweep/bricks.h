@@ -10,13 +10,13 @@
 clmvi_axis_sizes clmvi_bricks_list(const clmvi_sizes *bricks, int64_t most_items,
                                    const clmvi_facts *facts);
 
-typedef enum clmvi_cut {
+typedef enum clmvi_brick_axes {
   CLMVI_CUT_VOLUME, /* along all three axes */
   CLMVI_CUT_PLANE   /* along y and x: a work-item takes planes one after another */
-} clmvi_cut;
+} clmvi_brick_axes;
 
 /* Sets the sweep's `items` and `ptx`. Returns NULL, or why the sizes are impossible. */
-const char *clmvi_bricks_cut(clmvi_sweep *sweep, const clmvi_facts *facts, clmvi_cut cut);
+const char *clmvi_bricks_cut(clmvi_sweep *sweep, const clmvi_facts *facts, clmvi_brick_axes cut);
 
 /* The most cells that one access to a brick's row may take. */
 int64_t clmvi_bricks_vector_cells(const clmvi_sweep *sweep, const clmvi_problem *problem);
