@@ -94,7 +94,8 @@ static cl_int prepare_half(end *side, clmvi_half *half) {
 }
 
 static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
-  end *to = &ends[CLMVI_DST], *from = &ends[CLMVI_SRC];
+  end *to = &ends[CLMVI_DST];
+  end *from = &ends[CLMVI_SRC];
 
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     const cl_int status = clmvi_chain_begin(&ends[side].chain, &ends[side].context->device, NULL,
@@ -125,7 +126,8 @@ static cl_int copy(end ends[2], cl_uint wait_count, const cl_event *wait_list) {
     clmvi_rings_unlock(&to->context->ring, &from->context->ring);
     return status;
   }
-  clmvi_half download, upload;
+  clmvi_half download;
+  clmvi_half upload;
   CLMVI_TRY(prepare_half(to, &upload));
   CLMVI_TRY(prepare_half(from, &download));
   return clmvi_pipeline_run(&download, &upload);
@@ -143,11 +145,13 @@ static cl_int copy_and_release(end ends[2], cl_uint wait_count, const cl_event *
 
 /* Whether the copy converts, or its buffers lie over the same host memory. */
 static cl_int needs_temporary(const end ends[2], bool *needed) {
-  const clmv_view *dst = ends[CLMVI_DST].view, *src = ends[CLMVI_SRC].view;
+  const clmv_view *dst = ends[CLMVI_DST].view;
+  const clmv_view *src = ends[CLMVI_SRC].view;
   *needed = false;
   if (!crosses(ends) || clmvi_view_is_empty(dst) || clmvi_view_is_empty(src))
     return CL_SUCCESS;
-  clmvi_buffer to, from;
+  clmvi_buffer to;
+  clmvi_buffer from;
   CLMVI_TRY(clmvi_buffer_describe(&ends[CLMVI_DST].context->device, dst->buffer, "dst", &to));
   CLMVI_TRY(clmvi_buffer_describe(&ends[CLMVI_SRC].context->device, src->buffer, "src", &from));
   const int64_t shift = clmvi_site_of(&from, NULL).address - clmvi_site_of(&to, NULL).address;

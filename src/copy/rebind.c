@@ -47,7 +47,8 @@ static cl_int check_replacement(const clmvi_memory *old, const clmvi_memory *new
 
 static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_view *from_view,
                         size_t pair, binding *bindings) {
-  clmv_view to, from;
+  clmv_view to;
+  clmv_view from;
   CLMVI_TRY(clmvi_view_read(&to, to_view, "a view in `to`"));
   CLMVI_TRY(clmvi_view_read(&from, from_view, "a view in `from`"));
   CLMVI_TRY(clmvi_view_check_memory(&to, "a view in `to`"));

@@ -108,7 +108,8 @@ static void *help(void *argument) {
 /* If the system refuses a thread, the others do its work. */
 static void add_helpers(clmvi_workers *self, int64_t wanted) {
   /* The program's signals are for its own threads, unless a helper's access caused them. */
-  sigset_t blocked, before;
+  sigset_t blocked;
+  sigset_t before;
   sigfillset(&blocked);
   sigdelset(&blocked, SIGSEGV);
   sigdelset(&blocked, SIGBUS);

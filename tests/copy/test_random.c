@@ -16,7 +16,10 @@ static trial_coverage run_trials(const device *where, trial_options kind, uint64
   trial_coverage covered = {0};
   for (int i = 0; i < (small ? count / 10 : count); i++) {
     /* Every fourth is large enough for several tiles along each axis. */
-    kind.bytes = small ? (i % 4 ? 4 << 10 : 48 << 10) : (i % 4 ? 40 << 10 : 600 << 10);
+    if (i % 4 == 0)
+      kind.bytes = small ? 48 << 10 : 600 << 10;
+    else
+      kind.bytes = small ? 4 << 10 : 40 << 10;
     assert_true(trial_run(where, &kind, first_seed + i, &covered));
   }
   return covered;

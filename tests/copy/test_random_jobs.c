@@ -85,7 +85,8 @@ int main(int count, char **arguments) {
   options.device_shape =
       strcmp(arguments[1], "gpu") == 0 ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
   small = count > 2 && strcmp(arguments[2], "small") == 0;
-  large_trials *= count == 2 ? 1 : small ? 4 : 15;
+  if (count > 2)
+    large_trials *= small ? 4 : 15;
   /* Another size of group means building every kernel again, which takes PoCL minutes. */
   if (count == 2)
     cmocka_set_skip_filter("lists_that_are_long_*");

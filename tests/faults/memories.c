@@ -15,9 +15,11 @@ static const device *home_of(const memory *self) {
 
 static void allocate_in_place(memory *self) {
   const place where = self->where;
-  const cl_mem_flags flags = where == WRITE_ONLY       ? CL_MEM_WRITE_ONLY
-                             : where == NO_HOST_ACCESS ? CL_MEM_HOST_NO_ACCESS
-                                                       : CL_MEM_READ_WRITE;
+  cl_mem_flags flags = CL_MEM_READ_WRITE;
+  if (where == WRITE_ONLY)
+    flags = CL_MEM_WRITE_ONLY;
+  else if (where == NO_HOST_ACCESS)
+    flags = CL_MEM_HOST_NO_ACCESS;
   cl_int status = CL_SUCCESS;
   if (where == PAGEABLE) {
     self->view.host = allocate(self->size);

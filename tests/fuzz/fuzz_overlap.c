@@ -40,9 +40,10 @@ static bool take_listed(input *from, const int64_t units[2], int64_t most, liste
     view.shape[axis] = 1 + take_below(from, clmvi_min(most, take_one_in(from, 4) ? 64 : 4));
     most /= view.shape[axis];
     const int64_t stride = take_distance(from, units[take_below(from, 2)]);
-    view.strides[axis] = view.shape[axis] == 1  ? take_wild(from, 2)
-                         : take_one_in(from, 4) ? -stride
-                                                : stride;
+    if (view.shape[axis] == 1)
+      view.strides[axis] = take_wild(from, 2);
+    else
+      view.strides[axis] = take_one_in(from, 4) ? -stride : stride;
   }
   if (clmvi_view_read(&made->view, &view, "view") != CL_SUCCESS)
     return false;

@@ -47,7 +47,12 @@ static bool take_strides(input *from, clmv_view *view, bool is_source) {
   for (int i = view->rank - 1; i >= 0; i--) {
     int64_t *chosen = &view->strides[order[i]];
     const int64_t kind = take_below(from, 16), length = view->shape[order[i]];
-    stride += kind == 8 ? stride : kind == 9 ? take_below(from, 32) : kind == 10 ? 3 * stride : 0;
+    if (kind == 8)
+      stride *= 2;
+    else if (kind == 9)
+      stride += take_below(from, 32);
+    else if (kind == 10)
+      stride *= 4;
     *chosen = kind == 11 || kind == 12 ? -stride : stride;
     if (kind == 13 && is_source) {
       *chosen = 0;

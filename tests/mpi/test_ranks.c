@@ -251,7 +251,9 @@ static size_t mailboxes_in_ring(size_t mailbox_bytes, bool is_full) {
 }
 
 TEST(two_ranks_have_a_mailbox_only_if_both_can) {
-  const size_t beside_rank_1 = rank == 1 ? 0 : rank < 3 ? 1 : 2;
+  size_t beside_rank_1 = rank < 3 ? 1 : 2;
+  if (rank == 1)
+    beside_rank_1 = 0;
   assert_int_equal(mailboxes_in_ring(16, 0), 2);
   assert_int_equal(mailboxes_in_ring(17, 0), 0);
   assert_int_equal(mailboxes_in_ring(rank == 1 ? SIZE_MAX : 1, 0), beside_rank_1);

@@ -247,7 +247,8 @@ static int64_t chunk_bytes(const clmvi_script *script, clmvi_side device, int64_
 
 cl_int clmvi_chunks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_side device,
                          bool image) {
-  const size_t index = script->commands.count, first = script->chunks.count;
+  const size_t index = script->commands.count;
+  const size_t first = script->chunks.count;
   clmvi_command *command = NULL;
   CLMVI_TRY(clmvi_command_append_host(script, CLMVI_COMMAND_PIPELINE, CLMV_TRANSFER_PIPELINE,
                                       boxes->items, boxes->count, &command));

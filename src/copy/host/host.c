@@ -13,7 +13,8 @@ static const int64_t TILE_SRC_BYTES = 256;
 
 /* The bytes of a family that take as long to copy as SHARE_BYTES of long runs. */
 static int64_t share_bytes(const clmvi_box *family, size_t count) {
-  int64_t record = 0, cost = 0;
+  int64_t record = 0;
+  int64_t cost = 0;
   for (size_t i = 0; i < count; i++) {
     record += family[i].run;
     cost += clmvi_max(family[i].run, LEAST_RUN_COST);
@@ -62,7 +63,8 @@ cl_int clmvi_host_emit(clmvi_script *script, clmvi_box_list *boxes) {
 
 static const clmvi_task *task_with(const clmvi_host_batch *self, int64_t share) {
   const clmvi_task *tasks = self->script->tasks.items;
-  size_t low = self->tasks.first, high = self->tasks.end;
+  size_t low = self->tasks.first;
+  size_t high = self->tasks.end;
   while (high - low > 1) {
     const size_t middle = (low + high) / 2;
     if (tasks[middle].first_share <= share)

@@ -30,7 +30,8 @@ INLINE void copy_run(char *dst, const char *src, int64_t run, int64_t size) {
 }
 
 INLINE void copy_runs(const plane *self, char *dst, const char *src, int64_t run, int64_t size) {
-  const clmvi_axis inner = self->inner, outer = self->outer;
+  const clmvi_axis inner = self->inner;
+  const clmvi_axis outer = self->outer;
   for (int64_t j = 0; j < outer.length; j++) {
     char *to = dst + j * outer.stride[CLMVI_DST];
     const char *from = src + j * outer.stride[CLMVI_SRC];
@@ -125,9 +126,11 @@ INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int6
 
 /* The last square along each axis moves back to stay whole. */
 INLINE void transpose(const plane *self, char *dst, const char *src, int64_t size) {
-  const int64_t n = VECTOR / size, rows = self->inner.length, columns = self->outer.length;
-  const int64_t dst_pitch = self->outer.stride[CLMVI_DST],
-                src_pitch = self->inner.stride[CLMVI_SRC];
+  const int64_t n = VECTOR / size;
+  const int64_t rows = self->inner.length;
+  const int64_t columns = self->outer.length;
+  const int64_t dst_pitch = self->outer.stride[CLMVI_DST];
+  const int64_t src_pitch = self->inner.stride[CLMVI_SRC];
   for (int64_t i = 0; i < rows; i += n) {
     const int64_t row = clmvi_min(i, rows - n);
     /* The rows are too short and too far apart for the hardware to foresee. */

@@ -57,8 +57,11 @@ typedef struct call {
 
 static cl_int call_driver(const call *self, const clmvi_box *box, bool last) {
   const clmvi_side device = self->device;
-  const size_t origin[3] = {(size_t)box->offset[device]}, zero[3] = {0};
-  size_t region[3] = {(size_t)box->run, 1, 1}, pitch[2] = {0}, host_pitch[2] = {0};
+  const size_t origin[3] = {(size_t)box->offset[device]};
+  const size_t zero[3] = {0};
+  size_t region[3] = {(size_t)box->run, 1, 1};
+  size_t pitch[2] = {0};
+  size_t host_pitch[2] = {0};
   for (int i = 0; i < box->rank; i++) {
     region[i + 1] = (size_t)box->axes[i].length;
     pitch[i] = (size_t)box->axes[i].stride[device];

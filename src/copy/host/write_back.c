@@ -7,7 +7,8 @@
 
 clmvi_write_back clmvi_write_back_of(const clmvi_move *move, const clmv_view *temporary) {
   const clmv_view *list = &move->lists[CLMVI_DST].view;
-  clmv_view to = move->views[CLMVI_DST], from = *temporary;
+  clmv_view to = move->views[CLMVI_DST];
+  clmv_view from = *temporary;
   to.shape[0] = from.shape[0] = 1;
   clmvi_write_back made = {clmvi_box_from_views(&to, &from),
                            {list->offset,

@@ -74,8 +74,10 @@ static cl_int read_list(clmvi_move *move, const clmv_move_options *options, clmv
 }
 
 static cl_int match_selections(const clmv_view selected[2], const clmv_move_options *options) {
-  const clmv_view *dst = &selected[CLMVI_DST], *src = &selected[CLMVI_SRC];
-  const clmv_view *to = options->dst_indices, *from = options->src_indices;
+  const clmv_view *dst = &selected[CLMVI_DST];
+  const clmv_view *src = &selected[CLMVI_SRC];
+  const clmv_view *to = options->dst_indices;
+  const clmv_view *from = options->src_indices;
   if (to && from && to->rank != from->rank)
     return clmvi_fail(CLMV_ERROR_MISMATCH, "dst_indices has %d axes, and src_indices %d", to->rank,
                       from->rank);

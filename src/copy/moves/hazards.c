@@ -65,7 +65,8 @@ bool clmvi_move_overwrites(const clmvi_script *script, const clmvi_move *move,
                            const clmv_view *view, int memory) {
   if (memory == CLMVI_CONSTANTS)
     return false;
-  const access written = written_by(script, move), read = access_of(script, view, memory);
+  const access written = written_by(script, move);
+  const access read = access_of(script, view, memory);
   if ((written.memory->mapped && read.home == HOST) ||
       (read.memory->mapped && written.home == HOST))
     return true;

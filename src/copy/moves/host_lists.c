@@ -68,7 +68,8 @@ static cl_int read_entries(entries *self, const clmvi_indices *list, int64_t len
   const uint64_t sign = is_signed ? UINT64_C(1) << (8 * list->view.element_size - 1) : 0;
   self->rows = calloc((size_t)self->count, sizeof *self->rows);
   CLMVI_TRY(clmvi_allocated(self->rows, (size_t)self->count * sizeof *self->rows));
-  int64_t lowest = INT64_MAX, highest = 0;
+  int64_t lowest = INT64_MAX;
+  int64_t highest = 0;
   for (int64_t i = 0; i < self->count; i++) {
     const int64_t index = (int64_t)((bits_at(&list->view, i) ^ sign) - sign);
     const bool negative = is_signed && index < 0;

@@ -20,8 +20,10 @@ static int64_t number_size(uint32_t form, clmvi_side side) {
 
 /* The axes from `first` on. */
 static clmvi_box box_of(const clmvi_move *move, int first, uint32_t form) {
-  const clmv_view *dst = &move->views[CLMVI_DST], *src = &move->views[CLMVI_SRC];
-  const int64_t to = number_size(form, CLMVI_DST), from = number_size(form, CLMVI_SRC);
+  const clmv_view *dst = &move->views[CLMVI_DST];
+  const clmv_view *src = &move->views[CLMVI_SRC];
+  const int64_t to = number_size(form, CLMVI_DST);
+  const int64_t from = number_size(form, CLMVI_SRC);
   /* The sides differ in what is contiguous, so the run starts as an axis. */
   clmvi_box box = {{move->memory[CLMVI_DST], move->memory[CLMVI_SRC]},
                    {dst->offset, src->offset},
@@ -50,7 +52,8 @@ clmvi_job clmvi_job_from_move(const clmvi_move *move) {
   job.move = move->number;
   /* The list of dst comes last, since it is the shorter if it is grouped. */
   for (int side = CLMVI_SRC; side >= CLMVI_DST; side--) {
-    const clmv_view *view = &move->views[side], *list = &move->lists[side].view;
+    const clmv_view *view = &move->views[side];
+    const clmv_view *list = &move->lists[side].view;
     clmvi_lookup *lookup = &job.lists[side];
     lookup->rows = view->shape[0];
     if (view->shape[0] > 1)

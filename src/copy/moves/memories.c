@@ -10,7 +10,8 @@ static const size_t MAX_UNINDEXED = 16;
 /* The slot that holds a memory's index, or the free one that would. */
 static int *slot_of(const clmvi_script *script, const clmvi_memory *wanted) {
   const uint64_t key = (uintptr_t)wanted->buffer.handle ^ (uintptr_t)wanted->host;
-  const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), bits = key * odd;
+  const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+  const uint64_t bits = key * odd;
   for (size_t at = (size_t)((bits ^ bits >> 32) * odd >> 32);; at++) {
     int *slot = &script->memory_slots[at & (script->memory_slot_count - 1)];
     if (*slot == 0 || clmvi_memories_are_same(&script->memories.items[*slot], wanted))
@@ -65,7 +66,8 @@ int clmvi_memories_append(clmvi_script *script, const clmvi_memory *memory) {
 static int compare(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 
 static int by_place(const void *left, const void *right) {
-  const clmvi_memory *a = *(clmvi_memory *const *)left, *b = *(clmvi_memory *const *)right;
+  const clmvi_memory *a = *(clmvi_memory *const *)left;
+  const clmvi_memory *b = *(clmvi_memory *const *)right;
   if (a->buffer.root != b->buffer.root)
     return compare((uintptr_t)a->buffer.root, (uintptr_t)b->buffer.root);
   if (a->buffer.origin != b->buffer.origin)
@@ -113,7 +115,8 @@ static void extend(reach *self, const clmvi_memory *memory) {
 
 /* Whether a buffer that is written overlaps one with another home. */
 static bool has_alias(clmvi_memory *const *family, size_t count) {
-  reach all = {0}, written = {0};
+  reach all = {0};
+  reach written = {0};
   for (size_t i = 0; i < count; i++) {
     const clmvi_memory *next = family[i];
     const reach *rivals = next->written ? &all : &written;

@@ -21,7 +21,8 @@ static clmv_type work_type(const clmvi_move *move) {
 }
 
 cl_int clmvi_operation_check(const clmvi_facts *facts, const clmvi_move *move) {
-  const clmv_type dst = move->views[CLMVI_DST].type, src = move->views[CLMVI_SRC].type;
+  const clmv_type dst = move->views[CLMVI_DST].type;
+  const clmv_type src = move->views[CLMVI_SRC].type;
   const char *name = clmv_operation_name(move->operation);
   if (!name)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "operation %d is not a clmv_operation",
@@ -62,7 +63,8 @@ uint32_t clmvi_number_of(const clmv_view *view) {
 }
 
 uint32_t clmvi_form_of(const clmvi_move *move) {
-  const clmv_view *dst = &move->views[CLMVI_DST], *src = &move->views[CLMVI_SRC];
+  const clmv_view *dst = &move->views[CLMVI_DST];
+  const clmv_view *src = &move->views[CLMVI_SRC];
   if (move->operation == CLMV_OPERATION_COPY && !clmvi_views_convert(dst, src))
     return 0;
   return CLMVI_FORM(clmvi_number_of(dst), clmvi_number_of(src), number_of(work_type(move)),

@@ -107,7 +107,8 @@ static cl_int gather_first(lowering *self) {
 /* The copy of an operand's elements from one of its places to another. */
 static clmvi_box copy_of(const clmv_view *dst, int dst_memory, const clmv_view *src,
                          int src_memory) {
-  const clmv_view to = clmvi_view_without_repeats(*dst), from = clmvi_view_without_repeats(*src);
+  const clmv_view to = clmvi_view_without_repeats(*dst);
+  const clmv_view from = clmvi_view_without_repeats(*src);
   clmvi_box box = clmvi_box_from_views(&to, &from);
   box.memory[CLMVI_DST] = dst_memory;
   box.memory[CLMVI_SRC] = src_memory;
@@ -251,7 +252,8 @@ static cl_int lower_in_parts(lowering *self, int64_t most) {
     CLMVI_TRY(clmvi_pending_keep_within(self->pending, bytes, most));
     return lower_whole(self);
   }
-  const int64_t length = whole.views[CLMVI_DST].shape[axis], first = clmvi_aligned_half(length);
+  const int64_t length = whole.views[CLMVI_DST].shape[axis];
+  const int64_t first = clmvi_aligned_half(length);
   for (int half = 0; half < 2; half++) {
     self->placed = whole;
     for (int side = 0; side < 2; side++) {
@@ -283,7 +285,8 @@ static bool takes_few_rows(const clmvi_move *move) {
 static void choose_ways(lowering *self, const clmvi_move *move) {
   const clmvi_script *script = self->pending->script;
 
-  const clmvi_memory *all = script->memories.items, *src = &all[move->memory[CLMVI_SRC]];
+  const clmvi_memory *all = script->memories.items;
+  const clmvi_memory *src = &all[move->memory[CLMVI_SRC]];
   for (clmvi_side side = CLMVI_DST; side <= CLMVI_SRC; side++) {
     clmv_view *view = &self->placed.views[side];
     view->offset += clmvi_memory_origin(&all[move->memory[side]]);

@@ -54,7 +54,8 @@ static nest rest_of(const layout *self, clmvi_side side, int first, unsigned tak
 static int64_t place_axes(layout *self, const clmvi_box *box) {
   const clmvi_tiling *tiling = &self->tiling;
   clmvi_tile_cpu *tile = self->tile;
-  int64_t pitch = tiling->row_bytes[CLMVI_DST], bytes = box->run;
+  int64_t pitch = tiling->row_bytes[CLMVI_DST];
+  int64_t bytes = box->run;
   /* An odd number of lines spreads a column over the sets of the cache. */
   if (pitch >= CPU_LINE)
     pitch = (clmvi_divide_up(pitch, CPU_LINE) | 1) * CPU_LINE;
@@ -90,10 +91,10 @@ static int next_in_row(const layout *self, clmvi_side side, const nest *axes) {
 static void find_matrix(layout *self) {
   for (;;) {
     const unsigned taken = self->across.members | self->along.members;
-    const int across = next_in_row(self, CLMVI_DST, &self->across),
-              along = next_in_row(self, CLMVI_SRC, &self->along);
-    const bool can_across = across >= 0 && !(taken >> across & 1),
-               can_along = along >= 0 && !(taken >> along & 1);
+    const int across = next_in_row(self, CLMVI_DST, &self->across);
+    const int along = next_in_row(self, CLMVI_SRC, &self->along);
+    const bool can_across = across >= 0 && !(taken >> across & 1);
+    const bool can_along = along >= 0 && !(taken >> along & 1);
     if (can_across && (!can_along || self->across.length <= self->along.length))
       extend(self, &self->across, across);
     else if (can_along)

@@ -114,7 +114,8 @@ static int64_t slack_of(const layout *self, clmvi_side side) {
 /* Rows keep the alignment that they have in src, and no two share a vector. */
 static void place_rows(layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
-  const int64_t vector = self->vector[CLMVI_SRC], slack = slack_of(self, CLMVI_SRC);
+  const int64_t vector = self->vector[CLMVI_SRC];
+  const int64_t slack = slack_of(self, CLMVI_SRC);
   int64_t bytes = self->box->run;
   for (int i = 0; i < tiling->count; i++) {
     const int axis = tiling->order[CLMVI_SRC][i];
@@ -161,7 +162,8 @@ static void describe_rows(const layout *self, clmvi_side side, clmvi_tile_rows *
   level levels[CLMVI_TILE_AXES];
   const int count =
       list_levels(self, side, self->tiling.row_axes[side], self->tiling.count, levels);
-  const int64_t bytes = self->tiling.row_bytes[side], vector = self->vector[side];
+  const int64_t bytes = self->tiling.row_bytes[side];
+  const int64_t vector = self->vector[side];
   const int64_t per_row = clmvi_divide_up(bytes + slack_of(self, side), vector);
   rows->bytes = (uint32_t)bytes;
   rows->vectors =
@@ -187,7 +189,8 @@ static int64_t skew_period(const layout *self, const level *levels, int count, i
 
 /* Whether the words of every dst vector lie at equal distances, with no padding among them. */
 static bool is_linear(const layout *self, const level *inner, int64_t period) {
-  const int64_t words = self->vector[CLMVI_DST] / self->word, reach = words * inner->local_stride;
+  const int64_t words = self->vector[CLMVI_DST] / self->word;
+  const int64_t reach = words * inner->local_stride;
   if (!self->aligned[CLMVI_DST] || inner->length % words != 0)
     return false;
   if (period == 0 || reach == 0)

@@ -18,7 +18,8 @@ typedef struct draft {
  * One index spans `unit` bytes. */
 static int64_t cut(int64_t length, int64_t most, int64_t unit, int64_t line) {
   for (int64_t bytes = line; bytes >= CLMVI_VECTOR; bytes /= 2) {
-    const int64_t granule = bytes / clmvi_alignment(unit, bytes), largest = most & -granule;
+    const int64_t granule = bytes / clmvi_alignment(unit, bytes);
+    const int64_t largest = most & -granule;
     if (4 * largest < 3 * most)
       continue;
     const int64_t tiles = clmvi_divide_up(length, largest);
@@ -58,7 +59,8 @@ static void widen(const clmvi_box *box, const int *order, int64_t reach,
 /* The time for each byte of the box, where 1 is a plain copy. */
 static double cost_of(const clmvi_box *box, int order[2][CLMVI_BOX_AXES],
                       const clmvi_tile_costs *costs, const draft *tile) {
-  double cost = 1 + (double)costs->tile / (double)tile->bytes, copied = 1;
+  double cost = 1 + (double)costs->tile / (double)tile->bytes;
+  double copied = 1;
   for (int side = 0; side < 2; side++) {
     int64_t reach = box->run;
     for (int i = 0; i < box->rank; i++) {
@@ -136,7 +138,9 @@ void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs,
  * for the second, so the fastest axes of both sides come early. */
 static int order_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
                       int *axes) {
-  int order[2][CLMVI_BOX_AXES], next[2] = {0, 0}, count = 0;
+  int order[2][CLMVI_BOX_AXES];
+  int next[2] = {0, 0};
+  int count = 0;
   clmvi_box_order(box, fastest, order[0]);
   clmvi_box_order(box, clmvi_other(fastest), order[1]);
   bool listed[CLMVI_BOX_AXES];
