@@ -5,7 +5,7 @@
 #include "stencil/body/passes.h"
 #include "stencil/body/text/branches.h"
 #include "stencil/body/text/expand.h"
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/trace/trace.h"
 
 #include <stdlib.h>
 
@@ -49,7 +49,7 @@ static cl_int scan(workspace *self, clmvi_reading *reading, clmvi_problem *probl
   clmvi_footprints_clear(problem);
   CLMVI_TRY(clmvi_inspect(tree, problem));
   CLMVI_TRY(clmvi_trace_pointers(tree));
-  CLMVI_TRY(clmvi_walk_through(tree, problem, &reading->demands));
+  CLMVI_TRY(clmvi_trace_through(tree, problem, &reading->demands));
   CLMVI_TRY(clmvi_footprints_close(problem, self->body));
 
   CLMVI_TRY(clmvi_rewrite(&reading->running, tree, problem, false));

@@ -7,14 +7,14 @@
  *   parse/            the tokens become a tree
  *   inspect.c         what holds wherever it stands: constant reads, assignments, uses of variables
  *   pointers.c        which pointers lead into tables
- *   walk/             a run on ranges of integers: the reads that vary, the loops and the costs
+ *   trace/            a run on ranges of integers: the reads that vary, the loops and the costs
  *   rewrite.c         the text that runs, with its checks, conversions and unrolling
  *
  * None of this needs a device. */
 #ifndef CLMVI_STENCIL_BODY_BODY_H
 #define CLMVI_STENCIL_BODY_BODY_H
 
-#include "stencil/body/walk/footprints.h"
+#include "stencil/body/trace/footprints.h"
 
 /* In each text, statements are on their lines of the body. */
 typedef struct clmvi_reading {

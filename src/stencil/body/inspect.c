@@ -1,7 +1,7 @@
 /* What holds of a body wherever in it a thing stands, and whether or not that is ever reached. */
 #include "stencil/body/passes.h"
 #include "stencil/body/text/diagnostics.h"
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/trace/trace.h"
 
 /* The compiler asserts such a read even where it is never reached. */
 static cl_int note_constant_read(const clmvi_tree *tree, clmvi_problem *problem,

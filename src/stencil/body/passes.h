@@ -1,4 +1,4 @@
-/* The analyses of a tree that come before its walk, and the printing that comes after it. body.h
+/* The analyses of a tree that come before its trace, and the printing that comes after it. body.h
  * gives their order. */
 #ifndef CLMVI_STENCIL_BODY_PASSES_H
 #define CLMVI_STENCIL_BODY_PASSES_H

@@ -2,7 +2,7 @@
 #include "stencil/body/parse/declarations.h"
 
 #include "stencil/body/parse/typing.h"
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/trace/trace.h"
 #include "stencil/program/names.h"
 
 /* ---- Words ---- */

@@ -1,7 +1,7 @@
 /* Tells the stencil's arrays and counters from the body's variables and the compiler's names. */
 #include "stencil/body/parse/references.h"
 
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/trace/trace.h"
 
 static const char WORK_ITEM_FUNCTIONS[] =
     " barrier get_global_id get_global_offset get_global_size get_group_id get_local_id"

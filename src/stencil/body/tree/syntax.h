@@ -39,7 +39,7 @@ typedef struct clmvi_variable {
   /* From inspect.c and pointers.c. */
   bool escapes;    /* it can change where its name does not show */
   uint64_t tables; /* a bit for each param that it may point into */
-  /* From walk.c: its first place among the values that the walk follows, plus 1; or 0. */
+  /* From trace.c: its first place among the values that the trace follows, plus 1; or 0. */
   int64_t slot;
 } clmvi_variable;
 
@@ -95,16 +95,16 @@ typedef struct clmvi_node {
   bool is_constant;         /* to the compiler, so far as can be told */
   bool changes;             /* it or a node below assigns something */
   bool is_hinted;           /* a loop has a pragma or an attribute of the user's */
-  /* The bounds of a literal's value. For any other node, those of the walk's latest visit. */
+  /* The bounds of a literal's value. For any other node, those of the trace's latest visit. */
   int64_t low;
   int64_t high;
 
   /* From pointers.c. */
   uint64_t tables; /* those that the value may point into */
   uint64_t reads;  /* those that it reads through a pointer */
-  /* From the walk. */
+  /* From the trace. */
   bool is_visited;
-  bool may_stray;      /* a subscript may be outside its array, for all that the walk can tell */
+  bool may_stray;      /* a subscript may be outside its array, for all that the trace can tell */
   clmvi_length length; /* of a loop, at its longest */
   bool moves;          /* its turns differ in their offsets or private subscripts */
 } clmvi_node;

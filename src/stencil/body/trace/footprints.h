@@ -1,6 +1,6 @@
 /* Where a body reads its arrays and its tables. */
-#ifndef CLMVI_STENCIL_BODY_WALK_FOOTPRINTS_H
-#define CLMVI_STENCIL_BODY_WALK_FOOTPRINTS_H
+#ifndef CLMVI_STENCIL_BODY_TRACE_FOOTPRINTS_H
+#define CLMVI_STENCIL_BODY_TRACE_FOOTPRINTS_H
 
 #include "stencil/body/tree/syntax.h"
 

@@ -1,5 +1,5 @@
 /* Gathers the reads of a body into a footprint for each array, and demands on each table. */
-#include "stencil/body/walk/footprints.h"
+#include "stencil/body/trace/footprints.h"
 
 #include "stencil/body/text/diagnostics.h"
 

@@ -1,29 +1,29 @@
 /* Visits the nodes in the order of a run. Statements and expressions hold each other, so both are
  * here. What a node does with its operands is in operations.c, loops.c and conditions.c. */
-#include "stencil/body/walk/walk.h"
+#include "stencil/body/trace/trace.h"
 
-#include "stencil/body/walk/loops.h"
-#include "stencil/body/walk/operations.h"
+#include "stencil/body/trace/loops.h"
+#include "stencil/body/trace/operations.h"
 
 #include <stdlib.h>
 
 /* Takes an expression or a statement, and returns the value in the node's type. */
-static clmvi_range evaluate(clmvi_walk *self, clmvi_node *node);
+static clmvi_range evaluate(clmvi_trace *self, clmvi_node *node);
 
-static clmvi_integer integer_of(clmvi_walk *self, clmvi_node *node) {
+static clmvi_integer integer_of(clmvi_trace *self, clmvi_node *node) {
   return (clmvi_integer){evaluate(self, node), clmvi_number_of(node)};
 }
 
 static clmvi_range any_of(const clmvi_node *node) { return clmvi_any(clmvi_number_of(node)); }
 
-static void evaluate_children(clmvi_walk *self, const clmvi_node *node) {
+static void evaluate_children(clmvi_trace *self, const clmvi_node *node) {
   for (clmvi_node *child = node->child; child; child = child->next)
     evaluate(self, child);
 }
 
 /* Evaluates both arms of an undecided condition, which has just been evaluated. The second may be
  * NULL. Returns the union of their values, in `type`. */
-static clmvi_range take_both(clmvi_walk *self, clmvi_node *condition, clmvi_node *if_true,
+static clmvi_range take_both(clmvi_trace *self, clmvi_node *condition, clmvi_node *if_true,
                              clmvi_node *if_false, clmv_type type) {
   clmvi_fork arms = clmvi_fork_begin(self, condition);
   clmvi_range value = clmvi_convert(integer_of(self, if_true), type);
@@ -36,7 +36,7 @@ static clmvi_range take_both(clmvi_walk *self, clmvi_node *condition, clmvi_node
 
 /* ---- Memory ---- */
 
-static void read_at(clmvi_walk *self, const clmvi_node *read) {
+static void read_at(clmvi_trace *self, const clmvi_node *read) {
   clmvi_range offsets[CLMV_MAX_STENCIL_AXES];
   int axis = 0;
   for (clmvi_node *child = read->child; child; child = child->next)
@@ -51,7 +51,7 @@ static bool is_private_element(clmvi_node *node) {
 }
 
 /* Evaluates all of a node but the load. */
-static clmvi_lvalue locate(clmvi_walk *self, clmvi_node *target) {
+static clmvi_lvalue locate(clmvi_trace *self, clmvi_node *target) {
   clmvi_node *node = clmvi_bare(target);
   if (!is_private_element(node)) {
     evaluate(self, node);
@@ -65,7 +65,7 @@ static clmvi_lvalue locate(clmvi_walk *self, clmvi_node *target) {
   return clmvi_subscript(self, row, node, subscripts, integer_of(self, node->child->next));
 }
 
-static clmvi_range access_memory(clmvi_walk *self, clmvi_node *node) {
+static clmvi_range access_memory(clmvi_trace *self, clmvi_node *node) {
   if (clmvi_table_subscripted(node)) {
     clmvi_read_table(self, node, integer_of(self, node->child->next));
     return any_of(node);
@@ -82,7 +82,7 @@ static clmvi_range access_memory(clmvi_walk *self, clmvi_node *node) {
   return any_of(node);
 }
 
-static clmvi_range assign(clmvi_walk *self, const clmvi_node *node) {
+static clmvi_range assign(clmvi_trace *self, const clmvi_node *node) {
   const clmvi_lvalue target = locate(self, node->child);
   clmvi_integer value = {clmvi_exactly(1), CLMV_TYPE_INT32};
   if (node->kind == CLMVI_NODE_ASSIGNMENT)
@@ -96,7 +96,7 @@ static clmvi_range assign(clmvi_walk *self, const clmvi_node *node) {
 enum { SHORT_CIRCUIT_COST = 2 };
 
 /* A chain of && or of ||. A term is only reached if those before it have not settled the matter. */
-static clmvi_range apply_logic(clmvi_walk *self, const clmvi_node *chain) {
+static clmvi_range apply_logic(clmvi_trace *self, const clmvi_node *chain) {
   const bool is_and = clmvi_is(chain->token, "&&");
   const clmvi_truth settled = is_and ? CLMVI_NEVER : CLMVI_ALWAYS;
   clmvi_truth all = clmvi_negation(settled);
@@ -119,7 +119,7 @@ static clmvi_range apply_logic(clmvi_walk *self, const clmvi_node *chain) {
   return clmvi_range_of_truth(all);
 }
 
-static clmvi_range apply_chain(clmvi_walk *self, const clmvi_node *chain) {
+static clmvi_range apply_chain(clmvi_trace *self, const clmvi_node *chain) {
   if (clmvi_is_one_of(chain->token, " && || "))
     return apply_logic(self, chain);
   clmvi_integer value = integer_of(self, chain->child);
@@ -134,7 +134,7 @@ static clmvi_range apply_chain(clmvi_walk *self, const clmvi_node *chain) {
   return value.range;
 }
 
-static clmvi_range choose(clmvi_walk *self, const clmvi_node *choice) {
+static clmvi_range choose(clmvi_trace *self, const clmvi_node *choice) {
   clmvi_node *condition = choice->child;
   clmvi_node *if_true = condition->next;
   clmvi_node *if_false = if_true->next;
@@ -146,7 +146,7 @@ static clmvi_range choose(clmvi_walk *self, const clmvi_node *choice) {
   return take_both(self, condition, if_true, if_false, type);
 }
 
-static clmvi_range call_function(clmvi_walk *self, const clmvi_node *call) {
+static clmvi_range call_function(clmvi_trace *self, const clmvi_node *call) {
   clmvi_integer given[CLMVI_MAX_ARGUMENTS];
   int count = 0;
   for (clmvi_node *argument = call->child; argument; argument = argument->next, count++) {
@@ -160,7 +160,7 @@ static clmvi_range call_function(clmvi_walk *self, const clmvi_node *call) {
 /* ---- Loops ---- */
 
 /* Returns whether a turn may follow. */
-static bool test(clmvi_walk *self, clmvi_loop_run *loop) {
+static bool test(clmvi_trace *self, clmvi_loop_run *loop) {
   clmvi_node *condition = loop->parts.condition;
   if (!condition || (loop->turns == 0 && clmvi_is(loop->node->token, "do")))
     return true;
@@ -174,7 +174,7 @@ static bool test(clmvi_walk *self, clmvi_loop_run *loop) {
 }
 
 /* Returns whether the loop may go on. */
-static bool take_turn(clmvi_walk *self, clmvi_loop_run *loop) {
+static bool take_turn(clmvi_trace *self, clmvi_loop_run *loop) {
   clmvi_turn_begin(self, loop);
   evaluate(self, loop->parts.body);
   if (!clmvi_turn_end(self, loop))
@@ -184,7 +184,7 @@ static bool take_turn(clmvi_walk *self, clmvi_loop_run *loop) {
   return true;
 }
 
-static void take_turns(clmvi_walk *self, clmvi_loop_run *loop) {
+static void take_turns(clmvi_trace *self, clmvi_loop_run *loop) {
   while (!clmvi_loop_is_too_long(self, loop)) {
     if (!test(self, loop))
       return;
@@ -200,7 +200,7 @@ static void take_turns(clmvi_walk *self, clmvi_loop_run *loop) {
     test(self, loop);
 }
 
-static void run_loop(clmvi_walk *self, clmvi_node *node) {
+static void run_loop(clmvi_trace *self, clmvi_node *node) {
   clmvi_node *start = clmvi_loop_parts(node).start;
   if (start)
     evaluate(self, start);
@@ -211,7 +211,7 @@ static void run_loop(clmvi_walk *self, clmvi_node *node) {
 
 /* ---- Other statements ---- */
 
-static void run_if(clmvi_walk *self, const clmvi_node *node) {
+static void run_if(clmvi_trace *self, const clmvi_node *node) {
   clmvi_node *condition = node->child;
   clmvi_node *if_true = condition->next;
   clmvi_node *if_false = if_true->next;
@@ -227,7 +227,7 @@ static void run_if(clmvi_walk *self, const clmvi_node *node) {
 }
 
 /* The run may start at any label, and end at any break. */
-static void run_switch(clmvi_walk *self, const clmvi_node *node) {
+static void run_switch(clmvi_trace *self, const clmvi_node *node) {
   evaluate(self, node->child);
   clmvi_node *body = node->child->next;
   const bool may_break = self->may_break;
@@ -246,7 +246,7 @@ static void run_switch(clmvi_walk *self, const clmvi_node *node) {
 }
 
 /* Sets the numbers of a variable from `first` on, below so many subscripts. */
-static void initialise(clmvi_walk *self, const clmvi_variable *variable, clmvi_node *initialiser,
+static void initialise(clmvi_trace *self, const clmvi_variable *variable, clmvi_node *initialiser,
                        int subscripts, int64_t first) {
   if (initialiser->kind != CLMVI_NODE_LIST || variable->slot == 0) {
     const clmvi_integer value = integer_of(self, initialiser);
@@ -261,7 +261,7 @@ static void initialise(clmvi_walk *self, const clmvi_variable *variable, clmvi_n
   }
 }
 
-static void declare(clmvi_walk *self, const clmvi_node *declarator) {
+static void declare(clmvi_trace *self, const clmvi_node *declarator) {
   const clmvi_variable *variable = declarator->variable;
   clmvi_node *initialiser = declarator->child;
   if (!initialiser) {
@@ -276,7 +276,7 @@ static void declare(clmvi_walk *self, const clmvi_node *declarator) {
 
 /* ---- Any node ---- */
 
-static void execute(clmvi_walk *self, clmvi_node *statement) {
+static void execute(clmvi_trace *self, clmvi_node *statement) {
   switch (statement->kind) {
   case CLMVI_NODE_DECLARATOR:
     declare(self, statement);
@@ -300,7 +300,7 @@ static void execute(clmvi_walk *self, clmvi_node *statement) {
   }
 }
 
-static clmvi_range value_of(clmvi_walk *self, clmvi_node *node) {
+static clmvi_range value_of(clmvi_trace *self, clmvi_node *node) {
   switch (node->kind) {
   case CLMVI_NODE_LITERAL:
     return clmvi_between(node->low, node->high);
@@ -342,7 +342,7 @@ static clmvi_range value_of(clmvi_walk *self, clmvi_node *node) {
   return any_of(node);
 }
 
-static clmvi_range evaluate(clmvi_walk *self, clmvi_node *node) {
+static clmvi_range evaluate(clmvi_trace *self, clmvi_node *node) {
   self->work++;
   const clmvi_range value = value_of(self, node);
   const clmvi_range flat = clmvi_flatten((clmvi_integer){value, clmvi_number_of(node)});
@@ -354,16 +354,16 @@ static clmvi_range evaluate(clmvi_walk *self, clmvi_node *node) {
 
 clmvi_range clmvi_constant_value(clmvi_node *node) {
   const clmvi_tree none = {0};
-  clmvi_walk self = {.tree = &none};
+  clmvi_trace self = {.tree = &none};
   return evaluate(&self, node);
 }
 
-cl_int clmvi_walk_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demands *demands) {
-  clmvi_walk self = {.tree = tree,
-                     .problem = problem,
-                     .demands = demands,
-                     .undecided = tree->is_unstructured,
-                     .counts = true};
+cl_int clmvi_trace_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_demands *demands) {
+  clmvi_trace self = {.tree = tree,
+                      .problem = problem,
+                      .demands = demands,
+                      .undecided = tree->is_unstructured,
+                      .counts = true};
   problem->has_loops = tree->is_unstructured;
   self.status = clmvi_values_reserve(&self);
   if (self.status == CL_SUCCESS)

@@ -1,5 +1,5 @@
-/* The operators, calls and reads of a walk. None of them evaluates a node. */
-#include "stencil/body/walk/operations.h"
+/* The operators, calls and reads of a trace. None of them evaluates a node. */
+#include "stencil/body/trace/operations.h"
 
 #include "layout/types.h"
 
@@ -11,13 +11,13 @@ static const char CHEAP_CALLS[] = " abs clamp fabs fma fmax fmin mad max min mix
 static const clmvi_integer ZERO = {.type = CLMV_TYPE_INT32};
 
 /* Mixes an offset or a subscript into the signature, by which a loop sees that its turns differ. */
-static void sign(clmvi_walk *self, clmvi_range flat) {
+static void sign(clmvi_trace *self, clmvi_range flat) {
   self->signature = (self->signature + (uint64_t)flat.low) * UINT64_C(0x9e3779b97f4a7c15) + 1;
 }
 
 /* ---- Operators ---- */
 
-clmvi_integer clmvi_operate(clmvi_walk *self, clmvi_integer a, const char *operation,
+clmvi_integer clmvi_operate(clmvi_trace *self, clmvi_integer a, const char *operation,
                             clmvi_integer b) {
   const clmvi_integer result = clmvi_compute(a, operation, b);
   const bool divides = strchr("/%", *operation) != NULL;
@@ -32,7 +32,7 @@ clmvi_integer clmvi_operate(clmvi_walk *self, clmvi_integer a, const char *opera
   return result;
 }
 
-clmvi_range clmvi_apply_unary(clmvi_walk *self, const clmvi_token *symbol, clmvi_integer operand) {
+clmvi_range clmvi_apply_unary(clmvi_trace *self, const clmvi_token *symbol, clmvi_integer operand) {
   static const clmvi_integer MINUS_ONE = {{.low = -1, .high = -1}, CLMV_TYPE_INT32};
   if (clmvi_is(symbol, "!"))
     return clmvi_operate(self, operand, "==", ZERO).range;
@@ -41,7 +41,7 @@ clmvi_range clmvi_apply_unary(clmvi_walk *self, const clmvi_token *symbol, clmvi
   return clmvi_operate(self, ZERO, symbol->text, operand).range;
 }
 
-clmvi_range clmvi_assign(clmvi_walk *self, const clmvi_node *node, clmvi_lvalue target,
+clmvi_range clmvi_assign(clmvi_trace *self, const clmvi_node *node, clmvi_lvalue target,
                          clmvi_integer value) {
   const clmvi_token *symbol = node->token;
   const clmv_type type = clmvi_number_of(node);
@@ -59,7 +59,7 @@ clmvi_range clmvi_assign(clmvi_walk *self, const clmvi_node *node, clmvi_lvalue 
   return is_postfix ? old.range : stored;
 }
 
-clmvi_lvalue clmvi_subscript(clmvi_walk *self, clmvi_lvalue row, clmvi_node *node, int subscripts,
+clmvi_lvalue clmvi_subscript(clmvi_trace *self, clmvi_lvalue row, clmvi_node *node, int subscripts,
                              clmvi_integer index) {
   const int64_t length = row.variable->lengths[subscripts - 1];
   clmvi_range places = clmvi_flatten(index);
@@ -93,7 +93,7 @@ static clmvi_range integer_function(const clmvi_node *call, const clmvi_integer 
   return clmvi_convert(result, type);
 }
 
-clmvi_range clmvi_apply_function(clmvi_walk *self, const clmvi_node *call,
+clmvi_range clmvi_apply_function(clmvi_trace *self, const clmvi_node *call,
                                  const clmvi_integer *given, int count) {
   for (const clmvi_node *argument = call->child; argument; argument = argument->next) {
     /* Such as that of sincos, and unlike that of vload. */
@@ -108,7 +108,7 @@ clmvi_range clmvi_apply_function(clmvi_walk *self, const clmvi_node *call,
 
 /* ---- Reads ---- */
 
-clmvi_range clmvi_offset_of(clmvi_walk *self, clmvi_integer value) {
+clmvi_range clmvi_offset_of(clmvi_trace *self, clmvi_integer value) {
   /* An unsigned 0 less 1 is -1. */
   const clmv_type type = value.type == CLMV_TYPE_UINT32 ? CLMV_TYPE_INT32 : CLMV_TYPE_INT64;
   const clmvi_range offset = clmvi_flatten((clmvi_integer){clmvi_convert(value, type), type});
@@ -116,14 +116,14 @@ clmvi_range clmvi_offset_of(clmvi_walk *self, clmvi_integer value) {
   return offset;
 }
 
-void clmvi_read_at(clmvi_walk *self, const clmvi_node *read, const clmvi_range *offsets) {
+void clmvi_read_at(clmvi_trace *self, const clmvi_node *read, const clmvi_range *offsets) {
   self->reads += self->counts;
   if (self->status == CL_SUCCESS)
     self->status =
         clmvi_note_read(self->problem, self->tree->body, read, offsets, clmvi_is_certain(self));
 }
 
-void clmvi_read_table(clmvi_walk *self, const clmvi_node *read, clmvi_integer entry) {
+void clmvi_read_table(clmvi_trace *self, const clmvi_node *read, clmvi_integer entry) {
   if (self->status == CL_SUCCESS)
     self->status = clmvi_note_entry(self->problem, self->tree->body, read, entry,
                                     clmvi_is_certain(self), self->demands);

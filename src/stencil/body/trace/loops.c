@@ -1,7 +1,7 @@
-/* The bounds on a loop's walk, and its length for unrolling. */
-#include "stencil/body/walk/loops.h"
+/* The bounds on a loop's trace, and its length for unrolling. */
+#include "stencil/body/trace/loops.h"
 
-/* The walk takes a loop turn by turn up to these bounds, which keep it quick. Beyond them it lets
+/* The trace takes a loop turn by turn up to these bounds, which keep it quick. Beyond them it lets
  * what the loop assigns have any value. Higher ones give tighter footprints. */
 static const int64_t MAX_TURNS = 5000;
 static const int64_t MAX_UNSURE_TURNS = 130;
@@ -11,7 +11,7 @@ static const int64_t MAX_WORK = 10000000;
 /* Of the turns that may not happen, so many count in the cost of an update. */
 static const int64_t LIKELY_TURNS = 8;
 
-/* A loop that walks through a window or a private array is unrolled, or they could not stay in
+/* A loop that goes through a window or a private array is unrolled, or they could not stay in
  * registers. More reads or nodes than these would take a compiler minutes. */
 static const int64_t MAX_UNROLLED_READS = 1000;
 static const int64_t MAX_UNROLLED_WORK = 50000;
@@ -20,7 +20,7 @@ static const int64_t MAX_UNROLLED_WORK = 50000;
 static const int64_t SHORT_LOOP_WORK = 8000;
 static const int64_t SHORT_BREAKING_LOOP_WORK = 2000;
 
-clmvi_loop_run clmvi_loop_enter(clmvi_walk *self, clmvi_node *node) {
+clmvi_loop_run clmvi_loop_enter(clmvi_trace *self, clmvi_node *node) {
   const clmvi_loop_run loop = {.node = node, .parts = clmvi_loop_parts(node), .outer = *self};
   self->problem->has_loops = true;
   /* The jumps that may have left an outer loop say nothing about this one's turns. */
@@ -31,7 +31,7 @@ clmvi_loop_run clmvi_loop_enter(clmvi_walk *self, clmvi_node *node) {
   return loop;
 }
 
-static clmvi_length length_of(const clmvi_walk *self, const clmvi_loop_run *loop) {
+static clmvi_length length_of(const clmvi_trace *self, const clmvi_loop_run *loop) {
   const int64_t work = self->work - loop->outer.work;
   const int64_t reads = self->reads - loop->outer.reads;
   if (work > MAX_UNROLLED_WORK || reads > MAX_UNROLLED_READS)
@@ -41,7 +41,7 @@ static clmvi_length length_of(const clmvi_walk *self, const clmvi_loop_run *loop
   return CLMVI_SHORT;
 }
 
-void clmvi_loop_leave(clmvi_walk *self, const clmvi_loop_run *loop) {
+void clmvi_loop_leave(clmvi_trace *self, const clmvi_loop_run *loop) {
   clmvi_node *node = loop->node;
   node->length = (clmvi_length)clmvi_max(node->length, length_of(self, loop));
   node->moves = node->moves || loop->moves;
@@ -53,13 +53,13 @@ void clmvi_loop_leave(clmvi_walk *self, const clmvi_loop_run *loop) {
   self->counts = loop->outer.counts;
 }
 
-bool clmvi_loop_is_too_long(const clmvi_walk *self, const clmvi_loop_run *loop) {
+bool clmvi_loop_is_too_long(const clmvi_trace *self, const clmvi_loop_run *loop) {
   return self->tree->is_unstructured || loop->turns >= MAX_TURNS ||
          loop->unsure_turns >= MAX_UNSURE_TURNS || self->work - loop->outer.work > MAX_LOOP_WORK ||
          self->work > MAX_WORK;
 }
 
-void clmvi_loop_widen(clmvi_walk *self, const clmvi_loop_run *loop) {
+void clmvi_loop_widen(clmvi_trace *self, const clmvi_loop_run *loop) {
   loop->node->length = CLMVI_ENDLESS;
   self->may_break = true;
   clmvi_forget(self, loop->parts.body);
@@ -69,19 +69,19 @@ void clmvi_loop_widen(clmvi_walk *self, const clmvi_loop_run *loop) {
     clmvi_forget(self, loop->parts.condition);
 }
 
-void clmvi_turn_weigh(clmvi_walk *self, clmvi_loop_run *loop) {
+void clmvi_turn_weigh(clmvi_trace *self, clmvi_loop_run *loop) {
   if (self->may_break)
     loop->optional_turns++;
   self->counts = loop->outer.counts && loop->optional_turns <= LIKELY_TURNS;
 }
 
-void clmvi_turn_begin(clmvi_walk *self, clmvi_loop_run *loop) {
+void clmvi_turn_begin(clmvi_trace *self, clmvi_loop_run *loop) {
   loop->mark = self->undo_log.count;
   loop->outer_signature = self->signature;
   self->signature = 0;
 }
 
-bool clmvi_turn_end(clmvi_walk *self, clmvi_loop_run *loop) {
+bool clmvi_turn_end(clmvi_trace *self, clmvi_loop_run *loop) {
   if (loop->turns == 0)
     loop->first_signature = self->signature;
   loop->turns++;

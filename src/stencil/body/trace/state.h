@@ -1,10 +1,10 @@
-/* The state of a walk: the ranges of its variables, and how sure it is that a run comes here. */
-#ifndef CLMVI_STENCIL_BODY_WALK_STATE_H
-#define CLMVI_STENCIL_BODY_WALK_STATE_H
+/* The state of a trace: the ranges of its variables, and how sure it is that a run comes here. */
+#ifndef CLMVI_STENCIL_BODY_TRACE_STATE_H
+#define CLMVI_STENCIL_BODY_TRACE_STATE_H
 
-#include "stencil/body/walk/footprints.h"
+#include "stencil/body/trace/footprints.h"
 
-/* With a longer undo log, the walk follows no variable any more. That bounds its memory. */
+/* With a longer undo log, the trace follows no variable any more. That bounds its memory. */
 enum { CLMVI_MAX_UNDO_LOG = 1 << 20 };
 
 typedef enum clmvi_flow { CLMVI_ONWARD, CLMVI_BREAK, CLMVI_CONTINUE } clmvi_flow;
@@ -16,7 +16,7 @@ typedef struct clmvi_undo {
   clmvi_range value;
 } clmvi_undo;
 
-typedef struct clmvi_walk {
+typedef struct clmvi_trace {
   const clmvi_tree *tree;
   clmvi_problem *problem;
   clmvi_demands *demands;
@@ -29,7 +29,7 @@ typedef struct clmvi_walk {
   int undecided;     /* the conditions around this place that may go either way */
   bool may_break;    /* the run may have left the innermost loop */
   bool may_continue; /* or its turn */
-  clmvi_flow flow;   /* the jump that the walk is taking */
+  clmvi_flow flow;   /* the jump that the trace is taking */
 
   int64_t work;       /* nodes so far */
   uint64_t signature; /* of the offsets and private subscripts so far */
@@ -38,21 +38,21 @@ typedef struct clmvi_walk {
   int64_t reads;
   bool divides; /* an integer may be divided by 0 */
   bool strays;  /* a pointer may be wild */
-} clmvi_walk;
+} clmvi_trace;
 
 /* Whether every update comes here. */
-static inline bool clmvi_is_certain(const clmvi_walk *self) {
+static inline bool clmvi_is_certain(const clmvi_trace *self) {
   return self->undecided == 0 && !self->may_break && !self->may_continue &&
          self->flow == CLMVI_ONWARD;
 }
 
-static inline void clmvi_walk_keep(clmvi_walk *self, cl_int status) {
+static inline void clmvi_trace_keep(clmvi_trace *self, cl_int status) {
   if (self->status == CL_SUCCESS)
     self->status = status;
 }
 
 /* Adds to the cost of an update. */
-static inline void clmvi_spend(clmvi_walk *self, int64_t operations) {
+static inline void clmvi_spend(clmvi_trace *self, int64_t operations) {
   if (self->counts)
     self->operations += operations;
 }
@@ -60,9 +60,9 @@ static inline void clmvi_spend(clmvi_walk *self, int64_t operations) {
 /* ---- Variables, in values.c ---- */
 
 /* Chooses the variables to follow. */
-cl_int clmvi_values_reserve(clmvi_walk *self);
+cl_int clmvi_values_reserve(clmvi_trace *self);
 
-bool clmvi_is_followed(const clmvi_walk *self, const clmvi_variable *variable);
+bool clmvi_is_followed(const clmvi_trace *self, const clmvi_variable *variable);
 
 /* One of the numbers `first` to `last` of a variable, or of none that is known. Until an array has
  * all its subscripts, these are where its rows start. */
@@ -72,26 +72,26 @@ typedef struct clmvi_lvalue {
   int64_t last;
 } clmvi_lvalue;
 
-clmvi_range clmvi_load(clmvi_walk *self, clmvi_lvalue lvalue, clmv_type type);
-void clmvi_store_at(clmvi_walk *self, clmvi_lvalue lvalue, clmvi_range value);
+clmvi_range clmvi_load(clmvi_trace *self, clmvi_lvalue lvalue, clmv_type type);
+void clmvi_store_at(clmvi_trace *self, clmvi_lvalue lvalue, clmvi_range value);
 
 /* Gives each number of a variable the same value. */
-void clmvi_store_in_all(clmvi_walk *self, const clmvi_variable *variable, clmvi_range value);
+void clmvi_store_in_all(clmvi_trace *self, const clmvi_variable *variable, clmvi_range value);
 
 /* Lets every variable also have the values that it has had since a mark. */
-void clmvi_merge(clmvi_walk *self, size_t mark);
+void clmvi_merge(clmvi_trace *self, size_t mark);
 
 /* Lets all that a node assigns have any value. */
-void clmvi_forget(clmvi_walk *self, clmvi_node *node);
+void clmvi_forget(clmvi_trace *self, clmvi_node *node);
 
 /* ---- Conditions that may go either way, in conditions.c ---- */
 
 /* Narrows variables by a condition that has just been evaluated, and that holds or does not. */
-void clmvi_assume(clmvi_walk *self, clmvi_node *condition, bool holds);
+void clmvi_assume(clmvi_trace *self, clmvi_node *condition, bool holds);
 
 /* A stretch that the run may skip. Leaving it takes the mark that entering returned. */
-size_t clmvi_enter_undecided(clmvi_walk *self);
-void clmvi_leave_undecided(clmvi_walk *self, size_t mark);
+size_t clmvi_enter_undecided(clmvi_trace *self);
+void clmvi_leave_undecided(clmvi_trace *self, size_t mark);
 
 /* What an arm has left: a stretch of the undo log with the last value of each variable that it set.
  */
@@ -109,8 +109,8 @@ typedef struct clmvi_fork {
 
 /* These come before the arm in which the condition holds, between the arms, and after both. Then
  * each variable has the union of what the arms have left. */
-clmvi_fork clmvi_fork_begin(clmvi_walk *self, clmvi_node *condition);
-void clmvi_fork_switch(clmvi_walk *self, clmvi_fork *arms, clmvi_node *condition);
-void clmvi_fork_join(clmvi_walk *self, const clmvi_fork *arms);
+clmvi_fork clmvi_fork_begin(clmvi_trace *self, clmvi_node *condition);
+void clmvi_fork_switch(clmvi_trace *self, clmvi_fork *arms, clmvi_node *condition);
+void clmvi_fork_join(clmvi_trace *self, const clmvi_fork *arms);
 
 #endif

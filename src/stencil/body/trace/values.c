@@ -1,12 +1,12 @@
-/* The variables of a walk. */
-#include "stencil/body/walk/state.h"
+/* The variables of a trace. */
+#include "stencil/body/trace/state.h"
 
-/* The numbers that the walk follows in one array, and in all. More would cost it memory and time.
+/* The numbers that the trace follows in one array, and in all. More would cost it memory and time.
  * These are enough for the directions of any lattice, and for the offsets of any footprint. */
 static const int64_t MAX_FOLLOWED_NUMBERS = 4096;
 static const size_t MAX_VALUES = 1 << 20;
 
-cl_int clmvi_values_reserve(clmvi_walk *self) {
+cl_int clmvi_values_reserve(clmvi_trace *self) {
   for (size_t i = 0; i < self->tree->variable_count; i++) {
     clmvi_variable *variable = &self->tree->variables[i];
     const int64_t count = clmvi_numbers_in(variable, 0);
@@ -23,11 +23,11 @@ cl_int clmvi_values_reserve(clmvi_walk *self) {
   return CL_SUCCESS;
 }
 
-bool clmvi_is_followed(const clmvi_walk *self, const clmvi_variable *variable) {
+bool clmvi_is_followed(const clmvi_trace *self, const clmvi_variable *variable) {
   return variable && variable->slot > 0 && self->undo_log.count < CLMVI_MAX_UNDO_LOG;
 }
 
-clmvi_range clmvi_load(clmvi_walk *self, clmvi_lvalue lvalue, clmv_type type) {
+clmvi_range clmvi_load(clmvi_trace *self, clmvi_lvalue lvalue, clmv_type type) {
   if (lvalue.variable && lvalue.variable->is_constant)
     return lvalue.variable->value;
   clmvi_range found = clmvi_unset();
@@ -39,13 +39,13 @@ clmvi_range clmvi_load(clmvi_walk *self, clmvi_lvalue lvalue, clmv_type type) {
   return found.low <= found.high ? found : clmvi_any(type);
 }
 
-void clmvi_store_at(clmvi_walk *self, clmvi_lvalue lvalue, clmvi_range value) {
+void clmvi_store_at(clmvi_trace *self, clmvi_lvalue lvalue, clmvi_range value) {
   for (int64_t i = lvalue.first; clmvi_is_followed(self, lvalue.variable) && i <= lvalue.last;
        i++) {
     const int64_t slot = lvalue.variable->slot - 1 + i;
     const clmvi_undo former = {slot, lvalue.variable->type.number, self->values.items[slot]};
     if (!clmvi_is_certain(self))
-      clmvi_walk_keep(self, CLMVI_APPEND(&self->undo_log, former));
+      clmvi_trace_keep(self, CLMVI_APPEND(&self->undo_log, former));
     /* If it may be any of several numbers, each may also keep its value. */
     self->values.items[slot] = value;
     if (lvalue.first != lvalue.last)
@@ -54,7 +54,7 @@ void clmvi_store_at(clmvi_walk *self, clmvi_lvalue lvalue, clmvi_range value) {
   }
 }
 
-void clmvi_store_in_all(clmvi_walk *self, const clmvi_variable *variable, clmvi_range value) {
+void clmvi_store_in_all(clmvi_trace *self, const clmvi_variable *variable, clmvi_range value) {
   if (variable->slot == 0)
     return;
   const int64_t count = clmvi_numbers_in(variable, 0);
@@ -63,7 +63,7 @@ void clmvi_store_in_all(clmvi_walk *self, const clmvi_variable *variable, clmvi_
   self->work += count;
 }
 
-void clmvi_merge(clmvi_walk *self, size_t mark) {
+void clmvi_merge(clmvi_trace *self, size_t mark) {
   for (size_t i = mark; i < self->undo_log.count && self->undo_log.count < CLMVI_MAX_UNDO_LOG;
        i++) {
     const clmvi_undo *former = &self->undo_log.items[i];
@@ -73,7 +73,7 @@ void clmvi_merge(clmvi_walk *self, size_t mark) {
   }
 }
 
-void clmvi_forget(clmvi_walk *self, clmvi_node *node) {
+void clmvi_forget(clmvi_trace *self, clmvi_node *node) {
   self->work++;
   if (node->kind == CLMVI_NODE_ASSIGNMENT || node->kind == CLMVI_NODE_INCREMENT) {
     int subscripts = 0;
