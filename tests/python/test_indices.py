@@ -115,8 +115,8 @@ def test_equal_indices_on_the_device_all_count(queue, term):
     zeros, sums = np.zeros(100_000, "i4"), np.ones(1, "f4")
     found = clmove.to_device(queue, sums)
     clmove.scatter(queue, found, clmove.to_device(queue, zeros), term, op="add")
-    # A Python float is added as a double. NumPy 2.6 has to be told so.
-    np.add.at(sums, zeros, np.float64(term))
+    # A Python float is added as a double. Some versions of NumPy do that only with an array.
+    np.add.at(sums, zeros, np.full(len(zeros), term))
     assert_same(found, sums)
 
 
