@@ -86,7 +86,7 @@ static cl_int prepare_half(end *side, clmvi_half *half) {
   clmvi_script *script = &side->script;
   CLMVI_TRY(clmvi_script_plan(script));
   CLMVI_TRY(clmvi_script_reserve(script, side->context));
-  clmvi_range before = {0, 0};
+  clmvi_slice before = {0, 0};
   while (script->commands.items[before.end].kind != CLMVI_COMMAND_PIPELINE)
     before.end++;
   *half = (clmvi_half){script, side->context, &script->commands.items[before.end], &side->chain};

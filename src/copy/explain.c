@@ -55,7 +55,7 @@ static cl_int print_command(clmvi_bytes *text, const clmvi_command *command) {
 }
 
 static cl_int print_chunks(clmvi_bytes *text, const clmvi_script *script, size_t index) {
-  const clmvi_range chunks = script->commands.items[index].parts;
+  const clmvi_slice chunks = script->commands.items[index].parts;
   const clmvi_chunk *first = &script->chunks.items[chunks.first];
   const size_t count = chunks.end - chunks.first;
   CLMVI_TRY(clmvi_bytes_print(text, "   %zu %s, %s by host threads; the commands of the first:\n",

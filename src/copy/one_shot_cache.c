@@ -1,4 +1,4 @@
-/* Keeps the launches of recent one-shot calls, and finds the one that a call repeats. */
+/* Keeps the commands of recent one-shot calls, and finds the one that a call repeats. */
 #include "copy/one_shot_cache.h"
 
 #include <stdlib.h>
@@ -56,8 +56,9 @@ static bool can_replay(const clmvi_request *request, const clmvi_script *script)
     if (view && (view->struct_size != sizeof *view || !view->buffer))
       return false;
   }
-  return request->src && script->commands.count == 1 &&
-         script->commands.items->kind == CLMVI_COMMAND_KERNEL && script->scratch_bytes == 0 &&
+  if (!request->src || script->commands.count != 1)
+    return false;
+  return !script->has_host_commands && script->scratch_bytes == 0 &&
          !script->memories.items[CLMVI_CONSTANTS].buffer.handle;
 }
 

@@ -1,6 +1,6 @@
-/* The latest one-shot moves that came to one launch on the caller's buffers. A call that repeats
+/* The latest one-shot moves that came to one command on the caller's buffers. A call that repeats
  * one needs no planning. Nothing is retained: a buffer counts as the same while the driver says the
- * same of it, and the launch depends on no more than that. */
+ * same of it, and the command depends on no more than that. */
 #ifndef CLMVI_COPY_ONE_SHOT_CACHE_H
 #define CLMVI_COPY_ONE_SHOT_CACHE_H
 

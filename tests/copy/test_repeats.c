@@ -34,6 +34,10 @@ TEST(calls_that_differ_in_one_thing_are_told_apart) {
   const clmv_view square = typed(CLMV_TYPE_INT32, SHAPE(SIDE, SIDE));
   const clmv_view list =
       on_device(device_buffer(&on, sizeof ROWS, ROWS), typed(CLMV_TYPE_INT32, SHAPE(SIDE)));
+  /* The driver makes these copies, and a kernel those that follow. */
+  make_twice(&(call){.dst = square, .src = square}, &dst, &src);
+  make_twice(&(call){.dst = square, .src = square}, &dst, &other);
+  make_twice(&(call){.dst = square, .src = shifted(square, 4)}, &dst, &other);
   call what = {.dst = square, .src = sliced(square, 1, SIDE - 1, SIDE, -1)};
   make_twice(&what, &dst, &src);
   make_twice(&what, &dst, &other);

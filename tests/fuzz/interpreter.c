@@ -366,7 +366,7 @@ static void launch(machine *self, const clmvi_command *command) {
 
 /* ---- Commands ---- */
 
-static void run_tasks(machine *self, clmvi_range tasks) {
+static void run_tasks(machine *self, clmvi_slice tasks) {
   const clmvi_script *script = self->script;
   start_leg(self, HOST);
   int64_t shares = 0;
@@ -398,7 +398,7 @@ static void enqueue(machine *self, const clmvi_command *command) {
   }
 }
 
-static void run_commands(machine *self, clmvi_range commands) {
+static void run_commands(machine *self, clmvi_slice commands) {
   start_leg(self, DRIVER);
   for (size_t i = commands.first; i < commands.end; i++)
     enqueue(self, &self->script->commands.items[i]);

@@ -14,9 +14,9 @@
 #define CLMVI_MAX_PARAMETER_BYTES 1000
 
 /* The items first to end - 1 of one of the script's lists. */
-typedef struct clmvi_range {
+typedef struct clmvi_slice {
   size_t first, end;
-} clmvi_range;
+} clmvi_slice;
 
 typedef struct clmvi_caching {
   bool stream; /* write past the caches */
@@ -25,7 +25,7 @@ typedef struct clmvi_caching {
 
 /* A copy of some boxes within host memory. Each cell of its partition is a share for a thread. */
 typedef struct clmvi_task {
-  clmvi_range boxes;
+  clmvi_slice boxes;
   clmvi_partition partition;
   int64_t first_share; /* counted over the tasks that run together */
   bool tiled;
@@ -34,7 +34,7 @@ typedef struct clmvi_task {
 
 /* What happens to one slot's worth of a pipeline. The wires and kernels are commands. */
 typedef struct clmvi_chunk {
-  clmvi_range tasks, wires, kernels;
+  clmvi_slice tasks, wires, kernels;
   bool reaches_buffer; /* a wire skips the device slot */
 } clmvi_chunk;
 
@@ -72,7 +72,7 @@ typedef struct clmvi_command {
   clmv_transfer transfer;
   clmvi_side device; /* the side that is in a buffer */
   int64_t bytes;     /* of all its boxes */
-  clmvi_range parts; /* a pipeline's chunks, or the tasks of another command */
+  clmvi_slice parts; /* a pipeline's chunks, or the tasks of another command */
   clmvi_span span;   /* that is mapped */
   clmvi_listed_rows rows;
   size_t inner_commands; /* those of a pipeline's chunks, which follow it in the list */

@@ -265,7 +265,7 @@ cl_int clmvi_chunks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_side
 
   command = &script->commands.items[index];
   command->device = device;
-  command->parts = (clmvi_range){first, script->chunks.count};
+  command->parts = (clmvi_slice){first, script->chunks.count};
   command->inner_commands = script->commands.count - index - 1;
   script->ring.slots = (int)clmvi_max(
       script->ring.slots, clmvi_min(CLMVI_RING_SLOTS, (int64_t)(command->parts.end - first)));

@@ -32,7 +32,7 @@ static clmvi_task task_for(const clmvi_box *family, size_t count) {
 }
 
 cl_int clmvi_tasks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_caching caching,
-                        clmvi_range *tasks) {
+                        clmvi_slice *tasks) {
   tasks->first = script->tasks.count;
   int64_t shares = 0;
   for (size_t next = 0; next < boxes->count;) {
@@ -41,7 +41,7 @@ cl_int clmvi_tasks_emit(clmvi_script *script, clmvi_box_list *boxes, clmvi_cachi
     task.caching = caching;
     task.first_share = shares;
     shares += task.partition.cells;
-    task.boxes = (clmvi_range){script->task_boxes.count, script->task_boxes.count + count};
+    task.boxes = (clmvi_slice){script->task_boxes.count, script->task_boxes.count + count};
     CLMVI_TRY(CLMVI_APPEND(&script->tasks, task));
     for (size_t i = 0; i < count; i++, next++)
       CLMVI_TRY(CLMVI_APPEND(&script->task_boxes, boxes->items[next]));
@@ -98,20 +98,20 @@ static void run_share(const clmvi_batch *batch, int64_t share) {
   }
 }
 
-int64_t clmvi_tasks_shares(const clmvi_script *script, clmvi_range tasks) {
+int64_t clmvi_tasks_shares(const clmvi_script *script, clmvi_slice tasks) {
   if (tasks.end == tasks.first)
     return 0;
   const clmvi_task *last = &script->tasks.items[tasks.end - 1];
   return last->first_share + last->partition.cells;
 }
 
-clmvi_host_batch clmvi_host_batch_of(const clmvi_script *script, clmvi_range tasks, char *dst_slot,
+clmvi_host_batch clmvi_host_batch_of(const clmvi_script *script, clmvi_slice tasks, char *dst_slot,
                                      char *src_slot) {
   const clmvi_batch batch = {.run = run_share, .shares = clmvi_tasks_shares(script, tasks)};
   return (clmvi_host_batch){batch, script, tasks, {dst_slot, src_slot}};
 }
 
-void clmvi_tasks_run(const clmvi_script *script, clmv_context context, clmvi_range tasks,
+void clmvi_tasks_run(const clmvi_script *script, clmv_context context, clmvi_slice tasks,
                      char *slot) {
   clmvi_host_batch work = clmvi_host_batch_of(script, tasks, slot, slot);
   clmvi_batch_start(context->workers, &work.batch);

@@ -43,7 +43,7 @@ static cl_int run_command(clmvi_script *script, clmv_context context, const clmv
   }
 }
 
-cl_int clmvi_commands_run(clmvi_script *script, clmv_context context, clmvi_range commands,
+cl_int clmvi_commands_run(clmvi_script *script, clmv_context context, clmvi_slice commands,
                           clmvi_chain *chain) {
   for (size_t next = commands.first; next < commands.end;) {
     const clmvi_command *command = &script->commands.items[next];
@@ -55,7 +55,7 @@ cl_int clmvi_commands_run(clmvi_script *script, clmv_context context, clmvi_rang
 
 cl_int clmvi_script_run(clmvi_script *script, clmv_context context, clmvi_chain *chain) {
   const cl_int status =
-      clmvi_commands_run(script, context, (clmvi_range){0, script->commands.count}, chain);
+      clmvi_commands_run(script, context, (clmvi_slice){0, script->commands.count}, chain);
   if (status != CL_SUCCESS && clmvi_script_uses_host(script))
     clmvi_chain_drain(chain);
   return status;

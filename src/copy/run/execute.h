@@ -5,7 +5,7 @@
 #include "copy/core/script.h"
 #include "runtime/bad_indices.h"
 
-cl_int clmvi_commands_run(clmvi_script *script, clmv_context context, clmvi_range commands,
+cl_int clmvi_commands_run(clmvi_script *script, clmv_context context, clmvi_slice commands,
                           clmvi_chain *chain);
 
 /* All the commands. After a failure, no command is left that touches host memory. */

@@ -46,20 +46,20 @@ static void start_tasks(const pipeline *self, leg *at, int64_t index) {
   clmvi_batch_start(at->half->context->workers, &batch->batch);
 }
 
-static clmvi_range commands_of(const leg *at, const clmvi_chunk *chunk) {
+static clmvi_slice commands_of(const leg *at, const clmvi_chunk *chunk) {
   if (at->kind == WIRES)
     return chunk->wires;
   if (at->kind == KERNELS)
     return chunk->kernels;
   const clmvi_command *whole = at->half->command;
   const size_t first = (size_t)(whole - at->half->script->commands.items) + 1;
-  return (clmvi_range){first, first + whole->inner_commands};
+  return (clmvi_slice){first, first + whole->inner_commands};
 }
 
 static cl_int start_commands(leg *at, int64_t index) {
   const clmvi_half *half = at->half;
   const clmvi_chunk *chunk = chunk_of(half, index);
-  const clmvi_range commands = commands_of(at, chunk);
+  const clmvi_slice commands = commands_of(at, chunk);
   if (commands.first == commands.end)
     return CL_SUCCESS;
   /* Only the caller's queue touches the caller's buffers. A second one lets the link run on while a
