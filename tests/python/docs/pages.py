@@ -15,7 +15,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 CODE = ("python", "c", "opencl", "sh", "cmake")
 TEXT_MARK = re.compile(r"printed(, with other numbers)?|unchecked: \S.*")
 
