@@ -1,3 +1,4 @@
+# Builds the libraries, and with the options below the programs, the tests and the Python modules.
 cmake_minimum_required(VERSION 3.18)
 
 file(STRINGS include/clmove/clmove.h version REGEX "^#define CLMV_VERSION_")

@@ -1,3 +1,4 @@
+# The clmove program.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(clmove_program ${sources})
 set_target_properties(clmove_program PROPERTIES OUTPUT_NAME clmove

@@ -1,3 +1,4 @@
+# What is installed: to a prefix, with its CMake and pkg-config files, or into a wheel.
 if(TARGET clmove_mpi)
   set_target_properties(clmove_mpi PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 endif()

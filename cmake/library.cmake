@@ -1,3 +1,4 @@
+# What the public libraries have in common: their names, their SONAME and their exports.
 include(CheckLinkerFlag)
 
 # Where the linker takes a version script, only the names in TARGET.exports leave a shared library.

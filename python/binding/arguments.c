@@ -1,3 +1,4 @@
+/* Converts Python's numbers and tuples to C's, and back. */
 #include "arguments.h"
 
 #include <string.h>

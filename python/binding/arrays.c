@@ -1,3 +1,4 @@
+/* Reads the memory and the layout of an array of PyOpenCL or NumPy. */
 #include "arrays.h"
 
 #include "foreign.h"

@@ -1,3 +1,4 @@
+/* Makes the classes of the binding, and keeps their handles. */
 #include "classes.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Turns the library's statuses into exceptions. */
 #include "errors.h"
 
 #include <string.h>

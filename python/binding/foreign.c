@@ -1,3 +1,4 @@
+/* Looks up the classes of PyOpenCL and NumPy, and the names of their attributes. */
 #include "foreign.h"
 
 struct foreign foreign;

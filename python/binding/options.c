@@ -1,3 +1,4 @@
+/* Fills the library's structs of options from tuples. */
 #include "options.h"
 
 int to_move(PyObject *given, void *result) {

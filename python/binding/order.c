@@ -1,3 +1,4 @@
+/* Gathers the events that a call waits for, and records the call's own with its arrays. */
 #include "order.h"
 
 #include "foreign.h"

@@ -1,3 +1,4 @@
+/* Makes the most frequent small calls without going back to Python. */
 #include "plain.h"
 
 #include "arrays.h"

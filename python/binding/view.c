@@ -1,3 +1,4 @@
+/* The class View. */
 #include "view.h"
 
 #include "arrays.h"

@@ -10,7 +10,7 @@ from clmove._contexts import context_of
 from clmove._errors import integer
 from clmove._events import Operands, WaitList
 from clmove._fields import PerSide, shared_axes, typed_view
-from clmove._halos.block import Box
+from clmove._halos.block import Region
 from clmove._native import View
 from clmove._views import AnyArray
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 
-def split(comm: "MPI.Cartcomm", shape: Sequence[int], shared: PerSide = False) -> Box:
+def split(comm: "MPI.Cartcomm", shape: Sequence[int], shared: PerSide = False) -> Region:
     """This rank's block of a grid, as slices. Blocks differ in length by one at most.
 
     `shape` has a length for each axis of the Cartesian `comm`, and `shared` is as in a `Field`.
@@ -43,7 +43,7 @@ def _view_of(array: AnyArray | None, written: bool) -> View:
     return typed_view(array, name, written)
 
 
-def _starts(block: Box, shape: Sequence[int]) -> list[int]:
+def _starts(block: Region, shape: Sequence[int]) -> list[int]:
     if not isinstance(block, tuple) or not all(isinstance(part, slice) for part in block):
         raise TypeError("block must be a tuple of slices, such as split returns")
     starts = [integer(part.start or 0, "the start of a slice", 64) for part in block]
@@ -62,7 +62,7 @@ def _deal(
     queue: cl.CommandQueue,
     own: AnyArray,
     grid: AnyArray | None,
-    block: Box,
+    block: Region,
     comm: "MPI.Intracomm",
     root: int,
     wait_for: WaitList,
@@ -87,7 +87,7 @@ def scatter(
     queue: cl.CommandQueue,
     dst: AnyArray,
     src: AnyArray | None,
-    block: Box,
+    block: Region,
     comm: "MPI.Intracomm",
     root: int = 0,
     *,
@@ -101,7 +101,7 @@ def gather(
     queue: cl.CommandQueue,
     dst: AnyArray | None,
     src: AnyArray,
-    block: Box,
+    block: Region,
     comm: "MPI.Intracomm",
     root: int = 0,
     *,

@@ -187,7 +187,7 @@ class Plan(Owner[_native.Plan], Releasable):
                 raise self._binding.renumbered(error) from None
 
     def explain(self) -> str:
-        """The steps of a run: their canonical shapes, routes and temporary memory."""
+        """The commands of a run: their canonical shapes, routes and temporary memory."""
         with self._lock:
             return self._handle.explain()
 

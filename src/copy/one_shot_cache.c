@@ -13,7 +13,7 @@ typedef struct entry {
   clmv_view views[VIEWS]; /* zeroed if absent */
   clmv_operation operation;
   cl_bool negative_indices;
-  cl_ulong unique;
+  cl_bool unique;
   clmvi_replay replay;
 } entry;
 

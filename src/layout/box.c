@@ -146,8 +146,8 @@ void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]) {
   clmvi_box_simplify(&halves[1]);
 }
 
-int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
-                        clmvi_box legs[2]) {
+int64_t clmvi_box_split_legs(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
+                             clmvi_box legs[2]) {
   int order[CLMVI_BOX_AXES];
   clmvi_box_order(box, like, order);
   legs[0] = legs[1] = *box;
@@ -173,6 +173,6 @@ int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64
 
 clmvi_box clmvi_box_leg(const clmvi_box *box, clmvi_side side) {
   clmvi_box legs[2];
-  clmvi_box_stage(box, side, 0, 0, legs);
+  clmvi_box_split_legs(box, side, 0, 0, legs);
   return legs[side == CLMVI_DST];
 }

@@ -70,8 +70,8 @@ void clmvi_box_halve(const clmvi_box *box, int axis, clmvi_box halves[2]);
 /* Routes a box through a dense array at `offset` in `memory`: legs[0] fills the array and legs[1]
  * empties it. The array is laid out like the side `like`; if that is the source, what the source
  * repeats is stored once. Returns the array's size. */
-int64_t clmvi_box_stage(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
-                        clmvi_box legs[2]);
+int64_t clmvi_box_split_legs(const clmvi_box *box, clmvi_side like, int memory, int64_t offset,
+                             clmvi_box legs[2]);
 
 /* The leg between one side of a box and a dense array that is laid out like that side. Its rank is
  * 0 if the side has no gaps. */

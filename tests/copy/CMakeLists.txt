@@ -1,3 +1,4 @@
+# The tests of moves, plans and transfers.
 clmove_test_programs(INTERNAL jobs planner random_jobs repeated_rows)
 clmove_plain_tests(across bad_indices buffers cases errors job_errors jobs large ordering pinned planner
                    plans random_host rebind repeated_rows repeats transfers)

@@ -1,3 +1,4 @@
+# The tests of halos within one process.
 clmove_test_programs()
 clmove_plain_tests(halos halo_errors halo_ordering)
 foreach(shape gpu cpu)

@@ -1,3 +1,4 @@
+# The tests of the kernel header.
 clmove_test_programs()
 clmove_embed_kernels(test_header_cases test_kernels test_ "${CMAKE_CURRENT_SOURCE_DIR}" header_cases.cl)
 clmove_plain_tests(header_cases struct_layout)

@@ -1,3 +1,4 @@
+# The tests of each way to install.
 if(NOT BUILD_SHARED_LIBS OR NOT CLMOVE_INSTALL)
   message(FATAL_ERROR "The tests need BUILD_SHARED_LIBS and CLMOVE_INSTALL; they build their own static libraries")
 endif()

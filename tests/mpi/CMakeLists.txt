@@ -1,3 +1,4 @@
+# The tests on several ranks.
 if(NOT TARGET clmove_mpi)
   message(FATAL_ERROR "The tests need MPI")
 endif()

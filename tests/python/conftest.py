@@ -1,3 +1,5 @@
+"""The device and the queues of all Python tests, and the seeding of Hypothesis."""
+
 import os
 import re
 import subprocess

@@ -103,6 +103,17 @@ def test_a_plan_describes_itself(queue):
     assert "tile:" in forced.explain()
 
 
+def test_a_move_that_shares_no_launch_takes_its_own_route(queue):
+    values = np.arange(128 * 128, dtype=np.int32).reshape(128, 128)
+    # A launch has 32 buffers, so the last of 17 pairs is left over.
+    pairs = [(cla.to_device(queue, values * 0), cla.to_device(queue, values).T) for _ in range(17)]
+    plan = clmove.Plan(queue, pairs)
+    assert "1. boxes: 16 moves" in plan.explain()
+    assert "2. tile:" in plan.explain()
+    plan.run()
+    assert all((dst.get() == values.T).all() for dst, _ in pairs)
+
+
 def test_rebinding_swaps_arrays(queue):
     a, b = numbered(queue), numbered(queue, 100)
     host, other = np.zeros((2, 6), np.int32)

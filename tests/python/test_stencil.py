@@ -159,7 +159,7 @@ def test_a_short_run_does_not_block(queue, counter):
 
 
 def test_progress_sees_whole_steps_and_can_stop(queue, counter, monkeypatch):
-    monkeypatch.setattr("clmove._stencils.long_runs._SLICE_SECONDS", 1e-9)
+    monkeypatch.setattr("clmove._stencils.long_runs._PART_SECONDS", 1e-9)
     u, _ = counter
     v, seen = cla.empty_like(u), []
     stencil = clmove.Stencil(queue, COUNT, {"u": u}, params={"k": 1}, depth=2)

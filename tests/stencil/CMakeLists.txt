@@ -1,3 +1,4 @@
+# The tests of stencils within one process.
 clmove_test_programs(INTERNAL reading stencil_planner)
 clmove_plain_tests(reading stencil_errors stencil_ordering stencil_planner stencils)
 foreach(shape gpu cpu)

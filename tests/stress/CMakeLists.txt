@@ -1,3 +1,4 @@
+# The tests with many threads, many operations and many moves.
 clmove_test_programs(INTERNAL soak)
 # It counts the blocks of memory that the library's objects hold.
 target_link_options(test_soak PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)

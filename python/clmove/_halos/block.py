@@ -29,7 +29,7 @@ from clmove._native import DEVICE_SHAPES, NO_GHOSTS, STAGE_ACCUMULATE, STAGE_UPD
 from clmove._settings import options_of
 from clmove._views import AnyArray
 
-Box: TypeAlias = tuple[slice, ...]
+Region: TypeAlias = tuple[slice, ...]
 Neighbours: TypeAlias = Mapping[tuple[int, ...], int | None]
 Choice: TypeAlias = int | Field | AnyArray | Iterable[int | Field | AnyArray] | None
 # The numbers of some fields, or None for all, and a depth as the C library takes it.
@@ -164,7 +164,7 @@ class Block(Owner[_native.Halo]):
                 raise ValueError(re.sub(r"to\[(\d+)\]", r"field \1", str(error))) from None
             self._bind(new)
 
-    def _box(self, query: Callable[..., "_native._Region"], field: int, *which: int) -> Box:
+    def _region(self, query: Callable[..., "_native._Region"], field: int, *which: int) -> Region:
         with self._lock:
             start, count = query(self._handle, field, *which)
         axes = range(len(self._options[field]))
@@ -173,17 +173,17 @@ class Block(Owner[_native.Halo]):
     def _for_each(self, find: Callable[[int], Any]) -> Any:
         return [find(field) for field in range(len(self._arrays))] if self._listed else find(0)
 
-    def _owned(self, field: int) -> Box:
+    def _owned(self, field: int) -> Region:
         axes = zip(self._options[field], self._arrays[field].shape, strict=False)
         return tuple(slice(axis.low.width, length - axis.high.width) for axis, length in axes)
 
-    def _rim(self, field: int) -> list[Box]:
-        boxes = [
-            self._box(_native.Halo.rim, field, axis, side)
+    def _rim(self, field: int) -> list[Region]:
+        regions = [
+            self._region(_native.Halo.rim, field, axis, side)
             for axis in range(len(self._options[field]))
             for side in (0, 1)
         ]
-        return [box for box in boxes if all(part.stop > part.start for part in box)]
+        return [region for region in regions if all(part.stop > part.start for part in region)]
 
     @property
     def owned(self) -> Any:
@@ -193,11 +193,11 @@ class Block(Owner[_native.Halo]):
     @property
     def interior(self) -> Any:
         """The owned cells that are at least the halo's width from every ghost."""
-        return self._for_each(lambda field: self._box(_native.Halo.interior, field))
+        return self._for_each(lambda field: self._region(_native.Halo.interior, field))
 
     @property
     def rim(self) -> Any:
-        """The other owned cells, as a list of boxes that do not overlap."""
+        """The other owned cells, as a list of regions that do not overlap."""
         return self._for_each(self._rim)
 
     @property

@@ -88,7 +88,7 @@ class HaloGroup(Owner[_native.Group], Releasable):
 
     @property
     def blocks(self) -> tuple[Block, ...]:
-        """Each has a `Halo`'s boxes, `launches`, `explain`, `prepare` and `rebind`."""
+        """Each has a `Halo`'s regions, `launches`, `explain`, `prepare` and `rebind`."""
         return self._blocks
 
     def release(self) -> None:

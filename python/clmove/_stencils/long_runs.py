@@ -1,4 +1,4 @@
-"""A long run as slices of whole steps, between which it can report and stop."""
+"""A long run as parts of whole steps, between which it can report and stop."""
 
 import contextlib
 import signal
@@ -14,13 +14,13 @@ from clmove._comm import ALONE, Turn
 from clmove._errors import Error
 
 Progress: TypeAlias = Callable[[int, int], object]
-# The steps so far, those of a slice, those of the whole run, and whether to pause after the slice.
-Slice: TypeAlias = tuple[int, int, int, bool]
+# The steps so far, those of a part, those of the whole run, and whether to pause after the part.
+RunPart: TypeAlias = tuple[int, int, int, bool]
 # It fails on all ranks or on none.
-Enqueue: TypeAlias = Callable[[Slice], cl.Event]
+Enqueue: TypeAlias = Callable[[RunPart], cl.Event]
 
-# A slice takes about this long. Shorter ones stop sooner, and leave the device idle more often.
-_SLICE_SECONDS = 0.2
+# A part takes about this long. Shorter ones stop sooner, and leave the device idle more often.
+_PART_SECONDS = 0.2
 _FEW_STEPS = 100
 
 
@@ -54,11 +54,11 @@ def _wait(event: cl.Event) -> None:
         raise Error(f"the run has failed: {error}", error.code) from error
 
 
-class Slicer:
+class Pacer:
     """Cuts the runs of one stencil. If it has other ranks, all cut alike, and stop together.
 
     The estimate of a body with loops is doubtful, unless it is `measured`. Then the first run of
-    more than a few steps begins with a short slice.
+    more than a few steps begins with a short part.
     """
 
     def __init__(self, stencil: _native.Stencil, has_company: bool, measured: bool) -> None:
@@ -69,9 +69,9 @@ class Slicer:
         self._has_company = has_company
         stencil.use_parts()
         self._doubtful = bool(self._largest(stencil.has_loops() and not measured))
-        units = max(round(_SLICE_SECONDS / info["step_seconds"] / self._unit), 1)
+        units = max(round(_PART_SECONDS / info["step_seconds"] / self._unit), 1)
         self._units = -self._largest(-units)
-        # The copies in and out of some arrays do not shrink with a slice.
+        # The copies in and out of some arrays do not shrink with a part.
         self._least = 1 if self._doubtful else max(self._units // 8, 1)
 
     def turn(self) -> Turn:
@@ -79,7 +79,7 @@ class Slicer:
         return Turn(self._stencil.refuse) if self._has_company and self._stencil else ALONE
 
     def _largest(self, number: int) -> int:
-        """Collective. It raises what has stopped another rank since the latest slice."""
+        """Collective. It raises what has stopped another rank since the latest part."""
         return self._stencil.largest(number) if self._has_company else number
 
     @contextlib.contextmanager
@@ -97,11 +97,11 @@ class Slicer:
         return 1 if self._doubtful and steps > _FEW_STEPS else self._units
 
     def _adapt(self, seconds: float) -> None:
-        if not _SLICE_SECONDS / 2 < seconds < _SLICE_SECONDS * 2:
-            growth = _SLICE_SECONDS / max(seconds, _SLICE_SECONDS / 16)
+        if not _PART_SECONDS / 2 < seconds < _PART_SECONDS * 2:
+            growth = _PART_SECONDS / max(seconds, _PART_SECONDS / 16)
             self._units = max(round(self._units * growth), self._least)
 
-    def _run_slices(
+    def _run_parts(
         self,
         steps: int,
         enqueue: Enqueue,
@@ -133,7 +133,7 @@ class Slicer:
             self._adapt(seconds)
 
     def is_short(self, steps: object) -> bool:
-        """Whether these are valid steps for one slice on one rank, which can do without `run`."""
+        """Whether these are valid steps for one part on one rank, which can do without `run`."""
         if self._has_company or type(steps) is not int:
             return False
         return 0 <= steps <= self._units * self._unit and not (
@@ -141,8 +141,8 @@ class Slicer:
         )
 
     def run(self, steps: int, enqueue: Enqueue, progress: Progress | None) -> cl.Event:
-        """Makes a whole run. Ctrl-C waits if it could leave half a slice, or other ranks behind."""
+        """Makes a whole run. Ctrl-C waits if it could leave half a part, or other ranks behind."""
         if self._has_company or steps > self._next_units(steps) * self._unit:
             with _held_interrupts() as deliver:
-                return self._run_slices(steps, enqueue, progress, deliver)
-        return self._run_slices(steps, enqueue, progress, lambda: None)
+                return self._run_parts(steps, enqueue, progress, deliver)
+        return self._run_parts(steps, enqueue, progress, lambda: None)

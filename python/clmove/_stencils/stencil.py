@@ -25,7 +25,7 @@ from clmove._settings import (
     overridden,
     refuse_overridden,
 )
-from clmove._stencils.long_runs import Progress, Slice, Slicer
+from clmove._stencils.long_runs import Pacer, Progress, RunPart
 from clmove._stencils.params import first_value, later_value, real_type
 from clmove._views import AnyArray
 
@@ -201,7 +201,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             from clmove import _native_mpi
 
             _native_mpi.build_stencil(self._handle, handle_of(comm))
-        self._slicer = Slicer(self._handle, comm is not None and comm.size > 1, measured)
+        self._pacer = Pacer(self._handle, comm is not None and comm.size > 1, measured)
 
     def release(self) -> None:
         """Frees the stencil now, and not when it is collected. With a `comm`, on all ranks."""
@@ -229,7 +229,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
 
     def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
         """Makes later runs use other arrays for these fields, inputs or params, all at once."""
-        with self._lock, self._slicer.turn() as turn:
+        with self._lock, self._pacer.turn() as turn:
             given = by_name(arrays, "arrays")
             tables = {n: given[n] for n in given if isinstance(self._params.get(n), Array)}
             if unknown := given.keys() - self._arrays.keys() - tables.keys():
@@ -297,12 +297,12 @@ class Stencil(Owner[_native.Stencil], Releasable):
         with self._lock:
             dst = None if out is None else _native.plain_destinations(self._fields, out)
             is_plain = params is None and progress is None and (out is None or dst is not None)
-            if not (is_plain and self._slicer.is_short(steps)):
-                return self._run_in_slices(steps, out, params, progress, queue, wait_for)
+            if not (is_plain and self._pacer.is_short(steps)):
+                return self._run_in_parts(steps, out, params, progress, queue, wait_for)
             order = self._operands.order(wait_for, queue, out.values() if out else ())
             return self._operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
 
-    def _run_in_slices(
+    def _run_in_parts(
         self,
         steps: int,
         out: Mapping[str, AnyArray] | None,
@@ -312,7 +312,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         wait_for: WaitList,
     ) -> cl.Event:
         """Any run. Hold the lock."""
-        with self._slicer.turn():
+        with self._pacer.turn():
             count = integer(steps, "steps", 60)
             if count < 0:
                 raise ValueError(f"steps must not be negative, and is {count}")
@@ -326,9 +326,9 @@ class Stencil(Owner[_native.Stencil], Releasable):
             if changes:
                 self.set_params(changes)
 
-        def enqueue(part: Slice) -> cl.Event:
+        def enqueue(part: RunPart) -> cl.Event:
             try:
-                with self._slicer.turn() as turn:
+                with self._pacer.turn() as turn:
                     # `progress` may have rebound the arrays.
                     operands = self._operands
                     if results:
@@ -341,7 +341,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                     self.set_params(before)
                 raise
 
-        return self._slicer.run(count, enqueue, progress)
+        return self._pacer.run(count, enqueue, progress)
 
     @property
     def step(self) -> int:

@@ -150,7 +150,7 @@ static cl_int add_piece(cutter *self, const clmvi_box *piece, clmvi_side like) {
   const clmvi_script *script = self->script;
   const int64_t offset = clmvi_round_up(self->used, CLMVI_VECTOR);
   clmvi_box legs[2];
-  const int64_t bytes = clmvi_box_stage(piece, like, CLMVI_HOST_SLOT, offset, legs);
+  const int64_t bytes = clmvi_box_split_legs(piece, like, CLMVI_HOST_SLOT, offset, legs);
   /* The side of a leg that is not the caller's memory is in a slot. */
   const bool uploads = self->device == CLMVI_DST;
   clmvi_box host_leg = legs[uploads ? 0 : 1];

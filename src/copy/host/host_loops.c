@@ -220,7 +220,7 @@ void clmvi_host_tile(const clmvi_box *box, char *dst, const char *src, bool stre
   _Alignas(LINE) char block[CLMVI_HOST_TILE_BYTES];
   clmvi_box legs[2];
   int order[CLMVI_BOX_AXES] = {0};
-  clmvi_box_stage(box, CLMVI_DST, 0, 0, legs);
+  clmvi_box_split_legs(box, CLMVI_DST, 0, 0, legs);
   clmvi_box_order(&legs[0], CLMVI_SRC, order);
   const int outer = order[0] > 0 ? order[0] : 1;
   /* A dense dst that stays in the cache is as good as the block. */

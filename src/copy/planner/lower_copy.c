@@ -50,7 +50,7 @@ static cl_int lower_on_host(clmvi_pending *pending, const clmvi_move *move, cons
     return clmvi_command_append_host(script, CLMVI_COMMAND_HOST_SHIFT, CLMV_TRANSFER_AUTO, box, 1,
                                      &command);
   clmvi_box legs[2];
-  const int64_t bytes = clmvi_box_stage(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
+  const int64_t bytes = clmvi_box_split_legs(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
   script->host_scratch_bytes = clmvi_max(script->host_scratch_bytes, bytes);
   CLMVI_TRY(clmvi_host_emit(script, &(clmvi_box_list){&legs[0], 1, 1}));
   return clmvi_host_emit(script, &(clmvi_box_list){&legs[1], 1, 1});
@@ -60,7 +60,7 @@ static cl_int lower_on_host(clmvi_pending *pending, const clmvi_move *move, cons
 static cl_int lower_aliased_transfer(clmvi_pending *pending, const clmvi_box *box, bool to_host) {
   clmvi_script *script = pending->script;
   clmvi_box legs[2];
-  const int64_t bytes = clmvi_box_stage(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
+  const int64_t bytes = clmvi_box_split_legs(box, CLMVI_SRC, CLMVI_HOST_SCRATCH, 0, legs);
   script->host_scratch_bytes = clmvi_max(script->host_scratch_bytes, bytes);
   CLMVI_TRY(clmvi_pending_flush(pending));
   if (to_host)
@@ -87,7 +87,7 @@ static cl_int lower_on_device(clmvi_pending *pending, const clmvi_move *move, cl
   } else if (!move->separated) {
     clmvi_box legs[2];
     CLMVI_TRY(clmvi_pending_claim(
-        pending, clmvi_box_stage(box, CLMVI_SRC, CLMVI_SCRATCH, pending->scratch_used, legs)));
+        pending, clmvi_box_split_legs(box, CLMVI_SRC, CLMVI_SCRATCH, pending->scratch_used, legs)));
     CLMVI_TRY(CLMVI_APPEND(&pending->early, legs[0]));
     *box = legs[1];
   }

@@ -35,7 +35,8 @@ typedef struct clmvi_route {
   bool transposes;
 
   /* ---- Several independent boxes in one launch ---- */
-  /* Emits commands for those of the boxes that it wants, and marks them as emitted. */
+  /* Emits commands for those of the boxes that it wants, and marks them as emitted. There is at
+   * least one, and kernels may touch them all. */
   cl_int (*fuse)(clmvi_script *script, clmvi_box_list *boxes, bool forced);
   /* It is also offered the boxes that are worth a launch of their own. */
   bool fuses_large_boxes;
