@@ -64,7 +64,10 @@ cl_int clmvi_command_append_host(clmvi_script *script, clmvi_command_kind kind,
 
 void clmvi_drop_emitted(clmvi_box_list *boxes) {
   size_t kept = 0;
-  for (size_t i = 0; i < boxes->count; i++)
+  /* Boxes are large, and most calls drop none. */
+  while (kept < boxes->count && !clmvi_is_emitted(&boxes->items[kept]))
+    kept++;
+  for (size_t i = kept; i < boxes->count; i++)
     if (!clmvi_is_emitted(&boxes->items[i]))
       boxes->items[kept++] = boxes->items[i];
   boxes->count = kept;

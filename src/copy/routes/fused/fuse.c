@@ -214,11 +214,12 @@ cl_int clmvi_fuse(clmvi_script *script, clmv_route route, const clmvi_job *jobs,
 
 cl_int clmvi_jobs_adopt(const clmvi_script *script, clmvi_job_list *jobs, clmvi_box_list *boxes,
                         int64_t limit) {
+  CLMVI_TRY(CLMVI_RESERVE(jobs, boxes->count));
   for (size_t i = 0; i < boxes->count; i++) {
     clmvi_box *box = &boxes->items[i];
     if (clmvi_box_bytes(box) >= limit || clmvi_forbids_kernels(script, box))
       continue;
-    CLMVI_TRY(CLMVI_APPEND(jobs, ((clmvi_job){*box, .positions = 1})));
+    jobs->items[jobs->count++] = (clmvi_job){*box, .positions = 1};
     clmvi_mark_emitted(box);
   }
   return CL_SUCCESS;

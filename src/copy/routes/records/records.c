@@ -64,8 +64,11 @@ static bool is_candidate(const clmvi_script *script, const clmvi_box *box, clmvi
 /* The leading candidates that lie within one record, as far as their buffers fit one launch. */
 static family gather(const candidate *fields, size_t count, clmvi_side side) {
   family found = {.fields = fields, .side = side};
-  clmvi_command buffers = {.memory_count = 2,
-                           .memories = {CLMVI_CONSTANTS, (int)fields->key[MEMORY]}};
+  /* It only counts buffers. Clearing the rest would take longer than all else here. */
+  clmvi_command buffers;
+  buffers.memories[0] = CLMVI_CONSTANTS;
+  buffers.memories[1] = (int)fields->key[MEMORY];
+  buffers.memory_count = 2;
   for (; found.count < count; found.count++) {
     const candidate *field = &fields[found.count];
     const int64_t end = field->offset - fields->offset + field->box->run;
