@@ -55,6 +55,8 @@ static bool await_given(order *self, PyObject *wait_for) {
     PyErr_SetString(PyExc_TypeError, "wait_for must be a list of events, not one event");
     return false;
   }
+  if (!PyType_GetSlot(Py_TYPE(wait_for), Py_tp_iter) && !PySequence_Check(wait_for))
+    return refuse_class("wait_for", "must be a list of events, not", wait_for);
   PyObject *events = PySequence_Tuple(wait_for);
   bool ok = events != NULL;
   for (Py_ssize_t i = 0; ok && i < PyTuple_Size(events); i++) {

@@ -114,6 +114,13 @@ def test_a_move_that_shares_no_launch_takes_its_own_route(queue):
     assert all((dst.get() == values.T).all() for dst, _ in pairs)
 
 
+def test_a_wait_list_that_is_no_list_is_named(queue):
+    a, b = numbered(queue), numbered(queue, 100)
+    with pytest.raises(TypeError, match="wait_for must be a list of events, not int"):
+        clmove.Plan(queue, [(a, b)]).run(wait_for=3)
+    assert (a.get() == numbered(queue).get()).all()
+
+
 def test_rebinding_swaps_arrays(queue):
     a, b = numbered(queue), numbered(queue, 100)
     host, other = np.zeros((2, 6), np.int32)
