@@ -88,11 +88,16 @@ clmvi_box clmvi_job_box(const clmvi_job *job, int *axis) {
   return box;
 }
 
+static int64_t numbers_in(const clmvi_script *script, const clmvi_box *box, uint32_t form) {
+  const int64_t size = form ? CLMVI_DST_SIZE(form) : clmvi_box_word(script, box);
+  return clmvi_box_bytes(box) / size;
+}
+
 int64_t clmvi_job_numbers(const clmvi_script *script, const clmvi_job *job) {
+  if (!job->listed)
+    return numbers_in(script, &job->box, job->form);
   const clmvi_box box = clmvi_job_box(job, NULL);
-  if (job->form)
-    return clmvi_box_bytes(&box) / CLMVI_DST_SIZE(job->form);
-  return clmvi_box_bytes(&box) / clmvi_box_word(script, &box);
+  return numbers_in(script, &box, job->form);
 }
 
 static void halve(const clmvi_job *job, clmvi_job halves[2]) {

@@ -80,6 +80,9 @@ static cl_int split_large(const clmvi_script *script, clmvi_box_list *boxes) {
 }
 
 cl_int clmvi_boxes_emit(clmvi_script *script, clmvi_box_list *boxes) {
+  /* Most lists of most phases are empty. */
+  if (boxes->count == 0)
+    return CL_SUCCESS;
   CLMVI_TRY(split_large(script, boxes));
   CLMVI_TRY(emit_alone(script, boxes, required_route));
   const clmvi_route *forced = clmvi_route_of(script->facts.route);
@@ -139,6 +142,8 @@ static cl_int emit_jobs_alone(clmvi_script *script, clmvi_job_list *jobs, size_t
 }
 
 cl_int clmvi_jobs_emit(clmvi_script *script, clmvi_job_list *jobs, clmvi_box_list *boxes) {
+  if (jobs->count == 0)
+    return CL_SUCCESS;
   CLMVI_TRY(clmvi_jobs_split_large(script, jobs));
   CLMVI_TRY(emit_jobs_alone(script, jobs, boxes->count));
   if (jobs->count == 0)

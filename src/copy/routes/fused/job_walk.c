@@ -4,6 +4,9 @@
 #include "copy/routes/shared/sizes.h"
 #include "copy/routes/walk/walk.h"
 
+#include <stddef.h>
+#include <string.h>
+
 static uint32_t plain_form(int64_t word) {
   return CLMVI_FORM((uint32_t)word, (uint32_t)word, (uint32_t)word, CLMVI_COPY);
 }
@@ -42,15 +45,21 @@ uint32_t clmvi_job_form(const clmvi_script *script, const clmvi_job *job, bool c
 
 void clmvi_job_describe(const clmvi_script *script, const clmvi_job *job, uint32_t form,
                         int64_t launch_bytes, clmvi_job_walk *walk) {
+  /* The walk is most of the struct, and is set whole below. */
+  memset(walk, 0, offsetof(clmvi_job_walk, walk));
+  walk->form = form;
+  if (form == CLMVI_WALK_FORM) {
+    const bool as_rows = clmvi_walk_is_best_as_rows(script, &job->box);
+    clmvi_walk_describe(script, &job->box, as_rows, launch_bytes, &walk->walk);
+    return;
+  }
   int axis = 0;
   clmvi_box box = clmvi_job_box(job, &axis);
   if (job->listed)
     box.axes[axis].stride[CLMVI_DST] = box.axes[axis].stride[CLMVI_SRC] = 0;
-  *walk = (clmvi_job_walk){{job->lists[CLMVI_DST], job->lists[CLMVI_SRC]}, .form = form};
-  const bool as_rows = form == CLMVI_WALK_FORM && clmvi_walk_is_best_as_rows(script, &box);
-  clmvi_walk_describe(script, &box, as_rows, launch_bytes, &walk->walk);
-  if (form == CLMVI_WALK_FORM)
-    return;
+  walk->lists[CLMVI_DST] = job->lists[CLMVI_DST];
+  walk->lists[CLMVI_SRC] = job->lists[CLMVI_SRC];
+  clmvi_walk_describe(script, &box, false, launch_bytes, &walk->walk);
   if (!clmvi_is_cpu(&script->facts))
     clmvi_walk_cut(&box, CLMVI_LANES_OF(form) * CLMVI_DST_SIZE(form), 0, &walk->walk);
   if (!job->listed)

@@ -48,8 +48,9 @@ cl_int clmvi_pieces_finish(clmvi_script *script, const clmvi_pieces *pieces, clm
   const size_t size = count * sizeof(clmvi_piece);
   CLMVI_TRY(clmvi_bytes_extend(&script->constants, size, &fused.pieces));
   /* The faces of one array share lines and pages, so the walks go side by side. On a GPU, those
-   * that stream then also fill the time in which scattered ones wait for memory. */
-  if (count > 1)
+   * that stream then also fill the time in which scattered ones wait for memory. Walks of one piece
+   * each are in that order already. */
+  if (count > command->box_count)
     qsort(pieces->items, count, sizeof *pieces->items, by_progress);
   char *table = script->constants.items + fused.pieces;
   for (size_t i = 0; i < count; i++)
