@@ -114,6 +114,21 @@ def test_a_move_that_shares_no_launch_takes_its_own_route(queue):
     assert all((dst.get() == values.T).all() for dst, _ in pairs)
 
 
+def test_large_copies_of_every_word_share_a_launch_of_the_gpu_shape(queue):
+    values = np.random.default_rng(1).integers(0, 256, (2000, 1600), dtype=np.uint8)
+    src, dst = cla.to_device(queue, values), cla.to_device(queue, values * 0)
+    expected, moves = values * 0, []
+    # Short runs go by words of 1 to 16 bytes. The long ones are shifted, by bytes and by uints.
+    for to, length in [(1, 3), (6, 6), (20, 12), (40, 24), (80, 48), (201, 601), (812, 700)]:
+        expected[:, to : to + length] = values[:, :length]
+        moves.append((dst[:, to : to + length], src[:, :length]))
+    plan = clmove.Plan(queue, moves, route="boxes", device_shape="gpu")
+    assert plan.launches == 1
+    assert "DEPTH=4" in plan.explain()
+    plan.run()
+    assert (dst.get() == expected).all()
+
+
 def test_a_wait_list_that_is_no_list_is_named(queue):
     a, b = numbered(queue), numbered(queue, 100)
     with pytest.raises(TypeError, match="wait_for must be a list of events, not int"):

@@ -89,16 +89,17 @@ cl_int clmvi_boxes_emit(clmvi_script *script, clmvi_box_list *boxes) {
   if (forced)
     CLMVI_TRY(offer(script, boxes, forced, true));
   if (!script->one_shot)
-    for (const clmvi_route *const *row = clmvi_routes; *row && boxes->count > 1; row++)
-      CLMVI_TRY(offer(script, boxes, *row, false));
+    for (int i = 0; i < CLMVI_ROUTE_COUNT && boxes->count > 1; i++)
+      CLMVI_TRY(offer(script, boxes, clmvi_routes[i], false));
   return emit_alone(script, boxes, best_route);
 }
 
 bool clmvi_routes_would_transpose(const clmvi_script *script, int64_t bytes) {
-  for (const clmvi_route *const *row = clmvi_routes; *row; row++)
-    if ((*row)->transposes &&
-        ((*row)->id == script->facts.route || bytes >= (*row)->worth_a_launch))
+  for (int i = 0; i < CLMVI_ROUTE_COUNT; i++) {
+    const clmvi_route *route = clmvi_routes[i];
+    if (route->transposes && (route->id == script->facts.route || bytes >= route->worth_a_launch))
       return true;
+  }
   return false;
 }
 
@@ -112,8 +113,8 @@ static const clmvi_route *route_of_job(const clmvi_script *script, const clmvi_j
     return NULL;
   if (forced && forced->fit_job && forced->fit_job(script, job) != CLMVI_UNFIT)
     return forced;
-  for (const clmvi_route *const *row = clmvi_routes; *row; row++) {
-    const clmvi_route *route = *row;
+  for (int i = 0; i < CLMVI_ROUTE_COUNT; i++) {
+    const clmvi_route *route = clmvi_routes[i];
     if (!route->fit_job || (has_company && clmvi_job_bytes(job) < route->worth_a_launch))
       continue;
     if (route->fit_job(script, job) == CLMVI_BEST)

@@ -12,16 +12,15 @@ const clmvi_route *const clmvi_routes[] = {
     &clmvi_route_tile,    /* a transpose */
     &clmvi_route_rows,    /* long runs */
     &clmvi_route_generic, /* any box, so it comes last */
-    NULL,
 };
 
-_Static_assert(sizeof clmvi_routes / sizeof(const clmvi_route *) == CLMVI_ROUTE_COUNT + 1,
+_Static_assert(sizeof clmvi_routes / sizeof(const clmvi_route *) == CLMVI_ROUTE_COUNT,
                "CLMVI_ROUTE_COUNT in runtime/facts.h counts the rows");
 
 const clmvi_route *clmvi_route_of(clmv_route id) {
-  for (const clmvi_route *const *row = clmvi_routes; *row; row++)
-    if ((*row)->id == id)
-      return *row;
+  for (int i = 0; i < CLMVI_ROUTE_COUNT; i++)
+    if (clmvi_routes[i]->id == id)
+      return clmvi_routes[i];
   return NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include "copy/routes/shared/route.h"
 
-/* In order of preference, and then NULL. */
+/* CLMVI_ROUTE_COUNT rows, in order of preference. */
 extern const clmvi_route *const clmvi_routes[];
 
 /* NULL for CLMV_ROUTE_AUTO, and for a number that is no route. */

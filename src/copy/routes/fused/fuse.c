@@ -24,6 +24,8 @@ static const clmvi_source CPU = {clmvi_compute_cpu_cl, "clmv_compute", {SHARED_M
 /* A plan runs often enough for the time of this many numbers to be worth compiling their forms in,
  * even if they do not fill a GPU. */
 static const int64_t MIN_COMPILED_PLAN_NUMBERS = 16384;
+/* With fewer bytes, plain copies are over before memory is busy, whatever their words. */
+static const int64_t MIN_DEEP_WALK_BYTES = 1 << 20;
 /* Rows all over memory go faster with few grains for each work-item, in small groups. */
 static const int64_t LISTED_DEPTH = 2;
 
@@ -76,6 +78,9 @@ static bool is_worth_compiling(const clmvi_script *script, const launch *self, b
 /* A small launch is over before memory is busy, so it is spread over as many groups as can be. */
 static void size_for_gpu(launch *self, bool large) {
   clmvi_command *command = self->command;
+  const bool only_walks = self->forms[0] == CLMVI_WALK_FORM && self->forms[1] == 0;
+  if (only_walks && self->bytes < MIN_DEEP_WALK_BYTES)
+    large = false;
   if (large && !self->jobs->listed) {
     self->depth = CLMVI_WALK_DEPTH;
     return;
