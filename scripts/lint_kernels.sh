@@ -125,7 +125,8 @@ check_stencil() {
   shift
   # shellcheck disable=SC2046
   check "src/stencil/schedules/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
-    'EACH_TABLE(E)=E(0,0,4)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' REACHES=$sides \
+    'EACH_TABLE(E)=E(0,0,4)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' 'LEADERS={0,0}' \
+    'REPEAT(s,e)=CLMV_WITH(0,s,e)CLMV_WITH(1,s,e)' REACHES=$sides \
     RULES=$sides NEGATES=$sides CONSTANTS=$sides FROZEN=$sides END_PLACES=$sides STRIDES=$sides \
     OVERLAPS=$sides KERNEL_AXES=$sides RING_STARTS=$sides AXES=3 RY=1 RX=1 RADIUS_Z=1 RADIUS_Y=1 \
     RADIUS_X=1 DEPTH=2 TZ=2 TY=8 TX=32 CZ=1 CX=1 IZ=1 IY=2 IX=32 VECTOR_CELLS=1 BRICKS_IN_REACH=2 \
@@ -135,7 +136,7 @@ check_stencil() {
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)')
-  both="IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
+  both="IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both CY=$((1 + on)) WIDE=0

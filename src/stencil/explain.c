@@ -53,14 +53,18 @@ static cl_int print_by_axis(clmvi_bytes *text, const int *numbers, int axes) {
 static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
   const clmvi_problem *problem = &stencil->problem;
   const clmvi_array *array = &problem->arrays[index];
-  const char *role = index < problem->field_count ? "field" : "input";
-  const char *shape = array->star ? "star" : "box";
+  const clmvi_footprint *footprint = clmvi_footprint_of(problem, index);
+  const char *role = array->role == CLMVI_FIELD ? "field" : "input";
+  const char *shape = footprint->star ? "star" : "box";
+  int reach[CLMV_MAX_STENCIL_AXES] = {0};
+  for (int axis = 0; axis < problem->axes; axis++)
+    reach[axis] = clmvi_reach_of(footprint, axis);
   PRINT("%s %s: %s, read as a %s of reach ", role, array->name, clmv_type_name(array->type), shape);
-  CLMVI_TRY(print_by_axis(text, array->reach, problem->axes));
-  if (array->is_read) {
-    PRINT(", at the offsets %d..%d", array->low[0], array->high[0]);
+  CLMVI_TRY(print_by_axis(text, reach, problem->axes));
+  if (footprint->is_read) {
+    PRINT(", at the offsets %d..%d", footprint->low[0], footprint->high[0]);
     for (int axis = 1; axis < problem->axes; axis++)
-      PRINT(", %d..%d", array->low[axis], array->high[axis]);
+      PRINT(", %d..%d", footprint->low[axis], footprint->high[axis]);
   }
   if (!stencil->empty && !clmvi_is_direct(stencil, &stencil->storage[index].own))
     PRINT("; each run copies it");

@@ -99,7 +99,7 @@ static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view 
   clmvi_operand own;
   CLMVI_TRY(clmvi_operand_read(stencil, &own, view, is_field));
   CLMVI_TRY(check_grid(stencil, &own.view));
-  clmvi_array array = {.type = own.view.type};
+  clmvi_array array = {.role = is_field ? CLMVI_FIELD : CLMVI_INPUT, .type = own.view.type};
   (void)snprintf(array.name, sizeof array.name, "%s", name);
   CLMVI_TRY(read_boundary(&array, &own.view, options));
 

@@ -31,7 +31,7 @@ static void expect_footprints(const char *const (*cases)[2], size_t count, int r
     char text[512];
     snprintf(text, sizeof text, "u_next = 0;\n%s", cases[i][0]);
     read_body(text, radius);
-    const clmvi_array *u = problem.arrays;
+    const clmvi_footprint *u = clmvi_footprint_of(&problem, 0);
     snprintf(text, sizeof text, "%d..%d %d..%d %s", u->low[0], u->high[0], u->low[1], u->high[1],
              u->star ? "star" : "box");
     if (strcmp(text, cases[i][1]) != 0)

@@ -5,8 +5,8 @@
  * I a group's work-items: CLMV_RZ, CLMV_TY, CLMV_CX.
  *
  * The arrays are numbered, the fields before the inputs. A cell of any of them travels as the low
- * bits of a word, so one loop serves all types. Every loop over arrays unrolls, and the tables
- * below then fold to constants. */
+ * bits of a word, so one function serves all types. Each array gets its own call of that function,
+ * with a constant for its number, and the tables below then fold. */
 #if !CLMV_CONTRACT
 #pragma OPENCL FP_CONTRACT OFF
 #endif
@@ -32,6 +32,26 @@
 #endif
 #define CLMV_RANGE(i, first, end) CLMV_UNROLL for (int i = (first); i < (end); i++)
 #define CLMV_EACH(i, count) CLMV_RANGE (i, 0, count)
+
+/* A statement for each array, or for each field, with its number as `array`. A compiler gives up on
+ * unrolling a loop that is long, so the preprocessor repeats it. Keep the statement to a call. */
+#if CLMV_UNROLLS
+#define CLMV_WITH(number, statement, end)                                                          \
+  if (number < end) {                                                                              \
+    enum { array = number };                                                                       \
+    statement;                                                                                     \
+  }
+#define CLMV_EACH_BELOW(end, statement)                                                            \
+  do {                                                                                             \
+    CLMV_REPEAT(statement, end)                                                                    \
+  } while (0)
+#else
+#define CLMV_EACH_BELOW(end, statement)                                                            \
+  for (int array = 0; array < end; array++)                                                        \
+  statement
+#endif
+#define CLMV_EACH_ARRAY(statement) CLMV_EACH_BELOW(CLMV_ARRAYS, statement)
+#define CLMV_EACH_FIELD(statement) CLMV_EACH_BELOW(CLMV_FIELDS, statement)
 
 typedef CLMV_WORD clmv_word;
 
@@ -61,8 +81,20 @@ CLMV_TABLE(int, clmv_size, (int array), CLMV_SIZES, array)
 CLMV_TABLE(int, clmv_is_real, (int array), CLMV_REALS, array)
 /* Whether every read of the array has at most one offset that is not 0. */
 CLMV_TABLE(int, clmv_is_star, (int array), CLMV_STARS, array)
-/* How far the body reads one array. CLMV_RZ, CLMV_RY and CLMV_RX are the farthest of all. */
-CLMV_TABLE(int, clmv_reach, (int array, int axis), CLMV_REACHES, 3 * array + axis)
+/* How far to a side an update depends on an array; see clmvi_side_reach. */
+CLMV_SIDE_TABLE(int, clmv_side_reach, CLMV_REACHES)
+/* The farther of both. CLMV_RZ, CLMV_RY and CLMV_RX are the farthest of all arrays. */
+CLMV_INLINE int clmv_reach(int array, int axis) {
+  const int low = clmv_side_reach(array, axis, 0);
+  const int high = clmv_side_reach(array, axis, 1);
+  return low > high ? low : high;
+}
+CLMV_INLINE bool clmv_is_pointwise(int array) {
+  return clmv_reach(array, CLMVI_Z) + clmv_reach(array, CLMVI_Y) + clmv_reach(array, CLMVI_X) == 0;
+}
+/* The leader of a follower, and otherwise -1; see clmvi_renamed_from. */
+CLMV_TABLE(int, clmv_leader_plus_one, (int array), CLMV_LEADERS, array)
+CLMV_INLINE int clmv_renamed_from(int array) { return clmv_leader_plus_one(array) - 1; }
 /* The radius that the user gave, which is also how many layers CLMV_KEEP keeps. */
 CLMV_INLINE int clmv_radius(int axis) { return CLMV_BY_AXIS(axis, CLMV_RADIUS_); }
 /* The layers in which no cell is updated; or -1 if cells beyond the side stand for others. */
@@ -142,7 +174,7 @@ typedef struct clmv_launch {
 } clmv_launch;
 
 /* A GPU keeps an array param in registers only if it is restricted. Oclgrind cannot run that. */
-#if CLMV_ON_GPU
+#if CLMV_ON_GPU && !CLMV_OVERWRITES && !CLMV_IN_PLACE
 #define CLMV_PARAMETER(number) , __global uchar *restrict clmv_buffer##number
 #else
 #define CLMV_PARAMETER(number) , __global uchar *clmv_buffer##number

@@ -47,7 +47,10 @@ static cl_int define_buffers(clmvi_bytes *text, const clmvi_problem *problem) {
   CLMVI_TRY(clmvi_define_number(text, "ARRAYS", problem->array_count));
   CLMVI_TRY(clmvi_define_number(text, "FIELDS", problem->field_count));
   CLMVI_TRY(clmvi_define_text(text, "WORD", clmvi_word(problem) == 8 ? "ulong" : "uint"));
-  PRINT("#define CLMV_EACH_BUFFER(EACH)");
+  PRINT("#define CLMV_REPEAT(statement, end)");
+  for (int i = 0; i < problem->array_count; i++)
+    PRINT(" CLMV_WITH(%d, statement, end)", i);
+  PRINT("\n#define CLMV_EACH_BUFFER(EACH)");
   for (int i = 0; i < clmvi_buffer_count(problem); i++)
     PRINT(" EACH(%d)", i);
   return clmvi_bytes_print(text, "\n");
@@ -58,18 +61,23 @@ static cl_int define_arrays(clmvi_bytes *text, const clmvi_sweep *sweep,
   clmvi_macro_list sizes = {0};
   clmvi_macro_list reals = {0};
   clmvi_macro_list stars = {0};
+  clmvi_macro_list leaders = {0};
   clmvi_macro_list reaches = {0};
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     clmvi_macro_list_add(&sizes, clmvi_array_size(array));
     clmvi_macro_list_add(&reals, clmvi_type_is_real(array->type));
-    clmvi_macro_list_add(&stars, array->star);
+    clmvi_macro_list_add(&stars, clmvi_footprint_of(problem, i)->star);
+    clmvi_macro_list_add(&leaders, clmvi_renamed_from(problem, i) + 1);
     for (int axis = 0; axis < 3; axis++)
-      clmvi_macro_list_add(&reaches, clmvi_array_reach(sweep, array, axis));
+      for (int side = 0; side < 2; side++)
+        clmvi_macro_list_add(
+            &reaches, clmvi_side_reach(problem, problem->stages, i, sweep->axis[axis], side));
   }
   CLMVI_TRY(clmvi_define_list(text, "SIZES", &sizes));
   CLMVI_TRY(clmvi_define_list(text, "REALS", &reals));
   CLMVI_TRY(clmvi_define_list(text, "STARS", &stars));
+  CLMVI_TRY(clmvi_define_list(text, "LEADERS", &leaders));
   return clmvi_define_list(text, "REACHES", &reaches);
 }
 
@@ -95,11 +103,11 @@ static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
 static cl_int define_footprints(clmvi_bytes *text, const clmvi_sweep *sweep,
                                 const clmvi_problem *problem) {
   for (int i = 0; i < problem->array_count; i++) {
-    const clmvi_array *array = &problem->arrays[i];
+    const clmvi_footprint *footprint = clmvi_footprint_of(problem, i);
     PRINT("#define CLMV_FOOTPRINT_%d ", i);
     for (int axis = 0; axis < 3; axis++)
-      PRINT("%d, %d, ", array->low[sweep->axis[axis]], array->high[sweep->axis[axis]]);
-    PRINT("%d\n", array->star);
+      PRINT("%d, %d, ", footprint->low[sweep->axis[axis]], footprint->high[sweep->axis[axis]]);
+    PRINT("%d\n", footprint->star);
   }
   return CL_SUCCESS;
 }
@@ -144,6 +152,9 @@ static cl_int define_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
   const clmvi_macro_list strides = {{0, sweep->stride[CLMVI_Y], sweep->stride[CLMVI_X]}, 3};
   const clmvi_macro_list overlaps = {{0, sweep->overlap[CLMVI_Y], sweep->overlap[CLMVI_X]}, 3};
   CLMVI_TRY(clmvi_define_number(text, "GUARDED", guarded));
+  CLMVI_TRY(clmvi_define_number(text, "IN_PLACE", sweep->in_place));
+  CLMVI_TRY(clmvi_define_number(text, "OVERWRITES", sweep->overwrites));
+  CLMVI_TRY(clmvi_define_number(text, "SKIPS_FOLLOWERS", clmvi_skips_followers(sweep)));
   CLMVI_TRY(clmvi_define_number(text, "DEPTH", sweep->depth));
   CLMVI_TRY(clmvi_define_list(text, "STRIDES", &strides));
   return clmvi_define_list(text, "OVERLAPS", &overlaps);

@@ -83,7 +83,8 @@ static bool array_corners_have_order(const clmvi_array *array, int axes) {
 bool clmvi_corners_have_order(const clmvi_problem *problem) {
   /* A star reads no corner. */
   for (int i = 0; i < problem->array_count; i++)
-    if (!problem->arrays[i].star && array_corners_have_order(&problem->arrays[i], problem->axes))
+    if (!clmvi_footprint_of(problem, i)->star &&
+        array_corners_have_order(&problem->arrays[i], problem->axes))
       return true;
   return false;
 }

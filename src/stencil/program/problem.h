@@ -9,21 +9,47 @@
  * of 1 and a radius of 0, and wraps. */
 enum { CLMVI_NO_AXIS = CLMV_MAX_STENCIL_AXES, CLMVI_AXIS_SLOTS, CLMVI_NAME_BYTES = 64 };
 
-/* A field or an input. A side with a neighbour wraps: what lies beyond its ghosts is not needed. */
+typedef enum clmvi_array_role {
+  CLMVI_FIELD, /* stages write it, and it lasts from step to step */
+  CLMVI_INPUT  /* they only read it */
+} clmvi_array_role;
+
+/* An array of the grid. A side with a neighbour wraps: what lies beyond its ghosts is not needed.
+ */
 typedef struct clmvi_array {
   char name[CLMVI_NAME_BYTES];
+  clmvi_array_role role;
   clmv_type type;
   clmv_rule rule[CLMVI_AXIS_SLOTS][2];
   bool negates[CLMVI_AXIS_SLOTS][2];
   uint64_t constant[CLMVI_AXIS_SLOTS][2]; /* bits */
+} clmvi_array;
 
-  /* Its footprint: the offsets at which the body may read it. They are 0 if it never does. */
+/* The offsets at which a stage may read an array. They are 0 if it never does. */
+typedef struct clmvi_footprint {
   bool is_read;
   int low[CLMVI_AXIS_SLOTS];
   int high[CLMVI_AXIS_SLOTS];
-  int reach[CLMVI_AXIS_SLOTS]; /* the farthest of them */
-  bool star;                   /* at most one offset of a read is not 0 */
-} clmvi_array;
+  bool star; /* at most one offset of a read is not 0 */
+} clmvi_footprint;
+
+/* What a stage makes of an array. */
+typedef struct clmvi_write {
+  bool is_written; /* by some path */
+  bool is_certain; /* by every path, before any use: the old value counts only through a read */
+  bool is_copy;    /* the new value is always that of `source` at the same cell, bit for bit */
+  int source;
+} clmvi_write;
+
+/* One body. Its reads see the arrays as the stage found them, and a later stage sees its writes.
+ * Both lists are by array. */
+typedef struct clmvi_stage {
+  clmvi_footprint reads[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_write writes[CLMV_MAX_STENCIL_ARRAYS];
+} clmvi_stage;
+
+/* A step is a list of stages. */
+enum { CLMVI_STAGES = 1 };
 
 typedef struct clmvi_param {
   char name[CLMVI_NAME_BYTES];
@@ -51,6 +77,7 @@ typedef struct clmvi_problem {
   clmvi_param params[CLMV_MAX_STENCIL_PARAMS];
 
   /* From the body. */
+  clmvi_stage stages[CLMVI_STAGES];
   int reach[CLMVI_AXIS_SLOTS];      /* the farthest of all arrays */
   int sure_reach[CLMVI_AXIS_SLOTS]; /* of the reads whose offsets are known exactly */
   int64_t operations;               /* for one cell, roughly */
@@ -74,6 +101,15 @@ typedef struct clmvi_problem {
 
 static inline int64_t clmvi_array_size(const clmvi_array *array) {
   return (int64_t)clmv_type_size(array->type);
+}
+
+static inline const clmvi_footprint *clmvi_footprint_of(const clmvi_problem *problem, int array) {
+  return &problem->stages[0].reads[array];
+}
+
+/* The farthest offset along an axis, to either side. */
+static inline int clmvi_reach_of(const clmvi_footprint *footprint, int axis) {
+  return (int)clmvi_max(-footprint->low[axis], footprint->high[axis]);
 }
 
 /* A body sees a half as a float. */

@@ -95,7 +95,7 @@ static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi
 
 static clmvi_pass_info describe_region(const clmvi_problem *problem, const clmvi_sweep *sweep,
                                        const clmvi_region *region) {
-  clmvi_pass_info info = {.planes = (clmvi_int)sweep->stride[CLMVI_Z]};
+  clmvi_pass_info info = {.planes = (clmvi_int)sweep->stride[CLMVI_Z], .stores_followers = true};
   for (int axis = 0; axis < 3; axis++) {
     const int user_axis = sweep->axis[axis];
     info.length[axis] = (clmvi_int)problem->length[user_axis];

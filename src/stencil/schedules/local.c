@@ -78,8 +78,8 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     const double words = clmvi_gpu_cell_words(array);
-    const double read =
-        fmin(clmvi_gpu_cells_read(sweep, array, sweep->brick, 1), cells * (double)problem->reads);
+    const double read = fmin(clmvi_gpu_cells_read(sweep, problem, i, sweep->brick, 1),
+                             cells * (double)problem->reads);
     const bool spills = !sweep->wide && cells > 1 && read * words > SERIAL_WORDS;
     load.issue += planes * read * (spills ? SERIAL_SPILL : 1);
     load.pipe += (planes * read + 2 * loaded / problem->array_count) * words * CLMVI_GPU_PIPE_SLOTS;

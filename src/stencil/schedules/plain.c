@@ -71,7 +71,7 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     const double read =
-        fmin(clmvi_gpu_cells_read(sweep, array, sweep->brick, sweep->vector_cells), most_read);
+        fmin(clmvi_gpu_cells_read(sweep, problem, i, sweep->brick, sweep->vector_cells), most_read);
     const double words = read * clmvi_gpu_cell_words(array);
     load.issue += (read + cells) / vector_cells * ACCESS_SLOTS;
     load.pipe += words * CACHE_SLOTS * sqrt(row_vectors);

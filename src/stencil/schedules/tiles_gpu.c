@@ -36,30 +36,30 @@ static bool uses_shuffles(const clmvi_sweep *sweep) {
 }
 
 /* The planes in which the body reads an array beside the brick. */
-static int planes_read_sideways(const clmvi_sweep *sweep, const clmvi_array *array) {
-  if (array->star)
+static int planes_read_sideways(const clmvi_sweep *sweep, const clmvi_problem *problem, int array) {
+  if (clmvi_footprint_of(problem, array)->star)
     return 1;
-  return 2 * clmvi_array_reach(sweep, array, CLMVI_Z) + 1;
+  return 2 * clmvi_array_reach(sweep, problem, array, CLMVI_Z) + 1;
 }
 
 /* The rows, of all those planes, that the body reads beyond the brick's ends along x. */
-static int64_t rows_read_sideways(const clmvi_sweep *sweep, const clmvi_array *array) {
+static int64_t rows_read_sideways(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                  int array) {
   int64_t rows = sweep->brick[CLMVI_Y];
-  if (!array->star)
-    rows += 2 * clmvi_array_reach(sweep, array, CLMVI_Y);
-  return planes_read_sideways(sweep, array) * rows;
+  if (!clmvi_footprint_of(problem, array)->star)
+    rows += 2 * clmvi_array_reach(sweep, problem, array, CLMVI_Y);
+  return planes_read_sideways(sweep, problem, array) * rows;
 }
 
 static sharing plan_sharing(const clmvi_sweep *sweep, const clmvi_problem *problem,
                             const clmvi_facts *facts) {
   sharing plan = {0};
   int64_t rows_with_ends = 0;
-  for (int i = 0; i < problem->array_count; i++) {
-    const clmvi_array *array = &problem->arrays[i];
-    if (clmvi_array_reach(sweep, array, CLMVI_Y) > 0)
-      plan.row_planes += planes_read_sideways(sweep, array);
-    if (clmvi_array_reach(sweep, array, CLMVI_X) > 0)
-      rows_with_ends += rows_read_sideways(sweep, array);
+  for (int array = 0; array < problem->array_count; array++) {
+    if (clmvi_array_reach(sweep, problem, array, CLMVI_Y) > 0)
+      plan.row_planes += planes_read_sideways(sweep, problem, array);
+    if (clmvi_array_reach(sweep, problem, array, CLMVI_X) > 0)
+      rows_with_ends += rows_read_sideways(sweep, problem, array);
   }
   const bool shares_rows = sweep->reach[CLMVI_Y] > 0;
   const bool shares_columns = sweep->reach[CLMVI_X] > 0 && !uses_shuffles(sweep);
@@ -153,26 +153,26 @@ static const double WORKING_BRICKS = 2.4;
 static const double GHOST_REGISTERS = 0.35;
 
 /* The ghost rows of such a side cost nothing; see clmv_reads_own_rows in share.cl. */
-static bool reads_own_rows(const clmvi_sweep *sweep, const clmvi_problem *problem,
-                           const clmvi_array *array, int side) {
+static bool reads_own_rows(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
+                           int side) {
   const int user_axis = sweep->axis[CLMVI_Y];
-  const int reach = array->reach[user_axis];
+  const int reach = clmvi_reach_of(clmvi_footprint_of(problem, array), user_axis);
   const int64_t rows = sweep->brick[CLMVI_Y];
-  const clmv_rule rule = array->rule[user_axis][side];
+  const clmv_rule rule = problem->arrays[array].rule[user_axis][side];
   return (rule == CLMV_RULE_EDGE || rule == CLMV_RULE_SYMMETRIC) &&
-         !array->negates[user_axis][side] && reach <= rows && sweep->depth * reach % rows == 0 &&
-         problem->length[user_axis] % rows == 0;
+         !problem->arrays[array].negates[user_axis][side] && reach <= rows &&
+         sweep->depth * reach % rows == 0 && problem->length[user_axis] % rows == 0;
 }
 
 /* The selections that put the ghosts of both sides into one line of a window. */
-static double ghost_selections(const clmvi_sweep *sweep, const clmvi_problem *problem,
-                               const clmvi_array *array, int axis) {
+static double ghost_selections(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
+                               int axis) {
   const int user_axis = sweep->axis[axis];
-  const int reach = array->reach[user_axis];
+  const int reach = clmvi_reach_of(clmvi_footprint_of(problem, array), user_axis);
   const int64_t cells = sweep->brick[axis];
   double count = 0;
   for (int side = 0; side < 2; side++) {
-    if (array->rule[user_axis][side] == CLMV_RULE_WRAP ||
+    if (problem->arrays[array].rule[user_axis][side] == CLMV_RULE_WRAP ||
         (axis == CLMVI_Y && reads_own_rows(sweep, problem, array, side)))
       continue;
     if (clmvi_frozen(problem, user_axis, side) > 0)
@@ -185,26 +185,25 @@ static double ghost_selections(const clmvi_sweep *sweep, const clmvi_problem *pr
 
 /* Adds the instructions for one plane of an array, and its registers. */
 static void add_plane_load(clmvi_gpu_load *load, const clmvi_sweep *sweep,
-                           const clmvi_problem *problem, const clmvi_array *array,
-                           bool moves_queues) {
+                           const clmvi_problem *problem, int array, bool moves_queues) {
   const double depth = sweep->depth;
   const double rows = (double)sweep->brick[CLMVI_Y];
   const double columns = (double)sweep->brick[CLMVI_X];
   const double cells = rows * columns;
-  const double words = clmvi_gpu_cell_words(array);
-  const double reach_y = clmvi_array_reach(sweep, array, CLMVI_Y);
-  const double reach_x = clmvi_array_reach(sweep, array, CLMVI_X);
+  const double words = clmvi_gpu_cell_words(&problem->arrays[array]);
+  const double reach_y = clmvi_array_reach(sweep, problem, array, CLMVI_Y);
+  const double reach_x = clmvi_array_reach(sweep, problem, array, CLMVI_X);
 
   /* The window's lines along x and along y, and the cells that one step shares along each. Through
    * local memory, a cell is both written and read. */
-  const double lines_x = (double)rows_read_sideways(sweep, array);
-  const double lines_y = planes_read_sideways(sweep, array) * columns;
+  const double lines_x = (double)rows_read_sideways(sweep, problem, array);
+  const double lines_y = planes_read_sideways(sweep, problem, array) * columns;
   const double shared_x = lines_x * 2 * reach_x * (uses_shuffles(sweep) ? 1 : 2);
   const double shared_y = lines_y * (2 * reach_y + fmin(2 * reach_y, rows));
   const double ghosts = lines_x * ghost_selections(sweep, problem, array, CLMVI_X) +
                         lines_y * ghost_selections(sweep, problem, array, CLMVI_Y);
   const double queued_bricks =
-      depth * (sweep->reach[CLMVI_Z] + clmvi_array_reach(sweep, array, CLMVI_Z));
+      depth * (sweep->reach[CLMVI_Z] + clmvi_array_reach(sweep, problem, array, CLMVI_Z));
 
   const double step_slots =
       (shared_x + shared_y / PACKED_WORDS) * SHARED_WORD_SLOTS + ghosts * GHOST_SLOTS;
@@ -237,7 +236,7 @@ clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_
                          .waits = arrivals,
                          .registers = CLMVI_GPU_SPARE_REGISTERS};
   for (int i = 0; i < problem->array_count; i++) {
-    add_plane_load(&load, sweep, problem, &problem->arrays[i], moves_queues);
+    add_plane_load(&load, sweep, problem, i, moves_queues);
     load.bytes += clmvi_gpu_traffic(sweep, problem, i, cells_read, OVERLAP_FRACTION);
   }
   load.issue = load.issue * arrivals + START_SLOTS;

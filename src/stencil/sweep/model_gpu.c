@@ -53,19 +53,20 @@ double clmvi_gpu_arithmetic(const clmvi_sweep *sweep, const clmvi_problem *probl
   return (double)(clmvi_product(sweep->brick) * operations * clmvi_word(problem)) / 4;
 }
 
-double clmvi_gpu_cells_read(const clmvi_sweep *sweep, const clmvi_array *array,
+double clmvi_gpu_cells_read(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                             const int64_t *shape, int64_t vector_cells) {
   const int64_t units[] = {1, 1, vector_cells};
   const double own = (double)clmvi_product(shape);
   double with_faces = own;
   double with_corners = 1;
   for (int axis = 0; axis < 3; axis++) {
-    const int64_t reach = clmvi_round_up(clmvi_array_reach(sweep, array, axis), units[axis]);
+    const int64_t reach =
+        clmvi_round_up(clmvi_array_reach(sweep, problem, array, axis), units[axis]);
     const double border = 2 * (double)reach;
     with_faces += own / (double)shape[axis] * border;
     with_corners *= (double)shape[axis] + border;
   }
-  return array->star ? with_faces : with_corners;
+  return clmvi_footprint_of(problem, array)->star ? with_faces : with_corners;
 }
 
 double clmvi_gpu_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
@@ -80,7 +81,7 @@ double clmvi_gpu_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem,
 
 double clmvi_gpu_single_step_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                      int array) {
-  const double cells_read = clmvi_gpu_cells_read(sweep, &problem->arrays[array], sweep->tile, 1);
+  const double cells_read = clmvi_gpu_cells_read(sweep, problem, array, sweep->tile, 1);
   return clmvi_gpu_traffic(sweep, problem, array, cells_read, BORDER_FRACTION);
 }
 

@@ -42,7 +42,7 @@ double clmvi_gpu_arithmetic(const clmvi_sweep *sweep, const clmvi_problem *probl
 
 /* The cells of an array that the updates of a region with this shape read, if reads along x take
  * `vector_cells` at once. */
-double clmvi_gpu_cells_read(const clmvi_sweep *sweep, const clmvi_array *array,
+double clmvi_gpu_cells_read(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                             const int64_t *shape, int64_t vector_cells);
 
 /* The bytes that a group moves for an array of which it reads so many cells. Of those beyond its

@@ -18,15 +18,17 @@ enum { CLMVI_Z, CLMVI_Y, CLMVI_X };
 /* The pass, and the region of it that one launch writes. A launch with an empty region and no steps
  * writes nothing. */
 typedef struct clmvi_pass_info {
-  clmvi_long step;     /* the number of the first */
-  clmvi_int steps;     /* up to the kernel's depth */
-  clmvi_int planes;    /* that a group streams along z */
-  clmvi_int length[3]; /* of the arrays */
-  clmvi_int low[3];    /* the region's first cell */
-  clmvi_int high[3];   /* and the one after its last */
-  clmvi_int origin[3]; /* the index of the arrays' cell 0 in the whole grid */
-  clmvi_int whole[3];  /* the shape of that grid */
-  clmvi_int zero;      /* which an optimiser cannot know */
+  clmvi_long step;            /* the number of the first */
+  clmvi_int steps;            /* up to the kernel's depth */
+  clmvi_int planes;           /* that a group streams along z */
+  clmvi_int length[3];        /* of the arrays */
+  clmvi_int low[3];           /* the region's first cell */
+  clmvi_int high[3];          /* and the one after its last */
+  clmvi_int origin[3];        /* the index of the arrays' cell 0 in the whole grid */
+  clmvi_int whole[3];         /* the shape of that grid */
+  clmvi_int zero;             /* which an optimiser cannot know */
+  clmvi_int stores_followers; /* matters to a kernel that skips them; see sweep.h */
+  clmvi_int unused;           /* keeps the size a multiple of 8 */
 } clmvi_pass_info;
 
 /* Where an array lies in its buffer, in cells. */

@@ -32,7 +32,8 @@ typedef struct clmvi_schedule_row {
 
   /* ---- Planning ---- */
 
-  bool is_deep; /* a pass can have several steps */
+  bool is_deep;       /* a pass can have several steps */
+  bool runs_in_place; /* it has a kernel for sweeps that are `in_place` */
 
   /* Whether it can take this problem on this device, given the right sizes. */
   bool (*suits)(const clmvi_problem *problem, const clmvi_facts *facts);

@@ -3,6 +3,7 @@
 #ifndef CLMVI_STENCIL_SWEEP_SWEEP_H
 #define CLMVI_STENCIL_SWEEP_SWEEP_H
 
+#include "stencil/program/values.h"
 #include "stencil/sweep/parameters.h"
 #include "stencil/sweep/schedule.h"
 
@@ -14,6 +15,9 @@ struct clmvi_sweep {
   int reach[3]; /* of the body */
 
   /* From the search. */
+  /* A group reads the cells of its own region from the fields' results, and only the others from
+   * their sources. So the sources need no more than the seams between regions. */
+  bool in_place;
   int64_t brick[3]; /* the cells of a work-item */
   int64_t tile[3];  /* the cells of a group, with their overlap */
 
@@ -25,8 +29,11 @@ struct clmvi_sweep {
   int64_t local_bytes;
   int64_t strip; /* see clmv_locate in brick.cl; 0 for none */
   bool streams;  /* nothing above depends on the tile's length along z, so any will do */
-  bool ptx;      /* the kernel may have code for NVIDIA's GPUs */
-  bool wide;     /* the kernel also needs the body for vectors; see wide.cl */
+  /* A group reads pointwise arrays only at the cells that it writes, and each before it writes that
+   * cell of any field. So their sources may be where results go. */
+  bool overwrites;
+  bool ptx;  /* the kernel may have code for NVIDIA's GPUs */
+  bool wide; /* the kernel also needs the body for vectors; see wide.cl */
 
   double seconds; /* for one step of a full pass: estimated, or measured */
 };
@@ -48,8 +55,15 @@ static inline int64_t clmvi_sweep_extent(const clmvi_sweep *sweep, const clmvi_p
 }
 
 /* How far the body reads one array along an axis of the kernel. */
-static inline int clmvi_array_reach(const clmvi_sweep *sweep, const clmvi_array *array, int axis) {
-  return array->reach[sweep->axis[axis]];
+static inline int clmvi_array_reach(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                    int array, int axis) {
+  return clmvi_reach_of(clmvi_footprint_of(problem, array), sweep->axis[axis]);
+}
+
+/* Whether the kernel stores followers only in a pass that asks for them, and leaves their kept
+ * cells as they are. Any other stores them like all fields. */
+static inline bool clmvi_skips_followers(const clmvi_sweep *sweep) {
+  return sweep->overwrites && sweep->depth == 1;
 }
 
 /* ---- For the search ---- */

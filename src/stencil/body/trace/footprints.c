@@ -9,12 +9,10 @@
 static const size_t MAX_DEMANDS = 256;
 
 void clmvi_footprints_clear(clmvi_problem *problem) {
+  clmvi_stage *stage = &problem->stages[0];
   for (int i = 0; i < problem->array_count; i++) {
-    clmvi_array *array = &problem->arrays[i];
-    memset(array->low, 0, sizeof array->low);
-    memset(array->high, 0, sizeof array->high);
-    array->is_read = false;
-    array->star = true;
+    stage->reads[i] = (clmvi_footprint){.star = true};
+    stage->writes[i] = (clmvi_write){.is_written = i < problem->field_count};
   }
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].assumed = 0;
@@ -55,20 +53,20 @@ cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_nod
   }
   if (!can_fit)
     return CL_SUCCESS;
-  clmvi_array *array = &problem->arrays[read->index];
+  clmvi_footprint *footprint = &problem->stages[0].reads[read->index];
   int moving_axes = 0;
   for (int axis = 0; axis < problem->axes; axis++) {
-    if (!array->is_read || within[axis].low < array->low[axis])
-      array->low[axis] = (int)within[axis].low;
-    if (!array->is_read || within[axis].high > array->high[axis])
-      array->high[axis] = (int)within[axis].high;
+    if (!footprint->is_read || within[axis].low < footprint->low[axis])
+      footprint->low[axis] = (int)within[axis].low;
+    if (!footprint->is_read || within[axis].high > footprint->high[axis])
+      footprint->high[axis] = (int)within[axis].high;
     if (clmvi_is_known(within[axis]))
       problem->sure_reach[axis] =
           (int)clmvi_max(problem->sure_reach[axis], clmvi_abs(within[axis].low));
     moving_axes += within[axis].low != 0 || within[axis].high != 0;
   }
-  array->is_read = true;
-  array->star = array->star && moving_axes <= 1;
+  footprint->is_read = true;
+  footprint->star = footprint->star && moving_axes <= 1;
   return CL_SUCCESS;
 }
 
@@ -117,9 +115,8 @@ cl_int clmvi_footprints_close(clmvi_problem *problem, const char *body) {
   for (int axis = 0; axis < problem->axes; axis++) {
     problem->reach[axis] = 0;
     for (int i = 0; i < problem->array_count; i++) {
-      clmvi_array *array = &problem->arrays[i];
-      array->reach[axis] = (int)clmvi_max(-array->low[axis], array->high[axis]);
-      problem->reach[axis] = (int)clmvi_max(problem->reach[axis], array->reach[axis]);
+      const int reach = clmvi_reach_of(clmvi_footprint_of(problem, i), axis);
+      problem->reach[axis] = (int)clmvi_max(problem->reach[axis], reach);
     }
     if (problem->has_radius)
       continue;
