@@ -48,6 +48,7 @@ static cl_int scan(workspace *self, clmvi_reading *reading, clmvi_problem *probl
   CLMVI_TRY(clmvi_parse(tree, &self->expanded, problem, self->body));
   clmvi_footprints_clear(problem);
   CLMVI_TRY(clmvi_inspect(tree, problem));
+  CLMVI_TRY(clmvi_find_writes(tree, problem));
   CLMVI_TRY(clmvi_trace_pointers(tree));
   CLMVI_TRY(clmvi_trace_through(tree, problem, &reading->demands));
   CLMVI_TRY(clmvi_footprints_close(problem, self->body));

@@ -6,6 +6,7 @@
  *   text/expand.c     the body's macros are expanded
  *   parse/            the tokens become a tree
  *   inspect.c         what holds wherever it stands: constant reads, assignments, uses of variables
+ *   writes.c          which fields every update assigns, and which are copies of others
  *   pointers.c        which pointers lead into tables
  *   trace/            a run on ranges of integers: the reads that vary, the loops and the costs
  *   rewrite.c         the text that runs, with its checks, conversions and unrolling

@@ -8,6 +8,9 @@
 /* Notes the constant reads and the variables that escape, and checks that fields are assigned. */
 cl_int clmvi_inspect(clmvi_tree *tree, clmvi_problem *problem);
 
+/* Sets the stage's writes of the fields. */
+cl_int clmvi_find_writes(const clmvi_tree *tree, clmvi_problem *problem);
+
 /* Notes which nodes point into tables, and which read through such pointers. */
 cl_int clmvi_trace_pointers(clmvi_tree *tree);
 
