@@ -12,15 +12,34 @@
 static const struct {
   const char *name;
   void (*run)(rig *);
-} SUITES[] = {
-    {"transpose", suite_transpose}, {"layout", suite_layout},     {"rows", suite_rows},
-    {"host", suite_host},           {"staging", suite_staging},   {"header", suite_header},
-    {"halo", suite_halo},           {"indexed", suite_indexed},   {"stencil", suite_stencil},
-    {"calls", suite_calls},         {"planning", suite_planning}, {"soak", suite_soak}};
+} SUITES[] = {{"transpose", suite_transpose},
+              {"layout", suite_layout},
+              {"rows", suite_rows},
+              {"host", suite_host},
+              {"staging", suite_staging},
+              {"header", suite_header},
+              {"halo", suite_halo},
+              {"indexed", suite_indexed},
+              {"stencil", suite_stencil},
+              {"applications", suite_applications},
+              {"calls", suite_calls},
+              {"planning", suite_planning},
+              {"soak", suite_soak}};
 enum { SUITE_COUNT = sizeof SUITES / sizeof *SUITES };
 
 static bool is_selected(const options *given, int suite) {
   return !given->suite || strcmp(given->suite, SUITES[suite].name) == 0;
+}
+
+/* An option that only the suites of programs know would have no effect on the others. */
+static void check_program_options(const options *given) {
+  const bool has_programs = given->suite && strcmp(given->suite, "applications") == 0;
+  if (!has_programs && (given->sweeps || given->shape || given->steps || given->shards ||
+                        given->build_only || given->explain))
+    die("--sweeps, --shape, --steps, --shard, --build-only and --explain need --suite "
+        "applications");
+  if (given->sweeps && given->sweeps[strspn(given->sweeps, " \n")] == '\0')
+    die("--sweeps needs at least one sweep");
 }
 
 int command_bench(const options *given) {
@@ -28,9 +47,11 @@ int command_bench(const options *given) {
   for (int i = 0; i < SUITE_COUNT; i++)
     known = known || is_selected(given, i);
   if (!known)
-    die("--suite is transpose, layout, rows, host, staging, header, halo, indexed, stencil, calls, "
+    die("--suite is transpose, layout, rows, host, staging, header, halo, indexed, stencil, "
+        "applications, calls, "
         "planning or soak, not \"%s\"",
         given->suite);
+  check_program_options(given);
 
   rig on;
   rig_open(&on, given);
@@ -43,7 +64,11 @@ int command_bench(const options *given) {
       SUITES[i].run(&on);
     if (isatty(STDERR_FILENO))
       fputs("\033[K", stderr);
-    if (!given->json && on.row_count > first)
+    if (given->json || on.row_count == first)
+      continue;
+    if (*on.rows[first].sweep)
+      report_programs(on.rows + first, on.row_count - first);
+    else
       report_table(on.rows + first, on.row_count - first);
   }
   if (given->json && on.row_count > 0)

@@ -85,6 +85,12 @@ for rows in 0 1; do
   check bench/stencil/stencil.cl TYPE=float SIDE=64 AXES=$((2 + rows)) RADIUS=1 RULE=4 FIELDS=2 BY_ROWS=$rows \
     LANES=16 'BODY=u_next=v_next=src[here]'
 done
+check bench/programs/cells.cl
+for on in 0 1; do
+  check bench/programs/by_hand.cl NZ=8 NY=8 NX=8 RZ=1 RY=1 RX=1 RULE_Z=0 RULE_Y=4 RULE_X=5 CHANNELS=3 ALL_KEEP=0 \
+    INTO_OUT=$on ON_CPU=$on BOUNDARY_VALUE=1 SEGMENT=64 LANES=8 'EACH_POINTER(E)=E(half,u_cells)E(half,u_second)' \
+    'EACH_FIELD(E)=E(float,u)' 'EACH_STORE(E)=E(u,u_second)' 'BODY=u_next=READ(u_cells,1,-1,1)'
+done
 check bench/halo/halo.cl
 check bench/copy/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0

@@ -11,23 +11,17 @@
 #include <string.h>
 
 static const struct option KNOWN[] = {
-    {"device", required_argument, NULL, 'd'},
-    {"shape", required_argument, NULL, 's'},
-    {"axes", required_argument, NULL, 'a'},
-    {"elem", required_argument, NULL, 'e'},
-    {"route", required_argument, NULL, 'r'},
-    {"device-shape", required_argument, NULL, 'k'},
-    {"seed", required_argument, NULL, 'x'},
-    {"trials", required_argument, NULL, 't'},
-    {"suite", required_argument, NULL, 'u'},
-    {"case", required_argument, NULL, 'c'},
-    {"quick", no_argument, NULL, 'q'},
-    {"json", no_argument, NULL, 'j'},
-    {"no-baselines", no_argument, NULL, 'n'},
-    {"transfer", required_argument, NULL, 'f'},
-    {"threads", required_argument, NULL, 'h'},
-    {"stand-ins", no_argument, NULL, 'i'},
-    {NULL, 0, NULL, 0},
+    {"device", required_argument, NULL, 'd'},  {"shape", required_argument, NULL, 's'},
+    {"axes", required_argument, NULL, 'a'},    {"elem", required_argument, NULL, 'e'},
+    {"route", required_argument, NULL, 'r'},   {"device-shape", required_argument, NULL, 'k'},
+    {"seed", required_argument, NULL, 'x'},    {"trials", required_argument, NULL, 't'},
+    {"suite", required_argument, NULL, 'u'},   {"case", required_argument, NULL, 'c'},
+    {"quick", no_argument, NULL, 'q'},         {"json", no_argument, NULL, 'j'},
+    {"no-baselines", no_argument, NULL, 'n'},  {"transfer", required_argument, NULL, 'f'},
+    {"threads", required_argument, NULL, 'h'}, {"stand-ins", no_argument, NULL, 'i'},
+    {"sweeps", required_argument, NULL, 'w'},  {"steps", required_argument, NULL, 'p'},
+    {"shard", required_argument, NULL, 'S'},   {"build-only", no_argument, NULL, 'b'},
+    {"explain", no_argument, NULL, 'X'},       {NULL, 0, NULL, 0},
 };
 
 int options_list(const char *name, const char *text, int64_t *values) {
@@ -81,6 +75,14 @@ static clmv_device_shape parse_device_shape(const char *text) {
   die("--device-shape is auto, gpu or cpu, not \"%s\"", text);
 }
 
+static void parse_shard(options *given, const char *text) {
+  int64_t values[CLMV_MAX_AXES];
+  if (options_list("shard", text, values) != 2 || values[0] >= values[1])
+    die("--shard takes K,N with K from 0 to N - 1, not \"%s\"", text);
+  given->shard = values[0];
+  given->shards = values[1];
+}
+
 static void set(options *given, const struct option *option, const char *text) {
   switch (option->val) {
   case 'd':
@@ -118,6 +120,21 @@ static void set(options *given, const struct option *option, const char *text) {
     break;
   case 'c':
     given->match = text;
+    break;
+  case 'w':
+    given->sweeps = text;
+    break;
+  case 'p':
+    given->steps = parse_number(option->name, text, 1);
+    break;
+  case 'S':
+    parse_shard(given, text);
+    break;
+  case 'b':
+    given->build_only = true;
+    break;
+  case 'X':
+    given->explain = true;
     break;
   case 'i':
     given->stand_ins = true;

@@ -10,11 +10,13 @@ typedef struct options {
   const char *device, *suite;
   const char *match;        /* --case */
   const char *shape, *axes; /* for options_list */
-  int64_t element_size, seed, trials, threads;
+  const char *sweeps;
+  int64_t element_size, seed, trials, threads, steps;
+  int64_t shard, shards; /* this process's number from 0, and how many there are */
   clmv_route route;
   clmv_device_shape device_shape;
   clmv_transfer transfer;
-  bool quick, json, no_baselines, stand_ins;
+  bool quick, json, no_baselines, stand_ins, build_only, explain;
 } options;
 
 /* arguments[0] is the command, and `allowed` has the letters of its options in options.c. */

@@ -111,15 +111,19 @@ static bool is_small(const contest *state, const timings *so_far, double budget)
   return so_far->repeats > 0 && so_far->seconds[0] < budget / 50;
 }
 
+static bool needs_turn(const contest *state, int turn, const timings *plan, double budget) {
+  if (turn == MAX_REPEATS || (state->patience_seconds > 0 && plan->spent > state->patience_seconds))
+    return false;
+  return turn < 2 * MIN_REPEATS + 1 || plan->spent < budget;
+}
+
 static void take_turns(const contest *state, const entrant *entrants, size_t count, timings *all) {
   double budget = state->on->on.is_cpu ? CPU_SECONDS : GPU_SECONDS;
   if (state->on->given->quick)
     budget /= 4;
   uint64_t random = 0;
   /* All go on for as long as the plan does, except baselines that have used up their time. */
-  const timings *plan = &all[0];
-  for (int turn = 0; turn < MAX_REPEATS && (turn < 2 * MIN_REPEATS + 1 || plan->spent < budget);
-       turn++)
+  for (int turn = 0; needs_turn(state, turn, &all[0], budget); turn++)
     for (size_t i = 0; i < count; i++) {
       const entrant *next = &entrants[i];
       timings *times = &all[i];
@@ -171,4 +175,13 @@ void race(const contest *state, const entrant *entrants, size_t count, checker *
     if (entrants[i].enters)
       record(&entrants[i], median(all[i].seconds, all[i].repeats), result);
   free(all);
+}
+
+double time_copy(rig *on, int64_t bytes) {
+  const entrant limits[] = {{true, PLAN, .run = run_copy_kernel},
+                            {true, LIMIT, .run = run_copy_buffer},
+                            {on->on.is_cpu, LIMIT, .run = run_memcpy}};
+  row timed = {0};
+  race(&(contest){.on = on, .bytes = bytes}, limits, sizeof limits / sizeof *limits, NULL, &timed);
+  return timed.seconds < timed.limit_seconds ? timed.seconds : timed.limit_seconds;
 }

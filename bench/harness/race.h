@@ -39,4 +39,7 @@ checker check_dst;
 /* Checks, unless `check` is NULL, and times those that enter. The first one is the PLAN. */
 void race(const contest *state, const entrant *entrants, size_t count, checker *check, row *result);
 
+/* The seconds of the fastest dense copy from the rig's src to its dst. */
+double time_copy(rig *on, int64_t bytes);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static void print_string(const char *text) {
   putchar('"');
@@ -17,6 +18,17 @@ static void print_string(const char *text) {
 static void print_if_measured(const char *name, double seconds) {
   if (seconds > 0)
     printf(", \"%s\": %.6g", name, seconds);
+}
+
+static void print_program(const row *result) {
+  printf(", \"pins\": \"%s\", \"sweep\": \"%s\", \"temporary_bytes\": %zu", result->pins,
+         result->sweep, result->temporary_bytes);
+  if (result->seconds > 0)
+    printf(", \"gcells_per_second\": %.6g, \"times_sweep\": %.6g",
+           1e-9 * (double)result->cells / result->seconds, result->limit_seconds / result->seconds);
+  if (result->baseline_count > 0)
+    printf(", \"times_by_hand\": %.6g, \"hand_variant\": \"%s\"", times_by_hand(result),
+           result->hand_variant);
 }
 
 static void print_row(const row *result) {
@@ -37,6 +49,8 @@ static void print_row(const row *result) {
   if (result->steps > 0)
     printf(", \"cells\": %" PRId64 ", \"steps\": %" PRId64 ", \"depth\": %" PRId64, result->cells,
            result->steps, result->depth);
+  if (*result->sweep)
+    print_program(result);
   if (result->moves > 0)
     printf(", \"moves\": %" PRId64, result->moves);
   for (int i = 0; i < PLAN_CALLS && result->moves > 0; i++)
@@ -57,6 +71,26 @@ static void print_row(const row *result) {
   printf("}, \"verified\": %s}", result->verified ? "true" : "false");
 }
 
+/* For each suite of programs: the geometric mean against hand-written, and the worst. */
+static void print_summaries(const rig *on) {
+  const row *const end = on->rows + on->row_count;
+  const char *joint = "";
+  printf(", \"summaries\": {");
+  for (const row *first = on->rows, *next = first; first < end; first = next) {
+    const row *worst = first;
+    for (; next < end && strcmp(next->suite, first->suite) == 0; next++)
+      if (times_by_hand(next) < times_by_hand(worst))
+        worst = next;
+    if (!*first->sweep || first->baseline_count == 0)
+      continue;
+    printf("%s\"%s\": {\"geometric_mean\": %.6g, \"worst\": %.6g, \"worst_case\": \"%s\"}", joint,
+           first->suite, mean_times_by_hand(first, (size_t)(next - first)), times_by_hand(worst),
+           worst->name);
+    joint = ", ";
+  }
+  putchar('}');
+}
+
 void report_json(const rig *on) {
   printf("{\"device\": ");
   print_string(on->on.name);
@@ -66,5 +100,7 @@ void report_json(const rig *on) {
       putchar(',');
     print_row(&on->rows[index]);
   }
-  puts("\n]}");
+  printf("\n]");
+  print_summaries(on);
+  puts("}");
 }

@@ -22,7 +22,7 @@ static double gain_on_baselines(const row *result) {
 
 static double plan_microseconds(const row *result) { return 1e6 * result->plan_seconds; }
 
-static void print_cell(int width, int digits, double value) {
+void print_cell(int width, int digits, double value) {
   if (value > 0)
     printf(" %*.*f", width, digits, value);
   else

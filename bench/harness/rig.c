@@ -122,7 +122,11 @@ row *rig_add_row(rig *self, const char *name) {
 }
 
 void rig_check_rows(const rig *self) {
-  if (self->row_count == 0)
+  if (self->unbuilt > 0)
+    die("%d of the cases did not build", self->unbuilt);
+  if (self->row_count == 0 && self->has_selected && self->given->shards == 0)
+    die("every sweep was refused");
+  if (self->row_count == 0 && !self->has_selected)
     die("no case has \"%s\" in its name", self->given->match);
   for (size_t i = 0; i < self->row_count; i++)
     if (!self->rows[i].verified)

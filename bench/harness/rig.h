@@ -29,6 +29,8 @@ typedef struct rig {
   cl_mem differs;            /* the flag that `compare` sets */
   char *host_dst, *host_src; /* on a CPU, for memcpy */
   const char *suite;
+  bool has_selected; /* a case, even if only for another shard */
+  int unbuilt;       /* the cases that clmove refused */
   row *rows;
   size_t row_count;
 } rig;

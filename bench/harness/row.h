@@ -5,7 +5,7 @@
 #include <clmove/clmove.h>
 #include <stdbool.h>
 
-enum { MAX_BASELINES = 4, MAX_CASE_NAME = 96 };
+enum { MAX_BASELINES = 4, MAX_CASE_NAME = 128, MAX_SWEEP_WORDS = 96 };
 
 /* The calls in the life of a plan, which the suite planning times. */
 enum { CALL_ADD, CALL_BUILD, CALL_REBIND, CALL_EXPLAIN, CALL_RELEASE, PLAN_CALLS };
@@ -46,6 +46,11 @@ typedef struct row {
   /* Of a stencil, whose bytes and times are those of one step. */
   const char *schedule;
   int64_t depth, steps, cells;
+
+  /* Of a program, in the suites applications and unseen. */
+  char pins[MAX_SWEEP_WORDS], sweep[MAX_SWEEP_WORDS]; /* as asked for, and as chosen */
+  char hand_variant[MAX_SWEEP_WORDS];                 /* its kernel and group */
+  size_t temporary_bytes;
 
   /* Of planning, whose times are those for one move. */
   int64_t moves;

@@ -14,6 +14,7 @@ void suite_halo(rig *on);
 void suite_indexed(rig *on);
 void measure_repeats(rig *on); /* a part of that */
 void suite_stencil(rig *on);
+void suite_applications(rig *on);
 void suite_calls(rig *on);
 void suite_planning(rig *on);
 void suite_soak(rig *on);

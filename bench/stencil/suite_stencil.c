@@ -153,16 +153,6 @@ static void count_steps(stencil_rig *self, const rig *on, int depth) {
   self->plain_steps = self->steps == MAX_STEPS ? MAX_STEPS : 2 + even_tenth;
 }
 
-/* The copies run last, since they leave noise in the arrays. */
-static double time_copy(rig *on, int64_t bytes) {
-  const entrant limits[] = {{true, PLAN, .run = run_copy_kernel},
-                            {true, LIMIT, .run = run_copy_buffer},
-                            {on->on.is_cpu, LIMIT, .run = run_memcpy}};
-  row timed = {0};
-  race(&(contest){.on = on, .bytes = bytes}, limits, sizeof limits / sizeof *limits, NULL, &timed);
-  return timed.seconds < timed.limit_seconds ? timed.seconds : timed.limit_seconds;
-}
-
 static void compete(const stencil_rig *self, rig *on, row *result) {
   const stencil_case *what = &self->what;
   entrant entrants[1 + MAX_PLAIN] = {{true, PLAN, .run = run_stencil}};
@@ -176,6 +166,7 @@ static void compete(const stencil_rig *self, rig *on, row *result) {
   /* A step reads every array and writes every field. */
   const int64_t one = (int64_t)self->bytes / what->arrays;
   result->bytes = one * (what->arrays + what->fields) / 2;
+  /* The copies run last, since they leave noise in the arrays. */
   if (one >= LEAST_SWEPT_BYTES)
     result->limit_seconds = time_copy(on, one) * (what->arrays + what->fields) / 2;
 }

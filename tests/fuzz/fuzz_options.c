@@ -81,6 +81,7 @@ static int check_options(const options *given) {
   check_text("--suite", given->suite);
   check_text("--case", given->match);
   check_text("--shape", given->shape);
+  check_text("--sweeps", given->sweeps);
   check_text("--axes", given->axes);
   check_text("--route", given->route ? clmv_route_name(given->route) : NULL);
   check_text("--transfer", given->transfer ? clmv_transfer_name(given->transfer) : NULL);
@@ -89,6 +90,10 @@ static int check_options(const options *given) {
   check_number("--seed", given->seed);
   check_number("--trials", given->trials);
   check_number("--threads", given->threads);
+  check_number("--steps", given->steps);
+  CHECK(given->shard == 0 || (given->shard > 0 && given->shard < given->shards));
+  CHECK(!given->build_only || was_given("--build-only", NULL, false));
+  CHECK(!given->explain || was_given("--explain", NULL, false));
   CHECK(!given->quick || was_given("--quick", NULL, false));
   CHECK(!given->json || was_given("--json", NULL, false));
   CHECK(!given->no_baselines || was_given("--no-baselines", NULL, false));
@@ -113,7 +118,7 @@ int command_selftest(const options *given) {
 }
 
 int command_bench(const options *given) {
-  CHECK(!given->shape && !given->trials);
+  CHECK(!given->axes && !given->element_size);
   return check_options(given);
 }
 

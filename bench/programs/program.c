@@ -1,0 +1,66 @@
+/* Puts a program and its texts together. */
+#include "bench/programs/program.h"
+
+#include "support/fatal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+program_array *program_add_array(program *self, const char *name, array_role role, clmv_type type,
+                                 float low, float high) {
+  program_array *added = &self->arrays[self->array_count++];
+  *added = (program_array){.role = role, .type = type, .low = low, .high = high};
+  snprintf(added->name, sizeof added->name, "%s", name);
+  return added;
+}
+
+void program_clear(program *self) {
+  free(self->body);
+  for (int i = 0; i < MAX_LAUNCHES; i++)
+    free(self->launch_bodies[i]);
+}
+
+int64_t program_cells(const program *self) {
+  int64_t cells = 1;
+  for (int axis = 0; axis < self->axes; axis++)
+    cells *= self->shape[axis];
+  return cells;
+}
+
+void append(char **text, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  const size_t room = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+  va_end(values);
+  const size_t used = *text ? strlen(*text) : 0;
+  char *longer = realloc(*text, used + room);
+  if (!longer)
+    die("no host memory for the text of a program");
+  va_start(values, format);
+  vsnprintf(longer + used, room, format, values);
+  va_end(values);
+  *text = longer;
+}
+
+void append_read(char **text, const char *name, int axes, const int *offsets) {
+  append(text, "%s(", name);
+  for (int axis = 0; axis < axes; axis++)
+    append(text, "%d%c", offsets[axis], axis < axes - 1 ? ',' : ')');
+}
+
+const char *value_type_name(clmv_type type) {
+  switch (type) {
+  case CLMV_TYPE_UINT8:
+    return "uchar";
+  case CLMV_TYPE_UINT16:
+    return "ushort";
+  case CLMV_TYPE_INT32:
+    return "int";
+  case CLMV_TYPE_DOUBLE:
+    return "double";
+  default:
+    return "float";
+  }
+}
