@@ -13,6 +13,10 @@ int64_t random_below(uint64_t *state, int64_t limit) {
   return (int64_t)(random_next(state) % (uint64_t)limit);
 }
 
+int64_t random_between(uint64_t *state, int64_t least, int64_t most) {
+  return least + random_below(state, most - least + 1);
+}
+
 bool random_one_in(uint64_t *state, int64_t n) { return random_below(state, n) == 0; }
 
 void random_bytes(uint64_t *state, void *memory, size_t bytes) {

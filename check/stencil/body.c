@@ -71,14 +71,29 @@ static void print_real_sum(update *self, const update_array *field) {
   }
 }
 
+static void print_assignment(update *self, const update_array *field) {
+  if (field->copied >= 0) {
+    PRINT("%s_next = ", field->name);
+    print_read(self, &(term){.kind = TERM_READ, .array = field->copied});
+    PRINT(";\n");
+    return;
+  }
+  PRINT("{\n");
+  if (field->type >= CLMV_TYPE_HALF)
+    print_real_sum(self, field);
+  else
+    print_integer_sum(self, field);
+  PRINT("  %s_next = sum%s;\n}\n", field->name, field->type == CLMV_TYPE_BOOL ? " % 7 & 1" : "");
+}
+
 void update_print_body(update *self) {
-  for (int i = 0; i < self->field_count; i++) {
-    const update_array *field = &self->arrays[i];
-    PRINT("{\n");
-    if (field->type >= CLMV_TYPE_HALF)
-      print_real_sum(self, field);
-    else
-      print_integer_sum(self, field);
-    PRINT("  %s_next = sum%s;\n}\n", field->name, field->type == CLMV_TYPE_BOOL ? " % 7 & 1" : "");
+  for (const update_array *field = self->arrays; field < self->arrays + self->field_count;
+       field++) {
+    if (field->has_condition) {
+      PRINT("if (3 & ");
+      print_integer(self, &field->condition);
+      PRINT(") ");
+    }
+    print_assignment(self, field);
   }
 }

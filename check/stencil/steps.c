@@ -126,7 +126,11 @@ static bool is_kept(const site *here, const update_array *field) {
 }
 
 static void update_cell(const site *here, const update_array *field, void *cell) {
-  if (field->type >= CLMV_TYPE_HALF)
+  if (field->has_condition && (integer_of(here, &field->condition) & 3) == 0)
+    return;
+  if (field->copied >= 0)
+    read_cell(here, &(term){.kind = TERM_READ, .array = field->copied}, cell, field->type);
+  else if (field->type >= CLMV_TYPE_HALF)
     update_real(here, field, cell);
   else
     update_integer(here, field, cell);

@@ -4,14 +4,14 @@
 
 #include "check/copy/layouts.h"
 #include "check/copy/reference.h"
-#include "check/stencil/updates.h"
+#include "check/stencil/pins.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS = 3 };
+enum { RUNS = 4 };
 /* The bytes at each end of a memory that no array covers. */
 enum { CANARY = 48 };
 
@@ -35,14 +35,12 @@ typedef struct trial {
   int64_t start[CLMV_MAX_STENCIL_AXES], count[CLMV_MAX_STENCIL_AXES]; /* of this rank's block */
   int64_t alignment;                                                  /* of rows, in cells */
   int64_t step;                                                       /* the steps made so far */
+  int64_t steps;                                                      /* of the latest run */
+  bool moved[MAX_ARRAYS]; /* it took the field to its other holder */
   char *whole[MAX_ARRAYS];
   holder holders[2 * MAX_ARRAYS]; /* each array's, then a spare for each */
   clmv_stencil stencil;
 } trial;
-
-static int64_t between(uint64_t *state, int64_t least, int64_t most) {
-  return least + random_below(state, most - least + 1);
-}
 
 static int64_t round_up(int64_t a, int64_t b) { return (a + b - 1) / b * b; }
 
@@ -50,8 +48,14 @@ static int64_t round_up(int64_t a, int64_t b) { return (a + b - 1) / b * b; }
 static void choose_shape(trial *self) {
   update *made = &self->update;
   uint64_t *state = &self->state;
-  const int axes = made->axes;
-  int64_t room = self->how->cells;
+  int axes = made->axes;
+  /* The reference takes time for each cell of each field. */
+  int64_t room = self->how->cells / (1 + made->field_count / 8);
+  if (made->family == FAMILY_PIXELS) {
+    axes--;
+    made->shape[axes] = random_one_in(state, 2) ? 3 : random_between(state, 2, 6);
+    room /= made->shape[axes];
+  }
   int64_t side = 1;
   while ((axes == 3 ? side * side * side : side * side) < room / 2)
     side++;
@@ -59,14 +63,17 @@ static void choose_shape(trial *self) {
     const int axis = self->order[i];
     const bool is_fastest = i == axes - 1;
     const int64_t usual = is_fastest ? room : side;
-    int64_t length =
-        random_one_in(state, 12) ? between(state, 1, 4) : between(state, usual / 2 + 1, usual + 1);
+    int64_t length = random_one_in(state, 12) ? random_between(state, 1, 4)
+                                              : random_between(state, usual / 2 + 1, usual + 1);
+    /* Most wide updates get an axis with an inside. */
+    if (length > 4 && made->family == FAMILY_WIDE && !random_one_in(state, 4))
+      length += 2 * made->radius[axis];
     if (is_fastest && length > 4)
       length = round_up(length, self->alignment * self->blocks[axis]);
     const int64_t thinnest_block = made->radius[axis] > 0 ? made->radius[axis] : 1;
     const int64_t least = self->blocks[axis] * thinnest_block;
     made->shape[axis] = self->blocks[axis] > 1 && length < least ? least : length;
-    room /= made->shape[axis];
+    room = room / made->shape[axis] + 1;
   }
 }
 
@@ -77,12 +84,13 @@ static void choose_grid(trial *self) {
     self->blocks[axis] = 1;
     self->order[axis] = axis;
   }
+  const int long_axes = self->update.family == FAMILY_PIXELS ? axes - 1 : axes;
   /* Each prime factor of the ranks splits some axis. */
   for (int rest = self->how->ranks, factor = 2; rest > 1; factor++)
     for (; rest % factor == 0; rest /= factor)
-      self->blocks[random_below(state, axes)] *= factor;
+      self->blocks[random_below(state, long_axes)] *= factor;
   if (random_one_in(state, 4))
-    random_permutation(state, axes, self->order);
+    random_permutation(state, long_axes, self->order);
   self->alignment = INT64_C(1) << (random_one_in(state, 2) ? 2 : random_below(state, 5));
   choose_shape(self);
   int rest = self->how->rank;
@@ -93,56 +101,6 @@ static void choose_grid(trial *self) {
   }
 }
 
-/* The cells of a work-item along an axis, which is number `from_fastest` from the end in memory. */
-static int64_t random_item(uint64_t *state, clmv_schedule schedule, int from_fastest) {
-  const bool is_fastest = from_fastest == 0;
-  int64_t item = between(state, 1, is_fastest ? 4 : 3);
-  if (is_fastest && random_one_in(state, 2))
-    item = 4;
-  if (schedule != CLMV_SCHEDULE_LOCAL)
-    return item;
-  if (from_fastest == 1)
-    return 1 << random_below(state, 4);
-  return is_fastest && random_one_in(state, 4) ? 2 : 1;
-}
-
-/* A tile of work-items that is a little wider than its `overlap` on both sides. */
-static void pin_items(trial *self, int axis, int from_fastest, int64_t overlap) {
-  uint64_t *state = &self->own_state;
-  const bool is_fastest = from_fastest == 0;
-  const int64_t item = random_item(state, self->options.schedule, from_fastest);
-  const int64_t borders = 2 * round_up(overlap, is_fastest ? 4 : 1);
-  int64_t items = round_up(borders, item) / item + between(state, 1, 3);
-  /* Whole warps shuffle. */
-  const bool has_warps = !self->how->on->is_cpu && self->facts.group_size >= 256;
-  if (is_fastest && has_warps && random_one_in(state, 2))
-    items = 32;
-  self->options.item[axis] = item;
-  self->options.tile[axis] = item * items;
-}
-
-/* Tiles that are small enough for the grid to have seams. The build may still refuse them. */
-static void pin_sizes(trial *self) {
-  uint64_t *state = &self->own_state;
-  clmv_stencil_options *pins = &self->options;
-  const bool one_step =
-      pins->schedule == CLMV_SCHEDULE_LOCAL || pins->schedule == CLMV_SCHEDULE_PLAIN;
-  const bool has_items = one_step || self->facts.device_shape != CLMV_DEVICE_SHAPE_CPU;
-  for (int i = 0; i < self->update.axes; i++) {
-    const int axis = self->order[i];
-    const int from_fastest = self->update.axes - 1 - i;
-    const int64_t overlap = one_step ? 0 : pins->depth * self->update.radius[axis];
-    if (i == 0 && pins->schedule == CLMV_SCHEDULE_STREAMED)
-      pins->tile[axis] = between(state, 1, self->count[axis]);
-    else if (has_items)
-      pin_items(self, axis, from_fastest, overlap);
-    else if (from_fastest == 0)
-      pins->tile[axis] = 2 * round_up(overlap, 64) + 64;
-    else
-      pins->tile[axis] = 2 * overlap + between(state, 1, 9);
-  }
-}
-
 static void choose_options(trial *self) {
   uint64_t *state = &self->own_state;
   self->options = (clmv_stencil_options){.struct_size = sizeof self->options,
@@ -150,29 +108,38 @@ static void choose_options(trial *self) {
                                          .portable = random_one_in(state, 4)};
   if (self->how->schedule == CLMV_SCHEDULE_AUTO)
     return;
-  self->options.depth = (int)between(state, 1, self->update.axes == 3 ? 3 : 5);
-  if (self->options.depth == 1 && random_one_in(state, 2))
-    self->options.depth = 2;
-  /* A refusal would have to be agreed on. */
-  if (self->how->ranks == 0 && !random_one_in(state, 6))
-    pin_sizes(self);
+  int deepest = self->update.axes == 3 ? 3 : 5;
+  if (self->update.family == FAMILY_MANY || self->update.family == FAMILY_WIDE)
+    deepest = 2;
+  if (self->how->light)
+    deepest = self->update.axes == 3 ? 2 : 3;
+  /* Kernels of one step treat renamed fields in their own way. */
+  const bool has_one_step = random_one_in(state, self->update.family == FAMILY_RENAMED ? 2 : 5);
+  self->options.depth = has_one_step ? 1 : (int)random_between(state, 2, deepest);
+  if (self->how->deepest > 0 && self->options.depth > self->how->deepest)
+    self->options.depth = self->how->deepest;
 }
 
 /* Most arrays are ones that a kernel can use where they lie. */
 static size_t lay_out(trial *self, clmv_view *view) {
   uint64_t *state = &self->own_state;
-  if (random_one_in(state, 6))
+  if (random_one_in(state, 4 + 2 * self->update.array_count))
     return (size_t)random_layout(state, view, false);
+  const bool has_pixels = self->update.family == FAMILY_PIXELS;
   const int64_t size = (int64_t)view->element_size;
   int64_t bytes = size;
   view->offset = CANARY + size * self->alignment * random_below(state, 2);
   for (int i = view->rank - 1; i >= 0; i--) {
     const int axis = self->order[i];
-    const bool reversed = i < view->rank - 1 && random_one_in(state, 8);
+    const bool is_in_row = i >= view->rank - 1 - has_pixels;
+    const bool reversed = !is_in_row && random_one_in(state, 8);
     view->strides[axis] = reversed ? -bytes : bytes;
     view->offset += reversed ? (view->shape[axis] - 1) * bytes : 0;
     bytes *= view->shape[axis];
-    bytes += size * self->alignment * random_below(state, 2);
+    if (i == view->rank - 1 && has_pixels)
+      bytes += size * random_one_in(state, 12); /* as for RGB in RGBA */
+    else
+      bytes += size * self->alignment * random_below(state, 2);
   }
   return (size_t)(bytes + 2 * CANARY + size * self->alignment);
 }
@@ -242,11 +209,19 @@ static cl_int build(trial *self) {
                           : clmv_stencil_build(self->stencil);
 }
 
+/* Mostly with pinned sizes. With ranks, a refusal would have to be agreed on. */
 static cl_int build_somehow(trial *self) {
-  const cl_int status = build(self);
-  if (status != CLMV_ERROR_ARGUMENT || !strstr(clmv_last_error(), "this tile and item"))
-    return status;
-  MUST(clmv_stencil_release(self->stencil));
+  const pinned_grid grid = {self->update.axes, self->order, self->update.radius, self->count,
+                            .has_warps = !self->how->on->is_cpu && self->facts.group_size >= 256};
+  const bool pins = self->how->schedule != CLMV_SCHEDULE_AUTO && self->how->ranks == 0 &&
+                    !random_one_in(&self->own_state, 6);
+  for (int attempt = 0; pins && attempt < PIN_ATTEMPTS; attempt++) {
+    random_pins(&self->own_state, &grid, attempt, &self->options);
+    const cl_int status = build(self);
+    if (status != CLMV_ERROR_ARGUMENT || !strstr(clmv_last_error(), "this tile and item"))
+      return status;
+    MUST(clmv_stencil_release(self->stencil));
+  }
   memset(self->options.tile, 0, sizeof self->options.tile);
   memset(self->options.item, 0, sizeof self->options.item);
   return build(self);
@@ -263,11 +238,18 @@ static bool is_right(const trial *self, const holder *next, int run) {
     return true;
   const char *text = "";
   MUST(clmv_stencil_explain(self->stencil, &text));
-  fprintf(stderr, "seed %" PRIu64 ", rank %d, run %d: byte %" PRId64 " of holder %td differs\n%s%s",
-          self->seed, self->how->rank, run, byte, next - self->holders, self->update.body, text);
+  const ptrdiff_t index = next - self->holders;
+  const update_array *array = &self->update.arrays[index % MAX_ARRAYS];
+  fprintf(stderr, "seed %" PRIu64 " (%s), rank %d: byte %" PRId64 " of %s%s differs\n", self->seed,
+          update_family_name(self->update.family), self->how->rank, byte, array->name,
+          index < MAX_ARRAYS ? "" : "'s spare");
+  fprintf(stderr, "after run %d, of %" PRId64 " steps, with `out` for:", run, self->steps);
+  for (int i = 0; i < self->update.field_count; i++)
+    if (self->moved[i])
+      fprintf(stderr, " %s", self->update.arrays[i].name);
+  fprintf(stderr, "\n%s%s", self->update.body, text);
   for (int axis = 0; axis < self->update.axes; axis++) {
-    const clmv_rule *rules =
-        self->update.arrays[(next - self->holders) % MAX_ARRAYS].boundary.rule[axis];
+    const clmv_rule *rules = array->boundary.rule[axis];
     fprintf(stderr, "axis %d: length %" PRId64 ", stride %" PRId64 " from %" PRId64 ", %s and %s\n",
             axis, next->view.shape[axis], next->view.strides[axis], next->view.offset,
             clmv_rule_name(rules[0]), clmv_rule_name(rules[1]));
@@ -275,17 +257,34 @@ static bool is_right(const trial *self, const holder *next, int run) {
   return false;
 }
 
-/* Each field stays where it is, or moves to its other holder. `places` says where they are. */
-static bool run_once(trial *self, int run, int depth, int *places) {
+/* The runs of a trial have one step, an odd number of passes, an even one, and any, in some order.
+ * The last pass may be short. */
+static int64_t random_steps(trial *self, int kind, int depth) {
+  uint64_t *state = &self->state;
+  const int64_t most_pairs = depth <= 2 && !self->how->light ? 2 : 1;
+  const int64_t passes[RUNS] = {1, 1 + 2 * random_between(state, 0, most_pairs),
+                                2 * random_between(state, 1, most_pairs),
+                                random_between(state, 0, most_pairs)};
+  if (kind == 0)
+    return 1;
+  return passes[kind] == 0 ? 0 : passes[kind] * depth - random_below(state, depth);
+}
+
+/* Each field stays where it is, or moves to its other holder: all alike, or each as it likes.
+ * `places` says where they are. */
+static bool run_once(trial *self, int run, int *places) {
   update *made = &self->update;
-  const int64_t steps = run == 0 ? between(&self->state, depth, 2 * depth + 1)
-                                 : random_below(&self->state, depth + 3);
-  const clmv_view *dst[MAX_ARRAYS], *src[MAX_ARRAYS];
+  const int64_t steps = self->steps;
+  const bool all_alike = !random_one_in(&self->own_state, 3);
+  const bool all_move = random_one_in(&self->own_state, 3);
+  const clmv_view *dst[MAX_ARRAYS];
+  const clmv_view *src[MAX_ARRAYS];
   for (int i = 0; i < made->field_count; i++) {
     src[i] = places[i] == i ? NULL : &self->holders[places[i]].view;
-    if (run > 0 && random_one_in(&self->own_state, 2))
+    if (all_alike ? all_move : random_one_in(&self->own_state, 2))
       places[i] = places[i] == i ? MAX_ARRAYS + i : i;
     dst[i] = places[i] == i ? NULL : &self->holders[places[i]].view;
+    self->moved[i] = dst[i] != src[i];
   }
   made->param ^= run;
   MUST(clmv_stencil_set_param(self->stencil, "k", CLMV_TYPE_INT32, &made->param));
@@ -318,12 +317,29 @@ static void close_trial(trial *self) {
   free(self);
 }
 
-static int random_axes(uint64_t *state, clmv_schedule schedule) {
-  if (schedule == CLMV_SCHEDULE_STREAMED)
-    return (int)between(state, 2, 3);
-  if (schedule == CLMV_SCHEDULE_RESIDENT)
-    return random_one_in(state, 3) ? 1 : 2;
-  return (int)between(state, 1, 3);
+static int random_axes(uint64_t *state, const stencil_trial *how) {
+  const int most = how->most_axes ? how->most_axes : CLMV_MAX_STENCIL_AXES;
+  int least = how->least_axes ? how->least_axes : 1;
+  /* Grids of one axis have the fewest cases. */
+  if (least == 1 && most > 1 && (how->family == FAMILY_PIXELS || random_one_in(state, 3)))
+    least = 2;
+  return (int)random_between(state, least, most);
+}
+
+static bool run_all(trial *self, int depth) {
+  int places[MAX_ARRAYS];
+  for (int i = 0; i < MAX_ARRAYS; i++)
+    places[i] = i;
+  int kinds[RUNS];
+  random_permutation(&self->state, RUNS, kinds);
+  const int runs = self->how->light ? RUNS - 1 : RUNS;
+  bool right = true;
+  /* Other ranks would wait for a run that this one left out. */
+  for (int run = 0; run < runs && (right || self->how->ranks > 1); run++) {
+    self->steps = random_steps(self, kinds[run], depth);
+    right = run_once(self, run, places) && right;
+  }
+  return right;
 }
 
 bool stencil_trial_run(const stencil_trial *how, uint64_t seed) {
@@ -333,12 +349,11 @@ bool stencil_trial_run(const stencil_trial *how, uint64_t seed) {
   self->own_state = random_next(&self->state) + how->rank;
   self->facts.struct_size = sizeof self->facts;
   MUST(clmv_context_get_info(how->on->context, &self->facts));
-  update_limits limits = {.axes = random_axes(&self->state, how->schedule),
-                          .doubles = self->facts.has_double,
-                          .alike = how->ranks > 0,
-                          .radius = CLMV_MAX_STENCIL_RADIUS};
-  if (limits.axes == 3 && !random_one_in(&self->state, 4))
-    limits.radius = 3;
+  const update_limits limits = {.axes = random_axes(&self->state, how),
+                                .doubles = self->facts.has_double,
+                                .light = how->light,
+                                .alike = how->ranks > 0,
+                                .family = how->family};
   random_update(&self->state, &limits, &self->update);
   choose_grid(self);
   choose_options(self);
@@ -347,14 +362,9 @@ bool stencil_trial_run(const stencil_trial *how, uint64_t seed) {
     die("seed %" PRIu64 ": %s\n%s", seed, clmv_last_error(), self->update.body);
   clmv_stencil_info info = {.struct_size = sizeof info};
   MUST(clmv_stencil_get_info(self->stencil, &info));
-  if (how->schedules && (info.depth > 1 || info.schedule == CLMV_SCHEDULE_PLAIN ||
-                         info.schedule == CLMV_SCHEDULE_LOCAL))
-    how->schedules[info.schedule]++;
-  int places[MAX_ARRAYS] = {0, 1, 2, 3};
-  bool right = true;
-  /* Other ranks would wait for a run that this one left out. */
-  for (int run = 0; run < RUNS && (right || how->ranks > 1); run++)
-    right = run_once(self, run, info.depth, places) && right;
+  if (how->taken && info.schedule == how->schedule && (info.depth > 1 || self->options.depth == 1))
+    ++*how->taken;
+  const bool right = run_all(self, info.depth);
   close_trial(self);
   return right;
 }

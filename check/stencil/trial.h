@@ -3,6 +3,7 @@
 #ifndef CLMOVE_CHECK_STENCIL_TRIAL_H
 #define CLMOVE_CHECK_STENCIL_TRIAL_H
 
+#include "check/stencil/updates.h"
 #include "support/device.h"
 
 typedef struct stencil_trial {
@@ -12,8 +13,14 @@ typedef struct stencil_trial {
   /* With more than 0 ranks, this process has one block, and `build` connects it to the others. */
   int ranks, rank;
   cl_int (*build)(clmv_stencil stencil, int axes, const int *blocks, const int *periodic);
-  int *schedules; /* if not NULL, counts the trials by schedule, without those that could have gone
-                     deeper than one step */
+  /* The rest may be 0. The first three spare trials that the schedule would leave to another. */
+  int least_axes;
+  int most_axes;
+  int deepest;
+  update_family family;
+  bool light; /* for a simulator: few arrays, passes and layers of overlap */
+  /* If not NULL, counts the trials that got the schedule, and several steps if they asked to. */
+  int *taken;
 } stencil_trial;
 
 /* On a mismatch, prints the seed, the place, the body and the schedule, and returns false. */

@@ -6,7 +6,22 @@
 #include <clmove/clmove.h>
 #include <stdbool.h>
 
-enum { MAX_ARRAYS = 4, MAX_TERMS = 40, TABLE_LENGTH = 16, BODY_BYTES = 1 << 15 };
+enum { MAX_ARRAYS = 16, MAX_TERMS = 16, TABLE_LENGTH = 16, BODY_BYTES = 1 << 16 };
+
+/* What an update is like. In all of them, an array may be read anywhere within the radius, on one
+ * side, at one offset, at its own cell or not at all, and a field may be assigned on some paths. */
+typedef enum update_family {
+  FAMILY_ANY, /* one of the others, by the seed */
+  FAMILY_GENERAL,
+  FAMILY_RENAMED, /* some fields are earlier time levels of others */
+  FAMILY_LATTICE, /* most fields are read at one offset each */
+  FAMILY_MANY,    /* up to the most arrays that a stencil can have */
+  FAMILY_WIDE,    /* up to the widest radius */
+  FAMILY_PIXELS   /* the last axis is short, and seldom read along */
+} update_family;
+
+/* NULL after the last. */
+const char *update_family_name(update_family family);
 
 typedef enum term_kind {
   TERM_READ,    /* NAME(offsets) */
@@ -23,15 +38,20 @@ typedef struct term {
 } term;
 
 typedef struct update_array {
-  char name[4];
+  char name[16];
   clmv_type type;
   clmv_field_options boundary;
   uint64_t values[CLMV_MAX_STENCIL_AXES][2];
+  /* A field's new value is its own cell of the field `copied`, or if that is -1 the terms' sum. */
+  int copied;
   int term_count;
   term terms[MAX_TERMS];
+  bool has_condition; /* it is assigned only where that term is no multiple of 4 */
+  term condition;
 } update_array;
 
 typedef struct update {
+  update_family family;
   int axes, radius[CLMV_MAX_STENCIL_AXES];
   bool implies_radius; /* it is the one that the library finds */
   int64_t shape[CLMV_MAX_STENCIL_AXES];
@@ -44,8 +64,9 @@ typedef struct update {
 typedef struct update_limits {
   int axes;
   bool doubles;
+  bool light; /* a near reach, and not the families of many arrays or a wide radius */
   bool alike; /* all arrays wrap on an axis, or none */
-  int radius;
+  update_family family;
 } update_limits;
 
 /* Sets all but the shape. */
