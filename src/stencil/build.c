@@ -7,6 +7,7 @@
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/measure.h"
+#include "stencil/run/slabs.h"
 #include "stencil/run/state.h"
 
 cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
@@ -25,28 +26,53 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   return CL_SUCCESS;
 }
 
-/* Makes an array's copies, and the kernels that a run needs to fill them and to empty them. */
-static cl_int reserve(clmv_stencil stencil, int array) {
+/* Makes one of an array's copies, and the kernels that a run needs to fill it and to empty it. */
+static cl_int reserve_copy(clmv_stencil stencil, int array, int copy) {
   const clmvi_storage *storage = &stencil->storage[array];
-  const bool is_field = array < stencil->problem.field_count;
-  const bool direct = clmvi_is_direct(stencil, &storage->own);
-  /* A field needs two places and an input one. The caller's memory may be one of them. */
-  const int places = is_field ? 2 : 1;
-  for (int copy = 0; copy < places - direct; copy++) {
-    CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
-    const clmv_view cells = clmvi_view_of_region(storage->copies[copy], &stencil->problem.owned);
-    if (!direct)
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
-    if (is_field)
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->own.view, &cells));
-  }
+  CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
+  const clmv_view cells = clmvi_view_of_region(storage->copies[copy], &stencil->problem.owned);
+  if (!clmvi_is_direct(stencil, &storage->own))
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
+  if (array < stencil->problem.field_count)
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->own.view, &cells));
   return CL_SUCCESS;
+}
+
+/* With neighbours, the halo takes turns between two copies of every field. */
+static cl_int reserve_copies(clmv_stencil stencil, int array) {
+  const clmvi_problem *problem = &stencil->problem;
+  const bool is_field = array < problem->field_count;
+  if (is_field && (problem->has_neighbours || clmvi_needs_spare(&stencil->means, array)))
+    CLMVI_TRY(reserve_copy(stencil, array, 0));
+  if (!clmvi_is_direct(stencil, &stencil->storage[array].own))
+    CLMVI_TRY(reserve_copy(stencil, array, is_field ? 1 : 0));
+  return CL_SUCCESS;
+}
+
+/* Makes the kernels that copy a field's seams, and a follower's kept cells to other arrays. The
+ * spare of its leader stands for those. */
+static cl_int prepare_slabs(clmv_stencil stencil, int field) {
+  const clmvi_problem *problem = &stencil->problem;
+  const clmvi_storage *storage = &stencil->storage[field];
+  const clmv_view *home = &storage->copies[1];
+  if (clmvi_is_direct(stencil, &storage->own))
+    home = &storage->own.view;
+  if (clmvi_needs_seams(&stencil->means, field)) {
+    const clmvi_seams seams =
+        clmvi_seams_of(&stencil->kernels[CLMVI_IN_PLACE].sweep, problem, field);
+    CLMVI_TRY(clmvi_slabs_prepare(stencil->context, &seams, &storage->copies[0], home));
+  }
+  const int leader = stencil->means.fields[field].leader;
+  if (leader < 0 || problem->has_neighbours || !stencil->storage[leader].copies[0].buffer)
+    return CL_SUCCESS;
+  const clmvi_seams kept = clmvi_kept_slabs_of(problem, field);
+  return clmvi_slabs_prepare(stencil->context, &kept, home, &stencil->storage[leader].copies[0]);
 }
 
 /* Builds the best candidate. If the driver allows its kernel fewer work-items than it has, the
  * candidates are found again for groups that fit. Neighbours have agreed on the depth by now. */
 static cl_int build_best(clmv_stencil stencil, clmvi_candidates *candidates) {
-  clmvi_kernel *kernel = &stencil->kernel;
+  clmvi_kernel *kernel = &stencil->kernels[CLMVI_MAIN];
   kernel->sweep = candidates->sweeps[0];
   CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
   if (clmvi_kernel_fits(kernel))
@@ -70,8 +96,16 @@ static cl_int build_best(clmv_stencil stencil, clmvi_candidates *candidates) {
 
 cl_int clmvi_stencil_prepare(clmv_stencil stencil, clmvi_candidates *candidates) {
   CLMVI_TRY(build_best(stencil, candidates));
+  const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
+  const double seconds = sweep->seconds * sweep->depth;
+  const clmvi_pace paces[CLMVI_DUTIES] = {
+      {sweep->depth, sweep->overwrites, seconds, {seconds, seconds}}};
+  clmvi_means_settle(&stencil->means, &stencil->problem, paces,
+                     clmvi_copy_byte_seconds(&stencil->facts));
   for (int i = 0; i < stencil->problem.array_count && !stencil->empty; i++)
-    CLMVI_TRY(reserve(stencil, i));
+    CLMVI_TRY(reserve_copies(stencil, i));
+  for (int i = 0; i < stencil->problem.field_count && !stencil->empty; i++)
+    CLMVI_TRY(prepare_slabs(stencil, i));
   return CL_SUCCESS;
 }
 

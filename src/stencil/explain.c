@@ -18,7 +18,7 @@ cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
 
 cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  const clmvi_sweep *sweep = &stencil->kernel.sweep;
+  const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
   clmv_stencil_info found = {
       .schedule = sweep->schedule->id, .depth = sweep->depth, .step_seconds = sweep->seconds};
   clmvi_sizes_by_user_axis(sweep, sweep->tile, found.tile);
@@ -31,7 +31,7 @@ cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
 }
 
 static cl_int print_sweep(clmvi_bytes *text, clmv_stencil stencil) {
-  const clmvi_sweep *sweep = &stencil->kernel.sweep;
+  const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
   PRINT("schedule %s", sweep->schedule->name);
   CLMVI_TRY(sweep->schedule->describe(text, sweep, &stencil->problem));
   PRINT("\n");

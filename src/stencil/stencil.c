@@ -84,7 +84,8 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
     return CL_SUCCESS;
   clmv_halo_release(stencil->halo);
   clmvi_digester_release(&stencil->digester);
-  clmvi_kernel_release(&stencil->kernel);
+  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
+    clmvi_kernel_release(&stencil->kernels[duty]);
   clmvi_bad_indices_release(stencil->bad_reads);
   if (stencil->trial_bad_reads)
     clReleaseMemObject(stencil->trial_bad_reads);

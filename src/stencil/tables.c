@@ -1,5 +1,5 @@
 /* A kernel reads the first entries of a table without looking at its length. So a shorter table
- * needs another kernel, with the same sweep. */
+ * needs other kernels, with the same sweeps. */
 #include "stencil/tables.h"
 
 #include "layout/view.h"
@@ -7,17 +7,26 @@
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/state.h"
 
-static cl_int build_again(clmv_stencil stencil, clmvi_kernel *kernel) {
+#include <string.h>
+
+static cl_int build_again(clmv_stencil stencil, clmvi_kernel *kernels) {
   CLMVI_TRY(clmvi_stencil_read_body(stencil));
-  kernel->sweep.wide = kernel->sweep.wide && stencil->problem.lanewise;
-  CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
-  if (!clmvi_kernel_fits(kernel))
-    return clmvi_fail(CLMV_ERROR_REBIND, "the kernel that checks a shorter table is too large for "
-                                         "the driver: build a stencil with that table");
+  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++) {
+    if (!stencil->kernels[duty].kernel)
+      continue;
+    clmvi_kernel *kernel = &kernels[duty];
+    kernel->sweep = stencil->kernels[duty].sweep;
+    kernel->sweep.wide = kernel->sweep.wide && stencil->problem.lanewise;
+    CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
+    if (!clmvi_kernel_fits(kernel))
+      return clmvi_fail(CLMV_ERROR_REBIND,
+                        "the kernel that checks a shorter table is too large for the driver: build "
+                        "a stencil with that table");
+  }
   return CL_SUCCESS;
 }
 
-/* The new kernel assumes less than the old one, so it serves the present tables too. */
+/* The new kernels assume less than the old ones, so they serve the present tables too. */
 static cl_int assume_less(clmv_stencil stencil, const clmvi_operand *tables) {
   clmvi_problem *problem = &stencil->problem;
   const clmvi_problem former_problem = *problem;
@@ -27,14 +36,14 @@ static cl_int assume_less(clmv_stencil stencil, const clmvi_operand *tables) {
     problem->params[i].entries =
         clmvi_min(problem->params[i].entries, clmvi_view_count(&tables[i].view));
 
-  clmvi_kernel kernel = {.sweep = stencil->kernel.sweep};
-  const cl_int status = build_again(stencil, &kernel);
+  clmvi_kernel kernels[CLMVI_DUTIES] = {0};
+  const cl_int status = build_again(stencil, kernels);
+  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
+    clmvi_kernel_release(status == CL_SUCCESS ? &stencil->kernels[duty] : &kernels[duty]);
   if (status == CL_SUCCESS) {
-    clmvi_kernel_release(&stencil->kernel);
     clmvi_reading_release(&former_reading);
-    stencil->kernel = kernel;
+    memcpy(stencil->kernels, kernels, sizeof kernels);
   } else {
-    clmvi_kernel_release(&kernel);
     clmvi_reading_release(&stencil->reading);
     stencil->reading = former_reading;
     *problem = former_problem;

@@ -1,13 +1,18 @@
 /* What follows from a stencil's arrays and their boundaries, whatever the schedule. */
 #include "stencil/program/problem.h"
 
+double clmvi_cell_count(const clmvi_problem *problem) {
+  double count = 1;
+  for (int axis = 0; axis < problem->axes; axis++)
+    count *= (double)clmvi_owned(problem, axis);
+  return count;
+}
+
 double clmvi_grid_bytes(const clmvi_problem *problem) {
   double bytes = 0;
   for (int i = 0; i < problem->array_count; i++)
     bytes += (double)clmvi_array_size(&problem->arrays[i]) * clmvi_trips_of(problem, i);
-  for (int axis = 0; axis < problem->axes; axis++)
-    bytes *= (double)clmvi_owned(problem, axis);
-  return bytes;
+  return bytes * clmvi_cell_count(problem);
 }
 
 int clmvi_table_count(const clmvi_problem *problem) {

@@ -131,6 +131,9 @@ static inline int clmvi_trips_of(const clmvi_problem *problem, int array) {
   return array < problem->field_count ? 2 : 1;
 }
 
+/* The cells that a pass writes. */
+double clmvi_cell_count(const clmvi_problem *problem);
+
 /* The bytes that a pass reads and writes, without any overlap of tiles. */
 double clmvi_grid_bytes(const clmvi_problem *problem);
 

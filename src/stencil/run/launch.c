@@ -95,7 +95,7 @@ static cl_int bind(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi
 
 static clmvi_pass_info describe_region(const clmvi_problem *problem, const clmvi_sweep *sweep,
                                        const clmvi_region *region) {
-  clmvi_pass_info info = {.planes = (clmvi_int)sweep->stride[CLMVI_Z], .stores_followers = true};
+  clmvi_pass_info info = {.planes = (clmvi_int)sweep->stride[CLMVI_Z]};
   for (int axis = 0; axis < 3; axis++) {
     const int user_axis = sweep->axis[axis];
     info.length[axis] = (clmvi_int)problem->length[user_axis];
@@ -164,6 +164,7 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
   clmvi_pass_info *part = &given.pass;
   part->step = pass->step;
   part->steps = pass->steps;
+  part->stores_followers = pass->stores_followers;
   for (clmvi_int z = all.low[CLMVI_Z]; z < all.high[CLMVI_Z]; z = part->high[CLMVI_Z]) {
     part->low[CLMVI_Z] = z;
     part->high[CLMVI_Z] = end_of_launch(sweep, CLMVI_Z, z, all.high[CLMVI_Z]);

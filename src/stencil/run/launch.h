@@ -14,6 +14,7 @@ typedef struct clmvi_pass {
   cl_mem bad_reads; /* if the problem checks */
   int64_t step;     /* the number of the first */
   int steps;
+  bool stores_followers;
   bool last; /* no command follows */
 } clmvi_pass;
 

@@ -66,9 +66,9 @@ static cl_int challenge(clmv_stencil stencil, clmvi_kernel *rival, clmvi_pass *p
   if (!clmvi_kernel_fits(rival))
     return CL_SUCCESS;
   CLMVI_TRY(time_kernel(stencil, rival, pass, chain));
-  if (rival->sweep.seconds < stencil->kernel.sweep.seconds) {
-    const clmvi_kernel loser = stencil->kernel;
-    stencil->kernel = *rival;
+  if (rival->sweep.seconds < stencil->kernels[CLMVI_MAIN].sweep.seconds) {
+    const clmvi_kernel loser = stencil->kernels[CLMVI_MAIN];
+    stencil->kernels[CLMVI_MAIN] = *rival;
     *rival = loser;
   }
   return CL_SUCCESS;
@@ -88,12 +88,13 @@ static cl_int exchange(clmv_stencil stencil, cl_command_queue queue, cl_int stat
 
 static cl_int measure(clmv_stencil stencil, const clmvi_candidates *candidates,
                       clmvi_chain *chain) {
-  clmvi_pass pass = {.tables = stencil->tables, .bad_reads = stencil->trial_bad_reads};
+  clmvi_pass pass = {
+      .tables = stencil->tables, .bad_reads = stencil->trial_bad_reads, .stores_followers = true};
   cl_int loaded = load(stencil, &pass, chain);
   if (stencil->halo)
     loaded = exchange(stencil, chain->queue, loaded);
   CLMVI_TRY(loaded);
-  CLMVI_TRY(time_kernel(stencil, &stencil->kernel, &pass, chain));
+  CLMVI_TRY(time_kernel(stencil, &stencil->kernels[CLMVI_MAIN], &pass, chain));
   for (int i = 1; i < candidates->count; i++) {
     clmvi_kernel rival = {.sweep = candidates->sweeps[i]};
     const cl_int status = challenge(stencil, &rival, &pass, chain);

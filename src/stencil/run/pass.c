@@ -41,8 +41,8 @@ static bool find_interior(clmv_stencil stencil, int steps, clmvi_region *interio
 
 /* Peels a slab off each side. The slow axes go first, and take the edges and corners in whole rows.
  */
-static cl_int update_rim(clmv_stencil stencil, const clmvi_pass *pass, const clmvi_region *interior,
-                         clmvi_chain *chain) {
+static cl_int update_rim(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
+                         const clmvi_region *interior, clmvi_chain *chain) {
   clmvi_region rest = stencil->problem.owned;
   for (int i = 0; i < stencil->problem.axes; i++) {
     const int axis = stencil->problem.order[i];
@@ -51,16 +51,15 @@ static cl_int update_rim(clmv_stencil stencil, const clmvi_pass *pass, const clm
     slabs[CLMVI_HIGH].low[axis] = interior->high[axis];
     for (int side = 0; side < 2; side++)
       if (slabs[side].low[axis] < slabs[side].high[axis])
-        CLMVI_TRY(clmvi_kernel_launch(stencil, &stencil->kernel, pass, &slabs[side], chain));
+        CLMVI_TRY(clmvi_kernel_launch(stencil, kernel, pass, &slabs[side], chain));
     rest.low[axis] = interior->low[axis];
     rest.high[axis] = interior->high[axis];
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_pass *pass, int64_t number,
-                      clmvi_chain *chain) {
-  const clmvi_kernel *kernel = &stencil->kernel;
+cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
+                      int64_t number, clmvi_chain *chain) {
   clmv_halo halo = stencil->halo;
   if (!halo)
     return clmvi_kernel_launch(stencil, kernel, pass, &stencil->problem.owned, chain);
@@ -78,5 +77,5 @@ cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_pass *pass, int64_t numb
   CLMVI_TRY(clmvi_kernel_launch(stencil, kernel, pass, &interior, chain));
   CLMVI_TRY(clmvi_chain_advance(
       chain, clmv_enqueue_halo_end(halo, chain->queue, CLMVI_LINK(chain, false))));
-  return update_rim(stencil, pass, &interior, chain);
+  return update_rim(stencil, kernel, pass, &interior, chain);
 }

@@ -16,7 +16,7 @@ const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv
                                                int64_t number);
 
 /* Enqueues the pass with this number in its run. */
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_pass *pass, int64_t number,
-                      clmvi_chain *chain);
+cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
+                      int64_t number, clmvi_chain *chain);
 
 #endif

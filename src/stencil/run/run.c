@@ -1,8 +1,8 @@
-/* A run is passes that take each field back and forth between two places, so that the last ends in
- * its destination if that can be. */
+/* Checks a run's operands, plans its course, and enqueues the copies and the passes of that. */
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
+#include "stencil/run/slabs.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -11,14 +11,11 @@
 typedef struct run {
   clmv_stencil stencil;
   int64_t steps;
-  int64_t passes;
   clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS];
   clmvi_operand dst[CLMV_MAX_STENCIL_ARRAYS];
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
-  /* Where an array is before the first pass. */
-  const clmv_view *start[CLMV_MAX_STENCIL_ARRAYS];
-  /* Where a field is after an even number of passes, and after an odd one. */
-  const clmv_view *after[CLMV_MAX_STENCIL_ARRAYS][2];
+  clmvi_ends ends[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_course course;
   clmvi_chain chain;
   clmvi_run_agreement agreement;
   bool has_stepped; /* all its commands are enqueued */
@@ -59,90 +56,119 @@ static cl_int read_operands(run *self, size_t count, const clmv_view *const *dst
   return CL_SUCCESS;
 }
 
-/* ---- Where each pass reads and writes ---- */
+/* ---- The course ---- */
 
-/* A field alternates between its first copy and its destination. If the kernel cannot write that,
- * the second copy stands in for it. */
-static cl_int place_field(run *self, int field) {
+static void plan(run *self) {
   clmv_stencil stencil = self->stencil;
-  const clmvi_operand *src = &self->src[field];
-  const clmvi_operand *dst = &self->dst[field];
-  const clmv_view *copies = stencil->storage[field].copies;
-  const clmv_view **after = self->after[field];
-  const bool reads_src = clmvi_is_direct(stencil, src);
-  const bool writes_dst = clmvi_is_direct(stencil, dst);
-
-  after[0] = writes_dst ? &dst->view : &copies[1];
-  after[1] = &copies[0];
-  /* An odd number of passes ends in the destination if the first writes it. It cannot write what it
-   * reads. */
-  if (self->passes % 2 == 1 && writes_dst && !(reads_src && clmvi_operands_equal(src, dst))) {
-    after[0] = &copies[0];
-    after[1] = &dst->view;
+  for (int field = 0; field < stencil->problem.field_count; field++) {
+    clmvi_ends *ends = &self->ends[field];
+    ends->reads_source = clmvi_is_direct(stencil, &self->src[field]);
+    ends->writes_destination = clmvi_is_direct(stencil, &self->dst[field]);
+    ends->are_same = ends->reads_source && ends->writes_destination &&
+                     clmvi_operands_equal(&self->src[field], &self->dst[field]);
   }
-  self->start[field] = reads_src ? &src->view : after[0];
-
-  if (!writes_dst && (!reads_src || self->passes > 1))
-    CLMVI_TRY(clmvi_copy_reserve(stencil, field, 1));
-  return CL_SUCCESS;
+  clmvi_course_plan(&self->course, &stencil->means, self->ends, self->steps);
 }
 
-static cl_int place_arrays(run *self) {
-  clmv_stencil stencil = self->stencil;
-  const clmvi_problem *problem = &stencil->problem;
-  for (int field = 0; field < problem->field_count; field++)
-    CLMVI_TRY(place_field(self, field));
-  for (int input = problem->field_count; input < problem->array_count; input++) {
-    self->start[input] = &stencil->storage[input].copies[0];
-    if (clmvi_is_direct(stencil, &self->src[input]))
-      self->start[input] = &self->src[input].view;
-  }
-  return CL_SUCCESS;
+static const clmv_view *view_at(const run *self, clmvi_spot spot) {
+  const clmv_view *copies = self->stencil->storage[spot.field].copies;
+  if (spot.kind == CLMVI_SOURCE)
+    return &self->src[spot.field].view;
+  if (spot.kind == CLMVI_SPARE)
+    return &copies[0];
+  return self->ends[spot.field].writes_destination ? &self->dst[spot.field].view : &copies[1];
 }
 
-/* Whether the last pass leaves a field in its destination. */
-static bool arrives(const run *self, int field) {
-  return self->after[field][self->passes % 2] == &self->dst[field].view;
+/* Where a field lies after so many passes. */
+static const clmv_view *view_after(const run *self, int field, int64_t passes) {
+  return view_at(self, clmvi_course_spot(&self->course, field, passes));
+}
+
+static const clmv_view *view_of_input(const run *self, int input) {
+  if (clmvi_is_direct(self->stencil, &self->src[input]))
+    return &self->src[input].view;
+  return &self->stencil->storage[input].copies[0];
+}
+
+/* The build has made all other copies, but could not know this run's destinations. */
+static cl_int reserve_stand_ins(const run *self) {
+  for (int field = 0; field < self->stencil->problem.field_count; field++)
+    if (!self->ends[field].writes_destination && clmvi_course_visits_home(&self->course, field))
+      CLMVI_TRY(clmvi_copy_reserve(self->stencil, field, 1));
+  return CL_SUCCESS;
 }
 
 /* ---- The commands ---- */
 
-static cl_int make_passes(run *self) {
+static cl_int open_field(run *self, int field) {
   clmv_stencil stencil = self->stencil;
-  const clmvi_problem *problem = &stencil->problem;
-  const int depth = stencil->kernel.sweep.depth;
-  clmvi_pass pass = {.tables = self->tables};
-  if (stencil->bad_reads)
-    pass.bad_reads = clmvi_bad_indices_buffer(stencil->bad_reads);
-  for (int i = 0; i < problem->array_count; i++)
-    pass.from[i] = self->start[i];
-  bool all_arrive = true;
-  for (int field = 0; field < problem->field_count; field++)
-    all_arrive = all_arrive && arrives(self, field);
-
-  for (int64_t number = 0; number < self->passes; number++) {
-    const int64_t done = number * depth;
-    pass.step = stencil->step + done;
-    pass.steps = (int)clmvi_min(depth, self->steps - done);
-    pass.last = all_arrive && number == self->passes - 1;
-    for (int field = 0; field < problem->field_count; field++)
-      pass.to[field] = self->after[field][(number + 1) % 2];
-    CLMVI_TRY(clmvi_pass_run(stencil, &pass, number, &self->chain));
-    for (int field = 0; field < problem->field_count; field++)
-      pass.from[field] = pass.to[field];
-  }
-  return CL_SUCCESS;
+  const clmvi_opening opening = clmvi_course_opening(&self->course, field);
+  if (opening == CLMVI_COPY_ALL)
+    return clmvi_stencil_load(stencil, view_after(self, field, 0), &self->src[field], &self->chain);
+  if (opening == CLMVI_COPY_NOTHING)
+    return CL_SUCCESS;
+  const clmvi_seams kept = clmvi_kept_slabs_of(&stencil->problem, field);
+  return clmvi_slabs_copy(stencil->context, &kept, view_at(self, (clmvi_spot){CLMVI_HOME, field}),
+                          &self->src[field].view, &self->chain);
 }
 
 /* All that comes before the first pass. With neighbours it writes nothing of the caller's. */
 static cl_int load(run *self) {
   clmv_stencil stencil = self->stencil;
-  if (self->passes == 0 || stencil->empty)
+  const clmvi_problem *problem = &stencil->problem;
+  if (self->steps == 0 || stencil->empty)
     return CL_SUCCESS;
-  CLMVI_TRY(place_arrays(self));
-  for (int i = 0; i < stencil->problem.array_count; i++)
-    if (self->start[i] != &self->src[i].view)
-      CLMVI_TRY(clmvi_stencil_load(stencil, self->start[i], &self->src[i], &self->chain));
+  plan(self);
+  CLMVI_TRY(reserve_stand_ins(self));
+  for (int field = 0; field < problem->field_count; field++)
+    CLMVI_TRY(open_field(self, field));
+  for (int input = problem->field_count; input < problem->array_count; input++) {
+    const clmv_view *view = view_of_input(self, input);
+    if (view != &self->src[input].view)
+      CLMVI_TRY(clmvi_stencil_load(stencil, view, &self->src[input], &self->chain));
+  }
+  return CL_SUCCESS;
+}
+
+/* `pass` has all but what changes with its number. */
+static cl_int make_pass(run *self, const clmvi_kernel *kernel, clmvi_pass *pass, int64_t number) {
+  clmv_stencil stencil = self->stencil;
+  for (int field = 0; field < stencil->problem.field_count; field++) {
+    pass->from[field] = view_at(self, clmvi_course_from(&self->course, field, number));
+    pass->to[field] = view_at(self, clmvi_course_to(&self->course, field, number));
+    if (!kernel->sweep.in_place || !clmvi_needs_seams(&stencil->means, field))
+      continue;
+    const clmvi_seams seams = clmvi_seams_of(&kernel->sweep, &stencil->problem, field);
+    CLMVI_TRY(clmvi_slabs_copy(stencil->context, &seams, pass->from[field], pass->to[field],
+                               &self->chain));
+  }
+  pass->stores_followers = clmvi_course_stores_followers(&self->course, number);
+  return clmvi_pass_run(stencil, kernel, pass, number, &self->chain);
+}
+
+static cl_int make_passes(run *self) {
+  clmv_stencil stencil = self->stencil;
+  const clmvi_problem *problem = &stencil->problem;
+  const clmvi_course *course = &self->course;
+  clmvi_pass pass = {.tables = self->tables, .step = stencil->step};
+  if (stencil->bad_reads)
+    pass.bad_reads = clmvi_bad_indices_buffer(stencil->bad_reads);
+  for (int input = problem->field_count; input < problem->array_count; input++)
+    pass.from[input] = view_of_input(self, input);
+  bool all_arrive = true;
+  for (int field = 0; field < problem->field_count; field++)
+    all_arrive = all_arrive && clmvi_course_arrives(course, field);
+
+  int64_t number = 0;
+  for (int i = 0; i < CLMVI_STRETCHES; i++) {
+    const clmvi_stretch *stretch = &course->stretches[i];
+    pass.steps = stretch->steps;
+    for (const int64_t end = number + stretch->passes; number < end; number++) {
+      pass.last = all_arrive && number == course->passes - 1;
+      CLMVI_TRY(make_pass(self, &stencil->kernels[stretch->duty], &pass, number));
+      pass.step += pass.steps;
+    }
+  }
   return CL_SUCCESS;
 }
 
@@ -160,14 +186,14 @@ static cl_int copy_sources(run *self) {
 /* The passes, and a copy of each field that they do not leave in its destination. */
 static cl_int perform(run *self) {
   const clmvi_problem *problem = &self->stencil->problem;
-  if (self->passes == 0)
+  if (self->steps == 0)
     return copy_sources(self);
   CLMVI_TRY(make_passes(self));
   for (int field = 0; field < problem->field_count; field++) {
-    if (arrives(self, field))
+    if (clmvi_course_arrives(&self->course, field))
       continue;
     const clmv_view result =
-        clmvi_view_of_region(*self->after[field][self->passes % 2], &problem->owned);
+        clmvi_view_of_region(*view_after(self, field, self->course.passes), &problem->owned);
     const bool last = field == problem->field_count - 1;
     CLMVI_TRY(
         clmvi_stencil_copy(self->stencil, &self->dst[field].view, &result, last, &self->chain));
@@ -228,7 +254,7 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   run self;
   self.stencil = stencil;
   self.steps = steps;
-  self.passes = 0;
+  self.course.passes = 0;
   self.has_stepped = false;
   self.chain = (clmvi_chain){0};
   self.agreement = (clmvi_run_agreement){0};
@@ -237,7 +263,6 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   if (status == CL_SUCCESS)
     status = read_operands(&self, count, dst, src);
   if (status == CL_SUCCESS) {
-    self.passes = clmvi_divide_up(steps, stencil->kernel.sweep.depth);
     self.agreement.blocks = blocks(&self);
     status = clmvi_chain_begin(&self.chain, &stencil->context->device, &stencil->runs, queue,
                                wait_count, wait_list, event);
@@ -254,7 +279,7 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
     status = clmvi_chain_seal(&self.chain);
   if (status != CL_SUCCESS && (self.agreement.blocks || stencil->halo))
     clmvi_chain_drain(&self.chain);
-  status = clmvi_run_conclude(stencil, self.passes, &self.agreement, status);
+  status = clmvi_run_conclude(stencil, self.course.passes, &self.agreement, status);
   status = clmvi_chain_end(&self.chain, status);
   /* A bad index that comes to light at the end undoes no step. */
   if (status == CL_SUCCESS || (status == CLMV_ERROR_INDEX && self.has_stepped))

@@ -6,6 +6,7 @@
 #include "halo/transport/transport.h"
 #include "runtime/context.h"
 #include "stencil/body/body.h"
+#include "stencil/plan/course.h"
 #include "stencil/run/consent.h"
 #include "stencil/run/digest.h"
 #include "stencil/run/kernel.h"
@@ -14,8 +15,9 @@
 /* The memory of a field or an input. */
 typedef struct clmvi_storage {
   clmvi_operand own; /* the caller's */
-  /* The stencil's, in the shape that the kernel sees. A field has the first. It needs the second,
-   * and an input the first, only where the kernel cannot use the caller's memory. */
+  /* The stencil's, in the shape that the kernel sees. The first is a field's spare, if it needs
+   * one. A field's second, and an input's first, stands in where the kernel cannot use the
+   * caller's. */
   clmv_view copies[2];
 } clmvi_storage;
 
@@ -32,8 +34,9 @@ struct clmv_stencil_s {
   cl_mem trial_bad_reads;
   clmvi_sticky_error sticky_error; /* before the build */
   bool built;
-  bool empty; /* the grid has no cell */
-  clmvi_kernel kernel;
+  bool empty;                         /* the grid has no cell */
+  clmvi_kernel kernels[CLMVI_DUTIES]; /* zeroed where there is none */
+  clmvi_means means;
   int measured; /* sweeps */
 
   /* With neighbours. The halo's fields are every array's first copy, then every field's second. */

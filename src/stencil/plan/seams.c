@@ -1,0 +1,76 @@
+/* Lists the slabs that hold a field's seams, or its kept cells. */
+#include "stencil/plan/seams.h"
+
+/* Memory moves in pieces of at least so many bytes, and to write a part of one costs more than to
+ * write it all. */
+static const int64_t SECTOR_BYTES = 32;
+
+/* The bytes a second that one compute unit copies, and the cores that fill a CPU's channels. */
+static const double GPU_UNIT_RATE = 11e9;
+static const double CPU_CORE_RATE = 5e9;
+static const int64_t BUSY_CORES = 16;
+
+double clmvi_copy_byte_seconds(const clmvi_facts *facts) {
+  if (clmvi_is_cpu(facts))
+    return 1 / (CPU_CORE_RATE * (double)clmvi_min(facts->compute_units, BUSY_CORES));
+  return 1 / (GPU_UNIT_RATE * (double)facts->compute_units);
+}
+
+static clmvi_seams whole_grid(const clmvi_problem *problem) {
+  return (clmvi_seams){{{.axis = 0, .width = problem->length[0], .count = 1}}, 1};
+}
+
+/* Adds the cells within `width` of the borders and the ends of an axis, on which a region has
+ * `stride` cells. Returns false if they run into each other. */
+static bool add_axis(clmvi_seams *self, int axis, int64_t length, int64_t stride, int64_t width) {
+  int64_t borders = (length - 1) / stride;
+  if (borders > 0 && 2 * width > stride)
+    return false;
+  /* A last border that is too near the end joins it. */
+  int64_t end_width = width;
+  if (borders > 0 && borders * stride + width > length) {
+    end_width = length - borders * stride + width;
+    borders--;
+  }
+  if (2 * end_width > length)
+    return false;
+  self->slabs[self->count++] = (clmvi_slabs){axis, 0, end_width, 2, length - end_width};
+  if (borders > 0)
+    self->slabs[self->count++] = (clmvi_slabs){axis, stride - width, 2 * width, borders, stride};
+  return true;
+}
+
+clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *problem, int field) {
+  clmvi_seams seams = {.count = 0};
+  for (int axis = 0; axis < 3; axis++) {
+    /* What lies beyond a border along this axis alone is then not read. */
+    if (clmvi_array_reach(sweep, problem, field, axis) == 0)
+      continue;
+    int64_t width = clmvi_max(sweep->overlap[axis], (int64_t)sweep->depth * sweep->reach[axis]);
+    const int64_t sectors =
+        clmvi_round_up(width, SECTOR_BYTES / clmvi_array_size(&problem->arrays[field]));
+    if (axis == CLMVI_X && 2 * sectors < sweep->stride[axis])
+      width = sectors;
+    const int user_axis = sweep->axis[axis];
+    if (!add_axis(&seams, user_axis, problem->length[user_axis], sweep->stride[axis], width))
+      return whole_grid(problem);
+  }
+  return seams;
+}
+
+clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field) {
+  clmvi_seams seams = {.count = 0};
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const clmv_rule *rules = problem->arrays[field].rule[axis];
+    const int64_t length = problem->length[axis];
+    const int64_t width = problem->radius[axis];
+    const int sides = (rules[0] == CLMV_RULE_KEEP) + (rules[1] == CLMV_RULE_KEEP);
+    if (sides == 0 || width == 0)
+      continue;
+    if (sides * width >= length)
+      return whole_grid(problem);
+    const int64_t first = rules[0] == CLMV_RULE_KEEP ? 0 : length - width;
+    seams.slabs[seams.count++] = (clmvi_slabs){axis, first, width, sides, length - width};
+  }
+  return seams;
+}

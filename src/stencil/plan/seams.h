@@ -1,0 +1,34 @@
+/* The seams of a sweep in place: the cells that groups read outside their own regions. They lie
+ * beside the borders between regions, and at the ends of the grid. */
+#ifndef CLMVI_STENCIL_PLAN_SEAMS_H
+#define CLMVI_STENCIL_PLAN_SEAMS_H
+
+#include "stencil/sweep/sweep.h"
+
+/* What a copy takes, however small. More spends further passes to be rid of copies. */
+#define CLMVI_COPY_START_SECONDS 10e-6
+
+/* Estimates what a dense copy takes for each byte. */
+double clmvi_copy_byte_seconds(const clmvi_facts *facts);
+
+/* So many evenly spaced slabs across one axis of the user's, which do not overlap. */
+typedef struct clmvi_slabs {
+  int axis;
+  int64_t first; /* cell of the first slab */
+  int64_t width;
+  int64_t count;
+  int64_t period;
+} clmvi_slabs;
+
+typedef struct clmvi_seams {
+  clmvi_slabs slabs[2 * CLMV_MAX_STENCIL_AXES];
+  int count;
+} clmvi_seams;
+
+/* Covers the seams of one field with few sets of slabs, each of which is one copy. */
+clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *problem, int field);
+
+/* Covers the cells that a field's rules keep likewise. */
+clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field);
+
+#endif

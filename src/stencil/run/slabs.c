@@ -1,0 +1,35 @@
+/* A set of slabs is a view with one more axis, so the copy engine moves it in one launch. */
+#include "stencil/run/slabs.h"
+
+#include "copy/one_shot.h"
+
+static clmv_view view_of_slabs(clmv_view view, const clmvi_slabs *slabs) {
+  const int64_t stride = view.strides[slabs->axis];
+  view.offset += slabs->first * stride;
+  view.shape[slabs->axis] = slabs->width;
+  view.shape[view.rank] = slabs->count;
+  view.strides[view.rank] = slabs->period * stride;
+  view.rank++;
+  return view;
+}
+
+cl_int clmvi_slabs_copy(clmv_context context, const clmvi_seams *seams, const clmv_view *dst,
+                        const clmv_view *src, clmvi_chain *chain) {
+  for (int i = 0; i < seams->count; i++) {
+    const clmv_view to = view_of_slabs(*dst, &seams->slabs[i]);
+    const clmv_view from = view_of_slabs(*src, &seams->slabs[i]);
+    CLMVI_TRY(clmvi_chain_advance(
+        chain, clmvi_copy_enqueue(context, chain->queue, &to, &from, CLMVI_LINK(chain, false))));
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_slabs_prepare(clmv_context context, const clmvi_seams *seams, const clmv_view *dst,
+                           const clmv_view *src) {
+  for (int i = 0; i < seams->count; i++) {
+    const clmv_view to = view_of_slabs(*dst, &seams->slabs[i]);
+    const clmv_view from = view_of_slabs(*src, &seams->slabs[i]);
+    CLMVI_TRY(clmvi_copy_prepare(context, &to, &from));
+  }
+  return CL_SUCCESS;
+}
