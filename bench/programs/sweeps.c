@@ -39,6 +39,10 @@ static bool parse_pin(const char *pin, clmv_stencil_options *pins) {
     pins->portable = CL_TRUE;
     return true;
   }
+  if (strcmp(pin, "in_place") == 0) {
+    pins->in_place = CL_TRUE;
+    return true;
+  }
   int64_t depth = 0;
   if (parse_sizes(pin, "depth=", 1, &depth)) {
     pins->depth = (int)depth;
@@ -61,8 +65,8 @@ bool sweep_parse(const char **text, clmv_stencil_options *pins, char words[MAX_S
     char pin[MAX_SWEEP_WORDS];
     snprintf(pin, sizeof pin, "%.*s", pin_length, next);
     if (!parse_pin(pin, pins))
-      die("--sweeps takes a schedule, depth=N, tile=AxB, item=AxB, measure and portable, not "
-          "\"%s\"",
+      die("--sweeps takes a schedule, depth=N, tile=AxB, item=AxB, in_place, measure and "
+          "portable, not \"%s\"",
           pin);
     next += pin_length + (next[pin_length] == ',');
   }

@@ -684,8 +684,8 @@ CLMV_API const char *clmv_schedule_name(clmv_schedule schedule);
 typedef struct clmv_stencil_options {
   size_t struct_size;
   cl_bool contract; /* a * b + c may become an fma, so that the bits depend on the schedule */
-  /* The build times some schedules, and does not only estimate them. It reads the arrays, so they
-   * must be ready by then. */
+  /* The build times a dozen schedules on the arrays, however small these are and however long it
+   * takes. So they must be ready by then. Without it, a build never touches them. */
   cl_bool measure;
   /* The rest pins a choice. Where the grid or the device rules one of these two out, the stencil
    * takes another schedule or a lesser depth. */
@@ -696,6 +696,9 @@ typedef struct clmv_stencil_options {
   int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
   clmv_device_shape device_shape;
   cl_bool portable; /* no code that is for one vendor's GPUs */
+  /* Each step overwrites the fields where they lie, and the depth is 1. It gives way to neighbours,
+   * and where no schedule can do that. */
+  cl_bool in_place;
 } clmv_stencil_options;
 
 /* `body` is OpenCL C statements for one cell, in UTF-8:
@@ -780,7 +783,7 @@ typedef struct clmv_stencil_info {
   int depth;
   int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
   int64_t step;           /* CLMV_STEP of the next one */
-  double step_seconds;    /* a rough estimate, unless it was measured */
+  double step_seconds;    /* in a long run; a rough estimate, unless it was timed */
   size_t temporary_bytes; /* on the device */
 } clmv_stencil_info;
 

@@ -32,10 +32,10 @@ static int to_extents(PyObject *given, void *result) {
 static int to_options(PyObject *given, void *result) {
   clmv_stencil_options *options = result;
   *options = (clmv_stencil_options){.struct_size = sizeof *options};
-  return PyArg_ParseTuple(given, "O&O&iiO&O&iO&", to_bool, &options->contract, to_bool,
+  return PyArg_ParseTuple(given, "O&O&iiO&O&iO&O&", to_bool, &options->contract, to_bool,
                           &options->measure, &options->schedule, &options->depth, to_extents,
                           options->tile, to_extents, options->item, &options->device_shape, to_bool,
-                          &options->portable);
+                          &options->portable, to_bool, &options->in_place);
 }
 
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {

@@ -4,14 +4,16 @@
 #include "layout/view.h"
 #include "stencil/members.h"
 #include "stencil/read.h"
+#include "stencil/referee.h"
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/layout.h"
-#include "stencil/run/measure.h"
 #include "stencil/run/slabs.h"
 #include "stencil/run/state.h"
+#include "stencil/run/timing.h"
 
 cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
+  stencil->started = clmvi_now();
   if (problem->field_count == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field");
   clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS];
@@ -23,6 +25,7 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
   clmvi_layout_align(stencil);
+  stencil->is_large = !stencil->empty && (stencil->is_large || clmvi_is_large(problem));
   return CL_SUCCESS;
 }
 
@@ -63,60 +66,25 @@ static cl_int prepare_slabs(clmv_stencil stencil, int field) {
     CLMVI_TRY(clmvi_slabs_prepare(stencil->context, &seams, &storage->copies[0], home));
   }
   const int leader = stencil->means.fields[field].leader;
-  if (leader < 0 || problem->has_neighbours || !stencil->storage[leader].copies[0].buffer)
+  if (leader < 0 || !stencil->storage[leader].copies[0].buffer)
     return CL_SUCCESS;
   const clmvi_seams kept = clmvi_kept_slabs_of(problem, field);
   return clmvi_slabs_prepare(stencil->context, &kept, home, &stencil->storage[leader].copies[0]);
 }
 
-/* Builds the best candidate. If the driver allows its kernel fewer work-items than it has, the
- * candidates are found again for groups that fit. Neighbours have agreed on the depth by now. */
-static cl_int build_best(clmv_stencil stencil, clmvi_candidates *candidates) {
-  clmvi_kernel *kernel = &stencil->kernels[CLMVI_MAIN];
-  kernel->sweep = candidates->sweeps[0];
-  CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
-  if (clmvi_kernel_fits(kernel))
+cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
+  if (stencil->empty)
     return CL_SUCCESS;
-  clmvi_kernel_release(kernel);
-  clmvi_facts_limit_groups(&stencil->facts, kernel->most_items);
-  const int depth = kernel->sweep.depth;
-  const bool agreed = stencil->problem.has_neighbours;
-  clmv_stencil_options pins = stencil->options;
-  int deepest = CLMV_MAX_STENCIL_DEPTH;
-  if (agreed)
-    pins.depth = deepest = depth;
-  CLMVI_TRY(clmvi_candidates_find(candidates, &stencil->problem, &stencil->facts, &pins, deepest));
-  if (agreed && candidates->sweeps[0].depth != depth)
-    return clmvi_fail(CLMV_ERROR_MISMATCH,
-                      "the driver allows the kernel %d work-items, too few for the depth %d that "
-                      "the ranks agree on: give a depth of at most %d",
-                      (int)kernel->most_items, depth, candidates->sweeps[0].depth);
-  return build_best(stencil, candidates);
-}
-
-cl_int clmvi_stencil_prepare(clmv_stencil stencil, clmvi_candidates *candidates) {
-  CLMVI_TRY(build_best(stencil, candidates));
-  const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
-  const double seconds = sweep->seconds * sweep->depth;
-  const clmvi_pace paces[CLMVI_DUTIES] = {
-      {sweep->depth, sweep->overwrites, seconds, {seconds, seconds}}};
-  clmvi_means_settle(&stencil->means, &stencil->problem, paces,
-                     clmvi_copy_byte_seconds(&stencil->facts));
-  for (int i = 0; i < stencil->problem.array_count && !stencil->empty; i++)
+  for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(reserve_copies(stencil, i));
-  for (int i = 0; i < stencil->problem.field_count && !stencil->empty; i++)
+  for (int i = 0; i < stencil->problem.field_count && !stencil->problem.has_neighbours; i++)
     CLMVI_TRY(prepare_slabs(stencil, i));
   return CL_SUCCESS;
 }
 
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
-  clmvi_candidates candidates;
-  CLMVI_TRY(clmvi_candidates_find(&candidates, &stencil->problem, &stencil->facts,
-                                  &stencil->options, CLMV_MAX_STENCIL_DEPTH));
-  CLMVI_TRY(clmvi_stencil_prepare(stencil, &candidates));
-  if (stencil->options.measure && !stencil->empty)
-    CLMVI_TRY(clmvi_stencil_measure(stencil, &candidates));
-  return CL_SUCCESS;
+  CLMVI_TRY(clmvi_stencil_choose_kernels(stencil, CLMV_MAX_STENCIL_DEPTH));
+  return clmvi_stencil_reserve(stencil);
 }
 
 cl_int clmv_stencil_build(clmv_stencil stencil) {

@@ -2,14 +2,14 @@
 #ifndef CLMVI_STENCIL_BUILD_H
 #define CLMVI_STENCIL_BUILD_H
 
-#include "stencil/plan/choose.h"
+#include "base/error.h"
 
 /* Checks the arrays, reads the body, and completes the problem. */
 cl_int clmvi_stencil_analyse(clmv_stencil stencil);
 
-/* Compiles the first candidate, and reserves the copies. If that candidate's groups are too large
- * for the driver, the candidates are replaced. */
-cl_int clmvi_stencil_prepare(clmv_stencil stencil, clmvi_candidates *candidates);
+/* Makes the copies that the stencil's kernels need, and the kernels that fill and empty them. With
+ * neighbours those are the same for any kernels, so this may come first. */
+cl_int clmvi_stencil_reserve(clmv_stencil stencil);
 
 /* All that follows the analysis, if there are no neighbours. */
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil);

@@ -5,6 +5,7 @@
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
 
@@ -18,9 +19,14 @@ cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
 
 cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
+  const clmvi_entrant *winner = clmvi_contest_winner(&stencil->contest);
+  const clmvi_sweep *sweep = &winner->sweep;
   clmv_stencil_info found = {
-      .schedule = sweep->schedule->id, .depth = sweep->depth, .step_seconds = sweep->seconds};
+      .schedule = sweep->schedule->id, .depth = sweep->depth, .step_seconds = winner->step_seconds};
+  /* Where steps in place are the quickest, they make long runs too. */
+  const clmvi_pace *in_place = &stencil->means.kernels[CLMVI_IN_PLACE];
+  if (in_place->depth > 0 && in_place->full_seconds < found.step_seconds)
+    found.step_seconds = in_place->full_seconds;
   clmvi_sizes_by_user_axis(sweep, sweep->tile, found.tile);
   clmvi_sizes_by_user_axis(sweep, sweep->brick, found.item);
   pthread_mutex_lock(&stencil->lock);
@@ -30,16 +36,59 @@ cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   return clmvi_sized_write(info, &found, sizeof found, "info");
 }
 
-static cl_int print_sweep(clmvi_bytes *text, clmv_stencil stencil) {
-  const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
-  PRINT("schedule %s", sweep->schedule->name);
-  CLMVI_TRY(sweep->schedule->describe(text, sweep, &stencil->problem));
-  PRINT("\n");
-  if (stencil->measured > 0)
-    PRINT("  the fastest of %d that were measured: %.3g s a step\n", stencil->measured,
-          sweep->seconds);
+static cl_int print_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
+                          const clmvi_problem *problem) {
+  PRINT("schedule %s%s", sweep->schedule->name, sweep->in_place ? " in place" : "");
+  return sweep->schedule->describe(text, sweep, problem);
+}
+
+static cl_int print_winner(clmvi_bytes *text, clmv_stencil stencil) {
+  const clmvi_contest *contest = &stencil->contest;
+  const clmvi_entrant *winner = clmvi_contest_winner(contest);
+  CLMVI_TRY(print_sweep(text, &winner->sweep, &stencil->problem));
+  int timed = 0;
+  for (int i = 0; i < contest->count; i++)
+    timed += contest->entrants[i].is_timed;
+  if (winner->is_timed)
+    PRINT("\n  the choice of %d that were timed: %.3g s a step\n", timed, winner->step_seconds);
   else
-    PRINT("  estimated at %.1g s a step\n", sweep->seconds);
+    PRINT("\n  estimated at %.1g s a step\n", winner->step_seconds);
+  if (contest->remark)
+    PRINT("  %s\n", contest->remark);
+  return CL_SUCCESS;
+}
+
+static cl_int print_fate(clmvi_bytes *text, const clmvi_contest *contest, int number) {
+  const clmvi_entrant *entrant = &contest->entrants[number];
+  if (entrant->verdict == CLMVI_TOO_WIDE)
+    return clmvi_bytes_print(text, "rejected, since the driver allows it %" PRId64 " work-items",
+                             entrant->most_items);
+  if (entrant->verdict == CLMVI_SPILLS)
+    return clmvi_bytes_print(text, "rejected for %" PRId64 " bytes of private memory",
+                             entrant->private_bytes);
+  if (entrant->verdict == CLMVI_UNBUILT)
+    return clmvi_bytes_print(text, "rejected, since it did not compile");
+  const bool is_kept =
+      number == contest->kept[CLMVI_SINGLE] || number == contest->kept[CLMVI_IN_PLACE];
+  PRINT("%s, ", is_kept ? "kept for short runs" : "not kept");
+  if (entrant->is_timed)
+    return clmvi_bytes_print(text, "timed at %.3g s a step", entrant->step_seconds);
+  return clmvi_bytes_print(text, "estimated at %.1g s a step", entrant->step_seconds);
+}
+
+/* Each of the other kernels that were built has the first line of its description. */
+static cl_int print_others(clmvi_bytes *text, clmv_stencil stencil) {
+  const clmvi_contest *contest = &stencil->contest;
+  for (int i = 0; i < contest->count; i++) {
+    if (&contest->entrants[i] == clmvi_contest_winner(contest))
+      continue;
+    CLMVI_TRY(print_fate(text, contest, i));
+    PRINT(": ");
+    const size_t start = text->count;
+    CLMVI_TRY(print_sweep(text, &contest->entrants[i].sweep, &stencil->problem));
+    text->count = start + strcspn(text->items + start, "\n");
+    PRINT("\n");
+  }
   return CL_SUCCESS;
 }
 
@@ -66,13 +115,19 @@ static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
     for (int axis = 1; axis < problem->axes; axis++)
       PRINT(", %d..%d", footprint->low[axis], footprint->high[axis]);
   }
+  const clmvi_means *means = &stencil->means;
+  if (array->role == CLMVI_FIELD && means->renames && means->fields[index].leader >= 0)
+    PRINT("; it is the step before of %s", problem->arrays[means->fields[index].leader].name);
+  else if (array->role == CLMVI_FIELD && !clmvi_needs_spare(means, index))
+    PRINT("; it is overwritten where it lies");
   if (!stencil->empty && !clmvi_is_direct(stencil, &stencil->storage[index].own))
     PRINT("; each run copies it");
   return clmvi_bytes_print(text, "\n");
 }
 
 static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
-  CLMVI_TRY(print_sweep(text, stencil));
+  CLMVI_TRY(print_winner(text, stencil));
+  CLMVI_TRY(print_others(text, stencil));
   PRINT("radius ");
   CLMVI_TRY(print_by_axis(text, stencil->problem.radius, stencil->problem.axes));
   PRINT("\n");

@@ -4,10 +4,12 @@
 #include "halo/halo.h"
 #include "stencil/block.h"
 #include "stencil/build.h"
+#include "stencil/plan/choose.h"
+#include "stencil/referee.h"
 #include "stencil/run/layout.h"
-#include "stencil/run/measure.h"
 #include "stencil/run/pass.h"
 #include "stencil/run/state.h"
+#include "stencil/run/timing.h"
 
 #include <stdlib.h>
 
@@ -16,7 +18,7 @@ typedef struct collective_build {
   clmvi_transport *transport; /* NULL once the halo has it */
   clmvi_stencil_handshake own;
   clmvi_stencil_handshake *all; /* by rank */
-  clmvi_candidates candidates;
+  int depth;                    /* for which the copies have ghosts */
 } collective_build;
 
 /* All that a rank can do before it hears from the others. */
@@ -32,35 +34,47 @@ static cl_int propose(collective_build *self) {
   clmvi_layout_align(stencil);
   int deepest = 0;
   CLMVI_TRY(clmvi_stencil_block_deepest(stencil, grid, &deepest));
-  CLMVI_TRY(clmvi_candidates_find(&self->candidates, &stencil->problem, &stencil->facts,
+  clmvi_candidates candidates;
+  CLMVI_TRY(clmvi_candidates_find(&candidates, &stencil->problem, &stencil->facts,
                                   &stencil->options, deepest));
-  self->own = clmvi_stencil_handshake_of(stencil, self->candidates.sweeps[0].depth);
+  self->own = clmvi_stencil_handshake_of(stencil, candidates.sweeps[0].depth);
   const size_t bytes = (size_t)grid->ranks * sizeof *self->all;
   self->all = malloc(bytes);
   return clmvi_allocated(self->all, bytes);
 }
 
-/* Collective at its start. Builds the kernel for the least depth that any rank has proposed. */
-static cl_int settle(collective_build *self) {
-  clmv_stencil stencil = self->stencil;
+/* Collective at its start. Makes room for the ghosts of the least depth that any rank has proposed.
+ */
+static cl_int place(collective_build *self) {
   clmvi_transport *grid = self->transport;
   CLMVI_TRY(grid->calls->gather(grid, &self->own, sizeof self->own, self->all));
   CLMVI_TRY(clmvi_stencil_handshake_compare(&self->own, &self->all[0]));
-  int depth = CLMV_MAX_STENCIL_DEPTH;
+  self->depth = CLMV_MAX_STENCIL_DEPTH;
   for (int rank = 0; rank < grid->ranks; rank++)
-    depth = (int)clmvi_min(depth, self->all[rank].depth);
-  CLMVI_TRY(clmvi_stencil_block_place(stencil, grid, self->all, depth));
+    self->depth = (int)clmvi_min(self->depth, self->all[rank].depth);
+  return clmvi_stencil_block_place(self->stencil, grid, self->all, self->depth);
+}
 
-  clmv_stencil_options pins = stencil->options;
-  pins.depth = depth;
-  CLMVI_TRY(
-      clmvi_candidates_find(&self->candidates, &stencil->problem, &stencil->facts, &pins, depth));
-  if (self->candidates.sweeps[0].depth != depth)
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "no schedule has the depth %d that the ranks agree on",
-                      depth);
-  CLMVI_TRY(clmvi_stencil_prepare(stencil, &self->candidates));
-  CLMVI_TRY(clmvi_digester_build(stencil));
-  return clmvi_stencil_block_create_halo(stencil, grid, depth);
+/* Collective. A rank whose driver cannot run a kernel of that depth ends with a lesser one, and
+ * then the others choose again. Ghosts that are wider than needed do no harm. */
+static cl_int agree_on_kernels(clmv_stencil stencil, clmvi_transport *transport, int depth) {
+  const clmvi_sweep *chosen = &stencil->kernels[CLMVI_MAIN].sweep;
+  for (;;) {
+    cl_int status = CL_SUCCESS;
+    if (chosen->depth != depth)
+      status = clmvi_stencil_choose_kernels(stencil, depth);
+    clmvi_terms terms = {.count = 1, .own = {chosen->depth}};
+    CLMVI_TRY(transport->calls->agree(transport, status, &terms));
+    if (!clmvi_terms_differ(&terms, 0))
+      return CL_SUCCESS;
+    depth = (int)terms.least[0];
+  }
+}
+
+static cl_int equip(collective_build *self) {
+  CLMVI_TRY(clmvi_stencil_reserve(self->stencil));
+  CLMVI_TRY(clmvi_digester_build(self->stencil));
+  return clmvi_stencil_block_create_halo(self->stencil, self->transport, self->depth);
 }
 
 /* A run's passes have three exchanges: the first pass's, and two that take turns after it. */
@@ -79,13 +93,18 @@ static cl_int build(collective_build *self) {
   CLMVI_TRY(clmvi_ranks_agree(transport, propose(self)));
   if (transport->ranks == 1)
     return CL_SUCCESS;
-  CLMVI_TRY(clmvi_ranks_agree(transport, settle(self)));
+  CLMVI_TRY(clmvi_ranks_agree(transport, place(self)));
+  /* A sample's memory is released before the copies are made, but `measure` times on those. */
+  if (!stencil->options.measure)
+    CLMVI_TRY(agree_on_kernels(stencil, transport, self->depth));
+  CLMVI_TRY(clmvi_ranks_agree(transport, equip(self)));
   self->transport = NULL;
   CLMVI_TRY(clmv_impl_halo_build(stencil->halo, transport));
   CLMVI_TRY(clmvi_ranks_agree(transport, prepare_exchanges(stencil)));
-  if (stencil->options.measure)
-    CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_stencil_measure(stencil, &self->candidates)));
-  return CL_SUCCESS;
+  if (!stencil->options.measure)
+    return CL_SUCCESS;
+  CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_timing_load_ghosts(stencil)));
+  return agree_on_kernels(stencil, transport, self->depth);
 }
 
 cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport) {

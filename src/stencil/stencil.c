@@ -1,4 +1,5 @@
 /* Creating a stencil, and releasing it. */
+#include "stencil/run/layout.h"
 #include "stencil/run/state.h"
 
 #include "base/sized.h"
@@ -87,17 +88,11 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     clmvi_kernel_release(&stencil->kernels[duty]);
   clmvi_bad_indices_release(stencil->bad_reads);
-  if (stencil->trial_bad_reads)
-    clReleaseMemObject(stencil->trial_bad_reads);
   clmvi_reading_release(&stencil->reading);
   const clmvi_operand nothing = {0};
-  for (int i = 0; i < stencil->problem.array_count; i++) {
-    clmvi_storage *storage = &stencil->storage[i];
-    clmvi_operand_keep(&storage->own, &nothing);
-    for (int copy = 0; copy < 2; copy++)
-      if (storage->copies[copy].buffer)
-        clReleaseMemObject(storage->copies[copy].buffer);
-  }
+  clmvi_copies_release(stencil);
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    clmvi_operand_keep(&stencil->storage[i].own, &nothing);
   for (int i = 0; i < stencil->problem.param_count; i++)
     clmvi_operand_keep(&stencil->tables[i], &nothing);
   clmvi_sequence_release(&stencil->runs);

@@ -117,7 +117,7 @@ static void play_weights(const scenario *what) {
     OK(clmv_stencil_release(stencil));
   const char *text = NULL;
   OK(clmv_stencil_explain(stencil, &text));
-  assert_true(!what->variant || (strstr(text, "the fastest of") && !strstr(text, "of 1 that")));
+  assert_true(!what->variant || (strstr(text, "the choice of") && !strstr(text, "of 1 that")));
   spared = true;
   RETRY(clmv_enqueue_stencil(stencil, queue, 1, LINK));
   OK(clmv_stencil_release(stencil));

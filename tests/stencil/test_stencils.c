@@ -182,7 +182,7 @@ TEST(measuring_leaves_the_fields_alone_and_its_choice_can_be_pinned) {
                  PINS(.measure = CL_TRUE, .depth = 1, .device_shape = CLMV_DEVICE_SHAPE_CPU));
   const char *text = NULL;
   OK(clmv_stencil_explain(stencil, &text));
-  assert_non_null(strstr(text, "the fastest of 3 that were measured"));
+  assert_non_null(strstr(text, "the choice of 3 that were timed"));
   const clmv_stencil_info chosen = stencil_info(stencil);
   assert_int_equal(chosen.step, 0);
   advance(stencil, 1);

@@ -83,6 +83,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         item: Sequence[int] | None = None,
         device_shape: Literal["auto", "gpu", "cpu"] = "auto",
         portable: bool = False,
+        in_place: bool = False,
     ) -> None:
         self._queue = queue
         self._arrays: dict[str, AnyArray] = {}
@@ -105,6 +106,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 by_axis(0 if item is None else item, self._axes, "item"),
                 number_of(device_shape, DEVICE_SHAPES, "device_shape"),
                 bool(portable),
+                bool(in_place),
             )
             handle = self._create(body, radius, options, arrays[0])
             super().__init__("stencil", handle, over_mpi=comm is not None)

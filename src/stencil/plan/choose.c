@@ -2,6 +2,7 @@
  * by their estimates. */
 #include "stencil/plan/choose.h"
 
+#include "stencil/plan/seams.h"
 #include "stencil/plan/table.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ typedef struct search {
   const clmvi_problem *problem;
   const clmvi_facts *facts;
   const clmv_stencil_options *pins;
+  bool in_place;
   const char *obstacle; /* the first that a sweep has met */
 
   /* For the schedule and the depth at hand, by the kernel's axis. */
@@ -24,6 +26,31 @@ typedef struct search {
   int64_t pinned_tile[3]; /* 0 where it is free */
   clmvi_sweep next;       /* with the sizes so far */
 } search;
+
+/* ---- Estimates ---- */
+
+static void estimate(clmvi_sweep *sweep, const clmvi_problem *problem, const clmvi_facts *facts) {
+  sweep->seconds = clmvi_sweep_estimate(sweep, problem, facts);
+  if (sweep->in_place)
+    sweep->seconds += clmvi_seams_seconds(sweep, problem, facts);
+}
+
+void clmvi_sweep_refit(clmvi_sweep *sweep, const clmvi_problem *problem, const clmvi_facts *facts) {
+  if (!sweep->streams) {
+    estimate(sweep, problem, facts);
+    return;
+  }
+  const int64_t planes = clmvi_sweep_extent(sweep, problem, CLMVI_Z);
+  clmvi_sweep next = *sweep;
+  for (const int64_t *most = STREAM_LENGTHS.values; *most; most++) {
+    next.tile[CLMVI_Z] = next.stride[CLMVI_Z] = clmvi_even_piece(planes, *most);
+    estimate(&next, problem, facts);
+    if (most == STREAM_LENGTHS.values || next.seconds < sweep->seconds)
+      *sweep = next;
+    if (*most >= planes)
+      break;
+  }
+}
 
 /* ---- Ranking ---- */
 
@@ -41,9 +68,8 @@ static int contested_place(const clmvi_candidates *found, const clmvi_sweep *swe
   return (int)clmvi_min(found->count, CLMVI_MAX_CANDIDATES - 1);
 }
 
-static void estimate_and_rank(search *self, clmvi_sweep *sweep) {
+static void rank(search *self, const clmvi_sweep *sweep) {
   clmvi_candidates *found = self->found;
-  sweep->seconds = clmvi_sweep_estimate(sweep, self->problem, self->facts);
   int place = contested_place(found, sweep);
   if (place == found->count)
     found->count++;
@@ -63,17 +89,11 @@ static void try_sweep(search *self) {
     self->obstacle = obstacle;
   if (obstacle)
     return;
-  if (!sweep.streams || self->pinned_tile[CLMVI_Z]) {
-    estimate_and_rank(self, &sweep);
-    return;
-  }
-  const int64_t planes = clmvi_sweep_extent(&sweep, self->problem, CLMVI_Z);
-  for (const int64_t *most = STREAM_LENGTHS.values; *most; most++) {
-    sweep.tile[CLMVI_Z] = sweep.stride[CLMVI_Z] = clmvi_even_piece(planes, *most);
-    estimate_and_rank(self, &sweep);
-    if (*most >= planes)
-      break;
-  }
+  if (self->pinned_tile[CLMVI_Z])
+    estimate(&sweep, self->problem, self->facts);
+  else
+    clmvi_sweep_refit(&sweep, self->problem, self->facts);
+  rank(self, &sweep);
 }
 
 /* Tries the bricks and tiles of the axes from `axis` on, for a group of so many items so far. */
@@ -104,6 +124,7 @@ static int64_t pin_along(const int64_t *pins, int user_axis) {
 
 static void try_row(search *self, const clmvi_schedule_row *row, int depth) {
   self->next = clmvi_sweep_begin(row, depth, self->problem);
+  self->next.in_place = self->in_place;
   for (int axis = 0; axis < 3; axis++) {
     clmvi_axis_sizes *sizes = &self->sizes[axis];
     *sizes = row->list_sizes(&self->next, self->problem, self->facts, axis);
@@ -121,7 +142,7 @@ static void try_row(search *self, const clmvi_schedule_row *row, int depth) {
 
 static bool is_eligible(const search *self, const clmvi_schedule_row *row, clmv_schedule wanted) {
   return (wanted == CLMV_SCHEDULE_AUTO || wanted == row->id) &&
-         row->suits(self->problem, self->facts);
+         (row->runs_in_place || !self->in_place) && row->suits(self->problem, self->facts);
 }
 
 static void try_depth(search *self, clmv_schedule wanted, int depth) {
@@ -153,6 +174,12 @@ static bool has_pinned_sweep(const search *self) {
   return false;
 }
 
+static void try_schedules(search *self, int deepest) {
+  try_schedule(self, self->pins->schedule, deepest);
+  if (self->found->count == 0 && !has_pinned_sweep(self))
+    try_schedule(self, CLMV_SCHEDULE_AUTO, deepest);
+}
+
 cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *problem,
                              const clmvi_facts *facts, const clmv_stencil_options *pins,
                              int deepest) {
@@ -162,9 +189,13 @@ cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *probl
     deepest = 1;
   search self = {.found = found, .problem = problem, .facts = &allowed, .pins = pins};
   found->count = 0;
-  try_schedule(&self, pins->schedule, deepest);
-  if (found->count == 0 && !has_pinned_sweep(&self))
-    try_schedule(&self, CLMV_SCHEDULE_AUTO, deepest);
+  /* Ghosts arrive in the copies, where a pass in place would save its seams. */
+  self.in_place = pins->in_place && !problem->has_neighbours;
+  if (self.in_place)
+    try_schedules(&self, 1);
+  self.in_place = false;
+  if (found->count == 0)
+    try_schedules(&self, deepest);
   if (found->count == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "no schedule has this tile and item: %s",
                       self.obstacle ? self.obstacle : "the grid is too short for them");

@@ -4,6 +4,8 @@
 /* Memory moves in pieces of at least so many bytes, and to write a part of one costs more than to
  * write it all. */
 static const int64_t SECTOR_BYTES = 32;
+/* What a copy loses on each short row. More favours wide tiles. */
+static const int64_t WASTED_ROW_BYTES = 64;
 
 /* The bytes a second that one compute unit copies, and the cores that fill a CPU's channels. */
 static const double GPU_UNIT_RATE = 11e9;
@@ -56,6 +58,24 @@ clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *proble
       return whole_grid(problem);
   }
   return seams;
+}
+
+double clmvi_seams_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                           const clmvi_facts *facts) {
+  double seconds = 0;
+  for (int field = 0; field < problem->field_count; field++) {
+    const clmvi_seams seams = clmvi_seams_of(sweep, problem, field);
+    const int64_t size = clmvi_array_size(&problem->arrays[field]);
+    for (const clmvi_slabs *next = seams.slabs; next < seams.slabs + seams.count; next++) {
+      int64_t bytes_across = next->width * size;
+      if (next->axis == clmvi_fastest(problem))
+        bytes_across += WASTED_ROW_BYTES;
+      const double lines = clmvi_cell_count(problem) / (double)problem->length[next->axis];
+      seconds += CLMVI_COPY_START_SECONDS +
+                 lines * (double)(next->count * bytes_across) * clmvi_copy_byte_seconds(facts);
+    }
+  }
+  return seconds;
 }
 
 clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field) {

@@ -28,6 +28,10 @@ typedef struct clmvi_seams {
 /* Covers the seams of one field with few sets of slabs, each of which is one copy. */
 clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *problem, int field);
 
+/* Estimates the copies of all seams that a pass needs. */
+double clmvi_seams_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                           const clmvi_facts *facts);
+
 /* Covers the cells that a field's rules keep likewise. */
 clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field);
 

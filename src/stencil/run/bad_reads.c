@@ -35,9 +35,6 @@ cl_int clmvi_bad_reads_reserve(clmv_stencil stencil) {
   /* A shorter table may make the kernel check later, and its context has to know that by now. */
   if (!problem->checks && clmvi_table_count(problem) == 0)
     return CL_SUCCESS;
-  if (stencil->options.measure && problem->checks)
-    CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, sizeof(uint32_t),
-                                  NULL, &stencil->trial_bad_reads));
   culprits known = {.arrays = (uint32_t)problem->array_count,
                     .params = (uint32_t)problem->param_count};
   for (int i = 0; i < problem->array_count; i++)

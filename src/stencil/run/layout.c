@@ -99,6 +99,13 @@ cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
   return clmvi_buffer_commit(&stencil->context->device, view.buffer);
 }
 
+void clmvi_copies_release(clmv_stencil stencil) {
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    for (int copy = 0; copy < 2; copy++)
+      if (stencil->storage[i].copies[copy].buffer)
+        clReleaseMemObject(stencil->storage[i].copies[copy].buffer);
+}
+
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region) {
   for (int axis = 0; axis < view.rank; axis++) {
     view.offset += region->low[axis] * view.strides[axis];

@@ -18,6 +18,9 @@ bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand);
 /* Allocates one of an array's copies, unless it is there. */
 cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy);
 
+/* Releases all of them, at the end of a stencil's life. */
+void clmvi_copies_release(clmv_stencil stencil);
+
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region);
 
 /* Enqueues a copy, and waits for it if either side is on the host. `last` is as in CLMVI_LINK. */

@@ -6,7 +6,7 @@
 #include "halo/transport/transport.h"
 #include "runtime/context.h"
 #include "stencil/body/body.h"
-#include "stencil/plan/course.h"
+#include "stencil/plan/contest.h"
 #include "stencil/run/consent.h"
 #include "stencil/run/digest.h"
 #include "stencil/run/kernel.h"
@@ -28,16 +28,16 @@ struct clmv_stencil_s {
 
   clmvi_problem problem;
   clmvi_reading reading;
-  /* Where the kernel reports a read that strays; see bad_reads.h. The steps that `measure` times
-   * are not the caller's, so they report to a buffer that nobody reads. */
-  clmvi_bad_indices *bad_reads;
-  cl_mem trial_bad_reads;
+  clmvi_bad_indices *bad_reads;    /* where a kernel reports a read that strays; see bad_reads.h */
   clmvi_sticky_error sticky_error; /* before the build */
   bool built;
   bool empty;                         /* the grid has no cell */
   clmvi_kernel kernels[CLMVI_DUTIES]; /* zeroed where there is none */
   clmvi_means means;
-  int measured; /* sweeps */
+  clmvi_contest contest; /* which gave those */
+  double started;        /* the build, by clmvi_now */
+  /* See clmvi_is_large. A test sets it before the build, to have a small grid taken for one. */
+  bool is_large;
 
   /* With neighbours. The halo's fields are every array's first copy, then every field's second. */
   clmv_halo halo;

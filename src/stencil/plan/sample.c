@@ -1,0 +1,61 @@
+/* The slowest axis is cut first, so that rows and planes meet the caches as those of the whole do.
+ */
+#include "stencil/plan/sample.h"
+
+#include <math.h>
+
+/* The bytes of a sample's copies. More is nearer to the whole grid, and takes longer to fill and to
+ * time. A CPU must find each new page, so it has a cap. */
+static const double BASE_BYTES = 96 << 20;
+static const double UNIT_BYTES = 32 << 20;
+static const double MOST_CPU_BYTES = 1 << 30;
+/* The axes' least lengths may take it beyond those bytes by this factor. */
+static const double EXCESS = 2;
+
+/* A pass that would take longer is bound by its arithmetic, and needs no large grid. */
+static const double PASS_SECONDS = 0.04;
+
+/* An axis keeps so many cells, and so many times what a pass loses at an edge. */
+static const int64_t LEAST_CELLS = 16;
+static const int64_t LEAST_OVERLAPS = 4;
+/* Rows lose whole multiples of so many cells, and so stay as aligned as they were. */
+static const int64_t ROW_UNIT = 256;
+
+/* A field is read from one copy and written to another. */
+static double copy_bytes(const clmvi_problem *problem) {
+  double bytes = 0;
+  for (int i = 0; i < problem->array_count; i++)
+    bytes += (double)clmvi_array_size(&problem->arrays[i]) * (i < problem->field_count ? 2 : 1);
+  return bytes * clmvi_cell_count(problem);
+}
+
+static double allowed_bytes(const clmvi_facts *facts) {
+  double bytes = BASE_BYTES + UNIT_BYTES * (double)facts->compute_units;
+  if (facts->is_cpu_device)
+    bytes = fmin(bytes, MOST_CPU_BYTES);
+  return fmin(bytes, (double)facts->max_buffer_bytes / EXCESS);
+}
+
+static void shorten(clmvi_problem *problem, int axis, int depth, double share) {
+  const int64_t owned = clmvi_owned(problem, axis);
+  const int64_t least = clmvi_max(LEAST_CELLS, LEAST_OVERLAPS * depth * problem->radius[axis]);
+  int64_t cut = owned - clmvi_max((int64_t)((double)owned * share), least);
+  if (axis == clmvi_fastest(problem))
+    cut -= cut % ROW_UNIT;
+  if (cut <= 0)
+    return;
+  problem->length[axis] -= cut;
+  problem->owned.high[axis] -= cut;
+}
+
+bool clmvi_sample_cut(clmvi_problem *problem, const clmvi_sweep *favourite,
+                      const clmvi_facts *facts) {
+  const double by_memory = allowed_bytes(facts) / copy_bytes(problem);
+  const double by_time = PASS_SECONDS / (favourite->seconds * favourite->depth);
+  const double cells = clmvi_cell_count(problem) * fmin(by_memory, by_time);
+  /* A faster axis is spared if little is left to gain. */
+  for (int i = 0; i < problem->axes; i++)
+    if (clmvi_cell_count(problem) > (i == 0 ? cells : EXCESS * cells))
+      shorten(problem, problem->order[i], favourite->depth, cells / clmvi_cell_count(problem));
+  return copy_bytes(problem) <= EXCESS * allowed_bytes(facts);
+}
