@@ -12,19 +12,13 @@
 static const struct {
   const char *name;
   void (*run)(rig *);
-} SUITES[] = {{"transpose", suite_transpose},
-              {"layout", suite_layout},
-              {"rows", suite_rows},
-              {"host", suite_host},
-              {"staging", suite_staging},
-              {"header", suite_header},
-              {"halo", suite_halo},
-              {"indexed", suite_indexed},
-              {"stencil", suite_stencil},
-              {"applications", suite_applications},
-              {"calls", suite_calls},
-              {"planning", suite_planning},
-              {"soak", suite_soak}};
+} SUITES[] = {{"transpose", suite_transpose}, {"layout", suite_layout},
+              {"rows", suite_rows},           {"host", suite_host},
+              {"staging", suite_staging},     {"header", suite_header},
+              {"halo", suite_halo},           {"indexed", suite_indexed},
+              {"stencil", suite_stencil},     {"applications", suite_applications},
+              {"unseen", suite_unseen},       {"calls", suite_calls},
+              {"planning", suite_planning},   {"soak", suite_soak}};
 enum { SUITE_COUNT = sizeof SUITES / sizeof *SUITES };
 
 static bool is_selected(const options *given, int suite) {
@@ -33,11 +27,17 @@ static bool is_selected(const options *given, int suite) {
 
 /* An option that only the suites of programs know would have no effect on the others. */
 static void check_program_options(const options *given) {
-  const bool has_programs = given->suite && strcmp(given->suite, "applications") == 0;
+  const bool is_unseen = given->suite && strcmp(given->suite, "unseen") == 0;
+  const bool has_programs =
+      is_unseen || (given->suite && strcmp(given->suite, "applications") == 0);
+  if (given->suite && !is_unseen && (given->has_seed || given->trials))
+    die("--seed and --trials act only on --suite unseen");
+  if (is_unseen && given->shards && !given->has_seed)
+    die("--shard needs --seed, so that all shards draw the same programs");
   if (!has_programs && (given->sweeps || given->shape || given->steps || given->shards ||
                         given->build_only || given->explain))
     die("--sweeps, --shape, --steps, --shard, --build-only and --explain need --suite "
-        "applications");
+        "applications or unseen");
   if (given->sweeps && given->sweeps[strspn(given->sweeps, " \n")] == '\0')
     die("--sweeps needs at least one sweep");
 }
@@ -48,8 +48,7 @@ int command_bench(const options *given) {
     known = known || is_selected(given, i);
   if (!known)
     die("--suite is transpose, layout, rows, host, staging, header, halo, indexed, stencil, "
-        "applications, calls, "
-        "planning or soak, not \"%s\"",
+        "applications, unseen, calls, planning or soak, not \"%s\"",
         given->suite);
   check_program_options(given);
 

@@ -18,12 +18,13 @@ static const char USAGE[] =
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
     "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|stencil|\n"
-    "                       applications|calls|planning|soak]\n"
+    "                       applications|unseen|calls|planning|soak]\n"
     "              [--case TEXT] [--quick] [--json] [--no-baselines] [--route NAME]\n"
     "              [--device-shape gpu|cpu] [--transfer NAME] [--threads N]\n"
-    "            and for the suite applications:\n"
+    "            and for the suites applications and unseen:\n"
     "              [--sweeps 'auto measure streamed,depth=2,tile=0x16x64,item=1x2x4']\n"
     "              [--shape 300,300,300] [--steps N] [--explain] [--build-only] [--shard K,N]\n"
+    "            and for unseen: [--seed N] [--trials N]\n"
     "\n"
     "The device defaults to $CLMOVE_DEVICE, then to the first GPU, then to the first device.\n";
 
@@ -35,7 +36,7 @@ static const struct {
     {"info", "d", command_info},
     {"explain", "dsaerk", command_explain},
     {"selftest", "dxtrk", command_selftest},
-    {"bench", "ducqjnrkfhwspXbS", command_bench},
+    {"bench", "ducqjnrkfhwspXbSxt", command_bench},
 };
 
 /* --device may also come before the command. Returns how many arguments it takes up there. */

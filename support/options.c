@@ -111,6 +111,7 @@ static void set(options *given, const struct option *option, const char *text) {
     break;
   case 'x':
     given->seed = parse_number(option->name, text, 0);
+    given->has_seed = true;
     break;
   case 't':
     given->trials = parse_number(option->name, text, 1);

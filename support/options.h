@@ -16,6 +16,7 @@ typedef struct options {
   clmv_route route;
   clmv_device_shape device_shape;
   clmv_transfer transfer;
+  bool has_seed; /* 0 is a seed too */
   bool quick, json, no_baselines, stand_ins, build_only, explain;
 } options;
 

@@ -94,6 +94,8 @@ static void print_summaries(const rig *on) {
 void report_json(const rig *on) {
   printf("{\"device\": ");
   print_string(on->on.name);
+  if (on->has_seed)
+    printf(", \"seed\": %" PRId64, on->seed);
   printf(", \"is_cpu\": %s, \"rows\": [", on->on.is_cpu ? "true" : "false");
   for (size_t index = 0; index < on->row_count; index++) {
     if (index > 0)

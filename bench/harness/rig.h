@@ -31,6 +31,8 @@ typedef struct rig {
   const char *suite;
   bool has_selected; /* a case, even if only for another shard */
   int unbuilt;       /* the cases that clmove refused */
+  bool has_seed;
+  int64_t seed; /* of the suite unseen */
   row *rows;
   size_t row_count;
 } rig;

@@ -15,6 +15,7 @@ void suite_indexed(rig *on);
 void measure_repeats(rig *on); /* a part of that */
 void suite_stencil(rig *on);
 void suite_applications(rig *on);
+void suite_unseen(rig *on);
 void suite_calls(rig *on);
 void suite_planning(rig *on);
 void suite_soak(rig *on);

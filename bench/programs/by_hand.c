@@ -171,13 +171,14 @@ static hand_variant fit_variant(const hand_form *self, hand_variant variant) {
 }
 
 hand_form hand_build(const program *what, const rig *on, bool in_launches) {
+  const char *body = what->unrolled_body ? what->unrolled_body : what->body;
   hand_form self = {.what = what, .on = on, .launches = in_launches ? MAX_LAUNCHES : 1};
   for (int i = 0; i < self.launches; i++) {
     char *text = NULL;
     append_sizes(&text, what, on->on.is_cpu);
     append_reads(&text, what);
     append_lists(&text, what, self.launches, i);
-    append_body(&text, in_launches ? what->launch_bodies[i] : what->body);
+    append_body(&text, in_launches ? what->launch_bodies[i] : body);
     append(&text, "\n%s", bench_by_hand_cl);
     self.compiled[i] = device_build(&on->on, text, false, "-w");
     free(text);

@@ -57,12 +57,19 @@ INLINE bool is_inner(int i, int n, int radius) {
   return radius == 0 || (uint)(i - radius) < (uint)(n - 2 * radius);
 }
 
-INLINE bool is_kept_row(int z, int y) {
-  return (RULE_Z == KEEP && !is_inner(z, NZ, RZ)) || (RULE_Y == KEEP && !is_inner(y, NY, RY));
+INLINE bool is_kept(int i, int n, int radius, int rule) {
+  return rule == KEEP && !is_inner(i, n, radius);
 }
 
-#define AS_PARAMETER(type, pointer) __global type *restrict pointer,
+INLINE bool is_kept_row(int z, int y) {
+  return is_kept(z, NZ, RZ, RULE_Z) || is_kept(y, NY, RY, RULE_Y);
+}
+
+/* Only kernels say `restrict`: Oclgrind cannot run what an inlined function makes of it. */
+#define AS_BUFFER(type, pointer) __global type *restrict pointer,
+#define AS_PARAMETER(type, pointer) __global type *pointer,
 #define AS_ARGUMENT(type, pointer) pointer,
+#define BUFFERS EACH_POINTER(AS_BUFFER)
 #define POINTERS EACH_POINTER(AS_PARAMETER)
 #define PASS_POINTERS EACH_POINTER(AS_ARGUMENT)
 #define DECLARE_NEXT(type, name) type name##_next;
@@ -114,14 +121,14 @@ INLINE void keep_cell(POINTERS int z, int y, int x) {
 }
 
 INLINE void update_outer(POINTERS int z, int y, int x) {
-  if (is_kept_row(z, y) || (RULE_X == KEEP && !is_inner(x, ROW, ROW_END)))
+  if (is_kept_row(z, y) || is_kept(x, ROW, ROW_END, RULE_X))
     keep_cell(PASS_POINTERS z, y, x);
   else
     update_folded(PASS_POINTERS z, y, x, 0);
 }
 
 /* A work-item for each cell, which applies the rules only near a side. */
-__kernel void fold_at_sides(POINTERS int zero) {
+__kernel void fold_at_sides(BUFFERS int zero) {
   const int x = get_global_id(0);
   const int y = get_global_id(1);
   const int z = get_global_id(2);
@@ -139,7 +146,7 @@ __kernel void fold_at_sides(POINTERS int zero) {
 #if !ON_CPU && !ALL_KEEP
 
 /* The same without that branch: it applies them to every read. */
-__kernel void fold_always(POINTERS int zero) {
+__kernel void fold_always(BUFFERS int zero) {
   if (get_global_id(0) < ROW && get_global_id(1) < NY && get_global_id(2) < NZ)
     update_outer(PASS_POINTERS get_global_id(2), get_global_id(1), get_global_id(0));
 }
@@ -147,7 +154,7 @@ __kernel void fold_always(POINTERS int zero) {
 #elif ON_CPU
 
 /* A work-item for each row, or for each SEGMENT of a long one, in vectors of LANES cells. */
-__kernel void along_rows(POINTERS int zero) {
+__kernel void along_rows(BUFFERS int zero) {
   const int start = get_global_id(0) * SEGMENT;
   const int end = min(start + SEGMENT, (int)ROW);
   const int y = get_global_id(1);
@@ -167,9 +174,11 @@ __kernel void along_rows(POINTERS int zero) {
 #pragma nounroll
   for (int i = 0; i < 2 * ROW_END; i++) {
     const int x = i < ROW_END ? i : ROW - 2 * ROW_END + i;
-    if (x >= start && x < end && RULE_X == KEEP)
+    if (x < start || x >= end)
+      continue;
+    if (RULE_X == KEEP)
       keep_cell(PASS_POINTERS z, y, x);
-    else if (x >= start && x < end)
+    else
       update_folded(PASS_POINTERS z, y, x, 0);
   }
 }

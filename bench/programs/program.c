@@ -18,6 +18,7 @@ program_array *program_add_array(program *self, const char *name, array_role rol
 
 void program_clear(program *self) {
   free(self->body);
+  free(self->unrolled_body);
   for (int i = 0; i < MAX_LAUNCHES; i++)
     free(self->launch_bodies[i]);
 }

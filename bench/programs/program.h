@@ -36,6 +36,7 @@ typedef struct program {
   int array_count;
   program_array arrays[MAX_PROGRAM_ARRAYS];
   char *body;
+  char *unrolled_body; /* if set, the hand-written form takes this, which has no loops */
   /* If set, the hand-written form is these updates in place, one after the other. It then differs
    * from `body` within `steps` cells of the kept layers. */
   char *launch_bodies[MAX_LAUNCHES];

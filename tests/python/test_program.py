@@ -62,6 +62,36 @@ def test_bench_reports_verified_rows(program, suite, case, baseline):
         assert baseline is None or row["baselines"][baseline] > 0
 
 
+def bench_programs(program, *arguments):
+    result = program("bench", "--quick", "--json", "--suite", *arguments)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout), result.stderr
+
+
+def test_bench_races_an_application_against_its_hand_written_form(program):
+    case = "applications", "--case", "acoustic 2-D", "--shape", "40,70", "--steps", "3"
+    report, messages = bench_programs(program, *case, "--sweeps", "tile=1x1x7 plain")
+    (row,) = report["rows"]
+    assert (row["case"], row["verified"]) == ("acoustic 2-D, 40x70, 3 steps", True)
+    assert row["sweep"].startswith("plain,depth=1,tile=")
+    assert 2 * row["bytes"] == 16 * row["cells"]
+    gain = pytest.approx(row["baselines"]["by hand"] / row["seconds"], rel=1e-4)
+    assert row["times_by_hand"] == report["summaries"]["applications"]["worst"] == gain
+    assert "tile=1x1x7: refused" in messages
+
+
+def test_a_program_of_unseen_is_the_same_by_its_number_and_in_a_shard(program):
+    suite = "unseen", "--seed", "1", "--trials", "10"
+    alone, _ = bench_programs(program, *suite, "--case", "program 9:")
+    shard, _ = bench_programs(program, *suite, "--shard", "8,10", "--build-only")
+    assert alone["seed"] == 1
+    (timed,), (built,) = alone["rows"], shard["rows"]
+    assert timed["case"] == built["case"]
+    assert timed["verified"]
+    assert timed["times_by_hand"] > 0
+    assert "seconds" not in built
+
+
 def test_bench_reports_staging_memory(program):
     result = program("bench", "--quick", "--json", "--suite", "staging", "--case", "64 KiB")
     (row,) = json.loads(result.stdout)["rows"]
@@ -101,6 +131,10 @@ def test_bench_reports_the_memory_of_a_soak(program):
         ("explain --shape 3,4 --elem 0", "at least 1"),
         ("explain --shape 4294967296,4294967296", "overflows"),
         ("bench --suite nonesuch", "--suite is"),
+        ("bench --suite rows --steps 2", "need --suite applications or unseen"),
+        ("bench --suite applications --seed 2", "only on --suite unseen"),
+        ("bench --suite unseen --shard 0,2", "--shard needs --seed"),
+        ("bench --suite unseen --shard 2,2", "from 0 to N - 1"),
         ("bench --transfer nonesuch", "--transfer is"),
         ("bench --threads 2000", "the limit is 1024"),
     ],
