@@ -69,7 +69,7 @@ cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
                              .is_large = stencil->is_large,
                              .started = stencil->started};
   const cl_int status = clmvi_contest_hold(&stencil->contest, &brief, &calls);
-  clmvi_timer_close(&self.timer);
+  clmvi_timer_close(&self.timer, status);
   if (status == CL_SUCCESS)
     hand_over(&self);
   for (int i = 0; i < CLMVI_MAX_ENTRANTS; i++)

@@ -106,6 +106,14 @@ WRAP(cl_int, clEnqueueCopyBuffer, cl_command_queue queue, cl_mem src, cl_mem dst
       __real_clEnqueueCopyBuffer(queue, src, dst, from, to, size, count, list, event), event);
 }
 
+WRAP(cl_int, clEnqueueFillBuffer, cl_command_queue queue, cl_mem buffer, const void *pattern,
+     size_t pattern_size, size_t offset, size_t size, LINKS) {
+  FAIL_WITH(NEEDED, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  return count_event(__real_clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
+                                                count, list, event),
+                     event);
+}
+
 WRAP(cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kernel, cl_uint rank,
      const size_t *offset, const size_t *items, const size_t *group, LINKS) {
   FAIL_WITH(NEEDED, CL_MEM_OBJECT_ALLOCATION_FAILURE);

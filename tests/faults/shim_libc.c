@@ -98,8 +98,8 @@ WRAP(int, munmap, void *memory, size_t bytes) {
   return __real_munmap(memory, bytes);
 }
 
-/* A stencil that measures then makes the same few calls in every attempt. The intervals shrink, so
- * that each of its candidates beats the one before. */
+/* A stencil that measures then makes the same few calls in every attempt. The intervals are years,
+ * so a build that has a bound makes one kernel. */
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *time) {
   static time_t readings;
   if (!shim_is_entered() || clock != CLOCK_MONOTONIC)

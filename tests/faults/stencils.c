@@ -1,4 +1,6 @@
 /* Stencils. A failure before the end of a build is final, so the scenario starts again. */
+#include "stencil/run/state.h"
+
 #include "scenarios.h"
 
 static const clmv_field_options WRAPS = {sizeof WRAPS, .rule = BOTH(CLMV_RULE_WRAP)};
@@ -124,6 +126,32 @@ static void play_weights(const scenario *what) {
   expect_line(u, LINE(24, 31, 42, 13));
 }
 
+static cl_int build_as_large(clmv_stencil stencil) {
+  stencil->is_large = true;
+  return clmv_stencil_build(stencil);
+}
+
+/* The build goes on without timing if it lacks the memory for that. */
+static void play_timed(const scenario *what) {
+  memory *u = new_line(what->dst, LINE(1, 2, 3, 4));
+  const memory *table = new_line(BUFFER, LINE(0, 50));
+  clmv_stencil stencil = NULL;
+  resourceful = true;
+  while (FAILS(clmv_stencil_create(on.context, "u_next = u(1) + table[1];", 1, NULL, NULL,
+                                   &stencil)) ||
+         FAILS(clmv_stencil_add_field(stencil, "u", &u->view, &WRAPS)) ||
+         FAILS(clmv_stencil_add_array_param(stencil, "table", &table->view)) ||
+         FAILS(build_as_large(stencil)))
+    OK(clmv_stencil_release(stencil));
+  const char *text = NULL;
+  OK(clmv_stencil_explain(stencil, &text));
+  assert_true(strstr(text, "that were timed") || strstr(text, "for want of memory"));
+  spared = true;
+  RETRY(clmv_enqueue_stencil(stencil, queue, 1, LINK));
+  OK(clmv_stencil_release(stencil));
+  expect_line(u, LINE(52, 53, 54, 51));
+}
+
 static void play_mistake(const scenario *what) {
   const clmv_view u = new_line(what->dst, LINE(1, 2, 3, 4))->view;
   for (bool failed = true; failed;) {
@@ -144,5 +172,6 @@ const scenario STENCIL_SCENARIOS[] = {
     {.name = "stencil that checks its reads of the host", play_checking, PAGEABLE},
     {.name = "stencil from weights", play_weights, BUFFER},
     {.name = "stencil that is measured", play_weights, PINNED, .variant = true},
+    {.name = "stencil that is timed on a sample", play_timed, BUFFER},
     {.name = "stencil with a mistake", play_mistake, BUFFER},
     {0}};

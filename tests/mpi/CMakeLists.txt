@@ -10,6 +10,10 @@ foreach(name random_ranks ranks large_message stencil_ranks)
   add_dependencies(mpi_tests test_${name})
 endforeach()
 
+# It has a small block taken for a large one, and stands in for a function of the driver.
+target_include_directories(test_stencil_ranks PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(test_stencil_ranks PRIVATE ${CMAKE_DL_LIBS})
+
 set(CLMOVE_MPI_TRIALS 45 CACHE STRING "Random halos for each number of ranks; a ninth as many stencils")
 foreach(ranks 1 2 3 4 8)
   clmove_mpi_test(halos_on_${ranks}_ranks ${ranks} $<TARGET_FILE:test_random_ranks> ${CLMOVE_MPI_TRIALS})

@@ -1,8 +1,13 @@
 /* Stencils on any number of ranks:  mpirun -n RANKS test_stencil_ranks TRIALS
  * Every rank compares its block with the reference's whole grid. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#include "stencil/run/state.h"
+
 #include "check/stencil/trial.h"
 #include "tests/support/stencils.h"
 #include "world.h"
+
+#include <dlfcn.h>
 
 static long trials;
 
@@ -47,6 +52,65 @@ TEST(the_smallest_block_sets_the_depth) {
   advance(stencil, length);
   for (int x = 0; x < count; x++)
     cells[x] += 1000;
+  check_grid(u, cells);
+  release_both(stencil, u);
+}
+
+/* The last rank has no memory for a sample, and the others time theirs. */
+TEST(ranks_time_their_large_blocks_alone) {
+  enum { COUNT = 40 };
+  int32_t cells[COUNT];
+  for (int x = 0; x < COUNT; x++)
+    cells[x] = COUNT * rank + x;
+  const clmv_view u = grid_of(SHAPE(COUNT), cells);
+  clmv_stencil stencil = draft("u_next = u(1);", u, CLMV_RULE_WRAP, NULL);
+  stencil->is_large = true;
+  if (rank == ranks - 1)
+    stencil->facts.max_buffer_bytes = 1;
+  OK(build(stencil, 1, &ranks, (int[]){1}));
+  const char *text = NULL;
+  OK(clmv_stencil_explain(stencil, &text));
+  assert_non_null(strstr(text, rank == ranks - 1 ? "for want of memory" : "that were timed"));
+  advance(stencil, 99);
+  for (int x = 0; x < COUNT; x++)
+    cells[x] = (cells[x] + 99) % (COUNT * ranks);
+  check_grid(u, cells);
+  release_both(stencil, u);
+}
+
+/* Stands before the driver's function, to allow this rank's stencils only one work-item. */
+static bool is_narrow;
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id, cl_kernel_work_group_info what,
+                                size_t size, void *value, size_t *needed) {
+  __typeof__(&clGetKernelWorkGroupInfo) real = NULL;
+  *(void **)&real = dlsym(RTLD_NEXT, "clGetKernelWorkGroupInfo");
+  const cl_int status = real(kernel, id, what, size, value, needed);
+  char name[64] = "";
+  clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  if (is_narrow && what == CL_KERNEL_WORK_GROUP_SIZE && strcmp(name, "clmv_steps") == 0)
+    *(size_t *)value = 1;
+  return status;
+}
+
+TEST(a_driver_that_refuses_the_agreed_depth_lowers_it_on_all_ranks) {
+  enum { COUNT = 64, DEPTH = 32 };
+  int32_t cells[COUNT];
+  for (int x = 0; x < COUNT; x++)
+    cells[x] = COUNT * rank + x;
+  const clmv_view u = grid_of(SHAPE(COUNT), cells);
+  clmv_stencil stencil = draft("u_next = u(-1) + 0 * u(1);", u, CLMV_RULE_WRAP,
+                               PINS(.depth = DEPTH, .device_shape = CLMV_DEVICE_SHAPE_GPU));
+  is_narrow = rank == ranks - 1;
+  OK(build(stencil, 1, &ranks, (int[]){1}));
+  is_narrow = false;
+  int depth = stencil_info(stencil).depth;
+  MPI_Bcast(&depth, 1, MPI_INT, ranks - 1, MPI_COMM_WORLD);
+  assert_int_equal(stencil_info(stencil).depth, depth);
+  assert_in_range(depth, 1, DEPTH - 1);
+  advance(stencil, 50);
+  for (int x = 0; x < COUNT; x++)
+    cells[x] = (cells[x] + COUNT * ranks - 50) % (COUNT * ranks);
   check_grid(u, cells);
   release_both(stencil, u);
 }
@@ -168,6 +232,8 @@ int main(int count, char **arguments) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_stencils_are_right),
       cmocka_unit_test(the_smallest_block_sets_the_depth),
+      cmocka_unit_test(ranks_time_their_large_blocks_alone),
+      cmocka_unit_test(a_driver_that_refuses_the_agreed_depth_lowers_it_on_all_ranks),
       cmocka_unit_test(a_failure_on_one_rank_is_one_on_all),
       cmocka_unit_test(ranks_that_differ_in_a_run_all_fail_and_can_go_on),
       cmocka_unit_test(a_run_or_a_rebinding_that_one_rank_is_refused_fails_on_all),

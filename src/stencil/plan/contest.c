@@ -108,7 +108,8 @@ static bool can_afford(const contest *self, const clmvi_sweep *sweep) {
   const double end = now(self) + expected_build_seconds(self, sweep) + self->timing_seconds;
   if (end - self->brief->started <= allowed_seconds(self->brief->problem))
     return true;
-  self->record->remark = "the build had no time for more kernels";
+  if (!self->record->remark)
+    self->record->remark = "the build had no time for more kernels";
   return false;
 }
 

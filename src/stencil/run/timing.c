@@ -208,13 +208,13 @@ cl_int clmvi_timer_open(clmvi_timer *self, clmv_stencil stencil, const clmvi_swe
     status = make_up_values(self);
   if (!is_lack_of_memory(status))
     return status;
-  clmvi_timer_close(self);
+  clmvi_timer_close(self, status);
   return CL_SUCCESS;
 }
 
-void clmvi_timer_close(clmvi_timer *self) {
+void clmvi_timer_close(clmvi_timer *self, cl_int status) {
   /* The caller could not wait for what still reads its arrays. */
-  if (self->chain.queue)
+  if (status != CL_SUCCESS && self->chain.queue)
     clmvi_queue_finish(self->chain.queue);
   if (self->bad_reads)
     clReleaseMemObject(self->bad_reads);

@@ -21,11 +21,11 @@ double clmvi_now(void);
 /* Collective, before a stencil with neighbours is measured: loads its copies and their ghosts. */
 cl_int clmvi_timing_load_ghosts(clmv_stencil stencil);
 
-/* The caller zeroes the timer, and closes it also after a failure. With `measure` it takes the
- * whole grid and its values. Otherwise it takes a sample with made-up ones, and stays shut if there
- * is no memory for that. */
+/* The caller zeroes the timer, and closes it with the outcome of its work. With `measure` it takes
+ * the whole grid and its values. Otherwise it takes a sample with made-up ones, and stays shut if
+ * there is no memory for that. */
 cl_int clmvi_timer_open(clmvi_timer *timer, clmv_stencil stencil, const clmvi_sweep *favourite);
-void clmvi_timer_close(clmvi_timer *timer);
+void clmvi_timer_close(clmvi_timer *timer, cl_int status);
 
 /* These two are as in clmvi_referee. */
 cl_int clmvi_timer_time_pass(clmvi_timer *timer, const clmvi_kernel *kernel, int steps,
