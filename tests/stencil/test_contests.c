@@ -119,7 +119,7 @@ static bool has_entered(clmv_schedule schedule) {
 
 TEST(a_small_grid_or_a_pin_or_contract_builds_one_kernel_and_times_none) {
   for (int i = 0; i < 4; i++) {
-    start(i == 0 ? 1000 : 12000);
+    start(i == 0 ? 500 : 12000);
     options.depth = i == 1 ? 4 : 0;
     options.item[1] = i == 2 ? 4 : 0;
     options.contract = i == 3;
@@ -175,7 +175,7 @@ TEST(the_floor_wins_where_the_model_flatters_every_deep_kernel) {
 
 TEST(a_kernel_that_spills_is_rejected_unless_it_is_pinned_or_on_a_cpu) {
   for (int depth = 2; depth <= 4; depth++) {
-    start(depth == 3 ? 1000 : 12000);
+    start(depth == 3 ? 500 : 12000);
     paper.spilling_depth = depth;
     assert_true(hold(64)->sweep.depth < depth);
     assert_int_equal(contest.entrants[0].verdict, CLMVI_SPILLS);
@@ -199,7 +199,7 @@ TEST(the_clock_stops_a_slow_compiler_but_not_measure) {
     assert_true(paper.clock < 4 || contest.count == 1);
     assert_true(contest.count > 1 || (tenths > 15 && strstr(contest.remark, "no time")));
   }
-  start(1000);
+  start(500);
   paper.build_seconds = 10;
   options.measure = CL_TRUE;
   hold(64);

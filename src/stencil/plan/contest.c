@@ -11,7 +11,7 @@
 
 /* A grid is large if a pass moves so many bytes, or a step has so many operations. Less makes
  * smaller stencils faster, and slower to build. */
-static const double LARGE_BYTES = 16 << 20;
+static const double LARGE_BYTES = 6 << 20;
 static const double LARGE_OPERATIONS = 1 << 28;
 
 /* No kernel is begun that is expected to end later into the build than this. A build is to take at
