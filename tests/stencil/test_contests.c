@@ -196,7 +196,7 @@ TEST(the_clock_stops_a_slow_compiler_but_not_measure) {
     paper.build_seconds = 0.1 * tenths;
     paper.first_slowdown = 2;
     hold(64);
-    assert_true(paper.clock < 4 || contest.count == 1);
+    assert_true(paper.clock < 5 || contest.count == 1);
     assert_true(contest.count > 1 || (tenths > 15 && strstr(contest.remark, "no time")));
   }
   start(500);

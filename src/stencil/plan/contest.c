@@ -15,11 +15,14 @@ static const double LARGE_BYTES = 6 << 20;
 static const double LARGE_OPERATIONS = 1 << 28;
 
 /* No kernel is begun that is expected to end later into the build than this. A build is to take at
- * most 5 s for a simple stencil and 20 s for another, and the rest is for the copies and their
- * kernels, and for a compiler that is slower than expected. */
-static const double SIMPLE_SECONDS = 3.6;
-static const double OTHER_SECONDS = 13;
+ * most 5 s for a simple stencil and 20 s for another, and the rest is for the last timings, the
+ * copies, and a compiler that is slower than expected. */
+static const double SIMPLE_SECONDS = 4;
+static const double OTHER_SECONDS = 14;
 static const int SIMPLE_ARRAYS = 8;
+/* A kernel of one step is expected to compile in this part of the time that a deep one has taken.
+ */
+static const double SHALLOW_SHARE = 0.75;
 
 /* More rivals find a faster kernel more often, and slow a build whose kernels are cached. */
 static const int MOST_RIVALS = 3;
@@ -74,9 +77,9 @@ static double now(const contest *self) { return self->referee->now(self->referee
 
 /* ---- The clock ---- */
 
-/* The updates that a work-item has in its code. */
+/* The time to compile grows with the updates in a work-item's code, though more slowly. */
 static double size_of(const clmvi_sweep *sweep) {
-  return (double)(sweep->depth * clmvi_product(sweep->brick));
+  return sqrt((double)(sweep->depth * clmvi_product(sweep->brick)));
 }
 
 /* Goes by the kernels of the same schedule, or else by the slowest. */
@@ -85,9 +88,12 @@ static double expected_build_seconds(const contest *self, const clmvi_sweep *swe
   double alike = 0;
   for (int i = 0; i < self->record->count; i++) {
     const clmvi_entrant *other = entrant_of(self, i);
-    slowest = fmax(slowest, other->build_seconds);
+    double seconds = other->build_seconds;
+    if (sweep->depth == 1 && other->sweep.depth > 1)
+      seconds *= SHALLOW_SHARE;
+    slowest = fmax(slowest, seconds);
     if (other->sweep.schedule == sweep->schedule)
-      alike = fmax(alike, other->build_seconds * fmax(size_of(sweep) / size_of(&other->sweep), 1));
+      alike = fmax(alike, seconds * fmax(size_of(sweep) / size_of(&other->sweep), 1));
   }
   return alike > 0 ? alike : slowest;
 }
@@ -99,18 +105,23 @@ static double allowed_seconds(const clmvi_problem *problem) {
   return problem->array_count > SIMPLE_ARRAYS ? OTHER_SECONDS : SIMPLE_SECONDS;
 }
 
+static void remark(const contest *self, const char *reason) {
+  if (!self->record->remark)
+    self->record->remark = reason;
+}
+
+static bool has_time_for(const contest *self, double seconds) {
+  const double end = now(self) + seconds - self->brief->started;
+  if (self->brief->options->measure || end <= allowed_seconds(self->brief->problem))
+    return true;
+  remark(self, "the build had no time for more");
+  return false;
+}
+
 /* Whether there is room and time for one more entrant. */
 static bool can_afford(const contest *self, const clmvi_sweep *sweep) {
-  if (self->record->count == CLMVI_MAX_ENTRANTS)
-    return false;
-  if (self->brief->options->measure)
-    return true;
-  const double end = now(self) + expected_build_seconds(self, sweep) + self->timing_seconds;
-  if (end - self->brief->started <= allowed_seconds(self->brief->problem))
-    return true;
-  if (!self->record->remark)
-    self->record->remark = "the build had no time for more kernels";
-  return false;
+  return self->record->count < CLMVI_MAX_ENTRANTS &&
+         has_time_for(self, expected_build_seconds(self, sweep) + self->timing_seconds);
 }
 
 /* ---- Entering ---- */
@@ -249,25 +260,17 @@ static cl_int enter_favourite(contest *self) {
 
 /* ---- Timing ---- */
 
-static cl_int open_timing(contest *self) {
+static bool may_time(const contest *self) {
   const clmvi_brief *brief = self->brief;
-  if (!brief->options->measure) {
-    if (!brief->is_large || is_pinned(brief->options))
-      return CL_SUCCESS;
-    if (brief->options->contract) {
-      self->record->remark = "nothing was timed, since the bits would depend on the outcome";
-      return CL_SUCCESS;
-    }
-    if (brief->problem->guarded) {
-      self->record->remark = "nothing was timed, since made-up values may not suit the body";
-      return CL_SUCCESS;
-    }
-  }
-  CLMVI_TRY(self->referee->open(self->referee->closure, &entrant_of(self, self->favourite)->sweep,
-                                &self->times));
-  if (!self->times)
-    self->record->remark = "nothing was timed, for want of memory";
-  return CL_SUCCESS;
+  if (brief->options->measure)
+    return true;
+  if (!brief->is_large || is_pinned(brief->options))
+    return false;
+  if (brief->options->contract)
+    remark(self, "nothing was timed, since the bits would depend on the outcome");
+  else if (brief->problem->guarded)
+    remark(self, "nothing was timed, since made-up values may not suit the body");
+  return !brief->options->contract && !brief->problem->guarded;
 }
 
 /* The quickest of the admitted entrants that could stand in for the favourite, and have up to so
@@ -304,6 +307,21 @@ static cl_int time_entrant(contest *self, int number) {
   return CL_SUCCESS;
 }
 
+/* Timing is of use only if some other kernel is there, or can still come. */
+static cl_int start_timing(contest *self) {
+  const clmvi_referee *referee = self->referee;
+  const clmvi_entrant *favourite = entrant_of(self, self->favourite);
+  if (!has_time_for(self, self->record->count > 1 ? 0 : favourite->build_seconds))
+    return CL_SUCCESS;
+  CLMVI_TRY(referee->open(referee->closure, &favourite->sweep, &self->times));
+  if (!self->times) {
+    remark(self, "nothing was timed, for want of memory");
+    return CL_SUCCESS;
+  }
+  CLMVI_TRY(time_entrant(self, self->favourite));
+  return referee->time_copy(referee->closure, &self->record->copy_seconds);
+}
+
 static cl_int challenge(contest *self, const clmvi_sweep *sweep, int *number) {
   CLMVI_TRY(try_to_enter(self, sweep, number));
   if (self->times && *number != CLMVI_NO_ENTRANT && !entrant_of(self, *number)->is_timed)
@@ -323,23 +341,38 @@ static double hoped_seconds(const contest *self, const clmvi_sweep *sweep) {
 
 /* ---- The other entrants ---- */
 
-/* The floor, and the model's best kernel of one step if that is another. */
-static cl_int challenge_with_one_step(contest *self) {
+/* The sweeps of one step that may be needed. */
+typedef struct shallow_sweeps {
+  clmvi_sweep plain;
+  clmvi_sweep best; /* by the model, which may be the same */
+} shallow_sweeps;
+
+static cl_int find_shallow(const contest *self, shallow_sweeps *sweeps) {
   const clmv_stencil_options floor_pins = pins_of_floor(self);
   clmvi_candidates found;
   CLMVI_TRY(find(self, &found, &floor_pins, 1));
-  const clmvi_sweep plain = found.sweeps[0];
+  sweeps->plain = found.sweeps[0];
   CLMVI_TRY(find(self, &found, self->brief->options, 1));
-  const clmvi_sweep *best = &found.sweeps[0];
+  sweeps->best = found.sweeps[0];
+  return CL_SUCCESS;
+}
+
+/* The floor, unless it is far behind or nothing would tell which is better. */
+static const clmvi_sweep *first_shallow(const shallow_sweeps *sweeps, bool times) {
+  if (times && sweeps->plain.seconds < FLOOR_MARGIN * sweeps->best.seconds)
+    return &sweeps->plain;
+  return &sweeps->best;
+}
+
+static cl_int challenge_with_shallow(contest *self, const shallow_sweeps *sweeps) {
   int number = CLMVI_NO_ENTRANT;
-  if (self->times && plain.seconds < FLOOR_MARGIN * best->seconds)
-    CLMVI_TRY(challenge(self, &plain, &number));
+  CLMVI_TRY(challenge(self, first_shallow(sweeps, self->times), &number));
   if (number == CLMVI_NO_ENTRANT ||
-      NOISE * hoped_seconds(self, best) < entrant_of(self, number)->step_seconds)
-    CLMVI_TRY(challenge(self, best, &number));
+      NOISE * hoped_seconds(self, &sweeps->best) < entrant_of(self, number)->step_seconds)
+    CLMVI_TRY(challenge(self, &sweeps->best, &number));
   /* That one may have failed, or taken longer than the floor is expected to. */
-  if (number == CLMVI_NO_ENTRANT || entrant_of(self, number)->step_seconds > plain.seconds)
-    CLMVI_TRY(challenge(self, &plain, &number));
+  if (number == CLMVI_NO_ENTRANT || entrant_of(self, number)->step_seconds > sweeps->plain.seconds)
+    CLMVI_TRY(challenge(self, &sweeps->plain, &number));
   return CL_SUCCESS;
 }
 
@@ -497,18 +530,25 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
                             .copy_seconds = clmvi_copy_byte_seconds(brief->facts)};
   contest self = {.record = record, .brief = brief, .referee = referee, .floor = CLMVI_NO_ENTRANT};
   CLMVI_TRY(enter_favourite(&self));
-  CLMVI_TRY(open_timing(&self));
-  if (self.times) {
-    CLMVI_TRY(time_entrant(&self, self.favourite));
-    CLMVI_TRY(referee->time_copy(referee->closure, &record->copy_seconds));
-  }
   const clmv_stencil_options *options = brief->options;
-  const bool is_open = (brief->is_large || options->measure) && !is_pinned(options);
+  const bool wants_timing = may_time(&self);
+  const bool is_free = (brief->is_large || options->measure) && !is_pinned(options);
   /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
-  const bool serves_short_runs = is_open && !options->contract && !brief->problem->has_neighbours;
-  const bool is_single = entrant_of(&self, self.favourite)->sweep.depth == 1;
-  if (serves_short_runs || (is_open && self.times && is_single))
-    CLMVI_TRY(challenge_with_one_step(&self));
+  const bool serves_short_runs = is_free && !options->contract && !brief->problem->has_neighbours;
+  const bool is_shallow = entrant_of(&self, self.favourite)->sweep.depth == 1;
+  const bool tries_shallow = serves_short_runs || (is_free && wants_timing && is_shallow);
+
+  /* If time is short, a kernel for single steps gains more than timing does. */
+  shallow_sweeps shallow;
+  if (tries_shallow) {
+    int number = CLMVI_NO_ENTRANT;
+    CLMVI_TRY(find_shallow(&self, &shallow));
+    CLMVI_TRY(try_to_enter(&self, first_shallow(&shallow, wants_timing), &number));
+  }
+  if (wants_timing)
+    CLMVI_TRY(start_timing(&self));
+  if (tries_shallow)
+    CLMVI_TRY(challenge_with_shallow(&self, &shallow));
   if (serves_short_runs)
     CLMVI_TRY(challenge_in_place(&self));
   if (self.times)
