@@ -130,7 +130,9 @@ check_stencil() {
   kernel=$1
   shift
   # shellcheck disable=SC2046
-  check "src/stencil/schedules/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
+  check "src/stencil/schedules/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 CHANNEL_RULES=$sides CHANNEL_NEGATES=$sides \
+    CHANNEL_CONSTANTS=$sides CHANNEL_FOLDS=1 CHANNELS_THAT_LEAVE=1 CHANNEL_RADIUS=1 \
+    LOW_FROZEN_CHANNELS=1 HIGH_FROZEN_CHANNELS=1 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
     'EACH_TABLE(E)=E(0,0,4)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' 'LEADERS={0,0}' \
     'REPEAT(s,e)=CLMV_WITH(0,s,e)CLMV_WITH(1,s,e)' REACHES=$sides \
     RULES=$sides NEGATES=$sides CONSTANTS=$sides FROZEN=$sides END_PLACES=$sides STRIDES=$sides \
@@ -142,7 +144,7 @@ check_stencil() {
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)')
-  both="IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
+  both="CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on IN_VECTORS=$on CHECKS=$on EACH_BUFFER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both CY=$((1 + on)) WIDE=0

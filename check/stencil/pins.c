@@ -42,11 +42,15 @@ void random_pins(uint64_t *state, const pinned_grid *grid, int attempt,
   const bool has_items = attempt < PIN_ATTEMPTS / 2 || random_one_in(state, 2);
   /* The overlap of the pinned depth may be more than a group can have. */
   const int depth = attempt < PIN_ATTEMPTS * 3 / 4 ? pins->depth : 1;
-  for (int i = 0; i < grid->axes; i++) {
+  const int fastest = grid->order[grid->axes - 1];
+  const int axes = grid->axes - grid->merges;
+  for (int i = 0; i < axes; i++) {
     const int axis = grid->order[i];
-    const int64_t overlap = (int64_t)depth * grid->radius[axis];
+    int64_t overlap = (int64_t)depth * grid->radius[axis];
+    if (grid->merges && i == axes - 1)
+      overlap = (overlap + depth * (grid->radius[fastest] > 0)) * grid->shape[fastest];
     sizes drawn;
-    if (i == grid->axes - 1)
+    if (i == axes - 1)
       drawn = along_rows(state, grid, overlap, has_items);
     else if (i == 0 && !random_one_in(state, 3)) /* it may be streamed, and so have any length */
       drawn = (sizes){random_between(state, 1, grid->shape[axis]), 0};

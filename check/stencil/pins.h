@@ -16,6 +16,7 @@ typedef struct pinned_grid {
   const int *radius;
   const int64_t *shape;
   bool has_warps;
+  bool merges; /* the two fastest axes are pinned as one */
 } pinned_grid;
 
 /* Sets the tile and the item for the depth in `pins`, small enough for the grid to have seams.

@@ -52,9 +52,9 @@ static void choose_shape(trial *self) {
   /* The reference takes time for each cell of each field. */
   int64_t room = self->how->cells / (1 + made->field_count / 8);
   if (made->family == FAMILY_PIXELS) {
-    axes--;
-    made->shape[axes] = random_one_in(state, 2) ? 3 : random_between(state, 2, 6);
-    room /= made->shape[axes];
+    const int short_axis = self->order[--axes];
+    made->shape[short_axis] = random_one_in(state, 2) ? 3 : random_between(state, 2, 6);
+    room /= made->shape[short_axis];
   }
   int64_t side = 1;
   while ((axes == 3 ? side * side * side : side * side) < room / 2)
@@ -84,13 +84,13 @@ static void choose_grid(trial *self) {
     self->blocks[axis] = 1;
     self->order[axis] = axis;
   }
+  if (random_one_in(state, 4))
+    random_permutation(state, axes, self->order);
   const int long_axes = self->update.family == FAMILY_PIXELS ? axes - 1 : axes;
   /* Each prime factor of the ranks splits some axis. */
   for (int rest = self->how->ranks, factor = 2; rest > 1; factor++)
     for (; rest % factor == 0; rest /= factor)
-      self->blocks[random_below(state, long_axes)] *= factor;
-  if (random_one_in(state, 4))
-    random_permutation(state, long_axes, self->order);
+      self->blocks[self->order[random_below(state, long_axes)]] *= factor;
   self->alignment = INT64_C(1) << (random_one_in(state, 2) ? 2 : random_below(state, 5));
   choose_shape(self);
   int rest = self->how->rank;
@@ -211,8 +211,13 @@ static cl_int build(trial *self) {
 
 /* Mostly with pinned sizes. With ranks, a refusal would have to be agreed on. */
 static cl_int build_somehow(trial *self) {
-  const pinned_grid grid = {self->update.axes, self->order, self->update.radius, self->count,
-                            .has_warps = !self->how->on->is_cpu && self->facts.group_size >= 256};
+  const pinned_grid grid = {self->update.axes,
+                            self->order,
+                            self->update.radius,
+                            self->count,
+                            .has_warps = !self->how->on->is_cpu && self->facts.group_size >= 256,
+                            .merges = self->update.family == FAMILY_PIXELS &&
+                                      !random_one_in(&self->own_state, 8)};
   const bool pins = self->how->schedule != CLMV_SCHEDULE_AUTO && self->how->ranks == 0 &&
                     !random_one_in(&self->own_state, 6);
   for (int attempt = 0; pins && attempt < PIN_ATTEMPTS; attempt++) {
@@ -320,6 +325,9 @@ static void close_trial(trial *self) {
 static int random_axes(uint64_t *state, const stencil_trial *how) {
   const int most = how->most_axes ? how->most_axes : CLMV_MAX_STENCIL_AXES;
   int least = how->least_axes ? how->least_axes : 1;
+  /* The short axis does not count for a schedule. */
+  if (how->family == FAMILY_PIXELS && random_one_in(state, 2))
+    return CLMV_MAX_STENCIL_AXES;
   /* Grids of one axis have the fewest cases. */
   if (least == 1 && most > 1 && (how->family == FAMILY_PIXELS || random_one_in(state, 3)))
     least = 2;

@@ -33,7 +33,7 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
 static cl_int reserve_copy(clmv_stencil stencil, int array, int copy) {
   const clmvi_storage *storage = &stencil->storage[array];
   CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
-  const clmv_view cells = clmvi_view_of_region(storage->copies[copy], &stencil->problem.owned);
+  const clmv_view cells = clmvi_owned_view(&stencil->problem, &storage->copies[copy]);
   if (!clmvi_is_direct(stencil, &storage->own))
     CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
   if (array < stencil->problem.field_count)
@@ -63,13 +63,13 @@ static cl_int prepare_slabs(clmv_stencil stencil, int field) {
   if (clmvi_needs_seams(&stencil->means, field)) {
     const clmvi_seams seams =
         clmvi_seams_of(&stencil->kernels[CLMVI_IN_PLACE].sweep, problem, field);
-    CLMVI_TRY(clmvi_slabs_prepare(stencil->context, &seams, &storage->copies[0], home));
+    CLMVI_TRY(clmvi_slabs_prepare(stencil, &seams, &storage->copies[0], home));
   }
   const int leader = stencil->means.fields[field].leader;
   if (leader < 0 || !stencil->storage[leader].copies[0].buffer)
     return CL_SUCCESS;
   const clmvi_seams kept = clmvi_kept_slabs_of(problem, field);
-  return clmvi_slabs_prepare(stencil->context, &kept, home, &stencil->storage[leader].copies[0]);
+  return clmvi_slabs_prepare(stencil, &kept, home, &stencil->storage[leader].copies[0]);
 }
 
 cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
@@ -83,6 +83,7 @@ cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
 }
 
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
+  clmvi_layout_merge_channels(stencil);
   CLMVI_TRY(clmvi_stencil_choose_kernels(stencil, CLMV_MAX_STENCIL_DEPTH));
   return clmvi_stencil_reserve(stencil);
 }

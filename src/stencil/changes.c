@@ -61,9 +61,10 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
   const clmv_view *stand_in = &storage->copies[is_field ? 1 : 0];
   if (!stencil->empty && !stand_in->buffer && !clmvi_is_direct(stencil, &next->arrays[array]))
     return clmvi_fail(CLMV_ERROR_REBIND,
-                      "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
+                      "the kernel needs it in a buffer, contiguous along axis %d%s, and with rows "
                       "that are aligned to %" PRId64 " bytes",
-                      clmvi_fastest(problem),
+                      clmvi_fastest(clmvi_as_written(problem)),
+                      problem->written ? " and from pixel to pixel" : "",
                       problem->vector_cells * clmvi_array_size(&problem->arrays[array]));
   return CL_SUCCESS;
 }

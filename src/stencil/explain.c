@@ -100,7 +100,7 @@ static cl_int print_by_axis(clmvi_bytes *text, const int *numbers, int axes) {
 }
 
 static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
-  const clmvi_problem *problem = &stencil->problem;
+  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
   const clmvi_array *array = &problem->arrays[index];
   const clmvi_footprint *footprint = clmvi_footprint_of(problem, index);
   const char *role = array->role == CLMVI_FIELD ? "field" : "input";
@@ -128,8 +128,13 @@ static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
 static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   CLMVI_TRY(print_winner(text, stencil));
   CLMVI_TRY(print_others(text, stencil));
+  const clmvi_problem *problem = &stencil->problem;
+  const clmvi_problem *written = clmvi_as_written(problem);
+  if (problem->written)
+    PRINT("the short axis %d runs as part of axis %d, whose sizes count the cells of both\n",
+          clmvi_channel_axis(problem), clmvi_user_axis(problem, clmvi_fastest(problem)));
   PRINT("radius ");
-  CLMVI_TRY(print_by_axis(text, stencil->problem.radius, stencil->problem.axes));
+  CLMVI_TRY(print_by_axis(text, written->radius, written->axes));
   PRINT("\n");
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(print_array(text, stencil, i));

@@ -31,6 +31,7 @@ static cl_int propose(collective_build *self) {
   if (grid->ranks == 1)
     return clmvi_stencil_build_alone(stencil);
   stencil->problem.has_neighbours = true;
+  clmvi_layout_lengthen_rows(stencil);
   clmvi_layout_align(stencil);
   int deepest = 0;
   CLMVI_TRY(clmvi_stencil_block_deepest(stencil, grid, &deepest));

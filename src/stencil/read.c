@@ -2,8 +2,11 @@
 #include "stencil/read.h"
 #include "runtime/context.h"
 #include "stencil/body/text/diagnostics.h"
+#include "stencil/program/channels.h"
 #include "stencil/run/launch.h"
 #include "stencil/run/state.h"
+
+#include <string.h>
 
 static cl_int list_kernels(cl_program program, clmvi_bytes *names) {
   size_t count = 0;
@@ -34,10 +37,27 @@ static cl_int find_branches(void *closure, const char *text, clmvi_bytes *kernel
   return status;
 }
 
-cl_int clmvi_stencil_read_body(clmv_stencil stencil) {
-  clmvi_problem *problem = &stencil->problem;
+static cl_int read_into(clmv_stencil stencil, clmvi_problem *problem) {
   CLMVI_TRY(clmvi_body_read(&stencil->reading, problem, stencil->body, find_branches, stencil));
   /* A CPU traps when it divides an integer by 0. */
   problem->guarded = problem->guarded || (problem->divides && stencil->facts.is_cpu_device);
+  return CL_SUCCESS;
+}
+
+/* The body is in the user's axes. Only the lengths of tables have changed since it was first read.
+ */
+static cl_int read_merged(clmv_stencil stencil) {
+  clmvi_problem *problem = &stencil->problem;
+  const int64_t vector_cells = problem->vector_cells;
+  memcpy(stencil->written.params, problem->params, sizeof problem->params);
+  CLMVI_TRY(read_into(stencil, &stencil->written));
+  clmvi_channels_merge(problem, &stencil->written);
+  problem->vector_cells = vector_cells;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_stencil_read_body(clmv_stencil stencil) {
+  CLMVI_TRY(stencil->problem.written ? read_merged(stencil)
+                                     : read_into(stencil, &stencil->problem));
   return clmvi_arguments_check(stencil);
 }

@@ -1,13 +1,14 @@
 /* What a user's body is made of. For a float field u with two axes, source.c writes
  *
- *     #define u(clmv_0, clmv_1) CLMV_READ(0, clmv_to_float, "u", (clmv_0), 0, (clmv_1))
- *     #define CLMV_FOOTPRINT_0 -1, 1, 0, 0, -1, 1, 1
+ *     #define u(clmv_0, clmv_1) CLMV_READ(0, clmv_to_float, "u", (clmv_0), 0, (clmv_1), 0)
+ *     #define CLMV_FOOTPRINT_0 -1, 1, 0, 0, -1, 1, 0, 0, 1
  *
  * and body/rewrite.c puts the other macros into the body's text. They expand among the user's names
  * and macros, so they use only keywords and names with the prefix.
  *
  * A read that strays is not made. It lowers the update's clmv_bad to its culprit: the number of
  * the array, or CLMV_ARRAYS plus that of the param. The body's own arrays come after those. */
+#include "channels.cl"
 #include "numbers.cl"
 
 #define CLMV_APPLY(macro, arguments) macro arguments
@@ -26,16 +27,19 @@
 
 /* ---- Arrays ---- */
 
-/* A footprint is the least and the greatest offset along each axis, and whether it is a star. */
-#define CLMV_FITS(dz, dy, dx, low_z, high_z, low_y, high_y, low_x, high_x, star)                   \
+/* A footprint is the least and the greatest offset along each axis, and whether it is a star. Here
+ * x counts pixels, and c their channels. */
+#define CLMV_FITS(dz, dy, dx, dc, low_z, high_z, low_y, high_y, low_x, high_x, low_c, high_c,      \
+                  star)                                                                            \
   ((dz >= low_z) & (dz <= high_z) & (dy >= low_y) & (dy <= high_y) & (dx >= low_x) &               \
-   (dx <= high_x) & (!star | ((dz != 0) + (dy != 0) + (dx != 0) <= 1)))
+   (dx <= high_x) & (dc >= low_c) & (dc <= high_c) &                                               \
+   (!star | ((dz != 0) + (dy != 0) + (dx != 0) + (dc != 0) <= 1)))
 
-#define CLMV_READ_CELL(array, to_number, name, dz, dy, dx)                                         \
+#define CLMV_READ_CELL(array, to_number, name, dz, dy, dx, dc)                                     \
   (CLMV_ASSERT(CLMV_APPLY(CLMV_FITS, (CLMV_INTEGER(dz), CLMV_INTEGER(dy), CLMV_INTEGER(dx),        \
-                                      CLMV_FOOTPRINT_##array)),                                    \
+                                      CLMV_INTEGER(dc), CLMV_FOOTPRINT_##array)),                  \
                "an offset of " name " is beyond the radius"),                                      \
-   to_number(clmv_read(clmv_here, array, dz, dy, dx)))
+   to_number(CLMV_READ_PIXEL(clmv_here, array, dz, dy, dx, dc)))
 
 /* An unsigned 0 less 1 is -1. */
 CLMV_OVERLOAD long clmv_signed(int offset) { return offset; }
@@ -50,20 +54,20 @@ CLMV_INLINE bool clmv_passes(uint *bad, uint culprit, bool fits) {
 }
 
 CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, int array, long dz, long dy,
-                                   long dx, int low_z, int high_z, int low_y, int high_y, int low_x,
-                                   int high_x, int star) {
+                                   long dx, long dc, int low_z, int high_z, int low_y, int high_y,
+                                   int low_x, int high_x, int low_c, int high_c, int star) {
   const bool fits = clmv_passes(
-      bad, array, CLMV_FITS(dz, dy, dx, low_z, high_z, low_y, high_y, low_x, high_x, star));
+      bad, array,
+      CLMV_FITS(dz, dy, dx, dc, low_z, high_z, low_y, high_y, low_x, high_x, low_c, high_c, star));
   /* One that strays reads the cell itself. */
-  const int safe_z = fits ? (int)dz : 0;
-  const int safe_y = fits ? (int)dy : 0;
-  const int safe_x = fits ? (int)dx : 0;
-  return clmv_read(cell, array, safe_z, safe_y, safe_x);
+  return CLMV_READ_PIXEL(cell, array, fits ? (int)dz : 0, fits ? (int)dy : 0, fits ? (int)dx : 0,
+                         fits ? (int)dc : 0);
 }
 
-#define CLMV_READ_AT(array, to_number, dz, dy, dx)                                                 \
+#define CLMV_READ_AT(array, to_number, dz, dy, dx, dc)                                             \
   to_number(clmv_read_at(clmv_here, &clmv_bad, array, clmv_signed((dz) | 0),                       \
-                         clmv_signed((dy) | 0), clmv_signed((dx) | 0), CLMV_FOOTPRINT_##array))
+                         clmv_signed((dy) | 0), clmv_signed((dx) | 0), clmv_signed((dc) | 0),      \
+                         CLMV_FOOTPRINT_##array))
 
 /* ---- Counters ---- */
 
@@ -83,12 +87,19 @@ CLMV_INLINE int clmv_modulo(int index, uint length) {
 
 /* Beyond a side that does not wrap lie only meaningless cells. Any index of the grid will do for
  * them, so no division is needed. */
-CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
+CLMV_INLINE int clmv_index_in_cells(const clmv_cell *cell, int axis) {
   const clmvi_pass_info *pass = &cell->launch->given.pass;
   const int index = cell->index[axis] + pass->origin[axis];
   if (clmv_frozen(axis, 0) >= 0 && clmv_frozen(axis, 1) >= 0)
     return clmv_min(clmv_max(index, 0), pass->whole[axis] - 1);
   return clmv_modulo(index, (uint)pass->whole[axis]);
+}
+
+CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
+  if (axis < CLMVI_X)
+    return clmv_index_in_cells(cell, axis);
+  const uint x = (uint)clmv_index_in_cells(cell, CLMVI_X);
+  return (int)(axis == CLMV_CHANNEL_AXIS ? x % CLMV_CHANNELS : x / CLMV_CHANNELS);
 }
 
 #define CLMV_INDEX(axis)                                                                           \

@@ -156,7 +156,8 @@ CLMV_INLINE void clmv_fill_line_ghosts(clmv_word *line, int stride, int array, i
         const int ghost = end + outwards * distance;
         const int source = end - outwards * clmv_mirrored(array, axis, side, distance);
         if (sides >> side & 1 && clmv_has_ghosts(array, axis, side) && distance <= reach &&
-            clmv_outside(ghost, cells) <= reach) {
+            clmv_outside(ghost, cells) <= reach &&
+            clmv_outside(source, cells) <= CLMV_BY_AXIS(axis, CLMV_R)) {
           const clmv_word value = clmv_ghost(array, axis, side, line[source * stride]);
           line[ghost * stride] = clmv_either(is_end, value, line[ghost * stride]);
         }

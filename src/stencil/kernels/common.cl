@@ -117,11 +117,22 @@ CLMV_INLINE int clmv_outermost(int side, int length) { return side ? length - 1 
 CLMV_INLINE int clmv_outwards(int side) { return 2 * side - 1; }
 
 /* How far inside the outermost cell the ghost at `distance` from it has its source. */
-CLMV_INLINE int clmv_mirrored(int array, int axis, int side, int distance) {
-  const int rule = clmv_rule(array, axis, side);
+CLMV_INLINE int clmv_mirrored_by(int rule, int distance) {
   if (rule == CLMV_SYMMETRIC)
     return distance - 1;
   return rule == CLMV_REFLECT ? distance : 0;
+}
+
+/* The same at an array's side. Along x it is pixels that mirror, and a cell keeps its channel. So a
+ * source may be farther inside than the reach, but then no cell within reach of both reads its
+ * ghost.
+ */
+CLMV_INLINE int clmv_mirrored(int array, int axis, int side, int distance) {
+  const int rule = clmv_rule(array, axis, side);
+  if (CLMV_CHANNELS == 1 || axis != CLMVI_X)
+    return clmv_mirrored_by(rule, distance);
+  const int pixels = (distance + CLMV_CHANNELS - 1) / CLMV_CHANNELS;
+  return (clmv_mirrored_by(rule, pixels) + pixels) * CLMV_CHANNELS - distance;
 }
 
 CLMV_INLINE clmv_word clmv_negated(int array, clmv_word cell) {

@@ -100,14 +100,22 @@ static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
   return clmvi_define_list(text, "CONSTANTS", &constants);
 }
 
+/* It is for checking the body's offsets, so it has the channels as a fourth axis. */
+static cl_int define_written_footprint(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                       const clmvi_problem *problem, int array) {
+  const clmvi_footprint *footprint = clmvi_footprint_of(clmvi_as_written(problem), array);
+  PRINT("#define CLMV_FOOTPRINT_%d ", array);
+  for (int axis = 0; axis < 4; axis++) {
+    const int user_axis = axis < 3 ? sweep->user_axis[axis] : clmvi_channel_axis(problem);
+    PRINT("%d, %d, ", footprint->low[user_axis], footprint->high[user_axis]);
+  }
+  return clmvi_bytes_print(text, "%d\n", footprint->star);
+}
+
 static cl_int define_footprints(clmvi_bytes *text, const clmvi_sweep *sweep,
                                 const clmvi_problem *problem) {
   for (int i = 0; i < problem->array_count; i++) {
-    const clmvi_footprint *footprint = clmvi_footprint_of(problem, i);
-    PRINT("#define CLMV_FOOTPRINT_%d ", i);
-    for (int axis = 0; axis < 3; axis++)
-      PRINT("%d, %d, ", footprint->low[sweep->axis[axis]], footprint->high[sweep->axis[axis]]);
-    PRINT("%d\n", footprint->star);
+    CLMVI_TRY(define_written_footprint(text, sweep, problem, i));
   }
   return CL_SUCCESS;
 }
@@ -126,7 +134,8 @@ static cl_int define_params(clmvi_bytes *text, const clmvi_problem *problem) {
 
 static cl_int define_grid(clmvi_bytes *text, const clmvi_sweep *sweep,
                           const clmvi_problem *problem) {
-  clmvi_macro_list kernel_axes = {.count = problem->axes};
+  /* The axis of channels gets none of the kernel's, and so stays CLMV_CHANNEL_AXIS. */
+  clmvi_macro_list kernel_axes = {{3, 3, 3}, clmvi_as_written(problem)->axes};
   clmvi_sizes_by_user_axis(sweep, (int64_t[]){CLMVI_Z, CLMVI_Y, CLMVI_X}, kernel_axes.values);
   int64_t reach[3];
   int64_t radius[3];
@@ -137,11 +146,40 @@ static cl_int define_grid(clmvi_bytes *text, const clmvi_sweep *sweep,
     for (int side = 0; side < 2; side++)
       clmvi_macro_list_add(&frozen, clmvi_frozen(problem, sweep->axis[axis], side));
   }
-  CLMVI_TRY(clmvi_define_number(text, "AXES", problem->axes));
+  CLMVI_TRY(clmvi_define_number(text, "AXES", kernel_axes.count));
   CLMVI_TRY(clmvi_define_list(text, "KERNEL_AXES", &kernel_axes));
   CLMVI_TRY(clmvi_define_by_axis(text, "R", reach));
   CLMVI_TRY(clmvi_define_by_axis(text, "RADIUS_", radius));
   return clmvi_define_list(text, "FROZEN", &frozen);
+}
+
+/* See channels.cl. */
+static cl_int define_channels(clmvi_bytes *text, const clmvi_problem *problem) {
+  const clmvi_problem *written = problem->written;
+  const int channels = clmvi_channels(problem);
+  CLMVI_TRY(clmvi_define_number(text, "CHANNELS", channels));
+  if (!written)
+    return CL_SUCCESS;
+  const int axis = clmvi_channel_axis(problem);
+  clmvi_macro_list rules = {0};
+  clmvi_macro_list negates = {0};
+  clmvi_macro_list constants = {0};
+  for (int i = 0; i < problem->array_count; i++)
+    for (int side = 0; side < 2; side++) {
+      clmvi_macro_list_add(&rules, written->arrays[i].rule[axis][side]);
+      clmvi_macro_list_add(&negates, written->arrays[i].negates[axis][side]);
+      clmvi_macro_list_add(&constants, (int64_t)written->arrays[i].constant[axis][side]);
+    }
+  CLMVI_TRY(clmvi_define_list(text, "CHANNEL_RULES", &rules));
+  CLMVI_TRY(clmvi_define_list(text, "CHANNEL_NEGATES", &negates));
+  CLMVI_TRY(clmvi_define_list(text, "CHANNEL_CONSTANTS", &constants));
+  const int reach = written->reach[axis];
+  /* Each fold brings a read nearer by the length of a pixel, or if it reflects by one less. */
+  CLMVI_TRY(clmvi_define_number(text, "CHANNEL_FOLDS", clmvi_divide_up(reach, channels - 1)));
+  CLMVI_TRY(clmvi_define_number(text, "CHANNELS_THAT_LEAVE", clmvi_min(reach, channels)));
+  CLMVI_TRY(clmvi_define_number(text, "CHANNEL_RADIUS", written->radius[axis]));
+  CLMVI_TRY(clmvi_define_number(text, "LOW_FROZEN_CHANNELS", clmvi_frozen(written, axis, 0)));
+  return clmvi_define_number(text, "HIGH_FROZEN_CHANNELS", clmvi_frozen(written, axis, 1));
 }
 
 static cl_int define_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -170,6 +208,7 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   CLMVI_TRY(define_footprints(text, sweep, problem));
   CLMVI_TRY(define_params(text, problem));
   CLMVI_TRY(define_grid(text, sweep, problem));
+  CLMVI_TRY(define_channels(text, problem));
   CLMVI_TRY(define_sweep(text, sweep, problem));
   return sweep->schedule->define_macros(text, sweep, problem, facts);
 }

@@ -24,13 +24,16 @@ static cl_int begin_reader(clmvi_bytes *text, const char *name, const char *suff
   return clmvi_bytes_print(text, ") ");
 }
 
-/* Passes those on in the order of the kernel's axes. */
-static cl_int end_reader(clmvi_bytes *text, const clmvi_sweep *sweep) {
-  for (int axis = 0; axis < 3; axis++)
-    if (sweep->axis[axis] == CLMVI_NO_AXIS)
+/* Passes those on in the order of the kernel's axes, and last that of the channels. */
+static cl_int end_reader(clmvi_bytes *text, const clmvi_problem *problem,
+                         const clmvi_sweep *sweep) {
+  for (int axis = 0; axis < 4; axis++) {
+    const int user_axis = axis < 3 ? sweep->user_axis[axis] : clmvi_channel_axis(problem);
+    if (user_axis == CLMVI_NO_AXIS)
       PRINT(", 0");
     else
-      PRINT(", (clmv_%d)", sweep->axis[axis]);
+      PRINT(", (clmv_%d)", user_axis);
+  }
   return clmvi_bytes_print(text, ")\n");
 }
 
@@ -38,12 +41,12 @@ static cl_int define_readers(clmvi_bytes *text, const clmvi_problem *problem,
                              const clmvi_sweep *sweep, int array) {
   const char *name = problem->arrays[array].name;
   const char *type = clmv_type_name(problem->arrays[array].type);
-  CLMVI_TRY(begin_reader(text, name, "", problem->axes));
+  CLMVI_TRY(begin_reader(text, name, "", clmvi_as_written(problem)->axes));
   PRINT("CLMV_READ(%d, clmv_to_%s, \"%s\"", array, type, name);
-  CLMVI_TRY(end_reader(text, sweep));
-  CLMVI_TRY(begin_reader(text, name, "_at", problem->axes));
+  CLMVI_TRY(end_reader(text, problem, sweep));
+  CLMVI_TRY(begin_reader(text, name, "_at", clmvi_as_written(problem)->axes));
   PRINT("CLMV_READ_AT(%d, clmv_to_%s", array, type);
-  return end_reader(text, sweep);
+  return end_reader(text, problem, sweep);
 }
 
 /* A table has the type of its memory: a body sees other halves as floats, and bool has no size. */
@@ -82,6 +85,14 @@ static cl_int write_body(clmvi_stencil_source *source, const clmvi_bytes *body) 
   return clmvi_bytes_print(text, "#line %" PRId64 " \"body\"\n%s\n", line, body->items);
 }
 
+static cl_int write_return(clmvi_bytes *text, const clmvi_problem *problem) {
+  PRINT("return (clmv_result){{");
+  for (int i = 0; i < problem->field_count; i++)
+    PRINT("CLMV_UNLESS_KEPT(clmv_here, %d, clmv_from_%s(%s_next)), ", i,
+          clmv_type_name(problem->arrays[i].type), problem->arrays[i].name);
+  return clmvi_bytes_print(text, "}, clmv_bad};\n");
+}
+
 static cl_int write_update(clmvi_stencil_source *source, const clmvi_problem *problem,
                            const char *name, const clmvi_bytes *body) {
   clmvi_bytes *text = &source->text;
@@ -94,12 +105,13 @@ static cl_int write_update(clmvi_stencil_source *source, const clmvi_problem *pr
     PRINT("clmv_%s %s_next = clmv_to_%s(clmv_read(clmv_here, %d, 0, 0, 0));\n", type,
           problem->arrays[i].name, type, i);
   }
+  if (problem->written) {
+    PRINT("if (CLMV_SKIPS_CHANNEL(clmv_here))\n");
+    CLMVI_TRY(write_return(text, problem));
+  }
   CLMVI_TRY(write_body(source, body));
-  PRINT("return (clmv_result){{");
-  for (int i = 0; i < problem->field_count; i++)
-    PRINT("clmv_from_%s(%s_next), ", clmv_type_name(problem->arrays[i].type),
-          problem->arrays[i].name);
-  return clmvi_bytes_print(text, "}, clmv_bad};\n}\n");
+  CLMVI_TRY(write_return(text, problem));
+  return clmvi_bytes_print(text, "}\n");
 }
 
 static cl_int write_wide_update(clmvi_stencil_source *source, const clmvi_problem *problem,

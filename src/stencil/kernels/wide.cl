@@ -19,8 +19,8 @@ CLMV_INLINE clmv_wide clmv_read_wide(const clmv_cell *cell, int array, int dz, i
   return column.clmv_numbers;
 }
 
-#define CLMV_READ_WIDE(array, to_number, name, dz, dy, dx)                                         \
-  clmv_read_wide(clmv_here, array, dz, dy, dx)
+#define CLMV_READ_WIDE(array, to_number, name, dz, dy, dx, dc)                                     \
+  clmv_read_wide(clmv_here, array, dz, dy, CLMV_CHANNELS *(dx))
 
 CLMV_INLINE clmv_wide clmv_fma(clmv_wide a, clmv_wide b, clmv_wide c) { return fma(a, b, c); }
 

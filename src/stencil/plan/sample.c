@@ -18,7 +18,7 @@ static const double PASS_SECONDS = 0.04;
 /* An axis keeps so many cells, and so many times what a pass loses at an edge. */
 static const int64_t LEAST_CELLS = 16;
 static const int64_t LEAST_OVERLAPS = 4;
-/* Rows lose whole multiples of so many cells, and so stay as aligned as they were. */
+/* Rows lose whole multiples of so many pixels, and so stay as aligned as they were. */
 static const int64_t ROW_UNIT = 256;
 
 /* A field is read from one copy and written to another. */
@@ -41,7 +41,7 @@ static void shorten(clmvi_problem *problem, int axis, int depth, double share) {
   const int64_t least = clmvi_max(LEAST_CELLS, LEAST_OVERLAPS * depth * problem->radius[axis]);
   int64_t cut = owned - clmvi_max((int64_t)((double)owned * share), least);
   if (axis == clmvi_fastest(problem))
-    cut -= cut % ROW_UNIT;
+    cut -= cut % (ROW_UNIT * clmvi_channels(problem));
   if (cut <= 0)
     return;
   problem->length[axis] -= cut;

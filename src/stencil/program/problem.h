@@ -1,4 +1,5 @@
-/* All that planning knows about a stencil. Axes are in the user's order. */
+/* All that planning knows about a stencil. Axes are in the user's order, though a short one may be
+ * merged away; see channels.h. */
 #ifndef CLMVI_STENCIL_PROGRAM_PROBLEM_H
 #define CLMVI_STENCIL_PROGRAM_PROBLEM_H
 
@@ -97,6 +98,8 @@ typedef struct clmvi_problem {
   int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */
   int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
   bool has_neighbours;
+  /* If two axes are merged, the problem as the user wrote it. Otherwise NULL. */
+  const struct clmvi_problem *written;
 } clmvi_problem;
 
 static inline int64_t clmvi_array_size(const clmvi_array *array) {
@@ -124,6 +127,25 @@ static inline int64_t clmvi_owned(const clmvi_problem *problem, int axis) {
 /* The axis along which cells follow each other in memory. */
 static inline int clmvi_fastest(const clmvi_problem *problem) {
   return problem->order[problem->axes - 1];
+}
+
+static inline const clmvi_problem *clmvi_as_written(const clmvi_problem *problem) {
+  return problem->written ? problem->written : problem;
+}
+
+/* The user's axis that is merged into the fastest, or CLMVI_NO_AXIS. */
+static inline int clmvi_channel_axis(const clmvi_problem *problem) {
+  return problem->written ? clmvi_fastest(problem->written) : CLMVI_NO_AXIS;
+}
+
+/* Its length. */
+static inline int clmvi_channels(const clmvi_problem *problem) {
+  return problem->written ? (int)problem->written->length[clmvi_channel_axis(problem)] : 1;
+}
+
+/* The number by which the user and all views know an axis. */
+static inline int clmvi_user_axis(const clmvi_problem *problem, int axis) {
+  return axis + (axis != CLMVI_NO_AXIS && axis >= clmvi_channel_axis(problem));
 }
 
 /* How often a cell of an array crosses memory in a pass: a field's is also written. */

@@ -73,7 +73,7 @@ cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps) {
   const clmvi_demands *demands = &stencil->reading.demands;
   clmvi_range counters[CLMVI_COUNTERS] = {0};
   if (demands->count == 0 || steps == 0 || stencil->empty ||
-      !find_indices(&stencil->problem, counters))
+      !find_indices(clmvi_as_written(&stencil->problem), counters))
     return CL_SUCCESS;
   counters[CLMVI_STEP] = clmvi_between(stencil->step, stencil->step + steps - 1);
   for (size_t i = 0; i < demands->count; i++) {

@@ -14,7 +14,7 @@ static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_
   const cl_int status = clmvi_program_compile(&stencil->context->device, "a stencil",
                                               source->text.items, "", &kernel->program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    clmvi_translate_log(&stencil->problem, stencil->body, &source->body_places);
+    clmvi_translate_log(clmvi_as_written(&stencil->problem), stencil->body, &source->body_places);
   return status;
 }
 

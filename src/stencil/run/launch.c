@@ -57,8 +57,8 @@ static clmvi_int stride_in_cells(const clmv_view *view, int user_axis) {
 static cl_int bind_view(const clmvi_kernel *kernel, int number, const clmv_view *view,
                         arguments *given) {
   const clmvi_place place = {.offset = view->offset / (int64_t)view->element_size,
-                             .plane = stride_in_cells(view, kernel->sweep.axis[CLMVI_Z]),
-                             .row = stride_in_cells(view, kernel->sweep.axis[CLMVI_Y])};
+                             .plane = stride_in_cells(view, kernel->sweep.user_axis[CLMVI_Z]),
+                             .row = stride_in_cells(view, kernel->sweep.user_axis[CLMVI_Y])};
   memcpy(given->rest + (size_t)number * sizeof place, &place, sizeof place);
   return set_buffer(kernel, number, view->buffer);
 }

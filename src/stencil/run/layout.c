@@ -1,9 +1,12 @@
 /* Chooses the kernel's layout, and keeps copies in it of the arrays that have another. */
 #include "stencil/run/layout.h"
 #include "copy/one_shot.h"
+#include "stencil/plan/choose.h"
+#include "stencil/program/channels.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* An axis of length 1 counts as the slowest. */
 static uint64_t stride_of(const clmv_view *view, int axis) {
@@ -37,23 +40,109 @@ void clmvi_layout_settle(clmv_stencil stencil) {
   }
 }
 
+/* ---- A short fastest axis ---- */
+
+/* Rows of up to so many cells are short. Merging multiplies the reach along x by their length. That
+ * costs a GPU registers, while a CPU only gains whole vectors. */
+static const int64_t GPU_SHORT_ROW = 8;
+static const int64_t CPU_SHORT_ROW = 31;
+
+static bool has_short_rows(clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
+  const int64_t cells = problem->length[clmvi_fastest(problem)];
+  const int64_t most = clmvi_is_cpu(&stencil->facts) ? CPU_SHORT_ROW : GPU_SHORT_ROW;
+  return problem->axes > 1 && cells > 1 && cells <= most &&
+         problem->length[problem->order[problem->axes - 2]] > cells;
+}
+
+static bool pins_sizes(const clmv_stencil_options *options, int axis) {
+  return options->tile[axis] || options->item[axis];
+}
+
+static bool pins_any_size(const clmv_stencil_options *options) {
+  return pins_sizes(options, 0) || pins_sizes(options, 1) || pins_sizes(options, 2);
+}
+
+static bool can_keep_pins(clmv_stencil stencil, const clmv_stencil_options *pins) {
+  if (pins->schedule == CLMV_SCHEDULE_AUTO && !pins_any_size(pins))
+    return true;
+  clmvi_candidates found;
+  return clmvi_candidates_find(&found, &stencil->problem, &stencil->facts, pins,
+                               CLMV_MAX_STENCIL_DEPTH) == CL_SUCCESS &&
+         (pins->schedule == CLMV_SCHEDULE_AUTO || pins->schedule == found.sweeps[0].schedule->id);
+}
+
+void clmvi_layout_merge_channels(clmv_stencil stencil) {
+  clmvi_problem *problem = &stencil->problem;
+  if (!has_short_rows(stencil) || pins_sizes(&stencil->options, clmvi_fastest(problem)))
+    return;
+  if (!clmvi_channels_can_merge(problem))
+    return;
+  stencil->written = *problem;
+  clmvi_channels_merge(problem, &stencil->written);
+  clmvi_layout_align(stencil);
+  clmv_stencil_options pins = stencil->options;
+  for (int axis = 0; axis < CLMV_MAX_STENCIL_AXES; axis++) {
+    const bool exists = axis < problem->axes;
+    pins.tile[axis] = exists ? stencil->options.tile[clmvi_user_axis(problem, axis)] : 0;
+    pins.item[axis] = exists ? stencil->options.item[clmvi_user_axis(problem, axis)] : 0;
+  }
+  if (can_keep_pins(stencil, &pins))
+    stencil->options = pins;
+  else
+    *problem = stencil->written;
+}
+
+void clmvi_layout_lengthen_rows(clmv_stencil stencil) {
+  clmvi_problem *problem = &stencil->problem;
+  const int axis = clmvi_fastest(problem);
+  const bool must_be_fastest = problem->reach[axis] > 0 && clmvi_corners_have_order(problem);
+  if (!has_short_rows(stencil) || must_be_fastest || pins_any_size(&stencil->options))
+    return;
+  memmove(problem->order + 1, problem->order, (size_t)(problem->axes - 1) * sizeof(int));
+  problem->order[0] = axis;
+}
+
+clmv_view clmvi_merged_view(const clmvi_problem *problem, const clmv_view *view) {
+  clmv_view merged = *view;
+  if (!problem->written)
+    return merged;
+  merged.rank = problem->axes;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    merged.shape[axis] = problem->length[axis];
+    merged.strides[axis] = view->strides[clmvi_user_axis(problem, axis)];
+  }
+  merged.strides[clmvi_fastest(problem)] = (int64_t)view->element_size;
+  return merged;
+}
+
+/* ---- The caller's memory ---- */
+
+static bool has_dense_rows(const clmvi_problem *problem, const clmv_view *view) {
+  const int64_t size = (int64_t)view->element_size;
+  const int along = clmvi_user_axis(problem, clmvi_fastest(problem));
+  if (problem->written && view->strides[clmvi_channel_axis(problem)] != size)
+    return false;
+  return view->shape[along] <= 1 || view->strides[along] == size * clmvi_channels(problem);
+}
+
 /* The most cells that an access to the caller's memory may take, or 0 if a kernel cannot use it. */
 static int64_t vector_cells_of(const clmvi_problem *problem, const clmvi_operand *operand) {
   const clmv_view *view = &operand->view;
   const int64_t size = (int64_t)view->element_size;
   if (!operand->buffer.handle || view->swapped || problem->has_neighbours)
     return 0;
-  const int fastest = clmvi_fastest(problem);
-  if (view->shape[fastest] > 1 && view->strides[fastest] != size)
+  if (!has_dense_rows(problem, view))
     return 0;
   int64_t row_starts = view->offset; /* has each bit that the start of some row may have */
   for (int axis = 0; axis < problem->axes; axis++) {
-    if (axis == fastest)
+    if (axis == clmvi_fastest(problem))
       continue;
+    const int64_t stride = view->strides[clmvi_user_axis(problem, axis)];
     /* A kernel's strides have 32 bits. */
-    if (clmvi_abs(view->strides[axis]) / size > INT32_MAX)
+    if (clmvi_abs(stride) / size > INT32_MAX)
       return 0;
-    row_starts |= view->strides[axis];
+    row_starts |= stride;
   }
   return clmvi_alignment(row_starts, operand->buffer.alignment) / size;
 }
@@ -69,6 +158,24 @@ void clmvi_layout_align(clmv_stencil stencil) {
 
 bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand) {
   return vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells;
+}
+
+/* ---- The stencil's copies ---- */
+
+/* The reverse of clmvi_merged_view. */
+static clmv_view with_users_axes(const clmvi_problem *problem, const clmv_view *merged) {
+  clmv_view view = *merged;
+  if (!problem->written)
+    return view;
+  view.rank++;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const int per_index = axis == clmvi_fastest(problem) ? clmvi_channels(problem) : 1;
+    view.shape[clmvi_user_axis(problem, axis)] = merged->shape[axis] / per_index;
+    view.strides[clmvi_user_axis(problem, axis)] = merged->strides[axis] * per_index;
+  }
+  view.shape[clmvi_channel_axis(problem)] = clmvi_channels(problem);
+  view.strides[clmvi_channel_axis(problem)] = (int64_t)view.element_size;
+  return view;
 }
 
 cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
@@ -94,7 +201,7 @@ cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
   }
   CLMVI_TRY(
       clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, bytes, NULL, &view.buffer));
-  stencil->storage[array].copies[copy] = view;
+  stencil->storage[array].copies[copy] = with_users_axes(problem, &view);
   stencil->temporary_bytes += (size_t)bytes;
   return clmvi_buffer_commit(&stencil->context->device, view.buffer);
 }
@@ -114,6 +221,10 @@ clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region) {
   return view;
 }
 
+clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view) {
+  return problem->has_neighbours ? clmvi_view_of_region(*view, &problem->owned) : *view;
+}
+
 cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src,
                           bool last, clmvi_chain *chain) {
   CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src,
@@ -126,6 +237,6 @@ cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv
 
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain) {
-  const clmv_view owned = clmvi_view_of_region(*to, &stencil->problem.owned);
+  const clmv_view owned = clmvi_owned_view(&stencil->problem, to);
   return clmvi_stencil_copy(stencil, &owned, &from->view, false, chain);
 }

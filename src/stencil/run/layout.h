@@ -9,6 +9,12 @@
 /* Orders the axes, and takes the grid as a whole one. */
 void clmvi_layout_settle(clmv_stencil stencil);
 
+/* Merges a short fastest axis into the next, unless the user's pins are for the two apart. */
+void clmvi_layout_merge_channels(clmv_stencil stencil);
+
+/* For a stencil that copies all arrays anyway: makes a short fastest axis the slowest. */
+void clmvi_layout_lengthen_rows(clmv_stencil stencil);
+
 /* Sets the problem's `vector_cells` to what the grid and the caller's arrays allow. */
 void clmvi_layout_align(clmv_stencil stencil);
 
@@ -21,7 +27,13 @@ cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy);
 /* Releases all of them, at the end of a stencil's life. */
 void clmvi_copies_release(clmv_stencil stencil);
 
+/* Views have the user's axes. This gives the problem's to one that the kernel can use. */
+clmv_view clmvi_merged_view(const clmvi_problem *problem, const clmv_view *view);
+
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region);
+
+/* The cells of a view that the kernel sees, without any ghosts. */
+clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view);
 
 /* Enqueues a copy, and waits for it if either side is on the host. `last` is as in CLMVI_LINK. */
 cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src,

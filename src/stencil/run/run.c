@@ -108,7 +108,7 @@ static cl_int open_field(run *self, int field) {
   if (opening == CLMVI_COPY_NOTHING)
     return CL_SUCCESS;
   const clmvi_seams kept = clmvi_kept_slabs_of(&stencil->problem, field);
-  return clmvi_slabs_copy(stencil->context, &kept, view_at(self, (clmvi_spot){CLMVI_HOME, field}),
+  return clmvi_slabs_copy(stencil, &kept, view_at(self, (clmvi_spot){CLMVI_HOME, field}),
                           &self->src[field].view, &self->chain);
 }
 
@@ -139,8 +139,7 @@ static cl_int make_pass(run *self, const clmvi_kernel *kernel, clmvi_pass *pass,
     if (!kernel->sweep.in_place || !clmvi_needs_seams(&stencil->means, field))
       continue;
     const clmvi_seams seams = clmvi_seams_of(&kernel->sweep, &stencil->problem, field);
-    CLMVI_TRY(clmvi_slabs_copy(stencil->context, &seams, pass->from[field], pass->to[field],
-                               &self->chain));
+    CLMVI_TRY(clmvi_slabs_copy(stencil, &seams, pass->from[field], pass->to[field], &self->chain));
   }
   pass->stores_followers = clmvi_course_stores_followers(&self->course, number);
   return clmvi_pass_run(stencil, kernel, pass, number, &self->chain);
@@ -193,7 +192,7 @@ static cl_int perform(run *self) {
     if (clmvi_course_arrives(&self->course, field))
       continue;
     const clmv_view result =
-        clmvi_view_of_region(*view_after(self, field, self->course.passes), &problem->owned);
+        clmvi_owned_view(problem, view_after(self, field, self->course.passes));
     const bool last = field == problem->field_count - 1;
     CLMVI_TRY(
         clmvi_stencil_copy(self->stencil, &self->dst[field].view, &result, last, &self->chain));

@@ -2,8 +2,12 @@
 #include "stencil/run/slabs.h"
 
 #include "copy/one_shot.h"
+#include "stencil/run/layout.h"
+#include "stencil/run/state.h"
 
-static clmv_view view_of_slabs(clmv_view view, const clmvi_slabs *slabs) {
+static clmv_view view_of_slabs(clmv_stencil stencil, const clmv_view *whole,
+                               const clmvi_slabs *slabs) {
+  clmv_view view = clmvi_merged_view(&stencil->problem, whole);
   const int64_t stride = view.strides[slabs->axis];
   view.offset += slabs->first * stride;
   view.shape[slabs->axis] = slabs->width;
@@ -13,23 +17,23 @@ static clmv_view view_of_slabs(clmv_view view, const clmvi_slabs *slabs) {
   return view;
 }
 
-cl_int clmvi_slabs_copy(clmv_context context, const clmvi_seams *seams, const clmv_view *dst,
+cl_int clmvi_slabs_copy(clmv_stencil stencil, const clmvi_seams *seams, const clmv_view *dst,
                         const clmv_view *src, clmvi_chain *chain) {
   for (int i = 0; i < seams->count; i++) {
-    const clmv_view to = view_of_slabs(*dst, &seams->slabs[i]);
-    const clmv_view from = view_of_slabs(*src, &seams->slabs[i]);
-    CLMVI_TRY(clmvi_chain_advance(
-        chain, clmvi_copy_enqueue(context, chain->queue, &to, &from, CLMVI_LINK(chain, false))));
+    const clmv_view to = view_of_slabs(stencil, dst, &seams->slabs[i]);
+    const clmv_view from = view_of_slabs(stencil, src, &seams->slabs[i]);
+    CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, &to,
+                                                            &from, CLMVI_LINK(chain, false))));
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_slabs_prepare(clmv_context context, const clmvi_seams *seams, const clmv_view *dst,
+cl_int clmvi_slabs_prepare(clmv_stencil stencil, const clmvi_seams *seams, const clmv_view *dst,
                            const clmv_view *src) {
   for (int i = 0; i < seams->count; i++) {
-    const clmv_view to = view_of_slabs(*dst, &seams->slabs[i]);
-    const clmv_view from = view_of_slabs(*src, &seams->slabs[i]);
-    CLMVI_TRY(clmvi_copy_prepare(context, &to, &from));
+    const clmv_view to = view_of_slabs(stencil, dst, &seams->slabs[i]);
+    const clmv_view from = view_of_slabs(stencil, src, &seams->slabs[i]);
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &to, &from));
   }
   return CL_SUCCESS;
 }

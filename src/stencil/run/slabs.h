@@ -6,11 +6,11 @@
 #include "stencil/plan/seams.h"
 
 /* Enqueues a copy for each set of slabs. Both views are in buffers. */
-cl_int clmvi_slabs_copy(clmv_context context, const clmvi_seams *seams, const clmv_view *dst,
+cl_int clmvi_slabs_copy(clmv_stencil stencil, const clmvi_seams *seams, const clmv_view *dst,
                         const clmv_view *src, clmvi_chain *chain);
 
 /* Compiles the kernels of those copies. */
-cl_int clmvi_slabs_prepare(clmv_context context, const clmvi_seams *seams, const clmv_view *dst,
+cl_int clmvi_slabs_prepare(clmv_stencil stencil, const clmvi_seams *seams, const clmv_view *dst,
                            const clmv_view *src);
 
 #endif

@@ -27,6 +27,7 @@ struct clmv_stencil_s {
   clmv_stencil_options options;
 
   clmvi_problem problem;
+  clmvi_problem written; /* in use if `problem` points to it */
   clmvi_reading reading;
   clmvi_bad_indices *bad_reads;    /* where a kernel reports a read that strays; see bad_reads.h */
   clmvi_sticky_error sticky_error; /* before the build */

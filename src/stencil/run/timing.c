@@ -239,8 +239,8 @@ typedef struct job {
 
 static cl_int copy_start(clmvi_timer *self, int field) {
   clmv_stencil sample = self->sample;
-  const clmv_view to = clmvi_view_of_region(*result_of(sample, field), &sample->problem.owned);
-  const clmv_view from = clmvi_view_of_region(*start_of(sample, field), &sample->problem.owned);
+  const clmv_view to = clmvi_owned_view(&sample->problem, result_of(sample, field));
+  const clmv_view from = clmvi_owned_view(&sample->problem, start_of(sample, field));
   return clmvi_stencil_copy(sample, &to, &from, false, &self->chain);
 }
 
@@ -258,8 +258,8 @@ static cl_int perform(clmvi_timer *self, const job *what) {
     if (is_overwritten(&sample->problem, sweep, field))
       continue;
     const clmvi_seams seams = clmvi_seams_of(sweep, &sample->problem, field);
-    CLMVI_TRY(clmvi_slabs_copy(sample->context, &seams, result_of(sample, field),
-                               start_of(sample, field), &self->chain));
+    CLMVI_TRY(clmvi_slabs_copy(sample, &seams, result_of(sample, field), start_of(sample, field),
+                               &self->chain));
   }
   return clmvi_kernel_launch(sample, what->kernel, &what->pass, &sample->problem.owned,
                              &self->chain);
@@ -331,8 +331,8 @@ static cl_int prepare(const clmvi_timer *self, const clmvi_kernel *kernel) {
     CLMVI_TRY(clmvi_kernel_launch_idle(sample, kernel));
   for (int field = 0; field < sample->problem.field_count && kernel->sweep.in_place; field++) {
     const clmvi_seams seams = clmvi_seams_of(&kernel->sweep, &sample->problem, field);
-    CLMVI_TRY(clmvi_slabs_prepare(sample->context, &seams, result_of(sample, field),
-                                  start_of(sample, field)));
+    CLMVI_TRY(
+        clmvi_slabs_prepare(sample, &seams, result_of(sample, field), start_of(sample, field)));
   }
   return CL_SUCCESS;
 }

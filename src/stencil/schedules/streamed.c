@@ -19,7 +19,7 @@ static int axis_of(const clmvi_problem *problem, int kernel_axis) {
 }
 
 static cl_int describe_direction(clmvi_bytes *text, const clmvi_sweep *sweep) {
-  return clmvi_bytes_print(text, " along axis %d", sweep->axis[CLMVI_Z]);
+  return clmvi_bytes_print(text, " along axis %d", sweep->user_axis[CLMVI_Z]);
 }
 
 /* ---- In a GPU's shape ---- */

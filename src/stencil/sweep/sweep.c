@@ -13,6 +13,8 @@ clmvi_sweep clmvi_sweep_begin(const clmvi_schedule_row *schedule, int depth,
     sweep.axis[axis] = schedule->axis_of(problem, axis);
     sweep.reach[axis] = problem->reach[sweep.axis[axis]];
   }
+  for (int axis = 0; axis < 3; axis++)
+    sweep.user_axis[axis] = clmvi_user_axis(problem, sweep.axis[axis]);
   return sweep;
 }
 
@@ -50,7 +52,7 @@ int clmvi_axis_in_memory_order(const clmvi_problem *problem, int kernel_axis) {
 void clmvi_sizes_by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t *ordered) {
   for (int axis = 0; axis < 3; axis++)
     if (sweep->axis[axis] != CLMVI_NO_AXIS)
-      ordered[sweep->axis[axis]] = sizes[axis];
+      ordered[sweep->user_axis[axis]] = sizes[axis];
 }
 
 static cl_int print_sizes(clmvi_bytes *text, const clmvi_sweep *sweep, int axes, const char *before,
@@ -65,10 +67,11 @@ static cl_int print_sizes(clmvi_bytes *text, const clmvi_sweep *sweep, int axes,
 
 cl_int clmvi_sweep_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
                             const clmvi_problem *problem) {
+  const int axes = clmvi_as_written(problem)->axes;
   CLMVI_TRY(clmvi_bytes_print(text, ", depth %d", sweep->depth));
-  CLMVI_TRY(print_sizes(text, sweep, problem->axes, ", tile ", sweep->tile));
-  CLMVI_TRY(print_sizes(text, sweep, problem->axes, ", item ", sweep->brick));
-  CLMVI_TRY(print_sizes(text, sweep, problem->axes, "\n  a group writes ", sweep->stride));
+  CLMVI_TRY(print_sizes(text, sweep, axes, ", tile ", sweep->tile));
+  CLMVI_TRY(print_sizes(text, sweep, axes, ", item ", sweep->brick));
+  CLMVI_TRY(print_sizes(text, sweep, axes, "\n  a group writes ", sweep->stride));
   const int64_t items = clmvi_product(sweep->items);
   return clmvi_bytes_print(
       text, " cells, with %" PRId64 " work-item%s and %" PRId64 " bytes of local memory", items,

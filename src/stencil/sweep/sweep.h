@@ -10,9 +10,10 @@
 struct clmvi_sweep {
   /* From clmvi_sweep_begin. */
   const clmvi_schedule_row *schedule;
-  int depth;    /* the most steps in a pass */
-  int axis[3];  /* the user's */
-  int reach[3]; /* of the body */
+  int depth;        /* the most steps in a pass */
+  int axis[3];      /* the problem's */
+  int user_axis[3]; /* see clmvi_user_axis */
+  int reach[3];     /* of the body */
 
   /* From the search. */
   /* A group reads the cells of its own region from the fields' results, and only the others from
@@ -92,7 +93,7 @@ int clmvi_axis_in_memory_order(const clmvi_problem *problem, int kernel_axis);
 cl_int clmvi_sweep_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
                             const clmvi_problem *problem);
 
-/* Puts three of a sweep's sizes in the order of the user's axes. */
+/* Puts three of a sweep's sizes in the order of the user's axes. It leaves out that of channels. */
 void clmvi_sizes_by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t *ordered);
 
 /* Lets tiles overlap along y and x by what a full pass needs. The overlap along x is rounded up to
