@@ -109,7 +109,7 @@ TEST(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right) {
   run_in_all_ways(&self);
   /* Whatever the clock has said, each kernel that was kept gets to be the quickest. */
   for (clmvi_duty duty = CLMVI_SINGLE; duty < CLMVI_DUTIES; duty++) {
-    self.stencil->means.kernels[duty].full_seconds = 1e-9 / duty;
+    self.stencil->means.kernels[duty].full_seconds = 1e-9 / (double)duty;
     run_in_all_ways(&self);
   }
   release_wave(&self);
