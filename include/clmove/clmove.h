@@ -697,7 +697,7 @@ typedef struct clmv_stencil_options {
   clmv_device_shape device_shape;
   cl_bool portable; /* no code that is for one vendor's GPUs */
   /* Each step overwrites the fields where they lie, and the depth is 1. It gives way to neighbours,
-   * and where no schedule can do that. */
+   * and to other pins that rule it out. */
   cl_bool in_place;
 } clmv_stencil_options;
 

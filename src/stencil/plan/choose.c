@@ -174,12 +174,6 @@ static bool has_pinned_sweep(const search *self) {
   return false;
 }
 
-static void try_schedules(search *self, int deepest) {
-  try_schedule(self, self->pins->schedule, deepest);
-  if (self->found->count == 0 && !has_pinned_sweep(self))
-    try_schedule(self, CLMV_SCHEDULE_AUTO, deepest);
-}
-
 cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *problem,
                              const clmvi_facts *facts, const clmv_stencil_options *pins,
                              int deepest) {
@@ -192,10 +186,12 @@ cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *probl
   /* Ghosts arrive in the copies, where a pass in place would save its seams. */
   self.in_place = pins->in_place && !problem->has_neighbours;
   if (self.in_place)
-    try_schedules(&self, 1);
+    try_schedule(&self, pins->schedule, 1);
   self.in_place = false;
   if (found->count == 0)
-    try_schedules(&self, deepest);
+    try_schedule(&self, pins->schedule, deepest);
+  if (found->count == 0 && !has_pinned_sweep(&self))
+    try_schedule(&self, CLMV_SCHEDULE_AUTO, deepest);
   if (found->count == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "no schedule has this tile and item: %s",
                       self.obstacle ? self.obstacle : "the grid is too short for them");
