@@ -88,7 +88,7 @@ static void draw_counts(draft *self) {
   update *made = self->made;
   int inputs = one_in(self, 3);
   if (made->family == FAMILY_MANY) {
-    const int arrays = one_in(self, 2) ? MAX_ARRAYS : between(self, MAX_ARRAYS / 4, MAX_ARRAYS);
+    const int arrays = one_in(self, 2) ? MAX_ARRAYS : between(self, 12, MAX_ARRAYS);
     inputs = one_in(self, 2) ? 0 : between(self, 0, arrays - 1);
     made->field_count = arrays - inputs;
   } else if (made->family == FAMILY_LATTICE) {

@@ -6,7 +6,12 @@
 #include <clmove/clmove.h>
 #include <stdbool.h>
 
-enum { MAX_ARRAYS = 16, MAX_TERMS = 16, TABLE_LENGTH = 16, BODY_BYTES = 1 << 16 };
+enum {
+  MAX_ARRAYS = CLMV_MAX_STENCIL_ARRAYS,
+  MAX_TERMS = 16,
+  TABLE_LENGTH = 16,
+  BODY_BYTES = 1 << 17
+};
 
 /* What an update is like. In all of them, an array may be read anywhere within the radius, on one
  * side, at one offset, at its own cell or not at all, and a field may be assigned on some paths. */

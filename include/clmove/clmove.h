@@ -664,9 +664,9 @@ typedef struct clmv_stencil_s *clmv_stencil;
 
 #define CLMV_MAX_STENCIL_AXES 3
 #define CLMV_MAX_STENCIL_LENGTH 2000000000 /* cells along an axis, and in a plane of three axes */
-#define CLMV_MAX_STENCIL_RADIUS 8
+#define CLMV_MAX_STENCIL_RADIUS 32
 #define CLMV_MAX_STENCIL_DEPTH 64
-#define CLMV_MAX_STENCIL_ARRAYS 32 /* fields and inputs */
+#define CLMV_MAX_STENCIL_ARRAYS 64 /* fields and inputs */
 #define CLMV_MAX_STENCIL_PARAMS 64
 
 /* All give the same bits. */

@@ -6,6 +6,7 @@
 #include "stencil/read.h"
 #include "stencil/referee.h"
 #include "stencil/run/bad_reads.h"
+#include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/slabs.h"
 #include "stencil/run/state.h"
@@ -16,11 +17,12 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   stencil->started = clmvi_now();
   if (problem->field_count == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field");
-  clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand *arrays = stencil->running.src;
   clmvi_operands_own(stencil, arrays);
   CLMVI_TRY(clmvi_operands_check_apart(problem, arrays, arrays, stencil->tables));
   CLMVI_TRY(clmvi_stencil_read_body(stencil));
   CLMVI_TRY(clmvi_boundaries_check_effects(problem));
+  CLMVI_TRY(clmvi_arguments_reserve(stencil));
   CLMVI_TRY(clmvi_bad_reads_reserve(stencil));
   stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
@@ -29,26 +31,32 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   return CL_SUCCESS;
 }
 
-/* Makes one of an array's copies, and the kernels that a run needs to fill it and to empty it. */
-static cl_int reserve_copy(clmv_stencil stencil, int array, int copy) {
-  const clmvi_storage *storage = &stencil->storage[array];
-  CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
-  const clmv_view cells = clmvi_owned_view(&stencil->problem, &storage->copies[copy]);
-  if (!clmvi_is_direct(stencil, &storage->own))
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
-  if (array < stencil->problem.field_count)
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->own.view, &cells));
-  return CL_SUCCESS;
+/* With neighbours, the halo takes turns between two copies of every field. */
+static cl_int reserve_copies(clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
+  clmvi_copy_set wanted = {0};
+  for (int array = 0; array < problem->array_count; array++) {
+    const bool is_field = array < problem->field_count;
+    if (is_field && (problem->has_neighbours || clmvi_needs_spare(&stencil->means, array)))
+      wanted.has[array][0] = true;
+    if (!clmvi_is_direct(stencil, array, &stencil->storage[array].own))
+      wanted.has[array][is_field ? 1 : 0] = true;
+  }
+  return clmvi_copies_reserve(stencil, &wanted);
 }
 
-/* With neighbours, the halo takes turns between two copies of every field. */
-static cl_int reserve_copies(clmv_stencil stencil, int array) {
-  const clmvi_problem *problem = &stencil->problem;
-  const bool is_field = array < problem->field_count;
-  if (is_field && (problem->has_neighbours || clmvi_needs_spare(&stencil->means, array)))
-    CLMVI_TRY(reserve_copy(stencil, array, 0));
-  if (!clmvi_is_direct(stencil, &stencil->storage[array].own))
-    CLMVI_TRY(reserve_copy(stencil, array, is_field ? 1 : 0));
+/* Makes the kernels that a run needs to fill an array's copies and to empty them. */
+static cl_int prepare_copies(clmv_stencil stencil, int array) {
+  const clmvi_storage *storage = &stencil->storage[array];
+  for (int copy = 0; copy < 2; copy++) {
+    if (!storage->copies[copy].buffer)
+      continue;
+    const clmv_view cells = clmvi_owned_view(&stencil->problem, &storage->copies[copy]);
+    if (!clmvi_is_direct(stencil, array, &storage->own))
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
+    if (array < stencil->problem.field_count)
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->own.view, &cells));
+  }
   return CL_SUCCESS;
 }
 
@@ -58,7 +66,7 @@ static cl_int prepare_slabs(clmv_stencil stencil, int field) {
   const clmvi_problem *problem = &stencil->problem;
   const clmvi_storage *storage = &stencil->storage[field];
   const clmv_view *home = &storage->copies[1];
-  if (clmvi_is_direct(stencil, &storage->own))
+  if (clmvi_is_direct(stencil, field, &storage->own))
     home = &storage->own.view;
   if (clmvi_needs_seams(&stencil->means, field)) {
     const clmvi_seams seams =
@@ -75,8 +83,9 @@ static cl_int prepare_slabs(clmv_stencil stencil, int field) {
 cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
   if (stencil->empty)
     return CL_SUCCESS;
+  CLMVI_TRY(reserve_copies(stencil));
   for (int i = 0; i < stencil->problem.array_count; i++)
-    CLMVI_TRY(reserve_copies(stencil, i));
+    CLMVI_TRY(prepare_copies(stencil, i));
   for (int i = 0; i < stencil->problem.field_count && !stencil->problem.has_neighbours; i++)
     CLMVI_TRY(prepare_slabs(stencil, i));
   return CL_SUCCESS;

@@ -59,7 +59,8 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
   CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &storage->own, true));
   /* Running allocates nothing, so the copy that would stand in for it must be there already. */
   const clmv_view *stand_in = &storage->copies[is_field ? 1 : 0];
-  if (!stencil->empty && !stand_in->buffer && !clmvi_is_direct(stencil, &next->arrays[array]))
+  if (!stencil->empty && !stand_in->buffer &&
+      !clmvi_is_direct(stencil, array, &next->arrays[array]))
     return clmvi_fail(CLMV_ERROR_REBIND,
                       "the kernel needs it in a buffer, contiguous along axis %d%s, and with rows "
                       "that are aligned to %" PRId64 " bytes",

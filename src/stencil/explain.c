@@ -120,7 +120,7 @@ static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
     PRINT("; it is the step before of %s", problem->arrays[means->fields[index].leader].name);
   else if (array->role == CLMVI_FIELD && !clmvi_needs_spare(means, index))
     PRINT("; it is overwritten where it lies");
-  if (!stencil->empty && !clmvi_is_direct(stencil, &stencil->storage[index].own))
+  if (!stencil->empty && !clmvi_is_direct(stencil, index, &stencil->storage[index].own))
     PRINT("; each run copies it");
   return clmvi_bytes_print(text, "\n");
 }

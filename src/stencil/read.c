@@ -3,7 +3,6 @@
 #include "runtime/context.h"
 #include "stencil/body/text/diagnostics.h"
 #include "stencil/program/channels.h"
-#include "stencil/run/launch.h"
 #include "stencil/run/state.h"
 
 #include <string.h>
@@ -57,7 +56,5 @@ static cl_int read_merged(clmv_stencil stencil) {
 }
 
 cl_int clmvi_stencil_read_body(clmv_stencil stencil) {
-  CLMVI_TRY(stencil->problem.written ? read_merged(stencil)
-                                     : read_into(stencil, &stencil->problem));
-  return clmvi_arguments_check(stencil);
+  return stencil->problem.written ? read_merged(stencil) : read_into(stencil, &stencil->problem);
 }

@@ -1,5 +1,5 @@
 /* Creating a stencil, and releasing it. */
-#include "stencil/run/layout.h"
+#include "stencil/run/copies.h"
 #include "stencil/run/state.h"
 
 #include "base/sized.h"
@@ -95,6 +95,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
     clmvi_operand_keep(&stencil->storage[i].own, &nothing);
   for (int i = 0; i < stencil->problem.param_count; i++)
     clmvi_operand_keep(&stencil->tables[i], &nothing);
+  clmvi_shelf_release(stencil->shelf);
   clmvi_sequence_release(&stencil->runs);
   pthread_mutex_destroy(&stencil->lock);
   clmv_context_release(stencil->context);

@@ -134,7 +134,7 @@ TEST(limits_are_named) {
     snprintf(name, sizeof name, "p%d", i);
     status = clmv_stencil_add_input(stencil, name, &u, NULL);
   }
-  REFUSED(status, CLMV_ERROR_ARGUMENT, "at most 32 fields and inputs");
+  REFUSED(status, CLMV_ERROR_ARGUMENT, "at most 64 fields and inputs");
   OK(clmv_stencil_release(stencil));
 }
 

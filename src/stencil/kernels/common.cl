@@ -176,6 +176,9 @@ typedef struct clmv_arguments {
   clmvi_place places[CLMV_FIRST_TABLE];
   /* The bits of a scalar, or the byte offset of a table. */
   ulong params[CLMV_PARAMS + CLMV_CHECKS * CLMV_TABLES + 1];
+#if CLMV_SHARES_POINTERS
+  uchar pointers[(CLMV_BUFFER_COUNT + 7) / 8 * 8]; /* the number of each buffer's */
+#endif
 } clmv_arguments;
 
 /* All of a kernel's arguments, in a form that can be passed on. CLMV_LAUNCH initialises it. */
@@ -185,20 +188,45 @@ typedef struct clmv_launch {
 } clmv_launch;
 
 /* A GPU keeps an array param in registers only if it is restricted. Oclgrind cannot run that. */
-#if CLMV_ON_GPU && !CLMV_OVERWRITES && !CLMV_IN_PLACE
+#if CLMV_ON_GPU && !CLMV_OVERWRITES && !CLMV_IN_PLACE && !CLMV_SHARES_POINTERS
 #define CLMV_PARAMETER(number) , __global uchar *restrict clmv_buffer##number
 #else
 #define CLMV_PARAMETER(number) , __global uchar *clmv_buffer##number
 #endif
 #define CLMV_ARGUMENT(number) clmv_buffer##number,
+
+/* See program/seating.h. */
+#if CLMV_SHELVED
+#define CLMV_RECORD __global const clmv_arguments *clmv_shelf
+CLMV_MAKES clmv_launch clmv_unshelve(CLMV_RECORD, __global uchar *const *pointers) {
+  clmv_launch launch;
+  launch.given = *clmv_shelf;
+  CLMV_EACH (buffer, CLMV_BUFFER_COUNT) {
+#if CLMV_SHARES_POINTERS
+    launch.buffers[buffer] = pointers[clmv_shelf->pointers[buffer]];
+#else
+    launch.buffers[buffer] = pointers[buffer];
+#endif
+  }
+  return launch;
+}
+#define CLMV_LAUNCH                                                                                \
+  ({                                                                                               \
+    __global uchar *const clmv_pointers[] = {CLMV_EACH_POINTER(CLMV_ARGUMENT)};                    \
+    clmv_unshelve(clmv_shelf, clmv_pointers);                                                      \
+  })
+#else
+#define CLMV_RECORD const clmv_arguments given
+#define CLMV_LAUNCH                                                                                \
+  {                                                                                                \
+    given, { CLMV_EACH_POINTER(CLMV_ARGUMENT) }                                                    \
+  }
+#endif
+
 /* The head of every schedule's kernel, for groups of so many work-items. */
 #define CLMV_KERNEL(items)                                                                         \
   __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void clmv_steps(                     \
-      const clmv_arguments given CLMV_EACH_BUFFER(CLMV_PARAMETER))
-#define CLMV_LAUNCH                                                                                \
-  {                                                                                                \
-    given, { CLMV_EACH_BUFFER(CLMV_ARGUMENT) }                                                     \
-  }
+      CLMV_RECORD CLMV_EACH_POINTER(CLMV_PARAMETER))
 
 /* The address of a cell in the source of an array, or in the result of a field. */
 CLMV_INLINE __global uchar *clmv_address(const clmv_launch *launch, int array, bool result, int z,

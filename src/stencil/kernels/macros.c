@@ -2,6 +2,7 @@
 #include "stencil/kernels/macros.h"
 
 #include "layout/types.h"
+#include "stencil/program/seating.h"
 
 #include <inttypes.h>
 
@@ -50,8 +51,10 @@ static cl_int define_buffers(clmvi_bytes *text, const clmvi_problem *problem) {
   PRINT("#define CLMV_REPEAT(statement, end)");
   for (int i = 0; i < problem->array_count; i++)
     PRINT(" CLMV_WITH(%d, statement, end)", i);
-  PRINT("\n#define CLMV_EACH_BUFFER(EACH)");
-  for (int i = 0; i < clmvi_buffer_count(problem); i++)
+  PRINT("\n#define CLMV_SHELVED %d", problem->seating.is_shelved);
+  PRINT("\n#define CLMV_SHARES_POINTERS %d", problem->seating.shared_pointers > 0);
+  PRINT("\n#define CLMV_EACH_POINTER(EACH)");
+  for (int i = 0; i < clmvi_pointer_count(problem); i++)
     PRINT(" EACH(%d)", i);
   return clmvi_bytes_print(text, "\n");
 }

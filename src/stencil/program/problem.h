@@ -66,6 +66,13 @@ typedef struct clmvi_region {
   int64_t high[CLMVI_AXIS_SLOTS];
 } clmvi_region;
 
+/* See seating.h. Zeros say that all fits the kernel's arguments. */
+typedef struct clmvi_seating {
+  bool is_shelved;
+  int shared_pointers;
+  int seats; /* among those */
+} clmvi_seating;
+
 typedef struct clmvi_problem {
   /* From the caller. */
   int axes;
@@ -98,6 +105,7 @@ typedef struct clmvi_problem {
   int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */
   int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
   bool has_neighbours;
+  clmvi_seating seating;
   /* If two axes are merged, the problem as the user wrote it. Otherwise NULL. */
   const struct clmvi_problem *written;
 } clmvi_problem;

@@ -1,11 +1,11 @@
-/* Chooses the kernel's layout, and keeps copies in it of the arrays that have another. */
+/* Chooses the kernel's layout, and tells which of the caller's arrays have it. */
 #include "stencil/run/layout.h"
 #include "copy/one_shot.h"
 #include "stencil/plan/choose.h"
 #include "stencil/program/channels.h"
+#include "stencil/program/seating.h"
 #include "stencil/run/state.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* An axis of length 1 counts as the slowest. */
@@ -156,61 +156,9 @@ void clmvi_layout_align(clmv_stencil stencil) {
         clmvi_alignment(vector_cells_of(problem, &stencil->storage[i].own), problem->vector_cells);
 }
 
-bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand) {
-  return vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells;
-}
-
-/* ---- The stencil's copies ---- */
-
-/* The reverse of clmvi_merged_view. */
-static clmv_view with_users_axes(const clmvi_problem *problem, const clmv_view *merged) {
-  clmv_view view = *merged;
-  if (!problem->written)
-    return view;
-  view.rank++;
-  for (int axis = 0; axis < problem->axes; axis++) {
-    const int per_index = axis == clmvi_fastest(problem) ? clmvi_channels(problem) : 1;
-    view.shape[clmvi_user_axis(problem, axis)] = merged->shape[axis] / per_index;
-    view.strides[clmvi_user_axis(problem, axis)] = merged->strides[axis] * per_index;
-  }
-  view.shape[clmvi_channel_axis(problem)] = clmvi_channels(problem);
-  view.strides[clmvi_channel_axis(problem)] = (int64_t)view.element_size;
-  return view;
-}
-
-cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy) {
-  const clmvi_problem *problem = &stencil->problem;
-  if (stencil->storage[array].copies[copy].buffer)
-    return CL_SUCCESS;
-  const int64_t size = clmvi_array_size(&problem->arrays[array]);
-  clmv_view view = {.struct_size = sizeof view,
-                    .element_size = (size_t)size,
-                    .rank = problem->axes,
-                    .type = problem->arrays[array].type};
-  int64_t bytes = size;
-  for (int i = problem->axes - 1; i >= 0; i--) {
-    const int axis = problem->order[i];
-    if (bytes / size > CLMV_MAX_STENCIL_LENGTH)
-      return clmvi_fail(CLMV_ERROR_ARGUMENT, "a plane has %" PRId64 " cells; the limit is %d",
-                        bytes / size, CLMV_MAX_STENCIL_LENGTH);
-    view.shape[axis] = problem->length[axis];
-    view.strides[axis] = bytes;
-    view.offset += (stencil->padding[axis] - problem->owned.low[axis]) * bytes;
-    if (!clmvi_multiply(bytes, clmvi_owned(problem, axis) + 2 * stencil->padding[axis], &bytes))
-      return clmvi_fail(CLMV_ERROR_OVERFLOW, "a copy of the grid overflows 2^60 bytes");
-  }
-  CLMVI_TRY(
-      clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, bytes, NULL, &view.buffer));
-  stencil->storage[array].copies[copy] = with_users_axes(problem, &view);
-  stencil->temporary_bytes += (size_t)bytes;
-  return clmvi_buffer_commit(&stencil->context->device, view.buffer);
-}
-
-void clmvi_copies_release(clmv_stencil stencil) {
-  for (int i = 0; i < stencil->problem.array_count; i++)
-    for (int copy = 0; copy < 2; copy++)
-      if (stencil->storage[i].copies[copy].buffer)
-        clReleaseMemObject(stencil->storage[i].copies[copy].buffer);
+bool clmvi_is_direct(clmv_stencil stencil, int array, const clmvi_operand *operand) {
+  return clmvi_seats_of(&stencil->problem, array) > 0 &&
+         vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells;
 }
 
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region) {

@@ -18,14 +18,8 @@ void clmvi_layout_lengthen_rows(clmv_stencil stencil);
 /* Sets the problem's `vector_cells` to what the grid and the caller's arrays allow. */
 void clmvi_layout_align(clmv_stencil stencil);
 
-/* Whether the kernel can use an operand where it lies. */
-bool clmvi_is_direct(clmv_stencil stencil, const clmvi_operand *operand);
-
-/* Allocates one of an array's copies, unless it is there. */
-cl_int clmvi_copy_reserve(clmv_stencil stencil, int array, int copy);
-
-/* Releases all of them, at the end of a stencil's life. */
-void clmvi_copies_release(clmv_stencil stencil);
+/* Whether the kernel can use an operand for an array where it lies. */
+bool clmvi_is_direct(clmv_stencil stencil, int array, const clmvi_operand *operand);
 
 /* Views have the user's axes. This gives the problem's to one that the kernel can use. */
 clmv_view clmvi_merged_view(const clmvi_problem *problem, const clmv_view *view);

@@ -1,5 +1,7 @@
 /* Checks a run's operands, plans its course, and enqueues the copies and the passes of that. */
+#include "stencil/program/seating.h"
 #include "stencil/run/bad_reads.h"
+#include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
 #include "stencil/run/slabs.h"
@@ -11,9 +13,9 @@
 typedef struct run {
   clmv_stencil stencil;
   int64_t steps;
-  clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS];
-  clmvi_operand dst[CLMV_MAX_STENCIL_ARRAYS];
-  clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
+  clmvi_operand *src;
+  clmvi_operand *dst;
+  clmvi_operand *tables;
   clmvi_ends ends[CLMV_MAX_STENCIL_ARRAYS];
   clmvi_course course;
   clmvi_chain chain;
@@ -62,10 +64,13 @@ static void plan(run *self) {
   clmv_stencil stencil = self->stencil;
   for (int field = 0; field < stencil->problem.field_count; field++) {
     clmvi_ends *ends = &self->ends[field];
-    ends->reads_source = clmvi_is_direct(stencil, &self->src[field]);
-    ends->writes_destination = clmvi_is_direct(stencil, &self->dst[field]);
+    ends->reads_source = clmvi_is_direct(stencil, field, &self->src[field]);
+    ends->writes_destination = clmvi_is_direct(stencil, field, &self->dst[field]);
     ends->are_same = ends->reads_source && ends->writes_destination &&
                      clmvi_operands_equal(&self->src[field], &self->dst[field]);
+    /* A single seat is for the field's home. Copying the source there takes no memory. */
+    if (clmvi_seats_of(&stencil->problem, field) < 2)
+      ends->reads_source = ends->are_same;
   }
   clmvi_course_plan(&self->course, &stencil->means, self->ends, self->steps);
 }
@@ -85,7 +90,7 @@ static const clmv_view *view_after(const run *self, int field, int64_t passes) {
 }
 
 static const clmv_view *view_of_input(const run *self, int input) {
-  if (clmvi_is_direct(self->stencil, &self->src[input]))
+  if (clmvi_is_direct(self->stencil, input, &self->src[input]))
     return &self->src[input].view;
   return &self->stencil->storage[input].copies[0];
 }
@@ -119,6 +124,7 @@ static cl_int load(run *self) {
   if (self->steps == 0 || stencil->empty)
     return CL_SUCCESS;
   plan(self);
+  clmvi_shelf_forget(stencil->shelf);
   CLMVI_TRY(reserve_stand_ins(self));
   for (int field = 0; field < problem->field_count; field++)
     CLMVI_TRY(open_field(self, field));
@@ -253,6 +259,9 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   run self;
   self.stencil = stencil;
   self.steps = steps;
+  self.src = stencil->running.src;
+  self.dst = stencil->running.dst;
+  self.tables = stencil->running.tables;
   self.course.passes = 0;
   self.has_stepped = false;
   self.chain = (clmvi_chain){0};

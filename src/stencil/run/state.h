@@ -7,6 +7,7 @@
 #include "runtime/context.h"
 #include "stencil/body/body.h"
 #include "stencil/plan/contest.h"
+#include "stencil/run/arguments.h"
 #include "stencil/run/consent.h"
 #include "stencil/run/digest.h"
 #include "stencil/run/kernel.h"
@@ -19,7 +20,16 @@ typedef struct clmvi_storage {
    * one. A field's second, and an input's first, stands in where the kernel cannot use the
    * caller's. */
   clmv_view copies[2];
+  int64_t copy_starts[2]; /* in their buffers, which others may share */
+  int64_t copy_bytes;
 } clmvi_storage;
+
+/* The caller's memory in the run that is being enqueued. It is too large for a thread's stack. */
+typedef struct clmvi_run_operands {
+  clmvi_operand src[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand dst[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
+} clmvi_run_operands;
 
 struct clmv_stencil_s {
   clmv_context context; /* holds a reference, as do the caller's buffers */
@@ -53,6 +63,8 @@ struct clmv_stencil_s {
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS]; /* of the params that are arrays */
   int64_t step;                                  /* the number of the next */
   size_t temporary_bytes;
+  clmvi_shelf *shelf; /* or NULL */
+  clmvi_run_operands running;
   clmvi_sequence runs;
   clmvi_bytes explanation; /* made on demand */
 

@@ -6,6 +6,7 @@
 #include "layout/view.h"
 #include "stencil/plan/choose.h"
 #include "stencil/plan/sample.h"
+#include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
 #include "stencil/run/slabs.h"
@@ -37,7 +38,7 @@ static int copy_for_start(clmv_stencil sample, int array) {
 
 static const clmv_view *start_of(clmv_stencil sample, int array) {
   const clmvi_storage *storage = &sample->storage[array];
-  if (clmvi_is_direct(sample, &storage->own))
+  if (clmvi_is_direct(sample, array, &storage->own))
     return &storage->own.view;
   return &storage->copies[copy_for_start(sample, array)];
 }
@@ -47,18 +48,18 @@ static const clmv_view *result_of(clmv_stencil sample, int field) {
 }
 
 static cl_int reserve(clmv_stencil sample) {
+  clmvi_copy_set wanted = {0};
   for (int i = 0; i < sample->problem.array_count; i++) {
-    if (i < sample->problem.field_count)
-      CLMVI_TRY(clmvi_copy_reserve(sample, i, 0));
-    if (!clmvi_is_direct(sample, &sample->storage[i].own))
-      CLMVI_TRY(clmvi_copy_reserve(sample, i, copy_for_start(sample, i)));
+    wanted.has[i][0] = i < sample->problem.field_count;
+    if (!clmvi_is_direct(sample, i, &sample->storage[i].own))
+      wanted.has[i][copy_for_start(sample, i)] = true;
   }
-  return CL_SUCCESS;
+  return clmvi_copies_reserve(sample, &wanted);
 }
 
 static cl_int load_starts(clmv_stencil sample, clmvi_chain *chain) {
   for (int i = 0; i < sample->problem.array_count; i++)
-    if (!clmvi_is_direct(sample, &sample->storage[i].own))
+    if (!clmvi_is_direct(sample, i, &sample->storage[i].own))
       CLMVI_TRY(clmvi_stencil_load(sample, start_of(sample, i), &sample->storage[i].own, chain));
   return CL_SUCCESS;
 }
@@ -103,21 +104,23 @@ static void write_one(char *cell, clmv_type type) {
 
 /* Ones keep a body's arithmetic away from zeros and subnormal numbers, which some devices are slow
  * with. An input may be a mask, so it has zeros too: then both arms of a branch count. */
-static cl_int fill(clmvi_timer *self, cl_mem buffer, clmv_type type, bool has_zeros) {
+static cl_int fill(clmvi_timer *self, const clmv_view *view, size_t start, size_t bytes,
+                   bool has_zeros) {
   enum { PATTERN_BYTES = 128 }; /* the longest, which a CPU fills fastest */
   char pattern[PATTERN_BYTES] = {0};
-  const size_t size = clmv_type_size(type);
+  const size_t size = view->element_size;
   for (size_t at = 0; at < PATTERN_BYTES; at += has_zeros ? 2 * size : size)
-    write_one(pattern + at, type);
-  size_t bytes = 0;
-  CLMVI_TRY(CLMVI_CALL(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL));
-  const size_t tail = bytes % PATTERN_BYTES;
-  if (bytes > tail)
-    CLMVI_TRY(CLMVI_CALL(clEnqueueFillBuffer, self->chain.queue, buffer, pattern, PATTERN_BYTES, 0,
-                         bytes - tail, 0, NULL, NULL));
-  if (tail >= size)
-    CLMVI_TRY(CLMVI_CALL(clEnqueueFillBuffer, self->chain.queue, buffer, pattern, size,
-                         bytes - tail, tail - tail % size, 0, NULL, NULL));
+    write_one(pattern + at, view->type);
+  /* A fill starts and ends at multiples of its pattern. */
+  for (size_t at = start; at < start + bytes;) {
+    size_t unit = PATTERN_BYTES;
+    while (at % unit != 0 || unit > start + bytes - at)
+      unit /= 2;
+    const size_t length = unit < PATTERN_BYTES ? unit : (start + bytes - at) / unit * unit;
+    CLMVI_TRY(CLMVI_CALL(clEnqueueFillBuffer, self->chain.queue, view->buffer, pattern, unit, at,
+                         length, 0, NULL, NULL));
+    at += length;
+  }
   return CL_SUCCESS;
 }
 
@@ -129,7 +132,7 @@ static cl_int make_up_table(clmvi_timer *self, int param) {
   const int64_t bytes = clmvi_view_count(table) * (int64_t)table->element_size;
   CLMVI_TRY(clmvi_buffer_create(&self->whole->context->device, CL_MEM_READ_WRITE, bytes, NULL,
                                 &table->buffer));
-  return fill(self, table->buffer, table->type, false);
+  return fill(self, table, 0, (size_t)bytes, false);
 }
 
 static cl_int make_up_values(clmvi_timer *self) {
@@ -138,9 +141,10 @@ static cl_int make_up_values(clmvi_timer *self) {
   CLMVI_TRY(reserve(sample));
   for (int i = 0; i < problem->array_count; i++) {
     const bool is_field = i < problem->field_count;
-    CLMVI_TRY(fill(self, start_of(sample, i)->buffer, problem->arrays[i].type, !is_field));
-    if (is_field)
-      CLMVI_TRY(fill(self, result_of(sample, i)->buffer, problem->arrays[i].type, false));
+    const clmvi_storage *storage = &sample->storage[i];
+    for (int copy = 0; copy <= copy_for_start(sample, i); copy++)
+      CLMVI_TRY(fill(self, &storage->copies[copy], (size_t)storage->copy_starts[copy],
+                     (size_t)storage->copy_bytes, !is_field));
   }
   for (int i = 0; i < problem->param_count; i++)
     if (problem->params[i].is_array)
@@ -167,6 +171,7 @@ static cl_int make_sample(clmvi_timer *self) {
   CLMVI_TRY(clmvi_allocated(sample, sizeof *sample));
   sample->context = whole->context;
   sample->facts = whole->facts;
+  sample->shelf = whole->shelf;
   sample->problem = whole->problem;
   memcpy(sample->padding, whole->padding, sizeof sample->padding);
   memcpy(sample->values, whole->values, sizeof sample->values);

@@ -1,0 +1,155 @@
+/* The most arrays and params, on devices with few bytes for a kernel's arguments. */
+#include "stencil/program/seating.h"
+#include "stencil/run/state.h"
+#include "tests/support/stencils.h"
+
+#include <stdio.h>
+
+enum { FIELDS = CLMV_MAX_STENCIL_ARRAYS, PARAMS = CLMV_MAX_STENCIL_PARAMS, COUNT = 40 };
+
+static int64_t argument_bytes_of(const clmvi_problem *problem) {
+  const int64_t first = problem->seating.is_shelved ? 8 : clmvi_record_bytes(problem);
+  return first + 8L * clmvi_pointer_count(problem);
+}
+
+static void draw_problem(uint64_t *state, clmvi_problem *problem) {
+  *problem = (clmvi_problem){.array_count = (int)random_between(state, 1, FIELDS),
+                             .param_count = (int)random_between(state, 0, PARAMS)};
+  problem->field_count = (int)random_between(state, 1, problem->array_count);
+  const int64_t tables = random_between(state, 0, problem->param_count);
+  for (int i = 0; i < tables; i++)
+    problem->params[i].is_array = true;
+}
+
+/* The most distinct buffers that a pass can have. */
+static int most_buffers(const clmvi_problem *problem) {
+  int count = CLMVI_MAX_POOLS + clmvi_table_count(problem) + problem->checks;
+  for (int i = 0; i < problem->array_count; i++)
+    count += (int)clmvi_min(clmvi_seats_of(problem, i), i < problem->field_count ? 2 : 1);
+  return count;
+}
+
+TEST(the_arguments_fit_any_device) {
+  static const int64_t limits[] = {256, 1024, 2048, 4352};
+  static clmvi_problem problem;
+  uint64_t seed = 1;
+  for (int trial = 0; trial < 4000; trial++) {
+    const int64_t limit = RANDOM_PICK(&seed, limits);
+    draw_problem(&seed, &problem);
+    const int tables = clmvi_table_count(&problem);
+    const cl_int status = clmvi_seating_plan(&problem, limit);
+    if (status != CL_SUCCESS) {
+      REFUSED(status, CLMV_ERROR_ARGUMENT, "leave room for 22");
+      assert_true(limit == 256 && tables > 22);
+      continue;
+    }
+    /* As after a shorter table. */
+    problem.checks = tables > 0;
+    assert_true(argument_bytes_of(&problem) <= limit);
+    assert_true(clmvi_record_bytes(&problem) <= (int64_t)sizeof(clmvi_record) - CLMVI_PIECE_BYTES);
+    if (problem.seating.shared_pointers > 0)
+      assert_true(most_buffers(&problem) <= problem.seating.shared_pointers);
+  }
+}
+
+/* Field i takes the next cell of field i + 1, and adds param i. The last param is a table. */
+typedef struct ring {
+  int32_t cells[FIELDS][COUNT];
+  clmv_view views[FIELDS];
+  clmv_view others[FIELDS];
+  clmv_view table;
+  clmv_stencil stencil;
+} ring;
+
+static void draft_ring(ring *self) {
+  char body[FIELDS * 48] = "";
+  for (int i = 0; i < FIELDS; i++)
+    snprintf(body + strlen(body), sizeof body - strlen(body), "f%d_next = f%d(1) + k%d%s;\n", i,
+             (i + 1) % FIELDS, i, i == PARAMS - 1 ? "[1]" : "");
+  OK(clmv_stencil_create(on.context, body, 1, NULL, PINS(.schedule = CLMV_SCHEDULE_PLAIN),
+                         &self->stencil));
+  const clmv_field_options wraps = clmv_field_uniform(0, CLMV_RULE_WRAP);
+  self->table = grid_of(SHAPE(2), CELLS(0, PARAMS - 1));
+  for (int32_t i = 0; i < FIELDS; i++) {
+    for (int x = 0; x < COUNT; x++)
+      self->cells[i][x] = 1000 * i + x * x;
+    self->views[i] = grid_of(SHAPE(COUNT), self->cells[i]);
+    self->others[i] = grid_of(SHAPE(COUNT), self->cells[i]);
+    char name[16];
+    snprintf(name, sizeof name, "f%d", i);
+    OK(clmv_stencil_add_field(self->stencil, name, &self->views[i], &wraps));
+    *name = 'k';
+    if (i < PARAMS - 1)
+      OK(clmv_stencil_add_param(self->stencil, name, CLMV_TYPE_INT32, &i));
+    else
+      OK(clmv_stencil_add_array_param(self->stencil, name, &self->table));
+  }
+}
+
+static void step_on_host(ring *self, int steps) {
+  int32_t old[FIELDS][COUNT];
+  for (int step = 0; step < steps; step++) {
+    memcpy(old, self->cells, sizeof old);
+    for (int i = 0; i < FIELDS; i++)
+      for (int x = 0; x < COUNT; x++)
+        self->cells[i][x] = old[(i + 1) % FIELDS][(x + 1) % COUNT] + i;
+  }
+}
+
+/* In place, and then into other arrays and back. */
+static void run_and_check(ring *self, int steps) {
+  const clmv_view *others[FIELDS];
+  for (int i = 0; i < FIELDS; i++)
+    others[i] = &self->others[i];
+  advance(self->stencil, steps);
+  OK(clmv_enqueue_stencil_into(self->stencil, on.queue, steps, FIELDS, others, NULL, 0, NULL,
+                               NULL));
+  OK(clmv_enqueue_stencil_into(self->stencil, on.queue, steps, FIELDS, NULL, others, 0, NULL,
+                               NULL));
+  step_on_host(self, 2 * steps);
+  for (int i = 0; i < FIELDS; i++)
+    check_grid(self->others[i], self->cells[i]);
+  step_on_host(self, steps);
+  for (int i = 0; i < FIELDS; i++)
+    check_grid(self->views[i], self->cells[i]);
+}
+
+/* Returns the copies that the stencil holds. Its largest buffer has room for a part of them. */
+static size_t try_ring(int64_t argument_bytes) {
+  ring *self = allocate(sizeof *self);
+  draft_ring(self);
+  self->stencil->facts.argument_bytes = argument_bytes;
+  self->stencil->facts.max_buffer_bytes = 128 << 10;
+  OK(clmv_stencil_build(self->stencil));
+  cl_uint pointers = 0;
+  OK(clGetKernelInfo(self->stencil->kernels[CLMVI_MAIN].kernel, CL_KERNEL_NUM_ARGS, sizeof pointers,
+                     &pointers, NULL));
+  assert_true(8 * pointers <= argument_bytes);
+  for (int steps = 1; steps <= 4; steps++)
+    run_and_check(self, steps);
+  const size_t copies = stencil_info(self->stencil).temporary_bytes / sizeof *self->cells;
+  release_both(self->stencil, self->table);
+  for (int i = 0; i < FIELDS; i++) {
+    OK(clReleaseMemObject(self->views[i].buffer));
+    OK(clReleaseMemObject(self->others[i].buffer));
+  }
+  free(self);
+  return copies;
+}
+
+TEST(the_most_fields_take_one_copy_each_with_1024_bytes) {
+  assert_int_equal(try_ring(1024), FIELDS);
+}
+
+TEST(with_256_bytes_the_fields_without_a_seat_take_two) {
+  assert_int_equal(try_ring(256), 2 * FIELDS - 21);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_arguments_fit_any_device),
+      cmocka_unit_test(the_most_fields_take_one_copy_each_with_1024_bytes),
+      cmocka_unit_test(with_256_bytes_the_fields_without_a_seat_take_two),
+  };
+  return RUN_TESTS(tests);
+}
