@@ -719,9 +719,9 @@ CLMV_API cl_int clmv_stencil_create(clmv_context context, const char *body, int 
                                     clmv_stencil *stencil);
 
 /* Creates a stencil and adds its one field, "u". Each cell becomes the sum of its neighbours times
- * `weights`, which are in C order, with the cell's own in the middle. `shape` has an odd length for
- * each axis of the field. Products and sums have the field's type, and zero weights are left out.
- */
+ * `weights`, which are in C order. `shape` has a length of 1 to 65 for each axis of the field, and
+ * the cell's own weight has the index length / 2. Products and sums have the field's type, and zero
+ * weights are left out. */
 CLMV_API cl_int clmv_stencil_create_from_weights(clmv_context context, const clmv_view *field,
                                                  const clmv_field_options *boundary,
                                                  const int64_t *shape, const double *weights,

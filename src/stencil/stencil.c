@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Several times the longest that weights make. */
+/* This bounds the time that reading a body takes. */
 static const size_t MAX_BODY_BYTES = 1 << 20;
 
 static cl_int check_radius(int axes, const int *radius) {

@@ -2,6 +2,8 @@
 #include "base/list.h"
 #include "layout/types.h"
 #include "layout/view.h"
+#include "runtime/buffer.h"
+#include "runtime/context.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,83 +12,170 @@
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(body, __VA_ARGS__))
 
+/* A sum of up to so many terms is written out, and a longer one is a loop over a table. Written
+ * out, it runs faster and takes longer to compile. */
+static const int64_t MOST_WRITTEN_TERMS = 1100;
+
+/* The weights in C order. A cell's own is at half of each length, rounded down. */
+typedef struct filter {
+  int axes;
+  const int64_t *shape;
+  int64_t count;
+  clmv_type type; /* of the sum */
+  uint64_t *bits; /* of each weight in that type */
+  int64_t terms;  /* the weights that are not 0 */
+} filter;
+
+/* ---- Numbers ---- */
+
 /* Integers wrap, so they are summed without a sign. */
-static const char *sum_type(clmv_type type) {
-  if (type == CLMV_TYPE_DOUBLE)
-    return "double";
+static clmv_type sum_type(clmv_type type) {
   if (clmvi_type_is_real(type))
-    return "float";
-  return clmv_type_size(type) == 8 ? "ulong" : "uint";
+    return type == CLMV_TYPE_DOUBLE ? type : CLMV_TYPE_FLOAT;
+  return clmv_type_size(type) == 8 ? CLMV_TYPE_UINT64 : CLMV_TYPE_UINT32;
 }
 
-/* By its bits: printf's digits depend on the locale. */
-static cl_int print_weight(clmvi_bytes *body, clmv_type type, double weight, int64_t index) {
-  const float narrow = (float)weight;
-  uint64_t bits = 0;
-  uint32_t narrow_bits = 0;
-  memcpy(&bits, &weight, sizeof bits);
-  memcpy(&narrow_bits, &narrow, sizeof narrow_bits);
-  if (type == CLMV_TYPE_DOUBLE)
-    return clmvi_bytes_print(body, "as_double(%#" PRIx64 "UL)", bits);
-  if (clmvi_type_is_real(type) && isinf(narrow) && !isinf(weight))
-    return clmvi_fail(CLMV_ERROR_TYPE, "weight %" PRId64 " is %g, which a float cannot hold", index,
-                      weight);
+static const char *name_in_body(clmv_type type) {
   if (clmvi_type_is_real(type))
-    return clmvi_bytes_print(body, "as_float(%#" PRIx32 "U)", narrow_bits);
-  if (!(weight > -0x1p63 && weight < 0x1p63) || weight != (double)(int64_t)weight)
-    return clmvi_fail(CLMV_ERROR_TYPE, "weight %" PRId64 " is %g, and the field has integers",
-                      index, weight);
-  return clmvi_bytes_print(body, "(%s)%" PRIu64 "UL", sum_type(type), (uint64_t)(int64_t)weight);
+    return clmv_type_name(type);
+  return type == CLMV_TYPE_UINT64 ? "ulong" : "uint";
 }
 
-/* Prints the offsets from the middle of the weight at `index`, of `count` in C order. */
-static cl_int print_offsets(clmvi_bytes *body, int axes, const int64_t *shape, int64_t index,
-                            int64_t count) {
-  int64_t stride = count;
-  for (int axis = 0; axis < axes; axis++) {
-    stride /= shape[axis];
-    const int64_t place = index / stride % shape[axis];
-    if (axis > 0)
-      PRINT(",");
-    PRINT("%" PRId64, place - shape[axis] / 2);
+/* Zeros of either sign get the bits 0. */
+static cl_int convert(clmv_type type, double weight, int64_t index, uint64_t *bits) {
+  *bits = 0;
+  if (type == CLMV_TYPE_DOUBLE) {
+    if (weight != 0)
+      memcpy(bits, &weight, sizeof weight);
+  } else if (type == CLMV_TYPE_FLOAT) {
+    const float narrow = (float)weight;
+    if (isinf(narrow) && !isinf(weight))
+      return clmvi_fail(CLMV_ERROR_TYPE, "weight %" PRId64 " is %g, which a float cannot hold",
+                        index, weight);
+    uint32_t narrow_bits = 0;
+    if (narrow != 0)
+      memcpy(&narrow_bits, &narrow, sizeof narrow);
+    *bits = narrow_bits;
+  } else {
+    if (!(weight > -0x1p63 && weight < 0x1p63) || weight != (double)(int64_t)weight)
+      return clmvi_fail(CLMV_ERROR_TYPE, "weight %" PRId64 " is %g, and the field has integers",
+                        index, weight);
+    *bits = type == CLMV_TYPE_UINT64 ? (uint64_t)(int64_t)weight : (uint32_t)(int64_t)weight;
   }
   return CL_SUCCESS;
 }
 
-static cl_int write_body(clmvi_bytes *body, const clmv_view *field, const int64_t *shape,
-                         const double *weights, int64_t count) {
+static cl_int read_weights(filter *self, const double *weights) {
+  const size_t bytes = (size_t)self->count * sizeof *self->bits;
+  self->bits = malloc(bytes);
+  CLMVI_TRY(clmvi_allocated(self->bits, bytes));
+  for (int64_t i = 0; i < self->count; i++) {
+    CLMVI_TRY(convert(self->type, weights[i], i, &self->bits[i]));
+    self->terms += self->bits[i] != 0;
+  }
+  return CL_SUCCESS;
+}
+
+/* ---- A sum that is written out ---- */
+
+/* By its bits: printf's digits depend on the locale. */
+static cl_int print_weight(clmvi_bytes *body, clmv_type type, uint64_t bits) {
+  const char *suffix = clmv_type_size(type) == 8 ? "UL" : "U";
+  if (clmvi_type_is_real(type))
+    return clmvi_bytes_print(body, "as_%s(%#" PRIx64 "%s)", name_in_body(type), bits, suffix);
+  return clmvi_bytes_print(body, "%" PRIu64 "%s", bits, suffix);
+}
+
+static cl_int print_offsets(clmvi_bytes *body, const filter *self, int64_t index) {
+  int64_t stride = self->count;
+  for (int axis = 0; axis < self->axes; axis++) {
+    stride /= self->shape[axis];
+    const int64_t place = index / stride % self->shape[axis];
+    PRINT("%s%" PRId64, axis > 0 ? "," : "", place - self->shape[axis] / 2);
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int write_terms(clmvi_bytes *body, const filter *self) {
   bool has_sum = false;
-  for (int64_t i = 0; i < count; i++) {
-    if (weights[i] == 0)
+  for (int64_t i = 0; i < self->count; i++) {
+    if (self->bits[i] == 0)
       continue;
     if (has_sum)
       PRINT("sum += ");
     else
-      PRINT("%s sum = ", sum_type(field->type));
+      PRINT("%s sum = ", name_in_body(self->type));
     has_sum = true;
-    CLMVI_TRY(print_weight(body, field->type, weights[i], i));
+    CLMVI_TRY(print_weight(body, self->type, self->bits[i]));
     PRINT(" * u(");
-    CLMVI_TRY(print_offsets(body, field->rank, shape, i, count));
+    CLMVI_TRY(print_offsets(body, self, i));
     PRINT(");\n");
   }
   return clmvi_bytes_print(body, "u_next = %s;", has_sum ? "sum" : "0");
 }
 
-static cl_int read_shape(const clmv_view *field, const int64_t *shape, int *radius,
-                         int64_t *count) {
+/* ---- A sum in a loop ---- */
+
+/* It has the bits of the other: -0 is what adds nothing to any real, and a zero weight may not make
+ * a NaN of an infinite cell. */
+static cl_int write_loops(clmvi_bytes *body, const filter *self) {
+  const char *type = name_in_body(self->type);
+  const bool is_real = clmvi_type_is_real(self->type);
+  PRINT("%s sum = %s;\n", type, is_real ? "-0.0f" : "0");
+  for (int axis = 0; axis < self->axes; axis++)
+    PRINT("for (int i%d = 0; i%d < %" PRId64 "; i%d++)\n", axis, axis, self->shape[axis], axis);
+  PRINT("{\nconst %s weight = weights[", type);
+  int64_t stride = self->count;
+  for (int axis = 0; axis < self->axes; axis++) {
+    stride /= self->shape[axis];
+    PRINT("%s%" PRId64 " * i%d", axis > 0 ? " + " : "", stride, axis);
+  }
+  PRINT("];\nconst %s more = sum + weight * u_at(", type);
+  for (int axis = 0; axis < self->axes; axis++)
+    PRINT("%si%d - %" PRId64, axis > 0 ? ", " : "", axis, self->shape[axis] / 2);
+  const bool skips = is_real && self->terms < self->count;
+  return clmvi_bytes_print(body, ");\nsum = %s;\n}\nu_next = sum;",
+                           skips ? "weight != 0 ? more : sum" : "more");
+}
+
+/* It packs narrow weights where they lie. */
+static cl_int add_table(clmv_stencil stencil, clmv_context context, filter *self) {
+  const size_t size = clmv_type_size(self->type);
+  for (int64_t i = 0; size == sizeof(uint32_t) && i < self->count; i++) {
+    const uint32_t narrow = (uint32_t)self->bits[i];
+    memcpy((char *)self->bits + (size_t)i * size, &narrow, size);
+  }
+  cl_mem buffer = NULL;
+  CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_ONLY, self->count * (int64_t)size,
+                                self->bits, &buffer));
+  const clmv_view table = {.struct_size = sizeof table,
+                           .buffer = buffer,
+                           .element_size = size,
+                           .rank = 1,
+                           .shape = {self->count},
+                           .strides = {(int64_t)size},
+                           .type = self->type};
+  const cl_int status = clmv_stencil_add_array_param(stencil, "weights", &table);
+  clReleaseMemObject(buffer);
+  return status;
+}
+
+/* ---- The call ---- */
+
+static cl_int read_shape(filter *self, const clmv_view *field, const int64_t *shape, int *radius) {
   if (field->rank < 1 || field->rank > CLMV_MAX_STENCIL_AXES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the field has %d axes; a stencil has 1 to %d",
                       field->rank, CLMV_MAX_STENCIL_AXES);
   if (field->type == CLMV_TYPE_BOOL)
     return clmvi_fail(CLMV_ERROR_TYPE, "weights need a field of numbers, and not of bool");
+  *self = (filter){.axes = field->rank, .shape = shape, .count = 1, .type = sum_type(field->type)};
   for (int axis = 0; axis < field->rank; axis++) {
-    if (shape[axis] % 2 != 1 || shape[axis] > 2 * CLMV_MAX_STENCIL_RADIUS + 1)
+    if (shape[axis] < 1 || shape[axis] > 2 * CLMV_MAX_STENCIL_RADIUS + 1)
       return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                        "the weights have the length %" PRId64
-                        " on axis %d; it must be odd, and at most %d",
+                        "the weights have the length %" PRId64 " on axis %d; a length is 1 to %d",
                         shape[axis], axis, 2 * CLMV_MAX_STENCIL_RADIUS + 1);
     radius[axis] = (int)(shape[axis] / 2);
-    *count *= shape[axis];
+    self->count *= shape[axis];
   }
   return CL_SUCCESS;
 }
@@ -100,17 +189,23 @@ cl_int clmv_stencil_create_from_weights(clmv_context context, const clmv_view *f
   CLMVI_TRY(clmvi_require(shape, "shape"));
   CLMVI_TRY(clmvi_require(weights, "weights"));
   clmv_view view;
+  filter self = {0};
   int radius[CLMV_MAX_STENCIL_AXES];
-  int64_t count = 1;
   CLMVI_TRY(clmvi_view_read(&view, field, "field"));
-  CLMVI_TRY(read_shape(&view, shape, radius, &count));
+  CLMVI_TRY(read_shape(&self, &view, shape, radius));
   clmvi_bytes body = {0};
-  cl_int status = write_body(&body, &view, shape, weights, count);
+  cl_int status = read_weights(&self, weights);
+  const bool loops = self.terms > MOST_WRITTEN_TERMS;
+  if (status == CL_SUCCESS)
+    status = loops ? write_loops(&body, &self) : write_terms(&body, &self);
   if (status == CL_SUCCESS)
     status = clmv_stencil_create(context, body.items, view.rank, radius, options, stencil);
-  free(body.items);
   if (status == CL_SUCCESS)
     status = clmv_stencil_add_field(*stencil, "u", field, boundary);
+  if (status == CL_SUCCESS && loops)
+    status = add_table(*stencil, context, &self);
+  free(body.items);
+  free(self.bits);
   if (status != CL_SUCCESS) {
     clmv_stencil_release(*stencil);
     *stencil = NULL;

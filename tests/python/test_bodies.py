@@ -163,7 +163,7 @@ def test_keep_keeps_the_layers_of_the_default_radius(queue):
         ("u_next = u_at(u(0));", {}, "radius must be given"),
         ("u_next = u_at(n);", {"params": {"n": 1}}, "radius must be given"),
         ("u_next = u_at(u(0) & 3);", {"boundary": "keep"}, "radius must be given to say how many"),
-        ("u_next = u(9);", {}, "an offset of u is 9, and a radius is at most 8"),
+        ("u_next = u(33);", {}, "an offset of u is 33, and a radius is at most 32"),
         ("u_next = u_at(3);", {"radius": 1}, "beyond the radius"),
         ("for (int i = -2; i < 2; i++) u_next = u_at(i);", {"radius": 1}, "beyond the radius"),
         ("u_next = w[4];", {"params": {"w": RAMP[:4]}}, "entry 4 of the table w, which has 4"),

@@ -224,7 +224,7 @@ def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
         ({"inputs": {"u": np.zeros((3, 3))}}, ValueError, "clashes with u"),
         ({"params": {"k": "1"}}, TypeError, 'param "k"'),
         ({"radius": (1, 1, 1)}, ValueError, "each of the 2 axes"),
-        ({"radius": 9}, ValueError, "0 to 8"),
+        ({"radius": 33}, ValueError, "0 to 32"),
         ({"boundary": "mirror"}, ValueError, "boundary must be one of"),
         ({"depth": 0}, ValueError, "at least 1"),
         ({"schedule": "fast"}, ValueError, "schedule must be one of"),

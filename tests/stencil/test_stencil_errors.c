@@ -111,13 +111,13 @@ TEST(limits_are_named) {
   clmv_stencil stencil = NULL;
   REFUSED(clmv_stencil_create(on.context, "", 4, (int[]){1, 1, 1, 1}, NULL, &stencil),
           CLMV_ERROR_ARGUMENT, "1 to 3");
-  REFUSED(clmv_stencil_create(on.context, "", 2, (int[]){1, 9}, NULL, &stencil),
-          CLMV_ERROR_ARGUMENT, "axis 1 has the radius 9");
+  REFUSED(clmv_stencil_create(on.context, "", 2, (int[]){1, 33}, NULL, &stencil),
+          CLMV_ERROR_ARGUMENT, "axis 1 has the radius 33");
   REFUSED(clmv_stencil_create(on.context, "", 1, (int[]){1}, PINS(.depth = 65), &stencil),
           CLMV_ERROR_ARGUMENT, "1 to 64 steps");
-  REFUSED(clmv_stencil_create_from_weights(on.context, &u, NULL, (int64_t[]){1, 2},
-                                           (double[]){1, 1}, NULL, &stencil),
-          CLMV_ERROR_ARGUMENT, "must be odd");
+  REFUSED(clmv_stencil_create_from_weights(on.context, &u, NULL, (int64_t[]){1, 66},
+                                           (double[66]){1}, NULL, &stencil),
+          CLMV_ERROR_ARGUMENT, "a length is 1 to 65");
   REFUSED(clmv_stencil_create_from_weights(on.context, &u, NULL, (int64_t[]){1, 1}, (double[]){0.5},
                                            NULL, &stencil),
           CLMV_ERROR_TYPE, "the field has integers");

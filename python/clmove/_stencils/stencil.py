@@ -132,7 +132,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         comm: "MPI.Intracomm | None" = None,
         **options: Any,
     ) -> "Stencil":
-        """Each step correlates the one field, "u", with `weights`, whose lengths are odd."""
+        """Each step correlates the one field, "u", with `weights`, as scipy.ndimage does."""
         try:
             body: Any = Weights(weights)
             if "radius" in options:

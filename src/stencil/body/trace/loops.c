@@ -6,7 +6,9 @@
 static const int64_t MAX_TURNS = 5000;
 static const int64_t MAX_UNSURE_TURNS = 130;
 static const int64_t MAX_LOOP_WORK = 500000;
-static const int64_t MAX_WORK = 10000000;
+static const int64_t MAX_WORK = 15000000;
+/* A loop earns so much more for each read, so that one through a wide window is taken whole. */
+static const int64_t WORK_OF_A_READ = 48;
 
 /* Of the turns that may not happen, so many count in the cost of an update. */
 static const int64_t LIKELY_TURNS = 8;
@@ -54,8 +56,9 @@ void clmvi_loop_leave(clmvi_trace *self, const clmvi_loop_run *loop) {
 }
 
 bool clmvi_loop_is_too_long(const clmvi_trace *self, const clmvi_loop_run *loop) {
+  const int64_t most_work = MAX_LOOP_WORK + WORK_OF_A_READ * (self->reads - loop->outer.reads);
   return self->tree->is_unstructured || loop->turns >= MAX_TURNS ||
-         loop->unsure_turns >= MAX_UNSURE_TURNS || self->work - loop->outer.work > MAX_LOOP_WORK ||
+         loop->unsure_turns >= MAX_UNSURE_TURNS || self->work - loop->outer.work > most_work ||
          self->work > MAX_WORK;
 }
 
