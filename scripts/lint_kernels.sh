@@ -137,19 +137,21 @@ check_stencil() {
     'REPEAT(s,e)=CLMV_WITH(0,s,e)CLMV_WITH(1,s,e)' REACHES=$sides \
     RULES=$sides NEGATES=$sides CONSTANTS=$sides FROZEN=$sides END_PLACES=$sides STRIDES=$sides \
     OVERLAPS=$sides KERNEL_AXES=$sides RING_STARTS=$sides AXES=3 RY=1 RX=1 RADIUS_Z=1 RADIUS_Y=1 \
-    RADIUS_X=1 DEPTH=2 TZ=2 TY=8 TX=32 CZ=1 CX=1 IZ=1 IY=2 IX=32 VECTOR_CELLS=1 BRICKS_IN_REACH=2 \
+    RADIUS_X=1 DEPTH=2 TZ=2 TY=8 TX=32 CZ=1 CX=1 IZ=1 IY=2 IX=32 BRICKS_IN_REACH=2 \
     WIDE_TYPE=float PTX=0 SHUFFLES=0 BUFFERS=2 BUFFER_WORDS=64 PERIOD=3 ROW_PLANES=1 PACK=1 \
-    PACK_TYPE=uint STRIDE_X=16 BATCH=1 LANES=16 PLANE_CELLS=256 EVEN_PLANES=3 ODD_PLANES=3 \
-    INPUT_PLANES=3 LOCAL_BYTES=4096 "$@")
+    PACK_TYPE=uint BATCH=1 LANES=16 PLANE_CELLS=256 RING_PLANES=$sides GROWTHS=$sides WHOLE=$sides \
+    BEFORE=$sides LEAST=$sides GHOST_COLUMNS=1 ROWS=8 PITCH=32 SHIFT=16 LEAD=32 RING_BYTES=4096 \
+    AHEAD_BYTES=100 LOCAL_BYTES=4096 "$@")
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)')
   both="CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
   # shellcheck disable=SC2086
   {
-    check_stencil plain $both CY=$((1 + on)) WIDE=0
-    check_stencil local $both CY=4 WIDE=$on
-    check_stencil tiles_gpu $both CY=4 WIDE=0
-    check_stencil tiles_cpu $both
+    check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0
+    check_stencil local $both VECTOR_CELLS=1 CY=4 WIDE=$on
+    check_stencil tiles_gpu $both VECTOR_CELLS=1 CY=4 WIDE=0
+    check_stencil plain_cpu $both CY=1
+    check_stencil tiles_cpu $both KEEPS=$on IN_SCRATCH=$on
   }
 done

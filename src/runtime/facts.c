@@ -66,6 +66,16 @@ static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   return CL_SUCCESS;
 }
 
+static cl_int query_cores(clmvi_facts *facts, cl_device_id device) {
+  cl_ulong cache_bytes = 0;
+  cl_uint floats = 0;
+  CLMVI_TRY(QUERY(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cache_bytes));
+  CLMVI_TRY(QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats));
+  facts->cache_bytes = (int64_t)cache_bytes;
+  facts->vector_bytes = floats * (int64_t)sizeof(float);
+  return CL_SUCCESS;
+}
+
 /* `chosen` is the caller's limit, or 0. */
 static cl_int query_groups(clmvi_facts *facts, cl_device_id device, size_t chosen) {
   size_t items = 0;
@@ -126,6 +136,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   CLMVI_TRY(check_version(device));
   CLMVI_TRY(query_kind(facts, device));
   CLMVI_TRY(query_limits(facts, device));
+  CLMVI_TRY(query_cores(facts, device));
   CLMVI_TRY(query_groups(facts, device, options->max_group_size));
   CLMVI_TRY(query_nvidia(facts, device));
   const clmv_plan_options forced = {.route = options->route,

@@ -17,6 +17,14 @@ cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
   return CL_SUCCESS;
 }
 
+static size_t count_temporary_bytes(clmv_stencil stencil) {
+  size_t bytes = stencil->temporary_bytes;
+  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
+    if (stencil->kernels[duty].scratch)
+      bytes += (size_t)stencil->kernels[duty].sweep.scratch_bytes;
+  return bytes;
+}
+
 cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   const clmvi_entrant *winner = clmvi_contest_winner(&stencil->contest);
@@ -31,7 +39,7 @@ cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   clmvi_sizes_by_user_axis(sweep, sweep->brick, found.item);
   pthread_mutex_lock(&stencil->lock);
   found.step = stencil->step;
-  found.temporary_bytes = stencil->temporary_bytes;
+  found.temporary_bytes = count_temporary_bytes(stencil);
   pthread_mutex_unlock(&stencil->lock);
   return clmvi_sized_write(info, &found, sizeof found, "info");
 }
@@ -138,7 +146,7 @@ static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   PRINT("\n");
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(print_array(text, stencil, i));
-  PRINT("%zu temporary bytes\n", stencil->temporary_bytes);
+  PRINT("%zu temporary bytes\n", count_temporary_bytes(stencil));
   if (!stencil->halo)
     return CL_SUCCESS;
   /* The first pass also sends the inputs, so the second stands for all others. */

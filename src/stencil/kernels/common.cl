@@ -223,10 +223,14 @@ CLMV_MAKES clmv_launch clmv_unshelve(CLMV_RECORD, __global uchar *const *pointer
   }
 #endif
 
+/* A kernel with scratch defines this first. */
+#ifndef CLMV_LAST_PARAMETER
+#define CLMV_LAST_PARAMETER
+#endif
 /* The head of every schedule's kernel, for groups of so many work-items. */
 #define CLMV_KERNEL(items)                                                                         \
   __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void clmv_steps(                     \
-      CLMV_RECORD CLMV_EACH_POINTER(CLMV_PARAMETER))
+      CLMV_RECORD CLMV_EACH_POINTER(CLMV_PARAMETER) CLMV_LAST_PARAMETER)
 
 /* The address of a cell in the source of an array, or in the result of a field. */
 CLMV_INLINE __global uchar *clmv_address(const clmv_launch *launch, int array, bool result, int z,

@@ -46,6 +46,8 @@ CLMV_INLINE clmv_word clmv_apply(int array, int axis, const clmv_fold *fold, clm
   return fold->negated ? clmv_negated(array, cell) : cell;
 }
 
+/* The rest is for kernels with bricks. */
+#ifdef CLMV_VECTOR_CELLS
 /* For an index that is at most one length outside. It needs no division. */
 CLMV_INLINE int clmv_wrapped_once(int index, int length) {
   if (index < 0)
@@ -72,3 +74,4 @@ CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_launch *launch, int arr
       cells[i] = clmv_apply(array, axis, &folds[axis], cells[i]);
     }
 }
+#endif

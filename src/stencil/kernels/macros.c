@@ -187,12 +187,10 @@ static cl_int define_channels(clmvi_bytes *text, const clmvi_problem *problem) {
 
 static cl_int define_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
                            const clmvi_problem *problem) {
-  const bool guarded =
-      problem->guarded || (problem->may_stray && sweep->schedule->reports_every_update);
   /* How far a tile streams is an argument, so that another length takes no other program. */
   const clmvi_macro_list strides = {{0, sweep->stride[CLMVI_Y], sweep->stride[CLMVI_X]}, 3};
   const clmvi_macro_list overlaps = {{0, sweep->overlap[CLMVI_Y], sweep->overlap[CLMVI_X]}, 3};
-  CLMVI_TRY(clmvi_define_number(text, "GUARDED", guarded));
+  CLMVI_TRY(clmvi_define_number(text, "GUARDED", problem->guarded));
   CLMVI_TRY(clmvi_define_number(text, "IN_PLACE", sweep->in_place));
   CLMVI_TRY(clmvi_define_number(text, "OVERWRITES", sweep->overwrites));
   CLMVI_TRY(clmvi_define_number(text, "SKIPS_FOLLOWERS", clmvi_skips_followers(sweep)));

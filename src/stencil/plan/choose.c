@@ -56,7 +56,7 @@ void clmvi_sweep_refit(clmvi_sweep *sweep, const clmvi_problem *problem, const c
 
 /* Of sweeps that differ only in their groups, the better one stands for both. */
 static bool are_alike(const clmvi_sweep *a, const clmvi_sweep *b) {
-  return a->schedule == b->schedule && a->depth == b->depth &&
+  return a->schedule == b->schedule && a->depth == b->depth && a->workers == b->workers &&
          memcmp(a->brick, b->brick, sizeof a->brick) == 0;
 }
 

@@ -2,6 +2,7 @@
 #include "stencil/plan/table.h"
 
 extern const clmvi_schedule_row clmvi_schedule_plain;
+extern const clmvi_schedule_row clmvi_schedule_plain_cpu;
 extern const clmvi_schedule_row clmvi_schedule_streamed_gpu;
 extern const clmvi_schedule_row clmvi_schedule_streamed_cpu;
 extern const clmvi_schedule_row clmvi_schedule_resident_gpu;
@@ -9,13 +10,10 @@ extern const clmvi_schedule_row clmvi_schedule_resident_cpu;
 extern const clmvi_schedule_row clmvi_schedule_local;
 
 const clmvi_schedule_row *const clmvi_schedule_rows[] = {
-    &clmvi_schedule_plain,
-    &clmvi_schedule_streamed_gpu,
-    &clmvi_schedule_streamed_cpu,
-    &clmvi_schedule_resident_gpu,
-    &clmvi_schedule_resident_cpu,
-    &clmvi_schedule_local,
-    NULL,
+    &clmvi_schedule_plain,        &clmvi_schedule_plain_cpu,
+    &clmvi_schedule_streamed_gpu, &clmvi_schedule_streamed_cpu,
+    &clmvi_schedule_resident_gpu, &clmvi_schedule_resident_cpu,
+    &clmvi_schedule_local,        NULL,
 };
 
 const char *clmv_schedule_name(clmv_schedule schedule) {

@@ -34,6 +34,11 @@ int clmvi_pointer_count(const clmvi_problem *problem) {
   return shared > 0 ? shared : clmvi_buffer_count(problem);
 }
 
+bool clmvi_has_spare_pointer(const clmvi_problem *problem, int64_t argument_bytes) {
+  const int64_t first = problem->seating.is_shelved ? POINTER_BYTES : clmvi_record_bytes(problem);
+  return first + (int64_t)(clmvi_pointer_count(problem) + 1) * POINTER_BYTES <= argument_bytes;
+}
+
 cl_int clmvi_seating_plan(clmvi_problem *problem, int64_t argument_bytes) {
   clmvi_seating *seating = &problem->seating;
   const int tables = clmvi_table_count(problem);

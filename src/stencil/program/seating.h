@@ -31,4 +31,7 @@ int64_t clmvi_record_bytes(const clmvi_problem *problem);
 /* The pointers among the kernel's arguments, without the shelf's. */
 int clmvi_pointer_count(const clmvi_problem *problem);
 
+/* Whether the kernel could take one more. */
+bool clmvi_has_spare_pointer(const clmvi_problem *problem, int64_t argument_bytes);
+
 #endif

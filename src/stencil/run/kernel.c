@@ -18,6 +18,22 @@ static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_
   return status;
 }
 
+/* A kernel finds its scratch zeroed at first. */
+static cl_int give_scratch(clmvi_device *device, clmvi_kernel *kernel) {
+  const int64_t bytes = kernel->sweep.scratch_bytes;
+  CLMVI_TRY(clmvi_buffer_create(device, CL_MEM_READ_WRITE, bytes, NULL, &kernel->scratch));
+  cl_command_queue queue = NULL;
+  CLMVI_TRY(clmvi_device_queue(device, &queue));
+  const cl_ulong8 zeros = {{0}};
+  CLMVI_TRY(CLMVI_CALL(clEnqueueFillBuffer, queue, kernel->scratch, &zeros, sizeof zeros, 0,
+                       (size_t)bytes, 0, NULL, NULL));
+  CLMVI_TRY(CLMVI_CALL(clFinish, queue));
+  cl_uint count = 0;
+  CLMVI_TRY(
+      CLMVI_CALL(clGetKernelInfo, kernel->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
+  return CLMVI_CALL(clSetKernelArg, kernel->kernel, count - 1, sizeof(cl_mem), &kernel->scratch);
+}
+
 cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   clmvi_stencil_source source = {0};
   cl_int status = compile(stencil, kernel, &source);
@@ -28,6 +44,8 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   CLMVI_TRY(clmvi_opencl(status, "clCreateKernel"));
   CLMVI_TRY(
       clmvi_kernel_most_items(&stencil->context->device, kernel->kernel, &kernel->most_items));
+  if (kernel->sweep.scratch_bytes > 0)
+    CLMVI_TRY(give_scratch(&stencil->context->device, kernel));
   /* Running compiles nothing, so a driver that waits for the first launch gets that now. */
   if (stencil->facts.compiles_at_launch && clmvi_kernel_fits(kernel))
     CLMVI_TRY(clmvi_kernel_launch_idle(stencil, kernel));
@@ -36,4 +54,7 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
 
 void clmvi_kernel_release(clmvi_kernel *kernel) {
   clmvi_program_discard(&kernel->program, &kernel->kernel);
+  if (kernel->scratch)
+    clReleaseMemObject(kernel->scratch);
+  kernel->scratch = NULL;
 }

@@ -8,6 +8,7 @@ typedef struct clmvi_kernel {
   clmvi_sweep sweep;
   cl_program program;
   cl_kernel kernel;
+  cl_mem scratch;     /* or NULL; see clmvi_sweep */
   int64_t most_items; /* that the driver allows its groups */
 } clmvi_kernel;
 

@@ -53,6 +53,10 @@ static cl_int enqueue(clmv_stencil stencil, const clmvi_kernel *kernel, const cl
     global[1] = (size_t)(groups_z * sweep->strip);
     global[2] = (size_t)clmvi_divide_up(groups_y, sweep->strip);
   }
+  if (sweep->workers > 0) {
+    global[0] = (size_t)(sweep->workers * items);
+    global[1] = global[2] = 1;
+  }
   CLMVI_TRY(clmvi_arguments_give(stencil, kernel, given, chain));
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueNDRangeKernel, chain->queue, kernel->kernel,
                                                3, NULL, global, local, CLMVI_LINK(chain, last)));

@@ -2,10 +2,14 @@
 #include "kernels.h"
 #include "stencil/kernels/macros.h"
 #include "stencil/sweep/bricks.h"
-#include "stencil/sweep/model_cpu.h"
 #include "stencil/sweep/model_gpu.h"
 
 #include <math.h>
+
+static bool suits(const clmvi_problem *problem, const clmvi_facts *facts) {
+  (void)problem;
+  return !clmvi_is_cpu(facts);
+}
 
 /* ---- Sizes ---- */
 
@@ -86,8 +90,6 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
 
 static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
                            const clmvi_facts *facts) {
-  if (clmvi_is_cpu(facts))
-    return clmvi_cpu_pass_seconds(clmvi_cpu_scalar_cycles(sweep, problem), sweep, problem, facts);
   const clmvi_gpu_load load = count_load(sweep, problem);
   return clmvi_gpu_pass_seconds(&load, sweep, problem, facts);
 }
@@ -105,7 +107,7 @@ static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
 const clmvi_schedule_row clmvi_schedule_plain = {
     .id = CLMV_SCHEDULE_PLAIN,
     .name = "plain",
-    .suits = clmvi_suits_any,
+    .suits = suits,
     .axis_of = clmvi_axis_in_memory_order,
     .list_sizes = list_sizes,
     .complete = complete,

@@ -53,6 +53,7 @@ const clmvi_schedule_row clmvi_schedule_resident_cpu = {
     .id = CLMV_SCHEDULE_RESIDENT,
     .name = "resident",
     .is_deep = true,
+    .runs_in_place = true,
     .suits = suits_cpu,
     .axis_of = clmvi_axis_in_memory_order,
     .list_sizes = clmvi_tiles_cpu_list_sizes,
@@ -62,5 +63,4 @@ const clmvi_schedule_row clmvi_schedule_resident_cpu = {
     .source = clmvi_tiles_cpu_cl,
     .define_macros = clmvi_tiles_cpu_define_macros,
     .vectorises = true,
-    .reports_every_update = true,
 };

@@ -98,6 +98,7 @@ const clmvi_schedule_row clmvi_schedule_streamed_cpu = {
     .id = CLMV_SCHEDULE_STREAMED,
     .name = "streamed",
     .is_deep = true,
+    .runs_in_place = true,
     .suits = suits_cpu,
     .axis_of = axis_of,
     .list_sizes = clmvi_tiles_cpu_list_sizes,
@@ -107,5 +108,4 @@ const clmvi_schedule_row clmvi_schedule_streamed_cpu = {
     .source = clmvi_tiles_cpu_cl,
     .define_macros = clmvi_tiles_cpu_define_macros,
     .vectorises = true,
-    .reports_every_update = true,
 };

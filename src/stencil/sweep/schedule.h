@@ -67,9 +67,6 @@ typedef struct clmvi_schedule_row {
 
   /* It leaves a loop over cells for the compiler to vectorise, so the body's short loops unroll. */
   bool vectorises;
-  /* It reports a bad read at any cell that it updates, so a body whose reads may stray has to be
-   * kept from the meaningless cells at a tile's edge. */
-  bool reports_every_update;
 } clmvi_schedule_row;
 
 #endif

@@ -72,6 +72,9 @@ cl_int clmvi_sweep_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
   CLMVI_TRY(print_sizes(text, sweep, axes, ", tile ", sweep->tile));
   CLMVI_TRY(print_sizes(text, sweep, axes, ", item ", sweep->brick));
   CLMVI_TRY(print_sizes(text, sweep, axes, "\n  a group writes ", sweep->stride));
+  if (sweep->workers > 0)
+    return clmvi_bytes_print(text, " cells, with 1 work-item and %" PRId64 " bytes of scratch",
+                             sweep->scratch_bytes / sweep->workers);
   const int64_t items = clmvi_product(sweep->items);
   return clmvi_bytes_print(
       text, " cells, with %" PRId64 " work-item%s and %" PRId64 " bytes of local memory", items,

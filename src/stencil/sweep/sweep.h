@@ -28,6 +28,10 @@ struct clmvi_sweep {
   int64_t stride[3];    /* the cells that it writes; the whole tile, unless the schedule sets it */
   int64_t vector_cells; /* that one access to memory takes; 1, unless the schedule sets it */
   int64_t local_bytes;
+  /* If a group needs more than local memory has, a launch has only so many groups, which take the
+   * tiles in turn. Their memory is a buffer of the kernel's own, and its last argument. */
+  int64_t workers;
+  int64_t scratch_bytes;
   int64_t strip; /* see clmv_locate in brick.cl; 0 for none */
   bool streams;  /* nothing above depends on the tile's length along z, so any will do */
   /* A group reads pointwise arrays only at the cells that it writes, and each before it writes that

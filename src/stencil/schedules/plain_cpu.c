@@ -1,0 +1,141 @@
+/* The schedule "plain" in a CPU's shape: one step a pass, straight from memory, on any grid. */
+#include "kernels.h"
+#include "stencil/kernels/macros.h"
+#include "stencil/sweep/model_cpu.h"
+
+#include <math.h>
+
+static bool suits(const clmvi_problem *problem, const clmvi_facts *facts) {
+  (void)problem;
+  return clmvi_is_cpu(facts);
+}
+
+/* ---- Sizes ---- */
+
+static clmvi_axis_sizes list_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                   const clmvi_facts *facts, int axis) {
+  /* The most cells of a tile along y and x. */
+  static const clmvi_sizes ROWS = {{4, 8, 16, 32, 64, 128, 512, 4096}};
+  static const clmvi_sizes COLUMNS = {{1024, 4096, 16384, 65536, 1 << 20}};
+  const int64_t extent = clmvi_sweep_extent(sweep, problem, axis);
+  if (axis == CLMVI_Y)
+    return clmvi_cpu_list_pieces(&ROWS, extent, 1, 0);
+  if (axis == CLMVI_X)
+    return clmvi_cpu_list_pieces(&COLUMNS, extent, clmvi_cpu_lanes(problem, facts), 0);
+  return (clmvi_axis_sizes){.bricks = {{1}}, .counts = {{1}}};
+}
+
+/* A pinned item only moves the start of the tiles. */
+static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
+                            const clmvi_facts *facts) {
+  for (int axis = 0; axis < 3; axis++) {
+    if (sweep->tile[axis] % sweep->brick[axis] != 0)
+      return "a tile must be whole items";
+    sweep->items[axis] = 1;
+  }
+  sweep->streams = sweep->axis[CLMVI_Z] != CLMVI_NO_AXIS && sweep->brick[CLMVI_Z] == 1;
+  /* A vector lies within a row, between its rims. */
+  const int64_t rim = problem->radius[sweep->axis[CLMVI_X]];
+  const int64_t inner = clmvi_sweep_extent(sweep, problem, CLMVI_X) - 2 * rim;
+  sweep->vector_cells = clmvi_cpu_lanes(problem, facts);
+  while (sweep->vector_cells >
+         clmvi_max(clmvi_min(inner, sweep->tile[CLMVI_X]), CLMVI_CPU_LEAST_LANES))
+    sweep->vector_cells /= 2;
+  sweep->overwrites = true;
+  return NULL;
+}
+
+/* ---- Cost; see model_cpu.h ---- */
+
+/* Reading from memory and not from rings, an update has more addresses, and fewer aligned ones. */
+static const double DIRECT_FACTOR = 1.25;
+/* A cell that goes alone costs as much as so many vectors; a kept one is only copied. */
+static const double LONE_VECTORS = 1.5;
+static const double KEPT_CYCLES = 3;
+/* More rows than these at once may meet in one set of the first cache, and prefetchers lose track
+ * of them. Less favours rings, which are filled one array after another. */
+static const double EASY_STREAMS = 8;
+
+/* What the updates of a tile read. */
+typedef struct traffic {
+  double memory_bytes;
+  double window_bytes; /* the planes or rows that wait to be read again */
+  double again_bytes;  /* for each cell, from those */
+  double streams;
+} traffic;
+
+static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                      const double *tile, int array) {
+  const double size = (double)clmvi_array_size(&problem->arrays[array]);
+  const clmvi_footprint *footprint = clmvi_footprint_of(problem, array);
+  double spans[3];
+  double read[3];
+  for (int axis = 0; axis < 3; axis++) {
+    spans[axis] = footprint->high[sweep->axis[axis]] - footprint->low[sweep->axis[axis]];
+    read[axis] = fmin(tile[axis] + spans[axis], (double)problem->length[sweep->axis[axis]]);
+  }
+  const bool is_written = array < problem->field_count && clmvi_renamed_from(problem, array) < 0;
+  sum->memory_bytes += clmvi_cpu_loaded_bytes(sweep, problem, array, read);
+  if (array < problem->field_count)
+    sum->memory_bytes += clmvi_cpu_stored_bytes(sweep, problem, array, tile);
+  const bool has_planes = sweep->reach[CLMVI_Z] > 0;
+  const double lines = spans[has_planes ? CLMVI_Z : CLMVI_Y];
+  sum->window_bytes +=
+      (lines + 1 + is_written) * (has_planes ? read[CLMVI_Y] : 1) * read[CLMVI_X] * size;
+  sum->again_bytes += lines * size;
+  sum->streams += 1 + spans[CLMVI_Z] + (is_written && !clmvi_is_pointwise(problem, array));
+}
+
+static double row_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                         const clmvi_facts *facts, double cells) {
+  const double lanes = (double)sweep->vector_cells;
+  const double vector = DIRECT_FACTOR * lanes * clmvi_cpu_update_cycles(sweep, problem, facts);
+  const int user_axis = sweep->axis[CLMVI_X];
+  double lone_cycles = LONE_VECTORS * clmvi_cpu_vector_cycles(problem);
+  if (clmvi_frozen(problem, user_axis, 0) > 0)
+    lone_cycles = KEPT_CYCLES * problem->field_count;
+  const double share = cells / (double)problem->length[user_axis];
+  return clmvi_cpu_row_cycles(problem) + ceil(cells / lanes) * vector +
+         share * 2 * sweep->reach[CLMVI_X] * lone_cycles;
+}
+
+static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                           const clmvi_facts *facts) {
+  double tile[3];
+  for (int axis = 0; axis < 3; axis++)
+    tile[axis] = (double)clmvi_min(sweep->stride[axis], clmvi_sweep_extent(sweep, problem, axis));
+  traffic sum = {0};
+  for (int array = 0; array < problem->array_count; array++)
+    add_array(&sum, sweep, problem, tile, array);
+  const double rows = tile[CLMVI_Z] * tile[CLMVI_Y];
+  const double core = rows * row_cycles(sweep, problem, facts, tile[CLMVI_X]) +
+                      rows * tile[CLMVI_X] * sum.again_bytes *
+                          clmvi_cpu_cached_byte_cycles(sum.window_bytes, facts);
+  const double memory = clmvi_cpu_memory_cycles(sum.memory_bytes, problem, facts) *
+                        sqrt(fmax(sum.streams / EASY_STREAMS, 1));
+  return clmvi_cpu_pass_seconds(clmvi_cpu_together(core, memory), sweep, problem, facts);
+}
+
+/* ---- The kernel ---- */
+
+static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
+                            const clmvi_problem *problem, const clmvi_facts *facts) {
+  (void)facts;
+  CLMVI_TRY(clmvi_define_by_axis(text, "C", sweep->brick));
+  CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
+  return clmvi_define_number(text, "LANES", sweep->vector_cells);
+}
+
+const clmvi_schedule_row clmvi_schedule_plain_cpu = {
+    .id = CLMV_SCHEDULE_PLAIN,
+    .name = "plain",
+    .suits = suits,
+    .axis_of = clmvi_axis_in_memory_order,
+    .list_sizes = list_sizes,
+    .complete = complete,
+    .pass_seconds = pass_seconds,
+    .describe = clmvi_sweep_describe,
+    .source = clmvi_plain_cpu_cl,
+    .define_macros = define_macros,
+    .vectorises = true,
+};

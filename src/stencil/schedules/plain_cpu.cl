@@ -1,0 +1,286 @@
+/* One step, straight from memory, on any grid. A group is one work-item, which goes through its
+ * tile row by row.
+ *
+ * Most of a row goes in vectors. Their reads do not leave the grid along x, and beyond the other
+ * sides they only take another row. The cells that need more of the rules go alone. */
+#define CLMV_FETCHES_BELOW_REACH 0
+#include "../kernels/common.cl"
+#include "../kernels/folds.cl"
+#include "../kernels/lanes.cl"
+
+/* ---- The rim ---- */
+
+/* The folds along an axis are in a table with a place for each cell within the reach of an end, on
+ * both sides of it, and one place for all cells between. A fold's index is relative to its cell. */
+enum {
+  CLMV_FOLDS_Z = 0,
+  CLMV_FOLDS_Y = CLMV_FOLDS_Z + 4 * CLMV_RZ + 1,
+  CLMV_FOLDS_X = CLMV_FOLDS_Y + 4 * CLMV_RY + 1,
+  CLMV_FOLDS = CLMV_FOLDS_X + 4 * CLMV_RX + 1
+};
+
+typedef struct clmv_rim {
+  clmv_fold folds[CLMV_ARRAYS][CLMV_FOLDS];
+} clmv_rim;
+
+/* Whether an update may read beyond the grid along an axis. */
+CLMV_INLINE bool clmv_has_folds(int axis) {
+  return CLMV_BY_AXIS(axis, CLMV_R) > 0 && (clmv_frozen(axis, 0) <= 0 || clmv_frozen(axis, 1) <= 0);
+}
+
+/* The place in that table for an index that is at most the reach beyond the grid. */
+CLMV_INLINE int clmv_fold_place(const clmvi_pass_info *pass, int axis, int index) {
+  const int reach = CLMV_BY_AXIS(axis, CLMV_R);
+  const int between = clmv_max(pass->length[axis] - (2 * reach + 1), 0);
+  const int place = index < reach ? index : clmv_max(index - between, reach);
+  return CLMV_BY_AXIS(axis, CLMV_FOLDS_) + reach + place;
+}
+
+CLMV_INLINE void clmv_find_folds(clmv_rim *rim, const clmvi_pass_info *pass, int array, int axis) {
+  const int length = pass->length[axis];
+  const int reach = clmv_reach(array, axis);
+  const int first = clmv_fold_place(pass, axis, 0);
+  const int last = clmv_fold_place(pass, axis, length - 1);
+  CLMV_AS_WRITTEN
+  for (int place = first - reach; place <= last + reach; place++) {
+    const int index = place <= last ? place - first : length - 1 + (place - last);
+    clmv_fold fold = clmv_fold_index(array, axis, index, length);
+    fold.index -= index;
+    rim->folds[array][place] = fold;
+  }
+}
+
+/* The layers of a side in which an array keeps cells out of vectors. */
+CLMV_INLINE int clmv_lone_layers(int array, int axis, int side) {
+  const int reach = clmv_side_reach(array, axis, side);
+  if (axis == CLMVI_X)
+    return clmv_max(reach, array < CLMV_FIELDS ? clmv_kept_layers(array, axis, side) : 0);
+  const bool alters =
+      clmv_rule(array, axis, side) == CLMV_CONSTANT || clmv_negates(array, axis, side);
+  /* On a short axis, a read beyond one side may fold at both. */
+  if (alters && CLMV_SHORT)
+    return clmv_reach(array, axis);
+  return alters ? reach : 0;
+}
+
+/* Leaves those out of `clear`. */
+CLMV_INLINE void clmv_leave_out_rim(clmv_region *clear, const clmvi_pass_info *pass, int array) {
+  CLMV_EACH (axis, 3) {
+    clear->low[axis] = clmv_max(clear->low[axis], clmv_lone_layers(array, axis, 0));
+    clear->high[axis] =
+        clmv_min(clear->high[axis], pass->length[axis] - clmv_lone_layers(array, axis, 1));
+  }
+}
+
+/* ---- Reads ---- */
+
+struct clmv_around {
+  const clmv_rim *rim;
+  __global const uchar *rows[CLMV_ARRAYS]; /* the cell's own, from x = 0 */
+  bool is_alone;
+};
+
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
+  const clmv_around *around = cell->around;
+  const clmvi_place *place = &cell->launch->given.places[array];
+  const clmv_fold *folds = around->rim->folds[array];
+  const clmv_fold *along_z = &folds[cell->place[CLMVI_Z] + dz];
+  const clmv_fold *along_y = &folds[cell->place[CLMVI_Y] + dy];
+  const clmv_fold *along_x = &folds[cell->place[CLMVI_X] + dx];
+  const bool folds_z = clmv_has_folds(CLMVI_Z) && dz != 0;
+  const bool folds_y = clmv_has_folds(CLMVI_Y) && dy != 0;
+  const bool folds_x = clmv_has_folds(CLMVI_X) && dx != 0 && around->is_alone;
+  long row = (long)(dz + (folds_z ? along_z->index : 0)) * place->plane +
+             (long)(dy + (folds_y ? along_y->index : 0)) * place->row;
+  /* If the optimiser saw that neighbours in a row read the same cells, it would carry them from
+   * lane to lane, which costs shuffles and can stop it from vectorising. */
+  if (dx % 2 != 0 && !around->is_alone)
+    row += cell->launch->given.pass.zero;
+  const long x = cell->offset + dx + (folds_x ? along_x->index : 0);
+  const int size = clmv_size(array);
+  clmv_word value = clmv_get(around->rows[array] + row * size, x, size);
+  if (folds_z && around->is_alone)
+    value = clmv_apply(array, CLMVI_Z, along_z, value);
+  if (folds_y && around->is_alone)
+    value = clmv_apply(array, CLMVI_Y, along_y, value);
+  return folds_x ? clmv_apply(array, CLMVI_X, along_x, value) : value;
+}
+
+/* ---- A row ---- */
+
+typedef struct clmv_row {
+  const clmv_launch *launch;
+  clmv_around around;
+  __global uchar *results[CLMV_FIELDS]; /* from x = 0 */
+  int z;
+  int y;
+  bool is_frozen; /* all fields keep it */
+} clmv_row;
+
+CLMV_MAKES clmv_cell clmv_cell_at(const clmv_row *row, int x) {
+  const clmvi_pass_info *pass = &row->launch->given.pass;
+  return (clmv_cell){.launch = row->launch,
+                     .around = &row->around,
+                     .index = {row->z, row->y, x},
+                     .place = {clmv_fold_place(pass, CLMVI_Z, row->z),
+                               clmv_fold_place(pass, CLMVI_Y, row->y),
+                               clmv_fold_place(pass, CLMVI_X, x)},
+                     .offset = x};
+}
+
+CLMV_INLINE bool clmv_stores(const clmv_row *row, int field, bool is_frozen) {
+  return !clmv_is_skipped(field) || (row->launch->given.pass.stores_followers && !is_frozen);
+}
+
+CLMV_INLINE void clmv_keep_cell(clmv_result *result, const clmv_row *row, int field, int x) {
+  const clmvi_pass_info *pass = &row->launch->given.pass;
+  if (clmv_keeps_row(pass, field, row->z, row->y) || clmv_keeps(pass, field, CLMVI_X, x))
+    result->fields[field] = clmv_get(row->around.rows[field], x, clmv_size(field));
+}
+
+CLMV_INLINE void clmv_store_cell(const clmv_row *row, int field, int x, bool is_frozen,
+                                 const clmv_result *result) {
+  if (clmv_stores(row, field, is_frozen))
+    clmv_put(row->results[field], x, clmv_size(field), result->fields[field]);
+}
+
+/* Returns the update's culprit. */
+CLMV_INLINE uint clmv_step_cell(clmv_row *row, int x, bool is_frozen) {
+  row->around.is_alone = true;
+  const clmv_cell cell = clmv_cell_at(row, x);
+  clmv_result result = {{0}, CLMV_NO_CULPRIT};
+  if (!is_frozen)
+    result = clmv_update(&cell);
+  CLMV_EACH_FIELD(clmv_keep_cell(&result, row, array, x));
+  CLMV_EACH_FIELD(clmv_store_cell(row, array, x, is_frozen, &result));
+  return result.bad;
+}
+
+CLMV_INLINE void clmv_load_lanes(__private clmv_vectors *next, const clmv_row *row, int field,
+                                 long x) {
+  clmv_move(next->of[field], row->around.rows[field] + x * clmv_size(field), clmv_size(field));
+}
+
+CLMV_INLINE void clmv_keep_lanes(__private clmv_vectors *next, const clmv_row *row, int field,
+                                 long x) {
+  if (clmv_keeps_rows_alone(field) &&
+      clmv_keeps_row(&row->launch->given.pass, field, row->z, row->y))
+    clmv_load_lanes(next, row, field, x);
+}
+
+CLMV_INLINE void clmv_store_lanes(const clmv_row *row, int field, long x, int first,
+                                  __private clmv_vectors *next) {
+  __global uchar *to = row->results[field] + x * clmv_size(field);
+  if (!clmv_stores(row, field, row->is_frozen))
+    return;
+  if (first > 0)
+    clmv_blend(next->of[field], to, clmv_size(field), first);
+  clmv_move(to, next->of[field], clmv_size(field));
+}
+
+/* The cells `low` to `high` - 1, which are at least a vector. The last vector moves back to end
+ * with them. The lanes that it repeats are meaningless, since their sources may be overwritten. */
+CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high) {
+  row->around.is_alone = false;
+  uint bad = CLMV_NO_CULPRIT;
+  long x = low;
+  int first = 0;
+  CLMV_AS_WRITTEN
+  while (true) {
+    clmv_vectors next;
+    if (row->is_frozen) {
+      CLMV_EACH_FIELD(clmv_load_lanes(&next, row, array, x));
+    } else {
+      clmv_cell start = clmv_cell_at(row, (int)x);
+      start.offset = x;
+      bad = clmv_worse(bad, clmv_update_vector(&next, &start, first, CLMV_LANES));
+      CLMV_EACH_FIELD(clmv_keep_lanes(&next, row, array, x));
+    }
+    if (__builtin_expect(first > 0, false)) {
+      CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, first, &next));
+      return bad;
+    }
+    CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, 0, &next));
+    x += CLMV_LANES;
+    if (__builtin_expect(x > high - CLMV_LANES, false)) {
+      if (x == high)
+        return bad;
+      first = (int)(x - (high - CLMV_LANES));
+      x = high - CLMV_LANES;
+    }
+  }
+}
+
+/* The parts of a tile. */
+typedef struct clmv_parts {
+  clmv_region all;
+  clmv_region updated; /* without the frozen layers */
+  clmv_region clear;   /* can go in vectors */
+} clmv_parts;
+
+CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
+                               const clmv_parts *parts, int z, int y) {
+  clmv_row row;
+  row.launch = launch;
+  row.around.rim = rim;
+  row.z = z;
+  row.y = y;
+  row.is_frozen =
+      !clmv_within(&parts->updated, CLMVI_Z, z) || !clmv_within(&parts->updated, CLMVI_Y, y);
+  CLMV_EACH_ARRAY(row.around.rows[array] = clmv_address(launch, array, false, z, y, 0));
+  CLMV_EACH_FIELD(row.results[array] = clmv_address(launch, array, true, z, y, 0));
+  const int low = parts->clear.low[CLMVI_X];
+  const int high = parts->clear.high[CLMVI_X];
+  const bool is_clear =
+      clmv_within(&parts->clear, CLMVI_Z, z) && clmv_within(&parts->clear, CLMVI_Y, y);
+  const bool has_vectors = (is_clear || row.is_frozen) && high - low >= CLMV_LANES;
+  uint bad = CLMV_NO_CULPRIT;
+  CLMV_AS_WRITTEN
+  for (int x = parts->all.low[CLMVI_X]; x < parts->all.high[CLMVI_X];) {
+    if (has_vectors && x == low) {
+      bad = clmv_worse(bad, clmv_step_vectors(&row, low, high));
+      x = high;
+    } else {
+      const bool is_frozen = row.is_frozen || !clmv_within(&parts->updated, CLMVI_X, x);
+      bad = clmv_worse(bad, clmv_step_cell(&row, x, is_frozen));
+      x++;
+    }
+  }
+  return bad;
+}
+
+CLMV_KERNEL(1) {
+  const clmv_launch launch = CLMV_LAUNCH;
+  const clmvi_pass_info *pass = &launch.given.pass;
+  const int strides[] = CLMV_STRIDES;
+  const int bricks[] = {CLMV_CZ, CLMV_CY, CLMV_CX};
+  const int groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+  clmv_parts parts;
+  CLMV_EACH (axis, 3) {
+    const int stride = axis == CLMVI_Z ? pass->planes : strides[axis];
+    const int first = pass->low[axis] - pass->low[axis] % bricks[axis] + groups[axis] * stride;
+    parts.all.low[axis] = clmv_max(first, pass->low[axis]);
+    parts.all.high[axis] = first + clmv_min(stride, pass->high[axis] - first);
+    if (parts.all.low[axis] >= parts.all.high[axis])
+      return;
+  }
+  parts.updated = clmv_needed(pass, &parts.all, 0);
+  parts.clear = parts.all;
+  clmv_rim rim;
+  CLMV_AS_WRITTEN
+  for (int array = 0; array < CLMV_ARRAYS; array++) {
+    clmv_leave_out_rim(&parts.clear, pass, array);
+    CLMV_EACH (axis, 3) {
+      if (clmv_has_folds(axis))
+        clmv_find_folds(&rim, pass, array, axis);
+    }
+  }
+  uint bad = CLMV_NO_CULPRIT;
+  CLMV_AS_WRITTEN
+  for (int z = parts.all.low[CLMVI_Z]; z < parts.all.high[CLMVI_Z]; z++) {
+    CLMV_AS_WRITTEN
+    for (int y = parts.all.low[CLMVI_Y]; y < parts.all.high[CLMVI_Y]; y++)
+      bad = clmv_worse(bad, clmv_step_row(&launch, &rim, &parts, z, y));
+  }
+  clmv_report(&launch, bad);
+}

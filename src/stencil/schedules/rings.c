@@ -1,0 +1,169 @@
+/* Lays out the rings of a CPU's tile, each by its array's own signed footprint. */
+#include "stencil/schedules/rings.h"
+
+#include "stencil/kernels/macros.h"
+#include "stencil/sweep/model_cpu.h"
+
+/* A level that makes several planes in a row finds more of its reads in a near cache, and its ring
+ * is longer. */
+static const int64_t MOST_BATCH = 4;
+
+static int side_reach(const clmvi_sweep *sweep, const clmvi_problem *problem, int array, int axis,
+                      int side) {
+  return clmvi_side_reach(problem, problem->stages, array, sweep->axis[axis], side);
+}
+
+int64_t clmvi_rings_span(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
+                         int axis) {
+  return side_reach(sweep, problem, array, axis, 0) + side_reach(sweep, problem, array, axis, 1);
+}
+
+static void find_reaches(clmvi_rings *rings, const clmvi_sweep *sweep,
+                         const clmvi_problem *problem) {
+  for (int array = 0; array < problem->array_count; array++)
+    for (int axis = 0; axis < 3; axis++)
+      for (int side = 0; side < 2; side++) {
+        const int reach = side_reach(sweep, problem, array, axis, side);
+        rings->reach[axis][side] = clmvi_max(rings->reach[axis][side], reach);
+        if (array < problem->field_count)
+          rings->growth[axis][side] = rings->reach[axis][side];
+      }
+}
+
+/* Whether a tile loads some array's cells beyond a side; see clmv_loads_beyond. */
+static bool loads_beyond(const clmvi_problem *problem, int user_axis, int side) {
+  if (clmvi_frozen(problem, user_axis, side) > 0)
+    return false;
+  for (int array = 0; array < problem->array_count; array++)
+    if (problem->arrays[array].rule[user_axis][side] == CLMV_RULE_WRAP)
+      return true;
+  return false;
+}
+
+/* Places the planes along y or x, and returns their length. A tile holds no more than the grid has
+ * with its ghosts. */
+static int64_t plan_axis(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                         int axis) {
+  const int user_axis = sweep->axis[axis];
+  const int64_t length = problem->length[user_axis];
+  rings->whole[axis] = sweep->stride[axis] >= length && !problem->has_neighbours;
+  int64_t margins[2];
+  int64_t beyond[2];
+  for (int side = 0; side < 2; side++) {
+    margins[side] = (sweep->depth - 1) * rings->growth[axis][side] + rings->reach[axis][side];
+    /* A row's vectors start where the region does. */
+    if (axis == CLMVI_X && side == 0)
+      margins[side] = clmvi_round_up(margins[side], rings->lanes);
+    beyond[side] = clmvi_frozen(problem, user_axis, side) > 0 ? 0 : rings->reach[axis][side];
+    if (!rings->whole[axis] && loads_beyond(problem, user_axis, side)) {
+      beyond[side] = margins[side];
+    } else if (axis == CLMVI_X && side == 0) {
+      rings->ghost_columns = beyond[side];
+      beyond[side] = 0;
+    }
+  }
+  /* A launch for a part of a whole axis still holds all of it. */
+  rings->before[axis] = rings->whole[axis] ? length + beyond[0] : margins[0];
+  rings->least[axis] = -beyond[0];
+  return clmvi_min(margins[0] + sweep->stride[axis] + margins[1], beyond[0] + length + beyond[1]);
+}
+
+/* How far behind its own cell a step writes, so that it overwrites nothing that it has yet to read
+ * in a field's lowest plane. */
+static int64_t find_shift(const clmvi_rings *rings, const clmvi_sweep *sweep,
+                          const clmvi_problem *problem) {
+  int64_t shift = 0;
+  for (int field = 0; field < problem->field_count; field++) {
+    if (clmvi_footprint_of(problem, field)->star && side_reach(sweep, problem, field, CLMVI_Z, 0))
+      continue;
+    const int64_t rows = side_reach(sweep, problem, field, CLMVI_Y, 0);
+    const int64_t columns = side_reach(sweep, problem, field, CLMVI_X, 0);
+    shift = clmvi_max(shift, rows * rings->pitch + clmvi_round_up(columns, rings->lanes));
+  }
+  return shift;
+}
+
+static void plan_planes(clmvi_rings *rings, const clmvi_sweep *sweep,
+                        const clmvi_problem *problem) {
+  const int64_t line_cells = clmvi_max(CLMVI_CPU_LINE / clmvi_widest(problem), rings->lanes);
+  rings->rows = plan_axis(rings, sweep, problem, CLMVI_Y);
+  const int64_t columns = plan_axis(rings, sweep, problem, CLMVI_X);
+  rings->pitch = clmvi_round_up(rings->ghost_columns + columns, rings->lanes);
+  /* Rows and planes that are a power of two apart would share the cache's sets. */
+  if (rings->rows > 1 && rings->pitch % (16 * line_cells) == 0)
+    rings->pitch += line_cells;
+  rings->shift = find_shift(rings, sweep, problem);
+  /* The meaningless lanes of a plane's first vector read the cells before it. */
+  rings->lead =
+      sweep->depth * rings->shift + clmvi_round_up(rings->reach[CLMVI_X][0], rings->lanes);
+  const int64_t lines = clmvi_divide_up(rings->lead + rings->rows * rings->pitch, line_cells);
+  rings->plane_cells = (lines | 1) * line_cells;
+}
+
+static void plan_arrays(clmvi_rings *rings, const clmvi_sweep *sweep,
+                        const clmvi_problem *problem) {
+  const int64_t lag = (sweep->depth - 1) * rings->growth[CLMVI_Z][1];
+  rings->bytes = 0;
+  for (int array = 0; array < problem->array_count; array++) {
+    const int64_t levels = array < problem->field_count ? sweep->depth : 1;
+    rings->planes[array] = rings->batch + side_reach(sweep, problem, array, CLMVI_Z, 1) + lag +
+                           levels * side_reach(sweep, problem, array, CLMVI_Z, 0);
+    rings->starts[array] = rings->bytes;
+    const int64_t plane_bytes = rings->plane_cells * clmvi_array_size(&problem->arrays[array]);
+    rings->bytes +=
+        (clmvi_divide_up(rings->planes[array] * plane_bytes, CLMVI_CPU_LINE) | 1) * CLMVI_CPU_LINE;
+  }
+  /* Those of the last vector read the cells after it. */
+  rings->bytes += clmvi_round_up(rings->reach[CLMVI_X][1] * clmvi_widest(problem), CLMVI_CPU_LINE);
+}
+
+void clmvi_rings_plan(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  *rings = (clmvi_rings){.lanes = sweep->vector_cells, .batch = 1};
+  find_reaches(rings, sweep, problem);
+  plan_planes(rings, sweep, problem);
+  if (rings->rows == 1 && sweep->reach[CLMVI_Z] > 0 && sweep->depth > 1)
+    rings->batch = MOST_BATCH;
+  plan_arrays(rings, sweep, problem);
+}
+
+static cl_int define_three(clmvi_bytes *text, const char *name, const int64_t *values) {
+  const clmvi_macro_list list = {{values[0], values[1], values[2]}, 3};
+  return clmvi_define_list(text, name, &list);
+}
+
+static cl_int define_lists(clmvi_bytes *text, const clmvi_rings *rings,
+                           const clmvi_problem *problem) {
+  clmvi_macro_list growths = {0};
+  clmvi_macro_list whole = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    clmvi_macro_list_add(&growths, rings->growth[axis][0]);
+    clmvi_macro_list_add(&growths, rings->growth[axis][1]);
+    clmvi_macro_list_add(&whole, rings->whole[axis]);
+  }
+  clmvi_macro_list starts = {0};
+  clmvi_macro_list planes = {0};
+  for (int array = 0; array < problem->array_count; array++) {
+    clmvi_macro_list_add(&starts, rings->starts[array]);
+    clmvi_macro_list_add(&planes, rings->planes[array]);
+  }
+  CLMVI_TRY(clmvi_define_list(text, "GROWTHS", &growths));
+  CLMVI_TRY(clmvi_define_list(text, "WHOLE", &whole));
+  CLMVI_TRY(define_three(text, "BEFORE", rings->before));
+  CLMVI_TRY(define_three(text, "LEAST", rings->least));
+  CLMVI_TRY(clmvi_define_list(text, "RING_STARTS", &starts));
+  return clmvi_define_list(text, "RING_PLANES", &planes);
+}
+
+cl_int clmvi_rings_define(clmvi_bytes *text, const clmvi_rings *rings,
+                          const clmvi_problem *problem) {
+  CLMVI_TRY(clmvi_define_number(text, "LANES", rings->lanes));
+  CLMVI_TRY(clmvi_define_number(text, "GHOST_COLUMNS", rings->ghost_columns));
+  CLMVI_TRY(clmvi_define_number(text, "ROWS", rings->rows));
+  CLMVI_TRY(clmvi_define_number(text, "PITCH", rings->pitch));
+  CLMVI_TRY(clmvi_define_number(text, "SHIFT", rings->shift));
+  CLMVI_TRY(clmvi_define_number(text, "LEAD", rings->lead));
+  CLMVI_TRY(clmvi_define_number(text, "PLANE_CELLS", rings->plane_cells));
+  CLMVI_TRY(clmvi_define_number(text, "BATCH", rings->batch));
+  CLMVI_TRY(clmvi_define_number(text, "RING_BYTES", rings->bytes));
+  return define_lists(text, rings, problem);
+}

@@ -1,0 +1,262 @@
+/* Where a CPU's tile holds its planes, and how they get their cells from memory and their ghosts.
+ *
+ * Each array has one ring of planes for all its levels. A step writes each vector just behind the
+ * last cell that it still has to read: so many planes lower as the body reads the field below, and
+ * CLMV_SHIFT cells earlier. So its stores hit lines that are in the first cache, and a level takes
+ * no more planes than the next one waits for. rings.c has the sizes. */
+
+#if CLMV_IN_SCRATCH
+#define CLMV_RING __global
+#else
+#define CLMV_RING __local
+#endif
+
+/* Where the ring of an array begins, in bytes, and its planes. */
+CLMV_TABLE(int, clmv_ring_start, (int array), CLMV_RING_STARTS, array)
+CLMV_TABLE(int, clmv_ring_planes, (int array), CLMV_RING_PLANES, array)
+/* By how much each further step widens the cells that the fields hold. */
+CLMV_TABLE(int, clmv_growth, (int axis, int side), CLMV_GROWTHS, 2 * axis + side)
+/* Whether every tile has all of an axis. Cells that wrap are then ghosts like any other. */
+CLMV_TABLE(int, clmv_is_whole, (int axis), CLMV_WHOLE, axis)
+
+typedef struct clmv_tile {
+  const clmv_launch *launch;
+  CLMV_RING uchar *memory;
+  clmv_region region; /* to write */
+  /* The index of the cell that is first in a plane, and of a plane below all that it holds. */
+  int first[3];
+} clmv_tile;
+
+/* Whether the cells of an array beyond a side are loaded from the far side of the grid. */
+CLMV_INLINE bool clmv_loads_beyond(int array, int axis, int side) {
+  return clmv_rule(array, axis, side) == CLMV_WRAP && !clmv_is_whole(axis) &&
+         clmv_frozen(axis, side) <= 0;
+}
+
+/* The cells of the fields after so many steps, from 1 on. */
+CLMV_MAKES clmv_region clmv_held(const clmv_tile *self, int level) {
+  const clmvi_pass_info *pass = &self->launch->given.pass;
+  clmv_region held;
+  CLMV_EACH (axis, 3) {
+    held.low[axis] = self->region.low[axis] - (pass->steps - level) * clmv_growth(axis, 0);
+    held.high[axis] = self->region.high[axis] + (pass->steps - level) * clmv_growth(axis, 1);
+    if (clmv_frozen(axis, 0) >= 0)
+      held.low[axis] = clmv_max(held.low[axis], 0);
+    if (clmv_frozen(axis, 1) >= 0)
+      held.high[axis] = clmv_min(held.high[axis], pass->length[axis]);
+    if (clmv_is_whole(axis)) {
+      held.low[axis] = 0;
+      held.high[axis] = pass->length[axis];
+    }
+  }
+  return held;
+}
+
+/* The cells of an array that a step reads to make those, with the ghosts. */
+CLMV_MAKES clmv_region clmv_read_for(const clmv_region *held, int array) {
+  clmv_region read;
+  CLMV_EACH (axis, 3) {
+    read.low[axis] = held->low[axis] - clmv_side_reach(array, axis, 0);
+    read.high[axis] = held->high[axis] + clmv_side_reach(array, axis, 1);
+  }
+  return read;
+}
+
+/* The address of the first cell of a plane. An input has one level. */
+CLMV_INLINE CLMV_RING uchar *clmv_plane(const clmv_tile *self, int array, int level, int z) {
+  const int moves = array < CLMV_FIELDS ? level : 0;
+  const uint place = z - self->first[CLMVI_Z] - moves * clmv_side_reach(array, CLMVI_Z, 0);
+  const long slot = place % (uint)clmv_ring_planes(array);
+  const long cell = slot * CLMV_PLANE_CELLS + CLMV_LEAD - (long)moves * CLMV_SHIFT;
+  return self->memory + clmv_ring_start(array) + cell * clmv_size(array);
+}
+
+/* The cells from there to another of the plane. */
+CLMV_INLINE long clmv_offset_of(const clmv_tile *self, int y, int x) {
+  return (long)(y - self->first[CLMVI_Y]) * CLMV_PITCH + (x - self->first[CLMVI_X]);
+}
+
+/* ---- Memory ---- */
+
+/* Copies a line at any alignment. Mesa's llvmpipe, whose compiler names no processor, would round
+ * the address of a packed type in local memory down. */
+#if CLMV_NATIVE
+typedef uint16 clmv_line __attribute__((aligned(1), may_alias));
+#define CLMV_COPY_LINE(to_space, to, from_space, from)                                             \
+  *(to_space clmv_line *)(to) = *(from_space const clmv_line *)(from)
+#else
+#define CLMV_COPY_LINE(to_space, to, from_space, from)                                             \
+  for (int part = 0; part < CLMV_LINE / 16; part++)                                                \
+  vstore16(vload16(part, from), part, to)
+#endif
+
+/* Copies whole lines if there is one. The last moves back to end with the bytes. */
+#define CLMV_DEFINE_COPY(name, to_space, from_space)                                               \
+  CLMV_INLINE void name(to_space uchar *to, from_space const uchar *from, long bytes) {            \
+    const long last = bytes - CLMV_LINE;                                                           \
+    if (last < 0) {                                                                                \
+      CLMV_AS_WRITTEN                                                                              \
+      for (long at = 0; at < bytes; at++)                                                          \
+        to[at] = from[at];                                                                         \
+      return;                                                                                      \
+    }                                                                                              \
+    CLMV_AS_WRITTEN                                                                                \
+    for (long at = 0; at < last; at += CLMV_LINE)                                                  \
+      CLMV_COPY_LINE(to_space, to + at, from_space, from + at);                                    \
+    CLMV_COPY_LINE(to_space, to + last, from_space, from + last);                                  \
+  }
+
+CLMV_DEFINE_COPY(clmv_copy_in, CLMV_RING, __global)
+CLMV_DEFINE_COPY(clmv_copy_out, __global, CLMV_RING)
+
+/* Where the piece of a row that starts at x ends: rows are cut where they wrap, and in place also
+ * at the ends of the region. */
+CLMV_INLINE int clmv_end_of_piece(const clmv_tile *self, int x, int high) {
+  const int length = self->launch->given.pass.length[CLMVI_X];
+  const int end = x + clmv_min(high - x, length - clmv_wrapped(x, length));
+  if (CLMV_IN_PLACE && x < self->region.low[CLMVI_X])
+    return clmv_min(end, self->region.low[CLMVI_X]);
+  if (CLMV_IN_PLACE && x < self->region.high[CLMVI_X])
+    return clmv_min(end, self->region.high[CLMVI_X]);
+  return end;
+}
+
+/* Brings the cells that are `read` of a plane to level 0, but for the ghosts. */
+CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int array, int z) {
+  const int *length = self->launch->given.pass.length;
+  clmv_region real = *read;
+  CLMV_EACH (axis, 3) {
+    if (!clmv_loads_beyond(array, axis, 0))
+      real.low[axis] = clmv_max(real.low[axis], 0);
+    if (!clmv_loads_beyond(array, axis, 1))
+      real.high[axis] = clmv_min(real.high[axis], length[axis]);
+  }
+  if (!clmv_within(&real, CLMVI_Z, z))
+    return;
+  const int size = clmv_size(array);
+  const int plane = clmv_wrapped(z, length[CLMVI_Z]);
+  CLMV_RING uchar *to = clmv_plane(self, array, 0, z);
+  CLMV_AS_WRITTEN
+  for (int x = real.low[CLMVI_X], end; x < real.high[CLMVI_X]; x = end) {
+    end = clmv_end_of_piece(self, x, real.high[CLMVI_X]);
+    const int column = clmv_wrapped(x, length[CLMVI_X]);
+    const bool may_be_own = CLMV_IN_PLACE && array < CLMV_FIELDS &&
+                            clmv_within(&self->region, CLMVI_Z, z) &&
+                            clmv_within(&self->region, CLMVI_X, x);
+    CLMV_AS_WRITTEN
+    for (int y = real.low[CLMVI_Y]; y < real.high[CLMVI_Y]; y++) {
+      const bool is_own = may_be_own && clmv_within(&self->region, CLMVI_Y, y);
+      const int row = clmv_wrapped(y, length[CLMVI_Y]);
+      clmv_copy_in(to + clmv_offset_of(self, y, x) * size,
+                   clmv_address(self->launch, array, is_own, plane, row, column),
+                   (long)(end - x) * size);
+    }
+  }
+}
+
+/* Takes the region's cells of a plane from the last level to memory. */
+CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z) {
+  const clmvi_pass_info *pass = &self->launch->given.pass;
+  clmv_region region = self->region;
+  if (clmv_is_skipped(field)) {
+    if (!pass->stores_followers)
+      return;
+    region = clmv_needed(pass, &self->region, 0);
+  }
+  if (!clmv_within(&region, CLMVI_Z, z))
+    return;
+  const int size = clmv_size(field);
+  const int x = region.low[CLMVI_X];
+  CLMV_RING const uchar *from = clmv_plane(self, field, pass->steps, z);
+  CLMV_AS_WRITTEN
+  for (int y = region.low[CLMVI_Y]; y < region.high[CLMVI_Y]; y++)
+    clmv_copy_out(clmv_address(self->launch, field, true, z, y, x),
+                  from + clmv_offset_of(self, y, x) * size,
+                  (long)(region.high[CLMVI_X] - x) * size);
+}
+
+/* ---- Ghosts ---- */
+
+/* Whether the tile has to make some array's cells beyond a side. */
+CLMV_INLINE bool clmv_is_open(int axis, int side) {
+  const int frozen = clmv_frozen(axis, side);
+  return CLMV_BY_AXIS(axis, CLMV_R) > 0 && (frozen == 0 || (frozen < 0 && clmv_is_whole(axis)));
+}
+
+CLMV_INLINE bool clmv_makes_ghosts(int array, int axis, int side) {
+  return clmv_is_open(axis, side) && !clmv_loads_beyond(array, axis, side);
+}
+
+/* The index of the cell that the ghost at `distance` from a side stands for. */
+CLMV_INLINE int clmv_source_of(int array, int axis, int side, int distance, int length) {
+  const int end = clmv_outermost(side, length);
+  if (clmv_rule(array, axis, side) == CLMV_WRAP)
+    return end + clmv_outwards(side) * (distance - length);
+  return end - clmv_outwards(side) * clmv_mirrored(array, axis, side, distance);
+}
+
+CLMV_INLINE void clmv_make_ghosts(CLMV_RING uchar *to, CLMV_RING const uchar *from, long count,
+                                  long stride, int array, int axis, int side) {
+  const int size = clmv_size(array);
+  CLMV_AS_WRITTEN
+  for (long i = 0; i < count * stride; i += stride)
+    clmv_put(to, i, size, clmv_ghost(array, axis, side, clmv_get(from, i, size)));
+}
+
+/* Gives a plane the ghosts that are `read` beyond one side of y, which are rows, or of x. */
+CLMV_INLINE void clmv_fill_side(const clmv_tile *self, CLMV_RING uchar *plane,
+                                const clmv_region *read, int array, int axis, int side) {
+  const int *length = self->launch->given.pass.length;
+  const int end = clmv_outermost(side, length[axis]);
+  const int ghosts = side ? read->high[axis] - length[axis] : -read->low[axis];
+  const int size = clmv_size(array);
+  const int other = axis == CLMVI_Y ? CLMVI_X : CLMVI_Y;
+  /* A plane has no room beyond a frozen side. */
+  const int low = clmv_frozen(other, 0) > 0 ? clmv_max(read->low[other], 0) : read->low[other];
+  const int high =
+      clmv_frozen(other, 1) > 0 ? clmv_min(read->high[other], length[other]) : read->high[other];
+  const long outer = axis == CLMVI_Y ? CLMV_PITCH : 1;
+  const long inner = axis == CLMVI_Y ? 1 : CLMV_PITCH;
+  CLMV_RING uchar *line = plane + (low - self->first[other]) * inner * size;
+  CLMV_AS_WRITTEN
+  for (int distance = 1; distance <= ghosts; distance++) {
+    const int ghost = end + clmv_outwards(side) * distance;
+    const int source = clmv_source_of(array, axis, side, distance, length[axis]);
+    /* If the tile lacks the source, no update reads the ghost. */
+    if (clmv_within(read, axis, source))
+      clmv_make_ghosts(line + (ghost - self->first[axis]) * outer * size,
+                       line + (source - self->first[axis]) * outer * size, high - low, inner, array,
+                       axis, side);
+  }
+}
+
+/* Follows the arrival of plane z at a level: gives it its ghosts, and makes the ghost planes that
+ * are due. The low ones are when the next level can make plane 0. */
+CLMV_INLINE void clmv_fill_ghosts(const clmv_tile *self, const clmv_region *read, int array,
+                                  int level, int z) {
+  const int length = self->launch->given.pass.length[CLMVI_Z];
+  const bool is_open[] = {clmv_makes_ghosts(array, CLMVI_Z, 0),
+                          clmv_makes_ghosts(array, CLMVI_Z, 1)};
+  if (!clmv_within(read, CLMVI_Z, z) || (z < 0 && !clmv_loads_beyond(array, CLMVI_Z, 0)) ||
+      (z >= length && clmv_frozen(CLMVI_Z, 1) > 0))
+    return;
+  const bool completes_low = is_open[0] && z == clmv_side_reach(array, CLMVI_Z, 1);
+  const int low_ghosts = completes_low ? -read->low[CLMVI_Z] : 0;
+  /* Turn 0 is for plane z itself. */
+  CLMV_AS_WRITTEN
+  for (int turn = 0; turn <= clmv_max(low_ghosts, 0); turn++) {
+    CLMV_RING uchar *plane = clmv_plane(self, array, level, turn > 0 ? -turn : z);
+    if (turn > 0 || (is_open[1] && z >= length)) {
+      const int side = turn == 0;
+      const int source = clmv_source_of(array, CLMVI_Z, side, side ? z - length + 1 : turn, length);
+      const long before = CLMV_GHOST_COLUMNS * clmv_size(array);
+      clmv_make_ghosts(plane - before, clmv_plane(self, array, level, source) - before,
+                       (long)CLMV_ROWS * CLMV_PITCH, 1, array, CLMVI_Z, side);
+    }
+    CLMV_RANGE (axis, CLMVI_Y, 3)
+      CLMV_EACH (side, 2) {
+        if (clmv_makes_ghosts(array, axis, side))
+          clmv_fill_side(self, plane, read, array, axis, side);
+      }
+  }
+}
