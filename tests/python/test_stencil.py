@@ -257,10 +257,13 @@ def test_a_refused_run_changes_nothing(counter):
         stencil.run()
 
 
-def test_the_examples_write_pictures(tmp_path):
+def test_the_examples_write_pictures(queue, tmp_path):
+    runpy.run_path(str(ROOT / "examples/duct_flow.py"))["main"](
+        tmp_path / "c.png", queue.device.name
+    )
     runpy.run_path(str(ROOT / "examples/gray_scott.py"))["main"](tmp_path / "a.png", "500")
     subprocess.run([ROOT / "build/examples/heat", tmp_path / "b.png"], check=True)
-    for name, size in (("a.png", (512, 512)), ("b.png", (512, 384))):
+    for name, size in (("a.png", (512, 512)), ("b.png", (512, 384)), ("c.png", (768, 272))):
         picture = Image.open(tmp_path / name)
         assert picture.size == size
         assert len(picture.getcolors(1 << 24)) > 100
