@@ -692,7 +692,9 @@ typedef struct clmv_stencil_options {
   clmv_schedule schedule;
   int depth; /* steps in a pass */
   /* By axis: the cells of a group with their overlap, and of a work-item. Along the axis that it
-   * streams, a tile is the cells that it writes. The build fails if it cannot have these. */
+   * streams, a tile is the cells that it writes. The build fails if it cannot have these. A short
+   * fastest axis that is left at 0 runs as part of the next, whose sizes count the cells of both.
+   */
   int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
   clmv_device_shape device_shape;
   cl_bool portable; /* no code that is for one vendor's GPUs */

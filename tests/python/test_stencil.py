@@ -72,6 +72,59 @@ def test_weights_correlate_in_vectors_too(queue, dtype):
     assert clmove.get(queue, u).tobytes() == sum(terms[1:], terms[0]).tobytes()
 
 
+def correlated(cells, weights, rule):
+    radius = [n // 2 for n in weights.shape]
+    sides = {"boundary": [(rule, rule)], "value": [(0, 0)], "sign": [(1, 1)]}
+    read = reader(cells, radius, {name: one * cells.ndim for name, one in sides.items()})
+    terms = [w * read(*np.subtract(at, radius)) for at, w in np.ndenumerate(weights) if w]
+    return sum(terms[1:], terms[0])
+
+
+def test_a_large_table_of_even_lengths_has_the_bits_of_its_sum(queue):
+    rng = np.random.default_rng(0)
+    cells, weights = rng.random((70, 90), "f4"), rng.random((64, 20), "f4")
+    # A zero weight on an infinite cell is left out, and a sum of -0 stays so.
+    weights[::9, ::4] = 0
+    cells[:, 40:], cells[3, 5] = -0.0, np.inf
+    u = clmove.to_device(queue, cells)
+    clmove.Stencil.from_weights(queue, u, weights, boundary="reflect").run(1)
+    assert u.get().tobytes() == correlated(cells, weights, "reflect").tobytes()
+
+
+def test_an_interleaved_image_runs_in_long_rows(queue):
+    rng = np.random.default_rng(0)
+    cells, weights = rng.random((20, 52, 3), "f4"), rng.random((3, 4, 1), "f4")
+    once = correlated(cells, weights, "symmetric")
+    u, v = clmove.to_device(queue, cells), clmove.to_device(queue, cells)
+    blur = clmove.Stencil.from_weights(queue, u, weights, boundary="symmetric")
+    assert "the short axis 2 runs as part of axis 1" in blur.explain()
+    assert "-1..1, -2..1, 0..0" in blur.explain() and "copies it" not in blur.explain()
+    blur.run(1, out={"u": v})
+    assert v.get().tobytes() == once.tobytes()
+
+    rgba = clmove.to_device(queue, np.full((20, 52, 4), 7, "f4"))
+    with pytest.raises(ValueError, match="from pixel to pixel"):
+        blur.rebind({"u": rgba[:, :, :3]})
+    blur.rebind({"u": v})
+    blur.run(1, out={"u": rgba[:, :, :3]})
+    assert (rgba.get()[:, :, :3] == correlated(once, weights, "symmetric")).all()
+    assert (rgba.get()[:, :, 3] == 7).all()
+
+    again = clmove.Stencil.from_weights(queue, u, weights, boundary="symmetric", **blur.choice)
+    assert again.choice == blur.choice and blur.choice["tile"][2] == 0
+
+
+def test_channels_mix_in_fortran_order_and_with_a_shorter_table(queue):
+    cells = np.random.default_rng(0).integers(4, size=(30, 3), dtype="u1").T
+    u, table = clmove.to_device(queue, cells.T).T, np.arange(256, dtype="u1")[::-1].copy()
+    body = "u_next = lut[u(1, -1)] + CLMV_INDEX(0) * CLMV_INDEX(1);"
+    mix = clmove.Stencil(queue, body, {"u": u}, params={"lut": table}, boundary="wrap")
+    assert "the short axis 0 runs as part of axis 1" in mix.explain()
+    mix.run(1, params={"lut": table[:4]})
+    indices = np.outer(range(3), range(30)).astype("u1")
+    assert (u.get() == table[np.roll(cells, (-1, 1), (0, 1))] + indices).all()
+
+
 @pytest.mark.parametrize(
     "body",
     [
