@@ -116,6 +116,7 @@ static void choose_options(trial *self) {
   /* Kernels of one step treat renamed fields in their own way. */
   const bool has_one_step = random_one_in(state, self->update.family == FAMILY_RENAMED ? 2 : 5);
   self->options.depth = has_one_step ? 1 : (int)random_between(state, 2, deepest);
+  self->options.in_place = has_one_step && random_one_in(state, 2);
   if (self->how->deepest > 0 && self->options.depth > self->how->deepest)
     self->options.depth = self->how->deepest;
 }

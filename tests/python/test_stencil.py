@@ -184,6 +184,31 @@ def test_out_leaves_the_field_and_params_stay_changed(queue, counter):
     assert stencil.temporary_bytes == u.nbytes
 
 
+@pytest.mark.parametrize("pins", [{"schedule": "plain"}, {"in_place": True}])
+def test_a_chain_of_time_levels_is_right_on_the_host_into_out_and_in_parts(queue, pins):
+    rng = np.random.default_rng(0)
+    cells = {name: rng.integers(999, size=(9, 24), dtype="i4") for name in "upq"}
+    expressions = {"u": "(u(-1,0) + u(0,1) - p(0,0) + q(0,0)) & 4095", "p": "u(0,0)", "q": "p(0,0)"}
+    sides = {"boundary": [("keep", "keep")] * 2, "value": [(0, 0)] * 2, "sign": [(1, 1)] * 2}
+    fields = {name: cla.to_device(queue, cells[name]) for name in "uq"} | {"p": cells["p"].copy()}
+    body = "".join(f"{name}_next = {value};" for name, value in expressions.items())
+    stencil = clmove.Stencil(queue, body, fields, boundary="keep", **pins)
+
+    for steps in range(1, 8):
+        out = {name: cla.zeros(queue, (9, 24), "i4") for name in rng.choice(["u", "q", "uq"])}
+        parts = []
+        stencil._pacer._units = 1  # two steps in the first part
+        stencil.run(steps, out=out, progress=lambda done, _, parts=parts: parts.append(done))
+        assert parts[0] == min(steps, 2)
+        fields |= out
+        stencil.rebind(out)
+        stencil.run(steps)
+        for _ in range(2 * steps):
+            cells = step(cells, expressions, (1, 1), dict.fromkeys(cells, sides), {})
+        assert (fields["p"] == cells["p"]).all()
+        assert all((fields[name].get() == cells[name]).all() for name in "uq")
+
+
 def test_numpy_arrays_and_tables_are_taken(queue):
     cells = np.arange(6, dtype=">i2").reshape(2, 3).T
     mask = np.broadcast_to(np.array([True, False]), (3, 2))

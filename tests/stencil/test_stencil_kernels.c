@@ -115,9 +115,25 @@ TEST(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right) {
   release_wave(&self);
 }
 
+TEST(a_kernel_of_one_step_needs_a_spare_only_for_the_field_that_has_a_reach) {
+  static wave self;
+  for (int i = 0; i < 4; i++) {
+    const bool in_place = i >= 2;
+    draft_wave(&self, PINS(.schedule = in_place ? CLMV_SCHEDULE_AUTO : CLMV_SCHEDULE_PLAIN,
+                           .in_place = in_place,
+                           .device_shape = i % 2 ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU));
+    OK(clmv_stencil_build(self.stencil));
+    assert_int_equal(stencil_info(self.stencil).temporary_bytes, sizeof self.cells[U]);
+    assert_non_null(strstr(explanation(&self), in_place ? " in place" : "the step before of u"));
+    run_in_all_ways(&self);
+    release_wave(&self);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right),
+      cmocka_unit_test(a_kernel_of_one_step_needs_a_spare_only_for_the_field_that_has_a_reach),
   };
   return RUN_TESTS(tests);
 }
