@@ -27,7 +27,6 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
   clmvi_layout_align(stencil);
-  stencil->is_large = !stencil->empty && (stencil->is_large || clmvi_is_large(problem));
   return CL_SUCCESS;
 }
 

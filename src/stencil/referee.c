@@ -66,7 +66,7 @@ cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
                              .facts = &stencil->facts,
                              .options = &options,
                              .deepest = deepest,
-                             .is_large = stencil->is_large,
+                             .test_kernels = stencil->test_kernels,
                              .started = stencil->started};
   const cl_int status = clmvi_contest_hold(&stencil->contest, &brief, &calls);
   clmvi_timer_close(&self.timer, status);

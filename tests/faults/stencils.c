@@ -127,7 +127,7 @@ static void play_weights(const scenario *what) {
 }
 
 static cl_int build_as_large(clmv_stencil stencil) {
-  stencil->is_large = true;
+  stencil->test_kernels = 2;
   return clmv_stencil_build(stencil);
 }
 

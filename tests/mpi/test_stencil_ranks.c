@@ -64,7 +64,7 @@ TEST(ranks_time_their_large_blocks_alone) {
     cells[x] = COUNT * rank + x;
   const clmv_view u = grid_of(SHAPE(COUNT), cells);
   clmv_stencil stencil = draft("u_next = u(1);", u, CLMV_RULE_WRAP, NULL);
-  stencil->is_large = true;
+  stencil->test_kernels = 2;
   if (rank == ranks - 1)
     stencil->facts.max_buffer_bytes = 1;
   OK(build(stencil, 1, &ranks, (int[]){1}));

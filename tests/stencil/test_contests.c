@@ -98,7 +98,7 @@ static void start(int64_t side) {
 }
 
 static const clmvi_entrant *hold(int deepest) {
-  const clmvi_brief brief = {&problem, &facts, &options, deepest, clmvi_is_large(&problem), 0};
+  const clmvi_brief brief = {&problem, &facts, &options, .deepest = deepest};
   const clmvi_referee referee = {NULL, now, build, open_timer, time_pass, time_copy};
   OK(clmvi_contest_hold(&contest, &brief, &referee));
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++) {
@@ -233,17 +233,25 @@ TEST(a_sample_keeps_whole_rows_where_it_can_and_fits_its_bound) {
   assert_true(clmvi_sample_cut(&problem, &quick, &facts));
   assert_true(problem.length[0] == 12000 && problem.length[1] == 12000);
 
+  const clmvi_problem whole = problem;
   facts.compute_units = 2;
   assert_true(clmvi_sample_cut(&problem, &quick, &facts));
   assert_int_equal(problem.length[1], 12000);
   assert_in_range(problem.length[0] * 12000 * 8, 128 << 20, 160 << 20);
   assert_int_equal(problem.owned.high[0], problem.length[0]);
+  for (int64_t brick = 1; brick <= 8; brick++) {
+    clmvi_problem trimmed = problem;
+    const clmvi_sweep sweep = {.axis = {CLMVI_NO_AXIS, 0, 1}, .brick = {1, brick, 4}};
+    clmvi_sample_trim(&trimmed, &whole, &sweep);
+    assert_in_range(problem.length[0] - trimmed.length[0], 0, brick - 1);
+    assert_int_equal(trimmed.length[0] % brick, 12000 % brick);
+  }
 
   problem.length[0] = problem.owned.high[0] = 20;
   problem.length[1] = problem.owned.high[1] = 100000003;
   assert_true(clmvi_sample_cut(&problem, &quick, &facts));
   assert_in_range(problem.length[0] * problem.length[1] * 8, 128 << 20, 161 << 20);
-  assert_int_equal(problem.length[1] % 256, 100000003 % 256);
+  assert_int_equal(problem.length[1] % 768, 100000003 % 768);
 
   facts.max_buffer_bytes = 1000;
   assert_false(clmvi_sample_cut(&problem, &quick, &facts));

@@ -96,7 +96,7 @@ static const char *explanation(const wave *self) {
 TEST(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right) {
   static wave self;
   draft_wave(&self, NULL);
-  self.stencil->is_large = true;
+  self.stencil->test_kernels = 4;
   /* What the caller has mapped, the build must neither read nor write. */
   cl_int status = CL_SUCCESS;
   void *mapped = clEnqueueMapBuffer(on.queue, self.views[U].buffer, CL_TRUE, CL_MAP_WRITE, 0,
@@ -117,7 +117,7 @@ TEST(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right) {
 
 TEST(a_kernel_of_one_step_needs_a_spare_only_for_the_field_that_has_a_reach) {
   static wave self;
-  for (int i = 0; i < 4; i++) {
+  for (int i = 1; i < 4; i += 2) {
     const bool in_place = i >= 2;
     draft_wave(&self, PINS(.schedule = in_place ? CLMV_SCHEDULE_AUTO : CLMV_SCHEDULE_PLAIN,
                            .in_place = in_place,

@@ -30,8 +30,10 @@ static const double LIKENESS = 1.1;
 static const double NOISE = 1.03;
 static const double CLEAR = 1.3;
 
-bool clmvi_is_large(const clmvi_problem *problem) {
-  return clmvi_grid_bytes(problem) >= LARGE_BYTES ||
+/* Whether a grid is worth more than one kernel, and the time to choose them. */
+static bool is_large(const clmvi_brief *brief) {
+  const clmvi_problem *problem = brief->problem;
+  return brief->test_kernels > 0 || clmvi_grid_bytes(problem) >= LARGE_BYTES ||
          clmvi_cell_count(problem) * (double)problem->operations >= LARGE_OPERATIONS;
 }
 
@@ -41,7 +43,7 @@ static bool may_time(const clmvi_arena *self) {
   const clmvi_brief *brief = self->brief;
   if (brief->options->measure)
     return true;
-  if (!brief->is_large || clmvi_is_pinned(brief->options))
+  if (!is_large(brief) || clmvi_is_pinned(brief->options))
     return false;
   if (brief->options->contract)
     clmvi_remark(self, "nothing was timed, since the bits would depend on the outcome");
@@ -309,7 +311,7 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
   CLMVI_TRY(clmvi_enter_favourite(&self));
   const clmv_stencil_options *options = brief->options;
   const bool wants_timing = may_time(&self);
-  const bool is_free = (brief->is_large || options->measure) && !clmvi_is_pinned(options);
+  const bool is_free = (is_large(brief) || options->measure) && !clmvi_is_pinned(options);
   /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
   const bool serves_short_runs = is_free && !options->contract && !brief->problem->has_neighbours;
   const bool is_shallow = clmvi_entrant_of(&self, self.favourite)->sweep.depth == 1;

@@ -6,9 +6,6 @@
 
 #include "stencil/plan/entrants.h"
 
-/* Whether a grid is worth more than one kernel, and the time to choose them. */
-bool clmvi_is_large(const clmvi_problem *problem);
-
 /* Leaves a main kernel, or one in place if that is pinned. */
 cl_int clmvi_contest_hold(clmvi_contest *contest, const clmvi_brief *brief,
                           const clmvi_referee *referee);

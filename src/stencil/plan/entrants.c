@@ -66,7 +66,8 @@ void clmvi_remark(const clmvi_arena *self, const char *reason) {
 
 bool clmvi_has_time_for(const clmvi_arena *self, double seconds) {
   const double end = clmvi_arena_now(self) + seconds - self->brief->started;
-  if (self->brief->options->measure || end <= allowed_seconds(self))
+  if (self->brief->options->measure || self->brief->test_kernels > 0 ||
+      end <= allowed_seconds(self))
     return true;
   clmvi_remark(self, "the build had no time for more");
   return false;
@@ -168,8 +169,9 @@ static cl_int check_registers(clmvi_arena *self, int number) {
 }
 
 bool clmvi_can_enter(const clmvi_arena *self, const clmvi_sweep *sweep) {
+  const int most = self->brief->test_kernels > 0 ? self->brief->test_kernels : CLMVI_MAX_ENTRANTS;
   return number_of(self, sweep) == CLMVI_NO_ENTRANT && !is_sure_to_spill(self, sweep) &&
-         self->record->count < CLMVI_MAX_ENTRANTS &&
+         self->record->count < most &&
          clmvi_has_time_for(self, expected_build_seconds(self, sweep) + self->timing_seconds);
 }
 

@@ -53,8 +53,9 @@ typedef struct clmvi_brief {
   clmvi_facts *facts; /* a driver that allows smaller groups lowers its limit */
   const clmv_stencil_options *options;
   int deepest;    /* with neighbours, also the depth to try first */
-  bool is_large;  /* see clmvi_is_large */
   double started; /* the build, by the referee's clock */
+  /* If it is not 0, any grid counts as large, and there is time for just so many kernels. */
+  int test_kernels;
 } clmvi_brief;
 
 /* ---- For contest.c ---- */

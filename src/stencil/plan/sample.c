@@ -18,8 +18,9 @@ static const double PASS_SECONDS = 0.04;
 /* An axis keeps so many cells, and so many times what a pass loses at an edge. */
 static const int64_t LEAST_CELLS = 16;
 static const int64_t LEAST_OVERLAPS = 4;
-/* Rows lose whole multiples of so many pixels, and so stay as aligned as they were. */
-static const int64_t ROW_UNIT = 256;
+/* Rows lose whole multiples of so many pixels, and keep at least one. So they stay as aligned as
+ * they were, and end alike in their bricks. */
+static const int64_t ROW_UNIT = 768;
 
 /* A field is read from one copy and written to another. */
 static double copy_bytes(const clmvi_problem *problem) {
@@ -40,8 +41,10 @@ static void shorten(clmvi_problem *problem, int axis, int depth, double share) {
   const int64_t owned = clmvi_owned(problem, axis);
   const int64_t least = clmvi_max(LEAST_CELLS, LEAST_OVERLAPS * depth * problem->radius[axis]);
   int64_t cut = owned - clmvi_max((int64_t)((double)owned * share), least);
-  if (axis == clmvi_fastest(problem))
-    cut -= cut % (ROW_UNIT * clmvi_channels(problem));
+  if (axis == clmvi_fastest(problem)) {
+    const int64_t unit = ROW_UNIT * clmvi_channels(problem);
+    cut = clmvi_min(cut, owned - unit) / unit * unit;
+  }
   if (cut <= 0)
     return;
   problem->length[axis] -= cut;
@@ -58,4 +61,15 @@ bool clmvi_sample_cut(clmvi_problem *problem, const clmvi_sweep *favourite,
     if (clmvi_cell_count(problem) > (i == 0 ? cells : EXCESS * cells))
       shorten(problem, problem->order[i], favourite->depth, cells / clmvi_cell_count(problem));
   return copy_bytes(problem) <= EXCESS * allowed_bytes(facts);
+}
+
+void clmvi_sample_trim(clmvi_problem *sample, const clmvi_problem *whole,
+                       const clmvi_sweep *sweep) {
+  for (int axis = 0; axis < 3; axis++) {
+    const int user_axis = sweep->axis[axis];
+    const int64_t cut = whole->length[user_axis] - sample->length[user_axis];
+    const int64_t further = clmvi_round_up(cut, sweep->brick[axis]) - cut;
+    sample->length[user_axis] -= further;
+    sample->owned.high[user_axis] -= further;
+  }
 }

@@ -47,8 +47,7 @@ struct clmv_stencil_s {
   clmvi_means means;
   clmvi_contest contest; /* which gave those */
   double started;        /* the build, by clmvi_now */
-  /* See clmvi_is_large. A test sets it before the build, to have a small grid taken for one. */
-  bool is_large;
+  int test_kernels;      /* see clmvi_brief; a test sets it before the build */
 
   /* With neighbours. The halo's fields are every array's first copy, then every field's second. */
   clmv_halo halo;

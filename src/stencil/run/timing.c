@@ -344,7 +344,7 @@ static cl_int prepare(const clmvi_timer *self, const clmvi_kernel *kernel) {
 
 /* The model tells how the sample differs from the whole: in its size, its last wave of groups, and
  * the planes that a stream takes to start. */
-cl_int clmvi_timer_time_pass(clmvi_timer *self, const clmvi_kernel *kernel, int steps,
+static cl_int time_on_sample(clmvi_timer *self, const clmvi_kernel *kernel, int steps,
                              double hopeless, double *seconds) {
   clmv_stencil sample = self->sample;
   clmvi_kernel fitted = *kernel;
@@ -356,6 +356,16 @@ cl_int clmvi_timer_time_pass(clmvi_timer *self, const clmvi_kernel *kernel, int 
   CLMVI_TRY(time_job(self, &what, hopeless / scale, seconds));
   *seconds *= scale;
   return CL_SUCCESS;
+}
+
+cl_int clmvi_timer_time_pass(clmvi_timer *self, const clmvi_kernel *kernel, int steps,
+                             double hopeless, double *seconds) {
+  clmvi_problem *problem = &self->sample->problem;
+  const clmvi_problem untrimmed = *problem;
+  clmvi_sample_trim(problem, &self->whole->problem, &kernel->sweep);
+  const cl_int status = time_on_sample(self, kernel, steps, hopeless, seconds);
+  *problem = untrimmed;
+  return status;
 }
 
 cl_int clmvi_timer_time_copy(clmvi_timer *self, double *byte_seconds) {
