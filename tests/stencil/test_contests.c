@@ -13,7 +13,7 @@ static clmvi_contest contest;
 
 /* How the imagined device behaves, and what was asked of it. */
 static struct device_on_paper {
-  double build_seconds;
+  double build_seconds;  /* of any kernel but `plain`, which takes half */
   double first_slowdown; /* of the first kernel that is built, against its estimate */
   double deep_slowdown;  /* of each kernel of several steps */
   int spilling_depth;    /* from which on kernels spill; 0 for none */
@@ -32,7 +32,8 @@ static double now(void *closure) {
 
 static cl_int build(void *closure, int number, clmvi_entrant *entrant) {
   (void)closure;
-  paper.clock += paper.build_seconds;
+  const bool is_plain = entrant->sweep.schedule->id == CLMV_SCHEDULE_PLAIN;
+  paper.clock += is_plain ? paper.build_seconds / 2 : paper.build_seconds;
   const bool spills = paper.spilling_depth > 0 && entrant->sweep.depth >= paper.spilling_depth;
   entrant->private_bytes = paper.body_bytes + (spills ? 4000 : 16);
   entrant->most_items = 1024;
@@ -197,7 +198,7 @@ TEST(the_clock_stops_a_slow_compiler_but_not_measure) {
     paper.first_slowdown = 2;
     hold(64);
     assert_true(paper.clock < 5 || contest.count == 1);
-    assert_true(contest.count > 1 || (tenths > 15 && strstr(contest.remark, "no time")));
+    assert_true(contest.count > 1 || (tenths > 25 && strstr(contest.remark, "no time")));
   }
   start(500);
   paper.build_seconds = 10;

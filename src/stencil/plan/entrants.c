@@ -11,9 +11,10 @@
 static const double SIMPLE_SECONDS = 4;
 static const double OTHER_SECONDS = 14;
 static const int SIMPLE_ARRAYS = 8;
-/* A kernel of one step is expected to compile in this part of the time that a deep one has taken.
- */
+/* A kernel of one step is expected to compile in this part of the time that a deep one has taken,
+ * and the floor in a smaller one. Less risks the bound, and more leaves short runs without them. */
 static const double SHALLOW_SHARE = 0.75;
+static const double FLOOR_SHARE = 0.4;
 
 /* The private bytes of a work-item beyond the floor's, which has the body's own arrays too. A few
  * spilled words stay in the first cache, and may be the price of a deep pass. */
@@ -43,7 +44,7 @@ static double expected_build_seconds(const clmvi_arena *self, const clmvi_sweep 
     const clmvi_entrant *other = clmvi_entrant_of(self, i);
     double seconds = other->build_seconds;
     if (sweep->depth == 1 && other->sweep.depth > 1)
-      seconds *= SHALLOW_SHARE;
+      seconds *= sweep->schedule->id == CLMV_SCHEDULE_PLAIN ? FLOOR_SHARE : SHALLOW_SHARE;
     slowest = fmax(slowest, seconds);
     if (other->sweep.schedule == sweep->schedule)
       alike = fmax(alike, seconds * fmax(size_of(sweep) / size_of(&other->sweep), 1));
