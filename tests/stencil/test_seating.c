@@ -66,8 +66,11 @@ static void draft_ring(ring *self) {
   for (int i = 0; i < FIELDS; i++)
     snprintf(body + strlen(body), sizeof body - strlen(body), "f%d_next = f%d(1) + k%d%s;\n", i,
              (i + 1) % FIELDS, i, i == PARAMS - 1 ? "[1]" : "");
-  OK(clmv_stencil_create(on.context, body, 1, NULL, PINS(.schedule = CLMV_SCHEDULE_PLAIN),
-                         &self->stencil));
+  /* All kernels take their arguments alike, and this one is the quickest to compile. */
+  OK(clmv_stencil_create(
+      on.context, body, 1, NULL,
+      PINS(.schedule = CLMV_SCHEDULE_RESIDENT, .depth = 1, .device_shape = CLMV_DEVICE_SHAPE_GPU),
+      &self->stencil));
   const clmv_field_options wraps = clmv_field_uniform(0, CLMV_RULE_WRAP);
   self->table = grid_of(SHAPE(2), CELLS(0, PARAMS - 1));
   for (int32_t i = 0; i < FIELDS; i++) {

@@ -21,10 +21,17 @@ struct clmvi_shelf {
   int next;
 };
 
+/* A CPU keeps a whole group's private memory on one thread's stack, and each work-item has several
+ * copies of its record. Larger groups could overflow that. */
+static const int64_t GROUP_RECORD_BYTES = 128 << 10;
+
 cl_int clmvi_arguments_reserve(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_seating_plan(&stencil->problem, stencil->facts.argument_bytes));
   if (!stencil->problem.seating.is_shelved)
     return CL_SUCCESS;
+  if (stencil->facts.is_cpu_device)
+    clmvi_facts_limit_groups(&stencil->facts,
+                             GROUP_RECORD_BYTES / clmvi_record_bytes(&stencil->problem));
   clmvi_device *device = &stencil->context->device;
   stencil->shelf = calloc(1, sizeof *stencil->shelf);
   CLMVI_TRY(clmvi_allocated(stencil->shelf, sizeof *stencil->shelf));
