@@ -201,7 +201,8 @@ static cl_int build(trial *self) {
   MUST(clmv_view_buffer(&table, buffer, sizeof *made->table, 1, (int64_t[]){TABLE_LENGTH}, 0));
   table.type = CLMV_TYPE_INT32;
   MUST(clmv_stencil_add_param(self->stencil, "k", CLMV_TYPE_INT32, &made->param));
-  MUST(clmv_stencil_add_array_param(self->stencil, "table", &table));
+  if (strstr(made->body, "table"))
+    MUST(clmv_stencil_add_array_param(self->stencil, "table", &table));
   MUST(clReleaseMemObject(buffer));
   int periodic[CLMV_MAX_STENCIL_AXES];
   for (int axis = 0; axis < made->axes; axis++)

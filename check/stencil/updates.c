@@ -80,7 +80,7 @@ static void draw_reach(draft *self) {
       if (axis == along || one_in(self, 3))
         self->reach[axis] = reach;
   }
-  if (made->family == FAMILY_PIXELS && !one_in(self, 4))
+  if (made->family == FAMILY_PIXELS && one_in(self, 2))
     self->reach[made->axes - 1] = 0;
 }
 

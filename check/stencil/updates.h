@@ -22,7 +22,7 @@ typedef enum update_family {
   FAMILY_LATTICE, /* most fields are read at one offset each */
   FAMILY_MANY,    /* up to the most arrays that a stencil can have */
   FAMILY_WIDE,    /* up to the widest radius */
-  FAMILY_PIXELS   /* the fastest axis is short; the last is seldom read along */
+  FAMILY_PIXELS   /* the fastest axis is short */
 } update_family;
 
 /* NULL after the last. */

@@ -773,9 +773,9 @@ CLMV_API cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step);
 
 /* Gives fields, inputs and array params other memory for later runs, all at once. The types stay,
  * and so do the shapes of fields and inputs. CLMV_ERROR_REBIND, with the stencil unchanged, if the
- * kernel could use an array where it lay, and cannot use the new one. CLMV_ERROR_INDEX likewise if
- * every run would read outside a new array param. A shorter one may take a new build. Over MPI it
- * is collective. */
+ * kernel could use an array where it lay, and cannot use the new one; but with a short fastest axis
+ * it allocates a copy. CLMV_ERROR_INDEX likewise if every run would read outside a new array param.
+ * A shorter one may take a new build. Over MPI it is collective. */
 CLMV_API cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
                                     const clmv_view *const *views);
 

@@ -1,5 +1,7 @@
 /* What can change between the runs of a built stencil. */
+#include "copy/one_shot.h"
 #include "stencil/program/names.h"
+#include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/state.h"
 #include "stencil/tables.h"
@@ -42,6 +44,15 @@ typedef struct binding {
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
 } binding;
 
+static cl_int reserve_stand_in(clmv_stencil stencil, int array, int copy, const clmv_view *given) {
+  CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
+  const clmv_view *cells = &stencil->storage[array].copies[copy];
+  CLMVI_TRY(clmvi_copy_prepare(stencil->context, cells, given));
+  if (array < stencil->problem.field_count)
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, given, cells));
+  return CL_SUCCESS;
+}
+
 static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
                          const clmv_view *view) {
   const clmvi_problem *problem = &stencil->problem;
@@ -57,17 +68,19 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
   const bool is_field = array < problem->field_count;
   CLMVI_TRY(clmvi_operand_read(stencil, &next->arrays[array], view, is_field));
   CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &storage->own, true));
-  /* Running allocates nothing, so the copy that would stand in for it must be there already. */
-  const clmv_view *stand_in = &storage->copies[is_field ? 1 : 0];
-  if (!stencil->empty && !stand_in->buffer &&
-      !clmvi_is_direct(stencil, array, &next->arrays[array]))
-    return clmvi_fail(CLMV_ERROR_REBIND,
-                      "the kernel needs it in a buffer, contiguous along axis %d%s, and with rows "
-                      "that are aligned to %" PRId64 " bytes",
-                      clmvi_fastest(clmvi_as_written(problem)),
-                      problem->written ? " and from pixel to pixel" : "",
-                      problem->vector_cells * clmvi_array_size(&problem->arrays[array]));
-  return CL_SUCCESS;
+  const int stand_in = is_field ? 1 : 0;
+  if (stencil->empty || storage->copies[stand_in].buffer ||
+      clmvi_is_direct(stencil, array, &next->arrays[array]))
+    return CL_SUCCESS;
+  /* That pixels must follow each other is the stencil's choice, so it pays for those that do not.
+   */
+  if (problem->written)
+    return reserve_stand_in(stencil, array, stand_in, &next->arrays[array].view);
+  return clmvi_fail(CLMV_ERROR_REBIND,
+                    "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
+                    "that are aligned to %" PRId64 " bytes",
+                    clmvi_fastest(problem),
+                    problem->vector_cells * clmvi_array_size(&problem->arrays[array]));
 }
 
 static void retain(const clmvi_operand *operand) {

@@ -103,10 +103,9 @@ def test_an_interleaved_image_runs_in_long_rows(queue):
     assert v.get().tobytes() == once.tobytes()
 
     rgba = clmove.to_device(queue, np.full((20, 52, 4), 7, "f4"))
-    with pytest.raises(ValueError, match="from pixel to pixel"):
-        blur.rebind({"u": rgba[:, :, :3]})
-    blur.rebind({"u": v})
-    blur.run(1, out={"u": rgba[:, :, :3]})
+    clmove.copy(queue, rgba[:, :, :3], v)
+    blur.rebind({"u": rgba[:, :, :3]})
+    blur.run(1)
     assert (rgba.get()[:, :, :3] == correlated(once, weights, "symmetric")).all()
     assert (rgba.get()[:, :, 3] == 7).all()
 

@@ -50,8 +50,10 @@ bool clmvi_channels_can_merge(const clmvi_problem *written) {
   const int64_t channels = written->length[clmvi_fastest(written)];
   const int64_t pixels = written->length[axis];
   const int reach = merged_reach(written);
-  /* A kernel counts on frozen layers being as wide as the reach. */
-  for (int side = 0; side < 2; side++) {
+  /* Layers that are narrower than the reach are not frozen: the body runs there, and is ignored.
+   * So it must not be able to fault, or to report a read. */
+  const bool may_object = written->guarded || written->may_stray || clmvi_table_count(written) > 0;
+  for (int side = 0; side < 2 && may_object; side++) {
     const int frozen = clmvi_frozen(written, axis, side);
     if (frozen > 0 && frozen * channels < reach)
       return false;

@@ -58,6 +58,9 @@ bool clmvi_wraps_in_part(const clmvi_problem *problem) {
 int clmvi_frozen(const clmvi_problem *problem, int axis, int side) {
   if (count_rule(problem, problem->array_count, axis, side, CLMV_RULE_WRAP) == problem->array_count)
     return -1;
+  /* Kernels read without the rules beside frozen layers. With channels that may be too far. */
+  if (problem->reach[axis] > problem->radius[axis])
+    return 0;
   if (count_rule(problem, problem->field_count, axis, side, CLMV_RULE_KEEP) == problem->field_count)
     return problem->radius[axis];
   return 0;
