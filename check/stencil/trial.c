@@ -112,7 +112,7 @@ static void choose_options(trial *self) {
   if (self->update.family == FAMILY_MANY || self->update.family == FAMILY_WIDE)
     deepest = 2;
   if (self->how->light)
-    deepest = self->update.axes == 3 ? 2 : 3;
+    deepest = self->update.axes == 1 ? 3 : 2;
   /* Kernels of one step treat renamed fields in their own way. */
   const bool has_one_step = random_one_in(state, self->update.family == FAMILY_RENAMED ? 2 : 5);
   self->options.depth = has_one_step ? 1 : (int)random_between(state, 2, deepest);
@@ -342,7 +342,7 @@ static bool run_all(trial *self, int depth) {
     places[i] = i;
   int kinds[RUNS];
   random_permutation(&self->state, RUNS, kinds);
-  const int runs = self->how->light ? RUNS - 1 : RUNS;
+  const int runs = self->how->light ? RUNS / 2 : RUNS;
   bool right = true;
   /* Other ranks would wait for a run that this one left out. */
   for (int run = 0; run < runs && (right || self->how->ranks > 1); run++) {

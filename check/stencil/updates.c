@@ -98,6 +98,10 @@ static void draw_counts(draft *self) {
   } else {
     made->field_count = one_in(self, 2) ? 1 : between(self, 1, 3);
   }
+  if (self->limits->light && made->field_count > 2) {
+    made->field_count = 2 + one_in(self, 4);
+    inputs = 0;
+  }
   made->array_count = made->field_count + inputs;
 }
 

@@ -69,7 +69,7 @@ typedef struct update {
 typedef struct update_limits {
   int axes;
   bool doubles;
-  bool light; /* a near reach, and not the families of many arrays or a wide radius */
+  bool light; /* a near reach, and few arrays */
   bool alike; /* all arrays wrap on an axis, or none */
   update_family family;
 } update_limits;
