@@ -168,7 +168,7 @@ static char *write_values(char *to, cl_mem *buffers, clmv_stencil stencil,
 cl_int clmvi_arguments_bind(clmv_stencil stencil, const clmvi_kernel *kernel,
                             const clmvi_pass *pass, clmvi_record *record) {
   const clmvi_problem *problem = &stencil->problem;
-  cl_mem buffers[CLMVI_MAX_BUFFERS];
+  cl_mem buffers[CLMVI_MAX_BUFFERS] = {0};
   char *end =
       write_places(record->lists, buffers, &kernel->sweep, pass->from, problem->array_count);
   end = write_places(end, buffers + problem->array_count, &kernel->sweep, pass->to,
