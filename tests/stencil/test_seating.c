@@ -1,6 +1,6 @@
 /* The most arrays and params, on devices with few bytes for a kernel's arguments. */
-#include "stencil/program/seating.h"
 #include "stencil/run/state.h"
+#include "stencil/sweep/seating.h"
 #include "tests/support/stencils.h"
 
 #include <stdio.h>

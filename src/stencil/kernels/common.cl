@@ -195,7 +195,7 @@ typedef struct clmv_launch {
 #endif
 #define CLMV_ARGUMENT(number) clmv_buffer##number,
 
-/* See program/seating.h. */
+/* See sweep/seating.h. */
 #if CLMV_SHELVED
 #define CLMV_RECORD __global const clmv_arguments *clmv_shelf
 CLMV_MAKES clmv_launch clmv_unshelve(CLMV_RECORD, __global uchar *const *pointers) {

@@ -2,7 +2,7 @@
 #include "stencil/kernels/macros.h"
 
 #include "layout/types.h"
-#include "stencil/program/seating.h"
+#include "stencil/sweep/seating.h"
 
 #include <inttypes.h>
 

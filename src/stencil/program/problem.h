@@ -66,7 +66,7 @@ typedef struct clmvi_region {
   int64_t high[CLMVI_AXIS_SLOTS];
 } clmvi_region;
 
-/* See seating.h. Zeros say that all fits the kernel's arguments. */
+/* See sweep/seating.h. Zeros say that all fits the kernel's arguments. */
 typedef struct clmvi_seating {
   bool is_shelved;
   int shared_pointers;

@@ -2,8 +2,8 @@
 #include "stencil/run/arguments.h"
 
 #include "layout/view.h"
-#include "stencil/program/seating.h"
 #include "stencil/run/state.h"
+#include "stencil/sweep/seating.h"
 
 #include <stdlib.h>
 #include <string.h>

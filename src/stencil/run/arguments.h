@@ -1,4 +1,4 @@
-/* A launch's arguments. Every schedule's kernel takes the same; program/seating.h says how. */
+/* A launch's arguments. Every schedule's kernel takes the same; sweep/seating.h says how. */
 #ifndef CLMVI_STENCIL_RUN_ARGUMENTS_H
 #define CLMVI_STENCIL_RUN_ARGUMENTS_H
 

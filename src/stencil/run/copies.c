@@ -1,8 +1,8 @@
 /* Lays the stencil's copies out, and finds buffers for them. */
 #include "stencil/run/copies.h"
 
-#include "stencil/program/seating.h"
 #include "stencil/run/state.h"
+#include "stencil/sweep/seating.h"
 
 #include <inttypes.h>
 

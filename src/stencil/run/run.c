@@ -1,11 +1,11 @@
 /* Checks a run's operands, plans its course, and enqueues the copies and the passes of that. */
-#include "stencil/program/seating.h"
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
 #include "stencil/run/slabs.h"
 #include "stencil/run/state.h"
+#include "stencil/sweep/seating.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #include "stencil/schedules/tiles_cpu.h"
 
 #include "stencil/kernels/macros.h"
-#include "stencil/program/seating.h"
 #include "stencil/schedules/rings.h"
 #include "stencil/sweep/model_cpu.h"
+#include "stencil/sweep/seating.h"
 
 #include <math.h>
 

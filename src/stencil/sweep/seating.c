@@ -1,5 +1,5 @@
 /* Counts the bytes of a kernel's arguments, and shares them out. */
-#include "stencil/program/seating.h"
+#include "stencil/sweep/seating.h"
 
 #include "stencil/sweep/parameters.h"
 

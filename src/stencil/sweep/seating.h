@@ -5,8 +5,8 @@
  * Where even the pointers are too many, the buffers share them, and the record says which has
  * which. The stencil's copies then lie in a few pools, and the other pointers are seats for the
  * caller's memory. An array without a seat is copied. */
-#ifndef CLMVI_STENCIL_PROGRAM_SEATING_H
-#define CLMVI_STENCIL_PROGRAM_SEATING_H
+#ifndef CLMVI_STENCIL_SWEEP_SEATING_H
+#define CLMVI_STENCIL_SWEEP_SEATING_H
 
 #include "stencil/program/problem.h"
 
