@@ -30,8 +30,15 @@ TEST(random_stencils_are_right) {
                                             CLMV_SCHEDULE_LOCAL};
   assert_true(trials > 0);
   for (long i = 0; i < trials; i++) {
-    const stencil_trial how = {
-        (i + ranks) % 2 ? &gpu : &on, schedules[i % 5], 6000, ranks, rank, .build = build};
+    /* `plain` skips followers, which the halo knows nothing of. */
+    const bool renames = schedules[i % 5] == CLMV_SCHEDULE_PLAIN;
+    const stencil_trial how = {(i + ranks) % 2 ? &gpu : &on,
+                               schedules[i % 5],
+                               6000,
+                               ranks,
+                               rank,
+                               .build = build,
+                               .family = renames ? FAMILY_RENAMED : FAMILY_ANY};
     assert_true(stencil_trial_run(&how, (uint64_t)(1000L * ranks + i)));
   }
   device_close(&gpu);
