@@ -14,7 +14,7 @@
 
 /* A sum of up to so many terms is written out, and a longer one is a loop over a table. Written
  * out, it runs faster and takes longer to compile. */
-static const int64_t MOST_WRITTEN_TERMS = 1100;
+static const int64_t MOST_WRITTEN_TERMS = 1400;
 
 /* The weights in C order. A cell's own is at half of each length, rounded down. */
 typedef struct filter {
@@ -121,9 +121,14 @@ static cl_int write_terms(clmvi_bytes *body, const filter *self) {
 static cl_int write_loops(clmvi_bytes *body, const filter *self) {
   const char *type = name_in_body(self->type);
   const bool is_real = clmvi_type_is_real(self->type);
+  /* Only the last loop that has several turns may be unrolled. */
+  int innermost = self->axes - 1;
+  while (self->shape[innermost] == 1)
+    innermost--;
   PRINT("%s sum = %s;\n", type, is_real ? "-0.0f" : "0");
   for (int axis = 0; axis < self->axes; axis++)
-    PRINT("for (int i%d = 0; i%d < %" PRId64 "; i%d++)\n", axis, axis, self->shape[axis], axis);
+    PRINT("%sfor (int i%d = 0; i%d < %" PRId64 "; i%d++)\n",
+          axis < innermost ? "#pragma nounroll\n" : "", axis, axis, self->shape[axis], axis);
   PRINT("{\nconst %s weight = weights[", type);
   int64_t stride = self->count;
   for (int axis = 0; axis < self->axes; axis++) {

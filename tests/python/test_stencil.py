@@ -82,12 +82,14 @@ def correlated(cells, weights, rule):
 
 def test_a_large_table_of_even_lengths_has_the_bits_of_its_sum(queue):
     rng = np.random.default_rng(0)
-    cells, weights = rng.random((70, 90), "f4"), rng.random((64, 20), "f4")
+    cells, weights = rng.random((70, 90), "f4"), rng.random((64, 24), "f4")
     # A zero weight on an infinite cell is left out, and a sum of -0 stays so.
     weights[::9, ::4] = 0
     cells[:, 40:], cells[3, 5] = -0.0, np.inf
     u = clmove.to_device(queue, cells)
-    clmove.Stencil.from_weights(queue, u, weights, boundary="reflect").run(1)
+    blur = clmove.Stencil.from_weights(queue, u, weights, boundary="reflect", schedule="plain")
+    assert np.count_nonzero(weights) > 1400
+    blur.run(1)
     assert u.get().tobytes() == correlated(cells, weights, "reflect").tobytes()
 
 

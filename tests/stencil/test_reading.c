@@ -237,6 +237,21 @@ TEST(a_long_sum_is_read_and_deep_nesting_is_refused) {
   free(nest.items);
 }
 
+TEST(loops_through_the_widest_window_are_followed_to_their_end) {
+  /* With the innermost loop, they are as much work as a window of three axes. */
+  read_body("u_next = 0;\n"
+            "for (int i = -32; i <= 32; i++)\n"
+            "  for (int j = -32; j <= 31; j++)\n"
+            "    for (int k = 0; k < 40; k++)\n"
+            "      u_next += u_at(i, j);",
+            0);
+  const clmvi_footprint *u = clmvi_footprint_of(&problem, 0);
+  assert_true(u->low[0] == -32 && u->high[0] == 32 && u->low[1] == -32 && u->high[1] == 31);
+  assert_false(problem.guarded || problem.may_stray);
+  assert_int_equal(problem.reads, 65 * 64 * 40);
+  assert_int_equal(problem.compiled_reads, 40);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(constants_are_folded_and_macros_expanded),

@@ -90,6 +90,7 @@ typedef struct clmvi_problem {
   int sure_reach[CLMVI_AXIS_SLOTS]; /* of the reads whose offsets are known exactly */
   int64_t operations;               /* for one cell, roughly */
   int64_t reads;                    /* likewise */
+  int64_t compiled_reads;           /* in its code, once the short loops are unrolled */
   bool divides;                     /* integers, by what may be 0 */
   bool checks;                      /* the kernel tests some reads, and reports those that stray */
   bool may_stray;                   /* the scan cannot rule that out */

@@ -86,8 +86,19 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
   sum->streams += 1 + spans[CLMVI_Z] + (is_written && !clmvi_is_pointwise(problem, array));
 }
 
+/* The time to compile inlined reads grows with their square, to 18 s for 300. So beyond so many
+ * each is a call of so many cycles, and all cells go alone. The rings are for such a body. */
+static const int64_t MOST_INLINED_READS = 160;
+static const double CALL_CYCLES = 20;
+
+static bool goes_alone(const clmvi_problem *problem) {
+  return problem->compiled_reads > MOST_INLINED_READS;
+}
+
 static double row_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
                          const clmvi_facts *facts, double cells) {
+  if (goes_alone(problem))
+    return cells * (double)problem->reads * CALL_CYCLES;
   const double lanes = (double)sweep->vector_cells;
   const double vector = DIRECT_FACTOR * lanes * clmvi_cpu_update_cycles(sweep, problem, facts);
   const int user_axis = sweep->axis[CLMVI_X];
@@ -123,6 +134,7 @@ static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
   (void)facts;
   CLMVI_TRY(clmvi_define_by_axis(text, "C", sweep->brick));
   CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
+  CLMVI_TRY(clmvi_define_number(text, "ALL_ALONE", goes_alone(problem)));
   return clmvi_define_number(text, "LANES", sweep->vector_cells);
 }
 

@@ -80,7 +80,13 @@ struct clmv_around {
   bool is_alone;
 };
 
-CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
+#if CLMV_ALL_ALONE
+static __attribute__((noinline))
+#else
+CLMV_INLINE
+#endif
+clmv_word
+clmv_read_cell(const clmv_cell *cell, int array, int dz, int dy, int dx) {
   const clmv_around *around = cell->around;
   const clmvi_place *place = &cell->launch->given.places[array];
   const clmv_fold *folds = around->rim->folds[array];
@@ -104,6 +110,10 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
   if (folds_y && around->is_alone)
     value = clmv_apply(array, CLMVI_Y, along_y, value);
   return folds_x ? clmv_apply(array, CLMVI_X, along_x, value) : value;
+}
+
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
+  return clmv_read_cell(cell, array, dz, dy, dx);
 }
 
 /* ---- A row ---- */
@@ -233,7 +243,8 @@ CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
   const int high = parts->clear.high[CLMVI_X];
   const bool is_clear =
       clmv_within(&parts->clear, CLMVI_Z, z) && clmv_within(&parts->clear, CLMVI_Y, y);
-  const bool has_vectors = (is_clear || row.is_frozen) && high - low >= CLMV_LANES;
+  const bool has_vectors =
+      !CLMV_ALL_ALONE && (is_clear || row.is_frozen) && high - low >= CLMV_LANES;
   uint bad = CLMV_NO_CULPRIT;
   CLMV_AS_WRITTEN
   for (int x = parts->all.low[CLMVI_X]; x < parts->all.high[CLMVI_X];) {

@@ -47,6 +47,10 @@ void clmvi_loop_leave(clmvi_trace *self, const clmvi_loop_run *loop) {
   clmvi_node *node = loop->node;
   node->length = (clmvi_length)clmvi_max(node->length, length_of(self, loop));
   node->moves = node->moves || loop->moves;
+  /* A loop that stays one has the reads of one turn. */
+  if (loop->turns > 0 && (node->length >= CLMVI_TOO_LONG || node->is_hinted))
+    self->compiled_reads = loop->outer.compiled_reads +
+                           (self->compiled_reads - loop->outer.compiled_reads) / loop->turns;
   if (self->may_break)
     clmvi_merge(self, loop->outer.undo_log.count);
   self->undecided = loop->outer.undecided;

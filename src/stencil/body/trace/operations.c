@@ -118,6 +118,7 @@ clmvi_range clmvi_offset_of(clmvi_trace *self, clmvi_integer value) {
 
 void clmvi_read_at(clmvi_trace *self, const clmvi_node *read, const clmvi_range *offsets) {
   self->reads += self->counts;
+  self->compiled_reads += self->counts;
   if (self->status == CL_SUCCESS)
     self->status =
         clmvi_note_read(self->problem, self->tree->body, read, offsets, clmvi_is_certain(self));

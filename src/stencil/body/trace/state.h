@@ -36,8 +36,9 @@ typedef struct clmvi_trace {
   bool counts;        /* this place adds to the cost of an update */
   int64_t operations;
   int64_t reads;
-  bool divides; /* an integer may be divided by 0 */
-  bool strays;  /* a pointer may be wild */
+  int64_t compiled_reads; /* see clmvi_problem */
+  bool divides;           /* an integer may be divided by 0 */
+  bool strays;            /* a pointer may be wild */
 } clmvi_trace;
 
 /* Whether every update comes here. */

@@ -308,6 +308,7 @@ static clmvi_range value_of(clmvi_trace *self, clmvi_node *node) {
     return clmvi_read_counter(node);
   case CLMVI_NODE_READ: /* in a loop too, it is read once */
     self->reads += !node->is_visited;
+    self->compiled_reads += !node->is_visited;
     break;
   case CLMVI_NODE_READ_AT:
     read_at(self, node);
@@ -379,5 +380,6 @@ cl_int clmvi_trace_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_deman
   problem->divides = self.divides;
   problem->operations = clmvi_max(self.operations, 1);
   problem->reads = self.reads;
+  problem->compiled_reads = self.compiled_reads;
   return self.status;
 }
