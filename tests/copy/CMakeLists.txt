@@ -6,13 +6,16 @@ foreach(shape gpu cpu)
   clmove_test(random_${shape}_shape test_random ${shape})
   clmove_test(jobs_${shape}_shape test_random_jobs ${shape})
   clmove_oclgrind_test(random_${shape}_shape $<TARGET_FILE:test_random> ${shape} small)
-  clmove_oclgrind_test(jobs_${shape}_shape $<TARGET_FILE:test_random_jobs> ${shape} small)
+  # Moves of a few hundred numbers would leave most of a larger group idle.
+  clmove_oclgrind_test(jobs_${shape}_shape --max-wgsize 64 ${CLMOVE_QUICK_BUILDS}
+                       $<TARGET_FILE:test_random_jobs> ${shape} small)
 endforeach()
 
 clmove_oclgrind_test(cases $<TARGET_FILE:test_cases>)
 clmove_oclgrind_test(random_host $<TARGET_FILE:test_random_host> tiny)
 clmove_oclgrind_test(repeated_rows $<TARGET_FILE:test_repeated_rows> small)
-clmove_oclgrind_test(small_device ${CLMOVE_SMALL_DEVICE} $<TARGET_FILE:test_random> gpu small)
+clmove_oclgrind_test(small_device ${CLMOVE_SMALL_DEVICE} ${CLMOVE_QUICK_BUILDS}
+                     $<TARGET_FILE:test_random> gpu small)
 clmove_oclgrind_test(small_device_jobs ${CLMOVE_SMALL_DEVICE} $<TARGET_FILE:test_jobs>)
 
 clmove_sanitized_test(cases)

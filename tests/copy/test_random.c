@@ -11,13 +11,22 @@ static int open_with_options(void **state) {
   return fixture_open_with(&options);
 }
 
+/* A tile grows with its group, so a simulator of a small device needs smaller arrays. */
+static int64_t bytes_of_several_tiles(void) {
+  if (!small)
+    return 600 << 10;
+  size_t items = 0;
+  OK(clGetDeviceInfo(on.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof items, &items, NULL));
+  return items <= 64 ? 12 << 10 : 48 << 10;
+}
+
 static trial_coverage run_trials(const device *where, trial_options kind, uint64_t first_seed,
                                  int count) {
   trial_coverage covered = {0};
   for (int i = 0; i < (small ? count / 10 : count); i++) {
     /* Every fourth is large enough for several tiles along each axis. */
     if (i % 4 == 0)
-      kind.bytes = small ? 48 << 10 : 600 << 10;
+      kind.bytes = bytes_of_several_tiles();
     else
       kind.bytes = small ? 4 << 10 : 40 << 10;
     assert_true(trial_run(where, &kind, first_seed + i, &covered));

@@ -74,8 +74,13 @@ TEST(compiled_forms_are_right) {
 }
 
 TEST(converting_tiles_are_right) {
-  const uint64_t routes = run_trials((trial_options){.bytes = MANY_BYTES, .route = CLMV_ROUTE_TILE},
-                                     700000, large_trials);
+  /* A tile grows with its group, so small groups have as many tiles in fewer bytes. */
+  const int64_t bytes =
+      on.context->device.facts.largest_group <= 64 && options.device_shape == CLMV_DEVICE_SHAPE_GPU
+          ? MANY_BYTES / 4
+          : MANY_BYTES;
+  const uint64_t routes =
+      run_trials((trial_options){.bytes = bytes, .route = CLMV_ROUTE_TILE}, 700000, large_trials);
   assert_true(routes >> CLMV_ROUTE_TILE & 1);
 }
 

@@ -14,7 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 # TARGET_fixture, all built with the sanitizers.
 function(clmove_sanitized_build target sanitizers)
   clmove_add_objects(${target})
-  target_compile_options(${target} PUBLIC -fsanitize=${sanitizers} -fno-sanitize-recover=all -O1)
+  target_compile_options(${target} PUBLIC -fsanitize=${sanitizers} -fno-sanitize-recover=all -O1 -g1)
   target_link_options(${target} PUBLIC -fsanitize=${sanitizers})
   list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/check/\\0/*.c" OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/support/*.c" ${patterns})
@@ -35,6 +35,9 @@ target_compile_options(clmove_threads PRIVATE -U__SSE2__)
 set(CLMOVE_ASAN_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:protect_shadow_gap=0 PARENT_SCOPE)
 # Oclgrind's options for about the least that OpenCL allows a device.
 set(CLMOVE_SMALL_DEVICE --max-wgsize 16 --local-mem-size 32768 PARENT_SCOPE)
+
+# Those for many kernels with few trials each, where much of the time goes to the builds.
+set(CLMOVE_QUICK_BUILDS --build-options -O1 PARENT_SCOPE)
 
 # Builds each test_NAME.c of the calling folder as build/tests/test_NAME. They link the shared
 # library, except that the NAMEs after INTERNAL link its objects, to reach its internal functions.
