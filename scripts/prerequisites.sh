@@ -71,6 +71,7 @@ find_missing() {
       need "a C++ compiler" g++ has_cxx
       need "nm and readelf" binutils has_binutils
       need "git" git has git
+      need "ccache" ccache has ccache
       need "clang, with libFuzzer and the sanitizers" "clang libclang-rt-dev" has_libfuzzer
       ;;
     python)

@@ -24,6 +24,11 @@ device=$("$build/clmove" info | sed -n 's/^[0-9]*: \(.*\) (chosen)$/\1/p')
 
 major=$(sed -n 's/^#define CLMV_VERSION_MAJOR //p' "$source/include/clmove/clmove.h")
 
+# build_type TYPE: that one if ccache has its objects from `./run test`, and else the quickest.
+build_type() {
+  if [ "${CMAKE_C_COMPILER_LAUNCHER:-}" = ccache ]; then echo "$1"; else echo None; fi
+}
+
 on_two_ranks() { timeout 250 sh "$source/scripts/mpirun.sh" 2 "$@"; }
 
 # refused WORDS COMMAND...: the command fails, and says those words.

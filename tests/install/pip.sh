@@ -4,7 +4,11 @@
 . "$(dirname "$0")/common.sh"
 
 make_clone
-export SKBUILD_CMAKE_BUILD_TYPE=None PIP_DISABLE_PIP_VERSION_CHECK=1
+SKBUILD_CMAKE_BUILD_TYPE=$(build_type Release)
+export SKBUILD_CMAKE_BUILD_TYPE PIP_DISABLE_PIP_VERSION_CHECK=1
+# ccache then sees the same relative paths in every copy of the source.
+mkdir unpacked
+export TMPDIR="$scratch/unpacked" CCACHE_BASEDIR="$scratch" SKBUILD_BUILD_DIR=build/wheel
 python3 -m venv venv
 python=$scratch/venv/bin/python
 install() { "$python" -m pip install --no-compile "$@"; }

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/common.sh"
 
 # Everything else must build where there is no MPI.
-cmake -S "$source" -B static -DBUILD_SHARED_LIBS=OFF -DCMAKE_BUILD_TYPE=None \
+cmake -S "$source" -B static -DBUILD_SHARED_LIBS=OFF -DCMAKE_BUILD_TYPE="$(build_type RelWithDebInfo)" \
   -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
 cmake --build static
 [ ! -e static/libclmove_mpi.a ] || fail "libclmove_mpi is built without MPI"

@@ -14,6 +14,10 @@ endforeach()
 target_include_directories(test_stencil_ranks PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(test_stencil_ranks PRIVATE ${CMAKE_DL_LIBS})
 
+add_library(yield_when_idle MODULE yield_when_idle.c)
+target_link_libraries(yield_when_idle PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(mpi_tests yield_when_idle)
+
 set(CLMOVE_MPI_TRIALS 45 CACHE STRING "Random halos for each number of ranks; a ninth as many stencils")
 foreach(ranks 1 2 3 4 8)
   clmove_mpi_test(halos_on_${ranks}_ranks ${ranks} $<TARGET_FILE:test_random_ranks> ${CLMOVE_MPI_TRIALS})
