@@ -39,7 +39,7 @@ _Selection: TypeAlias = tuple[tuple[int, ...] | None, int]
 _Region: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 # The members of clmv_stencil_options, from `contract` on.
 _StencilOptions: TypeAlias = tuple[
-    bool, bool, int, int, tuple[int, ...], tuple[int, ...], int, bool
+    bool, bool, int, int, tuple[int, ...], tuple[int, ...], int, bool, bool
 ]
 
 def version() -> str: ...
