@@ -23,6 +23,10 @@ enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
 #define CLMV_PRAGMA(text) CLMV_PRAGMA_(text)
 #endif
 
+/* For the function with all of a kernel's work. PoCL would otherwise compile it three times, once
+ * for each way to launch. Its `launch` is restricted, so that no store seems to change that. */
+#define CLMV_ONCE static __attribute__((noinline))
+
 /* Before a loop that would only take longer to compile if it were unrolled or vectorised. */
 #define CLMV_AS_WRITTEN CLMV_PRAGMA(clang loop unroll(disable) vectorize(disable))
 
@@ -124,10 +128,17 @@ CLMV_DEFINE_MOVE(__global, __private)
 CLMV_INLINE void clmv_blend(__private uchar *to, __global const uchar *from, int size,
                             int count){CLMV_BLEND(__global)}
 
+/* A 0 to add to the address of a read. If the optimiser saw that neighbours in a row read the same
+ * cells, it would carry them from lane to lane, which costs shuffles and can stop it from
+ * vectorising. */
+CLMV_INLINE long clmv_apart(const clmv_cell *cell, int dx) {
+  return dx % 2 != 0 ? cell->launch->given.pass.zero : 0;
+}
+
 /* Updates the vector that starts at a cell. All its lanes but `first` to `end` - 1 are meaningless
  * cells. Returns the worst culprit of the others. */
-CLMV_INLINE uint
-    clmv_update_vector(__private clmv_vectors *next, const clmv_cell *start, int first, int end) {
+CLMV_INLINE uint clmv_update_vector(__private clmv_vectors *next, const clmv_cell *start, int first,
+                                    int end) {
   /* Only `next` is free of variable subscripts, so that it can be in registers at once. */
   clmv_vectors made;
   uint bad = CLMV_NO_CULPRIT;

@@ -50,7 +50,7 @@ static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
 /* Reading from memory and not from rings, an update has more addresses, and fewer aligned ones. */
 static const double DIRECT_FACTOR = 1.25;
 /* A cell that goes alone costs as much as so many vectors; a kept one is only copied. */
-static const double LONE_VECTORS = 1.5;
+static const double LONE_VECTORS = 3;
 static const double KEPT_CYCLES = 3;
 /* More rows than these at once may meet in one set of the first cache, and prefetchers lose track
  * of them. Less favours rings, which are filled one array after another. */
@@ -86,13 +86,31 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
   sum->streams += 1 + spans[CLMVI_Z] + (is_written && !clmvi_is_pointwise(problem, array));
 }
 
-/* The time to compile inlined reads grows with their square, to 18 s for 300. So beyond so many
+/* Inlined reads take about 1 s to compile for each hundred, and more when many. So beyond so many
  * each is a call of so many cycles, and all cells go alone. The rings are for such a body. */
-static const int64_t MOST_INLINED_READS = 160;
+static const int64_t MOST_INLINED_READS = 1400;
 static const double CALL_CYCLES = 20;
 
 static bool goes_alone(const clmvi_problem *problem) {
   return problem->compiled_reads > MOST_INLINED_READS;
+}
+
+/* The share of the rows that meet a constant or a change of sign, and so go cell by cell. */
+static double lone_rows(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  double clear = 1;
+  for (int axis = CLMVI_Z; axis <= CLMVI_Y; axis++) {
+    const int user_axis = sweep->axis[axis];
+    int64_t rows = problem->length[user_axis];
+    for (int side = 0; side < 2; side++) {
+      bool alters = false;
+      for (int i = 0; i < problem->array_count; i++)
+        alters = alters || problem->arrays[i].rule[user_axis][side] == CLMV_RULE_CONSTANT ||
+                 problem->arrays[i].negates[user_axis][side];
+      rows -= alters ? sweep->reach[axis] : 0;
+    }
+    clear *= (double)clmvi_max(rows, 0) / (double)problem->length[user_axis];
+  }
+  return 1 - clear;
 }
 
 static double row_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
@@ -102,12 +120,12 @@ static double row_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
   const double lanes = (double)sweep->vector_cells;
   const double vector = DIRECT_FACTOR * lanes * clmvi_cpu_update_cycles(sweep, problem, facts);
   const int user_axis = sweep->axis[CLMVI_X];
-  double lone_cycles = LONE_VECTORS * clmvi_cpu_vector_cycles(problem);
-  if (clmvi_frozen(problem, user_axis, 0) > 0)
-    lone_cycles = KEPT_CYCLES * problem->field_count;
-  const double share = cells / (double)problem->length[user_axis];
+  const double lone = LONE_VECTORS * clmvi_cpu_vector_cycles(problem);
+  const bool is_frozen = clmvi_frozen(problem, user_axis, 0) > 0;
+  const double ends = cells / (double)problem->length[user_axis] * 2 * sweep->reach[CLMVI_X];
   return clmvi_cpu_row_cycles(problem) + ceil(cells / lanes) * vector +
-         share * 2 * sweep->reach[CLMVI_X] * lone_cycles;
+         ends * (is_frozen ? KEPT_CYCLES * problem->field_count : lone) +
+         lone_rows(sweep, problem) * cells * lone;
 }
 
 static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,

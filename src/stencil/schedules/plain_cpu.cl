@@ -50,13 +50,17 @@ CLMV_INLINE void clmv_find_folds(clmv_rim *rim, const clmvi_pass_info *pass, int
   }
 }
 
+/* Whether a ghost beyond a side differs from its source. */
+CLMV_INLINE bool clmv_alters(int array, int axis, int side) {
+  return clmv_rule(array, axis, side) == CLMV_CONSTANT || clmv_negates(array, axis, side);
+}
+
 /* The layers of a side in which an array keeps cells out of vectors. */
 CLMV_INLINE int clmv_lone_layers(int array, int axis, int side) {
   const int reach = clmv_side_reach(array, axis, side);
   if (axis == CLMVI_X)
     return clmv_max(reach, array < CLMV_FIELDS ? clmv_kept_layers(array, axis, side) : 0);
-  const bool alters =
-      clmv_rule(array, axis, side) == CLMV_CONSTANT || clmv_negates(array, axis, side);
+  const bool alters = clmv_alters(array, axis, side);
   /* On a short axis, a read beyond one side may fold at both. */
   if (alters && CLMV_SHORT)
     return clmv_reach(array, axis);
@@ -80,6 +84,26 @@ struct clmv_around {
   bool is_alone;
 };
 
+/* How far the fold at an offset along an axis moves a read. */
+CLMV_INLINE long clmv_moved(const clmv_cell *cell, int array, int axis, int offset) {
+  if (!clmv_has_folds(axis) || offset == 0)
+    return 0;
+  return cell->around->rim->folds[array][cell->place[axis] + offset].index;
+}
+
+/* What that fold makes of the value, for a cell that goes alone. */
+CLMV_INLINE clmv_word clmv_altered(const clmv_cell *cell, int array, int axis, int offset,
+                                   clmv_word value) {
+  if (!clmv_has_folds(axis) || offset == 0 ||
+      !(clmv_alters(array, axis, 0) || clmv_alters(array, axis, 1)))
+    return value;
+  const clmv_fold *fold = &cell->around->rim->folds[array][cell->place[axis] + offset];
+  const clmv_word altered = clmv_apply(array, axis, fold, value);
+  return cell->around->is_alone ? altered : value;
+}
+
+/* The body is optimised before it is known whether its cell goes alone. With a branch on that in
+ * each of hundreds of reads, that would take a minute. */
 #if CLMV_ALL_ALONE
 static __attribute__((noinline))
 #else
@@ -89,27 +113,16 @@ clmv_word
 clmv_read_cell(const clmv_cell *cell, int array, int dz, int dy, int dx) {
   const clmv_around *around = cell->around;
   const clmvi_place *place = &cell->launch->given.places[array];
-  const clmv_fold *folds = around->rim->folds[array];
-  const clmv_fold *along_z = &folds[cell->place[CLMVI_Z] + dz];
-  const clmv_fold *along_y = &folds[cell->place[CLMVI_Y] + dy];
-  const clmv_fold *along_x = &folds[cell->place[CLMVI_X] + dx];
-  const bool folds_z = clmv_has_folds(CLMVI_Z) && dz != 0;
-  const bool folds_y = clmv_has_folds(CLMVI_Y) && dy != 0;
-  const bool folds_x = clmv_has_folds(CLMVI_X) && dx != 0 && around->is_alone;
-  long row = (long)(dz + (folds_z ? along_z->index : 0)) * place->plane +
-             (long)(dy + (folds_y ? along_y->index : 0)) * place->row;
-  /* If the optimiser saw that neighbours in a row read the same cells, it would carry them from
-   * lane to lane, which costs shuffles and can stop it from vectorising. */
-  if (dx % 2 != 0 && !around->is_alone)
-    row += cell->launch->given.pass.zero;
-  const long x = cell->offset + dx + (folds_x ? along_x->index : 0);
   const int size = clmv_size(array);
-  clmv_word value = clmv_get(around->rows[array] + row * size, x, size);
-  if (folds_z && around->is_alone)
-    value = clmv_apply(array, CLMVI_Z, along_z, value);
-  if (folds_y && around->is_alone)
-    value = clmv_apply(array, CLMVI_Y, along_y, value);
-  return folds_x ? clmv_apply(array, CLMVI_X, along_x, value) : value;
+  const long alone = -(long)around->is_alone;
+  const long row = (dz + clmv_moved(cell, array, CLMVI_Z, dz)) * place->plane +
+                   (dy + clmv_moved(cell, array, CLMVI_Y, dy)) * place->row;
+  const long x = cell->offset + dx + (clmv_moved(cell, array, CLMVI_X, dx) & alone);
+  clmv_word value =
+      clmv_get(around->rows[array] + row * size + (clmv_apart(cell, dx) & ~alone), x, size);
+  value = clmv_altered(cell, array, CLMVI_Z, dz, value);
+  value = clmv_altered(cell, array, CLMVI_Y, dy, value);
+  return clmv_altered(cell, array, CLMVI_X, dx, value);
 }
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
@@ -260,16 +273,14 @@ CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
   return bad;
 }
 
-CLMV_KERNEL(1) {
-  const clmv_launch launch = CLMV_LAUNCH;
-  const clmvi_pass_info *pass = &launch.given.pass;
+CLMV_ONCE void clmv_step_tile(const clmv_launch *restrict launch, const int *numbers) {
+  const clmvi_pass_info *pass = &launch->given.pass;
   const int strides[] = CLMV_STRIDES;
   const int bricks[] = {CLMV_CZ, CLMV_CY, CLMV_CX};
-  const int groups[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
   clmv_parts parts;
   CLMV_EACH (axis, 3) {
     const int stride = axis == CLMVI_Z ? pass->planes : strides[axis];
-    const int first = pass->low[axis] - pass->low[axis] % bricks[axis] + groups[axis] * stride;
+    const int first = pass->low[axis] - pass->low[axis] % bricks[axis] + numbers[axis] * stride;
     parts.all.low[axis] = clmv_max(first, pass->low[axis]);
     parts.all.high[axis] = first + clmv_min(stride, pass->high[axis] - first);
     if (parts.all.low[axis] >= parts.all.high[axis])
@@ -291,7 +302,13 @@ CLMV_KERNEL(1) {
   for (int z = parts.all.low[CLMVI_Z]; z < parts.all.high[CLMVI_Z]; z++) {
     CLMV_AS_WRITTEN
     for (int y = parts.all.low[CLMVI_Y]; y < parts.all.high[CLMVI_Y]; y++)
-      bad = clmv_worse(bad, clmv_step_row(&launch, &rim, &parts, z, y));
+      bad = clmv_worse(bad, clmv_step_row(launch, &rim, &parts, z, y));
   }
-  clmv_report(&launch, bad);
+  clmv_report(launch, bad);
+}
+
+CLMV_KERNEL(1) {
+  const clmv_launch launch = CLMV_LAUNCH;
+  const int numbers[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+  clmv_step_tile(&launch, numbers);
 }

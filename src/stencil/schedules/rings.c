@@ -30,6 +30,22 @@ static void find_reaches(clmvi_rings *rings, const clmvi_sweep *sweep,
       }
 }
 
+/* A step writes a leader where the level before its source has been, which the step before must be
+ * done with. Longer chains of followers keep rings of their own. */
+static void find_partners(clmvi_rings *rings, const clmvi_sweep *sweep,
+                          const clmvi_problem *problem) {
+  for (int array = 0; array < problem->array_count; array++)
+    rings->partners[array] = -1;
+  for (int field = 0; field < problem->field_count; field++) {
+    const int leader = clmvi_renamed_from(problem, field);
+    if (leader < 0 || clmvi_renamed_from(problem, leader) >= 0 ||
+        side_reach(sweep, problem, leader, CLMVI_Z, 0) > rings->growth[CLMVI_Z][1])
+      continue;
+    rings->partners[field] = leader;
+    rings->partners[leader] = field;
+  }
+}
+
 /* Whether a tile loads some array's cells beyond a side; see clmv_loads_beyond. */
 static bool loads_beyond(const clmvi_problem *problem, int user_axis, int side) {
   if (clmvi_frozen(problem, user_axis, side) > 0)
@@ -74,7 +90,8 @@ static int64_t find_shift(const clmvi_rings *rings, const clmvi_sweep *sweep,
                           const clmvi_problem *problem) {
   int64_t shift = 0;
   for (int field = 0; field < problem->field_count; field++) {
-    if (clmvi_footprint_of(problem, field)->star && side_reach(sweep, problem, field, CLMVI_Z, 0))
+    if (rings->partners[field] >= 0 || (clmvi_footprint_of(problem, field)->star &&
+                                        side_reach(sweep, problem, field, CLMVI_Z, 0) > 0))
       continue;
     const int64_t rows = side_reach(sweep, problem, field, CLMVI_Y, 0);
     const int64_t columns = side_reach(sweep, problem, field, CLMVI_X, 0);
@@ -105,9 +122,12 @@ static void plan_arrays(clmvi_rings *rings, const clmvi_sweep *sweep,
   const int64_t lag = (sweep->depth - 1) * rings->growth[CLMVI_Z][1];
   rings->bytes = 0;
   for (int array = 0; array < problem->array_count; array++) {
-    const int64_t levels = array < problem->field_count ? sweep->depth : 1;
-    rings->planes[array] = rings->batch + side_reach(sweep, problem, array, CLMVI_Z, 1) + lag +
-                           levels * side_reach(sweep, problem, array, CLMVI_Z, 0);
+    const int partner = rings->partners[array];
+    const int64_t levels = array < problem->field_count && partner < 0 ? sweep->depth : 1;
+    /* A follower's ring holds its leader too. */
+    const int held = partner >= 0 && clmvi_renamed_from(problem, array) >= 0 ? partner : array;
+    rings->planes[array] = rings->batch + side_reach(sweep, problem, held, CLMVI_Z, 1) + lag +
+                           levels * side_reach(sweep, problem, held, CLMVI_Z, 0);
     rings->starts[array] = rings->bytes;
     const int64_t plane_bytes = rings->plane_cells * clmvi_array_size(&problem->arrays[array]);
     rings->bytes +=
@@ -120,6 +140,7 @@ static void plan_arrays(clmvi_rings *rings, const clmvi_sweep *sweep,
 void clmvi_rings_plan(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem) {
   *rings = (clmvi_rings){.lanes = sweep->vector_cells, .batch = 1};
   find_reaches(rings, sweep, problem);
+  find_partners(rings, sweep, problem);
   plan_planes(rings, sweep, problem);
   if (rings->rows == 1 && sweep->reach[CLMVI_Z] > 0 && sweep->depth > 1)
     rings->batch = MOST_BATCH;
@@ -142,11 +163,14 @@ static cl_int define_lists(clmvi_bytes *text, const clmvi_rings *rings,
   }
   clmvi_macro_list starts = {0};
   clmvi_macro_list planes = {0};
+  clmvi_macro_list partners = {0};
   for (int array = 0; array < problem->array_count; array++) {
     clmvi_macro_list_add(&starts, rings->starts[array]);
     clmvi_macro_list_add(&planes, rings->planes[array]);
+    clmvi_macro_list_add(&partners, rings->partners[array]);
   }
   CLMVI_TRY(clmvi_define_list(text, "GROWTHS", &growths));
+  CLMVI_TRY(clmvi_define_list(text, "PARTNERS", &partners));
   CLMVI_TRY(clmvi_define_list(text, "WHOLE", &whole));
   CLMVI_TRY(define_three(text, "BEFORE", rings->before));
   CLMVI_TRY(define_three(text, "LEAST", rings->least));

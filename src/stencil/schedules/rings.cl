@@ -3,7 +3,11 @@
  * Each array has one ring of planes for all its levels. A step writes each vector just behind the
  * last cell that it still has to read: so many planes lower as the body reads the field below, and
  * CLMV_SHIFT cells earlier. So its stores hit lines that are in the first cache, and a level takes
- * no more planes than the next one waits for. rings.c has the sizes. */
+ * no more planes than the next one waits for. rings.c has the sizes.
+ *
+ * A leader and its follower may be partners. Their two rings then swap roles at each level: a step
+ * writes the leader over the follower's own cell, and the leader's old cells are the follower's new
+ * ones. */
 
 #if CLMV_IN_SCRATCH
 #define CLMV_RING __global
@@ -14,6 +18,8 @@
 /* Where the ring of an array begins, in bytes, and its planes. */
 CLMV_TABLE(int, clmv_ring_start, (int array), CLMV_RING_STARTS, array)
 CLMV_TABLE(int, clmv_ring_planes, (int array), CLMV_RING_PLANES, array)
+/* The other of two partners, or -1. */
+CLMV_TABLE(int, clmv_partner, (int array), CLMV_PARTNERS, array)
 /* By how much each further step widens the cells that the fields hold. */
 CLMV_TABLE(int, clmv_growth, (int axis, int side), CLMV_GROWTHS, 2 * axis + side)
 /* Whether every tile has all of an axis. Cells that wrap are then ghosts like any other. */
@@ -26,6 +32,11 @@ typedef struct clmv_tile {
   /* The index of the cell that is first in a plane, and of a plane below all that it holds. */
   int first[3];
 } clmv_tile;
+
+/* Whether a field gets its new cells without a store. */
+CLMV_INLINE bool clmv_inherits(int field) {
+  return clmv_partner(field) >= 0 && clmv_renamed_from(field) >= 0;
+}
 
 /* Whether the cells of an array beyond a side are loaded from the far side of the grid. */
 CLMV_INLINE bool clmv_loads_beyond(int array, int axis, int side) {
@@ -64,11 +75,14 @@ CLMV_MAKES clmv_region clmv_read_for(const clmv_region *held, int array) {
 
 /* The address of the first cell of a plane. An input has one level. */
 CLMV_INLINE CLMV_RING uchar *clmv_plane(const clmv_tile *self, int array, int level, int z) {
-  const int moves = array < CLMV_FIELDS ? level : 0;
+  const int partner = clmv_partner(array);
+  const int moves = array < CLMV_FIELDS && partner < 0 ? level : 0;
+  const int start =
+      partner >= 0 && level % 2 != 0 ? clmv_ring_start(partner) : clmv_ring_start(array);
   const uint place = z - self->first[CLMVI_Z] - moves * clmv_side_reach(array, CLMVI_Z, 0);
   const long slot = place % (uint)clmv_ring_planes(array);
   const long cell = slot * CLMV_PLANE_CELLS + CLMV_LEAD - (long)moves * CLMV_SHIFT;
-  return self->memory + clmv_ring_start(array) + cell * clmv_size(array);
+  return self->memory + start + cell * clmv_size(array);
 }
 
 /* The cells from there to another of the plane. */
@@ -92,7 +106,8 @@ typedef uint16 clmv_line __attribute__((aligned(1), may_alias));
 
 /* Copies whole lines if there is one. The last moves back to end with the bytes. */
 #define CLMV_DEFINE_COPY(name, to_space, from_space)                                               \
-  CLMV_INLINE void name(to_space uchar *to, from_space const uchar *from, long bytes) {            \
+  CLMV_INLINE void name(to_space uchar *to, from_space const uchar *from, long bytes,              \
+                        clmv_cursor *cursor) {                                                     \
     const long last = bytes - CLMV_LINE;                                                           \
     if (last < 0) {                                                                                \
       CLMV_AS_WRITTEN                                                                              \
@@ -101,13 +116,16 @@ typedef uint16 clmv_line __attribute__((aligned(1), may_alias));
       return;                                                                                      \
     }                                                                                              \
     CLMV_AS_WRITTEN                                                                                \
-    for (long at = 0; at < last; at += CLMV_LINE)                                                  \
+    for (long at = 0; at < last; at += CLMV_LINE) {                                                \
+      clmv_prefetch(cursor, CLMV_LINE_AHEAD);                                                      \
       CLMV_COPY_LINE(to_space, to + at, from_space, from + at);                                    \
+    }                                                                                              \
     CLMV_COPY_LINE(to_space, to + last, from_space, from + last);                                  \
   }
 
 CLMV_DEFINE_COPY(clmv_copy_in, CLMV_RING, __global)
 CLMV_DEFINE_COPY(clmv_copy_out, __global, CLMV_RING)
+CLMV_DEFINE_COPY(clmv_copy_across, __global, __global)
 
 /* Where the piece of a row that starts at x ends: rows are cut where they wrap, and in place also
  * at the ends of the region. */
@@ -122,7 +140,8 @@ CLMV_INLINE int clmv_end_of_piece(const clmv_tile *self, int x, int high) {
 }
 
 /* Brings the cells that are `read` of a plane to level 0, but for the ghosts. */
-CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int array, int z) {
+CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int array, int z,
+                           clmv_cursor *cursor) {
   const int *length = self->launch->given.pass.length;
   clmv_region real = *read;
   CLMV_EACH (axis, 3) {
@@ -149,20 +168,43 @@ CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int a
       const int row = clmv_wrapped(y, length[CLMVI_Y]);
       clmv_copy_in(to + clmv_offset_of(self, y, x) * size,
                    clmv_address(self->launch, array, is_own, plane, row, column),
-                   (long)(end - x) * size);
+                   (long)(end - x) * size, cursor);
+    }
+  }
+}
+
+/* A ring has its leader's kept cells where a field inherits, so its own go from its source. They
+ * are those of the region that are not `updated`. */
+CLMV_INLINE void clmv_store_kept(const clmv_tile *self, const clmv_region *updated, int field,
+                                 int z, clmv_cursor *cursor) {
+  const clmv_region *region = &self->region;
+  const int low = region->low[CLMVI_X];
+  const int high = region->high[CLMVI_X];
+  CLMV_AS_WRITTEN
+  for (int y = region->low[CLMVI_Y]; y < region->high[CLMVI_Y]; y++) {
+    const bool is_updated = clmv_within(updated, CLMVI_Z, z) && clmv_within(updated, CLMVI_Y, y);
+    const int first = is_updated ? clmv_min(updated->low[CLMVI_X], high) : high;
+    const int end = clmv_max(updated->high[CLMVI_X], first);
+    CLMV_AS_WRITTEN
+    for (int side = 0; side < 2; side++) {
+      const int x = side ? end : low;
+      clmv_copy_across(clmv_address(self->launch, field, true, z, y, x),
+                       clmv_address(self->launch, field, false, z, y, x),
+                       (long)(side ? high - end : first - low) * clmv_size(field), cursor);
     }
   }
 }
 
 /* Takes the region's cells of a plane from the last level to memory. */
-CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z) {
+CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z, clmv_cursor *cursor) {
   const clmvi_pass_info *pass = &self->launch->given.pass;
   clmv_region region = self->region;
-  if (clmv_is_skipped(field)) {
-    if (!pass->stores_followers)
-      return;
+  if (!clmv_within(&region, CLMVI_Z, z) || (clmv_is_skipped(field) && !pass->stores_followers))
+    return;
+  if (clmv_is_skipped(field) || clmv_inherits(field))
     region = clmv_needed(pass, &self->region, 0);
-  }
+  if (CLMV_KEEPS && !CLMV_SKIPS_FOLLOWERS && clmv_inherits(field))
+    clmv_store_kept(self, &region, field, z, cursor);
   if (!clmv_within(&region, CLMVI_Z, z))
     return;
   const int size = clmv_size(field);
@@ -171,8 +213,8 @@ CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z) {
   CLMV_AS_WRITTEN
   for (int y = region.low[CLMVI_Y]; y < region.high[CLMVI_Y]; y++)
     clmv_copy_out(clmv_address(self->launch, field, true, z, y, x),
-                  from + clmv_offset_of(self, y, x) * size,
-                  (long)(region.high[CLMVI_X] - x) * size);
+                  from + clmv_offset_of(self, y, x) * size, (long)(region.high[CLMVI_X] - x) * size,
+                  cursor);
 }
 
 /* ---- Ghosts ---- */

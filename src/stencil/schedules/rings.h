@@ -22,6 +22,7 @@ typedef struct clmvi_rings {
   int64_t plane_cells;
 
   int64_t batch; /* the planes that a level makes before the next level's turn */
+  int partners[CLMV_MAX_STENCIL_ARRAYS]; /* see rings.cl */
   int64_t planes[CLMV_MAX_STENCIL_ARRAYS];
   int64_t starts[CLMV_MAX_STENCIL_ARRAYS]; /* in bytes */
   int64_t bytes;

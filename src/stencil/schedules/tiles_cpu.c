@@ -13,7 +13,8 @@
 
 /* The most cells that a tile writes along y, and along x. */
 static const clmvi_sizes ROWS = {{4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512}};
-static const clmvi_sizes COLUMNS = {{16, 64, 128, 256, 512, 768, 1024, 1536, 2048, 4096}};
+static const clmvi_sizes COLUMNS = {
+    {16, 64, 128, 256, 512, 768, 1024, 1536, 2048, 4096, 8192, 16384}};
 
 clmvi_axis_sizes clmvi_tiles_cpu_list_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                             const clmvi_facts *facts, int axis) {
@@ -91,9 +92,17 @@ const char *clmvi_tiles_cpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
 static const double PLANE_CYCLES = 40;
 static const double COPY_ROW_CYCLES = 12;
 /* For a byte into a ring or out of it. More favours deeper passes, and the floor. */
-static const double COPY_BYTE_CYCLES = 0.05;
+static const double COPY_BYTE_CYCLES = 0.08;
+/* For a row whose ends miss all caches. More keeps rows whole in place. */
+static const double SEAM_ROW_CYCLES = 1000;
 /* For each ghost at the end of a row. */
 static const double GHOST_CYCLES = 4;
+
+/* A run seldom is whole passes, so the last percents of a deep pass are not to be had. More favours
+ * shallow ones. */
+static const double LEVEL_PENALTY = 0.004;
+/* What scratch has to gain to be worth its memory, and the risk of a slower last cache. */
+static const double SCRATCH_PENALTY = 1.08;
 
 /* The cells of a tile along each axis. */
 typedef struct extents {
@@ -144,7 +153,8 @@ static double cache_cycles(const clmvi_sweep *sweep, const clmvi_problem *proble
     const double batch = (double)rings->batch;
     const bool is_field = array < problem->field_count;
     const double lag = is_field ? (double)rings->growth[CLMVI_Z][1] : 0;
-    touched += size * (span + 1 + is_field);
+    const bool is_shifted = is_field && rings->partners[array] < 0;
+    touched += size * (span + 1 + is_shifted);
     waited += size * fmin(fmax(span, lag) / batch, span + 1) * (1 + is_field);
     window += size * (span + batch);
   }
@@ -166,41 +176,94 @@ static double step_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem
          (PLANE_CYCLES * problem->array_count + tile->updated[CLMVI_Y] * row);
 }
 
+/* What a tile moves between memory and its rings. */
+typedef struct traffic {
+  double worth;      /* in the bytes of clmvi_cpu_memory_cycles */
+  double prefetched; /* bytes */
+  double copied;     /* likewise */
+  double rows;
+  double seam_rows; /* whose ends come from the seams */
+} traffic;
+
+static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                      const extents *tile, int array) {
+  const double size = (double)clmvi_array_size(&problem->arrays[array]);
+  double loaded[3];
+  for (int axis = 0; axis < 3; axis++)
+    loaded[axis] = tile->first[axis] +
+                   tile->inner[axis] * (double)clmvi_rings_span(sweep, problem, array, axis);
+  sum->worth += clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
+  sum->prefetched += volume(loaded) * size;
+  sum->copied += volume(loaded) * size;
+  sum->rows += loaded[CLMVI_Z] * loaded[CLMVI_Y];
+  if (array >= problem->field_count)
+    return;
+  if (sweep->in_place && clmvi_rings_span(sweep, problem, array, CLMVI_X) > 0)
+    sum->seam_rows += tile->inner[CLMVI_X] * loaded[CLMVI_Z] * loaded[CLMVI_Y];
+  sum->worth += clmvi_cpu_stored_bytes(sweep, problem, array, tile->written);
+  if (clmvi_cpu_is_fresh(sweep, problem, array))
+    sum->prefetched += volume(tile->written) * size;
+  sum->copied += volume(tile->written) * size;
+  sum->rows += tile->written[CLMVI_Z] * tile->written[CLMVI_Y];
+}
+
+/* A group's pass. */
+typedef struct load {
+  clmvi_rings rings;
+  extents tile;
+  traffic moved;
+  double step_cycles; /* of all steps */
+  double copy_cycles;
+} load;
+
+static void count_load(load *self, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                       const clmvi_facts *facts) {
+  clmvi_rings_plan(&self->rings, sweep, problem);
+  self->tile = measure_tile(sweep, problem, &self->rings);
+  self->moved = (traffic){0};
+  for (int array = 0; array < problem->array_count; array++)
+    add_array(&self->moved, sweep, problem, &self->tile, array);
+  self->step_cycles = sweep->depth * step_cycles(sweep, problem, facts, &self->rings, &self->tile);
+  const double byte_cycles =
+      COPY_BYTE_CYCLES + clmvi_cpu_cached_byte_cycles((double)self->rings.bytes, facts);
+  self->copy_cycles = self->moved.rows * COPY_ROW_CYCLES + self->moved.copied * byte_cycles;
+}
+
 double clmvi_tiles_cpu_pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                     const clmvi_facts *facts) {
-  clmvi_rings rings;
-  clmvi_rings_plan(&rings, sweep, problem);
-  const extents tile = measure_tile(sweep, problem, &rings);
-  double memory_bytes = 0;
-  double copied_bytes = 0;
-  double copied_rows = 0;
-  for (int array = 0; array < problem->array_count; array++) {
-    const double size = (double)clmvi_array_size(&problem->arrays[array]);
-    double loaded[3];
-    for (int axis = 0; axis < 3; axis++)
-      loaded[axis] = tile.first[axis] +
-                     tile.inner[axis] * (double)clmvi_rings_span(sweep, problem, array, axis);
-    memory_bytes += clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
-    copied_bytes += volume(loaded) * size;
-    copied_rows += loaded[CLMVI_Z] * loaded[CLMVI_Y];
-    if (array >= problem->field_count)
-      continue;
-    memory_bytes += clmvi_cpu_stored_bytes(sweep, problem, array, tile.written);
-    copied_bytes += volume(tile.written) * size;
-    copied_rows += tile.written[CLMVI_Z] * tile.written[CLMVI_Y];
-  }
-  const double steps = sweep->depth * step_cycles(sweep, problem, facts, &rings, &tile);
-  const double copies =
-      copied_rows * COPY_ROW_CYCLES +
-      copied_bytes * (COPY_BYTE_CYCLES + clmvi_cpu_cached_byte_cycles((double)rings.bytes, facts));
-  const double memory = clmvi_cpu_memory_cycles(memory_bytes, problem, facts);
-  return clmvi_cpu_pass_seconds(copies + clmvi_cpu_together(steps, memory), sweep, problem, facts);
+  load group;
+  count_load(&group, sweep, problem, facts);
+  const double memory = clmvi_cpu_memory_cycles(group.moved.worth, problem, facts);
+  double cycles = clmvi_cpu_together(group.step_cycles + group.copy_cycles, memory) +
+                  group.moved.seam_rows * SEAM_ROW_CYCLES;
+  cycles *= 1 + LEVEL_PENALTY * sweep->depth;
+  if (sweep->workers > 0)
+    cycles *= SCRATCH_PENALTY;
+  return clmvi_cpu_pass_seconds(cycles, sweep, problem, facts);
 }
 
 /* ---- The kernel ---- */
 
+/* The cursor goes so much faster than it must, to be done before the batch is. */
+static const double HASTE = 1.15;
 /* A core waits for only so many lines at once. */
-static const double MOST_BYTES_AHEAD = 32 * CLMVI_CPU_LINE;
+static const double MOST_BYTES_AHEAD = 24 * CLMVI_CPU_LINE;
+
+/* Shares out the bytes to prefetch among vectors and copied lines, by the time that each takes. */
+static cl_int define_prefetching(clmvi_bytes *text, const load *group, const clmvi_sweep *sweep,
+                                 const clmvi_problem *problem) {
+  const double bytes = HASTE * group->moved.prefetched;
+  double copy_share = group->copy_cycles / (group->copy_cycles + group->step_cycles);
+  const double vectors = sweep->depth * volume(group->tile.updated) / (double)group->rings.lanes;
+  const double lines = group->moved.copied / CLMVI_CPU_LINE;
+  const double for_vector = fmin(ceil(bytes * (1 - copy_share) / vectors), MOST_BYTES_AHEAD);
+  clmvi_macro_list fresh = {0};
+  for (int field = 0; field < problem->field_count; field++)
+    clmvi_macro_list_add(&fresh, clmvi_cpu_is_fresh(sweep, problem, field));
+  CLMVI_TRY(clmvi_define_list(text, "FRESH", &fresh));
+  CLMVI_TRY(clmvi_define_number(text, "VECTOR_AHEAD", (int64_t)for_vector));
+  return clmvi_define_number(text, "LINE_AHEAD", (int64_t)(bytes * copy_share / lines));
+}
 
 static bool keeps_cells(const clmvi_problem *problem) {
   for (int field = 0; field < problem->field_count; field++)
@@ -211,34 +274,15 @@ static bool keeps_cells(const clmvi_problem *problem) {
   return false;
 }
 
-/* The bytes to prefetch for each vector of updates, so that all has come a little before the batch
- * ends. */
-static int64_t count_bytes_ahead(const clmvi_sweep *sweep, const clmvi_problem *problem,
-                                 const clmvi_rings *rings) {
-  static const double HASTE = 1.1;
-  const extents tile = measure_tile(sweep, problem, rings);
-  double bytes = 0;
-  for (int array = 0; array < problem->array_count; array++) {
-    double cells = 1;
-    for (int axis = CLMVI_Y; axis <= CLMVI_X; axis++)
-      cells *= tile.first[axis] +
-               tile.inner[axis] * (double)clmvi_rings_span(sweep, problem, array, axis);
-    if (array < problem->field_count && !sweep->in_place &&
-        !(sweep->overwrites && clmvi_is_pointwise(problem, array)))
-      cells += tile.written[CLMVI_Y] * tile.written[CLMVI_X];
-    bytes += cells * (double)clmvi_array_size(&problem->arrays[array]);
-  }
-  const double updates = sweep->depth * tile.updated[CLMVI_Y] * tile.updated[CLMVI_X];
-  return (int64_t)fmin(ceil(HASTE * bytes * (double)rings->lanes / updates), MOST_BYTES_AHEAD);
-}
-
 cl_int clmvi_tiles_cpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                                      const clmvi_problem *problem, const clmvi_facts *facts) {
-  (void)facts;
-  clmvi_rings rings;
-  clmvi_rings_plan(&rings, sweep, problem);
-  CLMVI_TRY(clmvi_define_number(text, "AHEAD_BYTES", count_bytes_ahead(sweep, problem, &rings)));
+  /* How far a tile streams is an argument, and must not change the program. */
+  clmvi_sweep longest = *sweep;
+  longest.stride[CLMVI_Z] = clmvi_sweep_extent(sweep, problem, CLMVI_Z);
+  load group;
+  count_load(&group, &longest, problem, facts);
+  CLMVI_TRY(define_prefetching(text, &group, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "KEEPS", keeps_cells(problem)));
   CLMVI_TRY(clmvi_define_number(text, "IN_SCRATCH", sweep->workers > 0));
-  return clmvi_rings_define(text, &rings, problem);
+  return clmvi_rings_define(text, &group.rings, problem);
 }

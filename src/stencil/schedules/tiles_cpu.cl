@@ -8,9 +8,8 @@
 #endif
 #include "../kernels/common.cl"
 #include "../kernels/lanes.cl"
-#include "rings.cl"
-
 #include "ahead.cl"
+#include "rings.cl"
 
 /* ---- A step ---- */
 
@@ -19,12 +18,7 @@ struct clmv_around {
 };
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
-  /* If the optimiser saw that neighbours in a row read the same cells, it would carry them from
-   * lane to lane, which costs shuffles and can stop it from vectorising. */
-  const bool is_wide =
-      clmv_side_reach(array, CLMVI_X, 0) > 0 && clmv_side_reach(array, CLMVI_X, 1) > 0;
-  const long odd = dx % 2 != 0 && is_wide ? cell->launch->given.pass.zero : 0;
-  return clmv_get(cell->around->planes[array][CLMV_RZ + dz] + odd,
+  return clmv_get(cell->around->planes[array][CLMV_RZ + dz] + clmv_apart(cell, dx),
                   cell->offset + (dy * CLMV_PITCH + dx), clmv_size(array));
 }
 
@@ -63,7 +57,8 @@ CLMV_INLINE void clmv_keep_lanes(__private clmv_vectors *next, const clmv_step *
 
 CLMV_INLINE void clmv_store_lanes(const clmv_step *step, int field, long offset,
                                   __private const clmv_vectors *next) {
-  clmv_move(step->results[field] + offset * clmv_size(field), next->of[field], clmv_size(field));
+  if (!clmv_inherits(field))
+    clmv_move(step->results[field] + offset * clmv_size(field), next->of[field], clmv_size(field));
 }
 
 /* Takes a frozen row to the next level. */
@@ -80,15 +75,14 @@ CLMV_INLINE void clmv_copy_row(const clmv_step *step, int y) {
 
 /* Updates all vectors of a row. A branch between a body and its stores would hold all results in
  * registers, so the kept cells at the ends are updated too. Returns the worst culprit. */
-CLMV_INLINE uint clmv_update_row(const clmv_step *step, int y, clmv_cursor *cursor,
-                                 clmv_runs *runs) {
+CLMV_INLINE uint clmv_update_row(const clmv_step *step, int y, clmv_cursor *cursor) {
   uint bad = CLMV_NO_CULPRIT;
   int x = step->first_x;
   long offset = clmv_offset_of(step->tile, y, x);
   const long end = clmv_offset_of(step->tile, y, step->end_x);
   CLMV_AS_WRITTEN
   do {
-    clmv_prefetch(cursor, runs, step->tile);
+    clmv_prefetch(cursor, CLMV_VECTOR_AHEAD);
     const clmv_cell start = {.launch = step->tile->launch,
                              .around = &step->around,
                              .level = step->level,
@@ -113,7 +107,7 @@ typedef struct clmv_ends {
 CLMV_INLINE void clmv_move_end(clmv_ends *ends, const clmv_step *step, int field, int side,
                                long offset, bool restores) {
   const int size = clmv_size(field);
-  if (clmv_kept_layers(field, CLMVI_X, side) == 0)
+  if (clmv_kept_layers(field, CLMVI_X, side) == 0 || clmv_inherits(field))
     return;
   CLMV_EACH (layer, CLMV_RADIUS_X) {
     clmv_word *cell = &ends->cells[field][side][layer];
@@ -136,7 +130,7 @@ CLMV_INLINE void clmv_move_ends(clmv_ends *ends, const clmv_step *step, int y, b
 
 /* Makes the cells that are `held` of a plane from those of a level. */
 CLMV_INLINE void clmv_update_plane(const clmv_tile *self, const clmv_region *held, int level, int z,
-                                   clmv_cursor *cursor, clmv_runs *runs) {
+                                   clmv_cursor *cursor) {
   clmv_step step;
   step.tile = self;
   step.level = level;
@@ -154,7 +148,7 @@ CLMV_INLINE void clmv_update_plane(const clmv_tile *self, const clmv_region *hel
     if (clmv_within(&step.updated, CLMVI_Z, z) && clmv_within(&step.updated, CLMVI_Y, y)) {
       clmv_ends ends;
       clmv_move_ends(&ends, &step, y, false);
-      bad = clmv_worse(bad, clmv_update_row(&step, y, cursor, runs));
+      bad = clmv_worse(bad, clmv_update_row(&step, y, cursor));
       clmv_move_ends(&ends, &step, y, true);
     } else if (CLMV_KEEPS) {
       clmv_copy_row(&step, y);
@@ -165,45 +159,85 @@ CLMV_INLINE void clmv_update_plane(const clmv_tile *self, const clmv_region *hel
 
 /* ---- A tile ---- */
 
-/* Brings what the first step needs for the batch from plane `front` on. */
-CLMV_INLINE void clmv_load_batch(const clmv_tile *self, int front) {
+/* Whether a field's result goes to lines that the tile has not just read. */
+CLMV_TABLE(int, clmv_is_fresh, (int field), CLMV_FRESH, field)
+
+/* More takes the cursor's rare branch less often, and more of the first cache. */
+enum { CLMV_IDLE_BYTES = 2048 };
+
+/* Lists the runs of a box in a source or a result, without the cells beyond the grid. Returns where
+ * the list goes on. */
+CLMV_INLINE __private clmv_runs *clmv_list_box(__private clmv_runs *runs, const clmv_launch *launch,
+                                               clmv_region *box, int array, bool in_result) {
+  CLMV_EACH (axis, 3) {
+    box->low[axis] = clmv_max(box->low[axis], 0);
+    box->high[axis] = clmv_min(box->high[axis], launch->given.pass.length[axis]);
+  }
+  const int row = launch->given.places[in_result ? CLMV_FIRST_RESULT + array : array].row;
+  const int columns = box->high[CLMVI_X] - box->low[CLMVI_X];
+  const int rows = box->high[CLMVI_Y] - box->low[CLMVI_Y];
+  const bool is_dense = columns == row;
+  CLMV_AS_WRITTEN
+  for (int z = box->low[CLMVI_Z]; z < box->high[CLMVI_Z]; z++, runs++) {
+    runs->start = clmv_address(launch, array, in_result, z, box->low[CLMVI_Y], box->low[CLMVI_X]);
+    runs->bytes = (long)columns * (is_dense ? rows : 1) * clmv_size(array);
+    runs->distance = (long)row * clmv_size(array);
+    runs->count = is_dense ? 1 : rows;
+  }
+  return runs;
+}
+
+/* Lists what to prefetch during the batch from plane `front` on. */
+CLMV_INLINE void clmv_list_runs(__private clmv_runs *runs, const clmv_tile *self, int front) {
   const clmv_region held = clmv_held(self, 1);
+  const int lag = (self->launch->given.pass.steps - 1) * clmv_growth(CLMVI_Z, 1);
   CLMV_AS_WRITTEN
-  for (int array = 0; array < CLMV_ARRAYS; array++) {
-    const clmv_region read = clmv_read_for(&held, array);
-    const int first = front + clmv_side_reach(array, CLMVI_Z, 1);
-    CLMV_AS_WRITTEN
-    for (int z = first; z < first + CLMV_BATCH; z++) {
-      clmv_load(self, &read, array, z);
-      clmv_fill_ghosts(self, &read, array, 0, z);
+  for (int i = 0; i < CLMV_FIELDS + CLMV_ARRAYS; i++) {
+    const bool is_result = i < CLMV_FIELDS;
+    const int array = is_result ? i : i - CLMV_FIELDS;
+    if (is_result && !clmv_is_fresh(array))
+      continue;
+    clmv_region box = clmv_read_for(&held, array);
+    int z = front + CLMV_BATCH + clmv_side_reach(array, CLMVI_Z, 1);
+    if (is_result) {
+      box = self->region;
+      z = front - lag;
     }
+    box.low[CLMVI_Z] = clmv_max(box.low[CLMVI_Z], z);
+    box.high[CLMVI_Z] = clmv_min(box.high[CLMVI_Z], z + CLMV_BATCH);
+    runs = clmv_list_box(runs, self->launch, &box, array,
+                         is_result || (CLMV_IN_PLACE && array < CLMV_FIELDS));
+  }
+  /* From there on the cursor goes round the first bytes of a buffer. */
+  runs->start = self->launch->buffers[0];
+  runs->bytes = CLMV_IDLE_BYTES;
+  runs->distance = 0;
+  runs->count = INT_MAX;
+}
+
+/* Brings a level to the next plane, with the first step at plane `front`. Level 0 is ahead of that
+ * by what is read above a plane, and the later ones lag by as much. */
+CLMV_INLINE void clmv_advance(const clmv_tile *self, int level, int front, clmv_cursor *cursor) {
+  const int made = front - (level - 1) * clmv_growth(CLMVI_Z, 1);
+  const clmv_region held = clmv_held(self, level);
+  if (level > 0 && clmv_within(&held, CLMVI_Z, made))
+    clmv_update_plane(self, &held, level - 1, made, cursor);
+  const clmv_region held_next = clmv_held(self, level + 1);
+  CLMV_AS_WRITTEN
+  for (int array = 0; array < CLMV_ARRAYS && (level == 0 || array < CLMV_FIELDS); array++) {
+    const clmv_region read = clmv_read_for(&held_next, array);
+    const int z = level == 0 ? front + clmv_side_reach(array, CLMVI_Z, 1) : made;
+    if (level == 0)
+      clmv_load(self, &read, array, z, cursor);
+    if (level == self->launch->given.pass.steps)
+      clmv_store(self, array, z, cursor);
+    else
+      clmv_fill_ghosts(self, &read, array, level, z);
   }
 }
 
-/* Makes a batch of the level after `level`. It lags by the planes that it reads above its own. */
-CLMV_INLINE void clmv_step_batch(const clmv_tile *self, int level, int front, clmv_cursor *cursor,
-                                 clmv_runs *runs) {
-  const bool is_last = level + 1 == self->launch->given.pass.steps;
-  const clmv_region held = clmv_held(self, level + 1);
-  const clmv_region held_next = clmv_held(self, level + 2);
-  CLMV_AS_WRITTEN
-  for (int i = 0; i < CLMV_BATCH; i++) {
-    const int z = front + i - level * clmv_growth(CLMVI_Z, 1);
-    if (clmv_within(&held, CLMVI_Z, z))
-      clmv_update_plane(self, &held, level, z, cursor, runs);
-    CLMV_AS_WRITTEN
-    for (int field = 0; field < CLMV_FIELDS; field++) {
-      const clmv_region read = clmv_read_for(&held_next, field);
-      if (is_last)
-        clmv_store(self, field, z);
-      else if (CLMV_DEPTH > 1)
-        clmv_fill_ghosts(self, &read, field, level + 1, z);
-    }
-  }
-}
-
-CLMV_INLINE void clmv_sweep_tile(const clmv_launch *launch, CLMV_RING uchar *memory,
-                                 const int *numbers) {
+CLMV_ONCE void clmv_sweep_tile(const clmv_launch *restrict launch, CLMV_RING uchar *memory,
+                               const int *numbers) {
   const clmvi_pass_info *pass = &launch->given.pass;
   const int strides[] = CLMV_STRIDES;
   const int before[] = CLMV_BEFORE;
@@ -222,12 +256,16 @@ CLMV_INLINE void clmv_sweep_tile(const clmv_launch *launch, CLMV_RING uchar *mem
   self.first[CLMVI_Z] = first - 2 * CLMV_DEPTH * CLMV_RZ;
   CLMV_AS_WRITTEN
   for (int front = first; front < self.region.high[CLMVI_Z] + lag; front += CLMV_BATCH) {
-    clmv_load_batch(&self, front);
-    clmv_cursor cursor = {0};
-    clmv_runs runs = {.front = front};
+    clmv_runs runs[CLMV_MOST_RUNS];
+    clmv_cursor cursor = {0, 0, runs};
+    if (CLMV_NATIVE)
+      clmv_list_runs(runs, &self, front);
     CLMV_AS_WRITTEN
-    for (int level = 0; level < pass->steps; level++)
-      clmv_step_batch(&self, level, front, &cursor, &runs);
+    for (int level = 0; level <= pass->steps; level++) {
+      CLMV_AS_WRITTEN
+      for (int i = 0; i < CLMV_BATCH; i++)
+        clmv_advance(&self, level, front + i, &cursor);
+    }
   }
 }
 
@@ -264,8 +302,9 @@ CLMV_KERNEL(1) {
   __local uchar memory[CLMV_RING_BYTES] __attribute__((aligned(CLMV_LINE)));
   const clmv_launch launch = CLMV_LAUNCH;
   const int numbers[] = {(int)get_group_id(2), (int)get_group_id(1), (int)get_group_id(0)};
+  /* PoCL cannot bear the optimiser to put the name of local memory into another function. */
   if (launch.given.pass.steps > 0)
-    clmv_sweep_tile(&launch, memory, numbers);
+    clmv_sweep_tile(&launch, memory + launch.given.pass.zero, numbers);
 }
 
 #endif

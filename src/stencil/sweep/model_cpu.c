@@ -64,7 +64,7 @@ int64_t clmvi_cpu_cache_share(const clmvi_facts *facts) {
 
 /* For the cells of one register. More of each favours less overlap. */
 static const double READ_CYCLES = 0.5;
-static const double OPERATION_CYCLES = 0.3;
+static const double OPERATION_CYCLES = 0.25;
 static const double STORE_CYCLES = 1;
 /* More arrays than these do not fit the registers, and each of the others costs so much more. */
 static const int HELD_ARRAYS = 6;
@@ -112,16 +112,21 @@ static const double FIRST_CACHE_BYTES = 32 << 10;
 static const double SECOND_CACHE_FRACTION = 0.8;
 static const double LEAST_SECOND_CACHE_BYTES = 256 << 10;
 
+/* Rings begin to miss the last cache before they fill a core's share. */
+static const double LAST_CACHE_SHARES = 1.3;
+
 /* What a byte adds if it misses the first cache, the second and the last. More of each favours
  * smaller tiles. */
-static const double SECOND_BYTE_CYCLES = 0.015;
-static const double LAST_BYTE_CYCLES = 0.035;
+static const double SECOND_BYTE_CYCLES = 0.004;
+static const double LAST_BYTE_CYCLES = 0.012;
 static const double MEMORY_BYTE_CYCLES = 0.2;
 
+/* A grid's bytes also pass from one core to another between passes. */
+static const double SHARED_BYTE_CYCLES = 0.04;
 /* So many cores get that rate from memory, and more share it. */
 static const double FED_CORES = 8;
 /* The wait for the start of a run of bytes is worth so many more. More favours whole rows. */
-static const double MISS_BYTES = 300;
+static const double MISS_BYTES = 1200;
 /* A line that is written without having been read must come from memory first. */
 static const double FRESH_STORE_FACTOR = 1.3;
 static const double OVERWRITE_FACTOR = 0.3;
@@ -138,7 +143,7 @@ static double missed_share(double bytes, double cache_bytes) {
 double clmvi_cpu_cached_byte_cycles(double bytes_between, const clmvi_facts *facts) {
   const double second =
       fmax(SECOND_CACHE_FRACTION * (double)facts->local_bytes, LEAST_SECOND_CACHE_BYTES);
-  const double last = fmax(2 * (double)clmvi_cpu_cache_share(facts), second);
+  const double last = fmax(LAST_CACHE_SHARES * (double)clmvi_cpu_cache_share(facts), second);
   return SECOND_BYTE_CYCLES * missed_share(bytes_between, FIRST_CACHE_BYTES) +
          LAST_BYTE_CYCLES * missed_share(bytes_between, second) +
          MEMORY_BYTE_CYCLES * missed_share(bytes_between, last);
@@ -154,23 +159,34 @@ double clmvi_cpu_loaded_bytes(const clmvi_sweep *sweep, const clmvi_problem *pro
   return shape[CLMVI_Z] * shape[CLMVI_Y] * shape[CLMVI_X] * size + runs * MISS_BYTES;
 }
 
+static bool has_follower(const clmvi_problem *problem, int field) {
+  for (int other = 0; other < problem->field_count; other++)
+    if (clmvi_renamed_from(problem, other) == field)
+      return true;
+  return false;
+}
+
+bool clmvi_cpu_is_fresh(const clmvi_sweep *sweep, const clmvi_problem *problem, int field) {
+  if (sweep->in_place || (sweep->overwrites && clmvi_is_pointwise(problem, field)))
+    return false;
+  return !clmvi_skips_followers(sweep) || !has_follower(problem, field);
+}
+
 double clmvi_cpu_stored_bytes(const clmvi_sweep *sweep, const clmvi_problem *problem, int field,
                               const double *shape) {
-  const double bytes = clmvi_cpu_loaded_bytes(sweep, problem, field, shape);
-  /* It is not stored, and its leader overwrites it. */
-  if (clmvi_skips_followers(sweep) && clmvi_renamed_from(problem, field) >= 0)
-    return sweep->in_place ? bytes * OVERWRITE_FACTOR
-                           : bytes * (OVERWRITE_FACTOR - FRESH_STORE_FACTOR);
-  const bool was_read =
-      sweep->in_place || (sweep->overwrites && clmvi_is_pointwise(problem, field));
-  return bytes * (was_read ? OVERWRITE_FACTOR : FRESH_STORE_FACTOR);
+  if (clmvi_skips_followers(sweep) && !sweep->in_place && clmvi_renamed_from(problem, field) >= 0)
+    return 0;
+  const bool is_fresh = clmvi_cpu_is_fresh(sweep, problem, field);
+  return clmvi_cpu_loaded_bytes(sweep, problem, field, shape) *
+         (is_fresh ? FRESH_STORE_FACTOR : OVERWRITE_FACTOR);
 }
 
 double clmvi_cpu_memory_cycles(double bytes, const clmvi_problem *problem,
                                const clmvi_facts *facts) {
   const double units = (double)facts->compute_units;
   return bytes * fmax(units / FED_CORES, 1) *
-         clmvi_cpu_cached_byte_cycles(clmvi_grid_bytes(problem) / units, facts);
+         (SHARED_BYTE_CYCLES +
+          clmvi_cpu_cached_byte_cycles(clmvi_grid_bytes(problem) / units, facts));
 }
 
 double clmvi_cpu_together(double core_cycles, double memory_cycles) {

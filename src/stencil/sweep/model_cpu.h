@@ -38,8 +38,10 @@ double clmvi_cpu_row_cycles(const clmvi_problem *problem);
 /* What a byte adds that comes back after the core has gone through so many others. */
 double clmvi_cpu_cached_byte_cycles(double bytes_between, const clmvi_facts *facts);
 
-/* The bytes that it is worth to load a box of an array with this shape, and to store one. The
- * second is a sum's term: for a follower, it has what its leader saves. */
+/* Whether a field's result goes to lines that its group has not just read. */
+bool clmvi_cpu_is_fresh(const clmvi_sweep *sweep, const clmvi_problem *problem, int field);
+
+/* The bytes that it is worth to load a box of an array with this shape, and to store one. */
 double clmvi_cpu_loaded_bytes(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                               const double *shape);
 double clmvi_cpu_stored_bytes(const clmvi_sweep *sweep, const clmvi_problem *problem, int field,
