@@ -131,7 +131,7 @@ static void draw_arrays(draft *self) {
       CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT,  CLMV_TYPE_FLOAT,  CLMV_TYPE_FLOAT,
       CLMV_TYPE_FLOAT, CLMV_TYPE_FLOAT, CLMV_TYPE_DOUBLE, CLMV_TYPE_DOUBLE, CLMV_TYPE_DOUBLE,
       CLMV_TYPE_HALF,  CLMV_TYPE_UINT8, CLMV_TYPE_UINT16, CLMV_TYPE_INT32};
-  static const int reaches[] = {1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4, 4, 6, 8};
+  static const int reaches[] = {1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4, 4, 8, 16};
   static const int most_arrays[] = {1, 1, 2, 2, 4, 4, 8, 8, 16, MAX_PROGRAM_ARRAYS};
   self->type = RANDOM_PICK(&self->random, types);
   self->reach = RANDOM_PICK(&self->random, reaches);
