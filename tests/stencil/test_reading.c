@@ -262,6 +262,7 @@ int main(void) {
       cmocka_unit_test(only_plain_arithmetic_runs_on_vectors),
       cmocka_unit_test(mistakes_name_their_cause),
       cmocka_unit_test(a_long_sum_is_read_and_deep_nesting_is_refused),
+      cmocka_unit_test(loops_through_the_widest_window_are_followed_to_their_end),
   };
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
   clmvi_reading_release(&reading);
