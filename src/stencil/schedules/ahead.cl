@@ -20,12 +20,17 @@ typedef struct clmv_cursor {
   __global const uchar *at;
   __global const uchar *end; /* of its run */
   __private clmv_runs *runs; /* those that are left */
+  long vector_bytes;
 } clmv_cursor;
 
-/* Moves the cursor by so many bytes, which are a constant. */
-CLMV_INLINE void clmv_prefetch(clmv_cursor *cursor, int bytes) {
-  if (!CLMV_NATIVE || bytes == 0)
-    return;
+/* The bytes for each vector of a pass. With fewer steps they are more, up to whole lines. */
+CLMV_INLINE int clmv_vector_ahead(int steps) {
+  const int most = (CLMV_VECTOR_AHEAD + CLMV_LINE - 1) / CLMV_LINE * CLMV_LINE;
+  return clmv_min(CLMV_VECTOR_AHEAD * CLMV_DEPTH / steps, most);
+}
+
+/* Goes on to the next run if the cursor has left its own. */
+CLMV_INLINE void clmv_turn(clmv_cursor *cursor) {
   if (__builtin_expect(cursor->at >= cursor->end, false)) {
     __private clmv_runs *runs = cursor->runs;
     cursor->at = runs->start;
@@ -33,7 +38,19 @@ CLMV_INLINE void clmv_prefetch(clmv_cursor *cursor, int bytes) {
     runs->start += runs->distance;
     cursor->runs += --runs->count == 0;
   }
-  CLMV_EACH (line, (bytes + CLMV_LINE - 1) / CLMV_LINE)
-    CLMV_PREFETCH(cursor->at + line * CLMV_LINE);
-  cursor->at += bytes;
 }
+
+/* Defines a function that moves the cursor by some bytes, which take as many lines as `usual`. As
+ * an argument, that would be known too late for the loop to unroll. */
+#define CLMV_DEFINE_PREFETCH(name, usual, bytes)                                                   \
+  CLMV_INLINE void name(clmv_cursor *cursor) {                                                     \
+    if (!CLMV_NATIVE || usual == 0)                                                                \
+      return;                                                                                      \
+    clmv_turn(cursor);                                                                             \
+    CLMV_EACH (line, (usual + CLMV_LINE - 1) / CLMV_LINE)                                          \
+      CLMV_PREFETCH(cursor->at + line * CLMV_LINE);                                                \
+    cursor->at += bytes;                                                                           \
+  }
+
+CLMV_DEFINE_PREFETCH(clmv_prefetch_for_vector, CLMV_VECTOR_AHEAD, cursor->vector_bytes)
+CLMV_DEFINE_PREFETCH(clmv_prefetch_for_line, CLMV_LINE_AHEAD, CLMV_LINE_AHEAD)

@@ -117,7 +117,7 @@ typedef uint16 clmv_line __attribute__((aligned(1), may_alias));
     }                                                                                              \
     CLMV_AS_WRITTEN                                                                                \
     for (long at = 0; at < last; at += CLMV_LINE) {                                                \
-      clmv_prefetch(cursor, CLMV_LINE_AHEAD);                                                      \
+      clmv_prefetch_for_line(cursor);                                                              \
       CLMV_COPY_LINE(to_space, to + at, from_space, from + at);                                    \
     }                                                                                              \
     CLMV_COPY_LINE(to_space, to + last, from_space, from + last);                                  \

@@ -91,6 +91,8 @@ const char *clmvi_tiles_cpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
  * favours larger planes. */
 static const double PLANE_CYCLES = 40;
 static const double COPY_ROW_CYCLES = 12;
+/* A ring's plane that comes from a far cache is as slow to start as so many more bytes. */
+static const double PLANE_BYTES = 4000;
 /* For a byte into a ring or out of it. More favours deeper passes, and the floor. */
 static const double COPY_BYTE_CYCLES = 0.08;
 /* For a row whose ends miss all caches. More keeps rows whole in place. */
@@ -100,7 +102,7 @@ static const double GHOST_CYCLES = 4;
 
 /* A run seldom is whole passes, so the last percents of a deep pass are not to be had. More favours
  * shallow ones. */
-static const double LEVEL_PENALTY = 0.004;
+static const double LEVEL_PENALTY = 0.005;
 /* What scratch has to gain to be worth its memory, and the risk of a slower last cache. */
 static const double SCRATCH_PENALTY = 1.08;
 
@@ -172,8 +174,9 @@ static double step_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem
   const double ends = (1 - tile->inner[CLMVI_X]) * 2 * sweep->reach[CLMVI_X] * problem->field_count;
   const double row =
       clmvi_cpu_row_cycles(problem) + ends * GHOST_CYCLES + tile->updated[CLMVI_X] * cell;
-  return tile->updated[CLMVI_Z] *
-         (PLANE_CYCLES * problem->array_count + tile->updated[CLMVI_Y] * row);
+  const double start =
+      PLANE_CYCLES + PLANE_BYTES * clmvi_cpu_cached_byte_cycles((double)rings->bytes, facts);
+  return tile->updated[CLMVI_Z] * (start * problem->array_count + tile->updated[CLMVI_Y] * row);
 }
 
 /* What a tile moves between memory and its rings. */
@@ -274,6 +277,21 @@ static bool keeps_cells(const clmvi_problem *problem) {
   return false;
 }
 
+/* A field that an update may leave unassigned is also read at its own cell. */
+static cl_int define_columns(clmvi_bytes *text, const clmvi_sweep *sweep,
+                             const clmvi_problem *problem) {
+  const int user_axis = sweep->axis[CLMVI_X];
+  clmvi_macro_list list = {0};
+  for (int array = 0; array < problem->array_count; array++) {
+    const clmvi_footprint *footprint = clmvi_footprint_of(problem, array);
+    const bool may_stay =
+        array < problem->field_count && !problem->stages[0].writes[array].is_certain;
+    clmvi_macro_list_add(&list,
+                         footprint->low[user_axis] == footprint->high[user_axis] && !may_stay);
+  }
+  return clmvi_define_list(text, "ONE_COLUMN", &list);
+}
+
 cl_int clmvi_tiles_cpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                                      const clmvi_problem *problem, const clmvi_facts *facts) {
   /* How far a tile streams is an argument, and must not change the program. */
@@ -282,6 +300,7 @@ cl_int clmvi_tiles_cpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep
   load group;
   count_load(&group, &longest, problem, facts);
   CLMVI_TRY(define_prefetching(text, &group, sweep, problem));
+  CLMVI_TRY(define_columns(text, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "KEEPS", keeps_cells(problem)));
   CLMVI_TRY(clmvi_define_number(text, "IN_SCRATCH", sweep->workers > 0));
   return clmvi_rings_define(text, &group.rings, problem);

@@ -13,12 +13,16 @@
 
 /* ---- A step ---- */
 
+/* Whether all reads of an array have one offset along x. They then need no second pointer. */
+CLMV_TABLE(int, clmv_has_one_column, (int array), CLMV_ONE_COLUMN, array)
+
 struct clmv_around {
   CLMV_RING const uchar *planes[CLMV_ARRAYS][2 * CLMV_RZ + 1];
 };
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
-  return clmv_get(cell->around->planes[array][CLMV_RZ + dz] + clmv_apart(cell, dx),
+  const long apart = clmv_has_one_column(array) ? 0 : clmv_apart(cell, dx);
+  return clmv_get(cell->around->planes[array][CLMV_RZ + dz] + apart,
                   cell->offset + (dy * CLMV_PITCH + dx), clmv_size(array));
 }
 
@@ -82,7 +86,7 @@ CLMV_INLINE uint clmv_update_row(const clmv_step *step, int y, clmv_cursor *curs
   const long end = clmv_offset_of(step->tile, y, step->end_x);
   CLMV_AS_WRITTEN
   do {
-    clmv_prefetch(cursor, CLMV_VECTOR_AHEAD);
+    clmv_prefetch_for_vector(cursor);
     const clmv_cell start = {.launch = step->tile->launch,
                              .around = &step->around,
                              .level = step->level,
@@ -109,12 +113,15 @@ CLMV_INLINE void clmv_move_end(clmv_ends *ends, const clmv_step *step, int field
   const int size = clmv_size(field);
   if (clmv_kept_layers(field, CLMVI_X, side) == 0 || clmv_inherits(field))
     return;
+  /* Unless a row's results overlap its old cells, those are still there afterwards. */
+  const bool waits =
+      CLMV_SHIFT < CLMV_PITCH && clmv_side_reach(field, CLMVI_Z, 0) == 0 && clmv_partner(field) < 0;
   CLMV_EACH (layer, CLMV_RADIUS_X) {
     clmv_word *cell = &ends->cells[field][side][layer];
+    if (restores != waits)
+      *cell = clmv_get(step->around.planes[field][CLMV_RZ], offset + layer, size);
     if (restores)
       clmv_put(step->results[field], offset + layer, size, *cell);
-    else
-      *cell = clmv_get(step->around.planes[field][CLMV_RZ], offset + layer, size);
   }
 }
 
@@ -257,7 +264,7 @@ CLMV_ONCE void clmv_sweep_tile(const clmv_launch *restrict launch, CLMV_RING uch
   CLMV_AS_WRITTEN
   for (int front = first; front < self.region.high[CLMVI_Z] + lag; front += CLMV_BATCH) {
     clmv_runs runs[CLMV_MOST_RUNS];
-    clmv_cursor cursor = {0, 0, runs};
+    clmv_cursor cursor = {0, 0, runs, clmv_vector_ahead(pass->steps)};
     if (CLMV_NATIVE)
       clmv_list_runs(runs, &self, front);
     CLMV_AS_WRITTEN

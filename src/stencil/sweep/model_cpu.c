@@ -113,7 +113,7 @@ static const double SECOND_CACHE_FRACTION = 0.8;
 static const double LEAST_SECOND_CACHE_BYTES = 256 << 10;
 
 /* Rings begin to miss the last cache before they fill a core's share. */
-static const double LAST_CACHE_SHARES = 1.3;
+static const double LAST_CACHE_SHARES = 1.1;
 
 /* What a byte adds if it misses the first cache, the second and the last. More of each favours
  * smaller tiles. */
