@@ -108,31 +108,30 @@ typedef struct clmv_ends {
   clmv_word cells[CLMV_FIELDS][2][CLMV_RADIUS_X + 1];
 } clmv_ends;
 
-CLMV_INLINE void clmv_move_end(clmv_ends *ends, const clmv_step *step, int field, int side,
-                               long offset, bool restores) {
-  const int size = clmv_size(field);
+CLMV_INLINE void clmv_move_kept(clmv_ends *ends, const clmv_step *step, int field, int side,
+                                int layer, long offset, bool restores) {
   if (clmv_kept_layers(field, CLMVI_X, side) == 0 || clmv_inherits(field))
     return;
   /* Unless a row's results overlap its old cells, those are still there afterwards. */
   const bool waits =
       CLMV_SHIFT < CLMV_PITCH && clmv_side_reach(field, CLMVI_Z, 0) == 0 && clmv_partner(field) < 0;
-  CLMV_EACH (layer, CLMV_RADIUS_X) {
-    clmv_word *cell = &ends->cells[field][side][layer];
-    if (restores != waits)
-      *cell = clmv_get(step->around.planes[field][CLMV_RZ], offset + layer, size);
-    if (restores)
-      clmv_put(step->results[field], offset + layer, size, *cell);
-  }
+  clmv_word *cell = &ends->cells[field][side][layer];
+  if (restores != waits)
+    *cell = clmv_get(step->around.planes[field][CLMV_RZ], offset, clmv_size(field));
+  if (restores)
+    clmv_put(step->results[field], offset, clmv_size(field), *cell);
 }
 
+/* A tile may begin or end among the kept layers. */
 CLMV_INLINE void clmv_move_ends(clmv_ends *ends, const clmv_step *step, int y, bool restores) {
-  const int high = step->tile->launch->given.pass.length[CLMVI_X] - CLMV_RADIUS_X;
-  if (clmv_is_whole(CLMVI_X) || step->first_x < CLMV_RADIUS_X)
-    CLMV_EACH_FIELD(
-        clmv_move_end(ends, step, array, 0, clmv_offset_of(step->tile, y, 0), restores));
-  if (clmv_is_whole(CLMVI_X) || step->end_x > high)
-    CLMV_EACH_FIELD(
-        clmv_move_end(ends, step, array, 1, clmv_offset_of(step->tile, y, high), restores));
+  const int length = step->tile->launch->given.pass.length[CLMVI_X];
+  CLMV_EACH (side, 2)
+    for (int layer = 0; layer < CLMV_RADIUS_X; layer++) {
+      const int x = side ? length - 1 - layer : layer;
+      const long offset = clmv_offset_of(step->tile, y, x);
+      if (x >= step->first_x && x < step->end_x)
+        CLMV_EACH_FIELD(clmv_move_kept(ends, step, array, side, layer, offset, restores));
+    }
 }
 
 /* Makes the cells that are `held` of a plane from those of a level. */

@@ -1,8 +1,11 @@
-/* A CPU's tiles whose rings do not fit local memory, on a device that is taken to have little. */
+/* The rings of a CPU's tiles, on a device that is taken to have so little local memory that they
+ * lie in scratch. */
 #include "stencil/run/state.h"
 #include "tests/support/stencils.h"
 
 enum { ROWS = 150, COLUMNS = 77, COUNT = ROWS * COLUMNS, WORKERS = 3 };
+/* More than a tile's width, so that some tiles begin and end among the kept cells. */
+enum { KEPT_COLUMNS = 27 };
 enum { U, P, FIELDS };
 
 static const char WAVE[] = "u_next = (u(-1,0) + 3 * u(1,0) + u(0,-1) - p(0,0)) & 0xffff;\n"
@@ -14,7 +17,7 @@ static clmv_view views[FIELDS];
 static clmv_stencil draft_wave(int64_t tile_columns) {
   const clmv_field_options keeps = clmv_field_uniform(0, CLMV_RULE_KEEP);
   clmv_stencil stencil = NULL;
-  OK(clmv_stencil_create(on.context, WAVE, 2, NULL,
+  OK(clmv_stencil_create(on.context, WAVE, 2, (int[]){1, KEPT_COLUMNS},
                          PINS(.schedule = CLMV_SCHEDULE_STREAMED, .depth = 3,
                               .tile = {40, tile_columns}, .device_shape = CLMV_DEVICE_SHAPE_CPU),
                          &stencil));
@@ -40,7 +43,7 @@ static void step_on_host(void) {
   static int32_t old[FIELDS][COUNT];
   memcpy(old, cells, sizeof old);
   for (int y = 1; y < ROWS - 1; y++)
-    for (int at = y * COLUMNS + 1; at < (y + 1) * COLUMNS - 1; at++) {
+    for (int at = y * COLUMNS + KEPT_COLUMNS; at < (y + 1) * COLUMNS - KEPT_COLUMNS; at++) {
       cells[U][at] =
           (old[U][at - COLUMNS] + 3 * old[U][at + COLUMNS] + old[U][at - 1] - old[P][at]) & 0xffff;
       cells[P][at] = old[U][at];
@@ -48,7 +51,7 @@ static void step_on_host(void) {
 }
 
 TEST(a_few_groups_take_all_tiles_in_every_pass_and_their_scratch_is_counted) {
-  clmv_stencil stencil = draft_wave(32);
+  clmv_stencil stencil = draft_wave(24);
   OK(clmv_stencil_build(stencil));
   const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
   assert_int_equal(sweep->workers, WORKERS);
