@@ -133,7 +133,9 @@ check_stencil() {
   check "src/stencil/schedules/$kernel.cl" $(printf 'CLMV_%s ' CONTRACT=0 CHANNEL_RULES=$sides CHANNEL_NEGATES=$sides \
     CHANNEL_CONSTANTS=$sides CHANNEL_FOLDS=1 CHANNELS_THAT_LEAVE=1 CHANNEL_RADIUS=1 \
     LOW_FROZEN_CHANNELS=1 HIGH_FROZEN_CHANNELS=1 ARRAYS=2 FIELDS=1 PARAMS=1 TABLES=1 WORD=uint \
-    'EACH_TABLE(E)=E(0,0,4)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' 'LEADERS={0,0}' \
+    'EACH_TABLE(E)=E(0,0,4)' 'SIZES={4,4}' 'REALS={1,1}' 'STARS={1,0}' 'LEADERS={0,0}' 'ARE_LEADERS={0,0}' \
+    'ARE_READ={1}' 'CERTAIN={1,0}' 'KEPT_SIDES={1,0}' KEEPS_ALIKE=1 SIDE_BITS=$sides SPREADS=$sides OFFSETS=$sides \
+    'WINDOW_STARTS={0,54}' WINDOW_CELLS=108 'EACH_ROW(E)=E(0,0,0)E(1,0,1)' \
     'REPEAT(s,e)=CLMV_WITH(0,s,e)CLMV_WITH(1,s,e)' REACHES=$sides \
     RULES=$sides NEGATES=$sides CONSTANTS=$sides FROZEN=$sides END_PLACES=$sides STRIDES=$sides \
     OVERLAPS=$sides KERNEL_AXES=$sides RING_STARTS=$sides AXES=3 RY=1 RX=1 RADIUS_Z=1 RADIUS_Y=1 \
@@ -145,7 +147,7 @@ check_stencil() {
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)')
-  both="ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on READS=$((200 * on))"
+  both="ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0

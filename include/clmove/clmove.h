@@ -675,7 +675,8 @@ typedef enum clmv_schedule {
   CLMV_SCHEDULE_PLAIN = 1,    /* one step a pass, straight from memory; any grid */
   CLMV_SCHEDULE_STREAMED = 2, /* tiles move along the slowest axis; 2 or 3 axes */
   CLMV_SCHEDULE_RESIDENT = 3, /* a whole tile stays on chip; 1 or 2 axes */
-  CLMV_SCHEDULE_LOCAL = 4     /* one step a pass, through local memory; for very many reads */
+  CLMV_SCHEDULE_LOCAL = 4,    /* one step a pass, through local memory; for very many reads */
+  CLMV_SCHEDULE_GATHERED = 5  /* streamed, with a first step that reads through the caches */
 } clmv_schedule;
 
 /* The schedule's name in lower case, such as "plain", or NULL if there is no such schedule. */

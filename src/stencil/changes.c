@@ -72,9 +72,9 @@ static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
   if (stencil->empty || storage->copies[stand_in].buffer ||
       clmvi_is_direct(stencil, array, &next->arrays[array]))
     return CL_SUCCESS;
-  /* That pixels must follow each other is the stencil's choice, so it pays for those that do not.
-   */
-  if (problem->written)
+  /* That pixels must follow each other, and that cells must be near their buffer's start, is the
+   * stencil's choice. So it pays for those that do not. */
+  if (problem->written || clmvi_is_too_far(problem, &next->arrays[array]))
     return reserve_stand_in(stencil, array, stand_in, &next->arrays[array].view);
   return clmvi_fail(CLMV_ERROR_REBIND,
                     "the kernel needs it in a buffer, contiguous along axis %d, and with rows "

@@ -13,12 +13,16 @@ typedef struct share {
   int least_axes;
   int most_axes;
   int deepest;
+  bool is_for_gpus;
 } share;
 
 static const share SHARES[] = {
-    {CLMV_SCHEDULE_STREAMED, 1, .least_axes = 2}, {CLMV_SCHEDULE_RESIDENT, 2, .most_axes = 2},
-    {CLMV_SCHEDULE_PLAIN, 3, .deepest = 1},       {CLMV_SCHEDULE_LOCAL, 4, .deepest = 1},
+    {CLMV_SCHEDULE_STREAMED, 1, .least_axes = 2},
+    {CLMV_SCHEDULE_RESIDENT, 2, .most_axes = 2},
+    {CLMV_SCHEDULE_PLAIN, 3, .deepest = 1},
+    {CLMV_SCHEDULE_LOCAL, 4, .deepest = 1},
     {CLMV_SCHEDULE_AUTO, .divisor = 4},
+    {CLMV_SCHEDULE_GATHERED, 2, .least_axes = 2, .is_for_gpus = true},
 };
 
 static clmv_context_options options = {.struct_size = sizeof options};
@@ -66,6 +70,8 @@ TEST(every_schedule_is_right) {
   bool has_run = false;
   for (size_t i = 0; i < sizeof SHARES / sizeof *SHARES; i++) {
     if (only_schedule && strcmp(only_schedule, clmv_schedule_name(SHARES[i].schedule)) != 0)
+      continue;
+    if (SHARES[i].is_for_gpus && options.device_shape == CLMV_DEVICE_SHAPE_CPU)
       continue;
     /* Each schedule and shape gets trials of its own. */
     const uint64_t usual_seed = 10000 * i + 1000UL * options.device_shape + 500UL * small;

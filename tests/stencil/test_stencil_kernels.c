@@ -117,7 +117,7 @@ TEST(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right) {
 
 TEST(a_kernel_of_one_step_needs_a_spare_only_for_the_field_that_has_a_reach) {
   static wave self;
-  for (int i = 1; i < 4; i += 2) {
+  for (int i = 0; i < 4; i++) {
     const bool in_place = i >= 2;
     draft_wave(&self, PINS(.schedule = in_place ? CLMV_SCHEDULE_AUTO : CLMV_SCHEDULE_PLAIN,
                            .in_place = in_place,

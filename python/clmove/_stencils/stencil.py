@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 Arrays: TypeAlias = Mapping[str, AnyArray | Field]
-Schedule: TypeAlias = Literal["auto", "plain", "streamed", "resident", "local"]
+Schedule: TypeAlias = Literal["auto", "plain", "streamed", "resident", "local", "gathered"]
 
 # The name, the view and the boundaries of a field or an input.
 _Described: TypeAlias = tuple[bytes, View, FieldOptions]

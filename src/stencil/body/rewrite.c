@@ -222,15 +222,42 @@ static bool is_careful_update(const writer *self, const clmvi_node *node) {
          needs_care(node->child->next, stored_type(self, node->child));
 }
 
-static void write_update(writer *self, const clmvi_node *node) {
+/* `store` is in two parts. */
+static void write_update(writer *self, const clmvi_node *node, const char *store,
+                         const char *type) {
   clmvi_node *target = node->child;
   open_at(self, node);
-  PRINT(self, "CLMV_UPDATE%s(clmv_store_%s, %c, ", target->changes ? "_ONCE" : "",
-        clmv_type_name(stored_type(self, target)), *node->token->text);
+  PRINT(self, "CLMV_UPDATE%s(%s%s, %c, ", target->changes ? "_ONCE" : "", store, type,
+        *node->token->text);
   write_alone(self, target);
   PRINT(self, ", ");
   write_alone(self, target->next);
   PRINT(self, ")");
+}
+
+/* ---- Division; see CLMV_QUOTIENT ---- */
+
+static bool may_be_real(const clmvi_node *node) {
+  return !node->is_constant && !clmvi_is_integer(node->type.number) &&
+         !clmvi_is_integer(node->type.lane);
+}
+
+static bool ends_in_division(const clmvi_node *node) {
+  if (node->kind == CLMVI_NODE_CALL)
+    return clmvi_is_one_of(node->token, " half_divide half_tan native_divide native_tan tan ");
+  if (node->kind != CLMVI_NODE_CHAIN || !may_be_real(node))
+    return false;
+  const clmvi_node *last = node->child;
+  while (last->next)
+    last = last->next;
+  return clmvi_is(last->first - 1, "/");
+}
+
+static void write_quotient(writer *self, const clmvi_node *node) {
+  open_at(self, node);
+  PRINT(self, "CLMV_QUOTIENT((");
+  write_plain(self, node);
+  PRINT(self, "))");
 }
 
 /* ---- Loops ---- */
@@ -274,7 +301,11 @@ static void write_unconverted(writer *self, const clmvi_node *node) {
   else if (lacks_saturation(node))
     write_saturated(self, node);
   else if (is_careful_update(self, node))
-    write_update(self, node);
+    write_update(self, node, "clmv_store_", clmv_type_name(stored_type(self, node->child)));
+  else if (node->kind == CLMVI_NODE_ASSIGNMENT && clmvi_is(node->token, "/=") && may_be_real(node))
+    write_update(self, node, "CLMV_QUOTIENT", "");
+  else if (ends_in_division(node))
+    write_quotient(self, node);
   else if (node->kind == CLMVI_NODE_LOOP)
     write_loop(self, node);
   else if (node->kind == CLMVI_NODE_JUMP && clmvi_is(node->token, "goto"))

@@ -200,6 +200,20 @@ typedef size_t clmv_address_bits;
 
 #endif
 
+/* ---- Division ---- */
+
+/* NVIDIA's compiler divides floats by a product, and would fuse that with a following sum in some
+ * kernels and not in others, whatever the pragma. A product by a 1 that it cannot see keeps them
+ * apart. As a char, that leaves any type as it is. */
+#if CLMV_CONTRACT || CLMV_IN_VECTORS
+#define CLMV_QUOTIENT(quotient) (quotient)
+#else
+CLMV_INLINE char clmv_one(const clmv_cell *cell) {
+  return (char)(1 + cell->launch->given.pass.zero);
+}
+#define CLMV_QUOTIENT(quotient) ((quotient) * clmv_one(clmv_here))
+#endif
+
 /* ---- Stores with += and its kin. The second is for a target such as a[i++]. ---- */
 
 #define CLMV_UPDATE(store, operation, target, value) (target = store(target operation value))

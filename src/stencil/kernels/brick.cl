@@ -4,17 +4,17 @@
  * k, j and i are places from the brick's first cell along z, y and x.
  *
  * Along each axis a brick starts at a multiple of its length, less a constant. So the grid's first
- * and last cell have constant places in their bricks, and ghosts need no indexed access. */
+ * and last cell have constant places in their bricks, and ghosts need no indexed access.
+ *
+ * A kernel first defines CLMV_READS_MEMORY: whether its clmv_read is a load from global memory,
+ * which may not be made for a cell that is not needed. */
 #include "common.cl"
+#include "vectors.cl"
 #if CLMV_WIDE
 #include "wide.cl"
 #endif
 
 enum {
-  /* The window. */
-  CLMV_WZ = CLMV_CZ + 2 * CLMV_RZ,
-  CLMV_WY = CLMV_CY + 2 * CLMV_RY,
-  CLMV_WX = CLMV_CX + 2 * CLMV_RX,
   CLMV_ITEMS = CLMV_IZ * CLMV_IY * CLMV_IX, /* of a group */
   CLMV_FARTHEST = CLMV_RY > CLMV_RX ? CLMV_RY : CLMV_RX,
   CLMV_VECTORS = CLMV_CX / CLMV_VECTOR_CELLS, /* in a row of the brick */
@@ -35,103 +35,48 @@ CLMV_INLINE int clmv_outside(int place, int length) {
   return clmv_max(-place, 0) + clmv_max(place - length + 1, 0);
 }
 
-/* Whether the body may read a place of an array, counted from the brick's first cell. */
-CLMV_INLINE bool clmv_is_read(int array, int k, int j, int i) {
-  const int dz = clmv_outside(k, CLMV_CZ);
-  const int dy = clmv_outside(j, CLMV_CY);
-  const int dx = clmv_outside(i, CLMV_CX);
-  return dz <= clmv_reach(array, CLMVI_Z) && dy <= clmv_reach(array, CLMVI_Y) &&
-         dx <= clmv_reach(array, CLMVI_X) &&
-         (!clmv_is_star(array) || (dz > 0) + (dy > 0) + (dx > 0) <= 1);
+/* Whether a place along an axis is in the brick or in the border on which its updates depend. */
+CLMV_INLINE bool clmv_spans(int array, int axis, int place) {
+  return place >= -clmv_side_reach(array, axis, 0) &&
+         place < clmv_brick_length(axis) + clmv_side_reach(array, axis, 1);
 }
 
-/* ---- CLMV_VECTOR_CELLS cells in one access, which is aligned and has at most 16 bytes ---- */
-
-/* A vector travels as four parts of 32 bits. Cell i is in one of them at some shift, or if it has 8
- * bytes, in a pair. */
-#define CLMV_PART_OF(i, size) ((i) * (size) / 4)
-#define CLMV_SHIFT_OF(i, size) (8 * ((i) * (size) % 4))
-#define CLMV_PAIR_OF(i) (2 * (i) % 4)
-
-CLMV_INLINE void clmv_load_vector(clmv_word *cells, __global const uchar *from, int size) {
-  const int bytes = size * CLMV_VECTOR_CELLS;
-  uint4 bits = 0;
-  if (bytes == 16) {
-    bits = *(__global const uint4 *)from;
-  } else if (bytes == 8) {
-    bits.xy = *(__global const uint2 *)from;
-  } else {
-    uint part;
-    if (bytes == 4)
-      part = *(__global const uint *)from;
-    else
-      part = bytes == 2 ? *(__global const ushort *)from : *from;
-    bits.x = part;
-  }
-  const uint parts[] = {bits.x, bits.y, bits.z, bits.w};
-  CLMV_EACH (i, CLMV_VECTOR_CELLS)
-    cells[i] =
-        size == 8 ? (clmv_word)as_ulong((uint2)(parts[CLMV_PAIR_OF(i)], parts[CLMV_PAIR_OF(i) + 1]))
-                  : parts[CLMV_PART_OF(i, size)] >> CLMV_SHIFT_OF(i, size);
+/* Whether the body reads an array at a place along an axis. It need not at the brick's own. */
+CLMV_INLINE bool clmv_reads_at(int array, int axis, int place) {
+  return clmv_is_read(array) && place >= clmv_last_offset(array, axis, 0) &&
+         place < clmv_brick_length(axis) + clmv_last_offset(array, axis, 1);
 }
 
-CLMV_INLINE void clmv_store_vector(__global uchar *to, const clmv_word *cells, int size) {
-  const int bytes = size * CLMV_VECTOR_CELLS;
-  uint parts[4] = {0, 0, 0, 0};
-  CLMV_EACH (i, CLMV_VECTOR_CELLS) {
-    if (size == 8) {
-      parts[CLMV_PAIR_OF(i)] = as_uint2((ulong)cells[i]).x;
-      parts[CLMV_PAIR_OF(i) + 1] = as_uint2((ulong)cells[i]).y;
-    } else {
-      const uint mask = ~0u >> (32 - 8 * size);
-      parts[CLMV_PART_OF(i, size)] |= ((uint)cells[i] & mask) << CLMV_SHIFT_OF(i, size);
-    }
-  }
-  if (bytes == 16)
-    *(__global uint4 *)to = (uint4)(parts[0], parts[1], parts[2], parts[3]);
-  else if (bytes == 8)
-    *(__global uint2 *)to = (uint2)(parts[0], parts[1]);
-  else if (bytes == 4)
-    *(__global uint *)to = parts[0];
-  else if (bytes == 2)
-    *(__global ushort *)to = (ushort)parts[0];
-  else
-    *to = (uchar)parts[0];
+/* Each place of the window along an axis that passes one of those tests. A loop must have the same
+ * bounds for all arrays: a compiler decides whether to unroll it before it knows the array. */
+#define CLMV_EACH_PLACE(place, test, array, axis)                                                  \
+  CLMV_RANGE (place, -CLMV_BY_AXIS(axis, CLMV_R),                                                  \
+              CLMV_BY_AXIS(axis, CLMV_C) + CLMV_BY_AXIS(axis, CLMV_R))                             \
+    if (test(array, axis, place))
+
+/* Whether the footprint of an array spans the cell that is updated. */
+CLMV_INLINE bool clmv_spans_own_cell(int array) {
+  bool spans = clmv_is_read(array);
+  CLMV_EACH (axis, 3)
+    spans &= clmv_last_offset(array, axis, 0) <= 0 && clmv_last_offset(array, axis, 1) >= 0;
+  return spans;
 }
 
-/* Has a cell computed by now. The compiler would move each update into the branch that stores it,
- * and hold all that it reads until then. */
-CLMV_INLINE void clmv_settle(clmv_word cell) {
-#if CLMV_PTX
-  if (sizeof cell == 8)
-    __asm__ volatile("" : : "l"((ulong)cell));
-  else
-    __asm__ volatile("" : : "r"((uint)cell));
-#endif
+/* Whether a star rules out a place that lies outside the brick along so many axes. */
+CLMV_INLINE bool clmv_is_corner(int array, int outside_axes) {
+  return clmv_is_star(array) && outside_axes > 1;
 }
 
-/* Stores the cells within `region`, whose ends along x are multiples of CLMV_VECTOR_CELLS. */
-CLMV_INLINE void clmv_store_brick(const clmv_launch *launch, const clmv_brick *brick,
-                                  const int *first, const clmv_region *region) {
-  CLMV_EACH (field, CLMV_FIELDS)
-    CLMV_EACH (k, CLMV_CZ)
-      CLMV_EACH (j, CLMV_CY)
-        CLMV_EACH (i, CLMV_CX) {
-          clmv_settle(brick->at[field][k][j][i]);
-        }
-  CLMV_EACH (k, CLMV_CZ)
-    CLMV_EACH (j, CLMV_CY)
-      CLMV_EACH (vector, CLMV_VECTORS) {
-        const int z = first[CLMVI_Z] + k;
-        const int y = first[CLMVI_Y] + j;
-        const int i = vector * CLMV_VECTOR_CELLS;
-        const int x = first[CLMVI_X] + i;
-        if (clmv_within(region, CLMVI_Z, z) & clmv_within(region, CLMVI_Y, y) &
-            clmv_within(region, CLMVI_X, x))
-          CLMV_EACH (field, CLMV_FIELDS)
-            clmv_store_vector(clmv_address(launch, field, true, z, y, x),
-                              &brick->at[field][k][j][i], clmv_size(field));
-      }
+/* Of a plane that the body reads: whether it does so beyond the brick's rows. */
+CLMV_INLINE bool clmv_reads_beyond_rows(int array, int k) {
+  return clmv_reach(array, CLMVI_Y) > 0 &&
+         !clmv_is_corner(array, 1 + (clmv_outside(k, CLMV_CZ) > 0));
+}
+
+/* Of a row that it reads: whether it does so beyond the brick's ends. */
+CLMV_INLINE bool clmv_reads_beyond_ends(int array, int k, int j) {
+  const int outside_axes = 1 + (clmv_outside(k, CLMV_CZ) > 0) + (clmv_outside(j, CLMV_CY) > 0);
+  return clmv_reach(array, CLMVI_X) > 0 && !clmv_is_corner(array, outside_axes);
 }
 
 /* ---- Boundaries ---- */
@@ -145,17 +90,18 @@ CLMV_INLINE clmv_word clmv_either(bool first, clmv_word a, clmv_word b) { return
 CLMV_INLINE void clmv_fill_line_ghosts(clmv_word *line, int stride, int array, int axis, int first,
                                        int length, int sides) {
   const int cells = clmv_brick_length(axis);
-  const int reach = clmv_reach(array, axis);
   CLMV_EACH (side, 2)
     /* The grid may end in this brick, or in one within its reach. */
     CLMV_EACH (bricks_away, CLMV_BRICKS_IN_REACH) {
+      const int reach = clmv_side_reach(array, axis, side);
       const int outwards = clmv_outwards(side);
       const int end = clmv_end_place(axis, side) + outwards * bricks_away * cells;
       const bool is_end = first + end == clmv_outermost(side, length);
       CLMV_RANGE (distance, 1, CLMV_FARTHEST + 1) {
         const int ghost = end + outwards * distance;
         const int source = end - outwards * clmv_mirrored(array, axis, side, distance);
-        if (sides >> side & 1 && clmv_has_ghosts(array, axis, side) && distance <= reach &&
+        if (clmv_spans(array, axis, source) && sides >> side & 1 &&
+            clmv_has_ghosts(array, axis, side) && distance <= reach &&
             clmv_outside(ghost, cells) <= reach &&
             clmv_outside(source, cells) <= CLMV_BY_AXIS(axis, CLMV_R)) {
           const clmv_word value = clmv_ghost(array, axis, side, line[source * stride]);
@@ -165,30 +111,132 @@ CLMV_INLINE void clmv_fill_line_ghosts(clmv_word *line, int stride, int array, i
     }
 }
 
-/* Whether a field keeps the cell at this place of a brick. Most places never can be. */
-CLMV_INLINE bool clmv_is_kept(int field, int axis, int place, int index, int length) {
+/* A set of the grid's sides has bits. Sides that the same fields keep share one, so that mostly
+ * there is only one, and a side that no field keeps has none. */
+CLMV_TABLE(uint, clmv_side_bit, (int axis, int side), CLMV_SIDE_BITS, 2 * axis + side)
+
+CLMV_ARRAY_TABLE(clmv_kept_sides, CLMV_KEPT_SIDES)
+
+/* The layers that any field keeps at a side. */
+CLMV_INLINE int clmv_rim_layers(int axis, int side) {
+  return clmv_side_bit(axis, side) ? clmv_radius(axis) : 0;
+}
+
+/* The sides of an axis in whose rim the cell at this place of a brick lies. Most places never can.
+ */
+CLMV_INLINE uint clmv_rims_along(int axis, int place, int first, int length) {
   const int cells = clmv_brick_length(axis);
-  const int low = clmv_kept_layers(field, axis, 0);
-  const int high = clmv_kept_layers(field, axis, 1);
+  const int low = clmv_rim_layers(axis, 0);
+  const int high = clmv_rim_layers(axis, 1);
   /* The places' distances from the grid's ends are constants. */
   const int from_low_end = (place - clmv_end_place(axis, 0) + cells) % cells;
-  const bool is_low = (from_low_end < low) & (index < low);
+  const bool is_low = (from_low_end < low) & (first + place < low);
   const int from_high_end = (clmv_end_place(axis, 1) - place + cells) % cells;
-  const bool is_high = (from_high_end < high) & (index >= length - high);
-  return is_low | is_high;
+  const bool is_high = (from_high_end < high) & (first + place >= length - high);
+  return is_low * clmv_side_bit(axis, 0) | is_high * clmv_side_bit(axis, 1);
+}
+
+/* The same for all axes. `inner` says that no plane of the brick is in a rim. */
+CLMV_INLINE uint clmv_rims_of_cell(const int *length, const int *first, int k, int j, int i,
+                                   bool inner) {
+  const uint along_z = inner ? 0 : clmv_rims_along(CLMVI_Z, k, first[CLMVI_Z], length[CLMVI_Z]);
+  return along_z | clmv_rims_along(CLMVI_Y, j, first[CLMVI_Y], length[CLMVI_Y]) |
+         clmv_rims_along(CLMVI_X, i, first[CLMVI_X], length[CLMVI_X]);
+}
+
+/* The sides in whose rim some cell of the brick lies. */
+CLMV_INLINE uint clmv_rims_of_brick(const int *length, const int *first) {
+  uint sides = 0;
+  CLMV_EACH (axis, 3) {
+    const int end = first[axis] + clmv_brick_length(axis);
+    sides |= (first[axis] < clmv_rim_layers(axis, 0)) * clmv_side_bit(axis, 0);
+    sides |= (end > length[axis] - clmv_rim_layers(axis, 1)) * clmv_side_bit(axis, 1);
+  }
+  return sides;
+}
+
+/* Whether a field keeps the cells in the rim of these sides. */
+CLMV_INLINE bool clmv_keeps(int field, uint rims) { return (clmv_kept_sides(field) & rims) != 0; }
+
+/* ---- Stores ---- */
+
+/* Has a cell computed by now. The compiler would move each update into the branch that stores it,
+ * and hold all that it reads until then. */
+CLMV_INLINE void clmv_settle(clmv_word cell) {
+#if CLMV_PTX
+  if (sizeof cell == 8)
+    __asm__ volatile("" : : "l"((ulong)cell));
+  else
+    __asm__ volatile("" : : "r"((uint)cell));
+#endif
+}
+
+CLMV_INLINE void clmv_settle_field(const clmv_brick *brick, int field) {
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (i, CLMV_CX) {
+        clmv_settle(brick->at[field][k][j][i]);
+      }
+}
+
+/* Stores the vector that starts at a place. A follower has had its leader's values in the cells
+ * that it keeps, and gets its own back from memory here. */
+CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *brick, int field,
+                                  const int *first, int k, int j, int start) {
+  const int z = first[CLMVI_Z] + k;
+  const int y = first[CLMVI_Y] + j;
+  const int x = first[CLMVI_X] + start;
+  const bool follows = clmv_renamed_from(field) >= 0;
+  if (follows && CLMV_SKIPS_FOLLOWERS && !launch->given.pass.stores_followers)
+    return;
+  clmv_word cells[CLMV_VECTOR_CELLS];
+  CLMV_EACH (i, CLMV_VECTOR_CELLS)
+    cells[i] = brick->at[field][k][j][start + i];
+  const int *length = launch->given.pass.length;
+  if (follows && clmv_keeps(field, clmv_rims_of_brick(length, first))) {
+    const bool in_result = CLMV_SKIPS_FOLLOWERS || CLMV_IN_PLACE;
+    clmv_word own[CLMV_VECTOR_CELLS];
+    clmv_load_vector(own, clmv_address(launch, field, in_result, z, y, x), clmv_size(field));
+    CLMV_EACH (i, CLMV_VECTOR_CELLS) {
+      const bool kept = clmv_keeps(field, clmv_rims_of_cell(length, first, k, j, start + i, false));
+      cells[i] = clmv_either(kept, own[i], cells[i]);
+    }
+  }
+  clmv_store_vector(clmv_address(launch, field, true, z, y, x), cells, clmv_size(field));
+}
+
+CLMV_INLINE bool clmv_holds_cell(const clmv_region *region, const int *first, int k, int j, int i) {
+  return clmv_within(region, CLMVI_Z, first[CLMVI_Z] + k) &
+         clmv_within(region, CLMVI_Y, first[CLMVI_Y] + j) &
+         clmv_within(region, CLMVI_X, first[CLMVI_X] + i);
+}
+
+/* Stores the cells within `region`, whose ends along x are multiples of CLMV_VECTOR_CELLS. */
+CLMV_INLINE void clmv_store_brick(const clmv_launch *launch, const clmv_brick *brick,
+                                  const int *first, const clmv_region *region) {
+  CLMV_EACH_FIELD(clmv_settle_field(brick, array));
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (vector, CLMV_VECTORS) {
+        const int i = vector * CLMV_VECTOR_CELLS;
+        if (clmv_holds_cell(region, first, k, j, i))
+          CLMV_EACH_FIELD(clmv_store_cells(launch, brick, array, first, k, j, i));
+      }
 }
 
 /* ---- A step ---- */
 
+CLMV_INLINE int clmv_cell_number(int k, int j, int i) { return (k * CLMV_CY + j) * CLMV_CX + i; }
+
 /* Reports the stray reads of the cells that are `needed`. Most bricks have none at all, and pay for
  * one test. */
-CLMV_INLINE void clmv_report_brick(const clmv_launch *launch, uint bad[CLMV_CZ][CLMV_CY][CLMV_CX],
-                                   const int *first, const clmv_region *needed) {
+CLMV_INLINE void clmv_report_brick(const clmv_launch *launch, const uint *bad, const int *first,
+                                   const clmv_region *needed) {
   uint all = CLMV_NO_CULPRIT;
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
       CLMV_EACH (i, CLMV_CX) {
-        all &= bad[k][j][i];
+        all &= bad[clmv_cell_number(k, j, i)];
       }
   if (all == CLMV_NO_CULPRIT)
     return;
@@ -196,21 +244,41 @@ CLMV_INLINE void clmv_report_brick(const clmv_launch *launch, uint bad[CLMV_CZ][
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
       CLMV_EACH (i, CLMV_CX) {
-        const bool counts = clmv_within(needed, CLMVI_Z, first[CLMVI_Z] + k) &
-                            clmv_within(needed, CLMVI_Y, first[CLMVI_Y] + j) &
-                            clmv_within(needed, CLMVI_X, first[CLMVI_X] + i);
-        worst = clmv_worse(worst, counts ? bad[k][j][i] : CLMV_NO_CULPRIT);
+        const bool counts = clmv_holds_cell(needed, first, k, j, i);
+        worst = clmv_worse(worst, counts ? bad[clmv_cell_number(k, j, i)] : CLMV_NO_CULPRIT);
       }
   clmv_report(launch, worst);
 }
 
+/* Whether a cell passes to the next level as it is: that of an input, or one that a field keeps. */
+CLMV_INLINE bool clmv_stays(int array, uint rims) {
+  return array >= CLMV_FIELDS || (clmv_renamed_from(array) < 0 && clmv_keeps(array, rims));
+}
+
+#define CLMV_CELL_OF(brick, array, cell)                                                           \
+  (brick)->at[array][(cell)->place[CLMVI_Z]][(cell)->place[CLMVI_Y]][(cell)->place[CLMVI_X]]
+
+/* This comes before the update, so that a load of the cell is on its way with the body's. */
+CLMV_INLINE void clmv_take_old(clmv_brick *next, const clmv_cell *cell, int array, uint rims) {
+  clmv_word old = 0;
+  if (!CLMV_READS_MEMORY || clmv_stays(array, rims))
+    old = clmv_read(cell, array, 0, 0, 0);
+  CLMV_CELL_OF(next, array, cell) = old;
+}
+
+CLMV_INLINE void clmv_take_new(clmv_brick *next, const clmv_cell *cell, int field, uint rims,
+                               clmv_word updated) {
+  const bool stays = clmv_stays(field, rims);
+  CLMV_CELL_OF(next, field, cell) = clmv_either(stays, CLMV_CELL_OF(next, field, cell), updated);
+}
+
 /* `needed` are the cells whose neighbours hold real values. A body that might fault or hang on
- * others is CLMV_GUARDED from them. `inner` says that no plane of the brick is kept. */
+ * others is CLMV_GUARDED from them, and so is one that CLMV_READS_MEMORY. `inner` says that no
+ * plane of the brick is kept. */
 CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_launch *launch,
                                    const clmv_around *around, const int *first, int level,
                                    const clmv_region *needed, bool inner) {
-  const int *length = launch->given.pass.length;
-  uint bad[CLMV_CZ][CLMV_CY][CLMV_CX];
+  uint bad[CLMV_CZ * CLMV_CY * CLMV_CX];
 #if CLMV_WIDE
   clmv_column columns[CLMV_FIELDS];
   const clmv_cell top = {.launch = launch, .around = around};
@@ -223,30 +291,18 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_launch *launch,
         const int y = first[CLMVI_Y] + j;
         const int x = first[CLMVI_X] + i;
         const clmv_cell cell = {launch, around, level, {z, y, x}, {k, j, i}, 0};
-        clmv_result result;
-        result.bad = CLMV_NO_CULPRIT;
-        CLMV_EACH (array, CLMV_ARRAYS)
-          next->at[array][k][j][i] = clmv_read(&cell, array, 0, 0, 0);
-        CLMV_EACH (field, CLMV_FIELDS)
-          result.fields[field] = next->at[field][k][j][i];
-
+        const uint rims = clmv_rims_of_cell(launch->given.pass.length, first, k, j, i, inner);
+        bad[clmv_cell_number(k, j, i)] = CLMV_NO_CULPRIT;
+        CLMV_EACH_ARRAY(clmv_take_old(next, &cell, array, rims));
 #if CLMV_WIDE
-        CLMV_EACH (field, CLMV_FIELDS)
-          result.fields[field] = columns[field].cells[j];
+        CLMV_EACH_FIELD(clmv_take_new(next, &cell, array, rims, columns[array].cells[j]));
 #else
-        if (!CLMV_GUARDED || (clmv_within(needed, CLMVI_Z, z) & clmv_within(needed, CLMVI_Y, y) &
-                              clmv_within(needed, CLMVI_X, x)))
-          result = clmv_update(&cell);
-#endif
-        bad[k][j][i] = result.bad;
-
-        CLMV_EACH (field, CLMV_FIELDS) {
-          const bool kept = (!inner & clmv_is_kept(field, CLMVI_Z, k, z, length[CLMVI_Z])) |
-                            clmv_is_kept(field, CLMVI_Y, j, y, length[CLMVI_Y]) |
-                            clmv_is_kept(field, CLMVI_X, i, x, length[CLMVI_X]);
-          next->at[field][k][j][i] =
-              clmv_either(kept, next->at[field][k][j][i], result.fields[field]);
+        if (!(CLMV_GUARDED || CLMV_READS_MEMORY) || clmv_holds_cell(needed, first, k, j, i)) {
+          const clmv_result result = clmv_update(&cell);
+          CLMV_EACH_FIELD(clmv_take_new(next, &cell, array, rims, result.fields[array]));
+          bad[clmv_cell_number(k, j, i)] = result.bad;
         }
+#endif
       }
   if (CLMV_CHECKS)
     clmv_report_brick(launch, bad, first, needed);

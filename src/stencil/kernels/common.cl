@@ -64,23 +64,34 @@ enum { CLMV_CONSTANT, CLMV_EDGE, CLMV_SYMMETRIC, CLMV_REFLECT, CLMV_WRAP, CLMV_K
 #define CLMV_BY_AXIS(axis, stem)                                                                   \
   ((axis) == CLMVI_Z ? stem##Z : (axis) == CLMVI_Y ? stem##Y : stem##X)
 
-/* Each of these defines a function that looks its answer up in one of the host's lists. */
+/* Each of these defines a function that looks its answer up in one of the host's lists. As a
+ * private array, a list would be copied wherever the function is inlined, and compile ten times as
+ * slowly. */
 
 #define CLMV_TABLE(type, name, parameters, values, index)                                          \
-  CLMV_INLINE type name parameters {                                                               \
-    const type table[] = values;                                                                   \
-    return table[index];                                                                           \
-  }
+  static __constant type name##_list[] = values;                                                   \
+  CLMV_INLINE type name parameters { return name##_list[index]; }
+
+/* A list by array has the entries of only one if all agree. The answer is then known even where the
+ * array is not. */
+#define CLMV_ROW(list, entries, array)                                                             \
+  (sizeof list > (entries) * sizeof *list ? (entries) * (array) : 0)
+#define CLMV_ARRAY_TABLE(name, values)                                                             \
+  static __constant int name##_list[] = values;                                                    \
+  CLMV_INLINE int name(int array) { return name##_list[CLMV_ROW(name##_list, 1, array)]; }
 #define CLMV_SIDE_TABLE(type, name, values)                                                        \
+  static __constant type name##_list[] = values;                                                   \
   CLMV_INLINE type name(int array, int axis, int side) {                                           \
-    const type table[] = values;                                                                   \
-    return table[6 * array + 2 * axis + side];                                                     \
+    return name##_list[CLMV_ROW(name##_list, 6, array) + 2 * axis + side];                         \
   }
 
-CLMV_TABLE(int, clmv_size, (int array), CLMV_SIZES, array)
-CLMV_TABLE(int, clmv_is_real, (int array), CLMV_REALS, array)
+CLMV_ARRAY_TABLE(clmv_size, CLMV_SIZES)
+CLMV_ARRAY_TABLE(clmv_is_real, CLMV_REALS)
+CLMV_ARRAY_TABLE(clmv_is_read, CLMV_ARE_READ)
 /* Whether every read of the array has at most one offset that is not 0. */
-CLMV_TABLE(int, clmv_is_star, (int array), CLMV_STARS, array)
+CLMV_ARRAY_TABLE(clmv_is_star, CLMV_STARS)
+/* The least offset at which the body reads an array, or on the high side the greatest. */
+CLMV_SIDE_TABLE(int, clmv_last_offset, CLMV_OFFSETS)
 /* How far to a side an update depends on an array; see clmvi_side_reach. */
 CLMV_SIDE_TABLE(int, clmv_side_reach, CLMV_REACHES)
 /* The farther of both. CLMV_RZ, CLMV_RY and CLMV_RX are the farthest of all arrays. */
@@ -93,8 +104,11 @@ CLMV_INLINE bool clmv_is_pointwise(int array) {
   return clmv_reach(array, CLMVI_Z) + clmv_reach(array, CLMVI_Y) + clmv_reach(array, CLMVI_X) == 0;
 }
 /* The leader of a follower, and otherwise -1; see clmvi_renamed_from. */
-CLMV_TABLE(int, clmv_leader_plus_one, (int array), CLMV_LEADERS, array)
-CLMV_INLINE int clmv_renamed_from(int array) { return clmv_leader_plus_one(array) - 1; }
+CLMV_ARRAY_TABLE(clmv_renamed_from, CLMV_LEADERS)
+/* Whether every update assigns a field, so that its old value counts only where it is read. */
+CLMV_ARRAY_TABLE(clmv_is_certain, CLMV_CERTAIN)
+/* By how much each further step widens the cells that a pass updates. */
+CLMV_TABLE(int, clmv_spread, (int axis, int side), CLMV_SPREADS, 2 * axis + side)
 /* The radius that the user gave, which is also how many layers CLMV_KEEP keeps. */
 CLMV_INLINE int clmv_radius(int axis) { return CLMV_BY_AXIS(axis, CLMV_RADIUS_); }
 /* The layers in which no cell is updated; or -1 if cells beyond the side stand for others. */
@@ -232,14 +246,28 @@ CLMV_MAKES clmv_launch clmv_unshelve(CLMV_RECORD, __global uchar *const *pointer
   __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void clmv_steps(                     \
       CLMV_RECORD CLMV_EACH_POINTER(CLMV_PARAMETER) CLMV_LAST_PARAMETER)
 
-/* The address of a cell in the source of an array, or in the result of a field. */
+/* The address of a cell in the source of an array, or in the result of a field. If the arrays are
+ * CLMV_COMPACT, 32 bits can count their cells, which takes a GPU half the instructions. */
 CLMV_INLINE __global uchar *clmv_address(const clmv_launch *launch, int array, bool result, int z,
                                          int y, int x) {
   const int buffer = result ? CLMV_FIRST_RESULT + array : array;
   const clmvi_place *place = &launch->given.places[buffer];
   __global uchar *start = launch->buffers[buffer];
+#if CLMV_COMPACT
+  const int cell = z * place->plane + (y * place->row + x) + (int)place->offset;
+#else
   const long cell = place->offset + (long)y * place->row + x + (long)z * place->plane;
-  return start + cell * clmv_size(array);
+#endif
+#if CLMV_COMPACT && CLMV_PTX
+  /* The compiler would otherwise hold a part of each address in registers, for all planes. */
+  ulong address;
+  __asm__("mad.wide.s32 %0, %1, %2, %3;"
+          : "=l"(address)
+          : "r"(cell), "r"(clmv_size(array)), "l"((ulong)start));
+  return (__global uchar *)address;
+#else
+  return start + (long)cell * clmv_size(array);
+#endif
 }
 
 /* Cells low to high - 1 of each axis. */
@@ -251,11 +279,10 @@ typedef struct clmv_region {
 /* The cells to update so that `region` is right after `later` more steps. */
 CLMV_MAKES clmv_region clmv_needed(const clmvi_pass_info *pass, const clmv_region *region,
                                    int later) {
-  const int reach[] = {CLMV_RZ, CLMV_RY, CLMV_RX};
   clmv_region needed;
   CLMV_EACH (axis, 3) {
-    needed.low[axis] = region->low[axis] - later * reach[axis];
-    needed.high[axis] = region->high[axis] + later * reach[axis];
+    needed.low[axis] = region->low[axis] - later * clmv_spread(axis, 0);
+    needed.high[axis] = region->high[axis] + later * clmv_spread(axis, 1);
     if (clmv_frozen(axis, 0) >= 0)
       needed.low[axis] = clmv_max(needed.low[axis], clmv_frozen(axis, 0));
     if (clmv_frozen(axis, 1) >= 0)

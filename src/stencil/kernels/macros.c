@@ -2,9 +2,11 @@
 #include "stencil/kernels/macros.h"
 
 #include "layout/types.h"
+#include "stencil/sweep/bricks.h"
 #include "stencil/sweep/seating.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
 
@@ -31,6 +33,17 @@ cl_int clmvi_define_list(clmvi_bytes *text, const char *name, const clmvi_macro_
 }
 
 /* ---- For every kernel ---- */
+
+/* The list has as many entries for each array. If they are the same for all, one array's are
+ * printed. */
+static cl_int define_by_array(clmvi_bytes *text, const clmvi_problem *problem, const char *name,
+                              clmvi_macro_list *list) {
+  const int entries = list->count / problem->array_count;
+  const size_t later_bytes = (size_t)(list->count - entries) * sizeof *list->values;
+  if (memcmp(list->values, list->values + entries, later_bytes) == 0)
+    list->count = entries;
+  return clmvi_define_list(text, name, list);
+}
 
 static cl_int define_device(clmvi_bytes *text, const clmvi_sweep *sweep, const clmvi_facts *facts) {
   const bool is_simulated = facts->is_cpu_device && !facts->compiles_at_launch;
@@ -59,29 +72,28 @@ static cl_int define_buffers(clmvi_bytes *text, const clmvi_problem *problem) {
   return clmvi_bytes_print(text, "\n");
 }
 
-static cl_int define_arrays(clmvi_bytes *text, const clmvi_sweep *sweep,
-                            const clmvi_problem *problem) {
+static cl_int define_arrays(clmvi_bytes *text, const clmvi_problem *problem) {
   clmvi_macro_list sizes = {0};
   clmvi_macro_list reals = {0};
+  clmvi_macro_list are_read = {0};
   clmvi_macro_list stars = {0};
   clmvi_macro_list leaders = {0};
-  clmvi_macro_list reaches = {0};
+  clmvi_macro_list certain = {0};
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     clmvi_macro_list_add(&sizes, clmvi_array_size(array));
     clmvi_macro_list_add(&reals, clmvi_type_is_real(array->type));
+    clmvi_macro_list_add(&are_read, clmvi_footprint_of(problem, i)->is_read);
     clmvi_macro_list_add(&stars, clmvi_footprint_of(problem, i)->star);
-    clmvi_macro_list_add(&leaders, clmvi_renamed_from(problem, i) + 1);
-    for (int axis = 0; axis < 3; axis++)
-      for (int side = 0; side < 2; side++)
-        clmvi_macro_list_add(
-            &reaches, clmvi_side_reach(problem, problem->stages, i, sweep->axis[axis], side));
+    clmvi_macro_list_add(&leaders, clmvi_renamed_from(problem, i));
+    clmvi_macro_list_add(&certain, problem->stages[0].writes[i].is_certain);
   }
-  CLMVI_TRY(clmvi_define_list(text, "SIZES", &sizes));
-  CLMVI_TRY(clmvi_define_list(text, "REALS", &reals));
-  CLMVI_TRY(clmvi_define_list(text, "STARS", &stars));
-  CLMVI_TRY(clmvi_define_list(text, "LEADERS", &leaders));
-  return clmvi_define_list(text, "REACHES", &reaches);
+  CLMVI_TRY(define_by_array(text, problem, "SIZES", &sizes));
+  CLMVI_TRY(define_by_array(text, problem, "REALS", &reals));
+  CLMVI_TRY(define_by_array(text, problem, "ARE_READ", &are_read));
+  CLMVI_TRY(define_by_array(text, problem, "STARS", &stars));
+  CLMVI_TRY(define_by_array(text, problem, "LEADERS", &leaders));
+  return define_by_array(text, problem, "CERTAIN", &certain);
 }
 
 static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -98,9 +110,9 @@ static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
         clmvi_macro_list_add(&negates, array->negates[user_axis][side]);
         clmvi_macro_list_add(&constants, (int64_t)array->constant[user_axis][side]);
       }
-  CLMVI_TRY(clmvi_define_list(text, "RULES", &rules));
-  CLMVI_TRY(clmvi_define_list(text, "NEGATES", &negates));
-  return clmvi_define_list(text, "CONSTANTS", &constants);
+  CLMVI_TRY(define_by_array(text, problem, "RULES", &rules));
+  CLMVI_TRY(define_by_array(text, problem, "NEGATES", &negates));
+  return define_by_array(text, problem, "CONSTANTS", &constants);
 }
 
 /* It is for checking the body's offsets, so it has the channels as a fourth axis. */
@@ -117,10 +129,20 @@ static cl_int define_written_footprint(clmvi_bytes *text, const clmvi_sweep *swe
 
 static cl_int define_footprints(clmvi_bytes *text, const clmvi_sweep *sweep,
                                 const clmvi_problem *problem) {
+  clmvi_macro_list offsets = {0};
+  clmvi_macro_list reaches = {0};
   for (int i = 0; i < problem->array_count; i++) {
     CLMVI_TRY(define_written_footprint(text, sweep, problem, i));
+    const clmvi_footprint *footprint = clmvi_footprint_of(problem, i);
+    for (int axis = 0; axis < 3; axis++) {
+      clmvi_macro_list_add(&offsets, footprint->low[sweep->axis[axis]]);
+      clmvi_macro_list_add(&offsets, footprint->high[sweep->axis[axis]]);
+      for (int side = 0; side < 2; side++)
+        clmvi_macro_list_add(&reaches, clmvi_array_side_reach(sweep, problem, i, axis, side));
+    }
   }
-  return CL_SUCCESS;
+  CLMVI_TRY(define_by_array(text, problem, "OFFSETS", &offsets));
+  return define_by_array(text, problem, "REACHES", &reaches);
 }
 
 static cl_int define_params(clmvi_bytes *text, const clmvi_problem *problem) {
@@ -143,16 +165,20 @@ static cl_int define_grid(clmvi_bytes *text, const clmvi_sweep *sweep,
   int64_t reach[3];
   int64_t radius[3];
   clmvi_macro_list frozen = {0};
+  clmvi_macro_list spreads = {0};
   for (int axis = 0; axis < 3; axis++) {
     reach[axis] = sweep->reach[axis];
     radius[axis] = problem->radius[sweep->axis[axis]];
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
       clmvi_macro_list_add(&frozen, clmvi_frozen(problem, sweep->axis[axis], side));
+      clmvi_macro_list_add(&spreads, sweep->spread[axis][side]);
+    }
   }
   CLMVI_TRY(clmvi_define_number(text, "AXES", kernel_axes.count));
   CLMVI_TRY(clmvi_define_list(text, "KERNEL_AXES", &kernel_axes));
   CLMVI_TRY(clmvi_define_by_axis(text, "R", reach));
   CLMVI_TRY(clmvi_define_by_axis(text, "RADIUS_", radius));
+  CLMVI_TRY(clmvi_define_list(text, "SPREADS", &spreads));
   return clmvi_define_list(text, "FROZEN", &frozen);
 }
 
@@ -190,6 +216,10 @@ static cl_int define_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
   /* How far a tile streams is an argument, so that another length takes no other program. */
   const clmvi_macro_list strides = {{0, sweep->stride[CLMVI_Y], sweep->stride[CLMVI_X]}, 3};
   const clmvi_macro_list overlaps = {{0, sweep->overlap[CLMVI_Y], sweep->overlap[CLMVI_X]}, 3};
+  /* With one stride, a product of 64 bits is the same for a whole row, and costs as little. */
+  const bool has_two_strides =
+      sweep->axis[CLMVI_Z] != CLMVI_NO_AXIS && sweep->axis[CLMVI_Y] != CLMVI_NO_AXIS;
+  CLMVI_TRY(clmvi_define_number(text, "COMPACT", problem->is_compact && has_two_strides));
   CLMVI_TRY(clmvi_define_number(text, "GUARDED", problem->guarded));
   CLMVI_TRY(clmvi_define_number(text, "IN_PLACE", sweep->in_place));
   CLMVI_TRY(clmvi_define_number(text, "OVERWRITES", sweep->overwrites));
@@ -204,7 +234,7 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   CLMVI_TRY(clmvi_define_number(text, "CONTRACT", contract));
   CLMVI_TRY(define_device(text, sweep, facts));
   CLMVI_TRY(define_buffers(text, problem));
-  CLMVI_TRY(define_arrays(text, sweep, problem));
+  CLMVI_TRY(define_arrays(text, problem));
   CLMVI_TRY(define_boundaries(text, sweep, problem));
   CLMVI_TRY(define_footprints(text, sweep, problem));
   CLMVI_TRY(define_params(text, problem));
@@ -215,6 +245,9 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
 }
 
 /* ---- For the kernels with bricks ---- */
+
+/* With more reads, a second copy of each would take several times as long to compile. */
+static const int64_t MOST_DOUBLED_READS = 64;
 
 /* The places in their bricks of the first and the last cell of each axis. */
 static cl_int define_end_places(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -229,6 +262,75 @@ static cl_int define_end_places(clmvi_bytes *text, const clmvi_sweep *sweep,
   return clmvi_define_list(text, "END_PLACES", &places);
 }
 
+/* A bit for each field that keeps a side. */
+static uint64_t keepers_of(const clmvi_problem *problem, int axis, int side) {
+  uint64_t keepers = 0;
+  for (int field = 0; field < problem->field_count; field++)
+    if (problem->arrays[field].rule[axis][side] == CLMV_RULE_KEEP)
+      keepers |= UINT64_C(1) << field;
+  return keepers;
+}
+
+/* See clmv_side_bit in brick.cl. */
+static cl_int define_kept_sides(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                const clmvi_problem *problem) {
+  uint64_t keepers[3 * 2];
+  clmvi_macro_list bits = {.count = 3 * 2};
+  clmvi_macro_list kept = {.count = problem->array_count};
+  for (int side = 0; side < bits.count; side++) {
+    keepers[side] = keepers_of(problem, sweep->axis[side / 2], side % 2);
+    int first_alike = 0;
+    while (keepers[first_alike] != keepers[side])
+      first_alike++;
+    bits.values[side] = keepers[side] ? 1 << first_alike : 0;
+    for (int field = 0; field < problem->field_count; field++)
+      if (keepers[side] >> field & 1)
+        kept.values[field] |= bits.values[side];
+  }
+  bool alike = true;
+  for (int field = 0; field < problem->field_count; field++)
+    alike = alike && kept.values[field] == kept.values[0];
+  CLMVI_TRY(clmvi_define_number(text, "KEEPS_ALIKE", alike));
+  CLMVI_TRY(clmvi_define_list(text, "SIDE_BITS", &bits));
+  return define_by_array(text, problem, "KEPT_SIDES", &kept);
+}
+
+static cl_int print_rows(clmvi_bytes *text, const clmvi_sweep *sweep,
+                         const clmvi_footprint *footprint, int array) {
+  const int z = sweep->axis[CLMVI_Z];
+  const int y = sweep->axis[CLMVI_Y];
+  const int64_t planes = sweep->brick[CLMVI_Z];
+  const int64_t rows = sweep->brick[CLMVI_Y];
+  for (int k = footprint->low[z]; k < planes + footprint->high[z]; k++)
+    for (int j = footprint->low[y]; j < rows + footprint->high[y]; j++) {
+      const bool is_corner = (k < 0 || k >= planes) && (j < 0 || j >= rows);
+      if (!is_corner || !footprint->star)
+        PRINT(" EACH(%d, %d, %d)", array, k, j);
+    }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_define_window(clmvi_bytes *text, const clmvi_sweep *sweep,
+                           const clmvi_problem *problem) {
+  clmvi_macro_list starts = {0};
+  int64_t cells = 0;
+  for (int array = 0; array < problem->array_count; array++) {
+    clmvi_macro_list_add(&starts, cells);
+    cells += clmvi_bricks_window_cells(sweep, problem, array);
+  }
+  CLMVI_TRY(clmvi_define_list(text, "WINDOW_STARTS", &starts));
+  return clmvi_define_number(text, "WINDOW_CELLS", cells);
+}
+
+cl_int clmvi_define_gathered_rows(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                  const clmvi_problem *problem) {
+  PRINT("#define CLMV_EACH_ROW(EACH)");
+  for (int array = 0; array < problem->array_count; array++)
+    if (clmvi_footprint_of(problem, array)->is_read)
+      CLMVI_TRY(print_rows(text, sweep, clmvi_footprint_of(problem, array), array));
+  return clmvi_bytes_print(text, "\n");
+}
+
 cl_int clmvi_define_bricks(clmvi_bytes *text, const clmvi_sweep *sweep,
                            const clmvi_problem *problem) {
   const int64_t bricks_y = clmvi_divide_up(sweep->reach[CLMVI_Y], sweep->brick[CLMVI_Y]);
@@ -236,8 +338,10 @@ cl_int clmvi_define_bricks(clmvi_bytes *text, const clmvi_sweep *sweep,
   CLMVI_TRY(clmvi_define_by_axis(text, "C", sweep->brick));
   CLMVI_TRY(clmvi_define_by_axis(text, "I", sweep->items));
   CLMVI_TRY(define_end_places(text, sweep, problem));
+  CLMVI_TRY(define_kept_sides(text, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "STRIP", sweep->strip));
   CLMVI_TRY(clmvi_define_number(text, "VECTOR_CELLS", sweep->vector_cells));
+  CLMVI_TRY(clmvi_define_number(text, "TWO_WAYS", problem->compiled_reads <= MOST_DOUBLED_READS));
   CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
   CLMVI_TRY(clmvi_define_number(text, "BRICKS_IN_REACH", 1 + clmvi_max(bricks_y, bricks_x)));
   CLMVI_TRY(clmvi_define_number(text, "WIDE", sweep->wide));

@@ -15,6 +15,14 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
 cl_int clmvi_define_bricks(clmvi_bytes *text, const clmvi_sweep *sweep,
                            const clmvi_problem *problem);
 
+/* Those that window.cl needs. */
+cl_int clmvi_define_window(clmvi_bytes *text, const clmvi_sweep *sweep,
+                           const clmvi_problem *problem);
+
+/* The one that gather.cl needs. */
+cl_int clmvi_define_gathered_rows(clmvi_bytes *text, const clmvi_sweep *sweep,
+                                  const clmvi_problem *problem);
+
 cl_int clmvi_define_number(clmvi_bytes *text, const char *name, int64_t value);
 cl_int clmvi_define_text(clmvi_bytes *text, const char *name, const char *value);
 

@@ -101,6 +101,7 @@ typedef struct clmvi_problem {
   /* From the memory. */
   int order[CLMV_MAX_STENCIL_AXES]; /* the axes, slowest first */
   int64_t vector_cells;             /* cells that one aligned access may take */
+  bool is_compact; /* an int counts the cells from each buffer's start to any of its array */
   int64_t length[CLMVI_AXIS_SLOTS]; /* of what the kernel sees, which has any ghosts */
   clmvi_region owned;               /* the cells of that which a pass writes */
   int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */

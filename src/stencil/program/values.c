@@ -8,6 +8,14 @@ bool clmvi_is_pointwise(const clmvi_problem *problem, int array) {
   return true;
 }
 
+bool clmvi_spans_own_cell(const clmvi_problem *problem, int array) {
+  const clmvi_footprint *footprint = clmvi_footprint_of(problem, array);
+  for (int axis = 0; axis < problem->axes; axis++)
+    if (footprint->low[axis] > 0 || footprint->high[axis] < 0)
+      return false;
+  return footprint->is_read;
+}
+
 /* ---- Renaming ---- */
 
 /* The field that a field copies, or -1. */
@@ -53,6 +61,13 @@ int clmvi_renamed_from(const clmvi_problem *problem, int array) {
     if (can_follow(problem, earlier, leader))
       return -1;
   return leader;
+}
+
+bool clmvi_is_leader(const clmvi_problem *problem, int array) {
+  for (int field = 0; field < problem->field_count; field++)
+    if (clmvi_renamed_from(problem, field) == array)
+      return true;
+  return false;
 }
 
 clmvi_value clmvi_value_at(const clmvi_problem *problem, int array, int level) {
@@ -112,4 +127,7 @@ void clmvi_needs_find(clmvi_needs *needs, const clmvi_problem *problem, int step
   for (int step = steps - 1; step >= 0; step--)
     for (int stage = CLMVI_STAGES - 1; stage >= 0; stage--)
       needs->updated[step] = walk_back(needs->loaded, problem, &problem->stages[stage]);
+  needs->widest = (clmvi_margin){0};
+  for (int i = 0; i < problem->array_count; i++)
+    widen(&needs->widest, &needs->loaded[i]);
 }

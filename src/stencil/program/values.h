@@ -8,11 +8,16 @@
 /* Whether an array is read at no cell but the one that is updated. */
 bool clmvi_is_pointwise(const clmvi_problem *problem, int array);
 
+/* Whether its footprint spans that cell along every axis. */
+bool clmvi_spans_own_cell(const clmvi_problem *problem, int array);
+
 /* A follower is a field that is only the earlier time level of another, its leader, as p is in
  * `p_next = u(0, 0)`. It is pointwise, and both keep the same cells, at which nothing is updated.
  * So no update can tell it from the leader's earlier value. A leader has one follower, and may be
  * a follower too. Returns the leader of a follower, and -1 for any other array. */
 int clmvi_renamed_from(const clmvi_problem *problem, int array);
+
+bool clmvi_is_leader(const clmvi_problem *problem, int array);
 
 typedef struct clmvi_value {
   int array;
@@ -36,6 +41,7 @@ typedef struct clmvi_margin {
 typedef struct clmvi_needs {
   clmvi_margin updated[CLMV_MAX_STENCIL_DEPTH]; /* by each step */
   clmvi_margin loaded[CLMV_MAX_STENCIL_ARRAYS]; /* of each array */
+  clmvi_margin widest;                          /* of all those */
 } clmvi_needs;
 
 /* Walks back from the results of a pass of so many steps to what it loads. */

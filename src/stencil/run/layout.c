@@ -147,18 +147,51 @@ static int64_t vector_cells_of(const clmvi_problem *problem, const clmvi_operand
   return clmvi_alignment(row_starts, operand->buffer.alignment) / size;
 }
 
+static bool is_compact(const clmvi_operand *operand) {
+  const clmv_view *view = &operand->view;
+  /* A run may name the parent of a sub-buffer. */
+  int64_t bytes = operand->buffer.origin + view->offset;
+  for (int axis = 0; axis < view->rank; axis++)
+    bytes += (view->shape[axis] - 1) * clmvi_max(view->strides[axis], 0);
+  return bytes / (int64_t)view->element_size < INT32_MAX;
+}
+
+/* Only a GPU gains, and only with three axes. Over ranks, the copies will have ghosts too. Copies
+ * that share a pool may start anywhere in it. */
+static bool can_be_compact(clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
+  double cells = 1;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const int64_t ghosts =
+        clmvi_min(problem->length[axis], CLMV_MAX_STENCIL_DEPTH * problem->radius[axis]) +
+        CLMVI_VECTOR;
+    cells *= (double)(problem->length[axis] + (problem->has_neighbours ? 2 * ghosts : 0));
+  }
+  return !clmvi_is_cpu(&stencil->facts) && problem->axes == 3 && cells < CLMV_MAX_STENCIL_LENGTH &&
+         problem->seating.shared_pointers == 0;
+}
+
 void clmvi_layout_align(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
   problem->vector_cells = clmvi_alignment(clmvi_owned(problem, clmvi_fastest(problem)),
                                           CLMVI_VECTOR / clmvi_widest(problem));
-  for (int i = 0; i < problem->array_count; i++)
-    problem->vector_cells =
-        clmvi_alignment(vector_cells_of(problem, &stencil->storage[i].own), problem->vector_cells);
+  problem->is_compact = can_be_compact(stencil);
+  for (int i = 0; i < problem->array_count; i++) {
+    const clmvi_operand *own = &stencil->storage[i].own;
+    const int64_t cells = vector_cells_of(problem, own);
+    problem->vector_cells = clmvi_alignment(cells, problem->vector_cells);
+    problem->is_compact = problem->is_compact && (cells == 0 || is_compact(own));
+  }
+}
+
+bool clmvi_is_too_far(const clmvi_problem *problem, const clmvi_operand *operand) {
+  return problem->is_compact && operand->buffer.handle && !is_compact(operand);
 }
 
 bool clmvi_is_direct(clmv_stencil stencil, int array, const clmvi_operand *operand) {
   return clmvi_seats_of(&stencil->problem, array) > 0 &&
-         vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells;
+         vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells &&
+         !clmvi_is_too_far(&stencil->problem, operand);
 }
 
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region) {

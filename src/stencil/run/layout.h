@@ -18,6 +18,9 @@ void clmvi_layout_lengthen_rows(clmv_stencil stencil);
 /* Sets the problem's `vector_cells` to what the grid and the caller's arrays allow. */
 void clmvi_layout_align(clmv_stencil stencil);
 
+/* Whether an operand lies beyond what the kernel of a compact problem can count. */
+bool clmvi_is_too_far(const clmvi_problem *problem, const clmvi_operand *operand);
+
 /* Whether the kernel can use an operand for an array where it lies. */
 bool clmvi_is_direct(clmv_stencil stencil, int array, const clmvi_operand *operand);
 

@@ -55,14 +55,14 @@ static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
 
 /* Instructions for a cell that is brought to local memory: more favours larger tiles. And for each
  * brick: more favours longer columns. */
-static const double LOAD_SLOTS = 57;
-static const double BRICK_SLOTS = 50;
+static const double LOAD_SLOTS = 82;
+static const double BRICK_SLOTS = 48;
 /* As local.cl unrolls its loop. */
 static const double LOADS_IN_FLIGHT = 4;
 /* The values that a work-item holds for each cell of its brick. */
-static const double VALUES_PER_CELL = 4;
+static const double VALUES_PER_CELL = 2;
 /* Unless it is wide, a brick that reads more words than these spills, and is so much slower. */
-static const double SERIAL_WORDS = 400;
+static const double SERIAL_WORDS = 350;
 static const double SERIAL_SPILL = 12;
 
 static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *problem) {

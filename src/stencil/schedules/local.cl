@@ -1,6 +1,7 @@
 /* One step, for a body with very many reads. A group brings a tile and its border to local memory,
  * by the boundary rules, and each read is then one instruction. */
 #define CLMV_FETCHES_BELOW_REACH 1
+#define CLMV_READS_MEMORY 0
 #include "../kernels/brick.cl"
 #include "../kernels/folds.cl"
 
@@ -25,6 +26,16 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
   return first[array * CLMV_CELLS + clmv_offset(dz, j, i)];
 }
 
+CLMV_INLINE void clmv_load_cell(__local clmv_word *to, const clmv_launch *launch, int array, int z,
+                                int y, int x, bool folds) {
+  clmv_word cell;
+  if (folds)
+    clmv_fetch(&cell, launch, array, z, y, x);
+  else
+    clmv_load_vector(&cell, clmv_address(launch, array, false, z, y, x), clmv_size(array));
+  to[array * CLMV_CELLS] = cell;
+}
+
 /* `corner` is the index of the border's first cell. Unrolling further would hide more latency, and
  * take more registers. */
 CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_launch *launch,
@@ -37,14 +48,7 @@ CLMV_INLINE void clmv_load_tile(__local clmv_word *tile, const clmv_launch *laun
     const int z = corner[CLMVI_Z] + at / (CLMV_LY * CLMV_LX);
     const int y = corner[CLMVI_Y] + at / CLMV_LX % CLMV_LY;
     const int x = corner[CLMVI_X] + at % CLMV_LX;
-    CLMV_EACH (array, CLMV_ARRAYS) {
-      clmv_word cell;
-      if (folds)
-        clmv_fetch(&cell, launch, array, z, y, x);
-      else
-        clmv_load_vector(&cell, clmv_address(launch, array, false, z, y, x), clmv_size(array));
-      tile[array * CLMV_CELLS + at] = cell;
-    }
+    CLMV_EACH_ARRAY(clmv_load_cell(tile + at, launch, array, z, y, x, folds));
   }
 }
 

@@ -28,6 +28,7 @@ static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
   if (obstacle)
     return obstacle;
   sweep->vector_cells = clmvi_bricks_vector_cells(sweep, problem);
+  sweep->overwrites = true;
   sweep->strip = clmvi_bricks_strip(sweep, problem);
   /* A brick of one cell holds no window, so every stencil has a sweep. */
   if (clmvi_product(sweep->brick) == 1)
@@ -38,16 +39,18 @@ static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
 /* ---- Cost on a GPU; see model_gpu.h ---- */
 
 /* Instructions to start, and for each access to memory. More of either favours larger bricks. */
-static const double START_SLOTS = 160;
-static const double ACCESS_SLOTS = 5.9;
+static const double START_SLOTS = 200;
+static const double ACCESS_SLOTS = 7.2;
 /* In the pipe, for a word from the first cache. */
-static const double CACHE_SLOTS = 6.7;
+static const double CACHE_SLOTS = 4;
 
 /* A work-item holds this fraction of its window in registers at once, up to a bound. */
-static const double HELD_FRACTION = 0.53;
-static const double MOST_HELD_WORDS = 200;
+static const double HELD_FRACTION = 1.2;
+static const double MOST_HELD_WORDS = 400;
+/* The further registers for each word of the brick itself: its address, and its result. */
+static const double OWN_REGISTERS = 0.41;
 /* With a window of so many words, spilling doubles its instructions. */
-static const double SPILLED_WORDS = 660;
+static const double SPILLED_WORDS = 2400;
 
 /* Beyond each of these, timings are worse than the model says. */
 static const int64_t MOST_BRICK_PLANES = 2;
@@ -72,6 +75,7 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
                          .waits = 1,
                          .penalties = count_penalties(sweep, problem)};
   double window_words = 0;
+  double own_words = 0;
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     const double read =
@@ -81,8 +85,10 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
     load.pipe += words * CACHE_SLOTS * sqrt(row_vectors);
     load.bytes += clmvi_gpu_single_step_traffic(sweep, problem, i);
     window_words += words;
+    own_words += cells * clmvi_gpu_cell_words(array);
   }
-  load.registers = CLMVI_GPU_SPARE_REGISTERS + fmin(HELD_FRACTION * window_words, MOST_HELD_WORDS);
+  load.registers = CLMVI_GPU_SPARE_REGISTERS + OWN_REGISTERS * own_words +
+                   fmin(HELD_FRACTION * window_words, MOST_HELD_WORDS);
   if (cells > 1)
     load.issue *= 1 + pow(window_words / SPILLED_WORDS, 3);
   return load;
@@ -96,12 +102,20 @@ static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
 
 /* ---- The kernel ---- */
 
+/* Inlined reads run faster, but a copy of the folds for each of more would take minutes to compile.
+ */
+static const int64_t MOST_INLINED_READS = 400;
+
 static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                             const clmvi_problem *problem, const clmvi_facts *facts) {
   (void)facts;
   CLMVI_TRY(clmvi_define_bricks(text, sweep, problem));
-  CLMVI_TRY(clmvi_define_number(text, "TZ", sweep->tile[CLMVI_Z]));
-  return clmvi_define_number(text, "READS", problem->reads);
+  if (clmvi_product(sweep->brick) > 1) {
+    CLMVI_TRY(clmvi_define_window(text, sweep, problem));
+    CLMVI_TRY(clmvi_define_gathered_rows(text, sweep, problem));
+  }
+  CLMVI_TRY(clmvi_define_number(text, "CALLS_READS", problem->compiled_reads > MOST_INLINED_READS));
+  return clmvi_define_number(text, "TZ", sweep->tile[CLMVI_Z]);
 }
 
 const clmvi_schedule_row clmvi_schedule_plain = {

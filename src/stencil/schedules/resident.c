@@ -4,6 +4,7 @@
 #include "kernels.h"
 #include "stencil/schedules/tiles_cpu.h"
 #include "stencil/schedules/tiles_gpu.h"
+#include "stencil/schedules/tiles_gpu_cost.h"
 
 /* The kernels fold an index only once. */
 static bool suits_grid(const clmvi_problem *problem) {
@@ -33,6 +34,7 @@ const clmvi_schedule_row clmvi_schedule_resident_gpu = {
     .id = CLMV_SCHEDULE_RESIDENT,
     .name = "resident",
     .is_deep = true,
+    .runs_in_place = true,
     .suits = suits_gpu,
     .axis_of = clmvi_axis_in_memory_order,
     .list_sizes = list_gpu_sizes,

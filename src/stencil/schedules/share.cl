@@ -6,8 +6,8 @@
 
 enum {
   /* Through local memory, each with a barrier. */
-  CLMV_SHARES_ROWS = CLMV_RY > 0,
-  CLMV_SHARES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES,
+  CLMV_SHARES_ROWS = CLMV_RY > 0 && CLMV_DEPTH > CLMV_GATHERS,
+  CLMV_SHARES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES && CLMV_DEPTH > CLMV_GATHERS,
   /* The rows of a brick that its neighbours read, and the packs in each. */
   CLMV_EDGE_ROWS = 2 * CLMV_RY < CLMV_CY ? 2 * CLMV_RY : CLMV_CY,
   CLMV_PACKS = CLMV_CX / CLMV_PACK,
@@ -66,33 +66,33 @@ CLMV_INLINE __local CLMV_PACK_TYPE *clmv_row_source(__local clmv_word *buffer, i
   return clmv_row_slot(buffer, plane, row, pack, clmv_neighbour(distance));
 }
 
-/* One half of sharing along y: before the barrier it sends, and after it it receives. */
-CLMV_INLINE void clmv_share_rows(clmv_around *window, __local clmv_word *buffer, const bool *ends,
-                                 bool receive) {
+/* One half of sharing along y: before the barrier it sends, and after it it receives. `plane`
+ * counts the planes of all arrays so far. */
+CLMV_INLINE void clmv_share_rows(clmv_around *window, int array, __local clmv_word *buffer,
+                                 int *plane, const bool *ends, bool receive) {
   const int item = (int)get_local_id(0);
-  int plane = 0;
-  CLMV_EACH (array, CLMV_ARRAYS)
-    CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1) {
-      const int reach = clmv_reach(array, CLMVI_Y);
-      CLMV_RANGE (j, -CLMV_RY, CLMV_CY + CLMV_RY)
-        CLMV_EACH (pack, CLMV_PACKS) {
-          clmv_word *cells = &CLMV_WINDOW(window, array, k, j, pack * CLMV_PACK);
-          const bool own = clmv_outside(j, CLMV_CY) == 0;
-          clmv_pack words;
-          if (receive && !own && clmv_is_read(array, k, j, 0)) {
-            words.bits = *clmv_row_source(buffer, array, plane, j, pack, ends);
-            CLMV_EACH (i, CLMV_PACK)
-              cells[i] = words.cells[i];
-          }
-          if (!receive && own && clmv_is_read(array, k, -1, 0) &&
-              (j < reach || j >= CLMV_CY - reach)) {
-            CLMV_EACH (i, CLMV_PACK)
-              words.cells[i] = cells[i];
-            *clmv_row_slot(buffer, plane, j, pack, item) = words.bits;
-          }
+  const int reach = clmv_reach(array, CLMVI_Y);
+  CLMV_EACH_PLACE (k, clmv_reads_at, array, CLMVI_Z) {
+    if (!clmv_reads_beyond_rows(array, k))
+      continue;
+    CLMV_EACH_PLACE (j, clmv_spans, array, CLMVI_Y)
+      CLMV_EACH (pack, CLMV_PACKS) {
+        clmv_word *cells = &CLMV_WINDOW(window, array, k, j, pack * CLMV_PACK);
+        const bool own = clmv_outside(j, CLMV_CY) == 0;
+        clmv_pack words;
+        if (receive && !own) {
+          words.bits = *clmv_row_source(buffer, array, *plane, j, pack, ends);
+          CLMV_EACH (i, CLMV_PACK)
+            cells[i] = words.cells[i];
         }
-      plane += clmv_is_read(array, k, -1, 0);
-    }
+        if (!receive && own && (j < reach || j >= CLMV_CY - reach)) {
+          CLMV_EACH (i, CLMV_PACK)
+            words.cells[i] = cells[i];
+          *clmv_row_slot(buffer, *plane, j, pack, item) = words.bits;
+        }
+      }
+    ++*plane;
+  }
 }
 
 #if CLMV_SHUFFLES
@@ -121,8 +121,9 @@ CLMV_INLINE clmv_word clmv_shuffle(int array, clmv_word cell, int side, int away
 
 #endif
 
-/* The same along x, for one row. With shuffles there is only the half that receives. */
-CLMV_INLINE void clmv_share_ends(clmv_word *row, int array, __local clmv_word *slots,
+/* The same along x, for one row. With shuffles there is only the half that receives. `word` counts
+ * the words of the buffer that are taken. */
+CLMV_INLINE void clmv_share_ends(clmv_word *row, int array, __local clmv_word *buffer, int *word,
                                  bool receive) {
   CLMV_EACH (side, 2)
     CLMV_EACH (i, CLMV_RX) {
@@ -130,34 +131,30 @@ CLMV_INLINE void clmv_share_ends(clmv_word *row, int array, __local clmv_word *s
       const int theirs = clmv_outermost(side, CLMV_CX) + clmv_outwards(side) * (1 + i);
       const int away = 1 + i / CLMV_CX;
       const int own = clmv_outermost(!side, CLMV_CX) + clmv_outwards(side) * (i % CLMV_CX);
-      if (i >= clmv_reach(array, CLMVI_X))
+      if (i >= clmv_side_reach(array, CLMVI_X, side))
         continue;
 #if CLMV_SHUFFLES
       row[theirs] = clmv_shuffle(array, row[own], side, away);
 #else
-      __local clmv_word *slot = slots + (2 * i + side) * CLMV_ITEMS;
       if (receive)
-        row[theirs] = slot[clmv_neighbour(clmv_outwards(side) * away)];
+        row[theirs] = buffer[*word + clmv_neighbour(clmv_outwards(side) * away)];
       else
-        slot[get_local_id(0)] = row[own];
+        buffer[*word + get_local_id(0)] = row[own];
+      *word += CLMV_ITEMS;
 #endif
     }
 }
 
-CLMV_INLINE void clmv_share_columns(clmv_around *window, __local clmv_word *buffer,
-                                    const clmvi_pass_info *pass, int x, bool receive) {
-  __local clmv_word *slots = buffer + CLMV_ROW_WORDS;
-  CLMV_EACH (array, CLMV_ARRAYS)
-    CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1) {
-      CLMV_RANGE (j, -CLMV_RY, CLMV_CY + CLMV_RY) {
-        if (!clmv_is_read(array, k, j, -1))
-          continue;
-        clmv_word *row = &CLMV_WINDOW(window, array, k, j, 0);
-        clmv_share_ends(row, array, slots, receive);
-        if (receive)
-          clmv_fill_line_ghosts(row, 1, array, CLMVI_X, x, pass->length[CLMVI_X], CLMV_BOTH_SIDES);
-        slots += CLMV_SHARES_COLUMNS * 2 * CLMV_RX * CLMV_ITEMS;
-      }
+CLMV_INLINE void clmv_share_columns(clmv_around *window, int array, __local clmv_word *buffer,
+                                    int *word, int x, int length, bool receive) {
+  CLMV_EACH_PLACE (k, clmv_reads_at, array, CLMVI_Z)
+    CLMV_EACH_PLACE (j, clmv_reads_at, array, CLMVI_Y) {
+      if (!clmv_reads_beyond_ends(array, k, j))
+        continue;
+      clmv_word *row = &CLMV_WINDOW(window, array, k, j, 0);
+      clmv_share_ends(row, array, buffer, word, receive);
+      if (receive)
+        clmv_fill_line_ghosts(row, 1, array, CLMVI_X, x, length, CLMV_BOTH_SIDES);
     }
 }
 
@@ -166,31 +163,44 @@ CLMV_INLINE int clmv_sides_to_fill(int array) {
   return !clmv_reads_own_rows(array, 0) + 2 * !clmv_reads_own_rows(array, 1);
 }
 
-CLMV_INLINE void clmv_fill_column_ghosts(clmv_around *window, int y, int length) {
-  CLMV_EACH (array, CLMV_ARRAYS)
-    CLMV_RANGE (k, -CLMV_RZ, CLMV_RZ + 1)
-      CLMV_EACH (i, CLMV_CX) {
-        if (clmv_is_read(array, k, -1, 0))
-          clmv_fill_line_ghosts(&CLMV_WINDOW(window, array, k, 0, i), CLMV_WX, array, CLMVI_Y, y,
-                                length, clmv_sides_to_fill(array));
-      }
+CLMV_INLINE void clmv_fill_column_ghosts(clmv_around *window, int array, int y, int length) {
+  CLMV_EACH_PLACE (k, clmv_reads_at, array, CLMVI_Z)
+    CLMV_EACH (i, CLMV_CX) {
+      if (clmv_reads_beyond_rows(array, k))
+        clmv_fill_line_ghosts(&CLMV_WINDOW(window, array, k, 0, i),
+                              clmv_window_length(array, CLMVI_X), array, CLMVI_Y, y, length,
+                              clmv_sides_to_fill(array));
+    }
+}
+
+CLMV_INLINE void clmv_share_along_y(clmv_around *window, __local clmv_word *buffer, int y,
+                                    int length, bool receive) {
+  const bool ends[] = {y == 0, y + CLMV_CY == length};
+  int plane = 0;
+  CLMV_EACH_ARRAY(clmv_share_rows(window, array, buffer, &plane, ends, receive));
+  if (receive)
+    CLMV_EACH_ARRAY(clmv_fill_column_ghosts(window, array, y, length));
+}
+
+CLMV_INLINE void clmv_share_along_x(clmv_around *window, __local clmv_word *buffer, int x,
+                                    int length, bool receive) {
+  int word = CLMV_ROW_WORDS;
+  CLMV_EACH_ARRAY(clmv_share_columns(window, array, buffer, &word, x, length, receive));
 }
 
 /* Completes a window that holds the brick's own cells, with the ghosts along y and x. */
 CLMV_INLINE void clmv_complete_window(clmv_around *window, __local clmv_word *buffer,
                                       const clmvi_pass_info *pass, const int *first) {
   if (CLMV_SHARES_ROWS) {
-    const bool ends[] = {first[CLMVI_Y] == 0, first[CLMVI_Y] + CLMV_CY == pass->length[CLMVI_Y]};
-    clmv_share_rows(window, buffer, ends, false);
+    clmv_share_along_y(window, buffer, first[CLMVI_Y], pass->length[CLMVI_Y], false);
     barrier(CLK_LOCAL_MEM_FENCE);
-    clmv_share_rows(window, buffer, ends, true);
-    clmv_fill_column_ghosts(window, first[CLMVI_Y], pass->length[CLMVI_Y]);
+    clmv_share_along_y(window, buffer, first[CLMVI_Y], pass->length[CLMVI_Y], true);
   }
   if (CLMV_SHARES_COLUMNS) {
-    clmv_share_columns(window, buffer, pass, first[CLMVI_X], false);
+    clmv_share_along_x(window, buffer, first[CLMVI_X], pass->length[CLMVI_X], false);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  clmv_share_columns(window, buffer, pass, first[CLMVI_X], true);
+  clmv_share_along_x(window, buffer, first[CLMVI_X], pass->length[CLMVI_X], true);
   /* The next step may not write what another work-item still reads. */
   if (CLMV_SHARES_ROWS + CLMV_SHARES_COLUMNS == 1 && CLMV_BUFFERS == 1)
     barrier(CLK_LOCAL_MEM_FENCE);

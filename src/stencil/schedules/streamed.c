@@ -3,6 +3,7 @@
 #include "kernels.h"
 #include "stencil/schedules/tiles_cpu.h"
 #include "stencil/schedules/tiles_gpu.h"
+#include "stencil/schedules/tiles_gpu_cost.h"
 
 /* The kernels fold an index only once. */
 static bool suits_grid(const clmvi_problem *problem) {
@@ -28,7 +29,18 @@ static cl_int describe_direction(clmvi_bytes *text, const clmvi_sweep *sweep) {
 static const int64_t MOST_BRICK_COLUMNS = 4; /* twice as many if no cell has 4 bytes */
 static const int MOST_DEPTH = 12;
 static const int64_t MOST_PLANES[] = {[2] = 256, [3] = 128}; /* by the grid's axes */
+static const int64_t MOST_SHALLOW_PLANES = 64;
+static const int64_t MOST_GATHERED_PLANES = 48;
 static const double MOST_REGISTER_FRACTION = 0.85;
+
+/* Only such arrays can be gathered a plane ahead. For others, the later steps wait for the cache.
+ */
+static bool is_mostly_shifted(const clmvi_problem *problem) {
+  int shifted = 0;
+  for (int array = 0; array < problem->array_count; array++)
+    shifted += !clmvi_spans_own_cell(problem, array);
+  return 2 * shifted > problem->array_count;
+}
 
 static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *problem,
                            double registers) {
@@ -39,6 +51,12 @@ static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *proble
   count += sweep->brick[CLMVI_Y] % 3 == 0;
   count += sweep->depth > MOST_DEPTH;
   count += sweep->stride[CLMVI_Z] > MOST_PLANES[problem->axes];
+  count += sweep->depth == 1 && sweep->stride[CLMVI_Z] > MOST_SHALLOW_PLANES;
+  if (sweep->gathers && sweep->depth > 1) {
+    /* Neighbouring groups drift apart, and the cache no longer has what both read. */
+    count += sweep->stride[CLMVI_Z] > MOST_GATHERED_PLANES;
+    count += 2 * (sweep->depth - 2) + 2 * !is_mostly_shifted(problem);
+  }
   count += registers > MOST_REGISTER_FRACTION * CLMVI_GPU_MOST_REGISTERS;
   return count;
 }
@@ -72,10 +90,50 @@ const clmvi_schedule_row clmvi_schedule_streamed_gpu = {
     .id = CLMV_SCHEDULE_STREAMED,
     .name = "streamed",
     .is_deep = true,
+    .runs_in_place = true,
     .suits = suits_gpu,
     .axis_of = axis_of,
     .list_sizes = list_gpu_sizes,
     .complete = clmvi_tiles_gpu_complete,
+    .pass_seconds = gpu_pass_seconds,
+    .describe = describe_gpu,
+    .source = clmvi_tiles_gpu_cl,
+    .define_macros = clmvi_tiles_gpu_define_macros,
+};
+
+/* ---- The same with a first step that gathers ---- */
+
+static bool suits_gathering(const clmvi_problem *problem, const clmvi_facts *facts) {
+  return suits_gpu(problem, facts) && problem->reach[problem->order[0]] > 0;
+}
+
+/* Tiles that write whole sectors have the overlap beside a power of two. Rows are then fewer than a
+ * power of two. */
+static clmvi_axis_sizes list_gathering_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                             const clmvi_facts *facts, int axis) {
+  clmvi_axis_sizes sizes = list_gpu_sizes(sweep, problem, facts, axis);
+  const int64_t overlap = sweep->held[CLMVI_X][0] + sweep->held[CLMVI_X][1];
+  if (axis == CLMVI_X && overlap > 0 && overlap < CLMVI_WARP)
+    sizes.counts = (clmvi_sizes){{1, 8, 16, 32, 32 + overlap, 64, 64 + overlap, 128, 256}};
+  if (axis == CLMVI_Y && overlap > 0)
+    sizes.counts = (clmvi_sizes){{1, 2, 4, 7, 8, 14, 16, 32, 64}};
+  return sizes;
+}
+
+static const char *complete_gathering(clmvi_sweep *sweep, const clmvi_problem *problem,
+                                      const clmvi_facts *facts) {
+  sweep->gathers = true;
+  return clmvi_tiles_gpu_complete(sweep, problem, facts);
+}
+
+const clmvi_schedule_row clmvi_schedule_gathered = {
+    .id = CLMV_SCHEDULE_GATHERED,
+    .name = "gathered",
+    .is_deep = true,
+    .suits = suits_gathering,
+    .axis_of = axis_of,
+    .list_sizes = list_gathering_sizes,
+    .complete = complete_gathering,
     .pass_seconds = gpu_pass_seconds,
     .describe = describe_gpu,
     .source = clmvi_tiles_gpu_cl,

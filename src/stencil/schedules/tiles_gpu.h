@@ -2,13 +2,14 @@
 #ifndef CLMVI_STENCIL_SCHEDULES_TILES_GPU_H
 #define CLMVI_STENCIL_SCHEDULES_TILES_GPU_H
 
-#include "stencil/sweep/model_gpu.h"
+#include "stencil/sweep/sweep.h"
 
 /* The sizes for groups of at most so many work-items. */
 clmvi_axis_sizes clmvi_tiles_gpu_list_sizes(const clmvi_facts *facts, int axis, int64_t most_items);
 
-clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_problem *problem,
-                                          const clmvi_facts *facts);
+/* The planes in one turn of the steady loop, or 0 if the kernel has no such loop. */
+int clmvi_tiles_gpu_period(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                           const clmvi_facts *facts);
 
 /* These are as in clmvi_schedule_row. */
 const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *problem,

@@ -45,12 +45,24 @@ int64_t clmvi_bricks_vector_cells(const clmvi_sweep *sweep, const clmvi_problem 
   return clmvi_alignment(sweep->brick[CLMVI_X], problem->vector_cells);
 }
 
+int64_t clmvi_bricks_window_cells(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                  int array) {
+  int64_t border[3];
+  for (int axis = 0; axis < 3; axis++)
+    border[axis] = clmvi_array_border(sweep, problem, array, axis);
+  const int64_t rows = sweep->brick[CLMVI_Y] + border[CLMVI_Y];
+  const int64_t outer_rows =
+      clmvi_footprint_of(problem, array)->star ? sweep->brick[CLMVI_Y] : rows;
+  return (sweep->brick[CLMVI_Z] * rows + border[CLMVI_Z] * outer_rows) *
+         (sweep->brick[CLMVI_X] + border[CLMVI_X]);
+}
+
 const char *clmvi_bricks_check_window(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                       int64_t cells_at_once) {
-  int64_t window = 1;
-  for (int axis = 0; axis < 3; axis++)
-    window *= sweep->brick[axis] + 2 * sweep->reach[axis];
-  if (window / cells_at_once * problem->array_count > MAX_WINDOW_LOADS)
+  int64_t cells = 0;
+  for (int array = 0; array < problem->array_count; array++)
+    cells += clmvi_bricks_window_cells(sweep, problem, array);
+  if (cells / cells_at_once > MAX_WINDOW_LOADS)
     return "an item would read too many cells";
   return NULL;
 }

@@ -21,6 +21,10 @@ const char *clmvi_bricks_cut(clmvi_sweep *sweep, const clmvi_facts *facts, clmvi
 /* The most cells that one access to a brick's row may take. */
 int64_t clmvi_bricks_vector_cells(const clmvi_sweep *sweep, const clmvi_problem *problem);
 
+/* The cells of an array in the window of a brick; see window.cl. */
+int64_t clmvi_bricks_window_cells(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                  int array);
+
 /* For a kernel that holds all that a brick reads in registers, and brings it there so many cells at
  * a time. Returns NULL, or why that is impossible. */
 const char *clmvi_bricks_check_window(const clmvi_sweep *sweep, const clmvi_problem *problem,

@@ -3,22 +3,25 @@
 
 #include <math.h>
 
-static const double SLOT_SECONDS = 0.126e-9;
+static const double SLOT_SECONDS = 1.34e-10;
 static const double LAUNCH_SECONDS = 3.5e-6;
 
 /* ---- Memory ---- */
 
-static const double BYTE_SLOTS = 0.24;
-static const double LATENCY_SLOTS = 2900;
+static const double BYTE_SLOTS = 0.23;
+static const double LATENCY_SLOTS = 1500;
 /* A grid of up to so many bytes stays in the second cache, and a byte costs this fraction. */
 static const double CACHED_BYTES = 24e6;
-static const double CACHED_FRACTION = 0.42;
+static const double CACHED_FRACTION = 0.34;
 /* What a byte of a single step's border costs beside one of the tile. More favours larger tiles. */
-static const double BORDER_FRACTION = 0.35;
+static const double BORDER_FRACTION = 0.21;
 /* What each row of a tile wastes. More favours longer rows. */
-static const double WASTED_ROW_BYTES = 8.3;
+static const double WASTED_ROW_BYTES = 7.7;
+/* What a row wastes further if two groups write parts of one sector. More favours whole sectors. */
+static const int64_t SECTOR_BYTES = 32;
+static const double SPLIT_SECTOR_BYTES = 21;
 /* The surcharge for each further access to a brick's row. More favours rows of one vector. */
-static const double SPLIT_ACCESS = 0.22;
+static const double SPLIT_ACCESS = 0.34;
 
 /* ---- What a compute unit has room for ---- */
 
@@ -30,17 +33,17 @@ static const double LOCAL_MEMORIES = 4.5; /* groups that take all the local memo
 
 /* ---- What slows issuing. More of each favours smaller bricks and groups. ---- */
 
-static const double SPILL_STALL = 1.7;    /* by the fraction of registers that spill */
-static const double LATENCY_WARPS = 3.9;  /* so few resident warps take twice as long */
-static const double BARRIER_STALL = 0.22; /* with no other group to fill a barrier's wait */
+static const double SPILL_STALL = 1.5;     /* by the fraction of registers that spill */
+static const double LATENCY_WARPS = 2.8;   /* so few resident warps take twice as long */
+static const double BARRIER_STALL = 0.085; /* with no other group to fill a barrier's wait */
 
 /* What the empty part of the last wave of groups costs, and the waves that starting and ending do.
  * More favours many short groups. */
-static const double TAIL_FRACTION = 0.66;
-static const double RAMP_WAVES = 0.1;
+static const double TAIL_FRACTION = 0.18;
+static const double RAMP_WAVES = 0.15;
 
 /* What each penalty adds. More trusts the model less, and the usual sizes more. */
-static const double PENALTY = 0.2;
+static const double PENALTY = 0.21;
 /* A tile with shorter rows has a penalty. */
 static const int64_t LEAST_ROW_ITEMS = CLMVI_WARP / 2;
 static const int64_t LEAST_ROW_BYTES = 128;
@@ -55,25 +58,39 @@ double clmvi_gpu_arithmetic(const clmvi_sweep *sweep, const clmvi_problem *probl
 
 double clmvi_gpu_cells_read(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                             const int64_t *shape, int64_t vector_cells) {
+  const clmvi_footprint *footprint = clmvi_footprint_of(problem, array);
   const int64_t units[] = {1, 1, vector_cells};
   const double own = (double)clmvi_product(shape);
   double with_faces = own;
   double with_corners = 1;
   for (int axis = 0; axis < 3; axis++) {
-    const int64_t reach =
-        clmvi_round_up(clmvi_array_reach(sweep, problem, array, axis), units[axis]);
-    const double border = 2 * (double)reach;
+    /* A footprint that lies to one side shifts the region, and does not widen it. */
+    const int low = footprint->low[sweep->axis[axis]];
+    const int high = footprint->high[sweep->axis[axis]];
+    double border = high - low;
+    if (units[axis] > 1)
+      border = (double)(clmvi_round_up(clmvi_max(-low, 0), units[axis]) +
+                        clmvi_round_up(clmvi_max(high, 0), units[axis]));
     with_faces += own / (double)shape[axis] * border;
     with_corners *= (double)shape[axis] + border;
   }
-  return clmvi_footprint_of(problem, array)->star ? with_faces : with_corners;
+  return footprint->star ? with_faces : with_corners;
+}
+
+int clmvi_gpu_trips(const clmvi_sweep *sweep, const clmvi_problem *problem, int array) {
+  if (clmvi_skips_followers(sweep) && clmvi_renamed_from(problem, array) >= 0)
+    return clmvi_footprint_of(problem, array)->is_read;
+  return clmvi_trips_of(problem, array);
 }
 
 double clmvi_gpu_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                          double cells_read, double missed) {
   const double size = (double)clmvi_array_size(&problem->arrays[array]);
   const double own = (double)clmvi_product(sweep->stride);
-  const double cells = own * clmvi_trips_of(problem, array) + (cells_read - own) * missed;
+  double cells = own * clmvi_gpu_trips(sweep, problem, array) + (cells_read - own) * missed;
+  const int64_t written_row = sweep->stride[CLMVI_X] * clmvi_array_size(&problem->arrays[array]);
+  if (array < problem->field_count && written_row % SECTOR_BYTES != 0)
+    cells += own * SPLIT_SECTOR_BYTES / (double)written_row;
   const double row_waste = WASTED_ROW_BYTES / ((double)sweep->tile[CLMVI_X] * size);
   const double further_accesses = (double)sweep->brick[CLMVI_X] / (double)sweep->vector_cells - 1;
   return size * cells * (1 + row_waste) * (1 + SPLIT_ACCESS * further_accesses);

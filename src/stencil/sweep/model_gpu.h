@@ -45,6 +45,9 @@ double clmvi_gpu_arithmetic(const clmvi_sweep *sweep, const clmvi_problem *probl
 double clmvi_gpu_cells_read(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                             const int64_t *shape, int64_t vector_cells);
 
+/* How often a cell of an array crosses memory in a pass of a long run. */
+int clmvi_gpu_trips(const clmvi_sweep *sweep, const clmvi_problem *problem, int array);
+
 /* The bytes that a group moves for an array of which it reads so many cells. Of those beyond its
  * own, only the fraction `missed` comes from memory, and the second cache serves the rest. */
 double clmvi_gpu_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,

@@ -9,9 +9,21 @@ static const double EXCHANGE_SECONDS = 150e-6;
 clmvi_sweep clmvi_sweep_begin(const clmvi_schedule_row *schedule, int depth,
                               const clmvi_problem *problem) {
   clmvi_sweep sweep = {.schedule = schedule, .depth = depth, .vector_cells = 1};
+  clmvi_needs two_steps;
+  clmvi_needs later_steps;
+  clmvi_needs pass;
+  clmvi_needs_find(&two_steps, problem, 2);
+  clmvi_needs_find(&later_steps, problem, depth - 1);
+  clmvi_needs_find(&pass, problem, depth);
   for (int axis = 0; axis < 3; axis++) {
-    sweep.axis[axis] = schedule->axis_of(problem, axis);
-    sweep.reach[axis] = problem->reach[sweep.axis[axis]];
+    const int user_axis = schedule->axis_of(problem, axis);
+    sweep.axis[axis] = user_axis;
+    sweep.reach[axis] = problem->reach[user_axis];
+    for (int side = 0; side < 2; side++) {
+      sweep.spread[axis][side] = two_steps.updated[0].cells[user_axis][side];
+      sweep.loaded[axis][side] = pass.widest.cells[user_axis][side];
+      sweep.held[axis][side] = later_steps.widest.cells[user_axis][side];
+    }
   }
   for (int axis = 0; axis < 3; axis++)
     sweep.user_axis[axis] = clmvi_user_axis(problem, sweep.axis[axis]);

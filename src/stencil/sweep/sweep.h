@@ -14,6 +14,11 @@ struct clmvi_sweep {
   int axis[3];      /* the problem's */
   int user_axis[3]; /* see clmvi_user_axis */
   int reach[3];     /* of the body */
+  /* By side, the cells beyond its own that a group needs: to update for each further step, to load
+   * for a full pass, and to hold after the first step of that. */
+  int spread[3][2];
+  int loaded[3][2];
+  int held[3][2];
 
   /* From the search. */
   /* A group reads the cells of its own region from the fields' results, and only the others from
@@ -37,8 +42,9 @@ struct clmvi_sweep {
   /* A group reads pointwise arrays only at the cells that it writes, and each before it writes that
    * cell of any field. So their sources may be where results go. */
   bool overwrites;
-  bool ptx;  /* the kernel may have code for NVIDIA's GPUs */
-  bool wide; /* the kernel also needs the body for vectors; see wide.cl */
+  bool gathers; /* the first step reads its windows from memory; see tiles_gpu.cl */
+  bool ptx;     /* the kernel may have code for NVIDIA's GPUs */
+  bool wide;    /* the kernel also needs the body for vectors; see wide.cl */
 
   double seconds; /* for one step of a full pass: estimated, or measured */
 };
@@ -63,6 +69,19 @@ static inline int64_t clmvi_sweep_extent(const clmvi_sweep *sweep, const clmvi_p
 static inline int clmvi_array_reach(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                     int array, int axis) {
   return clmvi_reach_of(clmvi_footprint_of(problem, array), sweep->axis[axis]);
+}
+
+/* The same to one side; see clmvi_side_reach. */
+static inline int clmvi_array_side_reach(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                         int array, int axis, int side) {
+  return clmvi_side_reach(problem, problem->stages, array, sweep->axis[axis], side);
+}
+
+/* The cells beyond both ends of a brick on which its updates depend. */
+static inline int clmvi_array_border(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                     int array, int axis) {
+  return clmvi_array_side_reach(sweep, problem, array, axis, 0) +
+         clmvi_array_side_reach(sweep, problem, array, axis, 1);
 }
 
 /* Whether the kernel stores followers only in a pass that asks for them, and leaves their kept

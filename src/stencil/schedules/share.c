@@ -1,0 +1,60 @@
+/* Counts what the work-items of a group pass each other. */
+#include "stencil/schedules/share.h"
+
+#include "stencil/sweep/model_gpu.h"
+
+bool clmvi_uses_shuffles(const clmvi_sweep *sweep) {
+  return sweep->ptx && CLMVI_WARP % sweep->items[CLMVI_X] == 0 &&
+         clmvi_product(sweep->items) % CLMVI_WARP == 0;
+}
+
+int clmvi_sharing_steps(const clmvi_sweep *sweep) { return sweep->depth - sweep->gathers; }
+
+/* The offsets along an axis from the least at which the body reads an array to the greatest. */
+static int offsets_along(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
+                         int axis) {
+  const clmvi_footprint *footprint = clmvi_footprint_of(problem, array);
+  return footprint->high[sweep->axis[axis]] - footprint->low[sweep->axis[axis]] + 1;
+}
+
+int clmvi_planes_read_sideways(const clmvi_sweep *sweep, const clmvi_problem *problem, int array) {
+  if (clmvi_footprint_of(problem, array)->star)
+    return 1;
+  return offsets_along(sweep, problem, array, CLMVI_Z);
+}
+
+int64_t clmvi_rows_read_sideways(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                 int array) {
+  int64_t rows = sweep->brick[CLMVI_Y];
+  if (!clmvi_footprint_of(problem, array)->star)
+    rows += offsets_along(sweep, problem, array, CLMVI_Y) - 1;
+  return clmvi_planes_read_sideways(sweep, problem, array) * rows;
+}
+
+clmvi_sharing clmvi_sharing_plan(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                                 const clmvi_facts *facts) {
+  if (clmvi_sharing_steps(sweep) == 0)
+    return (clmvi_sharing){.buffers = 1};
+  clmvi_sharing plan = {0};
+  int64_t end_words = 0;
+  for (int array = 0; array < problem->array_count; array++) {
+    if (clmvi_array_border(sweep, problem, array, CLMVI_Y) > 0)
+      plan.row_planes += clmvi_planes_read_sideways(sweep, problem, array);
+    end_words += clmvi_rows_read_sideways(sweep, problem, array) *
+                 clmvi_array_border(sweep, problem, array, CLMVI_X);
+  }
+  const bool shares_rows = sweep->reach[CLMVI_Y] > 0;
+  const bool shares_columns = sweep->reach[CLMVI_X] > 0 && !clmvi_uses_shuffles(sweep);
+  const int64_t edge_rows = clmvi_min(2 * sweep->reach[CLMVI_Y], sweep->brick[CLMVI_Y]);
+  int64_t item_words = plan.row_planes * edge_rows * sweep->brick[CLMVI_X];
+  if (shares_columns)
+    item_words += end_words;
+  /* Rounded so that the second buffer is aligned for packs of any word. */
+  const int64_t words =
+      clmvi_round_up(item_words * clmvi_product(sweep->items), CLMVI_PACK_BYTES / 4);
+  plan.buffer_bytes = words * clmvi_word(problem);
+
+  const bool has_one_barrier = shares_rows != shares_columns;
+  plan.buffers = has_one_barrier && 2 * plan.buffer_bytes <= facts->local_bytes ? 2 : 1;
+  return plan;
+}
