@@ -3,7 +3,7 @@
 #define CLMV_FETCHES_BELOW_REACH 1
 #define CLMV_READS_MEMORY 0
 #include "../kernels/brick.cl"
-#include "../kernels/folds.cl"
+#include "../kernels/fetch.cl"
 
 /* The tile with its border. */
 enum {

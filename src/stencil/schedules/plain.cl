@@ -6,7 +6,7 @@
 #define CLMV_FETCHES_BELOW_REACH 0
 #define CLMV_READS_MEMORY (CLMV_CZ * CLMV_CY * CLMV_CX == 1)
 #include "../kernels/brick.cl"
-#include "../kernels/folds.cl"
+#include "../kernels/fetch.cl"
 
 #if CLMV_READS_MEMORY
 

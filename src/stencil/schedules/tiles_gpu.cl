@@ -11,7 +11,7 @@
 #define CLMV_HOLDS_COLUMNS 1
 #define CLMV_READS_MEMORY 0
 #include "../kernels/brick.cl"
-#include "../kernels/folds.cl"
+#include "../kernels/fetch.cl"
 #include "../kernels/window.cl"
 
 #if CLMV_GATHERS
