@@ -55,7 +55,7 @@ TEST(a_few_groups_take_all_tiles_in_every_pass_and_their_scratch_is_counted) {
   OK(clmv_stencil_build(stencil));
   const clmvi_sweep *sweep = &stencil->kernels[CLMVI_MAIN].sweep;
   assert_int_equal(sweep->workers, WORKERS);
-  assert_true(clmvi_group_count(sweep, &stencil->problem) > WORKERS);
+  assert_true(clmvi_group_count(sweep, &stencil->problem) > (double)WORKERS);
   assert_in_range(stencil_info(stencil).temporary_bytes, sizeof cells + 1, sizeof cells * 9 / 8);
   for (int steps = 1; steps <= 7; steps += 3) {
     OK(clmv_enqueue_stencil(stencil, on.queue, steps, 0, NULL, NULL));

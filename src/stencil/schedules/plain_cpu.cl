@@ -201,13 +201,26 @@ CLMV_INLINE void clmv_store_lanes(const clmv_row *row, int field, long x, int fi
   clmv_move(to, next->of[field], clmv_size(field));
 }
 
-/* The cells `low` to `high` - 1, which are at least a vector. The last vector moves back to end
- * with them. The lanes that it repeats are meaningless, since their sources may be overwritten. */
+/* A row of so many vectors gains more from aligned ones than one more of them costs. */
+enum { CLMV_LONG_ROW = 8 };
+
+/* The cells by which a vector at x lies beyond a cache line, or its own size if that is less. */
+CLMV_INLINE int clmv_skew(const clmv_row *row, long x) {
+  const size_t cell = (size_t)row->results[0] / clmv_size(0) + x;
+  return (int)(cell % clmv_min(CLMV_LINE / clmv_size(0), CLMV_LANES));
+}
+
+/* The cells `low` to `high` - 1, which are at least a vector. The second vector moves back to be
+ * aligned, and the last to end with the cells. The lanes that they repeat are meaningless, since
+ * their sources may be overwritten. */
 CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high) {
   row->around.is_alone = false;
   uint bad = CLMV_NO_CULPRIT;
   long x = low;
   int first = 0;
+  int skew = high - low >= CLMV_LONG_ROW * CLMV_LANES ? clmv_skew(row, low) : 0;
+  /* Up to here, the next vector simply follows. */
+  long last = skew > 0 ? low : high - CLMV_LANES;
   CLMV_AS_WRITTEN
   while (true) {
     clmv_vectors next;
@@ -219,17 +232,19 @@ CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high) {
       bad = clmv_worse(bad, clmv_update_vector(&next, &start, first, CLMV_LANES));
       CLMV_EACH_FIELD(clmv_keep_lanes(&next, row, array, x));
     }
-    if (__builtin_expect(first > 0, false)) {
+    if (__builtin_expect(first > 0, false))
       CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, first, &next));
-      return bad;
-    }
-    CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, 0, &next));
+    else
+      CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, 0, &next));
+    first = 0;
     x += CLMV_LANES;
-    if (__builtin_expect(x > high - CLMV_LANES, false)) {
+    if (__builtin_expect(x > last, false)) {
       if (x == high)
         return bad;
-      first = (int)(x - (high - CLMV_LANES));
-      x = high - CLMV_LANES;
+      last = high - CLMV_LANES;
+      first = skew > 0 ? skew : (int)(x - last);
+      skew = 0;
+      x -= first;
     }
   }
 }

@@ -258,7 +258,7 @@ static cl_int define_prefetching(clmvi_bytes *text, const load *group, const clm
   const double bytes = HASTE * group->moved.prefetched;
   double copy_share = group->copy_cycles / (group->copy_cycles + group->step_cycles);
   const double vectors = sweep->depth * volume(group->tile.updated) / (double)group->rings.lanes;
-  const double lines = group->moved.copied / CLMVI_CPU_LINE;
+  const double lines = group->moved.copied / (double)CLMVI_CPU_LINE;
   const double for_vector = fmin(ceil(bytes * (1 - copy_share) / vectors), MOST_BYTES_AHEAD);
   clmvi_macro_list fresh = {0};
   for (int field = 0; field < problem->field_count; field++)
