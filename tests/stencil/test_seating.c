@@ -1,4 +1,5 @@
 /* The most arrays and params, on devices with few bytes for a kernel's arguments. */
+#include "stencil/run/launch.h"
 #include "stencil/run/state.h"
 #include "stencil/sweep/seating.h"
 #include "tests/support/stencils.h"
@@ -43,9 +44,10 @@ TEST(the_arguments_fit_any_device) {
       assert_true(limit == 256 && tables > 22);
       continue;
     }
+    const int64_t scratch_bytes = 8L * clmvi_has_spare_pointer(&problem, limit);
     /* As after a shorter table. */
     problem.checks = tables > 0;
-    assert_true(argument_bytes_of(&problem) <= limit);
+    assert_true(argument_bytes_of(&problem) + scratch_bytes <= limit);
     assert_true(clmvi_record_bytes(&problem) <= (int64_t)sizeof(clmvi_record) - CLMVI_PIECE_BYTES);
     if (problem.seating.shared_pointers > 0)
       assert_true(most_buffers(&problem) <= problem.seating.shared_pointers);
@@ -148,11 +150,47 @@ TEST(with_256_bytes_the_fields_without_a_seat_take_two) {
   assert_int_equal(try_ring(256), 2 * FIELDS - 21);
 }
 
+/* A shorter table builds new kernels, and so makes idle launches, while runs may be in flight. */
+TEST(an_idle_launch_leaves_the_shelf_to_the_passes_that_wait) {
+  const clmv_view u = grid_of(SHAPE(4), CELLS(1, 2, 3, 4));
+  const clmv_view early = grid_of(SHAPE(4), CELLS(0, 0, 0, 0));
+  const clmv_view late = grid_of(SHAPE(4), CELLS(0, 0, 0, 0));
+  clmv_stencil stencil =
+      draft("u_next = u(1);", u, CLMV_RULE_WRAP, PINS(.schedule = CLMV_SCHEDULE_PLAIN));
+  stencil->facts.argument_bytes = 64;
+  OK(clmv_stencil_build(stencil));
+  assert_non_null(stencil->shelf);
+  const clmvi_kernel *kernel = &stencil->kernels[CLMVI_MAIN];
+  cl_int status = CL_SUCCESS;
+  cl_event gate = clCreateUserEvent(stencil->context->device.opencl, &status);
+  OK(status);
+
+  /* The last two passes differ from the first two only in a pointer, so they write no record. */
+  clmvi_chain chain = {.queue = on.queue, .in_order = true};
+  for (int number = 0; number < 4; number++) {
+    if (number == 2) {
+      OK(clFinish(on.queue));
+      OK(clEnqueueBarrierWithWaitList(on.queue, 1, &gate, NULL));
+    }
+    const clmvi_pass pass = {.from = {&u}, .to = {number < 2 ? &early : &late}, .steps = 1};
+    OK(clmvi_kernel_launch(stencil, kernel, &pass, &stencil->problem.owned, &chain));
+  }
+  for (int i = 0; i < 2; i++)
+    OK(clmvi_kernel_launch_idle(stencil, kernel));
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  check_grid(late, CELLS(2, 3, 4, 1));
+  OK(clReleaseEvent(gate));
+  OK(clReleaseMemObject(early.buffer));
+  OK(clReleaseMemObject(late.buffer));
+  release_both(stencil, u);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_arguments_fit_any_device),
       cmocka_unit_test(the_most_fields_take_one_copy_each_with_1024_bytes),
       cmocka_unit_test(with_256_bytes_the_fields_without_a_seat_take_two),
+      cmocka_unit_test(an_idle_launch_leaves_the_shelf_to_the_passes_that_wait),
   };
   return RUN_TESTS(tests);
 }

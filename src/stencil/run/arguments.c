@@ -94,10 +94,14 @@ static cl_int set_pointer(const clmvi_kernel *kernel, int number, cl_mem buffer)
   return CLMVI_CALL(clSetKernelArg, kernel->kernel, 1 + number, sizeof(cl_mem), &buffer);
 }
 
-cl_int clmvi_arguments_bind_all(clmv_stencil stencil, const clmvi_kernel *kernel, cl_mem buffer) {
+cl_int clmvi_arguments_give_apart(clmv_stencil stencil, const clmvi_kernel *kernel,
+                                  const clmvi_record *record, cl_mem copy) {
   for (int i = 0; i < clmvi_pointer_count(&stencil->problem); i++)
-    CLMVI_TRY(set_pointer(kernel, i, buffer));
-  return CL_SUCCESS;
+    CLMVI_TRY(set_pointer(kernel, i, copy));
+  if (stencil->shelf)
+    return CLMVI_CALL(clSetKernelArg, kernel->kernel, 0, sizeof(cl_mem), &copy);
+  return CLMVI_CALL(clSetKernelArg, kernel->kernel, 0,
+                    (size_t)clmvi_record_bytes(&stencil->problem), record);
 }
 
 /* Moves each distinct buffer to the front, and notes in `numbers` where. The seats see to it that

@@ -51,7 +51,9 @@ cl_int clmvi_arguments_bind(clmv_stencil stencil, const clmvi_kernel *kernel,
 cl_int clmvi_arguments_give(clmv_stencil stencil, const clmvi_kernel *kernel,
                             const clmvi_record *record, clmvi_chain *chain);
 
-/* Sets every pointer to one buffer. */
-cl_int clmvi_arguments_bind_all(clmv_stencil stencil, const clmvi_kernel *kernel, cl_mem buffer);
+/* Gives a record, and sets every pointer to a buffer that holds a copy of it. That also stands in
+ * for the shelf, which runs in flight may be reading. */
+cl_int clmvi_arguments_give_apart(clmv_stencil stencil, const clmvi_kernel *kernel,
+                                  const clmvi_record *record, cl_mem copy);
 
 #endif

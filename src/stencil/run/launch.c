@@ -40,8 +40,8 @@ static int64_t most_groups(const clmvi_sweep *sweep) {
 /* Launches the groups for the region of `extent`. The dimensions of a launch are x, y and z, and
  * all work-items of a group lie along the first. With strips, the second dimension has the planes
  * of one strip, and the third the strips. */
-static cl_int enqueue(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_record *given,
-                      const clmvi_pass_info *extent, bool last, clmvi_chain *chain) {
+static cl_int enqueue(const clmvi_kernel *kernel, const clmvi_pass_info *extent, bool last,
+                      clmvi_chain *chain) {
   const clmvi_sweep *sweep = &kernel->sweep;
   const int64_t items = clmvi_product(sweep->items);
   const int64_t groups_x = count_groups(sweep, extent, CLMVI_X);
@@ -57,7 +57,6 @@ static cl_int enqueue(clmv_stencil stencil, const clmvi_kernel *kernel, const cl
     global[0] = (size_t)(sweep->workers * items);
     global[1] = global[2] = 1;
   }
-  CLMVI_TRY(clmvi_arguments_give(stencil, kernel, given, chain));
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueNDRangeKernel, chain->queue, kernel->kernel,
                                                3, NULL, global, local, CLMVI_LINK(chain, last)));
 }
@@ -86,30 +85,32 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
       part->low[CLMVI_Y] = y;
       part->high[CLMVI_Y] = end_of_launch(sweep, CLMVI_Y, y, all.high[CLMVI_Y]);
       const bool ends_region = memcmp(part->high, all.high, sizeof all.high) == 0;
-      CLMVI_TRY(enqueue(stencil, kernel, &given, part, pass->last && ends_region, chain));
+      CLMVI_TRY(clmvi_arguments_give(stencil, kernel, &given, chain));
+      CLMVI_TRY(enqueue(kernel, part, pass->last && ends_region, chain));
     }
   }
   return CL_SUCCESS;
 }
 
-static cl_int launch_on_scratch(clmv_stencil stencil, const clmvi_kernel *kernel, cl_mem scratch) {
+static cl_int launch_apart(clmv_stencil stencil, const clmvi_kernel *kernel,
+                           const clmvi_record *given, cl_mem copy) {
   clmvi_chain chain = {.in_order = true};
   CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &chain.queue));
-  CLMVI_TRY(clmvi_arguments_bind_all(stencil, kernel, scratch));
-  const clmvi_record given = {.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
+  CLMVI_TRY(clmvi_arguments_give_apart(stencil, kernel, given, copy));
   /* It has the groups of a full pass, since PoCL compiles again for a large range. */
   const clmvi_pass_info extent =
       describe_region(&stencil->problem, &kernel->sweep, &stencil->problem.owned);
-  CLMVI_TRY(enqueue(stencil, kernel, &given, &extent, false, &chain));
+  CLMVI_TRY(enqueue(kernel, &extent, false, &chain));
   return CLMVI_CALL(clFinish, chain.queue);
 }
 
 cl_int clmvi_kernel_launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel) {
   /* With an empty region, a kernel at most reads the first vector of each array. */
-  cl_mem scratch = NULL;
-  CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, CLMVI_VECTOR, NULL,
-                                &scratch));
-  const cl_int status = launch_on_scratch(stencil, kernel, scratch);
-  clReleaseMemObject(scratch);
+  const clmvi_record given = {.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
+  cl_mem copy = NULL;
+  CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, sizeof given, &given,
+                                &copy));
+  const cl_int status = launch_apart(stencil, kernel, &given, copy);
+  clReleaseMemObject(copy);
   return status;
 }

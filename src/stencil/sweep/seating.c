@@ -34,22 +34,33 @@ int clmvi_pointer_count(const clmvi_problem *problem) {
   return shared > 0 ? shared : clmvi_buffer_count(problem);
 }
 
+/* A shorter table may make the kernel check later, so the arguments have room for that. */
+static bool may_check(const clmvi_problem *problem) {
+  return problem->checks || clmvi_table_count(problem) > 0;
+}
+
+static int64_t most_buffers(const clmvi_problem *problem) {
+  return clmvi_place_count(problem) + clmvi_table_count(problem) + may_check(problem);
+}
+
 bool clmvi_has_spare_pointer(const clmvi_problem *problem, int64_t argument_bytes) {
-  const int64_t first = problem->seating.is_shelved ? POINTER_BYTES : clmvi_record_bytes(problem);
-  return first + (int64_t)(clmvi_pointer_count(problem) + 1) * POINTER_BYTES <= argument_bytes;
+  int64_t first = POINTER_BYTES;
+  if (!problem->seating.is_shelved)
+    first = bytes_without_numbers(problem, may_check(problem));
+  return first + (most_buffers(problem) + 1) * POINTER_BYTES <= argument_bytes;
 }
 
 cl_int clmvi_seating_plan(clmvi_problem *problem, int64_t argument_bytes) {
   clmvi_seating *seating = &problem->seating;
   const int tables = clmvi_table_count(problem);
-  const bool may_check = problem->checks || tables > 0;
-  const int64_t buffers = clmvi_place_count(problem) + tables + may_check;
-  const int64_t bytes = bytes_without_numbers(problem, may_check) + buffers * POINTER_BYTES;
+  const int64_t buffers = most_buffers(problem);
+  const int64_t bytes =
+      bytes_without_numbers(problem, may_check(problem)) + buffers * POINTER_BYTES;
   const int64_t pointers = argument_bytes / POINTER_BYTES - 1; /* beside the shelf's */
   *seating = (clmvi_seating){.is_shelved = bytes > argument_bytes};
   if (buffers <= pointers)
     return CL_SUCCESS;
-  const int64_t most_tables = pointers - CLMVI_MAX_POOLS - may_check;
+  const int64_t most_tables = pointers - CLMVI_MAX_POOLS - may_check(problem);
   if (tables > most_tables)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "the stencil has %d tables, and the device's %" PRId64
