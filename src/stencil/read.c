@@ -48,10 +48,12 @@ static cl_int read_into(clmv_stencil stencil, clmvi_problem *problem) {
 static cl_int read_merged(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
   const int64_t vector_cells = problem->vector_cells;
+  const bool is_compact = problem->is_compact;
   memcpy(stencil->written.params, problem->params, sizeof problem->params);
   CLMVI_TRY(read_into(stencil, &stencil->written));
   clmvi_channels_merge(problem, &stencil->written);
   problem->vector_cells = vector_cells;
+  problem->is_compact = is_compact;
   return CL_SUCCESS;
 }
 

@@ -130,10 +130,33 @@ TEST(a_kernel_of_one_step_needs_a_spare_only_for_the_field_that_has_a_reach) {
   }
 }
 
+/* Otherwise an array that lies far into its buffer would need a copy that nothing has made. */
+TEST(a_shorter_table_leaves_the_layout_of_merged_axes) {
+  const clmv_view u = grid_of(SHAPE(1, 3, 2), CELLS(0, 1, 1, 0, 0, 0));
+  const clmv_view table = grid_of(SHAPE(4), CELLS(0, 0, 0, 0));
+  const clmv_view shorter = grid_of(SHAPE(2), CELLS(5, 7));
+  clmv_stencil stencil =
+      draft("u_next = w[u(0,1,0) & 3];", u, CLMV_RULE_WRAP,
+            PINS(.schedule = CLMV_SCHEDULE_PLAIN, .device_shape = CLMV_DEVICE_SHAPE_GPU));
+  OK(clmv_stencil_add_array_param(stencil, "w", &table));
+  OK(clmv_stencil_build(stencil));
+  assert_non_null(stencil->problem.written);
+  const bool was_compact = stencil->problem.is_compact;
+  OK(rebind_one(stencil, "w", shorter));
+  assert_true(stencil->problem.checks);
+  assert_int_equal(stencil->problem.is_compact, was_compact);
+  advance(stencil, 1);
+  check_grid(u, CELLS(7, 5, 5, 5, 5, 7));
+  OK(clReleaseMemObject(table.buffer));
+  OK(clReleaseMemObject(shorter.buffer));
+  release_both(stencil, u);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_large_grid_is_timed_apart_from_its_arrays_and_any_split_is_right),
       cmocka_unit_test(a_kernel_of_one_step_needs_a_spare_only_for_the_field_that_has_a_reach),
+      cmocka_unit_test(a_shorter_table_leaves_the_layout_of_merged_axes),
   };
   return RUN_TESTS(tests);
 }
