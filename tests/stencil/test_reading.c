@@ -176,6 +176,14 @@ TEST(only_loops_that_gain_are_unrolled) {
   }
 }
 
+/* Otherwise a build that times its kernels would print. */
+TEST(a_body_that_prints_is_kept_from_made_up_values) {
+  read_body("u_next = sqrt(u(0,1));", 1);
+  assert_false(problem.guarded);
+  read_body("if (u(0,0) > k) printf(\"%f\", u(0,0)); u_next = sqrt(u(0,1));", 1);
+  assert_true(problem.guarded);
+}
+
 TEST(only_plain_arithmetic_runs_on_vectors) {
   const char *fit[] = {"const float a = 2 * u(0,1), b = -1e-3f; u_next = fma(k, a, b) * t[1];",
                        "{ float sum = as_float(0x3f800000U) * u(-1,0); u_next = (float)(sum); }",
@@ -259,6 +267,7 @@ int main(void) {
       cmocka_unit_test(an_offset_without_a_bound_takes_the_radius_and_needs_one),
       cmocka_unit_test(a_body_that_could_fault_hang_or_stray_is_known),
       cmocka_unit_test(only_loops_that_gain_are_unrolled),
+      cmocka_unit_test(a_body_that_prints_is_kept_from_made_up_values),
       cmocka_unit_test(only_plain_arithmetic_runs_on_vectors),
       cmocka_unit_test(mistakes_name_their_cause),
       cmocka_unit_test(a_long_sum_is_read_and_deep_nesting_is_refused),

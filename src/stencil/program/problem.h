@@ -96,7 +96,7 @@ typedef struct clmvi_problem {
   bool may_stray;                   /* the scan cannot rule that out */
   bool has_loops;                   /* or jumps that may make one */
   bool lanewise;                    /* it means the same on vectors; see wide.cl */
-  bool guarded;                     /* it might fault or hang on meaningless values */
+  bool guarded;                     /* it might fault, hang or print on meaningless values */
 
   /* From the memory. */
   int order[CLMV_MAX_STENCIL_AXES]; /* the axes, slowest first */

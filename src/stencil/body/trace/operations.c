@@ -100,6 +100,7 @@ clmvi_range clmvi_apply_function(clmvi_trace *self, const clmvi_node *call,
     const bool is_result = argument->kind == CLMVI_NODE_ADDRESS && *call->token->text != 'v';
     self->strays = self->strays || (argument->type.levels > 0 && !is_result);
   }
+  self->prints = self->prints || clmvi_is(call->token, "printf");
   const clmvi_range result = integer_function(call, given, count);
   if (!clmvi_is_known(result) && strncmp(call->token->text, "as_", 3) != 0)
     clmvi_spend(self, clmvi_is_one_of(call->token, CHEAP_CALLS) ? 1 : CALL_COST);

@@ -39,6 +39,7 @@ typedef struct clmvi_trace {
   int64_t compiled_reads; /* see clmvi_problem */
   bool divides;           /* an integer may be divided by 0 */
   bool strays;            /* a pointer may be wild */
+  bool prints;
 } clmvi_trace;
 
 /* Whether every update comes here. */

@@ -376,7 +376,7 @@ cl_int clmvi_trace_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_deman
   bool may_hang = tree->is_unstructured;
   for (size_t i = 0; i < tree->node_count; i++)
     may_hang = may_hang || tree->nodes[i].length == CLMVI_ENDLESS;
-  problem->guarded = self.strays || may_hang;
+  problem->guarded = self.strays || self.prints || may_hang;
   problem->divides = self.divides;
   problem->operations = clmvi_max(self.operations, 1);
   problem->reads = self.reads;
