@@ -73,9 +73,20 @@ static void random_stencil(uint64_t *state) {
 
 /* ---- Memory on paper ---- */
 
+/* What a field holds after some steps, named by where that was loaded or computed. */
+typedef struct value {
+  int array;
+  int level;
+} value;
+
+static value value_at(int field, int level) {
+  const int leader = clmvi_renamed_from(&problem, field);
+  return leader < 0 || level == 0 ? (value){field, level} : value_at(leader, level - 1);
+}
+
 typedef struct contents {
-  clmvi_value updated; /* in the cells that steps update */
-  int kept;            /* the field whose kept cells it has */
+  value updated; /* in the cells that steps update */
+  int kept;      /* the field whose kept cells it has */
 } contents;
 
 static contents memory[SPOT_KINDS][FIELDS];
@@ -87,7 +98,7 @@ static contents *at(clmvi_spot spot) {
 }
 
 static bool holds(const contents *spot, int field, int step) {
-  const clmvi_value wanted = clmvi_value_at(&problem, field, step);
+  const value wanted = value_at(field, step);
   return spot->updated.array == wanted.array && spot->updated.level == wanted.level;
 }
 
@@ -147,7 +158,7 @@ static void make_pass(const clmvi_stretch *stretch, int64_t number, int step) {
     if (!is_skipped)
       at(to)->kept = sources[field].kept;
     if (!is_skipped || clmvi_course_stores_followers(&course, number))
-      at(to)->updated = clmvi_value_at(&problem, field, step + stretch->steps);
+      at(to)->updated = value_at(field, step + stretch->steps);
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* The bytes of a sample's copies. More is nearer to the whole grid, and takes longer to fill and to
- * time. A CPU must find each new page, so it has a cap. */
+/* The bytes of a sample's copies, which are those that a pass moves. More is nearer to the whole
+ * grid, and takes longer to fill and to time. A CPU must find each new page, so it has a cap. */
 static const double BASE_BYTES = 96 << 20;
 static const double UNIT_BYTES = 32 << 20;
 static const double MOST_CPU_BYTES = 1 << 30;
@@ -21,14 +21,6 @@ static const int64_t LEAST_OVERLAPS = 4;
 /* Rows lose whole multiples of so many pixels, and keep at least one. So they stay as aligned as
  * they were, and end alike in their bricks. */
 static const int64_t ROW_UNIT = 768;
-
-/* A field is read from one copy and written to another. */
-static double copy_bytes(const clmvi_problem *problem) {
-  double bytes = 0;
-  for (int i = 0; i < problem->array_count; i++)
-    bytes += (double)clmvi_array_size(&problem->arrays[i]) * (i < problem->field_count ? 2 : 1);
-  return bytes * clmvi_cell_count(problem);
-}
 
 static double allowed_bytes(const clmvi_facts *facts) {
   double bytes = BASE_BYTES + UNIT_BYTES * (double)facts->compute_units;
@@ -53,14 +45,14 @@ static void shorten(clmvi_problem *problem, int axis, int depth, double share) {
 
 bool clmvi_sample_cut(clmvi_problem *problem, const clmvi_sweep *favourite,
                       const clmvi_facts *facts) {
-  const double by_memory = allowed_bytes(facts) / copy_bytes(problem);
+  const double by_memory = allowed_bytes(facts) / clmvi_grid_bytes(problem);
   const double by_time = PASS_SECONDS / (favourite->seconds * favourite->depth);
   const double cells = clmvi_cell_count(problem) * fmin(by_memory, by_time);
   /* A faster axis is spared if little is left to gain. */
   for (int i = 0; i < problem->axes; i++)
     if (clmvi_cell_count(problem) > (i == 0 ? cells : EXCESS * cells))
       shorten(problem, problem->order[i], favourite->depth, cells / clmvi_cell_count(problem));
-  return copy_bytes(problem) <= EXCESS * allowed_bytes(facts);
+  return clmvi_grid_bytes(problem) <= EXCESS * allowed_bytes(facts);
 }
 
 void clmvi_sample_trim(clmvi_problem *sample, const clmvi_problem *whole,

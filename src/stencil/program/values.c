@@ -70,15 +70,6 @@ bool clmvi_is_leader(const clmvi_problem *problem, int array) {
   return false;
 }
 
-clmvi_value clmvi_value_at(const clmvi_problem *problem, int array, int level) {
-  if (problem->arrays[array].role == CLMVI_INPUT)
-    return (clmvi_value){array, 0};
-  const int leader = clmvi_renamed_from(problem, array);
-  if (leader < 0 || level == 0)
-    return (clmvi_value){array, level};
-  return clmvi_value_at(problem, leader, level - 1);
-}
-
 /* ---- The walk ---- */
 
 static void widen(clmvi_margin *margin, const clmvi_margin *other) {

@@ -19,14 +19,6 @@ int clmvi_renamed_from(const clmvi_problem *problem, int array);
 
 bool clmvi_is_leader(const clmvi_problem *problem, int array);
 
-typedef struct clmvi_value {
-  int array;
-  int level;
-} clmvi_value;
-
-/* The value that an array holds at a level, named by where it was loaded or computed. */
-clmvi_value clmvi_value_at(const clmvi_problem *problem, int array, int level);
-
 /* How far to one side of a cell lie the cells of an array that its update in a stage may depend on.
  * That includes the sources of mirrored ghosts, which a one-sided footprint does not show. */
 int clmvi_side_reach(const clmvi_problem *problem, const clmvi_stage *stage, int array, int axis,
