@@ -14,7 +14,8 @@ static const double LARGE_BYTES = 6 << 20;
 static const double LARGE_OPERATIONS = 1 << 28;
 
 /* More rivals find a faster kernel more often, and slow a build whose kernels are cached. */
-static const int MOST_RIVALS = 3;
+static const int MOST_CPU_RIVALS = 3;
+static const int MOST_GPU_RIVALS = 6;     /* which are timed in far less */
 static const int MOST_SHALLOW_RIVALS = 1; /* for single steps, beside a deep favourite */
 static const int MOST_MEASURED = 12;
 
@@ -230,6 +231,12 @@ static cl_int challenge_with_rivals(clmvi_arena *self, const clmvi_candidates *c
   return CL_SUCCESS;
 }
 
+static int most_rivals(const clmvi_brief *brief) {
+  if (brief->options->measure)
+    return MOST_MEASURED - 1;
+  return brief->facts->is_cpu_device ? MOST_CPU_RIVALS : MOST_GPU_RIVALS;
+}
+
 /* ---- The outcome ---- */
 
 /* The favourite was timed first, perhaps before the device had warmed up. So a narrow win is timed
@@ -331,8 +338,8 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
   if (serves_short_runs)
     CLMVI_TRY(challenge_in_place(&self));
   if (self.times)
-    CLMVI_TRY(challenge_with_rivals(&self, &self.candidates, CLMV_MAX_STENCIL_DEPTH,
-                                    options->measure ? MOST_MEASURED - 1 : MOST_RIVALS));
+    CLMVI_TRY(
+        challenge_with_rivals(&self, &self.candidates, CLMV_MAX_STENCIL_DEPTH, most_rivals(brief)));
   if (self.times && serves_short_runs && !is_shallow)
     CLMVI_TRY(challenge_with_rivals(&self, &shallow.all, 1, MOST_SHALLOW_RIVALS));
   return keep_kernels(&self, serves_short_runs);

@@ -31,6 +31,7 @@ static const int MOST_DEPTH = 12;
 static const int64_t MOST_PLANES[] = {[2] = 256, [3] = 128}; /* by the grid's axes */
 static const int64_t MOST_SHALLOW_PLANES = 64;
 static const int64_t MOST_GATHERED_PLANES = 48;
+static const double MOST_GATHERING_REGISTERS = 155; /* only other warps hide its waits */
 static const double MOST_REGISTER_FRACTION = 0.85;
 
 /* Only such arrays can be gathered a plane ahead. For others, the later steps wait for the cache.
@@ -52,6 +53,7 @@ static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *proble
   count += sweep->depth > MOST_DEPTH;
   count += sweep->stride[CLMVI_Z] > MOST_PLANES[problem->axes];
   count += sweep->depth == 1 && sweep->stride[CLMVI_Z] > MOST_SHALLOW_PLANES;
+  count += sweep->gathers && registers > MOST_GATHERING_REGISTERS;
   if (sweep->gathers && sweep->depth > 1) {
     /* Neighbouring groups drift apart, and the cache no longer has what both read. */
     count += sweep->stride[CLMVI_Z] > MOST_GATHERED_PLANES;

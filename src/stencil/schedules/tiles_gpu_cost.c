@@ -184,5 +184,10 @@ clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_
   }
   load.issue = load.issue * arrivals + START_SLOTS;
   load.pipe *= arrivals;
+  /* The queues have all their places in one variable, also those that are never used. */
+  const int64_t planes = (2 * sweep->reach[CLMVI_Z] + 2) * (sweep->streams ? sweep->depth : 1);
+  const int64_t cells = planes * clmvi_product(sweep->brick) * problem->array_count;
+  if (cells * clmvi_word(problem) > CLMVI_MAX_VARIABLE_BYTES)
+    load.registers = (double)cells;
   return load;
 }

@@ -3,7 +3,7 @@
 
 /* Larger bricks share more of their reads. Beyond these they would take a compiler minutes, and fit
  * no registers. */
-enum { MAX_BRICK_CELLS = 64, MAX_WINDOW_LOADS = 540 };
+enum { MAX_BRICK_CELLS = 64, MAX_CELLS_OF_ALL_ARRAYS = 320, MAX_WINDOW_LOADS = 540 };
 
 /* Wider strips share more rows, and keep more in the second cache. */
 static const int64_t STRIP_GROUPS = 8;
@@ -62,8 +62,11 @@ const char *clmvi_bricks_check_window(const clmvi_sweep *sweep, const clmvi_prob
   int64_t cells = 0;
   for (int array = 0; array < problem->array_count; array++)
     cells += clmvi_bricks_window_cells(sweep, problem, array);
-  if (cells / cells_at_once > MAX_WINDOW_LOADS)
+  if (cells / cells_at_once > MAX_WINDOW_LOADS ||
+      cells * clmvi_word(problem) > CLMVI_MAX_VARIABLE_BYTES)
     return "an item would read too many cells";
+  if (clmvi_product(sweep->brick) * problem->array_count > MAX_CELLS_OF_ALL_ARRAYS)
+    return "an item would hold too many cells";
   return NULL;
 }
 

@@ -5,6 +5,9 @@
 
 #include "stencil/sweep/sweep.h"
 
+/* NVIDIA's compiler leaves a larger variable in memory, whatever is done with it. */
+enum { CLMVI_MAX_VARIABLE_BYTES = 8192 };
+
 /* Tries each of some bricks with each usual number of work-items. A CPU's shape has only bricks of
  * one cell. */
 clmvi_axis_sizes clmvi_bricks_list(const clmvi_sizes *bricks, int64_t most_items,
