@@ -11,11 +11,21 @@
   CLMV_INLINE type clmv_to_##name(ulong bits) { return to; }                                       \
   CLMV_INLINE clmv_word clmv_from_##name(type number) { return from; }
 
-CLMV_INLINE float clmv_widen(ushort bits) { return vload_half(0, (const __private half *)&bits); }
+/* PoCL's conversions are calls that keep a loop from being vectorised. The compiler's own are one
+ * instruction, if the processor has it. */
+#if defined(__clang__) && defined(__F16C__)
+#define CLMV_LOAD_HALF(from) __builtin_load_halff(from)
+#define CLMV_STORE_HALF(number, to) __builtin_store_halff(number, to)
+#else
+#define CLMV_LOAD_HALF(from) vload_half(0, from)
+#define CLMV_STORE_HALF(number, to) vstore_half_rte(number, 0, to)
+#endif
+
+CLMV_INLINE float clmv_widen(ushort bits) { return CLMV_LOAD_HALF((const __private half *)&bits); }
 
 CLMV_INLINE ushort clmv_narrow(float number) {
   ushort bits;
-  vstore_half_rte(number, 0, (__private half *)&bits);
+  CLMV_STORE_HALF(number, (__private half *)&bits);
   return bits;
 }
 
