@@ -10,6 +10,8 @@
 static const int64_t MOST_LANES = 64;
 static const int FIELDS_FOR_FOUR = 2;
 static const int FIELDS_FOR_TWO = 4;
+/* So do longer sums than these of narrow cells, whose terms the compiler widens and reorders. */
+static const int64_t NARROW_READS = 32;
 /* Rounding may lengthen a row by one part in so many. */
 static const int64_t ROUNDED_PARTS = 12;
 
@@ -30,7 +32,8 @@ static int64_t register_cells(const clmvi_problem *problem, const clmvi_facts *f
 int64_t clmvi_cpu_lanes(const clmvi_problem *problem, const clmvi_facts *facts) {
   const int64_t least = clmvi_max(register_cells(problem, facts), CLMVI_CPU_LEAST_LANES);
   int64_t lanes = least;
-  if (problem->field_count <= FIELDS_FOR_TWO)
+  const bool is_long_and_narrow = clmvi_widest(problem) < 4 && problem->reads > NARROW_READS;
+  if (problem->field_count <= FIELDS_FOR_TWO && !is_long_and_narrow)
     lanes *= 2;
   /* Narrow cells widen in the body. */
   if (problem->field_count <= FIELDS_FOR_FOUR && clmvi_widest(problem) >= 4)
