@@ -219,6 +219,9 @@ CLMV_INLINE void clmv_advance(clmv_stream *self, const clmv_launch *launch, bool
   const int first[] = {self->first[CLMVI_Z]++ - steps * CLMV_RZ, self->first[CLMVI_Y],
                        self->first[CLMVI_X]};
   clmv_store_brick(launch, &plane, first, &self->region);
+  /* This ends the branches of the stores. If they joined where the loops do, the compiler would no
+   * longer know that a warp is at one plane, and would make a second copy of all shuffling code. */
+  clmv_settle(self->first[CLMVI_Z]);
 }
 
 /* The arrivals from `start` to `end` - 1 are steady at every level. */
