@@ -446,3 +446,24 @@ def test_macros_of_plain_arithmetic_run_on_vectors(queue):
     rows = np.roll(cells, 1, 1) + np.roll(cells, -1, 1)
     found = run(queue, body, cells, boundary="wrap", **pins)
     assert (found == np.roll(rows, 1, 0) + np.roll(rows, -1, 0)).all()
+
+
+@pytest.mark.parametrize("schedule", ["plain", "resident"])
+def test_a_body_may_print(queue, schedule, capfd):
+    body = 'if (CLMV_INDEX(0) == 3) printf("cell %d\\n", u(0)); u_next = u(1);'
+    found = run(queue, body, RAMP, boundary="wrap", schedule=schedule)
+    assert (found == np.roll(RAMP, -1)).all()
+    assert "cell 9" in capfd.readouterr().out
+
+
+def test_quotients_have_the_same_bits_and_types_in_a_gpus_shape(queue):
+    body = """float rest = u(0,1);
+    rest /= u(1,0);
+    const uchar4 halves = abs((char4)(6)) / (uchar4)(2);
+    u_next = u(0,0) / u(0,-1) + rest + native_divide(u(-1,0), 2.0f) + abs((int)rest + 7) / 2;
+    u_next = 1 + u_next / 64 + halves.y;"""
+    cells = 1 + np.random.default_rng(0).random((60, 64), "f4")
+    deep = {"schedule": "streamed", "depth": 2, "device_shape": "gpu", "tile": (20, 0)}
+    found = [run(queue, body, cells, 4, **pins) for pins in (SCHEDULES[2], deep)]
+    assert (found[0] == found[1]).all()
+    assert ((found[0] > 4) & (found[0] < 4.3)).all()

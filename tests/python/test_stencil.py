@@ -346,3 +346,30 @@ def test_the_examples_write_pictures(queue, tmp_path):
         picture = Image.open(tmp_path / name)
         assert picture.size == size
         assert len(picture.getcolors(1 << 24)) > 100
+
+
+def test_tiles_overlap_for_an_input_where_the_fields_need_none(queue):
+    rng = np.random.default_rng(0)
+    cells, added = rng.integers(99, size=(2, 12, 80), dtype="i4")
+    u = clmove.to_device(queue, cells)
+    pins = {"schedule": "gathered", "depth": 2, "tile": (0, 32), "device_shape": "gpu"}
+    body = "u_next = 3 * u(0,0) + c(1,2);"
+    stencil = clmove.Stencil(queue, body, {"u": u}, {"c": added}, boundary="wrap", **pins)
+    stencil.run(2)
+    assert stencil.choice["schedule"] == "gathered"
+    assert (u.get() == 9 * cells + 4 * np.roll(added, (-1, -2), (0, 1))).all()
+
+
+def test_later_arrays_may_lie_beyond_two_billion_cells_of_their_buffer(queue):
+    cells = np.random.default_rng(0).integers(99, size=(4, 6, 16), dtype="u1")
+    u = clmove.to_device(queue, cells)
+    large = cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 2**31 + cells.size)
+    far = cla.Array(queue, cells.shape, "u1", data=large, offset=2**31)
+    settings = {"boundary": "wrap", "schedule": "plain", "device_shape": "gpu"}
+    stencil = clmove.Stencil(queue, "u_next = u(1,0,0);", {"u": u}, **settings)
+    stencil.rebind({"u": far})
+    clmove.copy(queue, far, u)
+    stencil.run(1)
+    stencil.run(1, out={"u": u})
+    assert (clmove.get(queue, far) == np.roll(cells, -1, 0)).all()
+    assert (u.get() == np.roll(cells, -2, 0)).all()

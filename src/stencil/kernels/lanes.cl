@@ -25,7 +25,7 @@ enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
 
 /* For the function with all of a kernel's work. PoCL would otherwise compile it three times, once
  * for each way to launch. Its `launch` is restricted, so that no store seems to change that. */
-#define CLMV_ONCE static __attribute__((noinline))
+#define CLMV_ONCE __attribute__((noinline))
 
 /* Before a loop that would only take longer to compile if it were unrolled or vectorised. */
 #define CLMV_AS_WRITTEN CLMV_PRAGMA(clang loop unroll(disable) vectorize(disable))

@@ -44,10 +44,8 @@ CLMV_INLINE void clmv_load_arrival(clmv_brick *to, const clmv_launch *launch, in
       const bool is_own = clmv_holds_cell(region, first, k, j, i);
       const bool in_result = CLMV_IN_PLACE && array < CLMV_FIELDS && is_own;
       if (CLMV_PREFETCHED > 0) {
-        const int remaining = region->high[CLMVI_Z] + CLMV_DEPTH * CLMV_RZ - 1 - first[CLMVI_Z];
-        const int later =
-            clmv_min(z + clmv_min(CLMV_PREFETCHED, clmv_max(remaining, 0)), planes - 1);
-        clmv_prefetch(clmv_address(launch, array, in_result, later, place->y[j], place->x[vector]));
+        const int later = clmv_min(z + CLMV_PREFETCHED, planes - 1);
+        clmv_prefetch(clmv_address(launch, array, false, later, place->y[j], place->x[vector]));
       }
       /* Beyond the region, another group may be overwriting a pointwise array. */
       if (!clmv_is_queued(array) || (CLMV_OVERWRITES && clmv_is_pointwise(array) && !is_own))

@@ -44,8 +44,8 @@ static const double ACCESS_SLOTS = 7.2;
 /* In the pipe, for a word from the first cache. */
 static const double CACHE_SLOTS = 4;
 
-/* A work-item holds this fraction of its window in registers at once, up to a bound. */
-static const double HELD_FRACTION = 1.2;
+/* A work-item needs so many registers for each word of its window, up to a bound. */
+static const double WINDOW_REGISTERS = 1.2;
 static const double MOST_HELD_WORDS = 400;
 /* The further registers for each word of the brick itself: its address, and its result. */
 static const double OWN_REGISTERS = 0.41;
@@ -88,7 +88,7 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
     own_words += cells * clmvi_gpu_cell_words(array);
   }
   load.registers = CLMVI_GPU_SPARE_REGISTERS + OWN_REGISTERS * own_words +
-                   fmin(HELD_FRACTION * window_words, MOST_HELD_WORDS);
+                   fmin(WINDOW_REGISTERS * window_words, MOST_HELD_WORDS);
   if (cells > 1)
     load.issue *= 1 + pow(window_words / SPILLED_WORDS, 3);
   return load;

@@ -1,5 +1,6 @@
 /* The schedule "streamed": several steps a pass, on overlapping tiles that move along the slowest
- * of two or three axes. Each shape of device has a kernel of its own, and so a row. */
+ * of two or three axes. Each shape of device has a kernel of its own, and so a row. The schedule
+ * "gathered" is a GPU's with another first step. */
 #include "kernels.h"
 #include "stencil/schedules/tiles_cpu.h"
 #include "stencil/schedules/tiles_gpu.h"
@@ -109,8 +110,8 @@ static bool suits_gathering(const clmvi_problem *problem, const clmvi_facts *fac
   return suits_gpu(problem, facts) && problem->reach[problem->order[0]] > 0;
 }
 
-/* Tiles that write whole sectors have the overlap beside a power of two. Rows are then fewer than a
- * power of two. */
+/* A tile that writes 32 or 64 columns fills whole sectors of memory. With its overlap it has a few
+ * more, and then 7 or 14 rows of it fit the usual groups. */
 static clmvi_axis_sizes list_gathering_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                              const clmvi_facts *facts, int axis) {
   clmvi_axis_sizes sizes = list_gpu_sizes(sweep, problem, facts, axis);

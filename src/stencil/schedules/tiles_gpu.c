@@ -39,11 +39,11 @@ int clmvi_tiles_gpu_period(const clmvi_sweep *sweep, const clmvi_problem *proble
   return queue_planes(sweep);
 }
 
-/* A row of tiles has few bytes on their way at once, if it has few arrays. So it asks the second
- * cache for the plane that is this far ahead. With more arrays, the addresses cost more than that
- * gains. */
+/* A deep pass over rows has few bytes on their way at once, if it has few arrays. So it asks the
+ * second cache for the plane that is this far ahead. With more arrays, the addresses cost more than
+ * that gains. */
 static int prefetched_planes(const clmvi_sweep *sweep, const clmvi_problem *problem) {
-  const bool streams_rows = sweep->streams && problem->axes == 2;
+  const bool streams_rows = sweep->streams && problem->axes == 2 && sweep->depth > 1;
   return sweep->ptx && streams_rows && problem->array_count <= MOST_PREFETCHED_ARRAYS
              ? PREFETCHED_PLANES
              : 0;

@@ -3,9 +3,9 @@
  * cache, the latency of memory, or its bandwidth. Costs are in slots: a compute unit issues an
  * instruction for a warp in each.
  *
- * The constants, the schedules' too, are fitted to timings of some 600 sweeps of the suite's
- * stencils on an H100 and an H200. Only their ratios decide, and `measure` is there for devices
- * where those differ. */
+ * The constants, the schedules' too, are fitted to timings of some 700 sweeps of 80 stencils on an
+ * H200. Only their ratios decide, and the build's timing is there for devices where those differ.
+ */
 #ifndef CLMVI_STENCIL_SWEEP_MODEL_GPU_H
 #define CLMVI_STENCIL_SWEEP_MODEL_GPU_H
 
