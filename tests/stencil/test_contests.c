@@ -136,7 +136,8 @@ TEST(a_large_grid_times_the_floor_and_keeps_a_kernel_for_single_steps) {
   assert_true(contest.paces[CLMVI_MAIN].depth > 1);
   assert_int_equal(contest.paces[CLMVI_SINGLE].depth, 1);
   assert_true(has_entered(CLMV_SCHEDULE_PLAIN));
-  assert_in_range(contest.count, 3, 8);
+  /* The favourite, two of one step, one in place, six rivals and one for single steps. */
+  assert_in_range(contest.count, 3, 11);
 }
 
 TEST(without_timing_a_large_grid_still_has_a_kernel_for_single_steps) {
