@@ -30,7 +30,7 @@ static int open_brackets(const char *text) {
 }
 
 static void check_reading(const clmvi_reading *reading, const clmvi_problem *problem) {
-  const clmvi_array *u = problem->arrays;
+  const clmvi_footprint *u = clmvi_footprint_of(problem, 0);
   for (int axis = 0; axis < problem->axes; axis++) {
     CHECK(problem->radius[axis] >= 1 && problem->radius[axis] <= CLMV_MAX_STENCIL_RADIUS);
     CHECK(-problem->radius[axis] <= u->low[axis] && u->low[axis] <= u->high[axis]);

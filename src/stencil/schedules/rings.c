@@ -8,22 +8,12 @@
  * is longer. */
 static const int64_t MOST_BATCH = 4;
 
-static int side_reach(const clmvi_sweep *sweep, const clmvi_problem *problem, int array, int axis,
-                      int side) {
-  return clmvi_side_reach(problem, problem->stages, array, sweep->axis[axis], side);
-}
-
-int64_t clmvi_rings_span(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
-                         int axis) {
-  return side_reach(sweep, problem, array, axis, 0) + side_reach(sweep, problem, array, axis, 1);
-}
-
 static void find_reaches(clmvi_rings *rings, const clmvi_sweep *sweep,
                          const clmvi_problem *problem) {
   for (int array = 0; array < problem->array_count; array++)
     for (int axis = 0; axis < 3; axis++)
       for (int side = 0; side < 2; side++) {
-        const int reach = side_reach(sweep, problem, array, axis, side);
+        const int reach = clmvi_array_side_reach(sweep, problem, array, axis, side);
         rings->reach[axis][side] = clmvi_max(rings->reach[axis][side], reach);
         if (array < problem->field_count)
           rings->growth[axis][side] = rings->reach[axis][side];
@@ -39,7 +29,7 @@ static void find_partners(clmvi_rings *rings, const clmvi_sweep *sweep,
   for (int field = 0; field < problem->field_count; field++) {
     const int leader = clmvi_renamed_from(problem, field);
     if (leader < 0 || clmvi_renamed_from(problem, leader) >= 0 ||
-        side_reach(sweep, problem, leader, CLMVI_Z, 0) > rings->growth[CLMVI_Z][1])
+        clmvi_array_side_reach(sweep, problem, leader, CLMVI_Z, 0) > rings->growth[CLMVI_Z][1])
       continue;
     rings->partners[field] = leader;
     rings->partners[leader] = field;
@@ -90,11 +80,12 @@ static int64_t find_shift(const clmvi_rings *rings, const clmvi_sweep *sweep,
                           const clmvi_problem *problem) {
   int64_t shift = 0;
   for (int field = 0; field < problem->field_count; field++) {
-    if (rings->partners[field] >= 0 || (clmvi_footprint_of(problem, field)->star &&
-                                        side_reach(sweep, problem, field, CLMVI_Z, 0) > 0))
+    if (rings->partners[field] >= 0 ||
+        (clmvi_footprint_of(problem, field)->star &&
+         clmvi_array_side_reach(sweep, problem, field, CLMVI_Z, 0) > 0))
       continue;
-    const int64_t rows = side_reach(sweep, problem, field, CLMVI_Y, 0);
-    const int64_t columns = side_reach(sweep, problem, field, CLMVI_X, 0);
+    const int64_t rows = clmvi_array_side_reach(sweep, problem, field, CLMVI_Y, 0);
+    const int64_t columns = clmvi_array_side_reach(sweep, problem, field, CLMVI_X, 0);
     shift = clmvi_max(shift, rows * rings->pitch + clmvi_round_up(columns, rings->lanes));
   }
   return shift;
@@ -126,8 +117,8 @@ static void plan_arrays(clmvi_rings *rings, const clmvi_sweep *sweep,
     const int64_t levels = array < problem->field_count && partner < 0 ? sweep->depth : 1;
     /* A follower's ring holds its leader too. */
     const int held = partner >= 0 && clmvi_renamed_from(problem, array) >= 0 ? partner : array;
-    rings->planes[array] = rings->batch + side_reach(sweep, problem, held, CLMVI_Z, 1) + lag +
-                           levels * side_reach(sweep, problem, held, CLMVI_Z, 0);
+    rings->planes[array] = rings->batch + clmvi_array_side_reach(sweep, problem, held, CLMVI_Z, 1) +
+                           lag + levels * clmvi_array_side_reach(sweep, problem, held, CLMVI_Z, 0);
     rings->starts[array] = rings->bytes;
     const int64_t plane_bytes = rings->plane_cells * clmvi_array_size(&problem->arrays[array]);
     rings->bytes +=

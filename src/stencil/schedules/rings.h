@@ -31,10 +31,6 @@ typedef struct clmvi_rings {
 /* For a sweep that has its strides along y and x, whose product is far from overflowing. */
 void clmvi_rings_plan(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem);
 
-/* The cells of an array that a step reads along an axis beyond those that it makes. */
-int64_t clmvi_rings_span(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
-                         int axis);
-
 /* Appends the macros of rings.cl. */
 cl_int clmvi_rings_define(clmvi_bytes *text, const clmvi_rings *rings,
                           const clmvi_problem *problem);

@@ -29,6 +29,19 @@ clmvi_axis_sizes clmvi_tiles_cpu_list_sizes(const clmvi_sweep *sweep, const clmv
 /* Scratch is extra memory, so all of it is at most one part in so many of the arrays. */
 static const double SCRATCH_PARTS = 8;
 
+/* Lets tiles overlap along y and x by what a full pass needs, in whole vectors. */
+static const char *overlap_tiles(clmvi_sweep *sweep) {
+  const int64_t units[] = {1, 1, sweep->vector_cells};
+  for (int axis = CLMVI_Y; axis <= CLMVI_X; axis++) {
+    sweep->overlap[axis] = clmvi_round_up((int64_t)sweep->depth * sweep->reach[axis], units[axis]);
+    const int64_t inner = sweep->tile[axis] - 2 * sweep->overlap[axis];
+    sweep->stride[axis] = inner / units[axis] * units[axis];
+    if (sweep->stride[axis] < 1)
+      return "the overlap leaves nothing of the tile";
+  }
+  return NULL;
+}
+
 /* A pinned tile may need shorter vectors than the best. */
 static const char *find_lanes(clmvi_sweep *sweep, const clmvi_problem *problem,
                               const clmvi_facts *facts) {
@@ -36,9 +49,9 @@ static const char *find_lanes(clmvi_sweep *sweep, const clmvi_problem *problem,
   for (int64_t lanes = clmvi_cpu_lanes(problem, facts); lanes >= CLMVI_CPU_LEAST_LANES;
        lanes /= 2) {
     sweep->vector_cells = lanes;
-    obstacle = "in a CPU's shape, a tile's rows must be whole vectors, as 4 cells always are";
+    obstacle = "in a CPU's shape, a tile's rows must be whole vectors: give a multiple of 4";
     if (sweep->tile[CLMVI_X] % lanes == 0)
-      obstacle = clmvi_sweep_overlap(sweep, lanes, (int64_t[]){1, 1, lanes});
+      obstacle = overlap_tiles(sweep);
     if (!obstacle)
       break;
   }
@@ -151,7 +164,7 @@ static double cache_cycles(const clmvi_sweep *sweep, const clmvi_problem *proble
   double window = 0; /* those that a level goes through in a batch */
   for (int array = 0; array < problem->array_count; array++) {
     const double size = (double)clmvi_array_size(&problem->arrays[array]);
-    const double span = (double)clmvi_rings_span(sweep, problem, array, CLMVI_Z);
+    const double span = (double)clmvi_array_border(sweep, problem, array, CLMVI_Z);
     const double batch = (double)rings->batch;
     const bool is_field = array < problem->field_count;
     const double lag = is_field ? (double)rings->growth[CLMVI_Z][1] : 0;
@@ -194,14 +207,14 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
   double loaded[3];
   for (int axis = 0; axis < 3; axis++)
     loaded[axis] = tile->first[axis] +
-                   tile->inner[axis] * (double)clmvi_rings_span(sweep, problem, array, axis);
+                   tile->inner[axis] * (double)clmvi_array_border(sweep, problem, array, axis);
   sum->worth += clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
   sum->prefetched += volume(loaded) * size;
   sum->copied += volume(loaded) * size;
   sum->rows += loaded[CLMVI_Z] * loaded[CLMVI_Y];
   if (array >= problem->field_count)
     return;
-  if (sweep->in_place && clmvi_rings_span(sweep, problem, array, CLMVI_X) > 0)
+  if (sweep->in_place && clmvi_array_border(sweep, problem, array, CLMVI_X) > 0)
     sum->seam_rows += tile->inner[CLMVI_X] * loaded[CLMVI_Z] * loaded[CLMVI_Y];
   sum->worth += clmvi_cpu_stored_bytes(sweep, problem, array, tile->written);
   if (clmvi_cpu_is_fresh(sweep, problem, array))

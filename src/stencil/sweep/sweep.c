@@ -93,18 +93,6 @@ cl_int clmvi_sweep_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
       items == 1 ? "" : "s", sweep->local_bytes);
 }
 
-const char *clmvi_sweep_overlap(clmvi_sweep *sweep, int64_t unit_x, const int64_t *multiples) {
-  const int64_t units[] = {1, 1, unit_x};
-  for (int axis = CLMVI_Y; axis <= CLMVI_X; axis++) {
-    sweep->overlap[axis] = clmvi_round_up((int64_t)sweep->depth * sweep->reach[axis], units[axis]);
-    const int64_t inner = sweep->tile[axis] - 2 * sweep->overlap[axis];
-    sweep->stride[axis] = inner / multiples[axis] * multiples[axis];
-    if (sweep->stride[axis] < 1)
-      return "the overlap leaves nothing of the tile";
-  }
-  return NULL;
-}
-
 double clmvi_group_count(const clmvi_sweep *sweep, const clmvi_problem *problem) {
   double count = 1;
   for (int axis = 0; axis < 3; axis++)

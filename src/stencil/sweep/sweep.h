@@ -119,10 +119,6 @@ cl_int clmvi_sweep_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
 /* Puts three of a sweep's sizes in the order of the user's axes. It leaves out that of channels. */
 void clmvi_sizes_by_user_axis(const clmvi_sweep *sweep, const int64_t *sizes, int64_t *ordered);
 
-/* Lets tiles overlap along y and x by what a full pass needs. The overlap along x is rounded up to
- * `unit_x`, and the strides down to `multiples`. Returns NULL, or why that is impossible. */
-const char *clmvi_sweep_overlap(clmvi_sweep *sweep, int64_t unit_x, const int64_t *multiples);
-
 /* The groups in a full pass. */
 double clmvi_group_count(const clmvi_sweep *sweep, const clmvi_problem *problem);
 
