@@ -198,8 +198,9 @@ TEST(the_clock_stops_a_slow_compiler_but_not_measure) {
     paper.build_seconds = 0.1 * tenths;
     paper.first_slowdown = 2;
     hold(64);
-    assert_true(paper.clock < 5 || contest.count == 1);
-    assert_true(contest.count > 1 || (tenths > 25 && strstr(contest.remark, "no time")));
+    assert_int_equal(contest.paces[CLMVI_SINGLE].depth, 1);
+    assert_true(paper.clock < 5 || contest.count == 2);
+    assert_true(contest.count > 2 || strstr(contest.remark, "no time"));
   }
   start(500);
   paper.build_seconds = 10;

@@ -1,5 +1,5 @@
 /* The favourite is the model's best sweep that the driver can run and hold in registers. Any other
- * entrant is built only while the time lasts. */
+ * entrant but one for single steps is built only while the time lasts. */
 #include "stencil/plan/entrants.h"
 
 #include <math.h>
@@ -150,7 +150,10 @@ clmv_stencil_options clmvi_pins_of_floor(const clmvi_arena *self) {
 }
 
 static cl_int enter_floor(clmvi_arena *self) {
-  const clmv_stencil_options pins = clmvi_pins_of_floor(self);
+  /* A larger item could spill itself. */
+  clmv_stencil_options pins = clmvi_pins_of_floor(self);
+  for (int axis = 0; axis < self->brief->problem->axes; axis++)
+    pins.item[axis] = 1;
   clmvi_candidates found;
   if (self->floor != CLMVI_NO_ENTRANT)
     return CL_SUCCESS;
@@ -169,11 +172,20 @@ static cl_int check_registers(clmvi_arena *self, int number) {
   return CL_SUCCESS;
 }
 
+/* Without a kernel of one step, a short run could take many times as long as by hand. */
+static bool is_first_shallow(const clmvi_arena *self, const clmvi_sweep *sweep) {
+  for (int i = 0; i < self->record->count; i++)
+    if (clmvi_entrant_of(self, i)->sweep.depth == 1)
+      return false;
+  return sweep->depth == 1;
+}
+
 bool clmvi_can_enter(const clmvi_arena *self, const clmvi_sweep *sweep) {
   const int most = self->brief->test_kernels > 0 ? self->brief->test_kernels : CLMVI_MAX_ENTRANTS;
   return number_of(self, sweep) == CLMVI_NO_ENTRANT && !is_sure_to_spill(self, sweep) &&
          self->record->count < most &&
-         clmvi_has_time_for(self, expected_build_seconds(self, sweep) + self->timing_seconds);
+         (is_first_shallow(self, sweep) ||
+          clmvi_has_time_for(self, expected_build_seconds(self, sweep) + self->timing_seconds));
 }
 
 cl_int clmvi_try_to_enter(clmvi_arena *self, const clmvi_sweep *sweep, int *number) {

@@ -49,8 +49,15 @@ static const double WINDOW_REGISTERS = 1.2;
 static const double MOST_HELD_WORDS = 400;
 /* The further registers for each word of the brick itself: its address, and its result. */
 static const double OWN_REGISTERS = 0.41;
-/* With a window of so many words, spilling doubles its instructions. */
-static const double SPILLED_WORDS = 2400;
+/* The floor holds no window, and only so many words that are on their way. */
+static const double FLOOR_WORDS = 32;
+
+/* A brick with more words of its own or in its window, or with more reads in all its updates,
+ * spills and takes the better part of a minute to compile. It counts as so many penalties. */
+static const double MOST_OWN_WORDS = 48;
+static const double MOST_WINDOW_WORDS = 330;
+static const double MOST_BRICK_READS = 2100;
+static const int OVERSIZE_PENALTIES = 20;
 
 /* Beyond each of these, timings are worse than the model says. */
 static const int64_t MOST_BRICK_PLANES = 2;
@@ -87,10 +94,13 @@ static clmvi_gpu_load count_load(const clmvi_sweep *sweep, const clmvi_problem *
     window_words += words;
     own_words += cells * clmvi_gpu_cell_words(array);
   }
+  const double most_held = cells > 1 ? MOST_HELD_WORDS : FLOOR_WORDS;
   load.registers = CLMVI_GPU_SPARE_REGISTERS + OWN_REGISTERS * own_words +
-                   fmin(WINDOW_REGISTERS * window_words, MOST_HELD_WORDS);
-  if (cells > 1)
-    load.issue *= 1 + pow(window_words / SPILLED_WORDS, 3);
+                   fmin(WINDOW_REGISTERS * window_words, most_held);
+  const bool is_oversize = own_words > MOST_OWN_WORDS || window_words > MOST_WINDOW_WORDS ||
+                           cells * (double)problem->compiled_reads > MOST_BRICK_READS;
+  if (cells > 1 && is_oversize)
+    load.penalties += OVERSIZE_PENALTIES;
   return load;
 }
 

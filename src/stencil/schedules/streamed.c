@@ -52,6 +52,9 @@ static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *proble
   int count = sweep->brick[CLMVI_X] > most_columns;
   count += sweep->brick[CLMVI_Y] % 3 == 0;
   count += sweep->depth > MOST_DEPTH;
+  /* Each level is code of its own, which a short run pays for too. */
+  if (sweep->streams)
+    count += 2 * (sweep->depth / (2 * MOST_DEPTH));
   count += sweep->stride[CLMVI_Z] > MOST_PLANES[problem->axes];
   count += sweep->depth == 1 && sweep->stride[CLMVI_Z] > MOST_SHALLOW_PLANES;
   count += sweep->gathers && registers > MOST_GATHERING_REGISTERS;

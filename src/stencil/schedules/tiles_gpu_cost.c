@@ -40,6 +40,9 @@ static const double GHOST_REGISTERS = 0.24;
 static const double BORDER_REGISTERS = 0.64;
 static const double ADDRESS_REGISTERS = 0.088;
 
+/* However a step is ordered, it holds at least this fraction of its window. */
+static const double WINDOW_REGISTERS = 0.45;
+
 /* The ghost rows of such a side cost nothing; see clmv_reads_own_rows in share.cl. */
 static bool reads_own_rows(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
                            int side) {
@@ -178,12 +181,16 @@ clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_
                                   barriers * BARRIER_SLOTS + ARRIVAL_SLOTS,
                          .waits = arrivals,
                          .registers = CLMVI_GPU_SPARE_REGISTERS};
+  double window_words = 0;
   for (int i = 0; i < problem->array_count; i++) {
+    window_words += clmvi_gpu_cells_read(sweep, problem, i, sweep->brick, 1) *
+                    clmvi_gpu_cell_words(&problem->arrays[i]);
     add_plane_load(&load, sweep, problem, i, moves_queues);
     load.bytes += count_traffic(sweep, problem, i);
   }
   load.issue = load.issue * arrivals + START_SLOTS;
   load.pipe *= arrivals;
+  load.registers = fmax(load.registers, WINDOW_REGISTERS * window_words);
   /* The queues have all their places in one variable, also those that are never used. */
   const int64_t planes = (2 * sweep->reach[CLMVI_Z] + 2) * (sweep->streams ? sweep->depth : 1);
   const int64_t cells = planes * clmvi_product(sweep->brick) * problem->array_count;
