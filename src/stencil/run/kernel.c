@@ -4,6 +4,7 @@
 #include "stencil/kernels/source.h"
 #include "stencil/run/launch.h"
 #include "stencil/run/state.h"
+#include "stencil/sweep/seating.h"
 
 #include <stdlib.h>
 
@@ -19,7 +20,8 @@ static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_
 }
 
 /* A kernel finds its scratch zeroed at first. */
-static cl_int give_scratch(clmvi_device *device, clmvi_kernel *kernel) {
+static cl_int give_scratch(clmv_stencil stencil, clmvi_kernel *kernel) {
+  clmvi_device *device = &stencil->context->device;
   const int64_t bytes = kernel->sweep.scratch_bytes;
   CLMVI_TRY(clmvi_buffer_create(device, CL_MEM_READ_WRITE, bytes, NULL, &kernel->scratch));
   cl_command_queue queue = NULL;
@@ -28,10 +30,9 @@ static cl_int give_scratch(clmvi_device *device, clmvi_kernel *kernel) {
   CLMVI_TRY(CLMVI_CALL(clEnqueueFillBuffer, queue, kernel->scratch, &zeros, sizeof zeros, 0,
                        (size_t)bytes, 0, NULL, NULL));
   CLMVI_TRY(CLMVI_CALL(clFinish, queue));
-  cl_uint count = 0;
-  CLMVI_TRY(
-      CLMVI_CALL(clGetKernelInfo, kernel->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
-  return CLMVI_CALL(clSetKernelArg, kernel->kernel, count - 1, sizeof(cl_mem), &kernel->scratch);
+  /* It follows the record and the pointers. */
+  const cl_uint argument = 1 + (cl_uint)clmvi_pointer_count(&stencil->problem);
+  return CLMVI_CALL(clSetKernelArg, kernel->kernel, argument, sizeof(cl_mem), &kernel->scratch);
 }
 
 cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
@@ -45,7 +46,7 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   CLMVI_TRY(
       clmvi_kernel_most_items(&stencil->context->device, kernel->kernel, &kernel->most_items));
   if (kernel->sweep.scratch_bytes > 0)
-    CLMVI_TRY(give_scratch(&stencil->context->device, kernel));
+    CLMVI_TRY(give_scratch(stencil, kernel));
   /* Running compiles nothing, so a driver that waits for the first launch gets that now. */
   if (stencil->facts.compiles_at_launch && clmvi_kernel_fits(kernel))
     CLMVI_TRY(clmvi_kernel_launch_idle(stencil, kernel));

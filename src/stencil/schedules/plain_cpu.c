@@ -30,7 +30,7 @@ static const char *complete(clmvi_sweep *sweep, const clmvi_problem *problem,
                             const clmvi_facts *facts) {
   for (int axis = 0; axis < 3; axis++) {
     if (sweep->tile[axis] % sweep->brick[axis] != 0)
-      return "a tile must be whole items";
+      return "the tile is not a multiple of the item";
     sweep->items[axis] = 1;
   }
   sweep->streams = sweep->axis[CLMVI_Z] != CLMVI_NO_AXIS && sweep->brick[CLMVI_Z] == 1;
