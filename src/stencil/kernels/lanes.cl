@@ -128,6 +128,26 @@ CLMV_DEFINE_MOVE(__global, __private)
 CLMV_INLINE void clmv_blend(__private uchar *to, __global const uchar *from, int size,
                             int count){CLMV_BLEND(__global)}
 
+/* Stores a vector of whole lines without reading them first, which saves memory a third of the
+ * traffic of a copy. Other cores may not see it before clmv_end_bypassing. */
+CLMV_INLINE void clmv_bypass(__global uchar *to, __private const uchar *from, int size) {
+#if CLMV_NATIVE && defined(__x86_64__)
+  CLMV_EACH (part, CLMV_LANES * (int)sizeof(clmv_word) / (int)sizeof(uint8)) {
+    if (part < CLMV_LANES * size / (int)sizeof(uint8))
+      __builtin_nontemporal_store(((__private const uint8 *)from)[part],
+                                  (__global uint8 *)to + part);
+  }
+#else
+  clmv_move(to, from, size);
+#endif
+}
+
+CLMV_INLINE void clmv_end_bypassing(void) {
+#if CLMV_NATIVE && defined(__x86_64__)
+  __builtin_ia32_sfence();
+#endif
+}
+
 /* A 0 to add to the address of a read. If the optimiser saw that neighbours in a row read the same
  * cells, it would carry them from lane to lane, which costs shuffles and can stop it from
  * vectorising. */

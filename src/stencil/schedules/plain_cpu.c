@@ -86,36 +86,33 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
   sum->streams += 1 + spans[CLMVI_Z] + (is_written && !clmvi_is_pointwise(problem, array));
 }
 
-/* Inlined reads take about 1 s to compile for each hundred, and more when many. So beyond so many
+/* Inlined reads take about 1 s to compile for every 200, and more when many. So beyond so many
  * each is a call of so many cycles, and all cells go alone. The rings are for such a body. */
-static const int64_t MOST_INLINED_READS = 1400;
+static const int64_t MOST_INLINED_READS = 2800;
 static const double CALL_CYCLES = 20;
 
-static bool goes_alone(const clmvi_problem *problem) {
-  return problem->compiled_reads > MOST_INLINED_READS;
+/* Whether some rows read a constant or a change of sign. They have a loop of their own. */
+static bool alters_rows(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  for (int axis = CLMVI_Z; axis <= CLMVI_Y; axis++)
+    for (int i = 0; i < problem->array_count; i++)
+      for (int side = 0; side < 2; side++) {
+        const int user_axis = sweep->axis[axis];
+        if (clmvi_array_reach(sweep, problem, i, axis) > 0 &&
+            (problem->arrays[i].rule[user_axis][side] == CLMV_RULE_CONSTANT ||
+             problem->arrays[i].negates[user_axis][side]))
+          return true;
+      }
+  return false;
 }
 
-/* The share of the rows that meet a constant or a change of sign, and so go cell by cell. */
-static double lone_rows(const clmvi_sweep *sweep, const clmvi_problem *problem) {
-  double clear = 1;
-  for (int axis = CLMVI_Z; axis <= CLMVI_Y; axis++) {
-    const int user_axis = sweep->axis[axis];
-    int64_t rows = problem->length[user_axis];
-    for (int side = 0; side < 2; side++) {
-      bool alters = false;
-      for (int i = 0; i < problem->array_count; i++)
-        alters = alters || problem->arrays[i].rule[user_axis][side] == CLMV_RULE_CONSTANT ||
-                 problem->arrays[i].negates[user_axis][side];
-      rows -= alters ? sweep->reach[axis] : 0;
-    }
-    clear *= (double)clmvi_max(rows, 0) / (double)problem->length[user_axis];
-  }
-  return 1 - clear;
+static bool goes_alone(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  const int64_t copies = 2 + alters_rows(sweep, problem);
+  return copies * problem->compiled_reads > MOST_INLINED_READS;
 }
 
 static double row_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
                          const clmvi_facts *facts, double cells) {
-  if (goes_alone(problem))
+  if (goes_alone(sweep, problem))
     return cells * (double)problem->reads * CALL_CYCLES;
   const double lanes = (double)sweep->vector_cells;
   const double vector = DIRECT_FACTOR * lanes * clmvi_cpu_update_cycles(sweep, problem, facts);
@@ -124,8 +121,7 @@ static double row_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
   const bool is_frozen = clmvi_frozen(problem, user_axis, 0) > 0;
   const double ends = cells / (double)problem->length[user_axis] * 2 * sweep->reach[CLMVI_X];
   return clmvi_cpu_row_cycles(problem) + ceil(cells / lanes) * vector +
-         ends * (is_frozen ? KEPT_CYCLES * problem->field_count : lone) +
-         lone_rows(sweep, problem) * cells * lone;
+         ends * (is_frozen ? KEPT_CYCLES * problem->field_count : lone);
 }
 
 static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
@@ -147,12 +143,39 @@ static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
 
 /* ---- The kernel ---- */
 
+/* How far all arrays together are prefetched, and each at least and at most. More crowds the first
+ * cache. */
+static const int64_t AHEAD_BYTES = 4096;
+static const int64_t LEAST_AHEAD = 512;
+static const int64_t MOST_AHEAD = 2048;
+
+/* The next step may find a result in the last cache, unless the grid has so many times the bytes
+ * from which a copy streams. */
+static const double BYPASSED_GRIDS = 4;
+/* The lines at the ends of a row go through the caches, and stall those between. */
+static const int64_t BYPASSED_ROW_BYTES = 4096;
+
+/* Whether the result is stored past the caches. With several fields, the compiler would interleave
+ * the halves of their lines, which takes three times as long. */
+static bool bypasses(const clmvi_sweep *sweep, const clmvi_problem *problem,
+                     const clmvi_facts *facts) {
+  const int64_t size = clmvi_array_size(&problem->arrays[0]);
+  return problem->field_count == 1 && clmvi_cpu_is_fresh(sweep, problem, 0) &&
+         sweep->vector_cells * size >= CLMVI_CPU_LINE &&
+         sweep->tile[CLMVI_X] * size >= BYPASSED_ROW_BYTES &&
+         clmvi_grid_bytes(problem) >= BYPASSED_GRIDS * (double)facts->streaming_bytes;
+}
+
 static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                             const clmvi_problem *problem, const clmvi_facts *facts) {
-  (void)facts;
   CLMVI_TRY(clmvi_define_by_axis(text, "C", sweep->brick));
   CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
-  CLMVI_TRY(clmvi_define_number(text, "ALL_ALONE", goes_alone(problem)));
+  CLMVI_TRY(clmvi_define_number(text, "ALL_ALONE", goes_alone(sweep, problem)));
+  CLMVI_TRY(clmvi_define_number(text, "ALTERS_ROWS", alters_rows(sweep, problem)));
+  CLMVI_TRY(clmvi_define_number(
+      text, "AHEAD",
+      clmvi_min(clmvi_max(AHEAD_BYTES / problem->array_count, LEAST_AHEAD), MOST_AHEAD)));
+  CLMVI_TRY(clmvi_define_number(text, "BYPASSES", bypasses(sweep, problem, facts)));
   return clmvi_define_number(text, "LANES", sweep->vector_cells);
 }
 

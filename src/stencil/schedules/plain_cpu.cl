@@ -1,8 +1,8 @@
 /* One step, straight from memory, on any grid. A group is one work-item, which goes through its
  * tile row by row.
  *
- * Most of a row goes in vectors. Their reads do not leave the grid along x, and beyond the other
- * sides they only take another row. The cells that need more of the rules go alone. */
+ * Most of a row goes in vectors, whose reads do not leave the grid along x. The cells at its ends
+ * go alone. */
 #define CLMV_FETCHES_BELOW_REACH 0
 #include "../kernels/common.cl"
 #include "../kernels/folds.cl"
@@ -55,8 +55,8 @@ CLMV_INLINE bool clmv_alters(int array, int axis, int side) {
   return clmv_rule(array, axis, side) == CLMV_CONSTANT || clmv_negates(array, axis, side);
 }
 
-/* The layers of a side in which an array keeps cells out of vectors. */
-CLMV_INLINE int clmv_lone_layers(int array, int axis, int side) {
+/* The layers of a side in which an array needs more of the rules than to read another row. */
+CLMV_INLINE int clmv_rim_layers(int array, int axis, int side) {
   const int reach = clmv_side_reach(array, axis, side);
   if (axis == CLMVI_X)
     return clmv_max(reach, array < CLMV_FIELDS ? clmv_kept_layers(array, axis, side) : 0);
@@ -70,9 +70,9 @@ CLMV_INLINE int clmv_lone_layers(int array, int axis, int side) {
 /* Leaves those out of `clear`. */
 CLMV_INLINE void clmv_leave_out_rim(clmv_region *clear, const clmvi_pass_info *pass, int array) {
   CLMV_EACH (axis, 3) {
-    clear->low[axis] = clmv_max(clear->low[axis], clmv_lone_layers(array, axis, 0));
+    clear->low[axis] = clmv_max(clear->low[axis], clmv_rim_layers(array, axis, 0));
     clear->high[axis] =
-        clmv_min(clear->high[axis], pass->length[axis] - clmv_lone_layers(array, axis, 1));
+        clmv_min(clear->high[axis], pass->length[axis] - clmv_rim_layers(array, axis, 1));
   }
 }
 
@@ -82,6 +82,7 @@ struct clmv_around {
   const clmv_rim *rim;
   __global const uchar *rows[CLMV_ARRAYS]; /* the cell's own, from x = 0 */
   bool is_alone;
+  bool alters_rows; /* some that it reads may be constant or negated */
 };
 
 /* How far the fold at an offset along an axis moves a read. */
@@ -91,7 +92,7 @@ CLMV_INLINE long clmv_moved(const clmv_cell *cell, int array, int axis, int offs
   return cell->around->rim->folds[array][cell->place[axis] + offset].index;
 }
 
-/* What that fold makes of the value, for a cell that goes alone. */
+/* What that fold makes of the value. */
 CLMV_INLINE clmv_word clmv_altered(const clmv_cell *cell, int array, int axis, int offset,
                                    clmv_word value) {
   if (!clmv_has_folds(axis) || offset == 0 ||
@@ -99,7 +100,8 @@ CLMV_INLINE clmv_word clmv_altered(const clmv_cell *cell, int array, int axis, i
     return value;
   const clmv_fold *fold = &cell->around->rim->folds[array][cell->place[axis] + offset];
   const clmv_word altered = clmv_apply(array, axis, fold, value);
-  return cell->around->is_alone ? altered : value;
+  const bool applies = axis == CLMVI_X ? cell->around->is_alone : cell->around->alters_rows;
+  return applies ? altered : value;
 }
 
 /* The body is optimised before it is known whether its cell goes alone. With a branch on that in
@@ -170,6 +172,7 @@ CLMV_INLINE void clmv_store_cell(const clmv_row *row, int field, int x, bool is_
 /* Returns the update's culprit. */
 CLMV_INLINE uint clmv_step_cell(clmv_row *row, int x, bool is_frozen) {
   row->around.is_alone = true;
+  row->around.alters_rows = true;
   const clmv_cell cell = clmv_cell_at(row, x);
   clmv_result result = {{0}, CLMV_NO_CULPRIT};
   if (!is_frozen)
@@ -191,14 +194,41 @@ CLMV_INLINE void clmv_keep_lanes(__private clmv_vectors *next, const clmv_row *r
     clmv_load_lanes(next, row, field, x);
 }
 
-CLMV_INLINE void clmv_store_lanes(const clmv_row *row, int field, long x, int first,
+CLMV_INLINE void clmv_store_lanes(const clmv_row *row, int field, long x, int first, bool is_inner,
                                   __private clmv_vectors *next) {
   __global uchar *to = row->results[field] + x * clmv_size(field);
   if (!clmv_stores(row, field, row->is_frozen))
     return;
   if (first > 0)
     clmv_blend(next->of[field], to, clmv_size(field), first);
-  clmv_move(to, next->of[field], clmv_size(field));
+  if (CLMV_BYPASSES && is_inner && (size_t)to % CLMV_LINE == 0)
+    clmv_bypass(to, next->of[field], clmv_size(field));
+  else
+    clmv_move(to, next->of[field], clmv_size(field));
+}
+
+/* The vectors at the end of a row and the start of the next overlap, so they do not bypass the
+ * caches. No prefetcher would foresee them. */
+CLMV_INLINE void clmv_prefetch_ends(const clmv_row *row, int field, long high) {
+  const int bytes = CLMV_LANES * clmv_size(field);
+  __global const uchar *end = row->results[field] + high * clmv_size(field);
+  for (int at = -2 * bytes; at <= 2 * bytes; at += CLMV_LINE)
+    CLMV_PREFETCH(end + at);
+}
+
+/* Asks for the cells of the row that this one is the first to read in an array, some way ahead of a
+ * vector. A core's own prefetcher stops at the end of each page. */
+CLMV_INLINE void clmv_prefetch_source(const clmv_row *row, int array, long x) {
+  const clmvi_place *place = &row->launch->given.places[array];
+  const int dz = clmv_side_reach(array, CLMVI_Z, 1);
+  const int dy = dz > 0 && clmv_is_star(array) ? 0 : clmv_side_reach(array, CLMVI_Y, 1);
+  const int size = clmv_size(array);
+  __global const uchar *ahead =
+      row->around.rows[array] + (dz * place->plane + dy * place->row + x) * size + CLMV_AHEAD;
+  CLMV_EACH (line, (CLMV_LANES * (int)sizeof(clmv_word) + CLMV_LINE - 1) / CLMV_LINE) {
+    if (clmv_is_read(array) && line * CLMV_LINE < CLMV_LANES * size)
+      CLMV_PREFETCH(ahead + line * CLMV_LINE);
+  }
 }
 
 /* A row of so many vectors gains more from aligned ones than one more of them costs. */
@@ -213,16 +243,20 @@ CLMV_INLINE int clmv_skew(const clmv_row *row, long x) {
 /* The cells `low` to `high` - 1, which are at least a vector. The second vector moves back to be
  * aligned, and the last to end with the cells. The lanes that they repeat are meaningless, since
  * their sources may be overwritten. */
-CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high) {
+CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high, bool alters_rows) {
   row->around.is_alone = false;
+  row->around.alters_rows = alters_rows;
   uint bad = CLMV_NO_CULPRIT;
   long x = low;
   int first = 0;
   int skew = high - low >= CLMV_LONG_ROW * CLMV_LANES ? clmv_skew(row, low) : 0;
   /* Up to here, the next vector simply follows. */
   long last = skew > 0 ? low : high - CLMV_LANES;
+  if (CLMV_BYPASSES)
+    CLMV_EACH_FIELD(clmv_prefetch_ends(row, array, high));
   CLMV_AS_WRITTEN
   while (true) {
+    CLMV_EACH_ARRAY(clmv_prefetch_source(row, array, x));
     clmv_vectors next;
     if (row->is_frozen) {
       CLMV_EACH_FIELD(clmv_load_lanes(&next, row, array, x));
@@ -233,9 +267,10 @@ CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high) {
       CLMV_EACH_FIELD(clmv_keep_lanes(&next, row, array, x));
     }
     if (__builtin_expect(first > 0, false))
-      CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, first, &next));
+      CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, first, false, &next));
     else
-      CLMV_EACH_FIELD(clmv_store_lanes(row, array, x, 0, &next));
+      CLMV_EACH_FIELD(
+          clmv_store_lanes(row, array, x, 0, x > low && x + 2 * CLMV_LANES <= high, &next));
     first = 0;
     x += CLMV_LANES;
     if (__builtin_expect(x > last, false)) {
@@ -253,7 +288,7 @@ CLMV_INLINE uint clmv_step_vectors(clmv_row *row, long low, long high) {
 typedef struct clmv_parts {
   clmv_region all;
   clmv_region updated; /* without the frozen layers */
-  clmv_region clear;   /* can go in vectors */
+  clmv_region clear;   /* without the layers of the rim */
 } clmv_parts;
 
 CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
@@ -271,13 +306,16 @@ CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
   const int high = parts->clear.high[CLMVI_X];
   const bool is_clear =
       clmv_within(&parts->clear, CLMVI_Z, z) && clmv_within(&parts->clear, CLMVI_Y, y);
-  const bool has_vectors =
-      !CLMV_ALL_ALONE && (is_clear || row.is_frozen) && high - low >= CLMV_LANES;
+  const bool has_vectors = !CLMV_ALL_ALONE && high - low >= CLMV_LANES;
   uint bad = CLMV_NO_CULPRIT;
   CLMV_AS_WRITTEN
   for (int x = parts->all.low[CLMVI_X]; x < parts->all.high[CLMVI_X];) {
     if (has_vectors && x == low) {
-      bad = clmv_worse(bad, clmv_step_vectors(&row, low, high));
+      /* Two copies of the loop, so that the clear rows pay nothing for the others. */
+      if (CLMV_ALTERS_ROWS && !is_clear)
+        bad = clmv_worse(bad, clmv_step_vectors(&row, low, high, true));
+      else
+        bad = clmv_worse(bad, clmv_step_vectors(&row, low, high, false));
       x = high;
     } else {
       const bool is_frozen = row.is_frozen || !clmv_within(&parts->updated, CLMVI_X, x);
@@ -319,6 +357,7 @@ CLMV_ONCE void clmv_step_tile(const clmv_launch *restrict launch, const int *num
     for (int y = parts.all.low[CLMVI_Y]; y < parts.all.high[CLMVI_Y]; y++)
       bad = clmv_worse(bad, clmv_step_row(launch, &rim, &parts, z, y));
   }
+  clmv_end_bypassing();
   clmv_report(launch, bad);
 }
 
