@@ -12,13 +12,21 @@
 static const struct {
   const char *name;
   void (*run)(rig *);
-} SUITES[] = {{"transpose", suite_transpose}, {"layout", suite_layout},
-              {"rows", suite_rows},           {"host", suite_host},
-              {"staging", suite_staging},     {"header", suite_header},
-              {"halo", suite_halo},           {"indexed", suite_indexed},
-              {"stencil", suite_stencil},     {"applications", suite_applications},
-              {"unseen", suite_unseen},       {"calls", suite_calls},
-              {"planning", suite_planning},   {"soak", suite_soak}};
+} SUITES[] = {{"transpose", suite_transpose},
+              {"layout", suite_layout},
+              {"rows", suite_rows},
+              {"host", suite_host},
+              {"staging", suite_staging},
+              {"header", suite_header},
+              {"halo", suite_halo},
+              {"indexed", suite_indexed},
+              {"reductions", suite_reductions},
+              {"stencil", suite_stencil},
+              {"applications", suite_applications},
+              {"unseen", suite_unseen},
+              {"calls", suite_calls},
+              {"planning", suite_planning},
+              {"soak", suite_soak}};
 enum { SUITE_COUNT = sizeof SUITES / sizeof *SUITES };
 
 static bool is_selected(const options *given, int suite) {
@@ -47,7 +55,8 @@ int command_bench(const options *given) {
   for (int i = 0; i < SUITE_COUNT; i++)
     known = known || is_selected(given, i);
   if (!known)
-    die("--suite is transpose, layout, rows, host, staging, header, halo, indexed, stencil, "
+    die("--suite is transpose, layout, rows, host, staging, header, halo, indexed, reductions, "
+        "stencil, "
         "applications, unseen, calls, planning or soak, not \"%s\"",
         given->suite);
   check_program_options(given);

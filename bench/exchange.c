@@ -272,7 +272,7 @@ static void measure_exchange(rig *on, const halo_case *what, int split, const ch
   MUST(clmv_host_alloc(on->on.context, 2 * (size_t)fields->bytes, (void **)&self.send));
   MUST(clmv_host_alloc(on->on.context, 2 * (size_t)fields->bytes, (void **)&self.receive));
   result->bytes = (int64_t)fields->info.send_bytes;
-  result->over_link = true;
+  result->counts_once = true;
   result->launches = fields->info.pack_launches + fields->info.unpack_launches;
   result->halo_bytes = fields->info.device_bytes + fields->info.pinned_bytes;
   race(&self, result);

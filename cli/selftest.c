@@ -2,6 +2,7 @@
 #include "check/copy/trial.h"
 #include "check/halo/trial.h"
 #include "check/header/trials.h"
+#include "check/reduce/trial.h"
 #include "check/stencil/trial.h"
 #include "cli/commands.h"
 
@@ -62,6 +63,21 @@ static int64_t run_halo_group(const options *given, const char *name, halo_trial
   for (int64_t i = 0; i < trials_of(given); i++)
     failures += !halo_trial_run(&how, (uint64_t)given->seed + i);
   return report(given, name, failures);
+}
+
+/* Each form builds a kernel. */
+static int64_t run_reduction_group(const device *on, const options *given) {
+  static const reduction_form FORMS[] = {{.type = CLMV_TYPE_FLOAT},
+                                         {.type = CLMV_TYPE_FLOAT, .reduction = CLMV_REDUCTION_MAX},
+                                         {.type = CLMV_TYPE_INT32, .is_dot = true}};
+  int64_t failures = 0;
+  for (int64_t i = 0; i < trials_of(given); i++) {
+    const uint64_t seed = (uint64_t)given->seed + i;
+    const reduction_trial how = {on, FORMS[seed % (sizeof FORMS / sizeof *FORMS)],
+                                 .bytes = MOVE_BYTES};
+    failures += !reduction_trial_run(&how, seed);
+  }
+  return report(given, "reductions", failures);
 }
 
 /* Each trial builds a kernel, so the schedules share them out. */
@@ -127,6 +143,7 @@ int command_selftest(const options *given) {
   failures += run_halo_groups((const device[]){on, other}, given);
   device_close(&other);
 
+  failures += run_reduction_group(&on, given);
   failures += run_header_groups(&on, given);
   failures += run_stencil_group(&on, given);
   device_close(&on);

@@ -45,6 +45,13 @@ for word in 1 2; do
   check src/copy/routes/walk/packing_gpu.cl GROUP=128 DEPTH=2 WORD=$word GRAIN=8
 done
 check src/copy/routes/walk/rows_cpu.cl
+# An operation, a size and a kind of number.
+for form in 0,2,2 4,4,2 0,1,3 4,8,1 1,8,2 3,2,1; do
+  size=${form#*,}
+  for shape in gpu cpu; do
+    check src/reduce/kernels/reduce_$shape.cl OPERATION=${form%%,*} SIZE=${size%,*} KIND=${form##*,} AXES=4
+  done
+done
 for buffers in 4 32; do
   for shape in gpu cpu; do
     check src/copy/routes/fused/compute_$shape.cl GROUP=256 DEPTH=1 ALONE=0 UNLISTED=1 GATED=0 WORD=0 \
@@ -94,6 +101,7 @@ done
 check bench/halo/halo.cl
 check bench/copy/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATHER=1 SCATTER=0 TRANSPOSE=0 \
   NEGATE=0 ADD=0
+check bench/reduce/reductions.cl TYPE=double
 check bench/harness/plain.cl TYPE=uint WORDS=1
 check src/stencil/run/digest.cl ITEM_NUMBERS=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'

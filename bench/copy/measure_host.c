@@ -167,7 +167,7 @@ void measure_host(rig *on, host_rig *host, bench_case *given, place dst, place s
   }
 
   row *result = rig_add_row(on, what.name);
-  result->over_link = !within;
+  result->counts_once = !within;
   if (!across && dst != PINNED && src != PINNED)
     result->work = work_describe(what.count, what.dst, what.src, NULL);
   if (!across)

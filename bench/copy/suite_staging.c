@@ -68,7 +68,7 @@ static void round_trip(rig *on, const char *name, size_t side) {
   clmv_context_info info = {.struct_size = sizeof info};
   MUST(clmv_context_get_info(fresh.context, &info));
   result->bytes = (int64_t)bytes;
-  result->over_link = true;
+  result->counts_once = true;
   result->transfer_kinds = 1 << CLMV_TRANSFER_PIPELINE;
   result->host_staging_bytes = info.host_staging_bytes;
   result->device_staging_bytes = info.device_staging_bytes;

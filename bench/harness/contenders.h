@@ -13,6 +13,7 @@ typedef struct contest {
   const struct host_rig *host; /* in the suite host */
   const struct halo_rig *halo; /* in the suite halo */
   const struct stencil_rig *stencil;
+  const struct reduction_rig *reduction;
   struct duel *duel;       /* in the suites of programs */
   double patience_seconds; /* if set, the turns end once the plan has run for so long */
   clmv_plan plan;

@@ -80,7 +80,7 @@ void report_table(const row *rows, size_t count) {
     printf("%-46s %-8s", result->name, row_route(result));
     print_cell(10, 2, 1e6 * result->seconds);
     print_cell(10, 2, 1e6 * result->limit_seconds);
-    print_cell(7, 1, (result->over_link ? 1e-9 : 2e-9) * (double)result->bytes / result->seconds);
+    print_cell(7, 1, (result->counts_once ? 1e-9 : 2e-9) * (double)result->bytes / result->seconds);
     print_cell(6, 2, share_of_plan(result));
     print_cell(8, 2, share_of_one_shot(result));
     print_cell(9, 2, gain_on_baselines(result));

@@ -15,9 +15,9 @@ typedef struct row {
   const char *suite;
   char name[MAX_CASE_NAME];
   bool verified;
-  int64_t bytes;  /* of payload */
-  bool over_link; /* each byte then counts once, and not twice */
-  char *work;     /* see work.h; NULL if other libraries have no such case */
+  int64_t bytes;    /* of payload */
+  bool counts_once; /* each byte, since it is only read or crosses a link */
+  char *work;       /* see work.h; NULL if other libraries have no such case */
 
   double seconds; /* of a built plan, halo or stencil */
   double limit_seconds;

@@ -13,6 +13,7 @@ void suite_header(rig *on);
 void suite_halo(rig *on);
 void suite_indexed(rig *on);
 void measure_repeats(rig *on); /* a part of that */
+void suite_reductions(rig *on);
 void suite_stencil(rig *on);
 void suite_applications(rig *on);
 void suite_unseen(rig *on);

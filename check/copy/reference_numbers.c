@@ -119,8 +119,8 @@ static number sum(number a, number b, bool subtracts) {
   return real(a.type, isnan(total) ? copysign(NAN, -1) : total, 0);
 }
 
-/* numpy.result_type, in NumPy's letters. The first row lists the types from CLMV_TYPE_BOOL on. */
-static clmv_type common_type(clmv_type a, clmv_type b) {
+/* In NumPy's letters. The first row lists the types from CLMV_TYPE_BOOL on. */
+clmv_type reference_common_type(clmv_type a, clmv_type b) {
   static const char *const table[] = {"?bBhHiIlLefd", "bbhhiilldefd", "BhBhHiIlLefd",
                                       "hhhhiilldffd", "HiHiHiIlLffd", "iiiiiilldddd",
                                       "IlIlIlIlLddd", "lllllllldddd", "LdLdLdLdLddd",
@@ -131,7 +131,7 @@ static clmv_type common_type(clmv_type a, clmv_type b) {
 
 bool reference_needs_doubles(clmv_type dst, clmv_type src, clmv_operation operation) {
   if (operation == CLMV_OPERATION_ADD || operation == CLMV_OPERATION_SUBTRACT)
-    return common_type(dst, src) == CLMV_TYPE_DOUBLE;
+    return reference_common_type(dst, src) == CLMV_TYPE_DOUBLE;
   if (operation == CLMV_OPERATION_COPY && dst == src)
     return false;
   return dst == CLMV_TYPE_DOUBLE || src == CLMV_TYPE_DOUBLE;
@@ -170,7 +170,7 @@ void reference_element(void *to, const clmv_view *dst, const void *from, const c
     if (operation == CLMV_OPERATION_NEGATE) {
       value = negated(value);
     } else if (operation != CLMV_OPERATION_COPY) {
-      const clmv_type type = common_type(dst->type, src->type);
+      const clmv_type type = reference_common_type(dst->type, src->type);
       value = sum(cast(type, load(dst, target)), cast(type, value),
                   operation == CLMV_OPERATION_SUBTRACT);
     }

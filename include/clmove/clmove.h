@@ -349,6 +349,39 @@ CLMV_API cl_int clmv_copy_across(clmv_context dst_context, cl_command_queue dst_
                                  cl_command_queue src_queue, const clmv_view *src,
                                  cl_uint wait_count, const cl_event *wait_list);
 
+/* ---- Reductions ------------------------------------------------------------------------------ */
+
+typedef enum clmv_reduction {
+  CLMV_REDUCTION_SUM = 0,
+  CLMV_REDUCTION_MIN = 1,
+  CLMV_REDUCTION_MAX = 2,
+  CLMV_REDUCTION_MAX_ABS = 3 /* the greatest absolute value */
+} clmv_reduction;
+
+/* The reduction's name in lower case, such as "max_abs", or NULL if there is no such reduction. */
+CLMV_API const char *clmv_reduction_name(clmv_reduction reduction);
+
+#define CLMV_MAX_REDUCED (INT64_C(1) << 40) /* the numbers of a view */
+
+/* The reverse of a broadcast: the axes of dst stand for the last ones of src, and each axis of src
+ * is reduced where dst has none or has the length 1. So a dst of rank 0 gets one result for all of
+ * src. Both views need a type. They may be in any memory, and may overlap.
+ *
+ * A sum of reals is exact until it is rounded to the type of dst, so its bits do not depend on the
+ * layout or the device. Integers are summed in 64 bits, which wrap. A NaN gives a NaN.
+ *
+ * Between buffers the call does not block. Otherwise it returns when it is done with the host's
+ * memory. */
+CLMV_API cl_int clmv_enqueue_reduce(clmv_context context, cl_command_queue queue,
+                                    const clmv_view *dst, const clmv_view *src,
+                                    clmv_reduction reduction, cl_uint wait_count,
+                                    const cl_event *wait_list, cl_event *event);
+
+/* Likewise for the sum of a * b. The two have the same shape, and may differ in type. */
+CLMV_API cl_int clmv_enqueue_dot(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                                 const clmv_view *a, const clmv_view *b, cl_uint wait_count,
+                                 const cl_event *wait_list, cl_event *event);
+
 /* ---- Plans ----------------------------------------------------------------------------------- */
 
 /* Create a plan, add its moves, build it, and enqueue it as often as needed. The result is that of

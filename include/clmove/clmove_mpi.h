@@ -55,6 +55,16 @@ CLMV_API cl_int clmv_mpi_gather(clmv_context context, cl_command_queue queue, co
                                 const clmv_view *block, int axes, const int64_t *start, int root,
                                 MPI_Comm comm);
 
+/* Collective and blocking: clmv_enqueue_reduce over the src of all ranks, with the result in every
+ * rank's dst. The ranks may differ in their layouts, and in the lengths of the reduced axes, which
+ * may be 0. The result has the same bits however the terms are split. */
+CLMV_API cl_int clmv_mpi_reduce(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                                const clmv_view *src, clmv_reduction reduction, MPI_Comm comm);
+
+/* The same for clmv_enqueue_dot. */
+CLMV_API cl_int clmv_mpi_dot(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                             const clmv_view *a, const clmv_view *b, MPI_Comm comm);
+
 #ifdef __cplusplus
 }
 #endif

@@ -89,6 +89,23 @@ static PyObject *fill(PyObject *self, PyObject *arguments) {
   return conclude(place, event);
 }
 
+static PyObject *reduce(PyObject *self, PyObject *arguments) {
+  const order *place = NULL;
+  const clmv_view *dst = NULL, *first = NULL, *second = NULL;
+  int reduction = 0;
+  if (!PyArg_ParseTuple(arguments, "O&O&O&O&i", to_order, &place, to_view, &dst, to_view, &first,
+                        to_view_or_null, &second, &reduction))
+    return NULL;
+  clmv_context context = pointer_of(self);
+  cl_event event = NULL;
+  if (!WITHOUT_GIL(
+          second ? clmv_enqueue_dot(context, place->queue, dst, first, second, LINK(place, &event))
+                 : clmv_enqueue_reduce(context, place->queue, dst, first, (clmv_reduction)reduction,
+                                       LINK(place, &event))))
+    return NULL;
+  return conclude(place, event);
+}
+
 static PyObject *copy_across(PyObject *self, PyObject *arguments) {
   const order *place = NULL;
   const clmv_view *dst = NULL, *src = NULL;
@@ -150,6 +167,7 @@ bool add_context(PyObject *module) {
       METHOD(try_copy, "queue, dst, src, wait_for"),
       METHOD(move, "order, part"),
       METHOD(fill, "order, dst, value"),
+      METHOD(reduce, "order, dst, first, second, reduction"),
       METHOD(copy_across, "order, dst, src_context, src_queue, src"),
       METHOD(check_indices, "queue"),
       METHOD(check_layout, "source, options, name, size, names, offsets, sizes"),

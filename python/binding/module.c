@@ -9,6 +9,7 @@
 typedef const char *namer(int value);
 
 static const char *operation_name(int value) { return clmv_operation_name((clmv_operation)value); }
+static const char *reduction_name(int value) { return clmv_reduction_name((clmv_reduction)value); }
 static const char *route_name(int value) { return clmv_route_name((clmv_route)value); }
 static const char *transfer_name(int value) { return clmv_transfer_name((clmv_transfer)value); }
 static const char *rule_name(int value) { return clmv_rule_name((clmv_rule)value); }
@@ -44,6 +45,7 @@ static bool add_names(PyObject *module, const char *title, namer *name_of) {
 
 static bool add_enums(PyObject *module) {
   return add_names(module, "OPERATIONS", operation_name) &&
+         add_names(module, "REDUCTIONS", reduction_name) &&
          add_names(module, "ROUTES", route_name) && add_names(module, "TRANSFERS", transfer_name) &&
          add_names(module, "RULES", rule_name) && add_names(module, "SCHEDULES", schedule_name) &&
          add_names(module, "DEVICE_SHAPES", device_shape_name);

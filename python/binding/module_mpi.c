@@ -15,7 +15,7 @@ static int to_comm(PyObject *given, void *result) {
   return !PyErr_Occurred();
 }
 
-static int to_grid_view(PyObject *given, void *result) {
+static int to_optional_view(PyObject *given, void *result) {
   if (given == Py_None)
     return true;
   if (!check_class(given, classes.view))
@@ -73,11 +73,12 @@ static PyObject *deal(dealing_call *call, PyObject *arguments) {
   c_array start = {0};
   int root = 0;
   MPI_Comm comm = MPI_COMM_NULL;
-  const bool is_dealt = PyArg_ParseTuple(arguments, "O!O&O&O&O&iO&", classes.context, &context,
-                                         to_address, &queue, to_grid_view, &dst, to_grid_view, &src,
-                                         to_int64s, &start, &root, to_comm, &comm) &&
-                        WITHOUT_GIL(call(pointer_of(context), queue, dst, src, (int)start.count,
-                                         start.items, root, comm));
+  const bool is_dealt =
+      PyArg_ParseTuple(arguments, "O!O&O&O&O&iO&", classes.context, &context, to_address, &queue,
+                       to_optional_view, &dst, to_optional_view, &src, to_int64s, &start, &root,
+                       to_comm, &comm) &&
+      WITHOUT_GIL(
+          call(pointer_of(context), queue, dst, src, (int)start.count, start.items, root, comm));
   PyMem_Free(start.items);
   return none_if(is_dealt);
 }
@@ -90,18 +91,36 @@ static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return deal(clmv_mpi_gather, arguments);
 }
 
+static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *context = NULL;
+  cl_command_queue queue = NULL;
+  const clmv_view *dst = NULL, *first = NULL, *second = NULL;
+  int reduction = 0;
+  MPI_Comm comm = MPI_COMM_NULL;
+  if (!PyArg_ParseTuple(arguments, "O!O&O&O&O&iO&", classes.context, &context, to_address, &queue,
+                        to_optional_view, &dst, to_optional_view, &first, to_optional_view, &second,
+                        &reduction, to_comm, &comm))
+    return NULL;
+  if (second)
+    return none_if(WITHOUT_GIL(clmv_mpi_dot(pointer_of(context), queue, dst, first, second, comm)));
+  return none_if(WITHOUT_GIL(
+      clmv_mpi_reduce(pointer_of(context), queue, dst, first, (clmv_reduction)reduction, comm)));
+}
+
 static bool import_class(PyTypeObject **type, const char *name) {
   *type = (PyTypeObject *)import_name("clmove._native", name);
   return *type != NULL;
 }
 
 PyMODINIT_FUNC PyInit__native_mpi(void) {
-  static PyMethodDef functions[] = {METHOD(build_halo, "halo, comm"),
-                                    METHOD(build_stencil, "stencil, comm"),
-                                    METHOD(split, "comm, shape, shared"),
-                                    METHOD(scatter, "context, queue, dst, src, start, root, comm"),
-                                    METHOD(gather, "context, queue, dst, src, start, root, comm"),
-                                    {0}};
+  static PyMethodDef functions[] = {
+      METHOD(build_halo, "halo, comm"),
+      METHOD(build_stencil, "stencil, comm"),
+      METHOD(split, "comm, shape, shared"),
+      METHOD(scatter, "context, queue, dst, src, start, root, comm"),
+      METHOD(gather, "context, queue, dst, src, start, root, comm"),
+      METHOD(reduce, "context, queue, dst, first, second, reduction, comm"),
+      {0}};
   static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT,
                                    .m_name = "clmove._native_mpi",
                                    .m_size = -1,

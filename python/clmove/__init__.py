@@ -17,6 +17,7 @@ from clmove._native import version as _version
 from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan
+from clmove._reductions import dot, reduce
 from clmove._stencils.stencil import Stencil
 
 __version__ = _version()
@@ -39,6 +40,7 @@ __all__ = [
     "concatenate",
     "configure",
     "copy",
+    "dot",
     "fill",
     "gather",
     "get",
@@ -46,6 +48,7 @@ __all__ = [
     "member",
     "mpi",
     "pinned_empty",
+    "reduce",
     "release",
     "scatter",
     "stack",

@@ -13,6 +13,7 @@ import pyopencl as cl
 
 # The names of the values of the library's enums, each at the place of its value.
 OPERATIONS: tuple[str, ...]
+REDUCTIONS: tuple[str, ...]
 ROUTES: tuple[str, ...]
 TRANSFERS: tuple[str, ...]
 RULES: tuple[str, ...]
@@ -138,6 +139,11 @@ class Context:
 
     def move(self, order: Order, part: _Part, /) -> cl.Event: ...
     def fill(self, order: Order, dst: View, value: bytes, /) -> cl.Event: ...
+    def reduce(
+        self, order: Order, dst: View, first: View, second: View | None, reduction: int, /
+    ) -> cl.Event:
+        """With a second view, their dot product."""
+
     def copy_across(
         self,
         order: Order,

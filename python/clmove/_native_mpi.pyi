@@ -29,3 +29,14 @@ def gather(
     comm: int,
     /,
 ) -> None: ...
+def reduce(
+    context: Context,
+    queue: int,
+    dst: View,
+    first: View,
+    second: View | None,
+    reduction: int,
+    comm: int,
+    /,
+) -> None:
+    """With a second view, their dot product."""

@@ -132,6 +132,16 @@ cl_int clmvi_copy_enqueue(clmv_context context, cl_command_queue queue, const cl
                  (placement){queue, wait_count, wait_list, event, true});
 }
 
+cl_int clmvi_copy_in_chain(clmv_context context, const clmv_view *dst, const clmv_view *src,
+                           bool last, clmvi_chain *chain) {
+  CLMVI_TRY(clmvi_chain_advance(
+      chain, clmvi_copy_enqueue(context, chain->queue, dst, src, CLMVI_LINK(chain, last))));
+  /* A dense transfer of pinned memory has not blocked by itself. */
+  if (dst->host || src->host)
+    return clmvi_chain_wait(chain, true);
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_copy_prepare(clmv_context context, const clmv_view *dst, const clmv_view *src) {
   clmvi_script script;
   cl_int status = plan(&script, context, &(clmvi_request){.dst = dst, .src = src});

@@ -18,7 +18,8 @@ typedef enum clmvi_purpose {
   CLMVI_BUILD_HALO,
   CLMVI_BUILD_STENCIL,
   CLMVI_SCATTER,
-  CLMVI_GATHER
+  CLMVI_GATHER,
+  CLMVI_REDUCE
 } clmvi_purpose;
 
 /* The first agreement, which also finds ranks with different purposes or roots. */

@@ -1,6 +1,7 @@
-/* Builds halos and stencils over MPI: opens the transport that they take over, and carries their
- * handshakes. */
+/* Opens the transport for a halo, a stencil or a reduction, and makes its collective calls. */
 #include "mpi/transport.h"
+
+#include "reduce/ranks.h"
 
 #include <stdlib.h>
 
@@ -83,6 +84,13 @@ static cl_int gather(clmvi_transport *base, const void *own, size_t bytes, void 
   return clmvi_comm_report(comm, CL_SUCCESS);
 }
 
+static cl_int merge(clmvi_transport *base, int64_t *words, int count, bool adds) {
+  clmvi_comm *comm = comm_of(base);
+  (void)CLMVI_RETRY(comm, MPI_Allreduce, MPI_IN_PLACE, words, count,
+                    adds ? MPI_UINT64_T : MPI_INT64_T, adds ? MPI_SUM : MPI_MAX, comm->handle);
+  return clmvi_comm_report(comm, CL_SUCCESS);
+}
+
 static void release(clmvi_transport *base) {
   /* MPI cannot cancel a reduction, so one that the others never join keeps its memory. */
   if (!clmvi_comm_settle(comm_of(base)))
@@ -97,6 +105,7 @@ static const clmvi_transport_calls CALLS = {.agree = agree,
                                             .keep_failure = keep_failure,
                                             .shake_hands = shake_hands,
                                             .gather = gather,
+                                            .merge = merge,
                                             .open = clmvi_requests_open,
                                             .listen = clmvi_requests_listen,
                                             .cancel = clmvi_requests_cancel,
@@ -143,4 +152,26 @@ cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm) {
   clmvi_transport *opened = NULL;
   CLMVI_TRY(open_transport(comm, CLMVI_BUILD_STENCIL, &opened));
   return clmv_impl_stencil_build(stencil, opened);
+}
+
+static cl_int reduce(clmv_context context, cl_command_queue queue, const clmvi_reduce_call *call,
+                     MPI_Comm comm) {
+  clmvi_transport *opened = NULL;
+  CLMVI_TRY(open_transport(comm, CLMVI_REDUCE, &opened));
+  const cl_int status = clmv_impl_reduce(context, queue, call, opened);
+  release(opened);
+  return status;
+}
+
+cl_int clmv_mpi_reduce(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                       const clmv_view *src, clmv_reduction reduction, MPI_Comm comm) {
+  const clmvi_reduce_call call = {
+      .dst = dst, .sources = {src}, .source_count = 1, .reduction = reduction};
+  return reduce(context, queue, &call, comm);
+}
+
+cl_int clmv_mpi_dot(clmv_context context, cl_command_queue queue, const clmv_view *dst,
+                    const clmv_view *a, const clmv_view *b, MPI_Comm comm) {
+  const clmvi_reduce_call call = {.dst = dst, .sources = {a, b}, .source_count = 2};
+  return reduce(context, queue, &call, comm);
 }

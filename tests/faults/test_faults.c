@@ -207,8 +207,8 @@ int main(int count, char **arguments) {
       cmocka_unit_test(a_stencil_reaches_a_sub_buffer_through_a_parent_that_it_also_uses),
   };
   int failures = RUN_TESTS(quirks);
-  const scenario *const tables[] = {CONTEXT_SCENARIOS, MOVE_SCENARIOS, PLAN_SCENARIOS,
-                                    HALO_SCENARIOS, STENCIL_SCENARIOS};
+  const scenario *const tables[] = {CONTEXT_SCENARIOS, MOVE_SCENARIOS,      PLAN_SCENARIOS,
+                                    HALO_SCENARIOS,    REDUCTION_SCENARIOS, STENCIL_SCENARIOS};
   sweep_open();
   for (size_t i = 0; i < sizeof tables / sizeof(const scenario *); i++)
     failures += sweep_all(tables[i], NULL);

@@ -154,6 +154,20 @@ static void play_dealing(const scenario *what) {
     expect_line(back, LINE(1, 2, 3, 4));
 }
 
+static void play_reducing(const scenario *what) {
+  const memory *terms = new_line(what->src, rank ? LINE(3, 4) : LINE(1, 2));
+  memory *result = new_line(what->dst, LINE(0));
+  if (what->variant)
+    while (FAILS_ON_ALL(
+        clmv_mpi_dot(on.context, queue, &result->view, &terms->view, &terms->view, ring)))
+      ;
+  else
+    while (FAILS_ON_ALL(
+        clmv_mpi_reduce(on.context, queue, &result->view, &terms->view, CLMV_REDUCTION_SUM, ring)))
+      ;
+  expect_line(result, what->variant ? LINE(30) : LINE(10));
+}
+
 /* MPI fails on both ranks however often it is asked. The halo is then of no further use. */
 static void play_outage(const scenario *what) {
   const memory *block = new_line(what->dst, LINE(10, 1, 2, 3, 20));
@@ -181,6 +195,8 @@ static const scenario ON_EACH[] = {
 /* These take long, and both ranks make the same calls. */
 static const scenario ON_SECOND[] = {
     {.name = "building a measured stencil", play_stencil, BUFFER, .variant = MEASURE},
+    {.name = "reduction", play_reducing, BUFFER, BUFFER},
+    {.name = "dot product of host arrays", play_reducing, PAGEABLE, PAGEABLE, .variant = true},
     {.name = "halo that is rebound", play_halo, BUFFER, .variant = REBINDING},
     {.name = "stencil of host arrays", play_stencil, PAGEABLE, .variant = RUN},
     {0}};

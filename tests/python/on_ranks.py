@@ -1,5 +1,6 @@
 """What test_mpi.py runs on every rank. The argument is the name of the device."""
 
+import math
 import sys
 import threading
 
@@ -96,6 +97,18 @@ def check_scatter_and_gather():
         clmove.mpi.scatter(queue, padded[1:-1], grid.astype(np.int64), block, row)
 
 
+def check_reductions():
+    grid = np.random.default_rng(5).normal(size=(11, 6)) * 10.0 ** np.arange(11)[:, None]
+    own = clmove.to_device(queue, grid[clmove.mpi.split(row, [11])])
+    sums, squares = np.empty(6), cla.empty(queue, (), np.float64)
+    clmove.reduce(queue, sums, own, comm=row)
+    clmove.dot(queue, squares, own, own, row)
+    assert sums.tolist() == [math.fsum(column) for column in grid.T]
+    assert squares.get() == math.fsum((grid * grid).flat)
+    with pytest.raises(ValueError, match="op must be one of"):
+        clmove.reduce(queue, sums, own, "mean" if last else "sum", row)
+
+
 def check_mailboxes():
     for least in (16, sys.maxsize):
         clmove.configure(queue, mailbox_bytes=least)
@@ -114,6 +127,7 @@ check_named_neighbours()
 check_errors_reach_every_rank()
 check_only_the_creating_thread_frees_the_communicator()
 check_scatter_and_gather()
+check_reductions()
 check_a_random_stencil()
 check_mailboxes()
 print("done")

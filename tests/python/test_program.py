@@ -27,7 +27,7 @@ def test_explain_shows_the_canonical_shape_and_route(program):
 def test_selftest_passes(program):
     result = program("selftest", "--trials", "5")
     assert result.returncode == 0
-    assert result.stdout.count("5 of 5 right") == 23
+    assert result.stdout.count("5 of 5 right") == 24
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,7 @@ def test_selftest_passes(program):
         ("halo", "960^2", "kernel for each face"),
         ("indexed", "3225", "plain kernel"),
         ("indexed", "dense", "plain kernel"),
+        ("reductions", "sum of floats", None),
         ("stencil", "star 1", "plain kernel"),
         ("calls", "16 x 16", None),
     ],

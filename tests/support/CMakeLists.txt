@@ -26,7 +26,7 @@ function(clmove_sanitized_build target sanitizers)
   endforeach()
 endfunction()
 
-clmove_sanitized_build(clmove_sanitized address,undefined copy halo stencil)
+clmove_sanitized_build(clmove_sanitized address,undefined copy halo reduce stencil)
 clmove_sanitized_build(clmove_threads thread copy workloads)
 # ThreadSanitizer does not see streaming stores, so this build tests the host's loops in plain C.
 target_compile_options(clmove_threads PRIVATE -U__SSE2__)

@@ -48,6 +48,8 @@ typedef struct clmvi_transport_calls {
                         const int *peers, void **handshakes);
   /* Collective: `all` gets every rank's `bytes`, by rank. */
   cl_int (*gather)(clmvi_transport *self, const void *own, size_t bytes, void *all);
+  /* Collective: each word becomes the sum of all ranks', which wraps, or else the greatest. */
+  cl_int (*merge)(clmvi_transport *self, int64_t *words, int count, bool adds);
   /* The list must outlive the requests. */
   cl_int (*open)(clmvi_transport *self, const clmv_halo_message *messages, size_t count, char *send,
                  char *receive, clmvi_requests **requests);

@@ -206,18 +206,8 @@ clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view) 
   return problem->has_neighbours ? clmvi_view_of_region(*view, &problem->owned) : *view;
 }
 
-cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src,
-                          bool last, clmvi_chain *chain) {
-  CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, dst, src,
-                                                          CLMVI_LINK(chain, last))));
-  /* A dense transfer of pinned memory has not blocked by itself. */
-  if (dst->host || src->host)
-    CLMVI_TRY(clmvi_chain_wait(chain, true));
-  return CL_SUCCESS;
-}
-
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain) {
   const clmv_view owned = clmvi_owned_view(&stencil->problem, to);
-  return clmvi_stencil_copy(stencil, &owned, &from->view, false, chain);
+  return clmvi_copy_in_chain(stencil->context, &owned, &from->view, false, chain);
 }

@@ -32,10 +32,6 @@ clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region);
 /* The cells of a view that the kernel sees, without any ghosts. */
 clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view);
 
-/* Enqueues a copy, and waits for it if either side is on the host. `last` is as in CLMVI_LINK. */
-cl_int clmvi_stencil_copy(clmv_stencil stencil, const clmv_view *dst, const clmv_view *src,
-                          bool last, clmvi_chain *chain);
-
 /* Copies the caller's memory to the owned cells of a view that the kernel sees. */
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain);

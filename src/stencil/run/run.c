@@ -1,4 +1,5 @@
 /* Checks a run's operands, plans its course, and enqueues the copies and the passes of that. */
+#include "copy/one_shot.h"
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
@@ -183,7 +184,8 @@ static cl_int copy_sources(run *self) {
     const clmvi_operand *dst = &self->dst[field];
     const clmvi_operand *src = &self->src[field];
     if (dst->buffer.root != src->buffer.root || !clmvi_operands_equal(dst, src))
-      CLMVI_TRY(clmvi_stencil_copy(self->stencil, &dst->view, &src->view, false, &self->chain));
+      CLMVI_TRY(
+          clmvi_copy_in_chain(self->stencil->context, &dst->view, &src->view, false, &self->chain));
   }
   return CL_SUCCESS;
 }
@@ -200,8 +202,8 @@ static cl_int perform(run *self) {
     const clmv_view result =
         clmvi_owned_view(problem, view_after(self, field, self->course.passes));
     const bool last = field == problem->field_count - 1;
-    CLMVI_TRY(
-        clmvi_stencil_copy(self->stencil, &self->dst[field].view, &result, last, &self->chain));
+    CLMVI_TRY(clmvi_copy_in_chain(self->stencil->context, &self->dst[field].view, &result, last,
+                                  &self->chain));
   }
   return CL_SUCCESS;
 }

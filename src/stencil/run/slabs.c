@@ -22,8 +22,7 @@ cl_int clmvi_slabs_copy(clmv_stencil stencil, const clmvi_seams *seams, const cl
   for (int i = 0; i < seams->count; i++) {
     const clmv_view to = view_of_slabs(stencil, dst, &seams->slabs[i]);
     const clmv_view from = view_of_slabs(stencil, src, &seams->slabs[i]);
-    CLMVI_TRY(clmvi_chain_advance(chain, clmvi_copy_enqueue(stencil->context, chain->queue, &to,
-                                                            &from, CLMVI_LINK(chain, false))));
+    CLMVI_TRY(clmvi_copy_in_chain(stencil->context, &to, &from, false, chain));
   }
   return CL_SUCCESS;
 }

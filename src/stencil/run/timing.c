@@ -2,6 +2,7 @@
  * the starts to the results, so values neither grow nor decay. But what a run would overwrite is
  * read from the result, since on a CPU that saves a third of the traffic. */
 #include "stencil/run/timing.h"
+#include "copy/one_shot.h"
 #include "halo/halo.h"
 #include "layout/view.h"
 #include "stencil/plan/choose.h"
@@ -246,7 +247,7 @@ static cl_int copy_start(clmvi_timer *self, int field) {
   clmv_stencil sample = self->sample;
   const clmv_view to = clmvi_owned_view(&sample->problem, result_of(sample, field));
   const clmv_view from = clmvi_owned_view(&sample->problem, start_of(sample, field));
-  return clmvi_stencil_copy(sample, &to, &from, false, &self->chain);
+  return clmvi_copy_in_chain(sample->context, &to, &from, false, &self->chain);
 }
 
 static bool is_overwritten(const clmvi_problem *problem, const clmvi_sweep *sweep, int array) {

@@ -1,0 +1,75 @@
+/* What the host tells the kernels of reductions. This file is compiled both as C and as OpenCL C,
+ * so every struct has fields of fixed size and no padding. Offsets and strides are bytes. */
+#ifndef CLMVI_REDUCE_KERNELS_PARAMETERS_H
+#define CLMVI_REDUCE_KERNELS_PARAMETERS_H
+
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+typedef int int32_t;
+typedef long int64_t;
+#else
+#include <stdint.h>
+#endif
+
+/* The values of the macro OPERATION: those of clmv_reduction, and one more. */
+#define CLMVI_REDUCE_SUM 0
+#define CLMVI_REDUCE_MIN 1
+#define CLMVI_REDUCE_MAX 2
+#define CLMVI_REDUCE_MAX_ABS 3
+#define CLMVI_REDUCE_DOT 4
+
+/* The values of the macro KIND. */
+#define CLMVI_REDUCE_UNSIGNED 0
+#define CLMVI_REDUCE_SIGNED 1
+#define CLMVI_REDUCE_REAL 2
+#define CLMVI_REDUCE_BOOLEAN 3
+
+enum {
+  /* Those of a view, and one for the numbers of an element. */
+  CLMVI_REDUCE_AXES = 17,
+  /* The most terms that a work-item adds at once. More than 511 could overflow a sum of floats. */
+  CLMVI_GPU_BLOCK = 16,
+  CLMVI_CPU_BLOCK = 256,
+  /* The most work-items in a group, and the most outputs of a CPU's work-item. */
+  CLMVI_REDUCE_GROUP = 256,
+  CLMVI_MOST_BUNDLE = 16,
+  /* The words of an exact sum; see exact_sum.cl. Any other total has one. */
+  CLMVI_FLOAT_WORDS = 13,
+  CLMVI_DOUBLE_WORDS = 70
+};
+
+/* The terms of an output lie in rows, which are cut into pieces. An axis counts pieces or outputs,
+ * and has a stride in each source, and then one in terms along the row. */
+enum { CLMVI_ALONG_ROW = 2 };
+
+typedef struct clmvi_reduce_axis {
+  int64_t length;
+  int64_t strides[3];
+} clmvi_reduce_axis;
+
+typedef struct clmvi_reduce_parameters {
+  int64_t offsets[2]; /* in each source */
+  clmvi_reduce_axis row;
+  clmvi_reduce_axis axes[CLMVI_REDUCE_AXES]; /* the fastest first, and those of pieces before all */
+  int64_t pieces;                            /* of each output */
+
+  /* The launch has a job for each part of each of its outputs. */
+  int64_t first_output;
+  int64_t outputs;
+  int64_t parts;
+  /* If this is not 0, a job merges so many totals from the workspace, and reads no terms. */
+  int64_t merged;
+  int64_t from; /* in the workspace */
+  int64_t to;
+  /* If this is not 0, a job writes a result of so many bytes, and not its total. */
+  int32_t result_size;
+
+  int32_t piece_axes;
+  int32_t all_axes;
+  int32_t piece_length;
+  int32_t team;   /* on a GPU, the work-items of a job */
+  int32_t lanes;  /* and those among them that share a piece */
+  int32_t bundle; /* on a CPU, the outputs of a work-item */
+  int32_t unused;
+} clmvi_reduce_parameters;
+
+#endif
