@@ -95,6 +95,7 @@ done
 check bench/programs/cells.cl
 for on in 0 1; do
   check bench/programs/by_hand.cl NZ=8 NY=8 NX=8 RZ=1 RY=1 RX=1 RULE_Z=0 RULE_Y=4 RULE_X=5 CHANNELS=3 ALL_KEEP=0 \
+    LOW_Z=0 LOW_Y=1 LOW_X=2 HIGH_Z=8 HIGH_Y=8 HIGH_X=8 COLOUR=$on \
     INTO_OUT=$on ON_CPU=$on BOUNDARY_VALUE=1 SEGMENT=64 LANES=8 'EACH_POINTER(E)=E(half,u_cells)E(half,u_second)' \
     'EACH_FIELD(E)=E(float,u)' 'EACH_STORE(E)=E(u,u_second)' 'BODY=u_next=READ(u_cells,1,-1,1)'
 done
@@ -103,6 +104,10 @@ check bench/copy/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATH
   NEGATE=0 ADD=0
 check bench/reduce/reductions.cl TYPE=double
 check bench/harness/plain.cl TYPE=uint WORDS=1
+for form in 0,2,4 1,4,8 2,4,4; do
+  size=${form#*,}
+  check src/stencil/points/series.cl JOB=${form%%,*} SIZE=${size%,*} WORD=${form##*,}
+done
 check src/stencil/run/digest.cl ITEM_NUMBERS=64
 check src/authors/probe.cl CLMV_PROBE_TYPE=clmv_window 'CLMV_PROBE_MEMBERS=CLMV_PROBE(shape.y)'
 
@@ -149,13 +154,16 @@ check_stencil() {
     OVERLAPS=$sides KERNEL_AXES=$sides RING_STARTS=$sides AXES=3 RY=1 RX=1 RADIUS_Z=1 RADIUS_Y=1 \
     RADIUS_X=1 DEPTH=2 TZ=2 TY=8 TX=32 CZ=1 CX=1 IZ=1 IY=2 IX=32 BRICKS_IN_REACH=2 \
     WIDE_TYPE=float PTX=0 SHUFFLES=0 BUFFERS=2 BUFFER_WORDS=64 PERIOD=3 ROW_PLANES=1 PACK=1 \
-    PACK_TYPE=uint BATCH=1 LANES=16 PLANE_CELLS=256 RING_PLANES=$sides GROWTHS=$sides WHOLE=$sides \
-    PARTNERS=$sides BEFORE=$sides LEAST=$sides GHOST_COLUMNS=1 ROWS=8 PITCH=32 SHIFT=16 LEAD=32 RING_BYTES=4096 \
-    FRESH=$sides ONE_COLUMN=$sides VECTOR_AHEAD=100 LINE_AHEAD=9 LOCAL_BYTES=4096 "$@")
+    PACK_TYPE=uint BATCH=1 LANES=16 PLANE_CELLS=256 RING_PLANES=$sides DROPS=$sides SHIFTS=$sides WHOLE=$sides \
+    PARTNERS=$sides BEFORE=$sides LEAST=$sides ARE_SHIFTED=$sides PITCH=32 SHIFT=16 LEAD=32 RING_BYTES=4096 \
+    FRESH=$sides ONE_COLUMN=$sides VECTOR_AHEAD=100 LINE_AHEAD=9 LOCAL_BYTES=4096 \
+    'EACH_PHASE(E)=E(0)' ROLES=$sides ARE_FLAT=$sides ARE_WRITTEN=$sides CULPRITS=$sides \
+    PROBE_NUMBERS=$sides ADDS=$sides SAMPLES=$sides VISITS_ANY=$sides LAGS=$sides LEAD_PLANES=1 \
+    TRAIL_TYPE=uint "$@")
 }
 for on in 0 1; do
-  bad_reads=$([ $on = 0 ] || echo 'E(4)')
-  both="ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
+  bad_reads=$([ $on = 0 ] || echo 'E(4)E(5)')
+  both="PROBES=$on PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0

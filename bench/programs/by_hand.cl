@@ -1,7 +1,9 @@
-/* One step of a program, as a competent user writes it: a named pointer for each buffer, the sizes
+/* One stage of a program, as a competent user writes it: a named pointer for each buffer, the sizes
  * and rules as constants, and no store for a field that is only renamed. by_hand.c defines:
  *
  *   NZ, NY, NX      the grid; RZ, RY and RX are its radii, and RULE_Z, RULE_Y and RULE_X its rules
+ *   LOW_X, HIGH_X   and so on: the cells of the launch
+ *   COLOUR          0, or 1 or 2 for the cells whose indices have an even or an odd sum
  *   CHANNELS        the numbers in a cell of x, if a short last axis is folded into the rows
  *   EACH_POINTER(E) E(type, pointer) for each buffer
  *   EACH_FIELD(E)   E(type, name) for each NAME_next
@@ -69,9 +71,9 @@ INLINE bool is_kept_row(int z, int y) {
 #define AS_BUFFER(type, pointer) __global type *restrict pointer,
 #define AS_PARAMETER(type, pointer) __global type *pointer,
 #define AS_ARGUMENT(type, pointer) pointer,
-#define BUFFERS EACH_POINTER(AS_BUFFER)
-#define POINTERS EACH_POINTER(AS_PARAMETER)
-#define PASS_POINTERS EACH_POINTER(AS_ARGUMENT)
+#define BUFFERS EACH_POINTER(AS_BUFFER) int stores_terms,
+#define POINTERS EACH_POINTER(AS_PARAMETER) int stores_terms,
+#define PASS_POINTERS EACH_POINTER(AS_ARGUMENT) stores_terms,
 #define DECLARE_NEXT(type, name) type name##_next;
 #define STORE_NEXT(name, pointer) store(pointer, at_cell, name##_next);
 
@@ -127,16 +129,25 @@ INLINE void update_outer(POINTERS int z, int y, int x) {
     update_folded(PASS_POINTERS z, y, x, 0);
 }
 
+/* The first cell of a row from x on that has the colour. */
+INLINE int with_colour(int z, int y, int x) {
+  return COLOUR ? x + ((x + y + z + COLOUR - 1) & 1) : x;
+}
+
+enum { X_STEP = COLOUR ? 2 : 1 };
+
+#define FIND_CELL                                                                                  \
+  const int y = LOW_Y + get_global_id(1);                                                          \
+  const int z = LOW_Z + get_global_id(2);                                                          \
+  const int x = with_colour(z, y, LOW_X + X_STEP * get_global_id(0));                              \
+  if (x >= HIGH_X || y >= HIGH_Y || z >= HIGH_Z)                                                   \
+  return
+
 /* A work-item for each cell, which applies the rules only near a side. */
 __kernel void fold_at_sides(BUFFERS int zero) {
-  const int x = get_global_id(0);
-  const int y = get_global_id(1);
-  const int z = get_global_id(2);
-  if (is_inner(z, NZ, RZ) && is_inner(y, NY, RY) && (uint)(x - ROW_END) < ROW - 2 * ROW_END &&
-      y < NY && z < NZ)
+  FIND_CELL;
+  if (is_inner(z, NZ, RZ) && is_inner(y, NY, RY) && (uint)(x - ROW_END) < ROW - 2 * ROW_END)
     update_inner(PASS_POINTERS z, y, x, 0);
-  else if (x >= ROW || y >= NY || z >= NZ)
-    return;
   else if (ALL_KEEP)
     keep_cell(PASS_POINTERS z, y, x);
   else
@@ -147,34 +158,34 @@ __kernel void fold_at_sides(BUFFERS int zero) {
 
 /* The same without that branch: it applies them to every read. */
 __kernel void fold_always(BUFFERS int zero) {
-  if (get_global_id(0) < ROW && get_global_id(1) < NY && get_global_id(2) < NZ)
-    update_outer(PASS_POINTERS get_global_id(2), get_global_id(1), get_global_id(0));
+  FIND_CELL;
+  update_outer(PASS_POINTERS z, y, x);
 }
 
 #elif ON_CPU
 
 /* A work-item for each row, or for each SEGMENT of a long one, in vectors of LANES cells. */
 __kernel void along_rows(BUFFERS int zero) {
-  const int start = get_global_id(0) * SEGMENT;
-  const int end = min(start + SEGMENT, (int)ROW);
-  const int y = get_global_id(1);
-  const int z = get_global_id(2);
-  if (y >= NY || z >= NZ)
+  const int start = LOW_X + get_global_id(0) * SEGMENT;
+  const int end = min(start + SEGMENT, HIGH_X);
+  const int y = LOW_Y + get_global_id(1);
+  const int z = LOW_Z + get_global_id(2);
+  if (y >= HIGH_Y || z >= HIGH_Z)
     return;
   if (is_kept_row(z, y)) {
     for (int x = start; x < end; x++)
       keep_cell(PASS_POINTERS z, y, x);
     return;
   }
-  const long first = max(start, (int)ROW_END);
+  const long first = with_colour(z, y, max(start, (int)ROW_END));
   const long last = min(end, ROW - ROW_END);
 #pragma clang loop vectorize(assume_safety) vectorize_width(LANES) interleave_count(1)
-  for (long x = first; x < last; x++)
+  for (long x = first; x < last; x += X_STEP)
     update_along_row(PASS_POINTERS z, y, x, zero);
 #pragma nounroll
   for (int i = 0; i < 2 * ROW_END; i++) {
     const int x = i < ROW_END ? i : ROW - 2 * ROW_END + i;
-    if (x < start || x >= end)
+    if (x < start || x >= end || x != with_colour(z, y, x))
       continue;
     if (RULE_X == KEEP)
       keep_cell(PASS_POINTERS z, y, x);

@@ -10,29 +10,38 @@ typedef struct hand_variant {
   size_t group[3];
 } hand_variant;
 
+/* One stage. */
+typedef struct hand_launch {
+  const program_stage *stage;
+  array_role roles[MAX_PROGRAM_ARRAYS]; /* in this stage */
+  cl_program compiled;
+  cl_kernel kernel;
+  hand_variant variant;
+} hand_launch;
+
 typedef struct hand_form {
   const program *what;
+  const cell_tools *tools;
   const rig *on;
-  int launches; /* in a step */
-  cl_program compiled[MAX_LAUNCHES];
-  cl_kernel kernels[MAX_LAUNCHES];
-  hand_variant variant;
+  program_stage fused; /* if it is the form of the program's `fused_body` */
+  int launch_count;
+  hand_launch launches[MAX_STAGES];
 } hand_form;
 
-/* Compiles the program's `launch_bodies` if `in_launches` is set, and otherwise its body. */
-hand_form hand_build(const program *what, const rig *on, bool in_launches);
+/* Compiles the program's stages, or its `fused_body`. */
+void hand_build(hand_form *self, const program *what, const cell_tools *tools, bool is_fused);
 void hand_release(hand_form *self);
 
 /* Gives a state the second buffers that the program's body needs. */
 void hand_add_buffers(program_state *state, const device *on);
 
-/* Times each variant on the state, which it advances, and keeps the fastest. */
+/* Times each variant of each launch on the state, which it advances, and keeps the fastest. */
 void hand_tune(hand_form *self, program_state *state);
 
-/* Enqueues steps. It swaps the state's buffers, so that `arrays` holds the result. */
-void hand_run(const hand_form *self, program_state *state, int64_t steps);
+/* Enqueues the program's steps. It swaps the state's buffers, so that `arrays` holds the result. */
+void hand_run(const hand_form *self, program_state *state);
 
 /* That it reads and writes for a cell in a step. */
-int64_t hand_bytes(const program *what);
+double hand_bytes(const hand_form *self);
 
 #endif

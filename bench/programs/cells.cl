@@ -69,3 +69,32 @@ __kernel void compare_cells(__global const uchar *ours, __global const uchar *th
   if (bits != bits_of(theirs, size, cell) && !is_near_side(cell, shape, skipped_layers))
     *differs = 1;
 }
+
+/* ---- For the hand-written form ---- */
+
+__kernel void add_sources(__global float *cells, __global const int *places,
+                          __global const float *series, int count, int step) {
+  const int i = get_global_id(0);
+  if (i < count)
+    cells[places[i]] += series[(long)step * count + i];
+}
+
+__kernel void record(__global const float *cells, __global const int *places,
+                     __global float *series, int count, int step) {
+  const int i = get_global_id(0);
+  if (i < count)
+    series[(long)step * count + i] = cells[places[i]];
+}
+
+/* Floats that are not negative are in the order of their bits. A work-item takes `length` of them,
+ * `stride` apart. */
+__kernel void largest(__global const int *terms, __global int *result, int count, int length,
+                      int stride) {
+  const int first = get_global_id(0) / stride * stride * length + get_global_id(0) % stride;
+  const int end = min(first + length * stride, count);
+  int most = 0;
+  for (int i = first; i < end; i += stride)
+    most = terms[i] > most ? terms[i] : most;
+  if (most > *result)
+    atomic_max(result, most);
+}

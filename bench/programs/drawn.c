@@ -28,6 +28,7 @@ typedef struct draft {
   int reach;
   footprint_kind usual; /* most arrays of a program are read alike */
   int reads;
+  bool in_stages;
 } draft;
 
 static double draw_between(uint64_t *random, double least, double most) {
@@ -192,6 +193,25 @@ static void draw_shape(draft *self, size_ranges sizes) {
   }
 }
 
+/* Half of those that could have stages do, and a third of those that could have points. */
+static void draw_loop(draft *self) {
+  program *made = &self->made;
+  int fields = 0;
+  bool renames = false;
+  for (int i = 0; i < made->array_count; i++) {
+    fields += made->arrays[i].role != INPUT;
+    renames |= made->arrays[i].role == FOLLOWER;
+  }
+  if (made->into_out)
+    return;
+  self->in_stages =
+      fields > 1 && fields <= MAX_STAGES && !renames && random_one_in(&self->random, 2);
+  if (self->type == CLMV_TYPE_FLOAT && random_one_in(&self->random, 3)) {
+    made->sources = (int)draw_between(&self->random, 1, 1000);
+    made->receivers = (int)draw_between(&self->random, 1, 10000);
+  }
+}
+
 /* Such as "program 7: 3+1 float, star/point 2, renamed, keep": its fields and inputs, their
  * footprints and radius, and its rules. */
 static void set_name(draft *self, int64_t number) {
@@ -214,6 +234,7 @@ static void set_name(draft *self, int64_t number) {
     is_mixed |= made->rules[axis] != made->rules[0];
   append(&name, " %s%s", is_mixed ? "mixed" : clmv_rule_name(made->rules[0]),
          made->into_out ? ", into out" : "");
+  append(&name, "%s%s", self->in_stages ? ", stages" : "", made->sources > 0 ? ", points" : "");
   snprintf(made->name, sizeof made->name, "%s", name);
   free(name);
 }
@@ -230,7 +251,8 @@ program program_draw(uint64_t seed, int64_t number, size_ranges sizes) {
   draw_arrays(&self);
   draw_boundary(&self);
   draw_shape(&self, sizes);
+  draw_loop(&self);
   set_name(&self, number);
-  print_sums(made, self.footprints);
+  print_sums(made, self.footprints, self.in_stages);
   return *made;
 }

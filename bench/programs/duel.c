@@ -2,6 +2,7 @@
 #include "bench/programs/duel.h"
 
 #include "bench/harness/race.h"
+#include "bench/programs/by_clmove.h"
 #include "bench/programs/by_hand.h"
 #include "bench/programs/sweeps.h"
 
@@ -20,9 +21,8 @@ typedef struct duel {
   arena *in;
   const program *what;
   program_state ours, theirs;
-  hand_form plain;    /* of the program's own body */
-  hand_form launches; /* of its `launch_bodies`, if it has them */
-  hand_form *timed;   /* one of the two */
+  hand_form timed; /* of the stages */
+  hand_form fused; /* of the `fused_body`, if there is one */
   clmv_stencil stencil;
 } duel;
 
@@ -34,97 +34,29 @@ arena arena_open(rig *on) {
 
 void arena_close(arena *self) { cell_tools_close(&self->tools); }
 
-static clmv_view view_of(const program *what, int array, cl_mem buffer) {
-  clmv_view view;
-  MUST(clmv_view_buffer(&view, buffer, clmv_type_size(what->arrays[array].type), what->axes,
-                        what->shape, CLMV_ORDER_C));
-  view.type = what->arrays[array].type;
-  return view;
-}
-
-/* BOUNDARY_VALUE as a number of the type. */
-static const void *boundary_value(clmv_type type) {
-  static const cl_uchar as_uchar = BOUNDARY_VALUE;
-  static const cl_ushort as_ushort = BOUNDARY_VALUE;
-  static const cl_int as_int = BOUNDARY_VALUE;
-  static const cl_half as_half = 0x3c00;
-  static const cl_float as_float = BOUNDARY_VALUE;
-  static const cl_double as_double = BOUNDARY_VALUE;
-  static const void *const values[] = {
-      [CLMV_TYPE_UINT8] = &as_uchar, [CLMV_TYPE_UINT16] = &as_ushort,
-      [CLMV_TYPE_INT32] = &as_int,   [CLMV_TYPE_HALF] = &as_half,
-      [CLMV_TYPE_FLOAT] = &as_float, [CLMV_TYPE_DOUBLE] = &as_double};
-  return values[type];
-}
-
-static void add_array(duel *self, int index) {
-  const program *what = self->what;
-  const program_array *array = &what->arrays[index];
-  clmv_field_options boundary = {.struct_size = sizeof boundary};
-  for (int axis = 0; axis < what->axes; axis++)
-    for (int side = 0; side < 2; side++) {
-      boundary.rule[axis][side] = what->rules[axis];
-      if (what->rules[axis] == CLMV_RULE_CONSTANT)
-        boundary.value[axis][side] = boundary_value(array->type);
-    }
-  const clmv_view view = view_of(what, index, self->ours.arrays[index]);
-  if (array->role == INPUT)
-    MUST(clmv_stencil_add_input(self->stencil, array->name, &view, &boundary));
-  else
-    MUST(clmv_stencil_add_field(self->stencil, array->name, &view, &boundary));
-}
-
-static cl_int build_stencil(duel *self, const clmv_stencil_options *pins) {
-  const program *what = self->what;
-  self->stencil = NULL;
-  const cl_int status = clmv_stencil_create(self->in->on->on.context, what->body, what->axes,
-                                            what->radius, pins, &self->stencil);
-  if (status != CL_SUCCESS)
-    return status;
-  for (int i = 0; i < what->array_count; i++)
-    add_array(self, i);
-  return clmv_stencil_build(self->stencil);
-}
-
 static void run_stencil(const contest *state) {
-  const duel *self = state->duel;
-  const program *what = self->what;
-  cl_command_queue queue = state->on->on.queue;
-  if (!what->into_out) {
-    MUST(clmv_enqueue_stencil(self->stencil, queue, what->steps, 0, NULL, NULL));
-    return;
-  }
-  clmv_view views[MAX_PROGRAM_ARRAYS];
-  const clmv_view *outs[MAX_PROGRAM_ARRAYS];
-  size_t count = 0;
-  for (int i = 0; i < what->array_count; i++)
-    if (what->arrays[i].role != INPUT) {
-      views[count] = view_of(what, i, self->ours.seconds[i]);
-      outs[count] = &views[count];
-      count++;
-    }
-  MUST(clmv_enqueue_stencil_into(self->stencil, queue, what->steps, count, outs, NULL, 0, NULL,
-                                 NULL));
+  clmove_run(state->duel->stencil, &state->duel->ours, &state->on->on);
 }
 
 static void run_by_hand(const contest *state) {
-  hand_run(state->duel->timed, &state->duel->theirs, state->duel->what->steps);
+  hand_run(&state->duel->timed, &state->duel->theirs);
 }
 
 static bool agrees_with(duel *self, const hand_form *form, int64_t margin) {
   state_seed(&self->theirs, &self->in->tools);
-  hand_run(form, &self->theirs, self->what->steps);
+  hand_run(form, &self->theirs);
   return state_matches(&self->ours, &self->theirs, margin, &self->in->tools);
 }
 
-/* clmove must give the bits of the plain form of its body in every cell. A form in several launches
- * must then give them too, wherever it makes the same update. */
+/* clmove must give the bits of the hand-written form of what it gets, in every cell. If that is a
+ * fused body, the stages must then give them too, wherever they make the same update. */
 static bool check(const contest *state, const entrant *next, double *seconds) {
   duel *self = state->duel;
+  const bool is_fused = self->what->fused_body;
   if (next->role != PLAN)
-    return self->timed == &self->plain || agrees_with(self, self->timed, self->what->steps + 1);
+    return !is_fused || agrees_with(self, &self->timed, self->what->steps + 1);
   *seconds = time_once(state, next);
-  return agrees_with(self, &self->plain, 0);
+  return agrees_with(self, is_fused ? &self->fused : &self->timed, 0);
 }
 
 static void compete(duel *self, row *result) {
@@ -139,12 +71,12 @@ static void compete(duel *self, row *result) {
   result->verified &= state_matches(&self->ours, &self->ours, 0, &self->in->tools);
   result->seconds /= (double)what->steps;
   result->baseline_seconds[0] /= (double)what->steps;
-  const hand_variant *variant = &self->timed->variant;
+  const hand_variant *variant = &self->timed.launches->variant;
   snprintf(result->hand_variant, sizeof result->hand_variant, "%s %zux%zux%zu", variant->kernel,
            variant->group[2], variant->group[1], variant->group[0]);
 
   /* As for a copy, `bytes` counts a read and a write as one. */
-  result->bytes = hand_bytes(what) * result->cells / 2;
+  result->bytes = (int64_t)(hand_bytes(&self->timed) * (double)result->cells / 2);
   const int64_t copied = rig_size(on, COPY_BYTES);
   rig_reserve(on, (size_t)copied);
   result->limit_seconds = time_copy(on, copied) * (double)result->bytes / (double)copied;
@@ -168,7 +100,10 @@ static row *add_row(const duel *self, double build_seconds) {
 static void explain(const duel *self) {
   const char *text = NULL;
   MUST(clmv_stencil_explain(self->stencil, &text));
-  fprintf(stderr, "%s\n%s\n%s\n", self->what->name, self->what->body, text);
+  fprintf(stderr, "%s\n", self->what->name);
+  for (int i = 0; i < self->what->stage_count; i++)
+    fprintf(stderr, "%s\n", self->what->stages[i].body);
+  fprintf(stderr, "%s\n", text);
 }
 
 /* A pin that the library refuses is reported and skipped, since a list may try many. Without pins
@@ -180,7 +115,7 @@ static void measure_sweep(duel *self, const clmv_stencil_options *pins, const ch
     state_seed(&self->ours, &self->in->tools);
   MUST(clFinish(on->on.queue));
   const double start = now();
-  const cl_int status = build_stencil(self, pins);
+  const cl_int status = clmove_build(&self->stencil, &self->ours, &on->on, pins);
   const double seconds = now() - start;
   if (status != CL_SUCCESS) {
     on->unbuilt += strcmp(words, "auto") == 0;
@@ -199,27 +134,24 @@ static void measure_sweep(duel *self, const clmv_stencil_options *pins, const ch
 static void begin(duel *self) {
   const rig *on = self->in->on;
   const program *what = self->what;
-  self->ours = state_open(what, &on->on);
-  self->plain = hand_build(what, on, false);
-  self->timed = &self->plain;
-  if (what->launch_bodies[0]) {
-    self->launches = hand_build(what, on, true);
-    self->timed = &self->launches;
-  }
+  self->ours = state_open(what, &on->on, true);
+  hand_build(&self->timed, what, &self->in->tools, false);
+  if (what->fused_body)
+    hand_build(&self->fused, what, &self->in->tools, true);
   if (on->given->build_only)
     return;
-  self->theirs = state_open(what, &on->on);
+  self->theirs = state_open(what, &on->on, false);
   hand_add_buffers(&self->theirs, &on->on);
   if (on->given->quick || on->given->no_baselines)
     return;
   state_seed(&self->theirs, &self->in->tools);
-  hand_tune(self->timed, &self->theirs);
+  hand_tune(&self->timed, &self->theirs);
 }
 
 static void end(duel *self) {
   MUST(clFinish(self->in->on->on.queue));
-  hand_release(&self->plain);
-  hand_release(&self->launches);
+  hand_release(&self->timed);
+  hand_release(&self->fused);
   state_close(&self->ours);
   if (self->theirs.what)
     state_close(&self->theirs);
@@ -277,10 +209,10 @@ void duel_program(arena *self, program *what) {
     self->on->has_selected = true;
     if (given->shards > 0 && turn % given->shards != given->shard)
       continue;
-    if (!fight.timed)
+    if (!fight.timed.what)
       begin(&fight);
     measure_sweep(&fight, &pins, words);
   }
-  if (fight.timed)
+  if (fight.timed.what)
     end(&fight);
 }

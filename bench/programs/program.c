@@ -3,6 +3,7 @@
 
 #include "support/fatal.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,11 +17,37 @@ program_array *program_add_array(program *self, const char *name, array_role rol
   return added;
 }
 
+program_stage *program_add_stage(program *self) { return &self->stages[self->stage_count++]; }
+
+static bool has_word(const char *text, const char *name, const char *suffix) {
+  for (const char *at = text; (at = strstr(at, name)); at++)
+    if ((at == text || !isalnum(at[-1])) && strncmp(at + strlen(name), suffix, strlen(suffix)) == 0)
+      return true;
+  return false;
+}
+
+bool reads_array(const char *text, const program_array *array) {
+  return has_word(text, array->name, "(") || has_word(text, array->name, "_at(");
+}
+
+bool writes_array(const char *text, const program_array *array) {
+  return has_word(text, array->name, "_next");
+}
+
+int program_terms(const program *self) {
+  for (int i = 0; i < self->array_count; i++)
+    if (self->arrays[i].role == TERMS)
+      return i;
+  return -1;
+}
+
 void program_clear(program *self) {
-  free(self->body);
-  free(self->unrolled_body);
-  for (int i = 0; i < MAX_LAUNCHES; i++)
-    free(self->launch_bodies[i]);
+  free(self->fused_body);
+  free(self->components_body);
+  for (int i = 0; i < self->stage_count; i++) {
+    free(self->stages[i].body);
+    free(self->stages[i].unrolled_body);
+  }
 }
 
 int64_t program_cells(const program *self) {

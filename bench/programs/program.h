@@ -4,17 +4,20 @@
 
 #include "bench/harness/row.h"
 
-enum { MAX_PROGRAM_ARRAYS = 32, MAX_LAUNCHES = 2, MAX_ARRAY_NAME = 8 };
+enum { MAX_PROGRAM_ARRAYS = 32, MAX_STAGES = 16, MAX_ARRAY_NAME = 8 };
 
 /* What the rule `constant` gives. Cells that decayed towards a 0 would become subnormal. */
 enum { BOUNDARY_VALUE = 1 };
 
-/* How the hand-written form stores an array. clmove learns only whether it is an input. */
+/* How the hand-written form stores an array. clmove takes the three kinds of field alike. */
 typedef enum array_role {
   INPUT,
   SWAPPED,  /* a field that goes back and forth between two buffers */
   IN_PLACE, /* a field that is read only at its own cell */
-  FOLLOWER  /* the earlier time level of the array before it, whose result overwrites the oldest */
+  FOLLOWER, /* the earlier time level of the array before it, whose result overwrites the oldest */
+  TEMPORARY,
+  OUTPUT,
+  TERMS /* of a maximum, which is never negative; they are stored when that is wanted */
 } array_role;
 
 typedef struct program_array {
@@ -22,8 +25,20 @@ typedef struct program_array {
   array_role role;
   clmv_type type;
   float low, high; /* of its first values */
-  int launch;      /* which of `launch_bodies` updates it, if there are those */
+  bool is_profile; /* an input that varies only along this axis: */
+  int axis;
 } program_array;
+
+typedef struct program_stage {
+  char *body;
+  char *unrolled_body; /* if set, the hand-written form takes this, which has no loops */
+  bool has_region;
+  int64_t low[CLMV_MAX_STENCIL_AXES], high[CLMV_MAX_STENCIL_AXES]; /* as clmove takes them */
+  int colour; /* 1 or 2 to update only the cells whose indices have an even or an odd sum */
+} program_stage;
+
+/* Stands for a count of receivers: all inner cells of one plane. */
+enum { PLANE_OF_RECEIVERS = -1 };
 
 typedef struct program {
   char name[MAX_CASE_NAME];
@@ -35,15 +50,28 @@ typedef struct program {
   bool into_out; /* its one step leaves the fields as they are, and writes other arrays */
   int array_count;
   program_array arrays[MAX_PROGRAM_ARRAYS];
-  char *body;
-  char *unrolled_body; /* if set, the hand-written form takes this, which has no loops */
-  /* If set, the hand-written form is these updates in place, one after the other. It then differs
-   * from `body` within `steps` cells of the kept layers. */
-  char *launch_bodies[MAX_LAUNCHES];
+  int stage_count;
+  program_stage stages[MAX_STAGES];
+  /* If set, clmove takes this in place of the stages, which by hand are then made in place. The two
+   * differ within `steps` cells of the kept layers. */
+  char *fused_body;
+  /* If set, clmove takes this, and the fields as the components of one that is called f. */
+  char *components_body;
+  int sources, receivers; /* in the first array, which holds floats */
+  int64_t every;          /* the steps after which the host reads the maximum; 0 for all */
 } program;
 
 program_array *program_add_array(program *self, const char *name, array_role role, clmv_type type,
                                  float low, float high);
+
+program_stage *program_add_stage(program *self);
+
+/* Whether a text reads an array, and whether it assigns it. */
+bool reads_array(const char *text, const program_array *array);
+bool writes_array(const char *text, const program_array *array);
+
+/* The number of the array with the role TERMS, or -1. */
+int program_terms(const program *self);
 
 /* Frees the bodies. */
 void program_clear(program *self);

@@ -147,17 +147,28 @@ static void append_update(char **text, const program *what, int field,
     append(text, "%s_next = (r%d + (r%d >> 5) + 1) & 0xffff;\n", name, field, field);
 }
 
-static char *body_of(const program *what, const footprint *footprints, bool with_loops) {
+/* The update of one field, or with -1 of all. */
+static char *body_of(const program *what, const footprint *footprints, int field, bool with_loops) {
   char *text = NULL;
   for (int i = 0; i < what->array_count; i++)
-    append_sum(&text, what, i, &footprints[i], with_loops);
+    if (field < 0 || i == field || footprints[i].partner == field)
+      append_sum(&text, what, i, &footprints[i], with_loops);
   for (int i = 0; i < what->array_count; i++)
-    if (what->arrays[i].role != INPUT)
+    if (what->arrays[i].role != INPUT && (field < 0 || i == field))
       append_update(&text, what, i, footprints);
   return text;
 }
 
-void print_sums(program *what, const footprint *footprints) {
-  what->body = body_of(what, footprints, true);
-  what->unrolled_body = body_of(what, footprints, false);
+static void add_stage(program *what, const footprint *footprints, int field) {
+  program_stage *stage = program_add_stage(what);
+  stage->body = body_of(what, footprints, field, true);
+  stage->unrolled_body = body_of(what, footprints, field, false);
+}
+
+void print_sums(program *what, const footprint *footprints, bool in_stages) {
+  if (!in_stages)
+    add_stage(what, footprints, -1);
+  for (int i = 0; i < what->array_count && in_stages; i++)
+    if (what->arrays[i].role != INPUT)
+      add_stage(what, footprints, i);
 }

@@ -22,7 +22,8 @@ typedef struct footprint {
 
 int footprint_reads(const footprint *self, int axes);
 
-/* Prints the program's bodies. There is a footprint for each array. */
-void print_sums(program *what, const footprint *footprints);
+/* Prints the program's bodies. There is a footprint for each array. In stages, each field has one.
+ */
+void print_sums(program *what, const footprint *footprints, bool in_stages);
 
 #endif

@@ -699,8 +699,12 @@ typedef struct clmv_stencil_s *clmv_stencil;
 #define CLMV_MAX_STENCIL_LENGTH 2000000000 /* cells along an axis, and in a plane of three axes */
 #define CLMV_MAX_STENCIL_RADIUS 32
 #define CLMV_MAX_STENCIL_DEPTH 64
-#define CLMV_MAX_STENCIL_ARRAYS 64 /* fields and inputs */
+#define CLMV_MAX_STENCIL_ARRAYS 64 /* of all kinds; each component and each reduction is one */
 #define CLMV_MAX_STENCIL_PARAMS 64
+#define CLMV_MAX_STENCIL_STAGES 32
+#define CLMV_MAX_COMPONENT_AXES 3
+#define CLMV_MAX_POINT_SETS 256        /* of sources and of receivers together */
+#define CLMV_MAX_POINT_CELLS (1 << 26) /* that the points of all those touch, with repeats */
 
 /* All give the same bits. */
 typedef enum clmv_schedule {
@@ -741,7 +745,8 @@ typedef struct clmv_stencil_options {
  *
  *     u_next = u(0,0) + k * (u(-1,0) + u(1,0) + u(0,-1) + u(0,1) - 4 * u(0,0));
  *
- * It assigns NAME_next for every field, which converts as a move does. A path that does not leaves
+ * It is the first stage of a step, or NULL if clmv_stencil_add_stage is to give all. Some stage
+ * assigns NAME_next for every field, which converts as a move does. A path that does not leaves
  * the cell as it is. NAME(...) reads a field or an input at constant offsets, and NAME_at(...) at
  * any integers. CLMV_STEP is the number of the step, and CLMV_INDEX(axis) that of the cell in the
  * whole grid.
@@ -764,19 +769,86 @@ CLMV_API cl_int clmv_stencil_create_from_weights(clmv_context context, const clm
                                                  const clmv_stencil_options *options,
                                                  clmv_stencil *stencil);
 
-/* A field advances, and an input is only read. Their views have one shape, no ghosts, and one
- * number of a type in each element. Of `boundary`, only the rules, values and signs may be set, as
- * by clmv_field_uniform(0, rule). The stencil copies all that, and retains the buffer. */
+/* The same with a stage for each axis, which sums along it. factors[axis] has lengths[axis]
+ * weights. */
+CLMV_API cl_int clmv_stencil_create_from_factors(clmv_context context, const clmv_view *field,
+                                                 const clmv_field_options *boundary,
+                                                 const int64_t *lengths,
+                                                 const double *const *factors,
+                                                 const clmv_stencil_options *options,
+                                                 clmv_stencil *stencil);
+
+#define CLMV_TO_END INT64_MAX
+
+/* Appends a stage to the step. Its reads see the arrays as the earlier stages have left them. It
+ * assigns only the cells from low[axis] to high[axis] - 1 of the whole grid. A negative index
+ * counts from the end of its axis, CLMV_TO_END is that end, and a NULL list is the ends of all
+ * axes. */
+CLMV_API cl_int clmv_stencil_add_stage(clmv_stencil stencil, const char *body, const int64_t *low,
+                                       const int64_t *high);
+
+/* OpenCL C functions, types and macros for all stages. A function takes and returns values, and
+ * names no array or param. */
+CLMV_API cl_int clmv_stencil_set_functions(clmv_stencil stencil, const char *functions);
+
+/* A field advances, and an input is only read. Their views have a type, no ghosts, and the shape of
+ * the grid; but an input with the length 1 on an axis is repeated along it. Of `boundary`, only the
+ * rules, values and signs may be set, as by clmv_field_uniform(0, rule). The stencil copies all
+ * that, and retains the buffer.
+ *
+ * Further axes of a view are components, and so are the numbers of an element that has several. On
+ * a grid of two axes, h(0, 1, k) then reads component k, and h_next[k] writes it. */
 CLMV_API cl_int clmv_stencil_add_field(clmv_stencil stencil, const char *name,
                                        const clmv_view *view, const clmv_field_options *boundary);
 CLMV_API cl_int clmv_stencil_add_input(clmv_stencil stencil, const char *name,
                                        const clmv_view *view, const clmv_field_options *boundary);
 
+/* Each step makes a temporary afresh: a stage assigns it, and later ones read it. It is 0 where
+ * nothing assigns it, and takes CLMV_RULE_KEEP as CLMV_RULE_EDGE. `components` is 0 for a plain
+ * number. Otherwise a value of `boundary` has so many numbers. */
+CLMV_API cl_int clmv_stencil_add_temporary(clmv_stencil stencil, const char *name, clmv_type type,
+                                           int components, const clmv_field_options *boundary);
+
+/* An output is a temporary that the last step of each run stores in a view. */
+CLMV_API cl_int clmv_stencil_add_output(clmv_stencil stencil, const char *name,
+                                        const clmv_view *view, const clmv_field_options *boundary);
+
+/* After each run, `result` holds the reduction of what its last step has assigned to NAME_next, on
+ * all ranks. It is a view of one number, whose type the terms have too. */
+CLMV_API cl_int clmv_stencil_add_reduction(clmv_stencil stencil, const char *name,
+                                           clmv_reduction reduction, const clmv_view *result);
+
+/* Points of the whole grid at which values enter an array, or are recorded. Over MPI every rank
+ * gives all points. */
+typedef struct clmv_points {
+  size_t struct_size;
+  const char *array; /* a field, an output or a temporary of reals, which has been added */
+  int component;     /* in C order; 0 if it has none */
+  int64_t count;
+  /* Either positions[count][axes], in cells. Those between cells are interpolated multilinearly. */
+  const double *positions;
+  /* Or cells[count][taps][axes], with weights[count][taps]. Without weights all are 1. */
+  const int64_t *cells;
+  int taps; /* 0 means 1 */
+  const double *weights;
+  const clmv_view *series; /* reals of the shape (steps, count), whose row is CLMV_STEP */
+} clmv_points;
+
+/* A source adds weight * value to its cells after the last stage that writes the array, in the
+ * order of these calls, of the points and of their taps. A receiver stores the sum of weight * cell
+ * at the end of each step. Both compute in the type that a body sees.
+ *
+ * The stencil copies the lists, and retains the series' buffer. A point outside the grid fails the
+ * build with CLMV_ERROR_INDEX, and so does a run beyond a series, before it writes anything. */
+CLMV_API cl_int clmv_stencil_add_sources(clmv_stencil stencil, const clmv_points *points);
+CLMV_API cl_int clmv_stencil_add_receivers(clmv_stencil stencil, const clmv_points *points);
+
 /* The body sees a constant with the number at `value`. */
 CLMV_API cl_int clmv_stencil_add_param(clmv_stencil stencil, const char *name, clmv_type type,
                                        const void *value);
 
-/* The body sees a __global const pointer to a view of a buffer, which is dense and in C order. */
+/* The body sees a __global const pointer to a view of a buffer, which is dense and in C order. If
+ * the view has no axes, the body sees its number as a constant. */
 CLMV_API cl_int clmv_stencil_add_array_param(clmv_stencil stencil, const char *name,
                                              const clmv_view *view);
 
@@ -805,13 +877,19 @@ CLMV_API cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, c
 /* Sets CLMV_STEP of the next step, which otherwise counts from 0 across runs. */
 CLMV_API cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step);
 
-/* Gives fields, inputs and array params other memory for later runs, all at once. The types stay,
- * and so do the shapes of fields and inputs. CLMV_ERROR_REBIND, with the stencil unchanged, if the
- * kernel could use an array where it lay, and cannot use the new one; but with a short fastest axis
- * it allocates a copy. CLMV_ERROR_INDEX likewise if every run would read outside a new array param.
- * A shorter one may take a new build. Over MPI it is collective. */
+/* Gives arrays, the results of reductions and array params other memory for later runs, all at
+ * once. The types stay, and so do the shapes of the arrays. CLMV_ERROR_REBIND, with the stencil
+ * unchanged, if the kernel could use an array where it lay, and cannot use the new one; but with a
+ * short fastest axis it allocates a copy. CLMV_ERROR_INDEX likewise if every run would read outside
+ * a new array param. A shorter one may take a new build. Over MPI it is collective. */
 CLMV_API cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const *names,
                                     const clmv_view *const *views);
+
+/* Replaces all sources and receivers for later runs. Only an array or a component that had sources
+ * at the build can get any, and likewise receivers. Over MPI it is collective. */
+CLMV_API cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,
+                                           const clmv_points *const *sources, size_t receiver_count,
+                                           const clmv_points *const *receivers);
 
 typedef struct clmv_stencil_info {
   size_t struct_size;

@@ -3,6 +3,7 @@
 #include "objects.h"
 #include "options.h"
 #include "order.h"
+#include "points.h"
 
 #include <string.h>
 
@@ -40,7 +41,6 @@ static int to_options(PyObject *given, void *result) {
 
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
   clmv_context context = NULL;
-  const char *body = NULL;
   int axes = 0;
   c_array radius = {0};
   clmv_stencil_options options;
@@ -48,10 +48,10 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *Py_UN
   PyObject *self = PyType_GenericAlloc(type, 0);
   const bool created =
       self &&
-      PyArg_ParseTuple(arguments, "O&yiO&O&", to_context, &context, &body, &axes, to_ints, &radius,
+      PyArg_ParseTuple(arguments, "O&iO&O&", to_context, &context, &axes, to_ints, &radius,
                        to_options, &options) &&
       (!radius.items || check_same_count(&radius, &(c_array){.count = (size_t)axes})) &&
-      WITHOUT_GIL(clmv_stencil_create(context, body, axes, radius.items, &options, &stencil));
+      WITHOUT_GIL(clmv_stencil_create(context, NULL, axes, radius.items, &options, &stencil));
   PyMem_Free(radius.items);
   return adopt_handle(self, created, stencil);
 }
@@ -71,6 +71,32 @@ static PyObject *from_weights(PyObject *type, PyObject *arguments) {
       read_field_options(axes, field, &boundary) &&
       WITHOUT_GIL(clmv_stencil_create_from_weights(context, field, &boundary, weights->shape,
                                                    weights->host, &options, &stencil));
+  return adopt_handle(self, created, stencil);
+}
+
+static PyObject *from_factors(PyObject *type, PyObject *arguments) {
+  clmv_context context = NULL;
+  const clmv_view *field = NULL;
+  c_array views = {0};
+  PyObject *axes = NULL;
+  clmv_field_options boundary;
+  clmv_stencil_options options;
+  clmv_stencil stencil = NULL;
+  PyObject *self = PyType_GenericAlloc((PyTypeObject *)type, 0);
+  bool created = self &&
+                 PyArg_ParseTuple(arguments, "O&O&OO&O&", to_context, &context, to_view, &field,
+                                  &axes, to_views, &views, to_options, &options) &&
+                 read_field_options(axes, field, &boundary);
+  int64_t lengths[CLMV_MAX_STENCIL_AXES] = {0};
+  const double *factors[CLMV_MAX_STENCIL_AXES] = {0};
+  for (size_t axis = 0; created && axis < views.count && axis < CLMV_MAX_STENCIL_AXES; axis++) {
+    const clmv_view *factor = ((const clmv_view **)views.items)[axis];
+    lengths[axis] = factor ? factor->shape[0] : 0;
+    factors[axis] = factor ? factor->host : NULL;
+  }
+  created = created && WITHOUT_GIL(clmv_stencil_create_from_factors(
+                           context, field, &boundary, lengths, factors, &options, &stencil));
+  PyMem_Free(views.items);
   return adopt_handle(self, created, stencil);
 }
 
@@ -126,6 +152,50 @@ static PyObject *add_input(PyObject *self, PyObject *arguments) {
   return give_array(clmv_stencil_add_input, self, arguments);
 }
 
+static PyObject *add_output(PyObject *self, PyObject *arguments) {
+  return give_array(clmv_stencil_add_output, self, arguments);
+}
+
+static PyObject *add_temporary(PyObject *self, PyObject *arguments) {
+  const char *name = NULL;
+  clmv_type type = CLMV_TYPE_OPAQUE;
+  int components = 0;
+  PyObject *axes = NULL;
+  clmv_field_options boundary;
+  if (!PyArg_ParseTuple(arguments, "yiiO", &name, &type, &components, &axes))
+    return NULL;
+  const clmv_view cell = {.element_size = clmv_type_size(type) * (components > 0 ? components : 1)};
+  return none_if(
+      read_field_options(axes, &cell, &boundary) &&
+      WITHOUT_GIL(clmv_stencil_add_temporary(pointer_of(self), name, type, components, &boundary)));
+}
+
+static PyObject *add_reduction(PyObject *self, PyObject *arguments) {
+  const char *name = NULL;
+  clmv_reduction reduction = CLMV_REDUCTION_SUM;
+  const clmv_view *result = NULL;
+  return none_if(
+      PyArg_ParseTuple(arguments, "yiO&", &name, &reduction, to_view, &result) &&
+      WITHOUT_GIL(clmv_stencil_add_reduction(pointer_of(self), name, reduction, result)));
+}
+
+static PyObject *add_stage(PyObject *self, PyObject *arguments) {
+  const char *body = NULL;
+  int64_t low[CLMV_MAX_STENCIL_AXES] = {0}, high[CLMV_MAX_STENCIL_AXES] = {0};
+  return none_if(PyArg_ParseTuple(arguments, "yO&O&", &body, to_extents, low, to_extents, high) &&
+                 WITHOUT_GIL(clmv_stencil_add_stage(pointer_of(self), body, low, high)));
+}
+
+static PyObject *set_functions(PyObject *self, PyObject *arguments) {
+  const char *functions = NULL;
+  return none_if(PyArg_ParseTuple(arguments, "y", &functions) &&
+                 WITHOUT_GIL(clmv_stencil_set_functions(pointer_of(self), functions)));
+}
+
+static PyObject *add_points(PyObject *self, PyObject *arguments) {
+  return give_points(add_all_points, pointer_of(self), arguments);
+}
+
 static PyObject *add_param(PyObject *self, PyObject *arguments) {
   return give_scalar(clmv_stencil_add_param, self, arguments);
 }
@@ -155,6 +225,10 @@ static PyObject *rebind(PyObject *self, PyObject *arguments) {
   return give_views(clmv_stencil_rebind, self, arguments);
 }
 
+static PyObject *rebind_points(PyObject *self, PyObject *arguments) {
+  return give_points(clmv_stencil_rebind_points, pointer_of(self), arguments);
+}
+
 static PyObject *set_step(PyObject *self, PyObject *arguments) {
   int64_t step = 0;
   return none_if(PyArg_ParseTuple(arguments, "O&", to_int64, &step) &&
@@ -178,8 +252,8 @@ static PyObject *run(PyObject *self, PyObject *arguments) {
       PyArg_ParseTuple(arguments, "O&(O&O&O&O&)O&", to_order, &place, to_int64, &done, to_int64,
                        &steps, to_int64, &parts->steps, to_bool, &pauses, to_views, &out);
   if (ok) {
-    /* In a pause, the caller may give the stencil other tables, or stop it. */
-    parts->ahead = pauses ? 0 : parts->steps - done;
+    parts->left = parts->steps - done;
+    parts->pauses = pauses;
     parts->most = pauses;
     const void *src = done > 0 ? out.items : NULL;
     ok = WITHOUT_GIL(clmv_enqueue_stencil_into(pointer_of(self), place->queue, steps, out.count,
@@ -240,7 +314,16 @@ bool add_stencil(PyObject *module) {
   static PyMethodDef methods[] = {
       {"from_weights", from_weights, METH_VARARGS | METH_CLASS,
        "from_weights($type, context, field, axes, weights, options, /)\n--\n\n"},
+      {"from_factors", from_factors, METH_VARARGS | METH_CLASS,
+       "from_factors($type, context, field, axes, factors, options, /)\n--\n\n"},
       BARE_METHOD(release),
+      METHOD(add_stage, "body, low, high"),
+      METHOD(set_functions, "functions"),
+      METHOD(add_output, "name, view, axes"),
+      METHOD(add_temporary, "name, type, components, axes"),
+      METHOD(add_reduction, "name, reduction, result"),
+      METHOD(add_points, "sources, receivers"),
+      METHOD(rebind_points, "sources, receivers"),
       METHOD(add_field, "name, view, axes"),
       METHOD(add_input, "name, view, axes"),
       METHOD(add_param, "name, type, value"),

@@ -18,6 +18,8 @@ from clmove._one_shot import check_indices, copy, fill, gather, scatter
 from clmove._pinned import pinned_empty
 from clmove._plan import Plan
 from clmove._reductions import dot, reduce
+from clmove._stencils.points import Points
+from clmove._stencils.stages import Stage
 from clmove._stencils.stencil import Stencil
 
 __version__ = _version()
@@ -32,7 +34,9 @@ __all__ = [
     "Message",
     "Move",
     "Plan",
+    "Points",
     "Settings",
+    "Stage",
     "Stencil",
     "ascontiguousarray",
     "check_indices",

@@ -1,27 +1,11 @@
-"""Checks on texts, names, weights and settings by axis."""
+"""Checks on texts, names and settings by axis."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from clmove._errors import integer
 from clmove._events import finish_transfers
 from clmove._fields import is_sequence
-
-
-class Weights:
-    """Stands for a body."""
-
-    def __init__(self, weights: ArrayLike) -> None:
-        finish_transfers(weights)
-        given = np.asarray(weights)
-        if given.dtype.kind not in "biuf":
-            raise TypeError(f"weights must be real numbers, not {given.dtype}")
-        self.table = np.array(given, np.float64, order="C")
-        if given.dtype.kind in "iu" and np.any(np.abs(self.table) >= 2**53):
-            raise ValueError("integer weights must be below 2^53")
 
 
 def encoded(value: object, what: str) -> bytes:

@@ -4,6 +4,7 @@
 #define CLMVI_BASE_FOR_PYTHON_H
 
 #include <clmove/clmove.h>
+#include <stdbool.h>
 
 /* In place of a collective call whose arguments Python has refused. `call` is the name of the
  * method. This returns what the call would. */
@@ -13,7 +14,8 @@ CLMV_API cl_int clmv_impl_halo_refuse(clmv_halo halo, const char *call, cl_int s
 /* Python makes a long run of a stencil in parts. */
 typedef struct clmvi_parts {
   int64_t steps; /* of the whole run, which the ranks compare with each part */
-  int64_t ahead; /* the steps that are sure to come, this part's among them; or 0 */
+  int64_t left;  /* those of this part and the later ones */
+  bool pauses;   /* after this part, when the caller may give the stencil other tables */
   /* Each agreement makes it the largest of all ranks. In a part, 1 asks for a pause. */
   int64_t most;
 } clmvi_parts;

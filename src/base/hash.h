@@ -13,4 +13,10 @@ static inline uint64_t clmvi_hash(const void *bytes, size_t count) {
   return hash;
 }
 
+/* Makes a hash stand for these bytes too. */
+static inline void clmvi_hash_mix(uint64_t *hash, const void *bytes, size_t count) {
+  const uint64_t both[] = {*hash, clmvi_hash(bytes, count)};
+  *hash = clmvi_hash(both, sizeof both);
+}
+
 #endif

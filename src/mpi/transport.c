@@ -159,7 +159,9 @@ static cl_int reduce(clmv_context context, cl_command_queue queue, const clmvi_r
   clmvi_transport *opened = NULL;
   CLMVI_TRY(open_transport(comm, CLMVI_REDUCE, &opened));
   const cl_int status = clmv_impl_reduce(context, queue, call, opened);
-  release(opened);
+  /* Every rank has met all its agreements, so none is left to settle. */
+  clmvi_comm_close(comm_of(opened));
+  free(opened);
   return status;
 }
 

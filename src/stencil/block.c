@@ -28,7 +28,8 @@ cl_int clmvi_stencil_block_check(clmv_stencil stencil, const clmvi_transport *gr
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the block has no cell");
   for (int axis = 0; axis < grid->axes; axis++)
     for (int i = 0; i < problem->array_count; i++)
-      CLMVI_TRY(check_rule(&problem->arrays[i], axis, grid->periodic[axis]));
+      if (problem->arrays[i].role != CLMVI_TERMS)
+        CLMVI_TRY(check_rule(&problem->arrays[i], axis, grid->periodic[axis]));
   return CL_SUCCESS;
 }
 
@@ -45,7 +46,7 @@ cl_int clmvi_stencil_block_deepest(clmv_stencil stencil, const clmvi_transport *
       return clmvi_fail(CLMV_ERROR_MISMATCH,
                         "the block has %" PRId64 " cells along axis %d, fewer than the radius %d",
                         length, axis, radius);
-    *deepest = (int)clmvi_min(*deepest, length / radius);
+    *deepest = (int)clmvi_min(*deepest, length / radius / clmvi_phase_count(problem));
   }
   return CL_SUCCESS;
 }
@@ -81,7 +82,7 @@ static cl_int place_along(clmv_stencil stencil, const clmvi_transport *grid,
 static int64_t ghost_width(clmv_stencil stencil, int axis, int depth) {
   if (!stencil->neighbours[axis][CLMVI_LOW] && !stencil->neighbours[axis][CLMVI_HIGH])
     return 0;
-  return stencil->problem.radius[axis] * depth;
+  return stencil->problem.radius[axis] * clmvi_max(depth * clmvi_phase_count(&stencil->problem), 1);
 }
 
 /* The copies are padded on both sides, and the kernel sees the padding of those with neighbours. To
@@ -109,24 +110,33 @@ static void pad(clmv_stencil stencil, int axis, int depth) {
   }
 }
 
-cl_int clmvi_stencil_block_place(clmv_stencil stencil, const clmvi_transport *grid,
-                                 const clmvi_stencil_handshake *handshakes, int depth) {
+cl_int clmvi_stencil_block_locate(clmv_stencil stencil, const clmvi_transport *grid,
+                                  const clmvi_stencil_handshake *handshakes) {
   int rank_stride = 1;
   for (int axis = stencil->problem.axes - 1; axis >= 0; axis--) {
     CLMVI_TRY(place_along(stencil, grid, handshakes, axis, rank_stride));
-    pad(stencil, axis, depth);
     rank_stride *= grid->blocks[axis];
   }
   return CL_SUCCESS;
 }
 
-/* Adds one copy of each of the first so many arrays to the halo. */
-static cl_int add_copies(clmv_stencil stencil, int copy, int arrays, const clmvi_region *region,
+void clmvi_stencil_block_pad(clmv_stencil stencil, int depth) {
+  for (int axis = 0; axis < stencil->problem.axes; axis++)
+    pad(stencil, axis, depth);
+}
+
+static cl_int add_copies(clmv_stencil stencil, const clmvi_region *region,
                          const clmv_field_options *options) {
-  for (int i = 0; i < arrays; i++) {
-    const clmv_view view = clmvi_view_of_region(stencil->storage[i].copies[copy], region);
-    CLMVI_TRY(clmv_halo_add_field(stencil->halo, &view, options));
-  }
+  size_t count = 0;
+  for (int copy = 0; copy < 2; copy++)
+    for (int i = 0; i < stencil->problem.array_count; i++) {
+      clmvi_storage *storage = &stencil->storage[i];
+      if (!storage->copies[copy].buffer)
+        continue;
+      const clmv_view view = clmvi_view_of_region(storage->copies[copy], region);
+      CLMVI_TRY(clmv_halo_add_field(stencil->halo, &view, options));
+      storage->halo_fields[copy] = count++;
+    }
   return CL_SUCCESS;
 }
 
@@ -148,6 +158,5 @@ cl_int clmvi_stencil_block_create_halo(clmv_stencil stencil, const clmvi_transpo
   const clmv_halo_options forced = {sizeof forced, .device_shape = stencil->options.device_shape};
   CLMVI_TRY(clmv_halo_create(stencil->context, &forced, &stencil->halo));
   stencil->halo->serves_stencil = true;
-  CLMVI_TRY(add_copies(stencil, 0, problem->array_count, &with_ghosts, &options));
-  return add_copies(stencil, 1, problem->field_count, &with_ghosts, &options);
+  return add_copies(stencil, &with_ghosts, &options);
 }

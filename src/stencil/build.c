@@ -2,9 +2,13 @@
 #include "stencil/build.h"
 #include "copy/one_shot.h"
 #include "layout/view.h"
+#include "stencil/drive/apart.h"
+#include "stencil/drive/reductions.h"
+#include "stencil/fusion.h"
 #include "stencil/members.h"
+#include "stencil/points/points.h"
 #include "stencil/read.h"
-#include "stencil/referee.h"
+#include "stencil/run/arrays.h"
 #include "stencil/run/bad_reads.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
@@ -12,49 +16,105 @@
 #include "stencil/run/state.h"
 #include "stencil/run/timing.h"
 
+static cl_int check_members(clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
+  if (stencil->recipe->count == 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no body");
+  if (clmvi_count_up_to(problem, CLMVI_TERMS) == 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field, output or reduction");
+  if (clmvi_count_up_to(problem, CLMVI_OUTPUT) == 0 && problem->array_count == problem->field_count)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the stencil has no field, output or input to give the shape of its grid");
+  return CL_SUCCESS;
+}
+
+/* Only inputs can have the length 1 where others do not. */
+static void find_shape(clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    stencil->shape[axis] = 1;
+    for (int i = 0; i < problem->array_count; i++)
+      if (clmvi_is_given(&problem->arrays[i]) && stencil->storage[i].own.view.shape[axis] != 1)
+        stencil->shape[axis] = stencil->storage[i].own.view.shape[axis];
+    stencil->empty = stencil->empty || stencil->shape[axis] == 0;
+  }
+  for (int input = problem->field_count; input < problem->array_count; input++)
+    clmvi_input_spread(stencil, input);
+}
+
 cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
-  clmvi_problem *problem = &stencil->problem;
   stencil->started = clmvi_now();
-  if (problem->field_count == 0)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field");
+  CLMVI_TRY(check_members(stencil));
+  find_shape(stencil);
   clmvi_operand *arrays = stencil->running.src;
   clmvi_operands_own(stencil, arrays);
-  CLMVI_TRY(clmvi_operands_check_apart(problem, arrays, arrays, stencil->tables));
+  CLMVI_TRY(clmvi_memories_check_apart(
+      stencil, &(clmvi_memories){arrays, arrays, stencil->tables, NULL, stencil->points}));
   CLMVI_TRY(clmvi_stencil_read_body(stencil));
-  CLMVI_TRY(clmvi_boundaries_check_effects(problem));
+  CLMVI_TRY(clmvi_boundaries_check_effects(&stencil->problem));
   CLMVI_TRY(clmvi_arguments_reserve(stencil));
   CLMVI_TRY(clmvi_bad_reads_reserve(stencil));
-  stencil->empty = clmvi_view_is_empty(&arrays->view);
   clmvi_layout_settle(stencil);
   clmvi_layout_align(stencil);
   return CL_SUCCESS;
 }
 
+cl_int clmvi_stencil_place(clmv_stencil stencil, const int64_t *whole) {
+  CLMVI_TRY(clmvi_recipe_place(stencil->recipe, stencil->problem.axes, whole));
+  if (!stencil->points)
+    return CL_SUCCESS;
+  return clmvi_points_place(stencil->points, stencil->problem.axes, whole);
+}
+
 /* With neighbours, the halo takes turns between two copies of every field. */
+static bool needs_spare(clmv_stencil stencil, int array) {
+  if (clmvi_is_fused(stencil))
+    return stencil->problem.arrays[array].role == CLMVI_FIELD &&
+           (stencil->problem.has_neighbours || clmvi_needs_spare(&stencil->means, array));
+  for (int stage = 0; stage < stencil->recipe->count; stage++)
+    if (stencil->solos[stage].displaced >> array & 1)
+      return true;
+  return false;
+}
+
 static cl_int reserve_copies(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
   clmvi_copy_set wanted = {0};
   for (int array = 0; array < problem->array_count; array++) {
-    const bool is_field = array < problem->field_count;
-    if (is_field && (problem->has_neighbours || clmvi_needs_spare(&stencil->means, array)))
-      wanted.has[array][0] = true;
+    if (clmvi_is_fused(stencil) && problem->arrays[array].role == CLMVI_TEMPORARY)
+      continue;
+    wanted.has[array][0] = needs_spare(stencil, array);
     if (!clmvi_is_direct(stencil, array, &stencil->storage[array].own))
-      wanted.has[array][is_field ? 1 : 0] = true;
+      wanted.has[array][clmvi_stand_in(problem, array)] = true;
   }
   return clmvi_copies_reserve(stencil, &wanted);
 }
 
-/* Makes the kernels that a run needs to fill an array's copies and to empty them. */
 static cl_int prepare_copies(clmv_stencil stencil, int array) {
   const clmvi_storage *storage = &stencil->storage[array];
-  for (int copy = 0; copy < 2; copy++) {
-    if (!storage->copies[copy].buffer)
+  for (int copy = 0; copy < 2 && clmvi_is_given(&stencil->problem.arrays[array]); copy++)
+    if (storage->copies[copy].buffer)
+      CLMVI_TRY(
+          clmvi_stencil_prepare_copies(stencil, array, &storage->copies[copy], &storage->own));
+  return CL_SUCCESS;
+}
+
+static const clmv_view *home_of(clmv_stencil stencil, int array) {
+  const clmvi_storage *storage = &stencil->storage[array];
+  return clmvi_is_direct(stencil, array, &storage->own) ? &storage->own.view : &storage->copies[1];
+}
+
+/* Makes the kernels that copy the region of a stage back, in either direction. */
+static cl_int prepare_regions(clmv_stencil stencil, const clmvi_solo *solo) {
+  const clmvi_problem *problem = &stencil->problem;
+  for (int i = 0; i < problem->field_count; i++) {
+    if (!solo->is_partial || !(solo->displaced >> i & 1) || clmvi_region_is_empty(&solo->cells))
       continue;
-    const clmv_view cells = clmvi_owned_view(&stencil->problem, &storage->copies[copy]);
-    if (!clmvi_is_direct(stencil, array, &storage->own))
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &cells, &storage->own.view));
-    if (array < stencil->problem.field_count)
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->own.view, &cells));
+    const clmv_view home = clmvi_view_of_cells(problem, home_of(stencil, i), &solo->cells);
+    const clmv_view spare =
+        clmvi_view_of_cells(problem, &stencil->storage[i].copies[0], &solo->cells);
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &home, &spare));
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &spare, &home));
   }
   return CL_SUCCESS;
 }
@@ -64,9 +124,7 @@ static cl_int prepare_copies(clmv_stencil stencil, int array) {
 static cl_int prepare_slabs(clmv_stencil stencil, int field) {
   const clmvi_problem *problem = &stencil->problem;
   const clmvi_storage *storage = &stencil->storage[field];
-  const clmv_view *home = &storage->copies[1];
-  if (clmvi_is_direct(stencil, field, &storage->own))
-    home = &storage->own.view;
+  const clmv_view *home = home_of(stencil, field);
   if (clmvi_needs_seams(&stencil->means, field)) {
     const clmvi_seams seams =
         clmvi_seams_of(&stencil->kernels[CLMVI_IN_PLACE].sweep, problem, field);
@@ -85,15 +143,22 @@ cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
   CLMVI_TRY(reserve_copies(stencil));
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(prepare_copies(stencil, i));
-  for (int i = 0; i < stencil->problem.field_count && !stencil->problem.has_neighbours; i++)
+  const bool has_slabs = clmvi_is_fused(stencil) && !stencil->problem.has_neighbours;
+  for (int i = 0; has_slabs && i < stencil->means.field_count; i++)
     CLMVI_TRY(prepare_slabs(stencil, i));
-  return CL_SUCCESS;
+  for (int stage = 0; !clmvi_is_fused(stencil) && stage < stencil->recipe->count; stage++)
+    CLMVI_TRY(prepare_regions(stencil, &stencil->solos[stage]));
+  return clmvi_reductions_prepare(stencil);
 }
 
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
+  CLMVI_TRY(clmvi_stencil_place(stencil, stencil->shape));
   clmvi_layout_merge_channels(stencil);
-  CLMVI_TRY(clmvi_stencil_choose_kernels(stencil, CLMV_MAX_STENCIL_DEPTH));
-  return clmvi_stencil_reserve(stencil);
+  CLMVI_TRY(clmvi_fusion_settle(stencil));
+  CLMVI_TRY(clmvi_stencil_reserve(stencil));
+  if (!stencil->points || stencil->empty)
+    return CL_SUCCESS;
+  return clmvi_points_build(stencil->points, stencil);
 }
 
 cl_int clmv_stencil_build(clmv_stencil stencil) {

@@ -1,6 +1,9 @@
 /* What can change between the runs of a built stencil. */
-#include "copy/one_shot.h"
+#include "stencil/drive/apart.h"
+#include "stencil/drive/consent.h"
+#include "stencil/points/points.h"
 #include "stencil/program/names.h"
+#include "stencil/run/arrays.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/state.h"
@@ -41,46 +44,56 @@ cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step) {
 /* The memory after a rebinding. */
 typedef struct binding {
   clmvi_operand arrays[CLMV_MAX_STENCIL_ARRAYS];
+  clmvi_operand results[CLMV_MAX_STENCIL_ARRAYS];
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS];
 } binding;
 
-static cl_int reserve_stand_in(clmv_stencil stencil, int array, int copy, const clmv_view *given) {
+/* Sees to it that a kernel can use an array's new memory, or a copy of it. */
+static cl_int admit(clmv_stencil stencil, int array, const clmvi_operand *given) {
+  const clmvi_problem *problem = &stencil->problem;
+  const int copy = clmvi_stand_in(problem, array);
+  const clmv_view *stand_in = &stencil->storage[array].copies[copy];
+  if (stencil->empty || stand_in->buffer || clmvi_is_direct(stencil, array, given))
+    return CL_SUCCESS;
+  /* That pixels must follow each other, and that cells must be near their buffer's start, is the
+   * stencil's choice. So it pays for those that do not. */
+  if (!problem->written && !clmvi_is_too_far(problem, given))
+    return clmvi_fail(CLMV_ERROR_REBIND,
+                      "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
+                      "that are aligned to %" PRId64 " bytes",
+                      clmvi_fastest(problem),
+                      problem->vector_cells * clmvi_array_size(&problem->arrays[array]));
   CLMVI_TRY(clmvi_copy_reserve(stencil, array, copy));
-  const clmv_view *cells = &stencil->storage[array].copies[copy];
-  CLMVI_TRY(clmvi_copy_prepare(stencil->context, cells, given));
-  if (array < stencil->problem.field_count)
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, given, cells));
-  return CL_SUCCESS;
+  return clmvi_stencil_prepare_copies(stencil, array, stand_in, given);
+}
+
+static cl_int rebind_table(clmv_stencil stencil, clmvi_operand *table, const clmvi_param *param,
+                           const clmv_view *view) {
+  CLMVI_TRY(clmvi_table_read(stencil, table, view));
+  if (param->is_scalar && table->view.rank > 0)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "it has %d axes, and the param none", table->view.rank);
+  return clmvi_type_match(table->view.type, param->type);
 }
 
 static cl_int rebind_one(clmv_stencil stencil, binding *next, const char *name,
                          const clmv_view *view) {
   const clmvi_problem *problem = &stencil->problem;
-  const int array = clmvi_array_named(problem, name);
+  const int first = clmvi_array_named(problem, name);
   const int param = clmvi_param_named(problem, name);
-  if (param >= 0 && problem->params[param].is_array) {
-    CLMVI_TRY(clmvi_table_read(stencil, &next->tables[param], view));
-    return clmvi_operand_match(&next->tables[param], &stencil->tables[param], false);
+  if (param >= 0 && problem->params[param].is_array)
+    return rebind_table(stencil, &next->tables[param], &problem->params[param], view);
+  if (first < 0 || problem->arrays[first].role == CLMVI_TEMPORARY)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "no field, input, output, reduction or array param has that name");
+  const clmvi_array *array = &problem->arrays[first];
+  if (array->role == CLMVI_TERMS) {
+    CLMVI_TRY(clmvi_result_read(stencil, &next->results[first], view));
+    return clmvi_type_match(next->results[first].view.type, array->type);
   }
-  if (array < 0)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "no field, input or array param has that name");
-  const clmvi_storage *storage = &stencil->storage[array];
-  const bool is_field = array < problem->field_count;
-  CLMVI_TRY(clmvi_operand_read(stencil, &next->arrays[array], view, is_field));
-  CLMVI_TRY(clmvi_operand_match(&next->arrays[array], &storage->own, true));
-  const int stand_in = is_field ? 1 : 0;
-  if (stencil->empty || storage->copies[stand_in].buffer ||
-      clmvi_is_direct(stencil, array, &next->arrays[array]))
-    return CL_SUCCESS;
-  /* That pixels must follow each other, and that cells must be near their buffer's start, is the
-   * stencil's choice. So it pays for those that do not. */
-  if (problem->written || clmvi_is_too_far(problem, &next->arrays[array]))
-    return reserve_stand_in(stencil, array, stand_in, &next->arrays[array].view);
-  return clmvi_fail(CLMV_ERROR_REBIND,
-                    "the kernel needs it in a buffer, contiguous along axis %d, and with rows "
-                    "that are aligned to %" PRId64 " bytes",
-                    clmvi_fastest(problem),
-                    problem->vector_cells * clmvi_array_size(&problem->arrays[array]));
+  CLMVI_TRY(clmvi_array_read(stencil, next->arrays, first, view, array->role != CLMVI_INPUT));
+  for (int i = first; i < first + array->components.count; i++)
+    CLMVI_TRY(admit(stencil, i, &next->arrays[i]));
+  return CL_SUCCESS;
 }
 
 static void retain(const clmvi_operand *operand) {
@@ -103,6 +116,8 @@ static cl_int read_binding(clmv_stencil stencil, binding *next, size_t count,
     CLMVI_TRY(clmvi_require(views, "views"));
   }
   clmvi_operands_own(stencil, next->arrays);
+  for (int i = 0; i < problem->array_count; i++)
+    next->results[i] = stencil->storage[i].result;
   memcpy(next->tables, stencil->tables, (size_t)problem->param_count * sizeof *next->tables);
   for (size_t i = 0; i < count; i++) {
     CLMVI_TRY(clmvi_require(names[i], "a name"));
@@ -111,19 +126,25 @@ static cl_int read_binding(clmv_stencil stencil, binding *next, size_t count,
       clmvi_say_first("cannot rebind \"%.*s\": ", CLMVI_NAME_BYTES, names[i]);
     CLMVI_TRY(status);
   }
-  CLMVI_TRY(clmvi_operands_check_apart(problem, next->arrays, next->arrays, next->tables));
+  CLMVI_TRY(clmvi_memories_check_apart(
+      stencil,
+      &(clmvi_memories){next->arrays, next->arrays, next->tables, next->results, stencil->points}));
   return clmvi_tables_admit(stencil, next->tables);
 }
 
 static void bind(clmv_stencil stencil, const binding *next) {
   const clmvi_problem *problem = &stencil->problem;
   /* Buffers may change places, so all are retained before any is released. */
-  for (int i = 0; i < problem->array_count; i++)
+  for (int i = 0; i < problem->array_count; i++) {
     retain(&next->arrays[i]);
+    retain(&next->results[i]);
+  }
   for (int i = 0; i < problem->param_count; i++)
     retain(&next->tables[i]);
-  for (int i = 0; i < problem->array_count; i++)
+  for (int i = 0; i < problem->array_count; i++) {
     replace(&stencil->storage[i].own, &next->arrays[i]);
+    replace(&stencil->storage[i].result, &next->results[i]);
+  }
   for (int i = 0; i < problem->param_count; i++)
     replace(&stencil->tables[i], &next->tables[i]);
 }
@@ -136,7 +157,7 @@ static cl_int rebind(clmv_stencil stencil, size_t count, const char *const *name
   const cl_int own = read_binding(stencil, next, count, names, views);
   cl_int status = own;
   if (collective)
-    status = clmvi_stencil_consent_to_rebind(stencil, own);
+    status = clmvi_stencil_consent_to_rebind(stencil, 0, own);
   if (own == CL_SUCCESS && status == CL_SUCCESS)
     bind(stencil, next);
   pthread_mutex_unlock(&stencil->lock);
@@ -152,4 +173,53 @@ cl_int clmv_stencil_rebind(clmv_stencil stencil, size_t count, const char *const
 cl_int clmv_impl_stencil_set_tables(clmv_stencil stencil, size_t count, const char *const *names,
                                     const clmv_view *const *views) {
   return rebind(stencil, count, names, views, false);
+}
+
+/* ---- Points ---- */
+
+static cl_int add_sets(clmvi_points *points, clmv_stencil stencil, size_t count,
+                       const clmv_points *const *sets, bool are_sources) {
+  if (count > 0)
+    CLMVI_TRY(clmvi_require(sets, are_sources ? "sources" : "receivers"));
+  for (size_t i = 0; i < count; i++)
+    CLMVI_TRY(clmvi_points_add(points, stencil, sets[i], are_sources));
+  return CL_SUCCESS;
+}
+
+static cl_int build_points(clmvi_points *points, clmv_stencil stencil) {
+  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
+  if (!stencil->points)
+    return clmvi_fail(CLMV_ERROR_REBIND, "the stencil was built without sources and receivers");
+  clmvi_operand *arrays = stencil->running.src;
+  clmvi_operands_own(stencil, arrays);
+  CLMVI_TRY(clmvi_memories_check_apart(
+      stencil, &(clmvi_memories){arrays, arrays, stencil->tables, NULL, points}));
+  CLMVI_TRY(
+      clmvi_points_place(points, problem->axes, stencil->empty ? stencil->shape : problem->whole));
+  return stencil->empty ? CL_SUCCESS : clmvi_points_build(points, stencil);
+}
+
+cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,
+                                  const clmv_points *const *sources, size_t receiver_count,
+                                  const clmv_points *const *receivers) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  pthread_mutex_lock(&stencil->lock);
+  clmvi_points *points = NULL;
+  cl_int status = clmvi_points_create(&points);
+  if (status == CL_SUCCESS)
+    status = add_sets(points, stencil, source_count, sources, true);
+  if (status == CL_SUCCESS)
+    status = add_sets(points, stencil, receiver_count, receivers, false);
+  if (status == CL_SUCCESS)
+    status = build_points(points, stencil);
+  const uint64_t hash = status == CL_SUCCESS && stencil->halo ? clmvi_points_hash(points) : 0;
+  status = clmvi_stencil_consent_to_rebind(stencil, hash | 1, status);
+  clmvi_points *dropped = points;
+  if (status == CL_SUCCESS) {
+    dropped = stencil->points;
+    stencil->points = points;
+  }
+  pthread_mutex_unlock(&stencil->lock);
+  clmvi_points_release(dropped);
+  return status;
 }

@@ -1,8 +1,9 @@
 /* Tells the caller what a stencil has chosen, as numbers and as text. */
 #include "base/sized.h"
+#include "stencil/points/points.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
-#include "stencil/run/state.h"
+#include "stencil/solos.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,22 +23,34 @@ static size_t count_temporary_bytes(clmv_stencil stencil) {
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     if (stencil->kernels[duty].scratch)
       bytes += (size_t)stencil->kernels[duty].sweep.scratch_bytes;
-  return bytes;
+  return bytes + (stencil->points ? (size_t)stencil->points->bytes : 0);
+}
+
+static void describe_fused(clmv_stencil stencil, clmv_stencil_info *info) {
+  const clmvi_entrant *winner = clmvi_contest_winner(&stencil->contest);
+  const clmvi_sweep *sweep = &winner->sweep;
+  info->schedule = sweep->schedule->id;
+  info->depth = sweep->depth;
+  info->step_seconds = winner->step_seconds;
+  /* Where steps in place are the quickest, they make long runs too. */
+  const clmvi_pace *in_place = &stencil->means.kernels[CLMVI_IN_PLACE];
+  if (in_place->depth > 0 && in_place->full_seconds < info->step_seconds)
+    info->step_seconds = in_place->full_seconds;
+  /* As a pin, that schedule would launch each stage alone, with other sizes. */
+  if (stencil->recipe->count > 1 && !sweep->schedule->is_deep)
+    return;
+  clmvi_sizes_by_user_axis(sweep, sweep->tile, info->tile);
+  clmvi_sizes_by_user_axis(sweep, sweep->brick, info->item);
 }
 
 cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  const clmvi_entrant *winner = clmvi_contest_winner(&stencil->contest);
-  const clmvi_sweep *sweep = &winner->sweep;
-  clmv_stencil_info found = {
-      .schedule = sweep->schedule->id, .depth = sweep->depth, .step_seconds = winner->step_seconds};
-  /* Where steps in place are the quickest, they make long runs too. */
-  const clmvi_pace *in_place = &stencil->means.kernels[CLMVI_IN_PLACE];
-  if (in_place->depth > 0 && in_place->full_seconds < found.step_seconds)
-    found.step_seconds = in_place->full_seconds;
-  clmvi_sizes_by_user_axis(sweep, sweep->tile, found.tile);
-  clmvi_sizes_by_user_axis(sweep, sweep->brick, found.item);
+  clmv_stencil_info found = {.schedule = CLMV_SCHEDULE_PLAIN, .depth = 1};
   pthread_mutex_lock(&stencil->lock);
+  if (clmvi_is_fused(stencil))
+    describe_fused(stencil, &found);
+  else
+    found.step_seconds = clmvi_solos_seconds(stencil->solos, stencil);
   found.step = stencil->step;
   found.temporary_bytes = count_temporary_bytes(stencil);
   pthread_mutex_unlock(&stencil->lock);
@@ -107,35 +120,137 @@ static cl_int print_by_axis(clmvi_bytes *text, const int *numbers, int axes) {
   return CL_SUCCESS;
 }
 
+static cl_int print_name(clmvi_bytes *text, const clmvi_array *array) {
+  const clmvi_components *components = &array->components;
+  PRINT("%s", array->name);
+  for (int i = 0; i < components->dimensions; i++)
+    PRINT("[%d]", clmvi_component_index(components, i));
+  return CL_SUCCESS;
+}
+
+static cl_int print_offsets(clmvi_bytes *text, const clmvi_footprint *footprint, int axes) {
+  for (int axis = 0; axis < axes; axis++)
+    PRINT("%s%d..%d", axis > 0 ? ", " : "", footprint->low[axis], footprint->high[axis]);
+  return CL_SUCCESS;
+}
+
+static cl_int print_memory(clmvi_bytes *text, clmv_stencil stencil, int index) {
+  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
+  const clmvi_array *array = &problem->arrays[index];
+  const clmvi_means *means = &stencil->means;
+  const bool is_fused = clmvi_is_fused(stencil);
+  if (array->role == CLMVI_TEMPORARY)
+    return clmvi_bytes_print(text, is_fused ? "; it takes no memory" : "; it lies in memory");
+  if (array->role == CLMVI_FIELD && is_fused && means->renames && means->fields[index].leader >= 0)
+    PRINT("; it is the step before of %s", problem->arrays[means->fields[index].leader].name);
+  else if (array->role == CLMVI_FIELD && (is_fused ? !clmvi_needs_spare(means, index)
+                                                   : !stencil->storage[index].copies[0].buffer))
+    PRINT("; it is overwritten where it lies");
+  if (clmvi_is_given(array) && !stencil->empty &&
+      !clmvi_is_direct(stencil, index, &stencil->storage[index].own))
+    PRINT("; each run copies it");
+  return CL_SUCCESS;
+}
+
 static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
   const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
   const clmvi_array *array = &problem->arrays[index];
   const clmvi_footprint *footprint = clmvi_footprint_of(problem, index);
-  const char *role = array->role == CLMVI_FIELD ? "field" : "input";
-  const char *shape = footprint->star ? "star" : "box";
+  PRINT("%s ", clmvi_role_name(array->role));
+  CLMVI_TRY(print_name(text, array));
+  PRINT(": %s", clmv_type_name(array->type));
+  if (array->role == CLMVI_TERMS)
+    return clmvi_bytes_print(text, ", %s\n",
+                             clmv_reduction_name(stencil->storage[index].reduction));
   int reach[CLMV_MAX_STENCIL_AXES] = {0};
   for (int axis = 0; axis < problem->axes; axis++)
     reach[axis] = clmvi_reach_of(footprint, axis);
-  PRINT("%s %s: %s, read as a %s of reach ", role, array->name, clmv_type_name(array->type), shape);
+  PRINT(", read as a %s of reach ", footprint->star ? "star" : "box");
   CLMVI_TRY(print_by_axis(text, reach, problem->axes));
   if (footprint->is_read) {
-    PRINT(", at the offsets %d..%d", footprint->low[0], footprint->high[0]);
-    for (int axis = 1; axis < problem->axes; axis++)
-      PRINT(", %d..%d", footprint->low[axis], footprint->high[axis]);
+    PRINT(", at the offsets ");
+    CLMVI_TRY(print_offsets(text, footprint, problem->axes));
   }
-  const clmvi_means *means = &stencil->means;
-  if (array->role == CLMVI_FIELD && means->renames && means->fields[index].leader >= 0)
-    PRINT("; it is the step before of %s", problem->arrays[means->fields[index].leader].name);
-  else if (array->role == CLMVI_FIELD && !clmvi_needs_spare(means, index))
-    PRINT("; it is overwritten where it lies");
-  if (!stencil->empty && !clmvi_is_direct(stencil, index, &stencil->storage[index].own))
-    PRINT("; each run copies it");
+  CLMVI_TRY(print_memory(text, stencil, index));
   return clmvi_bytes_print(text, "\n");
 }
 
+/* ---- Stages ---- */
+
+static cl_int print_accesses(clmvi_bytes *text, const clmvi_problem *alone) {
+  const char *before = "  writes ";
+  for (int i = 0; i < alone->field_count; i++) {
+    if (!alone->writes[i].is_written || alone->arrays[i].components.place > 0)
+      continue;
+    PRINT("%s%s", before, alone->arrays[i].name);
+    before = ", ";
+  }
+  before = "\n  reads ";
+  for (int i = 0; i < alone->array_count; i++) {
+    if (!alone->footprints[i].is_read)
+      continue;
+    PRINT("%s", before);
+    CLMVI_TRY(print_name(text, &alone->arrays[i]));
+    PRINT("(");
+    CLMVI_TRY(print_offsets(text, &alone->footprints[i], alone->axes));
+    PRINT(")");
+    before = ", ";
+  }
+  return clmvi_bytes_print(text, "\n");
+}
+
+static cl_int print_stage(clmvi_bytes *text, clmv_stencil stencil, int number) {
+  const clmvi_stage *stage = &stencil->recipe->stages[number];
+  PRINT("stage %d", number);
+  for (int axis = 0; stage->has_region && axis < stage->alone->axes; axis++)
+    PRINT("%s%" PRId64 ":%" PRId64, axis > 0 ? ", " : " on the region ", stage->region.low[axis],
+          stage->region.high[axis]);
+  if (clmvi_is_fused(stencil)) {
+    PRINT(": fused, in phase %d of %d\n", stage->phase + 1, clmvi_phase_count(&stencil->problem));
+  } else {
+    PRINT(": alone, ");
+    CLMVI_TRY(print_winner(text, stencil->solos[number].part));
+  }
+  return print_accesses(text, stage->alone);
+}
+
+static cl_int print_schedule(clmvi_bytes *text, clmv_stencil stencil) {
+  const clmvi_recipe *recipe = stencil->recipe;
+  if (clmvi_is_fused(stencil)) {
+    CLMVI_TRY(print_winner(text, stencil));
+    CLMVI_TRY(print_others(text, stencil));
+  } else {
+    PRINT("a launch for each stage, since %s: %.3g s a step\n",
+          stencil->why_apart ? stencil->why_apart : "fusing would not gain",
+          clmvi_solos_seconds(stencil->solos, stencil));
+  }
+  if (recipe->count == 1 && !recipe->stages->has_region && clmvi_is_fused(stencil))
+    return CL_SUCCESS;
+  for (int i = 0; i < recipe->count; i++)
+    CLMVI_TRY(print_stage(text, stencil, i));
+  return CL_SUCCESS;
+}
+
+/* ---- The whole ---- */
+
+/* The first pass also sends the inputs, so the second stands for all others. */
+static cl_int print_messages(clmvi_bytes *text, clmv_stencil stencil) {
+  size_t bytes = 0;
+  clmv_halo_info info = {.struct_size = sizeof info};
+  for (int64_t round = clmvi_round_count(stencil, 1); round < clmvi_round_count(stencil, 2);
+       round++) {
+    clmvi_ghost_selection ghosts;
+    CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, round),
+                                 CLMV_STAGE_UPDATE, &info));
+    bytes += info.send_bytes;
+  }
+  PRINT("each %s sends %zu bytes to %zu rank%s\n", clmvi_is_fused(stencil) ? "pass" : "step", bytes,
+        info.messages, info.messages == 1 ? "" : "s");
+  return CL_SUCCESS;
+}
+
 static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
-  CLMVI_TRY(print_winner(text, stencil));
-  CLMVI_TRY(print_others(text, stencil));
+  CLMVI_TRY(print_schedule(text, stencil));
   const clmvi_problem *problem = &stencil->problem;
   const clmvi_problem *written = clmvi_as_written(problem);
   if (problem->written)
@@ -147,16 +262,7 @@ static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(print_array(text, stencil, i));
   PRINT("%zu temporary bytes\n", count_temporary_bytes(stencil));
-  if (!stencil->halo)
-    return CL_SUCCESS;
-  /* The first pass also sends the inputs, so the second stands for all others. */
-  clmvi_ghost_selection ghosts;
-  clmv_halo_info info = {.struct_size = sizeof info};
-  CLMVI_TRY(clmv_halo_get_info(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, 1),
-                               CLMV_STAGE_UPDATE, &info));
-  PRINT("each pass sends %zu bytes to %zu rank%s\n", info.send_bytes, info.messages,
-        info.messages == 1 ? "" : "s");
-  return CL_SUCCESS;
+  return stencil->halo ? print_messages(text, stencil) : CL_SUCCESS;
 }
 
 cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {

@@ -3,56 +3,66 @@
 #include "stencil/handshake.h"
 
 #include "base/hash.h"
-#include "stencil/run/state.h"
+#include "stencil/points/points.h"
 
 #include <string.h>
 
 static const char *const DIFFERENCES[CLMVI_TOPICS] = {
     [CLMVI_TOPIC_BODY] = "another body",
+    [CLMVI_TOPIC_REGIONS] = "another region of a stage; regions have the indices of the whole grid",
     [CLMVI_TOPIC_RADIUS] = "another radius",
     [CLMVI_TOPIC_ARRAYS] = "other names or types of fields and inputs",
     [CLMVI_TOPIC_RULES] = "other boundary rules",
     [CLMVI_TOPIC_SIGNS] = "another sign at a boundary",
     [CLMVI_TOPIC_CONSTANTS] = "another value at a boundary",
     [CLMVI_TOPIC_PARAMS] = "other params",
+    [CLMVI_TOPIC_POINTS] = "other sources or receivers; every rank gives all, in the whole grid",
     [CLMVI_TOPIC_CONTRACT] = "another option to contract",
     [CLMVI_TOPIC_MEASURE] = "another option to measure"};
 
-static void mix(uint64_t *hash, const void *bytes, size_t count) {
-  const uint64_t both[] = {*hash, clmvi_hash(bytes, count)};
-  *hash = clmvi_hash(both, sizeof both);
+static void hash_recipe(uint64_t *hashes, const clmvi_recipe *recipe) {
+  if (recipe->functions)
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_BODY], recipe->functions, strlen(recipe->functions));
+  for (const clmvi_stage *stage = recipe->stages; stage < recipe->stages + recipe->count; stage++) {
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_BODY], stage->body, strlen(stage->body));
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_REGIONS], &stage->given, sizeof stage->given);
+  }
 }
 
-static void hash_arrays(uint64_t *hashes, const clmvi_problem *problem) {
-  mix(&hashes[CLMVI_TOPIC_ARRAYS], &problem->field_count, sizeof problem->field_count);
+static void hash_arrays(uint64_t *hashes, clmv_stencil stencil) {
+  const clmvi_problem *problem = &stencil->problem;
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
-    mix(&hashes[CLMVI_TOPIC_ARRAYS], array->name, strlen(array->name));
-    mix(&hashes[CLMVI_TOPIC_ARRAYS], &array->type, sizeof array->type);
-    mix(&hashes[CLMVI_TOPIC_RULES], array->rule, sizeof array->rule);
-    mix(&hashes[CLMVI_TOPIC_SIGNS], array->negates, sizeof array->negates);
-    mix(&hashes[CLMVI_TOPIC_CONSTANTS], array->constant, sizeof array->constant);
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_ARRAYS], array->name, strlen(array->name));
+    const int kinds[] = {array->role, array->type, stencil->storage[i].reduction};
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_ARRAYS], kinds, sizeof kinds);
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_ARRAYS], &array->components, sizeof array->components);
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_RULES], array->rule, sizeof array->rule);
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_SIGNS], array->negates, sizeof array->negates);
+    clmvi_hash_mix(&hashes[CLMVI_TOPIC_CONSTANTS], array->constant, sizeof array->constant);
   }
 }
 
 static void hash_params(uint64_t *hash, clmv_stencil stencil) {
   for (int i = 0; i < stencil->problem.param_count; i++) {
     const clmvi_param *param = &stencil->problem.params[i];
-    mix(hash, param->name, strlen(param->name));
-    mix(hash, &param->type, sizeof param->type);
-    mix(hash, &param->is_array, sizeof param->is_array);
-    mix(hash, &stencil->values[i], sizeof *stencil->values);
+    clmvi_hash_mix(hash, param->name, strlen(param->name));
+    clmvi_hash_mix(hash, &param->type, sizeof param->type);
+    clmvi_hash_mix(hash, &param->is_array, sizeof param->is_array);
+    clmvi_hash_mix(hash, &param->is_scalar, sizeof param->is_scalar);
+    clmvi_hash_mix(hash, &stencil->values[i], sizeof *stencil->values);
   }
 }
 
-clmvi_stencil_handshake clmvi_stencil_handshake_of(clmv_stencil stencil, int depth) {
+clmvi_stencil_handshake clmvi_stencil_handshake_of(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
-  clmvi_stencil_handshake own = {.depth = depth};
+  clmvi_stencil_handshake own = {0};
   for (int axis = 0; axis < problem->axes; axis++)
     own.length[axis] = problem->length[axis];
-  own.hashes[CLMVI_TOPIC_BODY] = clmvi_hash(stencil->body, strlen(stencil->body));
+  hash_recipe(own.hashes, stencil->recipe);
+  own.hashes[CLMVI_TOPIC_POINTS] = clmvi_points_hash(stencil->points);
   own.hashes[CLMVI_TOPIC_RADIUS] = clmvi_hash(problem->radius, sizeof problem->radius);
-  hash_arrays(own.hashes, problem);
+  hash_arrays(own.hashes, stencil);
   hash_params(&own.hashes[CLMVI_TOPIC_PARAMS], stencil);
   own.hashes[CLMVI_TOPIC_CONTRACT] = stencil->options.contract != 0;
   own.hashes[CLMVI_TOPIC_MEASURE] = stencil->options.measure != 0;

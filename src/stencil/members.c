@@ -1,7 +1,10 @@
-/* Adding fields, inputs and params. */
+/* Adding arrays, reductions, points and params. */
 #include "stencil/members.h"
 #include "layout/boundary.h"
+#include "stencil/drive/reductions.h"
+#include "stencil/points/points.h"
 #include "stencil/program/names.h"
+#include "stencil/run/arrays.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -9,56 +12,68 @@
 #include <stdlib.h>
 #include <string.h>
 
-static cl_int check_grid(clmv_stencil stencil, const clmv_view *view) {
+/* An input of length 1 is repeated. */
+static cl_int check_grid(clmv_stencil stencil, const clmv_view *view, clmvi_array_role role) {
   const clmvi_problem *problem = &stencil->problem;
-  if (view->rank != problem->axes)
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "it has %d axes, and the stencil %d", view->rank,
-                      problem->axes);
-  for (int axis = 0; axis < view->rank; axis++) {
+  for (int axis = 0; axis < problem->axes; axis++) {
     const int64_t length = view->shape[axis];
-    const int64_t first = stencil->storage[0].own.view.shape[axis];
     if (length > CLMV_MAX_STENCIL_LENGTH)
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "axis %d has the length %" PRId64 "; the limit is %d",
                         axis, length, CLMV_MAX_STENCIL_LENGTH);
-    if (problem->array_count > 0 && length != first)
-      return clmvi_fail(CLMV_ERROR_MISMATCH,
-                        "axis %d has the length %" PRId64 " here, and %" PRId64 " in %s", axis,
-                        length, first, problem->arrays->name);
+    for (int i = 0; i < problem->array_count && (length != 1 || role != CLMVI_INPUT); i++) {
+      const int64_t other = stencil->storage[i].own.view.shape[axis];
+      const bool is_repeated = other == 1 && problem->arrays[i].role == CLMVI_INPUT;
+      if (clmvi_is_given(&problem->arrays[i]) && other != length && !is_repeated)
+        return clmvi_fail(CLMV_ERROR_MISMATCH,
+                          "axis %d has the length %" PRId64 " here, and %" PRId64 " in %s", axis,
+                          length, other, problem->arrays[i].name);
+    }
   }
   return CL_SUCCESS;
 }
 
-static cl_int take_boundary(clmvi_array *array, const clmv_view *view,
-                            const clmvi_boundary *boundary) {
-  if (boundary->axes != view->rank)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "all its axes must be grid axes");
-  for (int axis = view->rank; axis < CLMVI_AXIS_SLOTS; axis++)
-    array->rule[axis][CLMVI_LOW] = array->rule[axis][CLMVI_HIGH] = CLMV_RULE_WRAP;
-  for (int axis = 0; axis < view->rank; axis++)
-    for (int side = 0; side < 2; side++) {
-      if (boundary->width[axis][side] != 0 || boundary->shared[axis])
-        return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                          "it has a width or shared points, and a stencil's arrays have no ghosts");
-      array->rule[axis][side] = boundary->rule[axis][side];
-      array->negates[axis][side] = boundary->negates[axis][side];
-      uint64_t bits = clmvi_bits_of(clmvi_boundary_value(boundary, axis, side, false), array->type);
-      if (view->swapped)
-        bits = __builtin_bswap64(bits) >> (64 - 8 * view->element_size);
-      array->constant[axis][side] = bits;
-    }
-  return CL_SUCCESS;
+/* The constant of a side for one component. A value is an element, which may have several numbers.
+ */
+static uint64_t constant_of(const clmvi_array *array, const clmv_view *view,
+                            const clmvi_boundary *boundary, int axis, int side) {
+  const size_t size = clmv_type_size(array->type);
+  const char *element = clmvi_boundary_value(boundary, axis, side, false);
+  const size_t start = (size_t)array->components.place * size % view->element_size;
+  const uint64_t bits = clmvi_bits_of(element + start, array->type);
+  return view->swapped ? __builtin_bswap64(bits) >> (64 - 8 * size) : bits;
 }
 
-static cl_int read_boundary(clmvi_array *array, const clmv_view *view,
-                            const clmv_field_options *options) {
-  clmvi_boundary boundary;
-  cl_int status = clmvi_boundary_read(&boundary, view, options);
-  if (status == CL_SUCCESS)
-    status = take_boundary(array, view, &boundary);
-  if (status == CL_SUCCESS)
-    status = clmvi_boundary_check_effects(&boundary, options, false);
-  clmvi_boundary_free(&boundary);
-  return status;
+static void take_boundary(clmvi_array *array, const clmv_view *view,
+                          const clmvi_boundary *boundary) {
+  const bool can_keep = array->role == CLMVI_FIELD || array->role == CLMVI_INPUT;
+  for (int axis = boundary->axes; axis < CLMVI_AXIS_SLOTS; axis++)
+    array->rule[axis][CLMVI_LOW] = array->rule[axis][CLMVI_HIGH] = CLMV_RULE_WRAP;
+  for (int axis = 0; axis < boundary->axes; axis++)
+    for (int side = 0; side < 2; side++) {
+      const clmv_rule rule = boundary->rule[axis][side];
+      array->rule[axis][side] = rule == CLMV_RULE_KEEP && !can_keep ? CLMV_RULE_EDGE : rule;
+      array->negates[axis][side] = boundary->negates[axis][side];
+      array->constant[axis][side] = constant_of(array, view, boundary, axis, side);
+    }
+}
+
+/* The caller frees the boundary, also after a failure. */
+static cl_int read_boundary(clmvi_boundary *boundary, int axes, const clmv_view *view,
+                            const clmv_field_options *given) {
+  clmv_field_options options = {.struct_size = sizeof options};
+  if (given)
+    CLMVI_TRY(clmvi_sized_read(&options, sizeof options, given, "options"));
+  if (options.grid_axes != 0 && options.grid_axes != axes)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "it has %d grid axes, and the stencil %d",
+                      options.grid_axes, axes);
+  options.grid_axes = axes;
+  CLMVI_TRY(clmvi_boundary_read(boundary, view, &options));
+  for (int axis = 0; axis < axes; axis++)
+    if (boundary->width[axis][CLMVI_LOW] || boundary->width[axis][CLMVI_HIGH] ||
+        boundary->shared[axis])
+      return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                        "it has a width or shared points, and a stencil's arrays have no ghosts");
+  return clmvi_boundary_check_effects(boundary, &options, false);
 }
 
 /* A value or a sign is refused only if no axis that has it has a radius. */
@@ -89,31 +104,87 @@ cl_int clmvi_boundaries_check_effects(const clmvi_problem *problem) {
   return check_effect(problem, "sign -1", has_sign);
 }
 
-static cl_int add_array(clmv_stencil stencil, const char *name, const clmv_view *view,
-                        const clmv_field_options *options, bool is_field) {
-  clmvi_problem *problem = &stencil->problem;
-  CLMVI_TRY(clmvi_name_check(problem, name));
-  if (problem->array_count == CLMV_MAX_STENCIL_ARRAYS)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a stencil has at most %d fields and inputs",
-                      CLMV_MAX_STENCIL_ARRAYS);
-  clmvi_operand own;
-  CLMVI_TRY(clmvi_operand_read(stencil, &own, view, is_field));
-  CLMVI_TRY(check_grid(stencil, &own.view));
-  clmvi_array array = {.role = is_field ? CLMVI_FIELD : CLMVI_INPUT, .type = own.view.type};
-  (void)snprintf(array.name, sizeof array.name, "%s", name);
-  CLMVI_TRY(read_boundary(&array, &own.view, options));
+/* ---- Arrays ---- */
 
-  /* The fields come first, so a new one moves the inputs up. */
-  int place = problem->array_count++;
-  for (; is_field && place > problem->field_count; place--) {
-    problem->arrays[place] = problem->arrays[place - 1];
-    stencil->storage[place] = stencil->storage[place - 1];
+/* One that is to be added. */
+typedef struct newcomer {
+  const char *name;
+  clmvi_array_role role;
+  clmvi_operand whole; /* without memory, unless the caller gives that */
+  clmvi_components components;
+} newcomer;
+
+/* Arrays are in the order of their roles, so those of later ones move up. Returns its number. */
+static int make_room(clmv_stencil stencil, clmvi_array_role role) {
+  clmvi_problem *problem = &stencil->problem;
+  int number = problem->array_count++;
+  for (; number > 0 && problem->arrays[number - 1].role > role; number--) {
+    problem->arrays[number] = problem->arrays[number - 1];
+    problem->arrays[number].number = number;
+    stencil->storage[number] = stencil->storage[number - 1];
   }
-  problem->field_count += is_field;
-  problem->arrays[place] = array;
-  stencil->storage[place] = (clmvi_storage){0};
-  clmvi_operand_keep(&stencil->storage[place].own, &own);
-  return CL_SUCCESS;
+  problem->field_count += role != CLMVI_INPUT;
+  return number;
+}
+
+static void insert(clmv_stencil stencil, const newcomer *next, const clmvi_boundary *boundary,
+                   int place) {
+  const int number = make_room(stencil, next->role);
+  clmvi_array *array = &stencil->problem.arrays[number];
+  *array = (clmvi_array){.role = next->role,
+                         .type = next->whole.view.type,
+                         .components = next->components,
+                         .number = number};
+  array->components.place = place;
+  (void)snprintf(array->name, sizeof array->name, "%s", next->name);
+  take_boundary(array, &next->whole.view, boundary);
+  stencil->storage[number] = (clmvi_storage){0};
+  if (!clmvi_is_given(array))
+    return;
+  const clmvi_operand own = clmvi_component_of(&next->whole, stencil->problem.axes, place);
+  clmvi_operand_keep(&stencil->storage[number].own, &own);
+}
+
+static cl_int admit(clmv_stencil stencil, const newcomer *next, const clmv_field_options *options) {
+  if (stencil->problem.array_count + next->components.count > CLMV_MAX_STENCIL_ARRAYS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "a stencil has at most %d arrays, and each component or reduction is one",
+                      CLMV_MAX_STENCIL_ARRAYS);
+  clmvi_boundary boundary = {0};
+  const cl_int status = read_boundary(&boundary, stencil->problem.axes, &next->whole.view, options);
+  for (int place = 0; place < next->components.count && status == CL_SUCCESS; place++)
+    insert(stencil, next, &boundary, place);
+  clmvi_boundary_free(&boundary);
+  return status;
+}
+
+static cl_int add_given(clmv_stencil stencil, const char *name, clmvi_array_role role,
+                        const clmv_view *view, const clmv_field_options *options) {
+  newcomer next = {.name = name, .role = role};
+  CLMVI_TRY(clmvi_name_check(&stencil->problem, name));
+  CLMVI_TRY(
+      clmvi_array_view_read(stencil, &next.whole, &next.components, view, role != CLMVI_INPUT));
+  CLMVI_TRY(check_grid(stencil, &next.whole.view, role));
+  return admit(stencil, &next, options);
+}
+
+/* An array in the stencil's own memory, or in none. */
+static cl_int add_own(clmv_stencil stencil, const char *name, clmvi_array_role role, clmv_type type,
+                      int components, const clmv_field_options *options) {
+  CLMVI_TRY(clmvi_name_check(&stencil->problem, name));
+  CLMVI_TRY(clmvi_number_check(stencil, type));
+  if (components < 0 || components > CLMV_MAX_STENCIL_ARRAYS)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "it has %d components; the limit is %d", components,
+                      CLMV_MAX_STENCIL_ARRAYS);
+  const int count = (int)clmvi_max(components, 1);
+  const newcomer next = {
+      .name = name,
+      .role = role,
+      .whole.view = {.element_size = (size_t)count * clmv_type_size(type),
+                     .rank = stencil->problem.axes,
+                     .type = type},
+      .components = {.dimensions = components > 0, .lengths = {components}, .count = count}};
+  return admit(stencil, &next, options);
 }
 
 static cl_int conclude(clmv_stencil stencil, const char *kind, const char *name, cl_int status) {
@@ -125,14 +196,69 @@ static cl_int conclude(clmv_stencil stencil, const char *kind, const char *name,
 cl_int clmv_stencil_add_field(clmv_stencil stencil, const char *name, const clmv_view *view,
                               const clmv_field_options *boundary) {
   CLMVI_TRY(clmvi_stencil_require(stencil, false));
-  return conclude(stencil, "field", name, add_array(stencil, name, view, boundary, true));
+  return conclude(stencil, "field", name, add_given(stencil, name, CLMVI_FIELD, view, boundary));
 }
 
 cl_int clmv_stencil_add_input(clmv_stencil stencil, const char *name, const clmv_view *view,
                               const clmv_field_options *boundary) {
   CLMVI_TRY(clmvi_stencil_require(stencil, false));
-  return conclude(stencil, "input", name, add_array(stencil, name, view, boundary, false));
+  return conclude(stencil, "input", name, add_given(stencil, name, CLMVI_INPUT, view, boundary));
 }
+
+cl_int clmv_stencil_add_output(clmv_stencil stencil, const char *name, const clmv_view *view,
+                               const clmv_field_options *boundary) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "output", name, add_given(stencil, name, CLMVI_OUTPUT, view, boundary));
+}
+
+cl_int clmv_stencil_add_temporary(clmv_stencil stencil, const char *name, clmv_type type,
+                                  int components, const clmv_field_options *boundary) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "temporary", name,
+                  add_own(stencil, name, CLMVI_TEMPORARY, type, components, boundary));
+}
+
+static cl_int add_reduction(clmv_stencil stencil, const char *name, clmv_reduction reduction,
+                            const clmv_view *view) {
+  if (!clmv_reduction_name(reduction))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "reduction %d is not a clmv_reduction", (int)reduction);
+  clmvi_operand result;
+  CLMVI_TRY(clmvi_result_read(stencil, &result, view));
+  CLMVI_TRY(add_own(stencil, name, CLMVI_TERMS, result.view.type, 0, NULL));
+  const int number = clmvi_array_named(&stencil->problem, name);
+  stencil->problem.arrays[number].initial = clmvi_identity_of(reduction, result.view.type);
+  stencil->storage[number].reduction = reduction;
+  clmvi_operand_keep(&stencil->storage[number].result, &result);
+  return CL_SUCCESS;
+}
+
+cl_int clmv_stencil_add_reduction(clmv_stencil stencil, const char *name, clmv_reduction reduction,
+                                  const clmv_view *result) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return conclude(stencil, "reduction", name, add_reduction(stencil, name, reduction, result));
+}
+
+/* ---- Points ---- */
+
+static cl_int add_points(clmv_stencil stencil, const clmv_points *points, bool are_sources) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  cl_int status = CL_SUCCESS;
+  if (!stencil->points)
+    status = clmvi_points_create(&stencil->points);
+  if (status == CL_SUCCESS)
+    status = clmvi_points_add(stencil->points, stencil, points, are_sources);
+  return clmvi_stencil_remember(stencil, status);
+}
+
+cl_int clmv_stencil_add_sources(clmv_stencil stencil, const clmv_points *points) {
+  return add_points(stencil, points, true);
+}
+
+cl_int clmv_stencil_add_receivers(clmv_stencil stencil, const clmv_points *points) {
+  return add_points(stencil, points, false);
+}
+
+/* ---- Params ---- */
 
 static cl_int append_param(clmvi_problem *problem, const char *name, clmv_type type,
                            bool is_array) {
@@ -166,6 +292,7 @@ static cl_int add_table(clmv_stencil stencil, const char *name, const clmv_view 
   CLMVI_TRY(clmvi_table_read(stencil, &table, view));
   CLMVI_TRY(append_param(&stencil->problem, name, table.view.type, true));
   const int param = stencil->problem.param_count - 1;
+  stencil->problem.params[param].is_scalar = table.view.rank == 0;
   stencil->problem.params[param].entries = clmvi_view_count(&table.view);
   clmvi_operand_keep(&stencil->tables[param], &table);
   return CL_SUCCESS;

@@ -3,6 +3,7 @@
 #include "runtime/context.h"
 #include "stencil/body/text/diagnostics.h"
 #include "stencil/program/channels.h"
+#include "stencil/program/phases.h"
 #include "stencil/run/state.h"
 
 #include <string.h>
@@ -21,14 +22,15 @@ static cl_int list_kernels(cl_program program, clmvi_bytes *names) {
                     NULL);
 }
 
-static cl_int find_branches(void *closure, const char *text, clmvi_bytes *kernels) {
+static cl_int find_branches(void *closure, const char *text, const char *source,
+                            clmvi_bytes *kernels) {
   clmv_stencil stencil = closure;
   cl_program program = NULL;
-  cl_int status = clmvi_program_compile(&stencil->context->device, "a body's directives", text,
+  cl_int status = clmvi_program_compile(&stencil->context->device, "a body's directives", source,
                                         CLMVI_QUIET, &program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    clmvi_translate_log(&stencil->problem, stencil->body,
-                        &(clmvi_body_places){.lines = {1}, .count = 1, .spacing = 2});
+    clmvi_translate_log(&stencil->problem,
+                        &(clmvi_text_place){.text = text, .line = 1, .spacing = 2}, 1);
   if (status == CL_SUCCESS)
     status = list_kernels(program, kernels);
   if (program)
@@ -37,10 +39,14 @@ static cl_int find_branches(void *closure, const char *text, clmvi_bytes *kernel
 }
 
 static cl_int read_into(clmv_stencil stencil, clmvi_problem *problem) {
-  CLMVI_TRY(clmvi_body_read(&stencil->reading, problem, stencil->body, find_branches, stencil));
+  clmvi_recipe *recipe = stencil->recipe;
+  CLMVI_TRY(clmvi_recipe_read(recipe, problem, find_branches, stencil));
   /* A CPU traps when it divides an integer by 0. */
-  problem->guarded = problem->guarded || (problem->divides && stencil->facts.is_cpu_device);
-  return CL_SUCCESS;
+  for (int i = 0; i < recipe->count; i++) {
+    clmvi_problem *alone = recipe->stages[i].alone;
+    alone->guarded = alone->guarded || (alone->divides && stencil->facts.is_cpu_device);
+  }
+  return clmvi_phases_compose(problem, recipe, &stencil->phases_fit);
 }
 
 /* The body is in the user's axes. Only the lengths of tables have changed since it was first read.

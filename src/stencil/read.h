@@ -4,7 +4,7 @@
 
 #include <clmove/clmove.h>
 
-/* Fills in the stencil's reading, which is zeroed, and what the problem has from the body. */
+/* Reads the recipe, which has no readings yet, and fills in what the problem has from it. */
 cl_int clmvi_stencil_read_body(clmv_stencil stencil);
 
 #endif

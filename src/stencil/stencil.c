@@ -1,15 +1,14 @@
-/* Creating a stencil, and releasing it. */
+/* Creating a stencil with its texts, and releasing it. */
+#include "stencil/points/points.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/state.h"
+#include "stencil/solos.h"
 
 #include "base/sized.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* This bounds the time that reading a body takes. */
-static const size_t MAX_BODY_BYTES = 1 << 20;
 
 static cl_int check_radius(int axes, const int *radius) {
   if (axes < 1 || axes > CLMV_MAX_STENCIL_AXES)
@@ -49,23 +48,27 @@ static cl_int read_options(clmv_stencil_options *options, const clmv_stencil_opt
   return check_sizes("item", options->item, axes);
 }
 
+static cl_int begin_recipe(clmv_stencil stencil, const char *body) {
+  stencil->recipe = calloc(1, sizeof *stencil->recipe);
+  CLMVI_TRY(clmvi_allocated(stencil->recipe, sizeof *stencil->recipe));
+  if (!body)
+    return CL_SUCCESS;
+  return clmvi_recipe_add_stage(stencil->recipe, body, stencil->problem.axes, NULL, NULL);
+}
+
 cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, const int *radius,
                            const clmv_stencil_options *options, clmv_stencil *stencil) {
   CLMVI_TRY(clmvi_require(stencil, "stencil"));
   *stencil = NULL;
   CLMVI_TRY(clmvi_require(context, "context"));
-  CLMVI_TRY(clmvi_require(body, "body"));
-  const size_t length = strnlen(body, MAX_BODY_BYTES + 1);
-  if (length > MAX_BODY_BYTES)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the body has more than %zu bytes", MAX_BODY_BYTES);
   CLMVI_TRY(check_radius(axes, radius));
   clmv_stencil_options chosen = {0};
   CLMVI_TRY(read_options(&chosen, options, axes));
   clmvi_facts facts = context->device.facts;
   CLMVI_TRY(clmvi_facts_force(&facts, &(clmv_plan_options){.device_shape = chosen.device_shape}));
 
-  clmv_stencil made = calloc(1, sizeof *made + length + 1);
-  CLMVI_TRY(clmvi_allocated(made, sizeof *made + length + 1));
+  clmv_stencil made = calloc(1, sizeof *made);
+  CLMVI_TRY(clmvi_allocated(made, sizeof *made));
   made->context = context;
   made->facts = facts;
   made->options = chosen;
@@ -73,11 +76,26 @@ cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, con
   made->problem.has_radius = radius != NULL;
   if (radius)
     memcpy(made->problem.radius, radius, (size_t)axes * sizeof *radius);
-  memcpy(made->body, body, length + 1);
   clmvi_context_retain(context);
   pthread_mutex_init(&made->lock, NULL);
-  *stencil = made;
-  return CL_SUCCESS;
+  const cl_int status = begin_recipe(made, body);
+  if (status == CL_SUCCESS)
+    *stencil = made;
+  else
+    clmv_stencil_release(made);
+  return status;
+}
+
+cl_int clmv_stencil_add_stage(clmv_stencil stencil, const char *body, const int64_t *low,
+                              const int64_t *high) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return clmvi_stencil_remember(
+      stencil, clmvi_recipe_add_stage(stencil->recipe, body, stencil->problem.axes, low, high));
+}
+
+cl_int clmv_stencil_set_functions(clmv_stencil stencil, const char *functions) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, false));
+  return clmvi_stencil_remember(stencil, clmvi_recipe_set_functions(stencil->recipe, functions));
 }
 
 cl_int clmv_stencil_release(clmv_stencil stencil) {
@@ -88,11 +106,17 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     clmvi_kernel_release(&stencil->kernels[duty]);
   clmvi_bad_indices_release(stencil->bad_reads);
-  clmvi_reading_release(&stencil->reading);
+  clmvi_solos_release(stencil->solos);
+  clmvi_points_release(stencil->points);
+  if (stencil->recipe)
+    clmvi_recipe_release(stencil->recipe);
+  free(stencil->recipe);
   const clmvi_operand nothing = {0};
   clmvi_copies_release(stencil);
-  for (int i = 0; i < stencil->problem.array_count; i++)
+  for (int i = 0; i < stencil->problem.array_count; i++) {
     clmvi_operand_keep(&stencil->storage[i].own, &nothing);
+    clmvi_operand_keep(&stencil->storage[i].result, &nothing);
+  }
   for (int i = 0; i < stencil->problem.param_count; i++)
     clmvi_operand_keep(&stencil->tables[i], &nothing);
   clmvi_shelf_release(stencil->shelf);

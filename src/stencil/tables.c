@@ -5,12 +5,13 @@
 #include "layout/view.h"
 #include "stencil/read.h"
 #include "stencil/run/bad_reads.h"
-#include "stencil/run/state.h"
+#include "stencil/solos.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-static cl_int build_again(clmv_stencil stencil, clmvi_kernel *kernels) {
-  CLMVI_TRY(clmvi_stencil_read_body(stencil));
+static cl_int build_fused(clmv_stencil stencil, clmvi_kernel *kernels) {
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++) {
     if (!stencil->kernels[duty].kernel)
       continue;
@@ -26,28 +27,61 @@ static cl_int build_again(clmv_stencil stencil, clmvi_kernel *kernels) {
   return CL_SUCCESS;
 }
 
+static cl_int replace_fused(clmv_stencil stencil) {
+  clmvi_kernel kernels[CLMVI_DUTIES] = {0};
+  const cl_int status = build_fused(stencil, kernels);
+  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
+    clmvi_kernel_release(status == CL_SUCCESS ? &stencil->kernels[duty] : &kernels[duty]);
+  if (status == CL_SUCCESS)
+    memcpy(stencil->kernels, kernels, sizeof kernels);
+  return status;
+}
+
+/* The build's time is long over, so each takes the model's choice, and nothing is timed. */
+static cl_int replace_solos(clmv_stencil stencil) {
+  clmvi_solo solos[CLMV_MAX_STENCIL_STAGES] = {0};
+  double seconds = 0;
+  cl_int status = clmvi_solos_plan(solos, stencil, &seconds);
+  for (int stage = 0; stage < stencil->recipe->count && status == CL_SUCCESS; stage++)
+    solos[stage].part->started = -INFINITY;
+  if (status == CL_SUCCESS)
+    status = clmvi_solos_build(solos, stencil);
+  clmvi_solos_release(status == CL_SUCCESS ? stencil->solos : solos);
+  if (status == CL_SUCCESS)
+    memcpy(stencil->solos, solos, sizeof solos);
+  return status;
+}
+
+/* What reading the recipe again replaces. */
+typedef struct former {
+  clmvi_problem problem;
+  clmvi_problem written;
+  clmvi_recipe recipe;
+} former;
+
 /* The new kernels assume less than the old ones, so they serve the present tables too. */
 static cl_int assume_less(clmv_stencil stencil, const clmvi_operand *tables) {
   clmvi_problem *problem = &stencil->problem;
-  const clmvi_problem former_problem = *problem;
-  clmvi_reading former_reading = stencil->reading;
-  stencil->reading = (clmvi_reading){0};
+  former *kept = malloc(sizeof *kept);
+  CLMVI_TRY(clmvi_allocated(kept, sizeof *kept));
+  kept->problem = *problem;
+  kept->written = stencil->written;
+  kept->recipe = *stencil->recipe;
+  clmvi_recipe_forget(stencil->recipe);
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].entries =
         clmvi_min(problem->params[i].entries, clmvi_view_count(&tables[i].view));
 
-  clmvi_kernel kernels[CLMVI_DUTIES] = {0};
-  const cl_int status = build_again(stencil, kernels);
-  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
-    clmvi_kernel_release(status == CL_SUCCESS ? &stencil->kernels[duty] : &kernels[duty]);
-  if (status == CL_SUCCESS) {
-    clmvi_reading_release(&former_reading);
-    memcpy(stencil->kernels, kernels, sizeof kernels);
-  } else {
-    clmvi_reading_release(&stencil->reading);
-    stencil->reading = former_reading;
-    *problem = former_problem;
+  cl_int status = clmvi_stencil_read_body(stencil);
+  if (status == CL_SUCCESS)
+    status = clmvi_is_fused(stencil) ? replace_fused(stencil) : replace_solos(stencil);
+  clmvi_recipe_release_readings(status == CL_SUCCESS ? &kept->recipe : stencil->recipe);
+  if (status != CL_SUCCESS) {
+    *problem = kept->problem;
+    stencil->written = kept->written;
+    *stencil->recipe = kept->recipe;
   }
+  free(kept);
   return status;
 }
 

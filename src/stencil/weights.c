@@ -1,4 +1,5 @@
-/* Creates a stencil from a table of weights, by writing the body that sums them. */
+/* Creates a stencil from a table of weights, or from a list for each axis, by writing the bodies
+ * that sum them. */
 #include "base/list.h"
 #include "layout/types.h"
 #include "layout/view.h"
@@ -185,6 +186,44 @@ static cl_int read_shape(filter *self, const clmv_view *field, const int64_t *sh
   return CL_SUCCESS;
 }
 
+/* Creates a stencil without stages for weights of a shape. */
+static cl_int begin(clmv_context context, filter *self, const clmv_view *field,
+                    const clmv_field_options *boundary, const int64_t *shape,
+                    const clmv_stencil_options *options, clmv_stencil *stencil) {
+  clmv_view view;
+  int radius[CLMV_MAX_STENCIL_AXES];
+  CLMVI_TRY(clmvi_view_read(&view, field, "field"));
+  CLMVI_TRY(read_shape(self, &view, shape, radius));
+  if (view.element_size > clmv_type_size(view.type) && view.type != CLMV_TYPE_OPAQUE)
+    return clmvi_fail(CLMV_ERROR_TYPE, "weights need a field with one number in each element");
+  CLMVI_TRY(clmv_stencil_create(context, NULL, view.rank, radius, options, stencil));
+  return clmv_stencil_add_field(*stencil, "u", field, boundary);
+}
+
+static cl_int add_sum(clmv_stencil stencil, clmv_context context, filter self,
+                      const double *weights) {
+  clmvi_bytes body = {0};
+  cl_int status = read_weights(&self, weights);
+  const bool loops = self.terms > MOST_WRITTEN_TERMS;
+  if (status == CL_SUCCESS)
+    status = loops ? write_loops(&body, &self) : write_terms(&body, &self);
+  if (status == CL_SUCCESS)
+    status = clmv_stencil_add_stage(stencil, body.items, NULL, NULL);
+  if (status == CL_SUCCESS && loops)
+    status = add_table(stencil, context, &self);
+  free(body.items);
+  free(self.bits);
+  return status;
+}
+
+static cl_int conclude(clmv_stencil *stencil, cl_int status) {
+  if (status != CL_SUCCESS) {
+    clmv_stencil_release(*stencil);
+    *stencil = NULL;
+  }
+  return status;
+}
+
 cl_int clmv_stencil_create_from_weights(clmv_context context, const clmv_view *field,
                                         const clmv_field_options *boundary, const int64_t *shape,
                                         const double *weights, const clmv_stencil_options *options,
@@ -193,27 +232,34 @@ cl_int clmv_stencil_create_from_weights(clmv_context context, const clmv_view *f
   *stencil = NULL;
   CLMVI_TRY(clmvi_require(shape, "shape"));
   CLMVI_TRY(clmvi_require(weights, "weights"));
-  clmv_view view;
-  filter self = {0};
-  int radius[CLMV_MAX_STENCIL_AXES];
-  CLMVI_TRY(clmvi_view_read(&view, field, "field"));
-  CLMVI_TRY(read_shape(&self, &view, shape, radius));
-  clmvi_bytes body = {0};
-  cl_int status = read_weights(&self, weights);
-  const bool loops = self.terms > MOST_WRITTEN_TERMS;
+  filter all = {0};
+  cl_int status = begin(context, &all, field, boundary, shape, options, stencil);
   if (status == CL_SUCCESS)
-    status = loops ? write_loops(&body, &self) : write_terms(&body, &self);
-  if (status == CL_SUCCESS)
-    status = clmv_stencil_create(context, body.items, view.rank, radius, options, stencil);
-  if (status == CL_SUCCESS)
-    status = clmv_stencil_add_field(*stencil, "u", field, boundary);
-  if (status == CL_SUCCESS && loops)
-    status = add_table(*stencil, context, &self);
-  free(body.items);
-  free(self.bits);
-  if (status != CL_SUCCESS) {
-    clmv_stencil_release(*stencil);
-    *stencil = NULL;
-  }
-  return status;
+    status = add_sum(*stencil, context, all, weights);
+  return conclude(stencil, status);
+}
+
+static cl_int add_factor(clmv_stencil stencil, clmv_context context, filter all, int axis,
+                         const double *weights) {
+  int64_t shape[] = {1, 1, 1};
+  all.count = shape[axis] = all.shape[axis];
+  all.shape = shape;
+  CLMVI_TRY(clmvi_require(weights, "a factor"));
+  return add_sum(stencil, context, all, weights);
+}
+
+cl_int clmv_stencil_create_from_factors(clmv_context context, const clmv_view *field,
+                                        const clmv_field_options *boundary, const int64_t *lengths,
+                                        const double *const *factors,
+                                        const clmv_stencil_options *options,
+                                        clmv_stencil *stencil) {
+  CLMVI_TRY(clmvi_require(stencil, "stencil"));
+  *stencil = NULL;
+  CLMVI_TRY(clmvi_require(lengths, "lengths"));
+  CLMVI_TRY(clmvi_require(factors, "factors"));
+  filter all = {0};
+  cl_int status = begin(context, &all, field, boundary, lengths, options, stencil);
+  for (int axis = 0; axis < all.axes && status == CL_SUCCESS; axis++)
+    status = add_factor(*stencil, context, all, axis, factors[axis]);
+  return conclude(stencil, status);
 }

@@ -19,7 +19,8 @@ static cl_int read_with(clmvi_reading *reading, clmvi_problem *problem, const ch
   *problem = small_problem();
   problem->has_radius = radius > 0;
   problem->radius[0] = problem->radius[1] = radius;
-  return clmvi_body_read(reading, problem, text, take_every_branch, NULL);
+  return clmvi_body_read(reading, problem,
+                         &(clmvi_texts){.body = text, .find_branches = take_every_branch});
 }
 
 static int open_brackets(const char *text) {

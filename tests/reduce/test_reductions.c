@@ -19,6 +19,7 @@ TEST(bad_arguments_are_named_and_nothing_is_written) {
           "context is NULL");
   REFUSED(clmv_enqueue_reduce(on.context, NULL, &dst, &src, 0, 0, NULL, NULL), CLMV_ERROR_ARGUMENT,
           "queue is NULL");
+  /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
   REFUSED(clmv_enqueue_reduce(on.context, on.queue, &dst, &src, 4, 0, NULL, NULL),
           CLMV_ERROR_ARGUMENT, "reduction 4 is not");
   REFUSED(clmv_enqueue_dot(on.context, on.queue, &dst, &src, NULL, 0, NULL, NULL),

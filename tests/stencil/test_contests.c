@@ -79,8 +79,8 @@ static void start(int64_t side) {
                             .operations = 6,
                             .reads = 5};
   problem.arrays[0].type = CLMV_TYPE_FLOAT;
-  problem.stages[0].reads[0] = (clmvi_footprint){true, {-1, -1}, {1, 1}, true};
-  problem.stages[0].writes[0] = (clmvi_write){.is_written = true, .is_certain = true};
+  problem.footprints[0] = (clmvi_footprint){true, {-1, -1}, {1, 1}, .star = true};
+  problem.writes[0] = (clmvi_write){.is_written = true, .is_certain = true};
   for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++) {
     problem.radius[axis] = problem.reach[axis] = axis < 2;
     problem.length[axis] = problem.owned.high[axis] = axis < 2 ? side : 1;

@@ -30,10 +30,10 @@ static void start_problem(int fields) {
     problem.arrays[i].type = CLMV_TYPE_FLOAT;
 }
 
-static void read_neighbours(int field) { problem.stages[0].reads[field].high[0] = 1; }
+static void read_neighbours(int field) { problem.footprints[field].high[0] = 1; }
 
 static void copy_field(int field, int source) {
-  problem.stages[0].writes[field] = (clmvi_write){true, true, true, source};
+  problem.writes[field] = (clmvi_write){true, true, true, .source = source};
 }
 
 static clmvi_pace random_pace(uint64_t *state, int depth) {
@@ -274,7 +274,7 @@ TEST(slabs_cover_the_seams_and_the_kept_cells) {
     const int64_t length = 1 + random_below(&random, 200);
     const int64_t stride = 1 + random_below(&random, 60);
     const int64_t overlap = reach + random_below(&random, 3);
-    problem.stages[0].reads[0].low[0] = -reach;
+    problem.footprints[0].low[0] = -reach;
     problem.length[0] = length;
     problem.radius[0] = reach;
     clmv_rule *rules = problem.arrays[0].rule[0];

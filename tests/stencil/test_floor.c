@@ -26,7 +26,7 @@ static void step_on_host(void) {
 static bool has_in_source(clmv_stencil stencil, const char *line) {
   clmvi_stencil_source source = {0};
   OK(clmvi_source_write(&source, &stencil->problem, &stencil->kernels[CLMVI_MAIN].sweep,
-                        &stencil->facts, false, &stencil->reading));
+                        &stencil->facts, false, stencil->recipe));
   const bool found = strstr(source.text.items, line) != NULL;
   free(source.text.items);
   return found;

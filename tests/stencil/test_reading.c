@@ -17,7 +17,8 @@ static cl_int try_to_read(const char *body, int radius) {
   problem = small_problem();
   problem.has_radius = radius > 0;
   problem.radius[0] = problem.radius[1] = radius;
-  return clmvi_body_read(&reading, &problem, body, take_every_branch, NULL);
+  return clmvi_body_read(&reading, &problem,
+                         &(clmvi_texts){.body = body, .find_branches = take_every_branch});
 }
 
 static void read_body(const char *body, int radius) {

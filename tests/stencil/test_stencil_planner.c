@@ -19,11 +19,11 @@ static void random_problem(uint64_t *state) {
         real ? 1 + random_below(state, INT64_C(1) << random_below(state, 16)) : 1;
     for (int i = 0; i < problem.array_count; i++) {
       problem.arrays[i].type = 1 + (int)random_below(state, CLMV_TYPE_DOUBLE);
-      clmvi_footprint *footprint = &problem.stages[0].reads[i];
+      clmvi_footprint *footprint = &problem.footprints[i];
       footprint->low[axis] = -problem.reach[axis];
       footprint->high[axis] = (int)random_below(state, problem.reach[axis] + 1);
       footprint->star = random_one_in(state, 2);
-      problem.stages[0].writes[i].is_written = true;
+      problem.writes[i].is_written = true;
     }
   }
 }

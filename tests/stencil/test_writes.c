@@ -18,10 +18,12 @@ static clmvi_write write_of(const char *statements, clmv_type p_type, clmv_type 
   char body[512];
   snprintf(body, sizeof body, "u_next = u(0,1) - p(0,0);\n%s", statements);
   clmvi_reading reading = {0};
-  if (clmvi_body_read(&reading, &problem, body, take_every_branch, NULL) != CL_SUCCESS)
+  if (clmvi_body_read(&reading, &problem,
+                      &(clmvi_texts){.body = body, .find_branches = take_every_branch}) !=
+      CL_SUCCESS)
     fail_msg("%s\n%s", body, clmv_last_error());
   clmvi_reading_release(&reading);
-  return problem.stages[0].writes[1];
+  return problem.writes[1];
 }
 
 static void expect(const char *const *bodies, size_t count, bool is_certain, bool is_copy) {

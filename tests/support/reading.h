@@ -17,8 +17,10 @@ static inline clmvi_problem small_problem(void) {
 }
 
 /* In place of a compiler. The program's own text has the names of all its kernels. */
-static inline cl_int take_every_branch(void *closure, const char *program, clmvi_bytes *kernels) {
+static inline cl_int take_every_branch(void *closure, const char *text, const char *program,
+                                       clmvi_bytes *kernels) {
   (void)closure;
+  (void)text;
   return clmvi_bytes_print(kernels, "%s", program);
 }
 

@@ -5,15 +5,16 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pyopencl as cl
 
 from clmove import _native
 from clmove._comm import ALONE, Turn
-from clmove._errors import Error
+from clmove._errors import Error, integer
 
 Progress: TypeAlias = Callable[[int, int], object]
+Until: TypeAlias = Callable[[], object]
 # The steps so far, those of a part, those of the whole run, and whether to pause after the part.
 RunPart: TypeAlias = tuple[int, int, int, bool]
 # It fails on all ranks or on none.
@@ -22,6 +23,49 @@ Enqueue: TypeAlias = Callable[[RunPart], cl.Event]
 # A part takes about this long. Shorter ones stop sooner, and leave the device idle more often.
 _PART_SECONDS = 0.2
 _FEW_STEPS = 100
+# The ranks agree on the longest time of a part, in nanoseconds. This one ends the run.
+_STOP = 2**62
+
+
+class Calls(NamedTuple):
+    """What a run calls between its parts."""
+
+    progress: Progress | None
+    until: Until | None
+    every: int | None
+
+    def checked(self) -> "Calls":
+        for name, call in (("progress", self.progress), ("until", self.until)):
+            if call is not None and not callable(call):
+                raise TypeError(f"{name} must be callable, not {type(call).__name__}")
+        if self.every is None:
+            if self.until is not None:
+                raise ValueError("until needs every: the steps after which it is called")
+            return self
+        if not self.are_any:
+            raise ValueError("every would have no effect without progress or until")
+        every = integer(self.every, "every", 60)
+        if every < 1:
+            raise ValueError(f"every must be at least 1, not {every}")
+        return self._replace(every=every)
+
+    @property
+    def are_any(self) -> bool:
+        return self.progress is not None or self.until is not None
+
+    def end_of_part(self, done: int, steps: int) -> int:
+        """The latest step at which the part after `done` may end."""
+        if self.every is None:
+            return steps
+        return min(steps, (done // self.every + 1) * self.every)
+
+    def make(self, done: int, steps: int) -> bool:
+        """After a part. Returns whether the run is to end."""
+        if self.every is not None and (done == 0 or done % self.every != 0):
+            return False
+        if self.progress is not None:
+            self.progress(done, steps)
+        return self.until is not None and bool(self.until())
 
 
 @contextlib.contextmanager
@@ -105,15 +149,16 @@ class Pacer:
         self,
         steps: int,
         enqueue: Enqueue,
-        progress: Progress | None,
+        calls: Calls,
         deliver: Callable[[], None],
     ) -> cl.Event:
         """`deliver` lets Ctrl-C through."""
         done = 0
         while True:
-            count = min(self._next_units(steps) * self._unit, steps - done)
+            whole_part = self._next_units(steps) * self._unit
+            count = min(whole_part, calls.end_of_part(done, steps) - done)
             start = time.monotonic()
-            event = enqueue((done, count, steps, progress is not None))
+            event = enqueue((done, count, steps, calls.are_any))
             # The ranks have agreed on `steps` only now, and must keep the same state.
             self._units = self._next_units(steps)
             self._doubtful = self._doubtful and steps <= _FEW_STEPS
@@ -121,16 +166,15 @@ class Pacer:
                 return event
             done += count
             with self._stopping_all():
-                if done < steps or progress is not None:
+                if done < steps or calls.are_any:
                     _wait(event)
                 seconds = time.monotonic() - start
-                if progress is not None:
-                    progress(done, steps)
+                stops = calls.make(done, steps)
                 deliver()
-            seconds = self._largest(round(seconds * 1e9)) / 1e9
-            if done == steps:
+            nanoseconds = self._largest(_STOP if stops else round(seconds * 1e9))
+            if done == steps or nanoseconds == _STOP:
                 return event
-            self._adapt(seconds)
+            self._adapt(nanoseconds / 1e9 * whole_part / count)
 
     def is_short(self, steps: object) -> bool:
         """Whether these are valid steps for one part on one rank, which can do without `run`."""
@@ -140,9 +184,9 @@ class Pacer:
             self._doubtful and steps > _FEW_STEPS
         )
 
-    def run(self, steps: int, enqueue: Enqueue, progress: Progress | None) -> cl.Event:
+    def run(self, steps: int, enqueue: Enqueue, calls: Calls) -> cl.Event:
         """Makes a whole run. Ctrl-C waits if it could leave half a part, or other ranks behind."""
         if self._has_company or steps > self._next_units(steps) * self._unit:
             with _held_interrupts() as deliver:
-                return self._run_parts(steps, enqueue, progress, deliver)
-        return self._run_parts(steps, enqueue, progress, lambda: None)
+                return self._run_parts(steps, enqueue, calls, deliver)
+        return self._run_parts(steps, enqueue, calls, lambda: None)

@@ -1,4 +1,4 @@
-"""The params of a stencil: scalars, and arrays that its body indexes."""
+"""The params of a stencil: scalars on the host or the device, and arrays that its body indexes."""
 
 import numbers
 from collections.abc import Iterable
@@ -50,7 +50,8 @@ def _scalar(value: Any, dtype: np.dtype[Any]) -> Any:
 
 def real_type(device: cl.Device, arrays: Iterable[Any]) -> np.dtype[Any]:
     """That of a Python float: a double beside any array of 64 bits, if the device has doubles."""
-    wide = any(_is_table(array) and array.dtype.itemsize == 8 for array in arrays)
+    dtypes = [array.dtype for array in arrays if _is_table(array)]
+    wide = any(dtype.itemsize == (16 if dtype.kind == "c" else 8) for dtype in dtypes)
     return np.dtype("f8" if wide and device.double_fp_config else "f4")
 
 

@@ -10,33 +10,25 @@ from numpy.typing import ArrayLike
 from pyopencl.array import Array
 
 from clmove import _native
-from clmove._arguments import Weights, by_axis, by_name, encoded
+from clmove._arguments import by_axis, by_name, encoded
 from clmove._comm import handle_of, on_all_ranks
 from clmove._contexts import context_of
 from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable
-from clmove._native import DEVICE_SHAPES, MAX_STENCIL_AXES, SCHEDULES, View, type_of
-from clmove._settings import (
-    STENCIL_DEFAULTS,
-    FieldOptions,
-    options_of,
-    overridden,
-    refuse_overridden,
-)
-from clmove._stencils.long_runs import Pacer, Progress, RunPart
+from clmove._native import DEVICE_SHAPES, SCHEDULES, View, type_of
+from clmove._stencils.long_runs import Calls, Pacer, Progress, RunPart, Until
+from clmove._stencils.members import Arrays, Members, Reductions, Temporaries, add_reduction
 from clmove._stencils.params import first_value, later_value, real_type
+from clmove._stencils.points import PointSets, lower_points
+from clmove._stencils.stages import Stages, Weights, lower_stages
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-Arrays: TypeAlias = Mapping[str, AnyArray | Field]
 Schedule: TypeAlias = Literal["auto", "plain", "streamed", "resident", "local", "gathered"]
-
-# The name, the view and the boundaries of a field or an input.
-_Described: TypeAlias = tuple[bytes, View, FieldOptions]
 
 
 class Choice(TypedDict):
@@ -55,7 +47,13 @@ class Stencil(Owner[_native.Stencil], Releasable):
     with constants, or as `NAME_at(offsets)` in loops. It sees `params` as constants or pointers,
     and `CLMV_STEP` and `CLMV_INDEX(axis)`. `radius` is by default the farthest offset on each axis,
     and at least 1. A read beyond it or outside a table is an error. `boundary`, `value` and `sign`
-    are as in a `Field`, and an array that is given as one has its own.
+    are as in a `Field`, and an array that is given as one has its own. Inputs broadcast.
+
+    A list of bodies or `Stage`s makes a step of several stages, each of which sees the results of
+    those before. They can call `functions`. `temporaries`, given by their dtypes, are made and read
+    within a step. So are `outputs`, which a run's last step stores. `reductions` maps a name to an
+    operation and an array without axes, which gets that of the last step's `NAME_next`. `sources`
+    and `receivers` are `Points`.
 
     With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build,
     rebind or run are collective. `contract` allows fused multiply-adds, and `measure` times some
@@ -65,8 +63,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def __init__(
         self,
         queue: cl.CommandQueue,
-        body: str,
-        fields: Arrays,
+        body: Stages,
+        fields: Arrays | None = None,
         inputs: Arrays | None = None,
         params: Mapping[str, Any] | None = None,
         radius: int | Sequence[int] | None = None,
@@ -74,6 +72,12 @@ class Stencil(Owner[_native.Stencil], Releasable):
         value: PerSide = 0,
         comm: "MPI.Intracomm | None" = None,
         *,
+        temporaries: Temporaries | None = None,
+        outputs: Arrays | None = None,
+        reductions: Reductions | None = None,
+        functions: str | None = None,
+        sources: PointSets | None = None,
+        receivers: PointSets | None = None,
         sign: PerSide = 1,
         contract: bool = False,
         measure: bool = False,
@@ -86,15 +90,13 @@ class Stencil(Owner[_native.Stencil], Releasable):
         in_place: bool = False,
     ) -> None:
         self._queue = queue
-        self._arrays: dict[str, AnyArray] = {}
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
-            self._fields = tuple(by_name(fields, "fields"))
-            if not self._fields:
-                raise ValueError("a stencil needs a field")
-            arrays = self._describe(fields, by_name(inputs, "inputs"), defaults)
-            self._axes = len(arrays[0][1].shape)
+            kinds = {"field": fields, "output": outputs, "input": inputs, "temporary": temporaries}
+            members = self._members = Members(kinds, defaults)
+            self._fields = members.named("field")
+            self._arrays = members.arrays()  # and then the results of reductions
             if depth is not None and integer(depth, "depth") < 1:
                 raise ValueError(f"depth must be at least 1, not {depth}")
             options = (
@@ -102,20 +104,27 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 bool(measure),
                 number_of(schedule, SCHEDULES, "schedule"),
                 int(depth or 0),
-                by_axis(0 if tile is None else tile, self._axes, "tile"),
-                by_axis(0 if item is None else item, self._axes, "item"),
+                by_axis(0 if tile is None else tile, members.axes, "tile"),
+                by_axis(0 if item is None else item, members.axes, "item"),
                 number_of(device_shape, DEVICE_SHAPES, "device_shape"),
                 bool(portable),
                 bool(in_place),
             )
-            handle = self._create(body, radius, options, arrays[0])
+            handle = self._create(body, radius, options)
             super().__init__("stencil", handle, over_mpi=comm is not None)
             if not isinstance(body, Weights):
-                self._add_arrays(arrays)
-            given = by_name(params, "params")
-            real = real_type(queue.device, [*self._arrays.values(), *given.values()])
-            for named in given.items():
-                self._add_param(*named, real)
+                for stage in lower_stages(body, members.axes):
+                    handle.add_stage(*stage)
+                members.add_to(handle)
+            members.forget_arrays()
+            if functions is not None:
+                handle.set_functions(encoded(functions, "functions"))
+            self._add_params(by_name(params, "params"))
+            for name, given in by_name(reductions, "reductions").items():
+                self._arrays[name] = add_reduction(handle, name, given)
+            self._sources = lower_points(sources, members, "sources")
+            self._receivers = lower_points(receivers, members, "receivers")
+            handle.add_points(self._sources.sets, self._receivers.sets)
             self._note_arrays()
             if measure:
                 self._operands.wait_on_host(None)
@@ -126,75 +135,53 @@ class Stencil(Owner[_native.Stencil], Releasable):
         cls,
         queue: cl.CommandQueue,
         u: AnyArray | Field,
-        weights: ArrayLike,
+        weights: ArrayLike | Sequence[ArrayLike],
         boundary: PerSide = "edge",
         value: PerSide = 0,
         comm: "MPI.Intracomm | None" = None,
         **options: Any,
     ) -> "Stencil":
-        """Each step correlates the one field, "u", with `weights`, as scipy.ndimage does."""
-        try:
-            body: Any = Weights(weights)
-            if "radius" in options:
-                raise TypeError("from_weights takes no radius: that follows from the weights")
-        except Exception:
+        """Each step correlates the one field, "u", with `weights`, as scipy.ndimage does.
+
+        They are a table, or a list of weights for each axis, which then has a stage of its own.
+        """
+        if "radius" in options:
             # The other ranks wait for this one in the constructor.
             with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
-                raise
+                raise TypeError("from_weights takes no radius: that follows from the weights")
+        body: Any = Weights(weights)
         return cls(queue, body, {"u": u}, None, None, 0, boundary, value, comm, **options)
-
-    def _describe(self, fields: Arrays, inputs: Arrays, defaults: Defaults) -> list[_Described]:
-        names, views, labelled = [], [], {}
-        for kind, arrays in (("field", fields), ("input", inputs)):
-            for name, given in arrays.items():
-                label = f'{kind} "{name}"'
-                field = labelled[label] = given if isinstance(given, Field) else Field(given)
-                with about(label):
-                    view = typed_view(field.array, "the array", kind == "field")
-                    axes = len(view.shape)
-                    if not 1 <= axes <= MAX_STENCIL_AXES:
-                        raise ValueError(
-                            f"it has {axes} axes; a stencil has 1 to {MAX_STENCIL_AXES}"
-                        )
-                    names.append(encoded(name, "the name"))
-                views.append(view)
-                self._arrays[name] = field.array
-        refuse_overridden(overridden(labelled.values(), defaults, STENCIL_DEFAULTS))
-        options = options_of(labelled, defaults, has_ghosts=False)
-        return list(zip(names, views, options, strict=True))
 
     def _create(
         self,
-        body: str | Weights,
+        body: Stages | Weights,
         radius: int | Sequence[int] | None,
         options: "_native._StencilOptions",
-        first: _Described,
     ) -> _native.Stencil:
-        context = context_of(self._queue)
-        if isinstance(body, Weights):
-            table = body.table
-            if table.ndim != self._axes:
-                raise ValueError(f"the weights have {table.ndim} axes, and the array {self._axes}")
-            _, field, boundary = first
-            weights = View(table, "weights")
-            return _native.Stencil.from_weights(context.handle, field, boundary, weights, options)
-        radii = None if radius is None else by_axis(radius, self._axes, "radius")
-        return _native.Stencil(context.handle, encoded(body, "body"), self._axes, radii, options)
+        context, members = context_of(self._queue).handle, self._members
+        if not isinstance(body, Weights):
+            radii = None if radius is None else by_axis(radius, members.axes, "radius")
+            return _native.Stencil(context, members.axes, radii, options)
+        if len(members.by_name) > 1 or members.by_name["u"].components:
+            raise ValueError("weights are for one array, with one number in each cell")
+        field = (context, members.view(members.by_name["u"]), members.options[0])
+        weights = body.lower(members.axes)
+        if isinstance(weights, list):
+            factors = tuple(View(factor, "weights") for factor in weights)
+            return _native.Stencil.from_factors(*field, factors, options)
+        return _native.Stencil.from_weights(*field, View(weights, "weights"), options)
 
-    def _add_arrays(self, arrays: list[_Described]) -> None:
-        for field in arrays[: len(self._fields)]:
-            self._handle.add_field(*field)
-        for array in arrays[len(self._fields) :]:
-            self._handle.add_input(*array)
-
-    def _add_param(self, name: str, value: Any, real: np.dtype[Any]) -> None:
-        text = encoded(name, "the name of a param")
-        with about(f'param "{name}"'):
-            value = self._params[name] = first_value(self._queue, value, real)
-        if isinstance(value, Array):
-            self._handle.add_table(text, typed_view(value, "the array", False))
-        else:
-            self._handle.add_param(text, type_of(value.dtype), value.tobytes())
+    def _add_params(self, params: dict[str, Any]) -> None:
+        cells = [np.empty(1, m.field.array.dtype) for m in self._members.by_name.values()]
+        real = real_type(self._queue.device, [*cells, *params.values()])
+        for name, given in params.items():
+            text = encoded(name, "the name of a param")
+            with about(f'param "{name}"'):
+                value = self._params[name] = first_value(self._queue, given, real)
+            if isinstance(value, Array):
+                self._handle.add_table(text, typed_view(value, "the array", False))
+            else:
+                self._handle.add_param(text, type_of(value.dtype), value.tobytes())
 
     def _build(self, comm: "MPI.Intracomm | None", measured: bool) -> None:
         if comm is None:
@@ -214,10 +201,11 @@ class Stencil(Owner[_native.Stencil], Releasable):
             return self._handle.info()
 
     def _used_arrays(self) -> list[object]:
-        return [*self._arrays.values(), *self._params.values()]
+        series = self._sources.series + self._receivers.series
+        return [*self._arrays.values(), *self._params.values(), *series]
 
     def _note_arrays(self) -> None:
-        """Call it when a field, an input or a table has changed."""
+        """Call it when one of those has changed."""
         self._operands = Operands(self._queue, self._used_arrays())
 
     def _rebind(
@@ -226,22 +214,40 @@ class Stencil(Owner[_native.Stencil], Releasable):
         views = []
         for name, array in arrays.items():
             with about(f'cannot rebind "{name}"'):
-                views.append(typed_view(array, "the array", name in self._fields))
+                if member := self._members.by_name.get(name):
+                    views.append(member.view_of(array, self._members.axes))
+                else:
+                    views.append(typed_view(array, "the array", name in self._arrays))
         call(tuple([name.encode() for name in arrays]), tuple(views))
 
     def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
-        """Makes later runs use other arrays for these fields, inputs or params, all at once."""
+        """Makes later runs use other arrays for these names, all at once."""
         with self._lock, self._pacer.turn() as turn:
             given = by_name(arrays, "arrays")
             tables = {n: given[n] for n in given if isinstance(self._params.get(n), Array)}
             if unknown := given.keys() - self._arrays.keys() - tables.keys():
                 raise ValueError(
-                    f"the stencil has no field, input or array param {unknown.pop()!r}"
+                    "the stencil has no field, input, output, reduction or array param "
+                    f"{unknown.pop()!r}"
                 )
             tables = self._later_values(tables)
             self._rebind(turn.taken_by(self._handle.rebind), given | tables)
             self._arrays.update({name: given[name] for name in given.keys() - tables.keys()})
             self._params.update(tables)
+            self._note_arrays()
+
+    def rebind_points(
+        self, sources: PointSets | None = None, receivers: PointSets | None = None
+    ) -> None:
+        """Replaces all sources, all receivers, or both, in arrays that have had some of that kind."""
+        with self._lock, self._pacer.turn() as turn:
+            added, recorded = self._sources, self._receivers
+            if sources is not None:
+                added = lower_points(sources, self._members, "sources")
+            if receivers is not None:
+                recorded = lower_points(receivers, self._members, "receivers")
+            turn.taken_by(self._handle.rebind_points)(added.sets, recorded.sets)
+            self._sources, self._receivers = added, recorded
             self._note_arrays()
 
     def _later_values(self, params: dict[str, Any]) -> dict[str, Any]:
@@ -284,6 +290,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
         params: Mapping[str, Any] | None = None,
         *,
         progress: Progress | None = None,
+        every: int | None = None,
+        until: Until | None = None,
         queue: cl.CommandQueue | None = None,
         wait_for: WaitList = None,
     ) -> cl.Event:
@@ -295,12 +303,17 @@ class Stencil(Owner[_native.Stencil], Releasable):
         A run of up to about 0.2 s does not block. A longer one waits for all but its last part, and
         Ctrl-C stops it at a whole step, which `step` then tells. `progress(done, steps)` is called
         after each part, when the arrays hold that step, and stops the run if it raises.
+
+        With `every`, it is called after each so many steps instead, and then so is `until()`. The run
+        ends when that is true, on any rank.
         """
         with self._lock:
             dst = None if out is None else _native.plain_destinations(self._fields, out)
-            is_plain = params is None and progress is None and (out is None or dst is not None)
-            if not (is_plain and self._pacer.is_short(steps)):
-                return self._run_in_parts(steps, out, params, progress, queue, wait_for)
+            is_plain = params is None and (out is None or dst is not None)
+            has_calls = progress is not None or every is not None or until is not None
+            if has_calls or not (is_plain and self._pacer.is_short(steps)):
+                calls = Calls(progress, until, every)
+                return self._run_in_parts(steps, out, params, calls, queue, wait_for)
             order = self._operands.order(wait_for, queue, out.values() if out else ())
             return self._operands.finish(self._handle.run(order, (0, steps, steps, False), dst))
 
@@ -309,7 +322,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         steps: int,
         out: Mapping[str, AnyArray] | None,
         params: Mapping[str, Any] | None,
-        progress: Progress | None,
+        calls: Calls,
         queue: cl.CommandQueue | None,
         wait_for: WaitList,
     ) -> cl.Event:
@@ -318,8 +331,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             count = integer(steps, "steps", 60)
             if count < 0:
                 raise ValueError(f"steps must not be negative, and is {count}")
-            if progress is not None and not callable(progress):
-                raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+            calls = calls.checked()
             waits = listed(self._queue if queue is None else queue, wait_for)
             results = by_name(out, "out")
             dst = self._destinations(results)
@@ -343,7 +355,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                     self.set_params(before)
                 raise
 
-        return self._pacer.run(count, enqueue, progress)
+        return self._pacer.run(count, enqueue, calls)
 
     @property
     def step(self) -> int:
@@ -362,8 +374,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
         return Choice(
             schedule=SCHEDULES[info["schedule"]],
             depth=info["depth"],
-            tile=info["tile"][: self._axes],
-            item=info["item"][: self._axes],
+            tile=info["tile"][: self._members.axes],
+            item=info["item"][: self._members.axes],
         )
 
     @property
@@ -372,6 +384,6 @@ class Stencil(Owner[_native.Stencil], Releasable):
         return self._info()["temporary_bytes"]
 
     def explain(self) -> str:
-        """The schedule, how the body reads each array, and the memory."""
+        """The schedule, which stages are fused, how each reads the arrays, and the memory."""
         with self._lock:
             return self._handle.explain()

@@ -1,5 +1,6 @@
 /* The least, the greatest or the greatest in size. Each number becomes an unsigned key, and the
  * greatest key wins. So -0 is less than +0, in any order, and a NaN beats everything. */
+#define HAS_SIGN ((KIND == CLMVI_REDUCE_REAL) | (KIND == CLMVI_REDUCE_SIGNED))
 
 typedef number term;
 
@@ -15,13 +16,13 @@ INLINE number magnitude_of(number bits) {
 INLINE number rank_of(number bits) {
   if (KIND == CLMVI_REDUCE_REAL && (bits & SIGN_BIT))
     return (number)~bits;
-  return KIND == CLMVI_REDUCE_REAL || KIND == CLMVI_REDUCE_SIGNED ? bits ^ SIGN_BIT : bits;
+  return HAS_SIGN ? bits ^ SIGN_BIT : bits;
 }
 
 INLINE number number_of(number rank) {
   if (KIND == CLMVI_REDUCE_REAL && !(rank & SIGN_BIT))
     return (number)~rank;
-  return KIND == CLMVI_REDUCE_REAL || KIND == CLMVI_REDUCE_SIGNED ? rank ^ SIGN_BIT : rank;
+  return HAS_SIGN ? rank ^ SIGN_BIT : rank;
 }
 
 INLINE term term_of(number a, number b) {

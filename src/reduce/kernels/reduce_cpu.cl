@@ -37,7 +37,7 @@ INLINE void gather_vector(term *terms, __global const uchar *a, __global const u
 /* The last vector moves back to end with the piece. */
 INLINE void gather_piece(term *terms, const long *strides, __global const uchar *a,
                          __global const uchar *b, long count) {
-  if (count < LANES || strides[0] != SIZE || (IS_DOT && strides[1] != SIZE)) {
+  if (count < LANES || strides[0] != SIZE || strides[IS_DOT] != SIZE) {
     for (long i = 0; i < count; i++)
       terms[i] = read_term(a + i * strides[0], b + i * strides[1]);
     return;

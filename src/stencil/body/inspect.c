@@ -15,7 +15,7 @@ static cl_int note_constant_read(const clmvi_tree *tree, clmvi_problem *problem,
           "an offset or an axis is not a constant; NAME_at takes offsets that vary");
     offsets[axis++] = clmvi_constant_value(offset);
   }
-  return clmvi_note_read(problem, tree->body, read, offsets, true);
+  return clmvi_note_read(problem, tree->body, read, 0, offsets, true);
 }
 
 /* ---- Jumps and variables ---- */
@@ -35,18 +35,25 @@ static bool is_target(const clmvi_node *node) {
          clmvi_bare(user->child) == node;
 }
 
-/* A variable escapes if a pointer to it is made. Among jumps that may go anywhere, so does every
- * variable that changes. */
-static void note_use(const clmvi_tree *tree, const clmvi_node *name) {
-  clmvi_variable *variable = name->variable;
+/* A name with all the subscripts that its variable has, so far as it is given them. */
+static const clmvi_node *element_of(const clmvi_node *name, int *subscripts) {
   const clmvi_node *use = name;
-  int subscripts = 0;
+  *subscripts = 0;
   for (const clmvi_node *user = clmvi_user_of(use);
        user && user->kind == CLMVI_NODE_SUBSCRIPT && clmvi_bare(user->child) == use;
        user = clmvi_user_of(use)) {
     use = user;
-    subscripts++;
+    ++*subscripts;
   }
+  return use;
+}
+
+/* A variable escapes if a pointer to it is made. Among jumps that may go anywhere, so does every
+ * variable that changes. */
+static void note_use(const clmvi_tree *tree, const clmvi_node *name) {
+  clmvi_variable *variable = name->variable;
+  int subscripts = 0;
+  const clmvi_node *use = element_of(name, &subscripts);
   /* What has no user is the operand of a sizeof. */
   if ((clmvi_user_of(use) && subscripts < variable->dimensions) || clmvi_is_addressed(use) ||
       (tree->is_unstructured && is_target(use)))
@@ -82,8 +89,11 @@ static cl_int check_assigned(const clmvi_tree *tree, const clmvi_problem *proble
         !is_in_tree(tree, node))
       continue;
     const int field = node->variable->index;
-    const clmvi_node *user = clmvi_user_of(node);
-    if (clmvi_is_addressed(node) || (is_target(node) && clmvi_is(user->token, "="))) {
+    int subscripts = 0;
+    const clmvi_node *use = element_of(node, &subscripts);
+    const clmvi_node *user = clmvi_user_of(use);
+    if (clmvi_is_addressed(use) || subscripts < node->variable->dimensions ||
+        (is_target(use) && clmvi_is(user->token, "="))) {
       const clmvi_token *from = assigned_from(tree, user);
       if (!assigned[field] || from < assigned[field])
         assigned[field] = from;
@@ -96,8 +106,6 @@ static cl_int check_assigned(const clmvi_tree *tree, const clmvi_problem *proble
     if (first_read[field] && (!assigned[field] || first_read[field] < assigned[field]))
       return clmvi_diagnose(tree->body, first_read[field]->line,
                             "%s_next is not assigned before its use", name);
-    if (!assigned[field])
-      return clmvi_diagnose(tree->body, 0, "%s_next is never assigned", name);
   }
   return CL_SUCCESS;
 }
@@ -110,6 +118,8 @@ cl_int clmvi_inspect(clmvi_tree *tree, clmvi_problem *problem) {
   for (const clmvi_node *node = tree->nodes; node < end; node++) {
     if (node->kind == CLMVI_NODE_NAME)
       note_use(tree, node);
+    if (node->kind == CLMVI_NODE_READ || node->kind == CLMVI_NODE_READ_AT)
+      problem->footprints[node->index].is_named = true;
     if (node->kind == CLMVI_NODE_READ)
       CLMVI_TRY(note_constant_read(tree, problem, node));
   }

@@ -5,10 +5,11 @@
 
 #include "stencil/body/tree/syntax.h"
 
-/* Notes the constant reads and the variables that escape, and checks that fields are assigned. */
+/* Notes the constant reads and the variables that escape, and checks that no new value is used
+ * before it is assigned. */
 cl_int clmvi_inspect(clmvi_tree *tree, clmvi_problem *problem);
 
-/* Sets the stage's writes of the fields. */
+/* Sets the stage's writes. Only the trace knows which of a component are certain. */
 cl_int clmvi_find_writes(const clmvi_tree *tree, clmvi_problem *problem);
 
 /* Notes which nodes point into tables, and which read through such pointers. */

@@ -147,9 +147,10 @@ enum { CONVERT_LENGTH = sizeof "convert_" - 1 };
 
 /* The type of an assignment's target. The body holds a half in a float. */
 static clmv_type stored_type(const writer *self, clmvi_node *target) {
-  const clmvi_node *name = clmvi_bare(target);
-  if (name->kind == CLMVI_NODE_NAME && name->variable->role == CLMVI_ROLE_NEXT)
-    return self->problem->arrays[name->variable->index].type;
+  int subscripts = 0;
+  const clmvi_variable *variable = clmvi_variable_under(target, &subscripts);
+  if (variable && variable->role == CLMVI_ROLE_NEXT)
+    return self->problem->arrays[variable->index].type;
   return clmvi_is_integer(clmvi_number_of(target)) ? target->type.number : CLMV_TYPE_OPAQUE;
 }
 
@@ -167,7 +168,7 @@ static bool needs_care(const clmvi_node *node, clmv_type to) {
  */
 static bool is_conversion(const clmvi_node *node) {
   const char *name = node->token->text;
-  if (node->kind != CLMVI_NODE_CALL || !node->child ||
+  if (node->kind != CLMVI_NODE_CALL || !node->child || node->variable ||
       strncmp(name, "convert_", CONVERT_LENGTH) != 0)
     return false;
   const char *type = name + CONVERT_LENGTH;
@@ -198,6 +199,15 @@ static void write_saturated(writer *self, const clmvi_node *call) {
   write_plain(self, call);
 }
 
+/* The declarator of the parameter that takes an argument. With too many, it is the block. */
+static const clmvi_node *parameter_for(const clmvi_node *argument) {
+  const clmvi_node *parameter = argument->parent->variable->definition->child;
+  for (const clmvi_node *earlier = argument->parent->child; earlier != argument && parameter->next;
+       earlier = earlier->next)
+    parameter = parameter->next;
+  return parameter;
+}
+
 /* The type to which the place of a node converts it, or the opaque one. */
 static clmv_type converted_to(const writer *self, const clmvi_node *node) {
   const clmvi_node *place = node->parent;
@@ -205,10 +215,14 @@ static clmv_type converted_to(const writer *self, const clmvi_node *node) {
     place = place->parent;
   if (!place)
     return CLMV_TYPE_OPAQUE;
+  if (place == node->parent && place->kind == CLMVI_NODE_CALL && place->variable)
+    place = parameter_for(node);
   if (place->kind == CLMVI_NODE_ASSIGNMENT && node != place->child && clmvi_is(place->token, "="))
     return stored_type(self, place->child);
   const bool converts =
-      is_plain_conversion(place) || (place->kind == CLMVI_NODE_CAST && place->type.levels == 0) ||
+      is_plain_conversion(place) ||
+      ((place->kind == CLMVI_NODE_CAST || place->kind == CLMVI_NODE_RETURN) &&
+       place->type.levels == 0) ||
       (place->kind == CLMVI_NODE_DECLARATOR && place->type.levels == place->variable->dimensions);
   /* A constant has to stay one, and only a real has a conversion that does. */
   const bool can_change = !node->is_constant || clmvi_type_is_real(node->type.number);
@@ -288,12 +302,43 @@ static void write_loop(writer *self, const clmvi_node *loop) {
   copy_until(self, loop->end);
 }
 
+/* ---- Functions. They also take the cell, and where to note a read that strays. ---- */
+
+/* Prints from the name to the first of the arguments or parameters. */
+static void open_function(writer *self, const clmvi_node *node, const char *more, bool has_own) {
+  copy_until(self, node->token);
+  clmvi_print_at(&self->printer, node->token, "");
+  PRINT(self, "clmv_function_%s(%s%s", node->token->text, more, has_own ? "," : "");
+  self->next = node->token + 2;
+}
+
+static void write_call(writer *self, const clmvi_node *call) {
+  open_function(self, call, "clmv_here, &clmv_bad", call->child);
+  write_plain(self, call);
+}
+
+static void write_function(writer *self, const clmvi_node *function) {
+  open_at(self, function);
+  PRINT(self, "CLMV_MAKES");
+  for (; self->next < function->token; self->next++)
+    if (!clmvi_is_one_of(self->next, " static inline extern "))
+      clmvi_print_at(&self->printer, self->next, self->next->text);
+  open_function(self, function, "CLMV_CALLER", function->child->next);
+  if (!function->child->next && clmvi_is(self->next, "void"))
+    self->next++;
+  write_plain(self, function);
+}
+
 /* ---- Any node ---- */
 
 static void write_unconverted(writer *self, const clmvi_node *node) {
   self->problem->checks = self->problem->checks || node->kind == CLMVI_NODE_READ_AT;
   if (clmvi_table_subscripted(node))
     write_entry(self, node);
+  else if (node->kind == CLMVI_NODE_FUNCTION)
+    write_function(self, node);
+  else if (node->kind == CLMVI_NODE_CALL && node->variable)
+    write_call(self, node);
   else if (node->reads)
     write_through_pointer(self, node);
   else if (is_checked_element(node))

@@ -183,13 +183,17 @@ static int copied_field(const clmvi_tree *tree, const history *histories,
   if (type == CLMV_TYPE_BOOL || type == CLMV_TYPE_HALF || noted->changes != 1)
     return -1;
   const int source = array_behind(tree, histories, noted->value, type);
-  if (source < 0 || source >= problem->field_count || problem->arrays[source].type != type)
+  if (source < 0 || source >= problem->field_count || problem->arrays[source].type != type ||
+      problem->arrays[source].components.dimensions > 0)
     return -1;
   return source;
 }
 
 cl_int clmvi_find_writes(const clmvi_tree *tree, clmvi_problem *problem) {
   walk paths = {0};
+  field_set named = 0;
+  for (size_t i = 0; i < tree->node_count; i++)
+    named |= field_named(&tree->nodes[i]);
   field_set certain = follow(&paths, tree->root, 0);
   certain &= ~paths.used_early;
   if (tree->is_unstructured)
@@ -199,11 +203,13 @@ cl_int clmvi_find_writes(const clmvi_tree *tree, clmvi_problem *problem) {
   CLMVI_TRY(clmvi_allocated(histories, tree->variable_count * sizeof *histories));
   note_changes(tree, histories);
   for (int field = 0; field < problem->field_count; field++) {
-    clmvi_write *write = &problem->stages[0].writes[field];
-    *write = (clmvi_write){.is_written = true, .is_certain = certain >> field & 1};
+    clmvi_write *write = &problem->writes[field];
+    const clmvi_components *components = &problem->arrays[field].components;
+    *write = (clmvi_write){.is_written = named >> (field - components->place) & 1,
+                           .is_certain = components->dimensions == 0 && certain >> field & 1};
     const int source = write->is_certain ? copied_field(tree, histories, problem, field) : -1;
     write->is_copy = source >= 0;
-    write->source = source;
+    write->source = (int)clmvi_max(source, 0);
   }
   free(histories);
   return CL_SUCCESS;

@@ -6,8 +6,10 @@
  * and body/rewrite.c puts the other macros into the body's text. They expand among the user's names
  * and macros, so they use only keywords and names with the prefix.
  *
- * A read that strays is not made. It lowers the update's clmv_bad to its culprit: the number of
- * the array, or CLMV_ARRAYS plus that of the param. The body's own arrays come after those. */
+ * A read that strays is not made. It sets the update's clmv_bad to its culprit; see parameters.h.
+ *
+ * A stage finds what the earlier ones of its phase have written in clmv_made. CLMV_MADE has a bit
+ * for each such array. */
 #include "channels.cl"
 #include "numbers.cl"
 
@@ -39,7 +41,9 @@
   (CLMV_ASSERT(CLMV_APPLY(CLMV_FITS, (CLMV_INTEGER(dz), CLMV_INTEGER(dy), CLMV_INTEGER(dx),        \
                                       CLMV_INTEGER(dc), CLMV_FOOTPRINT_##array)),                  \
                "an offset of " name " is beyond the radius"),                                      \
-   to_number(CLMV_READ_PIXEL(clmv_here, array, dz, dy, dx, dc)))
+   to_number(CLMV_MADE >> array % CLMV_ARRAYS & 1                                                  \
+                 ? clmv_made.fields[array % CLMV_ARRAYS % CLMV_FIELDS]                             \
+                 : CLMV_READ_PIXEL(clmv_here, array, dz, dy, dx, dc)))
 
 /* An unsigned 0 less 1 is -1. */
 CLMV_OVERLOAD long clmv_signed(int offset) { return offset; }
@@ -53,21 +57,53 @@ CLMV_INLINE bool clmv_passes(uint *bad, uint culprit, bool fits) {
   return fits;
 }
 
-CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, int array, long dz, long dy,
-                                   long dx, long dc, int low_z, int high_z, int low_y, int high_y,
-                                   int low_x, int high_x, int low_c, int high_c, int star) {
+CLMV_ARRAY_TABLE(clmv_culprit, CLMV_CULPRITS)
+
+CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, const clmv_result *made,
+                                   ulong are_made, int array, long dz, long dy, long dx, long dc,
+                                   int low_z, int high_z, int low_y, int high_y, int low_x,
+                                   int high_x, int low_c, int high_c, int star) {
   const bool fits = clmv_passes(
-      bad, array,
+      bad, clmv_culprit(array),
       CLMV_FITS(dz, dy, dx, dc, low_z, high_z, low_y, high_y, low_x, high_x, low_c, high_c, star));
+  if (are_made >> clmv_array_of(array) & 1)
+    return made->fields[clmv_array_of(array)];
   /* One that strays reads the cell itself. */
   return CLMV_READ_PIXEL(cell, array, fits ? (int)dz : 0, fits ? (int)dy : 0, fits ? (int)dx : 0,
                          fits ? (int)dc : 0);
 }
 
 #define CLMV_READ_AT(array, to_number, dz, dy, dx, dc)                                             \
-  to_number(clmv_read_at(clmv_here, &clmv_bad, array, clmv_signed((dz) | 0),                       \
-                         clmv_signed((dy) | 0), clmv_signed((dx) | 0), clmv_signed((dc) | 0),      \
-                         CLMV_FOOTPRINT_##array))
+  to_number(clmv_read_at(clmv_here, &clmv_bad, &clmv_made, CLMV_MADE, array,                       \
+                         clmv_signed((dz) | 0), clmv_signed((dy) | 0), clmv_signed((dx) | 0),      \
+                         clmv_signed((dc) | 0), CLMV_FOOTPRINT_##array))
+
+/* ---- Components. They are known only once loops have unrolled, so tables give their footprints.
+ * ---- */
+
+CLMV_INLINE int clmv_component(uint *bad, int first, long index, int length) {
+  const bool fits = (ulong)index < (ulong)length;
+  return clmv_passes(bad, CLMVI_CULPRIT_COMPONENT + clmv_culprit(first), fits) ? (int)index : 0;
+}
+
+#define CLMV_COMPONENT(first, index, length)                                                       \
+  clmv_component(&clmv_bad, first, clmv_signed((index) | 0), length)
+
+CLMV_INLINE clmv_word clmv_read_component(const clmv_cell *cell, uint *bad, const clmv_result *made,
+                                          ulong are_made, int use, long dz, long dy, long dx) {
+  /* Of what is made, a stage reads only its own cell. */
+  const int counts = !(are_made >> clmv_array_of(use) & 1);
+  return clmv_read_at(
+      cell, bad, made, are_made, use, dz, dy, dx, 0, counts * clmv_last_offset(use, CLMVI_Z, 0),
+      counts * clmv_last_offset(use, CLMVI_Z, 1), counts * clmv_last_offset(use, CLMVI_Y, 0),
+      counts * clmv_last_offset(use, CLMVI_Y, 1), counts * clmv_last_offset(use, CLMVI_X, 0),
+      counts * clmv_last_offset(use, CLMVI_X, 1), 0, 0, clmv_is_star(use));
+}
+
+#define CLMV_READ_COMPONENT(use, to_number, dz, dy, dx, dc)                                        \
+  to_number(clmv_read_component(clmv_here, &clmv_bad, &clmv_made, CLMV_MADE, use,                  \
+                                clmv_signed((dz) | 0), clmv_signed((dy) | 0),                      \
+                                clmv_signed((dx) | 0)))
 
 /* ---- Counters ---- */
 
@@ -107,10 +143,14 @@ CLMV_INLINE int clmv_index(const clmv_cell *cell, int axis) {
    clmv_index(clmv_here, clmv_kernel_axis(axis)))
 
 CLMV_INLINE long clmv_step_number(const clmv_cell *cell) {
-  return cell->launch->given.pass.step + cell->level;
+  return cell->launch->given.pass.step + cell->step;
 }
 
 #define CLMV_STEP clmv_step_number(clmv_here)
+
+/* The two tests of a region, by the user's axis. */
+#define CLMV_FROM(axis, index) (CLMV_INDEX(axis) >= index)
+#define CLMV_BEFORE_INDEX(axis, index) (CLMV_INDEX(axis) < index)
 
 /* ---- Params. Tables are numbered among the params, and also among themselves. ---- */
 
@@ -124,6 +164,9 @@ CLMV_INLINE __global const uchar *clmv_table(const clmv_cell *cell, int param, i
 
 #define CLMV_DECLARE_TABLE(name, type, param, table)                                               \
   __global const type *const name = (__global const type *)clmv_table(clmv_here, param, table)
+
+#define CLMV_SCALAR_IN(type, param, table)                                                         \
+  (*(__global const type *)clmv_table(clmv_here, param, table))
 
 /* A table has at least `assumed` entries, or the host builds another kernel. */
 #define CLMV_FIXED_ENTRY(param, assumed, index)                                                    \
@@ -143,7 +186,7 @@ CLMV_INLINE ulong clmv_entries(const clmv_cell *cell, int param) {
 CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong assumed,
                              ulong index) {
   const bool fits = (index < assumed) | (index < clmv_entries(cell, param));
-  return clmv_passes(bad, CLMV_ARRAYS + param, fits) ? index : 0;
+  return clmv_passes(bad, CLMVI_CULPRIT_PARAM + param, fits) ? index : 0;
 }
 
 #define CLMV_ENTRY(param, assumed, index)                                                          \
@@ -151,7 +194,7 @@ CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong 
 
 CLMV_INLINE long clmv_element(uint *bad, bool is_array, ulong length, long index) {
   const bool fits = !is_array | ((ulong)index < length);
-  return clmv_passes(bad, CLMV_ARRAYS + CLMV_PARAMS, fits) ? index : 0;
+  return clmv_passes(bad, CLMVI_CULPRIT_PRIVATE, fits) ? index : 0;
 }
 
 /* A subscript of `base`, if that is a private array or a vector. It may be `beyond` the last. */
@@ -170,7 +213,7 @@ CLMV_INLINE bool clmv_holds(const clmv_cell *cell, uint *bad, ulong tables, size
     const ulong offset = address - (size_t)clmv_table(cell, param, table);                         \
     const ulong length = clmv_entries(cell, param) * size;                                         \
     fits |= (offset < length) & (bytes <= length - offset);                                        \
-    culprit = CLMV_ARRAYS + param;                                                                 \
+    culprit = CLMVI_CULPRIT_PARAM + param;                                                         \
   }
   CLMV_EACH_TABLE(CLMV_TRY_TABLE)
   return clmv_passes(bad, culprit, fits);
@@ -232,6 +275,13 @@ CLMV_INLINE char clmv_one(const clmv_cell *cell) {
 #define CLMV_FLATTEN
 #endif
 
+/* A stage gives up. A function ends its loop, and leaves that to the stage. */
 #define CLMV_LEAVE_IF_BAD                                                                          \
   if (clmv_bad != CLMV_NO_CULPRIT)                                                                 \
-    return (clmv_result) { {0}, clmv_bad }
+  CLMV_LEAVE
+#define CLMV_LEAVE_STAGE                                                                           \
+  return (clmv_result) { {0}, clmv_bad }
+
+/* ---- Functions ---- */
+
+#define CLMV_CALLER const clmv_cell *clmv_here, uint *clmv_bad_of_caller

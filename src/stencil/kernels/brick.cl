@@ -172,6 +172,8 @@ CLMV_INLINE void clmv_settle(clmv_word cell) {
 }
 
 CLMV_INLINE void clmv_settle_field(const clmv_brick *brick, int field) {
+  if (clmv_role(field) != CLMV_FIELD)
+    return;
   CLMV_EACH (k, CLMV_CZ)
     CLMV_EACH (j, CLMV_CY)
       CLMV_EACH (i, CLMV_CX) {
@@ -187,7 +189,8 @@ CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *b
   const int y = first[CLMVI_Y] + j;
   const int x = first[CLMVI_X] + start;
   const bool follows = clmv_renamed_from(field) >= 0;
-  if (follows && CLMV_SKIPS_FOLLOWERS && !launch->given.pass.stores_followers)
+  if (!clmv_is_stored(&launch->given.pass, field) ||
+      (follows && CLMV_SKIPS_FOLLOWERS && !launch->given.pass.stores_followers))
     return;
   clmv_word cells[CLMV_VECTOR_CELLS];
   CLMV_EACH (i, CLMV_VECTOR_CELLS)
@@ -250,9 +253,9 @@ CLMV_INLINE void clmv_report_brick(const clmv_launch *launch, const uint *bad, c
   clmv_report(launch, worst);
 }
 
-/* Whether a cell passes to the next level as it is: that of an input, or one that a field keeps. */
-CLMV_INLINE bool clmv_stays(int array, uint rims) {
-  return array >= CLMV_FIELDS || (clmv_renamed_from(array) < 0 && clmv_keeps(array, rims));
+/* Whether a cell passes to the next level as it is: its phase does not write it, or it is kept. */
+CLMV_INLINE bool clmv_stays(int use, uint rims) {
+  return !clmv_is_written(use) || (clmv_renamed_from(use) < 0 && clmv_keeps(use, rims));
 }
 
 #define CLMV_CELL_OF(brick, array, cell)                                                           \
@@ -260,15 +263,16 @@ CLMV_INLINE bool clmv_stays(int array, uint rims) {
 
 /* This comes before the update, so that a load of the cell is on its way with the body's. */
 CLMV_INLINE void clmv_take_old(clmv_brick *next, const clmv_cell *cell, int array, uint rims) {
+  const int use = clmv_use(cell->phase, array);
   clmv_word old = 0;
-  if (!CLMV_READS_MEMORY || clmv_stays(array, rims))
-    old = clmv_read(cell, array, 0, 0, 0);
+  if (!CLMV_READS_MEMORY || clmv_stays(use, rims))
+    old = clmv_read(cell, use, 0, 0, 0);
   CLMV_CELL_OF(next, array, cell) = old;
 }
 
 CLMV_INLINE void clmv_take_new(clmv_brick *next, const clmv_cell *cell, int field, uint rims,
                                clmv_word updated) {
-  const bool stays = clmv_stays(field, rims);
+  const bool stays = clmv_stays(clmv_use(cell->phase, field), rims);
   CLMV_CELL_OF(next, field, cell) = clmv_either(stays, CLMV_CELL_OF(next, field, cell), updated);
 }
 
@@ -276,7 +280,7 @@ CLMV_INLINE void clmv_take_new(clmv_brick *next, const clmv_cell *cell, int fiel
  * others is CLMV_GUARDED from them, and so is one that CLMV_READS_MEMORY. `inner` says that no
  * plane of the brick is kept. */
 CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_launch *launch,
-                                   const clmv_around *around, const int *first, int level,
+                                   const clmv_around *around, const int *first, int step, int phase,
                                    const clmv_region *needed, bool inner) {
   uint bad[CLMV_CZ * CLMV_CY * CLMV_CX];
 #if CLMV_WIDE
@@ -290,7 +294,7 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_launch *launch,
         const int z = first[CLMVI_Z] + k;
         const int y = first[CLMVI_Y] + j;
         const int x = first[CLMVI_X] + i;
-        const clmv_cell cell = {launch, around, level, {z, y, x}, {k, j, i}, 0};
+        const clmv_cell cell = {launch, around, step, {z, y, x}, {k, j, i}, 0, phase};
         const uint rims = clmv_rims_of_cell(launch->given.pass.length, first, k, j, i, inner);
         bad[clmv_cell_number(k, j, i)] = CLMV_NO_CULPRIT;
         CLMV_EACH_ARRAY(clmv_take_old(next, &cell, array, rims));

@@ -12,10 +12,12 @@ enum { CLMV_CHANNEL_AXIS = 3 };
 #else
 
 /* The rules of the short axis, by array and side. */
-CLMV_TABLE(int, clmv_channel_rule, (int array, int side), CLMV_CHANNEL_RULES, 2 * array + side)
-CLMV_TABLE(int, clmv_channel_negates, (int array, int side), CLMV_CHANNEL_NEGATES, 2 * array + side)
+CLMV_TABLE(int, clmv_channel_rule, (int array, int side), CLMV_CHANNEL_RULES,
+           2 * clmv_array_of(array) + side)
+CLMV_TABLE(int, clmv_channel_negates, (int array, int side), CLMV_CHANNEL_NEGATES,
+           2 * clmv_array_of(array) + side)
 CLMV_TABLE(clmv_word, clmv_channel_constant, (int array, int side), CLMV_CHANNEL_CONSTANTS,
-           2 * array + side)
+           2 * clmv_array_of(array) + side)
 
 /* A cell may lie below the grid, though by less than so many pixels. */
 #define CLMV_PIXELS_BELOW (1u << 20)

@@ -6,7 +6,11 @@
  *
  * The arrays are numbered, the fields before the inputs. A cell of any of them travels as the low
  * bits of a word, so one function serves all types. Each array gets its own call of that function,
- * with a constant for its number, and the tables below then fold. */
+ * with a constant for its number, and the tables below then fold.
+ *
+ * A step has CLMV_PHASES, and a level is what the arrays hold after so many phases of a pass. Where
+ * it matters what one phase reads or writes, the number of its use stands for that of the array;
+ * see program/problem.h. "Field" here is any array that some phase writes. */
 #if !CLMV_CONTRACT
 #pragma OPENCL FP_CONTRACT OFF
 #endif
@@ -55,6 +59,14 @@
 
 typedef CLMV_WORD clmv_word;
 
+#define CLMV_LEVELS (CLMV_DEPTH * CLMV_PHASES)
+
+CLMV_INLINE int clmv_use(int phase, int array) {
+  return CLMV_PHASES > 1 ? (1 + phase) * CLMV_ARRAYS + array : array;
+}
+
+CLMV_INLINE int clmv_array_of(int use) { return CLMV_PHASES > 1 ? (uint)use % CLMV_ARRAYS : use; }
+
 /* The values of clmv_rule. */
 enum { CLMV_CONSTANT, CLMV_EDGE, CLMV_SYMMETRIC, CLMV_REFLECT, CLMV_WRAP, CLMV_KEEP };
 
@@ -72,10 +84,12 @@ enum { CLMV_CONSTANT, CLMV_EDGE, CLMV_SYMMETRIC, CLMV_REFLECT, CLMV_WRAP, CLMV_K
   static __constant type name##_list[] = values;                                                   \
   CLMV_INLINE type name parameters { return name##_list[index]; }
 
-/* A list by array has the entries of only one if all agree. The answer is then known even where the
- * array is not. */
-#define CLMV_ROW(list, entries, array)                                                             \
-  (sizeof list > (entries) * sizeof *list ? (entries) * (array) : 0)
+/* A list by array or by use has the entries of only one if all agree. The answer is then known even
+ * where the array is not. A table by array takes a use too. */
+#define CLMV_ROW(list, entries, use)                                                               \
+  (sizeof list > (entries) * CLMV_ARRAYS * sizeof *list ? (entries) * (use)                        \
+   : sizeof list > (entries) * sizeof *list             ? (entries) * clmv_array_of(use)           \
+                                                        : 0)
 #define CLMV_ARRAY_TABLE(name, values)                                                             \
   static __constant int name##_list[] = values;                                                    \
   CLMV_INLINE int name(int array) { return name##_list[CLMV_ROW(name##_list, 1, array)]; }
@@ -85,6 +99,22 @@ enum { CLMV_CONSTANT, CLMV_EDGE, CLMV_SYMMETRIC, CLMV_REFLECT, CLMV_WRAP, CLMV_K
     return name##_list[CLMV_ROW(name##_list, 6, array) + 2 * axis + side];                         \
   }
 
+/* The values of clmvi_array_role. */
+enum { CLMV_FIELD, CLMV_OUTPUT, CLMV_TERMS, CLMV_TEMPORARY, CLMV_INPUT };
+CLMV_ARRAY_TABLE(clmv_role, CLMV_ROLES)
+
+CLMV_INLINE bool clmv_is_loaded(int array) {
+  return clmv_role(array) == CLMV_FIELD || clmv_role(array) == CLMV_INPUT;
+}
+
+CLMV_INLINE bool clmv_is_stored(const clmvi_pass_info *pass, int field) {
+  return clmv_role(field) == CLMV_FIELD ||
+         (clmv_role(field) != CLMV_TEMPORARY && pass->stores_outputs);
+}
+
+/* Whether memory has one number for all of a row. */
+CLMV_ARRAY_TABLE(clmv_is_flat, CLMV_ARE_FLAT)
+CLMV_ARRAY_TABLE(clmv_is_written, CLMV_ARE_WRITTEN)
 CLMV_ARRAY_TABLE(clmv_size, CLMV_SIZES)
 CLMV_ARRAY_TABLE(clmv_is_real, CLMV_REALS)
 CLMV_ARRAY_TABLE(clmv_is_read, CLMV_ARE_READ)
@@ -107,8 +137,17 @@ CLMV_INLINE bool clmv_is_pointwise(int array) {
 CLMV_ARRAY_TABLE(clmv_renamed_from, CLMV_LEADERS)
 /* Whether every update assigns a field, so that its old value counts only where it is read. */
 CLMV_ARRAY_TABLE(clmv_is_certain, CLMV_CERTAIN)
-/* By how much each further step widens the cells that a pass updates. */
-CLMV_TABLE(int, clmv_spread, (int axis, int side), CLMV_SPREADS, 2 * axis + side)
+/* By how much the last so many phases of a step widen the cells that a pass updates before them. */
+CLMV_TABLE(int, clmv_spread, (int phases, int axis, int side), CLMV_SPREADS,
+           6 * phases + 2 * axis + side)
+
+/* The same for any number of levels. */
+CLMV_INLINE int clmv_margin(int later, int axis, int side) {
+  const int steps = later / CLMV_PHASES * clmv_spread(CLMV_PHASES, axis, side);
+  return CLMV_PHASES > 1 && later > 0 ? steps + clmv_spread(later % CLMV_PHASES, axis, side)
+                                      : steps;
+}
+
 /* The radius that the user gave, which is also how many layers CLMV_KEEP keeps. */
 CLMV_INLINE int clmv_radius(int axis) { return CLMV_BY_AXIS(axis, CLMV_RADIUS_); }
 /* The layers in which no cell is updated; or -1 if cells beyond the side stand for others. */
@@ -180,7 +219,8 @@ enum {
   CLMV_FIRST_RESULT = CLMV_ARRAYS,
   CLMV_FIRST_TABLE = CLMV_ARRAYS + CLMV_FIELDS,
   CLMV_BAD_READS = CLMV_FIRST_TABLE + CLMV_TABLES,
-  CLMV_BUFFER_COUNT = CLMV_BAD_READS + CLMV_CHECKS
+  CLMV_POINTS = CLMV_BAD_READS + CLMV_CHECKS,
+  CLMV_BUFFER_COUNT = CLMV_POINTS + (CLMV_PROBES > 0)
 };
 
 /* The buffers are the arrays, where the fields go, and the tables. A kernel that CLMV_CHECKS some
@@ -190,6 +230,9 @@ typedef struct clmv_arguments {
   clmvi_place places[CLMV_FIRST_TABLE];
   /* The bits of a scalar, or the byte offset of a table. */
   ulong params[CLMV_PARAMS + CLMV_CHECKS * CLMV_TABLES + 1];
+#if CLMV_PROBES > 0
+  clmvi_points_info points;
+#endif
 #if CLMV_SHARES_POINTERS
   uchar pointers[(CLMV_BUFFER_COUNT + 7) / 8 * 8]; /* the number of each buffer's */
 #endif
@@ -253,6 +296,8 @@ CLMV_INLINE __global uchar *clmv_address(const clmv_launch *launch, int array, b
   const int buffer = result ? CLMV_FIRST_RESULT + array : array;
   const clmvi_place *place = &launch->given.places[buffer];
   __global uchar *start = launch->buffers[buffer];
+  if (clmv_is_flat(array))
+    x = 0;
 #if CLMV_COMPACT
   const int cell = z * place->plane + (y * place->row + x) + (int)place->offset;
 #else
@@ -276,13 +321,13 @@ typedef struct clmv_region {
   int high[3];
 } clmv_region;
 
-/* The cells to update so that `region` is right after `later` more steps. */
+/* The cells to update so that `region` is right after `later` more levels. */
 CLMV_MAKES clmv_region clmv_needed(const clmvi_pass_info *pass, const clmv_region *region,
                                    int later) {
   clmv_region needed;
   CLMV_EACH (axis, 3) {
-    needed.low[axis] = region->low[axis] - later * clmv_spread(axis, 0);
-    needed.high[axis] = region->high[axis] + later * clmv_spread(axis, 1);
+    needed.low[axis] = region->low[axis] - clmv_margin(later, axis, 0);
+    needed.high[axis] = region->high[axis] + clmv_margin(later, axis, 1);
     if (clmv_frozen(axis, 0) >= 0)
       needed.low[axis] = clmv_max(needed.low[axis], clmv_frozen(axis, 0));
     if (clmv_frozen(axis, 1) >= 0)
@@ -304,10 +349,11 @@ typedef struct clmv_around clmv_around;
 typedef struct clmv_cell {
   const clmv_launch *launch;
   const clmv_around *around;
-  int level;    /* the steps of this pass so far */
+  int step;     /* the steps of this pass so far */
   int index[3]; /* in the arrays; it may be beyond a side that wraps */
   int place[3]; /* in its brick, */
   long offset;  /* or in its plane of a CPU's tile */
+  int phase;
 } clmv_cell;
 
 typedef struct clmv_result {
@@ -329,9 +375,10 @@ CLMV_INLINE void clmv_report(const clmv_launch *launch, uint bad) {
 }
 
 /* An array's value at some offsets from a cell. Each kernel defines it. */
-CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx);
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int use, int dz, int dy, int dx);
 
-/* The user's body. */
+/* The user's stages of the cell's phase. It sets the fields that they write. */
 CLMV_MAKES clmv_result clmv_update(const clmv_cell *clmv_here);
 
 #include "body.cl"
+#include "cells.cl"

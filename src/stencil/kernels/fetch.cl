@@ -12,7 +12,7 @@ CLMV_INLINE int clmv_wrapped_once(int index, int length) {
 /* Where the vector at an index along x is. One that is never read stays near, since its cells may
  * be those that another work-item overwrites. */
 CLMV_INLINE int clmv_wrap_vector(int array, int x, int length) {
-  if (CLMV_DEPTH > 1)
+  if (CLMV_LEVELS > 1)
     return clmv_wrapped(x, length);
   if (clmv_reach(array, CLMVI_X) > 0)
     x = clmv_wrapped_once(x, length);
@@ -28,9 +28,9 @@ CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_launch *launch, int arr
                        clmv_fold_index(array, CLMVI_X, x, length[CLMVI_X])};
   if (CLMV_VECTOR_CELLS > 1)
     folds[CLMVI_X] = (clmv_fold){clmv_wrap_vector(array, x, length[CLMVI_X]), {0, 0}, 0};
-  clmv_load_vector(
+  clmv_load_cells(
       cells, clmv_address(launch, array, false, folds[0].index, folds[1].index, folds[2].index),
-      clmv_size(array));
+      array);
   CLMV_EACH (i, CLMV_VECTOR_CELLS)
     CLMV_EACH (axis, 3) {
       cells[i] = clmv_apply(array, axis, &folds[axis], cells[i]);
@@ -52,6 +52,6 @@ CLMV_INLINE bool clmv_reads_inside(const clmvi_pass_info *pass, const clmv_regio
  */
 CLMV_INLINE void clmv_fetch_inside(clmv_word *cells, const clmv_launch *launch, int array, int z,
                                    int y, int x, int dx) {
-  const int size = clmv_size(array);
-  clmv_load_vector(cells, clmv_address(launch, array, false, z, y, x) + dx * size, size);
+  const int stride = clmv_is_flat(array) ? 0 : clmv_size(array);
+  clmv_load_cells(cells, clmv_address(launch, array, false, z, y, x) + dx * stride, array);
 }

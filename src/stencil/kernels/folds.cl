@@ -13,7 +13,7 @@ typedef struct clmv_fold {
 /* One fold is enough, unless an axis is CLMV_SHORT: no longer than the reach. */
 CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
   /* In a deep pass, cells far beyond a side that wraps still count. */
-  if (CLMV_DEPTH > 1 && clmv_frozen(axis, 0) < 0 && clmv_frozen(axis, 1) < 0)
+  if (CLMV_LEVELS > 1 && clmv_frozen(axis, 0) < 0 && clmv_frozen(axis, 1) < 0)
     return (clmv_fold){clmv_wrapped(index, length), {false, false}, false};
   /* What is never read may lie beyond the reach. */
   const int reach = clmv_reach(array, axis);

@@ -30,33 +30,6 @@ enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
 /* Before a loop that would only take longer to compile if it were unrolled or vectorised. */
 #define CLMV_AS_WRITTEN CLMV_PRAGMA(clang loop unroll(disable) vectorize(disable))
 
-/* ---- Cells ---- */
-
-#define CLMV_DEFINE_CELLS(space)                                                                   \
-  CLMV_OVERLOAD clmv_word clmv_get(space const uchar *cells, long i, int size) {                   \
-    if (size == 8)                                                                                 \
-      return (clmv_word)((space const ulong *)cells)[i];                                           \
-    if (size == 4)                                                                                 \
-      return ((space const uint *)cells)[i];                                                       \
-    if (size == 2)                                                                                 \
-      return ((space const ushort *)cells)[i];                                                     \
-    return cells[i];                                                                               \
-  }                                                                                                \
-  CLMV_OVERLOAD void clmv_put(space uchar *cells, long i, int size, clmv_word cell) {              \
-    if (size == 8)                                                                                 \
-      ((space ulong *)cells)[i] = cell;                                                            \
-    else if (size == 4)                                                                            \
-      ((space uint *)cells)[i] = (uint)cell;                                                       \
-    else if (size == 2)                                                                            \
-      ((space ushort *)cells)[i] = (ushort)cell;                                                   \
-    else                                                                                           \
-      cells[i] = (uchar)cell;                                                                      \
-  }
-
-CLMV_DEFINE_CELLS(__private)
-CLMV_DEFINE_CELLS(__local)
-CLMV_DEFINE_CELLS(__global)
-
 /* ---- Vectors ---- */
 
 /* A vector of each field. */
@@ -169,7 +142,8 @@ CLMV_INLINE uint clmv_update_vector(__private clmv_vectors *next, const clmv_cel
     const clmv_cell cell = {
         .launch = start->launch,
         .around = start->around,
-        .level = start->level,
+        .step = start->step,
+        .phase = start->phase,
         .index = {start->index[CLMVI_Z], start->index[CLMVI_Y], start->index[CLMVI_X] + (int)lane},
         .place = {start->place[CLMVI_Z], start->place[CLMVI_Y], start->place[CLMVI_X]},
         .offset = start->offset + lane};

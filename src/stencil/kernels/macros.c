@@ -32,18 +32,27 @@ cl_int clmvi_define_list(clmvi_bytes *text, const char *name, const clmvi_macro_
   return clmvi_bytes_print(text, "}\n");
 }
 
-/* ---- For every kernel ---- */
-
-/* The list has as many entries for each array. If they are the same for all, one array's are
+/* The list has as many entries for each of so many rows. If they are the same for all, one row is
  * printed. */
-static cl_int define_by_array(clmvi_bytes *text, const clmvi_problem *problem, const char *name,
-                              clmvi_macro_list *list) {
-  const int entries = list->count / problem->array_count;
+static cl_int define_rows(clmvi_bytes *text, int rows, const char *name, clmvi_macro_list *list) {
+  const int entries = list->count / rows;
   const size_t later_bytes = (size_t)(list->count - entries) * sizeof *list->values;
   if (memcmp(list->values, list->values + entries, later_bytes) == 0)
     list->count = entries;
   return clmvi_define_list(text, name, list);
 }
+
+static cl_int define_by_array(clmvi_bytes *text, const clmvi_problem *problem, const char *name,
+                              clmvi_macro_list *list) {
+  return define_rows(text, problem->array_count, name, list);
+}
+
+cl_int clmvi_define_by_use(clmvi_bytes *text, const clmvi_problem *problem, const char *name,
+                           clmvi_macro_list *list) {
+  return define_rows(text, clmvi_use_count(problem), name, list);
+}
+
+/* ---- For every kernel ---- */
 
 static cl_int define_device(clmvi_bytes *text, const clmvi_sweep *sweep, const clmvi_facts *facts) {
   const bool is_simulated = facts->is_cpu_device && !facts->compiles_at_launch;
@@ -75,25 +84,71 @@ static cl_int define_buffers(clmvi_bytes *text, const clmvi_problem *problem) {
 static cl_int define_arrays(clmvi_bytes *text, const clmvi_problem *problem) {
   clmvi_macro_list sizes = {0};
   clmvi_macro_list reals = {0};
-  clmvi_macro_list are_read = {0};
-  clmvi_macro_list stars = {0};
+  clmvi_macro_list roles = {0};
+  clmvi_macro_list flat = {0};
   clmvi_macro_list leaders = {0};
-  clmvi_macro_list certain = {0};
+  clmvi_macro_list culprits = {0};
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     clmvi_macro_list_add(&sizes, clmvi_array_size(array));
     clmvi_macro_list_add(&reals, clmvi_type_is_real(array->type));
-    clmvi_macro_list_add(&are_read, clmvi_footprint_of(problem, i)->is_read);
-    clmvi_macro_list_add(&stars, clmvi_footprint_of(problem, i)->star);
+    clmvi_macro_list_add(&roles, array->role);
+    clmvi_macro_list_add(&flat, array->is_flat);
     clmvi_macro_list_add(&leaders, clmvi_renamed_from(problem, i));
-    clmvi_macro_list_add(&certain, problem->stages[0].writes[i].is_certain);
+    clmvi_macro_list_add(&culprits, array->number);
   }
   CLMVI_TRY(define_by_array(text, problem, "SIZES", &sizes));
   CLMVI_TRY(define_by_array(text, problem, "REALS", &reals));
-  CLMVI_TRY(define_by_array(text, problem, "ARE_READ", &are_read));
-  CLMVI_TRY(define_by_array(text, problem, "STARS", &stars));
-  CLMVI_TRY(define_by_array(text, problem, "LEADERS", &leaders));
-  return define_by_array(text, problem, "CERTAIN", &certain);
+  CLMVI_TRY(define_by_array(text, problem, "ROLES", &roles));
+  CLMVI_TRY(define_by_array(text, problem, "ARE_FLAT", &flat));
+  CLMVI_TRY(define_by_array(text, problem, "CULPRITS", &culprits));
+  return define_by_array(text, problem, "LEADERS", &leaders);
+}
+
+static cl_int define_uses(clmvi_bytes *text, const clmvi_problem *problem) {
+  clmvi_macro_list are_read = {0};
+  clmvi_macro_list stars = {0};
+  clmvi_macro_list written = {0};
+  clmvi_macro_list certain = {0};
+  for (int use = 0; use < clmvi_use_count(problem); use++) {
+    clmvi_macro_list_add(&are_read, clmvi_footprint_of(problem, use)->is_read);
+    clmvi_macro_list_add(&stars, clmvi_footprint_of(problem, use)->star);
+    clmvi_macro_list_add(&written, problem->writes[use].is_written);
+    clmvi_macro_list_add(&certain, problem->writes[use].is_certain);
+  }
+  PRINT("#define CLMV_PHASES %d\n#define CLMV_EACH_PHASE(EACH)", clmvi_phase_count(problem));
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++)
+    PRINT(" EACH(%d)", phase);
+  PRINT("\n");
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "ARE_READ", &are_read));
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "STARS", &stars));
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "ARE_WRITTEN", &written));
+  return clmvi_define_by_use(text, problem, "CERTAIN", &certain);
+}
+
+/* See visits.cl. */
+static cl_int define_points(clmvi_bytes *text, const clmvi_problem *problem) {
+  clmvi_macro_list numbers = {0};
+  int probes = 0;
+  for (int i = 0; i < problem->array_count; i++)
+    clmvi_macro_list_add(&numbers, clmvi_is_probed(&problem->arrays[i]) ? probes++ : -1);
+  CLMVI_TRY(clmvi_define_number(text, "PROBES", probes));
+  if (probes == 0)
+    return CL_SUCCESS;
+  clmvi_macro_list adds = {.count = clmvi_use_count(problem)};
+  clmvi_macro_list samples = {.count = clmvi_use_count(problem)};
+  clmvi_macro_list any = {.count = clmvi_phase_count(problem)};
+  for (int phase = 0; phase < any.count; phase++)
+    for (int i = 0; i < problem->array_count; i++) {
+      const int use = clmvi_use(problem, phase, i);
+      adds.values[use] = problem->arrays[i].has_sources && problem->writes[use].is_last;
+      samples.values[use] = problem->arrays[i].has_receivers && phase == problem->later_phases;
+      any.values[phase] |= adds.values[use] | samples.values[use];
+    }
+  CLMVI_TRY(define_by_array(text, problem, "PROBE_NUMBERS", &numbers));
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "ADDS", &adds));
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "SAMPLES", &samples));
+  return clmvi_define_list(text, "VISITS_ANY", &any);
 }
 
 static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -115,24 +170,11 @@ static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
   return define_by_array(text, problem, "CONSTANTS", &constants);
 }
 
-/* It is for checking the body's offsets, so it has the channels as a fourth axis. */
-static cl_int define_written_footprint(clmvi_bytes *text, const clmvi_sweep *sweep,
-                                       const clmvi_problem *problem, int array) {
-  const clmvi_footprint *footprint = clmvi_footprint_of(clmvi_as_written(problem), array);
-  PRINT("#define CLMV_FOOTPRINT_%d ", array);
-  for (int axis = 0; axis < 4; axis++) {
-    const int user_axis = axis < 3 ? sweep->user_axis[axis] : clmvi_channel_axis(problem);
-    PRINT("%d, %d, ", footprint->low[user_axis], footprint->high[user_axis]);
-  }
-  return clmvi_bytes_print(text, "%d\n", footprint->star);
-}
-
 static cl_int define_footprints(clmvi_bytes *text, const clmvi_sweep *sweep,
                                 const clmvi_problem *problem) {
   clmvi_macro_list offsets = {0};
   clmvi_macro_list reaches = {0};
-  for (int i = 0; i < problem->array_count; i++) {
-    CLMVI_TRY(define_written_footprint(text, sweep, problem, i));
+  for (int i = 0; i < clmvi_use_count(problem); i++) {
     const clmvi_footprint *footprint = clmvi_footprint_of(problem, i);
     for (int axis = 0; axis < 3; axis++) {
       clmvi_macro_list_add(&offsets, footprint->low[sweep->axis[axis]]);
@@ -141,8 +183,8 @@ static cl_int define_footprints(clmvi_bytes *text, const clmvi_sweep *sweep,
         clmvi_macro_list_add(&reaches, clmvi_array_side_reach(sweep, problem, i, axis, side));
     }
   }
-  CLMVI_TRY(define_by_array(text, problem, "OFFSETS", &offsets));
-  return define_by_array(text, problem, "REACHES", &reaches);
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "OFFSETS", &offsets));
+  return clmvi_define_by_use(text, problem, "REACHES", &reaches);
 }
 
 static cl_int define_params(clmvi_bytes *text, const clmvi_problem *problem) {
@@ -157,6 +199,18 @@ static cl_int define_params(clmvi_bytes *text, const clmvi_problem *problem) {
   return clmvi_bytes_print(text, "\n");
 }
 
+static cl_int define_spreads(clmvi_bytes *text, const clmvi_sweep *sweep,
+                             const clmvi_problem *problem) {
+  enum { SIDES = 3 * 2 };
+  clmvi_macro_list spreads = {.count = SIDES};
+  for (int phase = problem->later_phases; phase >= 0; phase--)
+    for (int side = 0; side < SIDES; side++)
+      clmvi_macro_list_add(&spreads, spreads.values[spreads.count - SIDES] +
+                                         clmvi_phase_reach(problem, phase, problem->field_count,
+                                                           sweep->axis[side / 2], side % 2));
+  return clmvi_define_list(text, "SPREADS", &spreads);
+}
+
 static cl_int define_grid(clmvi_bytes *text, const clmvi_sweep *sweep,
                           const clmvi_problem *problem) {
   /* The axis of channels gets none of the kernel's, and so stays CLMV_CHANNEL_AXIS. */
@@ -165,20 +219,17 @@ static cl_int define_grid(clmvi_bytes *text, const clmvi_sweep *sweep,
   int64_t reach[3];
   int64_t radius[3];
   clmvi_macro_list frozen = {0};
-  clmvi_macro_list spreads = {0};
   for (int axis = 0; axis < 3; axis++) {
     reach[axis] = sweep->reach[axis];
     radius[axis] = problem->radius[sweep->axis[axis]];
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < 2; side++)
       clmvi_macro_list_add(&frozen, clmvi_frozen(problem, sweep->axis[axis], side));
-      clmvi_macro_list_add(&spreads, sweep->spread[axis][side]);
-    }
   }
   CLMVI_TRY(clmvi_define_number(text, "AXES", kernel_axes.count));
   CLMVI_TRY(clmvi_define_list(text, "KERNEL_AXES", &kernel_axes));
   CLMVI_TRY(clmvi_define_by_axis(text, "R", reach));
   CLMVI_TRY(clmvi_define_by_axis(text, "RADIUS_", radius));
-  CLMVI_TRY(clmvi_define_list(text, "SPREADS", &spreads));
+  CLMVI_TRY(define_spreads(text, sweep, problem));
   return clmvi_define_list(text, "FROZEN", &frozen);
 }
 
@@ -235,6 +286,8 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   CLMVI_TRY(define_device(text, sweep, facts));
   CLMVI_TRY(define_buffers(text, problem));
   CLMVI_TRY(define_arrays(text, problem));
+  CLMVI_TRY(define_uses(text, problem));
+  CLMVI_TRY(define_points(text, problem));
   CLMVI_TRY(define_boundaries(text, sweep, problem));
   CLMVI_TRY(define_footprints(text, sweep, problem));
   CLMVI_TRY(define_params(text, problem));
@@ -312,14 +365,27 @@ static cl_int print_rows(clmvi_bytes *text, const clmvi_sweep *sweep,
 
 cl_int clmvi_define_window(clmvi_bytes *text, const clmvi_sweep *sweep,
                            const clmvi_problem *problem) {
-  clmvi_macro_list starts = {0};
-  int64_t cells = 0;
-  for (int array = 0; array < problem->array_count; array++) {
-    clmvi_macro_list_add(&starts, cells);
-    cells += clmvi_bricks_window_cells(sweep, problem, array);
+  /* The phases take turns in one window. */
+  clmvi_macro_list starts = {.count = clmvi_use_count(problem)};
+  int64_t most = 0;
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++) {
+    int64_t cells = 0;
+    for (int array = 0; array < problem->array_count; array++) {
+      const int use = clmvi_use(problem, phase, array);
+      starts.values[use] = cells;
+      cells += clmvi_bricks_window_cells(sweep, problem, use);
+    }
+    most = clmvi_max(most, cells);
   }
   CLMVI_TRY(clmvi_define_list(text, "WINDOW_STARTS", &starts));
-  return clmvi_define_number(text, "WINDOW_CELLS", cells);
+  return clmvi_define_number(text, "WINDOW_CELLS", most);
+}
+
+cl_int clmvi_define_lags(clmvi_bytes *text, const int64_t *lags, int phases) {
+  clmvi_macro_list sums = {.count = 1};
+  for (int phase = 0; phase < phases; phase++)
+    clmvi_macro_list_add(&sums, sums.values[phase] + lags[phase]);
+  return clmvi_define_list(text, "LAGS", &sums);
 }
 
 cl_int clmvi_define_gathered_rows(clmvi_bytes *text, const clmvi_sweep *sweep,

@@ -1,153 +1,290 @@
-/* Puts the text of a stencil's program together. The user's names and body come last, so that they
+/* Puts the text of a stencil's program together. The user's names and texts come last, so that they
  * cannot change the kernel's meaning.
  *
- * The update has the body with its macros expanded. If it has any, the very last function has the
- * text as it was typed. Nothing calls that one: it is there for the compiler to expand, and to
- * assert the footprints again. */
+ * Each stage is a function, with its macros expanded, and the update calls those of a phase in
+ * turn. If a stage has macros, one of the very last functions has its text as it was typed. Nothing
+ * calls that one: it is there for the compiler to expand, and to assert the footprints again. */
 #include "stencil/kernels/source.h"
 
 #include "stencil/kernels/macros.h"
+#include "stencil/kernels/readers.h"
+#include "stencil/program/phases.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-#define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
+#define PRINT(...) CLMVI_TRY(clmvi_bytes_print(&self->source->text, __VA_ARGS__))
 
 /* The warnings that are errors in a body. */
 static const char *const ERRORS[] = {"uninitialized", "sometimes-uninitialized",
-                                     "implicit-function-declaration", "int-conversion"};
+                                     "implicit-function-declaration", "int-conversion",
+                                     "return-type"};
 
-/* Defines NAME or NAME_at, up to the end of its parameters. */
-static cl_int begin_reader(clmvi_bytes *text, const char *name, const char *suffix, int axes) {
-  PRINT("#undef %s%s\n#define %s%s(clmv_0", name, suffix, name, suffix);
-  for (int axis = 1; axis < axes; axis++)
-    PRINT(", clmv_%d", axis);
-  return clmvi_bytes_print(text, ") ");
-}
+typedef struct writer {
+  clmvi_stencil_source *source;
+  const clmvi_problem *problem;
+  const clmvi_sweep *sweep;
+  const clmvi_recipe *recipe;
+  int number; /* of the stage at hand */
+  const clmvi_stage *stage;
+} writer;
 
-/* Passes those on in the order of the kernel's axes, and last that of the channels. */
-static cl_int end_reader(clmvi_bytes *text, const clmvi_problem *problem,
-                         const clmvi_sweep *sweep) {
-  for (int axis = 0; axis < 4; axis++) {
-    const int user_axis = axis < 3 ? sweep->user_axis[axis] : clmvi_channel_axis(problem);
-    if (user_axis == CLMVI_NO_AXIS)
-      PRINT(", 0");
-    else
-      PRINT(", (clmv_%d)", user_axis);
-  }
-  return clmvi_bytes_print(text, ")\n");
-}
-
-static cl_int define_readers(clmvi_bytes *text, const clmvi_problem *problem,
-                             const clmvi_sweep *sweep, int array) {
-  const char *name = problem->arrays[array].name;
-  const char *type = clmv_type_name(problem->arrays[array].type);
-  CLMVI_TRY(begin_reader(text, name, "", clmvi_as_written(problem)->axes));
-  PRINT("CLMV_READ(%d, clmv_to_%s, \"%s\"", array, type, name);
-  CLMVI_TRY(end_reader(text, problem, sweep));
-  CLMVI_TRY(begin_reader(text, name, "_at", clmvi_as_written(problem)->axes));
-  PRINT("CLMV_READ_AT(%d, clmv_to_%s", array, type);
-  return end_reader(text, problem, sweep);
-}
-
-/* A table has the type of its memory: a body sees other halves as floats, and bool has no size. */
-static cl_int print_entry_type(clmvi_bytes *text, clmv_type type) {
-  if (type == CLMV_TYPE_HALF)
-    return clmvi_bytes_print(text, "half");
-  if (type == CLMV_TYPE_BOOL)
-    type = CLMV_TYPE_UINT8;
-  return clmvi_bytes_print(text, "clmv_%s", clmv_type_name(type));
-}
-
-static cl_int declare_params(clmvi_bytes *text, const clmvi_problem *problem) {
-  int tables = 0;
-  for (int i = 0; i < problem->param_count; i++) {
-    const clmvi_param *param = &problem->params[i];
-    const char *type = clmv_type_name(param->type);
-    if (param->is_array) {
-      PRINT("CLMV_DECLARE_TABLE(%s, ", param->name);
-      CLMVI_TRY(print_entry_type(text, param->type));
-      PRINT(", %d, %d);\n", i, tables++);
-    } else {
-      PRINT("const clmv_%s %s = clmv_to_%s(clmv_param(clmv_here, %d));\n", type, param->name, type,
-            i);
-    }
-  }
+/* Some compilers ignore #line, so it gives the number that they would count. */
+static cl_int write_text(writer *self, const char *typed, int stage, const clmvi_bytes *running) {
+  clmvi_stencil_source *source = self->source;
+  int64_t line = 2; /* lines count from 1, and the directive takes one */
+  for (size_t i = 0; i < source->text.count; i++)
+    line += source->text.items[i] == '\n';
+  source->places[source->place_count++] = (clmvi_text_place){typed, line, 1, stage};
+  PRINT("#line %" PRId64 " \"body\"\n%s\n", line, running->items ? running->items : "");
   return CL_SUCCESS;
 }
 
-/* Some compilers ignore #line, so it gives the number that they would count. */
-static cl_int write_body(clmvi_stencil_source *source, const clmvi_bytes *body) {
-  clmvi_bytes *text = &source->text;
-  int64_t line = 2; /* lines count from 1, and the directive takes one */
-  for (size_t i = 0; i < text->count; i++)
-    line += text->items[i] == '\n';
-  source->body_places.lines[source->body_places.count++] = line;
-  return clmvi_bytes_print(text, "#line %" PRId64 " \"body\"\n%s\n", line, body->items);
+/* ---- A stage's results ---- */
+
+static bool writes(const writer *self, int field) {
+  return self->stage->alone->writes[self->problem->arrays[field].number].is_written;
 }
 
-static cl_int write_return(clmvi_bytes *text, const clmvi_problem *problem) {
-  PRINT("return (clmv_result){{");
-  for (int i = 0; i < problem->field_count; i++)
-    PRINT("CLMV_UNLESS_KEPT(clmv_here, %d, clmv_from_%s(%s_next)), ", i,
-          clmv_type_name(problem->arrays[i].type), problem->arrays[i].name);
-  return clmvi_bytes_print(text, "}, clmv_bad};\n");
+/* The bits that a field's cell has where the stage leaves it. */
+static cl_int print_old_cell(writer *self, int field) {
+  const clmvi_array *array = &self->problem->arrays[field];
+  if (self->stage->alone->writes[array->number].is_fresh)
+    PRINT("%#" PRIx64 "UL", array->initial);
+  else if (clmvi_made_before(self->problem, self->recipe, self->number) >> field & 1)
+    PRINT("clmv_made.fields[%d]", field);
+  else
+    PRINT("clmv_read(clmv_here, %d, 0, 0, 0)", clmvi_use_by(self->problem, self->stage, field));
+  return CL_SUCCESS;
 }
 
-static cl_int write_update(clmvi_stencil_source *source, const clmvi_problem *problem,
-                           const char *name, const clmvi_bytes *body) {
-  clmvi_bytes *text = &source->text;
-  PRINT("#undef CLMV_READ\n#define CLMV_READ CLMV_READ_CELL\n");
-  PRINT("CLMV_MAKES clmv_result %s(const clmv_cell *clmv_here) {\n", name);
-  PRINT("clmv_uint32 clmv_bad = CLMV_NO_CULPRIT;\n");
-  CLMVI_TRY(declare_params(text, problem));
-  for (int i = 0; i < problem->field_count; i++) {
-    const char *type = clmv_type_name(problem->arrays[i].type);
-    PRINT("clmv_%s %s_next = clmv_to_%s(clmv_read(clmv_here, %d, 0, 0, 0));\n", type,
-          problem->arrays[i].name, type, i);
+static cl_int print_new_value(writer *self, const clmvi_array *array) {
+  const clmvi_components *components = &array->components;
+  PRINT("%s_next", array->name);
+  for (int i = 0; i < components->dimensions; i++)
+    PRINT("[%d]", clmvi_component_index(components, i));
+  return CL_SUCCESS;
+}
+
+static cl_int declare_new_value(writer *self, int field) {
+  const clmvi_array *array = &self->problem->arrays[field];
+  const char *type = clmv_type_name(array->type);
+  if (array->components.place == 0) {
+    PRINT("clmv_%s %s_next", type, array->name);
+    for (int i = 0; i < array->components.dimensions; i++)
+      PRINT("[%d]", array->components.lengths[i]);
+    PRINT("; ");
   }
-  if (problem->written) {
-    PRINT("if (CLMV_SKIPS_CHANNEL(clmv_here))\n");
-    CLMVI_TRY(write_return(text, problem));
-  }
-  CLMVI_TRY(write_body(source, body));
-  CLMVI_TRY(write_return(text, problem));
-  return clmvi_bytes_print(text, "}\n");
+  CLMVI_TRY(print_new_value(self, array));
+  PRINT(" = clmv_to_%s(", type);
+  CLMVI_TRY(print_old_cell(self, field));
+  PRINT(");\n");
+  return CL_SUCCESS;
 }
 
-static cl_int write_wide_update(clmvi_stencil_source *source, const clmvi_problem *problem,
-                                const clmvi_bytes *body) {
-  clmvi_bytes *text = &source->text;
+/* Whether the cell lies in a box of the whole grid. Only its sides within `outer` are tested. */
+static cl_int print_test(writer *self, const clmvi_region *box, const clmvi_region *outer) {
+  PRINT("(1");
+  for (int axis = 0; axis < clmvi_as_written(self->problem)->axes; axis++) {
+    if (box->low[axis] > outer->low[axis])
+      PRINT(" & CLMV_FROM(%d, %" PRId64 ")", axis, box->low[axis]);
+    if (box->high[axis] < outer->high[axis])
+      PRINT(" & CLMV_BEFORE_INDEX(%d, %" PRId64 ")", axis, box->high[axis]);
+  }
+  PRINT(")");
+  return CL_SUCCESS;
+}
+
+static clmvi_region whole_grid(const writer *self) {
+  clmvi_region all = {0};
+  memcpy(all.high, clmvi_as_written(self->problem)->whole, sizeof all.high);
+  return all;
+}
+
+/* A schedule puts kept cells back after a phase. A later stage of it must find them already. */
+static cl_int print_unless_kept(writer *self, int field) {
+  const clmvi_problem *written = clmvi_as_written(self->problem);
+  const clmvi_array *array = &self->stage->alone->arrays[written->arrays[field].number];
+  const int next = self->number + 1;
+  if (next == written->first_stage + written->stage_count ||
+      self->recipe->stages[next].phase != self->stage->phase)
+    return CL_SUCCESS;
+  const clmvi_region all = whole_grid(self);
+  clmvi_region updated = all;
+  for (int axis = 0; axis < written->axes; axis++) {
+    updated.low[axis] += array->rule[axis][0] == CLMV_RULE_KEEP ? written->radius[axis] : 0;
+    updated.high[axis] -= array->rule[axis][1] == CLMV_RULE_KEEP ? written->radius[axis] : 0;
+  }
+  PRINT("!");
+  CLMVI_TRY(print_test(self, &updated, &all));
+  PRINT(" ? ");
+  CLMVI_TRY(print_old_cell(self, field));
+  PRINT(" : ");
+  return CL_SUCCESS;
+}
+
+static cl_int write_return(writer *self, bool is_updated) {
+  for (int i = 0; i < self->problem->field_count; i++) {
+    const clmvi_array *array = &self->problem->arrays[i];
+    if (!writes(self, i))
+      continue;
+    PRINT("clmv_made.fields[%d] = ", i);
+    if (is_updated) {
+      CLMVI_TRY(print_unless_kept(self, i));
+      PRINT("CLMV_UNLESS_KEPT(clmv_here, %d, clmv_from_%s(",
+            clmvi_use_by(self->problem, self->stage, i), clmv_type_name(array->type));
+      CLMVI_TRY(print_new_value(self, array));
+      PRINT("))");
+    } else {
+      CLMVI_TRY(print_old_cell(self, i));
+    }
+    PRINT("; ");
+  }
+  PRINT("clmv_made.bad = clmv_bad; return clmv_made;\n");
+  return CL_SUCCESS;
+}
+
+/* ---- A stage ---- */
+
+/* Whether the stage assigns terms at a side where its other arrays may keep their cells. */
+static bool has_loose_terms(const clmvi_problem *alone) {
+  for (int i = 0; i < alone->field_count; i++)
+    for (int axis = 0; axis < alone->axes; axis++)
+      for (int side = 0; side < 2; side++)
+        if (alone->writes[i].is_written && alone->arrays[i].role == CLMVI_TERMS &&
+            alone->arrays[i].rule[axis][side] == CLMV_RULE_EDGE)
+          return true;
+  return false;
+}
+
+/* Among others, a stage is also called at the cells that only its own fields keep. That matters if
+ * it could fault there, report a read, or add a term. */
+static bool must_skip_kept_cells(const writer *self) {
+  const clmvi_problem *alone = self->stage->alone;
+  const bool may_object = alone->guarded || alone->may_stray || clmvi_table_count(alone) > 0;
+  return self->recipe->count > 1 && (may_object || has_loose_terms(alone));
+}
+
+static cl_int write_region(writer *self) {
+  const clmvi_problem *written = clmvi_as_written(self->problem);
+  const clmvi_region all = whole_grid(self);
+  clmvi_region box = self->stage->region;
+  if (must_skip_kept_cells(self))
+    box = clmvi_stage_updated(self->stage, written->radius, written->whole);
+  else if (!self->stage->has_region)
+    return CL_SUCCESS;
+  PRINT("if (!");
+  CLMVI_TRY(print_test(self, &box, &all));
+  PRINT(") { ");
+  CLMVI_TRY(write_return(self, false));
+  PRINT("}\n");
+  return CL_SUCCESS;
+}
+
+static cl_int write_stage(writer *self, const char *name, const clmvi_bytes *running) {
+  clmvi_bytes *text = &self->source->text;
+  CLMVI_TRY(clmvi_readers_define(text, self->problem, self->sweep, self->recipe, self->number));
+  PRINT("CLMV_MAKES clmv_result %s_%d(const clmv_cell *clmv_here, clmv_result clmv_made) {\n", name,
+        self->number);
+  PRINT("clmv_uint32 clmv_bad = clmv_made.bad;\n");
+  CLMVI_TRY(write_region(self));
+  CLMVI_TRY(clmvi_params_declare(text, self->problem));
+  for (int i = 0; i < self->problem->field_count; i++)
+    if (writes(self, i))
+      CLMVI_TRY(declare_new_value(self, i));
+  if (self->problem->written) {
+    PRINT("if (CLMV_SKIPS_CHANNEL(clmv_here)) { ");
+    CLMVI_TRY(write_return(self, true));
+    PRINT("}\n");
+  }
+  CLMVI_TRY(write_text(self, self->stage->body, self->number, running));
+  CLMVI_TRY(write_return(self, true));
+  PRINT("}\n");
+  return CL_SUCCESS;
+}
+
+static cl_int write_wide_update(writer *self) {
+  const clmvi_problem *problem = self->problem;
   PRINT("#undef CLMV_READ\n#define CLMV_READ CLMV_READ_WIDE\n");
   PRINT(
       "CLMV_INLINE void clmv_update_wide(clmv_column *clmv_next, const clmv_cell *clmv_here) {\n");
-  CLMVI_TRY(declare_params(text, problem));
+  CLMVI_TRY(clmvi_params_declare(&self->source->text, problem));
   for (int i = 0; i < problem->field_count; i++)
     PRINT("clmv_wide %s_next;\n", problem->arrays[i].name);
-  CLMVI_TRY(write_body(source, body));
+  CLMVI_TRY(write_text(self, self->stage->body, self->number, &self->stage->reading.wide));
   for (int i = 0; i < problem->field_count; i++)
     PRINT("clmv_next[%d].clmv_numbers = %s_next;\n", i, problem->arrays[i].name);
-  return clmvi_bytes_print(text, "}\n");
+  PRINT("}\n#undef CLMV_READ\n#define CLMV_READ CLMV_READ_CELL\n");
+  return CL_SUCCESS;
+}
+
+/* Its macros must not reach the next stage. */
+static cl_int write_as_typed(writer *self) {
+  const clmvi_bytes *defined = &self->stage->reading.defined;
+  for (size_t at = 0; at < defined->count; at += strlen(defined->items + at) + 1)
+    PRINT("#pragma push_macro(\"%s\")\n", defined->items + at);
+  CLMVI_TRY(write_stage(self, "clmv_as_typed", &self->stage->reading.typed));
+  for (size_t at = 0; at < defined->count; at += strlen(defined->items + at) + 1)
+    PRINT("#pragma pop_macro(\"%s\")\n", defined->items + at);
+  return CL_SUCCESS;
+}
+
+/* ---- The whole ---- */
+
+/* Goes to the stage with a place among the problem's, if there is one. */
+static bool turn_to(writer *self, int place) {
+  if (place == self->problem->stage_count)
+    return false;
+  self->number = self->problem->first_stage + place;
+  self->stage = &self->recipe->stages[self->number];
+  return true;
+}
+
+static cl_int write_functions(writer *self) {
+  PRINT("#define clmv_bad (*clmv_bad_of_caller)\n#define CLMV_LEAVE break\n");
+  CLMVI_TRY(write_text(self, self->recipe->functions, -1, &self->recipe->prelude.running));
+  PRINT("#undef clmv_bad\n#undef CLMV_LEAVE\n");
+  return CL_SUCCESS;
+}
+
+static cl_int write_update(writer *self) {
+  PRINT("CLMV_MAKES clmv_result clmv_update(const clmv_cell *clmv_here) {\n");
+  PRINT("clmv_result clmv_made = {{0}, CLMV_NO_CULPRIT};\n");
+  for (int i = 0; turn_to(self, i); i++) {
+    if (self->problem->later_phases > 0)
+      PRINT("if (clmv_here->phase == %d) ", self->stage->phase);
+    PRINT("clmv_made = clmv_stage_%d(clmv_here, clmv_made);\n", self->number);
+  }
+  PRINT("return clmv_made;\n}\n");
+  return CL_SUCCESS;
+}
+
+static cl_int write_stages(writer *self) {
+  for (int i = 0; i < self->problem->param_count; i++)
+    PRINT("#undef %s\n", self->problem->params[i].name);
+  PRINT("#define CLMV_LEAVE CLMV_LEAVE_STAGE\n#define CLMV_READ CLMV_READ_CELL\n");
+  for (int i = 0; turn_to(self, i); i++)
+    CLMVI_TRY(write_stage(self, "clmv_stage", &self->stage->reading.running));
+  CLMVI_TRY(write_update(self));
+  if (self->sweep->wide)
+    CLMVI_TRY(write_wide_update(self));
+  for (int i = 0; turn_to(self, i); i++)
+    if (self->stage->reading.typed.count > 0)
+      CLMVI_TRY(write_as_typed(self));
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,
                           const clmvi_sweep *sweep, const clmvi_facts *facts, bool contract,
-                          const clmvi_reading *reading) {
-  clmvi_bytes *text = &source->text;
-  source->body_places.spacing = 1;
+                          const clmvi_recipe *recipe) {
+  writer *self = &(writer){.source = source, .problem = problem, .sweep = sweep, .recipe = recipe};
   /* Some drivers print a count of warnings to stderr. */
   PRINT("#pragma clang diagnostic ignored \"-Weverything\"\n");
-  CLMVI_TRY(clmvi_macros_write(text, problem, sweep, facts, contract));
+  CLMVI_TRY(clmvi_macros_write(&source->text, problem, sweep, facts, contract));
   PRINT("%s\n", sweep->schedule->source);
   for (size_t i = 0; i < sizeof ERRORS / sizeof *ERRORS; i++)
     PRINT("#pragma clang diagnostic error \"-W%s\"\n", ERRORS[i]);
-  for (int i = 0; i < problem->array_count; i++)
-    CLMVI_TRY(define_readers(text, problem, sweep, i));
-  for (int i = 0; i < problem->param_count; i++)
-    PRINT("#undef %s\n", problem->params[i].name);
-  CLMVI_TRY(write_update(source, problem, "clmv_update", &reading->running));
-  if (sweep->wide)
-    CLMVI_TRY(write_wide_update(source, problem, &reading->wide));
-  if (reading->typed.count > 0)
-    CLMVI_TRY(write_update(source, problem, "clmv_as_typed", &reading->typed));
-  return CL_SUCCESS;
+  if (recipe->functions)
+    CLMVI_TRY(write_functions(self));
+  return write_stages(self);
 }

@@ -30,6 +30,18 @@ CLMV_INLINE void clmv_load_vector(clmv_word *cells, __global const uchar *from, 
                   : parts[CLMV_PART_OF(i, size)] >> CLMV_SHIFT_OF(i, size);
 }
 
+/* The same from an array's source. */
+CLMV_INLINE void clmv_load_cells(clmv_word *cells, __global const uchar *from, int array) {
+  const int size = clmv_size(array);
+  if (!clmv_is_flat(array)) {
+    clmv_load_vector(cells, from, size);
+    return;
+  }
+  const clmv_word cell = clmv_get(from, 0, size);
+  CLMV_EACH (i, CLMV_VECTOR_CELLS)
+    cells[i] = cell;
+}
+
 CLMV_INLINE void clmv_store_vector(__global uchar *to, const clmv_word *cells, int size) {
   const int bytes = size * CLMV_VECTOR_CELLS;
   uint parts[4] = {0, 0, 0, 0};

@@ -179,7 +179,8 @@ cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *probl
                              int deepest) {
   clmvi_facts allowed = *facts;
   allowed.has_shuffles = facts->has_shuffles && !pins->portable;
-  if (clmvi_wraps_in_part(problem))
+  /* Without fields, no step needs another. */
+  if (clmvi_wraps_in_part(problem) || clmvi_count_up_to(problem, CLMVI_FIELD) == 0)
     deepest = 1;
   search self = {.found = found, .problem = problem, .facts = &allowed, .pins = pins};
   found->count = 0;

@@ -99,6 +99,8 @@ static cl_int start_timing(clmvi_arena *self) {
     return CL_SUCCESS;
   }
   CLMVI_TRY(time_entrant(self, self->favourite));
+  if (clmvi_count_up_to(self->brief->problem, CLMVI_FIELD) == 0)
+    return CL_SUCCESS;
   return referee->time_copy(referee->closure, &self->record->copy_seconds);
 }
 
@@ -159,7 +161,7 @@ static cl_int challenge_with_shallow(clmvi_arena *self, const shallow_sweeps *sw
 static double seconds_with_copy_back(const clmvi_arena *self, const clmvi_entrant *single) {
   const clmvi_problem *problem = self->brief->problem;
   double seconds = single->step_seconds;
-  for (int field = 0; field < problem->field_count; field++)
+  for (int field = 0; field < clmvi_count_up_to(problem, CLMVI_FIELD); field++)
     if (!single->sweep.overwrites || !clmvi_is_pointwise(problem, field))
       seconds += clmvi_cell_count(problem) * (double)clmvi_array_size(&problem->arrays[field]) *
                  self->record->copy_seconds;
@@ -265,7 +267,7 @@ static bool can_join(const clmvi_arena *self, int number, int winner) {
   if (clmvi_entrant_of(self, number)->sweep.overwrites ||
       !clmvi_entrant_of(self, winner)->sweep.overwrites)
     return true;
-  for (int field = 0; field < self->brief->problem->field_count; field++)
+  for (int field = 0; field < clmvi_count_up_to(self->brief->problem, CLMVI_FIELD); field++)
     if (clmvi_is_pointwise(self->brief->problem, field))
       return false;
   return true;
@@ -316,11 +318,14 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
   clmvi_arena self = {
       .record = record, .brief = brief, .referee = referee, .floor = CLMVI_NO_ENTRANT};
   CLMVI_TRY(clmvi_enter_favourite(&self));
+  if (clmvi_entrant_of(&self, self.favourite)->verdict == CLMVI_SPILLS)
+    return keep_kernels(&self, false);
   const clmv_stencil_options *options = brief->options;
   const bool wants_timing = may_time(&self);
   const bool is_free = (is_large(brief) || options->measure) && !clmvi_is_pinned(options);
   /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
-  const bool serves_short_runs = is_free && !options->contract && !brief->problem->has_neighbours;
+  const bool serves_short_runs =
+      is_free && !options->contract && !brief->problem->has_neighbours && !brief->problem->is_solo;
   const bool is_shallow = clmvi_entrant_of(&self, self.favourite)->sweep.depth == 1;
   const bool tries_shallow = serves_short_runs || (is_free && wants_timing && is_shallow);
 

@@ -6,7 +6,8 @@
 
 #include "stencil/plan/entrants.h"
 
-/* Leaves a main kernel, or one in place if that is pinned. */
+/* Leaves a main kernel, or one in place if that is pinned. It may be one that spills, if the
+ * problem has no floor. */
 cl_int clmvi_contest_hold(clmvi_contest *contest, const clmvi_brief *brief,
                           const clmvi_referee *referee);
 

@@ -16,11 +16,11 @@ static bool skips_followers(const clmvi_pace *kernel) {
 
 void clmvi_means_settle(clmvi_means *means, const clmvi_problem *problem, const clmvi_pace *kernels,
                         double copy_seconds) {
-  *means = (clmvi_means){.field_count = problem->field_count,
+  *means = (clmvi_means){.field_count = clmvi_count_up_to(problem, CLMVI_FIELD),
                          .renames = skips_followers(&kernels[CLMVI_MAIN]),
                          .has_neighbours = problem->has_neighbours};
   memcpy(means->kernels, kernels, sizeof means->kernels);
-  for (int field = 0; field < problem->field_count; field++) {
+  for (int field = 0; field < means->field_count; field++) {
     const double bytes =
         clmvi_cell_count(problem) * (double)clmvi_array_size(&problem->arrays[field]);
     means->fields[field] =
@@ -29,7 +29,7 @@ void clmvi_means_settle(clmvi_means *means, const clmvi_problem *problem, const 
                              .follower = -1,
                              .copy_seconds = CLMVI_COPY_START_SECONDS + bytes * copy_seconds};
   }
-  for (int field = 0; field < problem->field_count; field++) {
+  for (int field = 0; field < means->field_count; field++) {
     const int leader = means->fields[field].leader;
     if (leader < 0)
       continue;

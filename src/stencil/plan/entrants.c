@@ -22,11 +22,16 @@ static const int64_t SPILL_BYTES = 384;
 /* After so many kernels have spilled, the floor takes over. */
 static const int MOST_SPILLS = 4;
 
-bool clmvi_is_pinned(const clmv_stencil_options *options) {
-  bool found = options->schedule != CLMV_SCHEDULE_AUTO || options->depth > 0 || options->in_place;
+bool clmvi_pins_sizes(const clmv_stencil_options *options) {
   for (int axis = 0; axis < CLMV_MAX_STENCIL_AXES; axis++)
-    found = found || options->tile[axis] || options->item[axis];
-  return found;
+    if (options->tile[axis] || options->item[axis])
+      return true;
+  return false;
+}
+
+bool clmvi_is_pinned(const clmv_stencil_options *options) {
+  return options->schedule != CLMV_SCHEDULE_AUTO || options->depth > 0 || options->in_place ||
+         clmvi_pins_sizes(options);
 }
 
 /* ---- The clock ---- */
@@ -54,6 +59,8 @@ static double expected_build_seconds(const clmvi_arena *self, const clmvi_sweep 
 
 static double allowed_seconds(const clmvi_arena *self) {
   const clmvi_problem *problem = clmvi_as_written(self->brief->problem);
+  if (problem->stage_count > 1 || problem->is_solo)
+    return OTHER_SECONDS;
   for (int axis = 0; axis < problem->axes; axis++)
     if (problem->radius[axis] > 1)
       return OTHER_SECONDS;
@@ -166,8 +173,12 @@ static cl_int check_registers(clmvi_arena *self, int number) {
   if (entrant->verdict != CLMVI_ADMITTED || entrant->private_bytes <= SPILL_BYTES ||
       self->brief->facts->is_cpu_device || clmvi_is_pinned(self->brief->options))
     return CL_SUCCESS;
-  CLMVI_TRY(enter_floor(self));
-  if (entrant->private_bytes > SPILL_BYTES + clmvi_entrant_of(self, self->floor)->private_bytes)
+  int64_t allowed = SPILL_BYTES;
+  if (clmvi_is_one_update(self->brief->problem)) {
+    CLMVI_TRY(enter_floor(self));
+    allowed += clmvi_entrant_of(self, self->floor)->private_bytes;
+  }
+  if (entrant->private_bytes > allowed)
     entrant->verdict = CLMVI_SPILLS;
   return CL_SUCCESS;
 }
@@ -205,13 +216,14 @@ cl_int clmvi_try_to_enter(clmvi_arena *self, const clmvi_sweep *sweep, int *numb
 static cl_int replace_favourite(clmvi_arena *self) {
   CLMVI_TRY(
       clmvi_arena_search(self, &self->candidates, self->brief->options, self->brief->deepest));
+  const int spilled = self->favourite;
   const int most = self->record->count + MOST_SPILLS - 1;
   for (int i = 0; i < self->candidates.count && self->record->count < most; i++) {
     CLMVI_TRY(clmvi_try_to_enter(self, &self->candidates.sweeps[i], &self->favourite));
     if (self->favourite != CLMVI_NO_ENTRANT)
       return CL_SUCCESS;
   }
-  self->favourite = self->floor;
+  self->favourite = self->floor == CLMVI_NO_ENTRANT ? spilled : self->floor;
   return CL_SUCCESS;
 }
 

@@ -80,8 +80,9 @@ static inline double clmvi_arena_now(const clmvi_arena *arena) {
   return arena->referee->now(arena->referee->closure);
 }
 
-/* Whether the user has a say in the sweep. */
+/* Whether the user has a say in the sweep, and whether in its tile or its item. */
 bool clmvi_is_pinned(const clmv_stencil_options *options);
+bool clmvi_pins_sizes(const clmv_stencil_options *options);
 
 clmv_stencil_options clmvi_pins_of_floor(const clmvi_arena *arena);
 

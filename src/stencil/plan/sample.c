@@ -51,7 +51,7 @@ bool clmvi_sample_cut(clmvi_problem *problem, const clmvi_sweep *favourite,
   /* A faster axis is spared if little is left to gain. */
   for (int i = 0; i < problem->axes; i++)
     if (clmvi_cell_count(problem) > (i == 0 ? cells : EXCESS * cells))
-      shorten(problem, problem->order[i], favourite->depth, cells / clmvi_cell_count(problem));
+      shorten(problem, problem->order[i], favourite->levels, cells / clmvi_cell_count(problem));
   return clmvi_grid_bytes(problem) <= EXCESS * allowed_bytes(facts);
 }
 

@@ -46,9 +46,10 @@ clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *proble
   clmvi_seams seams = {.count = 0};
   for (int axis = 0; axis < 3; axis++) {
     /* What lies beyond a border along this axis alone is then not read. */
-    if (clmvi_array_reach(sweep, problem, field, axis) == 0)
+    if (sweep->levels > 1 ? sweep->reach[axis] == 0
+                          : clmvi_array_reach(sweep, problem, field, axis) == 0)
       continue;
-    int64_t width = clmvi_max(sweep->overlap[axis], (int64_t)sweep->depth * sweep->reach[axis]);
+    int64_t width = clmvi_max(sweep->overlap[axis], (int64_t)sweep->levels * sweep->reach[axis]);
     const int64_t sectors =
         clmvi_round_up(width, SECTOR_BYTES / clmvi_array_size(&problem->arrays[field]));
     if (axis == CLMVI_X && 2 * sectors < sweep->stride[axis])
@@ -63,7 +64,7 @@ clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *proble
 double clmvi_seams_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
                            const clmvi_facts *facts) {
   double seconds = 0;
-  for (int field = 0; field < problem->field_count; field++) {
+  for (int field = 0; field < clmvi_count_up_to(problem, CLMVI_FIELD); field++) {
     const clmvi_seams seams = clmvi_seams_of(sweep, problem, field);
     const int64_t size = clmvi_array_size(&problem->arrays[field]);
     for (const clmvi_slabs *next = seams.slabs; next < seams.slabs + seams.count; next++) {

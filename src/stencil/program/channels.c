@@ -9,11 +9,11 @@ static int pixel_axis(const clmvi_problem *written) { return written->order[writ
  * them back into its pixel. A kernel reads there for every channel, and drops what it need not
  * have.
  */
-static int reach_in_pixel(const clmvi_problem *written, int array) {
+static int reach_in_pixel(const clmvi_problem *written, int use) {
   const int axis = clmvi_fastest(written);
-  const int reach = clmvi_reach_of(clmvi_footprint_of(written, array), axis);
+  const int reach = clmvi_reach_of(clmvi_footprint_of(written, use), axis);
   const int farthest = (int)written->length[axis] - 1;
-  if (reach > 0 && written->arrays[array].rule[axis][0] == CLMV_RULE_WRAP)
+  if (reach > 0 && clmvi_array_of(written, use)->rule[axis][0] == CLMV_RULE_WRAP)
     return farthest;
   return (int)clmvi_min(reach, farthest);
 }
@@ -44,8 +44,11 @@ static int merged_reach(const clmvi_problem *written) {
 }
 
 bool clmvi_channels_can_merge(const clmvi_problem *written) {
-  if (written->axes < 2)
+  if (written->axes < 2 || clmvi_has_points(written))
     return false;
+  for (int i = 0; i < written->array_count; i++)
+    if (written->arrays[i].components.dimensions > 0)
+      return false;
   const int axis = pixel_axis(written);
   const int64_t channels = written->length[clmvi_fastest(written)];
   const int64_t pixels = written->length[axis];
@@ -71,8 +74,10 @@ static void drop_axis(clmvi_problem *problem, int axis) {
     DROP_AXIS(problem->arrays[i].rule, axis);
     DROP_AXIS(problem->arrays[i].negates, axis);
     DROP_AXIS(problem->arrays[i].constant, axis);
-    DROP_AXIS(problem->stages[0].reads[i].low, axis);
-    DROP_AXIS(problem->stages[0].reads[i].high, axis);
+  }
+  for (int use = 0; use < clmvi_use_count(problem); use++) {
+    DROP_AXIS(problem->footprints[use].low, axis);
+    DROP_AXIS(problem->footprints[use].high, axis);
   }
   DROP_AXIS(problem->radius, axis);
   DROP_AXIS(problem->reach, axis);
@@ -94,14 +99,14 @@ void clmvi_channels_merge(clmvi_problem *merged, const clmvi_problem *written) {
   *merged = *written;
   merged->written = written;
   merged->lanewise = written->lanewise && written->reach[short_axis] == 0;
-  for (int i = 0; i < written->array_count; i++)
-    count_in_cells(&merged->stages[0].reads[i], axis, channels, reach_in_pixel(written, i));
+  for (int use = 0; use < clmvi_use_count(written); use++)
+    count_in_cells(&merged->footprints[use], axis, channels, reach_in_pixel(written, use));
   /* To a schedule, a kept channel is a path that does not assign its field. */
-  for (int field = 0; field < written->field_count; field++) {
-    const clmv_rule *rules = written->arrays[field].rule[short_axis];
-    if (written->radius[short_axis] > 0 &&
+  for (int use = 0; use < clmvi_use_count(written); use++) {
+    const clmv_rule *rules = clmvi_array_of(written, use)->rule[short_axis];
+    if (written->writes[use].is_written && written->radius[short_axis] > 0 &&
         (rules[0] == CLMV_RULE_KEEP || rules[1] == CLMV_RULE_KEEP)) {
-      merged->stages[0].writes[field] = (clmvi_write){.is_written = true};
+      merged->writes[use].is_certain = merged->writes[use].is_copy = false;
       merged->lanewise = false;
     }
   }

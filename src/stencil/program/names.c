@@ -54,12 +54,14 @@ static bool derives(const char *name, const char *base) {
           strcmp(name + length, "_at") == 0);
 }
 
-static cl_int check_apart(const char *name, const char *other) {
-  if (derives(name, other) || derives(other, name))
-    return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                      "the name clashes with %s; each NAME also takes NAME_next and NAME_at",
-                      other);
-  return CL_SUCCESS;
+const char *clmvi_name_clash(const clmvi_problem *problem, const char *name) {
+  for (int i = 0; i < problem->array_count + problem->param_count; i++) {
+    const int param = i - problem->array_count;
+    const char *other = param < 0 ? problem->arrays[i].name : problem->params[param].name;
+    if (derives(name, other) || derives(other, name))
+      return other;
+  }
+  return NULL;
 }
 
 cl_int clmvi_name_check(const clmvi_problem *problem, const char *name) {
@@ -73,9 +75,10 @@ cl_int clmvi_name_check(const clmvi_problem *problem, const char *name) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the name is a word of OpenCL C");
   if (strncasecmp(name, "clmv", 4) == 0)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "names that begin with clmv are the library's");
-  for (int i = 0; i < problem->array_count; i++)
-    CLMVI_TRY(check_apart(name, problem->arrays[i].name));
-  for (int i = 0; i < problem->param_count; i++)
-    CLMVI_TRY(check_apart(name, problem->params[i].name));
+  const char *other = clmvi_name_clash(problem, name);
+  if (other)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the name clashes with %s; each NAME also takes NAME_next and NAME_at",
+                      other);
   return CL_SUCCESS;
 }

@@ -7,6 +7,9 @@
 /* Checks a name for a new field, input or param, before it enters a kernel's source. */
 cl_int clmvi_name_check(const clmvi_problem *problem, const char *name);
 
+/* The name of an array or a param that takes this one too, or NULL. */
+const char *clmvi_name_clash(const clmvi_problem *problem, const char *name);
+
 /* The number of the array or the param with this name, or -1. */
 int clmvi_array_named(const clmvi_problem *problem, const char *name);
 int clmvi_param_named(const clmvi_problem *problem, const char *name);

@@ -22,6 +22,25 @@ int clmvi_table_count(const clmvi_problem *problem) {
   return count;
 }
 
+int clmvi_count_up_to(const clmvi_problem *problem, clmvi_array_role role) {
+  int count = 0;
+  while (count < problem->field_count && problem->arrays[count].role <= role)
+    count++;
+  return count;
+}
+
+const char *clmvi_role_name(clmvi_array_role role) {
+  static const char *const NAMES[] = {"field", "output", "reduction", "temporary", "input"};
+  return NAMES[role];
+}
+
+bool clmvi_has_points(const clmvi_problem *problem) {
+  for (int i = 0; i < problem->array_count; i++)
+    if (clmvi_is_probed(&problem->arrays[i]))
+      return true;
+  return false;
+}
+
 int64_t clmvi_widest(const clmvi_problem *problem) {
   int64_t widest = 1;
   for (int i = 0; i < problem->array_count; i++)

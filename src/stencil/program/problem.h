@@ -10,10 +10,31 @@
  * of 1 and a radius of 0, and wraps. */
 enum { CLMVI_NO_AXIS = CLMV_MAX_STENCIL_AXES, CLMVI_AXIS_SLOTS, CLMVI_NAME_BYTES = 64 };
 
+/* A problem has its arrays in this order. Stages write all but the inputs. */
 typedef enum clmvi_array_role {
-  CLMVI_FIELD, /* stages write it, and it lasts from step to step */
-  CLMVI_INPUT  /* they only read it */
+  CLMVI_FIELD,     /* it lasts from step to step */
+  CLMVI_OUTPUT,    /* each step makes it afresh, and a run's last one stores it */
+  CLMVI_TERMS,     /* an output in the stencil's own memory, which is then reduced */
+  CLMVI_TEMPORARY, /* each step makes it afresh, and drops it */
+  CLMVI_INPUT
 } clmvi_array_role;
+
+/* The axes of an array that follow those of the grid. Each component is an array of the problem,
+ * and they follow each other in C order under one name. */
+typedef struct clmvi_components {
+  int dimensions; /* 0 for an array without components */
+  int lengths[CLMV_MAX_COMPONENT_AXES];
+  int count;
+  int place; /* of this one among them */
+} clmvi_components;
+
+/* The index of a component along one of those axes. */
+static inline int clmvi_component_index(const clmvi_components *components, int axis) {
+  int rest = components->place;
+  for (int later = components->dimensions - 1; later > axis; later--)
+    rest /= components->lengths[later];
+  return rest % components->lengths[axis];
+}
 
 /* An array of the grid. A side with a neighbour wraps: what lies beyond its ghosts is not needed.
  */
@@ -24,6 +45,13 @@ typedef struct clmvi_array {
   clmv_rule rule[CLMVI_AXIS_SLOTS][2];
   bool negates[CLMVI_AXIS_SLOTS][2];
   uint64_t constant[CLMVI_AXIS_SLOTS][2]; /* bits */
+  uint64_t initial;                       /* the bits of a fresh cell that nothing assigns */
+  clmvi_components components;
+  int number;                     /* among all the stencil's, where a problem has only some */
+  bool repeats[CLMVI_AXIS_SLOTS]; /* it is an input that is broadcast along the user's axis */
+  bool is_flat;                   /* so a kernel finds one number for all of a row */
+  bool has_sources;
+  bool has_receivers;
 } clmvi_array;
 
 /* The offsets at which a stage may read an array. They are 0 if it never does. */
@@ -31,7 +59,8 @@ typedef struct clmvi_footprint {
   bool is_read;
   int low[CLMVI_AXIS_SLOTS];
   int high[CLMVI_AXIS_SLOTS];
-  bool star; /* at most one offset of a read is not 0 */
+  bool star;     /* at most one offset of a read is not 0 */
+  bool is_named; /* by the text, if only where no update comes */
 } clmvi_footprint;
 
 /* What a stage makes of an array. */
@@ -40,22 +69,22 @@ typedef struct clmvi_write {
   bool is_certain; /* by every path, before any use: the old value counts only through a read */
   bool is_copy;    /* the new value is always that of `source` at the same cell, bit for bit */
   int source;
+  bool is_fresh; /* it is the first write in a step of what does not last */
+  bool is_last;  /* in a step, so the sources follow it */
 } clmvi_write;
 
-/* One body. Its reads see the arrays as the stage found them, and a later stage sees its writes.
- * Both lists are by array. */
-typedef struct clmvi_stage {
-  clmvi_footprint reads[CLMV_MAX_STENCIL_ARRAYS];
-  clmvi_write writes[CLMV_MAX_STENCIL_ARRAYS];
-} clmvi_stage;
-
-/* A step is a list of stages. */
-enum { CLMVI_STAGES = 1 };
+/* A step is a list of phases. A phase is some stages that one update of a cell can make in turn,
+ * since none reads what an earlier one of them has written at another cell.
+ *
+ * What a phase does with an array is a use, and tables by use have the whole step's first: the use
+ * with an array's own number joins those of all phases. With one phase there are no others. */
+enum { CLMVI_MAX_USES = 256 };
 
 typedef struct clmvi_param {
   char name[CLMVI_NAME_BYTES];
   clmv_type type;
   bool is_array;   /* a table */
+  bool is_scalar;  /* of one entry, which the body sees as a number */
   int64_t entries; /* of a table, when the body is read */
   int64_t assumed; /* so many of them the kernel reads without looking at the table's length */
 } clmvi_param;
@@ -65,6 +94,14 @@ typedef struct clmvi_region {
   int64_t low[CLMVI_AXIS_SLOTS];
   int64_t high[CLMVI_AXIS_SLOTS];
 } clmvi_region;
+
+/* Of one with a length of 1 on the axes that the grid lacks. */
+static inline bool clmvi_region_is_empty(const clmvi_region *region) {
+  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++)
+    if (region->low[axis] >= region->high[axis])
+      return true;
+  return false;
+}
 
 /* See sweep/seating.h. Zeros say that all fits the kernel's arguments. */
 typedef struct clmvi_seating {
@@ -78,14 +115,19 @@ typedef struct clmvi_problem {
   int axes;
   int radius[CLMVI_AXIS_SLOTS];
   bool has_radius; /* otherwise reading the body finds one */
-  int field_count;
-  int array_count; /* the fields and the inputs */
+  int field_count; /* all that stages write, whatever their roles */
+  int array_count; /* those and the inputs */
   int param_count;
   clmvi_array arrays[CLMV_MAX_STENCIL_ARRAYS]; /* the fields first */
   clmvi_param params[CLMV_MAX_STENCIL_PARAMS];
 
-  /* From the body. */
-  clmvi_stage stages[CLMVI_STAGES];
+  /* From the stages; see recipe.h. */
+  int first_stage; /* of those that its kernels make */
+  int stage_count;
+  bool is_solo;     /* it is one stage of a stencil that launches each alone */
+  int later_phases; /* of a step, after the first */
+  clmvi_footprint footprints[CLMVI_MAX_USES];
+  clmvi_write writes[CLMVI_MAX_USES];
   int reach[CLMVI_AXIS_SLOTS];      /* the farthest of all arrays */
   int sure_reach[CLMVI_AXIS_SLOTS]; /* of the reads whose offsets are known exactly */
   int64_t operations;               /* for one cell, roughly */
@@ -116,13 +158,47 @@ static inline int64_t clmvi_array_size(const clmvi_array *array) {
   return (int64_t)clmv_type_size(array->type);
 }
 
-static inline const clmvi_footprint *clmvi_footprint_of(const clmvi_problem *problem, int array) {
-  return &problem->stages[0].reads[array];
+static inline int clmvi_phase_count(const clmvi_problem *problem) {
+  return 1 + problem->later_phases;
+}
+
+static inline int clmvi_use(const clmvi_problem *problem, int phase, int array) {
+  return problem->later_phases > 0 ? (1 + phase) * problem->array_count + array : array;
+}
+
+static inline int clmvi_use_count(const clmvi_problem *problem) {
+  return clmvi_use(problem, problem->later_phases, problem->array_count);
+}
+
+static inline const clmvi_array *clmvi_array_of(const clmvi_problem *problem, int use) {
+  return &problem->arrays[use % problem->array_count];
+}
+
+static inline const clmvi_footprint *clmvi_footprint_of(const clmvi_problem *problem, int use) {
+  return &problem->footprints[use];
+}
+
+/* Whether a pass reads an array from memory, and whether it may write it there. */
+static inline bool clmvi_is_loaded(const clmvi_problem *problem, int array) {
+  return problem->arrays[array].role == CLMVI_FIELD || array >= problem->field_count;
+}
+
+static inline bool clmvi_is_stored(const clmvi_problem *problem, int array) {
+  return array < problem->field_count && problem->arrays[array].role != CLMVI_TEMPORARY;
 }
 
 /* The farthest offset along an axis, to either side. */
 static inline int clmvi_reach_of(const clmvi_footprint *footprint, int axis) {
   return (int)clmvi_max(-footprint->low[axis], footprint->high[axis]);
+}
+
+/* Whether the caller gives its memory. */
+static inline bool clmvi_is_given(const clmvi_array *array) {
+  return array->role != CLMVI_TERMS && array->role != CLMVI_TEMPORARY;
+}
+
+static inline bool clmvi_is_probed(const clmvi_array *array) {
+  return array->has_sources || array->has_receivers;
 }
 
 /* A body sees a half as a float. */
@@ -158,9 +234,9 @@ static inline int clmvi_user_axis(const clmvi_problem *problem, int axis) {
   return axis + (axis != CLMVI_NO_AXIS && axis >= clmvi_channel_axis(problem));
 }
 
-/* How often a cell of an array crosses memory in a pass: a field's is also written. */
+/* How often a cell of an array crosses memory in a pass. */
 static inline int clmvi_trips_of(const clmvi_problem *problem, int array) {
-  return array < problem->field_count ? 2 : 1;
+  return clmvi_is_loaded(problem, array) + clmvi_is_stored(problem, array);
 }
 
 /* The cells that a pass writes. */
@@ -171,9 +247,19 @@ double clmvi_grid_bytes(const clmvi_problem *problem);
 
 int clmvi_table_count(const clmvi_problem *problem);
 
-/* The buffers that a kernel takes: the sources, the results, the tables, and one for bad reads. */
+/* The first arrays, up to those of a role. */
+int clmvi_count_up_to(const clmvi_problem *problem, clmvi_array_role role);
+
+/* Such as "field". */
+const char *clmvi_role_name(clmvi_array_role role);
+
+bool clmvi_has_points(const clmvi_problem *problem);
+
+/* The buffers that a kernel takes: the sources, the results, the tables, one for bad reads, and one
+ * for the points. */
 static inline int clmvi_buffer_count(const clmvi_problem *problem) {
-  return problem->array_count + problem->field_count + clmvi_table_count(problem) + problem->checks;
+  return problem->array_count + problem->field_count + clmvi_table_count(problem) +
+         problem->checks + clmvi_has_points(problem);
 }
 
 /* The bytes of the widest array's cells. */

@@ -1,9 +1,9 @@
 /* Follows values from the stages that write them to those that read them. */
 #include "stencil/program/values.h"
 
-bool clmvi_is_pointwise(const clmvi_problem *problem, int array) {
+bool clmvi_is_pointwise(const clmvi_problem *problem, int use) {
   for (int axis = 0; axis < problem->axes; axis++)
-    if (clmvi_reach_of(clmvi_footprint_of(problem, array), axis) > 0)
+    if (clmvi_reach_of(clmvi_footprint_of(problem, use), axis) > 0)
       return false;
   return true;
 }
@@ -16,11 +16,35 @@ bool clmvi_spans_own_cell(const clmvi_problem *problem, int array) {
   return footprint->is_read;
 }
 
+int clmvi_most_written(const clmvi_problem *problem) {
+  int most = problem->later_phases > 0 ? 0 : problem->field_count;
+  for (int phase = 0; phase <= problem->later_phases; phase++) {
+    int count = 0;
+    for (int field = 0; field < problem->field_count; field++)
+      count += problem->writes[clmvi_use(problem, phase, field)].is_written;
+    most = (int)clmvi_max(most, count);
+  }
+  return most;
+}
+
+bool clmvi_is_live(const clmvi_problem *problem, int phase, int array) {
+  if (clmvi_is_loaded(problem, array))
+    return true;
+  for (; phase <= problem->later_phases; phase++) {
+    const int use = clmvi_use(problem, phase, array);
+    if (problem->writes[use].is_fresh)
+      return false;
+    if (clmvi_footprint_of(problem, use)->is_read)
+      return true;
+  }
+  return false;
+}
+
 /* ---- Renaming ---- */
 
 /* The field that a field copies, or -1. */
 static int copied_field(const clmvi_problem *problem, int array) {
-  const clmvi_write *write = &problem->stages[0].writes[array];
+  const clmvi_write *write = &problem->writes[array];
   if (!write->is_copy || problem->arrays[write->source].role != CLMVI_FIELD)
     return -1;
   return write->source;
@@ -79,14 +103,13 @@ static void widen(clmvi_margin *margin, const clmvi_margin *other) {
           (int)clmvi_max(margin->cells[axis][side], other->cells[axis][side]);
 }
 
-int clmvi_side_reach(const clmvi_problem *problem, const clmvi_stage *stage, int array, int axis,
-                     int side) {
-  const clmvi_footprint *footprint = &stage->reads[array];
+int clmvi_side_reach(const clmvi_problem *problem, int use, int axis, int side) {
+  const clmvi_footprint *footprint = clmvi_footprint_of(problem, use);
   const int outwards = side ? footprint->high[axis] : -footprint->low[axis];
   const int inwards = side ? -footprint->low[axis] : footprint->high[axis];
   /* A read beyond the opposite side comes back in this direction. */
   int mirrored = 0;
-  const clmv_rule rule = problem->arrays[array].rule[axis][!side];
+  const clmv_rule rule = clmvi_array_of(problem, use)->rule[axis][!side];
   if (rule == CLMV_RULE_REFLECT)
     mirrored = inwards;
   if (rule == CLMV_RULE_SYMMETRIC)
@@ -94,30 +117,36 @@ int clmvi_side_reach(const clmvi_problem *problem, const clmvi_stage *stage, int
   return (int)clmvi_max(clmvi_max(outwards, mirrored), 0);
 }
 
-/* Takes the margins of the arrays after a stage, and leaves those before it. Returns the margin in
- * which the stage updates. */
-static clmvi_margin walk_back(clmvi_margin *held, const clmvi_problem *problem,
-                              const clmvi_stage *stage) {
+int clmvi_phase_reach(const clmvi_problem *problem, int phase, int arrays, int axis, int side) {
+  int reach = 0;
+  for (int i = 0; i < arrays; i++)
+    reach =
+        (int)clmvi_max(reach, clmvi_side_reach(problem, clmvi_use(problem, phase, i), axis, side));
+  return reach;
+}
+
+/* Takes the margins of the arrays after a phase, and leaves those before it. A phase takes all that
+ * stages write to the next level, in one margin. */
+static void walk_back(clmvi_margin *held, const clmvi_problem *problem, int phase) {
   clmvi_margin updated = {0};
-  for (int i = 0; i < problem->array_count; i++)
-    if (stage->writes[i].is_written)
-      widen(&updated, &held[i]);
+  for (int i = 0; i < problem->field_count; i++)
+    widen(&updated, &held[i]);
   for (int i = 0; i < problem->array_count; i++) {
     clmvi_margin read = updated;
     for (int axis = 0; axis < problem->axes; axis++)
       for (int side = 0; side < 2; side++)
-        read.cells[axis][side] += clmvi_side_reach(problem, stage, i, axis, side);
+        read.cells[axis][side] +=
+            clmvi_side_reach(problem, clmvi_use(problem, phase, i), axis, side);
     widen(&held[i], &read);
   }
-  return updated;
 }
 
 void clmvi_needs_find(clmvi_needs *needs, const clmvi_problem *problem, int steps) {
   for (int i = 0; i < problem->array_count; i++)
     needs->loaded[i] = (clmvi_margin){0};
-  for (int step = steps - 1; step >= 0; step--)
-    for (int stage = CLMVI_STAGES - 1; stage >= 0; stage--)
-      needs->updated[step] = walk_back(needs->loaded, problem, &problem->stages[stage]);
+  for (int step = 0; step < steps; step++)
+    for (int phase = problem->later_phases; phase >= 0; phase--)
+      walk_back(needs->loaded, problem, phase);
   needs->widest = (clmvi_margin){0};
   for (int i = 0; i < problem->array_count; i++)
     widen(&needs->widest, &needs->loaded[i]);

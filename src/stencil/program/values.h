@@ -1,12 +1,12 @@
 /* How values flow through the steps of a pass. A value is what an array holds at one level: after
- * so many of those steps. */
+ * so many phases of those steps. */
 #ifndef CLMVI_STENCIL_PROGRAM_VALUES_H
 #define CLMVI_STENCIL_PROGRAM_VALUES_H
 
 #include "stencil/program/problem.h"
 
 /* Whether an array is read at no cell but the one that is updated. */
-bool clmvi_is_pointwise(const clmvi_problem *problem, int array);
+bool clmvi_is_pointwise(const clmvi_problem *problem, int use);
 
 /* Whether its footprint spans that cell along every axis. */
 bool clmvi_spans_own_cell(const clmvi_problem *problem, int array);
@@ -19,10 +19,18 @@ int clmvi_renamed_from(const clmvi_problem *problem, int array);
 
 bool clmvi_is_leader(const clmvi_problem *problem, int array);
 
-/* How far to one side of a cell lie the cells of an array that its update in a stage may depend on.
+/* The most arrays that one phase writes. */
+int clmvi_most_written(const clmvi_problem *problem);
+
+/* Whether a later phase or step needs what an array holds before a phase. */
+bool clmvi_is_live(const clmvi_problem *problem, int phase, int array);
+
+/* How far to one side of a cell lie the cells of an array that its update in a phase may depend on.
  * That includes the sources of mirrored ghosts, which a one-sided footprint does not show. */
-int clmvi_side_reach(const clmvi_problem *problem, const clmvi_stage *stage, int array, int axis,
-                     int side);
+int clmvi_side_reach(const clmvi_problem *problem, int use, int axis, int side);
+
+/* The farthest of those among the first so many arrays. */
+int clmvi_phase_reach(const clmvi_problem *problem, int phase, int arrays, int axis, int side);
 
 /* The cells before a region and after it, by axis and side. */
 typedef struct clmvi_margin {
@@ -31,7 +39,6 @@ typedef struct clmvi_margin {
 
 /* What a pass needs around a region for its results to be right there. */
 typedef struct clmvi_needs {
-  clmvi_margin updated[CLMV_MAX_STENCIL_DEPTH]; /* by each step */
   clmvi_margin loaded[CLMV_MAX_STENCIL_ARRAYS]; /* of each array */
   clmvi_margin widest;                          /* of all those */
 } clmvi_needs;

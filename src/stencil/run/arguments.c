@@ -134,15 +134,20 @@ static clmvi_int stride_in_cells(const clmv_view *view, int user_axis) {
   return (clmvi_int)(view->strides[user_axis] / (int64_t)view->element_size);
 }
 
+clmvi_place clmvi_place_of(const clmv_view *view, int z_axis, int y_axis) {
+  return (clmvi_place){.offset = view->offset / (int64_t)view->element_size,
+                       .plane = stride_in_cells(view, z_axis),
+                       .row = stride_in_cells(view, y_axis)};
+}
+
 /* Each of these writes a list at `to`, adds to the buffers, and returns the list's end. */
 
 static char *write_places(char *to, cl_mem *buffers, const clmvi_sweep *sweep,
                           const clmv_view *const *views, int count) {
   for (int i = 0; i < count; i++) {
     const clmv_view *view = views[i];
-    const clmvi_place place = {.offset = view->offset / (int64_t)view->element_size,
-                               .plane = stride_in_cells(view, sweep->user_axis[CLMVI_Z]),
-                               .row = stride_in_cells(view, sweep->user_axis[CLMVI_Y])};
+    const clmvi_place place =
+        clmvi_place_of(view, sweep->user_axis[CLMVI_Z], sweep->user_axis[CLMVI_Y]);
     memcpy(to, &place, sizeof place);
     to += sizeof place;
     buffers[i] = view->buffer;
@@ -150,13 +155,13 @@ static char *write_places(char *to, cl_mem *buffers, const clmvi_sweep *sweep,
   return to;
 }
 
-static char *write_values(char *to, cl_mem *buffers, clmv_stencil stencil,
-                          const clmvi_operand *tables) {
-  const clmvi_problem *problem = &stencil->problem;
+static char *write_values(char *to, cl_mem *buffers, const clmvi_problem *problem,
+                          const clmvi_pass *pass) {
+  const clmvi_operand *tables = pass->tables;
   uint64_t values[CLMVI_MAX_VALUES];
   int table = 0;
   for (int i = 0; i < problem->param_count; i++) {
-    values[i] = stencil->values[i];
+    values[i] = pass->values[i];
     if (!problem->params[i].is_array)
       continue;
     values[i] = (uint64_t)tables[i].view.offset;
@@ -177,9 +182,15 @@ cl_int clmvi_arguments_bind(clmv_stencil stencil, const clmvi_kernel *kernel,
       write_places(record->lists, buffers, &kernel->sweep, pass->from, problem->array_count);
   end = write_places(end, buffers + problem->array_count, &kernel->sweep, pass->to,
                      problem->field_count);
-  end = write_values(end, buffers + clmvi_place_count(problem), stencil, pass->tables);
+  end = write_values(end, buffers + clmvi_place_count(problem), problem, pass);
+  cl_mem *further = buffers + clmvi_place_count(problem) + clmvi_table_count(problem);
   if (problem->checks)
-    buffers[clmvi_buffer_count(problem) - 1] = pass->bad_reads;
+    *further++ = pass->bad_reads;
+  if (clmvi_has_points(problem)) {
+    *further = pass->points;
+    memcpy(end, &pass->points_info, sizeof pass->points_info);
+    end += sizeof pass->points_info;
+  }
   if (problem->seating.shared_pointers > 0)
     CLMVI_TRY(share_pointers(problem, buffers, end));
   const int pointers = clmvi_pointer_count(problem);

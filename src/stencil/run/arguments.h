@@ -10,18 +10,22 @@
 typedef struct clmvi_pass {
   const clmv_view *from[CLMV_MAX_STENCIL_ARRAYS]; /* of each array */
   const clmv_view *to[CLMV_MAX_STENCIL_ARRAYS];   /* of each field */
+  const uint64_t *values;                         /* of the scalar params */
   const clmvi_operand *tables;
   cl_mem bad_reads; /* if the problem checks */
-  int64_t step;     /* the number of the first */
+  cl_mem points;    /* if it has any */
+  clmvi_points_info points_info;
+  int64_t step; /* the number of the first */
   int steps;
   bool stores_followers;
+  bool stores_outputs;
   bool last; /* no command follows */
 } clmvi_pass;
 
 enum {
   CLMVI_MAX_PLACES = 2 * CLMV_MAX_STENCIL_ARRAYS,
   CLMVI_MAX_VALUES = 2 * CLMV_MAX_STENCIL_PARAMS + 1,
-  CLMVI_MAX_BUFFERS = CLMVI_MAX_PLACES + CLMV_MAX_STENCIL_PARAMS + 1,
+  CLMVI_MAX_BUFFERS = CLMVI_MAX_PLACES + CLMV_MAX_STENCIL_PARAMS + 2,
   /* A shelf is written in pieces of so many bytes: the longest pattern of a fill. */
   CLMVI_PIECE_BYTES = 128
 };
@@ -31,8 +35,11 @@ enum {
 typedef struct clmvi_record {
   clmvi_pass_info pass;
   char lists[CLMVI_MAX_PLACES * sizeof(clmvi_place) + CLMVI_MAX_VALUES * sizeof(uint64_t) +
-             CLMVI_MAX_BUFFERS + CLMVI_PIECE_BYTES];
+             sizeof(clmvi_points_info) + CLMVI_MAX_BUFFERS + CLMVI_PIECE_BYTES];
 } clmvi_record;
+
+/* Of a view whose axes with these numbers, or CLMVI_NO_AXIS, are a kernel's z and y. */
+clmvi_place clmvi_place_of(const clmv_view *view, int z_axis, int y_axis);
 
 typedef struct clmvi_shelf clmvi_shelf;
 

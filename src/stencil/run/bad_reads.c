@@ -1,6 +1,7 @@
 /* Foresees bad reads, and puts those that the kernel finds into words. */
 #include "stencil/run/bad_reads.h"
 #include "layout/view.h"
+#include "stencil/program/phases.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -8,26 +9,27 @@
 
 /* ---- What the kernel finds ---- */
 
-/* What a kernel may report, by the numbers of body.cl: the arrays, and then the params. */
+/* The names of what a kernel may report, by the numbers of parameters.h. */
 typedef struct culprits {
-  uint32_t arrays;
-  uint32_t params;
-  char names[CLMV_MAX_STENCIL_ARRAYS + CLMV_MAX_STENCIL_PARAMS][CLMVI_NAME_BYTES];
+  char names[CLMVI_CULPRIT_PRIVATE][CLMVI_NAME_BYTES];
 } culprits;
 
 static void tell(const void *notes, size_t slot, uint32_t culprit, clmv_bad_index *found) {
   (void)slot;
   (void)found;
   const culprits *known = notes;
-  if (culprit < known->arrays)
+  if (culprit < CLMVI_CULPRIT_PARAM)
     clmvi_say("a stencil's body called %s_at with an offset beyond the radius, so its fields hold "
               "no result",
               known->names[culprit]);
-  else if (culprit == known->arrays + known->params)
-    clmvi_say("a stencil's body went outside one of its own arrays, so its fields hold no result");
-  else
+  else if (culprit < CLMVI_CULPRIT_PRIVATE)
     clmvi_say("a stencil's body read outside the table %s, so its fields hold no result",
               known->names[culprit]);
+  else if (culprit == CLMVI_CULPRIT_PRIVATE)
+    clmvi_say("a stencil's body went outside one of its own arrays, so its fields hold no result");
+  else
+    clmvi_say("a stencil's body read a component that %s lacks, so its fields hold no result",
+              known->names[culprit - CLMVI_CULPRIT_COMPONENT]);
 }
 
 cl_int clmvi_bad_reads_reserve(clmv_stencil stencil) {
@@ -35,12 +37,11 @@ cl_int clmvi_bad_reads_reserve(clmv_stencil stencil) {
   /* A shorter table may make the kernel check later, and its context has to know that by now. */
   if (!problem->checks && clmvi_table_count(problem) == 0)
     return CL_SUCCESS;
-  culprits known = {.arrays = (uint32_t)problem->array_count,
-                    .params = (uint32_t)problem->param_count};
+  culprits known = {0};
   for (int i = 0; i < problem->array_count; i++)
     memcpy(known.names[i], problem->arrays[i].name, CLMVI_NAME_BYTES);
   for (int i = 0; i < problem->param_count; i++)
-    memcpy(known.names[problem->array_count + i], problem->params[i].name, CLMVI_NAME_BYTES);
+    memcpy(known.names[CLMVI_CULPRIT_PARAM + i], problem->params[i].name, CLMVI_NAME_BYTES);
   return clmvi_bad_indices_create(stencil->context->ledger, 1, tell, &known, sizeof known,
                                   &stencil->bad_reads);
 }
@@ -57,23 +58,26 @@ static cl_int check_entries(const clmvi_param *param, const clmvi_operand *table
                     wanted.low < 0 ? wanted.low : wanted.high, param->name, entries);
 }
 
-/* The values of CLMV_INDEX at this rank's cells that are updated. Returns false if none is. */
-static bool find_indices(const clmvi_problem *problem, clmvi_range *indices) {
+/* The values of CLMV_INDEX at this rank's cells that a stage updates. Returns false if it has none.
+ */
+static bool find_indices(const clmvi_problem *problem, const clmvi_stage *stage,
+                         clmvi_range *indices) {
+  const clmvi_region updated = clmvi_stage_updated(stage, problem->radius, problem->whole);
   for (int axis = 0; axis < problem->axes; axis++) {
-    const int64_t low = problem->owned.low[axis] + clmvi_max(clmvi_frozen(problem, axis, 0), 0);
-    const int64_t high = problem->owned.high[axis] - clmvi_max(clmvi_frozen(problem, axis, 1), 0);
+    const int64_t origin = problem->origin[axis];
+    const int64_t low = clmvi_max(origin + problem->owned.low[axis], updated.low[axis]);
+    const int64_t high = clmvi_min(origin + problem->owned.high[axis], updated.high[axis]);
     if (low >= high)
       return false;
-    indices[axis] = clmvi_between(problem->origin[axis] + low, problem->origin[axis] + high - 1);
+    indices[axis] = clmvi_between(low, high - 1);
   }
   return true;
 }
 
-cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps) {
-  const clmvi_demands *demands = &stencil->reading.demands;
+static cl_int check_stage(clmv_stencil stencil, const clmvi_stage *stage, int64_t steps) {
+  const clmvi_demands *demands = &stage->reading.demands;
   clmvi_range counters[CLMVI_COUNTERS] = {0};
-  if (demands->count == 0 || steps == 0 || stencil->empty ||
-      !find_indices(clmvi_as_written(&stencil->problem), counters))
+  if (demands->count == 0 || !find_indices(clmvi_as_written(&stencil->problem), stage, counters))
     return CL_SUCCESS;
   counters[CLMVI_STEP] = clmvi_between(stencil->step, stencil->step + steps - 1);
   for (size_t i = 0; i < demands->count; i++) {
@@ -84,13 +88,21 @@ cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps) {
   return CL_SUCCESS;
 }
 
+cl_int clmvi_tables_check_run(clmv_stencil stencil, int64_t steps) {
+  for (int i = 0; i < stencil->recipe->count && steps > 0 && !stencil->empty; i++)
+    CLMVI_TRY(check_stage(stencil, &stencil->recipe->stages[i], steps));
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_tables_check_lengths(clmv_stencil stencil, const clmvi_operand *tables) {
-  const clmvi_demands *demands = &stencil->reading.demands;
-  for (size_t i = 0; i < demands->count; i++) {
-    const int param = demands->items[i].param;
-    const clmvi_range entries = demands->items[i].entries;
-    if (!clmvi_has_slopes(entries))
-      CLMVI_TRY(check_entries(&stencil->problem.params[param], &tables[param], entries));
+  for (int stage = 0; stage < stencil->recipe->count; stage++) {
+    const clmvi_demands *demands = &stencil->recipe->stages[stage].reading.demands;
+    for (size_t i = 0; i < demands->count; i++) {
+      const int param = demands->items[i].param;
+      const clmvi_range entries = demands->items[i].entries;
+      if (!clmvi_has_slopes(entries))
+        CLMVI_TRY(check_entries(&stencil->problem.params[param], &tables[param], entries));
+    }
   }
   return CL_SUCCESS;
 }

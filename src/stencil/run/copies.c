@@ -24,6 +24,13 @@ static clmv_view with_users_axes(const clmvi_problem *problem, const clmv_view *
   return view;
 }
 
+/* Whether a copy has a broadcast input once for all indices of an axis. Ghosts need the room. */
+static bool is_repeated(const clmvi_problem *problem, int array, int axis) {
+  if (axis == clmvi_fastest(problem))
+    return problem->arrays[array].is_flat;
+  return problem->arrays[array].repeats[clmvi_user_axis(problem, axis)] && !problem->has_neighbours;
+}
+
 /* A copy that starts at the first byte of no buffer yet. */
 static cl_int lay_out(clmv_stencil stencil, int array, clmv_view *copy, int64_t *bytes) {
   const clmvi_problem *problem = &stencil->problem;
@@ -39,6 +46,8 @@ static cl_int lay_out(clmv_stencil stencil, int array, clmv_view *copy, int64_t 
       return clmvi_fail(CLMV_ERROR_ARGUMENT, "a plane has %" PRId64 " cells; the limit is %d",
                         *bytes / size, CLMV_MAX_STENCIL_LENGTH);
     view.shape[axis] = problem->length[axis];
+    if (is_repeated(problem, array, axis))
+      continue;
     view.strides[axis] = *bytes;
     view.offset += (stencil->padding[axis] - problem->owned.low[axis]) * *bytes;
     if (!clmvi_multiply(*bytes, clmvi_owned(problem, axis) + 2 * stencil->padding[axis], bytes))

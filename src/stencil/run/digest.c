@@ -12,22 +12,20 @@ enum { GROUP = 64 };
 
 static const clmvi_source DIGEST = {clmvi_digest_cl, "digest", {"ITEM_NUMBERS"}};
 
-static size_t bytes_of_sums(clmv_stencil stencil) {
-  return (size_t)stencil->problem.param_count * sizeof(uint64_t);
-}
+enum { MOST_LISTS = 1 + CLMV_MAX_STENCIL_PARAMS };
 
 cl_int clmvi_digester_build(clmv_stencil stencil) {
   clmvi_digester *self = &stencil->digester;
   clmv_context context = stencil->context;
-  if (clmvi_table_count(&stencil->problem) == 0)
+  if (clmvi_table_count(&stencil->problem) == 0 && !stencil->points)
     return CL_SUCCESS;
   clmvi_program *program = NULL;
   CLMVI_TRY(
       clmvi_program_get(&context->programs, &(clmvi_variant){&DIGEST, {ITEM_NUMBERS}}, &program));
   CLMVI_TRY(clmvi_program_make_kernel(program, &self->kernel));
   self->group = (size_t)clmvi_min(program->most_items, GROUP);
-  CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE,
-                                (int64_t)bytes_of_sums(stencil), NULL, &self->sums));
+  CLMVI_TRY(clmvi_buffer_create(&context->device, CL_MEM_READ_WRITE, MOST_LISTS * sizeof(uint64_t),
+                                NULL, &self->sums));
   return clmvi_buffer_commit(&context->device, self->sums);
 }
 
@@ -56,18 +54,18 @@ static cl_int launch(const clmvi_digester *self, cl_long slot, const clmv_view *
                                         &items, &self->group, CLMVI_LINK(chain, false)));
 }
 
-cl_int clmvi_tables_digest(clmv_stencil stencil, clmvi_chain *chain, uint64_t *sums) {
-  static const uint64_t zeros[CLMV_MAX_STENCIL_PARAMS];
-  const clmvi_digester *self = &stencil->digester;
-  const size_t bytes = bytes_of_sums(stencil);
+cl_int clmvi_digest(const clmvi_digester *self, const clmv_view *const *lists, int count,
+                    clmvi_chain *chain, uint64_t *sums) {
+  static const uint64_t zeros[MOST_LISTS];
+  const size_t bytes = (size_t)count * sizeof *sums;
   if (!self->kernel)
     return CL_SUCCESS;
   CLMVI_TRY(
       clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueWriteBuffer, chain->queue, self->sums,
                                             CL_FALSE, 0, bytes, zeros, CLMVI_LINK(chain, false))));
-  for (int i = 0; i < stencil->problem.param_count; i++)
-    if (stencil->problem.params[i].is_array)
-      CLMVI_TRY(launch(self, i, &stencil->tables[i].view, chain));
+  for (int i = 0; i < count; i++)
+    if (lists[i] && !clmvi_view_is_empty(lists[i]))
+      CLMVI_TRY(launch(self, i, lists[i], chain));
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueReadBuffer, chain->queue, self->sums,
                                                CL_TRUE, 0, bytes, sums, CLMVI_LINK(chain, false)));
 }

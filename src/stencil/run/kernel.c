@@ -8,14 +8,23 @@
 
 #include <stdlib.h>
 
+static void explain_failure(clmv_stencil stencil, const clmvi_stencil_source *source) {
+  const clmvi_text_place *place =
+      clmvi_translate_log(clmvi_as_written(&stencil->problem), source->places, source->place_count);
+  if (place && place->stage < 0)
+    clmvi_recipe_blame_functions();
+  else if (place)
+    clmvi_recipe_blame(stencil->recipe, place->stage);
+}
+
 static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_source *source) {
   CLMVI_TRY(clmvi_source_write(source, &stencil->problem, &kernel->sweep, &stencil->facts,
-                               stencil->options.contract, &stencil->reading));
+                               stencil->options.contract, stencil->recipe));
   /* Not CLMVI_QUIET, which would also silence the warnings that the source makes errors. */
   const cl_int status = clmvi_program_compile(&stencil->context->device, "a stencil",
                                               source->text.items, "", &kernel->program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    clmvi_translate_log(clmvi_as_written(&stencil->problem), stencil->body, &source->body_places);
+    explain_failure(stencil, source);
   return status;
 }
 

@@ -78,6 +78,7 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
   part->step = pass->step;
   part->steps = pass->steps;
   part->stores_followers = pass->stores_followers;
+  part->stores_outputs = pass->stores_outputs;
   for (clmvi_int z = all.low[CLMVI_Z]; z < all.high[CLMVI_Z]; z = part->high[CLMVI_Z]) {
     part->low[CLMVI_Z] = z;
     part->high[CLMVI_Z] = end_of_launch(sweep, CLMVI_Z, z, all.high[CLMVI_Z]);

@@ -3,6 +3,7 @@
 #include "copy/one_shot.h"
 #include "stencil/plan/choose.h"
 #include "stencil/program/channels.h"
+#include "stencil/program/phases.h"
 #include "stencil/run/state.h"
 #include "stencil/sweep/seating.h"
 
@@ -24,16 +25,28 @@ static void sort_by_stride(int *order, const clmv_view *view) {
   }
 }
 
+static bool repeats_any(const clmvi_array *array) {
+  return array->repeats[0] || array->repeats[1] || array->repeats[2];
+}
+
+/* The caller's first array that fills the grid, or NULL. */
+static const clmv_view *find_model(clmv_stencil stencil) {
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    if (clmvi_is_given(&stencil->problem.arrays[i]) && !repeats_any(&stencil->problem.arrays[i]))
+      return &stencil->storage[i].own.view;
+  return NULL;
+}
+
 void clmvi_layout_settle(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
-  const clmv_view *first = &stencil->storage[0].own.view;
+  const clmv_view *model = find_model(stencil);
   for (int axis = 0; axis < problem->axes; axis++)
     problem->order[axis] = axis;
   /* A kernel folds x first at a corner, so that must be the highest axis where it matters. */
-  if (!stencil->empty && !clmvi_corners_have_order(problem))
-    sort_by_stride(problem->order, first);
+  if (model && !stencil->empty && !clmvi_corners_have_order(problem))
+    sort_by_stride(problem->order, model);
   for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++) {
-    const int64_t length = axis < problem->axes && !stencil->empty ? first->shape[axis] : 1;
+    const int64_t length = axis < problem->axes && !stencil->empty ? stencil->shape[axis] : 1;
     problem->length[axis] = length;
     problem->whole[axis] = length;
     problem->owned.high[axis] = length;
@@ -55,16 +68,9 @@ static bool has_short_rows(clmv_stencil stencil) {
          problem->length[problem->order[problem->axes - 2]] > cells;
 }
 
-static bool pins_sizes(const clmv_stencil_options *options, int axis) {
-  return options->tile[axis] || options->item[axis];
-}
-
-static bool pins_any_size(const clmv_stencil_options *options) {
-  return pins_sizes(options, 0) || pins_sizes(options, 1) || pins_sizes(options, 2);
-}
-
 static bool can_keep_pins(clmv_stencil stencil, const clmv_stencil_options *pins) {
-  if (pins->schedule == CLMV_SCHEDULE_AUTO && !pins_any_size(pins))
+  const bool wants_solos = stencil->recipe->count > 1 && pins->schedule == CLMV_SCHEDULE_PLAIN;
+  if ((pins->schedule == CLMV_SCHEDULE_AUTO || wants_solos) && !clmvi_pins_sizes(pins))
     return true;
   clmvi_candidates found;
   return clmvi_candidates_find(&found, &stencil->problem, &stencil->facts, pins,
@@ -72,11 +78,25 @@ static bool can_keep_pins(clmv_stencil stencil, const clmv_stencil_options *pins
          (pins->schedule == CLMV_SCHEDULE_AUTO || pins->schedule == found.sweeps[0].schedule->id);
 }
 
+/* Whether the stages are fused is not known yet. */
+static bool can_merge(clmv_stencil stencil) {
+  const clmvi_recipe *recipe = stencil->recipe;
+  for (int stage = 0; stage < recipe->count && recipe->count > 1; stage++) {
+    clmvi_problem solo;
+    clmvi_problem_of_stage(&solo, &stencil->problem, recipe, stage);
+    if (!clmvi_channels_can_merge(&solo))
+      return false;
+  }
+  return clmvi_channels_can_merge(&stencil->problem);
+}
+
 void clmvi_layout_merge_channels(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
-  if (!has_short_rows(stencil) || pins_sizes(&stencil->options, clmvi_fastest(problem)))
+  const int short_axis = clmvi_fastest(problem);
+  if (!has_short_rows(stencil) || stencil->options.tile[short_axis] ||
+      stencil->options.item[short_axis])
     return;
-  if (!clmvi_channels_can_merge(problem))
+  if (!can_merge(stencil))
     return;
   stencil->written = *problem;
   clmvi_channels_merge(problem, &stencil->written);
@@ -97,7 +117,7 @@ void clmvi_layout_lengthen_rows(clmv_stencil stencil) {
   clmvi_problem *problem = &stencil->problem;
   const int axis = clmvi_fastest(problem);
   const bool must_be_fastest = problem->reach[axis] > 0 && clmvi_corners_have_order(problem);
-  if (!has_short_rows(stencil) || must_be_fastest || pins_any_size(&stencil->options))
+  if (!has_short_rows(stencil) || must_be_fastest || clmvi_pins_sizes(&stencil->options))
     return;
   memmove(problem->order + 1, problem->order, (size_t)(problem->axes - 1) * sizeof(int));
   problem->order[0] = axis;
@@ -127,12 +147,14 @@ static bool has_dense_rows(const clmvi_problem *problem, const clmv_view *view) 
 }
 
 /* The most cells that an access to the caller's memory may take, or 0 if a kernel cannot use it. */
-static int64_t vector_cells_of(const clmvi_problem *problem, const clmvi_operand *operand) {
+static int64_t vector_cells_of(const clmvi_problem *problem, int array,
+                               const clmvi_operand *operand) {
   const clmv_view *view = &operand->view;
   const int64_t size = (int64_t)view->element_size;
   if (!operand->buffer.handle || view->swapped || problem->has_neighbours)
     return 0;
-  if (!has_dense_rows(problem, view))
+  const bool is_flat = problem->arrays[array].is_flat;
+  if (!is_flat && !has_dense_rows(problem, view))
     return 0;
   int64_t row_starts = view->offset; /* has each bit that the start of some row may have */
   for (int axis = 0; axis < problem->axes; axis++) {
@@ -144,7 +166,8 @@ static int64_t vector_cells_of(const clmvi_problem *problem, const clmvi_operand
       return 0;
     row_starts |= stride;
   }
-  return clmvi_alignment(row_starts, operand->buffer.alignment) / size;
+  const int64_t cells = clmvi_alignment(row_starts, operand->buffer.alignment) / size;
+  return is_flat && cells > 0 ? CLMVI_VECTOR : cells;
 }
 
 static bool is_compact(const clmvi_operand *operand) {
@@ -178,7 +201,9 @@ void clmvi_layout_align(clmv_stencil stencil) {
   problem->is_compact = can_be_compact(stencil);
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_operand *own = &stencil->storage[i].own;
-    const int64_t cells = vector_cells_of(problem, own);
+    problem->arrays[i].is_flat = problem->arrays[i].repeats[clmvi_fastest(problem)] &&
+                                 !problem->written && !problem->has_neighbours;
+    const int64_t cells = vector_cells_of(problem, i, own);
     problem->vector_cells = clmvi_alignment(cells, problem->vector_cells);
     problem->is_compact = problem->is_compact && (cells == 0 || is_compact(own));
   }
@@ -190,7 +215,7 @@ bool clmvi_is_too_far(const clmvi_problem *problem, const clmvi_operand *operand
 
 bool clmvi_is_direct(clmv_stencil stencil, int array, const clmvi_operand *operand) {
   return clmvi_seats_of(&stencil->problem, array) > 0 &&
-         vector_cells_of(&stencil->problem, operand) >= stencil->problem.vector_cells &&
+         vector_cells_of(&stencil->problem, array, operand) >= stencil->problem.vector_cells &&
          !clmvi_is_too_far(&stencil->problem, operand);
 }
 
@@ -206,8 +231,33 @@ clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view) 
   return problem->has_neighbours ? clmvi_view_of_region(*view, &problem->owned) : *view;
 }
 
+/* The two sides of a copy that takes each repeated cell once. */
+typedef struct loading {
+  clmv_view to;
+  clmv_view from;
+} loading;
+
+static loading loading_of(const clmvi_problem *problem, const clmv_view *to,
+                          const clmv_view *from) {
+  loading load = {clmvi_owned_view(problem, to), *from};
+  for (int axis = 0; axis < load.to.rank; axis++)
+    if (load.to.strides[axis] == 0)
+      load.to.shape[axis] = load.from.shape[axis] = 1;
+  return load;
+}
+
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain) {
-  const clmv_view owned = clmvi_owned_view(&stencil->problem, to);
-  return clmvi_copy_in_chain(stencil->context, &owned, &from->view, false, chain);
+  const loading load = loading_of(&stencil->problem, to, &from->view);
+  return clmvi_copy_in_chain(stencil->context, &load.to, &load.from, false, chain);
+}
+
+cl_int clmvi_stencil_prepare_copies(clmv_stencil stencil, int array, const clmv_view *copy,
+                                    const clmvi_operand *given) {
+  const loading load = loading_of(&stencil->problem, copy, &given->view);
+  if (clmvi_is_loaded(&stencil->problem, array) && !clmvi_is_direct(stencil, array, given))
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &load.to, &load.from));
+  if (array < stencil->problem.field_count)
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &load.from, &load.to));
+  return CL_SUCCESS;
 }

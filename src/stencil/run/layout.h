@@ -29,11 +29,21 @@ clmv_view clmvi_merged_view(const clmvi_problem *problem, const clmv_view *view)
 
 clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region);
 
+/* Some cells, in the problem's axes, of a view that the kernel can use. */
+static inline clmv_view clmvi_view_of_cells(const clmvi_problem *problem, const clmv_view *view,
+                                            const clmvi_region *cells) {
+  return clmvi_view_of_region(clmvi_merged_view(problem, view), cells);
+}
+
 /* The cells of a view that the kernel sees, without any ghosts. */
 clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view);
 
 /* Copies the caller's memory to the owned cells of a view that the kernel sees. */
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain);
+
+/* Makes the kernels that fill a copy of an array from the caller's memory, and that empty it. */
+cl_int clmvi_stencil_prepare_copies(clmv_stencil stencil, int array, const clmv_view *copy,
+                                    const clmvi_operand *given);
 
 #endif

@@ -50,9 +50,6 @@ cl_int clmvi_operand_read(clmv_stencil stencil, clmvi_operand *operand, const cl
   clmv_view *view = &operand->view;
   CLMVI_TRY(clmvi_view_read(view, given, "the view"));
   CLMVI_TRY(clmvi_number_check(stencil, view->type));
-  if (view->element_size != clmv_type_size(view->type))
-    return clmvi_fail(CLMV_ERROR_TYPE,
-                      "its elements have several numbers; give each a view and a name of its own");
   view->swapped = view->swapped && view->element_size > 1;
   CLMVI_TRY(clmvi_view_check_memory(view, "the view"));
   if (clmvi_view_is_empty(view))
@@ -81,8 +78,25 @@ static bool is_dense_in_c_order(const clmv_view *view) {
   return true;
 }
 
+cl_int clmvi_numbers_read(clmv_stencil stencil, clmvi_operand *operand, const clmv_view *given,
+                          bool written) {
+  CLMVI_TRY(clmvi_operand_read(stencil, operand, given, written));
+  if (operand->view.element_size != clmv_type_size(operand->view.type))
+    return clmvi_fail(CLMV_ERROR_TYPE,
+                      "its elements have several numbers; give each a view and a name of its own");
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_result_read(clmv_stencil stencil, clmvi_operand *result, const clmv_view *given) {
+  CLMVI_TRY(clmvi_numbers_read(stencil, result, given, true));
+  if (result->view.rank > 0)
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "its result must have no axes, and has %d",
+                      result->view.rank);
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_view *given) {
-  CLMVI_TRY(clmvi_operand_read(stencil, table, given, false));
+  CLMVI_TRY(clmvi_numbers_read(stencil, table, given, false));
   const clmv_view *view = &table->view;
   if (!table->buffer.handle)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "an array param must be in a buffer, and not empty");
@@ -94,20 +108,10 @@ cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_v
   return CL_SUCCESS;
 }
 
-cl_int clmvi_operand_match(const clmvi_operand *operand, const clmvi_operand *model, bool shaped) {
-  const clmv_view *view = &operand->view;
-  const clmv_view *wanted = &model->view;
-  if (view->type != wanted->type)
+cl_int clmvi_type_match(clmv_type type, clmv_type wanted) {
+  if (type != wanted)
     return clmvi_fail(CLMV_ERROR_TYPE, "it has the type %s, and the stencil needs %s",
-                      clmv_type_name(view->type), clmv_type_name(wanted->type));
-  if (shaped && view->rank != wanted->rank)
-    return clmvi_fail(CLMV_ERROR_MISMATCH, "it has %d axes, and the stencil %d", view->rank,
-                      wanted->rank);
-  for (int axis = 0; shaped && axis < view->rank; axis++)
-    if (view->shape[axis] != wanted->shape[axis])
-      return clmvi_fail(CLMV_ERROR_MISMATCH,
-                        "axis %d has the length %" PRId64 " here, and %" PRId64 " in the stencil",
-                        axis, view->shape[axis], wanted->shape[axis]);
+                      clmv_type_name(type), clmv_type_name(wanted));
   return CL_SUCCESS;
 }
 
@@ -120,7 +124,7 @@ static bool has_bytes(const clmvi_operand *operand) {
   return operand->view.element_size > 0 && !clmvi_view_is_empty(&operand->view);
 }
 
-static bool may_share_a_byte(const clmvi_operand *a, const clmvi_operand *b) {
+bool clmvi_operands_meet(const clmvi_operand *a, const clmvi_operand *b) {
   if (!has_bytes(a) || !has_bytes(b) || site_of(a).root != site_of(b).root)
     return false;
   const int64_t distance = site_of(b).address - site_of(a).address;
@@ -146,14 +150,14 @@ cl_int clmvi_operands_check_apart(const clmvi_problem *problem, const clmvi_oper
     const char *name = problem->arrays[field].name;
     for (int i = 0; i < problem->array_count; i++) {
       const bool is_its_source = i == field && clmvi_operands_equal(result, &arrays[i]);
-      if (!is_its_source && may_share_a_byte(result, &arrays[i]))
+      if (!is_its_source && clmvi_operands_meet(result, &arrays[i]))
         return refuse_overlap(name, problem->arrays[i].name, written == arrays);
-      if (i < field && may_share_a_byte(result, &written[i]))
+      if (i < field && clmvi_operands_meet(result, &written[i]))
         return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "the results of %s and %s would overlap",
                           problem->arrays[i].name, name);
     }
     for (int i = 0; i < problem->param_count; i++)
-      if (may_share_a_byte(result, &tables[i]))
+      if (clmvi_operands_meet(result, &tables[i]))
         return refuse_overlap(name, problem->params[i].name, written == arrays);
   }
   return CL_SUCCESS;

@@ -17,15 +17,20 @@ uint64_t clmvi_bits_of(const void *number, clmv_type type);
 /* That the device can compute with a type. */
 cl_int clmvi_number_check(clmv_stencil stencil, clmv_type type);
 
-/* Checks a view of one number in each element. */
+/* Checks a view whose elements are numbers, one or several. */
 cl_int clmvi_operand_read(clmv_stencil stencil, clmvi_operand *operand, const clmv_view *view,
                           bool written);
 
-/* The same for a param. */
+/* The same for one number in each element, for a reduction's result, and for a param. */
+cl_int clmvi_numbers_read(clmv_stencil stencil, clmvi_operand *operand, const clmv_view *view,
+                          bool written);
+cl_int clmvi_result_read(clmv_stencil stencil, clmvi_operand *result, const clmv_view *view);
 cl_int clmvi_table_read(clmv_stencil stencil, clmvi_operand *table, const clmv_view *view);
 
-/* That it has the type, and if `shaped` the shape, of another. */
-cl_int clmvi_operand_match(const clmvi_operand *operand, const clmvi_operand *model, bool shaped);
+cl_int clmvi_type_match(clmv_type type, clmv_type wanted);
+
+/* Whether they may share a byte. A zeroed one has none. */
+bool clmvi_operands_meet(const clmvi_operand *a, const clmvi_operand *b);
 
 /* Whether they are the same elements. */
 bool clmvi_operands_equal(const clmvi_operand *a, const clmvi_operand *b);

@@ -5,77 +5,164 @@
 #include "layout/boundary.h"
 #include "stencil/run/state.h"
 
-const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv_stencil stencil,
-                                               int64_t number) {
+/* ---- Rounds ---- */
+
+/* Of the stages before one, those that begin with a round in every step. */
+static int count_exchanging(clmv_stencil stencil, int end) {
+  int count = 0;
+  for (int stage = 0; stage < end; stage++)
+    count += stencil->solos[stage].exchanged != 0;
+  return count;
+}
+
+static int rounds_in_a_pass(clmv_stencil stencil) {
+  if (clmvi_is_fused(stencil))
+    return clmvi_count_up_to(&stencil->problem, CLMVI_FIELD) > 0;
+  return count_exchanging(stencil, stencil->recipe->count);
+}
+
+/* Whether the inputs have a round of their own: no other comes before the first launch. */
+static bool inputs_go_alone(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
-  /* In the halo, the second copies follow the first of all arrays. */
-  const int first_field = number % 2 == 0 ? problem->array_count : 0;
+  const bool begins_with_round =
+      clmvi_is_fused(stencil) ? rounds_in_a_pass(stencil) > 0 : stencil->solos[0].exchanged != 0;
+  return problem->array_count > problem->field_count && !begins_with_round;
+}
+
+int64_t clmvi_round_count(clmv_stencil stencil, int64_t passes) {
+  return passes > 0 ? inputs_go_alone(stencil) + passes * rounds_in_a_pass(stencil) : 0;
+}
+
+/* The arrays of a round. */
+typedef struct exchange {
+  uint64_t arrays;
+  uint64_t in_spare;
+} exchange;
+
+/* A field changes copies with each pass. */
+static exchange exchange_of_pass(const clmvi_problem *problem, int64_t pass) {
+  const uint64_t fields = UINT64_MAX >> (64 - clmvi_count_up_to(problem, CLMVI_FIELD));
+  return (exchange){fields, pass % 2 != 0 ? fields : 0};
+}
+
+static exchange exchange_of_solo(clmv_stencil stencil, int64_t number) {
+  const int64_t step = number / rounds_in_a_pass(stencil);
+  int stage = 0;
+  while (count_exchanging(stencil, stage + 1) <= number % rounds_in_a_pass(stencil))
+    stage++;
+  exchange found = {stencil->solos[stage].exchanged, 0};
+  for (int i = 0; i < stencil->recipe->count; i++)
+    if (!stencil->solos[i].is_partial && (step + (i < stage)) % 2 != 0)
+      found.in_spare ^= stencil->solos[i].displaced;
+  return found;
+}
+
+const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv_stencil stencil,
+                                               int64_t round) {
+  const clmvi_problem *problem = &stencil->problem;
+  const int64_t number = round - inputs_go_alone(stencil);
+  exchange found = {0};
+  if (number >= 0)
+    found = clmvi_is_fused(stencil) ? exchange_of_pass(problem, number)
+                                    : exchange_of_solo(stencil, number);
   size_t count = 0;
-  for (int field = 0; field < problem->field_count; field++)
-    self->fields[count++] = (size_t)first_field + (size_t)field;
-  if (number == 0)
-    for (int input = problem->field_count; input < problem->array_count; input++)
-      self->fields[count++] = (size_t)input;
+  for (int i = 0; i < problem->field_count; i++)
+    if (found.arrays >> i & 1)
+      self->fields[count++] = stencil->storage[i].halo_fields[!(found.in_spare >> i & 1)];
+  for (int input = problem->field_count; input < problem->array_count && round == 0; input++)
+    self->fields[count++] = stencil->storage[input].halo_fields[0];
   self->selection = (clmv_halo_selection){sizeof self->selection, count, self->fields, 0};
   return &self->selection;
 }
 
-/* Returns false if the interior has no cell. */
-static bool find_interior(clmv_stencil stencil, int steps, clmvi_region *interior) {
-  const clmvi_problem *problem = &stencil->problem;
-  *interior = problem->owned;
+/* ---- Launches ---- */
+
+typedef struct job {
+  clmv_stencil stencil;
+  clmv_stencil owner; /* of the kernel */
+  const clmvi_kernel *kernel;
+  const clmvi_pass *pass;
+  const clmvi_region *cells;
+  clmvi_chain *chain;
+} job;
+
+static cl_int launch(const job *self, const clmvi_region *region) {
+  if (clmvi_region_is_empty(region))
+    return CL_SUCCESS;
+  return clmvi_kernel_launch(self->owner, self->kernel, self->pass, region, self->chain);
+}
+
+static clmvi_region find_interior(const job *self) {
+  const clmvi_problem *problem = &self->owner->problem;
+  const clmvi_region *owned = &self->stencil->problem.owned;
+  clmvi_region interior = *self->cells;
   for (int axis = 0; axis < problem->axes; axis++) {
-    int64_t rim = (int64_t)steps * problem->reach[axis];
+    int64_t rim = (int64_t)self->pass->steps * clmvi_phase_count(problem) * problem->reach[axis];
     /* A kernel writes whole vectors. */
     if (axis == clmvi_fastest(problem))
       rim = clmvi_round_up(rim, problem->vector_cells);
-    if (stencil->neighbours[axis][CLMVI_LOW])
-      interior->low[axis] += rim;
-    if (stencil->neighbours[axis][CLMVI_HIGH])
-      interior->high[axis] -= rim;
-    if (interior->low[axis] >= interior->high[axis])
-      return false;
+    if (self->stencil->neighbours[axis][CLMVI_LOW])
+      interior.low[axis] = clmvi_max(interior.low[axis], owned->low[axis] + rim);
+    if (self->stencil->neighbours[axis][CLMVI_HIGH])
+      interior.high[axis] = clmvi_min(interior.high[axis], owned->high[axis] - rim);
   }
-  return true;
+  return interior;
 }
 
 /* Peels a slab off each side. The slow axes go first, and take the edges and corners in whole rows.
  */
-static cl_int update_rim(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
-                         const clmvi_region *interior, clmvi_chain *chain) {
-  clmvi_region rest = stencil->problem.owned;
-  for (int i = 0; i < stencil->problem.axes; i++) {
-    const int axis = stencil->problem.order[i];
+static cl_int update_rim(const job *self, const clmvi_region *interior) {
+  const clmvi_problem *problem = &self->owner->problem;
+  clmvi_region rest = *self->cells;
+  for (int i = 0; i < problem->axes; i++) {
+    const int axis = problem->order[i];
     clmvi_region slabs[] = {rest, rest};
     slabs[CLMVI_LOW].high[axis] = interior->low[axis];
     slabs[CLMVI_HIGH].low[axis] = interior->high[axis];
-    for (int side = 0; side < 2; side++)
-      if (slabs[side].low[axis] < slabs[side].high[axis])
-        CLMVI_TRY(clmvi_kernel_launch(stencil, kernel, pass, &slabs[side], chain));
+    CLMVI_TRY(launch(self, &slabs[CLMVI_LOW]));
+    CLMVI_TRY(launch(self, &slabs[CLMVI_HIGH]));
     rest.low[axis] = interior->low[axis];
     rest.high[axis] = interior->high[axis];
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
-                      int64_t number, clmvi_chain *chain) {
-  clmv_halo halo = stencil->halo;
-  if (!halo)
-    return clmvi_kernel_launch(stencil, kernel, pass, &stencil->problem.owned, chain);
-
+static cl_int launch_with_round(const job *self, int64_t round) {
+  clmv_halo halo = self->stencil->halo;
+  clmvi_chain *chain = self->chain;
   clmvi_ghost_selection selected;
-  const clmv_halo_selection *ghosts = clmvi_ghosts_select(&selected, stencil, number);
-  clmvi_region interior;
-  if (!find_interior(stencil, pass->steps, &interior)) {
+  const clmv_halo_selection *ghosts = clmvi_ghosts_select(&selected, self->stencil, round);
+  const clmvi_region interior = find_interior(self);
+  if (clmvi_region_is_empty(&interior)) {
     CLMVI_TRY(clmvi_chain_advance(
         chain, clmv_enqueue_halo_update(halo, chain->queue, ghosts, CLMVI_LINK(chain, false))));
-    return clmvi_kernel_launch(stencil, kernel, pass, &stencil->problem.owned, chain);
+    return launch(self, self->cells);
   }
   CLMVI_TRY(clmvi_chain_advance(
       chain, clmv_enqueue_halo_begin(halo, chain->queue, ghosts, CLMVI_LINK(chain, false))));
-  CLMVI_TRY(clmvi_kernel_launch(stencil, kernel, pass, &interior, chain));
+  CLMVI_TRY(launch(self, &interior));
   CLMVI_TRY(clmvi_chain_advance(
       chain, clmv_enqueue_halo_end(halo, chain->queue, CLMVI_LINK(chain, false))));
-  return update_rim(stencil, kernel, pass, &interior, chain);
+  return update_rim(self, &interior);
+}
+
+cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
+                      int64_t number, clmvi_chain *chain) {
+  const job self = {stencil, stencil, kernel, pass, &stencil->problem.owned, chain};
+  if (stencil->halo && number < clmvi_round_count(stencil, number + 1))
+    return launch_with_round(&self, number);
+  return launch(&self, self.cells);
+}
+
+cl_int clmvi_solo_run(clmv_stencil stencil, int stage, const clmvi_pass *pass, int64_t number,
+                      clmvi_chain *chain) {
+  const clmvi_solo *solo = &stencil->solos[stage];
+  const job self = {stencil, solo->part,   &solo->part->kernels[CLMVI_MAIN],
+                    pass,    &solo->cells, chain};
+  if (stencil->halo && solo->exchanged != 0)
+    return launch_with_round(&self, inputs_go_alone(stencil) + number * rounds_in_a_pass(stencil) +
+                                        count_exchanging(stencil, stage));
+  if (stencil->halo && number == 0 && stage == 0 && inputs_go_alone(stencil))
+    return launch_with_round(&self, 0);
+  return launch(&self, self.cells);
 }

@@ -2,27 +2,42 @@
 #ifndef CLMVI_STENCIL_RUN_STATE_H
 #define CLMVI_STENCIL_RUN_STATE_H
 
+#include "base/for_python.h"
 #include "base/sticky_error.h"
 #include "halo/transport/transport.h"
 #include "runtime/context.h"
-#include "stencil/body/body.h"
 #include "stencil/plan/contest.h"
+#include "stencil/program/recipe.h"
 #include "stencil/run/arguments.h"
-#include "stencil/run/consent.h"
 #include "stencil/run/digest.h"
 #include "stencil/run/kernel.h"
 #include "stencil/run/operands.h"
 
-/* The memory of a field or an input. */
+/* The memory of an array of the problem. */
 typedef struct clmvi_storage {
-  clmvi_operand own; /* the caller's */
-  /* The stencil's, in the shape that the kernel sees. The first is a field's spare, if it needs
-   * one. A field's second, and an input's first, stands in where the kernel cannot use the
-   * caller's. */
+  clmvi_operand own; /* the caller's, in the shape of the grid; zeroed where there is none */
+  /* The stencil's, in the shape that the kernel sees. The first is a spare, for an array that is
+   * written elsewhere than it is read. The second, and an input's first, stands in where the kernel
+   * cannot use the caller's. */
   clmv_view copies[2];
   int64_t copy_starts[2]; /* in their buffers, which others may share */
   int64_t copy_bytes;
+  size_t halo_fields[2]; /* the copies' numbers in the halo */
+  /* For the terms of a reduction. */
+  clmv_reduction reduction;
+  clmvi_operand result;
 } clmvi_storage;
+
+/* A stage that is launched alone. Sets of arrays have a bit for each of the whole stencil's. */
+typedef struct clmvi_solo {
+  clmv_stencil part;  /* a bare stencil, with the stage's problem and its kernel */
+  clmvi_region cells; /* of a launch; there may be none */
+  bool is_partial;    /* those are not all, on some rank */
+  uint64_t displaced; /* the arrays that it cannot write where it reads them */
+  uint64_t exchanged; /* those whose ghosts it reads, but for the inputs */
+} clmvi_solo;
+
+typedef struct clmvi_points clmvi_points;
 
 /* The caller's memory in the run that is being enqueued. It is too large for a thread's stack. */
 typedef struct clmvi_run_operands {
@@ -37,19 +52,24 @@ struct clmv_stencil_s {
   clmv_stencil_options options;
 
   clmvi_problem problem;
-  clmvi_problem written; /* in use if `problem` points to it */
-  clmvi_reading reading;
+  clmvi_problem written;                /* in use if `problem` points to it */
+  clmvi_recipe *recipe;                 /* a bare stencil borrows it */
+  int64_t shape[CLMV_MAX_STENCIL_AXES]; /* of the caller's arrays, in the user's axes */
+  bool phases_fit;                      /* see clmvi_phases_compose */
   clmvi_bad_indices *bad_reads;    /* where a kernel reports a read that strays; see bad_reads.h */
   clmvi_sticky_error sticky_error; /* before the build */
   bool built;
-  bool empty;                         /* the grid has no cell */
+  bool empty; /* the grid has no cell */
+  /* Either the stages are fused in these kernels, or each has a solo. */
+  clmvi_solo solos[CLMV_MAX_STENCIL_STAGES];
   clmvi_kernel kernels[CLMVI_DUTIES]; /* zeroed where there is none */
   clmvi_means means;
   clmvi_contest contest; /* which gave those */
+  const char *why_apart; /* the reason for the solos of several stages */
   double started;        /* the build, by clmvi_now */
   int test_kernels;      /* see clmvi_brief; a test sets it before the build */
 
-  /* With neighbours. The halo's fields are every array's first copy, then every field's second. */
+  /* With neighbours. The halo's fields are the copies. */
   clmv_halo halo;
   int64_t padding[CLMVI_AXIS_SLOTS]; /* that a copy has on each side of the owned cells */
   bool neighbours[CLMVI_AXIS_SLOTS][2];
@@ -60,15 +80,21 @@ struct clmv_stencil_s {
   clmvi_storage storage[CLMV_MAX_STENCIL_ARRAYS];
   uint64_t values[CLMV_MAX_STENCIL_PARAMS];      /* of scalars */
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS]; /* of the params that are arrays */
+  clmvi_points *points;                          /* or NULL */
   int64_t step;                                  /* the number of the next */
   size_t temporary_bytes;
   clmvi_shelf *shelf; /* or NULL */
   clmvi_run_operands running;
   clmvi_sequence runs;
   clmvi_bytes explanation; /* made on demand */
-
-  char body[];
 };
+
+static inline bool clmvi_is_fused(clmv_stencil stencil) { return !stencil->solos[0].part; }
+
+/* The copy of an array that stands in for the caller's memory. */
+static inline int clmvi_stand_in(const clmvi_problem *problem, int array) {
+  return array < problem->field_count ? 1 : 0;
+}
 
 /* Fails unless there is a stencil and it is, or is not yet, built. */
 cl_int clmvi_stencil_require(clmv_stencil stencil, bool built);

@@ -33,34 +33,46 @@ double clmvi_now(void) {
 
 /* ---- The memory ---- */
 
-static int copy_for_start(clmv_stencil sample, int array) {
-  return array < sample->problem.field_count ? 1 : 0;
+static bool is_field(clmv_stencil sample, int array) {
+  return sample->problem.arrays[array].role == CLMVI_FIELD;
+}
+
+/* A temporary has no memory, so any will do. */
+static const clmv_view *result_of(clmv_stencil sample, int array) {
+  if (!clmvi_is_stored(&sample->problem, array))
+    array = 0;
+  return &sample->storage[array].copies[!is_field(sample, array)];
 }
 
 static const clmv_view *start_of(clmv_stencil sample, int array) {
   const clmvi_storage *storage = &sample->storage[array];
+  if (!clmvi_is_loaded(&sample->problem, array))
+    return result_of(sample, array);
   if (clmvi_is_direct(sample, array, &storage->own))
     return &storage->own.view;
-  return &storage->copies[copy_for_start(sample, array)];
+  return &storage->copies[clmvi_stand_in(&sample->problem, array)];
 }
 
-static const clmv_view *result_of(clmv_stencil sample, int field) {
-  return &sample->storage[field].copies[0];
+static bool needs_loading(clmv_stencil sample, int array) {
+  return clmvi_is_loaded(&sample->problem, array) &&
+         !clmvi_is_direct(sample, array, &sample->storage[array].own);
 }
 
 static cl_int reserve(clmv_stencil sample) {
+  const clmvi_problem *problem = &sample->problem;
   clmvi_copy_set wanted = {0};
-  for (int i = 0; i < sample->problem.array_count; i++) {
-    wanted.has[i][0] = i < sample->problem.field_count;
-    if (!clmvi_is_direct(sample, i, &sample->storage[i].own))
-      wanted.has[i][copy_for_start(sample, i)] = true;
+  for (int i = 0; i < problem->array_count; i++) {
+    if (clmvi_is_stored(problem, i))
+      wanted.has[i][!is_field(sample, i)] = true;
+    if (needs_loading(sample, i))
+      wanted.has[i][clmvi_stand_in(problem, i)] = true;
   }
   return clmvi_copies_reserve(sample, &wanted);
 }
 
 static cl_int load_starts(clmv_stencil sample, clmvi_chain *chain) {
   for (int i = 0; i < sample->problem.array_count; i++)
-    if (!clmvi_is_direct(sample, i, &sample->storage[i].own))
+    if (needs_loading(sample, i))
       CLMVI_TRY(clmvi_stencil_load(sample, start_of(sample, i), &sample->storage[i].own, chain));
   return CL_SUCCESS;
 }
@@ -71,7 +83,7 @@ cl_int clmvi_timing_load_ghosts(clmv_stencil stencil) {
   /* Reserving the copies has made the queue, so no rank leaves the others here. */
   CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &chain.queue));
   cl_int status = clmvi_ranks_agree(transport, load_starts(stencil, &chain));
-  if (status == CL_SUCCESS) {
+  if (status == CL_SUCCESS && clmvi_round_count(stencil, 1) > 0) {
     clmvi_ghost_selection ghosts;
     const clmv_halo_selection *all = clmvi_ghosts_select(&ghosts, stencil, 0);
     status = clmv_enqueue_halo_update(stencil->halo, chain.queue, all, 0, NULL, NULL);
@@ -141,11 +153,11 @@ static cl_int make_up_values(clmvi_timer *self) {
   const clmvi_problem *problem = &sample->problem;
   CLMVI_TRY(reserve(sample));
   for (int i = 0; i < problem->array_count; i++) {
-    const bool is_field = i < problem->field_count;
     const clmvi_storage *storage = &sample->storage[i];
-    for (int copy = 0; copy <= copy_for_start(sample, i); copy++)
-      CLMVI_TRY(fill(self, &storage->copies[copy], (size_t)storage->copy_starts[copy],
-                     (size_t)storage->copy_bytes, !is_field));
+    for (int copy = 0; copy < 2; copy++)
+      if (storage->copies[copy].buffer)
+        CLMVI_TRY(fill(self, &storage->copies[copy], (size_t)storage->copy_starts[copy],
+                       (size_t)storage->copy_bytes, i >= problem->field_count));
   }
   for (int i = 0; i < problem->param_count; i++)
     if (problem->params[i].is_array)
@@ -175,7 +187,6 @@ static cl_int make_sample(clmvi_timer *self) {
   sample->shelf = whole->shelf;
   sample->problem = whole->problem;
   memcpy(sample->padding, whole->padding, sizeof sample->padding);
-  memcpy(sample->values, whole->values, sizeof sample->values);
   self->sample = sample;
   return CL_SUCCESS;
 }
@@ -260,7 +271,8 @@ static cl_int perform(clmvi_timer *self, const job *what) {
   if (!what->kernel)
     return copy_start(self, 0);
   const clmvi_sweep *sweep = &what->kernel->sweep;
-  for (int field = 0; field < sample->problem.field_count && sweep->in_place; field++) {
+  const int fields = clmvi_count_up_to(&sample->problem, CLMVI_FIELD);
+  for (int field = 0; field < fields && sweep->in_place; field++) {
     if (is_overwritten(&sample->problem, sweep, field))
       continue;
     const clmvi_seams seams = clmvi_seams_of(sweep, &sample->problem, field);
@@ -273,8 +285,8 @@ static cl_int perform(clmvi_timer *self, const job *what) {
 
 /* With `measure`, each trial begins with the caller's values in the results too. */
 static cl_int time_trial(clmvi_timer *self, const job *what, int passes, double *pass_seconds) {
-  const clmvi_problem *problem = &self->sample->problem;
-  for (int field = 0; field < problem->field_count && self->whole->options.measure; field++)
+  const int fields = clmvi_count_up_to(&self->sample->problem, CLMVI_FIELD);
+  for (int field = 0; field < fields && self->whole->options.measure; field++)
     CLMVI_TRY(copy_start(self, field));
   CLMVI_TRY(CLMVI_CALL(clFinish, self->chain.queue));
   const double start = clmvi_now();
@@ -314,10 +326,14 @@ static clmvi_pass pass_for(const clmvi_timer *self, const clmvi_sweep *sweep, in
   clmv_stencil sample = self->sample;
   const clmvi_problem *problem = &sample->problem;
   const bool renames = clmvi_skips_followers(sweep) && !sweep->in_place && !problem->guarded;
-  clmvi_pass pass = {.tables = sample->tables,
+  /* It has no points, so any buffer will do for those. */
+  clmvi_pass pass = {.values = self->whole->values,
+                     .tables = sample->tables,
                      .bad_reads = self->bad_reads,
+                     .points = result_of(sample, 0)->buffer,
                      .steps = steps,
-                     .stores_followers = !renames};
+                     .stores_followers = !renames,
+                     .stores_outputs = problem->is_solo || !is_field(sample, 0)};
   for (int i = 0; i < problem->array_count; i++) {
     pass.from[i] = is_overwritten(problem, sweep, i) ? result_of(sample, i) : start_of(sample, i);
     if (i >= problem->field_count)
@@ -335,7 +351,8 @@ static cl_int prepare(const clmvi_timer *self, const clmvi_kernel *kernel) {
   clmv_stencil sample = self->sample;
   if (sample->facts.compiles_at_launch)
     CLMVI_TRY(clmvi_kernel_launch_idle(sample, kernel));
-  for (int field = 0; field < sample->problem.field_count && kernel->sweep.in_place; field++) {
+  const int fields = clmvi_count_up_to(&sample->problem, CLMVI_FIELD);
+  for (int field = 0; field < fields && kernel->sweep.in_place; field++) {
     const clmvi_seams seams = clmvi_seams_of(&kernel->sweep, &sample->problem, field);
     CLMVI_TRY(
         clmvi_slabs_prepare(sample, &seams, result_of(sample, field), start_of(sample, field)));

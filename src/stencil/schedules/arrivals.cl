@@ -21,8 +21,11 @@ CLMV_INLINE void clmv_place_column(clmv_column_place *place, const int *first, c
 /* Whether the first level holds an array's column in a queue, or gathers all that it reads. */
 CLMV_INLINE bool clmv_is_queued(int array) { return !CLMV_GATHERS || clmv_spans_own_cell(array); }
 
-/* By how many planes an array is loaded later than one that reaches farthest along z. */
-CLMV_INLINE int clmv_delay(int array) { return CLMV_RZ - clmv_side_reach(array, CLMVI_Z, 1); }
+/* By how many planes an array is loaded later than one that the first phase reads farthest above.
+ */
+CLMV_INLINE int clmv_delay(int array) {
+  return clmv_lag(1) - clmv_side_reach(clmv_use(0, array), CLMVI_Z, 1);
+}
 
 CLMV_INLINE void clmv_prefetch(__global const uchar *address) {
 #if CLMV_PTX
@@ -34,6 +37,8 @@ CLMV_INLINE void clmv_prefetch(__global const uchar *address) {
 CLMV_INLINE void clmv_load_arrival(clmv_brick *to, const clmv_launch *launch, int array,
                                    const int *first, const clmv_column_place *place,
                                    const clmv_region *region) {
+  if (!clmv_is_loaded(array))
+    return;
   const int planes = launch->given.pass.length[CLMVI_Z];
   const int k = -clmv_delay(array);
   const int z = k < 0 ? clmv_wrapped_once(place->z + k, planes) : place->z;
@@ -59,6 +64,6 @@ CLMV_INLINE void clmv_load_arrival(clmv_brick *to, const clmv_launch *launch, in
           clmv_address(launch, array, false, z, place->y[j], place->x[vector]);
       if (in_result)
         source = clmv_address(launch, array, true, z, place->y[j], place->x[vector]);
-      clmv_load_vector(cells, source, clmv_size(array));
+      clmv_load_cells(cells, source, array);
     }
 }

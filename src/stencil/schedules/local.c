@@ -8,6 +8,15 @@
 
 #include <math.h>
 
+/* It cannot overwrite a field, as a stage that is launched alone does where it can. */
+static bool suits(const clmvi_problem *problem, const clmvi_facts *facts) {
+  (void)facts;
+  for (int field = 0; field < problem->field_count && problem->is_solo; field++)
+    if (clmvi_is_loaded(problem, field) && clmvi_is_pointwise(problem, field))
+      return false;
+  return clmvi_is_one_update(problem);
+}
+
 /* ---- Sizes ---- */
 
 /* The most lanes that a vector of OpenCL C has. */
@@ -108,7 +117,7 @@ static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
 const clmvi_schedule_row clmvi_schedule_local = {
     .id = CLMV_SCHEDULE_LOCAL,
     .name = "local",
-    .suits = clmvi_suits_any,
+    .suits = suits,
     .axis_of = clmvi_axis_in_memory_order,
     .list_sizes = list_sizes,
     .complete = complete,

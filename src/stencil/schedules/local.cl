@@ -29,6 +29,8 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
 CLMV_INLINE void clmv_load_cell(__local clmv_word *to, const clmv_launch *launch, int array, int z,
                                 int y, int x, bool folds) {
   clmv_word cell;
+  if (!clmv_is_loaded(array))
+    return;
   if (folds)
     clmv_fetch(&cell, launch, array, z, y, x);
   else
@@ -80,7 +82,7 @@ CLMV_KERNEL(CLMV_ITEMS) {
                                                    first[CLMVI_Y] - corner[CLMVI_Y],
                                                    first[CLMVI_X] - corner[CLMVI_X])};
     clmv_brick next;
-    clmv_update_brick(&next, &launch, &around, first, 0, &needed, false);
+    clmv_update_brick(&next, &launch, &around, first, 0, 0, &needed, false);
     clmv_store_brick(&launch, &next, first, &region);
   }
 }

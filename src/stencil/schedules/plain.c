@@ -7,8 +7,7 @@
 #include <math.h>
 
 static bool suits(const clmvi_problem *problem, const clmvi_facts *facts) {
-  (void)problem;
-  return !clmvi_is_cpu(facts);
+  return !clmvi_is_cpu(facts) && clmvi_is_one_update(problem);
 }
 
 /* ---- Sizes ---- */

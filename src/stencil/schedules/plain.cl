@@ -52,9 +52,9 @@ CLMV_INLINE void clmv_step(clmv_brick *next, const clmv_launch *launch, const in
   const clmv_around around = {!clmv_reads_inside(&launch->given.pass, &needed)};
   const clmv_around inside = {false};
   if (CLMV_UNROLLS && CLMV_TWO_WAYS && !clmv_is_framed() && !around.folds)
-    clmv_update_brick(next, launch, &inside, first, 0, &needed, false);
+    clmv_update_brick(next, launch, &inside, first, 0, 0, &needed, false);
   else
-    clmv_update_brick(next, launch, &around, first, 0, &needed, false);
+    clmv_update_brick(next, launch, &around, first, 0, 0, &needed, false);
 }
 
 #else
@@ -69,7 +69,7 @@ CLMV_INLINE void clmv_step(clmv_brick *next, const clmv_launch *launch, const in
   clmv_around window;
   clmv_gather_shifted(&window, launch, first);
   clmv_gather_spanning(&window, launch, first, region);
-  clmv_update_brick(next, launch, &window, first, 0, &needed, false);
+  clmv_update_brick(next, launch, &window, first, 0, 0, &needed, false);
 }
 
 #endif

@@ -6,8 +6,7 @@
 #include <math.h>
 
 static bool suits(const clmvi_problem *problem, const clmvi_facts *facts) {
-  (void)problem;
-  return clmvi_is_cpu(facts);
+  return clmvi_is_cpu(facts) && clmvi_is_one_update(problem);
 }
 
 /* ---- Sizes ---- */
@@ -75,7 +74,8 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
     read[axis] = fmin(tile[axis] + spans[axis], (double)problem->length[sweep->axis[axis]]);
   }
   const bool is_written = array < problem->field_count && clmvi_renamed_from(problem, array) < 0;
-  sum->memory_bytes += clmvi_cpu_loaded_bytes(sweep, problem, array, read);
+  if (clmvi_is_loaded(problem, array))
+    sum->memory_bytes += clmvi_cpu_loaded_bytes(sweep, problem, array, read);
   if (array < problem->field_count)
     sum->memory_bytes += clmvi_cpu_stored_bytes(sweep, problem, array, tile);
   const bool has_planes = sweep->reach[CLMVI_Z] > 0;
@@ -160,7 +160,7 @@ static const int64_t BYPASSED_ROW_BYTES = 4096;
 static bool bypasses(const clmvi_sweep *sweep, const clmvi_problem *problem,
                      const clmvi_facts *facts) {
   const int64_t size = clmvi_array_size(&problem->arrays[0]);
-  return problem->field_count == 1 && clmvi_cpu_is_fresh(sweep, problem, 0) &&
+  return problem->field_count == 1 && !problem->is_solo && clmvi_cpu_is_fresh(sweep, problem, 0) &&
          sweep->vector_cells * size >= CLMVI_CPU_LINE &&
          sweep->tile[CLMVI_X] * size >= BYPASSED_ROW_BYTES &&
          clmvi_grid_bytes(problem) >= BYPASSED_GRIDS * (double)facts->streaming_bytes;

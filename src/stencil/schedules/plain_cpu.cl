@@ -119,7 +119,8 @@ clmv_read_cell(const clmv_cell *cell, int array, int dz, int dy, int dx) {
   const long alone = -(long)around->is_alone;
   const long row = (dz + clmv_moved(cell, array, CLMVI_Z, dz)) * place->plane +
                    (dy + clmv_moved(cell, array, CLMVI_Y, dy)) * place->row;
-  const long x = cell->offset + dx + (clmv_moved(cell, array, CLMVI_X, dx) & alone);
+  const long x =
+      clmv_is_flat(array) ? 0 : cell->offset + dx + (clmv_moved(cell, array, CLMVI_X, dx) & alone);
   clmv_word value =
       clmv_get(around->rows[array] + row * size + (clmv_apart(cell, dx) & ~alone), x, size);
   value = clmv_altered(cell, array, CLMVI_Z, dz, value);
@@ -154,7 +155,9 @@ CLMV_MAKES clmv_cell clmv_cell_at(const clmv_row *row, int x) {
 }
 
 CLMV_INLINE bool clmv_stores(const clmv_row *row, int field, bool is_frozen) {
-  return !clmv_is_skipped(field) || (row->launch->given.pass.stores_followers && !is_frozen);
+  const clmvi_pass_info *pass = &row->launch->given.pass;
+  return clmv_is_stored(pass, field) &&
+         (!clmv_is_skipped(field) || (pass->stores_followers && !is_frozen));
 }
 
 CLMV_INLINE void clmv_keep_cell(clmv_result *result, const clmv_row *row, int field, int x) {
@@ -226,7 +229,7 @@ CLMV_INLINE void clmv_prefetch_source(const clmv_row *row, int array, long x) {
   __global const uchar *ahead =
       row->around.rows[array] + (dz * place->plane + dy * place->row + x) * size + CLMV_AHEAD;
   CLMV_EACH (line, (CLMV_LANES * (int)sizeof(clmv_word) + CLMV_LINE - 1) / CLMV_LINE) {
-    if (clmv_is_read(array) && line * CLMV_LINE < CLMV_LANES * size)
+    if (clmv_is_read(array) && !clmv_is_flat(array) && line * CLMV_LINE < CLMV_LANES * size)
       CLMV_PREFETCH(ahead + line * CLMV_LINE);
   }
 }

@@ -10,14 +10,58 @@ static const int64_t MOST_BATCH = 4;
 
 static void find_reaches(clmvi_rings *rings, const clmvi_sweep *sweep,
                          const clmvi_problem *problem) {
-  for (int array = 0; array < problem->array_count; array++)
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++)
     for (int axis = 0; axis < 3; axis++)
       for (int side = 0; side < 2; side++) {
-        const int reach = clmvi_array_side_reach(sweep, problem, array, axis, side);
-        rings->reach[axis][side] = clmvi_max(rings->reach[axis][side], reach);
-        if (array < problem->field_count)
-          rings->growth[axis][side] = rings->reach[axis][side];
+        const int user_axis = sweep->axis[axis];
+        const int growth = clmvi_phase_reach(problem, phase, problem->field_count, user_axis, side);
+        rings->growth[axis][side] += growth;
+        rings->later_growth[axis][side] += phase > 0 ? growth : 0;
+        rings->reach[axis][side] =
+            clmvi_max(rings->reach[axis][side],
+                      clmvi_phase_reach(problem, phase, problem->array_count, user_axis, side));
       }
+}
+
+/* A phase waits for the planes that it reads above its own. It also stays behind those that the
+ * phase before still reads below, so that no later one overwrites them. */
+static void find_lags(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  const int phases = clmvi_phase_count(problem);
+  for (int phase = 0; phase < phases; phase++) {
+    int64_t lag = clmvi_phase_reach(problem, phase, problem->field_count, sweep->axis[CLMVI_Z], 1);
+    for (int field = 0; field < problem->field_count; field++) {
+      const int use = clmvi_use(problem, (phase + phases - 1) % phases, field);
+      if (!problem->writes[use].is_written)
+        lag = clmvi_max(lag, clmvi_array_side_reach(sweep, problem, use, CLMVI_Z, 0));
+    }
+    rings->lags[phase] = lag;
+    rings->step_lag += lag;
+  }
+}
+
+/* Whether a phase writes a field elsewhere in its ring than where it reads it. */
+static bool moves(const clmvi_rings *rings, const clmvi_problem *problem, int use) {
+  return problem->writes[use].is_written && rings->partners[use % problem->array_count] < 0 &&
+         (problem->later_phases == 0 || !clmvi_is_pointwise(problem, use));
+}
+
+/* How far an array moves in the first so many phases of a step. */
+typedef struct movement {
+  int64_t drops; /* planes */
+  int64_t shifts;
+} movement;
+
+static movement moved_by(const clmvi_rings *rings, const clmvi_sweep *sweep,
+                         const clmvi_problem *problem, int array, int phases) {
+  movement sum = {0};
+  for (int phase = 0; phase < phases; phase++) {
+    const int use = clmvi_use(problem, phase, array);
+    if (!moves(rings, problem, use))
+      continue;
+    sum.drops += clmvi_array_side_reach(sweep, problem, use, CLMVI_Z, 0);
+    sum.shifts++;
+  }
+  return sum;
 }
 
 /* A step writes a leader where the level before its source has been, which the step before must be
@@ -56,7 +100,8 @@ static int64_t plan_axis(clmvi_rings *rings, const clmvi_sweep *sweep, const clm
   int64_t margins[2];
   int64_t beyond[2];
   for (int side = 0; side < 2; side++) {
-    margins[side] = (sweep->depth - 1) * rings->growth[axis][side] + rings->reach[axis][side];
+    margins[side] = (sweep->depth - 1) * rings->growth[axis][side] +
+                    rings->later_growth[axis][side] + rings->reach[axis][side];
     /* A row's vectors start where the region does. */
     if (axis == CLMVI_X && side == 0)
       margins[side] = clmvi_round_up(margins[side], rings->lanes);
@@ -79,13 +124,13 @@ static int64_t plan_axis(clmvi_rings *rings, const clmvi_sweep *sweep, const clm
 static int64_t find_shift(const clmvi_rings *rings, const clmvi_sweep *sweep,
                           const clmvi_problem *problem) {
   int64_t shift = 0;
-  for (int field = 0; field < problem->field_count; field++) {
-    if (rings->partners[field] >= 0 ||
-        (clmvi_footprint_of(problem, field)->star &&
-         clmvi_array_side_reach(sweep, problem, field, CLMVI_Z, 0) > 0))
+  for (int use = clmvi_use(problem, 0, 0); use < clmvi_use_count(problem); use++) {
+    if (!moves(rings, problem, use) ||
+        (clmvi_footprint_of(problem, use)->star &&
+         clmvi_array_side_reach(sweep, problem, use, CLMVI_Z, 0) > 0))
       continue;
-    const int64_t rows = clmvi_array_side_reach(sweep, problem, field, CLMVI_Y, 0);
-    const int64_t columns = clmvi_array_side_reach(sweep, problem, field, CLMVI_X, 0);
+    const int64_t rows = clmvi_array_side_reach(sweep, problem, use, CLMVI_Y, 0);
+    const int64_t columns = clmvi_array_side_reach(sweep, problem, use, CLMVI_X, 0);
     shift = clmvi_max(shift, rows * rings->pitch + clmvi_round_up(columns, rings->lanes));
   }
   return shift;
@@ -103,22 +148,25 @@ static void plan_planes(clmvi_rings *rings, const clmvi_sweep *sweep,
   rings->shift = find_shift(rings, sweep, problem);
   /* The meaningless lanes of a plane's first vector read the cells before it. */
   rings->lead =
-      sweep->depth * rings->shift + clmvi_round_up(rings->reach[CLMVI_X][0], rings->lanes);
+      sweep->levels * rings->shift + clmvi_round_up(rings->reach[CLMVI_X][0], rings->lanes);
   const int64_t lines = clmvi_divide_up(rings->lead + rings->rows * rings->pitch, line_cells);
   rings->plane_cells = (lines | 1) * line_cells;
 }
 
 static void plan_arrays(clmvi_rings *rings, const clmvi_sweep *sweep,
                         const clmvi_problem *problem) {
-  const int64_t lag = (sweep->depth - 1) * rings->growth[CLMVI_Z][1];
+  const int64_t lag = sweep->depth * rings->step_lag - rings->lags[0];
   rings->bytes = 0;
   for (int array = 0; array < problem->array_count; array++) {
     const int partner = rings->partners[array];
-    const int64_t levels = array < problem->field_count && partner < 0 ? sweep->depth : 1;
+    const movement step = moved_by(rings, sweep, problem, array, clmvi_phase_count(problem));
     /* A follower's ring holds its leader too. */
     const int held = partner >= 0 && clmvi_renamed_from(problem, array) >= 0 ? partner : array;
     rings->planes[array] = rings->batch + clmvi_array_side_reach(sweep, problem, held, CLMVI_Z, 1) +
-                           lag + levels * clmvi_array_side_reach(sweep, problem, held, CLMVI_Z, 0);
+                           lag + sweep->depth * step.drops;
+    /* The last level reads below its plane, unless the drops have room for that. */
+    if (problem->later_phases > 0 || !moves(rings, problem, array))
+      rings->planes[array] += clmvi_array_side_reach(sweep, problem, held, CLMVI_Z, 0);
     rings->starts[array] = rings->bytes;
     const int64_t plane_bytes = rings->plane_cells * clmvi_array_size(&problem->arrays[array]);
     rings->bytes +=
@@ -131,9 +179,10 @@ static void plan_arrays(clmvi_rings *rings, const clmvi_sweep *sweep,
 void clmvi_rings_plan(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem) {
   *rings = (clmvi_rings){.lanes = sweep->vector_cells, .batch = 1};
   find_reaches(rings, sweep, problem);
+  find_lags(rings, sweep, problem);
   find_partners(rings, sweep, problem);
   plan_planes(rings, sweep, problem);
-  if (rings->rows == 1 && sweep->reach[CLMVI_Z] > 0 && sweep->depth > 1)
+  if (rings->rows == 1 && sweep->reach[CLMVI_Z] > 0 && sweep->levels > 1)
     rings->batch = MOST_BATCH;
   plan_arrays(rings, sweep, problem);
 }
@@ -145,13 +194,9 @@ static cl_int define_three(clmvi_bytes *text, const char *name, const int64_t *v
 
 static cl_int define_lists(clmvi_bytes *text, const clmvi_rings *rings,
                            const clmvi_problem *problem) {
-  clmvi_macro_list growths = {0};
   clmvi_macro_list whole = {0};
-  for (int axis = 0; axis < 3; axis++) {
-    clmvi_macro_list_add(&growths, rings->growth[axis][0]);
-    clmvi_macro_list_add(&growths, rings->growth[axis][1]);
+  for (int axis = 0; axis < 3; axis++)
     clmvi_macro_list_add(&whole, rings->whole[axis]);
-  }
   clmvi_macro_list starts = {0};
   clmvi_macro_list planes = {0};
   clmvi_macro_list partners = {0};
@@ -160,7 +205,7 @@ static cl_int define_lists(clmvi_bytes *text, const clmvi_rings *rings,
     clmvi_macro_list_add(&planes, rings->planes[array]);
     clmvi_macro_list_add(&partners, rings->partners[array]);
   }
-  CLMVI_TRY(clmvi_define_list(text, "GROWTHS", &growths));
+  CLMVI_TRY(clmvi_define_lags(text, rings->lags, clmvi_phase_count(problem)));
   CLMVI_TRY(clmvi_define_list(text, "PARTNERS", &partners));
   CLMVI_TRY(clmvi_define_list(text, "WHOLE", &whole));
   CLMVI_TRY(define_three(text, "BEFORE", rings->before));
@@ -169,11 +214,28 @@ static cl_int define_lists(clmvi_bytes *text, const clmvi_rings *rings,
   return clmvi_define_list(text, "RING_PLANES", &planes);
 }
 
-cl_int clmvi_rings_define(clmvi_bytes *text, const clmvi_rings *rings,
+static cl_int define_movements(clmvi_bytes *text, const clmvi_rings *rings,
+                               const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  clmvi_macro_list drops = {0};
+  clmvi_macro_list shifts = {0};
+  clmvi_macro_list shifted = {0};
+  for (int use = 0; use < clmvi_use_count(problem); use++) {
+    const int row = use / problem->array_count;
+    const movement sum = moved_by(rings, sweep, problem, use % problem->array_count,
+                                  row > 0 ? row - 1 : clmvi_phase_count(problem));
+    clmvi_macro_list_add(&drops, sum.drops);
+    clmvi_macro_list_add(&shifts, sum.shifts);
+    clmvi_macro_list_add(&shifted, moves(rings, problem, use));
+  }
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "DROPS", &drops));
+  CLMVI_TRY(clmvi_define_by_use(text, problem, "SHIFTS", &shifts));
+  return clmvi_define_by_use(text, problem, "ARE_SHIFTED", &shifted);
+}
+
+cl_int clmvi_rings_define(clmvi_bytes *text, const clmvi_rings *rings, const clmvi_sweep *sweep,
                           const clmvi_problem *problem) {
+  CLMVI_TRY(define_movements(text, rings, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "LANES", rings->lanes));
-  CLMVI_TRY(clmvi_define_number(text, "GHOST_COLUMNS", rings->ghost_columns));
-  CLMVI_TRY(clmvi_define_number(text, "ROWS", rings->rows));
   CLMVI_TRY(clmvi_define_number(text, "PITCH", rings->pitch));
   CLMVI_TRY(clmvi_define_number(text, "SHIFT", rings->shift));
   CLMVI_TRY(clmvi_define_number(text, "LEAD", rings->lead));

@@ -3,7 +3,8 @@
  * Each array has one ring of planes for all its levels. A step writes each vector just behind the
  * last cell that it still has to read: so many planes lower as the body reads the field below, and
  * CLMV_SHIFT cells earlier. So its stores hit lines that are in the first cache, and a level takes
- * no more planes than the next one waits for. rings.c has the sizes.
+ * no more planes than the next one waits for. Of several phases, each moves only the fields that it
+ * writes and also reads at other cells. rings.c has the sizes.
  *
  * A leader and its follower may be partners. Their two rings then swap roles at each level: a step
  * writes the leader over the follower's own cell, and the leader's old cells are the follower's new
@@ -20,8 +21,12 @@ CLMV_TABLE(int, clmv_ring_start, (int array), CLMV_RING_STARTS, array)
 CLMV_TABLE(int, clmv_ring_planes, (int array), CLMV_RING_PLANES, array)
 /* The other of two partners, or -1. */
 CLMV_TABLE(int, clmv_partner, (int array), CLMV_PARTNERS, array)
-/* By how much each further step widens the cells that the fields hold. */
-CLMV_TABLE(int, clmv_growth, (int axis, int side), CLMV_GROWTHS, 2 * axis + side)
+/* The planes and the shifts by which a field has moved within a step, before a use; and for the
+ * whole step's use, after it. */
+CLMV_ARRAY_TABLE(clmv_drops, CLMV_DROPS)
+CLMV_ARRAY_TABLE(clmv_shifts, CLMV_SHIFTS)
+/* Whether a phase shifts a field. */
+CLMV_ARRAY_TABLE(clmv_is_shifted, CLMV_ARE_SHIFTED)
 /* Whether every tile has all of an axis. Cells that wrap are then ghosts like any other. */
 CLMV_TABLE(int, clmv_is_whole, (int axis), CLMV_WHOLE, axis)
 
@@ -44,13 +49,14 @@ CLMV_INLINE bool clmv_loads_beyond(int array, int axis, int side) {
          clmv_frozen(axis, side) <= 0;
 }
 
-/* The cells of the fields after so many steps, from 1 on. */
+/* The cells of the fields at a level, from 1 on. */
 CLMV_MAKES clmv_region clmv_held(const clmv_tile *self, int level) {
   const clmvi_pass_info *pass = &self->launch->given.pass;
+  const int later = pass->steps * CLMV_PHASES - level;
   clmv_region held;
   CLMV_EACH (axis, 3) {
-    held.low[axis] = self->region.low[axis] - (pass->steps - level) * clmv_growth(axis, 0);
-    held.high[axis] = self->region.high[axis] + (pass->steps - level) * clmv_growth(axis, 1);
+    held.low[axis] = self->region.low[axis] - clmv_margin(later, axis, 0);
+    held.high[axis] = self->region.high[axis] + clmv_margin(later, axis, 1);
     if (clmv_frozen(axis, 0) >= 0)
       held.low[axis] = clmv_max(held.low[axis], 0);
     if (clmv_frozen(axis, 1) >= 0)
@@ -63,7 +69,7 @@ CLMV_MAKES clmv_region clmv_held(const clmv_tile *self, int level) {
   return held;
 }
 
-/* The cells of an array that a step reads to make those, with the ghosts. */
+/* The cells of an array that a phase reads to make those, with the ghosts. */
 CLMV_MAKES clmv_region clmv_read_for(const clmv_region *held, int array) {
   clmv_region read;
   CLMV_EACH (axis, 3) {
@@ -73,16 +79,25 @@ CLMV_MAKES clmv_region clmv_read_for(const clmv_region *held, int array) {
   return read;
 }
 
-/* The address of the first cell of a plane. An input has one level. */
-CLMV_INLINE CLMV_RING uchar *clmv_plane(const clmv_tile *self, int array, int level, int z) {
+/* The address of the first cell of a plane, as a phase of a step finds it. */
+CLMV_INLINE CLMV_RING uchar *clmv_plane(const clmv_tile *self, int array, int step, int phase,
+                                        int z) {
   const int partner = clmv_partner(array);
-  const int moves = array < CLMV_FIELDS && partner < 0 ? level : 0;
   const int start =
-      partner >= 0 && level % 2 != 0 ? clmv_ring_start(partner) : clmv_ring_start(array);
-  const uint place = z - self->first[CLMVI_Z] - moves * clmv_side_reach(array, CLMVI_Z, 0);
-  const long slot = place % (uint)clmv_ring_planes(array);
-  const long cell = slot * CLMV_PLANE_CELLS + CLMV_LEAD - (long)moves * CLMV_SHIFT;
+      partner >= 0 && step % 2 != 0 ? clmv_ring_start(partner) : clmv_ring_start(array);
+  const int use = clmv_use(phase, array);
+  const int drops = step * clmv_drops(array) + (CLMV_PHASES > 1 ? clmv_drops(use) : 0);
+  const int shifts = step * clmv_shifts(array) + (CLMV_PHASES > 1 ? clmv_shifts(use) : 0);
+  const long slot = (uint)(z - self->first[CLMVI_Z] - drops) % (uint)clmv_ring_planes(array);
+  const long cell = slot * CLMV_PLANE_CELLS + CLMV_LEAD - (long)shifts * CLMV_SHIFT;
   return self->memory + start + cell * clmv_size(array);
+}
+
+/* The same as it leaves it. */
+CLMV_INLINE CLMV_RING uchar *clmv_plane_after(const clmv_tile *self, int array, int step, int phase,
+                                              int z) {
+  const bool is_last = phase == CLMV_PHASES - 1;
+  return clmv_plane(self, array, step + is_last, is_last ? 0 : phase + 1, z);
 }
 
 /* The cells from there to another of the plane. */
@@ -127,6 +142,11 @@ CLMV_DEFINE_COPY(clmv_copy_in, CLMV_RING, __global)
 CLMV_DEFINE_COPY(clmv_copy_out, __global, CLMV_RING)
 CLMV_DEFINE_COPY(clmv_copy_across, __global, __global)
 
+CLMV_INLINE void clmv_repeat(CLMV_RING uchar *to, clmv_word cell, long count, int size) {
+  for (long i = 0; i < count; i++)
+    clmv_put(to, i, size, cell);
+}
+
 /* Where the piece of a row that starts at x ends: rows are cut where they wrap, and in place also
  * at the ends of the region. */
 CLMV_INLINE int clmv_end_of_piece(const clmv_tile *self, int x, int high) {
@@ -150,11 +170,11 @@ CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int a
     if (!clmv_loads_beyond(array, axis, 1))
       real.high[axis] = clmv_min(real.high[axis], length[axis]);
   }
-  if (!clmv_within(&real, CLMVI_Z, z))
+  if (!clmv_is_loaded(array) || !clmv_within(&real, CLMVI_Z, z))
     return;
   const int size = clmv_size(array);
   const int plane = clmv_wrapped(z, length[CLMVI_Z]);
-  CLMV_RING uchar *to = clmv_plane(self, array, 0, z);
+  CLMV_RING uchar *to = clmv_plane(self, array, 0, 0, z);
   CLMV_AS_WRITTEN
   for (int x = real.low[CLMVI_X], end; x < real.high[CLMVI_X]; x = end) {
     end = clmv_end_of_piece(self, x, real.high[CLMVI_X]);
@@ -166,9 +186,12 @@ CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int a
     for (int y = real.low[CLMVI_Y]; y < real.high[CLMVI_Y]; y++) {
       const bool is_own = may_be_own && clmv_within(&self->region, CLMVI_Y, y);
       const int row = clmv_wrapped(y, length[CLMVI_Y]);
-      clmv_copy_in(to + clmv_offset_of(self, y, x) * size,
-                   clmv_address(self->launch, array, is_own, plane, row, column),
-                   (long)(end - x) * size, cursor);
+      CLMV_RING uchar *cells = to + clmv_offset_of(self, y, x) * size;
+      __global const uchar *from = clmv_address(self->launch, array, is_own, plane, row, column);
+      if (clmv_is_flat(array))
+        clmv_repeat(cells, clmv_get(from, 0, size), end - x, size);
+      else
+        clmv_copy_in(cells, from, (long)(end - x) * size, cursor);
     }
   }
 }
@@ -199,7 +222,8 @@ CLMV_INLINE void clmv_store_kept(const clmv_tile *self, const clmv_region *updat
 CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z, clmv_cursor *cursor) {
   const clmvi_pass_info *pass = &self->launch->given.pass;
   clmv_region region = self->region;
-  if (!clmv_within(&region, CLMVI_Z, z) || (clmv_is_skipped(field) && !pass->stores_followers))
+  if (!clmv_is_stored(pass, field) || !clmv_within(&region, CLMVI_Z, z) ||
+      (clmv_is_skipped(field) && !pass->stores_followers))
     return;
   if (clmv_is_skipped(field) || clmv_inherits(field))
     region = clmv_needed(pass, &self->region, 0);
@@ -209,7 +233,7 @@ CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z, clmv_cursor
     return;
   const int size = clmv_size(field);
   const int x = region.low[CLMVI_X];
-  CLMV_RING const uchar *from = clmv_plane(self, field, pass->steps, z);
+  CLMV_RING const uchar *from = clmv_plane(self, field, pass->steps, 0, z);
   CLMV_AS_WRITTEN
   for (int y = region.low[CLMVI_Y]; y < region.high[CLMVI_Y]; y++)
     clmv_copy_out(clmv_address(self->launch, field, true, z, y, x),
@@ -245,6 +269,29 @@ CLMV_INLINE void clmv_make_ghosts(CLMV_RING uchar *to, CLMV_RING const uchar *fr
     clmv_put(to, i, size, clmv_ghost(array, axis, side, clmv_get(from, i, size)));
 }
 
+/* Where the cells that are `read` end at a side. A plane has no room beyond a frozen one. */
+CLMV_INLINE int clmv_end_of_room(const clmv_tile *self, const clmv_region *read, int axis,
+                                 int side) {
+  const int end = side ? read->high[axis] : read->low[axis];
+  if (clmv_frozen(axis, side) <= 0)
+    return end;
+  return side ? clmv_min(end, self->launch->given.pass.length[axis]) : clmv_max(end, 0);
+}
+
+/* Makes only what is `read`, since an earlier phase may still need the rest as it is. */
+CLMV_INLINE void clmv_make_ghost_plane(const clmv_tile *self, CLMV_RING uchar *to,
+                                       CLMV_RING const uchar *from, const clmv_region *read,
+                                       int array, int side) {
+  const int x = clmv_end_of_room(self, read, CLMVI_X, 0);
+  const int count = clmv_end_of_room(self, read, CLMVI_X, 1) - x;
+  CLMV_AS_WRITTEN
+  for (int y = clmv_end_of_room(self, read, CLMVI_Y, 0);
+       y < clmv_end_of_room(self, read, CLMVI_Y, 1); y++) {
+    const long start = clmv_offset_of(self, y, x) * clmv_size(array);
+    clmv_make_ghosts(to + start, from + start, count, 1, array, CLMVI_Z, side);
+  }
+}
+
 /* Gives a plane the ghosts that are `read` beyond one side of y, which are rows, or of x. */
 CLMV_INLINE void clmv_fill_side(const clmv_tile *self, CLMV_RING uchar *plane,
                                 const clmv_region *read, int array, int axis, int side) {
@@ -253,10 +300,8 @@ CLMV_INLINE void clmv_fill_side(const clmv_tile *self, CLMV_RING uchar *plane,
   const int ghosts = side ? read->high[axis] - length[axis] : -read->low[axis];
   const int size = clmv_size(array);
   const int other = axis == CLMVI_Y ? CLMVI_X : CLMVI_Y;
-  /* A plane has no room beyond a frozen side. */
-  const int low = clmv_frozen(other, 0) > 0 ? clmv_max(read->low[other], 0) : read->low[other];
-  const int high =
-      clmv_frozen(other, 1) > 0 ? clmv_min(read->high[other], length[other]) : read->high[other];
+  const int low = clmv_end_of_room(self, read, other, 0);
+  const int high = clmv_end_of_room(self, read, other, 1);
   const long outer = axis == CLMVI_Y ? CLMV_PITCH : 1;
   const long inner = axis == CLMVI_Y ? 1 : CLMV_PITCH;
   CLMV_RING uchar *line = plane + (low - self->first[other]) * inner * size;
@@ -272,28 +317,27 @@ CLMV_INLINE void clmv_fill_side(const clmv_tile *self, CLMV_RING uchar *plane,
   }
 }
 
-/* Follows the arrival of plane z at a level: gives it its ghosts, and makes the ghost planes that
- * are due. The low ones are when the next level can make plane 0. */
+/* Comes before a phase first reads plane z of an array: gives that its ghosts, and makes the ghost
+ * planes that are due. The low ones are when the phase is to make plane 0. */
 CLMV_INLINE void clmv_fill_ghosts(const clmv_tile *self, const clmv_region *read, int array,
-                                  int level, int z) {
+                                  int step, int phase, int z) {
   const int length = self->launch->given.pass.length[CLMVI_Z];
   const bool is_open[] = {clmv_makes_ghosts(array, CLMVI_Z, 0),
                           clmv_makes_ghosts(array, CLMVI_Z, 1)};
   if (!clmv_within(read, CLMVI_Z, z) || (z < 0 && !clmv_loads_beyond(array, CLMVI_Z, 0)) ||
       (z >= length && clmv_frozen(CLMVI_Z, 1) > 0))
     return;
-  const bool completes_low = is_open[0] && z == clmv_side_reach(array, CLMVI_Z, 1);
+  const bool completes_low = is_open[0] && z == clmv_side_reach(clmv_use(phase, array), CLMVI_Z, 1);
   const int low_ghosts = completes_low ? -read->low[CLMVI_Z] : 0;
   /* Turn 0 is for plane z itself. */
   CLMV_AS_WRITTEN
   for (int turn = 0; turn <= clmv_max(low_ghosts, 0); turn++) {
-    CLMV_RING uchar *plane = clmv_plane(self, array, level, turn > 0 ? -turn : z);
+    CLMV_RING uchar *plane = clmv_plane(self, array, step, phase, turn > 0 ? -turn : z);
     if (turn > 0 || (is_open[1] && z >= length)) {
       const int side = turn == 0;
       const int source = clmv_source_of(array, CLMVI_Z, side, side ? z - length + 1 : turn, length);
-      const long before = CLMV_GHOST_COLUMNS * clmv_size(array);
-      clmv_make_ghosts(plane - before, clmv_plane(self, array, level, source) - before,
-                       (long)CLMV_ROWS * CLMV_PITCH, 1, array, CLMVI_Z, side);
+      clmv_make_ghost_plane(self, plane, clmv_plane(self, array, step, phase, source), read, array,
+                            side);
     }
     CLMV_RANGE (axis, CLMVI_Y, 3)
       CLMV_EACH (side, 2) {

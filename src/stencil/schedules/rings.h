@@ -7,9 +7,13 @@
 /* By the kernel's axes. Lengths are in cells. */
 typedef struct clmvi_rings {
   int64_t lanes;
-  int64_t growth[3][2]; /* of what the fields hold, by side, for each further step */
-  int64_t reach[3][2];  /* of all arrays, by side */
-  bool whole[3];        /* every tile has all of the axis */
+  /* Of what the fields hold, by side: for each further step, and for the phases after the first. */
+  int64_t growth[3][2];
+  int64_t later_growth[3][2];
+  int64_t lags[CLMV_MAX_STENCIL_STAGES]; /* by phase: the planes behind the level before */
+  int64_t step_lag;
+  int64_t reach[3][2]; /* of all arrays, by side */
+  bool whole[3];       /* every tile has all of the axis */
 
   /* A plane starts so many cells `before` a tile's region, but not before the index `least`. */
   int64_t before[3];
@@ -32,7 +36,7 @@ typedef struct clmvi_rings {
 void clmvi_rings_plan(clmvi_rings *rings, const clmvi_sweep *sweep, const clmvi_problem *problem);
 
 /* Appends the macros of rings.cl. */
-cl_int clmvi_rings_define(clmvi_bytes *text, const clmvi_rings *rings,
+cl_int clmvi_rings_define(clmvi_bytes *text, const clmvi_rings *rings, const clmvi_sweep *sweep,
                           const clmvi_problem *problem);
 
 #endif

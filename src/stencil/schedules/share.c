@@ -8,7 +8,7 @@ bool clmvi_uses_shuffles(const clmvi_sweep *sweep) {
          clmvi_product(sweep->items) % CLMVI_WARP == 0;
 }
 
-int clmvi_sharing_steps(const clmvi_sweep *sweep) { return sweep->depth - sweep->gathers; }
+int clmvi_sharing_steps(const clmvi_sweep *sweep) { return sweep->levels - sweep->gathers; }
 
 /* The offsets along an axis from the least at which the body reads an array to the greatest. */
 static int offsets_along(const clmvi_sweep *sweep, const clmvi_problem *problem, int array,
@@ -37,11 +37,18 @@ clmvi_sharing clmvi_sharing_plan(const clmvi_sweep *sweep, const clmvi_problem *
     return (clmvi_sharing){.buffers = 1};
   clmvi_sharing plan = {0};
   int64_t end_words = 0;
-  for (int array = 0; array < problem->array_count; array++) {
-    if (clmvi_array_border(sweep, problem, array, CLMVI_Y) > 0)
-      plan.row_planes += clmvi_planes_read_sideways(sweep, problem, array);
-    end_words += clmvi_rows_read_sideways(sweep, problem, array) *
-                 clmvi_array_border(sweep, problem, array, CLMVI_X);
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++) {
+    int planes = 0;
+    int64_t words = 0;
+    for (int array = 0; array < problem->array_count; array++) {
+      const int use = clmvi_use(problem, phase, array);
+      if (clmvi_array_border(sweep, problem, use, CLMVI_Y) > 0)
+        planes += clmvi_planes_read_sideways(sweep, problem, use);
+      words += clmvi_rows_read_sideways(sweep, problem, use) *
+               clmvi_array_border(sweep, problem, use, CLMVI_X);
+    }
+    plan.row_planes = (int)clmvi_max(plan.row_planes, planes);
+    end_words = clmvi_max(end_words, words);
   }
   const bool shares_rows = sweep->reach[CLMVI_Y] > 0;
   const bool shares_columns = sweep->reach[CLMVI_X] > 0 && !clmvi_uses_shuffles(sweep);

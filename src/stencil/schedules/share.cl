@@ -2,12 +2,14 @@
  * along y and then along x, so that corners arrive too. Those at the edge of the group get
  * meaningless values, and the overlap of the tiles absorbs that.
  *
+ * An `array` here is its use by the phase at hand.
+ *
  * If one barrier is all that a step needs, two buffers take turns where there is room for them. */
 
 enum {
   /* Through local memory, each with a barrier. */
-  CLMV_SHARES_ROWS = CLMV_RY > 0 && CLMV_DEPTH > CLMV_GATHERS,
-  CLMV_SHARES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES && CLMV_DEPTH > CLMV_GATHERS,
+  CLMV_SHARES_ROWS = CLMV_RY > 0 && CLMV_LEVELS > CLMV_GATHERS,
+  CLMV_SHARES_COLUMNS = CLMV_RX > 0 && !CLMV_SHUFFLES && CLMV_LEVELS > CLMV_GATHERS,
   /* The rows of a brick that its neighbours read, and the packs in each. */
   CLMV_EDGE_ROWS = 2 * CLMV_RY < CLMV_CY ? 2 * CLMV_RY : CLMV_CY,
   CLMV_PACKS = CLMV_CX / CLMV_PACK,
@@ -173,34 +175,35 @@ CLMV_INLINE void clmv_fill_column_ghosts(clmv_around *window, int array, int y, 
     }
 }
 
-CLMV_INLINE void clmv_share_along_y(clmv_around *window, __local clmv_word *buffer, int y,
-                                    int length, bool receive) {
+CLMV_INLINE void clmv_share_along_y(clmv_around *window, int phase, __local clmv_word *buffer,
+                                    int y, int length, bool receive) {
   const bool ends[] = {y == 0, y + CLMV_CY == length};
   int plane = 0;
-  CLMV_EACH_ARRAY(clmv_share_rows(window, array, buffer, &plane, ends, receive));
+  CLMV_EACH_ARRAY(clmv_share_rows(window, clmv_use(phase, array), buffer, &plane, ends, receive));
   if (receive)
-    CLMV_EACH_ARRAY(clmv_fill_column_ghosts(window, array, y, length));
+    CLMV_EACH_ARRAY(clmv_fill_column_ghosts(window, clmv_use(phase, array), y, length));
 }
 
-CLMV_INLINE void clmv_share_along_x(clmv_around *window, __local clmv_word *buffer, int x,
-                                    int length, bool receive) {
+CLMV_INLINE void clmv_share_along_x(clmv_around *window, int phase, __local clmv_word *buffer,
+                                    int x, int length, bool receive) {
   int word = CLMV_ROW_WORDS;
-  CLMV_EACH_ARRAY(clmv_share_columns(window, array, buffer, &word, x, length, receive));
+  CLMV_EACH_ARRAY(
+      clmv_share_columns(window, clmv_use(phase, array), buffer, &word, x, length, receive));
 }
 
 /* Completes a window that holds the brick's own cells, with the ghosts along y and x. */
-CLMV_INLINE void clmv_complete_window(clmv_around *window, __local clmv_word *buffer,
+CLMV_INLINE void clmv_complete_window(clmv_around *window, int phase, __local clmv_word *buffer,
                                       const clmvi_pass_info *pass, const int *first) {
   if (CLMV_SHARES_ROWS) {
-    clmv_share_along_y(window, buffer, first[CLMVI_Y], pass->length[CLMVI_Y], false);
+    clmv_share_along_y(window, phase, buffer, first[CLMVI_Y], pass->length[CLMVI_Y], false);
     barrier(CLK_LOCAL_MEM_FENCE);
-    clmv_share_along_y(window, buffer, first[CLMVI_Y], pass->length[CLMVI_Y], true);
+    clmv_share_along_y(window, phase, buffer, first[CLMVI_Y], pass->length[CLMVI_Y], true);
   }
   if (CLMV_SHARES_COLUMNS) {
-    clmv_share_along_x(window, buffer, first[CLMVI_X], pass->length[CLMVI_X], false);
+    clmv_share_along_x(window, phase, buffer, first[CLMVI_X], pass->length[CLMVI_X], false);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  clmv_share_along_x(window, buffer, first[CLMVI_X], pass->length[CLMVI_X], true);
+  clmv_share_along_x(window, phase, buffer, first[CLMVI_X], pass->length[CLMVI_X], true);
   /* The next step may not write what another work-item still reads. */
   if (CLMV_SHARES_ROWS + CLMV_SHARES_COLUMNS == 1 && CLMV_BUFFERS == 1)
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -9,7 +9,7 @@
 enum { CLMVI_PACK_BYTES = 16 };
 
 typedef struct clmvi_sharing {
-  int row_planes;       /* the planes, of all arrays, whose rows are shared */
+  int row_planes;       /* the planes, of all arrays, whose rows a phase shares at most */
   int64_t buffer_bytes; /* of local memory */
   int buffers;          /* two take turns, and save a barrier */
 } clmvi_sharing;
@@ -20,7 +20,7 @@ clmvi_sharing clmvi_sharing_plan(const clmvi_sweep *sweep, const clmvi_problem *
 /* Shuffles share along x if no row of work-items straddles two warps. */
 bool clmvi_uses_shuffles(const clmvi_sweep *sweep);
 
-/* The steps of a pass that get their windows from the neighbouring work-items. */
+/* The levels of a pass that get their windows from the neighbouring work-items. */
 int clmvi_sharing_steps(const clmvi_sweep *sweep);
 
 /* The planes in which the body reads an array beside the brick. */

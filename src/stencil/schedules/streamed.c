@@ -54,9 +54,9 @@ static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *proble
   count += sweep->depth > MOST_DEPTH;
   /* Each level is code of its own, which a short run pays for too. */
   if (sweep->streams)
-    count += 2 * (sweep->depth / (2 * MOST_DEPTH));
+    count += 2 * (sweep->levels / (2 * MOST_DEPTH));
   count += sweep->stride[CLMVI_Z] > MOST_PLANES[problem->axes];
-  count += sweep->depth == 1 && sweep->stride[CLMVI_Z] > MOST_SHALLOW_PLANES;
+  count += sweep->levels == 1 && sweep->stride[CLMVI_Z] > MOST_SHALLOW_PLANES;
   count += sweep->gathers && registers > MOST_GATHERING_REGISTERS;
   if (sweep->gathers && sweep->depth > 1) {
     /* Neighbouring groups drift apart, and the cache no longer has what both read. */
@@ -110,7 +110,8 @@ const clmvi_schedule_row clmvi_schedule_streamed_gpu = {
 /* ---- The same with a first step that gathers ---- */
 
 static bool suits_gathering(const clmvi_problem *problem, const clmvi_facts *facts) {
-  return suits_gpu(problem, facts) && problem->reach[problem->order[0]] > 0;
+  return suits_gpu(problem, facts) && problem->later_phases == 0 &&
+         problem->reach[problem->order[0]] > 0;
 }
 
 /* A tile that writes 32 or 64 columns fills whole sectors of memory. With its overlap it has a few

@@ -16,12 +16,18 @@ static const clmvi_sizes ROWS = {{4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 51
 static const clmvi_sizes COLUMNS = {
     {16, 64, 128, 256, 512, 768, 1024, 1536, 2048, 4096, 8192, 16384}};
 
+/* What a full pass needs on either side of a tile. */
+static int64_t border_of(const clmvi_sweep *sweep, int axis) {
+  return clmvi_max((int64_t)sweep->depth * sweep->reach[axis],
+                   clmvi_max(sweep->loaded[axis][0], sweep->loaded[axis][1]));
+}
+
 clmvi_axis_sizes clmvi_tiles_cpu_list_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                             const clmvi_facts *facts, int axis) {
   if (axis == CLMVI_Z)
     return (clmvi_axis_sizes){.bricks = {{1}}, .counts = {{1}}};
   const int64_t unit = axis == CLMVI_X ? clmvi_cpu_lanes(problem, facts) : 1;
-  const int64_t overlap = clmvi_round_up((int64_t)sweep->depth * sweep->reach[axis], unit);
+  const int64_t overlap = clmvi_round_up(border_of(sweep, axis), unit);
   return clmvi_cpu_list_pieces(axis == CLMVI_X ? &COLUMNS : &ROWS,
                                clmvi_sweep_extent(sweep, problem, axis), unit, overlap);
 }
@@ -33,7 +39,7 @@ static const double SCRATCH_PARTS = 8;
 static const char *overlap_tiles(clmvi_sweep *sweep) {
   const int64_t units[] = {1, 1, sweep->vector_cells};
   for (int axis = CLMVI_Y; axis <= CLMVI_X; axis++) {
-    sweep->overlap[axis] = clmvi_round_up((int64_t)sweep->depth * sweep->reach[axis], units[axis]);
+    sweep->overlap[axis] = clmvi_round_up(border_of(sweep, axis), units[axis]);
     const int64_t inner = sweep->tile[axis] - 2 * sweep->overlap[axis];
     sweep->stride[axis] = inner / units[axis] * units[axis];
     if (sweep->stride[axis] < 1)
@@ -92,7 +98,7 @@ const char *clmvi_tiles_cpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
     return obstacle;
   sweep->streams = sweep->axis[CLMVI_Z] != CLMVI_NO_AXIS;
   const bool has_reach = sweep->reach[CLMVI_Z] + sweep->reach[CLMVI_Y] + sweep->reach[CLMVI_X] > 0;
-  sweep->overwrites = sweep->depth == 1 || !has_reach;
+  sweep->overwrites = sweep->levels == 1 || !has_reach;
   clmvi_rings rings;
   clmvi_rings_plan(&rings, sweep, problem);
   return find_memory(sweep, problem, facts, rings.bytes);
@@ -138,7 +144,9 @@ static extents measure_tile(const clmvi_sweep *sweep, const clmvi_problem *probl
     const double growth =
         tile.inner[axis] * (double)(rings->growth[axis][0] + rings->growth[axis][1]);
     tile.written[axis] = (double)clmvi_min(sweep->stride[axis], extent);
-    tile.first[axis] = tile.written[axis] + growth * (sweep->depth - 1);
+    tile.first[axis] =
+        tile.written[axis] + growth * (sweep->depth - 1) +
+        tile.inner[axis] * (double)(rings->later_growth[axis][0] + rings->later_growth[axis][1]);
     tile.updated[axis] = (tile.first[axis] + tile.written[axis]) / 2;
   }
   /* Rows are whole vectors. */
@@ -167,7 +175,7 @@ static double cache_cycles(const clmvi_sweep *sweep, const clmvi_problem *proble
     const double span = (double)clmvi_array_border(sweep, problem, array, CLMVI_Z);
     const double batch = (double)rings->batch;
     const bool is_field = array < problem->field_count;
-    const double lag = is_field ? (double)rings->growth[CLMVI_Z][1] : 0;
+    const double lag = is_field ? (double)rings->step_lag : 0;
     const bool is_shifted = is_field && rings->partners[array] < 0;
     touched += size * (span + 1 + is_shifted);
     waited += size * fmin(fmax(span, lag) / batch, span + 1) * (1 + is_field);
@@ -189,7 +197,8 @@ static double step_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem
       clmvi_cpu_row_cycles(problem) + ends * GHOST_CYCLES + tile->updated[CLMVI_X] * cell;
   const double start =
       PLANE_CYCLES + PLANE_BYTES * clmvi_cpu_cached_byte_cycles((double)rings->bytes, facts);
-  return tile->updated[CLMVI_Z] * (start * problem->array_count + tile->updated[CLMVI_Y] * row);
+  return tile->updated[CLMVI_Z] *
+         (start * problem->array_count * clmvi_phase_count(problem) + tile->updated[CLMVI_Y] * row);
 }
 
 /* What a tile moves between memory and its rings. */
@@ -208,11 +217,13 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
   for (int axis = 0; axis < 3; axis++)
     loaded[axis] = tile->first[axis] +
                    tile->inner[axis] * (double)clmvi_array_border(sweep, problem, array, axis);
-  sum->worth += clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
-  sum->prefetched += volume(loaded) * size;
-  sum->copied += volume(loaded) * size;
-  sum->rows += loaded[CLMVI_Z] * loaded[CLMVI_Y];
-  if (array >= problem->field_count)
+  if (clmvi_is_loaded(problem, array)) {
+    sum->worth += clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
+    sum->prefetched += volume(loaded) * size;
+    sum->copied += volume(loaded) * size;
+    sum->rows += loaded[CLMVI_Z] * loaded[CLMVI_Y];
+  }
+  if (!clmvi_is_stored(problem, array))
     return;
   if (sweep->in_place && clmvi_array_border(sweep, problem, array, CLMVI_X) > 0)
     sum->seam_rows += tile->inner[CLMVI_X] * loaded[CLMVI_Z] * loaded[CLMVI_Y];
@@ -270,7 +281,7 @@ static cl_int define_prefetching(clmvi_bytes *text, const load *group, const clm
                                  const clmvi_problem *problem) {
   const double bytes = HASTE * group->moved.prefetched;
   double copy_share = group->copy_cycles / (group->copy_cycles + group->step_cycles);
-  const double vectors = sweep->depth * volume(group->tile.updated) / (double)group->rings.lanes;
+  const double vectors = sweep->levels * volume(group->tile.updated) / (double)group->rings.lanes;
   const double lines = group->moved.copied / (double)CLMVI_CPU_LINE;
   const double for_vector = fmin(ceil(bytes * (1 - copy_share) / vectors), MOST_BYTES_AHEAD);
   clmvi_macro_list fresh = {0};
@@ -295,14 +306,13 @@ static cl_int define_columns(clmvi_bytes *text, const clmvi_sweep *sweep,
                              const clmvi_problem *problem) {
   const int user_axis = sweep->axis[CLMVI_X];
   clmvi_macro_list list = {0};
-  for (int array = 0; array < problem->array_count; array++) {
-    const clmvi_footprint *footprint = clmvi_footprint_of(problem, array);
-    const bool may_stay =
-        array < problem->field_count && !problem->stages[0].writes[array].is_certain;
+  for (int use = 0; use < clmvi_use_count(problem); use++) {
+    const clmvi_footprint *footprint = clmvi_footprint_of(problem, use);
+    const bool may_stay = problem->writes[use].is_written && !problem->writes[use].is_certain;
     clmvi_macro_list_add(&list,
                          footprint->low[user_axis] == footprint->high[user_axis] && !may_stay);
   }
-  return clmvi_define_list(text, "ONE_COLUMN", &list);
+  return clmvi_define_by_use(text, problem, "ONE_COLUMN", &list);
 }
 
 cl_int clmvi_tiles_cpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -316,5 +326,5 @@ cl_int clmvi_tiles_cpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep
   CLMVI_TRY(define_columns(text, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "KEEPS", keeps_cells(problem)));
   CLMVI_TRY(clmvi_define_number(text, "IN_SCRATCH", sweep->workers > 0));
-  return clmvi_rings_define(text, &group.rings, problem);
+  return clmvi_rings_define(text, &group.rings, sweep, problem);
 }

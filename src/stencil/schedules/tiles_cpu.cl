@@ -7,21 +7,26 @@
 #define CLMV_LAST_PARAMETER , __global uchar *scratch
 #endif
 #include "../kernels/common.cl"
+#include "../kernels/lags.cl"
 #include "../kernels/lanes.cl"
 #include "ahead.cl"
 #include "rings.cl"
+#if CLMV_PROBES > 0
+#include "points_cpu.cl"
+#endif
 
 /* ---- A step ---- */
 
 /* Whether all reads of an array have one offset along x. They then need no second pointer. */
-CLMV_TABLE(int, clmv_has_one_column, (int array), CLMV_ONE_COLUMN, array)
+CLMV_ARRAY_TABLE(clmv_has_one_column, CLMV_ONE_COLUMN)
 
 struct clmv_around {
   CLMV_RING const uchar *planes[CLMV_ARRAYS][2 * CLMV_RZ + 1];
 };
 
-CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
-  const long apart = clmv_has_one_column(array) ? 0 : clmv_apart(cell, dx);
+CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int use, int dz, int dy, int dx) {
+  const int array = clmv_array_of(use);
+  const long apart = clmv_has_one_column(use) ? 0 : clmv_apart(cell, dx);
   return clmv_get(cell->around->planes[array][CLMV_RZ + dz] + apart,
                   cell->offset + (dy * CLMV_PITCH + dx), clmv_size(array));
 }
@@ -29,7 +34,8 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
 /* The making of one plane. */
 typedef struct clmv_step {
   const clmv_tile *tile;
-  int level; /* that it reads */
+  int number; /* in the pass */
+  int phase;
   int z;
   clmv_around around;
   CLMV_RING uchar *results[CLMV_FIELDS];
@@ -39,11 +45,16 @@ typedef struct clmv_step {
 } clmv_step;
 
 CLMV_INLINE void clmv_find_planes(clmv_step *step, int array) {
+  const int use = clmv_use(step->phase, array);
   CLMV_RANGE (dz, -CLMV_RZ, CLMV_RZ + 1) {
-    if (dz >= -clmv_side_reach(array, CLMVI_Z, 0) && dz <= clmv_side_reach(array, CLMVI_Z, 1))
+    if (dz >= -clmv_side_reach(use, CLMVI_Z, 0) && dz <= clmv_side_reach(use, CLMVI_Z, 1))
       step->around.planes[array][CLMV_RZ + dz] =
-          clmv_plane(step->tile, array, step->level, step->z + dz);
+          clmv_plane(step->tile, array, step->number, step->phase, step->z + dz);
   }
+}
+
+CLMV_INLINE bool clmv_makes(const clmv_step *step, int field) {
+  return clmv_is_written(clmv_use(step->phase, field)) && !clmv_inherits(field);
 }
 
 CLMV_INLINE void clmv_load_lanes(__private clmv_vectors *next, const clmv_step *step, int field,
@@ -61,7 +72,7 @@ CLMV_INLINE void clmv_keep_lanes(__private clmv_vectors *next, const clmv_step *
 
 CLMV_INLINE void clmv_store_lanes(const clmv_step *step, int field, long offset,
                                   __private const clmv_vectors *next) {
-  if (!clmv_inherits(field))
+  if (clmv_makes(step, field))
     clmv_move(step->results[field] + offset * clmv_size(field), next->of[field], clmv_size(field));
 }
 
@@ -89,7 +100,8 @@ CLMV_INLINE uint clmv_update_row(const clmv_step *step, int y, clmv_cursor *curs
     clmv_prefetch_for_vector(cursor);
     const clmv_cell start = {.launch = step->tile->launch,
                              .around = &step->around,
-                             .level = step->level,
+                             .step = step->number,
+                             .phase = step->phase,
                              .index = {step->z, y, x},
                              .offset = offset};
     clmv_vectors next;
@@ -110,11 +122,12 @@ typedef struct clmv_ends {
 
 CLMV_INLINE void clmv_move_kept(clmv_ends *ends, const clmv_step *step, int field, int side,
                                 int layer, long offset, bool restores) {
-  if (clmv_kept_layers(field, CLMVI_X, side) == 0 || clmv_inherits(field))
+  if (clmv_kept_layers(field, CLMVI_X, side) == 0 || !clmv_makes(step, field))
     return;
   /* Unless a row's results overlap its old cells, those are still there afterwards. */
-  const bool waits =
-      CLMV_SHIFT < CLMV_PITCH && clmv_side_reach(field, CLMVI_Z, 0) == 0 && clmv_partner(field) < 0;
+  const int use = clmv_use(step->phase, field);
+  const bool waits = (CLMV_SHIFT < CLMV_PITCH || !clmv_is_shifted(use)) &&
+                     clmv_side_reach(use, CLMVI_Z, 0) == 0 && clmv_partner(field) < 0;
   clmv_word *cell = &ends->cells[field][side][layer];
   if (restores != waits)
     *cell = clmv_get(step->around.planes[field][CLMV_RZ], offset, clmv_size(field));
@@ -134,12 +147,13 @@ CLMV_INLINE void clmv_move_ends(clmv_ends *ends, const clmv_step *step, int y, b
     }
 }
 
-/* Makes the cells that are `held` of a plane from those of a level. */
-CLMV_INLINE void clmv_update_plane(const clmv_tile *self, const clmv_region *held, int level, int z,
-                                   clmv_cursor *cursor) {
+/* Makes the cells that are `held` of a plane. */
+CLMV_INLINE void clmv_update_plane(const clmv_tile *self, const clmv_region *held, int number,
+                                   int phase, int z, clmv_cursor *cursor) {
   clmv_step step;
   step.tile = self;
-  step.level = level;
+  step.number = number;
+  step.phase = phase;
   step.z = z;
   step.updated = clmv_needed(&self->launch->given.pass, held, 0);
   const int first = self->first[CLMVI_X];
@@ -147,7 +161,7 @@ CLMV_INLINE void clmv_update_plane(const clmv_tile *self, const clmv_region *hel
   step.end_x =
       first + (int)((uint)(held->high[CLMVI_X] - first + CLMV_LANES - 1) / CLMV_LANES * CLMV_LANES);
   CLMV_EACH_ARRAY(clmv_find_planes(&step, array));
-  CLMV_EACH_FIELD(step.results[array] = clmv_plane(self, array, level + 1, z));
+  CLMV_EACH_FIELD(step.results[array] = clmv_plane_after(self, array, number, phase, z));
   uint bad = CLMV_NO_CULPRIT;
   CLMV_AS_WRITTEN
   for (int y = held->low[CLMVI_Y]; y < held->high[CLMVI_Y]; y++) {
@@ -196,12 +210,14 @@ CLMV_INLINE __private clmv_runs *clmv_list_box(__private clmv_runs *runs, const 
 /* Lists what to prefetch during the batch from plane `front` on. */
 CLMV_INLINE void clmv_list_runs(__private clmv_runs *runs, const clmv_tile *self, int front) {
   const clmv_region held = clmv_held(self, 1);
-  const int lag = (self->launch->given.pass.steps - 1) * clmv_growth(CLMVI_Z, 1);
+  const clmvi_pass_info *pass = &self->launch->given.pass;
+  const int lag = clmv_lag(pass->steps * CLMV_PHASES) - clmv_lag(1);
   CLMV_AS_WRITTEN
   for (int i = 0; i < CLMV_FIELDS + CLMV_ARRAYS; i++) {
     const bool is_result = i < CLMV_FIELDS;
     const int array = is_result ? i : i - CLMV_FIELDS;
-    if (is_result && !clmv_is_fresh(array))
+    if (is_result ? !clmv_is_fresh(array) || !clmv_is_stored(pass, array)
+                  : !clmv_is_loaded(array) || clmv_is_flat(array))
       continue;
     clmv_region box = clmv_read_for(&held, array);
     int z = front + CLMV_BATCH + clmv_side_reach(array, CLMVI_Z, 1);
@@ -221,25 +237,45 @@ CLMV_INLINE void clmv_list_runs(__private clmv_runs *runs, const clmv_tile *self
   runs->count = INT_MAX;
 }
 
-/* Brings a level to the next plane, with the first step at plane `front`. Level 0 is ahead of that
- * by what is read above a plane, and the later ones lag by as much. */
-CLMV_INLINE void clmv_advance(const clmv_tile *self, int level, int front, clmv_cursor *cursor) {
-  const int made = front - (level - 1) * clmv_growth(CLMVI_Z, 1);
-  const clmv_region held = clmv_held(self, level);
-  if (level > 0 && clmv_within(&held, CLMVI_Z, made))
-    clmv_update_plane(self, &held, level - 1, made, cursor);
-  const clmv_region held_next = clmv_held(self, level + 1);
+/* Loads level 0. It is ahead of the plane `front`, which the first phase makes next, by what is
+ * read above a plane. */
+CLMV_INLINE void clmv_arrive(const clmv_tile *self, int front, clmv_cursor *cursor) {
+  const clmv_region held = clmv_held(self, 1);
   CLMV_AS_WRITTEN
-  for (int array = 0; array < CLMV_ARRAYS && (level == 0 || array < CLMV_FIELDS); array++) {
-    const clmv_region read = clmv_read_for(&held_next, array);
-    const int z = level == 0 ? front + clmv_side_reach(array, CLMVI_Z, 1) : made;
-    if (level == 0)
-      clmv_load(self, &read, array, z, cursor);
-    if (level == self->launch->given.pass.steps)
-      clmv_store(self, array, z, cursor);
-    else
-      clmv_fill_ghosts(self, &read, array, level, z);
+  for (int array = 0; array < CLMV_ARRAYS; array++) {
+    const clmv_region read = clmv_read_for(&held, array);
+    clmv_load(self, &read, array, front + clmv_side_reach(array, CLMVI_Z, 1), cursor);
   }
+}
+
+/* Brings a later level to its next plane. An input keeps the ghosts of the first step. */
+CLMV_INLINE void clmv_advance(const clmv_tile *self, int level, int front, clmv_cursor *cursor) {
+  const int step = (uint)(level - 1) / CLMV_PHASES;
+  const int phase = (uint)(level - 1) % CLMV_PHASES;
+  const int z = front - (clmv_lag(level) - clmv_lag(1));
+  const clmv_region held = clmv_held(self, level);
+  CLMV_AS_WRITTEN
+  for (int array = 0; array < (step == 0 ? CLMV_ARRAYS : CLMV_FIELDS); array++) {
+    const int use = clmv_use(phase, array);
+    const clmv_region read = clmv_read_for(&held, use);
+    if (!clmv_is_pointwise(use))
+      clmv_fill_ghosts(self, &read, array, step, phase, z + clmv_side_reach(use, CLMVI_Z, 1));
+  }
+  if (!clmv_within(&held, CLMVI_Z, z))
+    return;
+#define CLMV_UPDATE_IN(own)                                                                        \
+  if (phase == own)                                                                                \
+    clmv_update_plane(self, &held, step, own, z, cursor);
+  CLMV_EACH_PHASE(CLMV_UPDATE_IN)
+#if CLMV_PROBES > 0
+  const clmv_round round = {self, step, phase, z};
+  clmv_visit_plane(&round, &held);
+#endif
+  if (level < self->launch->given.pass.steps * CLMV_PHASES)
+    return;
+  CLMV_AS_WRITTEN
+  for (int field = 0; field < CLMV_FIELDS; field++)
+    clmv_store(self, field, z, cursor);
 }
 
 CLMV_ONCE void clmv_sweep_tile(const clmv_launch *restrict launch, CLMV_RING uchar *memory,
@@ -256,10 +292,10 @@ CLMV_ONCE void clmv_sweep_tile(const clmv_launch *restrict launch, CLMV_RING uch
     self.region.high[axis] = low + clmv_min(stride, pass->high[axis] - low);
     self.first[axis] = clmv_max(low - before[axis], least[axis]);
   }
-  const int lag = (pass->steps - 1) * clmv_growth(CLMVI_Z, 1);
+  const int lag = clmv_lag(pass->steps * CLMV_PHASES) - clmv_lag(1);
   const clmv_region held = clmv_held(&self, 1);
   const int first = held.low[CLMVI_Z] - 2 * CLMV_RZ;
-  self.first[CLMVI_Z] = first - 2 * CLMV_DEPTH * CLMV_RZ;
+  self.first[CLMVI_Z] = first - 2 * CLMV_LEVELS * CLMV_RZ;
   CLMV_AS_WRITTEN
   for (int front = first; front < self.region.high[CLMVI_Z] + lag; front += CLMV_BATCH) {
     clmv_runs runs[CLMV_MOST_RUNS];
@@ -267,10 +303,13 @@ CLMV_ONCE void clmv_sweep_tile(const clmv_launch *restrict launch, CLMV_RING uch
     if (CLMV_NATIVE)
       clmv_list_runs(runs, &self, front);
     CLMV_AS_WRITTEN
-    for (int level = 0; level <= pass->steps; level++) {
+    for (int level = 0; level <= pass->steps * CLMV_PHASES; level++) {
       CLMV_AS_WRITTEN
       for (int i = 0; i < CLMV_BATCH; i++)
-        clmv_advance(&self, level, front + i, &cursor);
+        if (level == 0)
+          clmv_arrive(&self, front + i, &cursor);
+        else
+          clmv_advance(&self, level, front + i, &cursor);
     }
   }
 }

@@ -23,6 +23,35 @@ static const int MOST_PREFETCHED_ARRAYS = 4;
 
 static int queue_planes(const clmvi_sweep *sweep) { return 2 * sweep->reach[CLMVI_Z] + 1; }
 
+int clmvi_tiles_gpu_reach(const clmvi_sweep *sweep, const clmvi_problem *problem, int phase,
+                          int side) {
+  /* A follower finds its plane at the far end of its leader's queue. */
+  if (problem->later_phases == 0)
+    return sweep->reach[CLMVI_Z];
+  return clmvi_phase_reach(problem, phase, problem->array_count, sweep->axis[CLMVI_Z], side);
+}
+
+int clmvi_tiles_gpu_step_reach(const clmvi_sweep *sweep, const clmvi_problem *problem, int side) {
+  int planes = 0;
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++)
+    planes += clmvi_tiles_gpu_reach(sweep, problem, phase, side);
+  return planes;
+}
+
+/* The bits of a trail; see points_gpu.cl. */
+static int trail_planes(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  return sweep->depth * clmvi_tiles_gpu_step_reach(sweep, problem, 1) + 2;
+}
+
+/* The planes that the longest queue takes, with the one that arrives. */
+static int longest_queue(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  int planes = 0;
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++)
+    planes = (int)clmvi_max(planes, 1 + clmvi_tiles_gpu_reach(sweep, problem, phase, 0) +
+                                        clmvi_tiles_gpu_reach(sweep, problem, phase, 1));
+  return planes;
+}
+
 int clmvi_tiles_gpu_period(const clmvi_sweep *sweep, const clmvi_problem *problem,
                            const clmvi_facts *facts) {
   /* A second loop with barriers takes PoCL long to build, and it only stands in for a GPU. */
@@ -34,16 +63,15 @@ int clmvi_tiles_gpu_period(const clmvi_sweep *sweep, const clmvi_problem *proble
     return 0;
   const int64_t updates = sweep->depth * clmvi_product(sweep->brick);
   const int64_t operations = updates * problem->operations * clmvi_word(problem) / 4;
-  if (operations * queue_planes(sweep) > MAX_UNROLLED_OPERATIONS)
-    return 1;
-  return queue_planes(sweep);
+  const int planes = longest_queue(sweep, problem);
+  return operations * planes > MAX_UNROLLED_OPERATIONS ? 1 : planes;
 }
 
 /* A deep pass over rows has few bytes on their way at once, if it has few arrays. So it asks the
  * second cache for the plane that is this far ahead. With more arrays, the addresses cost more than
  * that gains. */
 static int prefetched_planes(const clmvi_sweep *sweep, const clmvi_problem *problem) {
-  const bool streams_rows = sweep->streams && problem->axes == 2 && sweep->depth > 1;
+  const bool streams_rows = sweep->streams && problem->axes == 2 && sweep->levels > 1;
   return sweep->ptx && streams_rows && problem->array_count <= MOST_PREFETCHED_ARRAYS
              ? PREFETCHED_PLANES
              : 0;
@@ -83,15 +111,17 @@ const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
     obstacle = clmvi_bricks_check_window(sweep, problem, WINDOW_CELLS_AT_ONCE);
   if (obstacle)
     return obstacle;
-  const int64_t queued_bricks = (int64_t)sweep->depth * queue_planes(sweep) * problem->array_count;
+  const int64_t queued_bricks = (int64_t)sweep->levels * queue_planes(sweep) * problem->array_count;
   if (sweep->streams && queued_bricks * clmvi_product(sweep->brick) > MAX_QUEUED_CELLS)
     return "an item would hold too many cells";
+  if (clmvi_has_points(problem) && trail_planes(sweep, problem) > 64)
+    return "the pass is too deep to follow its points";
 
   sweep->vector_cells = clmvi_bricks_vector_cells(sweep, problem);
   const clmvi_sharing plan = clmvi_sharing_plan(sweep, problem, facts);
   sweep->local_bytes = plan.buffers * plan.buffer_bytes;
   /* Later steps would read pointwise arrays in the overlap. */
-  sweep->overwrites = sweep->depth == 1 ||
+  sweep->overwrites = sweep->levels == 1 ||
                       sweep->reach[CLMVI_Z] + sweep->reach[CLMVI_Y] + sweep->reach[CLMVI_X] == 0;
   return overlap_tiles(sweep);
 }
@@ -106,6 +136,18 @@ cl_int clmvi_tiles_gpu_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
 
 /* ---- The kernel ---- */
 
+static cl_int define_stream(clmvi_bytes *text, const clmvi_sweep *sweep,
+                            const clmvi_problem *problem) {
+  int64_t lags[CLMV_MAX_STENCIL_STAGES];
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++)
+    lags[phase] = clmvi_tiles_gpu_reach(sweep, problem, phase, 1);
+  CLMVI_TRY(clmvi_define_lags(text, lags, clmvi_phase_count(problem)));
+  CLMVI_TRY(
+      clmvi_define_number(text, "LEAD_PLANES", clmvi_tiles_gpu_step_reach(sweep, problem, 0)));
+  return clmvi_define_text(text, "TRAIL_TYPE",
+                           trail_planes(sweep, problem) > 32 ? "ulong" : "uint");
+}
+
 cl_int clmvi_tiles_gpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                                      const clmvi_problem *problem, const clmvi_facts *facts) {
   static const char *const TYPES_BY_BYTES[] = {[4] = "uint", [8] = "uint2", [16] = "uint4"};
@@ -114,6 +156,7 @@ cl_int clmvi_tiles_gpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep
   const int64_t pack = clmvi_alignment(sweep->brick[CLMVI_X], CLMVI_PACK_BYTES / word);
   CLMVI_TRY(clmvi_define_bricks(text, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "PREFETCHED", prefetched_planes(sweep, problem)));
+  CLMVI_TRY(define_stream(text, sweep, problem));
   CLMVI_TRY(clmvi_define_window(text, sweep, problem));
   if (sweep->gathers)
     CLMVI_TRY(clmvi_define_gathered_rows(text, sweep, problem));

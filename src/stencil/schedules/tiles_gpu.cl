@@ -1,6 +1,6 @@
 /* Up to CLMV_DEPTH steps in one pass, on overlapping tiles that stay in registers.
  *
- * A group holds a tile of one plane, and streams along z. Each time level has a queue of the planes
+ * A group holds a tile of one plane, and streams along z. Each level has a queue of the planes
  * that its update reads; when a plane arrives, every level makes one and hands it to the next.
  * Without a reach along z no queue is needed, and the steps are a loop. The compiler drops the
  * places of a queue that an array's footprint does not reach.
@@ -12,6 +12,7 @@
 #define CLMV_READS_MEMORY 0
 #include "../kernels/brick.cl"
 #include "../kernels/fetch.cl"
+#include "../kernels/lags.cl"
 #include "../kernels/window.cl"
 
 #if CLMV_GATHERS
@@ -20,18 +21,24 @@
 #include "share.cl"
 
 #include "arrivals.cl"
+#if CLMV_PROBES > 0
+#include "points_gpu.cl"
+#endif
 
-enum { CLMV_LEVELS = CLMV_RZ > 0 ? CLMV_DEPTH : 1, CLMV_QUEUE_PLANES = 2 * CLMV_RZ + 1 };
+enum { CLMV_QUEUES = CLMV_RZ > 0 ? CLMV_LEVELS : 1, CLMV_QUEUE_PLANES = 2 * CLMV_RZ + 1 };
 
 typedef struct clmv_stream {
   clmv_region region; /* to write */
   int first[3];       /* the index of the brick; along z, of the plane that arrives next */
   clmv_column_place wrapped;
   clmv_brick ahead;                                  /* is on its way from memory */
-  clmv_brick again[CLMV_LEVELS];                     /* and so are these, for the later levels */
-  clmv_brick queues[CLMV_LEVELS][CLMV_QUEUE_PLANES]; /* the oldest first */
+  clmv_brick again[CLMV_QUEUES];                     /* and so are these, for the later levels */
+  clmv_brick queues[CLMV_QUEUES][CLMV_QUEUE_PLANES]; /* the oldest first */
 #if CLMV_GATHERS
   clmv_around gathered;
+#endif
+#if CLMV_PROBES > 0
+  clmv_trail trail;
 #endif
   __local clmv_word *buffers;
   int turn; /* the offset of the one to use next */
@@ -50,12 +57,12 @@ CLMV_ARRAY_TABLE(clmv_is_leader, CLMV_ARE_LEADERS)
 
 /* The place at which a plane enters its queue. At the first level, that is as late as can be. */
 CLMV_INLINE int clmv_newest(int array, int level) {
-  return 2 * CLMV_RZ - (level == 0 ? clmv_delay(array) : 0);
+  return CLMV_RZ + clmv_lag(level + 1) - clmv_lag(level) - (level == 0 ? clmv_delay(array) : 0);
 }
 
 /* The place of the oldest plane that is still read. A leader's is read by its follower. */
-CLMV_INLINE int clmv_oldest(int array) {
-  return clmv_is_leader(array) && CLMV_DEPTH > 1 ? 0 : CLMV_RZ - clmv_side_reach(array, CLMVI_Z, 0);
+CLMV_INLINE int clmv_oldest(int use) {
+  return clmv_is_leader(use) && CLMV_DEPTH > 1 ? 0 : CLMV_RZ - clmv_side_reach(use, CLMVI_Z, 0);
 }
 
 CLMV_INLINE void clmv_make_ghosts(clmv_brick *to, const clmv_brick *from, int array, int side) {
@@ -67,15 +74,15 @@ CLMV_INLINE void clmv_make_ghosts(clmv_brick *to, const clmv_brick *from, int ar
 
 /* For the update of plane z, which is in the middle of the queue. The low ghosts are made once, and
  * the high ones as they arrive. */
-CLMV_INLINE void clmv_fill_queue_ghosts(clmv_brick *queue, int array, int newest, int z,
-                                        int length) {
+CLMV_INLINE void clmv_fill_queue_ghosts(clmv_brick *queue, int use, int newest, int z, int length) {
+  const int array = clmv_array_of(use);
   CLMV_RANGE (distance, 1, CLMV_RZ + 1) {
     const int low_source = CLMV_RZ + clmv_mirrored(array, CLMVI_Z, 0, distance);
     const int high_source = newest - distance - clmv_mirrored(array, CLMVI_Z, 1, distance);
-    if (clmv_has_ghosts(array, CLMVI_Z, 0) && distance <= clmv_side_reach(array, CLMVI_Z, 0) &&
+    if (clmv_has_ghosts(array, CLMVI_Z, 0) && distance <= clmv_side_reach(use, CLMVI_Z, 0) &&
         z == 0)
       clmv_make_ghosts(&queue[CLMV_RZ - distance], &queue[low_source], array, 0);
-    if (clmv_has_ghosts(array, CLMVI_Z, 1) && distance <= clmv_side_reach(array, CLMVI_Z, 1) &&
+    if (clmv_has_ghosts(array, CLMVI_Z, 1) && distance <= clmv_side_reach(use, CLMVI_Z, 1) &&
         z + newest - CLMV_RZ == length - 1 + distance)
       clmv_make_ghosts(&queue[newest], &queue[high_source], array, 1);
   }
@@ -94,23 +101,24 @@ CLMV_INLINE void clmv_reload(clmv_brick *to, clmv_brick *on_its_way, const clmv_
   const int plane = clmv_fold_index(array, CLMVI_Z, z, launch->given.pass.length[CLMVI_Z]).index;
   CLMV_EACH (j, CLMV_CY)
     CLMV_EACH (vector, CLMV_VECTORS) {
-      clmv_load_vector(&on_its_way->at[array][0][j][vector * CLMV_VECTOR_CELLS],
-                       clmv_address(launch, array, false, plane, place->y[j], place->x[vector]),
-                       clmv_size(array));
+      clmv_load_cells(&on_its_way->at[array][0][j][vector * CLMV_VECTOR_CELLS],
+                      clmv_address(launch, array, false, plane, place->y[j], place->x[vector]),
+                      array);
     }
 }
 
 /* Moves an array's queue on by a plane, for the update of plane z. A follower's values need not
  * wait: the plane that it is to read is the oldest in its leader's queue of the level before. */
 CLMV_INLINE void clmv_push(clmv_stream *self, const clmv_launch *launch, const clmv_brick *plane,
-                           int array, int level, int z, bool steady) {
-  clmv_brick *queue = self->queues[level % CLMV_LEVELS];
+                           int array, int level, int phase, int z, bool steady) {
+  const int use = clmv_use(phase, array);
+  clmv_brick *queue = self->queues[level % CLMV_QUEUES];
   const int leader = clmv_renamed_from(array);
   const bool follows = CLMV_RZ > 0 && level > 0 && leader >= 0;
   const bool reloads = level > 0 && clmv_is_reloaded(array);
   const int newest = follows || reloads ? CLMV_RZ : clmv_newest(array, CLMV_RZ > 0 ? level : 0);
   CLMV_EACH (k, 2 * CLMV_RZ) {
-    if (k >= clmv_oldest(array) && k < newest)
+    if (k >= clmv_oldest(use) && k < newest)
       clmv_assign(&queue[k], array, &queue[k + 1], array);
   }
   if (follows)
@@ -120,17 +128,17 @@ CLMV_INLINE void clmv_push(clmv_stream *self, const clmv_launch *launch, const c
   else
     clmv_assign(&queue[newest], array, plane, array);
   if (!steady && !(CLMV_GATHERS && level == 0))
-    clmv_fill_queue_ghosts(queue, array, newest, z, launch->given.pass.length[CLMVI_Z]);
+    clmv_fill_queue_ghosts(queue, use, newest, z, launch->given.pass.length[CLMVI_Z]);
 }
 
-CLMV_INLINE void clmv_open_window(clmv_around *window, const clmv_brick *queue, int array,
+CLMV_INLINE void clmv_open_window(clmv_around *window, const clmv_brick *queue, int use,
                                   bool gathers) {
-  if (gathers && !clmv_is_queued(array))
+  if (gathers && !clmv_is_queued(use))
     return;
-  CLMV_EACH_PLACE (k, clmv_spans, array, CLMVI_Z)
+  CLMV_EACH_PLACE (k, clmv_spans, use, CLMVI_Z)
     CLMV_EACH (j, CLMV_CY)
       CLMV_EACH (i, CLMV_CX) {
-        CLMV_WINDOW(window, array, k, j, i) = queue[CLMV_RZ + k].at[array][0][j][i];
+        CLMV_WINDOW(window, use, k, j, i) = queue[CLMV_RZ + k].at[clmv_array_of(use)][0][j][i];
       }
 }
 
@@ -147,19 +155,20 @@ CLMV_MAKES clmv_region clmv_tile_in_plane(const clmv_stream *self, int z) {
   return tile;
 }
 
-/* Takes a plane of one level, and replaces it by the plane of the next that is CLMV_RZ before it.
+/* Takes a plane of one level, and replaces it by the plane of the next that lags behind it.
  * A level beyond the steps of the pass leaves it as it is. A `steady` step is far from the ends of
  * z, and one that the pass asks for. */
 CLMV_INLINE void clmv_step(clmv_stream *self, const clmv_launch *launch, clmv_brick *plane,
-                           int level, bool steady) {
+                           int step, int phase, bool steady) {
+  const int level = step * CLMV_PHASES + phase;
   /* In a copy, the compiler soon sees that nothing changes the arguments. */
   const clmv_launch copy = *launch;
   const clmvi_pass_info *pass = &copy.given.pass;
-  const clmv_brick *queue = self->queues[level % CLMV_LEVELS];
-  const int first[] = {self->first[CLMVI_Z] - (level + 1) * CLMV_RZ, self->first[CLMVI_Y],
+  const clmv_brick *queue = self->queues[level % CLMV_QUEUES];
+  const int first[] = {self->first[CLMVI_Z] - clmv_lag(level + 1), self->first[CLMVI_Y],
                        self->first[CLMVI_X]};
-  CLMV_EACH_ARRAY(clmv_push(self, launch, plane, array, level, first[CLMVI_Z], steady));
-  const int later = pass->steps - 1 - level;
+  CLMV_EACH_ARRAY(clmv_push(self, launch, plane, array, level, phase, first[CLMVI_Z], steady));
+  const int later = pass->steps * CLMV_PHASES - 1 - level;
   const clmv_region needed = clmv_needed(pass, &self->region, later);
 #if CLMV_GATHERS
   if (level == 0) {
@@ -169,7 +178,7 @@ CLMV_INLINE void clmv_step(clmv_stream *self, const clmv_launch *launch, clmv_br
       CLMV_EACH_ARRAY(clmv_open_window(&self->gathered, queue, array, true));
       const clmv_region tile = clmv_tile_in_plane(self, first[CLMVI_Z]);
       clmv_gather_spanning(&self->gathered, &copy, first, &tile);
-      clmv_update_brick(plane, &copy, &self->gathered, first, level, &needed, steady);
+      clmv_update_brick(plane, &copy, &self->gathered, first, step, phase, &needed, steady);
     }
     const int next[] = {first[CLMVI_Z] + 1, first[CLMVI_Y], first[CLMVI_X]};
     if ((steady || next[CLMVI_Z] >= start) &&
@@ -179,7 +188,7 @@ CLMV_INLINE void clmv_step(clmv_stream *self, const clmv_launch *launch, clmv_br
   }
 #endif
   clmv_around window;
-  CLMV_EACH_ARRAY(clmv_open_window(&window, queue, array, false));
+  CLMV_EACH_ARRAY(clmv_open_window(&window, queue, clmv_use(phase, array), false));
   const bool is_asked = CLMV_RZ == 0 || steady || later >= 0;
   const bool idle =
       CLMV_RZ > 0 && !steady && (later < 0 || !clmv_within(&needed, CLMVI_Z, first[CLMVI_Z]));
@@ -188,10 +197,24 @@ CLMV_INLINE void clmv_step(clmv_stream *self, const clmv_launch *launch, clmv_br
   /* No barrier is in a branch: some compilers get that wrong. */
   if (idle && CLMV_BUFFER_WORDS == 0)
     return;
-  clmv_complete_window(&window, self->buffers + self->turn, pass, first);
+  clmv_complete_window(&window, phase, self->buffers + self->turn, pass, first);
   self->turn = (CLMV_BUFFERS - 1) * CLMV_BUFFER_WORDS - self->turn;
   if (!idle)
-    clmv_update_brick(plane, &copy, &window, first, level, &needed, steady);
+    clmv_update_brick(plane, &copy, &window, first, step, phase, &needed, steady);
+}
+
+/* The same, and then the points that have their turn. */
+CLMV_INLINE void clmv_make_level(clmv_stream *self, const clmv_launch *launch, clmv_brick *plane,
+                                 int step, int phase, bool steady) {
+  clmv_step(self, launch, plane, step, phase, steady);
+#if CLMV_PROBES > 0
+  const int lag = clmv_lag(step * CLMV_PHASES + phase + 1);
+  if (clmv_visits_any(phase) && clmv_trail_has(&self->trail, lag) &&
+      (steady || step < launch->given.pass.steps)) {
+    const int first[] = {self->first[CLMVI_Z] - lag, self->first[CLMVI_Y], self->first[CLMVI_X]};
+    clmv_visit_brick(plane, launch, first, &self->region, step, phase);
+  }
+#endif
 }
 
 /* Asks for the planes that arrive as plane z. */
@@ -199,6 +222,9 @@ CLMV_INLINE void clmv_load_ahead(clmv_stream *self, const clmv_launch *launch, i
   const int first[] = {z, self->first[CLMVI_Y], self->first[CLMVI_X]};
   CLMV_EACH_ARRAY(
       clmv_load_arrival(&self->ahead, launch, array, first, &self->wrapped, &self->region));
+#if CLMV_PROBES > 0
+  clmv_trail_extend(&self->trail, launch, &self->wrapped);
+#endif
   const bool wraps = self->wrapped.z + 1 >= launch->given.pass.length[CLMVI_Z];
   self->wrapped.z = wraps ? 0 : self->wrapped.z + 1;
 }
@@ -210,13 +236,14 @@ CLMV_INLINE void clmv_advance(clmv_stream *self, const clmv_launch *launch, bool
   CLMV_EACH_ARRAY(clmv_assign(&plane, array, &self->ahead, array));
 #if CLMV_RZ > 0
   clmv_load_ahead(self, launch, self->first[CLMVI_Z] + 1);
-  CLMV_EACH (level, CLMV_DEPTH)
-    clmv_step(self, launch, &plane, level, steady);
+  CLMV_EACH (level, CLMV_LEVELS)
+    clmv_make_level(self, launch, &plane, level / CLMV_PHASES, level % CLMV_PHASES, steady);
 #else
-  for (int level = 0; level < steps; level++)
-    clmv_step(self, launch, &plane, level, steady);
+  for (int step = 0; step < steps; step++)
+    CLMV_EACH (phase, CLMV_PHASES)
+      clmv_make_level(self, launch, &plane, step, phase, steady);
 #endif
-  const int first[] = {self->first[CLMVI_Z]++ - steps * CLMV_RZ, self->first[CLMVI_Y],
+  const int first[] = {self->first[CLMVI_Z]++ - clmv_lag(steps * CLMV_PHASES), self->first[CLMVI_Y],
                        self->first[CLMVI_X]};
   clmv_store_brick(launch, &plane, first, &self->region);
   /* This ends the branches of the stores. If they joined where the loops do, the compiler would no
@@ -235,11 +262,11 @@ CLMV_MAKES clmv_stretch clmv_find_steady(const clmvi_pass_info *pass, int first,
   /* A gathering step waits until its queues are full. A side that wraps is no end. */
   clmv_stretch steady = {first + CLMV_GATHERS * 2 * CLMV_RZ, last};
   if (clmv_frozen(CLMVI_Z, 0) >= 0)
-    steady.start = clmv_max(steady.start, CLMV_DEPTH * CLMV_RZ + margin);
+    steady.start = clmv_max(steady.start, clmv_lag(CLMV_LEVELS) + margin);
   if (pass->steps < CLMV_DEPTH)
     steady.end = first;
   else if (clmv_frozen(CLMVI_Z, 1) >= 0)
-    steady.end = clmv_min(last, pass->length[CLMVI_Z] + CLMV_RZ - margin);
+    steady.end = clmv_min(last, pass->length[CLMVI_Z] + clmv_lag(1) - margin);
   return steady;
 }
 
@@ -252,7 +279,7 @@ CLMV_INLINE void clmv_clear(clmv_brick *brick, int array) {
 
 CLMV_INLINE void clmv_clear_queues(clmv_stream *self, int array) {
   clmv_clear(&self->ahead, array);
-  CLMV_EACH (level, CLMV_LEVELS) {
+  CLMV_EACH (level, CLMV_QUEUES) {
     clmv_clear(&self->again[level], array);
     CLMV_EACH (k, CLMV_QUEUE_PLANES)
       clmv_clear(&self->queues[level][k], array);
@@ -273,14 +300,17 @@ CLMV_KERNEL(CLMV_ITEMS) {
       self.first[CLMVI_X] >= self.region.high[CLMVI_X])
     return;
 #endif
-  self.first[CLMVI_Z] -= pass->steps * CLMV_RZ;
+  self.first[CLMVI_Z] -= pass->steps * CLMV_LEAD_PLANES;
   clmv_place_column(&self.wrapped, self.first, pass->length);
   CLMV_EACH_ARRAY(clmv_clear_queues(&self, array));
+#if CLMV_PROBES > 0
+  clmv_trail_begin(&self.trail, &launch, &self.wrapped);
+#endif
   clmv_load_ahead(&self, &launch, self.first[CLMVI_Z]);
 #if CLMV_RZ > 0
   /* Steady arrivals go CLMV_PERIOD at a time, after which each queue is back in the same registers,
    * and nothing has to be moved. In a function of their own, these loops would compile slowly. */
-  const int last = self.region.high[CLMVI_Z] + pass->steps * CLMV_RZ;
+  const int last = self.region.high[CLMVI_Z] + clmv_lag(pass->steps * CLMV_PHASES);
   const clmv_stretch steady = clmv_find_steady(pass, self.first[CLMVI_Z], last);
   while (self.first[CLMVI_Z] < last) {
     if (CLMV_PERIOD > 0 && self.first[CLMVI_Z] >= steady.start)

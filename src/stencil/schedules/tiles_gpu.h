@@ -19,4 +19,10 @@ cl_int clmvi_tiles_gpu_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
 cl_int clmvi_tiles_gpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                                      const clmvi_problem *problem, const clmvi_facts *facts);
 
+/* The planes that a phase's queues hold below the one that it makes, or above it: its lag. The
+ * second is their sum for a step. */
+int clmvi_tiles_gpu_reach(const clmvi_sweep *sweep, const clmvi_problem *problem, int phase,
+                          int side);
+int clmvi_tiles_gpu_step_reach(const clmvi_sweep *sweep, const clmvi_problem *problem, int side);
+
 #endif

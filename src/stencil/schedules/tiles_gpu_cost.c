@@ -49,9 +49,9 @@ static bool reads_own_rows(const clmvi_sweep *sweep, const clmvi_problem *proble
   const int user_axis = sweep->axis[CLMVI_Y];
   const int reach = clmvi_reach_of(clmvi_footprint_of(problem, array), user_axis);
   const int64_t rows = sweep->brick[CLMVI_Y];
-  const clmv_rule rule = problem->arrays[array].rule[user_axis][side];
+  const clmv_rule rule = clmvi_array_of(problem, array)->rule[user_axis][side];
   return (rule == CLMV_RULE_EDGE || rule == CLMV_RULE_SYMMETRIC) &&
-         !problem->arrays[array].negates[user_axis][side] && reach <= rows &&
+         !clmvi_array_of(problem, array)->negates[user_axis][side] && reach <= rows &&
          sweep->depth * reach % rows == 0 && problem->length[user_axis] % rows == 0;
 }
 
@@ -63,7 +63,7 @@ static double ghost_selections(const clmvi_sweep *sweep, const clmvi_problem *pr
   double count = 0;
   for (int side = 0; side < 2; side++) {
     const int reach = clmvi_array_side_reach(sweep, problem, array, axis, side);
-    if (problem->arrays[array].rule[user_axis][side] == CLMV_RULE_WRAP ||
+    if (clmvi_array_of(problem, array)->rule[user_axis][side] == CLMV_RULE_WRAP ||
         (axis == CLMVI_Y && reads_own_rows(sweep, problem, array, side)))
       continue;
     if (clmvi_frozen(problem, user_axis, side) > 0)
@@ -75,10 +75,14 @@ static double ghost_selections(const clmvi_sweep *sweep, const clmvi_problem *pr
 }
 
 /* The bricks of an array that wait in its queues between two arrivals. */
-static double queued_bricks(const clmvi_sweep *sweep, const clmvi_problem *problem, int array) {
-  const int reach = sweep->reach[CLMVI_Z];
-  const int high = clmvi_array_side_reach(sweep, problem, array, CLMVI_Z, 1);
-  int low = clmvi_array_side_reach(sweep, problem, array, CLMVI_Z, 0);
+static double queued_bricks(const clmvi_sweep *sweep, const clmvi_problem *problem, int phase,
+                            int array) {
+  if (!clmvi_is_live(problem, phase, array))
+    return 0;
+  const int use = clmvi_use(problem, phase, array);
+  const int reach = clmvi_tiles_gpu_reach(sweep, problem, phase, 1);
+  const int high = clmvi_array_side_reach(sweep, problem, use, CLMVI_Z, 1);
+  int low = clmvi_array_side_reach(sweep, problem, use, CLMVI_Z, 0);
   if (sweep->depth > 1 && clmvi_is_leader(problem, array))
     low = reach;
   /* At a later level, a plane also waits for those that the farthest reach needs. */
@@ -87,6 +91,8 @@ static double queued_bricks(const clmvi_sweep *sweep, const clmvi_problem *probl
     later = low;
   if (array >= problem->field_count && clmvi_is_pointwise(problem, array))
     later = (int)clmvi_min(reach, 1);
+  if (phase > 0)
+    return sweep->depth * later;
   const bool is_queued = !sweep->gathers || clmvi_spans_own_cell(problem, array);
   return (is_queued ? low + high : 0) + (sweep->depth - 1) * later;
 }
@@ -105,52 +111,67 @@ static void add_gathering(clmvi_gpu_load *load, const clmvi_sweep *sweep,
   load->registers += GATHER_REGISTERS * loaded / vector_cells;
 }
 
-/* Adds the instructions for one plane of an array, and its registers. */
-static void add_plane_load(clmvi_gpu_load *load, const clmvi_sweep *sweep,
-                           const clmvi_problem *problem, int array, bool moves_queues) {
+/* Adds the instructions and the queues for what a phase does with one plane of an array. Returns
+ * the registers for the border of its window, which the phases need in turn. */
+static double add_use(clmvi_gpu_load *load, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                      int phase, int array, bool moves_queues) {
+  const int use = clmvi_use(problem, phase, array);
   const double rows = (double)sweep->brick[CLMVI_Y];
   const double columns = (double)sweep->brick[CLMVI_X];
   const double cells = rows * columns;
   const double words = clmvi_gpu_cell_words(&problem->arrays[array]);
-  const double border_y = clmvi_array_border(sweep, problem, array, CLMVI_Y);
-  const double border_x = clmvi_array_border(sweep, problem, array, CLMVI_X);
+  const double border_y = clmvi_array_border(sweep, problem, use, CLMVI_Y);
+  const double border_x = clmvi_array_border(sweep, problem, use, CLMVI_X);
 
   /* The window's lines along x and along y, and the cells that one step shares along each. Through
    * local memory, a cell is both written and read. */
-  const double lines_x = (double)clmvi_rows_read_sideways(sweep, problem, array);
-  const double lines_y = clmvi_planes_read_sideways(sweep, problem, array) * columns;
+  const double lines_x = (double)clmvi_rows_read_sideways(sweep, problem, use);
+  const double lines_y = clmvi_planes_read_sideways(sweep, problem, use) * columns;
   const double shared_x = lines_x * border_x * (clmvi_uses_shuffles(sweep) ? 1 : 2);
   const double shared_y = lines_y * (border_y + fmin(border_y, rows));
-  const double ghosts = lines_x * ghost_selections(sweep, problem, array, CLMVI_X) +
-                        lines_y * ghost_selections(sweep, problem, array, CLMVI_Y);
-  const double queued = queued_bricks(sweep, problem, array);
+  const double ghosts = lines_x * ghost_selections(sweep, problem, use, CLMVI_X) +
+                        lines_y * ghost_selections(sweep, problem, use, CLMVI_Y);
+  const double queued = queued_bricks(sweep, problem, phase, array);
 
-  const double sharing_steps = clmvi_sharing_steps(sweep);
+  const double sharing_steps = sweep->depth - sweep->gathers;
   const double sharing_slots =
       sharing_steps * (shared_x + shared_y / PACKED_WORDS) * SHARED_WORD_SLOTS;
   const double move_slots = moves_queues ? queued * cells * MOVE_SLOTS : 0;
+  load->issue += words * (sharing_slots + sweep->depth * ghosts * GHOST_SLOTS + move_slots);
+  load->pipe += words * sharing_steps * (shared_x + shared_y) * CLMVI_GPU_PIPE_SLOTS;
+  load->registers += words * cells * queued;
+  const double border = lines_y * border_y + lines_x / rows * border_x;
+  return words * (BORDER_REGISTERS * border + GHOST_REGISTERS * ghosts);
+}
+
+/* Adds those for a plane's way from memory and back. */
+static void add_trips(clmvi_gpu_load *load, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                      int array) {
+  const double cells = (double)clmvi_product(sweep->brick);
+  const double words = clmvi_gpu_cell_words(&problem->arrays[array]);
   const double moved = clmvi_gpu_trips(sweep, problem, array) * cells;
   const double accesses = moved / (double)sweep->vector_cells;
-  load->issue += words * (sharing_slots + sweep->depth * ghosts * GHOST_SLOTS + move_slots) +
-                 accesses * ACCESS_SLOTS;
-  load->pipe += words * (sharing_steps * (shared_x + shared_y) + moved) * CLMVI_GPU_PIPE_SLOTS;
+  load->issue += accesses * ACCESS_SLOTS;
+  load->pipe += words * moved * CLMVI_GPU_PIPE_SLOTS;
   if (sweep->gathers)
     add_gathering(load, sweep, problem, array);
+  const double bricks = sweep->streams && clmvi_is_loaded(problem, array) ? WORKING_BRICKS : 1;
+  load->registers += words * cells * bricks + ADDRESS_REGISTERS * accesses;
+}
 
-  const double bricks = queued + (sweep->streams ? WORKING_BRICKS : 1);
-  const double border = lines_y * border_y + lines_x / rows * border_x;
-  load->registers +=
-      words * (cells * bricks + BORDER_REGISTERS * border + GHOST_REGISTERS * ghosts) +
-      ADDRESS_REGISTERS * accesses;
+/* The planes by which each step widens a stream. */
+static double step_planes(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  return clmvi_tiles_gpu_step_reach(sweep, problem, 0) +
+         clmvi_tiles_gpu_step_reach(sweep, problem, 1);
 }
 
 /* The bytes that a group moves for an array. */
 static double count_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem, int array) {
-  const double lag = (sweep->depth - 1) * sweep->reach[CLMVI_Z];
+  const double lag = (sweep->depth - 1) * step_planes(sweep, problem);
   const double planes =
-      (double)sweep->stride[CLMVI_Z] + 2 * lag + clmvi_array_border(sweep, problem, array, CLMVI_Z);
+      (double)sweep->stride[CLMVI_Z] + lag + clmvi_array_border(sweep, problem, array, CLMVI_Z);
   double cells_read = planes * (double)(sweep->tile[CLMVI_Y] * sweep->tile[CLMVI_X]);
-  if (sweep->overwrites && clmvi_is_pointwise(problem, array))
+  if (!clmvi_is_loaded(problem, array) || (sweep->overwrites && clmvi_is_pointwise(problem, array)))
     cells_read = (double)clmvi_product(sweep->stride);
   double bytes = clmvi_gpu_traffic(sweep, problem, array, cells_read, OVERLAP_FRACTION);
   if (sweep->gathers) {
@@ -173,8 +194,8 @@ static int barriers_per_step(const clmvi_sweep *sweep, const clmvi_problem *prob
 
 clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                           const clmvi_facts *facts) {
-  const double lag = sweep->depth * sweep->reach[CLMVI_Z];
-  const double arrivals = (double)sweep->stride[CLMVI_Z] + 2 * lag;
+  const double arrivals =
+      (double)sweep->stride[CLMVI_Z] + sweep->depth * step_planes(sweep, problem);
   const double barriers = clmvi_sharing_steps(sweep) * barriers_per_step(sweep, problem, facts);
   const bool moves_queues = clmvi_tiles_gpu_period(sweep, problem, facts) <= 1;
   clmvi_gpu_load load = {.issue = sweep->depth * clmvi_gpu_arithmetic(sweep, problem) +
@@ -185,14 +206,22 @@ clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_
   for (int i = 0; i < problem->array_count; i++) {
     window_words += clmvi_gpu_cells_read(sweep, problem, i, sweep->brick, 1) *
                     clmvi_gpu_cell_words(&problem->arrays[i]);
-    add_plane_load(&load, sweep, problem, i, moves_queues);
+    add_trips(&load, sweep, problem, i);
     load.bytes += count_traffic(sweep, problem, i);
   }
+  double border_registers = 0;
+  for (int phase = 0; phase < clmvi_phase_count(problem); phase++) {
+    double registers = 0;
+    for (int i = 0; i < problem->array_count; i++)
+      registers += add_use(&load, sweep, problem, phase, i, moves_queues);
+    border_registers = fmax(border_registers, registers);
+  }
+  load.registers += border_registers;
   load.issue = load.issue * arrivals + START_SLOTS;
   load.pipe *= arrivals;
   load.registers = fmax(load.registers, WINDOW_REGISTERS * window_words);
   /* The queues have all their places in one variable, also those that are never used. */
-  const int64_t planes = (2 * sweep->reach[CLMVI_Z] + 2) * (sweep->streams ? sweep->depth : 1);
+  const int64_t planes = (2 * sweep->reach[CLMVI_Z] + 2) * (sweep->streams ? sweep->levels : 1);
   const int64_t cells = planes * clmvi_product(sweep->brick) * problem->array_count;
   if (cells * clmvi_word(problem) > CLMVI_MAX_VARIABLE_BYTES)
     load.registers = (double)cells;

@@ -33,10 +33,11 @@ int64_t clmvi_cpu_lanes(const clmvi_problem *problem, const clmvi_facts *facts) 
   const int64_t least = clmvi_max(register_cells(problem, facts), CLMVI_CPU_LEAST_LANES);
   int64_t lanes = least;
   const bool is_long_and_narrow = clmvi_widest(problem) < 4 && problem->reads > NARROW_READS;
-  if (problem->field_count <= FIELDS_FOR_TWO && !is_long_and_narrow)
+  const int fields = clmvi_most_written(problem);
+  if (fields <= FIELDS_FOR_TWO && !is_long_and_narrow)
     lanes *= 2;
   /* Narrow cells widen in the body. */
-  if (problem->field_count <= FIELDS_FOR_FOUR && clmvi_widest(problem) >= 4)
+  if (fields <= FIELDS_FOR_FOUR && clmvi_widest(problem) >= 4)
     lanes *= 2;
   lanes = clmvi_min(lanes, MOST_LANES);
   const int64_t length = problem->length[clmvi_fastest(problem)];
@@ -85,7 +86,7 @@ static const int64_t SPARE_OPERATIONS = 4;
 double clmvi_cpu_vector_cycles(const clmvi_problem *problem) {
   return READ_CYCLES * (double)problem->reads + OPERATION_CYCLES * (double)problem->operations +
          STORE_CYCLES * problem->field_count +
-         SPILL_CYCLES * (double)clmvi_max(problem->field_count - HELD_ARRAYS, 0);
+         SPILL_CYCLES * (double)clmvi_max(clmvi_most_written(problem) - HELD_ARRAYS, 0);
 }
 
 double clmvi_cpu_update_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
@@ -98,7 +99,7 @@ double clmvi_cpu_update_cycles(const clmvi_sweep *sweep, const clmvi_problem *pr
 }
 
 double clmvi_cpu_row_cycles(const clmvi_problem *problem) {
-  return ROW_CYCLES + ROW_FIELD_CYCLES * problem->field_count;
+  return ROW_CYCLES * clmvi_phase_count(problem) + ROW_FIELD_CYCLES * problem->field_count;
 }
 
 double clmvi_cpu_scalar_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem) {
@@ -170,6 +171,8 @@ static bool has_follower(const clmvi_problem *problem, int field) {
 }
 
 bool clmvi_cpu_is_fresh(const clmvi_sweep *sweep, const clmvi_problem *problem, int field) {
+  if (!clmvi_is_loaded(problem, field))
+    return true;
   if (sweep->in_place || (sweep->overwrites && clmvi_is_pointwise(problem, field)))
     return false;
   return !clmvi_skips_followers(sweep) || !has_follower(problem, field);
@@ -177,7 +180,8 @@ bool clmvi_cpu_is_fresh(const clmvi_sweep *sweep, const clmvi_problem *problem, 
 
 double clmvi_cpu_stored_bytes(const clmvi_sweep *sweep, const clmvi_problem *problem, int field,
                               const double *shape) {
-  if (clmvi_skips_followers(sweep) && !sweep->in_place && clmvi_renamed_from(problem, field) >= 0)
+  if (!clmvi_is_stored(problem, field) ||
+      (clmvi_skips_followers(sweep) && !sweep->in_place && clmvi_renamed_from(problem, field) >= 0))
     return 0;
   const bool is_fresh = clmvi_cpu_is_fresh(sweep, problem, field);
   return clmvi_cpu_loaded_bytes(sweep, problem, field, shape) *

@@ -28,7 +28,7 @@ typedef struct clmvi_pass_info {
   clmvi_int whole[3];         /* the shape of that grid */
   clmvi_int zero;             /* which an optimiser cannot know */
   clmvi_int stores_followers; /* matters to a kernel that skips them; see sweep.h */
-  clmvi_int unused;           /* keeps the size a multiple of 8 */
+  clmvi_int stores_outputs;
 } clmvi_pass_info;
 
 /* Where an array lies in its buffer, in cells. */
@@ -37,5 +37,35 @@ typedef struct clmvi_place {
   clmvi_int plane; /* the stride along z */
   clmvi_int row;   /* and along y */
 } clmvi_place;
+
+/* What a read that strays is reported as: the number of its array, or one of these. */
+enum {
+  CLMVI_CULPRIT_PARAM = 64,     /* plus the number of a table among the params */
+  CLMVI_CULPRIT_PRIVATE = 128,  /* an array of the body's own */
+  CLMVI_CULPRIT_COMPONENT = 129 /* plus the number of an array that has no such component */
+};
+
+/* ---- Sources and receivers; see points/marks.h ---- */
+
+/* The cells of a word of the directory, and the planes of one of the map. */
+enum { CLMVI_MARKS = 32 };
+
+/* What happens to an array at a marked cell. */
+typedef struct clmvi_visit {
+  clmvi_int first_addend;
+  clmvi_int end_addend;
+  clmvi_int sample; /* or -1 */
+} clmvi_visit;
+
+/* Where the parts of the buffer of points begin, in bytes. Zeros say that there is no point. */
+typedef struct clmvi_points_info {
+  clmvi_long directory;
+  clmvi_long map;
+  clmvi_long visits;
+  clmvi_long addends;     /* of the pass's first step */
+  clmvi_long samples;     /* likewise */
+  clmvi_int addend_count; /* in a step */
+  clmvi_int sample_count;
+} clmvi_points_info;
 
 #endif

@@ -15,7 +15,8 @@ static int value_count(const clmvi_problem *problem, bool checks) {
 static int64_t bytes_without_numbers(const clmvi_problem *problem, bool checks) {
   return (int64_t)(sizeof(clmvi_pass_info) +
                    (size_t)clmvi_place_count(problem) * sizeof(clmvi_place) +
-                   (size_t)value_count(problem, checks) * sizeof(uint64_t));
+                   (size_t)value_count(problem, checks) * sizeof(uint64_t) +
+                   clmvi_has_points(problem) * sizeof(clmvi_points_info));
 }
 
 int clmvi_value_count(const clmvi_problem *problem) {
@@ -40,7 +41,8 @@ static bool may_check(const clmvi_problem *problem) {
 }
 
 static int64_t most_buffers(const clmvi_problem *problem) {
-  return clmvi_place_count(problem) + clmvi_table_count(problem) + may_check(problem);
+  return clmvi_place_count(problem) + clmvi_table_count(problem) + may_check(problem) +
+         clmvi_has_points(problem);
 }
 
 bool clmvi_has_spare_pointer(const clmvi_problem *problem, int64_t argument_bytes) {
@@ -60,7 +62,8 @@ cl_int clmvi_seating_plan(clmvi_problem *problem, int64_t argument_bytes) {
   *seating = (clmvi_seating){.is_shelved = bytes > argument_bytes};
   if (buffers <= pointers)
     return CL_SUCCESS;
-  const int64_t most_tables = pointers - CLMVI_MAX_POOLS - may_check(problem);
+  const int64_t most_tables =
+      pointers - CLMVI_MAX_POOLS - may_check(problem) - clmvi_has_points(problem);
   if (tables > most_tables)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "the stencil has %d tables, and the device's %" PRId64

@@ -8,11 +8,12 @@ static const double EXCHANGE_SECONDS = 150e-6;
 
 clmvi_sweep clmvi_sweep_begin(const clmvi_schedule_row *schedule, int depth,
                               const clmvi_problem *problem) {
-  clmvi_sweep sweep = {.schedule = schedule, .depth = depth, .vector_cells = 1};
-  clmvi_needs two_steps;
+  clmvi_sweep sweep = {.schedule = schedule,
+                       .depth = depth,
+                       .levels = depth * clmvi_phase_count(problem),
+                       .vector_cells = 1};
   clmvi_needs later_steps;
   clmvi_needs pass;
-  clmvi_needs_find(&two_steps, problem, 2);
   clmvi_needs_find(&later_steps, problem, depth - 1);
   clmvi_needs_find(&pass, problem, depth);
   for (int axis = 0; axis < 3; axis++) {
@@ -20,7 +21,6 @@ clmvi_sweep clmvi_sweep_begin(const clmvi_schedule_row *schedule, int depth,
     sweep.axis[axis] = user_axis;
     sweep.reach[axis] = problem->reach[user_axis];
     for (int side = 0; side < 2; side++) {
-      sweep.spread[axis][side] = two_steps.updated[0].cells[user_axis][side];
       sweep.loaded[axis][side] = pass.widest.cells[user_axis][side];
       sweep.held[axis][side] = later_steps.widest.cells[user_axis][side];
     }
@@ -48,10 +48,8 @@ double clmvi_sweep_estimate(const clmvi_sweep *sweep, const clmvi_problem *probl
   return seconds / sweep->depth;
 }
 
-bool clmvi_suits_any(const clmvi_problem *problem, const clmvi_facts *facts) {
-  (void)problem;
-  (void)facts;
-  return true;
+bool clmvi_is_one_update(const clmvi_problem *problem) {
+  return problem->later_phases == 0 && !clmvi_has_points(problem);
 }
 
 int clmvi_axis_in_memory_order(const clmvi_problem *problem, int kernel_axis) {

@@ -11,12 +11,12 @@ struct clmvi_sweep {
   /* From clmvi_sweep_begin. */
   const clmvi_schedule_row *schedule;
   int depth;        /* the most steps in a pass */
+  int levels;       /* and the phases of those */
   int axis[3];      /* the problem's */
   int user_axis[3]; /* see clmvi_user_axis */
   int reach[3];     /* of the body */
-  /* By side, the cells beyond its own that a group needs: to update for each further step, to load
-   * for a full pass, and to hold after the first step of that. */
-  int spread[3][2];
+  /* By side, the cells beyond its own that a group needs: to load for a full pass, and to hold
+   * after the first step of that. */
   int loaded[3][2];
   int held[3][2];
 
@@ -65,7 +65,8 @@ static inline int64_t clmvi_sweep_extent(const clmvi_sweep *sweep, const clmvi_p
   return clmvi_owned(problem, sweep->axis[axis]);
 }
 
-/* How far the body reads one array along an axis of the kernel. */
+/* In these three, a use may stand for the array. How far the body reads it along an axis of the
+ * kernel. */
 static inline int clmvi_array_reach(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                     int array, int axis) {
   return clmvi_reach_of(clmvi_footprint_of(problem, array), sweep->axis[axis]);
@@ -74,7 +75,7 @@ static inline int clmvi_array_reach(const clmvi_sweep *sweep, const clmvi_proble
 /* The same to one side; see clmvi_side_reach. */
 static inline int clmvi_array_side_reach(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                          int array, int axis, int side) {
-  return clmvi_side_reach(problem, problem->stages, array, sweep->axis[axis], side);
+  return clmvi_side_reach(problem, array, sweep->axis[axis], side);
 }
 
 /* The cells beyond both ends of a brick on which its updates depend. */
@@ -87,7 +88,7 @@ static inline int clmvi_array_border(const clmvi_sweep *sweep, const clmvi_probl
 /* Whether the kernel stores followers only in a pass that asks for them, and leaves their kept
  * cells as they are. Any other stores them like all fields. */
 static inline bool clmvi_skips_followers(const clmvi_sweep *sweep) {
-  return sweep->overwrites && sweep->depth == 1;
+  return sweep->overwrites && sweep->levels == 1;
 }
 
 /* ---- For the search ---- */
@@ -106,8 +107,8 @@ double clmvi_sweep_estimate(const clmvi_sweep *sweep, const clmvi_problem *probl
 
 /* ---- For schedules ---- */
 
-/* The usual `suits`. */
-bool clmvi_suits_any(const clmvi_problem *problem, const clmvi_facts *facts);
+/* Whether a step is no more than one update of each cell, so that it needs no levels. */
+bool clmvi_is_one_update(const clmvi_problem *problem);
 
 /* The usual `axis_of`: x is the fastest axis in memory, y the next and z the slowest. */
 int clmvi_axis_in_memory_order(const clmvi_problem *problem, int kernel_axis);

@@ -123,7 +123,7 @@ static void parse_declarator(clmvi_parser *self, clmvi_declarator *found) {
     parse_dimension(self, found, !is_nested);
   if (clmvi_is(self->next, "("))
     CLMVI_SYNTAX_ERROR(self, self->next->line,
-                       "a body has no functions: use macros in their place");
+                       "a body has no functions: give them to the stencil as its functions");
   clmvi_skip_hints(self);
   self->depth--;
 }
@@ -408,7 +408,7 @@ static clmvi_node *parse_condition(clmvi_parser *self) {
   return condition;
 }
 
-/* The next six go on from their keywords. */
+/* The next seven go on from their keywords. */
 
 static clmvi_node *parse_if(clmvi_parser *self, clmvi_open_node *open) {
   clmvi_node_add(open, parse_condition(self));
@@ -474,12 +474,24 @@ static clmvi_node *parse_jump(clmvi_parser *self, const clmvi_open_node *open) {
   return clmvi_node_close(self, open, CLMVI_NODE_JUMP);
 }
 
+static clmvi_node *parse_return(clmvi_parser *self, clmvi_open_node *open) {
+  if (!clmvi_is(self->next, ";"))
+    clmvi_node_add(open, parse_expression(self));
+  clmvi_expect(self, ";");
+  clmvi_node *node = clmvi_node_close(self, open, CLMVI_NODE_RETURN);
+  node->type = self->result;
+  return node;
+}
+
 static clmvi_node *parse_keyword(clmvi_parser *self, bool is_hinted) {
   clmvi_open_node open = clmvi_node_open(self);
   const clmvi_token *word = clmvi_take(self);
+  if (clmvi_is(word, "return") && self->is_in_functions)
+    return parse_return(self, &open);
   if (clmvi_is(word, "return"))
-    CLMVI_SYNTAX_ERROR(self, word->line,
-                       "return is not allowed: use if and else, and macros in place of functions");
+    CLMVI_SYNTAX_ERROR(self, word->line, "return is not allowed in a body: use if and else");
+  if (clmvi_is(word, "goto") && self->is_in_functions)
+    CLMVI_SYNTAX_ERROR(self, word->line, "goto is not allowed in a function");
   if (clmvi_is_one_of(word, " else asm __asm __asm__ "))
     CLMVI_SYNTAX_ERROR(self, word->line, "%s is not allowed here", word->text);
   if (clmvi_is(word, "if"))
@@ -525,4 +537,58 @@ static clmvi_node *parse_block(clmvi_parser *self) {
     clmvi_node_add(&open, clmvi_parse_statement(self));
   clmvi_close_scope(self, scope);
   return clmvi_node_close(self, &open, CLMVI_NODE_BLOCK);
+}
+
+/* ---- Functions ---- */
+
+/* Whether a name and its parameters come after the specifiers. */
+static bool starts_function(const clmvi_parser *self) {
+  clmvi_parser ahead = *self;
+  for (clmvi_skip_hints(&ahead); ahead.next->kind == CLMVI_TOKEN_WORD; clmvi_skip_hints(&ahead))
+    if (clmvi_is(++ahead.next, "("))
+      return !clmvi_is_one_of(ahead.next - 1, " _Static_assert typeof __typeof __typeof__ ");
+  return false;
+}
+
+static void parse_parameters(clmvi_parser *self, clmvi_open_node *function) {
+  clmvi_expect(self, "(");
+  if (clmvi_is(self->next, "void") && clmvi_is(self->next + 1, ")"))
+    clmvi_take(self);
+  while (clmvi_goes_on(self, ")")) {
+    const clmvi_specifiers specifiers = parse_specifiers(self);
+    clmvi_node *parameter = parse_variable(self, &specifiers);
+    /* An array is a pointer here, and its length promises nothing. */
+    if (parameter->variable)
+      parameter->variable->dimensions = 0;
+    clmvi_node_add(function, parameter);
+    if (!clmvi_is(self->next, ")") && !clmvi_accept(self, ","))
+      clmvi_expect(self, ")");
+  }
+}
+
+static clmvi_node *parse_function(clmvi_parser *self) {
+  clmvi_open_node open = clmvi_node_open(self);
+  self->result = parse_specifiers(self).type;
+  open.token = clmvi_take(self);
+  clmvi_variable *function = clmvi_declare(self, open.token, CLMVI_ROLE_FUNCTION);
+  function->type = self->result;
+  const size_t scope = self->tree->variable_count;
+  parse_parameters(self, &open);
+  if (!clmvi_is(self->next, "{"))
+    CLMVI_SYNTAX_ERROR(self, open.token->line, "%s has no block: define a function before its use",
+                       open.token->text);
+  clmvi_node_add(&open, parse_block(self));
+  clmvi_close_scope(self, scope);
+  clmvi_node *node = clmvi_node_close(self, &open, CLMVI_NODE_FUNCTION);
+  node->variable = function;
+  function->definition = node;
+  return node;
+}
+
+clmvi_node *clmvi_parse_definition(clmvi_parser *self) {
+  const size_t scope = self->tree->variable_count;
+  const int line = self->next->line;
+  clmvi_node *node = starts_function(self) ? parse_function(self) : parse_simple(self);
+  clmvi_refuse_hiding(self, scope, line);
+  return node;
 }

@@ -7,4 +7,7 @@
 /* The pragmas and attributes before a statement belong to it. */
 clmvi_node *clmvi_parse_statement(clmvi_parser *self);
 
+/* A function, or a declaration among functions. */
+clmvi_node *clmvi_parse_definition(clmvi_parser *self);
+
 #endif

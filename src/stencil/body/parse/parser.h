@@ -16,6 +16,8 @@ typedef struct clmvi_parser {
   clmvi_variable *newest[CLMVI_SCOPE_BUCKETS];  /* of the variables in scope, by their hashes */
   clmvi_variable *members[CLMVI_SCOPE_BUCKETS]; /* of all structs so far, likewise */
   int depth;
+  bool is_in_functions;
+  clmvi_c_type result; /* of the function at hand */
   cl_int status;
   clmvi_node spare; /* stands for every node after a error */
 } clmvi_parser;

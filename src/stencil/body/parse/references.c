@@ -2,6 +2,7 @@
 #include "stencil/body/parse/references.h"
 
 #include "stencil/body/trace/trace.h"
+#include "stencil/program/names.h"
 
 static const char WORK_ITEM_FUNCTIONS[] =
     " barrier get_global_id get_global_offset get_global_size get_group_id get_local_id"
@@ -11,10 +12,19 @@ static clmvi_node *close_read(clmvi_parser *self, const clmvi_open_node *call, i
                               int count) {
   const clmvi_problem *problem = self->problem;
   const clmvi_token *name = call->token;
-  if (count != problem->axes || !call->child)
+  const int indices = problem->arrays[array].components.dimensions;
+  if (self->is_in_functions)
+    CLMVI_SYNTAX_ERROR(self, name->line, "a function cannot read %s: pass it the value",
+                       name->text);
+  if (indices > 0 && count != problem->axes + indices)
+    CLMVI_SYNTAX_ERROR(self, name->line,
+                       "a read of %s has one offset for each of the grid's %d axes, and then %d "
+                       "for its component",
+                       name->text, problem->axes, indices);
+  if (count != problem->axes + indices || !call->child)
     CLMVI_SYNTAX_ERROR(self, name->line, "a read has one offset for each of the grid's %d axes",
                        problem->axes);
-  const bool varies = !clmvi_is(name, problem->arrays[array].name);
+  const bool varies = indices > 0 || !clmvi_is(name, problem->arrays[array].name);
   clmvi_node *node = clmvi_node_close(self, call, varies ? CLMVI_NODE_READ_AT : CLMVI_NODE_READ);
   node->index = array;
   node->type.number = clmvi_type_in_body(problem->arrays[array].type);
@@ -46,6 +56,27 @@ static clmvi_node *close_index(clmvi_parser *self, const clmvi_open_node *call) 
   return node;
 }
 
+static clmvi_node *close_function_call(clmvi_parser *self, const clmvi_open_node *call,
+                                       clmvi_variable *function) {
+  if (!function->definition)
+    CLMVI_SYNTAX_ERROR(self, call->token->line, "%s calls itself, which OpenCL C does not allow",
+                       function->name);
+  clmvi_node *node = clmvi_node_close(self, call, CLMVI_NODE_CALL);
+  node->variable = function;
+  node->type = function->type;
+  return node;
+}
+
+void clmvi_refuse_hiding(clmvi_parser *self, size_t first, int line) {
+  for (size_t i = first; i < self->tree->variable_count; i++) {
+    const clmvi_variable *variable = &self->tree->variables[i];
+    const clmvi_token name = {.text = variable->name};
+    if (clmvi_look_up(self, &name) == variable && clmvi_name_clash(self->problem, variable->name))
+      CLMVI_SYNTAX_ERROR(self, line, "the name %s clashes with the stencil's %s", variable->name,
+                         clmvi_name_clash(self->problem, variable->name));
+  }
+}
+
 clmvi_node *clmvi_close_call(clmvi_parser *self, const clmvi_open_node *call, int count) {
   const clmvi_token *name = call->token;
   for (int i = 0; i < self->problem->array_count; i++) {
@@ -64,6 +95,9 @@ clmvi_node *clmvi_close_call(clmvi_parser *self, const clmvi_open_node *call, in
                        "%s has no meaning for a cell, whose index is CLMV_INDEX(axis)", name->text);
   if (clmvi_is(name, "CLMV_INDEX"))
     return close_index(self, call);
+  clmvi_variable *function = clmvi_look_up(self, name);
+  if (function && function->role == CLMVI_ROLE_FUNCTION)
+    return close_function_call(self, call, function);
   return clmvi_node_close(self, call, CLMVI_NODE_CALL);
 }
 
@@ -76,7 +110,10 @@ clmvi_node *clmvi_close_name(clmvi_parser *self, const clmvi_open_node *open) {
     if (clmvi_spells(name, self->problem->arrays[i].name, "_next"))
       CLMVI_SYNTAX_ERROR(self, name->line, "%s is an input, and only a field has a new value",
                          self->problem->arrays[i].name);
-  if (!variable)
+  if (variable && variable->role >= CLMVI_ROLE_NEXT && self->is_in_functions)
+    CLMVI_SYNTAX_ERROR(self, name->line, "a function cannot name %s: pass it the value",
+                       name->text);
+  if (!variable || variable->role == CLMVI_ROLE_FUNCTION)
     return clmvi_node_close(self, open, CLMVI_NODE_LITERAL);
   clmvi_node *node = clmvi_node_close(self, open, CLMVI_NODE_NAME);
   node->variable = variable;

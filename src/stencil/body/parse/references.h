@@ -17,4 +17,8 @@ clmvi_node *clmvi_close_size(clmvi_parser *self, const clmvi_open_node *open, cl
 clmvi_c_type clmvi_type_of_member(const clmvi_parser *self, clmvi_c_type whole,
                                   const clmvi_token *name);
 
+/* Fails if a name that the functions have declared for all stages, since the variable `first`, is
+ * one of the stencil's. */
+void clmvi_refuse_hiding(clmvi_parser *self, size_t first, int line);
+
 #endif

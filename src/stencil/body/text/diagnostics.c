@@ -95,21 +95,23 @@ static void reword(const clmvi_problem *problem, const char *body, int64_t line,
     clmvi_say_about_line(body, line, "%s", what);
 }
 
-void clmvi_translate_log(const clmvi_problem *problem, const char *body,
-                         const clmvi_body_places *places) {
+const clmvi_text_place *clmvi_translate_log(const clmvi_problem *problem,
+                                            const clmvi_text_place *places, int count) {
   const char *log = strchr(clmv_last_error(), '\n');
   const char *error = log ? strstr(log, "error: ") : NULL;
   if (!error)
-    return;
+    return NULL;
   while (error[-1] != '\n')
     error--;
   char message[WHAT_BYTES];
   (void)snprintf(message, sizeof message, "%.*s", (int)strcspn(error, "\n"), error);
   int64_t line = 0;
-  const char *place = find_place(message, &line);
-  for (int copy = places->count - 1; place && copy >= 0; copy--)
-    if (line >= places->lines[copy]) {
-      reword(problem, body, (line - places->lines[copy]) / places->spacing + 1, words_after(place));
-      return;
+  const char *rest = find_place(message, &line);
+  for (int i = count - 1; rest && i >= 0; i--)
+    if (line >= places[i].line) {
+      reword(problem, places[i].text, (line - places[i].line) / places[i].spacing + 1,
+             words_after(rest));
+      return &places[i];
     }
+  return NULL;
 }

@@ -13,15 +13,17 @@ void clmvi_say_about_line(const char *body, int64_t line, const char *format, ..
 
 #define clmvi_diagnose(...) (clmvi_say_about_line(__VA_ARGS__), (cl_int)CL_BUILD_PROGRAM_FAILURE)
 
-/* The lines of a program's source at which copies of the body begin, in order. */
-typedef struct clmvi_body_places {
-  int64_t lines[3];
-  int count;
-  int spacing; /* the lines of the source for each line of the body */
-} clmvi_body_places;
+/* Where a program's source has a copy of one of the user's texts. */
+typedef struct clmvi_text_place {
+  const char *text;
+  int64_t line; /* at which it begins */
+  int spacing;  /* the lines of the source for each of its own */
+  int stage;    /* or -1 for the functions */
+} clmvi_text_place;
 
-/* Rewrites the sentence of a failed build, if its first error is in a copy of the body. */
-void clmvi_translate_log(const clmvi_problem *problem, const char *body,
-                         const clmvi_body_places *places);
+/* Rewrites the sentence of a failed build, if its first error is in one of these copies, which are
+ * in order. Returns that one, or NULL. */
+const clmvi_text_place *clmvi_translate_log(const clmvi_problem *problem,
+                                            const clmvi_text_place *places, int count);
 
 #endif

@@ -9,10 +9,9 @@
 static const size_t MAX_DEMANDS = 256;
 
 void clmvi_footprints_clear(clmvi_problem *problem) {
-  clmvi_stage *stage = &problem->stages[0];
   for (int i = 0; i < problem->array_count; i++) {
-    stage->reads[i] = (clmvi_footprint){.star = true};
-    stage->writes[i] = (clmvi_write){.is_written = i < problem->field_count};
+    problem->footprints[i] = (clmvi_footprint){.star = true};
+    problem->writes[i] = (clmvi_write){0};
   }
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].assumed = 0;
@@ -37,7 +36,7 @@ static cl_int refuse_offset(const clmvi_problem *problem, const char *body, cons
 }
 
 cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_node *read,
-                       const clmvi_range *offsets, bool certain) {
+                       int component, const clmvi_range *offsets, bool certain) {
   clmvi_range within[CLMV_MAX_STENCIL_AXES];
   bool can_fit = true;
   for (int axis = 0; axis < problem->axes; axis++) {
@@ -53,7 +52,7 @@ cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_nod
   }
   if (!can_fit)
     return CL_SUCCESS;
-  clmvi_footprint *footprint = &problem->stages[0].reads[read->index];
+  clmvi_footprint *footprint = &problem->footprints[read->index + component];
   int moving_axes = 0;
   for (int axis = 0; axis < problem->axes; axis++) {
     if (!footprint->is_read || within[axis].low < footprint->low[axis])

@@ -15,7 +15,7 @@ typedef CLMVI_LIST(clmvi_demand) clmvi_demands;
 /* Widens an array's footprint by a read at some offsets, which have no slopes. If the read is
  * `certain` to happen at one known offset, that may not be beyond the radius. */
 cl_int clmvi_note_read(clmvi_problem *problem, const char *body, const clmvi_node *read,
-                       const clmvi_range *offsets, bool certain);
+                       int component, const clmvi_range *offsets, bool certain);
 
 /* The same for a table. */
 cl_int clmvi_note_entry(clmvi_problem *problem, const char *body, const clmvi_node *read,

@@ -2,6 +2,9 @@
 #include "stencil/body/trace/operations.h"
 
 #include "layout/types.h"
+#include "stencil/body/text/diagnostics.h"
+
+#include <inttypes.h>
 
 /* In instructions, roughly. Higher costs make the models choose shallower passes, which repeat less
  * arithmetic. */
@@ -47,6 +50,7 @@ clmvi_range clmvi_assign(clmvi_trace *self, const clmvi_node *node, clmvi_lvalue
   const clmv_type type = clmvi_number_of(node);
   const clmvi_integer old = {clmvi_load(self, target, type), type};
   if (!clmvi_is(symbol, "=")) {
+    clmvi_use_component(self, target);
     /* Of ++ and of +=, the + remains. Of <<=, the <<. */
     char operation[3] = {*symbol->text};
     if (strchr("<>", *symbol->text))
@@ -55,6 +59,7 @@ clmvi_range clmvi_assign(clmvi_trace *self, const clmvi_node *node, clmvi_lvalue
   }
   const clmvi_range stored = clmvi_convert(value, type);
   clmvi_store_at(self, target, stored);
+  clmvi_assign_component(self, target);
   const bool is_postfix = node->kind == CLMVI_NODE_INCREMENT && symbol != node->first;
   return is_postfix ? old.range : stored;
 }
@@ -100,6 +105,8 @@ clmvi_range clmvi_apply_function(clmvi_trace *self, const clmvi_node *call,
     const bool is_result = argument->kind == CLMVI_NODE_ADDRESS && *call->token->text != 'v';
     self->strays = self->strays || (argument->type.levels > 0 && !is_result);
   }
+  if (call->variable)
+    return clmvi_any(clmvi_number_of(call));
   self->prints = self->prints || clmvi_is(call->token, "printf");
   const clmvi_range result = integer_function(call, given, count);
   if (!clmvi_is_known(result) && strncmp(call->token->text, "as_", 3) != 0)
@@ -117,12 +124,43 @@ clmvi_range clmvi_offset_of(clmvi_trace *self, clmvi_integer value) {
   return offset;
 }
 
+/* Whether some indices may name the component at a place. */
+static bool may_name(const clmvi_components *components, const clmvi_range *indices, int place) {
+  for (int i = components->dimensions - 1; i >= 0; i--) {
+    const int index = place % components->lengths[i];
+    if (index < indices[i].low || index > indices[i].high)
+      return false;
+    place /= components->lengths[i];
+  }
+  return true;
+}
+
+static cl_int check_indices(const clmvi_trace *self, const clmvi_node *read,
+                            const clmvi_range *indices) {
+  const clmvi_array *array = &self->problem->arrays[read->index];
+  for (int i = 0; i < array->components.dimensions; i++) {
+    if (indices[i].low >= 0 && indices[i].high < array->components.lengths[i])
+      continue;
+    if (clmvi_is_certain(self) && clmvi_is_known(indices[i]))
+      return clmvi_diagnose(self->tree->body, read->token->line,
+                            "it reads component %" PRId64 " of %s, which has %d", indices[i].low,
+                            array->name, array->components.lengths[i]);
+    self->problem->may_stray = true;
+  }
+  return CL_SUCCESS;
+}
+
 void clmvi_read_at(clmvi_trace *self, const clmvi_node *read, const clmvi_range *offsets) {
   self->reads += self->counts;
   self->compiled_reads += self->counts;
+  const clmvi_components *components = &self->problem->arrays[read->index].components;
+  const clmvi_range *indices = offsets + self->problem->axes;
   if (self->status == CL_SUCCESS)
-    self->status =
-        clmvi_note_read(self->problem, self->tree->body, read, offsets, clmvi_is_certain(self));
+    self->status = check_indices(self, read, indices);
+  for (int place = 0; place < clmvi_max(components->count, 1); place++)
+    if (self->status == CL_SUCCESS && may_name(components, indices, place))
+      self->status = clmvi_note_read(self->problem, self->tree->body, read, place, offsets,
+                                     clmvi_is_certain(self));
 }
 
 void clmvi_read_table(clmvi_trace *self, const clmvi_node *read, clmvi_integer entry) {

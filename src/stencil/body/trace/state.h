@@ -40,6 +40,8 @@ typedef struct clmvi_trace {
   bool divides;           /* an integer may be divided by 0 */
   bool strays;            /* a pointer may be wild */
   bool prints;
+  uint64_t used_early; /* the components whose new values may be used before they are assigned */
+  int calls;           /* the functions that the trace is in */
 } clmvi_trace;
 
 /* Whether every update comes here. */
@@ -85,6 +87,13 @@ void clmvi_merge(clmvi_trace *self, size_t mark);
 
 /* Lets all that a node assigns have any value. */
 void clmvi_forget(clmvi_trace *self, clmvi_node *node);
+
+/* Notes a use of NAME_next[...], and an assignment to it. Any other lvalue is ignored. */
+void clmvi_use_component(clmvi_trace *self, clmvi_lvalue lvalue);
+void clmvi_assign_component(clmvi_trace *self, clmvi_lvalue lvalue);
+
+/* At the end: says which components every update assigns before any use. */
+void clmvi_find_certain_components(clmvi_trace *self);
 
 /* ---- Conditions that may go either way, in conditions.c ---- */
 

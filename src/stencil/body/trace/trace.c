@@ -37,7 +37,7 @@ static clmvi_range take_both(clmvi_trace *self, clmvi_node *condition, clmvi_nod
 /* ---- Memory ---- */
 
 static void read_at(clmvi_trace *self, const clmvi_node *read) {
-  clmvi_range offsets[CLMV_MAX_STENCIL_AXES];
+  clmvi_range offsets[CLMV_MAX_STENCIL_AXES + CLMV_MAX_COMPONENT_AXES];
   int axis = 0;
   for (clmvi_node *child = read->child; child; child = child->next)
     offsets[axis++] = clmvi_offset_of(self, integer_of(self, child));
@@ -74,6 +74,7 @@ static clmvi_range access_memory(clmvi_trace *self, clmvi_node *node) {
     const clmvi_lvalue lvalue = locate(self, node);
     if (node->type.levels > 0)
       return any_of(node);
+    clmvi_use_component(self, lvalue);
     return clmvi_load(self, lvalue, node->type.number);
   }
   evaluate_children(self, node);
@@ -146,6 +147,18 @@ static clmvi_range choose(clmvi_trace *self, const clmvi_node *choice) {
   return take_both(self, condition, if_true, if_false, type);
 }
 
+/* Its parameters may have any values, and a return may leave it anywhere. */
+static void run_function(clmvi_trace *self, const clmvi_node *definition) {
+  const size_t mark = clmvi_enter_undecided(self);
+  self->calls++;
+  evaluate_children(self, definition);
+  self->calls--;
+  clmvi_leave_undecided(self, mark);
+}
+
+/* Functions that each call the one before twice would otherwise take for ever. */
+enum { MAX_CALLS = 16, MAX_WORK_FOR_CALLS = 1 << 22 };
+
 static clmvi_range call_function(clmvi_trace *self, const clmvi_node *call) {
   clmvi_integer given[CLMVI_MAX_ARGUMENTS];
   int count = 0;
@@ -154,6 +167,10 @@ static clmvi_range call_function(clmvi_trace *self, const clmvi_node *call) {
     if (count < CLMVI_MAX_ARGUMENTS)
       given[count] = value;
   }
+  if (call->variable && self->calls < MAX_CALLS && self->work < MAX_WORK_FOR_CALLS)
+    run_function(self, call->variable->definition);
+  else if (call->variable)
+    self->strays = true;
   return clmvi_apply_function(self, call, given, count);
 }
 
@@ -290,6 +307,10 @@ static void execute(clmvi_trace *self, clmvi_node *statement) {
   case CLMVI_NODE_SWITCH:
     run_switch(self, statement);
     break;
+  case CLMVI_NODE_FUNCTION: /* before a body, it counts where it is called */
+    if (!self->tree->functions)
+      run_function(self, statement);
+    break;
   case CLMVI_NODE_JUMP:
     if (!self->tree->is_unstructured)
       self->flow = clmvi_is(statement->token, "break") ? CLMVI_BREAK : CLMVI_CONTINUE;
@@ -367,8 +388,13 @@ cl_int clmvi_trace_through(clmvi_tree *tree, clmvi_problem *problem, clmvi_deman
                       .counts = true};
   problem->has_loops = tree->is_unstructured;
   self.status = clmvi_values_reserve(&self);
-  if (self.status == CL_SUCCESS)
+  if (self.status == CL_SUCCESS) {
+    clmvi_store_in_all(&self, tree->marks, clmvi_exactly(0));
+    if (tree->functions)
+      evaluate(&self, tree->functions);
     evaluate(&self, tree->root);
+    clmvi_find_certain_components(&self);
+  }
   free(self.values.items);
   free(self.undo_log.items);
   free(self.places.items);

@@ -85,3 +85,41 @@ void clmvi_forget(clmvi_trace *self, clmvi_node *node) {
   for (clmvi_node *child = node->child; child && node->changes; child = child->next)
     clmvi_forget(self, child);
 }
+
+/* ---- Components. Each has a mark, which is 0 until it is assigned, and then 1. ---- */
+
+static bool is_component(clmvi_lvalue lvalue) {
+  return lvalue.variable && lvalue.variable->role == CLMVI_ROLE_NEXT &&
+         lvalue.variable->dimensions > 0;
+}
+
+static bool is_assigned(clmvi_trace *self, int64_t field) {
+  const clmvi_lvalue mark = {self->tree->marks, field, field};
+  return clmvi_load(self, mark, CLMV_TYPE_INT32).low == 1;
+}
+
+void clmvi_use_component(clmvi_trace *self, clmvi_lvalue lvalue) {
+  for (int64_t i = lvalue.first; is_component(lvalue) && i <= lvalue.last; i++)
+    if (!is_assigned(self, lvalue.variable->index + i))
+      self->used_early |= UINT64_C(1) << (lvalue.variable->index + i);
+}
+
+void clmvi_assign_component(clmvi_trace *self, clmvi_lvalue lvalue) {
+  if (!is_component(lvalue))
+    return;
+  const int first = lvalue.variable->index;
+  const clmvi_lvalue marks = {self->tree->marks, first + lvalue.first, first + lvalue.last};
+  clmvi_store_at(self, marks, clmvi_exactly(1));
+}
+
+void clmvi_find_certain_components(clmvi_trace *self) {
+  clmvi_problem *problem = self->problem;
+  for (int field = 0; field < problem->field_count; field++) {
+    const clmvi_components *components = &problem->arrays[field].components;
+    if (components->dimensions > 0)
+      problem->writes[field].is_certain =
+          !self->tree->is_unstructured &&
+          !self->tree->variables[field - components->place].escapes &&
+          !(self->used_early >> field & 1) && is_assigned(self, field);
+  }
+}

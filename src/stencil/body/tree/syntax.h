@@ -16,6 +16,7 @@ typedef struct clmvi_c_type {
 typedef enum clmvi_role {
   CLMVI_ROLE_LOCAL, /* a variable of the body's own, or a constant of an enum */
   CLMVI_ROLE_TYPEDEF,
+  CLMVI_ROLE_FUNCTION,
   CLMVI_ROLE_MEMBER, /* of a struct or a union */
   CLMVI_ROLE_NEXT,   /* NAME_next */
   CLMVI_ROLE_SCALAR,
@@ -34,7 +35,8 @@ typedef struct clmvi_variable {
   int64_t lengths[CLMVI_MAX_DIMENSIONS];
   bool is_constant; /* to the compiler too; then it has a `value` */
   clmvi_range value;
-  struct clmvi_variable *older; /* while it is in scope: the next one in its bucket */
+  struct clmvi_node *definition; /* of a function, whose result has the `type` */
+  struct clmvi_variable *older;  /* while it is in scope: the next one in its bucket */
 
   /* From inspect.c and pointers.c. */
   bool escapes;    /* it can change where its name does not show */
@@ -45,22 +47,22 @@ typedef struct clmvi_variable {
 
 /* The comments name the children. */
 typedef enum clmvi_node_kind {
-  CLMVI_NODE_LITERAL,    /* also a name that the body does not declare, such as M_PI */
-  CLMVI_NODE_NAME,       /* of a variable */
-  CLMVI_NODE_COUNTER,    /* CLMV_STEP, or CLMV_INDEX with its axis */
-  CLMVI_NODE_READ,       /* NAME(...): the offsets */
-  CLMVI_NODE_READ_AT,    /* NAME_at(...): the offsets */
-  CLMVI_NODE_CALL,       /* the arguments */
-  CLMVI_NODE_GROUP,      /* in parentheses */
-  CLMVI_NODE_CAST,       /* the operand */
-  CLMVI_NODE_UNARY,      /* of + - ! ~ */
-  CLMVI_NODE_INCREMENT,  /* of ++ --, before or after */
-  CLMVI_NODE_ADDRESS,    /* of & */
-  CLMVI_NODE_POINTEE,    /* of * */
-  CLMVI_NODE_SUBSCRIPT,  /* what is before the brackets, and what is in them */
-  CLMVI_NODE_MEMBER,     /* what is before the . or -> */
-  CLMVI_NODE_CHAIN,      /* operands with operators of one precedence between them */
-  CLMVI_NODE_CHOICE,     /* the three of ?: */
+  CLMVI_NODE_LITERAL,   /* also a name that the body does not declare, such as M_PI */
+  CLMVI_NODE_NAME,      /* of a variable */
+  CLMVI_NODE_COUNTER,   /* CLMV_STEP, or CLMV_INDEX with its axis */
+  CLMVI_NODE_READ,      /* NAME(...): the offsets */
+  CLMVI_NODE_READ_AT,   /* NAME_at(...), or any read of a component: the offsets, and its indices */
+  CLMVI_NODE_CALL,      /* the arguments */
+  CLMVI_NODE_GROUP,     /* in parentheses */
+  CLMVI_NODE_CAST,      /* the operand */
+  CLMVI_NODE_UNARY,     /* of + - ! ~ */
+  CLMVI_NODE_INCREMENT, /* of ++ --, before or after */
+  CLMVI_NODE_ADDRESS,   /* of & */
+  CLMVI_NODE_POINTEE,   /* of * */
+  CLMVI_NODE_SUBSCRIPT, /* what is before the brackets, and what is in them */
+  CLMVI_NODE_MEMBER,    /* what is before the . or -> */
+  CLMVI_NODE_CHAIN,     /* operands with operators of one precedence between them */
+  CLMVI_NODE_CHOICE,    /* the three of ?: */
   CLMVI_NODE_ASSIGNMENT, /* the target and the value */
   CLMVI_NODE_LIST,       /* initialisers in braces */
   CLMVI_NODE_DECLARATOR, /* of one variable: its initialiser, if it has one */
@@ -70,7 +72,9 @@ typedef enum clmvi_node_kind {
   CLMVI_NODE_LOOP,       /* see clmvi_loop_parts */
   CLMVI_NODE_SWITCH,     /* the value and the statement */
   CLMVI_NODE_LABEL,      /* the statement */
-  CLMVI_NODE_JUMP        /* break, continue or goto */
+  CLMVI_NODE_JUMP,       /* break, continue or goto */
+  CLMVI_NODE_FUNCTION,   /* the declarators of its parameters, and its block */
+  CLMVI_NODE_RETURN      /* the value, if there is one */
 } clmvi_node_kind;
 
 /* How much work a loop is, which decides whether it is unrolled. */
@@ -90,11 +94,12 @@ typedef struct clmvi_node {
   struct clmvi_node *child; /* the first */
   struct clmvi_node *next;  /* child of its parent */
   clmvi_c_type type;
-  clmvi_variable *variable; /* of a name or a declarator */
-  int index;                /* of the array that is read, or of the counter */
-  bool is_constant;         /* to the compiler, so far as can be told */
-  bool changes;             /* it or a node below assigns something */
-  bool is_hinted;           /* a loop has a pragma or an attribute of the user's */
+  clmvi_variable
+      *variable;    /* of a name or a declarator, or the function that is defined or called */
+  int index;        /* of the array that is read, or of the counter */
+  bool is_constant; /* to the compiler, so far as can be told */
+  bool changes;     /* it or a node below assigns something */
+  bool is_hinted;   /* a loop has a pragma or an attribute of the user's */
   /* The bounds of a literal's value. For any other node, those of the trace's latest visit. */
   int64_t low;
   int64_t high;
@@ -112,12 +117,14 @@ typedef struct clmvi_node {
 typedef struct clmvi_tree {
   const char *body;
   clmvi_node *root;
+  clmvi_node *functions; /* that come before it, or NULL */
   /* Every node, each after its children. What is in a sizeof or a type is not below the root. */
   clmvi_node *nodes;
   size_t node_count;
   clmvi_variable *variables;
   size_t variable_count;
-  bool is_unstructured; /* a goto, or a case within another statement, may jump anywhere */
+  clmvi_variable *marks; /* by which the trace follows whether each component is assigned */
+  bool is_unstructured;  /* a goto, or a case within another statement, may jump anywhere */
 } clmvi_tree;
 
 /* Any but the body may be NULL. */

@@ -1,7 +1,7 @@
 /* How the ranks of a built stencil stay in step. Without neighbours these pass their status on.
  * Hold the stencil's lock. */
-#ifndef CLMVI_STENCIL_RUN_CONSENT_H
-#define CLMVI_STENCIL_RUN_CONSENT_H
+#ifndef CLMVI_STENCIL_DRIVE_CONSENT_H
+#define CLMVI_STENCIL_DRIVE_CONSENT_H
 
 #include "base/for_python.h"
 #include "runtime/chain.h"
@@ -14,17 +14,17 @@ typedef struct clmvi_run_agreement {
 
 /* Collective, before a run writes anything of the caller's. `status` is what this rank has found so
  * far, and only after a success is the chain used. It fails on all ranks if one has failed, or if
- * they differ in the steps, the step count, a param or the contents of a table. Set
- * agreement->blocks for this rank first. */
-cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain,
-                         clmvi_run_agreement *agreement, cl_int status);
+ * they differ in the steps, the step count, a param, the contents of a table, or the addends of the
+ * batch. Set agreement->blocks for this rank first. */
+cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, int64_t batch_steps,
+                         clmvi_chain *chain, clmvi_run_agreement *agreement, cl_int status);
 
 /* With the outcome of that run, when its commands have been drained if it has failed. It leaves no
  * rank waiting, and returns the status of the call. */
 cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
                           const clmvi_run_agreement *agreement, cl_int status);
 
-/* Collective, before a rebinding takes effect. */
-cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status);
+/* Collective, before a rebinding takes effect. `points` is the hash of new ones, or 0. */
+cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, uint64_t points, cl_int status);
 
 #endif

@@ -1,5 +1,8 @@
 /* What the ranks compare before a run, in one small collective call. */
+#include "stencil/drive/consent.h"
+
 #include "halo/halo.h"
+#include "stencil/points/points.h"
 #include "stencil/run/pass.h"
 #include "stencil/run/state.h"
 
@@ -13,6 +16,7 @@ enum {
   STEP,   /* the number of the next */
   BLOCKS, /* see clmvi_run_agreement */
   MOST,   /* see clmvi_parts */
+  POINTS, /* the digest of the addends, or the hash of new points */
   FIRST_PARAM
 };
 
@@ -26,12 +30,23 @@ static cl_int meet(clmv_stencil stencil, clmvi_terms *terms, cl_int status) {
   return CL_SUCCESS;
 }
 
-static cl_int state_params(clmv_stencil stencil, clmvi_chain *chain, int64_t *terms) {
+static cl_int state_contents(clmv_stencil stencil, int64_t steps, clmvi_chain *chain,
+                             int64_t *terms) {
   const clmvi_problem *problem = &stencil->problem;
-  CLMVI_TRY(clmvi_tables_digest(stencil, chain, (uint64_t *)terms));
+  const clmv_view *lists[1 + CLMV_MAX_STENCIL_PARAMS] = {NULL};
+  clmv_view addends;
+  if (stencil->points) {
+    addends = clmvi_points_addends(stencil, steps);
+    lists[0] = &addends;
+  }
+  for (int i = 0; i < problem->param_count; i++)
+    if (problem->params[i].is_array)
+      lists[1 + i] = &stencil->tables[i].view;
+  CLMVI_TRY(clmvi_digest(&stencil->digester, lists, 1 + problem->param_count, chain,
+                         (uint64_t *)&terms[POINTS]));
   for (int i = 0; i < problem->param_count; i++)
     if (!problem->params[i].is_array)
-      terms[i] = (int64_t)stencil->values[i];
+      terms[FIRST_PARAM + i] = (int64_t)stencil->values[i];
   return CL_SUCCESS;
 }
 
@@ -50,11 +65,13 @@ static cl_int compare(const clmvi_problem *problem, const clmvi_terms *terms) {
     if (clmvi_terms_differ(terms, FIRST_PARAM + i))
       return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks differ in the %s of the param \"%s\"",
                         problem->params[i].is_array ? "table" : "value", problem->params[i].name);
+  if (clmvi_terms_differ(terms, POINTS))
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks differ in the series of their sources");
   return CL_SUCCESS;
 }
 
-cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain,
-                         clmvi_run_agreement *agreement, cl_int status) {
+cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, int64_t batch_steps,
+                         clmvi_chain *chain, clmvi_run_agreement *agreement, cl_int status) {
   if (!stencil->halo)
     return status;
   /* Python pauses after such a part, and a rank that had failed alone would not come. */
@@ -66,7 +83,7 @@ cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, clmvi_chain *chain
                                [STEP] = stencil->step,
                                [BLOCKS] = agreement->blocks || pauses}};
   if (status == CL_SUCCESS)
-    status = state_params(stencil, chain, &terms.own[FIRST_PARAM]);
+    status = state_contents(stencil, batch_steps, chain, terms.own);
   CLMVI_TRY(meet(stencil, &terms, status));
   CLMVI_TRY(compare(&stencil->problem, &terms));
   *agreement = (clmvi_run_agreement){.holds = true, .blocks = terms.most[BLOCKS]};
@@ -78,11 +95,11 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
   if (!agreement->holds)
     return status;
   clmvi_transport *transport = stencil->halo->transport;
-  /* Each pass is one round with the same neighbours, so giving up the next tells them all. */
-  const int64_t pass = transport->rounds;
+  /* All rounds have the same neighbours, so giving up the next tells them all. */
+  const int64_t round = transport->rounds;
   clmvi_ghost_selection ghosts;
-  if (status != CL_SUCCESS && pass < passes)
-    clmvi_halo_give_up(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, pass));
+  if (status != CL_SUCCESS && round < clmvi_round_count(stencil, passes))
+    clmvi_halo_give_up(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, round));
   if (agreement->blocks)
     return clmvi_ranks_agree(transport, status);
   if (status != CL_SUCCESS)
@@ -90,10 +107,15 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
   return status;
 }
 
-cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status) {
+cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, uint64_t points, cl_int status) {
   if (!stencil->halo)
     return status;
-  return meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_REBIND}, status);
+  clmvi_terms terms = {.own = {[INTENT] = CLMVI_TO_REBIND, [POINTS] = (int64_t)points}};
+  CLMVI_TRY(meet(stencil, &terms, status));
+  /* Ranks that do not rebind their arrays may be at another call. Points are the same on all. */
+  if (points != 0 && clmvi_terms_differ(&terms, POINTS))
+    return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks differ in their new sources or receivers");
+  return CL_SUCCESS;
 }
 
 cl_int clmv_impl_stencil_set_parts(clmv_stencil stencil, clmvi_parts *parts) {

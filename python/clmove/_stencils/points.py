@@ -1,0 +1,147 @@
+"""Sources and receivers."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pyopencl.array import Array
+
+from clmove._arguments import encoded, integers
+from clmove._errors import about
+from clmove._events import finish_transfers
+from clmove._fields import is_sequence, typed_view
+from clmove._native import View
+from clmove._stencils.members import Members, components_of
+from clmove._views import AnyArray
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Points:
+    """Places in the whole grid at which a `series` of (steps, points) enters `name`, or is recorded.
+
+    `where` is (points, axes): integers are cells, and floats are positions between them, which are
+    interpolated multilinearly. Or it is (points, k, axes) integers, with `weights` of (points, k).
+
+    If the array has components, the series has them too, or `component` is the index of one.
+    """
+
+    name: str
+    where: ArrayLike
+    series: AnyArray
+    weights: ArrayLike | None = None
+    _: dataclasses.KW_ONLY
+    component: int | tuple[int, ...] | None = None
+
+
+PointSets: TypeAlias = Points | Sequence[Points]
+
+
+class PointSet(NamedTuple):
+    """Points of one component, as the C library takes them. The lists are dense on the host."""
+
+    name: bytes
+    component: int
+    positions: View | None
+    cells: View | None
+    weights: View | None
+    series: View
+    lists: tuple[object, ...]  # which the views need alive
+
+
+def _on_host(given: Any, what: str, kinds: str) -> NDArray[Any]:
+    finish_transfers(given)
+    array = given.get() if isinstance(given, Array) else np.asarray(given)
+    if array.dtype.kind not in kinds:
+        raise TypeError(f"{what} must hold real numbers, not {array.dtype}")
+    return array
+
+
+def _read_where(points: Points, axes: int) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Positions of (points, axes) or cells of (points, k, axes), and any weights."""
+    where = _on_host(points.where, "where", "iuf")
+    if where.ndim == 1 and (axes == 1 or where.size == 0):
+        where = where.reshape(-1, axes)
+    if where.ndim not in (2, 3) or where.shape[-1] != axes or 0 in where.shape[1:]:
+        raise ValueError(
+            f"where has the shape {where.shape}, and needs (points, {axes}) or (points, k, {axes})"
+        )
+    if where.dtype.kind == "f":
+        if where.ndim == 3 or points.weights is not None:
+            raise TypeError("weights and lists of k go with cells, and where holds no integers")
+        return np.array(where, np.float64, order="C"), None
+    if where.ndim == 3 and points.weights is None:
+        raise ValueError(f"where has the shape {where.shape}, and then needs weights")
+    weights = None
+    if points.weights is not None:
+        weights = np.array(_on_host(points.weights, "weights", "biuf"), np.float64, order="C")
+        if weights.shape != where.shape[:-1]:
+            raise ValueError(f"weights has the shape {weights.shape}, and needs {where.shape[:-1]}")
+    cells = where if where.ndim == 3 else where[:, None]
+    return np.array(cells, np.int64, order="C"), weights
+
+
+def _series_by_component(points: Points, wanted: tuple[int, ...], written: bool) -> dict[int, View]:
+    whole = typed_view(points.series, "series", written)
+    found = components_of(whole.shape[2:], points.series.dtype)
+    if points.component is not None:
+        given: Any = points.component
+        index = integers(given if is_sequence(given) else [given], "component")
+        if len(index) != len(wanted) or not all(
+            0 <= i < n for i, n in zip(index, wanted, strict=True)
+        ):
+            raise ValueError(f"{points.name} has components of {wanted}, and none at {given}")
+        return {int(np.ravel_multi_index(index, wanted)): whole}
+    if not wanted:
+        return {0: whole}
+    if found != wanted:
+        raise ValueError(
+            f"{points.name} has components of {wanted}, and the series of {found}: "
+            "give it the same, or name one component"
+        )
+    size = whole.element_size // (2 if points.series.dtype.kind == "c" else 1)
+    strides = (*whole.strides[2:], size)
+    views = {}
+    for place, index in enumerate(np.ndindex(wanted)):
+        view = views[place] = View(points.series, "series", (whole.shape[:2], whole.strides[:2]))
+        view.set_type(points.series.dtype)
+        view.element_size = size
+        view.offset = whole.offset + sum(i * s for i, s in zip(index, strides, strict=False))
+    return views
+
+
+def _lower(points: Points, members: Members, written: bool) -> list[PointSet]:
+    if not isinstance(points, Points):
+        raise TypeError(f"it must be Points, not {type(points).__name__}")
+    name = encoded(points.name, "the name")
+    where, weights = _read_where(points, members.axes)
+    view = View(where, "where")
+    lists = (
+        *((view, None) if where.ndim == 2 else (None, view)),
+        None if weights is None else View(weights, "weights"),
+    )
+    # The C library refuses a name that it does not know.
+    member = members.by_name.get(points.name)
+    by_component = _series_by_component(points, member.components if member else (), written)
+    return [
+        PointSet(name, component, lists[0], lists[1], lists[2], series, (where, weights))
+        for component, series in by_component.items()
+    ]
+
+
+class Lowered(NamedTuple):
+    """All sources, or all receivers."""
+
+    sets: tuple[PointSet, ...]
+    series: tuple[AnyArray, ...]
+
+
+def lower_points(given: PointSets | None, members: Members, kind: str) -> Lowered:
+    """`kind` is "sources" or "receivers"."""
+    listed: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    sets: list[PointSet] = []
+    for number, points in enumerate(() if given is None else listed):
+        with about(f"{kind} {number}"):
+            sets += _lower(points, members, kind == "receivers")
+    return Lowered(tuple(sets), () if given is None else tuple(p.series for p in listed))

@@ -1,0 +1,16 @@
+/* A stencil's reductions. A run's last pass stores their terms, and those are then reduced. */
+#ifndef CLMVI_STENCIL_DRIVE_REDUCTIONS_H
+#define CLMVI_STENCIL_DRIVE_REDUCTIONS_H
+
+#include "runtime/chain.h"
+
+/* The bits of the term that changes no result. */
+uint64_t clmvi_identity_of(clmv_reduction reduction, clmv_type type);
+
+/* Compiles their kernels, once the terms have their memory. */
+cl_int clmvi_reductions_prepare(clmv_stencil stencil);
+
+/* Writes the results. With neighbours it is collective, and fails on all ranks or on none. */
+cl_int clmvi_reductions_run(clmv_stencil stencil, clmvi_chain *chain);
+
+#endif

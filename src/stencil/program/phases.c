@@ -1,0 +1,289 @@
+/* Follows the arrays through the stages of a step. */
+#include "stencil/program/phases.h"
+
+#include "stencil/body/text/diagnostics.h"
+#include "stencil/program/values.h"
+
+#include <string.h>
+
+/* A test of one bound of a region. */
+static const int64_t BOUND_OPERATIONS = 2;
+
+/* ---- The order of the stages ---- */
+
+static bool writes_any(const clmvi_problem *alone) {
+  for (int i = 0; i < alone->field_count; i++)
+    if (alone->writes[i].is_written)
+      return true;
+  return false;
+}
+
+/* Marks the first and the last write of an array. */
+static cl_int follow_array(const clmvi_problem *problem, clmvi_recipe *recipe, int array) {
+  const clmvi_array *followed = &problem->arrays[array];
+  const bool lasts = followed->role == CLMVI_FIELD;
+  clmvi_write *latest = NULL;
+  for (int i = 0; i < recipe->count; i++) {
+    clmvi_problem *alone = recipe->stages[i].alone;
+    if (followed->role == CLMVI_TERMS && alone->footprints[array].is_named)
+      return clmvi_fail(CL_BUILD_PROGRAM_FAILURE,
+                        "stage %d reads the reduction %s, which has a value only after the run", i,
+                        followed->name);
+    if (!lasts && !latest && alone->footprints[array].is_named)
+      return clmvi_fail(CL_BUILD_PROGRAM_FAILURE,
+                        "stage %d reads the %s %s before any stage has written it", i,
+                        clmvi_role_name(followed->role), followed->name);
+    if (!alone->writes[array].is_written)
+      continue;
+    alone->writes[array].is_fresh = !lasts && !latest;
+    latest = &alone->writes[array];
+  }
+  if (!latest && recipe->count > 1)
+    return clmvi_fail(CL_BUILD_PROGRAM_FAILURE, "%s_next is never assigned, by any stage",
+                      followed->name);
+  if (!latest)
+    return clmvi_diagnose(recipe->stages->body, 0, "%s_next is never assigned", followed->name);
+  latest->is_last = true;
+  return CL_SUCCESS;
+}
+
+static cl_int check_order(const clmvi_problem *problem, clmvi_recipe *recipe) {
+  for (int array = 0; array < problem->field_count; array++)
+    CLMVI_TRY(follow_array(problem, recipe, array));
+  for (int i = 0; i < recipe->count; i++)
+    if (!writes_any(recipe->stages[i].alone))
+      return clmvi_fail(CL_BUILD_PROGRAM_FAILURE, "stage %d assigns no NAME_next", i);
+  return CL_SUCCESS;
+}
+
+/* ---- The terms of reductions ---- */
+
+/* Whether a stage leaves a side alone: it writes more than terms, and all of that keeps the side.
+ */
+static bool keeps_side(const clmvi_problem *alone, int axis, int side) {
+  bool keeps = false;
+  for (int i = 0; i < alone->field_count; i++) {
+    if (!alone->writes[i].is_written || alone->arrays[i].role == CLMVI_TERMS)
+      continue;
+    if (alone->arrays[i].rule[axis][side] != CLMV_RULE_KEEP)
+      return false;
+    keeps = true;
+  }
+  return keeps;
+}
+
+/* Nothing reads terms, so they take the rule that changes a kernel least. The layers that they keep
+ * hold no term, and are left out of the reduction. */
+static clmv_rule rule_of_terms(const clmvi_problem *problem, const clmvi_recipe *recipe, int terms,
+                               int axis, int side) {
+  bool all_wrap = true;
+  for (int i = 0; i < problem->array_count; i++)
+    all_wrap &= problem->arrays[i].role == CLMVI_TERMS ||
+                problem->arrays[i].rule[axis][side] == CLMV_RULE_WRAP;
+  if (all_wrap)
+    return CLMV_RULE_WRAP;
+  for (int i = 0; i < recipe->count; i++) {
+    const clmvi_problem *alone = recipe->stages[i].alone;
+    if (alone->writes[terms].is_written && !keeps_side(alone, axis, side))
+      return CLMV_RULE_EDGE;
+  }
+  return CLMV_RULE_KEEP;
+}
+
+static void give_rules(clmvi_problem *problem, clmvi_recipe *recipe, int terms) {
+  for (int axis = 0; axis < problem->axes; axis++)
+    for (int side = 0; side < 2; side++)
+      problem->arrays[terms].rule[axis][side] = rule_of_terms(problem, recipe, terms, axis, side);
+  for (int i = 0; i < recipe->count; i++)
+    recipe->stages[i].alone->arrays[terms] = problem->arrays[terms];
+}
+
+/* ---- Cutting ---- */
+
+/* Whether a stage needs more of an earlier one than its results for the same cell. Sources are
+ * added between phases. */
+static bool waits_for(const clmvi_problem *later, const clmvi_problem *earlier) {
+  for (int i = 0; i < earlier->field_count; i++) {
+    const clmvi_write *write = &earlier->writes[i];
+    const bool gets_sources = write->is_last && earlier->arrays[i].has_sources;
+    if (write->is_written && later->footprints[i].is_read &&
+        (gets_sources || !clmvi_is_pointwise(later, i)))
+      return true;
+  }
+  return false;
+}
+
+/* Returns the number of the last phase. */
+static int cut(clmvi_recipe *recipe) {
+  int phase = 0;
+  int first = 0;
+  for (int i = 0; i < recipe->count; i++) {
+    for (int earlier = first; earlier < i && first < i; earlier++)
+      if (waits_for(recipe->stages[i].alone, recipe->stages[earlier].alone)) {
+        phase++;
+        first = i;
+      }
+    recipe->stages[i].phase = phase;
+  }
+  return phase;
+}
+
+uint64_t clmvi_made_before(const clmvi_problem *problem, const clmvi_recipe *recipe, int stage) {
+  uint64_t made = 0;
+  for (int earlier = problem->first_stage; earlier < stage; earlier++)
+    for (int i = 0; i < problem->field_count; i++)
+      if (recipe->stages[earlier].phase == recipe->stages[stage].phase &&
+          recipe->stages[earlier].alone->writes[i].is_written)
+        made |= UINT64_C(1) << i;
+  return made;
+}
+
+/* ---- Joining ---- */
+
+static void join_footprint(clmvi_footprint *all, const clmvi_footprint *more) {
+  all->is_named |= more->is_named;
+  if (!more->is_read)
+    return;
+  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++) {
+    all->low[axis] = (int)clmvi_min(more->low[axis], all->is_read ? all->low[axis] : INT32_MAX);
+    all->high[axis] = (int)clmvi_max(more->high[axis], all->is_read ? all->high[axis] : INT32_MIN);
+  }
+  all->is_read = true;
+  all->star &= more->star;
+}
+
+/* Outside its region a stage leaves the old value. */
+static clmvi_write write_of(const clmvi_stage *stage, int array) {
+  clmvi_write write = stage->alone->writes[array];
+  write.is_certain = write.is_fresh || (write.is_certain && !stage->has_region);
+  write.is_copy &= !stage->has_region && !write.is_fresh;
+  return write;
+}
+
+static void join_write(clmvi_write *all, clmvi_write more) {
+  if (!more.is_written)
+    return;
+  if (!all->is_written) {
+    *all = more;
+    return;
+  }
+  all->is_copy = false;
+  all->is_last = more.is_last;
+}
+
+/* `made` are the arrays that the stage finds in the update's own results. */
+static void join_uses(clmvi_problem *problem, int first_use, const clmvi_stage *stage,
+                      uint64_t made) {
+  for (int i = 0; i < problem->array_count; i++) {
+    if (!(made >> i & 1))
+      join_footprint(&problem->footprints[first_use + i], &stage->alone->footprints[i]);
+    clmvi_write write = write_of(stage, i);
+    const clmvi_array *array = &problem->arrays[i];
+    /* A follower has no cells of its own for points to meet. */
+    write.is_copy = write.is_copy && !(made >> write.source & 1) && problem->later_phases == 0 &&
+                    array->role == CLMVI_FIELD && !array->has_sources && !array->has_receivers;
+    join_write(&problem->writes[first_use + i], write);
+  }
+}
+
+static void join_costs(clmvi_problem *problem, const clmvi_stage *stage) {
+  const clmvi_problem *alone = stage->alone;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    problem->reach[axis] = (int)clmvi_max(problem->reach[axis], alone->reach[axis]);
+    problem->radius[axis] = (int)clmvi_max(problem->radius[axis], alone->radius[axis]);
+    problem->operations += BOUND_OPERATIONS * ((stage->given.low[axis] != 0) +
+                                               (stage->given.high[axis] != CLMV_TO_END));
+  }
+  for (int i = 0; i < problem->param_count; i++)
+    problem->params[i].assumed = clmvi_max(problem->params[i].assumed, alone->params[i].assumed);
+  problem->operations += alone->operations;
+  problem->reads += alone->reads;
+  problem->compiled_reads += alone->compiled_reads;
+  problem->divides |= alone->divides;
+  problem->checks |= alone->checks;
+  problem->may_stray |= alone->may_stray;
+  problem->has_loops |= alone->has_loops;
+  problem->guarded |= alone->guarded;
+  problem->lanewise = problem->stage_count == 1 && alone->lanewise && !stage->has_region;
+}
+
+static void begin(clmvi_problem *problem, int first_stage, int stage_count, int later_phases) {
+  problem->first_stage = first_stage;
+  problem->stage_count = stage_count;
+  problem->later_phases = later_phases;
+  for (int use = 0; use < clmvi_use_count(problem); use++) {
+    problem->footprints[use] = (clmvi_footprint){.star = true};
+    problem->writes[use] = (clmvi_write){0};
+  }
+  for (int i = 0; i < problem->param_count; i++)
+    problem->params[i].assumed = 0;
+  memset(problem->reach, 0, sizeof problem->reach);
+  problem->operations = problem->reads = problem->compiled_reads = 0;
+  problem->divides = problem->checks = problem->may_stray = false;
+  problem->has_loops = problem->guarded = false;
+}
+
+cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *fit) {
+  CLMVI_TRY(check_order(problem, recipe));
+  for (int i = 0; i < problem->field_count; i++)
+    if (problem->arrays[i].role == CLMVI_TERMS)
+      give_rules(problem, recipe, i);
+  const int last = cut(recipe);
+  *fit = last == 0 || (last + 2) * problem->array_count <= CLMVI_MAX_USES;
+  begin(problem, 0, recipe->count, *fit ? last : 0);
+  for (int i = 0; i < recipe->count; i++) {
+    const clmvi_stage *stage = &recipe->stages[i];
+    const uint64_t made = clmvi_made_before(problem, recipe, i);
+    join_uses(problem, 0, stage, made);
+    if (problem->later_phases > 0)
+      join_uses(problem, clmvi_use(problem, stage->phase, 0), stage, made);
+    join_costs(problem, stage);
+  }
+  problem->has_radius = true;
+  return CL_SUCCESS;
+}
+
+/* ---- One stage ---- */
+
+/* Components stay together. */
+static bool is_named(const clmvi_problem *alone, int array) {
+  return alone->footprints[array - alone->arrays[array].components.place].is_named;
+}
+
+void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
+                            const clmvi_recipe *recipe, int stage) {
+  const clmvi_stage *own = &recipe->stages[stage];
+  *solo = *whole;
+  solo->is_solo = true;
+  begin(solo, stage, 1, 0);
+  solo->array_count = solo->field_count = 0;
+  for (clmvi_array_role role = CLMVI_FIELD; role <= CLMVI_INPUT; role++)
+    for (int i = 0; i < whole->array_count; i++) {
+      clmvi_write write = write_of(own, i);
+      const clmvi_array_role written = write.is_fresh ? CLMVI_OUTPUT : CLMVI_FIELD;
+      if (write.is_written ? role != written : role != CLMVI_INPUT || !is_named(own->alone, i))
+        continue;
+      const int place = solo->array_count++;
+      solo->field_count += write.is_written;
+      solo->arrays[place] = whole->arrays[i];
+      solo->arrays[place].role = role;
+      solo->arrays[place].has_sources = solo->arrays[place].has_receivers = false;
+      solo->footprints[place] = own->alone->footprints[i];
+      write.is_copy = false;
+      solo->writes[place] = write;
+    }
+  join_costs(solo, own);
+}
+
+clmvi_region clmvi_stage_updated(const clmvi_stage *stage, const int *radius,
+                                 const int64_t *whole) {
+  const clmvi_problem *alone = stage->alone;
+  clmvi_region updated = stage->region;
+  for (int axis = 0; axis < alone->axes; axis++) {
+    if (keeps_side(alone, axis, 0))
+      updated.low[axis] = clmvi_max(updated.low[axis], radius[axis]);
+    if (keeps_side(alone, axis, 1))
+      updated.high[axis] = clmvi_min(updated.high[axis], whole[axis] - radius[axis]);
+  }
+  return updated;
+}

@@ -1,0 +1,151 @@
+/* A solo is a stencil of one stage and one step, which borrows the memory of the whole. */
+#include "stencil/solos.h"
+
+#include "stencil/plan/seams.h"
+#include "stencil/program/channels.h"
+#include "stencil/program/phases.h"
+#include "stencil/referee.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The launch that adds an array's sources and takes its samples. */
+static const double VISIT_SECONDS = 4e-6;
+
+static void describe(clmv_stencil part, clmv_stencil whole, int stage) {
+  const clmvi_problem *problem = &whole->problem;
+  clmvi_problem_of_stage(&part->problem, clmvi_as_written(problem), whole->recipe, stage);
+  if (!problem->written)
+    return;
+  part->written = part->problem;
+  clmvi_channels_merge(&part->problem, &part->written);
+  part->problem.vector_cells = problem->vector_cells;
+  part->problem.is_compact = problem->is_compact;
+}
+
+/* This rank's cells of a region, in whole vectors. */
+static clmvi_region cells_of(const clmvi_problem *problem, const clmvi_region *region) {
+  clmvi_region cells = problem->owned;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const bool is_fastest = axis == clmvi_fastest(problem);
+    const int64_t per_index = is_fastest ? clmvi_channels(problem) : 1;
+    const int64_t unit = is_fastest ? problem->vector_cells : 1;
+    const int user_axis = clmvi_user_axis(problem, axis);
+    const int64_t low =
+        clmvi_max(region->low[user_axis] * per_index - problem->origin[axis], cells.low[axis]);
+    const int64_t high =
+        clmvi_min(region->high[user_axis] * per_index - problem->origin[axis], cells.high[axis]);
+    cells.low[axis] = low / unit * unit;
+    cells.high[axis] = low < high ? clmvi_round_up(high, unit) : cells.low[axis];
+  }
+  return cells;
+}
+
+/* What is made afresh needs its first value outside the region too. */
+static void find_traits(clmvi_solo *self, const clmvi_stage *stage) {
+  const clmvi_problem *problem = &self->part->problem;
+  self->is_partial =
+      stage->has_region && clmvi_count_up_to(problem, CLMVI_FIELD) == problem->field_count;
+  self->cells = self->is_partial ? cells_of(problem, &stage->region) : problem->owned;
+  for (int i = 0; i < problem->array_count; i++) {
+    const int array = problem->arrays[i].number;
+    if (clmvi_is_pointwise(problem, i) || array >= stage->alone->field_count)
+      continue;
+    self->exchanged |= UINT64_C(1) << array;
+    if (i < problem->field_count)
+      self->displaced |= UINT64_C(1) << array;
+  }
+}
+
+/* A region takes the floor. Its sizes are fitted to that, and no sample could stand for it. */
+static void find_pins(clmvi_solo *self, const clmv_stencil_options *given) {
+  clmv_stencil_options *pins = &self->part->options;
+  *pins = *given;
+  pins->depth = 0;
+  pins->measure = pins->in_place = CL_FALSE;
+  if (!self->is_partial)
+    return;
+  if (pins->schedule != CLMV_SCHEDULE_PLAIN) {
+    memset(pins->tile, 0, sizeof pins->tile);
+    memset(pins->item, 0, sizeof pins->item);
+  }
+  pins->schedule = CLMV_SCHEDULE_PLAIN;
+  if (!clmvi_region_is_empty(&self->cells))
+    self->part->problem.owned = self->cells;
+}
+
+static cl_int plan_one(clmvi_solo *self, clmv_stencil whole, int stage) {
+  clmv_stencil part = self->part = calloc(1, sizeof *part);
+  CLMVI_TRY(clmvi_allocated(part, sizeof *part));
+  part->context = whole->context;
+  part->facts = whole->facts;
+  part->recipe = whole->recipe;
+  part->empty = whole->empty;
+  part->started = whole->started;
+  part->test_kernels = whole->test_kernels;
+  memcpy(part->padding, whole->padding, sizeof part->padding);
+  memcpy(part->values, whole->values, sizeof part->values);
+  memcpy(part->tables, whole->tables, sizeof part->tables);
+  describe(part, whole, stage);
+  find_traits(self, &whole->recipe->stages[stage]);
+  find_pins(self, &whole->options);
+  return clmvi_arguments_reserve(part);
+}
+
+/* What a stage takes beside its kernel: copies of its region, and visits. */
+static double further_seconds(const clmvi_solo *self, clmv_stencil whole) {
+  const clmvi_problem *problem = &self->part->problem;
+  double seconds = 0;
+  for (int i = 0; i < problem->field_count; i++) {
+    const clmvi_array *array = &whole->problem.arrays[problem->arrays[i].number];
+    const double bytes = clmvi_cell_count(problem) * (double)clmvi_array_size(array);
+    if (self->is_partial && self->displaced >> array->number & 1)
+      seconds += CLMVI_COPY_START_SECONDS + bytes * clmvi_copy_byte_seconds(&whole->facts);
+    if (problem->writes[i].is_last && clmvi_is_probed(array))
+      seconds += VISIT_SECONDS;
+  }
+  return seconds;
+}
+
+cl_int clmvi_solos_plan(clmvi_solo *solos, clmv_stencil stencil, double *step_seconds) {
+  *step_seconds = 0;
+  for (int stage = 0; stage < stencil->recipe->count; stage++) {
+    CLMVI_TRY(plan_one(&solos[stage], stencil, stage));
+    clmv_stencil part = solos[stage].part;
+    clmvi_candidates found;
+    CLMVI_TRY(clmvi_candidates_find(&found, &part->problem, &part->facts, &part->options, 1));
+    if (!clmvi_region_is_empty(&solos[stage].cells))
+      *step_seconds += found.sweeps[0].seconds + further_seconds(&solos[stage], stencil);
+  }
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_solos_build(clmvi_solo *solos, clmv_stencil stencil) {
+  for (int stage = 0; stage < stencil->recipe->count; stage++)
+    CLMVI_TRY(clmvi_stencil_choose_kernels(solos[stage].part, 1));
+  return CL_SUCCESS;
+}
+
+double clmvi_solos_seconds(const clmvi_solo *solos, clmv_stencil stencil) {
+  double seconds = 0;
+  for (int stage = 0; stage < stencil->recipe->count; stage++)
+    seconds += clmvi_contest_winner(&solos[stage].part->contest)->step_seconds +
+               further_seconds(&solos[stage], stencil);
+  return seconds;
+}
+
+bool clmvi_solos_are_timed(const clmvi_solo *solos) {
+  for (int stage = 0; stage < CLMV_MAX_STENCIL_STAGES && solos[stage].part; stage++)
+    if (clmvi_contest_winner(&solos[stage].part->contest)->is_timed)
+      return true;
+  return false;
+}
+
+void clmvi_solos_release(clmvi_solo *solos) {
+  for (int stage = 0; stage < CLMV_MAX_STENCIL_STAGES && solos[stage].part; stage++) {
+    clmvi_kernel_release(&solos[stage].part->kernels[CLMVI_MAIN]);
+    clmvi_shelf_release(solos[stage].part->shelf);
+    free(solos[stage].part);
+    solos[stage] = (clmvi_solo){0};
+  }
+}
