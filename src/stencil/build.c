@@ -7,6 +7,7 @@
 #include "stencil/fusion.h"
 #include "stencil/members.h"
 #include "stencil/points/points.h"
+#include "stencil/program/confines.h"
 #include "stencil/read.h"
 #include "stencil/run/arrays.h"
 #include "stencil/run/bad_reads.h"
@@ -119,12 +120,18 @@ static cl_int prepare_regions(clmv_stencil stencil, const clmvi_solo *solo) {
   return CL_SUCCESS;
 }
 
-/* Makes the kernels that copy a field's seams, and a follower's kept cells to other arrays. The
- * spare of its leader stands for those. */
+/* Makes the kernels that copy a field's boxes, its seams, and a follower's kept cells to other
+ * arrays. The spare of its leader stands for those. */
 static cl_int prepare_slabs(clmv_stencil stencil, int field) {
   const clmvi_problem *problem = &stencil->problem;
   const clmvi_storage *storage = &stencil->storage[field];
   const clmv_view *home = home_of(stencil, field);
+  for (int i = 0; i < problem->stage_count && storage->copies[0].buffer; i++) {
+    const clmv_view to = clmvi_view_of_region(*home, &problem->boxes[i]);
+    const clmv_view from = clmvi_view_of_region(storage->copies[0], &problem->boxes[i]);
+    if (problem->arrays[field].confines >> i & 1)
+      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &to, &from));
+  }
   if (clmvi_needs_seams(&stencil->means, field)) {
     const clmvi_seams seams =
         clmvi_seams_of(&stencil->kernels[CLMVI_IN_PLACE].sweep, problem, field);
@@ -154,6 +161,8 @@ cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_stencil_place(stencil, stencil->shape));
   clmvi_layout_merge_channels(stencil);
+  if (!clmvi_is_cpu(&stencil->facts) && !stencil->problem.written && !stencil->empty)
+    clmvi_confines_find(&stencil->problem, stencil->recipe);
   CLMVI_TRY(clmvi_fusion_settle(stencil));
   CLMVI_TRY(clmvi_stencil_reserve(stencil));
   if (!stencil->points || stencil->empty)

@@ -8,7 +8,7 @@
 
 /* The other way is built too, unless its estimate is so many times the time of the first. More
  * doubts the model, and slows builds. */
-static const double DOUBT = 1.2;
+static const double DOUBT = 1.8;
 
 /* For a step. It is infinite for a way that is ruled out. */
 typedef struct estimates {
@@ -18,14 +18,15 @@ typedef struct estimates {
 } estimates;
 
 static bool has_two_ways(clmv_stencil stencil) {
-  return stencil->recipe->count > 1 || stencil->points || stencil->recipe->stages->has_region;
+  const clmvi_recipe *recipe = stencil->recipe;
+  return recipe->count > 1 || recipe->stages->has_region || !clmvi_is_one_update(&stencil->problem);
 }
 
 static const char *find_obstacle(clmv_stencil stencil, int deepest) {
   const clmvi_problem *problem = &stencil->problem;
   const clmv_schedule schedule = stencil->options.schedule;
   const bool is_shallow = schedule == CLMV_SCHEDULE_PLAIN || schedule == CLMV_SCHEDULE_LOCAL;
-  if (is_shallow && (stencil->recipe->count > 1 || stencil->points))
+  if (is_shallow && (stencil->recipe->count > 1 || !clmvi_is_one_update(problem)))
     return "that schedule is pinned";
   if (!stencil->phases_fit)
     return "there are too many arrays for so many phases";

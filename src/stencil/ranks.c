@@ -84,13 +84,13 @@ static cl_int equip(collective_build *self) {
 }
 
 /* After the first pass of a run, two take turns. */
-static cl_int prepare_runs(clmv_stencil stencil) {
+static cl_int prepare_exchanges(clmv_stencil stencil) {
   for (int64_t round = 0; round < clmvi_round_count(stencil, 3); round++) {
     clmvi_ghost_selection ghosts;
     CLMVI_TRY(clmv_halo_prepare(stencil->halo, clmvi_ghosts_select(&ghosts, stencil, round),
                                 CLMV_STAGE_UPDATE));
   }
-  return stencil->points ? clmvi_points_build(stencil->points, stencil) : CL_SUCCESS;
+  return CL_SUCCESS;
 }
 
 static cl_int build(collective_build *self) {
@@ -110,11 +110,14 @@ static cl_int build(collective_build *self) {
   CLMVI_TRY(clmvi_ranks_agree(transport, equip(self)));
   self->transport = NULL;
   CLMVI_TRY(clmv_impl_halo_build(stencil->halo, transport));
-  CLMVI_TRY(clmvi_ranks_agree(transport, prepare_runs(stencil)));
-  if (!measures)
+  CLMVI_TRY(clmvi_ranks_agree(transport, prepare_exchanges(stencil)));
+  if (measures) {
+    CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_timing_load_ghosts(stencil)));
+    CLMVI_TRY(agree_on_kernels(stencil, transport, self->depth));
+  }
+  if (!stencil->points)
     return CL_SUCCESS;
-  CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_timing_load_ghosts(stencil)));
-  return agree_on_kernels(stencil, transport, self->depth);
+  return clmvi_ranks_agree(transport, clmvi_points_build(stencil->points, stencil));
 }
 
 cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport) {

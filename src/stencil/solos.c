@@ -5,12 +5,19 @@
 #include "stencil/program/channels.h"
 #include "stencil/program/phases.h"
 #include "stencil/referee.h"
+#include "stencil/run/timing.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The launch that adds an array's sources and takes its samples. */
 static const double VISIT_SECONDS = 4e-6;
+
+/* A solo's contest counts the build as older than it is: by what each later stage will need for its
+ * first kernel, and by so much at least. Less of either lets it try more rivals. */
+static const double LATER_SECONDS = 0.7;
+static const double WITHHELD_SECONDS = 10;
 
 static void describe(clmv_stencil part, clmv_stencil whole, int stage) {
   const clmvi_problem *problem = &whole->problem;
@@ -46,6 +53,9 @@ static void find_traits(clmvi_solo *self, const clmvi_stage *stage) {
   const clmvi_problem *problem = &self->part->problem;
   self->is_partial =
       stage->has_region && clmvi_count_up_to(problem, CLMVI_FIELD) == problem->field_count;
+  self->only_reduces = true;
+  for (int i = 0; i < problem->field_count; i++)
+    self->only_reduces &= stage->alone->arrays[problem->arrays[i].number].role == CLMVI_TERMS;
   self->cells = self->is_partial ? cells_of(problem, &stage->region) : problem->owned;
   for (int i = 0; i < problem->array_count; i++) {
     const int array = problem->arrays[i].number;
@@ -114,23 +124,28 @@ cl_int clmvi_solos_plan(clmvi_solo *solos, clmv_stencil stencil, double *step_se
     clmv_stencil part = solos[stage].part;
     clmvi_candidates found;
     CLMVI_TRY(clmvi_candidates_find(&found, &part->problem, &part->facts, &part->options, 1));
-    if (!clmvi_region_is_empty(&solos[stage].cells))
+    if (!clmvi_region_is_empty(&solos[stage].cells) && !solos[stage].only_reduces)
       *step_seconds += found.sweeps[0].seconds + further_seconds(&solos[stage], stencil);
   }
   return CL_SUCCESS;
 }
 
 cl_int clmvi_solos_build(clmvi_solo *solos, clmv_stencil stencil) {
-  for (int stage = 0; stage < stencil->recipe->count; stage++)
-    CLMVI_TRY(clmvi_stencil_choose_kernels(solos[stage].part, 1));
+  for (int stage = 0; stage < stencil->recipe->count; stage++) {
+    clmv_stencil part = solos[stage].part;
+    const int later = stencil->recipe->count - 1 - stage;
+    part->started = fmin(part->started - later * LATER_SECONDS, clmvi_now() - WITHHELD_SECONDS);
+    CLMVI_TRY(clmvi_stencil_choose_kernels(part, 1));
+  }
   return CL_SUCCESS;
 }
 
 double clmvi_solos_seconds(const clmvi_solo *solos, clmv_stencil stencil) {
   double seconds = 0;
   for (int stage = 0; stage < stencil->recipe->count; stage++)
-    seconds += clmvi_contest_winner(&solos[stage].part->contest)->step_seconds +
-               further_seconds(&solos[stage], stencil);
+    if (!solos[stage].only_reduces)
+      seconds += clmvi_contest_winner(&solos[stage].part->contest)->step_seconds +
+                 further_seconds(&solos[stage], stencil);
   return seconds;
 }
 

@@ -136,7 +136,8 @@ TEST(a_failure_on_one_rank_is_one_on_all) {
   const bool last = rank == ranks - 1;
   const char *body = "u_next = u(1,0);";
   refuse(body, 4, 4, 1, CLMV_ERROR_ARGUMENT, "axis 0 is periodic, and u has the rule constant");
-  refuse(last ? NULL : body, 4, 4, 0, CLMV_ERROR_ARGUMENT, "stencil is NULL");
+  refuse(last ? NULL : body, 4, 4, 0, CLMV_ERROR_ARGUMENT, "the stencil has no body");
+  REFUSED(build(NULL, 2, (int[]){ranks, 1}, (int[]){0, 0}), CLMV_ERROR_ARGUMENT, "stencil is NULL");
   refuse("u_next = u(3,0);", 4, 4, 0, CL_BUILD_PROGRAM_FAILURE, "rank 0: line 1 of the body");
   if (ranks == 1)
     return;

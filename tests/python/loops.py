@@ -144,6 +144,18 @@ class Loop:
         for names in filter(None, targets):
             stages.append(self.draw_stage(list(dict.fromkeys(names)), readable))
             readable = readable + [n for n in names if n in self.arrays and n not in readable]
+        return self.add_layers(stages) if self.named("field") and self.chance(0.25) else stages
+
+    def add_layers(self, stages):
+        """Stages with regions, and a field that only they use."""
+        field = self.arrays["f0"]
+        self.arrays["m"] = dataclasses.replace(field, components=0)
+        for _ in range(1 + self.count(1, 1)):
+            styles = {"m": "own", "f0": self.pick(["own", "star"])}
+            writes = [("m", None, self.draw_expression(styles))]
+            for component in range(field.components) if field.components else [None]:
+                writes.append(("f0", component, self.draw_expression(styles)))
+            stages.insert(self.rng.integers(len(stages) + 1), Stage(writes, self.draw_region(), None))
         return stages
 
     def draw_points(self):

@@ -1,6 +1,7 @@
 /* Plans the course of a batch whose stages are fused, and enqueues its copies and its passes. */
 #include "stencil/drive/batch.h"
 
+#include "copy/one_shot.h"
 #include "stencil/points/points.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
@@ -19,6 +20,9 @@ static void plan(clmvi_step_batch *self) {
     /* A single seat is for the field's home. Copying the source there takes no memory. */
     if (clmvi_seats_of(&stencil->problem, field) < 2)
       ends->reads_source = ends->are_same;
+    /* It is opened with a copy to its home, and starts there. */
+    if (stencil->problem.arrays[field].confines)
+      ends->reads_source = ends->are_same = ends->writes_destination;
   }
   clmvi_course_plan(&self->course, &stencil->means, self->ends, self->steps);
 }
@@ -39,7 +43,10 @@ static const clmv_view *view_after(const clmvi_step_batch *self, int field, int6
 
 static cl_int open_field(clmvi_step_batch *self, int field) {
   clmv_stencil stencil = self->stencil;
-  const clmvi_opening opening = clmvi_course_opening(&self->course, field);
+  clmvi_opening opening = clmvi_course_opening(&self->course, field);
+  if (stencil->problem.arrays[field].confines &&
+      !clmvi_operands_equal(&self->src[field], &self->dst[field]))
+    opening = CLMVI_COPY_ALL;
   if (opening == CLMVI_COPY_ALL)
     return clmvi_stencil_load(stencil, view_after(self, field, 0), &self->src[field], &self->chain);
   if (opening == CLMVI_COPY_NOTHING)
@@ -76,7 +83,14 @@ static cl_int make_pass(clmvi_step_batch *self, const clmvi_kernel *kernel, clmv
     CLMVI_TRY(clmvi_slabs_copy(stencil, &seams, pass->from[field], pass->to[field], &self->chain));
   }
   pass->stores_followers = clmvi_course_stores_followers(&self->course, number);
-  return clmvi_pass_run(stencil, kernel, pass, number, &self->chain);
+  CLMVI_TRY(clmvi_pass_run(stencil, kernel, pass, number, &self->chain));
+  if (!stencil->points || clmvi_visits_points(&kernel->sweep, &stencil->problem))
+    return CL_SUCCESS;
+  for (int field = 0; field < stencil->means.field_count; field++)
+    if (clmvi_is_probed(&stencil->problem.arrays[field]))
+      CLMVI_TRY(clmvi_points_visit(stencil, field, pass->to[field], pass->step - stencil->step,
+                                   &self->chain));
+  return CL_SUCCESS;
 }
 
 /* Places all arrays that do not move, and returns whether no copy has to follow the passes. A
@@ -120,12 +134,28 @@ static cl_int make_passes(clmvi_step_batch *self) {
   return CL_SUCCESS;
 }
 
+static cl_int close_field(clmvi_step_batch *self, int field) {
+  const clmvi_problem *problem = &self->stencil->problem;
+  const uint32_t confines = problem->arrays[field].confines;
+  const clmv_view *end = view_after(self, field, self->course.passes);
+  if (!confines)
+    return clmvi_deliver(self, field, end);
+  const clmv_view *home = clmvi_home_of(self, field);
+  for (int i = 0; i < problem->stage_count && end != home; i++) {
+    const clmv_view to = clmvi_view_of_region(*home, &problem->boxes[i]);
+    const clmv_view from = clmvi_view_of_region(*end, &problem->boxes[i]);
+    if (confines >> i & 1)
+      CLMVI_TRY(clmvi_copy_in_chain(self->stencil->context, &to, &from, false, &self->chain));
+  }
+  return clmvi_deliver(self, field, home);
+}
+
 cl_int clmvi_fused_perform(clmvi_step_batch *self) {
   const int fields = self->stencil->means.field_count;
   const int given = clmvi_count_up_to(&self->stencil->problem, CLMVI_OUTPUT);
   CLMVI_TRY(make_passes(self));
   for (int field = 0; field < fields; field++)
-    CLMVI_TRY(clmvi_deliver(self, field, view_after(self, field, self->course.passes)));
+    CLMVI_TRY(close_field(self, field));
   for (int output = fields; output < given && self->stores_outputs; output++)
     CLMVI_TRY(clmvi_deliver(self, output, clmvi_home_of(self, output)));
   return CL_SUCCESS;

@@ -64,7 +64,9 @@ static cl_int make_stage(walk *self, int stage) {
     self->pass.from[i] = self->held[array];
     self->pass.to[i] = solo->displaced >> array & 1 ? self->other[array] : self->held[array];
   }
-  CLMVI_TRY(clmvi_solo_run(stencil, stage, &self->pass, self->step, chain));
+  const bool is_last = self->batch->stores_outputs && self->step == self->batch->steps - 1;
+  CLMVI_TRY(clmvi_solo_run(stencil, stage, &self->pass, self->step, is_last || !solo->only_reduces,
+                           chain));
   for (int i = 0; i < problem->field_count; i++) {
     const int array = problem->arrays[i].number;
     CLMVI_TRY(settle(self, solo, array));

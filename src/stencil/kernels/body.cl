@@ -121,13 +121,13 @@ CLMV_INLINE int clmv_modulo(int index, uint length) {
   return (int)(index < 0 ? length - 1 - rest : rest);
 }
 
-/* Beyond a side that does not wrap lie only meaningless cells. Any index of the grid will do for
- * them, so no division is needed. */
+/* Beyond a side that does not wrap lie only meaningless cells. Any index that is not negative will
+ * do for them. With a mask, the compiler still sees that neighbours differ in parity. */
 CLMV_INLINE int clmv_index_in_cells(const clmv_cell *cell, int axis) {
   const clmvi_pass_info *pass = &cell->launch->given.pass;
   const int index = cell->index[axis] + pass->origin[axis];
   if (clmv_frozen(axis, 0) >= 0 && clmv_frozen(axis, 1) >= 0)
-    return clmv_min(clmv_max(index, 0), pass->whole[axis] - 1);
+    return index & INT_MAX;
   return clmv_modulo(index, (uint)pass->whole[axis]);
 }
 

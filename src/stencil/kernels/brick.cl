@@ -160,6 +160,24 @@ CLMV_INLINE bool clmv_keeps(int field, uint rims) { return (clmv_kept_sides(fiel
 
 /* ---- Stores ---- */
 
+CLMV_INLINE bool clmv_is_between(int index, int low, int high) {
+  return (low == 0 || index >= low) & (high == INT_MAX || index < high);
+}
+
+/* Whether the vector at an index of the grid goes to and from memory; see program/confines.h. */
+CLMV_INLINE bool clmv_is_moved(int array, int z, int y, int x) {
+  bool is_confined = false;
+  bool is_inside = false;
+#define CLMV_TRY_BOX(fields, low_z, high_z, low_y, high_y, low_x, high_x)                          \
+  if (fields >> array & 1) {                                                                       \
+    is_confined = true;                                                                            \
+    is_inside |= clmv_is_between(z, low_z, high_z) & clmv_is_between(y, low_y, high_y) &           \
+                 clmv_is_between(x, low_x, high_x);                                                \
+  }
+  CLMV_EACH_BOX(CLMV_TRY_BOX)
+  return is_inside || !is_confined;
+}
+
 /* Has a cell computed by now. The compiler would move each update into the branch that stores it,
  * and hold all that it reads until then. */
 CLMV_INLINE void clmv_settle(clmv_word cell) {
@@ -189,7 +207,7 @@ CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *b
   const int y = first[CLMVI_Y] + j;
   const int x = first[CLMVI_X] + start;
   const bool follows = clmv_renamed_from(field) >= 0;
-  if (!clmv_is_stored(&launch->given.pass, field) ||
+  if (!clmv_is_stored(&launch->given.pass, field) || !clmv_is_moved(field, z, y, x) ||
       (follows && CLMV_SKIPS_FOLLOWERS && !launch->given.pass.stores_followers))
     return;
   clmv_word cells[CLMV_VECTOR_CELLS];
@@ -253,9 +271,11 @@ CLMV_INLINE void clmv_report_brick(const clmv_launch *launch, const uint *bad, c
   clmv_report(launch, worst);
 }
 
-/* Whether a cell passes to the next level as it is: its phase does not write it, or it is kept. */
+/* Whether a cell passes to the next level as it is: its phase does not write it, or it is kept.
+ * Nothing reads the terms that are. */
 CLMV_INLINE bool clmv_stays(int use, uint rims) {
-  return !clmv_is_written(use) || (clmv_renamed_from(use) < 0 && clmv_keeps(use, rims));
+  return !clmv_is_written(use) ||
+         (clmv_renamed_from(use) < 0 && clmv_role(use) != CLMV_TERMS && clmv_keeps(use, rims));
 }
 
 #define CLMV_CELL_OF(brick, array, cell)                                                           \

@@ -24,8 +24,11 @@ enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
 #endif
 
 /* For the function with all of a kernel's work. PoCL would otherwise compile it three times, once
- * for each way to launch. Its `launch` is restricted, so that no store seems to change that. */
+ * for each way to launch. No store can seem to change its `launch`, and that is sure to be there.
+ * So what a body needs of it is loaded before the lanes even from within a branch, where it would
+ * make each read a gather. */
 #define CLMV_ONCE __attribute__((noinline))
+#define CLMV_OWN_LAUNCH const clmv_launch launch[restrict static 1]
 
 /* Before a loop that would only take longer to compile if it were unrolled or vectorised. */
 #define CLMV_AS_WRITTEN CLMV_PRAGMA(clang loop unroll(disable) vectorize(disable))

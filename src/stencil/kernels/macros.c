@@ -127,13 +127,15 @@ static cl_int define_uses(clmvi_bytes *text, const clmvi_problem *problem) {
 }
 
 /* See visits.cl. */
-static cl_int define_points(clmvi_bytes *text, const clmvi_problem *problem) {
+static cl_int define_points(clmvi_bytes *text, const clmvi_sweep *sweep,
+                            const clmvi_problem *problem) {
   clmvi_macro_list numbers = {0};
   int probes = 0;
   for (int i = 0; i < problem->array_count; i++)
     clmvi_macro_list_add(&numbers, clmvi_is_probed(&problem->arrays[i]) ? probes++ : -1);
   CLMVI_TRY(clmvi_define_number(text, "PROBES", probes));
-  if (probes == 0)
+  CLMVI_TRY(clmvi_define_number(text, "VISITS", clmvi_visits_points(sweep, problem)));
+  if (!clmvi_visits_points(sweep, problem))
     return CL_SUCCESS;
   clmvi_macro_list adds = {.count = clmvi_use_count(problem)};
   clmvi_macro_list samples = {.count = clmvi_use_count(problem)};
@@ -149,6 +151,28 @@ static cl_int define_points(clmvi_bytes *text, const clmvi_problem *problem) {
   CLMVI_TRY(clmvi_define_by_use(text, problem, "ADDS", &adds));
   CLMVI_TRY(clmvi_define_by_use(text, problem, "SAMPLES", &samples));
   return clmvi_define_list(text, "VISITS_ANY", &any);
+}
+
+/* See program/confines.h. A side of a box that is one of the grid needs no test. */
+static cl_int define_confines(clmvi_bytes *text, const clmvi_sweep *sweep,
+                              const clmvi_problem *problem) {
+  PRINT("#define CLMV_EACH_BOX(EACH)");
+  for (int stage = 0; stage < problem->stage_count; stage++) {
+    const clmvi_region *box = &problem->boxes[stage];
+    uint64_t fields = 0;
+    for (int i = 0; i < problem->field_count; i++)
+      fields |= (uint64_t)(problem->arrays[i].confines >> stage & 1) << i;
+    if (fields == 0)
+      continue;
+    PRINT(" EACH(%#" PRIx64 "UL", fields);
+    for (int i = 0; i < 3; i++) {
+      const int axis = sweep->axis[i];
+      const bool is_open = axis == CLMVI_NO_AXIS || box->high[axis] == problem->whole[axis];
+      PRINT(", %" PRId64 ", %" PRId64, box->low[axis], is_open ? INT32_MAX : box->high[axis]);
+    }
+    PRINT(")");
+  }
+  return clmvi_bytes_print(text, "\n");
 }
 
 static cl_int define_boundaries(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -287,7 +311,8 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   CLMVI_TRY(define_buffers(text, problem));
   CLMVI_TRY(define_arrays(text, problem));
   CLMVI_TRY(define_uses(text, problem));
-  CLMVI_TRY(define_points(text, problem));
+  CLMVI_TRY(define_points(text, sweep, problem));
+  CLMVI_TRY(define_confines(text, sweep, problem));
   CLMVI_TRY(define_boundaries(text, sweep, problem));
   CLMVI_TRY(define_footprints(text, sweep, problem));
   CLMVI_TRY(define_params(text, problem));

@@ -2,6 +2,7 @@
 #include "stencil/plan/course.h"
 
 #include "stencil/plan/seams.h"
+#include "stencil/program/confines.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,8 +22,8 @@ void clmvi_means_settle(clmvi_means *means, const clmvi_problem *problem, const 
                          .has_neighbours = problem->has_neighbours};
   memcpy(means->kernels, kernels, sizeof means->kernels);
   for (int field = 0; field < means->field_count; field++) {
-    const double bytes =
-        clmvi_cell_count(problem) * (double)clmvi_array_size(&problem->arrays[field]);
+    const double bytes = clmvi_moved_share(problem, field) * clmvi_cell_count(problem) *
+                         (double)clmvi_array_size(&problem->arrays[field]);
     means->fields[field] =
         (clmvi_field_traits){.is_pointwise = clmvi_is_pointwise(problem, field),
                              .leader = clmvi_renamed_from(problem, field),

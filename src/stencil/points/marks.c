@@ -271,7 +271,10 @@ static cl_int write_tables(const maker *self) {
   clmvi_marks *made = self->made;
   const size_t word = (size_t)clmvi_word(self->problem);
   made->batch = find_batch(self);
-  CLMVI_TRY(self->marking->is_fused ? write_directory(self) : write_cells(self));
+  if (self->marking->needs_directory)
+    CLMVI_TRY(write_directory(self));
+  if (self->marking->needs_cells)
+    CLMVI_TRY(write_cells(self));
   if (self->marking->needs_map)
     CLMVI_TRY(write_map(self));
   CLMVI_TRY(write_visits(self));

@@ -10,7 +10,7 @@
  *
  *     directory   for each 32 cells of a row, a bit for each that is marked, and the marks before
  *     map         for each cell of a plane, a bit for each of 32 planes; a GPU streams along those
- *     cells       in place of both for stages that are launched alone: the index of each mark
+ *     cells       for a kernel that leaves points to a launch after it: the index of each mark
  *     visits      for each mark and probe, its addends and its sample */
 #ifndef CLMVI_STENCIL_POINTS_MARKS_H
 #define CLMVI_STENCIL_POINTS_MARKS_H
@@ -24,8 +24,9 @@ typedef struct clmvi_marking {
   const clmvi_point_set *sets; /* which have been placed */
   size_t set_count;
   bool is_ring[CLMV_MAX_STENCIL_AXES]; /* the ghosts of the axis hold cells from its other end */
-  bool is_fused;
+  bool needs_directory;
   bool needs_map;
+  bool needs_cells;
   int depth; /* of a pass */
 } clmvi_marking;
 

@@ -193,20 +193,33 @@ static cl_int prepare_set(clmvi_points *self, clmv_stencil stencil, size_t numbe
   return clmvi_copy_prepare(stencil->context, &both.given, &both.staged);
 }
 
-static cl_int upload_tables(clmvi_points *self, clmv_stencil stencil) {
-  const bool is_fused = clmvi_is_fused(stencil);
-  clmvi_marking marking = {
-      .problem = &stencil->problem,
-      .sets = self->sets.items,
-      .set_count = self->sets.count,
-      .is_fused = is_fused,
-      .needs_map = is_fused && !clmvi_is_cpu(&stencil->facts) && stencil->problem.axes > 1,
-      .depth = is_fused ? clmvi_contest_winner(&stencil->contest)->sweep.depth : 1};
+static clmvi_marking marking_for(const clmvi_points *self, clmv_stencil stencil) {
+  clmvi_marking marking = {.problem = &stencil->problem,
+                           .sets = self->sets.items,
+                           .set_count = self->sets.count,
+                           .needs_cells = !clmvi_is_fused(stencil),
+                           .depth = 1};
+  for (const clmvi_kernel *kernel = stencil->kernels; kernel < stencil->kernels + CLMVI_DUTIES;
+       kernel++) {
+    if (!kernel->kernel)
+      continue;
+    const bool visits = clmvi_visits_points(&kernel->sweep, &stencil->problem);
+    marking.needs_cells |= !visits;
+    marking.needs_directory |= visits;
+    marking.needs_map |=
+        visits && !clmvi_is_cpu(&stencil->facts) && kernel->sweep.reach[CLMVI_Z] > 0;
+    marking.depth = (int)clmvi_max(marking.depth, kernel->sweep.depth);
+  }
   for (int axis = 0; axis < stencil->problem.axes && stencil->halo; axis++)
     marking.is_ring[axis] =
         stencil->halo->transport->periodic[axis] && stencil->neighbours[axis][0];
+  return marking;
+}
+
+static cl_int upload_tables(clmvi_points *self, clmv_stencil stencil,
+                            const clmvi_marking *marking) {
   clmvi_bytes contents = {0};
-  cl_int status = clmvi_marks_make(&self->marks, &contents, &marking);
+  cl_int status = clmvi_marks_make(&self->marks, &contents, marking);
   self->bytes = (int64_t)contents.count;
   if (status == CL_SUCCESS)
     status = clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, self->bytes,
@@ -219,10 +232,11 @@ static cl_int upload_tables(clmvi_points *self, clmv_stencil stencil) {
 cl_int clmvi_points_build(clmvi_points *self, clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
   self->group = GROUP;
-  CLMVI_TRY(upload_tables(self, stencil));
+  const clmvi_marking marking = marking_for(self, stencil);
+  CLMVI_TRY(upload_tables(self, stencil, &marking));
   for (size_t i = 0; i < self->sets.count; i++)
     CLMVI_TRY(prepare_set(self, stencil, i));
-  for (int i = 0; i < problem->field_count && !clmvi_is_fused(stencil); i++)
+  for (int i = 0; i < problem->field_count && marking.needs_cells; i++)
     if (clmvi_is_probed(&problem->arrays[i]))
       CLMVI_TRY(build_kernel(self, stencil, CLMVI_VISIT, problem->arrays[i].type));
   return CL_SUCCESS;

@@ -267,6 +267,7 @@ void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
       solo->field_count += write.is_written;
       solo->arrays[place] = whole->arrays[i];
       solo->arrays[place].role = role;
+      solo->arrays[place].confines = 0;
       solo->arrays[place].has_sources = solo->arrays[place].has_receivers = false;
       solo->footprints[place] = own->alone->footprints[i];
       write.is_copy = false;

@@ -50,6 +50,7 @@ typedef struct clmvi_array {
   int number;                     /* among all the stencil's, where a problem has only some */
   bool repeats[CLMVI_AXIS_SLOTS]; /* it is an input that is broadcast along the user's axis */
   bool is_flat;                   /* so a kernel finds one number for all of a row */
+  uint32_t confines;              /* see confines.h: a bit for each stage, or 0 */
   bool has_sources;
   bool has_receivers;
 } clmvi_array;
@@ -150,6 +151,7 @@ typedef struct clmvi_problem {
   int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
   bool has_neighbours;
   clmvi_seating seating;
+  clmvi_region boxes[CLMV_MAX_STENCIL_STAGES]; /* see confines.h */
   /* If two axes are merged, the problem as the user wrote it. Otherwise NULL. */
   const struct clmvi_problem *written;
 } clmvi_problem;

@@ -13,8 +13,10 @@ static cl_int keep_text(char **kept, const char *text, const char *name) {
   const size_t length = strnlen(text, MAX_TEXT_BYTES + 1);
   if (length > MAX_TEXT_BYTES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the %s has more than %zu bytes", name, MAX_TEXT_BYTES);
-  *kept = strdup(text);
-  return clmvi_allocated(*kept, length + 1);
+  *kept = malloc(length + 1);
+  CLMVI_TRY(clmvi_allocated(*kept, length + 1));
+  memcpy(*kept, text, length + 1);
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_recipe_add_stage(clmvi_recipe *recipe, const char *body, int axes, const int64_t *low,

@@ -155,10 +155,10 @@ cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const cl
 }
 
 cl_int clmvi_solo_run(clmv_stencil stencil, int stage, const clmvi_pass *pass, int64_t number,
-                      clmvi_chain *chain) {
+                      bool is_needed, clmvi_chain *chain) {
   const clmvi_solo *solo = &stencil->solos[stage];
-  const job self = {stencil, solo->part,   &solo->part->kernels[CLMVI_MAIN],
-                    pass,    &solo->cells, chain};
+  const clmvi_region *cells = is_needed ? &solo->cells : &(clmvi_region){0};
+  const job self = {stencil, solo->part, &solo->part->kernels[CLMVI_MAIN], pass, cells, chain};
   if (stencil->halo && solo->exchanged != 0)
     return launch_with_round(&self, inputs_go_alone(stencil) + number * rounds_in_a_pass(stencil) +
                                         count_exchanging(stencil, stage));

@@ -33,6 +33,7 @@ typedef struct clmvi_solo {
   clmv_stencil part;  /* a bare stencil, with the stage's problem and its kernel */
   clmvi_region cells; /* of a launch; there may be none */
   bool is_partial;    /* those are not all, on some rank */
+  bool only_reduces;  /* so it is needed only in a last step */
   uint64_t displaced; /* the arrays that it cannot write where it reads them */
   uint64_t exchanged; /* those whose ghosts it reads, but for the inputs */
 } clmvi_solo;

@@ -60,6 +60,8 @@ CLMV_INLINE void clmv_load_arrival(clmv_brick *to, const clmv_launch *launch, in
                    first[CLMVI_X] + i);
         continue;
       }
+      if (!clmv_is_moved(array, z, place->y[j], place->x[vector]))
+        continue;
       __global const uchar *source =
           clmv_address(launch, array, false, z, place->y[j], place->x[vector]);
       if (in_result)

@@ -329,7 +329,7 @@ CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
   return bad;
 }
 
-CLMV_ONCE void clmv_step_tile(const clmv_launch *restrict launch, const int *numbers) {
+CLMV_ONCE void clmv_step_tile(CLMV_OWN_LAUNCH, const int *numbers) {
   const clmvi_pass_info *pass = &launch->given.pass;
   const int strides[] = CLMV_STRIDES;
   const int bricks[] = {CLMV_CZ, CLMV_CY, CLMV_CX};

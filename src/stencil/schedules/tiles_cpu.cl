@@ -11,7 +11,7 @@
 #include "../kernels/lanes.cl"
 #include "ahead.cl"
 #include "rings.cl"
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
 #include "points_cpu.cl"
 #endif
 
@@ -267,7 +267,7 @@ CLMV_INLINE void clmv_advance(const clmv_tile *self, int level, int front, clmv_
   if (phase == own)                                                                                \
     clmv_update_plane(self, &held, step, own, z, cursor);
   CLMV_EACH_PHASE(CLMV_UPDATE_IN)
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
   const clmv_round round = {self, step, phase, z};
   clmv_visit_plane(&round, &held);
 #endif
@@ -278,8 +278,7 @@ CLMV_INLINE void clmv_advance(const clmv_tile *self, int level, int front, clmv_
     clmv_store(self, field, z, cursor);
 }
 
-CLMV_ONCE void clmv_sweep_tile(const clmv_launch *restrict launch, CLMV_RING uchar *memory,
-                               const int *numbers) {
+CLMV_ONCE void clmv_sweep_tile(CLMV_OWN_LAUNCH, CLMV_RING uchar *memory, const int *numbers) {
   const clmvi_pass_info *pass = &launch->given.pass;
   const int strides[] = CLMV_STRIDES;
   const int before[] = CLMV_BEFORE;

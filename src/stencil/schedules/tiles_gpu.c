@@ -114,8 +114,9 @@ const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
   const int64_t queued_bricks = (int64_t)sweep->levels * queue_planes(sweep) * problem->array_count;
   if (sweep->streams && queued_bricks * clmvi_product(sweep->brick) > MAX_QUEUED_CELLS)
     return "an item would hold too many cells";
-  if (clmvi_has_points(problem) && trail_planes(sweep, problem) > 64)
-    return "the pass is too deep to follow its points";
+  if (clmvi_visits_points(sweep, problem) &&
+      clmvi_max(trail_planes(sweep, problem), clmvi_product(sweep->brick)) > 64)
+    return "an item cannot follow the points in so many cells or planes";
 
   sweep->vector_cells = clmvi_bricks_vector_cells(sweep, problem);
   const clmvi_sharing plan = clmvi_sharing_plan(sweep, problem, facts);

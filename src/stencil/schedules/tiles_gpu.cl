@@ -21,7 +21,7 @@
 #include "share.cl"
 
 #include "arrivals.cl"
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
 #include "points_gpu.cl"
 #endif
 
@@ -37,7 +37,7 @@ typedef struct clmv_stream {
 #if CLMV_GATHERS
   clmv_around gathered;
 #endif
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
   clmv_trail trail;
 #endif
   __local clmv_word *buffers;
@@ -207,12 +207,13 @@ CLMV_INLINE void clmv_step(clmv_stream *self, const clmv_launch *launch, clmv_br
 CLMV_INLINE void clmv_make_level(clmv_stream *self, const clmv_launch *launch, clmv_brick *plane,
                                  int step, int phase, bool steady) {
   clmv_step(self, launch, plane, step, phase, steady);
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
   const int lag = clmv_lag(step * CLMV_PHASES + phase + 1);
   if (clmv_visits_any(phase) && clmv_trail_has(&self->trail, lag) &&
       (steady || step < launch->given.pass.steps)) {
     const int first[] = {self->first[CLMVI_Z] - lag, self->first[CLMVI_Y], self->first[CLMVI_X]};
-    clmv_visit_brick(plane, launch, first, &self->region, step, phase);
+    clmv_visit_brick(plane, launch, &self->trail, &self->wrapped, first, &self->region, step,
+                     phase);
   }
 #endif
 }
@@ -222,7 +223,7 @@ CLMV_INLINE void clmv_load_ahead(clmv_stream *self, const clmv_launch *launch, i
   const int first[] = {z, self->first[CLMVI_Y], self->first[CLMVI_X]};
   CLMV_EACH_ARRAY(
       clmv_load_arrival(&self->ahead, launch, array, first, &self->wrapped, &self->region));
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
   clmv_trail_extend(&self->trail, launch, &self->wrapped);
 #endif
   const bool wraps = self->wrapped.z + 1 >= launch->given.pass.length[CLMVI_Z];
@@ -303,7 +304,7 @@ CLMV_KERNEL(CLMV_ITEMS) {
   self.first[CLMVI_Z] -= pass->steps * CLMV_LEAD_PLANES;
   clmv_place_column(&self.wrapped, self.first, pass->length);
   CLMV_EACH_ARRAY(clmv_clear_queues(&self, array));
-#if CLMV_PROBES > 0
+#if CLMV_VISITS
   clmv_trail_begin(&self.trail, &launch, &self.wrapped);
 #endif
   clmv_load_ahead(&self, &launch, self.first[CLMVI_Z]);

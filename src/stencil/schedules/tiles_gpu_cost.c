@@ -1,6 +1,7 @@
 /* Counts the instructions, registers and bytes of a pass of tiles_gpu.cl. */
 #include "stencil/schedules/tiles_gpu_cost.h"
 
+#include "stencil/program/confines.h"
 #include "stencil/schedules/share.h"
 #include "stencil/schedules/tiles_gpu.h"
 #include "stencil/sweep/bricks.h"
@@ -149,7 +150,8 @@ static void add_trips(clmvi_gpu_load *load, const clmvi_sweep *sweep, const clmv
                       int array) {
   const double cells = (double)clmvi_product(sweep->brick);
   const double words = clmvi_gpu_cell_words(&problem->arrays[array]);
-  const double moved = clmvi_gpu_trips(sweep, problem, array) * cells;
+  const double moved =
+      clmvi_gpu_trips(sweep, problem, array) * cells * clmvi_moved_share(problem, array);
   const double accesses = moved / (double)sweep->vector_cells;
   load->issue += accesses * ACCESS_SLOTS;
   load->pipe += words * moved * CLMVI_GPU_PIPE_SLOTS;

@@ -1,6 +1,8 @@
 /* The parts of a GPU's model that do not depend on the schedule. */
 #include "stencil/sweep/model_gpu.h"
 
+#include "stencil/program/confines.h"
+
 #include <math.h>
 
 static const double SLOT_SECONDS = 1.34e-10;
@@ -93,7 +95,8 @@ double clmvi_gpu_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem,
     cells += own * SPLIT_SECTOR_BYTES / (double)written_row;
   const double row_waste = WASTED_ROW_BYTES / ((double)sweep->tile[CLMVI_X] * size);
   const double further_accesses = (double)sweep->brick[CLMVI_X] / (double)sweep->vector_cells - 1;
-  return size * cells * (1 + row_waste) * (1 + SPLIT_ACCESS * further_accesses);
+  return clmvi_moved_share(problem, array) * size * cells * (1 + row_waste) *
+         (1 + SPLIT_ACCESS * further_accesses);
 }
 
 double clmvi_gpu_single_step_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem,

@@ -48,8 +48,20 @@ double clmvi_sweep_estimate(const clmvi_sweep *sweep, const clmvi_problem *probl
   return seconds / sweep->depth;
 }
 
+/* Only a field is in memory after every step. */
+static bool has_points_beside_fields(const clmvi_problem *problem) {
+  for (int i = clmvi_count_up_to(problem, CLMVI_FIELD); i < problem->field_count; i++)
+    if (clmvi_is_probed(&problem->arrays[i]))
+      return true;
+  return false;
+}
+
 bool clmvi_is_one_update(const clmvi_problem *problem) {
-  return problem->later_phases == 0 && !clmvi_has_points(problem);
+  return problem->later_phases == 0 && !has_points_beside_fields(problem);
+}
+
+bool clmvi_visits_points(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  return clmvi_has_points(problem) && (sweep->depth > 1 || !clmvi_is_one_update(problem));
 }
 
 int clmvi_axis_in_memory_order(const clmvi_problem *problem, int kernel_axis) {

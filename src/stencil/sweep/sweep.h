@@ -91,6 +91,10 @@ static inline bool clmvi_skips_followers(const clmvi_sweep *sweep) {
   return sweep->overwrites && sweep->levels == 1;
 }
 
+/* Whether the kernel adds sources and takes samples. A pass of one update leaves that to a small
+ * launch after it, and so pays nothing in registers. */
+bool clmvi_visits_points(const clmvi_sweep *sweep, const clmvi_problem *problem);
+
 /* ---- For the search ---- */
 
 /* A sweep without sizes. */

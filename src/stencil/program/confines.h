@@ -1,0 +1,17 @@
+/* A field is confined if only stages with regions use it, each at its own cell: the memory of an
+ * absorbing layer is. A GPU's kernels move it only within the boxes of those stages, which are
+ * their regions in whole vectors. So its spare holds nothing else, and the rest never leaves its
+ * home. */
+#ifndef CLMVI_STENCIL_PROGRAM_CONFINES_H
+#define CLMVI_STENCIL_PROGRAM_CONFINES_H
+
+#include "stencil/program/recipe.h"
+
+/* Finds the confined fields of a problem that has its layout and no neighbours. It also counts the
+ * operations of each stage only where that has its region. */
+void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe);
+
+/* The part of an array's cells that kernels move. */
+double clmvi_moved_share(const clmvi_problem *problem, int array);
+
+#endif
