@@ -33,6 +33,12 @@ static clmv_view draw_source(uint64_t *state, const reduction_trial *how) {
     view = random_shape(state, elements);
   while (view.element_size != 1 || (view.rank > 3) != how->form.has_many_axes ||
          (how->ranks > 0 && view.rank == 0));
+  /* Many short rows, which a GPU takes in another way. */
+  const int64_t row = random_between(state, 32, 200);
+  if (view.rank == 2 && elements / row >= 64 && random_one_in(state, 2)) {
+    view.shape[0] = elements / row;
+    view.shape[1] = row;
+  }
   set_type(&view, how->form.type, numbers);
   return view;
 }

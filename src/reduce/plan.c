@@ -149,6 +149,9 @@ static int64_t share_on_gpu(clmvi_reduce_plan *self, int64_t terms, bool has_nei
          (int64_t)launch->lanes * CLMVI_GPU_BLOCK < launch->row.length)
     launch->lanes *= 2;
   launch->piece_length = launch->lanes * CLMVI_GPU_BLOCK;
+  launch->spacing = launch->lanes;
+  launch->across = launch->row;
+  launch->across.length = launch->lanes;
   return clmvi_min(GPU_UNIT_ITEMS * facts->compute_units / self->batch, items) / launch->team;
 }
 
@@ -176,6 +179,32 @@ static void share(clmvi_reduce_plan *self, const clmvi_reduce_request *request,
   const int64_t total_bytes = self->words * (int64_t)sizeof(int64_t);
   parts = clmvi_min(parts, request->terms * size / (TERMS_PER_TOTAL * total_bytes));
   self->terms.parts = clmvi_max(parts, 1 + request->terms / MOST_JOB_TERMS);
+}
+
+/* Rows of up to so many pieces would leave much of their last one idle. Their blocks go across so
+ * many rows at least, and lanes may idle by this part. */
+static const int64_t FEW_PIECES = 16;
+static const int64_t MANY_ROWS = 4 * CLMVI_GPU_BLOCK;
+static const int64_t IDLE_PARTS = 16;
+
+/* On a GPU: lets the lanes take all of a short row, and a block one term from each of several rows.
+ * Returns the axis that is then cut into pieces. */
+static clmvi_reduce_axis *turn_blocks(clmvi_reduce_parameters *launch, axis_list *reduced,
+                                      clmvi_reduce_axis *row) {
+  clmvi_reduce_axis *other = &reduced->items[row == reduced->items];
+  if (reduced->count < 2 || other->length < MANY_ROWS || launch->team < MOST_LANES ||
+      row->length < MOST_LANES || row->length > FEW_PIECES * launch->piece_length)
+    return row;
+  launch->lanes = launch->team;
+  while (launch->lanes > MOST_LANES &&
+         clmvi_round_up(row->length, launch->lanes) > row->length + row->length / IDLE_PARTS)
+    launch->lanes /= 2;
+  launch->across = *row;
+  launch->row = *other;
+  launch->piece_length = CLMVI_GPU_BLOCK;
+  launch->spacing = 1;
+  row->length = 1;
+  return other;
 }
 
 /* ---- The whole ---- */
@@ -213,7 +242,7 @@ void clmvi_reduce_plan_find(clmvi_reduce_plan *self, const clmvi_reduce_request 
   clmvi_reduce_axis *row = &reduced.items[choose_row(&reduced)];
   launch->row = *row;
   share(self, request, &outputs, facts);
-  cut_row(launch, row);
+  cut_row(launch, turn_blocks(launch, &reduced, row));
 
   launch->pieces = request->terms > 0;
   for (int i = 0; i < reduced.count; i++) {

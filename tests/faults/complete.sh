@@ -24,6 +24,6 @@ done
 pure='^clmv_(view_|impl_|.*_name$|(type_size|version|last_error|split|kernel_header)$)'
 exports=$(symbols --defined-only "$@" | grep '^clmv_' | grep -Ev "$pure")
 for name in $exports; do
-  grep -qw "$name" "$(dirname "$0")"/*.c || { echo "$name is in no scenario" && status=1; }
+  grep -qw "$name" "$(dirname "$0")"/*.[ch] || { echo "$name is in no scenario" && status=1; }
 done
 exit $status

@@ -1,7 +1,7 @@
 /* Stencils. A failure before the end of a build is final, so the scenario starts again. */
 #include "stencil/run/state.h"
 
-#include "scenarios.h"
+#include "loops.h"
 
 static const clmv_field_options WRAPS = {sizeof WRAPS, .rule = BOTH(CLMV_RULE_WRAP)};
 
@@ -152,6 +152,47 @@ static void play_timed(const scenario *what) {
   expect_line(u, LINE(52, 53, 54, 51));
 }
 
+static void play_factors(const scenario *what) {
+  memory *u = new_line(what->dst, LINE(1, 2, 3, 4));
+  clmv_stencil stencil = NULL;
+  RETRY(clmv_stencil_create_from_factors(on.context, &u->view, &WRAPS, (int64_t[]){3},
+                                         (const double *[]){(double[]){1, 0, 10}}, PLAIN,
+                                         &stencil));
+  spared = true;
+  OK(clmv_stencil_build(stencil));
+  RETRY(clmv_enqueue_stencil(stencil, queue, 1, LINK));
+  OK(clmv_stencil_release(stencil));
+  expect_line(u, LINE(24, 31, 42, 13));
+}
+
+static cl_int build_loop(const small_loop *loop, clmv_stencil stencil) {
+  describe_loop(loop, stencil);
+  return clmv_stencil_build(stencil);
+}
+
+/* The variant is the schedule. Its build takes long, so only the other's is struck. */
+static void play_loop(const scenario *what) {
+  const clmv_stencil_options *pins = PINS(.schedule = (clmv_schedule)what->variant);
+  small_loop loop;
+  open_loop(&loop, what, LINE(1, 2, 3, 4));
+  clmv_stencil stencil = NULL;
+  spared = what->variant == CLMV_SCHEDULE_PLAIN;
+  while (FAILS(clmv_stencil_create(on.context, NULL, 1, NULL, pins, &stencil)) ||
+         FAILS(build_loop(&loop, stencil)))
+    OK(clmv_stencil_release(stencil));
+  spared = false;
+  RETRY(rebind_loop(&loop, stencil));
+  while (FAILS(clmv_enqueue_stencil(stencil, queue, 2, LINK))) {
+    OK(clmv_stencil_set_step(stencil, 0));
+    restore(loop.u);
+  }
+  ENDURES(clmv_stencil_release(stencil));
+  expect_line(loop.u, as_floats(LINE(108, 212, 12, 8)));
+  expect_line(loop.copy, as_floats(LINE(108, 212, 12, 8)));
+  expect_line(loop.peak, as_floats(LINE(212)));
+  expect_line(loop.trace, as_floats(LINE(3, 108)));
+}
+
 static void play_mistake(const scenario *what) {
   const clmv_view u = new_line(what->dst, LINE(1, 2, 3, 4))->view;
   for (bool failed = true; failed;) {
@@ -173,5 +214,12 @@ const scenario STENCIL_SCENARIOS[] = {
     {.name = "stencil from weights", play_weights, BUFFER},
     {.name = "stencil that is measured", play_weights, PINNED, .variant = true},
     {.name = "stencil that is timed on a sample", play_timed, BUFFER},
+    {.name = "stencil from factors", play_factors, BUFFER},
+    {.name = "time loop", play_loop, BUFFER, BUFFER, .variant = CLMV_SCHEDULE_RESIDENT},
+    {.name = "time loop in launches, with series on the host",
+     play_loop,
+     BUFFER,
+     PAGEABLE,
+     .variant = CLMV_SCHEDULE_PLAIN},
     {.name = "stencil with a mistake", play_mistake, BUFFER},
     {0}};

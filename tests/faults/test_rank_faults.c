@@ -1,7 +1,7 @@
 /* The same for libclmove_mpi:  mpirun -n 2 test_rank_faults [PATTERN]
  * The fault strikes one rank alone, or both at the same call. Every rank returns, and learns of it
  * in that call or in its next. */
-#include "scenarios.h"
+#include "loops.h"
 
 #include "tests/mpi/world.h"
 
@@ -138,6 +138,27 @@ static void play_stencil(const scenario *what) {
   expect_line(block, after);
 }
 
+/* All its runs fail on both ranks or on neither. */
+static void play_loop(const scenario *what) {
+  small_loop loop;
+  open_loop(&loop, what, rank ? LINE(3, 4) : LINE(1, 2));
+  clmv_stencil stencil = NULL;
+  OK(clmv_stencil_create(on.context, NULL, 1, NULL, PINS(.schedule = CLMV_SCHEDULE_PLAIN),
+                         &stencil));
+  describe_loop(&loop, stencil);
+  OK(clmv_mpi_stencil_build(stencil, ring));
+  for (reach outcome; (outcome = FAILS_ON(clmv_enqueue_stencil(stencil, queue, 2, LINK)));) {
+    assert_int_equal(outcome, ALL_RANKS);
+    OK(clmv_stencil_set_step(stencil, 0));
+    restore(loop.u);
+  }
+  ENDURES(clmv_stencil_release(stencil));
+  expect_line(loop.u, as_floats(rank ? LINE(12, 8) : LINE(108, 212)));
+  expect_line(loop.copy, as_floats(rank ? LINE(12, 8) : LINE(108, 212)));
+  expect_line(loop.peak, as_floats(LINE(212)));
+  expect_line(loop.trace, as_floats(LINE(3, 108)));
+}
+
 static void play_dealing(const scenario *what) {
   memory *grid = new_line(what->src, LINE(1, 2, 3, 4)), *block = new_line(what->dst, LINE(0, 0)),
          *back = new_line(what->src, LINE(0, 0, 0, 0));
@@ -195,6 +216,7 @@ static const scenario ON_EACH[] = {
 /* These take long, and both ranks make the same calls. */
 static const scenario ON_SECOND[] = {
     {.name = "building a measured stencil", play_stencil, BUFFER, .variant = MEASURE},
+    {.name = "time loop", play_loop, BUFFER, BUFFER},
     {.name = "reduction", play_reducing, BUFFER, BUFFER},
     {.name = "dot product of host arrays", play_reducing, PAGEABLE, PAGEABLE, .variant = true},
     {.name = "halo that is rebound", play_halo, BUFFER, .variant = REBINDING},

@@ -217,7 +217,6 @@ TEST(mistakes_name_their_cause) {
       {"int clmv_bad = 0;", "are the library's"},
       {"float f(float x) { return x; }", "a body has no functions"},
       {"u_next = u_next(0,-1);", "read in a later stage"},
-      {"#define SET u_next = 1\n", "u_next is never assigned"},
       {"for (int i = 0; i < 2; i++) u_next += 1;", "u_next is not assigned before its use"},
       {"struct { __global const float *p; } s = {t}; u_next = *s.p;", "could not be checked"},
       {"#define D(x) x##x##x##x##x##x##x##x\n#define E(x) D(x)\nE(E(E(E(E(E(E(E(E(E(a))))))))))",

@@ -36,6 +36,7 @@ TEST(a_mistake_in_the_body_shows_its_line) {
       {"u_next = CLMV_INDEX(2);",
        "line 1 of the body: CLMV_INDEX names an axis that the grid lacks"},
       {"u_next = v(0,0);", "line 1 of the body"},
+      {"#define SET u_next = 1\n", "u_next is never assigned"},
       {"int next = u(0,0); // u_next", "u_next is never assigned"},
       {"int a = u_next;", "u_next is not assigned"},
       {"u_next += 1;", "line 1 of the body: u_next is not assigned"},
@@ -93,7 +94,9 @@ TEST(unfit_arrays_are_refused) {
   view.type = CLMV_TYPE_OPAQUE;
   refuse_field(view, NULL, CLMV_ERROR_TYPE, "no number type");
   view.type = CLMV_TYPE_INT16;
-  refuse_field(view, NULL, CLMV_ERROR_TYPE, "several numbers");
+  view.rank += 3;
+  view.shape[2] = view.shape[3] = view.shape[4] = 1;
+  refuse_field(view, NULL, CLMV_ERROR_ARGUMENT, "its components have more than 3 axes");
   view = u;
   view.strides[0] = 0;
   refuse_field(view, NULL, CLMV_ERROR_SELF_OVERLAP, "overlaps itself");
@@ -134,7 +137,7 @@ TEST(limits_are_named) {
     snprintf(name, sizeof name, "p%d", i);
     status = clmv_stencil_add_input(stencil, name, &u, NULL);
   }
-  REFUSED(status, CLMV_ERROR_ARGUMENT, "at most 64 fields and inputs");
+  REFUSED(status, CLMV_ERROR_ARGUMENT, "at most 64 arrays");
   OK(clmv_stencil_release(stencil));
 }
 

@@ -49,6 +49,9 @@ typedef struct clmvi_reduce_axis {
 typedef struct clmvi_reduce_parameters {
   int64_t offsets[2]; /* in each source */
   clmvi_reduce_axis row;
+  /* On a GPU, lanes lie along this. Either it is the start of a piece, and a lane's terms are
+   * `spacing` apart; or it is another axis, and a piece has all of that for each of its terms. */
+  clmvi_reduce_axis across;
   clmvi_reduce_axis axes[CLMVI_REDUCE_AXES]; /* the fastest first, and those of pieces before all */
   int64_t pieces;                            /* of each output */
 
@@ -69,7 +72,7 @@ typedef struct clmvi_reduce_parameters {
   int32_t team;   /* on a GPU, the work-items of a job */
   int32_t lanes;  /* and those among them that share a piece */
   int32_t bundle; /* on a CPU, the outputs of a work-item */
-  int32_t unused;
+  int32_t spacing;
 } clmvi_reduce_parameters;
 
 #endif

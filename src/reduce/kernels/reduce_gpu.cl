@@ -7,26 +7,43 @@
 #define EACH_TERM_ALONE EACH_TERM
 #include "common.cl"
 
+/* Adds the terms from `first` on of a piece of `count`, as far as a block takes them. All its loads
+ * are on their way before the first is needed. */
+INLINE void add_block(total *sum, const clmvi_reduce_parameters *given, __global const uchar *a,
+                      __global const uchar *b, int first, int count) {
+  const long steps[] = {given->spacing * given->row.strides[0],
+                        given->spacing * given->row.strides[1]};
+  const bool is_whole = first + (CLMVI_GPU_BLOCK - 1) * given->spacing < count;
+  term terms[CLMVI_GPU_BLOCK];
+  if (is_whole) {
+    EACH_TERM (i, count)
+      terms[i] = read_term(a + i * steps[0], b + i * steps[1]);
+  } else {
+    EACH_TERM (i, count) {
+      const int own = first + i * given->spacing < count ? i : 0;
+      const term found = read_term(a + own * steps[0], b + own * steps[1]);
+      terms[i] = own == i ? found : 0;
+    }
+  }
+  add_terms(sum, terms, CLMVI_GPU_BLOCK);
+}
+
 INLINE void add_part(total *sum, const clmvi_reduce_parameters *given, __global const uchar *a,
                      __global const uchar *b, long output, long part, int member) {
   const int lane = member & (given->lanes - 1);
+  const int first = lane & (given->spacing - 1);
   const int crews = given->team / given->lanes;
-  const long *strides = given->row.strides;
+  const long *strides = given->across.strides;
   place start;
   find_output(&start, given, output);
   for (long piece = part * crews + member / given->lanes; piece < given->pieces;
        piece += given->parts * crews) {
     place here = start;
     const int count = find_piece(&here, given, piece);
-    long in_a = here.at[0] + lane * strides[0];
-    long in_b = here.at[1] + lane * strides[1];
-    term terms[CLMVI_GPU_BLOCK];
-    EACH_TERM (i, count) {
-      terms[i] = lane + i * given->lanes < count ? read_term(a + in_a, b + in_b) : 0;
-      in_a += given->lanes * strides[0];
-      in_b += given->lanes * strides[1];
-    }
-    add_terms(sum, terms, CLMVI_GPU_BLOCK);
+#pragma unroll 1
+    for (int x = lane; x < (int)given->across.length && first < count; x += given->lanes)
+      add_block(sum, given, a + here.at[0] + x * strides[0], b + here.at[1] + x * strides[1], first,
+                count);
   }
 }
 

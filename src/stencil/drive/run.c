@@ -161,7 +161,11 @@ static cl_int conclude(run *self, int64_t passes, bool ends_run, cl_int status) 
     status = clmvi_chain_seal(&self->batch.chain);
   if (status != CL_SUCCESS && (self->agreement.blocks || stencil->halo))
     clmvi_chain_drain(&self->batch.chain);
-  return clmvi_run_conclude(stencil, passes, &self->agreement, status);
+  const cl_int common = clmvi_run_conclude(stencil, passes, &self->agreement, status);
+  /* Another rank has failed, and this one's commands may still be at its arrays. */
+  if (common != status)
+    clmvi_chain_drain(&self->batch.chain);
+  return common;
 }
 
 static cl_int record(clmvi_step_batch *self) {

@@ -6,6 +6,8 @@
 #include "stencil/schedules/share.h"
 #include "stencil/sweep/bricks.h"
 
+#include <math.h>
+
 /* ---- Sizes ---- */
 
 /* Longer queues allow deeper passes. Beyond this they would take a compiler minutes, and fit no
@@ -17,6 +19,17 @@ static const int64_t WINDOW_CELLS_AT_ONCE = 4;
 
 /* An unrolled steady loop moves no queue, but has to fit the cache of instructions. */
 static const int64_t MAX_UNROLLED_OPERATIONS = 4000;
+
+/* With several stages, the time to compile grows faster than the copies of an update in the code,
+ * times its stages and its arrays. NVIDIA takes about 10 s for this product. */
+static const double MAX_STAGED_CODE = 1200;
+
+static bool has_room_for(const clmvi_sweep *sweep, const clmvi_problem *problem, int arrivals) {
+  const int updates = sweep->streams ? arrivals * sweep->levels : clmvi_phase_count(problem);
+  const double size = sqrt((double)clmvi_product(sweep->brick)) * updates * problem->stage_count *
+                      problem->array_count;
+  return problem->stage_count == 1 || size <= MAX_STAGED_CODE;
+}
 
 static const int PREFETCHED_PLANES = 4;
 static const int MOST_PREFETCHED_ARRAYS = 4;
@@ -64,7 +77,9 @@ int clmvi_tiles_gpu_period(const clmvi_sweep *sweep, const clmvi_problem *proble
   const int64_t updates = sweep->depth * clmvi_product(sweep->brick);
   const int64_t operations = updates * problem->operations * clmvi_word(problem) / 4;
   const int planes = longest_queue(sweep, problem);
-  return operations * planes > MAX_UNROLLED_OPERATIONS ? 1 : planes;
+  if (operations * planes <= MAX_UNROLLED_OPERATIONS && has_room_for(sweep, problem, 1 + planes))
+    return planes;
+  return has_room_for(sweep, problem, 2);
 }
 
 /* A deep pass over rows has few bytes on their way at once, if it has few arrays. So it asks the
@@ -114,6 +129,8 @@ const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
   const int64_t queued_bricks = (int64_t)sweep->levels * queue_planes(sweep) * problem->array_count;
   if (sweep->streams && queued_bricks * clmvi_product(sweep->brick) > MAX_QUEUED_CELLS)
     return "an item would hold too many cells";
+  if (!has_room_for(sweep, problem, 1))
+    return "a pass of so many stages would take too long to compile";
   if (clmvi_visits_points(sweep, problem) &&
       clmvi_max(trail_planes(sweep, problem), clmvi_product(sweep->brick)) > 64)
     return "an item cannot follow the points in so many cells or planes";
