@@ -246,10 +246,10 @@ class _StencilInfo(TypedDict):
     step_seconds: float
     temporary_bytes: int
 
-@final
 # The name and the component; dense positions, or dense cells with any weights; and the series.
 _Points: TypeAlias = tuple[bytes, int, View | None, View | None, View | None, View, object]
 
+@final
 class Stencil:
     def __new__(
         cls,

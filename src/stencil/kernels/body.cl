@@ -42,7 +42,7 @@
                                       CLMV_INTEGER(dc), CLMV_FOOTPRINT_##array)),                  \
                "an offset of " name " is beyond the radius"),                                      \
    to_number(CLMV_MADE >> array % CLMV_ARRAYS & 1                                                  \
-                 ? clmv_made.fields[array % CLMV_ARRAYS % CLMV_FIELDS]                             \
+                 ? clmv_made.clmv_cells[array % CLMV_ARRAYS % CLMV_FIELDS]                         \
                  : CLMV_READ_PIXEL(clmv_here, array, dz, dy, dx, dc)))
 
 /* An unsigned 0 less 1 is -1. */
@@ -67,7 +67,7 @@ CLMV_INLINE clmv_word clmv_read_at(const clmv_cell *cell, uint *bad, const clmv_
       bad, clmv_culprit(array),
       CLMV_FITS(dz, dy, dx, dc, low_z, high_z, low_y, high_y, low_x, high_x, low_c, high_c, star));
   if (are_made >> clmv_array_of(array) & 1)
-    return made->fields[clmv_array_of(array)];
+    return made->clmv_cells[clmv_array_of(array)];
   /* One that strays reads the cell itself. */
   return CLMV_READ_PIXEL(cell, array, fits ? (int)dz : 0, fits ? (int)dy : 0, fits ? (int)dx : 0,
                          fits ? (int)dc : 0);

@@ -323,8 +323,8 @@ CLMV_INLINE void clmv_update_brick(clmv_brick *next, const clmv_launch *launch,
 #else
         if (!(CLMV_GUARDED || CLMV_READS_MEMORY) || clmv_holds_cell(needed, first, k, j, i)) {
           const clmv_result result = clmv_update(&cell);
-          CLMV_EACH_FIELD(clmv_take_new(next, &cell, array, rims, result.fields[array]));
-          bad[clmv_cell_number(k, j, i)] = result.bad;
+          CLMV_EACH_FIELD(clmv_take_new(next, &cell, array, rims, result.clmv_cells[array]));
+          bad[clmv_cell_number(k, j, i)] = result.clmv_culprit;
         }
 #endif
       }

@@ -356,9 +356,10 @@ typedef struct clmv_cell {
   int phase;
 } clmv_cell;
 
+/* Its members are named among the user's macros. */
 typedef struct clmv_result {
-  clmv_word fields[CLMV_FIELDS];
-  uint bad; /* see body.cl */
+  clmv_word clmv_cells[CLMV_FIELDS];
+  uint clmv_culprit; /* see body.cl */
 } clmv_result;
 
 /* The value of CLMVI_NO_BAD_INDEX. */

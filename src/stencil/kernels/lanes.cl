@@ -153,8 +153,8 @@ CLMV_INLINE uint clmv_update_vector(__private clmv_vectors *next, const clmv_cel
     if (CLMV_GUARDED && !counts)
       continue;
     const clmv_result result = clmv_update(&cell);
-    CLMV_EACH_FIELD(clmv_put(made.of[array], lane, clmv_size(array), result.fields[array]));
-    bad = clmv_worse(bad, counts ? result.bad : CLMV_NO_CULPRIT);
+    CLMV_EACH_FIELD(clmv_put(made.of[array], lane, clmv_size(array), result.clmv_cells[array]));
+    bad = clmv_worse(bad, counts ? result.clmv_culprit : CLMV_NO_CULPRIT);
   }
   CLMV_EACH_FIELD(clmv_move(next->of[array], made.of[array], clmv_size(array)));
   return bad;

@@ -52,7 +52,7 @@ static cl_int print_old_cell(writer *self, int field) {
   if (self->stage->alone->writes[array->number].is_fresh)
     PRINT("%#" PRIx64 "UL", array->initial);
   else if (clmvi_made_before(self->problem, self->recipe, self->number) >> field & 1)
-    PRINT("clmv_made.fields[%d]", field);
+    PRINT("clmv_made.clmv_cells[%d]", field);
   else
     PRINT("clmv_read(clmv_here, %d, 0, 0, 0)", clmvi_use_by(self->problem, self->stage, field));
   return CL_SUCCESS;
@@ -128,7 +128,7 @@ static cl_int write_return(writer *self, bool is_updated) {
     const clmvi_array *array = &self->problem->arrays[i];
     if (!writes(self, i))
       continue;
-    PRINT("clmv_made.fields[%d] = ", i);
+    PRINT("clmv_made.clmv_cells[%d] = ", i);
     if (is_updated) {
       CLMVI_TRY(print_unless_kept(self, i));
       PRINT("CLMV_UNLESS_KEPT(clmv_here, %d, clmv_from_%s(",
@@ -140,7 +140,7 @@ static cl_int write_return(writer *self, bool is_updated) {
     }
     PRINT("; ");
   }
-  PRINT("clmv_made.bad = clmv_bad; return clmv_made;\n");
+  PRINT("clmv_made.clmv_culprit = clmv_bad; return clmv_made;\n");
   return CL_SUCCESS;
 }
 
@@ -186,7 +186,7 @@ static cl_int write_stage(writer *self, const char *name, const clmvi_bytes *run
   CLMVI_TRY(clmvi_readers_define(text, self->problem, self->sweep, self->recipe, self->number));
   PRINT("CLMV_MAKES clmv_result %s_%d(const clmv_cell *clmv_here, clmv_result clmv_made) {\n", name,
         self->number);
-  PRINT("clmv_uint32 clmv_bad = clmv_made.bad;\n");
+  PRINT("clmv_uint32 clmv_bad = clmv_made.clmv_culprit;\n");
   CLMVI_TRY(write_region(self));
   CLMVI_TRY(clmvi_params_declare(text, self->problem));
   for (int i = 0; i < self->problem->field_count; i++)

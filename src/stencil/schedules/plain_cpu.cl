@@ -163,13 +163,13 @@ CLMV_INLINE bool clmv_stores(const clmv_row *row, int field, bool is_frozen) {
 CLMV_INLINE void clmv_keep_cell(clmv_result *result, const clmv_row *row, int field, int x) {
   const clmvi_pass_info *pass = &row->launch->given.pass;
   if (clmv_keeps_row(pass, field, row->z, row->y) || clmv_keeps(pass, field, CLMVI_X, x))
-    result->fields[field] = clmv_get(row->around.rows[field], x, clmv_size(field));
+    result->clmv_cells[field] = clmv_get(row->around.rows[field], x, clmv_size(field));
 }
 
 CLMV_INLINE void clmv_store_cell(const clmv_row *row, int field, int x, bool is_frozen,
                                  const clmv_result *result) {
   if (clmv_stores(row, field, is_frozen))
-    clmv_put(row->results[field], x, clmv_size(field), result->fields[field]);
+    clmv_put(row->results[field], x, clmv_size(field), result->clmv_cells[field]);
 }
 
 /* Returns the update's culprit. */
@@ -182,7 +182,7 @@ CLMV_INLINE uint clmv_step_cell(clmv_row *row, int x, bool is_frozen) {
     result = clmv_update(&cell);
   CLMV_EACH_FIELD(clmv_keep_cell(&result, row, array, x));
   CLMV_EACH_FIELD(clmv_store_cell(row, array, x, is_frozen, &result));
-  return result.bad;
+  return result.clmv_culprit;
 }
 
 CLMV_INLINE void clmv_load_lanes(__private clmv_vectors *next, const clmv_row *row, int field,
