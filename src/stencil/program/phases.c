@@ -196,6 +196,7 @@ static void join_costs(clmvi_problem *problem, const clmvi_stage *stage) {
   }
   for (int i = 0; i < problem->param_count; i++)
     problem->params[i].assumed = clmvi_max(problem->params[i].assumed, alone->params[i].assumed);
+  problem->region_count += stage->has_region;
   problem->operations += alone->operations;
   problem->reads += alone->reads;
   problem->compiled_reads += alone->compiled_reads;
@@ -210,6 +211,7 @@ static void join_costs(clmvi_problem *problem, const clmvi_stage *stage) {
 static void begin(clmvi_problem *problem, int first_stage, int stage_count, int later_phases) {
   problem->first_stage = first_stage;
   problem->stage_count = stage_count;
+  problem->region_count = 0;
   problem->later_phases = later_phases;
   for (int use = 0; use < clmvi_use_count(problem); use++) {
     problem->footprints[use] = (clmvi_footprint){.star = true};

@@ -21,13 +21,16 @@ static const int64_t WINDOW_CELLS_AT_ONCE = 4;
 static const int64_t MAX_UNROLLED_OPERATIONS = 4000;
 
 /* With several stages, the time to compile grows faster than the copies of an update in the code,
- * times its stages and its arrays. NVIDIA takes about 10 s for this product. */
+ * times its stages and its arrays. NVIDIA takes about 10 s for this product. The branch of a region
+ * counts as some more stages. */
 static const double MAX_STAGED_CODE = 1200;
+static const double REGION_STAGES = 1.5;
 
 static bool has_room_for(const clmvi_sweep *sweep, const clmvi_problem *problem, int arrivals) {
   const int updates = sweep->streams ? arrivals * sweep->levels : clmvi_phase_count(problem);
-  const double size = sqrt((double)clmvi_product(sweep->brick)) * updates * problem->stage_count *
-                      problem->array_count;
+  const double stages = problem->stage_count + REGION_STAGES * problem->region_count;
+  const double size =
+      sqrt((double)clmvi_product(sweep->brick)) * updates * stages * problem->array_count;
   return problem->stage_count == 1 || size <= MAX_STAGED_CODE;
 }
 
