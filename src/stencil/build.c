@@ -72,8 +72,8 @@ static bool needs_spare(clmv_stencil stencil, int array) {
   if (clmvi_is_fused(stencil))
     return stencil->problem.arrays[array].role == CLMVI_FIELD &&
            (stencil->problem.has_neighbours || clmvi_needs_spare(&stencil->means, array));
-  for (const clmvi_solo *solo = stencil->solos; solo->part; solo++)
-    if (solo->displaced >> array & 1)
+  for (int stage = 0; stage < stencil->recipe->count; stage++)
+    if (stencil->solos[stage].displaced >> array & 1)
       return true;
   return false;
 }
@@ -153,15 +153,15 @@ cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
   const bool has_slabs = clmvi_is_fused(stencil) && !stencil->problem.has_neighbours;
   for (int i = 0; has_slabs && i < stencil->means.field_count; i++)
     CLMVI_TRY(prepare_slabs(stencil, i));
-  for (const clmvi_solo *solo = stencil->solos; solo->part; solo++)
-    CLMVI_TRY(prepare_regions(stencil, solo));
+  for (int stage = 0; !clmvi_is_fused(stencil) && stage < stencil->recipe->count; stage++)
+    CLMVI_TRY(prepare_regions(stencil, &stencil->solos[stage]));
   return clmvi_reductions_prepare(stencil);
 }
 
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_stencil_place(stencil, stencil->shape));
   clmvi_layout_merge_channels(stencil);
-  if (clmvi_can_confine(&stencil->problem, &stencil->facts))
+  if (!clmvi_is_cpu(&stencil->facts) && !stencil->problem.written && !stencil->empty)
     clmvi_confines_find(&stencil->problem, stencil->recipe);
   CLMVI_TRY(clmvi_fusion_settle(stencil));
   CLMVI_TRY(clmvi_stencil_reserve(stencil));

@@ -199,17 +199,6 @@ static cl_int print_accesses(clmvi_bytes *text, const clmvi_problem *alone) {
   return clmvi_bytes_print(text, "\n");
 }
 
-static cl_int print_launch(clmvi_bytes *text, const clmvi_solo *solos, int stage) {
-  const clmvi_solo *solo = solos;
-  while (solo[1].part && solo[1].part->problem.first_stage <= stage)
-    solo++;
-  const clmvi_problem *problem = &solo->part->problem;
-  if (stage > problem->first_stage)
-    return clmvi_bytes_print(text, ": fused with stage %d\n", problem->first_stage);
-  PRINT(problem->stage_count > 1 ? ": " : ": alone, ");
-  return print_winner(text, solo->part);
-}
-
 static cl_int print_stage(clmvi_bytes *text, clmv_stencil stencil, int number) {
   const clmvi_stage *stage = &stencil->recipe->stages[number];
   PRINT("stage %d", number);
@@ -219,7 +208,8 @@ static cl_int print_stage(clmvi_bytes *text, clmv_stencil stencil, int number) {
   if (clmvi_is_fused(stencil)) {
     PRINT(": fused, in phase %d of %d\n", stage->phase + 1, clmvi_phase_count(&stencil->problem));
   } else {
-    CLMVI_TRY(print_launch(text, stencil->solos, number));
+    PRINT(": alone, ");
+    CLMVI_TRY(print_winner(text, stencil->solos[number].part));
   }
   return print_accesses(text, stage->alone);
 }
@@ -230,9 +220,7 @@ static cl_int print_schedule(clmvi_bytes *text, clmv_stencil stencil) {
     CLMVI_TRY(print_winner(text, stencil));
     CLMVI_TRY(print_others(text, stencil));
   } else {
-    const int launches = clmvi_solo_count(stencil->solos);
-    PRINT("a launch for each %s, since %s: %.3g s a step\n",
-          launches == recipe->count ? "stage" : "group of stages",
+    PRINT("a launch for each stage, since %s: %.3g s a step\n",
           stencil->why_apart ? stencil->why_apart : "fusing would not gain",
           clmvi_solos_seconds(stencil->solos, stencil));
   }

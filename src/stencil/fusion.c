@@ -79,7 +79,7 @@ static void release_fused(clmv_stencil stencil) {
 static cl_int build_solos(clmv_stencil stencil) {
   double seconds = 0;
   CLMVI_TRY(clmvi_solos_plan(stencil->solos, stencil, &seconds));
-  return clmvi_solos_build(stencil->solos);
+  return clmvi_solos_build(stencil->solos, stencil);
 }
 
 /* Gives the seconds of a step, which are infinite for a kernel that spills. */

@@ -1,11 +1,9 @@
-/* A solo is a stencil of one phase and one step, which borrows the memory of the whole. */
+/* A solo is a stencil of one stage and one step, which borrows the memory of the whole. */
 #include "stencil/solos.h"
 
 #include "stencil/plan/seams.h"
 #include "stencil/program/channels.h"
-#include "stencil/program/confines.h"
 #include "stencil/program/phases.h"
-#include "stencil/program/values.h"
 #include "stencil/referee.h"
 #include "stencil/run/timing.h"
 
@@ -16,46 +14,14 @@
 /* The launch that adds an array's sources and takes its samples. */
 static const double VISIT_SECONDS = 4e-6;
 
-/* A solo's contest counts the build as older than it is: by what each later one will need for its
+/* A solo's contest counts the build as older than it is: by what each later stage will need for its
  * first kernel, and by so much at least. Less of either lets it try more rivals. */
 static const double LATER_SECONDS = 0.7;
 static const double WITHHELD_SECONDS = 10;
 
-static bool is_broadcast(const clmvi_array *array) {
-  return memchr(array->repeats, true, sizeof array->repeats) != NULL;
-}
-
-/* Whether a stage adds nothing to what the launch of an earlier one moves, outside its region. */
-static bool can_ride(const clmvi_stage *rider, const clmvi_stage *carrier) {
-  const clmvi_problem *alone = rider->alone;
-  bool rides = rider->has_region && !carrier->has_region && rider->phase == carrier->phase;
-  for (int i = 0; i < alone->array_count; i++) {
-    const bool is_moved = clmvi_stage_uses(carrier, i);
-    if (!alone->writes[i].is_written)
-      rides &= is_moved || !clmvi_stage_uses(rider, i) || is_broadcast(&alone->arrays[i]);
-    else if (!carrier->alone->writes[i].is_written)
-      rides &= !is_moved && alone->arrays[i].role == CLMVI_FIELD && clmvi_is_pointwise(alone, i);
-  }
-  return rides;
-}
-
-/* The plain schedule, as a pin, stays the reference with a launch for each stage. */
-static int count_stages(clmv_stencil whole, int first) {
-  const clmvi_recipe *recipe = whole->recipe;
-  const bool carries = clmvi_can_confine(&whole->problem, &whole->facts) &&
-                       whole->options.schedule != CLMV_SCHEDULE_PLAIN;
-  int end = first + 1;
-  while (carries && end < recipe->count && can_ride(&recipe->stages[end], &recipe->stages[first]))
-    end++;
-  return end - first;
-}
-
 static void describe(clmv_stencil part, clmv_stencil whole, int stage) {
   const clmvi_problem *problem = &whole->problem;
-  const int count = count_stages(whole, stage);
-  clmvi_problem_of_stages(&part->problem, clmvi_as_written(problem), whole->recipe, stage, count);
-  if (count > 1)
-    clmvi_confines_find(&part->problem, whole->recipe);
+  clmvi_problem_of_stage(&part->problem, clmvi_as_written(problem), whole->recipe, stage);
   if (!problem->written)
     return;
   part->written = part->problem;
@@ -153,23 +119,21 @@ static double further_seconds(const clmvi_solo *self, clmv_stencil whole) {
 
 cl_int clmvi_solos_plan(clmvi_solo *solos, clmv_stencil stencil, double *step_seconds) {
   *step_seconds = 0;
-  clmvi_solo *solo = solos;
-  for (int stage = 0; stage < stencil->recipe->count; solo++) {
-    CLMVI_TRY(plan_one(solo, stencil, stage));
-    clmv_stencil part = solo->part;
+  for (int stage = 0; stage < stencil->recipe->count; stage++) {
+    CLMVI_TRY(plan_one(&solos[stage], stencil, stage));
+    clmv_stencil part = solos[stage].part;
     clmvi_candidates found;
     CLMVI_TRY(clmvi_candidates_find(&found, &part->problem, &part->facts, &part->options, 1));
-    if (!clmvi_region_is_empty(&solo->cells) && !solo->only_reduces)
-      *step_seconds += found.sweeps[0].seconds + further_seconds(solo, stencil);
-    stage += part->problem.stage_count;
+    if (!clmvi_region_is_empty(&solos[stage].cells) && !solos[stage].only_reduces)
+      *step_seconds += found.sweeps[0].seconds + further_seconds(&solos[stage], stencil);
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_solos_build(clmvi_solo *solos) {
-  for (clmvi_solo *solo = solos; solo->part; solo++) {
-    clmv_stencil part = solo->part;
-    const int later = clmvi_solo_count(solo + 1);
+cl_int clmvi_solos_build(clmvi_solo *solos, clmv_stencil stencil) {
+  for (int stage = 0; stage < stencil->recipe->count; stage++) {
+    clmv_stencil part = solos[stage].part;
+    const int later = stencil->recipe->count - 1 - stage;
     part->started = fmin(part->started - later * LATER_SECONDS, clmvi_now() - WITHHELD_SECONDS);
     CLMVI_TRY(clmvi_stencil_choose_kernels(part, 1));
   }
@@ -178,25 +142,25 @@ cl_int clmvi_solos_build(clmvi_solo *solos) {
 
 double clmvi_solos_seconds(const clmvi_solo *solos, clmv_stencil stencil) {
   double seconds = 0;
-  for (const clmvi_solo *solo = solos; solo->part; solo++)
-    if (!solo->only_reduces)
-      seconds +=
-          clmvi_contest_winner(&solo->part->contest)->step_seconds + further_seconds(solo, stencil);
+  for (int stage = 0; stage < stencil->recipe->count; stage++)
+    if (!solos[stage].only_reduces)
+      seconds += clmvi_contest_winner(&solos[stage].part->contest)->step_seconds +
+                 further_seconds(&solos[stage], stencil);
   return seconds;
 }
 
 bool clmvi_solos_are_timed(const clmvi_solo *solos) {
-  for (const clmvi_solo *solo = solos; solo->part; solo++)
-    if (clmvi_contest_winner(&solo->part->contest)->is_timed)
+  for (int stage = 0; stage < CLMV_MAX_STENCIL_STAGES && solos[stage].part; stage++)
+    if (clmvi_contest_winner(&solos[stage].part->contest)->is_timed)
       return true;
   return false;
 }
 
 void clmvi_solos_release(clmvi_solo *solos) {
-  for (clmvi_solo *solo = solos; solo->part; solo++) {
-    clmvi_kernel_release(&solo->part->kernels[CLMVI_MAIN]);
-    clmvi_shelf_release(solo->part->shelf);
-    free(solo->part);
-    *solo = (clmvi_solo){0};
+  for (int stage = 0; stage < CLMV_MAX_STENCIL_STAGES && solos[stage].part; stage++) {
+    clmvi_kernel_release(&solos[stage].part->kernels[CLMVI_MAIN]);
+    clmvi_shelf_release(solos[stage].part->shelf);
+    free(solos[stage].part);
+    solos[stage] = (clmvi_solo){0};
   }
 }

@@ -1,5 +1,4 @@
-/* The launches of a step that is not fused. A solo is one stage, and on a GPU also the stages on
- * regions that follow it and add nothing to its traffic elsewhere. A list may be zeroed. */
+/* Stages that are launched alone. Each list has a solo for every stage, or is zeroed. */
 #ifndef CLMVI_STENCIL_SOLOS_H
 #define CLMVI_STENCIL_SOLOS_H
 
@@ -9,7 +8,7 @@
 cl_int clmvi_solos_plan(clmvi_solo *solos, clmv_stencil stencil, double *step_seconds);
 
 /* Gives planned solos their kernels. */
-cl_int clmvi_solos_build(clmvi_solo *solos);
+cl_int clmvi_solos_build(clmvi_solo *solos, clmv_stencil stencil);
 
 /* A step of built ones, and whether that is more than an estimate. */
 double clmvi_solos_seconds(const clmvi_solo *solos, clmv_stencil stencil);

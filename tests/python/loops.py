@@ -144,7 +144,7 @@ class Loop:
         for names in filter(None, targets):
             stages.append(self.draw_stage(list(dict.fromkeys(names)), readable))
             readable = readable + [n for n in names if n in self.arrays and n not in readable]
-        return self.add_layers(stages) if self.named("field") and self.chance(0.35) else stages
+        return self.add_layers(stages) if self.named("field") and self.chance(0.25) else stages
 
     def add_layers(self, stages):
         """Stages with regions, and a field that only they use."""
@@ -155,10 +155,7 @@ class Loop:
             writes = [("m", None, self.draw_expression(styles))]
             for component in range(field.components) if field.components else [None]:
                 writes.append(("f0", component, self.draw_expression(styles)))
-            # After a stage that writes f0, it can share that one's launch.
-            after = [i + 1 for i, s in enumerate(stages) if any(w[0] == "f0" for w in s.writes)]
-            place = self.pick(after) if self.chance(0.6) else self.rng.integers(len(stages) + 1)
-            stages.insert(place, Stage(writes, self.draw_region(), None))
+            stages.insert(self.rng.integers(len(stages) + 1), Stage(writes, self.draw_region(), None))
         return stages
 
     def draw_points(self):

@@ -47,23 +47,6 @@ def test_fused_temporaries_take_no_memory_and_explain_shows_the_stages(queue):
     assert Stencil(queue, stages, {"u": u}, temporaries={"t": "f4"}, **apart.choice).choice == apart.choice
 
 
-@pytest.mark.parametrize("schedule", ["auto", "local"])
-def test_layers_share_the_launch_of_the_stage_that_they_correct(queue, schedule):
-    layer = "m_next = m(0,0) + b(0,0) * h(0,-1); e_next = e(0,0) - m_next;"
-    layers = [Stage(layer, region) for region in (np.s_[:3], np.s_[:, -5:], np.s_[-2:, 7:9])]
-    stages = ["e_next = e(0,0) + h(-1,0);", *layers, "h_next = h(0,0) - e(1,1);"]
-    start = dict(zip("ehm", numbers(3, 30, 52, dtype="i4"), strict=True))
-    found = {}
-    for pinned in ("plain", schedule):
-        found[pinned] = {name: array.copy() for name, array in start.items()}
-        fields = {name: Field(array, boundary="edge") for name, array in found[pinned].items()}
-        inputs = {"b": numbers(30, 1, dtype="i4")}
-        stencil = Stencil(queue, stages, fields, inputs=inputs, schedule=pinned, device_shape="gpu")
-        stencil.run(3)
-    assert "stage 3 on the region 28:30, 7:9: fused" in stencil.explain()
-    np.testing.assert_equal(found[schedule], found["plain"])
-
-
 @WAYS
 def test_a_complex_field_has_two_components(queue, pins):
     cells = (numbers(9, 12) + 1j * numbers(12, 9).T).astype("c8")

@@ -1,5 +1,5 @@
-/* Makes a batch with a launch for each solo, as one would by hand. A solo writes an array where
- * it lies if it can. Otherwise the array changes between its home and its spare; or if the solo
+/* Makes a batch with a launch for each stage, as one would by hand. A stage writes an array where
+ * it lies if it can. Otherwise the array changes between its home and its spare; or if the stage
  * has only a region, that goes to the other and is copied back. */
 #include "stencil/drive/batch.h"
 
@@ -13,8 +13,8 @@ cl_int clmvi_stagewise_open(clmvi_step_batch *self) {
   clmv_stencil stencil = self->stencil;
   const int fields = clmvi_count_up_to(&stencil->problem, CLMVI_FIELD);
   self->passes = self->steps;
-  for (const clmvi_solo *solo = stencil->solos; solo->part; solo++)
-    clmvi_shelf_forget(solo->part->shelf);
+  for (int stage = 0; stage < stencil->recipe->count; stage++)
+    clmvi_shelf_forget(stencil->solos[stage].part->shelf);
   for (int field = 0; field < fields; field++)
     if (clmvi_home_of(self, field) != &self->dst[field].view)
       CLMVI_TRY(clmvi_copy_reserve(stencil, field, 1));
@@ -36,7 +36,7 @@ typedef struct walk {
   const clmv_view *other[CLMV_MAX_STENCIL_ARRAYS];
 } walk;
 
-/* Follows the launch of a solo, for an array that it has written. */
+/* Follows the launch of a stage, for an array that it has written. */
 static cl_int settle(walk *self, const clmvi_solo *solo, int array) {
   clmv_stencil stencil = self->batch->stencil;
   const clmv_view *held = self->held[array];
@@ -54,10 +54,10 @@ static cl_int settle(walk *self, const clmvi_solo *solo, int array) {
   return clmvi_copy_in_chain(stencil->context, &to, &from, false, &self->batch->chain);
 }
 
-static cl_int launch(walk *self, int place) {
+static cl_int make_stage(walk *self, int stage) {
   clmv_stencil stencil = self->batch->stencil;
   clmvi_chain *chain = &self->batch->chain;
-  const clmvi_solo *solo = &stencil->solos[place];
+  const clmvi_solo *solo = &stencil->solos[stage];
   const clmvi_problem *problem = &solo->part->problem;
   for (int i = 0; i < problem->array_count; i++) {
     const int array = problem->arrays[i].number;
@@ -65,7 +65,7 @@ static cl_int launch(walk *self, int place) {
     self->pass.to[i] = solo->displaced >> array & 1 ? self->other[array] : self->held[array];
   }
   const bool is_last = self->batch->stores_outputs && self->step == self->batch->steps - 1;
-  CLMVI_TRY(clmvi_solo_run(stencil, place, &self->pass, self->step, is_last || !solo->only_reduces,
+  CLMVI_TRY(clmvi_solo_run(stencil, stage, &self->pass, self->step, is_last || !solo->only_reduces,
                            chain));
   for (int i = 0; i < problem->field_count; i++) {
     const int array = problem->arrays[i].number;
@@ -87,8 +87,8 @@ cl_int clmvi_stagewise_perform(clmvi_step_batch *batch) {
     self.other[i] = &stencil->storage[i].copies[0];
   }
   for (; self.step < batch->steps; self.step++, self.pass.step++)
-    for (int place = 0; stencil->solos[place].part; place++)
-      CLMVI_TRY(launch(&self, place));
+    for (int stage = 0; stage < stencil->recipe->count; stage++)
+      CLMVI_TRY(make_stage(&self, stage));
   for (int i = 0; i < clmvi_count_up_to(&stencil->problem, CLMVI_OUTPUT); i++)
     CLMVI_TRY(clmvi_deliver(batch, i, self.held[i]));
   return CL_SUCCESS;

@@ -5,14 +5,9 @@
 #ifndef CLMVI_STENCIL_PROGRAM_CONFINES_H
 #define CLMVI_STENCIL_PROGRAM_CONFINES_H
 
-#include "runtime/facts.h"
 #include "stencil/program/recipe.h"
 
-/* For a problem that has its layout. */
-bool clmvi_can_confine(const clmvi_problem *problem, const clmvi_facts *facts);
-
-/* Finds the confined fields of a problem that can have them. It also discounts the
- * operations of stages on small regions. */
+/* Finds the confined fields of a problem that has its layout and no neighbours. */
 void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe);
 
 /* The part of an array's cells that kernels move. */

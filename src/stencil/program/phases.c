@@ -133,7 +133,7 @@ uint64_t clmvi_made_before(const clmvi_problem *problem, const clmvi_recipe *rec
   for (int earlier = problem->first_stage; earlier < stage; earlier++)
     for (int i = 0; i < problem->field_count; i++)
       if (recipe->stages[earlier].phase == recipe->stages[stage].phase &&
-          recipe->stages[earlier].alone->writes[problem->arrays[i].number].is_written)
+          recipe->stages[earlier].alone->writes[i].is_written)
         made |= UINT64_C(1) << i;
   return made;
 }
@@ -245,44 +245,37 @@ cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *
   return CL_SUCCESS;
 }
 
-/* ---- A part of a step ---- */
+/* ---- One stage ---- */
 
-/* Keeps the arrays that the stages write or name, in the order of their roles there. Components
- * stay together. */
-static void select_arrays(clmvi_problem *solo, const clmvi_problem *whole) {
-  clmvi_footprint footprints[CLMV_MAX_STENCIL_ARRAYS];
-  clmvi_write writes[CLMV_MAX_STENCIL_ARRAYS];
-  memcpy(footprints, solo->footprints, sizeof footprints);
-  memcpy(writes, solo->writes, sizeof writes);
+/* Components stay together. */
+static bool is_named(const clmvi_problem *alone, int array) {
+  return alone->footprints[array - alone->arrays[array].components.place].is_named;
+}
+
+void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
+                            const clmvi_recipe *recipe, int stage) {
+  const clmvi_stage *own = &recipe->stages[stage];
+  *solo = *whole;
+  solo->is_solo = true;
+  begin(solo, stage, 1, 0);
   solo->array_count = solo->field_count = 0;
   for (clmvi_array_role role = CLMVI_FIELD; role <= CLMVI_INPUT; role++)
     for (int i = 0; i < whole->array_count; i++) {
-      const bool is_named = footprints[i - whole->arrays[i].components.place].is_named;
-      const clmvi_array_role written = writes[i].is_fresh ? CLMVI_OUTPUT : CLMVI_FIELD;
-      if (writes[i].is_written ? role != written : role != CLMVI_INPUT || !is_named)
+      clmvi_write write = write_of(own, i);
+      const clmvi_array_role written = write.is_fresh ? CLMVI_OUTPUT : CLMVI_FIELD;
+      if (write.is_written ? role != written : role != CLMVI_INPUT || !is_named(own->alone, i))
         continue;
       const int place = solo->array_count++;
-      solo->field_count += writes[i].is_written;
+      solo->field_count += write.is_written;
       solo->arrays[place] = whole->arrays[i];
       solo->arrays[place].role = role;
       solo->arrays[place].confines = 0;
       solo->arrays[place].has_sources = solo->arrays[place].has_receivers = false;
-      solo->footprints[place] = footprints[i];
-      solo->writes[place] = writes[i];
-      solo->writes[place].is_copy = false;
+      solo->footprints[place] = own->alone->footprints[i];
+      write.is_copy = false;
+      solo->writes[place] = write;
     }
-}
-
-void clmvi_problem_of_stages(clmvi_problem *solo, const clmvi_problem *whole,
-                             const clmvi_recipe *recipe, int first, int count) {
-  *solo = *whole;
-  solo->is_solo = true;
-  begin(solo, first, count, 0);
-  for (int i = first; i < first + count; i++) {
-    join_uses(solo, 0, &recipe->stages[i], clmvi_made_before(solo, recipe, i));
-    join_costs(solo, &recipe->stages[i]);
-  }
-  select_arrays(solo, whole);
+  join_costs(solo, own);
 }
 
 clmvi_region clmvi_stage_updated(const clmvi_stage *stage, const int *radius,

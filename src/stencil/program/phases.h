@@ -9,10 +9,10 @@
  * otherwise the problem has only what holds for the whole step. */
 cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *fit);
 
-/* The problem of some stages of one phase: what they write are the fields, and what else they name
- * the inputs. Its kernels know no points. */
-void clmvi_problem_of_stages(clmvi_problem *solo, const clmvi_problem *whole,
-                             const clmvi_recipe *recipe, int first, int count);
+/* The problem of one stage: what it writes are the fields, and what else it names the inputs. Its
+ * kernels know no points. */
+void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
+                            const clmvi_recipe *recipe, int stage);
 
 /* The cells of the whole grid that a stage updates: its region, less the layers that all arrays
  * which it writes keep. The terms of reductions have no say in that. */

@@ -126,7 +126,7 @@ typedef struct clmvi_problem {
   int first_stage; /* of those that its kernels make */
   int stage_count;
   int region_count; /* of those stages */
-  bool is_solo;     /* it is one launch of a step that has several; see solos.h */
+  bool is_solo;     /* it is one stage of a stencil that launches each alone */
   int later_phases; /* of a step, after the first */
   clmvi_footprint footprints[CLMVI_MAX_USES];
   clmvi_write writes[CLMVI_MAX_USES];

@@ -17,10 +17,6 @@ typedef struct clmvi_stage {
   int phase;
 } clmvi_stage;
 
-static inline bool clmvi_stage_uses(const clmvi_stage *stage, int array) {
-  return stage->alone->footprints[array].is_named || stage->alone->writes[array].is_written;
-}
-
 typedef struct clmvi_recipe {
   clmvi_stage stages[CLMV_MAX_STENCIL_STAGES];
   int count;

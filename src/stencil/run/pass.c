@@ -7,18 +7,18 @@
 
 /* ---- Rounds ---- */
 
-/* Of the solos before one, those that begin with a round in every step. */
+/* Of the stages before one, those that begin with a round in every step. */
 static int count_exchanging(clmv_stencil stencil, int end) {
   int count = 0;
-  for (int place = 0; place < end; place++)
-    count += stencil->solos[place].exchanged != 0;
+  for (int stage = 0; stage < end; stage++)
+    count += stencil->solos[stage].exchanged != 0;
   return count;
 }
 
 static int rounds_in_a_pass(clmv_stencil stencil) {
   if (clmvi_is_fused(stencil))
     return clmvi_count_up_to(&stencil->problem, CLMVI_FIELD) > 0;
-  return count_exchanging(stencil, clmvi_solo_count(stencil->solos));
+  return count_exchanging(stencil, stencil->recipe->count);
 }
 
 /* Whether the inputs have a round of their own: no other comes before the first launch. */
@@ -47,12 +47,12 @@ static exchange exchange_of_pass(const clmvi_problem *problem, int64_t pass) {
 
 static exchange exchange_of_solo(clmv_stencil stencil, int64_t number) {
   const int64_t step = number / rounds_in_a_pass(stencil);
-  int place = 0;
-  while (count_exchanging(stencil, place + 1) <= number % rounds_in_a_pass(stencil))
-    place++;
-  exchange found = {stencil->solos[place].exchanged, 0};
-  for (int i = 0; i < clmvi_solo_count(stencil->solos); i++)
-    if (!stencil->solos[i].is_partial && (step + (i < place)) % 2 != 0)
+  int stage = 0;
+  while (count_exchanging(stencil, stage + 1) <= number % rounds_in_a_pass(stencil))
+    stage++;
+  exchange found = {stencil->solos[stage].exchanged, 0};
+  for (int i = 0; i < stencil->recipe->count; i++)
+    if (!stencil->solos[i].is_partial && (step + (i < stage)) % 2 != 0)
       found.in_spare ^= stencil->solos[i].displaced;
   return found;
 }
@@ -154,15 +154,15 @@ cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const cl
   return launch(&self, self.cells);
 }
 
-cl_int clmvi_solo_run(clmv_stencil stencil, int place, const clmvi_pass *pass, int64_t number,
+cl_int clmvi_solo_run(clmv_stencil stencil, int stage, const clmvi_pass *pass, int64_t number,
                       bool is_needed, clmvi_chain *chain) {
-  const clmvi_solo *solo = &stencil->solos[place];
+  const clmvi_solo *solo = &stencil->solos[stage];
   const clmvi_region *cells = is_needed ? &solo->cells : &(clmvi_region){0};
   const job self = {stencil, solo->part, &solo->part->kernels[CLMVI_MAIN], pass, cells, chain};
   if (stencil->halo && solo->exchanged != 0)
     return launch_with_round(&self, inputs_go_alone(stencil) + number * rounds_in_a_pass(stencil) +
-                                        count_exchanging(stencil, place));
-  if (stencil->halo && number == 0 && place == 0 && inputs_go_alone(stencil))
+                                        count_exchanging(stencil, stage));
+  if (stencil->halo && number == 0 && stage == 0 && inputs_go_alone(stencil))
     return launch_with_round(&self, 0);
   return launch(&self, self.cells);
 }

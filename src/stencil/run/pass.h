@@ -22,9 +22,9 @@ const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv
 cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
                       int64_t number, clmvi_chain *chain);
 
-/* The same for the solo at a place of the list, in the step with this number. One that is not
- * needed only has its round. */
-cl_int clmvi_solo_run(clmv_stencil stencil, int place, const clmvi_pass *pass, int64_t number,
+/* The same for a stage's solo in the step with this number. One that is not needed only has its
+ * round. */
+cl_int clmvi_solo_run(clmv_stencil stencil, int stage, const clmvi_pass *pass, int64_t number,
                       bool is_needed, clmvi_chain *chain);
 
 #endif

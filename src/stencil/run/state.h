@@ -28,26 +28,15 @@ typedef struct clmvi_storage {
   clmvi_operand result;
 } clmvi_storage;
 
-/* A launch of a step that is not fused; see solos.h. Sets of arrays have a bit for each of the
- * whole stencil's. */
+/* A stage that is launched alone. Sets of arrays have a bit for each of the whole stencil's. */
 typedef struct clmvi_solo {
-  clmv_stencil part;  /* a bare stencil, with the launch's problem and its kernel */
+  clmv_stencil part;  /* a bare stencil, with the stage's problem and its kernel */
   clmvi_region cells; /* of a launch; there may be none */
   bool is_partial;    /* those are not all, on some rank */
   bool only_reduces;  /* so it is needed only in a last step */
   uint64_t displaced; /* the arrays that it cannot write where it reads them */
   uint64_t exchanged; /* those whose ghosts it reads, but for the inputs */
 } clmvi_solo;
-
-/* A list ends with one that has no part. */
-enum { CLMVI_SOLO_SLOTS = CLMV_MAX_STENCIL_STAGES + 1 };
-
-static inline int clmvi_solo_count(const clmvi_solo *solos) {
-  int count = 0;
-  while (solos[count].part)
-    count++;
-  return count;
-}
 
 typedef struct clmvi_points clmvi_points;
 
@@ -73,7 +62,7 @@ struct clmv_stencil_s {
   bool built;
   bool empty; /* the grid has no cell */
   /* Either the stages are fused in these kernels, or each has a solo. */
-  clmvi_solo solos[CLMVI_SOLO_SLOTS];
+  clmvi_solo solos[CLMV_MAX_STENCIL_STAGES];
   clmvi_kernel kernels[CLMVI_DUTIES]; /* zeroed where there is none */
   clmvi_means means;
   clmvi_contest contest; /* which gave those */
