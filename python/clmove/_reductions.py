@@ -36,6 +36,8 @@ def _check_dtypes(dst: AnyArray, sources: dict[str, AnyArray], op: str) -> None:
         if array.dtype.kind == "c" and op != "sum":
             raise TypeError(f"{name} is complex, and {op} takes real numbers; only sum takes both")
     common = np.result_type(*(array.dtype for array in sources.values()))
+    if op == "max_abs" and common.kind == "i":
+        common = np.dtype(f"u{common.itemsize}")
     if not np.can_cast(common, dst.dtype, "same_kind") or (dst.dtype.kind == "c") != (
         common.kind == "c"
     ):

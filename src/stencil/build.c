@@ -8,6 +8,7 @@
 #include "stencil/members.h"
 #include "stencil/points/points.h"
 #include "stencil/program/confines.h"
+#include "stencil/program/phases.h"
 #include "stencil/read.h"
 #include "stencil/run/arrays.h"
 #include "stencil/run/bad_reads.h"
@@ -60,8 +61,24 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   return CL_SUCCESS;
 }
 
+/* Whoever writes a wall there expects it to act. */
+static cl_int refuse_idle_regions(clmv_stencil stencil, const int64_t *whole) {
+  for (int i = 0; i < stencil->recipe->count; i++) {
+    const clmvi_stage *stage = &stencil->recipe->stages[i];
+    const clmvi_region updated = clmvi_stage_updated(stage, stencil->problem.radius, whole);
+    if (stage->has_region && !clmvi_region_is_empty(&stage->region) &&
+        clmvi_region_is_empty(&updated))
+      return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                        "the region of stage %d lies in the outer layers that its fields keep, so "
+                        "it would assign nothing; give that side another boundary, such as edge",
+                        i);
+  }
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_stencil_place(clmv_stencil stencil, const int64_t *whole) {
   CLMVI_TRY(clmvi_recipe_place(stencil->recipe, stencil->problem.axes, whole));
+  CLMVI_TRY(refuse_idle_regions(stencil, whole));
   if (!stencil->points)
     return CL_SUCCESS;
   return clmvi_points_place(stencil->points, stencil->problem.axes, whole);

@@ -157,7 +157,7 @@ static cl_int rebind(clmv_stencil stencil, size_t count, const char *const *name
   const cl_int own = read_binding(stencil, next, count, names, views);
   cl_int status = own;
   if (collective)
-    status = clmvi_stencil_consent_to_rebind(stencil, 0, own);
+    status = clmvi_stencil_consent_to_rebind(stencil, own);
   if (own == CL_SUCCESS && status == CL_SUCCESS)
     bind(stencil, next);
   pthread_mutex_unlock(&stencil->lock);
@@ -213,7 +213,7 @@ cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,
   if (status == CL_SUCCESS)
     status = build_points(points, stencil);
   const uint64_t hash = status == CL_SUCCESS && stencil->halo ? clmvi_points_hash(points) : 0;
-  status = clmvi_stencil_consent_to_rebind(stencil, hash | 1, status);
+  status = clmvi_stencil_consent_to_points(stencil, hash, status);
   clmvi_points *dropped = points;
   if (status == CL_SUCCESS) {
     dropped = stencil->points;

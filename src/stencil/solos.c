@@ -14,10 +14,12 @@
 /* The launch that adds an array's sources and takes its samples. */
 static const double VISIT_SECONDS = 4e-6;
 
-/* A solo's contest counts the build as older than it is: by what each later stage will need for its
- * first kernel, and by so much at least. Less of either lets it try more rivals. */
-static const double LATER_SECONDS = 0.7;
-static const double WITHHELD_SECONDS = 10;
+/* The solos' kernels are small, so they may go on for longer into a build than one large kernel.
+ * Each needs some time for its first, and those of the whole grid share the rest for their rivals.
+ * The bound on a share leaves time for the fused kernel. */
+static const double BUILD_SECONDS = 18;
+static const double FIRST_KERNEL_SECONDS = 0.55;
+static const double MOST_SHARE_SECONDS = 5;
 
 static void describe(clmv_stencil part, clmv_stencil whole, int stage) {
   const clmvi_problem *problem = &whole->problem;
@@ -130,12 +132,23 @@ cl_int clmvi_solos_plan(clmvi_solo *solos, clmv_stencil stencil, double *step_se
   return CL_SUCCESS;
 }
 
+/* Of the first of so many solos that have no kernels yet. */
+static double share_of_time(const clmvi_solo *solos, int count) {
+  double seconds = solos->part->started + BUILD_SECONDS - clmvi_now();
+  int sharers = 1;
+  for (int i = 1; i < count; i++)
+    if (solos[i].is_partial)
+      seconds -= FIRST_KERNEL_SECONDS;
+    else
+      sharers++;
+  return fmin(seconds / sharers, MOST_SHARE_SECONDS);
+}
+
 cl_int clmvi_solos_build(clmvi_solo *solos, clmv_stencil stencil) {
   for (int stage = 0; stage < stencil->recipe->count; stage++) {
-    clmv_stencil part = solos[stage].part;
-    const int later = stencil->recipe->count - 1 - stage;
-    part->started = fmin(part->started - later * LATER_SECONDS, clmvi_now() - WITHHELD_SECONDS);
-    CLMVI_TRY(clmvi_stencil_choose_kernels(part, 1));
+    const double share = share_of_time(&solos[stage], stencil->recipe->count - stage);
+    solos[stage].part->started = clmvi_now() + share - CLMVI_CONTEST_SECONDS;
+    CLMVI_TRY(clmvi_stencil_choose_kernels(solos[stage].part, 1));
   }
   return CL_SUCCESS;
 }

@@ -223,6 +223,11 @@ class Reference:
                 np.moveaxis(mask, axis, 0)[layers] = False
         return mask
 
+    def with_cells(self, stage):
+        """A region within kept layers would be refused, so its stage takes the whole grid."""
+        cells = self.unkept([name for name, _, _ in stage.writes if name in self.loop.arrays])
+        return stage if cells[stage.region or ...].any() else dataclasses.replace(stage, region=None)
+
     def make_stage(self, stage, terms):
         loop = self.loop
         names = {name: self.reader(name) for name in loop.arrays} | self.params
@@ -439,7 +444,9 @@ def run_trial(seed, queue, is_small=False, comm_of=None):
     """`comm_of` makes a communicator from the shape and the periods. Returns the explanation."""
     shape, pins = draw_case(seed, is_small)
     loop = Loop(seed, shape, comm_of is not None)
-    subject = build(queue, Reference(loop), comm_of and comm_of(shape, loop.periods), pins)
+    reference = Reference(loop)
+    loop.stages = [reference.with_cells(stage) for stage in loop.stages]
+    subject = build(queue, reference, comm_of and comm_of(shape, loop.periods), pins)
     with subject.stencil as stencil:
         for number, steps in enumerate(loop.steps):
             wrong = subject.run(steps, goes_elsewhere=2 * (number == 2))

@@ -48,6 +48,15 @@ def check_one_rank_can_end_a_run():
         assert stencil.step == 21
 
 
+def check_a_reduction_without_terms():
+    u, peak = np.ones((6, 2), "f4"), np.zeros((), "f4")
+    plane = world.Create_cart([world.size, 1], [False, False])
+    settings = {"boundary": "keep", "reductions": {"peak": ("max", peak)}, "comm": plane}
+    with clmove.Stencil(queue, "u_next = peak_next = u(0,1);", {"u": u}, **settings) as stencil:
+        stencil.run(2)
+    assert peak == -np.inf
+
+
 def check_ranks_must_agree():
     u, series = np.ones(6, "f4"), np.ones((4, 1), "f4")
     with pytest.raises(ValueError, match="other sources or receivers"):
@@ -61,6 +70,9 @@ def check_ranks_must_agree():
             stencil.run(2)
         with pytest.raises(ValueError, match="differ in their new sources"):
             stencil.rebind_points(sources=clmove.Points("u", [world.rank], series))
+        calls = [stencil.run, lambda: stencil.rebind_points(sources=[])]
+        with pytest.raises(ValueError, match="others rebind points"):
+            calls[last]()
         assert (u == 1).all()
         stencil.rebind_points(sources=clmove.Points("u", [6], series))
         stencil.run(1)
@@ -71,6 +83,7 @@ for seed in sys.argv[2:]:
     run_trial(int(seed), queue, True, comm_of)
 check_a_pulse_goes_round_in_many_batches()
 check_one_rank_can_end_a_run()
+check_a_reduction_without_terms()
 if world.size > 1:
     check_ranks_must_agree()
 print("done")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pyopencl as cl
 import pyopencl.array as cla
 import pytest
 from loops import run_trial
@@ -188,6 +189,10 @@ COPY = "u_next = u(0,0);"
         ([COPY, Stage(COPY, np.s_[:, 3:9])], {}, IndexError, "region of stage 1 does not fit.*axis 1"),
         ([Stage(COPY, np.s_[::2])], {}, ValueError, "stage 0.*the step 2"),
         ([Stage(COPY, np.s_[1, 1, 1])], {}, ValueError, "region has 3 axes"),
+        ([Stage(COPY, np.s_[[0, -1]])], {}, TypeError, r"cannot have \[0, -1\]"),
+        (["u_next = u(1,0);", Stage(COPY, np.s_[0])], {"boundary": "keep"}, ValueError, "stage 1 lies in the outer layers"),
+        ("u_next = k;", {"params": {"k": np.zeros(1, "f4")}}, clmove.Error, "even with one entry"),
+        (COPY, {"sources": Points("u", [[0, 0]], SERIES.astype("c8"))}, TypeError, "series is complex"),
         ([], {}, ValueError, "no body"),
         (COPY, {"functions": "float f(void) { return u(0,0); }"}, clmove.Error, "functions: line 1"),
         (COPY, {"temporaries": {"t": NUMBER}}, TypeError, 'temporary "t".*dtype'),
@@ -197,7 +202,7 @@ COPY = "u_next = u(0,0);"
         (COPY, {"inputs": {"c": np.zeros((6, 8, 2), "f4")}}, ValueError, "ndim"),
         (COPY, {"sources": Points("u", [[6, 0]], SERIES)}, IndexError, "sources 0: point 0 lies outside.*index 6 on axis 0"),
         (COPY, {"sources": Points("u", [[0, -1]], SERIES)}, IndexError, "point 0 lies outside"),
-        (COPY, {"receivers": Points("u", [[0, 7.5]], SERIES)}, IndexError, "receivers 0: point 0 lies outside"),
+        (COPY, {"receivers": Points("u", [[0, 7.5]], SERIES)}, IndexError, "receivers 0: point 0 lies outside.*beyond 7"),
         (COPY, {"receivers": Points("u", [[0, np.nan]], SERIES)}, IndexError, "outside the grid, at nan"),
         (COPY, {"sources": Points("v", [[0, 0]], SERIES)}, ValueError, 'no field, output or temporary "v"'),
         (COPY, {"sources": Points("u", [[0, 0]] * 2, SERIES)}, ValueError, r"shape \(steps, 2\)"),
@@ -208,6 +213,22 @@ COPY = "u_next = u(0,0);"
 def test_mistakes_are_named(queue, stages, settings, error, words):
     with pytest.raises(error, match=words):
         Stencil(queue, stages, {"u": numbers(6, 8)}, **settings)
+
+
+def test_an_error_counts_points_as_the_list_does(queue):
+    sources = [Points("z", [[cell]], SERIES.astype("c8")) for cell in (0, 9)]
+    with pytest.raises(IndexError, match="sources 1: point 0"):
+        Stencil(queue, "z_next[0] = 1;", {"z": np.zeros(9, "c8")}, sources=sources)
+
+
+def test_a_reduction_without_terms_is_the_identity_and_does_not_block(queue):
+    u, peak = clmove.to_device(queue, numbers(2, 16)), cla.zeros(queue, (), "f4")
+    body = "u_next = peak_next = u(1,0);"
+    stencil = Stencil(queue, body, {"u": u}, boundary="keep", reductions={"peak": ("max", peak)})
+    gate = cl.UserEvent(queue.context)
+    stencil.run(1, wait_for=[gate])
+    gate.set_status(cl.command_execution_status.COMPLETE)
+    assert peak.get() == -np.inf
 
 
 def test_a_run_beyond_a_series_writes_nothing(queue):

@@ -74,6 +74,12 @@ def test_integers_are_summed_in_64_bits_and_booleans_counted(queue):
     assert reduced(queue, np.array([0, 1, 7], np.uint8).view(bool), dtype=np.int64) == 2
 
 
+def test_the_greatest_magnitude_of_signed_integers_fits_the_unsigned_type(queue):
+    most = np.zeros((), "u1")
+    clmove.reduce(queue, most, np.array([-128, 3], "i1"), "max_abs")
+    assert most == 128
+
+
 def test_complex_numbers_are_summed(queue):
     terms = np.array([[1 + 2j, 3 - 1j], [5j, 4]], np.complex64)
     np.testing.assert_array_equal(reduced(queue, terms, shape=(2,)), terms.sum(0))

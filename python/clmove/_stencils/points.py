@@ -87,12 +87,16 @@ def _series_by_component(points: Points, wanted: tuple[int, ...], written: bool)
     found = components_of(whole.shape[2:], points.series.dtype)
     if points.component is not None:
         given: Any = points.component
+        if not wanted:
+            raise ValueError(f"component is {given}, and {points.name} has none")
         index = integers(given if is_sequence(given) else [given], "component")
         if len(index) != len(wanted) or not all(
             0 <= i < n for i, n in zip(index, wanted, strict=True)
         ):
             raise ValueError(f"{points.name} has components of {wanted}, and none at {given}")
         return {int(np.ravel_multi_index(index, wanted)): whole}
+    if not wanted and points.series.dtype.kind == "c":
+        raise TypeError(f"the series is complex, and {points.name} is not")
     if not wanted:
         return {0: whole}
     if found != wanted:

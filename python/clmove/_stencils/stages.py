@@ -35,6 +35,8 @@ class Lowered(NamedTuple):
 
 
 def _bounds(entry: object) -> tuple[int, int]:
+    if isinstance(entry, list | bool):
+        raise TypeError(f"a region is a box of slices and integers, and cannot have {entry!r}")
     if not isinstance(entry, slice):
         index = integer(entry, "an index of the region", 63)
         return index, index + 1 or _TO_END
@@ -50,7 +52,7 @@ def _bounds(entry: object) -> tuple[int, int]:
 
 def _lower(stage: Stage, axes: int) -> Lowered:
     given = () if stage.region is None else stage.region
-    entries = list(given) if isinstance(given, tuple | list) else [given]
+    entries = list(given) if isinstance(given, tuple) else [given]
     gap = next((i for i, entry in enumerate(entries) if entry is Ellipsis), len(entries))
     before, after = entries[:gap], entries[gap + 1 :]
     if len(before + after) > axes:

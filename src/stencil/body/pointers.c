@@ -91,7 +91,8 @@ cl_int clmvi_trace_pointers(clmvi_tree *tree) {
     if (tables_of_children(node) != 0 && (gains || loses_pointer(node)))
       return clmvi_diagnose(
           tree->body, node->token->line,
-          "reads of a table could not be checked after this; a pointer into one "
+          "reads of a table could not be checked after this. A param with axes is a table, even "
+          "with one entry; a pointer into one "
           "may be indexed, moved, compared, kept in a pointer variable or given to "
           "a vload function");
   return CL_SUCCESS;

@@ -51,11 +51,15 @@ static cl_int state_contents(clmv_stencil stencil, int64_t steps, clmvi_chain *c
 }
 
 static cl_int compare(const clmvi_problem *problem, const clmvi_terms *terms) {
-  for (int term = WHOLE; term <= STEPS; term++)
-    if (clmvi_terms_differ(terms, term))
-      return clmvi_fail(CLMV_ERROR_MISMATCH,
-                        "the ranks ask for %" PRId64 " to %" PRId64 " steps, and must agree",
-                        terms->least[term], terms->most[term]);
+  if (clmvi_terms_differ(terms, WHOLE))
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the ranks ask for %" PRId64 " to %" PRId64 " steps, and must agree",
+                      terms->least[WHOLE], terms->most[WHOLE]);
+  if (clmvi_terms_differ(terms, STEPS))
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the ranks would pause after %" PRId64 " to %" PRId64
+                      " steps, and must agree on every",
+                      terms->least[STEPS], terms->most[STEPS]);
   if (clmvi_terms_differ(terms, STEP))
     return clmvi_fail(CLMV_ERROR_MISMATCH,
                       "the ranks differ in step, the number of the next one: it is %" PRId64
@@ -107,13 +111,18 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
   return status;
 }
 
-cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, uint64_t points, cl_int status) {
+cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status) {
   if (!stencil->halo)
     return status;
-  clmvi_terms terms = {.own = {[INTENT] = CLMVI_TO_REBIND, [POINTS] = (int64_t)points}};
+  return meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_REBIND}, status);
+}
+
+cl_int clmvi_stencil_consent_to_points(clmv_stencil stencil, uint64_t hash, cl_int status) {
+  if (!stencil->halo)
+    return status;
+  clmvi_terms terms = {.own = {[INTENT] = CLMVI_TO_REBIND_POINTS, [POINTS] = (int64_t)hash}};
   CLMVI_TRY(meet(stencil, &terms, status));
-  /* Ranks that do not rebind their arrays may be at another call. Points are the same on all. */
-  if (points != 0 && clmvi_terms_differ(&terms, POINTS))
+  if (clmvi_terms_differ(&terms, POINTS))
     return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks differ in their new sources or receivers");
   return CL_SUCCESS;
 }

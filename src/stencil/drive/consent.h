@@ -24,7 +24,8 @@ cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, int64_t batch_step
 cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
                           const clmvi_run_agreement *agreement, cl_int status);
 
-/* Collective, before a rebinding takes effect. `points` is the hash of new ones, or 0. */
-cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, uint64_t points, cl_int status);
+/* Collective, before a rebinding of arrays takes effect, or one of points with this hash. */
+cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status);
+cl_int clmvi_stencil_consent_to_points(clmv_stencil stencil, uint64_t hash, cl_int status);
 
 #endif

@@ -25,34 +25,49 @@ uint64_t clmvi_identity_of(clmv_reduction reduction, clmv_type type) {
   return type == CLMV_TYPE_BOOL ? 1 : sign | (sign - 1);
 }
 
-/* This rank's cells, without the layers that the terms keep. */
-static clmv_view view_of_terms(clmv_stencil stencil, int terms) {
-  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
-  clmvi_region cells = problem->owned;
+/* Some cells, without the layers that the rules of the terms keep at their sides. */
+static clmvi_region without_kept(clmvi_region cells, const clmvi_problem *problem,
+                                 const clmvi_array *terms) {
   for (int axis = 0; axis < problem->axes; axis++) {
-    const clmv_rule *rules = problem->arrays[terms].rule[axis];
-    if (rules[0] == CLMV_RULE_KEEP)
+    if (terms->rule[axis][0] == CLMV_RULE_KEEP)
       cells.low[axis] = clmvi_min(cells.low[axis] + problem->radius[axis], cells.high[axis]);
-    if (rules[1] == CLMV_RULE_KEEP)
+    if (terms->rule[axis][1] == CLMV_RULE_KEEP)
       cells.high[axis] = clmvi_max(cells.high[axis] - problem->radius[axis], cells.low[axis]);
   }
+  return cells;
+}
+
+/* On any rank. A stage has the rules of the whole grid. */
+static bool has_terms(clmv_stencil stencil, int terms) {
+  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
+  clmvi_region all = {0};
+  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++)
+    all.high[axis] = axis < problem->axes ? problem->whole[axis] : 1;
+  all = without_kept(all, problem, &stencil->recipe->stages->alone->arrays[terms]);
+  return !clmvi_region_is_empty(&all);
+}
+
+static clmv_view view_of_terms(clmv_stencil stencil, int terms) {
+  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
+  const clmvi_region cells = without_kept(problem->owned, problem, &problem->arrays[terms]);
   return clmvi_view_of_region(stencil->storage[terms].copies[1], &cells);
+}
+
+static cl_int write_identity(clmv_stencil stencil, int terms, const clmv_view *result,
+                             clmvi_chain *chain) {
+  return clmvi_chain_advance(chain, clmv_enqueue_fill(stencil->context, chain->queue, result,
+                                                      &stencil->problem.arrays[terms].initial,
+                                                      CLMVI_LINK(chain, false)));
 }
 
 static cl_int reduce_alone(clmv_stencil stencil, int terms, const clmv_view *result,
                            clmvi_chain *chain) {
-  const clmvi_array *array = &stencil->problem.arrays[terms];
   const clmv_view view = view_of_terms(stencil, terms);
-  if (!stencil->empty && !clmvi_view_is_empty(&view))
-    return clmvi_chain_advance(chain, clmv_enqueue_reduce(stencil->context, chain->queue, result,
-                                                          &view, stencil->storage[terms].reduction,
-                                                          CLMVI_LINK(chain, false)));
-  uint64_t bits = array->initial;
-  const clmv_view identity = {.struct_size = sizeof identity,
-                              .host = &bits,
-                              .element_size = clmv_type_size(array->type),
-                              .type = array->type};
-  return clmvi_copy_in_chain(stencil->context, result, &identity, false, chain);
+  if (stencil->empty || clmvi_view_is_empty(&view))
+    return write_identity(stencil, terms, result, chain);
+  return clmvi_chain_advance(chain, clmv_enqueue_reduce(stencil->context, chain->queue, result,
+                                                        &view, stencil->storage[terms].reduction,
+                                                        CLMVI_LINK(chain, false)));
 }
 
 /* The first term stands in for the result. */
@@ -78,6 +93,11 @@ cl_int clmvi_reductions_run(clmv_stencil stencil, clmvi_chain *chain) {
     const clmvi_storage *storage = &stencil->storage[i];
     if (!stencil->halo) {
       CLMVI_TRY(reduce_alone(stencil, i, &storage->result.view, chain));
+      continue;
+    }
+    if (!has_terms(stencil, i)) {
+      const cl_int status = write_identity(stencil, i, &storage->result.view, chain);
+      CLMVI_TRY(clmvi_ranks_agree(stencil->halo->transport, status));
       continue;
     }
     const clmv_view terms = view_of_terms(stencil, i);

@@ -9,7 +9,6 @@
  * most 5 s for a simple stencil and 20 s for another, and the rest is for the last timings, the
  * copies, and a compiler that is slower than expected. */
 static const double SIMPLE_SECONDS = 4;
-static const double OTHER_SECONDS = 14;
 static const int SIMPLE_ARRAYS = 8;
 /* A kernel of one step is expected to compile in this part of the time that a deep one has taken,
  * and the floor in a smaller one. Less risks the bound, and more leaves short runs without them. */
@@ -60,11 +59,11 @@ static double expected_build_seconds(const clmvi_arena *self, const clmvi_sweep 
 static double allowed_seconds(const clmvi_arena *self) {
   const clmvi_problem *problem = clmvi_as_written(self->brief->problem);
   if (problem->stage_count > 1 || problem->is_solo)
-    return OTHER_SECONDS;
+    return CLMVI_CONTEST_SECONDS;
   for (int axis = 0; axis < problem->axes; axis++)
     if (problem->radius[axis] > 1)
-      return OTHER_SECONDS;
-  return problem->array_count > SIMPLE_ARRAYS ? OTHER_SECONDS : SIMPLE_SECONDS;
+      return CLMVI_CONTEST_SECONDS;
+  return problem->array_count > SIMPLE_ARRAYS ? CLMVI_CONTEST_SECONDS : SIMPLE_SECONDS;
 }
 
 void clmvi_remark(const clmvi_arena *self, const char *reason) {

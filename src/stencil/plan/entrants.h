@@ -48,6 +48,9 @@ typedef struct clmvi_referee {
   cl_int (*time_copy)(void *closure, double *byte_seconds);
 } clmvi_referee;
 
+/* A contest begins no kernel that would end later than this after its start. */
+#define CLMVI_CONTEST_SECONDS 14
+
 typedef struct clmvi_brief {
   const clmvi_problem *problem;
   clmvi_facts *facts; /* a driver that allows smaller groups lowers its limit */

@@ -42,6 +42,12 @@ static cl_int tell_array(const clmvi_point_set *set, clmv_stencil stencil) {
   return CL_SUCCESS;
 }
 
+/* Whether a set is the same points as the one before, in the next component. */
+static bool continues(const clmvi_point_set *set, const clmvi_point_set *before) {
+  return set->are_sources == before->are_sources && set->list == before->list &&
+         set->component == before->component + 1 && strcmp(set->array, before->array) == 0;
+}
+
 cl_int clmvi_points_add(clmvi_points *self, clmv_stencil stencil, const clmv_points *given,
                         bool are_sources) {
   if (self->sets.count == CLMV_MAX_POINT_SETS)
@@ -50,12 +56,15 @@ cl_int clmvi_points_add(clmvi_points *self, clmv_stencil stencil, const clmv_poi
   clmvi_point_set blank = {.are_sources = are_sources};
   int64_t taps = 0;
   for (size_t i = 0; i < self->sets.count; i++) {
-    blank.number += self->sets.items[i].are_sources == are_sources;
+    if (self->sets.items[i].are_sources == are_sources)
+      blank.number = self->sets.items[i].number + 1;
     taps += (int64_t)self->sets.items[i].taps.count;
   }
   CLMVI_TRY(CLMVI_APPEND(&self->sets, blank));
   clmvi_point_set *set = &self->sets.items[self->sets.count - 1];
   cl_int status = clmvi_point_set_read(set, stencil, given, CLMV_MAX_POINT_CELLS - taps);
+  if (set > self->sets.items && continues(set, set - 1))
+    set->number--;
   if (status == CL_SUCCESS)
     status = tell_array(set, stencil);
   if (status != CL_SUCCESS)

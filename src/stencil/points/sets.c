@@ -123,6 +123,7 @@ cl_int clmvi_point_set_read(clmvi_point_set *self, clmv_stencil stencil, const c
   CLMVI_TRY(check_lists(&given));
   CLMVI_TRY(check_taps(given.count, given.taps, most_taps));
   CLMVI_TRY(read_target(self, stencil, &given));
+  self->list = given.positions ? (uintptr_t)given.positions : (uintptr_t)given.cells;
   CLMVI_TRY(read_series(self, stencil, &given));
   const size_t bytes = (size_t)(given.count + 1) * sizeof *self->starts;
   self->starts = calloc(1, bytes);
@@ -145,7 +146,14 @@ static cl_int place_point(clmvi_point_set *self, int64_t point, int axis, int64_
     int32_t *index = &self->taps.items[i].cell[axis];
     if (*index < length)
       continue;
-    if (!self->interpolates || !self->wraps[axis] || i == self->starts[point])
+    const bool is_between = self->interpolates && i > self->starts[point];
+    if (is_between && !self->wraps[axis])
+      return clmvi_fail(CLMV_ERROR_INDEX,
+                        CLMVI_SET_FORMAT ": point %" PRId64
+                                         " lies outside the grid: its position is beyond %" PRId64
+                                         ", the last cell of axis %d, if only by rounding",
+                        CLMVI_SET_NAME(self), point, length - 1, axis);
+    if (!is_between)
       return clmvi_fail(CLMV_ERROR_INDEX,
                         CLMVI_SET_FORMAT ": point %" PRId64 " lies outside the grid: it needs the "
                                          "index %d on axis %d, which has %" PRId64 " cells",

@@ -13,7 +13,8 @@ typedef struct clmvi_tap {
 
 typedef struct clmvi_point_set {
   bool are_sources;
-  int number; /* among the sets of its kind */
+  int number;     /* among the sets of its kind, where the components of the same points are one */
+  uintptr_t list; /* the address at which the caller had its cells or positions */
   char array[CLMVI_NAME_BYTES];
   int component;
   bool interpolates;

@@ -91,9 +91,11 @@ static int64_t resolve(int64_t index, int64_t length) {
 }
 
 cl_int clmvi_recipe_place(clmvi_recipe *recipe, int axes, const int64_t *whole) {
-  for (int i = 0; i < recipe->count; i++)
+  for (int i = 0; i < recipe->count; i++) {
+    clmvi_stage *stage = &recipe->stages[i];
+    for (int axis = axes; axis < CLMVI_AXIS_SLOTS; axis++)
+      stage->region.high[axis] = 1;
     for (int axis = 0; axis < axes; axis++) {
-      clmvi_stage *stage = &recipe->stages[i];
       const int64_t low = stage->region.low[axis] = resolve(stage->given.low[axis], whole[axis]);
       const int64_t high = stage->region.high[axis] = resolve(stage->given.high[axis], whole[axis]);
       if (low < 0 || low > high || high > whole[axis])
@@ -102,6 +104,7 @@ cl_int clmvi_recipe_place(clmvi_recipe *recipe, int axes, const int64_t *whole) 
                           " to %" PRId64 " on axis %d, which has %" PRId64 " cells",
                           i, low, high, axis, whole[axis]);
     }
+  }
   return CL_SUCCESS;
 }
 
