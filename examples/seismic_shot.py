@@ -8,7 +8,6 @@ import sys
 
 import numpy as np
 import pyopencl as cl
-from numpy.typing import NDArray
 from PIL import Image
 
 import clmove
@@ -59,7 +58,9 @@ def main(path: str = "seismic_shot.png", device: str = "") -> None:
     direct, echo = gather[:, middle + 100].argmax(), 600 + gather[600:, middle].argmax()
     found = 100 + (echo - direct) * SPEEDS[0]
     print(f"A seismic shot with {len(columns)} receivers on {queue.device.name}")
-    print(f"The echo has come {found:.1f} cells, and the lower layer is {path_length:.0f} there and back")
+    print(
+        f"The echo has come {found:.1f} cells, and the lower layer is {path_length:.0f} there and back"
+    )
     if not abs(found - path_length) < 2:
         sys.exit("The echo is wrong.")
     shades = np.clip(0.5 + 2 * gather / gather[:, middle + 100].max(), 0, 1)

@@ -16,7 +16,9 @@ SIDE, LAYER, STEPS = 320, 12, 1600
 WAVELENGTH, DT = 24, 0.5  # in cells, and the cells that light crosses in a step
 WIRE, PROBE = (160, 80), (160, 200)
 
-UPDATE_H = "hx_next = hx(0,0) - dt * (ez(0,1) - ez(0,0)); hy_next = hy(0,0) + dt * (ez(1,0) - ez(0,0));"
+UPDATE_H = (
+    "hx_next = hx(0,0) - dt * (ez(0,1) - ez(0,0)); hy_next = hy(0,0) + dt * (ez(1,0) - ez(0,0));"
+)
 UPDATE_E = "ez_next = ez(0,0) + dt / eps(0,0) * (hy(0,0) - hy(-1,0) - hx(0,0) + hx(0,-1));"
 FUNCTIONS = "float recall(float memory, float decay, float slope) { return decay * (memory + slope) - slope; }"
 

@@ -155,7 +155,9 @@ class Loop:
             writes = [("m", None, self.draw_expression(styles))]
             for component in range(field.components) if field.components else [None]:
                 writes.append(("f0", component, self.draw_expression(styles)))
-            stages.insert(self.rng.integers(len(stages) + 1), Stage(writes, self.draw_region(), None))
+            stages.insert(
+                self.rng.integers(len(stages) + 1), Stage(writes, self.draw_region(), None)
+            )
         return stages
 
     def draw_points(self):
@@ -226,7 +228,9 @@ class Reference:
     def with_cells(self, stage):
         """A region within kept layers would be refused, so its stage takes the whole grid."""
         cells = self.unkept([name for name, _, _ in stage.writes if name in self.loop.arrays])
-        return stage if cells[stage.region or ...].any() else dataclasses.replace(stage, region=None)
+        return (
+            stage if cells[stage.region or ...].any() else dataclasses.replace(stage, region=None)
+        )
 
     def make_stage(self, stage, terms):
         loop = self.loop

@@ -36,7 +36,10 @@ def check_a_pulse_goes_round_in_many_batches():
     steps = 4200
     u, wavelet, trace = np.zeros(6, "f4"), np.zeros((steps, 1), "f4"), np.zeros((steps, 1), "f4")
     wavelet[0] = 1
-    points = {"sources": clmove.Points("u", [0], wavelet), "receivers": clmove.Points("u", [WHOLE - 0.5], trace)}
+    points = {
+        "sources": clmove.Points("u", [0], wavelet),
+        "receivers": clmove.Points("u", [WHOLE - 0.5], trace),
+    }
     with turning(u, **points) as stencil:
         stencil.run(steps)
     assert (trace[:, 0] == 0.5 * (np.arange(steps) % WHOLE < 2)).all()

@@ -17,7 +17,9 @@ import clmove
 from clmove import Field, Points, Stage, Stencil
 
 HERE = Path(__file__).parent
-WAYS = pytest.mark.parametrize("pins", [{"schedule": "plain"}, {"depth": 2}], ids=["apart", "fused"])
+WAYS = pytest.mark.parametrize(
+    "pins", [{"schedule": "plain"}, {"depth": 2}], ids=["apart", "fused"]
+)
 
 
 def numbers(*shape, dtype="f4"):
@@ -30,8 +32,16 @@ def test_random_loops_have_numpys_bits(queue, seed):
 
 
 def test_random_loops_pass_under_oclgrind():
-    script = ["sh", HERE.parent / "support/oclgrind.sh", "oclgrind", sys.executable, HERE / "loops.py"]
-    result = subprocess.run([*script, "Oclgrind", "1", "7", "small"], capture_output=True, text=True)
+    script = [
+        "sh",
+        HERE.parent / "support/oclgrind.sh",
+        "oclgrind",
+        sys.executable,
+        HERE / "loops.py",
+    ]
+    result = subprocess.run(
+        [*script, "Oclgrind", "1", "7", "small"], capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stdout
     assert "streamed" in result.stdout
 
@@ -45,16 +55,34 @@ def test_fused_temporaries_take_no_memory_and_explain_shows_the_stages(queue):
     assert "stage 1 on the region 2:40, 0:61: fused, in phase 2" in fused.explain()
     apart = Stencil(queue, stages, {"u": u}, temporaries={"t": "f4"}, schedule="plain")
     assert "stage 1 on the region 2:40, 0:61: alone" in apart.explain()
-    assert Stencil(queue, stages, {"u": u}, temporaries={"t": "f4"}, **apart.choice).choice == apart.choice
+    assert (
+        Stencil(queue, stages, {"u": u}, temporaries={"t": "f4"}, **apart.choice).choice
+        == apart.choice
+    )
 
 
 @WAYS
 def test_a_complex_field_has_two_components(queue, pins):
     cells = (numbers(9, 12) + 1j * numbers(12, 9).T).astype("c8")
     z, trace = clmove.to_device(queue, cells), np.zeros((3, 1), "c8")
-    stages = ["w_next[0] = -z(0,1,1); w_next[1] = z(0,1,0);", "for (int k = 0; k < 2; k++) z_next[k] = w(0,0,k);"]
-    points = {"sources": Points("z", [[2, 3]], np.full((3, 1), 1j, "c8")), "receivers": Points("z", [[2, 2]], trace)}
-    Stencil(queue, stages, {"z": z}, boundary="constant", value=2 - 1j, temporaries={"w": "c8"}, **points, **pins).run(3)
+    stages = [
+        "w_next[0] = -z(0,1,1); w_next[1] = z(0,1,0);",
+        "for (int k = 0; k < 2; k++) z_next[k] = w(0,0,k);",
+    ]
+    points = {
+        "sources": Points("z", [[2, 3]], np.full((3, 1), 1j, "c8")),
+        "receivers": Points("z", [[2, 2]], trace),
+    }
+    Stencil(
+        queue,
+        stages,
+        {"z": z},
+        boundary="constant",
+        value=2 - 1j,
+        temporaries={"w": "c8"},
+        **points,
+        **pins,
+    ).run(3)
     for row in trace:
         cells = 1j * np.pad(cells[:, 1:], [(0, 0), (0, 1)], constant_values=2 - 1j)
         cells[2, 3] += 1j
@@ -69,13 +97,20 @@ def test_a_loop_over_components_takes_its_offsets_from_a_table(queue):
               for (int i = 0; i < 4; i++) f_next[i / 2][i % 2] = f_at(dy[i], dx[i], i / 2, i % 2);"""
     Stencil(queue, body, {"f": Field(f, ndim=2)}, boundary="wrap").run(3, out={"f": out})
     for i, shift in enumerate([(0, -3), (-3, 0), (0, 3), (3, -3)]):
-        assert (out.get()[..., i // 2, i % 2] == np.roll(cells[..., i // 2, i % 2], shift, (0, 1))).all()
+        assert (
+            out.get()[..., i // 2, i % 2] == np.roll(cells[..., i // 2, i % 2], shift, (0, 1))
+        ).all()
 
 
 def test_inputs_broadcast_without_memory_and_can_be_rebound(queue):
     total = cla.zeros(queue, (20, 64), "f4")
     row, column = clmove.to_device(queue, numbers(64)), clmove.to_device(queue, numbers(20, 1))
-    stencil = Stencil(queue, "total_next = row(0,0) + column(0,1);", inputs={"row": row, "column": column}, outputs={"total": total})
+    stencil = Stencil(
+        queue,
+        "total_next = row(0,0) + column(0,1);",
+        inputs={"row": row, "column": column},
+        outputs={"total": total},
+    )
     assert stencil.temporary_bytes == 0
     stencil.rebind({"row": 2 * row})
     stencil.run()
@@ -88,9 +123,16 @@ def test_inputs_broadcast_without_memory_and_can_be_rebound(queue):
 def test_reductions_leave_out_the_cells_that_a_stage_keeps(queue, pins):
     cells = numbers(9, 12, dtype="i4")
     results = {name: np.zeros((), "i4") for name in ("inner", "every", "none")}
-    stages = ["u_next = inner_next = u(0,0);", "every_next = u(0,0); if (u(0,0) > 9) none_next = 0;"]
-    reductions = {name: ("min" if name == "none" else "sum", result) for name, result in results.items()}
-    Stencil(queue, stages, {"u": cells.copy()}, boundary="keep", reductions=reductions, **pins).run(3)
+    stages = [
+        "u_next = inner_next = u(0,0);",
+        "every_next = u(0,0); if (u(0,0) > 9) none_next = 0;",
+    ]
+    reductions = {
+        name: ("min" if name == "none" else "sum", result) for name, result in results.items()
+    }
+    Stencil(queue, stages, {"u": cells.copy()}, boundary="keep", reductions=reductions, **pins).run(
+        3
+    )
     assert [int(r) for r in results.values()] == [cells[1:-1, 1:-1].sum(), cells.sum(), 2**31 - 1]
 
 
@@ -108,11 +150,17 @@ def test_until_ends_a_run_at_a_multiple_of_every(queue, pins):
     u, peak, seen = cla.zeros(queue, 40, "f4"), cla.zeros(queue, (), "f4"), []
     stages = ["u_next = u(1) + 1;", "peak_next = u(0);"]
     stencil = Stencil(queue, stages, {"u": u}, reductions={"peak": ("max", peak)}, **pins)
-    stencil.run(1000, every=7, until=lambda: peak.get() > 15, progress=lambda done, _: seen.append(done))
+    stencil.run(
+        1000, every=7, until=lambda: peak.get() > 15, progress=lambda done, _: seen.append(done)
+    )
     assert (seen, stencil.step, float(u.get()[0])) == ([7, 14, 21], 21, 21)
     stencil.run(10, every=7, progress=lambda done, _: seen.append(done))
     assert (seen[3:], float(peak.get())) == ([7], 31)
-    for settings, words in [({"until": bool}, "needs every"), ({"every": 2}, "no effect"), ({"every": 0, "until": bool}, "at least 1")]:
+    for settings, words in [
+        ({"until": bool}, "needs every"),
+        ({"every": 2}, "no effect"),
+        ({"every": 0, "until": bool}, "at least 1"),
+    ]:
         with pytest.raises(ValueError, match=words):
             stencil.run(5, **settings)
 
@@ -122,8 +170,18 @@ def test_a_long_run_of_points_goes_in_batches_on_any_queue(unordered_queue, pins
     queue, steps = unordered_queue, 4500
     wavelet = numbers(steps, 1)
     u, out, trace = (cla.zeros(queue, shape, "f4") for shape in (40, 40, (steps, 1)))
-    points = {"sources": Points("u", [9], clmove.to_device(queue, wavelet)), "receivers": Points("u", [5], trace)}
-    stencil = Stencil(queue, ["t_next = u(0);", "u_next = t(1);"], {"u": u}, temporaries={"t": "f4"}, **points, **pins)
+    points = {
+        "sources": Points("u", [9], clmove.to_device(queue, wavelet)),
+        "receivers": Points("u", [5], trace),
+    }
+    stencil = Stencil(
+        queue,
+        ["t_next = u(0);", "u_next = t(1);"],
+        {"u": u},
+        temporaries={"t": "f4"},
+        **points,
+        **pins,
+    )
     stencil.run(steps, out={"u": out})
     assert (clmove.get(queue, trace)[4:] == wavelet[:-4]).all()
     assert not clmove.get(queue, u).any()
@@ -133,7 +191,14 @@ def test_a_million_points_can_be_rebound(queue):
     cells, trace = numbers(1000, 1000), np.zeros((2, 10**6), "f4")
     where = np.random.default_rng(0).integers(1000, size=(10**6, 2))
     receivers = Points("u", where[:1], trace[:, :1])
-    stencil = Stencil(queue, "u_next = u(0,1);", {"u": cells.copy()}, boundary="wrap", receivers=receivers, depth=2)
+    stencil = Stencil(
+        queue,
+        "u_next = u(0,1);",
+        {"u": cells.copy()},
+        boundary="wrap",
+        receivers=receivers,
+        depth=2,
+    )
     stencil.rebind_points(receivers=Points("u", where, trace))
     stencil.run(2)
     assert (trace[1] == np.roll(cells, -2, 1)[tuple(where.T)]).all()
@@ -153,7 +218,9 @@ def test_32_stages_are_the_limit(queue):
 def test_a_shorter_table_rebuilds_all_stages(queue, pins):
     u = np.arange(40, dtype="i4") % 2
     stages = ["u_next = u(1);", "u_next = table[u(1) & 3];"]
-    stencil = Stencil(queue, stages, {"u": u}, params={"table": np.arange(4, dtype="i4")}, boundary="wrap", **pins)
+    stencil = Stencil(
+        queue, stages, {"u": u}, params={"table": np.arange(4, dtype="i4")}, boundary="wrap", **pins
+    )
     stencil.run(params={"table": np.array([2, 1], "i4")})
     assert u[:2].tolist() == [2, 1]
     with pytest.raises(IndexError, match="outside the table table"):
@@ -167,7 +234,14 @@ def test_weights_for_each_axis_are_a_stage_each(queue):
     stencil.run()
     sides = {"boundary": [("reflect",) * 2] * 3, "value": [(0, 0)] * 3, "sign": [(1, 1)] * 3}
     read = reader(cells, (1, 3, 0), sides)
-    assert (u == sum(2 * a * b * read(i - 1, j - 3, 0) for i, a in enumerate([1, 2, 1]) for j, b in enumerate(range(6)))).all()
+    assert (
+        u
+        == sum(
+            2 * a * b * read(i - 1, j - 3, 0)
+            for i, a in enumerate([1, 2, 1])
+            for j, b in enumerate(range(6))
+        )
+    ).all()
     assert "stage 2" in stencil.explain()
     with pytest.raises(ValueError, match="could be the rows of a table"):
         Stencil.from_weights(queue, u[..., 0], [[1, 2, 1], [1, 2, 1]])
@@ -181,33 +255,88 @@ COPY = "u_next = u(0,0);"
 @pytest.mark.parametrize(
     ("stages", "settings", "error", "words"),
     [
-        (["u_next = t(0,0);", "t_next = 1;"], {"temporaries": {"t": "f4"}}, clmove.Error, "stage 0 reads the temporary t before"),
+        (
+            ["u_next = t(0,0);", "t_next = 1;"],
+            {"temporaries": {"t": "f4"}},
+            clmove.Error,
+            "stage 0 reads the temporary t before",
+        ),
         ([COPY, COPY], {"temporaries": {"t": "f4"}}, clmove.Error, "t_next is never assigned"),
         ([COPY, "int a = 1;"], {}, clmove.Error, "stage 1 assigns no"),
         ([COPY, "\nu_next = v;"], {}, clmove.Error, "stage 1: line 2"),
-        (["r_next = 1;", "u_next = r(0,0);"], {"reductions": {"r": ("sum", NUMBER)}}, clmove.Error, "reads the reduction r"),
-        ([COPY, Stage(COPY, np.s_[:, 3:9])], {}, IndexError, "region of stage 1 does not fit.*axis 1"),
+        (
+            ["r_next = 1;", "u_next = r(0,0);"],
+            {"reductions": {"r": ("sum", NUMBER)}},
+            clmove.Error,
+            "reads the reduction r",
+        ),
+        (
+            [COPY, Stage(COPY, np.s_[:, 3:9])],
+            {},
+            IndexError,
+            "region of stage 1 does not fit.*axis 1",
+        ),
         ([Stage(COPY, np.s_[::2])], {}, ValueError, "stage 0.*the step 2"),
         ([Stage(COPY, np.s_[1, 1, 1])], {}, ValueError, "region has 3 axes"),
         ([Stage(COPY, np.s_[[0, -1]])], {}, TypeError, r"cannot have \[0, -1\]"),
-        (["u_next = u(1,0);", Stage(COPY, np.s_[0])], {"boundary": "keep"}, ValueError, "stage 1 lies in the outer layers"),
+        (
+            ["u_next = u(1,0);", Stage(COPY, np.s_[0])],
+            {"boundary": "keep"},
+            ValueError,
+            "stage 1 lies in the outer layers",
+        ),
         ("u_next = k;", {"params": {"k": np.zeros(1, "f4")}}, clmove.Error, "even with one entry"),
-        (COPY, {"sources": Points("u", [[0, 0]], SERIES.astype("c8"))}, TypeError, "series is complex"),
+        (
+            COPY,
+            {"sources": Points("u", [[0, 0]], SERIES.astype("c8"))},
+            TypeError,
+            "series is complex",
+        ),
         ([], {}, ValueError, "no body"),
-        (COPY, {"functions": "float f(void) { return u(0,0); }"}, clmove.Error, "functions: line 1"),
+        (
+            COPY,
+            {"functions": "float f(void) { return u(0,0); }"},
+            clmove.Error,
+            "functions: line 1",
+        ),
         (COPY, {"temporaries": {"t": NUMBER}}, TypeError, 'temporary "t".*dtype'),
         (COPY, {"reductions": {"r": ("mean", NUMBER)}}, ValueError, 'reduction "r".*mean'),
         (COPY, {"reductions": {"r": ("sum", SERIES)}}, ValueError, "must have no axes"),
         (COPY, {"inputs": {"c": np.zeros(5, "f4")}}, ValueError, "length 5 here, and 8 in u"),
         (COPY, {"inputs": {"c": np.zeros((6, 8, 2), "f4")}}, ValueError, "ndim"),
-        (COPY, {"sources": Points("u", [[6, 0]], SERIES)}, IndexError, "sources 0: point 0 lies outside.*index 6 on axis 0"),
+        (
+            COPY,
+            {"sources": Points("u", [[6, 0]], SERIES)},
+            IndexError,
+            "sources 0: point 0 lies outside.*index 6 on axis 0",
+        ),
         (COPY, {"sources": Points("u", [[0, -1]], SERIES)}, IndexError, "point 0 lies outside"),
-        (COPY, {"receivers": Points("u", [[0, 7.5]], SERIES)}, IndexError, "receivers 0: point 0 lies outside.*beyond 7"),
-        (COPY, {"receivers": Points("u", [[0, np.nan]], SERIES)}, IndexError, "outside the grid, at nan"),
-        (COPY, {"sources": Points("v", [[0, 0]], SERIES)}, ValueError, 'no field, output or temporary "v"'),
+        (
+            COPY,
+            {"receivers": Points("u", [[0, 7.5]], SERIES)},
+            IndexError,
+            "receivers 0: point 0 lies outside.*beyond 7",
+        ),
+        (
+            COPY,
+            {"receivers": Points("u", [[0, np.nan]], SERIES)},
+            IndexError,
+            "outside the grid, at nan",
+        ),
+        (
+            COPY,
+            {"sources": Points("v", [[0, 0]], SERIES)},
+            ValueError,
+            'no field, output or temporary "v"',
+        ),
         (COPY, {"sources": Points("u", [[0, 0]] * 2, SERIES)}, ValueError, r"shape \(steps, 2\)"),
         (COPY, {"sources": Points("u", [[[0, 0]]], SERIES)}, ValueError, "needs weights"),
-        (COPY, {"sources": Points("u", [[0, 0]], SERIES), "receivers": Points("u", [[0, 0]], SERIES)}, ValueError, "share memory"),
+        (
+            COPY,
+            {"sources": Points("u", [[0, 0]], SERIES), "receivers": Points("u", [[0, 0]], SERIES)},
+            ValueError,
+            "share memory",
+        ),
     ],
 )
 def test_mistakes_are_named(queue, stages, settings, error, words):
@@ -245,5 +374,7 @@ def test_a_run_beyond_a_series_writes_nothing(queue):
 @pytest.mark.parametrize("name", ["seismic_shot", "yee_scatterer", "poisson"])
 def test_the_examples_check_themselves_and_draw(queue, tmp_path, name):
     path = tmp_path / "picture.png"
-    runpy.run_path(str(HERE.parents[1] / "examples" / f"{name}.py"))["main"](path, queue.device.name)
+    runpy.run_path(str(HERE.parents[1] / "examples" / f"{name}.py"))["main"](
+        path, queue.device.name
+    )
     assert np.asarray(Image.open(path)).std() > 10

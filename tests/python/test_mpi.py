@@ -35,10 +35,14 @@ def test_ranks_that_are_apart_all_get_an_error_and_go_on(queue, ranks):
     assert output.count("done") == ranks
 
 
-@pytest.mark.parametrize(("ranks", "seeds"), [(1, [9]), (2, [1, 2, 5]), (3, [6, 8]), (4, [4, 12, 19])])
+@pytest.mark.parametrize(
+    ("ranks", "seeds"), [(1, [9]), (2, [1, 2, 5]), (3, [6, 8]), (4, [4, 12, 19])]
+)
 def test_time_loops_on_ranks(queue, ranks, seeds):
     script = ROOT / "tests/python/loops_on_ranks.py"
-    assert mpirun(ranks, *PYTHON, script, queue.device.name, *map(str, seeds)).count("done") == ranks
+    assert (
+        mpirun(ranks, *PYTHON, script, queue.device.name, *map(str, seeds)).count("done") == ranks
+    )
 
 
 def test_the_example_is_the_same_on_one_and_four_ranks():

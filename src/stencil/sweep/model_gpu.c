@@ -132,10 +132,15 @@ static double soft_maximum(const double *limits, size_t count) {
   return cbrt(cubes);
 }
 
+/* Where the grid's rows begin within cache lines, a tile's row touches one line more than it
+ * fills. A single update waits for memory alone, so it needs rows of two lines then. */
 static bool has_short_rows(const clmvi_sweep *sweep, const clmvi_problem *problem) {
   const int64_t items = sweep->items[CLMVI_X];
   const int64_t bytes = items * sweep->brick[CLMVI_X] * clmvi_widest(problem);
-  return items < LEAST_ROW_ITEMS || bytes < LEAST_ROW_BYTES;
+  const int64_t grid_bytes = problem->length[clmvi_fastest(problem)] * clmvi_widest(problem);
+  const bool straddles = grid_bytes % LEAST_ROW_BYTES != 0 && grid_bytes > 4 * LEAST_ROW_BYTES;
+  const int64_t lines = straddles && sweep->levels == 1 ? 2 : 1;
+  return items < LEAST_ROW_ITEMS || bytes < lines * LEAST_ROW_BYTES;
 }
 
 double clmvi_gpu_pass_seconds(const clmvi_gpu_load *warp, const clmvi_sweep *sweep,
