@@ -48,19 +48,17 @@ def main(path: str = "seismic_shot.png", device: str = "") -> None:
         fields={name: clmove.to_device(queue, np.zeros((DEPTH, WIDTH), "f4")) for name in "up"},
         inputs={"speed": speed[:, None], "down": sponge(DEPTH)[:, None], "across": sponge(WIDTH)},
         sources=clmove.Points("u", [(SURFACE, WIDTH / 2)], wavelet),
-        receivers=clmove.Points("u", [(SURFACE, column) for column in columns], gather),
+        receivers=clmove.Points("u", [(SURFACE, float(column)) for column in columns], gather),
     ).run(STEPS)
 
-    # Beside the source, the echo comes as if from its mirror image. So it is timed against the direct
-    # wave at a receiver that is 100 cells away.
+    # Beside the source, the echo comes as if from its mirror image. So it is timed against the
+    # direct wave at a receiver that is 100 cells away.
     path_length = 2 * (LAYER - 0.5 - SURFACE)
     middle = WIDTH // 2 - SPONGE
     direct, echo = gather[:, middle + 100].argmax(), 600 + gather[600:, middle].argmax()
     found = 100 + (echo - direct) * SPEEDS[0]
     print(f"A seismic shot with {len(columns)} receivers on {queue.device.name}")
-    print(
-        f"The echo has come {found:.1f} cells, and the lower layer is {path_length:.0f} there and back"
-    )
+    print(f"The echo has come {found:.1f} cells, of {path_length:.0f} to the lower layer and back")
     if not abs(found - path_length) < 2:
         sys.exit("The echo is wrong.")
     shades = np.clip(0.5 + 2 * gather / gather[:, middle + 100].max(), 0, 1)

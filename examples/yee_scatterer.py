@@ -1,7 +1,8 @@
 """Light from a wire meets a glass rod: `python yee_scatterer.py [FILE [DEVICE]]`.
 
-It is Yee's scheme in two dimensions, inside an absorbing layer (a CPML). Without the rod, the wave's
-height is checked against that in open space. DEVICE is a part of a device's name. It needs Pillow.
+It is Yee's scheme in two dimensions, inside an absorbing layer (a CPML). Without the rod, the
+wave's height is checked against that in open space. DEVICE is a part of a device's name. It needs
+Pillow.
 """
 
 import sys
@@ -20,7 +21,9 @@ UPDATE_H = (
     "hx_next = hx(0,0) - dt * (ez(0,1) - ez(0,0)); hy_next = hy(0,0) + dt * (ez(1,0) - ez(0,0));"
 )
 UPDATE_E = "ez_next = ez(0,0) + dt / eps(0,0) * (hy(0,0) - hy(-1,0) - hx(0,0) + hx(0,-1));"
-FUNCTIONS = "float recall(float memory, float decay, float slope) { return decay * (memory + slope) - slope; }"
+FUNCTIONS = """float recall(float memory, float decay, float slope) {
+  return decay * (memory + slope) - slope;
+}"""
 
 
 def layers(field: str, sign: str, slope: str, axis: int) -> list[clmove.Stage]:
@@ -45,7 +48,7 @@ def main(path: str = "yee_scatterer.png", device: str = "") -> None:
         depth = np.abs(np.arange(SIDE) + shift - (SIDE - 1) / 2) - (SIDE - 1) / 2 + LAYER
         decay = np.exp(-2 * DT * np.clip(depth / LAYER, 0, 1) ** 3).astype("f4")
         inputs |= {f"decay_{kind}0": decay[:, None], f"decay_{kind}1": decay}
-    stages = [
+    stages: list[str | clmove.Stage] = [
         UPDATE_H,
         *layers("hy", "+", "ez(1,0) - ez(0,0)", 0),
         *layers("hx", "-", "ez(0,1) - ez(0,0)", 1),

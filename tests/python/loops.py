@@ -149,10 +149,12 @@ class Loop:
     def add_layers(self, stages):
         """Stages with regions, and a field that only they use."""
         field = self.arrays["f0"]
-        self.arrays["m"] = dataclasses.replace(field, components=0)
+        self.arrays["m"] = dataclasses.replace(field, components=self.pick([0, 0, 2]))
         for _ in range(1 + self.count(1, 1)):
             styles = {"m": "own", "f0": self.pick(["own", "star"])}
-            writes = [("m", None, self.draw_expression(styles))]
+            writes = [
+                ("m", 1 if self.arrays["m"].components else None, self.draw_expression(styles))
+            ]
             for component in range(field.components) if field.components else [None]:
                 writes.append(("f0", component, self.draw_expression(styles)))
             stages.insert(

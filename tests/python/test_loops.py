@@ -94,12 +94,21 @@ def test_a_loop_over_components_takes_its_offsets_from_a_table(queue):
     cells = numbers(10, 12, 2, 2)
     f, out = clmove.to_device(queue, cells), cla.zeros(queue, cells.shape, "f4")
     body = """const int dy[4] = {0, 1, 0, -1}, dx[4] = {1, 0, -1, 1};
-              for (int i = 0; i < 4; i++) f_next[i / 2][i % 2] = f_at(dy[i], dx[i], i / 2, i % 2);"""
+              for (int i = 0; i < 4; i++)
+                f_next[i / 2][i % 2] = f_at(dy[i], dx[i], i / 2, i % 2);"""
     Stencil(queue, body, {"f": Field(f, ndim=2)}, boundary="wrap").run(3, out={"f": out})
     for i, shift in enumerate([(0, -3), (-3, 0), (0, 3), (3, -3)]):
         assert (
             out.get()[..., i // 2, i % 2] == np.roll(cells[..., i // 2, i % 2], shift, (0, 1))
         ).all()
+
+
+@pytest.mark.parametrize("shape", ["cpu", "gpu"])
+def test_a_component_that_only_a_region_writes_is_read_everywhere(queue, shape):
+    u, m = np.zeros(200, "f4"), numbers(200, 2)
+    stages = ["u_next = u(0) + m(0, 1);", Stage("m_next[0] = u(-1);", np.s_[90:99])]
+    Stencil(queue, stages, {"u": u, "m": Field(m, ndim=1)}, depth=2, device_shape=shape).run(2)
+    assert (u == 2 * m[:, 1]).all()
 
 
 def test_inputs_broadcast_without_memory_and_can_be_rebound(queue):

@@ -18,6 +18,7 @@ from clmove._settings import (
     STENCIL_DEFAULTS,
     Axis,
     FieldOptions,
+    Side,
     options_of,
     overridden,
     refuse_overridden,
@@ -85,12 +86,11 @@ def _check_axes(member: Member, axes: int) -> None:
 
 def _repeat_values(options: FieldOptions, count: int) -> FieldOptions:
     """For an element of so many times the numbers."""
-    return tuple(
-        Axis(
-            *(side._replace(value=side.value and side.value * count) for side in axis[:2]), axis[2]
-        )  # type: ignore[call-arg]
-        for axis in options
-    )
+
+    def repeated(side: Side) -> Side:
+        return side._replace(value=side.value and side.value * count)
+
+    return tuple(Axis(repeated(axis.low), repeated(axis.high), axis.shared) for axis in options)
 
 
 class Members:

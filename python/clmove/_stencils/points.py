@@ -19,7 +19,7 @@ from clmove._views import AnyArray
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Points:
-    """Places in the whole grid at which a `series` of (steps, points) enters `name`, or is recorded.
+    """Places in the whole grid where a `series` of (steps, points) enters `name`, or is recorded.
 
     `where` is (points, axes): integers are cells, and floats are positions between them, which are
     interpolated multilinearly. Or it is (points, k, axes) integers, with `weights` of (points, k).

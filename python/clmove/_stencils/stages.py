@@ -97,8 +97,8 @@ class Weights:
         are_arrays = any(isinstance(row, np.ndarray) for row in rows)
         if axes == 2 and len(rows[0]) == len(rows[1]) and not are_arrays:
             raise ValueError(
-                "two lists of one length could be the rows of a table, or the weights of each axis: "
-                "give one NumPy array for a table, or a list of two for the axes"
+                "two lists of one length could be the rows of a table, or the weights of each "
+                "axis: give one NumPy array for a table, or a list of two for the axes"
             )
         return True
 

@@ -239,7 +239,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def rebind_points(
         self, sources: PointSets | None = None, receivers: PointSets | None = None
     ) -> None:
-        """Replaces all sources, all receivers, or both, in arrays that have had some of that kind."""
+        """Replaces all sources, all receivers, or both, in arrays that had some at the build."""
         with self._lock, self._pacer.turn() as turn:
             added, recorded = self._sources, self._receivers
             if sources is not None:
@@ -304,8 +304,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
         Ctrl-C stops it at a whole step, which `step` then tells. `progress(done, steps)` is called
         after each part, when the arrays hold that step, and stops the run if it raises.
 
-        With `every`, it is called after each so many steps instead, and then so is `until()`. The run
-        ends when that is true, on any rank.
+        With `every`, it is called after each so many steps instead, and then so is `until()`. The
+        run ends when that is true, on any rank.
         """
         with self._lock:
             dst = None if out is None else _native.plain_destinations(self._fields, out)

@@ -119,7 +119,8 @@ cl_int clmvi_inspect(clmvi_tree *tree, clmvi_problem *problem) {
     if (node->kind == CLMVI_NODE_NAME)
       note_use(tree, node);
     if (node->kind == CLMVI_NODE_READ || node->kind == CLMVI_NODE_READ_AT)
-      problem->footprints[node->index].is_named = true;
+      for (int i = 0; i < problem->arrays[node->index].components.count; i++)
+        problem->footprints[node->index + i].is_named = true;
     if (node->kind == CLMVI_NODE_READ)
       CLMVI_TRY(note_constant_read(tree, problem, node));
   }

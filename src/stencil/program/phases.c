@@ -247,11 +247,6 @@ cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *
 
 /* ---- One stage ---- */
 
-/* Components stay together. */
-static bool is_named(const clmvi_problem *alone, int array) {
-  return alone->footprints[array - alone->arrays[array].components.place].is_named;
-}
-
 void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
                             const clmvi_recipe *recipe, int stage) {
   const clmvi_stage *own = &recipe->stages[stage];
@@ -263,7 +258,8 @@ void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
     for (int i = 0; i < whole->array_count; i++) {
       clmvi_write write = write_of(own, i);
       const clmvi_array_role written = write.is_fresh ? CLMVI_OUTPUT : CLMVI_FIELD;
-      if (write.is_written ? role != written : role != CLMVI_INPUT || !is_named(own->alone, i))
+      if (write.is_written ? role != written
+                           : role != CLMVI_INPUT || !own->alone->footprints[i].is_named)
         continue;
       const int place = solo->array_count++;
       solo->field_count += write.is_written;

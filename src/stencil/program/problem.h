@@ -61,7 +61,7 @@ typedef struct clmvi_footprint {
   int low[CLMVI_AXIS_SLOTS];
   int high[CLMVI_AXIS_SLOTS];
   bool star;     /* at most one offset of a read is not 0 */
-  bool is_named; /* by the text, if only where no update comes */
+  bool is_named; /* it or another of its components, if only where no update comes */
 } clmvi_footprint;
 
 /* What a stage makes of an array. */
