@@ -50,8 +50,11 @@ static program_points make_points(const program *what, const device *on, int64_t
     int64_t rest = i * spacing + random_below(&random, spacing);
     int64_t *cell = self.cells + i * what->axes;
     for (int axis = what->axes - 1; axis >= 0; axis--) {
-      cell[axis] = what->radius[axis] + rest % (what->shape[axis] - 2 * what->radius[axis]);
-      rest /= what->shape[axis] - 2 * what->radius[axis];
+      const int64_t length = what->shape[axis] - 2 * what->radius[axis];
+      if (length <= 0)
+        die("a program has points, and no cells beside its outer layers");
+      cell[axis] = what->radius[axis] + rest % length;
+      rest /= length;
     }
     for (int axis = 0; axis < what->axes; axis++)
       places[i] = (cl_int)(places[i] * what->shape[axis] + cell[axis]);

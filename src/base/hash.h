@@ -9,6 +9,8 @@
 static inline uint64_t clmvi_hash(const void *bytes, size_t count) {
   uint64_t hash = UINT64_C(14695981039346656037);
   for (size_t i = 0; i < count; i++)
+    /* The analyser takes the later bytes of a number for garbage.
+     * NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult) */
     hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(1099511628211);
   return hash;
 }

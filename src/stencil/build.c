@@ -7,8 +7,6 @@
 #include "stencil/fusion.h"
 #include "stencil/members.h"
 #include "stencil/points/points.h"
-#include "stencil/program/confines.h"
-#include "stencil/program/phases.h"
 #include "stencil/read.h"
 #include "stencil/run/arrays.h"
 #include "stencil/run/bad_reads.h"
@@ -17,6 +15,8 @@
 #include "stencil/run/slabs.h"
 #include "stencil/run/state.h"
 #include "stencil/run/timing.h"
+#include "stencil/step/confines.h"
+#include "stencil/step/phases.h"
 
 static cl_int check_members(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;

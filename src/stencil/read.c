@@ -3,8 +3,8 @@
 #include "runtime/context.h"
 #include "stencil/body/text/diagnostics.h"
 #include "stencil/program/channels.h"
-#include "stencil/program/phases.h"
 #include "stencil/run/state.h"
+#include "stencil/step/phases.h"
 
 #include <string.h>
 

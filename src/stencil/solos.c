@@ -3,9 +3,9 @@
 
 #include "stencil/plan/seams.h"
 #include "stencil/program/channels.h"
-#include "stencil/program/phases.h"
 #include "stencil/referee.h"
 #include "stencil/run/timing.h"
+#include "stencil/step/phases.h"
 
 #include <math.h>
 #include <stdlib.h>

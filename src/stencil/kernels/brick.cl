@@ -164,7 +164,7 @@ CLMV_INLINE bool clmv_is_between(int index, int low, int high) {
   return (low == 0 || index >= low) & (high == INT_MAX || index < high);
 }
 
-/* Whether the vector at an index of the grid goes to and from memory; see program/confines.h. */
+/* Whether the vector at an index of the grid goes to and from memory; see step/confines.h. */
 CLMV_INLINE bool clmv_is_moved(int array, int z, int y, int x) {
   bool is_confined = false;
   bool is_inside = false;

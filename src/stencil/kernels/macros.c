@@ -153,7 +153,7 @@ static cl_int define_points(clmvi_bytes *text, const clmvi_sweep *sweep,
   return clmvi_define_list(text, "VISITS_ANY", &any);
 }
 
-/* See program/confines.h. A side of a box that is one of the grid needs no test. */
+/* See step/confines.h. A side of a box that is one of the grid needs no test. */
 static cl_int define_confines(clmvi_bytes *text, const clmvi_sweep *sweep,
                               const clmvi_problem *problem) {
   PRINT("#define CLMV_EACH_BOX(EACH)");

@@ -1,7 +1,7 @@
 /* Prints the definitions of the user's names. */
 #include "stencil/kernels/readers.h"
 
-#include "stencil/program/phases.h"
+#include "stencil/step/phases.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLMVI_STENCIL_KERNELS_READERS_H
 #define CLMVI_STENCIL_KERNELS_READERS_H
 
-#include "stencil/program/recipe.h"
+#include "stencil/step/recipe.h"
 #include "stencil/sweep/sweep.h"
 
 /* NAME and NAME_at for each array. They replace those of an earlier stage. */

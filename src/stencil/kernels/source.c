@@ -8,7 +8,7 @@
 
 #include "stencil/kernels/macros.h"
 #include "stencil/kernels/readers.h"
-#include "stencil/program/phases.h"
+#include "stencil/step/phases.h"
 
 #include <inttypes.h>
 #include <string.h>

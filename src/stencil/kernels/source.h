@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "stencil/body/text/diagnostics.h"
-#include "stencil/program/recipe.h"
+#include "stencil/step/recipe.h"
 #include "stencil/sweep/sweep.h"
 
 typedef struct clmvi_stencil_source {

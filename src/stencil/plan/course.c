@@ -2,7 +2,7 @@
 #include "stencil/plan/course.h"
 
 #include "stencil/plan/seams.h"
-#include "stencil/program/confines.h"
+#include "stencil/step/confines.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Foresees bad reads, and puts those that the kernel finds into words. */
 #include "stencil/run/bad_reads.h"
 #include "layout/view.h"
-#include "stencil/program/phases.h"
 #include "stencil/run/state.h"
+#include "stencil/step/phases.h"
 
 #include <inttypes.h>
 #include <string.h>

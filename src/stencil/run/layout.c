@@ -3,8 +3,8 @@
 #include "copy/one_shot.h"
 #include "stencil/plan/choose.h"
 #include "stencil/program/channels.h"
-#include "stencil/program/phases.h"
 #include "stencil/run/state.h"
+#include "stencil/step/phases.h"
 #include "stencil/sweep/seating.h"
 
 #include <string.h>

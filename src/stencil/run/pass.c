@@ -46,9 +46,10 @@ static exchange exchange_of_pass(const clmvi_problem *problem, int64_t pass) {
 }
 
 static exchange exchange_of_solo(clmv_stencil stencil, int64_t number) {
-  const int64_t step = number / rounds_in_a_pass(stencil);
+  const int64_t rounds = clmvi_max(rounds_in_a_pass(stencil), 1);
+  const int64_t step = number / rounds;
   int stage = 0;
-  while (count_exchanging(stencil, stage + 1) <= number % rounds_in_a_pass(stencil))
+  while (count_exchanging(stencil, stage + 1) <= number % rounds)
     stage++;
   exchange found = {stencil->solos[stage].exchanged, 0};
   for (int i = 0; i < stencil->recipe->count; i++)

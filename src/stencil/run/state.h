@@ -7,11 +7,11 @@
 #include "halo/transport/transport.h"
 #include "runtime/context.h"
 #include "stencil/plan/contest.h"
-#include "stencil/program/recipe.h"
 #include "stencil/run/arguments.h"
 #include "stencil/run/digest.h"
 #include "stencil/run/kernel.h"
 #include "stencil/run/operands.h"
+#include "stencil/step/recipe.h"
 
 /* The memory of an array of the problem. */
 typedef struct clmvi_storage {

@@ -1,9 +1,9 @@
 /* Counts the instructions, registers and bytes of a pass of tiles_gpu.cl. */
 #include "stencil/schedules/tiles_gpu_cost.h"
 
-#include "stencil/program/confines.h"
 #include "stencil/schedules/share.h"
 #include "stencil/schedules/tiles_gpu.h"
+#include "stencil/step/confines.h"
 #include "stencil/sweep/bricks.h"
 
 #include <math.h>

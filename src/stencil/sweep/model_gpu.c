@@ -1,7 +1,7 @@
 /* The parts of a GPU's model that do not depend on the schedule. */
 #include "stencil/sweep/model_gpu.h"
 
-#include "stencil/program/confines.h"
+#include "stencil/step/confines.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The user's texts: the stages of a step, and the functions that they call. Each stage is read by
  * itself, and phases.h puts what that finds together. */
-#ifndef CLMVI_STENCIL_PROGRAM_RECIPE_H
-#define CLMVI_STENCIL_PROGRAM_RECIPE_H
+#ifndef CLMVI_STENCIL_STEP_RECIPE_H
+#define CLMVI_STENCIL_STEP_RECIPE_H
 
 #include "stencil/body/body.h"
 

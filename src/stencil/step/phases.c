@@ -1,5 +1,5 @@
 /* Follows the arrays through the stages of a step. */
-#include "stencil/program/phases.h"
+#include "stencil/step/phases.h"
 
 #include "stencil/body/text/diagnostics.h"
 #include "stencil/program/values.h"

@@ -1,8 +1,8 @@
 /* Puts the stages of a recipe that has been read together. Problems are in the user's axes. */
-#ifndef CLMVI_STENCIL_PROGRAM_PHASES_H
-#define CLMVI_STENCIL_PROGRAM_PHASES_H
+#ifndef CLMVI_STENCIL_STEP_PHASES_H
+#define CLMVI_STENCIL_STEP_PHASES_H
 
-#include "stencil/program/recipe.h"
+#include "stencil/step/recipe.h"
 
 /* Checks the order of the stages, cuts them into phases, and sets all that the problem has from
  * them, with any radius that is missing. `fit` says whether one kernel can have so many phases;

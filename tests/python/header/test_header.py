@@ -8,7 +8,7 @@ import pytest
 
 import clmove
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 HEADER = clmove.kernel_header()
 
 # NVIDIA's log is never empty.

@@ -2,10 +2,10 @@
  * absorbing layer is. A GPU's kernels move it only within the boxes of those stages, which are
  * their regions in whole vectors. So its spare holds nothing else, and the rest never leaves its
  * home. */
-#ifndef CLMVI_STENCIL_PROGRAM_CONFINES_H
-#define CLMVI_STENCIL_PROGRAM_CONFINES_H
+#ifndef CLMVI_STENCIL_STEP_CONFINES_H
+#define CLMVI_STENCIL_STEP_CONFINES_H
 
-#include "stencil/program/recipe.h"
+#include "stencil/step/recipe.h"
 
 /* Finds the confined fields of a problem that has its layout and no neighbours. */
 void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe);

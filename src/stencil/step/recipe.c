@@ -1,5 +1,5 @@
 /* Keeps, reads and places the stages. */
-#include "stencil/program/recipe.h"
+#include "stencil/step/recipe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Finds which stages use each field. */
-#include "stencil/program/confines.h"
+#include "stencil/step/confines.h"
 
 #include "stencil/program/values.h"
 
