@@ -169,7 +169,7 @@ for on in 0 1; do
     check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0
     check_stencil local $both VECTOR_CELLS=1 CY=4 WIDE=$on
     check_stencil tiles_gpu $both VECTOR_CELLS=1 CY=4 WIDE=0
-    check_stencil plain_cpu $both CY=1 ALTERS_ROWS=$on BYPASSES=$on AHEAD=512
+    check_stencil plain_cpu $both CY=1 ALTERS_ROWS=$on BYPASSES=$on AHEAD=512 AHEAD_ROWS=$on
     check_stencil tiles_cpu $both KEEPS=$on IN_SCRATCH=$on
   }
 done

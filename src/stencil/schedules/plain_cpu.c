@@ -9,6 +9,14 @@ static bool suits(const clmvi_problem *problem, const clmvi_facts *facts) {
   return clmvi_is_cpu(facts) && clmvi_is_one_update(problem);
 }
 
+/* Whether a launch takes only a few cache lines of each row, as on a wall across the rows. */
+static bool is_thin(const clmvi_problem *problem) {
+  const int axis = clmvi_fastest(problem);
+  const int64_t cells = clmvi_owned(problem, axis);
+  return problem->is_solo && problem->axes > 1 && 2 * cells < problem->length[axis] &&
+         cells * clmvi_widest(problem) <= 4L * CLMVI_CPU_LINE;
+}
+
 /* ---- Sizes ---- */
 
 static clmvi_axis_sizes list_sizes(const clmvi_sweep *sweep, const clmvi_problem *problem,
@@ -16,9 +24,10 @@ static clmvi_axis_sizes list_sizes(const clmvi_sweep *sweep, const clmvi_problem
   /* The most cells of a tile along y and x. */
   static const clmvi_sizes ROWS = {{4, 8, 16, 32, 64, 128, 512, 4096}};
   static const clmvi_sizes COLUMNS = {{1024, 4096, 16384, 65536, 1 << 20}};
+  static const clmvi_sizes THIN_ROWS = {{512, 4096}}; /* it prefetches along y */
   const int64_t extent = clmvi_sweep_extent(sweep, problem, axis);
   if (axis == CLMVI_Y)
-    return clmvi_cpu_list_pieces(&ROWS, extent, 1, 0);
+    return clmvi_cpu_list_pieces(is_thin(problem) ? &THIN_ROWS : &ROWS, extent, 1, 0);
   if (axis == CLMVI_X)
     return clmvi_cpu_list_pieces(&COLUMNS, extent, clmvi_cpu_lanes(problem, facts), 0);
   return (clmvi_axis_sizes){.bricks = {{1}}, .counts = {{1}}};
@@ -149,6 +158,16 @@ static const int64_t AHEAD_BYTES = 4096;
 static const int64_t LEAST_AHEAD = 512;
 static const int64_t MOST_AHEAD = 2048;
 
+/* A thin region looks so many rows ahead instead. */
+static const int64_t AHEAD_ROWS = 6;
+
+static cl_int define_ahead(clmvi_bytes *text, const clmvi_problem *problem) {
+  const int64_t bytes =
+      clmvi_min(clmvi_max(AHEAD_BYTES / problem->array_count, LEAST_AHEAD), MOST_AHEAD);
+  CLMVI_TRY(clmvi_define_number(text, "AHEAD_ROWS", is_thin(problem) ? AHEAD_ROWS : 0));
+  return clmvi_define_number(text, "AHEAD", is_thin(problem) ? 0 : bytes);
+}
+
 /* The next step may find a result in the last cache, unless the grid has so many times the bytes
  * from which a copy streams. */
 static const double BYPASSED_GRIDS = 4;
@@ -172,9 +191,7 @@ static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
   CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
   CLMVI_TRY(clmvi_define_number(text, "ALL_ALONE", goes_alone(sweep, problem)));
   CLMVI_TRY(clmvi_define_number(text, "ALTERS_ROWS", alters_rows(sweep, problem)));
-  CLMVI_TRY(clmvi_define_number(
-      text, "AHEAD",
-      clmvi_min(clmvi_max(AHEAD_BYTES / problem->array_count, LEAST_AHEAD), MOST_AHEAD)));
+  CLMVI_TRY(define_ahead(text, problem));
   CLMVI_TRY(clmvi_define_number(text, "BYPASSES", bypasses(sweep, problem, facts)));
   return clmvi_define_number(text, "LANES", sweep->vector_cells);
 }

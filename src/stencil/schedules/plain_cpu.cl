@@ -227,7 +227,8 @@ CLMV_INLINE void clmv_prefetch_source(const clmv_row *row, int array, long x) {
   const int dy = dz > 0 && clmv_is_star(array) ? 0 : clmv_side_reach(array, CLMVI_Y, 1);
   const int size = clmv_size(array);
   __global const uchar *ahead =
-      row->around.rows[array] + (dz * place->plane + dy * place->row + x) * size + CLMV_AHEAD;
+      row->around.rows[array] +
+      (dz * place->plane + (dy + CLMV_AHEAD_ROWS) * place->row + x) * size + CLMV_AHEAD;
   CLMV_EACH (line, (CLMV_LANES * (int)sizeof(clmv_word) + CLMV_LINE - 1) / CLMV_LINE) {
     if (clmv_is_read(array) && !clmv_is_flat(array) && line * CLMV_LINE < CLMV_LANES * size)
       CLMV_PREFETCH(ahead + line * CLMV_LINE);
