@@ -24,6 +24,7 @@ static const struct {
               {"stencil", suite_stencil},
               {"applications", suite_applications},
               {"unseen", suite_unseen},
+              {"scale", suite_scale},
               {"calls", suite_calls},
               {"planning", suite_planning},
               {"soak", suite_soak}};
@@ -42,10 +43,11 @@ static void check_program_options(const options *given) {
     die("--seed and --trials act only on --suite unseen");
   if (is_unseen && given->shards && !given->has_seed)
     die("--shard needs --seed, so that all shards draw the same programs");
-  if (!has_programs && (given->sweeps || given->shape || given->steps || given->shards ||
-                        given->build_only || given->explain))
-    die("--sweeps, --shape, --steps, --shard, --build-only and --explain need --suite "
-        "applications or unseen");
+  if (!has_programs && (given->sweeps || given->shape || given->shards || given->build_only))
+    die("--sweeps, --shape, --shard and --build-only need --suite applications or unseen");
+  if (!has_programs && !(given->suite && strcmp(given->suite, "scale") == 0) &&
+      (given->steps || given->explain))
+    die("--steps and --explain need --suite applications, unseen or scale");
   if (given->sweeps && given->sweeps[strspn(given->sweeps, " \n")] == '\0')
     die("--sweeps needs at least one sweep");
 }
@@ -56,8 +58,7 @@ int command_bench(const options *given) {
     known = known || is_selected(given, i);
   if (!known)
     die("--suite is transpose, layout, rows, host, staging, header, halo, indexed, reductions, "
-        "stencil, "
-        "applications, unseen, calls, planning or soak, not \"%s\"",
+        "stencil, applications, unseen, scale, calls, planning or soak, not \"%s\"",
         given->suite);
   check_program_options(given);
 

@@ -18,7 +18,7 @@ static const char USAGE[] =
     "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
     "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|reductions|\n"
-    "                       stencil|applications|unseen|calls|planning|soak]\n"
+    "                       stencil|applications|unseen|scale|calls|planning|soak]\n"
     "              [--case TEXT] [--quick] [--json] [--no-baselines] [--route NAME]\n"
     "              [--device-shape gpu|cpu] [--transfer NAME] [--threads N]\n"
     "            and for the suites applications and unseen:\n"

@@ -104,7 +104,7 @@ check bench/copy/indexed.cl DST=half SRC=float DST_IS_HALF ROWS=9 COLUMNS=3 GATH
   NEGATE=0 ADD=0
 check bench/reduce/reductions.cl TYPE=double
 check bench/harness/plain.cl TYPE=uint WORDS=1
-for form in 0,2,4 1,4,8 2,4,4; do
+for form in 0,2,4 1,4,8 2,4,4 3,4,4 4,4,4; do
   size=${form#*,}
   check src/stencil/points/series.cl JOB=${form%%,*} SIZE=${size%,*} WORD=${form##*,}
 done

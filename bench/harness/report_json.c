@@ -49,6 +49,11 @@ static void print_row(const row *result) {
   if (result->steps > 0)
     printf(", \"cells\": %" PRId64 ", \"steps\": %" PRId64 ", \"depth\": %" PRId64, result->cells,
            result->steps, result->depth);
+  if (result->predicted_seconds > 0)
+    printf(", \"predicted_seconds\": %.6g, \"crossing_steps\": %" PRId64
+           ", \"temporary_bytes\": %zu, \"resident_bytes\": %zu",
+           result->predicted_seconds, result->crossing_steps, result->temporary_bytes,
+           result->resident_bytes);
   if (*result->sweep)
     print_program(result);
   if (result->moves > 0)

@@ -57,6 +57,12 @@ static void print_details(const row *result) {
   if (result->steps > 0)
     printf("  %.1f Gcell/s in %" PRId64 " steps, %" PRId64 " a pass\n",
            1e-9 * (double)result->cells / result->seconds, result->steps, result->depth);
+  if (result->predicted_seconds > 0)
+    printf("  predicted %.0f us; %" PRId64
+           " steps a crossing; %zu MiB on the device, and the process "
+           "grew by %zu MiB\n",
+           1e6 * result->predicted_seconds, result->crossing_steps, result->temporary_bytes >> 20,
+           result->resident_bytes >> 20);
   if (result->moves > 0) {
     printf("  launches %zu; us a move:", result->launches);
     for (int i = 0; i < PLAN_CALLS; i++)

@@ -47,6 +47,10 @@ typedef struct row {
   const char *schedule;
   int64_t depth, steps, cells;
 
+  /* In the suite scale, with the memory of the next group and `resident_bytes`. */
+  int64_t crossing_steps;
+  double predicted_seconds; /* by the stencil itself */
+
   /* Of a program, in the suites applications and unseen. */
   char pins[MAX_SWEEP_WORDS], sweep[MAX_SWEEP_WORDS]; /* as asked for, and as chosen */
   char hand_variant[MAX_SWEEP_WORDS];                 /* its kernel and group */

@@ -17,6 +17,7 @@ void suite_reductions(rig *on);
 void suite_stencil(rig *on);
 void suite_applications(rig *on);
 void suite_unseen(rig *on);
+void suite_scale(rig *on);
 void suite_calls(rig *on);
 void suite_planning(rig *on);
 void suite_soak(rig *on);

@@ -687,12 +687,45 @@ CLMV_API cl_int clmv_enqueue_halo_group_accumulate(clmv_halo_group group,
 /* NULL is ignored. */
 CLMV_API cl_int clmv_halo_group_release(clmv_halo_group group);
 
+/* ---- Redistributions ------------------------------------------------------------------------- */
+
+/* A redistribution takes a grid from one set of blocks to another, over the ranks of MPI: see
+ * clmv_mpi_redistribution_create. All calls on it but the explanation are collective. */
+typedef struct clmv_redistribution_s *clmv_redistribution;
+
+/* Fills this rank's dst. It waits for the wait list and the earlier commands of an in-order queue,
+ * and returns when all ranks are done. It fails on all or on none. */
+CLMV_API cl_int clmv_enqueue_redistribution(clmv_redistribution redistribution,
+                                            cl_command_queue queue, cl_uint wait_count,
+                                            const cl_event *wait_list, cl_event *event);
+
+/* The same in two halves. The first waits for no command. What is enqueued between them runs beside
+ * the transfer, and must neither write src nor use dst. */
+CLMV_API cl_int clmv_enqueue_redistribution_begin(clmv_redistribution redistribution,
+                                                  cl_command_queue queue, cl_uint wait_count,
+                                                  const cl_event *wait_list, cl_event *event);
+CLMV_API cl_int clmv_enqueue_redistribution_end(clmv_redistribution redistribution,
+                                                cl_command_queue queue, cl_uint wait_count,
+                                                const cl_event *wait_list, cl_event *event);
+
+/* For later runs: other views of the same shapes and type, in any memory and layout. One that is
+ * NULL stays. */
+CLMV_API cl_int clmv_redistribution_rebind(clmv_redistribution redistribution, const clmv_view *dst,
+                                           const clmv_view *src);
+
+/* Describes this rank's messages, for people to read. The text lasts until the next rebinding. */
+CLMV_API cl_int clmv_redistribution_explain(clmv_redistribution redistribution, const char **text);
+
+/* NULL is ignored. */
+CLMV_API cl_int clmv_redistribution_release(clmv_redistribution redistribution);
+
 /* ---- Stencils -------------------------------------------------------------------------------- */
 
 /* A stencil advances some arrays by many time steps, several in each pass through memory. Create it
- * from the update of one cell, add what that names, and build it: alone with clmv_stencil_build, or
- * over MPI with clmv_mpi_stencil_build. A failure to add something is final, and the build reports
- * it again. Its runs execute in order, as those of a plan do. */
+ * from the update of one cell, add what that names, and build it: alone with clmv_stencil_build, on
+ * several devices with clmv_stencil_build_across, or over MPI with clmv_mpi_stencil_build. A
+ * failure to add something is final, and the build reports it again. Its runs execute in order, as
+ * those of a plan do. */
 typedef struct clmv_stencil_s *clmv_stencil;
 
 #define CLMV_MAX_STENCIL_AXES 3
@@ -702,6 +735,7 @@ typedef struct clmv_stencil_s *clmv_stencil;
 #define CLMV_MAX_STENCIL_ARRAYS 64 /* of all kinds; each component and each reduction is one */
 #define CLMV_MAX_STENCIL_PARAMS 64
 #define CLMV_MAX_STENCIL_STAGES 32
+#define CLMV_MAX_STENCIL_DEVICES 64
 #define CLMV_MAX_COMPONENT_AXES 3
 #define CLMV_MAX_POINT_SETS 256        /* of sources and of receivers together */
 #define CLMV_MAX_POINT_CELLS (1 << 26) /* that the points of all those touch, with repeats */
@@ -736,9 +770,13 @@ typedef struct clmv_stencil_options {
   int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
   clmv_device_shape device_shape;
   cl_bool portable; /* no code that is for one vendor's GPUs */
-  /* Each step overwrites the fields where they lie, and the depth is 1. It gives way to neighbours,
-   * and to other pins that rule it out. */
+  /* Each step overwrites the fields where they lie, and the depth is 1. It gives way to other pins
+   * that rule it out, to slabs, and to neighbours unless the fields have ghosts. */
   cl_bool in_place;
+  /* The bound on the memory that the stencil takes on a device. A grid that needs more goes through
+   * the device in slabs. By default only one with arrays on the host does, beyond 85% of a GPU's
+   * memory or half of a CPU's. */
+  size_t device_bytes;
 } clmv_stencil_options;
 
 /* `body` is OpenCL C statements for one cell, in UTF-8:
@@ -791,13 +829,17 @@ CLMV_API cl_int clmv_stencil_add_stage(clmv_stencil stencil, const char *body, c
  * names no array or param. */
 CLMV_API cl_int clmv_stencil_set_functions(clmv_stencil stencil, const char *functions);
 
-/* A field advances, and an input is only read. Their views have a type, no ghosts, and the shape of
- * the grid; but an input with the length 1 on an axis is repeated along it. Of `boundary`, only the
- * rules, values and signs may be set, as by clmv_field_uniform(0, rule). The stencil copies all
- * that, and retains the buffer.
+/* A field advances, and an input is only read. Their views have a type and the shape of the grid;
+ * but an input with the length 1 on an axis is repeated along it. `boundary` has the rules, values
+ * and signs, as from clmv_field_uniform(0, rule). The stencil copies all that, and retains the
+ * buffer.
  *
  * Further axes of a view are components, and so are the numbers of an element that has several. On
- * a grid of two axes, h(0, 1, k) then reads component k, and h_next[k] writes it. */
+ * a grid of two axes, h(0, 1, k) then reads component k, and h_next[k] writes it.
+ *
+ * If `boundary` has widths, this view and any that takes its place include so many ghosts. Over MPI
+ * the stencil then fills those that face a neighbour, also an input's, and uses the array where it
+ * lies. Their contents are never needed, and the rules alone say what lies beyond the grid. */
 CLMV_API cl_int clmv_stencil_add_field(clmv_stencil stencil, const char *name,
                                        const clmv_view *view, const clmv_field_options *boundary);
 CLMV_API cl_int clmv_stencil_add_input(clmv_stencil stencil, const char *name,
@@ -856,8 +898,16 @@ CLMV_API cl_int clmv_stencil_add_array_param(clmv_stencil stencil, const char *n
  * the body is a CL_BUILD_PROGRAM_FAILURE, whose sentence shows the line. */
 CLMV_API cl_int clmv_stencil_build(clmv_stencil stencil);
 
+/* In place of clmv_stencil_build, for a grid whose arrays are all on the host: splits it over the
+ * devices of `count` contexts, of any cl_contexts. The first is the stencil's own, to which the
+ * queues of its runs and any other buffers belong. Device i gets a part of the grid in proportion
+ * to shares[i]. If `shares` is NULL, it gets one in proportion to its speed. */
+CLMV_API cl_int clmv_stencil_build_across(clmv_stencil stencil, size_t count,
+                                          const clmv_context *contexts, const double *shares);
+
 /* Makes `steps` steps, and leaves the result in the fields. This does not block, unless the stencil
- * has arrays on the host or neighbours over MPI. */
+ * has arrays on the host, slabs, or neighbours over MPI. If a device or a transfer fails, the
+ * sentence says which step the arrays on the host hold, or that they hold none. */
 CLMV_API cl_int clmv_enqueue_stencil(clmv_stencil stencil, cl_command_queue queue, int64_t steps,
                                      cl_uint wait_count, const cl_event *wait_list,
                                      cl_event *event);
@@ -896,9 +946,14 @@ typedef struct clmv_stencil_info {
   clmv_schedule schedule; /* these four can be pinned as they are */
   int depth;
   int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
-  int64_t step;           /* CLMV_STEP of the next one */
-  double step_seconds;    /* in a long run; a rough estimate, unless it was timed */
-  size_t temporary_bytes; /* on the device */
+  int64_t step;            /* CLMV_STEP of the next one */
+  double step_seconds;     /* in a long run; a rough estimate, unless it was timed */
+  size_t temporary_bytes;  /* on the device; of several, on the one that has most */
+  size_t devices;          /* fewer than were given, if the grid is too short for all */
+  int64_t crossing_steps;  /* for each trip of the slabs over the link; 0 if the grid fits */
+  double transfer_seconds; /* roughly, that each run takes to carry the host's arrays in and out */
+  cl_bool
+      is_torn; /* the latest run has failed, and may have left the fields without a whole step */
 } clmv_stencil_info;
 
 /* Set info->struct_size first. */

@@ -29,8 +29,9 @@ extern "C" {
 CLMV_API cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm);
 
 /* Collective, in place of clmv_stencil_build, and likewise also after a failure. Each rank's arrays
- * are its block of the grid, without ghosts, at its place in a Cartesian communicator. The fields
- * and inputs wrap on the periodic axes, and on no other.
+ * are its block of the grid, at its place in a Cartesian communicator. Those with ghosts are used
+ * where they lie: see clmv_stencil_add_field. The fields and inputs wrap on the periodic axes, and
+ * on no other.
  *
  * Runs, rebinding and the release are then collective. A run fails if the ranks differ in its
  * steps, in the number of the next step, in a param or in the contents of an array param. It
@@ -41,6 +42,18 @@ CLMV_API cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm);
  * arrays have an entry for each of those axes, and `shared` may be NULL. Not collective. */
 CLMV_API cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_bool *shared,
                                int64_t *start, int64_t *count);
+
+/* Collective. `src` and `dst` are this rank's blocks of one grid before and after a run, in any
+ * memory and layout. Each begins at the indices of its `start`, which has an entry for each axis,
+ * or is NULL for zeros. A block may be empty, or NULL. The two may overlap: src is read first.
+ *
+ * Each cell of a dst comes from the rank whose src holds it, or from the highest of several. It is
+ * an error on all ranks if none does, or if the views differ in their type or their number of axes.
+ */
+CLMV_API cl_int clmv_mpi_redistribution_create(clmv_context context, const clmv_view *dst,
+                                               const int64_t *dst_start, const clmv_view *src,
+                                               const int64_t *src_start, MPI_Comm comm,
+                                               clmv_redistribution *redistribution);
 
 /* Collective and blocking: every rank's `block` gets the elements of the root's `grid` from `start`
  * on. `start` has `axes` entries, and is 0 on later axes. The views may be in any memory, and need

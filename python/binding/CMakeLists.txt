@@ -22,7 +22,8 @@ endfunction()
 
 set(shared arguments.c classes.c errors.c)
 clmove_add_python_module(_native clmove ${shared} arrays.c context.c foreign.c group.c halo.c
-                         module.c options.c order.c plain.c plan.c points.c stencil.c view.c)
+                         module.c options.c order.c plain.c plan.c points.c redistribution.c stencil.c
+                         view.c)
 if(TARGET clmove_mpi)
   clmove_add_python_module(_native_mpi clmove_mpi ${shared} module_mpi.c)
 endif()

@@ -75,9 +75,10 @@ PyMODINIT_FUNC PyInit__native(void) {
                                    .m_size = -1,
                                    .m_methods = functions};
   PyObject *module = import_foreign() ? PyModule_Create(&definition) : NULL;
-  if (module && !(add_enums(module) && add_constants(module) && add_view(module) &&
-                  add_order(module) && add_plain_forms(module) && add_context(module) &&
-                  add_plan(module) && add_halo(module) && add_group(module) && add_stencil(module)))
+  if (module &&
+      !(add_enums(module) && add_constants(module) && add_view(module) && add_order(module) &&
+        add_plain_forms(module) && add_context(module) && add_plan(module) && add_halo(module) &&
+        add_group(module) && add_stencil(module) && add_redistribution(module)))
     Py_CLEAR(module);
   return module;
 }

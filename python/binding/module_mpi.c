@@ -5,7 +5,7 @@
 #include <clmove/clmove_mpi.h>
 
 static struct {
-  PyTypeObject *context, *halo, *stencil, *view;
+  PyTypeObject *context, *halo, *stencil, *redistribution, *view;
 } classes;
 
 /* From mpi4py's `handle`. An MPI_Comm is a pointer in Open MPI, and an int in MPICH. */
@@ -36,6 +36,31 @@ static PyObject *build_stencil(PyObject *Py_UNUSED(module), PyObject *arguments)
   MPI_Comm comm = MPI_COMM_NULL;
   return none_if(PyArg_ParseTuple(arguments, "O!O&", classes.stencil, &stencil, to_comm, &comm) &&
                  WITHOUT_GIL(clmv_mpi_stencil_build(pointer_of(stencil), comm)));
+}
+
+/* A start has an entry for each axis of its view. */
+static bool check_start(const c_array *start, const clmv_view *view) {
+  return check_same_count(start, &(c_array){.count = view ? (size_t)view->rank : 0});
+}
+
+static PyObject *build_redistribution(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *empty = NULL, *context = NULL;
+  const clmv_view *dst = NULL, *src = NULL;
+  c_array dst_start = {0}, src_start = {0};
+  MPI_Comm comm = MPI_COMM_NULL;
+  clmv_redistribution made = NULL;
+  const bool is_made =
+      PyArg_ParseTuple(arguments, "O!O!O&O&O&O&O&", classes.redistribution, &empty, classes.context,
+                       &context, to_optional_view, &dst, to_int64s, &dst_start, to_optional_view,
+                       &src, to_int64s, &src_start, to_comm, &comm) &&
+      check_start(&dst_start, dst) && check_start(&src_start, src) &&
+      WITHOUT_GIL(clmv_mpi_redistribution_create(pointer_of(context), dst, dst_start.items, src,
+                                                 src_start.items, comm, &made));
+  if (is_made)
+    ((handle *)empty)->pointer = made;
+  PyMem_Free(dst_start.items);
+  PyMem_Free(src_start.items);
+  return none_if(is_made);
 }
 
 static PyObject *find_block(MPI_Comm comm, const c_array *shape, const c_array *shared) {
@@ -116,6 +141,7 @@ PyMODINIT_FUNC PyInit__native_mpi(void) {
   static PyMethodDef functions[] = {
       METHOD(build_halo, "halo, comm"),
       METHOD(build_stencil, "stencil, comm"),
+      METHOD(build_redistribution, "empty, context, dst, dst_start, src, src_start, comm"),
       METHOD(split, "comm, shape, shared"),
       METHOD(scatter, "context, queue, dst, src, start, root, comm"),
       METHOD(gather, "context, queue, dst, src, start, root, comm"),
@@ -126,7 +152,8 @@ PyMODINIT_FUNC PyInit__native_mpi(void) {
                                    .m_size = -1,
                                    .m_methods = functions};
   if (!import_class(&classes.context, "Context") || !import_class(&classes.halo, "Halo") ||
-      !import_class(&classes.stencil, "Stencil") || !import_class(&classes.view, "View"))
+      !import_class(&classes.stencil, "Stencil") || !import_class(&classes.view, "View") ||
+      !import_class(&classes.redistribution, "Redistribution"))
     return NULL;
   return PyModule_Create(&definition);
 }

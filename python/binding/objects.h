@@ -9,6 +9,7 @@ bool add_plan(PyObject *module);
 bool add_halo(PyObject *module);
 bool add_group(PyObject *module);
 bool add_stencil(PyObject *module);
+bool add_redistribution(PyObject *module);
 
 /* Converters for "O&", to the handles. */
 int to_context(PyObject *given, void *result);

@@ -33,10 +33,11 @@ static int to_extents(PyObject *given, void *result) {
 static int to_options(PyObject *given, void *result) {
   clmv_stencil_options *options = result;
   *options = (clmv_stencil_options){.struct_size = sizeof *options};
-  return PyArg_ParseTuple(given, "O&O&iiO&O&iO&O&", to_bool, &options->contract, to_bool,
+  return PyArg_ParseTuple(given, "O&O&iiO&O&iO&O&O&", to_bool, &options->contract, to_bool,
                           &options->measure, &options->schedule, &options->depth, to_extents,
                           options->tile, to_extents, options->item, &options->device_shape, to_bool,
-                          &options->portable, to_bool, &options->in_place);
+                          &options->portable, to_bool, &options->in_place, to_size,
+                          &options->device_bytes);
 }
 
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
@@ -207,8 +208,29 @@ static PyObject *add_table(PyObject *self, PyObject *arguments) {
                  WITHOUT_GIL(clmv_stencil_add_array_param(pointer_of(self), name, view)));
 }
 
-static PyObject *build(PyObject *self, PyObject *Py_UNUSED(none)) {
-  return none_if(WITHOUT_GIL(clmv_stencil_build(pointer_of(self))));
+static int to_contexts(PyObject *given, void *result) {
+  return read_tuple(given, to_context, sizeof(clmv_context), result);
+}
+
+static int to_double(PyObject *given, void *result) {
+  *(double *)result = PyFloat_AsDouble(given);
+  return !PyErr_Occurred();
+}
+
+static int to_doubles(PyObject *given, void *result) {
+  return read_tuple(given, to_double, sizeof(double), result);
+}
+
+static PyObject *build(PyObject *self, PyObject *arguments) {
+  c_array contexts = {0}, shares = {0};
+  const bool is_built =
+      PyArg_ParseTuple(arguments, "O&O&", to_contexts, &contexts, to_doubles, &shares) &&
+      (!shares.items || check_same_count(&contexts, &shares)) &&
+      WITHOUT_GIL(clmv_stencil_build_across(pointer_of(self), contexts.count, contexts.items,
+                                            shares.items));
+  PyMem_Free(contexts.items);
+  PyMem_Free(shares.items);
+  return none_if(is_built);
 }
 
 /* ---- Changes ---- */
@@ -289,11 +311,13 @@ static PyObject *info(PyObject *self, PyObject *Py_UNUSED(none)) {
   clmv_stencil_info facts = {.struct_size = sizeof facts};
   if (!WITHOUT_GIL(clmv_stencil_get_info(pointer_of(self), &facts)))
     return NULL;
-  return Py_BuildValue("{s:i,s:i,s:N,s:N,s:L,s:d,s:n}", "schedule", (int)facts.schedule, "depth",
-                       facts.depth, "tile", tuple_of(facts.tile, CLMV_MAX_STENCIL_AXES), "item",
-                       tuple_of(facts.item, CLMV_MAX_STENCIL_AXES), "step", (long long)facts.step,
-                       "step_seconds", facts.step_seconds, "temporary_bytes",
-                       (Py_ssize_t)facts.temporary_bytes);
+  return Py_BuildValue("{s:i,s:i,s:N,s:N,s:L,s:d,s:n,s:L,s:d,s:N}", "schedule", (int)facts.schedule,
+                       "depth", facts.depth, "tile", tuple_of(facts.tile, CLMV_MAX_STENCIL_AXES),
+                       "item", tuple_of(facts.item, CLMV_MAX_STENCIL_AXES), "step",
+                       (long long)facts.step, "step_seconds", facts.step_seconds, "temporary_bytes",
+                       (Py_ssize_t)facts.temporary_bytes, "crossing_steps",
+                       (long long)facts.crossing_steps, "transfer_seconds", facts.transfer_seconds,
+                       "is_torn", PyBool_FromLong(facts.is_torn));
 }
 
 static PyObject *has_loops(PyObject *self, PyObject *Py_UNUSED(none)) {
@@ -328,7 +352,7 @@ bool add_stencil(PyObject *module) {
       METHOD(add_input, "name, view, axes"),
       METHOD(add_param, "name, type, value"),
       METHOD(add_table, "name, view"),
-      BARE_METHOD(build),
+      METHOD(build, "contexts, shares"),
       METHOD(set_param, "name, type, value"),
       METHOD(set_tables, "names, views"),
       METHOD(rebind, "names, views"),

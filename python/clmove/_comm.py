@@ -87,9 +87,18 @@ def _layout(dtype: np.dtype[Any]) -> object:
     return dtype.str
 
 
-def check_opaque_types(comm: "MPI.Intracomm", dtypes: Iterable[np.dtype[Any]]) -> None:
-    """Collective. Of structs, texts and times, the C library can compare only the sizes."""
-    own = {(i, _layout(dtype)) for i, dtype in enumerate(dtypes) if dtype.kind not in "biufc"}
+def check_opaque_types(
+    comm: "MPI.Intracomm", dtypes: Iterable[np.dtype[Any]], one_type: bool = False
+) -> None:
+    """Collective. Of structs, texts and times, the C library can compare only the sizes.
+
+    Each is compared with those in the same place of the other ranks, or with `one_type` with all.
+    """
+    own = {
+        (0 if one_type else place, _layout(dtype))
+        for place, dtype in enumerate(dtypes)
+        if dtype.kind not in "biufc"
+    }
     places = [place for place, _ in comm.allreduce(own, set.union)]
     if len(set(places)) < len(places):
         raise TypeError("the ranks differ in the dtype of an array, and must agree")

@@ -22,8 +22,8 @@ class Field:
     value, or has an entry for each grid axis, which is a value or a (low, high) pair. `boundary` is
     "constant", "edge", "symmetric", "reflect", "wrap" or "keep", and `value` the constant. A `sign`
     of -1 negates what a mirror shows. Along a `shared` axis, neighbours both hold the point between
-    them. A stencil's arrays have no ghosts, and so no `width` or `shared`. For a temporary, `array`
-    is a dtype.
+    them, which a stencil's arrays cannot. They need no ghosts, and have none unless they have a
+    `width`. For a temporary, `array` is a dtype.
 
     A `value` or a `sign` that acts on no side is an error, as is one that the dtype cannot hold.
     """

@@ -43,19 +43,20 @@ def _view_of(array: AnyArray | None, written: bool) -> View:
     return typed_view(array, name, written)
 
 
-def _starts(block: Region, shape: Sequence[int]) -> list[int]:
+def starts_of(block: Region, shape: Sequence[int], name: str = "block") -> tuple[int, ...]:
+    """Where an array begins on each of its axes."""
     if not isinstance(block, tuple) or not all(isinstance(part, slice) for part in block):
-        raise TypeError("block must be a tuple of slices, such as split returns")
+        raise TypeError(f"{name} must be a tuple of slices, such as split returns")
     starts = [integer(part.start or 0, "the start of a slice", 64) for part in block]
     if len(block) > len(shape) or any(
         part.step not in (None, 1) or part.stop != start + length
         for part, start, length in zip(block, starts, shape, strict=False)
     ):
         raise ValueError(
-            f"block is {block}, and this rank's array has the shape {tuple(shape)}; "
+            f"{name} is {block}, and this rank's array has the shape {tuple(shape)}; "
             "each slice needs a stop that matches, and no step"
         )
-    return starts
+    return (*starts, *[0] * (len(shape) - len(block)))
 
 
 def _deal(
@@ -73,7 +74,7 @@ def _deal(
         is_root = integer(root, "root") == comm.rank
         own_view = _view_of(own, not gathers)
         grid_view = _view_of(grid, gathers) if is_root else None
-        starts = tuple(_starts(block, own.shape))
+        starts = starts_of(block, own.shape)
         Operands(queue, [own, grid]).wait_on_host(wait_for)
     check_opaque_types(comm, [own.dtype])
     from clmove import _native_mpi

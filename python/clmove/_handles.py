@@ -9,7 +9,10 @@ from clmove._contexts import Process, check_process
 from clmove._lifetime import release_with
 
 _Self = TypeVar("_Self")
-_Handle = TypeVar("_Handle", bound=_native.Plan | _native.Halo | _native.Group | _native.Stencil)
+_Handle = TypeVar(
+    "_Handle",
+    bound=_native.Plan | _native.Halo | _native.Group | _native.Stencil | _native.Redistribution,
+)
 
 
 class Owner(Generic[_Handle]):

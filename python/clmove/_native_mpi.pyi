@@ -2,10 +2,20 @@
 PyOpenCL's `int_ptr`.
 """
 
-from clmove._native import Context, Halo, Stencil, View
+from clmove._native import Context, Halo, Redistribution, Stencil, View
 
 def build_halo(halo: Halo, comm: int, /) -> None: ...
 def build_stencil(stencil: Stencil, comm: int, /) -> None: ...
+def build_redistribution(
+    empty: Redistribution,
+    context: Context,
+    dst: View | None,
+    dst_start: tuple[int, ...],
+    src: View | None,
+    src_start: tuple[int, ...],
+    comm: int,
+    /,
+) -> None: ...
 def split(
     comm: int, shape: tuple[int, ...], shared: tuple[bool, ...], /
 ) -> tuple[tuple[int, ...], tuple[int, ...]]: ...

@@ -11,6 +11,10 @@
 CLMV_API cl_int clmv_impl_halo_refuse(clmv_halo halo, const char *call, cl_int status,
                                       const char *sentence);
 
+/* The same for any call on a redistribution. */
+CLMV_API cl_int clmv_impl_redistribution_refuse(clmv_redistribution redistribution, cl_int status,
+                                                const char *sentence);
+
 /* Python makes a long run of a stencil in parts. */
 typedef struct clmvi_parts {
   int64_t steps; /* of the whole run, which the ranks compare with each part */

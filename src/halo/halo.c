@@ -1,4 +1,6 @@
 /* Creating a halo, describing it, and releasing it. */
+#include "halo/halo.h"
+
 #include "halo/run/exchanges.h"
 #include "halo/run/ports.h"
 
@@ -53,7 +55,8 @@ static cl_int add_field(clmv_halo halo, const clmv_view *given, const clmv_field
   CLMVI_TRY(check_memory(halo->context, &view, &buffer));
   const clmvi_site site = clmvi_site_of(&buffer, view.host);
   CLMVI_TRY(clmvi_block_check_apart(&halo->block, &view, site));
-  CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
+  if (!halo->serves_stencil)
+    CLMVI_TRY(clmv_plan_add_copy(halo->anchor, given, given));
   CLMVI_TRY(CLMVI_RESERVE(&halo->block.fields, 1));
   clmvi_halo_field *field = &halo->block.fields.items[halo->block.fields.count++];
   CLMVI_TRY(clmvi_halo_field_read(field, &view, options));
@@ -74,6 +77,12 @@ cl_int clmv_halo_add_field(clmv_halo halo, const clmv_view *view,
   if (status != CL_SUCCESS)
     clmvi_say_first("field %zu: ", index);
   return clmvi_halo_remember(halo, status);
+}
+
+void clmvi_halo_order_field(clmv_halo halo, size_t field, const int *order) {
+  clmvi_outline *outline = &halo->block.fields.items[field].outline;
+  for (int i = 0; i < outline->rank; i++)
+    outline->order[i] = order[outline->rank - 1 - i];
 }
 
 cl_int clmv_halo_set_grid(clmv_halo halo, int axes, const int *blocks, const cl_bool *periodic,

@@ -1,5 +1,6 @@
 /* Giving the fields of a halo other memory: on every rank, or on none. */
 #include "copy/plan.h"
+#include "halo/halo.h"
 #include "halo/run/agreement.h"
 #include "halo/run/exchanges.h"
 #include "layout/overlap.h"
@@ -91,17 +92,32 @@ static cl_int ask_ranks(void *halo, cl_int status) {
   return clmvi_halo_agree_to_rebind(halo, status);
 }
 
+/* A plan that cannot take the new memory is made again when it is needed. */
+static void rebind_exchanges(clmv_halo halo, const clmv_view *const *views, pairs room) {
+  clmvi_exchange *next = NULL;
+  for (clmvi_exchange *exchange = halo->exchanges; exchange; exchange = next) {
+    next = exchange->next;
+    if (rebind_exchange(&halo->block, exchange, views, room) != CL_SUCCESS)
+      clmvi_exchange_drop(halo, exchange);
+  }
+}
+
+void clmvi_halo_move_fields(clmv_halo halo, const clmv_view *const *views) {
+  const clmv_view *to[2 * CLMV_MAX_STENCIL_ARRAYS];
+  const clmv_view *from[2 * CLMV_MAX_STENCIL_ARRAYS];
+  pthread_mutex_lock(&halo->lock);
+  rebind_exchanges(halo, views, (pairs){to, from, NULL});
+  for (size_t field = 0; field < halo->block.fields.count; field++)
+    if (views[field])
+      halo->block.fields.items[field].view = *views[field];
+  pthread_mutex_unlock(&halo->lock);
+}
+
 static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) {
   clmvi_block *block = &halo->block;
   const size_t count = list_pairs(block, NULL, views, room);
   CLMVI_TRY(clmvi_plan_rebind_if(halo->anchor, count, room.to, room.from, ask_ranks, halo));
-  /* A plan that was made for later memory than the anchor may ask for more. It is made again. */
-  clmvi_exchange *next = NULL;
-  for (clmvi_exchange *exchange = halo->exchanges; exchange; exchange = next) {
-    next = exchange->next;
-    if (rebind_exchange(block, exchange, views, room) != CL_SUCCESS)
-      clmvi_exchange_drop(halo, exchange);
-  }
+  rebind_exchanges(halo, views, room);
   for (size_t field = 0; field < block->fields.count; field++)
     if (views[field]) {
       clmv_view *view = &block->fields.items[field].view;

@@ -19,7 +19,8 @@ typedef enum clmvi_purpose {
   CLMVI_BUILD_STENCIL,
   CLMVI_SCATTER,
   CLMVI_GATHER,
-  CLMVI_REDUCE
+  CLMVI_REDUCE,
+  CLMVI_REDISTRIBUTE
 } clmvi_purpose;
 
 /* The first agreement, which also finds ranks with different purposes or roots. */

@@ -112,6 +112,8 @@ static const clmvi_transport_calls CALLS = {.agree = agree,
                                             .deliver = clmvi_requests_deliver,
                                             .give_up = clmvi_requests_give_up,
                                             .close = clmvi_requests_close,
+                                            .post = clmvi_posts_start,
+                                            .test = clmvi_posts_test,
                                             .release = release};
 
 static cl_int describe(clmvi_mpi_transport *self, const clmvi_comm *comm) {
@@ -120,6 +122,8 @@ static cl_int describe(clmvi_mpi_transport *self, const clmvi_comm *comm) {
   CLMVI_TRY(clmvi_cartesian_read(&grid, comm->handle));
   self->base = (clmvi_transport){
       .calls = &CALLS, .rank = comm->rank, .ranks = comm->ranks, .axes = grid.axes};
+  for (int slot = 0; slot < CLMVI_MAX_POSTS; slot++)
+    self->posts[slot] = MPI_REQUEST_NULL;
   for (int axis = 0; axis < CLMV_MAX_GRID_AXES; axis++) {
     self->base.blocks[axis] = grid.blocks[axis];
     self->base.periodic[axis] = grid.periodic[axis] != 0;
@@ -127,11 +131,12 @@ static cl_int describe(clmvi_mpi_transport *self, const clmvi_comm *comm) {
   return CL_SUCCESS;
 }
 
-static cl_int open_transport(MPI_Comm comm, clmvi_purpose purpose, clmvi_transport **opened) {
+cl_int clmvi_transport_open(MPI_Comm comm, clmvi_purpose purpose, int root,
+                            clmvi_transport **opened) {
   clmvi_comm own;
   CLMVI_TRY(clmvi_comm_open(&own, comm));
   clmvi_mpi_transport *made = calloc(1, sizeof *made);
-  const cl_int status = clmvi_comm_greet(&own, describe(made, &own), purpose, 0);
+  const cl_int status = clmvi_comm_greet(&own, describe(made, &own), purpose, root);
   if (status == CL_SUCCESS && made) {
     made->comm = own;
     *opened = &made->base;
@@ -144,20 +149,20 @@ static cl_int open_transport(MPI_Comm comm, clmvi_purpose purpose, clmvi_transpo
 
 cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm) {
   clmvi_transport *opened = NULL;
-  CLMVI_TRY(open_transport(comm, CLMVI_BUILD_HALO, &opened));
+  CLMVI_TRY(clmvi_transport_open(comm, CLMVI_BUILD_HALO, 0, &opened));
   return clmv_impl_halo_build(halo, opened);
 }
 
 cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm) {
   clmvi_transport *opened = NULL;
-  CLMVI_TRY(open_transport(comm, CLMVI_BUILD_STENCIL, &opened));
+  CLMVI_TRY(clmvi_transport_open(comm, CLMVI_BUILD_STENCIL, 0, &opened));
   return clmv_impl_stencil_build(stencil, opened);
 }
 
 static cl_int reduce(clmv_context context, cl_command_queue queue, const clmvi_reduce_call *call,
                      MPI_Comm comm) {
   clmvi_transport *opened = NULL;
-  CLMVI_TRY(open_transport(comm, CLMVI_REDUCE, &opened));
+  CLMVI_TRY(clmvi_transport_open(comm, CLMVI_REDUCE, 0, &opened));
   const cl_int status = clmv_impl_reduce(context, queue, call, opened);
   /* Every rank has met all its agreements, so none is left to settle. */
   clmvi_comm_close(comm_of(opened));

@@ -16,7 +16,17 @@ typedef struct clmvi_mpi_transport {
    * Both know that, and exchange nothing more until the next. */
   int lost[CLMVI_MAX_PEERS];
   int lost_count;
+  MPI_Request posts[CLMVI_MAX_POSTS];
 } clmvi_mpi_transport;
+
+/* Collective. It fails if the ranks differ in their purpose or their root. */
+cl_int clmvi_transport_open(MPI_Comm comm, clmvi_purpose purpose, int root,
+                            clmvi_transport **opened);
+
+/* ---- In posts.c. These are calls of a clmvi_transport. ---- */
+
+void clmvi_posts_start(clmvi_transport *base, int slot, const clmvi_post *post);
+cl_int clmvi_posts_test(clmvi_transport *base, int slot, bool *has_ended, bool *is_bad);
 
 /* ---- In rounds.c. These are the calls of a clmvi_transport. ---- */
 

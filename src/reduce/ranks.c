@@ -1,12 +1,19 @@
 /* Each rank adds up its own terms. The ranks merge their totals, and only then are those rounded,
  * so the result does not depend on the split. An agreement comes before each merge, and before dst
- * is written. */
+ * is written. Terms that come in parts are merged likewise. */
 #include "reduce/ranks.h"
 
 #include "copy/one_shot.h"
 #include "reduce/reducer.h"
 
 #include <stdlib.h>
+
+typedef struct sharer {
+  clmvi_reducer reducer;
+  clmvi_transport *transport; /* or NULL */
+  const clmvi_total *earlier; /* likewise */
+  int64_t *words;
+} sharer;
 
 /* ---- Before any terms are added ---- */
 
@@ -34,8 +41,11 @@ static cl_int prepare(clmvi_reducer *self, cl_command_queue queue, const clmvi_r
 enum { OPERATION, WORK_TYPE, DST_TYPE, NUMBERS, FIRST_LENGTH };
 enum { HAS_TERMS = FIRST_LENGTH + CLMV_MAX_AXES, TERM_COUNT };
 
-static cl_int agree_on_call(const clmvi_reduce_request *request, clmvi_transport *transport,
-                            cl_int status) {
+static cl_int agree_on_call(const sharer *self, cl_int status) {
+  const clmvi_reduce_request *request = &self->reducer.request;
+  const bool has_terms = request->terms > 0 || (self->earlier && self->earlier->words);
+  if (!self->transport)
+    return status == CL_SUCCESS ? clmvi_reduce_check_terms(request, has_terms) : status;
   static const char *const SUBJECTS[] = {"the reduction", "the type of the source",
                                          "the type of dst", "the numbers in an element",
                                          "the shape of dst"};
@@ -44,10 +54,10 @@ static cl_int agree_on_call(const clmvi_reduce_request *request, clmvi_transport
                                            [WORK_TYPE] = request->work_type,
                                            [DST_TYPE] = dst->type,
                                            [NUMBERS] = request->numbers,
-                                           [HAS_TERMS] = request->terms > 0}};
+                                           [HAS_TERMS] = has_terms}};
   for (int i = 0; i < CLMV_MAX_AXES && status == CL_SUCCESS; i++)
     terms.own[FIRST_LENGTH + i] = i < dst->rank ? dst->shape[dst->rank - 1 - i] : 1;
-  CLMVI_TRY(transport->calls->agree(transport, status, &terms));
+  CLMVI_TRY(self->transport->calls->agree(self->transport, status, &terms));
   for (int term = 0; term < HAS_TERMS; term++)
     if (clmvi_terms_differ(&terms, term))
       return clmvi_fail(CLMV_ERROR_MISMATCH, "the ranks differ in %s",
@@ -57,33 +67,56 @@ static cl_int agree_on_call(const clmvi_reduce_request *request, clmvi_transport
 
 /* ---- A batch of outputs ---- */
 
-/* Starts with this rank's status of the batch before. After a success, `status` is that of this
- * one, which the other ranks do not know yet. */
-static cl_int share_batch(clmvi_reducer *self, clmvi_transport *transport, int64_t first,
-                          int64_t *words, cl_int *status) {
-  const int64_t count = clmvi_reducer_outputs(self, first) * self->plan.words;
+/* The totals of a batch, in the workspace and at `words`. */
+typedef struct totals_views {
+  clmv_view on_device;
+  clmv_view on_host;
+} totals_views;
+
+static totals_views views_of_totals(const clmvi_reducer *self, int64_t first, int64_t *words) {
   const clmv_view layout = {.struct_size = sizeof layout,
                             .element_size = sizeof *words,
                             .rank = 1,
-                            .shape = {count},
+                            .shape = {clmvi_reducer_outputs(self, first) * self->plan.words},
                             .strides = {sizeof *words}};
-  clmv_view on_host = layout;
-  on_host.host = words;
-  clmv_view on_device = layout;
-  on_device.buffer = self->workspace->buffer;
-  on_device.offset = self->plan.totals_offset;
+  totals_views both = {layout, layout};
+  both.on_host.host = words;
+  both.on_device.buffer = self->workspace->buffer;
+  both.on_device.offset = self->plan.totals_offset;
+  return both;
+}
 
+static cl_int fetch_totals(clmvi_reducer *self, int64_t first, const totals_views *both) {
+  CLMVI_TRY(clmvi_reducer_add(self, first, CLMVI_TO_TOTALS));
+  return clmvi_copy_in_chain(self->context, &both->on_host, &both->on_device, false, &self->chain);
+}
+
+static cl_int round_totals(clmvi_reducer *self, int64_t first, const totals_views *both) {
+  CLMVI_TRY(
+      clmvi_copy_in_chain(self->context, &both->on_device, &both->on_host, false, &self->chain));
+  return clmvi_reducer_round(self, first);
+}
+
+static void merge_earlier(const clmvi_reducer *self, int64_t *words, const clmvi_total *earlier) {
+  for (int64_t i = 0; earlier && earlier->words && i < self->plan.words; i++)
+    words[i] = clmvi_merge_words(words[i], earlier->words[i], clmvi_reduce_is_sum(&self->request));
+}
+
+/* Starts with this rank's status of the batch before. After a success, `status` is that of this
+ * one, which the other ranks do not know yet. */
+static cl_int share_batch(sharer *self, int64_t first, cl_int *status) {
+  clmvi_reducer *reducer = &self->reducer;
+  const totals_views both = views_of_totals(reducer, first, self->words);
   if (*status == CL_SUCCESS)
-    *status = clmvi_reducer_add(self, first, CLMVI_TO_TOTALS);
+    *status = fetch_totals(reducer, first, &both);
+  CLMVI_TRY(clmvi_ranks_agree(self->transport, *status));
+  merge_earlier(reducer, self->words, self->earlier);
+  if (self->transport)
+    *status =
+        self->transport->calls->merge(self->transport, self->words, (int)both.on_host.shape[0],
+                                      clmvi_reduce_is_sum(&reducer->request));
   if (*status == CL_SUCCESS)
-    *status = clmvi_copy_in_chain(self->context, &on_host, &on_device, false, &self->chain);
-  CLMVI_TRY(clmvi_ranks_agree(transport, *status));
-  *status =
-      transport->calls->merge(transport, words, (int)count, clmvi_reduce_is_sum(&self->request));
-  if (*status == CL_SUCCESS)
-    *status = clmvi_copy_in_chain(self->context, &on_device, &on_host, false, &self->chain);
-  if (*status == CL_SUCCESS)
-    *status = clmvi_reducer_round(self, first);
+    *status = round_totals(reducer, first, &both);
   return CL_SUCCESS;
 }
 
@@ -95,27 +128,53 @@ static cl_int deliver(clmvi_reducer *self) {
   return clmvi_chain_wait(&self->chain, true);
 }
 
-static cl_int share_all(clmvi_reducer *self, clmvi_transport *transport, int64_t *words) {
+static cl_int share_all(sharer *self) {
+  const clmvi_reducer *reducer = &self->reducer;
   cl_int status = CL_SUCCESS;
-  for (int64_t first = 0; first < self->request.outputs; first += self->plan.batch)
-    CLMVI_TRY(share_batch(self, transport, first, words, &status));
-  return clmvi_ranks_agree(transport, status);
+  for (int64_t first = 0; first < reducer->request.outputs; first += reducer->plan.batch)
+    CLMVI_TRY(share_batch(self, first, &status));
+  return clmvi_ranks_agree(self->transport, status);
+}
+
+static cl_int abandon(clmvi_reducer *reducer, cl_int status) {
+  clmvi_chain_drain(&reducer->chain);
+  return clmvi_reducer_end(reducer, status);
+}
+
+cl_int clmvi_reduce_all(clmv_context context, cl_command_queue queue, const clmvi_reduce_call *call,
+                        const clmvi_total *earlier, clmvi_transport *transport) {
+  sharer self = {.reducer.context = context, .transport = transport, .earlier = earlier};
+  cl_int status = agree_on_call(&self, prepare(&self.reducer, queue, call, &self.words));
+  if (status == CL_SUCCESS)
+    status = share_all(&self);
+  if (status == CL_SUCCESS)
+    status = clmvi_ranks_agree(transport, clmvi_reducer_end(&self.reducer, deliver(&self.reducer)));
+  else
+    abandon(&self.reducer, status);
+  free(self.words);
+  return status;
 }
 
 cl_int clmv_impl_reduce(clmv_context context, cl_command_queue queue, const clmvi_reduce_call *call,
                         clmvi_transport *transport) {
-  clmvi_reducer self = {.context = context};
+  return clmvi_reduce_all(context, queue, call, NULL, transport);
+}
+
+cl_int clmvi_reduce_part(clmv_context context, cl_command_queue queue,
+                         const clmvi_reduce_call *call, clmvi_total *total) {
+  clmvi_reducer reducer = {.context = context};
   int64_t *words = NULL;
-  cl_int status = prepare(&self, queue, call, &words);
-  status = agree_on_call(&self.request, transport, status);
-  if (status == CL_SUCCESS)
-    status = share_all(&self, transport, words);
+  cl_int status = prepare(&reducer, queue, call, &words);
   if (status == CL_SUCCESS) {
-    status = clmvi_ranks_agree(transport, clmvi_reducer_end(&self, deliver(&self)));
-  } else {
-    clmvi_chain_drain(&self.chain);
-    clmvi_reducer_end(&self, status);
+    const totals_views both = views_of_totals(&reducer, 0, words);
+    status = fetch_totals(&reducer, 0, &both);
   }
-  free(words);
-  return status;
+  if (status != CL_SUCCESS) {
+    free(words);
+    return abandon(&reducer, status);
+  }
+  merge_earlier(&reducer, words, total);
+  free(total->words);
+  total->words = words;
+  return clmvi_reducer_end(&reducer, status);
 }

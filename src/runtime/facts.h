@@ -19,6 +19,7 @@ typedef struct clmvi_facts {
   int64_t cache_bytes;  /* of the last cache, which all compute units share; or 0 */
   int64_t vector_bytes; /* of a CPU's vector registers */
   int64_t streaming_bytes;
+  int64_t memory_bytes;
   int64_t max_buffer_bytes;
   int64_t max_launch_words; /* larger boxes are split, so that kernels count in 32 bits */
   int64_t argument_bytes;

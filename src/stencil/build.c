@@ -1,22 +1,21 @@
 /* Building a stencil on one device, and the parts of that which ranks share. */
 #include "stencil/build.h"
-#include "copy/one_shot.h"
-#include "layout/view.h"
+
 #include "stencil/drive/apart.h"
-#include "stencil/drive/reductions.h"
-#include "stencil/fusion.h"
 #include "stencil/members.h"
 #include "stencil/points/points.h"
-#include "stencil/read.h"
 #include "stencil/run/arrays.h"
 #include "stencil/run/bad_reads.h"
-#include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
-#include "stencil/run/slabs.h"
-#include "stencil/run/state.h"
-#include "stencil/run/timing.h"
+#include "stencil/setup/belts.h"
+#include "stencil/setup/fusion.h"
+#include "stencil/setup/memory.h"
+#include "stencil/setup/read.h"
+#include "stencil/setup/timing.h"
 #include "stencil/step/confines.h"
 #include "stencil/step/phases.h"
+
+#include <stdlib.h>
 
 static cl_int check_members(clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
@@ -47,6 +46,10 @@ static void find_shape(clmv_stencil stencil) {
 cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   stencil->started = clmvi_now();
   CLMVI_TRY(check_members(stencil));
+  /* This also bounds the sample on which kernels are timed. */
+  if (stencil->options.device_bytes > 0)
+    stencil->facts.max_buffer_bytes =
+        clmvi_min(stencil->facts.max_buffer_bytes, clmvi_memory_budget(stencil));
   find_shape(stencil);
   clmvi_operand *arrays = stencil->running.src;
   clmvi_operands_own(stencil, arrays);
@@ -84,107 +87,69 @@ cl_int clmvi_stencil_place(clmv_stencil stencil, const int64_t *whole) {
   return clmvi_points_place(stencil->points, stencil->problem.axes, whole);
 }
 
-/* With neighbours, the halo takes turns between two copies of every field. */
-static bool needs_spare(clmv_stencil stencil, int array) {
-  if (clmvi_is_fused(stencil))
-    return stencil->problem.arrays[array].role == CLMVI_FIELD &&
-           (stencil->problem.has_neighbours || clmvi_needs_spare(&stencil->means, array));
-  for (int stage = 0; stage < stencil->recipe->count; stage++)
-    if (stencil->solos[stage].displaced >> array & 1)
-      return true;
-  return false;
-}
-
-static cl_int reserve_copies(clmv_stencil stencil) {
-  const clmvi_problem *problem = &stencil->problem;
-  clmvi_copy_set wanted = {0};
-  for (int array = 0; array < problem->array_count; array++) {
-    if (clmvi_is_fused(stencil) && problem->arrays[array].role == CLMVI_TEMPORARY)
-      continue;
-    wanted.has[array][0] = needs_spare(stencil, array);
-    if (!clmvi_is_direct(stencil, array, &stencil->storage[array].own))
-      wanted.has[array][clmvi_stand_in(problem, array)] = true;
-  }
-  return clmvi_copies_reserve(stencil, &wanted);
-}
-
-static cl_int prepare_copies(clmv_stencil stencil, int array) {
-  const clmvi_storage *storage = &stencil->storage[array];
-  for (int copy = 0; copy < 2 && clmvi_is_given(&stencil->problem.arrays[array]); copy++)
-    if (storage->copies[copy].buffer)
-      CLMVI_TRY(
-          clmvi_stencil_prepare_copies(stencil, array, &storage->copies[copy], &storage->own));
-  return CL_SUCCESS;
-}
-
-static const clmv_view *home_of(clmv_stencil stencil, int array) {
-  const clmvi_storage *storage = &stencil->storage[array];
-  return clmvi_is_direct(stencil, array, &storage->own) ? &storage->own.view : &storage->copies[1];
-}
-
-/* Makes the kernels that copy the region of a stage back, in either direction. */
-static cl_int prepare_regions(clmv_stencil stencil, const clmvi_solo *solo) {
-  const clmvi_problem *problem = &stencil->problem;
-  for (int i = 0; i < problem->field_count; i++) {
-    if (!solo->is_partial || !(solo->displaced >> i & 1) || clmvi_region_is_empty(&solo->cells))
-      continue;
-    const clmv_view home = clmvi_view_of_cells(problem, home_of(stencil, i), &solo->cells);
-    const clmv_view spare =
-        clmvi_view_of_cells(problem, &stencil->storage[i].copies[0], &solo->cells);
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &home, &spare));
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &spare, &home));
-  }
-  return CL_SUCCESS;
-}
-
-/* Makes the kernels that copy a field's boxes, its seams, and a follower's kept cells to other
- * arrays. The spare of its leader stands for those. */
-static cl_int prepare_slabs(clmv_stencil stencil, int field) {
-  const clmvi_problem *problem = &stencil->problem;
-  const clmvi_storage *storage = &stencil->storage[field];
-  const clmv_view *home = home_of(stencil, field);
-  for (int i = 0; i < problem->stage_count && storage->copies[0].buffer; i++) {
-    const clmv_view to = clmvi_view_of_region(*home, &problem->boxes[i]);
-    const clmv_view from = clmvi_view_of_region(storage->copies[0], &problem->boxes[i]);
-    if (problem->arrays[field].confines >> i & 1)
-      CLMVI_TRY(clmvi_copy_prepare(stencil->context, &to, &from));
-  }
-  if (clmvi_needs_seams(&stencil->means, field)) {
-    const clmvi_seams seams =
-        clmvi_seams_of(&stencil->kernels[CLMVI_IN_PLACE].sweep, problem, field);
-    CLMVI_TRY(clmvi_slabs_prepare(stencil, &seams, &storage->copies[0], home));
-  }
-  const int leader = stencil->means.fields[field].leader;
-  if (leader < 0 || !stencil->storage[leader].copies[0].buffer)
-    return CL_SUCCESS;
-  const clmvi_seams kept = clmvi_kept_slabs_of(problem, field);
-  return clmvi_slabs_prepare(stencil, &kept, home, &stencil->storage[leader].copies[0]);
-}
-
-cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
-  if (stencil->empty)
-    return CL_SUCCESS;
-  CLMVI_TRY(reserve_copies(stencil));
+/* By default, a grid on the device is expected to have room for its copies there. */
+static bool may_take_slabs(clmv_stencil stencil) {
+  bool is_on_host = false;
   for (int i = 0; i < stencil->problem.array_count; i++)
-    CLMVI_TRY(prepare_copies(stencil, i));
-  const bool has_slabs = clmvi_is_fused(stencil) && !stencil->problem.has_neighbours;
-  for (int i = 0; has_slabs && i < stencil->means.field_count; i++)
-    CLMVI_TRY(prepare_slabs(stencil, i));
-  for (int stage = 0; !clmvi_is_fused(stencil) && stage < stencil->recipe->count; stage++)
-    CLMVI_TRY(prepare_regions(stencil, &stencil->solos[stage]));
-  return clmvi_reductions_prepare(stencil);
+    is_on_host |= stencil->storage[i].own.view.host != NULL;
+  return !stencil->empty && (is_on_host || stencil->options.device_bytes > 0);
 }
 
-cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
-  CLMVI_TRY(clmvi_stencil_place(stencil, stencil->shape));
+/* What building for the whole grid changes. */
+typedef struct former {
+  clmvi_problem problem;
+  clmv_stencil_options options;
+} former;
+
+static cl_int choose_kernels(clmv_stencil stencil) {
   clmvi_layout_merge_channels(stencil);
   if (!clmvi_is_cpu(&stencil->facts) && !stencil->problem.written && !stencil->empty)
     clmvi_confines_find(&stencil->problem, stencil->recipe);
-  CLMVI_TRY(clmvi_fusion_settle(stencil));
-  CLMVI_TRY(clmvi_stencil_reserve(stencil));
-  if (!stencil->points || stencil->empty)
+  return clmvi_fusion_settle(stencil, CLMV_MAX_STENCIL_DEPTH);
+}
+
+/* Only the kernels tell for sure whether the grid fits. If not, this leaves the stencil without. */
+static cl_int try_whole_grid(clmv_stencil stencil, bool *fits) {
+  *fits = !may_take_slabs(stencil) || clmvi_fits(stencil, CLMVI_AT_LEAST, 1);
+  if (!*fits)
     return CL_SUCCESS;
-  return clmvi_points_build(stencil->points, stencil);
+  former *kept = malloc(sizeof *kept);
+  CLMVI_TRY(clmvi_allocated(kept, sizeof *kept));
+  kept->problem = stencil->problem;
+  kept->options = stencil->options;
+  const cl_int status = choose_kernels(stencil);
+  if (status == CL_SUCCESS && may_take_slabs(stencil) && !clmvi_fits(stencil, CLMVI_AS_BUILT, 1)) {
+    *fits = false;
+    clmvi_fusion_undo(stencil);
+    stencil->problem = kept->problem;
+    stencil->options = kept->options;
+    stencil->started = clmvi_now();
+  }
+  free(kept);
+  return status;
+}
+
+static cl_int build_belt(clmv_stencil stencil) {
+  int axis = 0;
+  const cl_int status = clmvi_axis_to_cut(&stencil->problem, &axis);
+  if (status != CL_SUCCESS)
+    clmvi_say_first("it takes slabs to fit the device, and ");
+  CLMVI_TRY(status);
+  return clmvi_belt_build(stencil, axis, (clmvi_planes){0, stencil->shape[axis]});
+}
+
+cl_int clmvi_stencil_build_points(clmv_stencil stencil) {
+  if (stencil->points && !stencil->empty)
+    CLMVI_TRY(clmvi_points_build(stencil->points, stencil));
+  return clmvi_check_bound(stencil);
+}
+
+cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
+  bool fits = false;
+  CLMVI_TRY(clmvi_stencil_place(stencil, stencil->shape));
+  CLMVI_TRY(try_whole_grid(stencil, &fits));
+  CLMVI_TRY(fits ? clmvi_stencil_reserve(stencil) : build_belt(stencil));
+  return clmvi_stencil_build_points(stencil);
 }
 
 cl_int clmv_stencil_build(clmv_stencil stencil) {

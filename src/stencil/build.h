@@ -10,9 +10,8 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil);
 /* Checks the regions and the points against the shape of the whole grid. */
 cl_int clmvi_stencil_place(clmv_stencil stencil, const int64_t *whole);
 
-/* Makes the copies that the stencil's kernels need, and the kernels that fill and empty them. With
- * neighbours those are the same for any fused kernels, so this may come first. */
-cl_int clmvi_stencil_reserve(clmv_stencil stencil);
+/* The last part of any build. */
+cl_int clmvi_stencil_build_points(clmv_stencil stencil);
 
 /* All that follows the analysis, if there are no neighbours. */
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil);

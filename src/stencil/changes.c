@@ -1,13 +1,15 @@
 /* What can change between the runs of a built stencil. */
 #include "stencil/drive/apart.h"
 #include "stencil/drive/consent.h"
+#include "stencil/drive/team.h"
 #include "stencil/points/points.h"
 #include "stencil/program/names.h"
 #include "stencil/run/arrays.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
+#include "stencil/run/loans.h"
 #include "stencil/run/state.h"
-#include "stencil/tables.h"
+#include "stencil/setup/tables.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,7 +55,7 @@ static cl_int admit(clmv_stencil stencil, int array, const clmvi_operand *given)
   const clmvi_problem *problem = &stencil->problem;
   const int copy = clmvi_stand_in(problem, array);
   const clmv_view *stand_in = &stencil->storage[array].copies[copy];
-  if (stencil->empty || stand_in->buffer || clmvi_is_direct(stencil, array, given))
+  if (stencil->empty || stencil->team || stand_in->buffer || clmvi_is_direct(stencil, array, given))
     return CL_SUCCESS;
   /* That pixels must follow each other, and that cells must be near their buffer's start, is the
    * stencil's choice. So it pays for those that do not. */
@@ -107,6 +109,12 @@ static void replace(clmvi_operand *kept, const clmvi_operand *retained) {
   *kept = *retained;
 }
 
+static cl_int admit_tables_in_team(clmv_stencil leader, const clmvi_operand *tables) {
+  for (int rank = 0; rank < leader->team->count; rank++)
+    CLMVI_TRY(clmvi_tables_admit(leader->team->mates[rank].block, tables));
+  return clmvi_team_reserve_tables(leader, tables);
+}
+
 static cl_int read_binding(clmv_stencil stencil, binding *next, size_t count,
                            const char *const *names, const clmv_view *const *views) {
   const clmvi_problem *problem = &stencil->problem;
@@ -129,7 +137,8 @@ static cl_int read_binding(clmv_stencil stencil, binding *next, size_t count,
   CLMVI_TRY(clmvi_memories_check_apart(
       stencil,
       &(clmvi_memories){next->arrays, next->arrays, next->tables, next->results, stencil->points}));
-  return clmvi_tables_admit(stencil, next->tables);
+  CLMVI_TRY(clmvi_tables_admit(stencil, next->tables));
+  return stencil->team ? admit_tables_in_team(stencil, next->tables) : CL_SUCCESS;
 }
 
 static void bind(clmv_stencil stencil, const binding *next) {
@@ -147,6 +156,7 @@ static void bind(clmv_stencil stencil, const binding *next) {
   }
   for (int i = 0; i < problem->param_count; i++)
     replace(&stencil->tables[i], &next->tables[i]);
+  clmvi_loans_return(stencil);
 }
 
 static cl_int rebind(clmv_stencil stencil, size_t count, const char *const *names,
@@ -186,6 +196,24 @@ static cl_int add_sets(clmvi_points *points, clmv_stencil stencil, size_t count,
   return CL_SUCCESS;
 }
 
+/* On all blocks, or on none. */
+static cl_int rebind_in_team(const clmvi_team *team, const clmvi_points *points) {
+  clmvi_points *copies[CLMV_MAX_STENCIL_DEVICES] = {NULL};
+  cl_int status = CL_SUCCESS;
+  for (int rank = 0; rank < team->count && status == CL_SUCCESS; rank++) {
+    status = clmvi_points_copy(points, &copies[rank]);
+    if (status == CL_SUCCESS)
+      status = clmvi_points_build(copies[rank], team->mates[rank].block);
+  }
+  for (int rank = 0; rank < team->count; rank++) {
+    clmv_stencil block = team->mates[rank].block;
+    clmvi_points_release(status == CL_SUCCESS ? block->points : copies[rank]);
+    if (status == CL_SUCCESS)
+      block->points = copies[rank];
+  }
+  return status;
+}
+
 static cl_int build_points(clmvi_points *points, clmv_stencil stencil) {
   const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
   if (!stencil->points)
@@ -196,6 +224,8 @@ static cl_int build_points(clmvi_points *points, clmv_stencil stencil) {
       stencil, &(clmvi_memories){arrays, arrays, stencil->tables, NULL, points}));
   CLMVI_TRY(
       clmvi_points_place(points, problem->axes, stencil->empty ? stencil->shape : problem->whole));
+  if (stencil->team)
+    return rebind_in_team(stencil->team, points);
   return stencil->empty ? CL_SUCCESS : clmvi_points_build(points, stencil);
 }
 
@@ -212,7 +242,7 @@ cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,
     status = add_sets(points, stencil, receiver_count, receivers, false);
   if (status == CL_SUCCESS)
     status = build_points(points, stencil);
-  const uint64_t hash = status == CL_SUCCESS && stencil->halo ? clmvi_points_hash(points) : 0;
+  const uint64_t hash = status == CL_SUCCESS && stencil->transport ? clmvi_points_hash(points) : 0;
   status = clmvi_stencil_consent_to_points(stencil, hash, status);
   clmvi_points *dropped = points;
   if (status == CL_SUCCESS) {

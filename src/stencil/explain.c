@@ -1,11 +1,14 @@
 /* Tells the caller what a stencil has chosen, as numbers and as text. */
 #include "base/sized.h"
-#include "stencil/points/points.h"
+#include "layout/view.h"
+#include "stencil/drive/team.h"
 #include "stencil/run/layout.h"
-#include "stencil/run/pass.h"
-#include "stencil/solos.h"
+#include "stencil/run/rounds.h"
+#include "stencil/setup/memory.h"
+#include "stencil/setup/solos.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #define PRINT(...) CLMVI_TRY(clmvi_bytes_print(text, __VA_ARGS__))
@@ -16,14 +19,6 @@ cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
   *has_loops = stencil->problem.has_loops;
   pthread_mutex_unlock(&stencil->lock);
   return CL_SUCCESS;
-}
-
-static size_t count_temporary_bytes(clmv_stencil stencil) {
-  size_t bytes = stencil->temporary_bytes;
-  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
-    if (stencil->kernels[duty].scratch)
-      bytes += (size_t)stencil->kernels[duty].sweep.scratch_bytes;
-  return bytes + (stencil->points ? (size_t)stencil->points->bytes : 0);
 }
 
 static void describe_fused(clmv_stencil stencil, clmv_stencil_info *info) {
@@ -43,16 +38,52 @@ static void describe_fused(clmv_stencil stencil, clmv_stencil_info *info) {
   clmvi_sizes_by_user_axis(sweep, sweep->brick, info->item);
 }
 
-cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
-  CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  clmv_stencil_info found = {.schedule = CLMV_SCHEDULE_PLAIN, .depth = 1};
-  pthread_mutex_lock(&stencil->lock);
+static double host_bytes_of(clmv_stencil stencil) {
+  double bytes = 0;
+  for (int i = 0; i < stencil->problem.array_count; i++) {
+    const clmv_view cells = clmvi_view_without_repeats(stencil->storage[i].own.view);
+    if (cells.host)
+      bytes += (double)clmvi_view_count(&cells) * (double)cells.element_size *
+               clmvi_trips_of(&stencil->problem, i);
+  }
+  return bytes;
+}
+
+static clmv_stencil_info describe_block(clmv_stencil stencil) {
+  clmv_stencil_info found = {.schedule = CLMV_SCHEDULE_PLAIN, .depth = 1, .devices = 1};
   if (clmvi_is_fused(stencil))
     describe_fused(stencil, &found);
   else
     found.step_seconds = clmvi_solos_seconds(stencil->solos, stencil);
+  found.temporary_bytes = clmvi_held_bytes(stencil);
+  if (stencil->belt) {
+    found.crossing_steps = stencil->belt->steps;
+    found.step_seconds = clmvi_belt_seconds(&stencil->belt->costs, stencil->belt->sizes);
+  } else {
+    found.transfer_seconds = host_bytes_of(stencil) / CLMVI_LINK_RATE;
+  }
+  return found;
+}
+
+static clmv_stencil_info describe_team(const clmvi_team *team) {
+  clmv_stencil_info found = describe_block(team->mates->block);
+  for (int rank = 1; rank < team->count; rank++) {
+    const clmv_stencil_info next = describe_block(team->mates[rank].block);
+    found.step_seconds = fmax(found.step_seconds, next.step_seconds);
+    found.transfer_seconds += next.transfer_seconds;
+    if (next.temporary_bytes > found.temporary_bytes)
+      found.temporary_bytes = next.temporary_bytes;
+  }
+  found.devices = (size_t)team->count;
+  return found;
+}
+
+cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
+  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+  pthread_mutex_lock(&stencil->lock);
+  clmv_stencil_info found = stencil->team ? describe_team(stencil->team) : describe_block(stencil);
   found.step = stencil->step;
-  found.temporary_bytes = count_temporary_bytes(stencil);
+  found.is_torn = stencil->is_torn;
   pthread_mutex_unlock(&stencil->lock);
   return clmvi_sized_write(info, &found, sizeof found, "info");
 }
@@ -148,7 +179,9 @@ static cl_int print_memory(clmvi_bytes *text, clmv_stencil stencil, int index) {
     PRINT("; it is overwritten where it lies");
   if (clmvi_is_given(array) && !stencil->empty &&
       !clmvi_is_direct(stencil, index, &stencil->storage[index].own))
-    PRINT("; each run copies it");
+    PRINT("; each %s copies it", stencil->belt ? "crossing" : "run");
+  if (stencil->storage[index].is_lent)
+    PRINT("; its own ghosts are filled");
   return CL_SUCCESS;
 }
 
@@ -249,6 +282,17 @@ static cl_int print_messages(clmvi_bytes *text, clmv_stencil stencil) {
   return CL_SUCCESS;
 }
 
+static cl_int print_belt(clmvi_bytes *text, clmv_stencil stencil) {
+  const clmvi_belt *belt = stencil->belt;
+  PRINT("the grid goes through the device in slabs of %" PRId64
+        " planes across axis %d, with %" PRId64 " planes there at once\n",
+        belt->sizes.slab, stencil->problem.order[0], belt->sizes.length);
+  PRINT("  up to %" PRId64
+        " steps for each crossing of the link: about %.2g s a step of the whole\n",
+        belt->steps, clmvi_belt_seconds(&belt->costs, belt->sizes));
+  return CL_SUCCESS;
+}
+
 static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   CLMVI_TRY(print_schedule(text, stencil));
   const clmvi_problem *problem = &stencil->problem;
@@ -261,8 +305,23 @@ static cl_int print_stencil(clmvi_bytes *text, clmv_stencil stencil) {
   PRINT("\n");
   for (int i = 0; i < stencil->problem.array_count; i++)
     CLMVI_TRY(print_array(text, stencil, i));
-  PRINT("%zu temporary bytes\n", count_temporary_bytes(stencil));
+  PRINT("%zu temporary bytes\n", clmvi_held_bytes(stencil));
+  if (stencil->belt)
+    return print_belt(text, stencil);
   return stencil->halo ? print_messages(text, stencil) : CL_SUCCESS;
+}
+
+static cl_int print_team(clmvi_bytes *text, const clmvi_team *team) {
+  for (int rank = 0; rank < team->count; rank++) {
+    const clmvi_teammate *mate = &team->mates[rank];
+    char name[1024] = "";
+    CLMVI_TRY(CLMVI_CALL(clGetDeviceInfo, mate->block->context->device.id, CL_DEVICE_NAME,
+                         sizeof name, name, NULL));
+    PRINT("%sdevice %d of %d, %s, has %" PRId64 ":%" PRId64 " of axis %d\n", rank > 0 ? "\n" : "",
+          rank, team->count, name, mate->planes.low, mate->planes.high, team->axis);
+    CLMVI_TRY(print_stencil(text, mate->block));
+  }
+  return CL_SUCCESS;
 }
 
 cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {
@@ -272,7 +331,7 @@ cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {
   clmvi_bytes *kept = &stencil->explanation;
   cl_int status = CL_SUCCESS;
   if (kept->count == 0)
-    status = print_stencil(kept, stencil);
+    status = stencil->team ? print_team(kept, stencil->team) : print_stencil(kept, stencil);
   *text = kept->items;
   if (status != CL_SUCCESS) {
     kept->count = 0;

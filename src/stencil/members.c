@@ -69,10 +69,8 @@ static cl_int read_boundary(clmvi_boundary *boundary, int axes, const clmv_view 
   options.grid_axes = axes;
   CLMVI_TRY(clmvi_boundary_read(boundary, view, &options));
   for (int axis = 0; axis < axes; axis++)
-    if (boundary->width[axis][CLMVI_LOW] || boundary->width[axis][CLMVI_HIGH] ||
-        boundary->shared[axis])
-      return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                        "it has a width or shared points, and a stencil's arrays have no ghosts");
+    if (boundary->shared[axis])
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "it has shared points, and a stencil's arrays cannot");
   return clmvi_boundary_check_effects(boundary, &options, false);
 }
 
@@ -141,17 +139,32 @@ static void insert(clmv_stencil stencil, const newcomer *next, const clmvi_bound
   stencil->storage[number] = (clmvi_storage){0};
   if (!clmvi_is_given(array))
     return;
+  memcpy(stencil->storage[number].width, boundary->width, sizeof stencil->storage->width);
   const clmvi_operand own = clmvi_component_of(&next->whole, stencil->problem.axes, place);
   clmvi_operand_keep(&stencil->storage[number].own, &own);
 }
 
-static cl_int admit(clmv_stencil stencil, const newcomer *next, const clmv_field_options *options) {
+static cl_int find_cells(clmv_stencil stencil, newcomer *next, clmvi_boundary *boundary) {
+  const int axes = stencil->problem.axes;
+  if (clmvi_is_given(&(clmvi_array){.role = next->role})) {
+    CLMVI_TRY(clmvi_ghosts_strip(&next->whole.view, axes, boundary->width));
+    return check_grid(stencil, &next->whole.view, next->role);
+  }
+  for (int axis = 0; axis < axes; axis++)
+    if (boundary->width[axis][CLMVI_LOW] || boundary->width[axis][CLMVI_HIGH])
+      return clmvi_fail(CLMV_ERROR_ARGUMENT, "it has a width, and no memory to hold ghosts");
+  return CL_SUCCESS;
+}
+
+static cl_int admit(clmv_stencil stencil, newcomer *next, const clmv_field_options *options) {
   if (stencil->problem.array_count + next->components.count > CLMV_MAX_STENCIL_ARRAYS)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "a stencil has at most %d arrays, and each component or reduction is one",
                       CLMV_MAX_STENCIL_ARRAYS);
   clmvi_boundary boundary = {0};
-  const cl_int status = read_boundary(&boundary, stencil->problem.axes, &next->whole.view, options);
+  cl_int status = read_boundary(&boundary, stencil->problem.axes, &next->whole.view, options);
+  if (status == CL_SUCCESS)
+    status = find_cells(stencil, next, &boundary);
   for (int place = 0; place < next->components.count && status == CL_SUCCESS; place++)
     insert(stencil, next, &boundary, place);
   clmvi_boundary_free(&boundary);
@@ -164,7 +177,6 @@ static cl_int add_given(clmv_stencil stencil, const char *name, clmvi_array_role
   CLMVI_TRY(clmvi_name_check(&stencil->problem, name));
   CLMVI_TRY(
       clmvi_array_view_read(stencil, &next.whole, &next.components, view, role != CLMVI_INPUT));
-  CLMVI_TRY(check_grid(stencil, &next.whole.view, role));
   return admit(stencil, &next, options);
 }
 
@@ -177,7 +189,7 @@ static cl_int add_own(clmv_stencil stencil, const char *name, clmvi_array_role r
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "it has %d components; the limit is %d", components,
                       CLMV_MAX_STENCIL_ARRAYS);
   const int count = (int)clmvi_max(components, 1);
-  const newcomer next = {
+  newcomer next = {
       .name = name,
       .role = role,
       .whole.view = {.element_size = (size_t)count * clmv_type_size(type),

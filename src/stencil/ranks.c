@@ -2,14 +2,14 @@
  * and connect their copies by a halo. Every rank makes the same collective calls, whatever fails.
  */
 #include "halo/halo.h"
-#include "stencil/block.h"
 #include "stencil/build.h"
-#include "stencil/fusion.h"
-#include "stencil/points/points.h"
-#include "stencil/run/layout.h"
-#include "stencil/run/pass.h"
+#include "stencil/run/loans.h"
+#include "stencil/run/rounds.h"
 #include "stencil/run/state.h"
-#include "stencil/run/timing.h"
+#include "stencil/setup/block.h"
+#include "stencil/setup/fusion.h"
+#include "stencil/setup/memory.h"
+#include "stencil/setup/timing.h"
 
 #include <stdlib.h>
 
@@ -21,6 +21,32 @@ typedef struct collective_build {
   int depth; /* for which the copies have ghosts; 0 if each stage is launched alone */
 } collective_build;
 
+/* How many times as large a block is with the ghosts for a depth. */
+static double growth_of(const collective_build *self, int depth) {
+  const clmvi_problem *problem = &self->stencil->problem;
+  double growth = 1;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    int64_t ghosts = problem->radius[axis] * clmvi_max(depth * clmvi_phase_count(problem), 1);
+    if (axis == clmvi_fastest(problem))
+      ghosts = clmvi_round_up(ghosts, CLMVI_VECTOR);
+    if (self->transport->blocks[axis] > 1)
+      growth *= 1 + 2 * (double)ghosts / (double)problem->length[axis];
+  }
+  return growth;
+}
+
+/* Lowers the depth until the ghosts fit. */
+static cl_int fit_memory(collective_build *self) {
+  clmv_stencil stencil = self->stencil;
+  while (self->depth > 1 && !clmvi_fits(stencil, CLMVI_AT_MOST, growth_of(self, self->depth)))
+    self->depth--;
+  if (stencil->options.device_bytes > 0 && !clmvi_fits(stencil, CLMVI_AT_LEAST, 1))
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the block's copies take more than device_bytes, and over MPI a block cannot "
+                      "go in slabs: use more ranks");
+  return CL_SUCCESS;
+}
+
 /* All that a rank can do before it hears from the others. */
 static cl_int introduce(collective_build *self) {
   clmv_stencil stencil = self->stencil;
@@ -31,9 +57,9 @@ static cl_int introduce(collective_build *self) {
   if (grid->ranks == 1)
     return clmvi_stencil_build_alone(stencil);
   stencil->problem.has_neighbours = true;
-  clmvi_layout_lengthen_rows(stencil);
-  clmvi_layout_align(stencil);
   CLMVI_TRY(clmvi_stencil_block_deepest(stencil, grid, &self->depth));
+  clmvi_loans_settle(stencil, grid, &self->depth);
+  CLMVI_TRY(fit_memory(self));
   self->own = clmvi_stencil_handshake_of(stencil);
   const size_t bytes = (size_t)grid->ranks * sizeof *self->all;
   self->all = malloc(bytes);
@@ -47,7 +73,8 @@ static cl_int propose(collective_build *self) {
   CLMVI_TRY(clmvi_stencil_handshake_compare(&self->own, &self->all[0]));
   CLMVI_TRY(clmvi_stencil_block_locate(self->stencil, grid, self->all));
   CLMVI_TRY(clmvi_stencil_place(self->stencil, self->stencil->problem.whole));
-  return clmvi_fusion_propose(self->stencil, self->depth, &self->depth);
+  double seconds = 0;
+  return clmvi_fusion_propose(self->stencil, self->depth, &self->depth, &seconds);
 }
 
 /* Collective. Makes room for the ghosts of the least depth that any rank proposes. */
@@ -79,8 +106,10 @@ static cl_int agree_on_kernels(clmv_stencil stencil, clmvi_transport *transport,
 
 static cl_int equip(collective_build *self) {
   CLMVI_TRY(clmvi_stencil_reserve(self->stencil));
-  CLMVI_TRY(clmvi_digester_build(self->stencil));
-  return clmvi_stencil_block_create_halo(self->stencil, self->transport, self->depth);
+  /* The blocks of a team get the same tables from their leader. */
+  if (!self->stencil->leader)
+    CLMVI_TRY(clmvi_digester_build(self->stencil));
+  return clmvi_stencil_block_create_halo(self->stencil, self->transport);
 }
 
 /* After the first pass of a run, two take turns. */
@@ -102,22 +131,26 @@ static cl_int build(collective_build *self) {
   CLMVI_TRY(agree_on_ghosts(self));
   /* A sample's memory is released before the copies are made, but `measure` times on those. So it
    * needs a stencil that is sure to stay fused, since solos have other copies. */
-  const bool measures =
-      stencil->options.measure && self->depth > 0 && clmvi_is_one_update(&stencil->problem);
-  stencil->options.measure = measures;
+  if (self->depth == 0 || !clmvi_is_one_update(&stencil->problem))
+    stencil->options.measure = CL_FALSE;
+  const bool may_measure = clmvi_times_own_values(stencil);
+  clmvi_terms terms = {.count = 1, .own = {may_measure}};
+  CLMVI_TRY(transport->calls->agree(transport, CL_SUCCESS, &terms));
+  const bool measures = terms.least[0];
+  if (may_measure && !measures)
+    stencil->options.measure = CL_FALSE;
   if (!measures)
     CLMVI_TRY(agree_on_kernels(stencil, transport, self->depth));
   CLMVI_TRY(clmvi_ranks_agree(transport, equip(self)));
   self->transport = NULL;
+  stencil->transport = transport;
   CLMVI_TRY(clmv_impl_halo_build(stencil->halo, transport));
   CLMVI_TRY(clmvi_ranks_agree(transport, prepare_exchanges(stencil)));
   if (measures) {
     CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_timing_load_ghosts(stencil)));
     CLMVI_TRY(agree_on_kernels(stencil, transport, self->depth));
   }
-  if (!stencil->points)
-    return CL_SUCCESS;
-  return clmvi_ranks_agree(transport, clmvi_points_build(stencil->points, stencil));
+  return clmvi_ranks_agree(transport, clmvi_stencil_build_points(stencil));
 }
 
 cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport) {

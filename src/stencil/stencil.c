@@ -1,8 +1,13 @@
 /* Creating a stencil with its texts, and releasing it. */
+#include "stencil/stencil.h"
+
+#include "stencil/drive/reductions.h"
+#include "stencil/drive/team.h"
+#include "stencil/drive/trays.h"
 #include "stencil/points/points.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/state.h"
-#include "stencil/solos.h"
+#include "stencil/setup/solos.h"
 
 #include "base/sized.h"
 
@@ -98,10 +103,26 @@ cl_int clmv_stencil_set_functions(clmv_stencil stencil, const char *functions) {
   return clmvi_stencil_remember(stencil, clmvi_recipe_set_functions(stencil->recipe, functions));
 }
 
+void clmvi_team_release(clmv_stencil leader) {
+  for (int rank = 0; leader->team && rank < leader->team->count; rank++) {
+    const clmvi_teammate *mate = &leader->team->mates[rank];
+    clmv_stencil_release(mate->block);
+    if (mate->queue)
+      clReleaseCommandQueue(mate->queue);
+  }
+  free(leader->team);
+  leader->team = NULL;
+}
+
 cl_int clmv_stencil_release(clmv_stencil stencil) {
   if (!stencil)
     return CL_SUCCESS;
+  clmvi_team_release(stencil);
   clmv_halo_release(stencil->halo);
+  if (stencil->transport && !stencil->halo)
+    stencil->transport->calls->release(stencil->transport);
+  clmvi_belt_release(stencil);
+  clmvi_reductions_forget(stencil);
   clmvi_digester_release(&stencil->digester);
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     clmvi_kernel_release(&stencil->kernels[duty]);
@@ -115,6 +136,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   clmvi_copies_release(stencil);
   for (int i = 0; i < stencil->problem.array_count; i++) {
     clmvi_operand_keep(&stencil->storage[i].own, &nothing);
+    clmvi_operand_keep(&stencil->storage[i].loan, &nothing);
     clmvi_operand_keep(&stencil->storage[i].result, &nothing);
   }
   for (int i = 0; i < stencil->problem.param_count; i++)

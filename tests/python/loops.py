@@ -1,11 +1,12 @@
 """Random time loops, and what they mean stage by stage in NumPy.
 
-usage: loops.py DEVICE FIRST_SEED END_SEED [small]
+usage: loops.py DEVICE FIRST_SEED END_SEED [small] [slabs] [team]
 """
 
 import dataclasses
 import itertools
 import math
+import re
 import sys
 
 import numpy as np
@@ -50,6 +51,7 @@ class Loop:
         self.radius = [int(rng.choice([1, 1, 1, 2])) for _ in shape]
         self.periods = (rng.random(self.axes) < 0.3).tolist()
         self.calls = self.chance(0.5)
+        self.ghost_share = [0, 0.9 if is_split else 0.1, 1 if is_split else 0][seed % 3]
         self.arrays = {}
         self.draw_arrays(is_split)
         self.reductions = {f"r{i}": rng.choice(list(REDUCE)) for i in range(self.count(5, 3, 1))}
@@ -302,31 +304,38 @@ class Reference:
 class Memory:
     """A block of an array in some layout, with gaps that must stay as they are."""
 
-    def __init__(self, queue, rng, cells, axes, order):
-        self.queue = queue
-        layout = rng.choice(["rows", "interleaved", "odd", "host"], p=[0.7, 0.1, 0.1, 0.1])
+    def __init__(self, queue, cells, order, layout, is_on_host, width):
+        self.queue, axes = queue, len(order)
+        self.cells = tuple(slice(w, w + n) for w, n in zip(width, cells.shape, strict=False))
+        self.has_ghosts = any(width)
+        cells = np.pad(cells, [*((w, w) for w in width), (0, 0)], constant_values=np.nan)
         order = [*order, axes] if layout == "interleaved" else [axes, *order]
         self.back = np.argsort(order)
         gaps = (1, 2) if layout == "odd" else (0, 4)
         self.inner = np.s_[..., gaps[0] : -gaps[1]]
         padded = np.pad(cells.transpose(order), [(0, 0)] * axes + [gaps], constant_values=GAP)
         padded = np.ascontiguousarray(padded)
-        self.whole = padded if layout == "host" else clmove.to_device(queue, padded)
+        self.whole = padded if is_on_host else clmove.to_device(queue, padded)
         self.array = self.whole[self.inner].transpose(tuple(self.back.tolist()))
 
     def holds(self, cells):
         found = clmove.get(self.queue, self.whole)
         wanted = np.full_like(found, GAP)
-        wanted[self.inner].transpose(self.back)[...] = cells
+        if self.has_ghosts:
+            wanted[self.inner] = found[self.inner]
+        wanted[self.inner].transpose(self.back)[self.cells] = cells
         return found.tobytes() == wanted.tobytes()
 
 
 class Subject:
     """The stencil of a loop, on this rank's block."""
 
-    def __init__(self, queue, reference, comm, pins):
-        self.queue, self.reference, self.loop = queue, reference, reference.loop
-        loop = self.loop
+    def __init__(self, queues, reference, comm, pins):
+        self.queue, self.reference, self.loop = queues[0], reference, reference.loop
+        queue, loop = self.queue, self.loop
+        self.host_share = 1 if len(queues) > 1 else 0.9 if "device_bytes" in pins else 0.1
+        self.layouts = {}
+        self.widths = {name: self.draw_width(name) for name in loop.arrays}
         self.block = clmove.mpi.split(comm, loop.shape) if comm else (slice(None),) * loop.axes
         self.order = list(range(loop.axes))
         if not {"tile", "item"} & set(pins) and loop.chance(0.2):
@@ -335,7 +344,7 @@ class Subject:
         self.results = {name: self.place(np.zeros((), loop.real)) for name in loop.reductions}
         self.traces = [self.place(trace) for trace in reference.traces]
         self.stencil = clmove.Stencil(
-            queue,
+            queues,
             [loop.body_of(stage) for stage in loop.stages],
             self.fields("field"),
             self.fields("input"),
@@ -367,7 +376,19 @@ class Subject:
         return values[tuple(own if length > 1 else slice(None) for own, length in lengths)]
 
     def hold(self, name):
-        return Memory(self.queue, self.loop.rng, self.own(name), self.loop.axes, self.order)
+        """Other memory for an array with ghosts has the same layout."""
+        if name not in self.layouts or not any(self.widths[name]):
+            layout = self.loop.rng.choice(["rows", "interleaved", "odd"], p=[0.8, 0.1, 0.1])
+            self.layouts[name] = layout, self.loop.chance(self.host_share)
+        return Memory(self.queue, self.own(name), self.order, *self.layouts[name], self.widths[name])
+
+    def draw_width(self, name):
+        loop = self.loop
+        is_given = loop.arrays[name].kind != "temporary"
+        if not is_given or not loop.chance(loop.ghost_share):
+            return [0] * loop.axes
+        levels = loop.pick([1, 1, 2, 4, 4])
+        return [levels * radius for radius in loop.radius]
 
     def given(self, name, memory):
         return memory.array if self.loop.arrays[name].components else memory.array[..., 0]
@@ -379,7 +400,8 @@ class Subject:
             given = np.dtype((array.dtype, (array.components,) if array.components else ()))
             if kind != "temporary":
                 given = self.given(name, self.memories[name])
-            fields[name] = clmove.Field(given, **array.settings, ndim=self.loop.axes)
+            fields[name] = clmove.Field(
+ given, **array.settings, width=self.widths[name], ndim=self.loop.axes)
         return fields
 
     def run(self, steps, goes_elsewhere):
@@ -436,23 +458,38 @@ def draw_case(seed, is_small):
     return tuple(shape), pins
 
 
-def build(queue, reference, comm, pins):
-    """A tile may be too small for what has been drawn."""
-    try:
-        return Subject(queue, reference, comm, pins)
-    except ValueError as error:
-        if "no schedule has this tile" not in str(error):
-            raise
-    return Subject(queue, reference, comm, {k: v for k, v in pins.items() if k != "tile"})
+def build(queues, reference, comm, pins):
+    """A tile may be too small for what has been drawn, and so may the memory."""
+    while True:
+        try:
+            return Subject(queues, reference, comm, pins)
+        except ValueError as error:
+            if "no schedule has this tile" in str(error) and "tile" in pins:
+                pins = {name: pin for name, pin in pins.items() if name != "tile"}
+            elif re.search("may take \\d+ bytes|too few planes", str(error)):
+                pins = pins | {"device_bytes": pins["device_bytes"] * 9 // 8}
+            else:
+                raise
 
 
-def run_trial(seed, queue, is_small=False, comm_of=None):
-    """`comm_of` makes a communicator from the shape and the periods. Returns the explanation."""
+def run_trial(seed, queue, is_small=False, comm_of=None, in_slabs=False):
+    """`queue` may be a list, and `comm_of` makes a communicator from the shape and the periods.
+
+    Returns the explanation.
+    """
+    queues = queue if isinstance(queue, list) else [queue]
     shape, pins = draw_case(seed, is_small)
-    loop = Loop(seed, shape, comm_of is not None)
+    if in_slabs:
+        shape = (5 * shape[0] + seed % 5 * len(queues), *shape[1:])
+    loop = Loop(seed, shape, comm_of is not None or in_slabs or len(queues) > 1)
+    if in_slabs:
+        cells = sum(math.prod(a.shape) * (a.components or 1) for a in loop.arrays.values())
+        pins["device_bytes"] = int(cells * loop.real.itemsize * loop.pick([0.5, 1, 1.5]) / len(queues))
+    if len(queues) > 1 and loop.chance(0.5):
+        pins["shares"] = (0.1 + loop.rng.random(len(queues))).tolist()
     reference = Reference(loop)
     loop.stages = [reference.with_cells(stage) for stage in loop.stages]
-    subject = build(queue, reference, comm_of and comm_of(shape, loop.periods), pins)
+    subject = build(queues, reference, comm_of and comm_of(shape, loop.periods), pins)
     with subject.stencil as stencil:
         for number, steps in enumerate(loop.steps):
             wrong = subject.run(steps, goes_elsewhere=2 * (number == 2))
@@ -465,8 +502,7 @@ def run_trial(seed, queue, is_small=False, comm_of=None):
 
 if __name__ == "__main__":
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if sys.argv[1] in d.name]
-    own_queue = cl.CommandQueue(cl.Context(devices[:1]))
+    own_queues = [cl.CommandQueue(cl.Context(devices[:1])) for _ in range(1 + 2 * ("team" in sys.argv))]
     for own_seed in range(int(sys.argv[2]), int(sys.argv[3])):
-        print(
-            own_seed, run_trial(own_seed, own_queue, "small" in sys.argv).split("\n")[0], flush=True
-        )
+        text = run_trial(own_seed, own_queues, "small" in sys.argv, in_slabs="slabs" in sys.argv)
+        print(own_seed, text.split("\n")[0], flush=True)

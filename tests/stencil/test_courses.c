@@ -250,10 +250,10 @@ TEST(the_split_avoids_a_copy_back_where_that_is_quicker) {
 
 /* ---- Seams ---- */
 
-/* Also checks that the slabs are within the axis, and apart. */
+/* Also checks that the bands are within the axis, and apart. */
 static bool is_covered(const clmvi_seams *seams, int64_t cell) {
   bool found = false;
-  for (const clmvi_slabs *next = seams->slabs; next < seams->slabs + seams->count; next++) {
+  for (const clmvi_bands *next = seams->bands; next < seams->bands + seams->count; next++) {
     REQUIRE(next->first >= 0 && next->width > 0 &&
             (next->count == 1 || next->period >= next->width));
     REQUIRE(next->first + (next->count - 1) * next->period + next->width <= problem.length[0]);
@@ -265,7 +265,7 @@ static bool is_covered(const clmvi_seams *seams, int64_t cell) {
   return found;
 }
 
-TEST(slabs_cover_the_seams_and_the_kept_cells) {
+TEST(bands_cover_the_seams_and_the_kept_cells) {
   start_problem(1);
   int spared = 0;
   for (seed = 0; seed < 3000; seed++) {
@@ -286,7 +286,7 @@ TEST(slabs_cover_the_seams_and_the_kept_cells) {
                                .overlap = {0, 0, overlap},
                                .stride = {1, 1, stride}};
     const clmvi_seams seams = clmvi_seams_of(&sweep, &problem, 0);
-    const clmvi_seams kept = clmvi_kept_slabs_of(&problem, 0);
+    const clmvi_seams kept = clmvi_kept_bands_of(&problem, 0);
     for (int64_t cell = 0; cell < length; cell++) {
       const int64_t low = cell / stride * stride;
       const int64_t high = clmvi_min(low + stride, length);
@@ -304,7 +304,7 @@ int main(void) {
       cmocka_unit_test(every_pass_finds_its_step_and_every_field_ends_with_the_last),
       cmocka_unit_test(a_wave_has_one_spare_and_stores_its_follower_once),
       cmocka_unit_test(the_split_avoids_a_copy_back_where_that_is_quicker),
-      cmocka_unit_test(slabs_cover_the_seams_and_the_kept_cells),
+      cmocka_unit_test(bands_cover_the_seams_and_the_kept_cells),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

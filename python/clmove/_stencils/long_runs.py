@@ -22,6 +22,8 @@ Enqueue: TypeAlias = Callable[[RunPart], cl.Event]
 
 # A part takes about this long. Shorter ones stop sooner, and leave the device idle more often.
 _PART_SECONDS = 0.2
+# With arrays on the host, a part takes so many times as long as their transfers.
+_TRANSFERS = 10
 _FEW_STEPS = 100
 # The ranks agree on the longest time of a part, in nanoseconds. This one ends the run.
 _STOP = 2**62
@@ -108,12 +110,14 @@ class Pacer:
     def __init__(self, stencil: _native.Stencil, has_company: bool, measured: bool) -> None:
         info = stencil.info()
         self._stencil = stencil
-        # An even number of passes needs no copy back.
-        self._unit = 2 * info["depth"]
+        # A part is whole crossings, or an even number of passes, which needs no copy back.
+        self._unit = info["crossing_steps"] or 2 * info["depth"]
         self._has_company = has_company
         stencil.use_parts()
         self._doubtful = bool(self._largest(stencil.has_loops() and not measured))
-        units = max(round(_PART_SECONDS / info["step_seconds"] / self._unit), 1)
+        transfers = self._largest(round(_TRANSFERS * info["transfer_seconds"] * 1e9)) / 1e9
+        self._seconds = max(_PART_SECONDS, transfers)
+        units = max(round(self._seconds / info["step_seconds"] / self._unit), 1)
         self._units = -self._largest(-units)
         # The copies in and out of some arrays do not shrink with a part.
         self._least = 1 if self._doubtful else max(self._units // 8, 1)
@@ -141,8 +145,8 @@ class Pacer:
         return 1 if self._doubtful and steps > _FEW_STEPS else self._units
 
     def _adapt(self, seconds: float) -> None:
-        if not _PART_SECONDS / 2 < seconds < _PART_SECONDS * 2:
-            growth = _PART_SECONDS / max(seconds, _PART_SECONDS / 16)
+        if not self._seconds / 2 < seconds < self._seconds * 2:
+            growth = self._seconds / max(seconds, self._seconds / 16)
             self._units = max(round(self._units * growth), self._least)
 
     def _run_parts(

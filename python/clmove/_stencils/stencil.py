@@ -13,11 +13,12 @@ from clmove import _native
 from clmove._arguments import by_axis, by_name, encoded
 from clmove._comm import handle_of, on_all_ranks
 from clmove._contexts import context_of
-from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
+from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of, size_option
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable
 from clmove._native import DEVICE_SHAPES, SCHEDULES, View, type_of
+from clmove._stencils.devices import Devices, Queues, read_devices
 from clmove._stencils.long_runs import Calls, Pacer, Progress, RunPart, Until
 from clmove._stencils.members import Arrays, Members, Reductions, Temporaries, add_reduction
 from clmove._stencils.params import first_value, later_value, real_type
@@ -55,14 +56,18 @@ class Stencil(Owner[_native.Stencil], Releasable):
     operation and an array without axes, which gets that of the last step's `NAME_next`. `sources`
     and `receivers` are `Points`.
 
+    With a list of queues, a grid on the host is split over their devices, by their speeds or by
+    `shares`. One that needs more than the device has, or than `device_bytes`, goes through in slabs.
     With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build,
-    rebind or run are collective. `contract` allows fused multiply-adds, and `measure` times some
+    rebind or run are collective. A `Field` with a `width` then has ghosts, and is not copied.
+
+    `contract` allows fused multiply-adds, and `measure` times some
     schedules. The remaining arguments pin the schedule: see `choice`.
     """
 
     def __init__(
         self,
-        queue: cl.CommandQueue,
+        queue: Queues,
         body: Stages,
         fields: Arrays | None = None,
         inputs: Arrays | None = None,
@@ -88,11 +93,14 @@ class Stencil(Owner[_native.Stencil], Releasable):
         device_shape: Literal["auto", "gpu", "cpu"] = "auto",
         portable: bool = False,
         in_place: bool = False,
+        device_bytes: int | None = None,
+        shares: Sequence[float] | None = None,
     ) -> None:
-        self._queue = queue
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
+            devices = read_devices(queue, shares, comm is not None)
+            self._queue = devices.queues[0]
             kinds = {"field": fields, "output": outputs, "input": inputs, "temporary": temporaries}
             members = self._members = Members(kinds, defaults)
             self._fields = members.named("field")
@@ -109,6 +117,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 number_of(device_shape, DEVICE_SHAPES, "device_shape"),
                 bool(portable),
                 bool(in_place),
+                size_option(device_bytes, "device_bytes"),
             )
             handle = self._create(body, radius, options)
             super().__init__("stencil", handle, over_mpi=comm is not None)
@@ -128,12 +137,12 @@ class Stencil(Owner[_native.Stencil], Releasable):
             self._note_arrays()
             if measure:
                 self._operands.wait_on_host(None)
-        self._build(comm, bool(measure))
+        self._build(devices, comm, bool(measure))
 
     @classmethod
     def from_weights(
         cls,
-        queue: cl.CommandQueue,
+        queue: Queues,
         u: AnyArray | Field,
         weights: ArrayLike | Sequence[ArrayLike],
         boundary: PerSide = "edge",
@@ -183,9 +192,10 @@ class Stencil(Owner[_native.Stencil], Releasable):
             else:
                 self._handle.add_param(text, type_of(value.dtype), value.tobytes())
 
-    def _build(self, comm: "MPI.Intracomm | None", measured: bool) -> None:
+    def _build(self, devices: Devices, comm: "MPI.Intracomm | None", measured: bool) -> None:
         if comm is None:
-            self._handle.build()
+            contexts = tuple(context_of(queue).handle for queue in devices.queues)
+            self._handle.build(contexts, devices.shares)
         else:
             from clmove import _native_mpi
 
@@ -382,6 +392,11 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def temporary_bytes(self) -> int:
         """The device memory that holds the stencil's copies of the arrays."""
         return self._info()["temporary_bytes"]
+
+    @property
+    def is_torn(self) -> bool:
+        """Whether the latest run has failed, and may have left the fields without a whole step."""
+        return self._info()["is_torn"]
 
     def explain(self) -> str:
         """The schedule, which stages are fused, how each reads the arrays, and the memory."""

@@ -8,7 +8,9 @@ cl_int clmvi_intents_compare(clmvi_transport *transport, cl_int status, clmvi_te
                                         [CLMVI_TO_ACCUMULATE] = "accumulate",
                                         [CLMVI_TO_RUN] = "start a run",
                                         [CLMVI_TO_PAUSE] = "are within one",
-                                        [CLMVI_TO_REBIND_POINTS] = "rebind points"};
+                                        [CLMVI_TO_REBIND_POINTS] = "rebind points",
+                                        [CLMVI_TO_BEGIN] = "begin one",
+                                        [CLMVI_TO_FINISH] = "end one"};
   do {
     CLMVI_TRY(transport->calls->agree(transport, status, terms));
     if (terms->own[INTENT] == CLMVI_TO_REBIND)

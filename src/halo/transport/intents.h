@@ -11,7 +11,9 @@ typedef enum clmvi_intent {
   CLMVI_TO_ACCUMULATE,
   CLMVI_TO_RUN,
   CLMVI_TO_PAUSE, /* between the parts of a long run */
-  CLMVI_TO_REBIND_POINTS
+  CLMVI_TO_REBIND_POINTS,
+  CLMVI_TO_BEGIN, /* a redistribution */
+  CLMVI_TO_FINISH
 } clmvi_intent;
 
 /* Collective: fails on all ranks if one has failed, or if their intents differ. A rebinding needs

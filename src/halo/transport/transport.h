@@ -1,4 +1,4 @@
-/* How libclmove_mpi lets the ranks agree on a call, and carries the messages of a halo.
+/* How ranks agree on a call and carry messages: over MPI, or between threads; see threads.h.
  *
  * Every collective call begins with an agreement, and writes nothing unless all ranks pass it. So
  * they then mean the same rounds of messages. A rank that fails later gives its rounds up, which
@@ -26,8 +26,25 @@ static inline bool clmvi_terms_differ(const clmvi_terms *terms, int term) {
   return terms->least[term] != terms->most[term];
 }
 
+/* What `merge` makes of two words. */
+static inline int64_t clmvi_merge_words(int64_t a, int64_t b, bool adds) {
+  if (adds)
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+  return a > b ? a : b;
+}
+
 /* The persistent requests for one list of messages. */
 typedef struct clmvi_requests clmvi_requests;
+
+enum { CLMVI_MAX_POSTS = 32 };
+
+typedef struct clmvi_post {
+  bool sends;
+  bool is_bad;
+  int rank;
+  char *host;
+  size_t bytes;
+} clmvi_post;
 
 typedef struct clmvi_transport clmvi_transport;
 
@@ -64,6 +81,11 @@ typedef struct clmvi_transport_calls {
    * leaves the sentence alone. */
   void (*give_up)(clmvi_requests *requests);
   void (*close)(clmvi_requests *requests);
+  /* Single messages, which reach their rank in the order of posting. Each has a slot below
+   * CLMVI_MAX_POSTS until it has ended. A bad one is empty, and says that its sender has failed. */
+  void (*post)(clmvi_transport *self, int slot, const clmvi_post *post);
+  /* Does not block. It fails only if the transport is broken, and then takes all posts back. */
+  cl_int (*test)(clmvi_transport *self, int slot, bool *has_ended, bool *is_bad);
   void (*release)(clmvi_transport *self);
 } clmvi_transport_calls;
 
@@ -78,8 +100,9 @@ struct clmvi_transport {
   cl_bool periodic[CLMV_MAX_GRID_AXES];
 };
 
+/* Without a transport, it passes the status on. */
 static inline cl_int clmvi_ranks_agree(clmvi_transport *transport, cl_int status) {
-  return transport->calls->agree(transport, status, NULL);
+  return transport ? transport->calls->agree(transport, status, NULL) : status;
 }
 
 /* Collective. They take over the transport, also after a failure. */

@@ -24,12 +24,17 @@ clmvi_pass clmvi_first_pass(const clmvi_step_batch *self) {
   return pass;
 }
 
-cl_int clmvi_deliver(clmvi_step_batch *self, int array, const clmv_view *end) {
+cl_int clmvi_deliver(clmvi_step_batch *self) {
   const clmvi_problem *problem = &self->stencil->problem;
-  if (end == &self->dst[array].view)
-    return CL_SUCCESS;
-  const clmv_view result = clmvi_owned_view(problem, end);
-  const bool last = self->is_last && array == clmvi_count_up_to(problem, CLMVI_OUTPUT) - 1;
-  return clmvi_copy_in_chain(self->stencil->context, &self->dst[array].view, &result, last,
-                             &self->chain);
+  const int count = clmvi_delivered_count(self);
+  for (int i = 0; i < count; i++) {
+    if (self->finish[i] == &self->dst[i].view)
+      continue;
+    const clmv_view to = clmvi_cells_of(problem, &self->dst[i]);
+    const clmv_view result = clmvi_owned_view(problem, self->finish[i]);
+    self->has_written = true;
+    CLMVI_TRY(clmvi_copy_in_chain(self->stencil->context, &to, &result,
+                                  self->is_last && i == count - 1, &self->chain));
+  }
+  return CL_SUCCESS;
 }

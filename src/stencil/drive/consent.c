@@ -3,7 +3,7 @@
 
 #include "halo/halo.h"
 #include "stencil/points/points.h"
-#include "stencil/run/pass.h"
+#include "stencil/run/rounds.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ static cl_int meet(clmv_stencil stencil, clmvi_terms *terms, cl_int status) {
   terms->count = FIRST_PARAM + stencil->problem.param_count;
   if (stencil->parts)
     terms->own[MOST] = stencil->parts->most;
-  CLMVI_TRY(clmvi_intents_compare(stencil->halo->transport, status, terms));
+  CLMVI_TRY(clmvi_intents_compare(stencil->transport, status, terms));
   if (stencil->parts)
     stencil->parts->most = terms->most[MOST];
   return CL_SUCCESS;
@@ -76,7 +76,7 @@ static cl_int compare(const clmvi_problem *problem, const clmvi_terms *terms) {
 
 cl_int clmvi_run_consent(clmv_stencil stencil, int64_t steps, int64_t batch_steps,
                          clmvi_chain *chain, clmvi_run_agreement *agreement, cl_int status) {
-  if (!stencil->halo)
+  if (!stencil->transport)
     return status;
   /* Python pauses after such a part, and a rank that had failed alone would not come. */
   const clmvi_parts *parts = stencil->parts;
@@ -98,7 +98,7 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
                           const clmvi_run_agreement *agreement, cl_int status) {
   if (!agreement->holds)
     return status;
-  clmvi_transport *transport = stencil->halo->transport;
+  clmvi_transport *transport = stencil->transport;
   /* All rounds have the same neighbours, so giving up the next tells them all. */
   const int64_t round = transport->rounds;
   clmvi_ghost_selection ghosts;
@@ -112,13 +112,13 @@ cl_int clmvi_run_conclude(clmv_stencil stencil, int64_t passes,
 }
 
 cl_int clmvi_stencil_consent_to_rebind(clmv_stencil stencil, cl_int status) {
-  if (!stencil->halo)
+  if (!stencil->transport)
     return status;
   return meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_REBIND}, status);
 }
 
 cl_int clmvi_stencil_consent_to_points(clmv_stencil stencil, uint64_t hash, cl_int status) {
-  if (!stencil->halo)
+  if (!stencil->transport)
     return status;
   clmvi_terms terms = {.own = {[INTENT] = CLMVI_TO_REBIND_POINTS, [POINTS] = (int64_t)hash}};
   CLMVI_TRY(meet(stencil, &terms, status));
@@ -137,7 +137,7 @@ cl_int clmv_impl_stencil_pause(clmv_stencil stencil, cl_int status, const char *
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   if (status != CL_SUCCESS)
     clmvi_say("%s", sentence);
-  if (!stencil->halo)
+  if (!stencil->transport)
     return status;
   pthread_mutex_lock(&stencil->lock);
   status = meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_PAUSE}, status);

@@ -1,15 +1,15 @@
 /* Plans the course of a batch whose stages are fused, and enqueues its copies and its passes. */
 #include "stencil/drive/batch.h"
 
-#include "copy/one_shot.h"
 #include "stencil/points/points.h"
+#include "stencil/run/bands.h"
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
-#include "stencil/run/slabs.h"
+#include "stencil/run/rounds.h"
 #include "stencil/sweep/seating.h"
 
-static void plan(clmvi_step_batch *self) {
+static void plan_course(clmvi_step_batch *self) {
   clmv_stencil stencil = self->stencil;
   for (int field = 0; field < stencil->means.field_count; field++) {
     clmvi_ends *ends = &self->ends[field];
@@ -48,45 +48,73 @@ static cl_int open_field(clmvi_step_batch *self, int field) {
       !clmvi_operands_equal(&self->src[field], &self->dst[field]))
     opening = CLMVI_COPY_ALL;
   if (opening == CLMVI_COPY_ALL)
-    return clmvi_stencil_load(stencil, view_after(self, field, 0), &self->src[field], &self->chain);
+    return clmvi_stencil_load(stencil, self->start[field], &self->src[field], &self->chain);
   if (opening == CLMVI_COPY_NOTHING)
     return CL_SUCCESS;
-  const clmvi_seams kept = clmvi_kept_slabs_of(&stencil->problem, field);
-  return clmvi_slabs_copy(stencil, &kept, view_at(self, (clmvi_spot){CLMVI_HOME, field}),
+  const clmvi_seams kept = clmvi_kept_bands_of(&stencil->problem, field);
+  return clmvi_bands_copy(stencil, &kept, view_at(self, (clmvi_spot){CLMVI_HOME, field}),
                           &self->src[field].view, &self->chain);
 }
 
-cl_int clmvi_fused_open(clmvi_step_batch *self) {
-  const int fields = self->stencil->means.field_count;
-  plan(self);
+static cl_int plan(clmvi_step_batch *self) {
+  plan_course(self);
   self->passes = self->course.passes;
   clmvi_shelf_forget(self->stencil->shelf);
-  /* The build has made all other copies, but could not know this run's destinations. */
-  for (int field = 0; field < fields; field++)
+  for (int field = 0; field < self->stencil->means.field_count; field++) {
+    self->start[field] = view_after(self, field, 0);
+    /* The build has made all other copies, but could not know this run's destinations. */
     if (!self->ends[field].writes_destination && clmvi_course_visits_home(&self->course, field))
       CLMVI_TRY(clmvi_copy_reserve(self->stencil, field, 1));
-  for (int field = 0; field < fields; field++)
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int open_fields(clmvi_step_batch *self) {
+  for (int field = 0; field < self->stencil->means.field_count; field++)
     CLMVI_TRY(open_field(self, field));
   return CL_SUCCESS;
+}
+
+/* The seams hold ghosts too, and are those of whole tiles. So the round comes first. */
+static cl_int run_in_place(clmvi_errand errand) {
+  clmv_stencil stencil = errand.stencil;
+  const clmvi_pass *pass = errand.pass;
+  CLMVI_TRY(clmvi_errand_fill_ghosts(&errand));
+  for (int field = 0; field < stencil->means.field_count; field++) {
+    if (!clmvi_needs_seams(&stencil->means, field))
+      continue;
+    const clmvi_seams seams = clmvi_seams_of(&errand.kernel->sweep, &stencil->problem, field);
+    CLMVI_TRY(clmvi_bands_copy(stencil, &seams, pass->from[field], pass->to[field], errand.chain));
+  }
+  errand.round = CLMVI_NO_ROUND;
+  return clmvi_errand_run(&errand);
 }
 
 /* `pass` has all but what changes with its number. */
 static cl_int make_pass(clmvi_step_batch *self, const clmvi_kernel *kernel, clmvi_pass *pass,
                         int64_t number) {
   clmv_stencil stencil = self->stencil;
-  for (int field = 0; field < stencil->means.field_count; field++) {
+  const int fields = stencil->means.field_count;
+  const clmv_view *views[CLMV_MAX_STENCIL_ARRAYS];
+  for (int field = 0; field < fields; field++) {
     pass->from[field] = view_at(self, clmvi_course_from(&self->course, field, number));
     pass->to[field] = view_at(self, clmvi_course_to(&self->course, field, number));
-    if (!kernel->sweep.in_place || !clmvi_needs_seams(&stencil->means, field))
-      continue;
-    const clmvi_seams seams = clmvi_seams_of(&kernel->sweep, &stencil->problem, field);
-    CLMVI_TRY(clmvi_slabs_copy(stencil, &seams, pass->from[field], pass->to[field], &self->chain));
   }
+  for (int i = 0; i < stencil->problem.array_count; i++)
+    views[i] = i < fields ? view_after(self, i, number) : pass->from[i];
   pass->stores_followers = clmvi_course_stores_followers(&self->course, number);
-  CLMVI_TRY(clmvi_pass_run(stencil, kernel, pass, number, &self->chain));
+  const clmvi_errand errand = {.stencil = stencil,
+                               .owner = stencil,
+                               .kernel = kernel,
+                               .pass = pass,
+                               .cells = clmvi_cells_due(stencil, pass->steps),
+                               .round = clmvi_round_of_pass(stencil, number),
+                               .views = views,
+                               .chain = &self->chain};
+  CLMVI_TRY(kernel->sweep.in_place ? run_in_place(errand) : clmvi_errand_run(&errand));
   if (!stencil->points || clmvi_visits_points(&kernel->sweep, &stencil->problem))
     return CL_SUCCESS;
-  for (int field = 0; field < stencil->means.field_count; field++)
+  for (int field = 0; field < fields; field++)
     if (clmvi_is_probed(&stencil->problem.arrays[field]))
       CLMVI_TRY(clmvi_points_visit(stencil, field, pass->to[field], pass->step - stencil->step,
                                    &self->chain));
@@ -134,29 +162,24 @@ static cl_int make_passes(clmvi_step_batch *self) {
   return CL_SUCCESS;
 }
 
-static cl_int close_field(clmvi_step_batch *self, int field) {
-  const clmvi_problem *problem = &self->stencil->problem;
-  const uint32_t confines = problem->arrays[field].confines;
-  const clmv_view *end = view_after(self, field, self->course.passes);
-  if (!confines)
-    return clmvi_deliver(self, field, end);
+/* A confined field's spare holds nothing outside its boxes, so those go home. */
+static cl_int finish_field(clmvi_step_batch *self, int field) {
+  const clmv_view *end = self->finish[field] = view_after(self, field, self->course.passes);
   const clmv_view *home = clmvi_home_of(self, field);
-  for (int i = 0; i < problem->stage_count && end != home; i++) {
-    const clmv_view to = clmvi_view_of_region(*home, &problem->boxes[i]);
-    const clmv_view from = clmvi_view_of_region(*end, &problem->boxes[i]);
-    if (confines >> i & 1)
-      CLMVI_TRY(clmvi_copy_in_chain(self->stencil->context, &to, &from, false, &self->chain));
-  }
-  return clmvi_deliver(self, field, home);
+  if (!self->stencil->problem.arrays[field].confines || end == home)
+    return CL_SUCCESS;
+  self->finish[field] = home;
+  return clmvi_boxes_copy(self->stencil, field, home, end, &self->chain);
 }
 
-cl_int clmvi_fused_perform(clmvi_step_batch *self) {
+static cl_int step(clmvi_step_batch *self) {
   const int fields = self->stencil->means.field_count;
-  const int given = clmvi_count_up_to(&self->stencil->problem, CLMVI_OUTPUT);
   CLMVI_TRY(make_passes(self));
   for (int field = 0; field < fields; field++)
-    CLMVI_TRY(close_field(self, field));
-  for (int output = fields; output < given && self->stores_outputs; output++)
-    CLMVI_TRY(clmvi_deliver(self, output, clmvi_home_of(self, output)));
+    CLMVI_TRY(finish_field(self, field));
+  for (int i = fields; i < clmvi_count_up_to(&self->stencil->problem, CLMVI_OUTPUT); i++)
+    self->finish[i] = clmvi_home_of(self, i);
   return CL_SUCCESS;
 }
+
+const clmvi_gait clmvi_fused_gait = {plan, open_fields, step};

@@ -2,11 +2,12 @@
 #include "stencil/drive/reductions.h"
 
 #include "copy/one_shot.h"
-#include "halo/halo.h"
 #include "layout/types.h"
 #include "reduce/ranks.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/state.h"
+
+#include <stdlib.h>
 
 uint64_t clmvi_identity_of(clmv_reduction reduction, clmv_type type) {
   static const uint64_t INFINITIES[] = {[CLMV_TYPE_HALF] = 0x7c00,
@@ -25,87 +26,110 @@ uint64_t clmvi_identity_of(clmv_reduction reduction, clmv_type type) {
   return type == CLMV_TYPE_BOOL ? 1 : sign | (sign - 1);
 }
 
-/* Some cells, without the layers that the rules of the terms keep at their sides. */
-static clmvi_region without_kept(clmvi_region cells, const clmvi_problem *problem,
-                                 const clmvi_array *terms) {
-  for (int axis = 0; axis < problem->axes; axis++) {
-    if (terms->rule[axis][0] == CLMV_RULE_KEEP)
-      cells.low[axis] = clmvi_min(cells.low[axis] + problem->radius[axis], cells.high[axis]);
-    if (terms->rule[axis][1] == CLMV_RULE_KEEP)
-      cells.high[axis] = clmvi_max(cells.high[axis] - problem->radius[axis], cells.low[axis]);
-  }
-  return cells;
-}
-
-/* On any rank. A stage has the rules of the whole grid. */
-static bool has_terms(clmv_stencil stencil, int terms) {
+/* The cells of the whole grid that hold terms. A stage has the rules of that grid. */
+static clmvi_region region_of_terms(clmv_stencil stencil, int terms) {
   const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
+  const clmvi_array *array = &stencil->recipe->stages->alone->arrays[terms];
   clmvi_region all = {0};
-  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++)
-    all.high[axis] = axis < problem->axes ? problem->whole[axis] : 1;
-  all = without_kept(all, problem, &stencil->recipe->stages->alone->arrays[terms]);
-  return !clmvi_region_is_empty(&all);
+  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++) {
+    all.high[axis] = problem->whole[axis];
+    if (array->rule[axis][0] == CLMV_RULE_KEEP)
+      all.low[axis] += problem->radius[axis];
+    if (array->rule[axis][1] == CLMV_RULE_KEEP)
+      all.high[axis] -= problem->radius[axis];
+  }
+  return all;
 }
 
-static clmv_view view_of_terms(clmv_stencil stencil, int terms) {
+/* The terms among some cells of the kernel's, in the user's axes. */
+static clmv_view view_of_terms(clmv_stencil stencil, int terms, clmvi_region cells) {
   const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
-  const clmvi_region cells = without_kept(problem->owned, problem, &problem->arrays[terms]);
+  const clmvi_region all = region_of_terms(stencil, terms);
+  for (int axis = 0; axis < problem->axes; axis++) {
+    const int64_t origin = problem->origin[axis];
+    cells.low[axis] =
+        clmvi_min(clmvi_max(cells.low[axis], all.low[axis] - origin), cells.high[axis]);
+    cells.high[axis] =
+        clmvi_max(clmvi_min(cells.high[axis], all.high[axis] - origin), cells.low[axis]);
+  }
   return clmvi_view_of_region(stencil->storage[terms].copies[1], &cells);
 }
 
-static cl_int write_identity(clmv_stencil stencil, int terms, const clmv_view *result,
-                             clmvi_chain *chain) {
-  return clmvi_chain_advance(chain, clmv_enqueue_fill(stencil->context, chain->queue, result,
-                                                      &stencil->problem.arrays[terms].initial,
-                                                      CLMVI_LINK(chain, false)));
+static clmvi_reduce_call call_for(clmv_stencil stencil, int terms, const clmv_view *view) {
+  const clmvi_storage *storage = &stencil->storage[terms];
+  return (clmvi_reduce_call){.dst = &storage->result.view,
+                             .sources = {view},
+                             .source_count = 1,
+                             .reduction = storage->reduction};
 }
 
-static cl_int reduce_alone(clmv_stencil stencil, int terms, const clmv_view *result,
-                           clmvi_chain *chain) {
-  const clmv_view view = view_of_terms(stencil, terms);
-  if (stencil->empty || clmvi_view_is_empty(&view))
-    return write_identity(stencil, terms, result, chain);
-  return clmvi_chain_advance(chain, clmv_enqueue_reduce(stencil->context, chain->queue, result,
-                                                        &view, stencil->storage[terms].reduction,
-                                                        CLMVI_LINK(chain, false)));
+static int first_terms(clmv_stencil stencil) {
+  return clmvi_count_up_to(&stencil->problem, CLMVI_OUTPUT);
+}
+
+static int end_of_terms(clmv_stencil stencil) {
+  return clmvi_count_up_to(&stencil->problem, CLMVI_TERMS);
 }
 
 /* The first term stands in for the result. */
 cl_int clmvi_reductions_prepare(clmv_stencil stencil) {
-  const clmvi_problem *problem = &stencil->problem;
-  clmvi_chain chain = {.in_order = true};
-  for (int i = clmvi_count_up_to(problem, CLMVI_OUTPUT);
-       i < clmvi_count_up_to(problem, CLMVI_TERMS); i++) {
-    clmv_view first = clmvi_owned_view(problem, &stencil->storage[i].copies[1]);
+  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++) {
+    const clmvi_storage *storage = &stencil->storage[i];
+    const clmv_view all = clmvi_owned_view(&stencil->problem, &storage->copies[1]);
+    clmv_view first = all;
     first.rank = 0;
-    CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &chain.queue));
-    CLMVI_TRY(reduce_alone(stencil, i, &first, &chain));
-    CLMVI_TRY(CLMVI_CALL(clFinish, chain.queue));
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &stencil->storage[i].result.view, &first));
+    cl_command_queue queue = NULL;
+    CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &queue));
+    CLMVI_TRY(clmv_enqueue_reduce(stencil->context, queue, &first, &all, storage->reduction, 0,
+                                  NULL, NULL));
+    CLMVI_TRY(CLMVI_CALL(clFinish, queue));
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->result.view, &first));
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_reductions_run(clmv_stencil stencil, clmvi_chain *chain) {
-  const clmvi_problem *problem = &stencil->problem;
-  for (int i = clmvi_count_up_to(problem, CLMVI_OUTPUT);
-       i < clmvi_count_up_to(problem, CLMVI_TERMS); i++) {
-    const clmvi_storage *storage = &stencil->storage[i];
-    if (!stencil->halo) {
-      CLMVI_TRY(reduce_alone(stencil, i, &storage->result.view, chain));
-      continue;
-    }
-    if (!has_terms(stencil, i)) {
-      const cl_int status = write_identity(stencil, i, &storage->result.view, chain);
-      CLMVI_TRY(clmvi_ranks_agree(stencil->halo->transport, status));
-      continue;
-    }
-    const clmv_view terms = view_of_terms(stencil, i);
-    const clmvi_reduce_call call = {.dst = &storage->result.view,
-                                    .sources = {&terms},
-                                    .source_count = 1,
-                                    .reduction = storage->reduction};
-    CLMVI_TRY(clmv_impl_reduce(stencil->context, chain->queue, &call, stencil->halo->transport));
+void clmvi_reductions_forget(clmv_stencil stencil) {
+  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++) {
+    free(stencil->storage[i].total.words);
+    stencil->storage[i].total = (clmvi_total){0};
   }
+}
+
+cl_int clmvi_reductions_add(clmv_stencil stencil, const clmvi_region *cells, clmvi_chain *chain) {
+  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++) {
+    const clmv_view view = view_of_terms(stencil, i, *cells);
+    const clmvi_reduce_call call = call_for(stencil, i, &view);
+    if (!clmvi_view_is_empty(&view))
+      CLMVI_TRY(
+          clmvi_reduce_part(stencil->context, chain->queue, &call, &stencil->storage[i].total));
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int write_result(clmv_stencil stencil, int terms, clmvi_chain *chain) {
+  const clmvi_storage *storage = &stencil->storage[terms];
+  const clmvi_region all = region_of_terms(stencil, terms);
+  if (stencil->empty || clmvi_region_is_empty(&all)) {
+    const cl_int status =
+        clmv_enqueue_fill(stencil->context, chain->queue, &storage->result.view,
+                          &stencil->problem.arrays[terms].initial, CLMVI_LINK(chain, false));
+    return clmvi_ranks_agree(stencil->transport, clmvi_chain_advance(chain, status));
+  }
+  /* A belt's terms are all in their total by now. */
+  const clmv_view view =
+      view_of_terms(stencil, terms,
+                    stencil->belt ? (clmvi_region){0} : clmvi_as_written(&stencil->problem)->owned);
+  const clmvi_reduce_call call = call_for(stencil, terms, &view);
+  if (clmvi_is_part(&stencil->problem))
+    return clmvi_reduce_all(stencil->context, chain->queue, &call, &storage->total,
+                            stencil->transport);
+  return clmvi_chain_advance(chain,
+                             clmv_enqueue_reduce(stencil->context, chain->queue, call.dst, &view,
+                                                 call.reduction, CLMVI_LINK(chain, false)));
+}
+
+cl_int clmvi_reductions_run(clmv_stencil stencil, clmvi_chain *chain) {
+  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++)
+    CLMVI_TRY(write_result(stencil, i, chain));
   return CL_SUCCESS;
 }

@@ -3,12 +3,17 @@
 #define CLMVI_STENCIL_DRIVE_REDUCTIONS_H
 
 #include "runtime/chain.h"
+#include "stencil/program/problem.h"
 
 /* The bits of the term that changes no result. */
 uint64_t clmvi_identity_of(clmv_reduction reduction, clmv_type type);
 
 /* Compiles their kernels, once the terms have their memory. */
 cl_int clmvi_reductions_prepare(clmv_stencil stencil);
+
+/* On a belt: drops the terms so far, and adds those of some cells. */
+void clmvi_reductions_forget(clmv_stencil stencil);
+cl_int clmvi_reductions_add(clmv_stencil stencil, const clmvi_region *cells, clmvi_chain *chain);
 
 /* Writes the results. With neighbours it is collective, and fails on all ranks or on none. */
 cl_int clmvi_reductions_run(clmv_stencil stencil, clmvi_chain *chain);

@@ -1,72 +1,28 @@
-/* Checks a run's operands, and takes it through its batches. */
+/* Takes a run through its batches. */
+#include "stencil/drive/run.h"
+
 #include "copy/one_shot.h"
-#include "halo/halo.h"
-#include "stencil/drive/apart.h"
-#include "stencil/drive/batch.h"
 #include "stencil/drive/consent.h"
+#include "stencil/drive/crossing.h"
 #include "stencil/drive/reductions.h"
 #include "stencil/drive/samples.h"
+#include "stencil/drive/trays.h"
 #include "stencil/points/points.h"
-#include "stencil/run/arrays.h"
-#include "stencil/run/bad_reads.h"
 #include "stencil/run/layout.h"
+#include "stencil/run/loans.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 typedef struct run {
   clmvi_step_batch batch;
+  const clmvi_gait *gait;
   int64_t steps;
   int64_t left; /* of those, after the batch */
   bool blocks;
   clmvi_run_agreement agreement;
   bool has_stepped; /* all passes of the batch are enqueued */
 } run;
-
-/* ---- The operands ---- */
-
-static cl_int read_operand(clmv_stencil stencil, clmvi_operand *operands, const clmv_view *view,
-                           int field, bool written) {
-  if (!view)
-    return CL_SUCCESS;
-  const cl_int status = clmvi_array_read(stencil, operands, field, view, written);
-  if (status != CL_SUCCESS)
-    clmvi_say_first("the %s of %s: ", written ? "destination" : "source",
-                    stencil->problem.arrays[field].name);
-  return status;
-}
-
-/* The lists have an entry for each field, whatever its components. */
-static cl_int read_ends(clmvi_step_batch *self, size_t count, const clmv_view *const *dst,
-                        const clmv_view *const *src) {
-  clmv_stencil stencil = self->stencil;
-  const clmvi_problem *problem = &stencil->problem;
-  const int end = clmvi_count_up_to(problem, CLMVI_FIELD);
-  size_t fields = 0;
-  for (int i = 0; i < end; i++)
-    fields += problem->arrays[i].components.place == 0;
-  if (count != fields)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "count is %zu, and the stencil has %zu fields", count,
-                      fields);
-  for (int i = 0, entry = 0; i < end; i += problem->arrays[i].components.count, entry++) {
-    CLMVI_TRY(read_operand(stencil, self->dst, dst ? dst[entry] : NULL, i, true));
-    CLMVI_TRY(read_operand(stencil, self->src, src ? src[entry] : NULL, i, false));
-  }
-  return clmvi_memories_check_apart(
-      stencil, &(clmvi_memories){self->dst, self->src, self->tables, NULL, stencil->points});
-}
-
-static cl_int read_operands(clmvi_step_batch *self, size_t count, const clmv_view *const *dst,
-                            const clmv_view *const *src) {
-  const clmvi_problem *problem = &self->stencil->problem;
-  clmvi_operands_own(self->stencil, self->src);
-  memcpy(self->dst, self->src, (size_t)problem->field_count * sizeof *self->dst);
-  memcpy(self->tables, self->stencil->tables, (size_t)problem->param_count * sizeof *self->tables);
-  if (dst || src)
-    CLMVI_TRY(read_ends(self, count, dst, src));
-  clmvi_operands_resolve(problem, self->dst, self->src, self->tables);
-  return CL_SUCCESS;
-}
 
 static bool any_on_host(const clmvi_operand *operands, int count) {
   for (int i = 0; i < count; i++)
@@ -96,44 +52,68 @@ static bool blocks(const clmvi_step_batch *self) {
   const clmvi_problem *problem = &stencil->problem;
   return any_on_host(self->src, problem->array_count) ||
          any_on_host(self->dst, problem->field_count) || has_series_on_host(stencil->points) ||
-         (stencil->halo && (problem->may_stray || has_sequel(stencil)));
+         stencil->belt || (stencil->transport && (problem->may_stray || has_sequel(stencil)));
 }
 
 /* ---- A batch ---- */
 
-/* All that comes before the first pass. With neighbours it writes nothing of the caller's. */
-static cl_int load(clmvi_step_batch *self) {
+/* Those of a belt come with their slabs, unless they repeat one plane. */
+static cl_int load_inputs(clmvi_step_batch *self) {
   clmv_stencil stencil = self->stencil;
   const clmvi_problem *problem = &stencil->problem;
-  if (self->steps == 0 || stencil->empty)
-    return CL_SUCCESS;
-  CLMVI_TRY(clmvi_is_fused(stencil) ? clmvi_fused_open(self) : clmvi_stagewise_open(self));
   for (int input = problem->field_count; input < problem->array_count; input++) {
-    const clmv_view *view = clmvi_home_of(self, input);
-    if (view != &self->src[input].view)
+    const clmv_view *view = self->start[input] = clmvi_home_of(self, input);
+    if (view != &self->src[input].view && !(stencil->belt && clmvi_rides(stencil, input)))
       CLMVI_TRY(clmvi_stencil_load(stencil, view, &self->src[input], &self->chain));
-  }
-  if (stencil->points && stencil->halo)
-    CLMVI_TRY(clmvi_samples_clear(stencil, self->steps, &self->chain));
-  return stencil->points ? clmvi_points_spread(stencil, self->steps, &self->chain) : CL_SUCCESS;
-}
-
-/* A run of no steps. */
-static cl_int copy_sources(clmvi_step_batch *self) {
-  for (int field = 0; field < clmvi_count_up_to(&self->stencil->problem, CLMVI_FIELD); field++) {
-    const clmvi_operand *dst = &self->dst[field];
-    const clmvi_operand *src = &self->src[field];
-    if (dst->buffer.root != src->buffer.root || !clmvi_operands_equal(dst, src))
-      CLMVI_TRY(
-          clmvi_copy_in_chain(self->stencil->context, &dst->view, &src->view, false, &self->chain));
   }
   return CL_SUCCESS;
 }
 
-static cl_int perform(clmvi_step_batch *self) {
-  if (self->steps == 0)
-    return copy_sources(self);
-  return clmvi_is_fused(self->stencil) ? clmvi_fused_perform(self) : clmvi_stagewise_perform(self);
+/* All that comes before the ranks' consent. It writes nothing of the caller's. */
+static cl_int load(run *self) {
+  clmvi_step_batch *batch = &self->batch;
+  clmv_stencil stencil = batch->stencil;
+  if (batch->steps == 0 || stencil->empty)
+    return CL_SUCCESS;
+  CLMVI_TRY(self->gait->plan(batch));
+  CLMVI_TRY(load_inputs(batch));
+  if (stencil->points && stencil->transport)
+    CLMVI_TRY(clmvi_samples_clear(stencil, batch->steps, &batch->chain));
+  if (stencil->points)
+    CLMVI_TRY(clmvi_points_spread(stencil, batch->steps, &batch->chain));
+  return stencil->belt ? clmvi_crossing_open(batch) : CL_SUCCESS;
+}
+
+/* A run of no steps. Each belt of a team has the whole grid. */
+static cl_int copy_sources(clmvi_step_batch *self) {
+  clmv_stencil stencil = self->stencil;
+  const clmvi_problem *problem = &stencil->problem;
+  if (stencil->belt && stencil->is_helper)
+    return CL_SUCCESS;
+  for (int field = 0; field < clmvi_count_up_to(problem, CLMVI_FIELD); field++) {
+    const clmvi_operand *dst = &self->dst[field];
+    const clmvi_operand *src = &self->src[field];
+    if (dst->buffer.root == src->buffer.root && clmvi_operands_equal(dst, src))
+      continue;
+    const clmv_view to = clmvi_cells_of(problem, dst);
+    const clmv_view from = clmvi_cells_of(problem, src);
+    self->has_written = true;
+    CLMVI_TRY(clmvi_copy_in_chain(stencil->context, &to, &from, false, &self->chain));
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int perform(run *self) {
+  clmvi_step_batch *batch = &self->batch;
+  if (batch->steps == 0)
+    return copy_sources(batch);
+  if (batch->stencil->belt)
+    return clmvi_crossing_make(batch, self->gait);
+  for (int field = 0; field < clmvi_count_up_to(&batch->stencil->problem, CLMVI_FIELD); field++)
+    batch->has_written |= clmvi_home_of(batch, field) == &batch->dst[field].view;
+  CLMVI_TRY(self->gait->open(batch));
+  CLMVI_TRY(self->gait->step(batch));
+  return clmvi_deliver(batch);
 }
 
 /* Takes the outcome of enqueueing the passes. See runtime/bad_indices.h. */
@@ -159,7 +139,7 @@ static cl_int conclude(run *self, int64_t passes, bool ends_run, cl_int status) 
   clmv_stencil stencil = self->batch.stencil;
   if (status == CL_SUCCESS && ends_run)
     status = clmvi_chain_seal(&self->batch.chain);
-  if (status != CL_SUCCESS && (self->agreement.blocks || stencil->halo))
+  if (status != CL_SUCCESS && (self->agreement.blocks || stencil->transport))
     clmvi_chain_drain(&self->batch.chain);
   const cl_int common = clmvi_run_conclude(stencil, passes, &self->agreement, status);
   /* Another rank has failed, and this one's commands may still be at its arrays. */
@@ -173,11 +153,11 @@ static cl_int record(clmvi_step_batch *self) {
   cl_int status = CL_SUCCESS;
   if (!stencil->points || stencil->empty)
     return CL_SUCCESS;
-  if (stencil->halo)
+  if (stencil->transport)
     status = clmvi_samples_share(stencil, self->steps, &self->chain);
   if (status == CL_SUCCESS)
     status = clmvi_points_collect(stencil, stencil->step, self->steps, &self->chain);
-  return stencil->halo ? clmvi_ranks_agree(stencil->halo->transport, status) : status;
+  return clmvi_ranks_agree(stencil->transport, status);
 }
 
 /* The receivers' rows, and at the end the reductions. */
@@ -195,34 +175,44 @@ static cl_int make_batch(run *self, cl_int status) {
   clmv_stencil stencil = batch->stencil;
   const bool goes_on = has_sequel(stencil) && batch->steps > 0;
   batch->passes = 0;
+  batch->has_written = false;
   batch->stores_outputs = self->left == 0;
   batch->is_last = !goes_on;
   self->has_stepped = false;
   self->agreement = (clmvi_run_agreement){.blocks = self->blocks};
   if (status == CL_SUCCESS)
-    status = load(batch);
+    status = load(self);
   status = clmvi_run_consent(stencil, self->steps, batch->steps, &batch->chain, &self->agreement,
                              status);
   if (status == CL_SUCCESS && !stencil->empty)
-    status = settle_bad_reads(self, perform(batch));
+    status = settle_bad_reads(self, perform(self));
   status = conclude(self, batch->passes, !goes_on, status);
   if (status == CL_SUCCESS && goes_on)
     status = make_sequel(self);
   /* A bad index that comes to light at the end undoes no step. */
   if (status == CL_SUCCESS || (status == CLMV_ERROR_INDEX && self->has_stepped))
     stencil->step += batch->steps;
+  stencil->is_torn = status != CL_SUCCESS && batch->has_written;
   return status;
 }
 
 /* ---- The call ---- */
 
+/* Each crossing takes the link as long, so all have about as many steps. */
+static int64_t next_steps(clmv_stencil stencil, int64_t left) {
+  int64_t most = stencil->points && !stencil->empty ? stencil->points->marks.batch : INT64_MAX;
+  if (stencil->belt && left > 0) {
+    most = clmvi_min(most, stencil->belt->steps);
+    most = clmvi_min(most, clmvi_round_up(clmvi_even_piece(left, most), stencil->belt->step_unit));
+  }
+  return clmvi_min(left, most);
+}
+
 static cl_int make_batches(run *self, cl_int status) {
   clmvi_step_batch *batch = &self->batch;
   clmv_stencil stencil = batch->stencil;
-  const int64_t most =
-      stencil->points && !stencil->empty ? stencil->points->marks.batch : INT64_MAX;
   for (self->left = self->steps;;) {
-    batch->steps = clmvi_min(self->left, most);
+    batch->steps = status == CL_SUCCESS ? next_steps(stencil, self->left) : self->left;
     self->left -= batch->steps;
     CLMVI_TRY(make_batch(self, status));
     if (self->left == 0)
@@ -231,23 +221,19 @@ static cl_int make_batches(run *self, cl_int status) {
   }
 }
 
-static cl_int check_steps(clmv_stencil stencil, int64_t steps) {
-  if (steps < 0 || steps > CLMVI_MAX_BYTES - stencil->step)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                      "steps is %" PRId64 "; it cannot be negative, nor take the count beyond 2^60",
-                      steps);
-  const clmvi_parts *parts = stencil->parts;
-  const int64_t all = parts ? clmvi_max(steps, parts->left) : steps;
-  if (stencil->points)
-    CLMVI_TRY(clmvi_points_check_run(stencil->points, stencil->step, all));
-  return clmvi_tables_check_run(stencil, parts && parts->pauses ? steps : all);
+void clmvi_say_what_is_held(clmv_stencil stencil, cl_int status) {
+  const int fields = clmvi_count_up_to(&stencil->problem, CLMVI_FIELD);
+  /* A bad read has a sentence of its own about that. */
+  if (status == CL_SUCCESS || status == CLMV_ERROR_INDEX ||
+      !any_on_host(stencil->running.dst, fields))
+    return;
+  if (stencil->is_torn)
+    clmvi_say_first("the fields hold no whole step, since ");
+  else
+    clmvi_say_first("the fields are as they were before step %" PRId64 ", since ", stencil->step);
 }
 
-cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, int64_t steps,
-                                 size_t count, const clmv_view *const *dst,
-                                 const clmv_view *const *src, cl_uint wait_count,
-                                 const cl_event *wait_list, cl_event *event) {
-  CLMVI_TRY(clmvi_stencil_require(stencil, true));
+cl_int clmvi_run(clmv_stencil stencil, const clmvi_run_call *call, cl_int status) {
   /* Its arrays are large and a run may be tiny, so they are not zeroed. */
   run self;
   clmvi_step_batch *batch = &self.batch;
@@ -256,26 +242,23 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
   batch->dst = stencil->running.dst;
   batch->tables = stencil->running.tables;
   batch->chain = (clmvi_chain){0};
-  self.steps = steps;
+  self.gait = clmvi_is_fused(stencil) ? &clmvi_fused_gait : &clmvi_stagewise_gait;
+  self.steps = call->steps;
   self.blocks = false;
-  pthread_mutex_lock(&stencil->lock);
-  cl_int status = check_steps(stencil, steps);
-  if (status == CL_SUCCESS)
-    status = read_operands(batch, count, dst, src);
   if (status == CL_SUCCESS) {
+    clmvi_loans_widen(stencil, batch->src, stencil->problem.array_count);
+    clmvi_loans_widen(stencil, batch->dst, stencil->problem.field_count);
     self.blocks = blocks(batch);
-    status = clmvi_chain_begin(&batch->chain, &stencil->context->device, &stencil->runs, queue,
-                               wait_count, wait_list, event);
+    status = clmvi_chain_begin(&batch->chain, &stencil->context->device, &stencil->runs,
+                               call->queue, call->wait_count, call->wait_list, call->event);
   }
   if (status == CL_SUCCESS && !self.blocks)
     status = clmvi_ledger_poll(stencil->context->ledger);
+  const bool tells = status == CL_SUCCESS && !stencil->transport;
   status = clmvi_chain_end(&batch->chain, make_batches(&self, status));
-  pthread_mutex_unlock(&stencil->lock);
+  if (stencil->halo)
+    clmvi_loans_return(stencil);
+  if (tells)
+    clmvi_say_what_is_held(stencil, status);
   return status;
-}
-
-cl_int clmv_enqueue_stencil(clmv_stencil stencil, cl_command_queue queue, int64_t steps,
-                            cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
-  return clmv_enqueue_stencil_into(stencil, queue, steps, 0, NULL, NULL, wait_count, wait_list,
-                                   event);
 }

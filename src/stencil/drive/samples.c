@@ -2,7 +2,6 @@
 #include "stencil/drive/samples.h"
 
 #include "copy/one_shot.h"
-#include "halo/halo.h"
 #include "stencil/points/points.h"
 
 #include <stdlib.h>
@@ -33,7 +32,7 @@ static cl_int merge(clmvi_transport *transport, int64_t *words, int64_t count) {
 }
 
 cl_int clmvi_samples_share(clmv_stencil stencil, int64_t steps, clmvi_chain *chain) {
-  clmvi_transport *transport = stencil->halo->transport;
+  clmvi_transport *transport = stencil->transport;
   const clmv_view on_device = clmvi_points_samples(stencil, steps);
   const int64_t count = clmvi_divide_up(on_device.shape[0], 2);
   if (count == 0)

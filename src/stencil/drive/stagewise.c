@@ -8,22 +8,27 @@
 #include "stencil/run/copies.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/pass.h"
+#include "stencil/run/rounds.h"
 
-cl_int clmvi_stagewise_open(clmvi_step_batch *self) {
+static cl_int plan(clmvi_step_batch *self) {
   clmv_stencil stencil = self->stencil;
-  const int fields = clmvi_count_up_to(&stencil->problem, CLMVI_FIELD);
   self->passes = self->steps;
   for (int stage = 0; stage < stencil->recipe->count; stage++)
     clmvi_shelf_forget(stencil->solos[stage].part->shelf);
-  for (int field = 0; field < fields; field++)
-    if (clmvi_home_of(self, field) != &self->dst[field].view)
+  for (int field = 0; field < clmvi_count_up_to(&stencil->problem, CLMVI_FIELD); field++) {
+    self->start[field] = clmvi_home_of(self, field);
+    if (self->start[field] != &self->dst[field].view)
       CLMVI_TRY(clmvi_copy_reserve(stencil, field, 1));
-  for (int field = 0; field < fields; field++) {
-    const clmv_view *home = clmvi_home_of(self, field);
-    if (home != &self->dst[field].view ||
-        !clmvi_operands_equal(&self->src[field], &self->dst[field]))
-      CLMVI_TRY(clmvi_stencil_load(stencil, home, &self->src[field], &self->chain));
   }
+  return CL_SUCCESS;
+}
+
+static cl_int open_fields(clmvi_step_batch *self) {
+  for (int field = 0; field < clmvi_count_up_to(&self->stencil->problem, CLMVI_FIELD); field++)
+    if (self->start[field] != &self->dst[field].view ||
+        !clmvi_operands_equal(&self->src[field], &self->dst[field]))
+      CLMVI_TRY(
+          clmvi_stencil_load(self->stencil, self->start[field], &self->src[field], &self->chain));
   return CL_SUCCESS;
 }
 
@@ -36,27 +41,37 @@ typedef struct walk {
   const clmv_view *other[CLMV_MAX_STENCIL_ARRAYS];
 } walk;
 
-/* Follows the launch of a stage, for an array that it has written. */
-static cl_int settle(walk *self, const clmvi_solo *solo, int array) {
-  clmv_stencil stencil = self->batch->stencil;
-  const clmv_view *held = self->held[array];
-  if (!(solo->displaced >> array & 1))
-    return CL_SUCCESS;
-  if (!solo->is_partial) {
-    self->held[array] = self->other[array];
-    self->other[array] = held;
-    return CL_SUCCESS;
-  }
-  if (clmvi_region_is_empty(&solo->cells))
-    return CL_SUCCESS;
-  const clmv_view to = clmvi_view_of_cells(&stencil->problem, held, &solo->cells);
-  const clmv_view from = clmvi_view_of_cells(&stencil->problem, self->other[array], &solo->cells);
-  return clmvi_copy_in_chain(stencil->context, &to, &from, false, &self->batch->chain);
+/* The cells of the next launch or copy of a stage. */
+static clmvi_region cells_due(clmv_stencil stencil, int stage) {
+  const clmvi_region cells = clmvi_cells_due(stencil, stage);
+  if (!stencil->solos[stage].is_partial)
+    return cells;
+  return clmvi_cells_within(stencil, cells, &stencil->recipe->stages[stage].region);
 }
 
-static cl_int make_stage(walk *self, int stage) {
+/* Follows the launch of a stage that has written some arrays elsewhere. */
+static cl_int settle(walk *self, int stage) {
   clmv_stencil stencil = self->batch->stencil;
-  clmvi_chain *chain = &self->batch->chain;
+  const clmvi_solo *solo = &stencil->solos[stage];
+  const clmvi_region cells = solo->is_partial ? cells_due(stencil, stage) : (clmvi_region){0};
+  for (int array = 0; array < stencil->problem.field_count; array++) {
+    const clmv_view *held = self->held[array];
+    if (!(solo->displaced >> array & 1))
+      continue;
+    if (!solo->is_partial) {
+      self->held[array] = self->other[array];
+      self->other[array] = held;
+    } else if (!clmvi_region_is_empty(&cells)) {
+      const clmv_view to = clmvi_view_of_cells(&stencil->problem, held, &cells);
+      const clmv_view from = clmvi_view_of_cells(&stencil->problem, self->other[array], &cells);
+      CLMVI_TRY(clmvi_copy_in_chain(stencil->context, &to, &from, false, &self->batch->chain));
+    }
+  }
+  return CL_SUCCESS;
+}
+
+static cl_int launch_stage(walk *self, int stage) {
+  clmv_stencil stencil = self->batch->stencil;
   const clmvi_solo *solo = &stencil->solos[stage];
   const clmvi_problem *problem = &solo->part->problem;
   for (int i = 0; i < problem->array_count; i++) {
@@ -64,20 +79,36 @@ static cl_int make_stage(walk *self, int stage) {
     self->pass.from[i] = self->held[array];
     self->pass.to[i] = solo->displaced >> array & 1 ? self->other[array] : self->held[array];
   }
+  clmvi_errand errand = {.stencil = stencil,
+                         .owner = solo->part,
+                         .kernel = &solo->part->kernels[CLMVI_MAIN],
+                         .pass = &self->pass,
+                         .round = clmvi_round_of_solo(stencil, self->step, stage),
+                         .views = self->held,
+                         .chain = &self->batch->chain};
   const bool is_last = self->batch->stores_outputs && self->step == self->batch->steps - 1;
-  CLMVI_TRY(clmvi_solo_run(stencil, stage, &self->pass, self->step, is_last || !solo->only_reduces,
-                           chain));
+  if (is_last || !solo->only_reduces)
+    errand.cells = cells_due(stencil, stage);
+  return clmvi_errand_run(&errand);
+}
+
+static cl_int make_stage(walk *self, int stage) {
+  clmv_stencil stencil = self->batch->stencil;
+  const clmvi_problem *problem = &stencil->solos[stage].part->problem;
+  CLMVI_TRY(launch_stage(self, stage));
+  if (stencil->solos[stage].displaced != 0)
+    CLMVI_TRY(settle(self, stage));
   for (int i = 0; i < problem->field_count; i++) {
     const int array = problem->arrays[i].number;
-    CLMVI_TRY(settle(self, solo, array));
     /* Nothing changes it for the rest of the step, so its samples can be taken too. */
     if (problem->writes[i].is_last && clmvi_is_probed(&stencil->problem.arrays[array]))
-      CLMVI_TRY(clmvi_points_visit(stencil, array, self->held[array], self->step, chain));
+      CLMVI_TRY(
+          clmvi_points_visit(stencil, array, self->held[array], self->step, &self->batch->chain));
   }
   return CL_SUCCESS;
 }
 
-cl_int clmvi_stagewise_perform(clmvi_step_batch *batch) {
+static cl_int step(clmvi_step_batch *batch) {
   clmv_stencil stencil = batch->stencil;
   walk self = {.batch = batch, .pass = clmvi_first_pass(batch)};
   self.pass.steps = 1;
@@ -89,7 +120,9 @@ cl_int clmvi_stagewise_perform(clmvi_step_batch *batch) {
   for (; self.step < batch->steps; self.step++, self.pass.step++)
     for (int stage = 0; stage < stencil->recipe->count; stage++)
       CLMVI_TRY(make_stage(&self, stage));
-  for (int i = 0; i < clmvi_count_up_to(&stencil->problem, CLMVI_OUTPUT); i++)
-    CLMVI_TRY(clmvi_deliver(batch, i, self.held[i]));
+  for (int i = 0; i < stencil->problem.field_count; i++)
+    batch->finish[i] = self.held[i];
   return CL_SUCCESS;
 }
+
+const clmvi_gait clmvi_stagewise_gait = {plan, open_fields, step};

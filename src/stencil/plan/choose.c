@@ -184,8 +184,7 @@ cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *probl
     deepest = 1;
   search self = {.found = found, .problem = problem, .facts = &allowed, .pins = pins};
   found->count = 0;
-  /* Ghosts arrive in the copies, where a pass in place would save its seams. */
-  self.in_place = pins->in_place && !problem->has_neighbours;
+  self.in_place = pins->in_place && clmvi_borrows_fields(problem);
   if (self.in_place)
     try_schedule(&self, pins->schedule, 1);
   self.in_place = false;

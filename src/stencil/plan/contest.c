@@ -282,7 +282,7 @@ static cl_int find_pace(clmvi_arena *self, int number, clmvi_pace *pace) {
   *pace = (clmvi_pace){depth, entrant->sweep.overwrites, full, {full, full}};
   const double moving = clmvi_grid_bytes(self->brief->problem) / 2 * self->record->copy_seconds;
   const int steps[] = {1, depth - 1};
-  for (int i = 0; i < 2 && depth > 1 && !self->brief->problem->has_neighbours; i++) {
+  for (int i = 0; i < 2 && depth > 1 && !clmvi_is_part(self->brief->problem); i++) {
     double *seconds = &pace->partial_seconds[i];
     if (i > 0 && depth == 2)
       *seconds = pace->partial_seconds[0];
@@ -324,8 +324,8 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
   const bool wants_timing = may_time(&self);
   const bool is_free = (is_large(brief) || options->measure) && !clmvi_is_pinned(options);
   /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
-  const bool serves_short_runs =
-      is_free && !options->contract && !brief->problem->has_neighbours && !brief->problem->is_solo;
+  const bool serves_short_runs = is_free && !options->contract &&
+                                 clmvi_borrows_fields(brief->problem) && !brief->problem->is_solo;
   const bool is_shallow = clmvi_entrant_of(&self, self.favourite)->sweep.depth == 1;
   const bool tries_shallow = serves_short_runs || (is_free && wants_timing && is_shallow);
 

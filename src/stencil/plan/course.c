@@ -19,7 +19,7 @@ void clmvi_means_settle(clmvi_means *means, const clmvi_problem *problem, const 
                         double copy_seconds) {
   *means = (clmvi_means){.field_count = clmvi_count_up_to(problem, CLMVI_FIELD),
                          .renames = skips_followers(&kernels[CLMVI_MAIN]),
-                         .has_neighbours = problem->has_neighbours};
+                         .has_fixed_passes = clmvi_is_part(problem)};
   memcpy(means->kernels, kernels, sizeof means->kernels);
   for (int field = 0; field < means->field_count; field++) {
     const double bytes = clmvi_moved_share(problem, field) * clmvi_cell_count(problem) *
@@ -245,7 +245,17 @@ typedef struct search {
   double seconds; /* of that */
 } search;
 
+/* Whether a split has as many full passes as can be, and one for any steps that are left. */
+static bool has_usual_passes(const clmvi_means *means, split parts, int64_t steps) {
+  const int depth = means->kernels[CLMVI_MAIN].depth;
+  return !parts.adds_a_pass &&
+         (depth <= 1 || parts.in_place + parts.singles <= (steps % depth == 1));
+}
+
 static void try_split(search *self, split parts) {
+  const clmvi_means *means = self->course->means;
+  if (means->has_fixed_passes && !has_usual_passes(means, parts, self->steps))
+    return;
   if (!apply(self->course, parts, self->steps))
     return;
   double seconds = kernel_seconds(self->course);
@@ -279,8 +289,7 @@ void clmvi_course_plan(clmvi_course *course, const clmvi_means *means, const clm
     const int single_count = list_shares(means, CLMVI_SINGLE, steps - in_place[i], singles);
     for (int j = 0; j < single_count; j++) {
       try_split(&self, (split){in_place[i], singles[j], false});
-      if (!means->has_neighbours)
-        try_split(&self, (split){in_place[i], singles[j], true});
+      try_split(&self, (split){in_place[i], singles[j], true});
     }
   }
   apply(course, self.best, steps);

@@ -39,8 +39,8 @@ typedef struct clmvi_means {
   clmvi_field_traits fields[CLMV_MAX_STENCIL_ARRAYS];
   /* Between the main kernel's passes, a follower lies where its leader lay one pass before. */
   bool renames;
-  /* Every rank makes the same passes, and a field that has ghosts changes spots with each. */
-  bool has_neighbours;
+  /* The steps of each pass follow from the depth alone: all ranks must make the same. */
+  bool has_fixed_passes;
 } clmvi_means;
 
 /* `copy_seconds` is for a byte, launches aside. */

@@ -43,8 +43,22 @@ static void shorten(clmvi_problem *problem, int axis, int depth, double share) {
   problem->owned.high[axis] -= cut;
 }
 
+/* A pass reaches few of the planes beside a slab. */
+static void shorten_belt(clmvi_problem *problem, int levels) {
+  const int axis = problem->order[0];
+  const int64_t kept = (int64_t)levels * problem->radius[axis];
+  const int64_t cut = (problem->owned.low[axis] - kept) / LEAST_CELLS * LEAST_CELLS;
+  if (cut <= 0)
+    return;
+  problem->length[axis] -= 2 * cut;
+  problem->owned.low[axis] -= cut;
+  problem->owned.high[axis] -= cut;
+}
+
 bool clmvi_sample_cut(clmvi_problem *problem, const clmvi_sweep *favourite,
                       const clmvi_facts *facts) {
+  if (problem->is_belt)
+    shorten_belt(problem, favourite->levels);
   const double by_memory = allowed_bytes(facts) / clmvi_grid_bytes(problem);
   const double by_time = PASS_SECONDS / (favourite->seconds * favourite->depth);
   const double cells = clmvi_cell_count(problem) * fmin(by_memory, by_time);

@@ -1,4 +1,4 @@
-/* Lists the slabs that hold a field's seams, or its kept cells. */
+/* Lists the bands that hold a field's seams, or its kept cells. */
 #include "stencil/plan/seams.h"
 
 /* Memory moves in pieces of at least so many bytes, and to write a part of one costs more than to
@@ -22,23 +22,31 @@ static clmvi_seams whole_grid(const clmvi_problem *problem) {
   return (clmvi_seams){{{.axis = 0, .width = problem->length[0], .count = 1}}, 1};
 }
 
-/* Adds the cells within `width` of the borders and the ends of an axis, on which a region has
- * `stride` cells. Returns false if they run into each other. */
-static bool add_axis(clmvi_seams *self, int axis, int64_t length, int64_t stride, int64_t width) {
-  int64_t borders = (length - 1) / stride;
+/* Adds the cells within `width` of the borders and the ends of an axis, and any ghosts. Returns
+ * false if they run into each other. */
+static bool add_axis(clmvi_seams *self, const clmvi_sweep *sweep, const clmvi_problem *problem,
+                     int kernel_axis, int64_t width) {
+  const int axis = sweep->axis[kernel_axis];
+  const int64_t stride = sweep->stride[kernel_axis];
+  const int64_t length = problem->length[axis];
+  const int64_t low = problem->owned.low[axis];
+  const int64_t high = problem->owned.high[axis];
+  const int64_t first = low - low % sweep->brick[kernel_axis];
+  int64_t borders = (high - first - 1) / stride;
   if (borders > 0 && 2 * width > stride)
     return false;
   /* A last border that is too near the end joins it. */
-  int64_t end_width = width;
-  if (borders > 0 && borders * stride + width > length) {
-    end_width = length - borders * stride + width;
+  int64_t end_width = clmvi_max(low, length - high) + width;
+  if (borders > 0 && first + borders * stride + width > length) {
+    end_width = clmvi_max(end_width, length - first - borders * stride + width);
     borders--;
   }
   if (2 * end_width > length)
     return false;
-  self->slabs[self->count++] = (clmvi_slabs){axis, 0, end_width, 2, length - end_width};
+  self->bands[self->count++] = (clmvi_bands){axis, 0, end_width, 2, length - end_width};
   if (borders > 0)
-    self->slabs[self->count++] = (clmvi_slabs){axis, stride - width, 2 * width, borders, stride};
+    self->bands[self->count++] =
+        (clmvi_bands){axis, first + stride - width, 2 * width, borders, stride};
   return true;
 }
 
@@ -54,8 +62,7 @@ clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *proble
         clmvi_round_up(width, SECTOR_BYTES / clmvi_array_size(&problem->arrays[field]));
     if (axis == CLMVI_X && 2 * sectors < sweep->stride[axis])
       width = sectors;
-    const int user_axis = sweep->axis[axis];
-    if (!add_axis(&seams, user_axis, problem->length[user_axis], sweep->stride[axis], width))
+    if (!add_axis(&seams, sweep, problem, axis, width))
       return whole_grid(problem);
   }
   return seams;
@@ -67,7 +74,7 @@ double clmvi_seams_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
   for (int field = 0; field < clmvi_count_up_to(problem, CLMVI_FIELD); field++) {
     const clmvi_seams seams = clmvi_seams_of(sweep, problem, field);
     const int64_t size = clmvi_array_size(&problem->arrays[field]);
-    for (const clmvi_slabs *next = seams.slabs; next < seams.slabs + seams.count; next++) {
+    for (const clmvi_bands *next = seams.bands; next < seams.bands + seams.count; next++) {
       int64_t bytes_across = next->width * size;
       if (next->axis == clmvi_fastest(problem))
         bytes_across += WASTED_ROW_BYTES;
@@ -79,7 +86,7 @@ double clmvi_seams_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
   return seconds;
 }
 
-clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field) {
+clmvi_seams clmvi_kept_bands_of(const clmvi_problem *problem, int field) {
   clmvi_seams seams = {.count = 0};
   for (int axis = 0; axis < problem->axes; axis++) {
     const clmv_rule *rules = problem->arrays[field].rule[axis];
@@ -91,7 +98,7 @@ clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field) {
     if (sides * width >= length)
       return whole_grid(problem);
     const int64_t first = rules[0] == CLMV_RULE_KEEP ? 0 : length - width;
-    seams.slabs[seams.count++] = (clmvi_slabs){axis, first, width, sides, length - width};
+    seams.bands[seams.count++] = (clmvi_bands){axis, first, width, sides, length - width};
   }
   return seams;
 }

@@ -11,21 +11,21 @@
 /* Estimates what a dense copy takes for each byte. */
 double clmvi_copy_byte_seconds(const clmvi_facts *facts);
 
-/* So many evenly spaced slabs across one axis of the user's, which do not overlap. */
-typedef struct clmvi_slabs {
+/* So many evenly spaced bands across one axis of the user's, which do not overlap. */
+typedef struct clmvi_bands {
   int axis;
-  int64_t first; /* cell of the first slab */
+  int64_t first; /* cell of the first band */
   int64_t width;
   int64_t count;
   int64_t period;
-} clmvi_slabs;
+} clmvi_bands;
 
 typedef struct clmvi_seams {
-  clmvi_slabs slabs[2 * CLMV_MAX_STENCIL_AXES];
+  clmvi_bands bands[2 * CLMV_MAX_STENCIL_AXES];
   int count;
 } clmvi_seams;
 
-/* Covers the seams of one field with few sets of slabs, each of which is one copy. */
+/* Covers the seams of one field with few sets of bands, each of which is one copy. */
 clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *problem, int field);
 
 /* Estimates the copies of all seams that a pass needs. */
@@ -33,6 +33,6 @@ double clmvi_seams_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
                            const clmvi_facts *facts);
 
 /* Covers the cells that a field's rules keep likewise. */
-clmvi_seams clmvi_kept_slabs_of(const clmvi_problem *problem, int field);
+clmvi_seams clmvi_kept_bands_of(const clmvi_problem *problem, int field);
 
 #endif

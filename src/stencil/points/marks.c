@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A batch has about so many bytes of addends, samples and rows, and at most so many steps. Each
- * ends like a run, so less of either costs time. */
-static const int64_t BATCH_BYTES = 64 << 20;
+/* A batch ends like a run, so fewer steps cost time. More take memory. */
 static const int64_t BATCH_STEPS = 2048;
 
 /* A tap of any set. */
@@ -141,51 +139,11 @@ static cl_int reserve(const maker *self, int64_t count, size_t size, int64_t *of
 
 static void *table_at(const maker *self, int64_t offset) { return self->contents->items + offset; }
 
-static int64_t length_along(const maker *self, int kernel_axis) {
-  return self->problem->length[clmvi_axis_in_memory_order(self->problem, kernel_axis)];
-}
-
-static cl_int write_directory(const maker *self) {
-  const int64_t columns = length_along(self, CLMVI_X);
-  const int64_t row_words = clmvi_divide_up(columns, CLMVI_MARKS);
-  const int64_t words = length_along(self, CLMVI_Z) * length_along(self, CLMVI_Y) * row_words;
-  CLMVI_TRY(reserve(self, words, sizeof(cl_uint2), &self->made->info.directory));
-  cl_uint2 *directory = table_at(self, self->made->info.directory);
-  for (size_t i = 0; i < self->marks.count; i++) {
-    const int64_t row = self->marks.items[i].place / columns;
-    const int64_t x = self->marks.items[i].place % columns;
-    directory[row * row_words + x / CLMVI_MARKS].s[0] |= 1U << x % CLMVI_MARKS;
-  }
-  for (int64_t i = 1; i < words; i++)
-    directory[i].s[1] = directory[i - 1].s[1] + (cl_uint)__builtin_popcount(directory[i - 1].s[0]);
-  return CL_SUCCESS;
-}
-
-static cl_int write_map(const maker *self) {
-  const int64_t planes = self->problem->length[self->problem->order[0]];
-  const int64_t plane_cells = length_along(self, CLMVI_Z) * length_along(self, CLMVI_Y) *
-                              length_along(self, CLMVI_X) / planes;
-  CLMVI_TRY(reserve(self, clmvi_divide_up(planes, CLMVI_MARKS) * plane_cells, sizeof(cl_uint),
-                    &self->made->info.map));
-  cl_uint *map = table_at(self, self->made->info.map);
-  for (size_t i = 0; i < self->marks.count; i++) {
-    const int64_t z = self->marks.items[i].place / plane_cells;
-    const int64_t in_plane = self->marks.items[i].place % plane_cells;
-    map[z / CLMVI_MARKS * plane_cells + in_plane] |= 1U << z % CLMVI_MARKS;
-  }
-  return CL_SUCCESS;
-}
-
-static cl_int write_cells(const maker *self) {
-  CLMVI_TRY(reserve(self, 3 * self->made->count, sizeof(clmvi_int), &self->made->cells));
-  clmvi_int *cells = table_at(self, self->made->cells);
-  for (size_t i = 0; i < self->marks.count; i++) {
-    int64_t rest = self->marks.items[i].place;
-    for (int axis = CLMVI_X; axis >= CLMVI_Z; axis--) {
-      cells[3 * i + axis] = (clmvi_int)(rest % length_along(self, axis));
-      rest /= length_along(self, axis);
-    }
-  }
+static cl_int write_places(const maker *self) {
+  CLMVI_TRY(reserve(self, self->made->count + 1, sizeof(clmvi_long), &self->made->places));
+  clmvi_long *places = table_at(self, self->made->places);
+  for (size_t i = 0; i < self->marks.count; i++)
+    places[i] = self->marks.items[i].place;
   return CL_SUCCESS;
 }
 
@@ -251,37 +209,42 @@ static cl_int write_sets(const maker *self) {
   return CL_SUCCESS;
 }
 
-/* An even number of full passes, unless a series is shorter. All ranks find the same. */
+/* An even number of full passes, unless a series is shorter or memory scarce. All ranks find the
+ * same. */
 static int64_t find_batch(const maker *self) {
   const clmvi_points_info *info = &self->made->info;
   int64_t step_bytes =
       ((int64_t)info->addend_count + info->sample_count + 1) * clmvi_word(self->problem);
-  int64_t rows = INT64_MAX;
+  int64_t rows = BATCH_STEPS;
   for (size_t i = 0; i < self->marking->set_count; i++) {
     const clmvi_point_set *set = &self->marking->sets[i];
     step_bytes += set->count * (int64_t)real_size(self, set);
     rows = clmvi_min(rows, set->series.view.shape[0]);
   }
   const int64_t unit = 2 * (int64_t)self->marking->depth;
-  const int64_t units = clmvi_min(BATCH_BYTES / step_bytes, BATCH_STEPS) / unit;
-  return clmvi_max(clmvi_min(clmvi_max(units, 1) * unit, rows), 1);
+  int64_t steps = clmvi_min(self->marking->batch_bytes / step_bytes, BATCH_STEPS);
+  if (steps > unit)
+    steps -= steps % unit;
+  return clmvi_max(clmvi_min(steps, rows), 1);
 }
 
 static cl_int write_tables(const maker *self) {
   clmvi_marks *made = self->made;
-  const size_t word = (size_t)clmvi_word(self->problem);
   made->batch = find_batch(self);
-  if (self->marking->needs_directory)
-    CLMVI_TRY(write_directory(self));
-  if (self->marking->needs_cells)
-    CLMVI_TRY(write_cells(self));
-  if (self->marking->needs_map)
-    CLMVI_TRY(write_map(self));
+  CLMVI_TRY(write_places(self));
   CLMVI_TRY(write_visits(self));
   CLMVI_TRY(write_sets(self));
-  CLMVI_TRY(reserve(self, made->batch * made->info.addend_count, word, &made->info.addends));
-  /* One more, so that the buffer is never empty. */
-  return reserve(self, made->batch * made->info.sample_count + 1, word, &made->info.samples);
+  const int64_t row_bytes = made->batch * clmvi_word(self->problem);
+  made->bytes = (int64_t)self->contents->count;
+  made->info.addends = clmvi_marks_append(made, row_bytes * made->info.addend_count);
+  made->info.samples = clmvi_marks_append(made, row_bytes * made->info.sample_count);
+  return CL_SUCCESS;
+}
+
+int64_t clmvi_marks_append(clmvi_marks *marks, int64_t bytes) {
+  const int64_t offset = clmvi_round_up(marks->bytes, CLMVI_VECTOR);
+  marks->bytes = offset + bytes;
+  return offset;
 }
 
 static cl_int make(maker *self) {

@@ -8,10 +8,12 @@
  * A mark is a cell with a tap in any array, and marks are numbered in the order of memory. A probe
  * is an array with points. All tables lie in one buffer:
  *
+ *     places      each mark's cell, counted in the order of memory
+ *     visits      for each mark and probe, its addends and its sample
  *     directory   for each 32 cells of a row, a bit for each that is marked, and the marks before
  *     map         for each cell of a plane, a bit for each of 32 planes; a GPU streams along those
- *     cells       for a kernel that leaves points to a launch after it: the index of each mark
- *     visits      for each mark and probe, its addends and its sample */
+ *
+ * The device makes the last two from the places, for the cells that its arrays hold. */
 #ifndef CLMVI_STENCIL_POINTS_MARKS_H
 #define CLMVI_STENCIL_POINTS_MARKS_H
 
@@ -24,22 +26,24 @@ typedef struct clmvi_marking {
   const clmvi_point_set *sets; /* which have been placed */
   size_t set_count;
   bool is_ring[CLMV_MAX_STENCIL_AXES]; /* the ghosts of the axis hold cells from its other end */
-  bool needs_directory;
-  bool needs_map;
-  bool needs_cells;
-  int depth; /* of a pass */
+  int depth;                           /* of a pass */
+  int64_t batch_bytes;                 /* for the addends, samples and rows of a batch */
 } clmvi_marking;
 
 typedef struct clmvi_marks {
   clmvi_points_info info; /* for the first step of a batch */
   int64_t count;
-  int64_t cells;
+  int64_t places;
+  int64_t bytes; /* of the buffer */
   int64_t batch; /* the most steps in one */
   clmvi_set_places sets[CLMV_MAX_POINT_SETS];
 } clmvi_marks;
 
-/* Fills `contents` with the buffer's. The caller frees those, also after a failure. */
+/* Fills `contents` with the start of the buffer. The caller frees those, also after a failure. */
 cl_int clmvi_marks_make(clmvi_marks *marks, clmvi_bytes *contents, const clmvi_marking *marking);
+
+/* Makes room at the end of the buffer, and returns where that starts. */
+int64_t clmvi_marks_append(clmvi_marks *marks, int64_t bytes);
 
 /* The probes before an array. */
 int clmvi_probes_before(const clmvi_problem *problem, int array);

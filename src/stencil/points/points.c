@@ -1,111 +1,10 @@
-/* Keeps the sets, brings their tables to the device, and launches the kernel of series.cl. */
+/* Brings the tables of points to the device, and launches the kernel of series.cl. */
 #include "stencil/points/points.h"
 
-#include "base/hash.h"
 #include "copy/one_shot.h"
-#include "halo/halo.h"
 #include "kernels.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* ---- The sets ---- */
-
-cl_int clmvi_points_create(clmvi_points **points) {
-  *points = calloc(1, sizeof **points);
-  return clmvi_allocated(*points, sizeof **points);
-}
-
-void clmvi_points_release(clmvi_points *self) {
-  if (!self)
-    return;
-  for (size_t i = 0; i < self->sets.count; i++)
-    clmvi_point_set_release(&self->sets.items[i]);
-  free(self->sets.items);
-  for (int job = 0; job < CLMVI_POINT_JOBS; job++)
-    for (int type = 0; type <= CLMV_TYPE_DOUBLE - CLMV_TYPE_HALF; type++)
-      if (self->kernels[job][type])
-        clReleaseKernel(self->kernels[job][type]);
-  if (self->buffer)
-    clReleaseMemObject(self->buffer);
-  free(self);
-}
-
-static cl_int tell_array(const clmvi_point_set *set, clmv_stencil stencil) {
-  clmvi_array *array = &stencil->problem.arrays[clmvi_array_of_set(set, &stencil->problem)];
-  bool *has_any = set->are_sources ? &array->has_sources : &array->has_receivers;
-  if (stencil->built && !*has_any)
-    return clmvi_fail(CLMV_ERROR_REBIND, "the stencil was built without any in %s%s",
-                      array->components.count > 1 ? "that component of " : "", array->name);
-  *has_any = true;
-  return CL_SUCCESS;
-}
-
-/* Whether a set is the same points as the one before, in the next component. */
-static bool continues(const clmvi_point_set *set, const clmvi_point_set *before) {
-  return set->are_sources == before->are_sources && set->list == before->list &&
-         set->component == before->component + 1 && strcmp(set->array, before->array) == 0;
-}
-
-cl_int clmvi_points_add(clmvi_points *self, clmv_stencil stencil, const clmv_points *given,
-                        bool are_sources) {
-  if (self->sets.count == CLMV_MAX_POINT_SETS)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "a stencil has at most %d sets of points",
-                      CLMV_MAX_POINT_SETS);
-  clmvi_point_set blank = {.are_sources = are_sources};
-  int64_t taps = 0;
-  for (size_t i = 0; i < self->sets.count; i++) {
-    if (self->sets.items[i].are_sources == are_sources)
-      blank.number = self->sets.items[i].number + 1;
-    taps += (int64_t)self->sets.items[i].taps.count;
-  }
-  CLMVI_TRY(CLMVI_APPEND(&self->sets, blank));
-  clmvi_point_set *set = &self->sets.items[self->sets.count - 1];
-  cl_int status = clmvi_point_set_read(set, stencil, given, CLMV_MAX_POINT_CELLS - taps);
-  if (set > self->sets.items && continues(set, set - 1))
-    set->number--;
-  if (status == CL_SUCCESS)
-    status = tell_array(set, stencil);
-  if (status != CL_SUCCESS)
-    clmvi_say_first(CLMVI_SET_FORMAT ": ", CLMVI_SET_NAME(set));
-  return status;
-}
-
-uint64_t clmvi_points_hash(const clmvi_points *self) {
-  uint64_t hash = 0;
-  for (size_t i = 0; self && i < self->sets.count; i++) {
-    const clmvi_point_set *set = &self->sets.items[i];
-    const int64_t numbers[] = {set->are_sources, set->component, set->series.view.shape[0]};
-    clmvi_hash_mix(&hash, numbers, sizeof numbers);
-    clmvi_hash_mix(&hash, set->array, strlen(set->array));
-    clmvi_hash_mix(&hash, set->starts, (size_t)(set->count + 1) * sizeof *set->starts);
-    for (size_t j = 0; j < set->taps.count; j++) {
-      const clmvi_tap *tap = &set->taps.items[j];
-      clmvi_hash_mix(&hash, tap->cell, sizeof tap->cell);
-      clmvi_hash_mix(&hash, &tap->weight, sizeof tap->weight);
-    }
-  }
-  return hash;
-}
-
-cl_int clmvi_points_place(clmvi_points *self, int axes, const int64_t *whole) {
-  for (size_t i = 0; i < self->sets.count; i++)
-    CLMVI_TRY(clmvi_point_set_place(&self->sets.items[i], axes, whole));
-  return CL_SUCCESS;
-}
-
-cl_int clmvi_points_check_run(const clmvi_points *self, int64_t step, int64_t steps) {
-  for (size_t i = 0; i < self->sets.count && steps > 0; i++) {
-    const clmvi_point_set *set = &self->sets.items[i];
-    if (step + steps > set->series.view.shape[0])
-      return clmvi_fail(CLMV_ERROR_INDEX,
-                        CLMVI_SET_FORMAT ": the run would reach step %" PRId64
-                                         ", and the series has %" PRId64 " rows",
-                        CLMVI_SET_NAME(set), step + steps - 1, set->series.view.shape[0]);
-  }
-  return CL_SUCCESS;
-}
 
 /* ---- Launches ---- */
 
@@ -120,7 +19,7 @@ static cl_int launch(const clmvi_points *self, int job, clmv_type type,
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, 0, sizeof *given, given));
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, 1, sizeof(cl_mem), &self->buffer));
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, 2, sizeof(cl_mem), &array));
-  const size_t global[] = {(size_t)clmvi_round_up(given->count, (int64_t)self->group),
+  const size_t global[] = {(size_t)clmvi_round_up(clmvi_max(given->count, 1), (int64_t)self->group),
                            (size_t)clmvi_max(given->steps, 1)};
   const size_t local[] = {self->group, 1};
   return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueNDRangeKernel, chain->queue, kernel, 2,
@@ -171,7 +70,83 @@ static cl_int launch_for_set(clmv_stencil stencil, size_t number, int64_t steps,
   return launch(self, job_of_set(set), type_of_set(stencil, set), &given, self->buffer, chain);
 }
 
+/* What all jobs on marks know. They are about all cells that the arrays hold. */
+static clmvi_point_job job_on_marks(const clmvi_points *self, const clmvi_problem *problem) {
+  const int slowest = problem->order[0];
+  int64_t plane_cells = 1;
+  for (int i = 1; i < problem->axes; i++)
+    plane_cells *= problem->length[problem->order[i]];
+  return (clmvi_point_job){
+      .points = self->marks.info,
+      .count = self->marks.count,
+      .steps = 1,
+      .places = self->marks.places,
+      .marks = self->marks.count,
+      .first_cell = (problem->origin[slowest] - self->first_plane) * plane_cells,
+      .high = problem->length[slowest] * plane_cells,
+      .plane_cells = plane_cells,
+      .rows = (clmvi_int)problem->length[clmvi_axis_in_memory_order(problem, CLMVI_Y)],
+      .columns = (clmvi_int)problem->length[clmvi_fastest(problem)]};
+}
+
+static int64_t directory_words(const clmvi_point_job *job) {
+  return job->high / job->columns * clmvi_divide_up(job->columns, CLMVI_MARKS);
+}
+
+static int64_t map_bytes(const clmvi_point_job *job) {
+  return clmvi_divide_up(job->high / job->plane_cells, CLMVI_MARKS) * job->plane_cells *
+         (int64_t)sizeof(cl_uint);
+}
+
+double clmvi_points_table_bytes(const clmvi_problem *problem) {
+  const clmvi_point_job sizes = job_on_marks(&(clmvi_points){0}, problem);
+  return (double)directory_words(&sizes) * sizeof(cl_uint2) + (double)map_bytes(&sizes);
+}
+
+cl_int clmvi_points_locate(clmv_stencil stencil, const clmvi_points *self, clmvi_chain *chain) {
+  const clmvi_point_job given = job_on_marks(self, &stencil->problem);
+  clmvi_point_job words = given;
+  words.count = directory_words(&given);
+  if (self->has_directory)
+    CLMVI_TRY(launch(self, CLMVI_LIST_MARKS, CLMV_TYPE_FLOAT, &words, self->buffer, chain));
+  if (!self->has_map)
+    return CL_SUCCESS;
+  const cl_uint zero = 0;
+  CLMVI_TRY(
+      clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueFillBuffer, chain->queue, self->buffer, &zero,
+                                            sizeof zero, (size_t)given.points.map,
+                                            (size_t)map_bytes(&given), CLMVI_LINK(chain, false))));
+  return launch(self, CLMVI_MAP_MARKS, CLMV_TYPE_FLOAT, &given, self->buffer, chain);
+}
+
 /* ---- Building ---- */
+
+/* The addends, samples and rows of a batch take so many bytes, or this part of a bound on the
+ * stencil's memory. Ranks need the same batches, and may differ in that bound. */
+static const int64_t BATCH_BYTES = 64 << 20;
+static const int64_t BATCH_PARTS = 16;
+
+static int64_t batch_bytes_of(clmv_stencil stencil) {
+  const bool is_over_mpi = stencil->problem.has_neighbours && !stencil->leader;
+  if (stencil->options.device_bytes == 0 || is_over_mpi)
+    return BATCH_BYTES;
+  return clmvi_min(BATCH_BYTES, (int64_t)(stencil->options.device_bytes / BATCH_PARTS));
+}
+
+int64_t clmvi_points_bound(const clmvi_points *self, clmv_stencil stencil) {
+  /* A ring holds a cell up to three times, and a step has a word for each tap and each point. */
+  enum { IMAGES = 3, LISTED_BYTES = 12, STEP_BYTES = 8, SET_BYTES = 256 };
+  const int probes = clmvi_probes_before(&stencil->problem, stencil->problem.array_count);
+  const int64_t mark_bytes = (int64_t)(sizeof(clmvi_long) + probes * sizeof(clmvi_visit));
+  int64_t bytes = 0;
+  for (size_t i = 0; self && i < self->sets.count; i++) {
+    const clmvi_point_set *set = &self->sets.items[i];
+    const int64_t taps = (int64_t)set->taps.count;
+    bytes +=
+        taps * IMAGES * mark_bytes + (taps + set->count) * (LISTED_BYTES + STEP_BYTES) + SET_BYTES;
+  }
+  return self ? bytes + batch_bytes_of(stencil) : 0;
+}
 
 /* Running compiles nothing, so a driver that waits for the first launch gets that now. */
 static cl_int build_kernel(clmvi_points *self, clmv_stencil stencil, int job, clmv_type type) {
@@ -192,74 +167,122 @@ static cl_int build_kernel(clmvi_points *self, clmv_stencil stencil, int job, cl
   return CLMVI_CALL(clFinish, chain.queue);
 }
 
+/* A block of a team may lie in another cl_context than a series. */
+static bool is_foreign(clmv_stencil stencil, const clmvi_point_set *set) {
+  return stencil->is_helper && set->series.view.buffer;
+}
+
 static cl_int prepare_set(clmvi_points *self, clmv_stencil stencil, size_t number) {
   const clmvi_point_set *set = &self->sets.items[number];
   const int64_t steps = clmvi_min(self->marks.batch, set->series.view.shape[0]);
   const rows both = rows_of(self, stencil, number, 0, steps);
   CLMVI_TRY(build_kernel(self, stencil, job_of_set(set), type_of_set(stencil, set)));
+  if (is_foreign(stencil, set))
+    return CL_SUCCESS;
   if (set->are_sources)
     return clmvi_copy_prepare(stencil->context, &both.staged, &both.given);
   return clmvi_copy_prepare(stencil->context, &both.given, &both.staged);
 }
 
-static clmvi_marking marking_for(const clmvi_points *self, clmv_stencil stencil) {
-  clmvi_marking marking = {.problem = &stencil->problem,
-                           .sets = self->sets.items,
-                           .set_count = self->sets.count,
-                           .needs_cells = !clmvi_is_fused(stencil),
-                           .depth = 1};
+/* Returns whether some kernel leaves its points to a launch after it. */
+static bool find_tables(clmvi_points *self, clmv_stencil stencil) {
+  bool needs_visits = !clmvi_is_fused(stencil);
   for (const clmvi_kernel *kernel = stencil->kernels; kernel < stencil->kernels + CLMVI_DUTIES;
        kernel++) {
     if (!kernel->kernel)
       continue;
     const bool visits = clmvi_visits_points(&kernel->sweep, &stencil->problem);
-    marking.needs_cells |= !visits;
-    marking.needs_directory |= visits;
-    marking.needs_map |=
-        visits && !clmvi_is_cpu(&stencil->facts) && kernel->sweep.reach[CLMVI_Z] > 0;
-    marking.depth = (int)clmvi_max(marking.depth, kernel->sweep.depth);
+    needs_visits |= !visits;
+    self->has_directory |= visits;
+    self->has_map |= visits && !clmvi_is_cpu(&stencil->facts) && kernel->sweep.reach[CLMVI_Z] > 0;
   }
-  for (int axis = 0; axis < stencil->problem.axes && stencil->halo; axis++)
-    marking.is_ring[axis] =
-        stencil->halo->transport->periodic[axis] && stencil->neighbours[axis][0];
-  return marking;
+  return needs_visits;
 }
 
-static cl_int upload_tables(clmvi_points *self, clmv_stencil stencil,
-                            const clmvi_marking *marking) {
+/* The marks of a belt are for all planes that it ever holds. */
+static void stretch_belt(clmvi_problem *problem, clmvi_marking *marking, const clmvi_belt *belt) {
+  const int axis = problem->order[0];
+  problem->origin[axis] = belt->own.low - belt->sizes.length;
+  problem->length[axis] = belt->own.high - belt->own.low + 2 * belt->sizes.length;
+  problem->owned.low[axis] = belt->sizes.length;
+  problem->owned.high[axis] = problem->length[axis] - belt->sizes.length;
+  marking->is_ring[axis] = belt->is_ring;
+  marking->depth = belt->step_unit;
+}
+
+static cl_int make_marks(clmvi_points *self, clmv_stencil stencil, clmvi_bytes *contents) {
+  clmvi_problem problem = stencil->problem;
+  clmvi_marking marking = {.problem = &problem,
+                           .sets = self->sets.items,
+                           .set_count = self->sets.count,
+                           .depth = (int)clmvi_max(stencil->kernels[CLMVI_MAIN].sweep.depth, 1),
+                           .batch_bytes = batch_bytes_of(stencil)};
+  for (int axis = 0; axis < problem.axes && stencil->halo; axis++)
+    marking.is_ring[axis] = stencil->transport->periodic[axis] && stencil->neighbours[axis][0];
+  if (stencil->belt)
+    stretch_belt(&problem, &marking, stencil->belt);
+  self->first_plane = problem.origin[problem.order[0]];
+  CLMVI_TRY(clmvi_marks_make(&self->marks, contents, &marking));
+  const clmvi_point_job sizes = job_on_marks(self, &stencil->problem);
+  if (self->has_directory)
+    self->marks.info.directory =
+        clmvi_marks_append(&self->marks, directory_words(&sizes) * (int64_t)sizeof(cl_uint2));
+  if (self->has_map)
+    self->marks.info.map = clmvi_marks_append(&self->marks, map_bytes(&sizes));
+  return CL_SUCCESS;
+}
+
+static cl_int upload_marks(clmvi_points *self, clmv_stencil stencil, cl_command_queue queue) {
   clmvi_bytes contents = {0};
-  cl_int status = clmvi_marks_make(&self->marks, &contents, marking);
-  self->bytes = (int64_t)contents.count;
+  cl_int status = make_marks(self, stencil, &contents);
   if (status == CL_SUCCESS)
-    status = clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, self->bytes,
-                                 contents.items, &self->buffer);
+    status = clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, self->marks.bytes,
+                                 NULL, &self->buffer);
+  if (status == CL_SUCCESS)
+    status = CLMVI_CALL(clEnqueueWriteBuffer, queue, self->buffer, CL_TRUE, 0, contents.count,
+                        contents.items, 0, NULL, NULL);
   free(contents.items);
-  CLMVI_TRY(status);
-  return clmvi_buffer_commit(&stencil->context->device, self->buffer);
+  return status;
 }
 
 cl_int clmvi_points_build(clmvi_points *self, clmv_stencil stencil) {
   const clmvi_problem *problem = &stencil->problem;
+  clmvi_chain chain = {.in_order = true};
+  CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &chain.queue));
   self->group = GROUP;
-  const clmvi_marking marking = marking_for(self, stencil);
-  CLMVI_TRY(upload_tables(self, stencil, &marking));
+  const bool needs_visits = find_tables(self, stencil);
+  CLMVI_TRY(upload_marks(self, stencil, chain.queue));
   for (size_t i = 0; i < self->sets.count; i++)
     CLMVI_TRY(prepare_set(self, stencil, i));
-  for (int i = 0; i < problem->field_count && marking.needs_cells; i++)
+  for (int i = 0; i < problem->field_count && needs_visits; i++)
     if (clmvi_is_probed(&problem->arrays[i]))
       CLMVI_TRY(build_kernel(self, stencil, CLMVI_VISIT, problem->arrays[i].type));
-  return CL_SUCCESS;
+  if (self->has_directory)
+    CLMVI_TRY(build_kernel(self, stencil, CLMVI_LIST_MARKS, CLMV_TYPE_FLOAT));
+  if (self->has_map)
+    CLMVI_TRY(build_kernel(self, stencil, CLMVI_MAP_MARKS, CLMV_TYPE_FLOAT));
+  CLMVI_TRY(clmvi_points_locate(stencil, self, &chain));
+  return CLMVI_CALL(clFinish, chain.queue);
 }
 
 /* ---- A batch ---- */
+
+static cl_int stage_rows(clmv_stencil stencil, size_t number, int64_t steps, clmvi_chain *chain) {
+  const rows both = rows_of(stencil->points, stencil, number, stencil->step, steps);
+  if (!is_foreign(stencil, &stencil->points->sets.items[number]))
+    return clmvi_copy_in_chain(stencil->context, &both.staged, &both.given, false, chain);
+  cl_command_queue queue = NULL;
+  CLMVI_TRY(clmvi_device_queue(&stencil->leader->device, &queue));
+  return clmv_copy_across(stencil->context, chain->queue, &both.staged, stencil->leader, queue,
+                          &both.given, 0, NULL);
+}
 
 cl_int clmvi_points_spread(clmv_stencil stencil, int64_t steps, clmvi_chain *chain) {
   const clmvi_points *self = stencil->points;
   for (size_t i = 0; i < self->sets.count; i++) {
     if (!self->sets.items[i].are_sources || self->sets.items[i].count == 0)
       continue;
-    const rows both = rows_of(self, stencil, i, stencil->step, steps);
-    CLMVI_TRY(clmvi_copy_in_chain(stencil->context, &both.staged, &both.given, false, chain));
+    CLMVI_TRY(stage_rows(stencil, i, steps, chain));
     CLMVI_TRY(launch_for_set(stencil, i, steps, chain));
   }
   return CL_SUCCESS;
@@ -296,23 +319,25 @@ cl_int clmvi_points_visit(clmv_stencil stencil, int array, const clmv_view *view
                           clmvi_chain *chain) {
   const clmvi_points *self = stencil->points;
   const clmvi_problem *problem = &stencil->problem;
-  if (self->marks.count == 0)
+  clmvi_point_job given = job_on_marks(self, problem);
+  if (stencil->belt) {
+    const clmvi_planes *planes = &stencil->belt->front.launched;
+    given.low = (planes->low - problem->origin[problem->order[0]]) * given.plane_cells;
+    given.high = given.low + (planes->high - planes->low) * given.plane_cells;
+  }
+  if (given.count == 0 || given.low == given.high)
     return CL_SUCCESS;
-  const clmvi_point_job given = {
-      .points = clmvi_points_at(stencil, step),
-      .count = self->marks.count,
-      .steps = 1,
-      .cells = self->marks.cells,
-      .array = clmvi_place_of(view, clmvi_axis_in_memory_order(problem, CLMVI_Z),
-                              clmvi_axis_in_memory_order(problem, CLMVI_Y)),
-      .probe = clmvi_probes_before(problem, array),
-      .probes = clmvi_probes_before(problem, problem->array_count)};
+  given.points = clmvi_points_at(stencil, step);
+  given.array = clmvi_place_of(view, clmvi_axis_in_memory_order(problem, CLMVI_Z),
+                               clmvi_axis_in_memory_order(problem, CLMVI_Y));
+  given.probe = clmvi_probes_before(problem, array);
+  given.probes = clmvi_probes_before(problem, problem->array_count);
   return launch(self, CLMVI_VISIT, view->type, &given, view->buffer, chain);
 }
 
 cl_int clmvi_points_collect(clmv_stencil stencil, int64_t step, int64_t steps, clmvi_chain *chain) {
   const clmvi_points *self = stencil->points;
-  for (size_t i = 0; i < self->sets.count; i++) {
+  for (size_t i = 0; i < self->sets.count && !stencil->is_helper; i++) {
     if (self->sets.items[i].are_sources || self->sets.items[i].count == 0)
       continue;
     const rows both = rows_of(self, stencil, i, step, steps);

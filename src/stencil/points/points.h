@@ -11,7 +11,9 @@ struct clmvi_points {
   /* Once they are built. */
   clmvi_marks marks;
   cl_mem buffer;
-  int64_t bytes;
+  bool has_directory;
+  bool has_map;
+  int64_t first_plane; /* of the grid, from which the places count */
   cl_kernel kernels[CLMVI_POINT_JOBS]
                    [CLMV_TYPE_DOUBLE - CLMV_TYPE_HALF + 1]; /* by the array's type */
   size_t group;
@@ -25,6 +27,13 @@ void clmvi_points_release(clmvi_points *points);
 /* Before the stencil is built, this tells its array. Afterwards the array must know. */
 cl_int clmvi_points_add(clmvi_points *points, clmv_stencil stencil, const clmv_points *given,
                         bool are_sources);
+
+/* The same sets, not yet built. The caller releases them, also after a failure. */
+cl_int clmvi_points_copy(const clmvi_points *points, clmvi_points **copy);
+
+/* Bounds on their memory: the directory and the map, and all else. NULL has none. */
+double clmvi_points_table_bytes(const clmvi_problem *problem);
+int64_t clmvi_points_bound(const clmvi_points *points, clmv_stencil stencil);
 
 /* Of all but the series' memory and contents, for ranks to compare. NULL has one too. */
 uint64_t clmvi_points_hash(const clmvi_points *points);
@@ -50,7 +59,11 @@ clmvi_points_info clmvi_points_at(clmv_stencil stencil, int64_t steps);
 clmv_view clmvi_points_addends(clmv_stencil stencil, int64_t steps);
 clmv_view clmvi_points_samples(clmv_stencil stencil, int64_t steps);
 
-/* Gives an array the addends of one of its steps, and takes the samples. */
+/* Makes the directory and the map for the cells that the arrays hold now. */
+cl_int clmvi_points_locate(clmv_stencil stencil, const clmvi_points *points, clmvi_chain *chain);
+
+/* Gives an array the addends of one of its steps, and takes the samples. On a belt, that is in the
+ * planes of the latest launch. */
 cl_int clmvi_points_visit(clmv_stencil stencil, int array, const clmv_view *view, int64_t step,
                           clmvi_chain *chain);
 

@@ -1,9 +1,11 @@
 /* The work on points that lies outside a pass, for arrays of reals of SIZE bytes. A work-item takes
- * one point of a set in one step, or one mark. JOB is one of
+ * one point of a set in one step, one mark, or one word of the directory. JOB is one of
  *
- *     CLMVI_SPREAD    a source's value becomes an addend for each of its taps
- *     CLMVI_COLLECT   the samples of a receiver's taps become its value
- *     CLMVI_VISIT     an array in memory gets a step's addends, and gives its samples */
+ *     CLMVI_SPREAD       a source's value becomes an addend for each of its taps
+ *     CLMVI_COLLECT      the samples of a receiver's taps become its value
+ *     CLMVI_VISIT        an array in memory gets a step's addends, and gives its samples
+ *     CLMVI_LIST_MARKS   makes the directory
+ *     CLMVI_MAP_MARKS    sets the bits of a zeroed map */
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -54,16 +56,54 @@ CLMV_INLINE void collect(const clmvi_point_job *job, __global uchar *all, long s
   LIST(real, job->set.rows)[step * job->count + point] = sum;
 }
 
+/* A mark's cell among those of the arrays, in the order of memory. */
+CLMV_INLINE long cell_of(const clmvi_point_job *job, __global uchar *all, long mark) {
+  return LIST(long, job->places)[mark] - job->first_cell;
+}
+
+CLMV_INLINE bool is_meant(const clmvi_point_job *job, long cell) {
+  return cell >= job->low && cell < job->high;
+}
+
+CLMV_INLINE void list_marks(const clmvi_point_job *job, __global uchar *all, long word) {
+  const int row_words = (job->columns + CLMVI_MARKS - 1) / CLMVI_MARKS;
+  const int x = (int)(word % row_words) * CLMVI_MARKS;
+  const long first = word / row_words * job->columns + x;
+  const long end = first + min((int)CLMVI_MARKS, job->columns - x);
+  long before = 0;
+  for (long after = job->marks; before < after;) {
+    const long middle = (before + after) / 2;
+    if (cell_of(job, all, middle) < first)
+      before = middle + 1;
+    else
+      after = middle;
+  }
+  uint bits = 0;
+  for (long mark = before; mark < job->marks && cell_of(job, all, mark) < end; mark++)
+    bits |= 1u << (int)(cell_of(job, all, mark) - first);
+  LIST(uint2, job->points.directory)[word] = (uint2)(bits, (uint)before);
+}
+
+CLMV_INLINE void map_mark(const clmvi_point_job *job, __global uchar *all, long mark) {
+  const long cell = cell_of(job, all, mark);
+  if (!is_meant(job, cell))
+    return;
+  const long z = cell / job->plane_cells;
+  const long word = z / CLMVI_MARKS * job->plane_cells + cell % job->plane_cells;
+  atomic_or(LIST(uint, job->points.map) + word, 1u << (int)(z % CLMVI_MARKS));
+}
+
 CLMV_INLINE void visit(const clmvi_point_job *job, __global uchar *all, __global uchar *array,
                        long mark) {
   __global const clmvi_visit *own =
       LIST(clmvi_visit, job->points.visits) + mark * job->probes + job->probe;
   const bool adds = own->first_addend < own->end_addend;
-  if (!adds && own->sample < 0)
+  const long place = cell_of(job, all, mark);
+  if ((!adds && own->sample < 0) || !is_meant(job, place))
     return;
-  __global const int *index = LIST(int, job->cells) + 3 * mark;
-  const long at = job->array.offset + (long)index[CLMVI_Z] * job->array.plane +
-                  (long)index[CLMVI_Y] * job->array.row + index[CLMVI_X];
+  const long row = place / job->columns;
+  const long at = job->array.offset + row / job->rows * job->array.plane +
+                  row % job->rows * job->array.row + place % job->columns;
   const clmv_word cell =
       clmv_add_sources(clmv_get(array, at, SIZE), SIZE, own, LIST(clmv_word, job->points.addends));
   if (adds)
@@ -81,6 +121,10 @@ __kernel void clmv_series(const clmvi_point_job job, __global uchar *all, __glob
     spread(&job, all, step, number);
   else if (JOB == CLMVI_COLLECT)
     collect(&job, all, step, number);
-  else
+  else if (JOB == CLMVI_VISIT)
     visit(&job, all, array, number);
+  else if (JOB == CLMVI_LIST_MARKS)
+    list_marks(&job, all, number);
+  else
+    map_mark(&job, all, number);
 }

@@ -1,7 +1,6 @@
 /* Turns cells and positions into taps. */
 #include "stencil/points/sets.h"
 
-#include "halo/halo.h"
 #include "layout/types.h"
 #include "stencil/program/names.h"
 #include "stencil/run/state.h"
@@ -32,8 +31,8 @@ static cl_int read_target(clmvi_point_set *self, clmv_stencil stencil, const clm
   self->component = given->component;
   /* To the kernels of a rank, any side with a neighbour wraps. */
   for (int axis = 0; axis < clmvi_as_written(problem)->axes; axis++)
-    self->wraps[axis] = stencil->halo ? stencil->halo->transport->periodic[axis]
-                                      : array->rule[axis][0] == CLMV_RULE_WRAP;
+    self->wraps[axis] =
+        stencil->halo ? stencil->transport->periodic[axis] : array->rule[axis][0] == CLMV_RULE_WRAP;
   return CL_SUCCESS;
 }
 
@@ -167,6 +166,21 @@ cl_int clmvi_point_set_place(clmvi_point_set *self, int axes, const int64_t *who
   for (int64_t point = 0; point < self->count; point++)
     for (int axis = 0; axis < axes; axis++)
       CLMVI_TRY(place_point(self, point, axis, whole[axis]));
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_point_set_copy(clmvi_point_set *self, const clmvi_point_set *set) {
+  *self = *set;
+  self->taps.items = NULL;
+  self->taps.count = self->taps.capacity = 0;
+  self->series = (clmvi_operand){0};
+  clmvi_operand_keep(&self->series, &set->series);
+  const size_t bytes = (size_t)(set->count + 1) * sizeof *self->starts;
+  self->starts = malloc(bytes);
+  CLMVI_TRY(clmvi_allocated(self->starts, bytes));
+  memcpy(self->starts, set->starts, bytes);
+  for (size_t i = 0; i < set->taps.count; i++)
+    CLMVI_TRY(CLMVI_APPEND(&self->taps, set->taps.items[i]));
   return CL_SUCCESS;
 }
 

@@ -30,6 +30,9 @@ typedef struct clmvi_point_set {
 cl_int clmvi_point_set_read(clmvi_point_set *set, clmv_stencil stencil, const clmv_points *given,
                             int64_t most_taps);
 
+/* The caller releases the copy, also after a failure. */
+cl_int clmvi_point_set_copy(clmvi_point_set *copy, const clmvi_point_set *set);
+
 /* The number of its array in a problem. */
 int clmvi_array_of_set(const clmvi_point_set *set, const clmvi_problem *problem);
 

@@ -151,6 +151,8 @@ typedef struct clmvi_problem {
   int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */
   int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
   bool has_neighbours;
+  bool has_loans; /* a field has ghosts, and is used where it lies; see run/loans.h */
+  bool is_belt;   /* the kernel sees some planes of a grid that does not fit; see plan/belt.h */
   clmvi_seating seating;
   clmvi_region boxes[CLMV_MAX_STENCIL_STAGES]; /* see confines.h */
   /* If two axes are merged, the problem as the user wrote it. Otherwise NULL. */
@@ -211,6 +213,16 @@ static inline clmv_type clmvi_type_in_body(clmv_type type) {
 
 static inline int64_t clmvi_owned(const clmvi_problem *problem, int axis) {
   return problem->owned.high[axis] - problem->owned.low[axis];
+}
+
+/* Whether the kernel sees a part of the grid only. */
+static inline bool clmvi_is_part(const clmvi_problem *problem) {
+  return problem->has_neighbours || problem->is_belt;
+}
+
+/* Whether a pass may read the caller's fields. Otherwise every run begins and ends with copies. */
+static inline bool clmvi_borrows_fields(const clmvi_problem *problem) {
+  return !clmvi_is_part(problem) || problem->has_loans;
 }
 
 /* The axis along which cells follow each other in memory. */

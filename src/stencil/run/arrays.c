@@ -1,10 +1,10 @@
 /* Cuts the caller's views into components, and broadcasts inputs. */
 #include "stencil/run/arrays.h"
 
+#include "stencil/run/loans.h"
 #include "stencil/run/state.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static cl_int add_component_axis(clmvi_components *components, int64_t length) {
   if (components->dimensions == CLMV_MAX_COMPONENT_AXES)
@@ -37,6 +37,27 @@ cl_int clmvi_array_view_read(clmv_stencil stencil, clmvi_operand *whole,
   return CL_SUCCESS;
 }
 
+cl_int clmvi_ghosts_strip(clmv_view *view, int axes, int64_t (*width)[2]) {
+  for (int axis = 0; axis < axes; axis++) {
+    const int64_t ghosts = width[axis][0] + width[axis][1];
+    if (ghosts > view->shape[axis])
+      return clmvi_fail(CLMV_ERROR_MISMATCH,
+                        "axis %d has the length %" PRId64 ", and its ghosts alone take %" PRId64,
+                        axis, view->shape[axis], ghosts);
+    view->offset += width[axis][0] * view->strides[axis];
+    view->shape[axis] -= ghosts;
+  }
+  return CL_SUCCESS;
+}
+
+static void spread(clmv_view *view, clmv_stencil stencil, const clmvi_array *array) {
+  for (int axis = 0; axis < clmvi_as_written(&stencil->problem)->axes; axis++) {
+    view->shape[axis] = stencil->shape[axis];
+    if (array->repeats[axis])
+      view->strides[axis] = 0;
+  }
+}
+
 clmvi_operand clmvi_component_of(const clmvi_operand *whole, int axes, int place) {
   clmvi_operand component = *whole;
   clmv_view *view = &component.view;
@@ -55,10 +76,10 @@ clmvi_operand clmvi_component_of(const clmvi_operand *whole, int axes, int place
 
 void clmvi_input_spread(clmv_stencil stencil, int array) {
   clmv_view *view = &stencil->storage[array].own.view;
-  for (int axis = 0; axis < view->rank; axis++) {
-    stencil->problem.arrays[array].repeats[axis] = view->shape[axis] != stencil->shape[axis];
-    view->shape[axis] = stencil->shape[axis];
-  }
+  clmvi_array *input = &stencil->problem.arrays[array];
+  for (int axis = 0; axis < view->rank; axis++)
+    input->repeats[axis] = view->shape[axis] != stencil->shape[axis];
+  spread(view, stencil, input);
 }
 
 static cl_int match(clmv_stencil stencil, const clmv_view *view, const clmvi_components *components,
@@ -86,15 +107,27 @@ static cl_int match(clmv_stencil stencil, const clmv_view *view, const clmvi_com
   return CL_SUCCESS;
 }
 
+cl_int clmvi_require_on_host(const clmv_view *view) {
+  if (view->buffer)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "it lies on a device, and a grid for several devices must be on the host");
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_array_read(clmv_stencil stencil, clmvi_operand *operands, int array,
                         const clmv_view *view, bool written) {
   const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
   clmvi_operand whole;
   clmvi_components components;
   CLMVI_TRY(clmvi_array_view_read(stencil, &whole, &components, view, written));
+  CLMVI_TRY(clmvi_ghosts_strip(&whole.view, problem->axes, stencil->storage[array].width));
   CLMVI_TRY(match(stencil, &whole.view, &components, &problem->arrays[array]));
-  memcpy(whole.view.shape, stencil->shape, (size_t)problem->axes * sizeof *stencil->shape);
-  for (int place = 0; place < components.count; place++)
+  spread(&whole.view, stencil, &problem->arrays[array]);
+  if (stencil->team)
+    CLMVI_TRY(clmvi_require_on_host(&whole.view));
+  for (int place = 0; place < components.count; place++) {
     operands[array + place] = clmvi_component_of(&whole, problem->axes, place);
+    CLMVI_TRY(clmvi_loan_check(stencil, array + place, &operands[array + place]));
+  }
   return CL_SUCCESS;
 }

@@ -65,8 +65,12 @@ static bool find_indices(const clmvi_problem *problem, const clmvi_stage *stage,
   const clmvi_region updated = clmvi_stage_updated(stage, problem->radius, problem->whole);
   for (int axis = 0; axis < problem->axes; axis++) {
     const int64_t origin = problem->origin[axis];
-    const int64_t low = clmvi_max(origin + problem->owned.low[axis], updated.low[axis]);
-    const int64_t high = clmvi_min(origin + problem->owned.high[axis], updated.high[axis]);
+    int64_t low = updated.low[axis];
+    int64_t high = updated.high[axis];
+    if (problem->has_neighbours) {
+      low = clmvi_max(low, origin + problem->owned.low[axis]);
+      high = clmvi_min(high, origin + problem->owned.high[axis]);
+    }
     if (low >= high)
       return false;
     indices[axis] = clmvi_between(low, high - 1);

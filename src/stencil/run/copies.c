@@ -5,6 +5,7 @@
 #include "stencil/sweep/seating.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* ---- Shapes ---- */
 
@@ -31,6 +32,13 @@ static bool is_repeated(const clmvi_problem *problem, int array, int axis) {
   return problem->arrays[array].repeats[clmvi_user_axis(problem, axis)] && !problem->has_neighbours;
 }
 
+/* The cells that a copy has along an axis. Beside neighbours, the kernel may see fewer. */
+static int64_t extent_of(clmv_stencil stencil, int axis) {
+  if (stencil->problem.is_belt)
+    return stencil->problem.length[axis];
+  return clmvi_owned(&stencil->problem, axis) + 2 * stencil->padding[axis];
+}
+
 /* A copy that starts at the first byte of no buffer yet. */
 static cl_int lay_out(clmv_stencil stencil, int array, clmv_view *copy, int64_t *bytes) {
   const clmvi_problem *problem = &stencil->problem;
@@ -49,12 +57,34 @@ static cl_int lay_out(clmv_stencil stencil, int array, clmv_view *copy, int64_t 
     if (is_repeated(problem, array, axis))
       continue;
     view.strides[axis] = *bytes;
-    view.offset += (stencil->padding[axis] - problem->owned.low[axis]) * *bytes;
-    if (!clmvi_multiply(*bytes, clmvi_owned(problem, axis) + 2 * stencil->padding[axis], bytes))
+    if (!problem->is_belt)
+      view.offset += (stencil->padding[axis] - problem->owned.low[axis]) * *bytes;
+    if (!clmvi_multiply(*bytes, extent_of(stencil, axis), bytes))
       return clmvi_fail(CLMV_ERROR_OVERFLOW, "a copy of the grid overflows 2^60 bytes");
   }
   *copy = with_users_axes(problem, &view);
   return CL_SUCCESS;
+}
+
+/* Of one copy of an array. A double cannot overflow. */
+static double bytes_of(clmv_stencil stencil, int array) {
+  const clmvi_problem *problem = &stencil->problem;
+  double bytes = (double)clmvi_array_size(&problem->arrays[array]);
+  for (int axis = 0; axis < problem->axes; axis++)
+    if (!is_repeated(problem, array, axis))
+      bytes *= (double)(extent_of(stencil, axis));
+  return bytes;
+}
+
+clmvi_copy_bytes clmvi_copies_measure(clmv_stencil stencil, const clmvi_copy_set *wanted) {
+  clmvi_copy_bytes bytes = {0};
+  for (int array = 0; array < stencil->problem.array_count; array++) {
+    const int count = wanted->has[array][0] + wanted->has[array][1];
+    bytes.all += count * bytes_of(stencil, array);
+    if (count > 0)
+      bytes.largest = fmax(bytes.largest, bytes_of(stencil, array));
+  }
+  return bytes;
 }
 
 /* ---- Buffers ---- */

@@ -9,6 +9,14 @@ typedef struct clmvi_copy_set {
   bool has[CLMV_MAX_STENCIL_ARRAYS][2];
 } clmvi_copy_set;
 
+typedef struct clmvi_copy_bytes {
+  double all;
+  double largest;
+} clmvi_copy_bytes;
+
+/* What some copies would take. */
+clmvi_copy_bytes clmvi_copies_measure(clmv_stencil stencil, const clmvi_copy_set *wanted);
+
 /* Allocates all that a build needs, unless they are there. If the kernel's pointers are few, they
  * share pools. */
 cl_int clmvi_copies_reserve(clmv_stencil stencil, const clmvi_copy_set *wanted);

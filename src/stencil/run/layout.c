@@ -119,7 +119,14 @@ void clmvi_layout_lengthen_rows(clmv_stencil stencil) {
   const bool must_be_fastest = problem->reach[axis] > 0 && clmvi_corners_have_order(problem);
   if (!has_short_rows(stencil) || must_be_fastest || clmvi_pins_sizes(&stencil->options))
     return;
-  memmove(problem->order + 1, problem->order, (size_t)(problem->axes - 1) * sizeof(int));
+  clmvi_layout_make_slowest(problem, axis);
+}
+
+void clmvi_layout_make_slowest(clmvi_problem *problem, int axis) {
+  int place = 0;
+  while (problem->order[place] != axis)
+    place++;
+  memmove(problem->order + 1, problem->order, (size_t)place * sizeof(int));
   problem->order[0] = axis;
 }
 
@@ -147,11 +154,13 @@ static bool has_dense_rows(const clmvi_problem *problem, const clmv_view *view) 
 }
 
 /* The most cells that an access to the caller's memory may take, or 0 if a kernel cannot use it. */
-static int64_t vector_cells_of(const clmvi_problem *problem, int array,
-                               const clmvi_operand *operand) {
+static int64_t vector_cells_of(clmv_stencil stencil, int array, const clmvi_operand *operand) {
+  const clmvi_problem *problem = &stencil->problem;
+  if (clmvi_is_part(problem) && !stencil->storage[array].is_lent)
+    return 0;
   const clmv_view *view = &operand->view;
   const int64_t size = (int64_t)view->element_size;
-  if (!operand->buffer.handle || view->swapped || problem->has_neighbours)
+  if (!operand->buffer.handle || view->swapped)
     return 0;
   const bool is_flat = problem->arrays[array].is_flat;
   if (!is_flat && !has_dense_rows(problem, view))
@@ -203,7 +212,7 @@ void clmvi_layout_align(clmv_stencil stencil) {
     const clmvi_operand *own = &stencil->storage[i].own;
     problem->arrays[i].is_flat = problem->arrays[i].repeats[clmvi_fastest(problem)] &&
                                  !problem->written && !problem->has_neighbours;
-    const int64_t cells = vector_cells_of(problem, i, own);
+    const int64_t cells = vector_cells_of(stencil, i, own);
     problem->vector_cells = clmvi_alignment(cells, problem->vector_cells);
     problem->is_compact = problem->is_compact && (cells == 0 || is_compact(own));
   }
@@ -215,7 +224,7 @@ bool clmvi_is_too_far(const clmvi_problem *problem, const clmvi_operand *operand
 
 bool clmvi_is_direct(clmv_stencil stencil, int array, const clmvi_operand *operand) {
   return clmvi_seats_of(&stencil->problem, array) > 0 &&
-         vector_cells_of(&stencil->problem, array, operand) >= stencil->problem.vector_cells &&
+         vector_cells_of(stencil, array, operand) >= stencil->problem.vector_cells &&
          !clmvi_is_too_far(&stencil->problem, operand);
 }
 
@@ -228,7 +237,17 @@ clmv_view clmvi_view_of_region(clmv_view view, const clmvi_region *region) {
 }
 
 clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view) {
-  return problem->has_neighbours ? clmvi_view_of_region(*view, &problem->owned) : *view;
+  return clmvi_is_part(problem) ? clmvi_view_of_region(*view, &problem->owned) : *view;
+}
+
+clmv_view clmvi_cells_of(const clmvi_problem *problem, const clmvi_operand *operand) {
+  return operand->has_ghosts ? clmvi_owned_view(problem, &operand->view) : operand->view;
+}
+
+void clmvi_views_drop_repeats(clmv_view *own, clmv_view *given) {
+  for (int axis = 0; axis < own->rank; axis++)
+    if (own->strides[axis] == 0)
+      own->shape[axis] = given->shape[axis] = 1;
 }
 
 /* The two sides of a copy that takes each repeated cell once. */
@@ -240,15 +259,14 @@ typedef struct loading {
 static loading loading_of(const clmvi_problem *problem, const clmv_view *to,
                           const clmv_view *from) {
   loading load = {clmvi_owned_view(problem, to), *from};
-  for (int axis = 0; axis < load.to.rank; axis++)
-    if (load.to.strides[axis] == 0)
-      load.to.shape[axis] = load.from.shape[axis] = 1;
+  clmvi_views_drop_repeats(&load.to, &load.from);
   return load;
 }
 
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,
                           clmvi_chain *chain) {
-  const loading load = loading_of(&stencil->problem, to, &from->view);
+  const clmv_view cells = clmvi_cells_of(&stencil->problem, from);
+  const loading load = loading_of(&stencil->problem, to, &cells);
   return clmvi_copy_in_chain(stencil->context, &load.to, &load.from, false, chain);
 }
 

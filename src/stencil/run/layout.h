@@ -15,6 +15,8 @@ void clmvi_layout_merge_channels(clmv_stencil stencil);
 /* For a stencil that copies all arrays anyway: makes a short fastest axis the slowest. */
 void clmvi_layout_lengthen_rows(clmv_stencil stencil);
 
+void clmvi_layout_make_slowest(clmvi_problem *problem, int axis);
+
 /* Sets the problem's `vector_cells` to what the grid and the caller's arrays allow. */
 void clmvi_layout_align(clmv_stencil stencil);
 
@@ -37,6 +39,12 @@ static inline clmv_view clmvi_view_of_cells(const clmvi_problem *problem, const 
 
 /* The cells of a view that the kernel sees, without any ghosts. */
 clmv_view clmvi_owned_view(const clmvi_problem *problem, const clmv_view *view);
+
+/* Likewise of the caller's memory. */
+clmv_view clmvi_cells_of(const clmvi_problem *problem, const clmvi_operand *operand);
+
+/* For a copy between the stencil's memory and the caller's: what the first repeats goes once. */
+void clmvi_views_drop_repeats(clmv_view *own, clmv_view *given);
 
 /* Copies the caller's memory to the owned cells of a view that the kernel sees. */
 cl_int clmvi_stencil_load(clmv_stencil stencil, const clmv_view *to, const clmvi_operand *from,

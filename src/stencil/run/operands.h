@@ -9,6 +9,7 @@
 typedef struct clmvi_operand {
   clmv_view view;
   clmvi_buffer buffer;
+  bool has_ghosts; /* the view has been widened to all that the kernel sees; see loans.h */
 } clmvi_operand;
 
 /* A number as the low bits of a word. */

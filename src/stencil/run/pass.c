@@ -3,100 +3,18 @@
 #include "stencil/run/pass.h"
 
 #include "layout/boundary.h"
-#include "stencil/run/state.h"
+#include "stencil/run/rounds.h"
 
-/* ---- Rounds ---- */
-
-/* Of the stages before one, those that begin with a round in every step. */
-static int count_exchanging(clmv_stencil stencil, int end) {
-  int count = 0;
-  for (int stage = 0; stage < end; stage++)
-    count += stencil->solos[stage].exchanged != 0;
-  return count;
-}
-
-static int rounds_in_a_pass(clmv_stencil stencil) {
-  if (clmvi_is_fused(stencil))
-    return clmvi_count_up_to(&stencil->problem, CLMVI_FIELD) > 0;
-  return count_exchanging(stencil, stencil->recipe->count);
-}
-
-/* Whether the inputs have a round of their own: no other comes before the first launch. */
-static bool inputs_go_alone(clmv_stencil stencil) {
-  const clmvi_problem *problem = &stencil->problem;
-  const bool begins_with_round =
-      clmvi_is_fused(stencil) ? rounds_in_a_pass(stencil) > 0 : stencil->solos[0].exchanged != 0;
-  return problem->array_count > problem->field_count && !begins_with_round;
-}
-
-int64_t clmvi_round_count(clmv_stencil stencil, int64_t passes) {
-  return passes > 0 ? inputs_go_alone(stencil) + passes * rounds_in_a_pass(stencil) : 0;
-}
-
-/* The arrays of a round. */
-typedef struct exchange {
-  uint64_t arrays;
-  uint64_t in_spare;
-} exchange;
-
-/* A field changes copies with each pass. */
-static exchange exchange_of_pass(const clmvi_problem *problem, int64_t pass) {
-  const uint64_t fields = UINT64_MAX >> (64 - clmvi_count_up_to(problem, CLMVI_FIELD));
-  return (exchange){fields, pass % 2 != 0 ? fields : 0};
-}
-
-static exchange exchange_of_solo(clmv_stencil stencil, int64_t number) {
-  const int64_t rounds = clmvi_max(rounds_in_a_pass(stencil), 1);
-  const int64_t step = number / rounds;
-  int stage = 0;
-  while (count_exchanging(stencil, stage + 1) <= number % rounds)
-    stage++;
-  exchange found = {stencil->solos[stage].exchanged, 0};
-  for (int i = 0; i < stencil->recipe->count; i++)
-    if (!stencil->solos[i].is_partial && (step + (i < stage)) % 2 != 0)
-      found.in_spare ^= stencil->solos[i].displaced;
-  return found;
-}
-
-const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv_stencil stencil,
-                                               int64_t round) {
-  const clmvi_problem *problem = &stencil->problem;
-  const int64_t number = round - inputs_go_alone(stencil);
-  exchange found = {0};
-  if (number >= 0)
-    found = clmvi_is_fused(stencil) ? exchange_of_pass(problem, number)
-                                    : exchange_of_solo(stencil, number);
-  size_t count = 0;
-  for (int i = 0; i < problem->field_count; i++)
-    if (found.arrays >> i & 1)
-      self->fields[count++] = stencil->storage[i].halo_fields[!(found.in_spare >> i & 1)];
-  for (int input = problem->field_count; input < problem->array_count && round == 0; input++)
-    self->fields[count++] = stencil->storage[input].halo_fields[0];
-  self->selection = (clmv_halo_selection){sizeof self->selection, count, self->fields, 0};
-  return &self->selection;
-}
-
-/* ---- Launches ---- */
-
-typedef struct job {
-  clmv_stencil stencil;
-  clmv_stencil owner; /* of the kernel */
-  const clmvi_kernel *kernel;
-  const clmvi_pass *pass;
-  const clmvi_region *cells;
-  clmvi_chain *chain;
-} job;
-
-static cl_int launch(const job *self, const clmvi_region *region) {
+static cl_int launch(const clmvi_errand *self, const clmvi_region *region) {
   if (clmvi_region_is_empty(region))
     return CL_SUCCESS;
   return clmvi_kernel_launch(self->owner, self->kernel, self->pass, region, self->chain);
 }
 
-static clmvi_region find_interior(const job *self) {
+static clmvi_region find_interior(const clmvi_errand *self) {
   const clmvi_problem *problem = &self->owner->problem;
   const clmvi_region *owned = &self->stencil->problem.owned;
-  clmvi_region interior = *self->cells;
+  clmvi_region interior = self->cells;
   for (int axis = 0; axis < problem->axes; axis++) {
     int64_t rim = (int64_t)self->pass->steps * clmvi_phase_count(problem) * problem->reach[axis];
     /* A kernel writes whole vectors. */
@@ -110,60 +28,90 @@ static clmvi_region find_interior(const job *self) {
   return interior;
 }
 
-/* Peels a slab off each side. The slow axes go first, and take the edges and corners in whole rows.
+/* Peels a layer off each side. The slow axes go first, and take the edges and corners in whole
+ * rows.
  */
-static cl_int update_rim(const job *self, const clmvi_region *interior) {
+static cl_int update_rim(const clmvi_errand *self, const clmvi_region *interior) {
   const clmvi_problem *problem = &self->owner->problem;
-  clmvi_region rest = *self->cells;
+  clmvi_region rest = self->cells;
   for (int i = 0; i < problem->axes; i++) {
     const int axis = problem->order[i];
-    clmvi_region slabs[] = {rest, rest};
-    slabs[CLMVI_LOW].high[axis] = interior->low[axis];
-    slabs[CLMVI_HIGH].low[axis] = interior->high[axis];
-    CLMVI_TRY(launch(self, &slabs[CLMVI_LOW]));
-    CLMVI_TRY(launch(self, &slabs[CLMVI_HIGH]));
+    clmvi_region layers[] = {rest, rest};
+    layers[CLMVI_LOW].high[axis] = interior->low[axis];
+    layers[CLMVI_HIGH].low[axis] = interior->high[axis];
+    CLMVI_TRY(launch(self, &layers[CLMVI_LOW]));
+    CLMVI_TRY(launch(self, &layers[CLMVI_HIGH]));
     rest.low[axis] = interior->low[axis];
     rest.high[axis] = interior->high[axis];
   }
   return CL_SUCCESS;
 }
 
-static cl_int launch_with_round(const job *self, int64_t round) {
+cl_int clmvi_errand_fill_ghosts(const clmvi_errand *self) {
+  clmvi_chain *chain = self->chain;
+  clmvi_ghost_selection ghosts;
+  if (self->round == CLMVI_NO_ROUND)
+    return CL_SUCCESS;
+  const clmv_halo_selection *selection =
+      clmvi_ghosts_select_in(&ghosts, self->stencil, self->round, self->views);
+  return clmvi_chain_advance(chain, clmv_enqueue_halo_update(self->stencil->halo, chain->queue,
+                                                             selection, CLMVI_LINK(chain, false)));
+}
+
+static cl_int overlap(const clmvi_errand *self, const clmvi_region *interior) {
   clmv_halo halo = self->stencil->halo;
   clmvi_chain *chain = self->chain;
-  clmvi_ghost_selection selected;
-  const clmv_halo_selection *ghosts = clmvi_ghosts_select(&selected, self->stencil, round);
-  const clmvi_region interior = find_interior(self);
-  if (clmvi_region_is_empty(&interior)) {
-    CLMVI_TRY(clmvi_chain_advance(
-        chain, clmv_enqueue_halo_update(halo, chain->queue, ghosts, CLMVI_LINK(chain, false))));
-    return launch(self, self->cells);
-  }
+  clmvi_ghost_selection ghosts;
+  const clmv_halo_selection *selection =
+      clmvi_ghosts_select_in(&ghosts, self->stencil, self->round, self->views);
   CLMVI_TRY(clmvi_chain_advance(
-      chain, clmv_enqueue_halo_begin(halo, chain->queue, ghosts, CLMVI_LINK(chain, false))));
-  CLMVI_TRY(launch(self, &interior));
+      chain, clmv_enqueue_halo_begin(halo, chain->queue, selection, CLMVI_LINK(chain, false))));
+  CLMVI_TRY(launch(self, interior));
   CLMVI_TRY(clmvi_chain_advance(
       chain, clmv_enqueue_halo_end(halo, chain->queue, CLMVI_LINK(chain, false))));
-  return update_rim(self, &interior);
+  return update_rim(self, interior);
 }
 
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
-                      int64_t number, clmvi_chain *chain) {
-  const job self = {stencil, stencil, kernel, pass, &stencil->problem.owned, chain};
-  if (stencil->halo && number < clmvi_round_count(stencil, number + 1))
-    return launch_with_round(&self, number);
-  return launch(&self, self.cells);
+cl_int clmvi_errand_run(const clmvi_errand *self) {
+  if (self->round != CLMVI_NO_ROUND) {
+    const clmvi_region interior = find_interior(self);
+    if (!clmvi_region_is_empty(&interior))
+      return overlap(self, &interior);
+  }
+  CLMVI_TRY(clmvi_errand_fill_ghosts(self));
+  return launch(self, &self->cells);
 }
 
-cl_int clmvi_solo_run(clmv_stencil stencil, int stage, const clmvi_pass *pass, int64_t number,
-                      bool is_needed, clmvi_chain *chain) {
-  const clmvi_solo *solo = &stencil->solos[stage];
-  const clmvi_region *cells = is_needed ? &solo->cells : &(clmvi_region){0};
-  const job self = {stencil, solo->part, &solo->part->kernels[CLMVI_MAIN], pass, cells, chain};
-  if (stencil->halo && solo->exchanged != 0)
-    return launch_with_round(&self, inputs_go_alone(stencil) + number * rounds_in_a_pass(stencil) +
-                                        count_exchanging(stencil, stage));
-  if (stencil->halo && number == 0 && stage == 0 && inputs_go_alone(stencil))
-    return launch_with_round(&self, 0);
-  return launch(&self, self.cells);
+clmvi_region clmvi_cells_due(clmv_stencil stencil, int kind) {
+  const clmvi_problem *problem = &stencil->problem;
+  clmvi_region cells = problem->owned;
+  if (!stencil->belt)
+    return cells;
+  const int axis = problem->order[0];
+  clmvi_front *front = &stencil->belt->front;
+  clmvi_front_fall_back(front, stencil->belt->reaches[kind]);
+  cells.low[axis] = front->launched.low - problem->origin[axis];
+  cells.high[axis] = front->launched.high - problem->origin[axis];
+  return cells;
+}
+
+clmvi_region clmvi_cells_within(clmv_stencil stencil, clmvi_region cells,
+                                const clmvi_region *region) {
+  const clmvi_problem *problem = &stencil->problem;
+  for (int axis = 0; axis < problem->axes; axis++) {
+    /* Beyond the ends of a ring lie images of the region, which the kernel finds by itself. */
+    if (stencil->belt && stencil->belt->is_ring && axis == problem->order[0])
+      continue;
+    const bool is_fastest = axis == clmvi_fastest(problem);
+    const int64_t per_index = is_fastest ? clmvi_channels(problem) : 1;
+    const int64_t unit = is_fastest ? problem->vector_cells : 1;
+    const int user_axis = clmvi_user_axis(problem, axis);
+    const int64_t low =
+        clmvi_max(region->low[user_axis] * per_index - problem->origin[axis], cells.low[axis]);
+    const int64_t high =
+        clmvi_min(region->high[user_axis] * per_index - problem->origin[axis], cells.high[axis]);
+    cells.low[axis] = low / unit * unit;
+    cells.high[axis] = low < high ? clmvi_round_up(high, unit) : cells.low[axis];
+  }
+  return cells;
 }

@@ -1,30 +1,32 @@
-/* One pass over a rank's cells, with the exchange of ghosts that comes before it. */
+/* One launch of a kernel over the cells that are due, with the exchange of ghosts before it. */
 #ifndef CLMVI_STENCIL_RUN_PASS_H
 #define CLMVI_STENCIL_RUN_PASS_H
 
 #include "stencil/run/launch.h"
 
-/* A selection of the halo's fields, with the memory that it points to. */
-typedef struct clmvi_ghost_selection {
-  size_t fields[CLMV_MAX_STENCIL_ARRAYS];
-  clmv_halo_selection selection;
-} clmvi_ghost_selection;
+typedef struct clmvi_errand {
+  clmv_stencil stencil;
+  clmv_stencil owner; /* of the kernel: the stencil, or a solo's part */
+  const clmvi_kernel *kernel;
+  const clmvi_pass *pass;
+  clmvi_region cells;            /* there may be none */
+  int64_t round;                 /* see rounds.h */
+  const clmv_view *const *views; /* where the stencil's arrays lie by then */
+  clmvi_chain *chain;
+} clmvi_errand;
 
-/* The rounds of messages in a run of so many passes. With solos, a pass is a step. */
-int64_t clmvi_round_count(clmv_stencil stencil, int64_t passes);
+/* Enqueues the round and the launch, which overlap where they can. */
+cl_int clmvi_errand_run(const clmvi_errand *errand);
 
-/* Selects the ghosts of the round with this number in its run. An array starts in its second copy.
- * Inputs do not change, so only round 0 exchanges them. */
-const clmv_halo_selection *clmvi_ghosts_select(clmvi_ghost_selection *self, clmv_stencil stencil,
-                                               int64_t round);
+/* Enqueues the round alone. */
+cl_int clmvi_errand_fill_ghosts(const clmvi_errand *errand);
 
-/* Enqueues the pass with this number in its run, and the round that it needs. */
-cl_int clmvi_pass_run(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
-                      int64_t number, clmvi_chain *chain);
+/* The cells of the next launch: all that the stencil owns, or on a belt the planes that lag behind
+ * the launch before. `kind` is a pass's steps, or a solo's stage. */
+clmvi_region clmvi_cells_due(clmv_stencil stencil, int kind);
 
-/* The same for a stage's solo in the step with this number. One that is not needed only has its
- * round. */
-cl_int clmvi_solo_run(clmv_stencil stencil, int stage, const clmvi_pass *pass, int64_t number,
-                      bool is_needed, clmvi_chain *chain);
+/* The cells of a region of the whole grid among some of the kernel's, in whole vectors. */
+clmvi_region clmvi_cells_within(clmv_stencil stencil, clmvi_region cells,
+                                const clmvi_region *region);
 
 #endif

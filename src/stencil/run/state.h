@@ -5,7 +5,9 @@
 #include "base/for_python.h"
 #include "base/sticky_error.h"
 #include "halo/transport/transport.h"
+#include "reduce/ranks.h"
 #include "runtime/context.h"
+#include "stencil/plan/belt.h"
 #include "stencil/plan/contest.h"
 #include "stencil/run/arguments.h"
 #include "stencil/run/digest.h"
@@ -16,29 +18,56 @@
 /* The memory of an array of the problem. */
 typedef struct clmvi_storage {
   clmvi_operand own; /* the caller's, in the shape of the grid; zeroed where there is none */
+  int64_t width[CLMV_MAX_STENCIL_AXES][2]; /* of the ghosts around that */
+  bool is_lent;                            /* see loans.h */
+  clmvi_operand loan;                      /* which the halo then has */
   /* The stencil's, in the shape that the kernel sees. The first is a spare, for an array that is
    * written elsewhere than it is read. The second, and an input's first, stands in where the kernel
    * cannot use the caller's. */
   clmv_view copies[2];
   int64_t copy_starts[2]; /* in their buffers, which others may share */
   int64_t copy_bytes;
-  size_t halo_fields[2]; /* the copies' numbers in the halo */
+  size_t halo_fields[2]; /* the numbers in the halo of the copies, or of what is lent instead */
   /* For the terms of a reduction. */
   clmv_reduction reduction;
   clmvi_operand result;
+  clmvi_total total; /* of the slabs so far */
 } clmvi_storage;
 
 /* A stage that is launched alone. Sets of arrays have a bit for each of the whole stencil's. */
 typedef struct clmvi_solo {
   clmv_stencil part;  /* a bare stencil, with the stage's problem and its kernel */
-  clmvi_region cells; /* of a launch; there may be none */
+  clmvi_region cells; /* of a launch, for its plan; there may be none */
   bool is_partial;    /* those are not all, on some rank */
   bool only_reduces;  /* so it is needed only in a last step */
   uint64_t displaced; /* the arrays that it cannot write where it reads them */
   uint64_t exchanged; /* those whose ghosts it reads, but for the inputs */
 } clmvi_solo;
 
+/* The two directions of the link. */
+enum { CLMVI_IN, CLMVI_OUT };
+
+/* For a grid that goes through the device in slabs; see plan/belt.h. The copies are the belt. */
+typedef struct clmvi_belt {
+  clmvi_planes own; /* that this device advances */
+  bool is_ring;
+  clmvi_belt_costs costs;
+  clmvi_belt_sizes sizes;
+  int64_t steps; /* the most in a crossing, on all devices */
+  int step_unit; /* the depth, if all devices have the same; or 1 */
+  int64_t
+      reaches[CLMV_MAX_STENCIL_DEPTH + 1]; /* of a pass by its steps, or of a solo by its stage */
+  /* By direction. Each has staging memory and threads of its own, so both can work at once. */
+  clmv_context contexts[2];
+  cl_command_queue queues[2];
+  clmv_view trays[CLMV_MAX_STENCIL_ARRAYS][2]; /* for one slab of an array, where it needs one */
+  /* By field and side, on the host: the planes beyond an open end, as a crossing found them. */
+  clmv_view ends[CLMV_MAX_STENCIL_ARRAYS][2];
+  clmvi_front front;
+} clmvi_belt;
+
 typedef struct clmvi_points clmvi_points;
+typedef struct clmvi_team clmvi_team;
 
 /* The caller's memory in the run that is being enqueued. It is too large for a thread's stack. */
 typedef struct clmvi_run_operands {
@@ -70,8 +99,19 @@ struct clmv_stencil_s {
   double started;        /* the build, by clmvi_now */
   int test_kernels;      /* see clmvi_brief; a test sets it before the build */
 
-  /* With neighbours. The halo's fields are the copies. */
+  /* With several devices, the caller's stencil has no kernels. It leads a team of blocks, which are
+   * stencils too. */
+  clmvi_team *team;
+  clmv_context leader; /* of a block: the context of the caller's buffers */
+  bool is_helper;      /* it is a block, and not the first: that alone writes series and results */
+  int roommates;       /* the other blocks on its device */
+
+  clmvi_belt *belt; /* or NULL */
+
+  /* With other ranks. The halo owns the transport; a belt needs no halo. */
+  clmvi_transport *transport;
   clmv_halo halo;
+  int ghost_depth; /* of the passes for which there are ghosts; 0 if for single stages */
   int64_t padding[CLMVI_AXIS_SLOTS]; /* that a copy has on each side of the owned cells */
   bool neighbours[CLMVI_AXIS_SLOTS][2];
   clmvi_digester digester;
@@ -83,6 +123,7 @@ struct clmv_stencil_s {
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS]; /* of the params that are arrays */
   clmvi_points *points;                          /* or NULL */
   int64_t step;                                  /* the number of the next */
+  bool is_torn;                                  /* see clmv_stencil_info */
   size_t temporary_bytes;
   clmvi_shelf *shelf; /* or NULL */
   clmvi_run_operands running;

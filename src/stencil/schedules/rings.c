@@ -96,7 +96,7 @@ static int64_t plan_axis(clmvi_rings *rings, const clmvi_sweep *sweep, const clm
                          int axis) {
   const int user_axis = sweep->axis[axis];
   const int64_t length = problem->length[user_axis];
-  rings->whole[axis] = sweep->stride[axis] >= length && !problem->has_neighbours;
+  rings->whole[axis] = sweep->stride[axis] >= length && !clmvi_is_part(problem);
   int64_t margins[2];
   int64_t beyond[2];
   for (int side = 0; side < 2; side++) {

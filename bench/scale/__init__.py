@@ -1,0 +1,1 @@
+"""The cases of the suite scale that need MPI."""

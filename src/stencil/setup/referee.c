@@ -1,0 +1,79 @@
+/* Builds and times the entrants of a stencil's contest, and hands the winners to the stencil. */
+#include "stencil/setup/referee.h"
+#include "stencil/run/state.h"
+#include "stencil/setup/timing.h"
+
+typedef struct referee {
+  clmv_stencil stencil;
+  clmvi_kernel kernels[CLMVI_MAX_ENTRANTS]; /* by entrant */
+  clmvi_timer timer;
+} referee;
+
+static double now(void *closure) {
+  (void)closure;
+  return clmvi_now();
+}
+
+static cl_int build(void *closure, int number, clmvi_entrant *entrant) {
+  referee *self = closure;
+  clmvi_kernel *kernel = &self->kernels[number];
+  kernel->sweep = entrant->sweep;
+  CLMVI_TRY(clmvi_kernel_build(self->stencil, kernel));
+  entrant->most_items = kernel->most_items;
+  cl_ulong bytes = 0;
+  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel->kernel, self->stencil->context->device.id,
+                       CL_KERNEL_PRIVATE_MEM_SIZE, sizeof bytes, &bytes, NULL));
+  entrant->private_bytes = (int64_t)bytes;
+  return CL_SUCCESS;
+}
+
+static cl_int open_timer(void *closure, const clmvi_sweep *favourite, bool *is_open) {
+  referee *self = closure;
+  CLMVI_TRY(clmvi_timer_open(&self->timer, self->stencil, favourite));
+  *is_open = self->timer.sample != NULL;
+  return CL_SUCCESS;
+}
+
+static cl_int time_pass(void *closure, int number, int steps, double hopeless, double *seconds) {
+  referee *self = closure;
+  return clmvi_timer_time_pass(&self->timer, &self->kernels[number], steps, hopeless, seconds);
+}
+
+static cl_int time_copy(void *closure, double *byte_seconds) {
+  referee *self = closure;
+  return clmvi_timer_time_copy(&self->timer, byte_seconds);
+}
+
+static void hand_over(referee *self) {
+  clmv_stencil stencil = self->stencil;
+  const clmvi_contest *contest = &stencil->contest;
+  for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++) {
+    clmvi_kernel_release(&stencil->kernels[duty]);
+    if (contest->kept[duty] == CLMVI_NO_ENTRANT)
+      continue;
+    stencil->kernels[duty] = self->kernels[contest->kept[duty]];
+    self->kernels[contest->kept[duty]] = (clmvi_kernel){0};
+  }
+  clmvi_means_settle(&stencil->means, &stencil->problem, contest->paces, contest->copy_seconds);
+}
+
+cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
+  referee self = {.stencil = stencil};
+  const clmvi_referee calls = {&self, now, build, open_timer, time_pass, time_copy};
+  clmv_stencil_options options = stencil->options;
+  options.measure = options.measure && !stencil->empty &&
+                    (clmvi_times_own_values(stencil) || !stencil->problem.guarded);
+  const clmvi_brief brief = {.problem = &stencil->problem,
+                             .facts = &stencil->facts,
+                             .options = &options,
+                             .deepest = deepest,
+                             .test_kernels = stencil->test_kernels,
+                             .started = stencil->started};
+  const cl_int status = clmvi_contest_hold(&stencil->contest, &brief, &calls);
+  clmvi_timer_close(&self.timer, status);
+  if (status == CL_SUCCESS)
+    hand_over(&self);
+  for (int i = 0; i < CLMVI_MAX_ENTRANTS; i++)
+    clmvi_kernel_release(&self.kernels[i]);
+  return status;
+}
