@@ -951,7 +951,7 @@ typedef struct clmv_stencil_info {
   size_t temporary_bytes;  /* on the device; of several, on the one that has most */
   size_t devices;          /* fewer than were given, if the grid is too short for all */
   int64_t crossing_steps;  /* for each trip of the slabs over the link; 0 if the grid fits */
-  double transfer_seconds; /* roughly, that each run takes to carry the host's arrays in and out */
+  double transfer_seconds; /* roughly, that each run takes to copy arrays in and out */
   cl_bool
       is_torn; /* the latest run has failed, and may have left the fields without a whole step */
 } clmv_stencil_info;

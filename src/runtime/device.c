@@ -9,9 +9,15 @@ static cl_int find_among(const cl_device_id *devices, size_t count, cl_device_id
                       count);
   if (!*id)
     *id = devices[0];
-  for (size_t i = 0; i < count; i++)
-    if (devices[i] == *id)
-      return CL_SUCCESS;
+  /* PoCL lists the parent of a sub-device in its place. */
+  for (cl_device_id meant = *id; meant;) {
+    for (size_t i = 0; i < count; i++)
+      if (devices[i] == meant)
+        return CL_SUCCESS;
+    if (clGetDeviceInfo(meant, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &meant, NULL) !=
+        CL_SUCCESS)
+      break;
+  }
   return clmvi_fail(CLMV_ERROR_FOREIGN, "device is not one of the cl_context's devices");
 }
 

@@ -2,6 +2,7 @@
 #include "base/sized.h"
 #include "layout/view.h"
 #include "stencil/drive/team.h"
+#include "stencil/plan/seams.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/rounds.h"
 #include "stencil/setup/memory.h"
@@ -38,15 +39,20 @@ static void describe_fused(clmv_stencil stencil, clmv_stencil_info *info) {
   clmvi_sizes_by_user_axis(sweep, sweep->brick, info->item);
 }
 
-static double host_bytes_of(clmv_stencil stencil) {
-  double bytes = 0;
-  for (int i = 0; i < stencil->problem.array_count; i++) {
-    const clmv_view cells = clmvi_view_without_repeats(stencil->storage[i].own.view);
-    if (cells.host)
-      bytes += (double)clmvi_view_count(&cells) * (double)cells.element_size *
-               clmvi_trips_of(&stencil->problem, i);
+/* Of the copies at the start and the end of a run. */
+static double transfer_seconds_of(clmv_stencil stencil) {
+  double seconds = 0;
+  for (int i = 0; i < stencil->problem.array_count && !stencil->empty; i++) {
+    const clmvi_operand *own = &stencil->storage[i].own;
+    const clmv_view cells = clmvi_view_without_repeats(own->view);
+    const bool crosses = cells.host && !stencil->facts.shares_host_memory;
+    const double byte_seconds =
+        crosses ? 1 / CLMVI_LINK_RATE : clmvi_copy_byte_seconds(&stencil->facts);
+    if (clmvi_is_given(&stencil->problem.arrays[i]) && !clmvi_is_direct(stencil, i, own))
+      seconds += (double)clmvi_view_count(&cells) * (double)cells.element_size *
+                 clmvi_trips_of(&stencil->problem, i) * byte_seconds;
   }
-  return bytes;
+  return seconds;
 }
 
 static clmv_stencil_info describe_block(clmv_stencil stencil) {
@@ -60,7 +66,7 @@ static clmv_stencil_info describe_block(clmv_stencil stencil) {
     found.crossing_steps = stencil->belt->steps;
     found.step_seconds = clmvi_belt_seconds(&stencil->belt->costs, stencil->belt->sizes);
   } else {
-    found.transfer_seconds = host_bytes_of(stencil) / CLMVI_LINK_RATE;
+    found.transfer_seconds = transfer_seconds_of(stencil);
   }
   return found;
 }

@@ -22,8 +22,10 @@ Enqueue: TypeAlias = Callable[[RunPart], cl.Event]
 
 # A part takes about this long. Shorter ones stop sooner, and leave the device idle more often.
 _PART_SECONDS = 0.2
-# With arrays on the host, a part takes so many times as long as their transfers.
-_TRANSFERS = 10
+# If it copies arrays in and out, it takes so many times as long as that; but beyond the longest
+# part, only the second factor.
+_TRANSFERS, _FEW_TRANSFERS = 40, 8
+_LONGEST_SECONDS = 2.0
 _FEW_STEPS = 100
 # The ranks agree on the longest time of a part, in nanoseconds. This one ends the run.
 _STOP = 2**62
@@ -115,8 +117,10 @@ class Pacer:
         self._has_company = has_company
         stencil.use_parts()
         self._doubtful = bool(self._largest(stencil.has_loops() and not measured))
-        transfers = self._largest(round(_TRANSFERS * info["transfer_seconds"] * 1e9)) / 1e9
-        self._seconds = max(_PART_SECONDS, transfers)
+        copies = self._largest(round(info["transfer_seconds"] * 1e9)) / 1e9
+        self._seconds = max(
+            _PART_SECONDS, min(_TRANSFERS * copies, _LONGEST_SECONDS), _FEW_TRANSFERS * copies
+        )
         units = max(round(self._seconds / info["step_seconds"] / self._unit), 1)
         self._units = -self._largest(-units)
         # The copies in and out of some arrays do not shrink with a part.

@@ -1,5 +1,5 @@
-/* While one slab takes its steps, the next arrives and the one before leaves, each on a thread of
- * its own. Between slabs, the belt gives to one tray, slides on, and takes from the other. */
+/* While one slab takes its steps, the one before leaves, and another thread uploads the next.
+ * Between slabs, the belt gives to one tray, slides on, and takes from the other. */
 #include "stencil/drive/crossing.h"
 
 #include "copy/one_shot.h"
@@ -16,7 +16,8 @@ typedef struct crossing {
   const clmvi_gait *gait;
   int axis;
   int64_t lag;          /* of the planes that leave */
-  clmvi_planes leaving; /* which are in their tray */
+  clmvi_planes coming;  /* which are due in one tray */
+  clmvi_planes leaving; /* which are in the other */
   cl_event is_free[2];  /* by direction: the belt is done with the tray */
 } crossing;
 
@@ -130,8 +131,6 @@ static cl_int give_slab(crossing *self) {
 
 /* ---- A slab ---- */
 
-enum { STEPS, UPLOAD, DOWNLOAD, TASKS };
-
 static cl_int make_steps(crossing *self) {
   clmvi_chain *chain = &self->batch->chain;
   self->belt->front.lag = self->belt->front.reach = 0;
@@ -147,14 +146,29 @@ static cl_int await_tray(const crossing *self, int direction) {
   return clmvi_opencl(clmvi_event_wait(self->is_free[direction]), "clWaitForEvents");
 }
 
-static cl_int perform(void *closure, int task) {
-  crossing *self = closure;
-  if (task == STEPS)
-    return make_steps(self);
-  CLMVI_TRY(await_tray(self, task == UPLOAD ? CLMVI_IN : CLMVI_OUT));
-  if (task == UPLOAD)
-    return clmvi_trays_upload(self->batch, arriving(self, 1));
+static cl_int download(crossing *self) {
+  CLMVI_TRY(await_tray(self, CLMVI_OUT));
   return clmvi_trays_download(self->batch, self->leaving);
+}
+
+/* Leaves the belt ready for the next slab. */
+static cl_int advance(crossing *self) {
+  clmvi_planes *slab = &self->belt->front.slab;
+  CLMVI_TRY(make_steps(self));
+  CLMVI_TRY(download(self));
+  CLMVI_TRY(give_slab(self));
+  *slab = (clmvi_planes){slab->high, slab->high + self->belt->sizes.slab};
+  CLMVI_TRY(slide(self));
+  return CLMVI_CALL(clFlush, self->batch->chain.queue);
+}
+
+/* The two chores of a slab. */
+static cl_int perform(void *closure, int chore) {
+  crossing *self = closure;
+  if (chore == 0)
+    return advance(self);
+  CLMVI_TRY(await_tray(self, CLMVI_IN));
+  return clmvi_trays_upload(self->batch, self->coming);
 }
 
 /* OpenCL leaves it undefined to read a buffer while another queue writes it. */
@@ -166,26 +180,22 @@ static bool can_overlap(const clmvi_step_batch *batch) {
 }
 
 static cl_int make_slab(crossing *self) {
-  CLMVI_TRY(slide(self));
   CLMVI_TRY(take_slab(self));
+  self->coming = arriving(self, 1);
   if (can_overlap(self->batch))
-    CLMVI_TRY(clmvi_crew_run(TASKS, perform, self));
-  else
-    for (int task = 0; task < TASKS; task++)
-      CLMVI_TRY(perform(self, task));
-  return give_slab(self);
+    return clmvi_crew_run(2, perform, self);
+  CLMVI_TRY(perform(self, 0));
+  return perform(self, 1);
 }
 
 static cl_int make_slabs(crossing *self) {
   clmvi_front *front = &self->belt->front;
-  const int64_t thickness = self->belt->sizes.slab;
-  front->slab = (clmvi_planes){front->crossing.low, front->crossing.low + thickness};
+  front->slab = (clmvi_planes){front->crossing.low, front->crossing.low + self->belt->sizes.slab};
+  CLMVI_TRY(slide(self));
   CLMVI_TRY(clmvi_trays_upload(self->batch, arriving(self, 0)));
-  while (front->slab.low - self->lag < self->belt->own.high) {
+  while (front->slab.low - self->lag < self->belt->own.high)
     CLMVI_TRY(make_slab(self));
-    front->slab = (clmvi_planes){front->slab.high, front->slab.high + thickness};
-  }
-  return perform(self, DOWNLOAD);
+  return download(self);
 }
 
 cl_int clmvi_crossing_make(clmvi_step_batch *batch, const clmvi_gait *gait) {
@@ -196,7 +206,9 @@ cl_int clmvi_crossing_make(clmvi_step_batch *batch, const clmvi_gait *gait) {
                    .gait = gait,
                    .axis = stencil->problem.order[0],
                    .lag = lag_of(batch)};
-  const cl_int status = make_slabs(&self);
+  cl_int status = clmvi_kept_cells_deliver(batch);
+  if (status == CL_SUCCESS)
+    status = make_slabs(&self);
   for (int direction = 0; direction < 2; direction++)
     if (self.is_free[direction])
       clReleaseEvent(self.is_free[direction]);

@@ -28,17 +28,8 @@ uint64_t clmvi_identity_of(clmv_reduction reduction, clmv_type type) {
 
 /* The cells of the whole grid that hold terms. A stage has the rules of that grid. */
 static clmvi_region region_of_terms(clmv_stencil stencil, int terms) {
-  const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
-  const clmvi_array *array = &stencil->recipe->stages->alone->arrays[terms];
-  clmvi_region all = {0};
-  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++) {
-    all.high[axis] = problem->whole[axis];
-    if (array->rule[axis][0] == CLMV_RULE_KEEP)
-      all.low[axis] += problem->radius[axis];
-    if (array->rule[axis][1] == CLMV_RULE_KEEP)
-      all.high[axis] -= problem->radius[axis];
-  }
-  return all;
+  return clmvi_unkept_cells(clmvi_as_written(&stencil->problem),
+                            &stencil->recipe->stages->alone->arrays[terms]);
 }
 
 /* The terms among some cells of the kernel's, in the user's axes. */

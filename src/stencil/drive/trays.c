@@ -3,8 +3,11 @@
 
 #include "copy/one_shot.h"
 #include "layout/view.h"
+#include "stencil/plan/seams.h"
 #include "stencil/run/layout.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 clmv_view clmvi_view_of_planes(clmv_stencil stencil, clmv_view view, int64_t first, int64_t count) {
@@ -97,15 +100,51 @@ cl_int clmvi_trays_upload(clmvi_step_batch *batch, clmvi_planes planes) {
   return CL_SUCCESS;
 }
 
-cl_int clmvi_trays_download(clmvi_step_batch *batch, clmvi_planes planes) {
+/* A follower that lies in its leader's memory throughout has its leader's kept cells there. */
+static bool loses_kept_cells(clmv_stencil stencil, int array) {
+  return clmvi_is_homeless(&stencil->means, array) &&
+         clmvi_kept_bands_of(&stencil->problem, array).count > 0;
+}
+
+cl_int clmvi_kept_cells_deliver(clmvi_step_batch *batch) {
   clmv_stencil stencil = batch->stencil;
-  const int64_t count = planes.high - planes.low;
-  for (int i = 0; i < clmvi_delivered_count(batch) && count > 0; i++) {
+  const clmvi_planes own = stencil->belt->own;
+  for (int i = 0; i < stencil->means.field_count; i++) {
+    if (!loses_kept_cells(stencil, i) || clmvi_operands_equal(&batch->dst[i], &batch->src[i]))
+      continue;
+    const clmv_view to =
+        clmvi_view_of_planes(stencil, batch->dst[i].view, own.low, own.high - own.low);
+    const clmv_view from =
+        clmvi_view_of_planes(stencil, batch->src[i].view, own.low, own.high - own.low);
     batch->has_written = true;
-    CLMVI_TRY(carry(stencil, CLMVI_OUT,
-                    clmvi_view_of_planes(stencil, stencil->belt->trays[i][CLMVI_OUT], 0, count),
-                    clmvi_view_of_planes(stencil, batch->dst[i].view, planes.low, count)));
+    CLMVI_TRY(clmvi_copy_in_chain(stencil->context, &to, &from, false, &batch->chain));
   }
+  return clmvi_chain_wait(&batch->chain, true);
+}
+
+static cl_int download(clmvi_step_batch *batch, int array, clmvi_planes planes) {
+  clmv_stencil stencil = batch->stencil;
+  const clmvi_problem *problem = &stencil->problem;
+  const int axis = problem->order[0];
+  clmvi_region cells = clmvi_whole_grid(problem);
+  if (loses_kept_cells(stencil, array))
+    cells = clmvi_unkept_cells(problem, &problem->arrays[array]);
+  const clmvi_planes given =
+      clmvi_planes_within(planes, (clmvi_planes){cells.low[axis], cells.high[axis]});
+  cells.low[axis] = given.low;
+  cells.high[axis] = given.high;
+  if (clmvi_region_is_empty(&cells))
+    return CL_SUCCESS;
+  clmv_view tray = stencil->belt->trays[array][CLMVI_OUT];
+  tray.offset -= planes.low * tray.strides[axis];
+  batch->has_written = true;
+  return carry(stencil, CLMVI_OUT, clmvi_view_of_region(tray, &cells),
+               clmvi_view_of_region(batch->dst[array].view, &cells));
+}
+
+cl_int clmvi_trays_download(clmvi_step_batch *batch, clmvi_planes planes) {
+  for (int i = 0; i < clmvi_delivered_count(batch); i++)
+    CLMVI_TRY(download(batch, i, planes));
   return CL_SUCCESS;
 }
 
@@ -114,13 +153,15 @@ cl_int clmvi_trays_download(clmvi_step_batch *batch, clmvi_planes planes) {
 static cl_int open_direction(clmv_stencil stencil, int direction) {
   const clmvi_device *device = &stencil->context->device;
   const clmvi_facts *facts = &device->facts;
+  const double *seconds = stencil->belt->costs.link_seconds;
+  const double share = seconds[direction] / fmax(seconds[CLMVI_IN] + seconds[CLMVI_OUT], DBL_MIN);
   const clmv_context_options options = {
       .struct_size = sizeof options,
       .route = facts->route,
       .device_shape = facts->shape,
       .max_group_size = (size_t)facts->largest_group,
       .transfer = facts->transfer,
-      .threads = (size_t)clmvi_divide_up(facts->threads, 2),
+      .threads = (size_t)clmvi_max(llround(share * (double)facts->threads), 1),
       .staging_bytes = (size_t)clmvi_max(facts->staging_bytes / 2, CLMV_MIN_STAGING_BYTES)};
   CLMVI_TRY(clmv_context_create(device->opencl, device->id, &options,
                                 &stencil->belt->contexts[direction]));
@@ -131,6 +172,8 @@ static cl_int open_direction(clmv_stencil stencil, int direction) {
 
 /* So many planes in the layout of the belt, in no memory yet. */
 static clmv_view layout_of(clmv_stencil stencil, int array, int64_t planes) {
+  while (clmvi_is_homeless(&stencil->means, array))
+    array = stencil->means.fields[array].leader;
   clmv_view view = stencil->storage[array].copies[clmvi_stand_in(&stencil->problem, array)];
   view.buffer = NULL;
   view.offset = 0;

@@ -23,6 +23,9 @@ void clmvi_belt_release(clmv_stencil stencil);
 /* Before any device writes: keeps the fields' planes beyond the open ends of a crossing. */
 cl_int clmvi_ends_save(clmvi_step_batch *batch);
 
+/* In a run into other arrays: gives them the kept cells that no download will. */
+cl_int clmvi_kept_cells_deliver(clmvi_step_batch *batch);
+
 /* These two block, and may run side by side. */
 cl_int clmvi_trays_upload(clmvi_step_batch *batch, clmvi_planes planes);
 cl_int clmvi_trays_download(clmvi_step_batch *batch, clmvi_planes planes);

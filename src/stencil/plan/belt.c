@@ -86,20 +86,22 @@ int64_t clmvi_belt_least_bytes(const clmvi_belt_costs *costs) {
          costs->unit * costs->tray_bytes;
 }
 
-/* The link waits while the belt slides. It carries planes in one direction only until the first are
- * ready to leave, and the device has little to do by then. */
+/* The belt slides once a slab has taken its steps and the one before has left. The link carries
+ * planes one way only until the first are ready to leave, and the device has little to do by then.
+ */
 double clmvi_belt_seconds(const clmvi_belt_costs *costs, clmvi_belt_sizes sizes) {
   const double steps = (double)clmvi_belt_steps(costs, sizes);
   const double passes = steps / costs->depth;
   const double lag = passes * (double)costs->lag;
   const double slab = (double)sizes.slab;
   const double slabs = ((double)costs->planes + (costs->is_open ? lag : 0)) / slab;
-  const double link = slab * costs->link_seconds;
+  const double in = slab * costs->link_seconds[CLMVI_IN];
+  const double out = slab * costs->link_seconds[CLMVI_OUT];
   const double launches =
       steps * costs->step_seconds * (slab + (double)costs->reach) + passes * LAUNCH_SECONDS;
   const double slides = (lag + slab) * costs->slide_seconds + SLAB_SECONDS;
-  const double ramps = (lag / slab + 2) * link;
-  return (slabs * (fmax(link, launches) + slides) + ramps) / steps;
+  const double ramps = (lag / slab / 2 + 1) * (in + out);
+  return (slabs * fmax(in, fmax(out, launches) + slides) + ramps) / steps;
 }
 
 static int64_t shrunk(int64_t planes, int64_t unit) {

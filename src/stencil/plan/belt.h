@@ -25,7 +25,10 @@
 
 /* The bytes a second that cross a link in each direction at once, from memory that is not pinned.
  * Less makes crossings longer, and slabs thinner. */
-#define CLMVI_LINK_RATE 20e9
+#define CLMVI_LINK_RATE 25e9
+
+/* The two directions of the link. */
+enum { CLMVI_IN, CLMVI_OUT };
 
 /* The planes low to high - 1 of the whole grid. On a ring they may lie beyond its ends. */
 typedef struct clmvi_planes {
@@ -53,13 +56,13 @@ typedef struct clmvi_belt_costs {
   int64_t longest;    /* that the belt may be */
   int64_t planes;     /* that this device advances */
   bool is_open;
-  int64_t unit;        /* of all numbers of planes */
-  int64_t guard;       /* the planes at each end of the belt, where a kernel applies the rules */
-  int64_t reach;       /* the farthest of any launch */
-  int64_t lag;         /* that a pass adds */
-  int depth;           /* the steps of a pass */
-  double step_seconds; /* these three are for a plane */
-  double link_seconds;
+  int64_t unit;           /* of all numbers of planes */
+  int64_t guard;          /* the planes at each end of the belt, where a kernel applies the rules */
+  int64_t reach;          /* the farthest of any launch */
+  int64_t lag;            /* that a pass adds */
+  int depth;              /* the steps of a pass */
+  double step_seconds;    /* these are for a plane */
+  double link_seconds[2]; /* in and out */
   double slide_seconds;
 } clmvi_belt_costs;
 

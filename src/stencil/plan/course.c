@@ -39,6 +39,7 @@ void clmvi_means_settle(clmvi_means *means, const clmvi_problem *problem, const 
     if (problem->has_neighbours && means->fields[leader].leader >= 0)
       means->renames = false;
   }
+  means->renames_throughout = means->renames && problem->is_belt;
 }
 
 static bool can_overwrite(const clmvi_means *means, clmvi_duty duty, int field) {
@@ -74,14 +75,16 @@ static clmvi_duty last_duty(const clmvi_course *self) {
 
 clmvi_spot clmvi_course_spot(const clmvi_course *self, int field, int64_t passes) {
   const clmvi_field_traits *fields = self->means->fields;
-  while (is_renamed(self->means, field) && passes > 0 && passes < self->moving_passes) {
+  while (clmvi_is_homeless(self->means, field) ||
+         (is_renamed(self->means, field) && passes > 0 && passes < self->moving_passes)) {
     field = fields[field].leader;
     passes--;
   }
   if (passes == 0 && starts_in_source(self, field))
     return (clmvi_spot){CLMVI_SOURCE, field};
   const clmvi_track *track = &self->tracks[field];
-  const int64_t turn = passes > track->moves ? 0 : (track->phase + passes) % track->ring;
+  const int64_t turn =
+      passes > track->moves ? 0 : (track->ring + track->phase + passes) % track->ring;
   if (turn == 0)
     return (clmvi_spot){CLMVI_HOME, field};
   for (int64_t i = 1; i < turn; i++)
@@ -96,12 +99,17 @@ clmvi_spot clmvi_course_from(const clmvi_course *self, int field, int64_t number
 }
 
 clmvi_spot clmvi_course_to(const clmvi_course *self, int field, int64_t number) {
+  /* It is never stored, so any memory will do. */
+  if (clmvi_is_homeless(self->means, field))
+    return clmvi_course_spot(self, field, number);
   if (is_renamed(self->means, field))
     return (clmvi_spot){CLMVI_HOME, field};
   return clmvi_course_spot(self, field, number + 1);
 }
 
 bool clmvi_course_stores_followers(const clmvi_course *self, int64_t number) {
+  if (self->means->renames_throughout)
+    return false;
   return !self->means->renames || number + 1 >= self->moving_passes;
 }
 
@@ -121,6 +129,8 @@ static bool comes_home(const clmvi_course *self, int field) {
 }
 
 bool clmvi_course_visits_home(const clmvi_course *self, int field) {
+  if (clmvi_is_homeless(self->means, field))
+    return false;
   return !starts_in_source(self, field) || self->passes > 1 || comes_home(self, field);
 }
 

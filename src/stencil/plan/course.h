@@ -39,6 +39,9 @@ typedef struct clmvi_means {
   clmvi_field_traits fields[CLMV_MAX_STENCIL_ARRAYS];
   /* Between the main kernel's passes, a follower lies where its leader lay one pass before. */
   bool renames;
+  /* It does so before the first pass and after the last too, and needs no home. That is for fields
+   * that are copied in and out anyway. */
+  bool renames_throughout;
   /* The steps of each pass follow from the depth alone: all ranks must make the same. */
   bool has_fixed_passes;
 } clmvi_means;
@@ -46,6 +49,11 @@ typedef struct clmvi_means {
 /* `copy_seconds` is for a byte, launches aside. */
 void clmvi_means_settle(clmvi_means *means, const clmvi_problem *problem, const clmvi_pace *kernels,
                         double copy_seconds);
+
+static inline bool clmvi_is_homeless(const clmvi_means *means, int array) {
+  return means->renames_throughout && array < means->field_count &&
+         means->fields[array].leader >= 0;
+}
 
 /* Whether any course uses the spare of a field. */
 bool clmvi_needs_spare(const clmvi_means *means, int field);

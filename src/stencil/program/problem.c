@@ -115,3 +115,21 @@ bool clmvi_corners_have_order(const clmvi_problem *problem) {
       return true;
   return false;
 }
+
+clmvi_region clmvi_whole_grid(const clmvi_problem *problem) {
+  clmvi_region all = {0};
+  for (int axis = 0; axis < CLMVI_AXIS_SLOTS; axis++)
+    all.high[axis] = problem->whole[axis];
+  return all;
+}
+
+clmvi_region clmvi_unkept_cells(const clmvi_problem *problem, const clmvi_array *array) {
+  clmvi_region cells = clmvi_whole_grid(problem);
+  for (int axis = 0; axis < problem->axes; axis++) {
+    if (array->rule[axis][0] == CLMV_RULE_KEEP)
+      cells.low[axis] += problem->radius[axis];
+    if (array->rule[axis][1] == CLMV_RULE_KEEP)
+      cells.high[axis] -= problem->radius[axis];
+  }
+  return cells;
+}

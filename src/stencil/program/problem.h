@@ -290,6 +290,11 @@ bool clmvi_wraps_in_part(const clmvi_problem *problem);
 /* The layers of a side in which no cell is updated, or -1 if all arrays wrap there. */
 int clmvi_frozen(const clmvi_problem *problem, int axis, int side);
 
+clmvi_region clmvi_whole_grid(const clmvi_problem *problem);
+
+/* That, less the layers that an array with the rules of the whole grid keeps. It may be empty. */
+clmvi_region clmvi_unkept_cells(const clmvi_problem *problem, const clmvi_array *array);
+
 /* Whether the ghosts at a corner depend on which axis folds first. */
 bool clmvi_corners_have_order(const clmvi_problem *problem);
 

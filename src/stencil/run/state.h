@@ -44,9 +44,6 @@ typedef struct clmvi_solo {
   uint64_t exchanged; /* those whose ghosts it reads, but for the inputs */
 } clmvi_solo;
 
-/* The two directions of the link. */
-enum { CLMVI_IN, CLMVI_OUT };
-
 /* For a grid that goes through the device in slabs; see plan/belt.h. The copies are the belt. */
 typedef struct clmvi_belt {
   clmvi_planes own; /* that this device advances */

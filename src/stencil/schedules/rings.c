@@ -96,7 +96,8 @@ static int64_t plan_axis(clmvi_rings *rings, const clmvi_sweep *sweep, const clm
                          int axis) {
   const int user_axis = sweep->axis[axis];
   const int64_t length = problem->length[user_axis];
-  rings->whole[axis] = sweep->stride[axis] >= length && !clmvi_is_part(problem);
+  rings->whole[axis] = sweep->stride[axis] >= length &&
+                       (!clmvi_is_part(problem) || clmvi_owned(problem, user_axis) == length);
   int64_t margins[2];
   int64_t beyond[2];
   for (int side = 0; side < 2; side++) {

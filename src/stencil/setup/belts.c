@@ -44,8 +44,10 @@ static void count_bytes(clmvi_belt_costs *costs, clmv_stencil stencil, clmvi_nee
   costs->longest = clmvi_min((int64_t)planes, (int64_t)((double)stencil->facts.max_buffer_bytes /
                                                         (belt.largest / planes)));
   const double byte_seconds = clmvi_copy_byte_seconds(&stencil->facts);
-  costs->link_seconds = stencil->facts.shares_host_memory ? (in + out) * byte_seconds
-                                                          : fmax(in, out) / CLMVI_LINK_RATE;
+  const double link_seconds =
+      stencil->facts.shares_host_memory ? byte_seconds : 1 / CLMVI_LINK_RATE;
+  costs->link_seconds[CLMVI_IN] = in * link_seconds;
+  costs->link_seconds[CLMVI_OUT] = out * link_seconds;
   costs->slide_seconds = belt.all / planes * byte_seconds;
 }
 
@@ -157,8 +159,9 @@ static cl_int shorten(clmv_stencil stencil) {
   clmv_stencil owners[CLMV_MAX_STENCIL_STAGES];
   for (int i = list_owners(stencil, owners) - 1; i >= 0; i--) {
     resize(&owners[i]->problem, belt->sizes, costs->unit);
-    clmvi_sweep_refit(&owners[i]->kernels[CLMVI_MAIN].sweep, &owners[i]->problem,
-                      &owners[i]->facts);
+    clmvi_sweep *sweep = &owners[i]->kernels[CLMVI_MAIN].sweep;
+    clmvi_sweep_refit(sweep, &owners[i]->problem, &owners[i]->facts);
+    owners[i]->contest.entrants[owners[i]->contest.kept[CLMVI_MAIN]].sweep = *sweep;
     if (!clmvi_is_fused(stencil))
       stencil->solos[i].cells = owners[i]->problem.owned;
   }

@@ -75,6 +75,7 @@ cl_int clmvi_fusion_propose(clmv_stencil stencil, int deepest, int *depth, doubl
 static void release_fused(clmv_stencil stencil) {
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     clmvi_kernel_release(&stencil->kernels[duty]);
+  stencil->means = (clmvi_means){0};
 }
 
 static cl_int build_solos(clmv_stencil stencil) {

@@ -43,6 +43,16 @@ static bool needs_spare(clmv_stencil stencil, int array, clmvi_need need) {
   return false;
 }
 
+static bool needs_stand_in(clmv_stencil stencil, int array, clmvi_need need) {
+  const clmvi_problem *problem = &stencil->problem;
+  if (need == CLMVI_AS_BUILT && clmvi_is_homeless(&stencil->means, array))
+    return false;
+  if (need == CLMVI_AT_LEAST && problem->is_belt && problem->arrays[array].role == CLMVI_FIELD &&
+      clmvi_renamed_from(problem, array) >= 0)
+    return false;
+  return !clmvi_is_direct(stencil, array, &stencil->storage[array].own);
+}
+
 clmvi_copy_set clmvi_copies_needed(clmv_stencil stencil, clmvi_need need) {
   const clmvi_problem *problem = &stencil->problem;
   const bool is_fused = need == CLMVI_AS_BUILT ? clmvi_is_fused(stencil) : need == CLMVI_AT_LEAST;
@@ -53,7 +63,7 @@ clmvi_copy_set clmvi_copies_needed(clmv_stencil stencil, clmvi_need need) {
     /* Stages that are launched alone may overwrite a field that others read around. */
     wanted.has[array][0] = needs_spare(stencil, array, need) &&
                            (need != CLMVI_AT_LEAST || stencil->recipe->count == 1);
-    if (!clmvi_is_direct(stencil, array, &stencil->storage[array].own))
+    if (needs_stand_in(stencil, array, need))
       wanted.has[array][clmvi_stand_in(problem, array)] = true;
   }
   return wanted;
