@@ -22,7 +22,7 @@ add_library(clmove_faults_mpi OBJECT ${mpi_sources})
 target_link_libraries(clmove_faults_mpi PUBLIC clmove_sanitized MPI::MPI_C)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_executable(test_faults test_faults.c contexts.c halos.c moves.c plans.c reductions.c stencils.c)
+add_executable(test_faults test_faults.c contexts.c halos.c moves.c plans.c reductions.c scale.c stencils.c)
 add_executable(test_rank_faults test_rank_faults.c shim_mpi.c)
 foreach(program test_faults test_rank_faults)
   target_link_libraries(${program} PRIVATE clmove_faults clmove_sanitized_fixture clmove_sanitized)

@@ -12,8 +12,8 @@ symbols() {
 }
 
 fallible='^cl[A-Z]|alloc|memalign|strn?dup|asprintf|getline|getdelim|mmap|open|pthread_create'
-# MPI_Isend and MPI_Cancel fail only after another fault, and so are in no report.
-fallible="$fallible|^MPI_(Send|Issend|Recv|Start|Wait|Test|Iprobe|Ibarrier|.*reduce|.*[gG]ather|Comm_dup)"
+# MPI_Cancel fails only after another fault, and so is in no report.
+fallible="$fallible|^MPI_(Send|Is?send|Recv|Irecv|Start|Wait|Test|Iprobe|Ibarrier|.*reduce|.*[gG]ather|Comm_dup)"
 imports=$(symbols --undefined-only "$@" | grep -v '^clmv_' | grep -E "$fallible")
 for name in $imports; do
   grep -h "^$name " failed.txt failed_on_rank_0.txt failed_on_rank_1.txt ||

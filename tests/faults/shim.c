@@ -1,15 +1,18 @@
 /* Which call fails. */
 #include "wrap.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MAX_FUNCTIONS = 96 };
 
-int outstanding[RESOURCES];
+_Atomic int outstanding[RESOURCES];
 
-/* The library's own threads call nothing that can fail. */
-static _Thread_local bool entered;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int lock_depth;
+static _Atomic bool entered;
+static _Thread_local bool is_caller;
 static int countdown;
 static bool lasts;
 static fault latest;
@@ -20,6 +23,16 @@ static struct {
   int faults;
 } tally[MAX_FUNCTIONS];
 
+void shim_lock(void) {
+  if (lock_depth++ == 0)
+    pthread_mutex_lock(&lock);
+}
+
+void shim_unlock(void) {
+  if (--lock_depth == 0)
+    pthread_mutex_unlock(&lock);
+}
+
 void shim_plan(int n, bool lasting) {
   countdown = n;
   lasts = lasting;
@@ -28,15 +41,17 @@ void shim_plan(int n, bool lasting) {
 void shim_enter(void) {
   shim_mark_transfers();
   latest = (fault){0};
-  entered = true;
+  entered = is_caller = true;
 }
 
 fault shim_leave(void) {
-  entered = false;
+  entered = is_caller = false;
   return latest;
 }
 
 bool shim_is_entered(void) { return entered; }
+
+bool shim_is_caller(void) { return is_caller; }
 
 static void count_fault(const char *function) {
   int i = 0;
@@ -55,10 +70,7 @@ void shim_report(const char *path) {
     die("cannot write %s", path);
 }
 
-bool shim_fails(const char *wrapper, nature kind, cl_int status) {
-  const char *function = wrapper + strlen("__wrap_");
-  if (!entered)
-    return false;
+static bool strikes(const char *function, nature kind, cl_int status) {
   if (latest.function)
     return lasts && kind != ENDING &&
            (function == latest.function || (kind == ALLOCATOR && latest_kind == ALLOCATOR));
@@ -68,4 +80,11 @@ bool shim_fails(const char *wrapper, nature kind, cl_int status) {
   latest_kind = kind;
   count_fault(function);
   return true;
+}
+
+bool shim_fails(const char *wrapper, nature kind, cl_int status) {
+  shim_lock();
+  const bool fails = entered && strikes(wrapper + strlen("__wrap_"), kind, status);
+  shim_unlock();
+  return fails;
 }

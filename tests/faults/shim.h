@@ -1,6 +1,6 @@
 /* Stands between the library and OpenCL and libc, by the linker's --wrap.
  * It makes a chosen call fail, counts what is allocated, and holds every transfer back until
- * someone waits. */
+ * someone waits. The threads that a call starts may use it too. */
 #ifndef CLMOVE_TESTS_FAULTS_SHIM_H
 #define CLMOVE_TESTS_FAULTS_SHIM_H
 
@@ -40,7 +40,7 @@ typedef enum resource {
 } resource;
 
 /* What was created or retained, less what was released. */
-extern int outstanding[RESOURCES];
+extern _Atomic int outstanding[RESOURCES];
 
 /* The transfers since the latest shim_enter that have not ended. */
 int shim_running_transfers(void);

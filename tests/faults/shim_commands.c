@@ -24,8 +24,10 @@ static struct {
 static int held_count, opened, marked;
 
 static void open_gates(void) {
+  shim_lock();
   for (; opened < held_count; opened++)
     MUST(clSetUserEventStatus(held[opened].gate, CL_COMPLETE));
+  shim_unlock();
 }
 
 static bool is_running(int index) {
@@ -45,9 +47,11 @@ int shim_running_transfers(void) {
 }
 
 void shim_check_unused(const void *host, size_t bytes) {
+  shim_lock();
   for (int i = 0; i < held_count; i++)
     if (held[i].host - (uintptr_t)host < bytes && is_running(i))
       die("memory is given up while a transfer uses it");
+  shim_unlock();
 }
 
 static cl_int count_event(cl_int status, const cl_event *event) {
@@ -151,7 +155,9 @@ typedef struct waits {
   cl_uint count;
 } waits;
 
+/* Takes the lock, which note_held gives back. */
 static waits hold(cl_command_queue queue, const void *host, cl_uint count, const cl_event *list) {
+  shim_lock();
   if (held_count == MAX_HELD || count >= MAX_WAITS)
     die("too many transfers to hold back");
   cl_context context = NULL;
@@ -171,6 +177,7 @@ static cl_int note_held(cl_int status, cl_event *event) {
     MUST(__real_clRetainEvent(*event));
   }
   held_count++;
+  shim_unlock();
   return count_event(status, event);
 }
 

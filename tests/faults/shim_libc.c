@@ -102,7 +102,7 @@ WRAP(int, munmap, void *memory, size_t bytes) {
  * so a build that has a bound makes one kernel. */
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *time) {
   static time_t readings;
-  if (!shim_is_entered() || clock != CLOCK_MONOTONIC)
+  if (!shim_is_caller() || clock != CLOCK_MONOTONIC)
     return __real_clock_gettime(clock, time);
   readings++;
   *time = (struct timespec){.tv_sec = readings * (100000000 - readings)};

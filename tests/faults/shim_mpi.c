@@ -83,12 +83,14 @@ WRAP_SHARED(int, MPI_Iallreduce, (REDUCED, MPI_Request *request),
 WRAP_SHARED(int, MPI_Ibarrier, (MPI_Comm comm, MPI_Request *request),
             started(__real_MPI_Ibarrier(comm, request)))
 WRAP_SHARED(int, MPI_Allgather, (GATHERED, MPI_Comm comm), __real_MPI_Allgather(GATHERING, comm))
-WRAP_SHARED(int, MPI_Gather, (GATHERED, int root, MPI_Comm comm),
-            __real_MPI_Gather(GATHERING, root, comm))
+WRAP_SHARED(int, MPI_Irecv, (RECEIVED, MPI_Request *request),
+            started(__real_MPI_Irecv(MESSAGE, request)))
 
-/* These two only follow another failure, so the first try of each fails as well. */
+/* An empty message and a cancellation only follow another failure, so their first tries fail as
+ * well. */
 WRAP(int, MPI_Isend, SENT, MPI_Request *request) {
-  return first_try_fails() ? MPI_ERR_OTHER : started(__real_MPI_Isend(MESSAGE, request));
+  const bool fails = count == 0 ? first_try_fails() : fails_between_ranks(__func__);
+  return fails ? MPI_ERR_OTHER : started(__real_MPI_Isend(MESSAGE, request));
 }
 
 WRAP(int, MPI_Cancel, MPI_Request *request) {

@@ -111,7 +111,7 @@ WRAP(cl_int, clGetDeviceInfo, cl_device_id id, cl_device_info what, size_t size,
 }
 
 static cl_mem watched;
-static int sightings;
+static _Atomic int sightings;
 
 int shim_watch_argument(cl_mem buffer) {
   const int seen = sightings;

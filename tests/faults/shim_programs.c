@@ -91,9 +91,13 @@ static bool has_reason(const built *entry, cl_device_id id) {
          strstr(log, "error");
 }
 
-WRAP(cl_int, clBuildProgram, cl_program program, cl_uint count, const cl_device_id *devices,
-     const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
-  FAIL_WITH(NEEDED, CL_OUT_OF_HOST_MEMORY);
+#define BUILD_PARAMETERS                                                                           \
+  cl_program program, cl_uint count, const cl_device_id *devices, const char *options,             \
+      void(CL_CALLBACK * notify)(cl_program, void *), void *data
+
+cl_int __real_clBuildProgram(BUILD_PARAMETERS);
+
+static cl_int build(BUILD_PARAMETERS) {
   if (dropped_builds > 0) {
     dropped_builds--;
     return dropped_builds % 2 ? CL_INVALID_PROGRAM : CL_BUILD_PROGRAM_FAILURE;
@@ -109,6 +113,14 @@ WRAP(cl_int, clBuildProgram, cl_program program, cl_uint count, const cl_device_
   entry.status = __real_clBuildProgram(entry.program, count, devices, options, notify, data);
   self->real = programs = copy_of(&entry, sizeof entry);
   return entry.status;
+}
+
+WRAP(cl_int, clBuildProgram, BUILD_PARAMETERS) {
+  FAIL_WITH(NEEDED, CL_OUT_OF_HOST_MEMORY);
+  shim_lock();
+  const cl_int status = build(program, count, devices, options, notify, data);
+  shim_unlock();
+  return status;
 }
 
 WRAP(cl_kernel, clCreateKernel, cl_program program, const char *name, cl_int *error) {

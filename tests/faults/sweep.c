@@ -173,7 +173,8 @@ static void close_attempt(void) {
 /* Returns whether there was an n-th call. */
 static bool attempt(const scenario *what, const manner *how, int n) {
   int before[RESOURCES];
-  memcpy(before, outstanding, sizeof before);
+  for (int kind = 0; kind < RESOURCES; kind++)
+    before[kind] = outstanding[kind];
   memset(&now, 0, sizeof now);
   now.how = how;
   now.n = n;

@@ -138,6 +138,24 @@ static void play_stencil(const scenario *what) {
   expect_line(block, after);
 }
 
+/* The block is used where it lies. Its ghosts get the cells before the last step. */
+static void play_ghosts(const scenario *what) {
+  memory *block = new_line(what->dst, rank ? LINE(0, 5, 6, 7, 8, 0) : LINE(0, 1, 2, 3, 4, 0));
+  clmv_stencil stencil = NULL;
+  OK(clmv_stencil_create(on.context, "u_next = u(1) + 0 * u(-1);", 1, NULL,
+                         PINS(.schedule = CLMV_SCHEDULE_PLAIN), &stencil));
+  OK(clmv_stencil_add_field(stencil, "u", &block->view, &WRAPS));
+  OK(clmv_mpi_stencil_build(stencil, ring));
+  for (reach outcome; (outcome = FAILS_ON(clmv_enqueue_stencil(stencil, queue, 1, LINK)));) {
+    if (outcome == SOME_RANKS)
+      check_that_all_learn(clmv_enqueue_stencil(stencil, queue, 1, NO_LINK));
+    OK(clmv_stencil_set_step(stencil, 0));
+    restore(block);
+  }
+  ENDURES(clmv_stencil_release(stencil));
+  expect_line(block, rank ? LINE(4, 6, 7, 8, 1, 1) : LINE(8, 2, 3, 4, 5, 5));
+}
+
 /* All its runs fail on both ranks or on neither. */
 static void play_loop(const scenario *what) {
   small_loop loop;
@@ -175,6 +193,41 @@ static void play_dealing(const scenario *what) {
     expect_line(back, LINE(1, 2, 3, 4));
 }
 
+static cl_int run_in_halves(clmv_redistribution moves) {
+  const cl_int status = clmv_enqueue_redistribution_begin(moves, queue, WAITS, NULL);
+  return status != CL_SUCCESS ? status : clmv_enqueue_redistribution_end(moves, queue, LINK);
+}
+
+/* Each rank keeps one cell, and sends three. */
+static void play_redistributing(const scenario *what) {
+  const memory *src = new_line(what->src, rank ? LINE(5, 6, 7, 8) : LINE(1, 2, 3, 4));
+  const line wanted = rank ? LINE(2, 3, 4, 5) : LINE(4, 5, 6, 7);
+  memory *first = new_line(what->dst, LINE(0, 0, 0, 0)), *dst = first;
+  clmv_redistribution moves = NULL;
+  spared = what->variant != BUILD;
+  while (FAILS_ON_ALL(clmv_mpi_redistribution_create(on.context, &dst->view,
+                                                     (int64_t[]){rank ? 1 : 3}, &src->view,
+                                                     (int64_t[]){rank ? 4 : 0}, ring, &moves)))
+    assert_null(moves);
+  const char *text = NULL;
+  RETRY(clmv_redistribution_explain(moves, &text));
+  assert_non_null(strstr(text, "keeps 4 bytes"));
+  if (what->variant == BUILD) {
+    dst = new_line(what->dst, LINE(0, 0, 0, 0));
+    while (FAILS_ON_ALL(clmv_redistribution_rebind(moves, &dst->view, NULL)))
+      ;
+  }
+  spared = what->variant == BUILD;
+  /* An end that was refused leaves the run begun. */
+  while (what->variant == HALVES && FAILS_ON_ALL(run_in_halves(moves)))
+    clmv_enqueue_redistribution_end(moves, queue, NO_LINK);
+  while (what->variant != HALVES && FAILS_ON_ALL(clmv_enqueue_redistribution(moves, queue, LINK)))
+    ;
+  spared = false;
+  ENDURES(clmv_redistribution_release(moves));
+  expect_line(dst, wanted);
+}
+
 static void play_reducing(const scenario *what) {
   const memory *terms = new_line(what->src, rank ? LINE(3, 4) : LINE(1, 2));
   memory *result = new_line(what->dst, LINE(0));
@@ -207,6 +260,8 @@ static void play_outage(const scenario *what) {
 
 #define MAILBOXES GPU_SHAPE, .mailbox_bytes = 1
 
+#define STAGED .transfer = CLMV_TRANSFER_PIPELINE
+
 static const scenario ON_EACH[] = {
     {.name = "building a halo", play_halo, BUFFER, .variant = BUILD},
     {.name = "building a mailbox", play_halo, BUFFER, .variant = BUILD, {MAILBOXES}},
@@ -221,6 +276,10 @@ static const scenario ON_SECOND[] = {
     {.name = "dot product of host arrays", play_reducing, PAGEABLE, PAGEABLE, .variant = true},
     {.name = "halo that is rebound", play_halo, BUFFER, .variant = REBINDING},
     {.name = "stencil of host arrays", play_stencil, PAGEABLE, .variant = RUN},
+    {.name = "stencil with ghosts", play_ghosts, BUFFER},
+    {.name = "building a redistribution", play_redistributing, BUFFER, BUFFER, BUILD, {STAGED}},
+    {.name = "redistribution in halves", play_redistributing, BUFFER, BUFFER, HALVES, {STAGED}},
+    {.name = "redistribution of host arrays", play_redistributing, PAGEABLE, PAGEABLE, RUN},
     {0}};
 
 static const scenario ON_FIRST_OR_BOTH[] = {

@@ -26,6 +26,13 @@ typedef enum nature {
 bool shim_fails(const char *wrapper, nature kind, cl_int status);
 bool shim_is_entered(void);
 
+/* Whether it was this thread that entered. */
+bool shim_is_caller(void);
+
+/* One lock guards all of the shim's state. It is never held while a call waits for a command. */
+void shim_lock(void);
+void shim_unlock(void);
+
 #define FAIL_WITH(kind, status)                                                                    \
   if (shim_fails(__func__, kind, status))                                                          \
   return status

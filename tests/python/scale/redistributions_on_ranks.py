@@ -1,0 +1,125 @@
+"""What test_ranks.py runs on every rank for redistributions. The argument is the name of the
+device. tests/mpi has the random trials."""
+
+import sys
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+import pytest
+from mpi4py import MPI
+
+import clmove
+from clmove.mpi import Redistribution
+
+world = MPI.COMM_WORLD
+rank, ranks = world.rank, world.size
+last = rank == ranks - 1
+devices = [d for p in cl.get_platforms() for d in p.get_devices() if d.name == sys.argv[1]]
+context = cl.Context(devices[:1])
+queue = cl.CommandQueue(context)
+clmove.configure(queue, staging_bytes=1 << 16)
+
+
+def rows_of(owner, count=4):
+    return (slice(count * owner, count * (owner + 1)),)
+
+
+def counting(block):
+    return np.arange(block[0].start, block[0].stop, dtype="f4")
+
+
+def check_a_transpose_in_place():
+    side = 48 * ranks
+    grid = np.arange(side * side, dtype="f4").reshape(side, side)
+    own = rows_of(rank, 48)[0]
+    for place in (clmove.to_device, clmove.get):
+        u = place(queue, grid[own].copy())
+        with Redistribution(queue, u.T, np.s_[:, own], u, (own,), world) as moves:
+            assert ("dst overlaps src" in moves.explain()) == (ranks > 1)
+            moves.run()
+        assert np.array_equal(clmove.get(queue, u), grid.T[own])
+
+
+def check_a_restart_on_fewer_ranks():
+    whole = (slice(0, 4 * ranks),)
+    dst = np.zeros(4 * ranks, "f4") if last else None
+    src = counting(rows_of(rank))
+    with Redistribution(queue, dst, whole if last else None, src, rows_of(rank), world) as moves:
+        moves.run()
+        assert f"rank {rank} of {ranks} keeps {16 * last} bytes" in moves.explain()
+    assert not last or np.array_equal(dst, counting(whole))
+    with Redistribution(queue, None, None, None, None, world) as nothing:
+        nothing.run()
+
+
+def check_the_highest_rank_gives_a_cell_that_several_hold():
+    dst, src = np.zeros(4, "f4"), np.full(4, rank, "f4")
+    with Redistribution(queue, dst, np.s_[:,], src, np.s_[:,], world) as moves:
+        moves.run()
+    assert (dst == ranks - 1).all()
+
+
+def check_a_run_waits_for_its_list():
+    mine, next_one = rows_of(rank), rows_of((rank + 1) % ranks)
+    dst, src = cla.zeros(queue, 4, "f4"), cla.zeros(queue, 4, "f4")
+    given, gate = clmove.to_device(queue, counting(mine)), cl.UserEvent(queue.context)
+    with Redistribution(queue, dst, next_one, src, mine, world) as moves:
+        queue.finish()
+        other = cl.CommandQueue(queue.context)
+        filled = cl.enqueue_copy(other, src.data, given.data, wait_for=[gate])
+        other.flush()
+        moves.begin(wait_for=[filled])
+        gate.set_status(cl.command_execution_status.COMPLETE)
+        moves.end()
+    assert np.array_equal(dst.get(), counting(next_one))
+
+
+def check_bad_blocks_are_refused_on_all_ranks():
+    mine = rows_of(rank)
+    dst, src = np.zeros(4, "f4"), counting(mine)
+    for changes, error, sentence in [
+        ({1: rows_of(ranks)}, IndexError, rf"no rank's src holds the cell \({4 * ranks},?\)"),
+        ({2: None, 3: None}, IndexError, "no rank's src holds the cell"),
+        ({0: dst.view("i4")}, ValueError, "the blocks differ"),
+        ({0: dst.reshape(4, 1)}, ValueError, "the blocks differ"),
+        ({1: rows_of(rank, 3)}, ValueError, "dst_block"),
+        ({3: np.s_[0:8:2,]}, ValueError, "src_block"),
+        ({2: None}, TypeError, "src is None"),
+        ({0: np.broadcast_to(dst[:1], 4)}, ValueError, "dst"),
+    ]:
+        arguments = dict(enumerate([dst, mine, src, mine])) | (changes if last else {})
+        with pytest.raises(error, match=sentence):
+            Redistribution(queue, *arguments.values(), world)
+    assert not dst.any()
+
+
+def check_bad_calls_are_refused_on_all_ranks():
+    mine, next_one = rows_of(rank), rows_of((rank + 1) % ranks)
+    dst, src = np.zeros(4, "f4"), counting(mine)
+    with Redistribution(queue, dst, next_one, src, mine, world) as moves:
+        with pytest.raises(clmove.Error, match="no run has begun"):
+            moves.end()
+        with pytest.raises(ValueError, match="another shape"):
+            moves.rebind(np.zeros(4 + last, "f4"))
+        with pytest.raises(TypeError, match="queue"):
+            moves.run(queue=5 if last else None)
+        if ranks > 1:
+            with pytest.raises(ValueError, match="rebind"):
+                moves.rebind() if last else moves.run()
+        assert not dst.any()
+        moves.begin()
+        with pytest.raises(clmove.Error, match="has begun, and has not ended"):
+            moves.run()
+        moves.end()
+        assert np.array_equal(dst, counting(next_one))
+        moves.begin()
+
+
+check_a_transpose_in_place()
+check_a_restart_on_fewer_ranks()
+check_the_highest_rank_gives_a_cell_that_several_hold()
+check_a_run_waits_for_its_list()
+check_bad_blocks_are_refused_on_all_ranks()
+check_bad_calls_are_refused_on_all_ranks()
+print("done")
