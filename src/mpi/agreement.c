@@ -157,7 +157,7 @@ void clmvi_comm_keep_failure(clmvi_comm *self, cl_int status) {
 }
 
 bool clmvi_comm_settle(clmvi_comm *self) {
-  if (!clmvi_mpi_is_running())
+  if (!self->allows_refusals || !clmvi_mpi_is_running())
     return true;
   MPI_Status unused[2];
   const double end = MPI_Wtime() + PATIENCE_SECONDS;

@@ -164,9 +164,7 @@ static cl_int reduce(clmv_context context, cl_command_queue queue, const clmvi_r
   clmvi_transport *opened = NULL;
   CLMVI_TRY(clmvi_transport_open(comm, CLMVI_REDUCE, 0, &opened));
   const cl_int status = clmv_impl_reduce(context, queue, call, opened);
-  /* Every rank has met all its agreements, so none is left to settle. */
-  clmvi_comm_close(comm_of(opened));
-  free(opened);
+  release(opened);
   return status;
 }
 

@@ -34,7 +34,7 @@ struct clmvi_ferry {
   cl_event ready;
   clmvi_chain chains[2];
   stream streams[2];
-  bool has_started;
+  bool is_under_way; /* it has started, and its commands may not have ended */
   cl_int status; /* the first failure */
   char sentence[CLMVI_SENTENCE_BYTES];
 };
@@ -207,7 +207,7 @@ static void copy_own(clmvi_ferry *self) {
 
 static void start(clmvi_ferry *self) {
   stream *sends = &self->streams[CLMVI_ORIGIN];
-  self->has_started = true;
+  self->is_under_way = true;
   note(self, clmvi_snapshot_take(self->owner, sends->chain));
   while (clmvi_is_staged(self->owner, &self->owner->blocks, CLMVI_ORIGIN) && can_enter(sends))
     start_copy(self, sends, enter(sends));
@@ -223,7 +223,7 @@ void clmvi_ferry_begin(clmvi_ferry *self) {
 }
 
 cl_int clmvi_ferry_end(clmvi_ferry *self) {
-  if (!self->has_started)
+  if (!self->is_under_way)
     start(self);
   CLMVI_TRY(carry_chunks(self));
   if (copies_own_last(self->owner))
@@ -232,6 +232,7 @@ cl_int clmvi_ferry_end(clmvi_ferry *self) {
     note(self, clmvi_chain_wait(&self->chains[side], true));
   if (self->status != CL_SUCCESS)
     return clmvi_fail(self->status, "%s", self->sentence);
+  self->is_under_way = false;
   return CL_SUCCESS;
 }
 
@@ -239,7 +240,8 @@ void clmvi_ferry_release(clmvi_ferry *self) {
   if (!self)
     return;
   for (int side = 0; side < 2; side++) {
-    clmvi_chain_drain(&self->chains[side]);
+    if (self->is_under_way)
+      clmvi_chain_drain(&self->chains[side]);
     for (const chunk *held = self->streams[side].slots;
          held < self->streams[side].slots + CLMVI_LANE_SLOTS; held++)
       if (held->copied)

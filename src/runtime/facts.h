@@ -49,4 +49,9 @@ static inline bool clmvi_is_cpu(const clmvi_facts *facts) {
   return facts->shape == CLMV_DEVICE_SHAPE_CPU;
 }
 
+/* Oclgrind claims every type of device. It crashes if two threads execute commands at once. */
+static inline bool clmvi_is_simulator(const clmvi_facts *facts) {
+  return facts->is_cpu_device && !facts->compiles_at_launch;
+}
+
 #endif

@@ -192,6 +192,9 @@ static cl_int read_devices(draft *self, size_t count, const double *shares) {
   self->count = (int)count;
   for (int rank = 0; rank < self->count; rank++) {
     CLMVI_TRY(clmvi_require(self->contexts[rank], "a context"));
+    if (count > 1 && clmvi_is_simulator(&self->contexts[rank]->device.facts))
+      return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                        "device %d is a simulator, which cannot work beside another", rank);
     const double share = self->shares[rank] = shares ? shares[rank] : 1;
     if (!(share > 0 && share <= (double)CLMVI_MAX_BYTES))
       return clmvi_fail(CLMV_ERROR_ARGUMENT,

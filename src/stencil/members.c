@@ -13,7 +13,8 @@
 #include <string.h>
 
 /* An input of length 1 is repeated. */
-static cl_int check_grid(clmv_stencil stencil, const clmv_view *view, clmvi_array_role role) {
+static cl_int check_grid(clmv_stencil stencil, const clmv_view *view, clmvi_array_role role,
+                         int64_t (*width)[2]) {
   const clmvi_problem *problem = &stencil->problem;
   for (int axis = 0; axis < problem->axes; axis++) {
     const int64_t length = view->shape[axis];
@@ -23,9 +24,12 @@ static cl_int check_grid(clmv_stencil stencil, const clmv_view *view, clmvi_arra
     for (int i = 0; i < problem->array_count && (length != 1 || role != CLMVI_INPUT); i++) {
       const int64_t other = stencil->storage[i].own.view.shape[axis];
       const bool is_repeated = other == 1 && problem->arrays[i].role == CLMVI_INPUT;
+      const int64_t *others = stencil->storage[i].width[axis];
+      const bool has_ghosts = width[axis][0] || width[axis][1] || others[0] || others[1];
       if (clmvi_is_given(&problem->arrays[i]) && other != length && !is_repeated)
         return clmvi_fail(CLMV_ERROR_MISMATCH,
-                          "axis %d has the length %" PRId64 " here, and %" PRId64 " in %s", axis,
+                          "%saxis %d has the length %" PRId64 " here, and %" PRId64 " in %s",
+                          has_ghosts ? "without ghosts, " : "", axis,
                           length, other, problem->arrays[i].name);
     }
   }
@@ -148,7 +152,7 @@ static cl_int find_cells(clmv_stencil stencil, newcomer *next, clmvi_boundary *b
   const int axes = stencil->problem.axes;
   if (clmvi_is_given(&(clmvi_array){.role = next->role})) {
     CLMVI_TRY(clmvi_ghosts_strip(&next->whole.view, axes, boundary->width));
-    return check_grid(stencil, &next->whole.view, next->role);
+    return check_grid(stencil, &next->whole.view, next->role, boundary->width);
   }
   for (int axis = 0; axis < axes; axis++)
     if (boundary->width[axis][CLMVI_LOW] || boundary->width[axis][CLMVI_HIGH])

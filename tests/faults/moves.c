@@ -215,7 +215,7 @@ const scenario MOVE_SCENARIOS[] = {
      BUFFER,
      BUFFER,
      DENSE,
-     {.device_shape = CLMV_DEVICE_SHAPE_GPU}},
+     .options = {.device_shape = CLMV_DEVICE_SHAPE_GPU}},
     {"bad index before a download", play_late_report, PAGEABLE, BUFFER, DENSE, ROUTE(AUTO)},
     {"sum into a host array", play_sum, PAGEABLE, BUFFER, DENSE, ROUTE(AUTO)},
 

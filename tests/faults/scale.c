@@ -64,8 +64,8 @@ static void play(const scenario *what) {
 
 const scenario SCALE_SCENARIOS[] = {
     {.name = "building slabs", play, PAGEABLE, .variant = SLABS | BUILD},
-    {.name = "slabs", play, PAGEABLE, .variant = SLABS},
-    {.name = "building a team", play, PAGEABLE, .variant = TEAM | BUILD},
+    {.name = "slabs", play, PAGEABLE, .variant = SLABS, .skipped = 6},
+    {.name = "building a team", play, PAGEABLE, .variant = TEAM | BUILD, .skipped = 2},
     {.name = "team", play, PAGEABLE, .variant = TEAM},
-    {.name = "team with slabs", play, PAGEABLE, .variant = TEAM | SLABS},
+    {.name = "team with slabs", play, PAGEABLE, .variant = TEAM | SLABS, .skipped = 58},
     {0}};

@@ -86,10 +86,10 @@ WRAP_SHARED(int, MPI_Allgather, (GATHERED, MPI_Comm comm), __real_MPI_Allgather(
 WRAP_SHARED(int, MPI_Irecv, (RECEIVED, MPI_Request *request),
             started(__real_MPI_Irecv(MESSAGE, request)))
 
-/* An empty message and a cancellation only follow another failure, so their first tries fail as
+/* A halo's notice and a cancellation only follow another failure, so their first tries fail as
  * well. */
 WRAP(int, MPI_Isend, SENT, MPI_Request *request) {
-  const bool fails = count == 0 ? first_try_fails() : fails_between_ranks(__func__);
+  const bool fails = host ? fails_between_ranks(__func__) : first_try_fails();
   return fails ? MPI_ERR_OTHER : started(__real_MPI_Isend(MESSAGE, request));
 }
 

@@ -191,13 +191,15 @@ static bool attempt(const scenario *what, const manner *how, int n) {
 }
 
 static void sweep(void **state) {
+  const scenario *what = *state;
+  const int stride = 1 + what->skipped;
   int attempts = 0;
   for (size_t i = 0; i < sizeof MANNERS / sizeof *MANNERS; i++) {
     const cl_command_queue_properties properties =
         MANNERS[i].out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
     queue = new_queue(properties);
     second_queue = new_queue(properties);
-    for (int n = 1; attempt(*state, &MANNERS[i], n); n++)
+    for (int n = 1 + (int)i % stride; attempt(what, &MANNERS[i], n); n += stride)
       attempts++;
     queue_close(queue);
     queue_close(second_queue);

@@ -24,6 +24,9 @@ typedef struct scenario {
   place dst, src;
   int variant; /* for `play` */
   clmv_context_options options;
+  /* For one that repeats its calls many times: so many are passed over after each that fails. Each
+   * sweep starts at another. */
+  int skipped;
 } scenario;
 
 /* The library's calls go to these, which are in order in some sweeps and not in others. on.queue

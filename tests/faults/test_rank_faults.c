@@ -193,9 +193,12 @@ static void play_dealing(const scenario *what) {
     expect_line(back, LINE(1, 2, 3, 4));
 }
 
-static cl_int run_in_halves(clmv_redistribution moves) {
-  const cl_int status = clmv_enqueue_redistribution_begin(moves, queue, WAITS, NULL);
-  return status != CL_SUCCESS ? status : clmv_enqueue_redistribution_end(moves, queue, LINK);
+static bool runs_in_halves(clmv_redistribution moves) {
+  /* What fails after its agreement is reported by the end. */
+  resourceful = true;
+  const bool has_begun = !FAILS_ON_ALL(clmv_enqueue_redistribution_begin(moves, queue, LINK));
+  resourceful = false;
+  return has_begun && !FAILS_ON(clmv_enqueue_redistribution_end(moves, queue, LINK));
 }
 
 /* Each rank keeps one cell, and sends three. */
@@ -219,7 +222,7 @@ static void play_redistributing(const scenario *what) {
   }
   spared = what->variant == BUILD;
   /* An end that was refused leaves the run begun. */
-  while (what->variant == HALVES && FAILS_ON_ALL(run_in_halves(moves)))
+  while (what->variant == HALVES && !runs_in_halves(moves))
     clmv_enqueue_redistribution_end(moves, queue, NO_LINK);
   while (what->variant != HALVES && FAILS_ON_ALL(clmv_enqueue_redistribution(moves, queue, LINK)))
     ;
@@ -277,8 +280,8 @@ static const scenario ON_SECOND[] = {
     {.name = "halo that is rebound", play_halo, BUFFER, .variant = REBINDING},
     {.name = "stencil of host arrays", play_stencil, PAGEABLE, .variant = RUN},
     {.name = "stencil with ghosts", play_ghosts, BUFFER},
-    {.name = "building a redistribution", play_redistributing, BUFFER, BUFFER, BUILD, {STAGED}},
-    {.name = "redistribution in halves", play_redistributing, BUFFER, BUFFER, HALVES, {STAGED}},
+    {.name = "building a redistribution", play_redistributing, BUFFER, BUFFER, BUILD, {STAGED}, 2},
+    {.name = "redistribution in halves", play_redistributing, BUFFER, BUFFER, HALVES, .options = {STAGED}},
     {.name = "redistribution of host arrays", play_redistributing, PAGEABLE, PAGEABLE, RUN},
     {0}};
 

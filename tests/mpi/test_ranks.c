@@ -302,7 +302,7 @@ TEST(a_grid_is_scattered_and_gathered) {
     REFUSED(clmv_mpi_gather(on.context, on.queue, &target, &block, 1, &beyond, ROOT, comm),
             CLMV_ERROR_OUT_OF_BOUNDS, "along axis 0, and the grid has 14");
     REFUSED(clmv_mpi_scatter(on.context, on.queue, &block, &wide, 1, &start, ROOT, comm),
-            CLMV_ERROR_MISMATCH, "block of rank 0 differs from the grid");
+            CLMV_ERROR_MISMATCH, "the src of rank 1 has 2 axes of 8-byte opaque");
     REFUSED(clmv_mpi_scatter(on.context, on.queue, &block, &source, 1, &start, rank, comm),
             CLMV_ERROR_MISMATCH, "different roots");
     REFUSED(clmv_mpi_scatter(on.context, rank == 2 ? NULL : on.queue, &block, &target, 1, &start, 0,

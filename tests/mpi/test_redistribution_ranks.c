@@ -8,7 +8,7 @@ enum { MAX_RANKS = 16, CONTEXTS = 4 };
 
 /* All but the first cut most pieces into chunks. The last two take a GPU's way over the link. */
 static const clmv_context_options OPTIONS[CONTEXTS] = {
-    {sizeof *OPTIONS},
+    {.struct_size = sizeof *OPTIONS},
     {sizeof *OPTIONS, .staging_bytes = 1 << 14},
     {sizeof *OPTIONS, .staging_bytes = 1 << 14, .transfer = CLMV_TRANSFER_PIPELINE},
     {sizeof *OPTIONS, .staging_bytes = 1 << 17, .transfer = CLMV_TRANSFER_PIPELINE,

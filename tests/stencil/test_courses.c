@@ -46,14 +46,16 @@ static clmvi_pace random_pace(uint64_t *state, int depth) {
 
 static void random_stencil(uint64_t *state) {
   start_problem(1 + (int)random_below(state, FIELDS));
-  problem.has_neighbours = random_one_in(state, 6);
+  problem.has_neighbours = random_one_in(state, 4);
+  problem.has_loans = problem.has_neighbours && random_one_in(state, 2);
+  const bool borrows = clmvi_borrows_fields(&problem);
   for (int field = 0; field < problem.field_count; field++) {
     if (random_one_in(state, 3))
       read_neighbours(field);
     if (!random_one_in(state, 3))
       copy_field(field, (int)random_below(state, problem.field_count));
     ends[field] = (clmvi_ends){0};
-    if (problem.has_neighbours)
+    if (!borrows)
       continue;
     ends[field].reads_source = !random_one_in(state, 5);
     ends[field].writes_destination = !random_one_in(state, 5);
@@ -64,9 +66,9 @@ static void random_stencil(uint64_t *state) {
   clmvi_pace kernels[CLMVI_DUTIES] = {random_pace(state, depth)};
   if (problem.has_neighbours)
     kernels[CLMVI_MAIN].depth += depth == 0;
-  if (!problem.has_neighbours && depth > 1 && random_one_in(state, 2))
+  if (borrows && depth > 1 && random_one_in(state, 2))
     kernels[CLMVI_SINGLE] = random_pace(state, 1);
-  if (!problem.has_neighbours && (depth == 0 || random_one_in(state, 2)))
+  if (borrows && (depth == 0 || random_one_in(state, 2)))
     kernels[CLMVI_IN_PLACE] = random_pace(state, 1);
   clmvi_means_settle(&means, &problem, kernels, 1e-9);
 }
@@ -137,7 +139,7 @@ static const contents *read_field(clmvi_duty duty, int field, int64_t number, in
   for (int other = 0; other < problem.field_count; other++)
     REQUIRE(stays || source != at(clmvi_course_to(&course, other, number)));
   /* The halo fills the ghosts of one spot, which changes with each pass. */
-  if (problem.has_neighbours && !stays)
+  if (!clmvi_borrows_fields(&problem) && !stays)
     REQUIRE(source == &memory[number % 2 ? CLMVI_SPARE : CLMVI_HOME][field]);
   return source;
 }
@@ -275,13 +277,14 @@ TEST(bands_cover_the_seams_and_the_kept_cells) {
     const int64_t stride = 1 + random_below(&random, 60);
     const int64_t overlap = reach + random_below(&random, 3);
     problem.footprints[0].low[0] = -reach;
-    problem.length[0] = length;
+    problem.length[0] = problem.owned.high[0] = length;
     problem.radius[0] = reach;
     clmv_rule *rules = problem.arrays[0].rule[0];
     for (int side = 0; side < 2; side++)
       rules[side] = random_one_in(&random, 2) ? CLMV_RULE_KEEP : CLMV_RULE_EDGE;
     const clmvi_sweep sweep = {.depth = 1,
                                .axis = {CLMVI_NO_AXIS, CLMVI_NO_AXIS, 0},
+                               .brick = {1, 1, 1},
                                .reach = {0, 0, reach},
                                .overlap = {0, 0, overlap},
                                .stride = {1, 1, stride}};

@@ -104,7 +104,9 @@ TEST(unfit_arrays_are_refused) {
   refuse_field(view, NULL, CLMV_ERROR_ACCESS, "read-only");
   OK(clReleaseMemObject(view.buffer));
   clmv_field_options boundary = clmv_field_uniform(1, CLMV_RULE_EDGE);
-  refuse_field(u, &boundary, CLMV_ERROR_ARGUMENT, "have no ghosts");
+  refuse_field(u, &boundary, CLMV_ERROR_MISMATCH, "without ghosts, axis 0 has the length 0 here");
+  boundary = clmv_field_uniform(2, CLMV_RULE_EDGE);
+  refuse_field(u, &boundary, CLMV_ERROR_MISMATCH, "its ghosts alone take 4");
   boundary = clmv_field_uniform(0, CLMV_RULE_EDGE);
   boundary.rule[1][0] = CLMV_RULE_WRAP;
   refuse_field(u, &boundary, CLMV_ERROR_ARGUMENT, "wraps on one side");

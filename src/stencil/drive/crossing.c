@@ -176,7 +176,7 @@ static bool can_overlap(const clmvi_step_batch *batch) {
   for (int i = 0; i < clmvi_delivered_count(batch); i++)
     if (batch->dst[i].view.buffer)
       return false;
-  return true;
+  return !clmvi_is_simulator(&batch->stencil->facts);
 }
 
 static cl_int make_slab(crossing *self) {

@@ -55,11 +55,10 @@ cl_int clmvi_define_by_use(clmvi_bytes *text, const clmvi_problem *problem, cons
 /* ---- For every kernel ---- */
 
 static cl_int define_device(clmvi_bytes *text, const clmvi_sweep *sweep, const clmvi_facts *facts) {
-  const bool is_simulated = facts->is_cpu_device && !facts->compiles_at_launch;
   /* A CPU that stands in for a GPU would take minutes to unroll a brick. */
   const bool unrolls =
       !facts->is_cpu_device || (clmvi_is_cpu(facts) && clmvi_product(sweep->brick) == 1);
-  CLMVI_TRY(clmvi_define_number(text, "SIMULATED", is_simulated));
+  CLMVI_TRY(clmvi_define_number(text, "SIMULATED", clmvi_is_simulator(facts)));
   CLMVI_TRY(clmvi_define_number(text, "IN_VECTORS", sweep->schedule->vectorises));
   CLMVI_TRY(clmvi_define_number(text, "PTX", sweep->ptx));
   CLMVI_TRY(clmvi_define_number(text, "ON_GPU", !facts->is_cpu_device));

@@ -52,7 +52,7 @@ static bool add_axis(clmvi_seams *self, const clmvi_sweep *sweep, const clmvi_pr
 
 clmvi_seams clmvi_seams_of(const clmvi_sweep *sweep, const clmvi_problem *problem, int field) {
   clmvi_seams seams = {.count = 0};
-  for (int axis = 0; axis < 3; axis++) {
+  for (int axis = 0; axis < (sweep->holds_rows ? CLMVI_X : 3); axis++) {
     /* What lies beyond a border along this axis alone is then not read. */
     if (sweep->levels > 1 ? sweep->reach[axis] == 0
                           : clmvi_array_reach(sweep, problem, field, axis) == 0)

@@ -101,6 +101,7 @@ const char *clmvi_tiles_cpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
   sweep->overwrites = sweep->levels == 1 || !has_reach;
   clmvi_rings rings;
   clmvi_rings_plan(&rings, sweep, problem);
+  sweep->holds_rows = rings.whole[CLMVI_X];
   return find_memory(sweep, problem, facts, rings.bytes);
 }
 

@@ -44,7 +44,7 @@ def check_the_array_is_used_where_it_lies():
         stencil.rebind({"u": v})
         stencil.run(1)
         assert holds(u, 4, 11) and holds(v, 4, 14)
-        with pytest.raises(ValueError, match="shape"):
+        with pytest.raises(ValueError, match="length 4 here"):
             stencil.rebind({"u": clmove.to_device(queue, grid[block])})
 
 
@@ -70,7 +70,7 @@ def check_there_are_no_slabs_or_teams_over_mpi():
     settings = {"boundary": "wrap", "comm": ring}
     with pytest.raises(ValueError, match="each rank has one queue"):
         clmove.Stencil([queue, queue], "u_next = u(1,0);", fields, **settings)
-    with pytest.raises(ValueError, match="may take 600 bytes"):
+    with pytest.raises(ValueError, match="cannot go in slabs"):
         clmove.Stencil(queue, "u_next = u(1,0);", fields, device_bytes=600, **settings)
 
 

@@ -79,8 +79,8 @@ def check_bad_blocks_are_refused_on_all_ranks():
     mine = rows_of(rank)
     dst, src = np.zeros(4, "f4"), counting(mine)
     for changes, error, sentence in [
-        ({1: rows_of(ranks)}, IndexError, rf"no rank's src holds the cell \({4 * ranks},?\)"),
-        ({2: None, 3: None}, IndexError, "no rank's src holds the cell"),
+        ({1: rows_of(ranks)}, ValueError, rf"no rank's src holds the cell \({4 * ranks},?\)"),
+        ({2: None, 3: None}, ValueError, "no rank's src holds the cell"),
         ({0: dst.view("i4")}, ValueError, "the blocks differ"),
         ({0: dst.reshape(4, 1)}, ValueError, "the blocks differ"),
         ({1: rows_of(rank, 3)}, ValueError, "dst_block"),
@@ -98,18 +98,18 @@ def check_bad_calls_are_refused_on_all_ranks():
     mine, next_one = rows_of(rank), rows_of((rank + 1) % ranks)
     dst, src = np.zeros(4, "f4"), counting(mine)
     with Redistribution(queue, dst, next_one, src, mine, world) as moves:
-        with pytest.raises(clmove.Error, match="no run has begun"):
+        with pytest.raises(ValueError, match="no run has begun"):
             moves.end()
         with pytest.raises(ValueError, match="another shape"):
             moves.rebind(np.zeros(4 + last, "f4"))
         with pytest.raises(TypeError, match="queue"):
             moves.run(queue=5 if last else None)
         if ranks > 1:
-            with pytest.raises(ValueError, match="rebind"):
-                moves.rebind() if last else moves.run()
+            with pytest.raises(ValueError, match="different calls"):
+                moves.begin() if last else moves.run()
         assert not dst.any()
         moves.begin()
-        with pytest.raises(clmove.Error, match="has begun, and has not ended"):
+        with pytest.raises(ValueError, match="has begun, and has not ended"):
             moves.run()
         moves.end()
         assert np.array_equal(dst, counting(next_one))

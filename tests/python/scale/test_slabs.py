@@ -34,14 +34,14 @@ def test_random_loops_in_slabs_have_numpys_bits(queue, seed):
 
 
 def test_slabs_pass_under_oclgrind():
-    script = [sys.executable, PYTHON_TESTS / "loops.py", "Oclgrind", "2", "4", "small", "slabs"]
+    script = [sys.executable, PYTHON_TESTS / "loops.py", "Oclgrind", "1", "3", "small", "slabs"]
     result = subprocess.run([*OCLGRIND, *script], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_a_grid_larger_than_the_device_takes_slabs_unasked():
     code = """
-import numpy as np, pyopencl as cl, clmove
+import numpy as np, pyopencl as cl, pytest, clmove
 queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
 cells = np.arange(600 * 32, dtype="f4").reshape(600, 32)
 assert cells.nbytes > queue.device.global_mem_size
@@ -50,6 +50,8 @@ with clmove.Stencil(queue, "u_next = u(1,0);", {"u": u}, boundary="wrap") as ste
     stencil.run(2)
     print(stencil.explain())
 assert (u == np.roll(cells, -2, 0)).all()
+with pytest.raises(ValueError, match="simulator"):
+    clmove.Stencil([queue, queue], "u_next = u(1,0);", {"u": u})
 """
     command = [*OCLGRIND, "--global-mem-size", "65536", sys.executable, "-c", code]
     result = subprocess.run(command, capture_output=True, text=True)
