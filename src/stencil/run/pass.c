@@ -72,8 +72,14 @@ static cl_int overlap(const clmvi_errand *self, const clmvi_region *interior) {
   return update_rim(self, interior);
 }
 
+/* The rim of a deep pass repeats updates of the interior's. A CPU takes longer for those than for
+ * the messages. */
+static bool gains_by_overlap(const clmvi_errand *self) {
+  return !clmvi_is_cpu(&self->stencil->facts) || self->pass->steps == 1;
+}
+
 cl_int clmvi_errand_run(const clmvi_errand *self) {
-  if (self->round != CLMVI_NO_ROUND) {
+  if (self->round != CLMVI_NO_ROUND && gains_by_overlap(self)) {
     const clmvi_region interior = find_interior(self);
     if (!clmvi_region_is_empty(&interior))
       return overlap(self, &interior);
