@@ -62,7 +62,11 @@ def main(device: str = "") -> None:
     butterflies = cl.Program(queue.context, BUTTERFLIES).build().butterflies
     grid = spectrum = None
     if world.rank == 0:
-        grid = np.random.default_rng(0).standard_normal((*SHAPE, 2), np.float32).view(np.complex64)[..., 0]
+        grid = (
+            np.random.default_rng(0)
+            .standard_normal((*SHAPE, 2), np.float32)
+            .view(np.complex64)[..., 0]
+        )
         spectrum = np.empty_like(grid)
 
     held = Pencils(queue, 2)

@@ -68,7 +68,9 @@ def main() -> None:
     elif MPI.COMM_WORLD.rank == 0:
         print(f"2 ranks on {rig.queue.device.name}")
         for name, row in rows.items():
-            times = ", ".join(f"{part} {1e3 * seconds:.3g}" for part, seconds in row.seconds.items())
+            times = ", ".join(
+                f"{part} {1e3 * seconds:.3g}" for part, seconds in row.seconds.items()
+            )
             print(f"{name:32}{row.value:6.2f} {row.figure:28} ms: {times}")
     if wrong := [name for name, row in rows.items() if not row.verified]:
         sys.exit(f"the result of {wrong[0]!r} is wrong")

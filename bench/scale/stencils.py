@@ -42,7 +42,9 @@ def single_steps(rig: Rig) -> Row:
     stencil = heat(queue, clmove.Field(ours, width=1), ring())
     kernel = cl.Program(queue.context, Path(__file__).with_name("heat.cl").read_text()).build().heat
     pair = [clmove.to_device(queue, padded) for _ in range(2)]
-    halos = [clmove.Halo(queue, u, width=1, boundary="wrap", corners=False, comm=ring()) for u in pair]
+    halos = [
+        clmove.Halo(queue, u, width=1, boundary="wrap", corners=False, comm=ring()) for u in pair
+    ]
 
     def by_hand(group: tuple[int, ...] | None) -> None:
         for step in range(STEPS):
@@ -61,7 +63,9 @@ def single_steps(rig: Rig) -> Row:
     is_right = on_all(np.array_equal(ours.get()[INNER], pair[0].get()[INNER]))
     for collective in (stencil, *halos):
         collective.release()
-    return Row("times as fast as by hand", seconds["by hand"] / seconds["clmove"], seconds, is_right)
+    return Row(
+        "times as fast as by hand", seconds["by hand"] / seconds["clmove"], seconds, is_right
+    )
 
 
 def long_run(rig: Rig) -> Row:
@@ -78,18 +82,20 @@ def long_run(rig: Rig) -> Row:
             },
         )
     is_right = on_all(not is_first or np.array_equal(together.get(), alone.get()))
-    return Row("of as many times one", seconds["one rank"] / seconds["all ranks"], seconds, is_right)
+    return Row(
+        "of as many times one", seconds["one rank"] / seconds["all ranks"], seconds, is_right
+    )
 
 
 def hidden_exchange(rig: Rig, depth: int) -> Row:
     """The other ranks have thin blocks, so they keep rank 0 waiting for no more than the messages.
 
     The exchange alone is a halo's with as many layers, and the kernels alone are the same on a block
-    without neighbours.
+    without neighbours. A GPU's block is so long that its interior outlasts the exchange.
     """
-    queue, side, rank = rig.queue, 2 * rig.side, MPI.COMM_WORLD.rank
-    period = noise(depth, side)
-    block = np.tile(period, (side // depth if rank == 0 else 1, 1, 1))
+    queue, side, rank = rig.queue, rig.side, MPI.COMM_WORLD.rank
+    planes = side if queue.device.type & cl.device_type.CPU else 32 * side
+    block = np.tile(noise(depth, side), (planes // depth if rank == 0 else 1, 1, 1))
     together, alone = (clmove.to_device(queue, block) for _ in range(2))
     padded = clmove.to_device(queue, np.pad(block, [(depth, depth), (0, 0), (0, 0)]))
     steps = STEPS // 4 // depth * depth
@@ -110,7 +116,9 @@ def hidden_exchange(rig: Rig, depth: int) -> Row:
                 "kernels": lambda: single.run(steps),
                 "exchange": exchange,
                 # What a run over ranks takes beside its passes: it copies the block in and out.
-                "copies": lambda: [clmove.copy(queue, padded[depth:-depth], together) for _ in range(2)],
+                "copies": lambda: [
+                    clmove.copy(queue, padded[depth:-depth], together) for _ in range(2)
+                ],
             },
         )
     exposed = seconds["both"] - seconds["kernels"] - seconds["copies"]

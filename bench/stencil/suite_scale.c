@@ -66,8 +66,7 @@ typedef struct grids {
 /* ---- The grids ---- */
 
 static clmv_stencil describe(const device *on, const char *body, size_t device_bytes) {
-  const clmv_stencil_options bound = {.struct_size = sizeof bound,
-                                        .device_bytes = device_bytes};
+  const clmv_stencil_options bound = {.struct_size = sizeof bound, .device_bytes = device_bytes};
   clmv_stencil stencil = NULL;
   MUST(clmv_stencil_create(on->context, body, 3, NULL, &bound, &stencil));
   return stencil;

@@ -35,7 +35,7 @@ struct clmvi_ferry {
   clmvi_chain chains[2];
   stream streams[2];
   bool is_under_way; /* it has started, and its commands may not have ended */
-  cl_int status; /* the first failure */
+  cl_int status;     /* the first failure */
   char sentence[CLMVI_SENTENCE_BYTES];
 };
 

@@ -27,10 +27,9 @@ static cl_int check_grid(clmv_stencil stencil, const clmv_view *view, clmvi_arra
       const int64_t *others = stencil->storage[i].width[axis];
       const bool has_ghosts = width[axis][0] || width[axis][1] || others[0] || others[1];
       if (clmvi_is_given(&problem->arrays[i]) && other != length && !is_repeated)
-        return clmvi_fail(CLMV_ERROR_MISMATCH,
-                          "%saxis %d has the length %" PRId64 " here, and %" PRId64 " in %s",
-                          has_ghosts ? "without ghosts, " : "", axis,
-                          length, other, problem->arrays[i].name);
+        return clmvi_fail(
+            CLMV_ERROR_MISMATCH, "%saxis %d has the length %" PRId64 " here, and %" PRId64 " in %s",
+            has_ghosts ? "without ghosts, " : "", axis, length, other, problem->arrays[i].name);
     }
   }
   return CL_SUCCESS;

@@ -208,7 +208,8 @@ int main(int count, char **arguments) {
   };
   int failures = RUN_TESTS(quirks);
   const scenario *const tables[] = {CONTEXT_SCENARIOS, MOVE_SCENARIOS,      PLAN_SCENARIOS,
-                                    HALO_SCENARIOS,    REDUCTION_SCENARIOS, STENCIL_SCENARIOS, SCALE_SCENARIOS};
+                                    HALO_SCENARIOS,    REDUCTION_SCENARIOS, STENCIL_SCENARIOS,
+                                    SCALE_SCENARIOS};
   sweep_open();
   for (size_t i = 0; i < sizeof tables / sizeof(const scenario *); i++)
     failures += sweep_all(tables[i], NULL);

@@ -281,7 +281,12 @@ static const scenario ON_SECOND[] = {
     {.name = "stencil of host arrays", play_stencil, PAGEABLE, .variant = RUN},
     {.name = "stencil with ghosts", play_ghosts, BUFFER},
     {.name = "building a redistribution", play_redistributing, BUFFER, BUFFER, BUILD, {STAGED}, 2},
-    {.name = "redistribution in halves", play_redistributing, BUFFER, BUFFER, HALVES, .options = {STAGED}},
+    {.name = "redistribution in halves",
+     play_redistributing,
+     BUFFER,
+     BUFFER,
+     HALVES,
+     .options = {STAGED}},
     {.name = "redistribution of host arrays", play_redistributing, PAGEABLE, PAGEABLE, RUN},
     {0}};
 

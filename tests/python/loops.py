@@ -380,7 +380,9 @@ class Subject:
         if name not in self.layouts or not any(self.widths[name]):
             layout = self.loop.rng.choice(["rows", "interleaved", "odd"], p=[0.8, 0.1, 0.1])
             self.layouts[name] = layout, self.loop.chance(self.host_share)
-        return Memory(self.queue, self.own(name), self.order, *self.layouts[name], self.widths[name])
+        return Memory(
+            self.queue, self.own(name), self.order, *self.layouts[name], self.widths[name]
+        )
 
     def draw_width(self, name):
         loop = self.loop
@@ -401,7 +403,8 @@ class Subject:
             if kind != "temporary":
                 given = self.given(name, self.memories[name])
             fields[name] = clmove.Field(
- given, **array.settings, width=self.widths[name], ndim=self.loop.axes)
+                given, **array.settings, width=self.widths[name], ndim=self.loop.axes
+            )
         return fields
 
     def run(self, steps, goes_elsewhere):
@@ -484,7 +487,9 @@ def run_trial(seed, queue, is_small=False, comm_of=None, in_slabs=False):
     loop = Loop(seed, shape, comm_of is not None or in_slabs or len(queues) > 1)
     if in_slabs:
         cells = sum(math.prod(a.shape) * (a.components or 1) for a in loop.arrays.values())
-        pins["device_bytes"] = int(cells * loop.real.itemsize * loop.pick([0.5, 1, 1.5]) / len(queues))
+        pins["device_bytes"] = int(
+            cells * loop.real.itemsize * loop.pick([0.5, 1, 1.5]) / len(queues)
+        )
     if len(queues) > 1 and loop.chance(0.5):
         pins["shares"] = (0.1 + loop.rng.random(len(queues))).tolist()
     reference = Reference(loop)
@@ -502,7 +507,9 @@ def run_trial(seed, queue, is_small=False, comm_of=None, in_slabs=False):
 
 if __name__ == "__main__":
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if sys.argv[1] in d.name]
-    own_queues = [cl.CommandQueue(cl.Context(devices[:1])) for _ in range(1 + 2 * ("team" in sys.argv))]
+    own_queues = [
+        cl.CommandQueue(cl.Context(devices[:1])) for _ in range(1 + 2 * ("team" in sys.argv))
+    ]
     for own_seed in range(int(sys.argv[2]), int(sys.argv[3])):
         text = run_trial(own_seed, own_queues, "small" in sys.argv, in_slabs="slabs" in sys.argv)
         print(own_seed, text.split("\n")[0], flush=True)

@@ -1,11 +1,15 @@
-/* A grid on the host whose cells tell which step it holds. Each step moves the rows up by one, round
- * a ring, and adds 1. */
+/* A grid on the host whose cells tell which step it holds. Each step moves the rows up by one,
+ * round a ring, and adds 1. */
 #ifndef CLMOVE_TESTS_SUPPORT_CONVEYOR_H
 #define CLMOVE_TESTS_SUPPORT_CONVEYOR_H
 
 #include "tests/support/stencils.h"
 
-enum { CONVEYOR_ROWS = 48, CONVEYOR_COLUMNS = 32, CONVEYOR_CELLS = CONVEYOR_ROWS * CONVEYOR_COLUMNS };
+enum {
+  CONVEYOR_ROWS = 48,
+  CONVEYOR_COLUMNS = 32,
+  CONVEYOR_CELLS = CONVEYOR_ROWS * CONVEYOR_COLUMNS
+};
 
 static const char *const CONVEYOR_BODY = "u_next = u(1, 0) + 1 + 0 * u(-1, 0);";
 

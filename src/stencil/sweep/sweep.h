@@ -43,9 +43,9 @@ struct clmvi_sweep {
    * cell of any field. So their sources may be where results go. */
   bool overwrites;
   bool holds_rows; /* a group has whole rows, and makes the cells beyond their ends from its own */
-  bool gathers; /* the first step reads its windows from memory; see tiles_gpu.cl */
-  bool ptx;     /* the kernel may have code for NVIDIA's GPUs */
-  bool wide;    /* the kernel also needs the body for vectors; see wide.cl */
+  bool gathers;    /* the first step reads its windows from memory; see tiles_gpu.cl */
+  bool ptx;        /* the kernel may have code for NVIDIA's GPUs */
+  bool wide;       /* the kernel also needs the body for vectors; see wide.cl */
 
   double seconds; /* for one step of a full pass: estimated, or measured */
 };
