@@ -90,8 +90,8 @@ def long_run(rig: Rig) -> Row:
 def hidden_exchange(rig: Rig, depth: int) -> Row:
     """The other ranks have thin blocks, so they keep rank 0 waiting for no more than the messages.
 
-    The exchange alone is a halo's with as many layers, and the kernels alone are the same on a block
-    without neighbours. A GPU's block is so long that its interior outlasts the exchange.
+    The exchange alone is a halo's with as many layers, and the kernels alone are the same on a
+    block without neighbours. A GPU's block is so long that its interior outlasts the exchange.
     """
     queue, side, rank = rig.queue, rig.side, MPI.COMM_WORLD.rank
     planes = side if queue.device.type & cl.device_type.CPU else 32 * side

@@ -103,7 +103,7 @@ class Redistribution(Owner[_native.Redistribution], Releasable):
         return self._enqueue(self._handle.end, queue, wait_for)
 
     def rebind(self, dst: AnyArray | None = None, src: AnyArray | None = None) -> None:
-        """Makes later runs use other arrays of the same shapes and dtype. None leaves one as it is."""
+        """Gives later runs other arrays of the same shapes and dtype. None leaves one as it is."""
         with self._lock, Turn(self._handle.refuse) as turn:
             views = _view_of(dst, "dst"), _view_of(src, "src")
             for new, old, name in zip((dst, src), self._arrays, ("dst", "src"), strict=True):

@@ -190,6 +190,19 @@ TEST(ranks_with_different_errands_all_fail) {
           CLMV_ERROR_MISMATCH, "some ranks build a halo, and others build a stencil");
 }
 
+/* Collective. The neighbours in a ring that are on this rank's machine, unless either is `absent`.
+ */
+static size_t count_near_neighbours(int absent) {
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  unsigned near = rank == absent ? 0 : 1U << rank;
+  MPI_Allreduce(MPI_IN_PLACE, &near, 1, MPI_UNSIGNED, MPI_BOR, machine);
+  MPI_Comm_free(&machine);
+  if (rank == absent)
+    return 0;
+  return (near >> (rank + 1) % ranks & 1) + (near >> (rank + ranks - 1) % ranks & 1);
+}
+
 TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
   MPI_Comm comm = row_of_ranks(1);
   clmv_view views[2];
@@ -202,7 +215,7 @@ TEST(halos_in_flight_and_the_callers_messages_keep_apart) {
     halos[i] = halo_on(&on, views[i], clmv_field_uniform(2, CLMV_RULE_WRAP));
     OK(clmv_mpi_halo_build(halos[i], comm));
     const clmv_halo_info info = halo_info(halos[i], CLMV_STAGE_UPDATE);
-    assert_int_equal(info.mailboxes, has_mailboxes ? 2 : 0);
+    assert_int_equal(info.mailboxes, has_mailboxes ? count_near_neighbours(-1) : 0);
     assert_int_equal(info.pinned_bytes, 64 + info.mailboxes * 2 * sysconf(_SC_PAGESIZE));
   }
   for (int i = 0; i < 2; i++)
@@ -251,10 +264,8 @@ static size_t mailboxes_in_ring(size_t mailbox_bytes, bool is_full) {
 }
 
 TEST(two_ranks_have_a_mailbox_only_if_both_can) {
-  size_t beside_rank_1 = rank < 3 ? 1 : 2;
-  if (rank == 1)
-    beside_rank_1 = 0;
-  assert_int_equal(mailboxes_in_ring(16, 0), 2);
+  const size_t beside_all = count_near_neighbours(-1), beside_rank_1 = count_near_neighbours(1);
+  assert_int_equal(mailboxes_in_ring(16, 0), beside_all);
   assert_int_equal(mailboxes_in_ring(17, 0), 0);
   assert_int_equal(mailboxes_in_ring(rank == 1 ? SIZE_MAX : 1, 0), beside_rank_1);
   assert_int_equal(mailboxes_in_ring(1, rank == 1), beside_rank_1);

@@ -93,7 +93,7 @@ def check_scatter_and_gather():
         clmove.mpi.gather(queue, back, padded[1:-1], block, row, wait_for=[0] if last else None)
     with pytest.raises(ValueError, match="has the shape"):
         clmove.mpi.gather(queue, back, padded if last else padded[1:-1], block, row)
-    with pytest.raises(ValueError, match="8-byte double, and the grid 2 of 8-byte int64"):
+    with pytest.raises(ValueError, match="the blocks differ: .* 8-byte int64, .* 8-byte double"):
         clmove.mpi.scatter(queue, padded[1:-1], grid.astype(np.int64), block, row)
 
 

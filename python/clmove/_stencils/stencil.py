@@ -57,12 +57,12 @@ class Stencil(Owner[_native.Stencil], Releasable):
     and `receivers` are `Points`.
 
     With a list of queues, a grid on the host is split over their devices, by their speeds or by
-    `shares`. One that needs more than the device has, or than `device_bytes`, goes through in slabs.
+    `shares`. One that needs more than the device has, or than `device_bytes`, goes in slabs.
     With a Cartesian `comm` of mpi4py, the arrays are this rank's block, and all calls that build,
     rebind or run are collective. A `Field` with a `width` then has ghosts, and is not copied.
 
-    `contract` allows fused multiply-adds, and `measure` times some
-    schedules. The remaining arguments pin the schedule: see `choice`.
+    `contract` allows fused multiply-adds, and `measure` times some schedules. The remaining
+    arguments pin the schedule: see `choice`.
     """
 
     def __init__(
