@@ -139,6 +139,7 @@ done
 header='-Wno-undefined-internal -Wno-bitwise-instead-of-logical -Wno-constant-logical-operand'
 header="$header -Wno-unknown-warning-option"
 sides='{1,2,3,4,5,0,1,2,3,4,5,0}'
+extensions=+cl_khr_fp64,+cl_khr_int64_extended_atomics
 check_stencil() {
   kernel=$1
   shift
@@ -157,13 +158,13 @@ check_stencil() {
     PACK_TYPE=uint BATCH=1 LANES=16 PLANE_CELLS=256 RING_PLANES=$sides DROPS=$sides SHIFTS=$sides WHOLE=$sides \
     PARTNERS=$sides BEFORE=$sides LEAST=$sides ARE_SHIFTED=$sides PITCH=32 SHIFT=16 LEAD=32 RING_BYTES=4096 \
     FRESH=$sides ONE_COLUMN=$sides VECTOR_AHEAD=100 LINE_AHEAD=9 LOCAL_BYTES=4096 \
-    'EACH_PHASE(E)=E(0)' ROLES=$sides ARE_FLAT=$sides ARE_WRITTEN=$sides CULPRITS=$sides \
+    'EACH_PHASE(E)=E(0)' ROLES=$sides TALLY_KINDS=$sides SIGNS=$sides TALLIES=8 ARE_FLAT=$sides ARE_WRITTEN=$sides CULPRITS=$sides \
     PROBE_NUMBERS=$sides ADDS=$sides SAMPLES=$sides VISITS_ANY=$sides LAGS=$sides LEAD_PLANES=1 \
     TRAIL_TYPE=uint "$@")
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)E(5)')
-  both="PROBES=$on VISITS=$on EACH_BOX(E)=E(1UL,0,1,2,3,4,5) PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
+  both="TALLIES_LONGS=$on PROBES=$on VISITS=$on EACH_BOX(E)=E(1UL,0,1,2,3,4,5) PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0

@@ -54,18 +54,21 @@ static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   cl_ulong buffer_bytes = 0;
   size_t argument_bytes = 0;
   cl_device_fp_config doubles = 0;
+  char extensions[16384] = "";
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
   CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
   CLMVI_TRY(QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes));
   CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
   CLMVI_TRY(QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
+  CLMVI_TRY(QUERY(CL_DEVICE_EXTENSIONS, extensions));
   facts->compute_units = clmvi_max(units, 1);
   facts->local_bytes = (int64_t)local_bytes - RESERVED_LOCAL_BYTES;
   facts->memory_bytes = (int64_t)memory_bytes;
   facts->max_buffer_bytes = (int64_t)buffer_bytes;
   facts->argument_bytes = (int64_t)argument_bytes;
   facts->has_double = doubles != 0;
+  facts->has_long_atomics = strstr(extensions, "cl_khr_int64_extended_atomics") != NULL;
   return CL_SUCCESS;
 }
 

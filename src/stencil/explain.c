@@ -199,8 +199,9 @@ static cl_int print_array(clmvi_bytes *text, clmv_stencil stencil, int index) {
   CLMVI_TRY(print_name(text, array));
   PRINT(": %s", clmv_type_name(array->type));
   if (array->role == CLMVI_TERMS)
-    return clmvi_bytes_print(text, ", %s\n",
-                             clmv_reduction_name(stencil->storage[index].reduction));
+    return clmvi_bytes_print(text, ", %s; %s\n", clmv_reduction_name(array->reduction),
+                             clmvi_has_tallies(stencil, index) ? "the last pass reduces its terms"
+                                                               : "its terms lie in memory");
   int reach[CLMV_MAX_STENCIL_AXES] = {0};
   for (int axis = 0; axis < problem->axes; axis++)
     reach[axis] = clmvi_reach_of(footprint, axis);

@@ -242,7 +242,7 @@ static cl_int add_reduction(clmv_stencil stencil, const char *name, clmv_reducti
   CLMVI_TRY(add_own(stencil, name, CLMVI_TERMS, result.view.type, 0, NULL));
   const int number = clmvi_array_named(&stencil->problem, name);
   stencil->problem.arrays[number].initial = clmvi_identity_of(reduction, result.view.type);
-  stencil->storage[number].reduction = reduction;
+  stencil->problem.arrays[number].reduction = reduction;
   clmvi_operand_keep(&stencil->storage[number].result, &result);
   return CL_SUCCESS;
 }

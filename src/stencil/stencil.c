@@ -122,7 +122,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   if (stencil->transport && !stencil->halo)
     stencil->transport->calls->release(stencil->transport);
   clmvi_belt_release(stencil);
-  clmvi_reductions_forget(stencil);
+  clmvi_reductions_release(stencil);
   clmvi_digester_release(&stencil->digester);
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     clmvi_kernel_release(&stencil->kernels[duty]);

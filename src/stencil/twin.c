@@ -30,7 +30,6 @@ static cl_int copy_array(clmv_stencil leader, int rank, int array) {
   for (int axis = 0; axis < leader->problem.axes; axis++)
     if (given->repeats[axis])
       storage->own.view.shape[axis] = 1;
-  storage->reduction = leader->storage[array].reduction;
   if (given->role != CLMVI_TERMS)
     return CL_SUCCESS;
   clmvi_operand unused = {0};

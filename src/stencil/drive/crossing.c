@@ -35,7 +35,6 @@ cl_int clmvi_crossing_open(clmvi_step_batch *batch) {
   front->crossing = belt->is_ring ? widened : clmvi_planes_within(widened, grid);
   front->is_open[0] = belt->is_ring || widened.low > grid.low;
   front->is_open[1] = belt->is_ring || widened.high < grid.high;
-  clmvi_reductions_forget(stencil);
   /* The transfers have queues of their own. */
   CLMVI_TRY(clmvi_chain_wait(&batch->chain, true));
   return clmvi_ends_save(batch);

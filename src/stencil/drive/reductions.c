@@ -32,6 +32,14 @@ static clmvi_region region_of_terms(clmv_stencil stencil, int terms) {
                             &stencil->recipe->stages->alone->arrays[terms]);
 }
 
+static clmv_view view_of_tallies(clmv_stencil stencil, int terms) {
+  clmv_view view = stencil->storage[terms].copies[1];
+  view.rank = 1;
+  view.shape[0] = clmvi_tally_count(&stencil->problem);
+  view.strides[0] = (int64_t)view.element_size;
+  return view;
+}
+
 /* The terms among some cells of the kernel's, in the user's axes. */
 static clmv_view view_of_terms(clmv_stencil stencil, int terms, clmvi_region cells) {
   const clmvi_problem *problem = clmvi_as_written(&stencil->problem);
@@ -47,11 +55,10 @@ static clmv_view view_of_terms(clmv_stencil stencil, int terms, clmvi_region cel
 }
 
 static clmvi_reduce_call call_for(clmv_stencil stencil, int terms, const clmv_view *view) {
-  const clmvi_storage *storage = &stencil->storage[terms];
-  return (clmvi_reduce_call){.dst = &storage->result.view,
+  return (clmvi_reduce_call){.dst = &stencil->storage[terms].result.view,
                              .sources = {view},
                              .source_count = 1,
-                             .reduction = storage->reduction};
+                             .reduction = stencil->problem.arrays[terms].reduction};
 }
 
 static int first_terms(clmv_stencil stencil) {
@@ -62,28 +69,49 @@ static int end_of_terms(clmv_stencil stencil) {
   return clmvi_count_up_to(&stencil->problem, CLMVI_TERMS);
 }
 
-/* The first term stands in for the result. */
-cl_int clmvi_reductions_prepare(clmv_stencil stencil) {
-  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++) {
-    const clmvi_storage *storage = &stencil->storage[i];
-    const clmv_view all = clmvi_owned_view(&stencil->problem, &storage->copies[1]);
-    clmv_view first = all;
-    first.rank = 0;
-    cl_command_queue queue = NULL;
-    CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &queue));
-    CLMVI_TRY(clmv_enqueue_reduce(stencil->context, queue, &first, &all, storage->reduction, 0,
-                                  NULL, NULL));
-    CLMVI_TRY(CLMVI_CALL(clFinish, queue));
-    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->result.view, &first));
-  }
-  return CL_SUCCESS;
+static cl_int clear_tallies(clmv_stencil stencil, int terms, clmvi_chain *chain) {
+  if (!clmvi_has_tallies(stencil, terms))
+    return CL_SUCCESS;
+  const clmv_view tallies = view_of_tallies(stencil, terms);
+  return clmvi_chain_advance(chain, clmv_enqueue_fill(stencil->context, chain->queue, &tallies,
+                                                      &stencil->problem.arrays[terms].initial,
+                                                      CLMVI_LINK(chain, false)));
 }
 
-void clmvi_reductions_forget(clmv_stencil stencil) {
+void clmvi_reductions_release(clmv_stencil stencil) {
   for (int i = first_terms(stencil); i < end_of_terms(stencil); i++) {
     free(stencil->storage[i].total.words);
     stencil->storage[i].total = (clmvi_total){0};
   }
+}
+
+cl_int clmvi_reductions_open(clmv_stencil stencil, clmvi_chain *chain) {
+  clmvi_reductions_release(stencil);
+  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++)
+    CLMVI_TRY(clear_tallies(stencil, i, chain));
+  return CL_SUCCESS;
+}
+
+/* The first term stands in for the result. */
+cl_int clmvi_reductions_prepare(clmv_stencil stencil) {
+  for (int i = first_terms(stencil); i < end_of_terms(stencil); i++) {
+    const clmvi_storage *storage = &stencil->storage[i];
+    const clmv_view all = clmvi_has_tallies(stencil, i)
+                              ? view_of_tallies(stencil, i)
+                              : clmvi_owned_view(&stencil->problem, &storage->copies[1]);
+    clmv_view first = all;
+    first.rank = 0;
+    cl_command_queue queue = NULL;
+    CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &queue));
+    if (clmvi_has_tallies(stencil, i))
+      CLMVI_TRY(clmv_enqueue_fill(stencil->context, queue, &all,
+                                  &stencil->problem.arrays[i].initial, 0, NULL, NULL));
+    CLMVI_TRY(clmv_enqueue_reduce(stencil->context, queue, &first, &all,
+                                  stencil->problem.arrays[i].reduction, 0, NULL, NULL));
+    CLMVI_TRY(CLMVI_CALL(clFinish, queue));
+    CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->result.view, &first));
+  }
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_reductions_add(clmv_stencil stencil, const clmvi_region *cells, clmvi_chain *chain) {
@@ -107,9 +135,10 @@ static cl_int write_result(clmv_stencil stencil, int terms, clmvi_chain *chain) 
     return clmvi_ranks_agree(stencil->transport, clmvi_chain_advance(chain, status));
   }
   /* A belt's terms are all in their total by now. */
-  const clmv_view view =
-      view_of_terms(stencil, terms,
-                    stencil->belt ? (clmvi_region){0} : clmvi_as_written(&stencil->problem)->owned);
+  const clmvi_region cells =
+      stencil->belt ? (clmvi_region){0} : clmvi_as_written(&stencil->problem)->owned;
+  const clmv_view view = clmvi_has_tallies(stencil, terms) ? view_of_tallies(stencil, terms)
+                                                           : view_of_terms(stencil, terms, cells);
   const clmvi_reduce_call call = call_for(stencil, terms, &view);
   if (clmvi_is_part(&stencil->problem))
     return clmvi_reduce_all(stencil->context, chain->queue, &call, &storage->total,

@@ -77,6 +77,8 @@ static cl_int load(run *self) {
     return CL_SUCCESS;
   CLMVI_TRY(self->gait->plan(batch));
   CLMVI_TRY(load_inputs(batch));
+  if (batch->stores_outputs)
+    CLMVI_TRY(clmvi_reductions_open(stencil, &batch->chain));
   if (stencil->points && stencil->transport)
     CLMVI_TRY(clmvi_samples_clear(stencil, batch->steps, &batch->chain));
   if (stencil->points)

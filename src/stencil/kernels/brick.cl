@@ -199,6 +199,18 @@ CLMV_INLINE void clmv_settle_field(const clmv_brick *brick, int field) {
       }
 }
 
+CLMV_INLINE void clmv_tally_cells(const clmv_launch *launch, const clmv_word *cells, int field,
+                                  const int *first, int k, int j, int start) {
+  const int *length = launch->given.pass.length;
+  clmv_word key = 0;
+  CLMV_EACH (i, CLMV_VECTOR_CELLS) {
+    const bool kept = clmv_keeps(field, clmv_rims_of_cell(length, first, k, j, start + i, false));
+    key = clmv_either(kept, key, clmv_better(field, key, cells[i]));
+  }
+  clmv_tally(launch, field, key, first[CLMVI_Z] + k, first[CLMVI_Y] + j, first[CLMVI_X] + start,
+             CLMV_VECTOR_CELLS);
+}
+
 /* Stores the vector that starts at a place. A follower has had its leader's values in the cells
  * that it keeps, and gets its own back from memory here. */
 CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *brick, int field,
@@ -213,6 +225,10 @@ CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *b
   clmv_word cells[CLMV_VECTOR_CELLS];
   CLMV_EACH (i, CLMV_VECTOR_CELLS)
     cells[i] = brick->at[field][k][j][start + i];
+  if (clmv_is_tallied(field)) {
+    clmv_tally_cells(launch, cells, field, first, k, j, start);
+    return;
+  }
   const int *length = launch->given.pass.length;
   if (follows && clmv_keeps(field, clmv_rims_of_brick(length, first))) {
     const bool in_result = CLMV_SKIPS_FOLLOWERS || CLMV_IN_PLACE;

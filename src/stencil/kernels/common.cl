@@ -383,3 +383,4 @@ CLMV_MAKES clmv_result clmv_update(const clmv_cell *clmv_here);
 
 #include "body.cl"
 #include "cells.cl"
+#include "tallies.cl"

@@ -104,6 +104,24 @@ static cl_int define_arrays(clmvi_bytes *text, const clmvi_problem *problem) {
   return define_by_array(text, problem, "LEADERS", &leaders);
 }
 
+static cl_int define_tallies(clmvi_bytes *text, const clmvi_problem *problem) {
+  clmvi_macro_list kinds = {0};
+  clmvi_macro_list signs = {0};
+  bool has_longs = false;
+  for (int i = 0; i < problem->array_count; i++) {
+    const clmvi_array *array = &problem->arrays[i];
+    const bool is_tallied = clmvi_is_tallied(problem, i);
+    clmvi_macro_list_add(&kinds, is_tallied ? array->reduction : 0);
+    clmvi_macro_list_add(&signs,
+                         clmvi_type_is_real(array->type) || clmvi_type_is_signed(array->type));
+    has_longs |= is_tallied && clmvi_array_size(array) == 8;
+  }
+  CLMVI_TRY(define_by_array(text, problem, "TALLY_KINDS", &kinds));
+  CLMVI_TRY(define_by_array(text, problem, "SIGNS", &signs));
+  CLMVI_TRY(clmvi_define_number(text, "TALLIES", CLMVI_TALLIES));
+  return clmvi_define_number(text, "TALLIES_LONGS", has_longs);
+}
+
 static cl_int define_uses(clmvi_bytes *text, const clmvi_problem *problem) {
   clmvi_macro_list are_read = {0};
   clmvi_macro_list stars = {0};
@@ -309,6 +327,7 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
   CLMVI_TRY(define_device(text, sweep, facts));
   CLMVI_TRY(define_buffers(text, problem));
   CLMVI_TRY(define_arrays(text, problem));
+  CLMVI_TRY(define_tallies(text, problem));
   CLMVI_TRY(define_uses(text, problem));
   CLMVI_TRY(define_points(text, sweep, problem));
   CLMVI_TRY(define_confines(text, sweep, problem));

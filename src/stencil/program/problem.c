@@ -15,6 +15,13 @@ double clmvi_grid_bytes(const clmvi_problem *problem) {
   return bytes * clmvi_cell_count(problem);
 }
 
+int64_t clmvi_tally_count(const clmvi_problem *problem) {
+  int64_t count = 1;
+  for (int axis = 0; axis < problem->axes; axis++)
+    count = clmvi_min(count * problem->length[axis], CLMVI_TALLIES);
+  return count;
+}
+
 int clmvi_table_count(const clmvi_problem *problem) {
   int count = 0;
   for (int i = 0; i < problem->param_count; i++)

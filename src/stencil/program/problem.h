@@ -53,6 +53,7 @@ typedef struct clmvi_array {
   uint32_t confines;              /* see confines.h: a bit for each stage, or 0 */
   bool has_sources;
   bool has_receivers;
+  clmv_reduction reduction; /* of terms */
 } clmvi_array;
 
 /* The offsets at which a stage may read an array. They are 0 if it never does. */
@@ -150,6 +151,7 @@ typedef struct clmvi_problem {
   clmvi_region owned;               /* the cells of that which a pass writes */
   int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */
   int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
+  bool has_long_atomics;            /* the device does */
   bool has_neighbours;
   bool has_loans; /* a field has ghosts, and is used where it lies; see run/loans.h */
   bool is_belt;   /* the kernel sees some planes of a grid that does not fit; see plan/belt.h */
@@ -200,6 +202,16 @@ static inline int clmvi_reach_of(const clmvi_footprint *footprint, int axis) {
 /* Whether the caller gives its memory. */
 static inline bool clmvi_is_given(const clmvi_array *array) {
   return array->role != CLMVI_TERMS && array->role != CLMVI_TEMPORARY;
+}
+
+/* Whether a pass reduces terms itself, and does not store them; see kernels/tallies.cl. A belt has
+ * few terms to store, and a kernel does not know which channels are kept. */
+static inline bool clmvi_is_tallied(const clmvi_problem *problem, int array) {
+  const clmvi_array *terms = &problem->arrays[array];
+  const int64_t size = clmvi_array_size(terms);
+  return terms->role == CLMVI_TERMS && terms->reduction != CLMV_REDUCTION_SUM &&
+         (size == 4 || (size == 8 && problem->has_long_atomics)) && !problem->is_belt &&
+         !problem->written;
 }
 
 static inline bool clmvi_is_probed(const clmvi_array *array) {
@@ -259,6 +271,12 @@ double clmvi_cell_count(const clmvi_problem *problem);
 
 /* The bytes that a pass reads and writes, without any overlap of tiles. */
 double clmvi_grid_bytes(const clmvi_problem *problem);
+
+/* The tallies of a reduction that has any. With fewer, a GPU's work-items would wait for each
+ * other.
+ */
+enum { CLMVI_TALLIES = 8192 };
+int64_t clmvi_tally_count(const clmvi_problem *problem);
 
 int clmvi_table_count(const clmvi_problem *problem);
 

@@ -66,9 +66,16 @@ static cl_int lay_out(clmv_stencil stencil, int array, clmv_view *copy, int64_t 
   return CL_SUCCESS;
 }
 
+/* Tallies lie where the first cells of the terms would. */
+static int64_t bytes_of_tallies(const clmvi_problem *problem, int array) {
+  return clmvi_tally_count(problem) * clmvi_array_size(&problem->arrays[array]);
+}
+
 /* Of one copy of an array. A double cannot overflow. */
-static double bytes_of(clmv_stencil stencil, int array) {
+static double bytes_of(clmv_stencil stencil, const clmvi_copy_set *wanted, int array) {
   const clmvi_problem *problem = &stencil->problem;
+  if (wanted->has_tallies && clmvi_is_tallied(problem, array))
+    return (double)bytes_of_tallies(problem, array);
   double bytes = (double)clmvi_array_size(&problem->arrays[array]);
   for (int axis = 0; axis < problem->axes; axis++)
     if (!is_repeated(problem, array, axis))
@@ -80,9 +87,9 @@ clmvi_copy_bytes clmvi_copies_measure(clmv_stencil stencil, const clmvi_copy_set
   clmvi_copy_bytes bytes = {0};
   for (int array = 0; array < stencil->problem.array_count; array++) {
     const int count = wanted->has[array][0] + wanted->has[array][1];
-    bytes.all += count * bytes_of(stencil, array);
+    bytes.all += count * bytes_of(stencil, wanted, array);
     if (count > 0)
-      bytes.largest = fmax(bytes.largest, bytes_of(stencil, array));
+      bytes.largest = fmax(bytes.largest, bytes_of(stencil, wanted, array));
   }
   return bytes;
 }
@@ -132,6 +139,10 @@ static cl_int allocate(clmv_stencil stencil, const pool *full) {
 static cl_int join(clmv_stencil stencil, pool *open, int array, int copy, bool *joins) {
   clmvi_storage *storage = &stencil->storage[array];
   CLMVI_TRY(lay_out(stencil, array, &storage->copies[copy], &storage->copy_bytes));
+  if (clmvi_has_tallies(stencil, array)) {
+    storage->copies[copy].offset = 0;
+    storage->copy_bytes = bytes_of_tallies(&stencil->problem, array);
+  }
   int64_t start = start_after(stencil, array, copy, open->bytes);
   const bool fits = start + storage->copy_bytes <= stencil->facts.max_buffer_bytes;
   *joins = fits || open->bytes == 0;

@@ -7,6 +7,7 @@
 /* By array, which of its two copies are meant. */
 typedef struct clmvi_copy_set {
   bool has[CLMV_MAX_STENCIL_ARRAYS][2];
+  bool has_tallies; /* in place of the terms that allow it */
 } clmvi_copy_set;
 
 typedef struct clmvi_copy_bytes {

@@ -29,7 +29,6 @@ typedef struct clmvi_storage {
   int64_t copy_bytes;
   size_t halo_fields[2]; /* the numbers in the halo of the copies, or of what is lent instead */
   /* For the terms of a reduction. */
-  clmv_reduction reduction;
   clmvi_operand result;
   clmvi_total total; /* of the slabs so far */
 } clmvi_storage;
@@ -129,6 +128,11 @@ struct clmv_stencil_s {
 };
 
 static inline bool clmvi_is_fused(clmv_stencil stencil) { return !stencil->solos[0].part; }
+
+/* Whether the copy of some terms is their tallies. */
+static inline bool clmvi_has_tallies(clmv_stencil stencil, int array) {
+  return clmvi_is_fused(stencil) && clmvi_is_tallied(&stencil->problem, array);
+}
 
 /* The copy of an array that stands in for the caller's memory. */
 static inline int clmvi_stand_in(const clmvi_problem *problem, int array) {

@@ -138,6 +138,7 @@ typedef struct clmv_row {
   const clmv_launch *launch;
   clmv_around around;
   __global uchar *results[CLMV_FIELDS]; /* from x = 0 */
+  __private clmv_word *keys;            /* by field: the tile's best; see tallies.cl */
   int z;
   int y;
   bool is_frozen; /* all fields keep it */
@@ -160,16 +161,24 @@ CLMV_INLINE bool clmv_stores(const clmv_row *row, int field, bool is_frozen) {
          (!clmv_is_skipped(field) || (pass->stores_followers && !is_frozen));
 }
 
-CLMV_INLINE void clmv_keep_cell(clmv_result *result, const clmv_row *row, int field, int x) {
+CLMV_INLINE bool clmv_keeps_cell(const clmv_row *row, int field, int x) {
   const clmvi_pass_info *pass = &row->launch->given.pass;
-  if (clmv_keeps_row(pass, field, row->z, row->y) || clmv_keeps(pass, field, CLMVI_X, x))
+  return clmv_keeps_row(pass, field, row->z, row->y) || clmv_keeps(pass, field, CLMVI_X, x);
+}
+
+CLMV_INLINE void clmv_keep_cell(clmv_result *result, const clmv_row *row, int field, int x) {
+  if (!clmv_is_tallied(field) && clmv_keeps_cell(row, field, x))
     result->clmv_cells[field] = clmv_get(row->around.rows[field], x, clmv_size(field));
 }
 
 CLMV_INLINE void clmv_store_cell(const clmv_row *row, int field, int x, bool is_frozen,
                                  const clmv_result *result) {
-  if (clmv_stores(row, field, is_frozen))
+  if (!clmv_stores(row, field, is_frozen))
+    return;
+  if (!clmv_is_tallied(field))
     clmv_put(row->results[field], x, clmv_size(field), result->clmv_cells[field]);
+  else if (!clmv_keeps_cell(row, field, x))
+    row->keys[field] = clmv_better(field, row->keys[field], result->clmv_cells[field]);
 }
 
 /* Returns the update's culprit. */
@@ -187,7 +196,8 @@ CLMV_INLINE uint clmv_step_cell(clmv_row *row, int x, bool is_frozen) {
 
 CLMV_INLINE void clmv_load_lanes(__private clmv_vectors *next, const clmv_row *row, int field,
                                  long x) {
-  clmv_move(next->of[field], row->around.rows[field] + x * clmv_size(field), clmv_size(field));
+  if (!clmv_is_tallied(field))
+    clmv_move(next->of[field], row->around.rows[field] + x * clmv_size(field), clmv_size(field));
 }
 
 CLMV_INLINE void clmv_keep_lanes(__private clmv_vectors *next, const clmv_row *row, int field,
@@ -197,11 +207,29 @@ CLMV_INLINE void clmv_keep_lanes(__private clmv_vectors *next, const clmv_row *r
     clmv_load_lanes(next, row, field, x);
 }
 
+CLMV_INLINE void clmv_tally_lanes(const clmv_row *row, int field, int first,
+                                  __private const clmv_vectors *next) {
+  if (clmv_keeps_row(&row->launch->given.pass, field, row->z, row->y))
+    return;
+  clmv_word key = row->keys[field];
+  CLMV_PRAGMA(clang loop vectorize(enable) unroll(disable))
+  for (int lane = 0; lane < CLMV_LANES; lane++) {
+    const clmv_word other = clmv_key_of(field, clmv_get(next->of[field], lane, clmv_size(field)));
+    const clmv_word counted = lane >= first ? other : 0;
+    key = counted > key ? counted : key;
+  }
+  row->keys[field] = key;
+}
+
 CLMV_INLINE void clmv_store_lanes(const clmv_row *row, int field, long x, int first, bool is_inner,
                                   __private clmv_vectors *next) {
   __global uchar *to = row->results[field] + x * clmv_size(field);
   if (!clmv_stores(row, field, row->is_frozen))
     return;
+  if (clmv_is_tallied(field)) {
+    clmv_tally_lanes(row, field, first, next);
+    return;
+  }
   if (first > 0)
     clmv_blend(next->of[field], to, clmv_size(field), first);
   if (CLMV_BYPASSES && is_inner && (size_t)to % CLMV_LINE == 0)
@@ -296,8 +324,9 @@ typedef struct clmv_parts {
 } clmv_parts;
 
 CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
-                               const clmv_parts *parts, int z, int y) {
+                               const clmv_parts *parts, int z, int y, __private clmv_word *keys) {
   clmv_row row;
+  row.keys = keys;
   row.launch = launch;
   row.around.rim = rim;
   row.z = z;
@@ -355,12 +384,16 @@ CLMV_ONCE void clmv_step_tile(CLMV_OWN_LAUNCH, const int *numbers) {
     }
   }
   uint bad = CLMV_NO_CULPRIT;
+  clmv_word keys[CLMV_FIELDS] = {0};
   CLMV_AS_WRITTEN
   for (int z = parts.all.low[CLMVI_Z]; z < parts.all.high[CLMVI_Z]; z++) {
     CLMV_AS_WRITTEN
     for (int y = parts.all.low[CLMVI_Y]; y < parts.all.high[CLMVI_Y]; y++)
-      bad = clmv_worse(bad, clmv_step_row(launch, &rim, &parts, z, y));
+      bad = clmv_worse(bad, clmv_step_row(launch, &rim, &parts, z, y, keys));
   }
+  const int *low = parts.all.low;
+  CLMV_EACH_FIELD(
+      clmv_tally(launch, array, keys[array], low[CLMVI_Z], low[CLMVI_Y], low[CLMVI_X], 1));
   clmv_end_bypassing();
   clmv_report(launch, bad);
 }

@@ -218,11 +218,33 @@ CLMV_INLINE void clmv_store_kept(const clmv_tile *self, const clmv_region *updat
   }
 }
 
+/* Leaves out the cells that the terms keep. */
+CLMV_INLINE void clmv_tally_plane(const clmv_tile *self, int field, int z) {
+  const clmvi_pass_info *pass = &self->launch->given.pass;
+  clmv_region cells = self->region;
+  CLMV_EACH (axis, 3) {
+    cells.low[axis] = clmv_max(cells.low[axis], clmv_kept_layers(field, axis, 0));
+    cells.high[axis] =
+        clmv_min(cells.high[axis], pass->length[axis] - clmv_kept_layers(field, axis, 1));
+  }
+  if (!clmv_is_tallied(field) || !pass->stores_outputs || !clmv_within(&cells, CLMVI_Z, z))
+    return;
+  CLMV_RING const uchar *plane = clmv_plane(self, field, pass->steps, 0, z);
+  clmv_word key = 0;
+  CLMV_AS_WRITTEN
+  for (int y = cells.low[CLMVI_Y]; y < cells.high[CLMVI_Y]; y++) {
+    const long end = clmv_offset_of(self, y, cells.high[CLMVI_X]);
+    for (long at = clmv_offset_of(self, y, cells.low[CLMVI_X]); at < end; at++)
+      key = clmv_better(field, key, clmv_get(plane, at, clmv_size(field)));
+  }
+  clmv_tally(self->launch, field, key, z, cells.low[CLMVI_Y], cells.low[CLMVI_X], 1);
+}
+
 /* Takes the region's cells of a plane from the last level to memory. */
 CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z, clmv_cursor *cursor) {
   const clmvi_pass_info *pass = &self->launch->given.pass;
   clmv_region region = self->region;
-  if (!clmv_is_stored(pass, field) || !clmv_within(&region, CLMVI_Z, z) ||
+  if (!clmv_is_stored(pass, field) || clmv_is_tallied(field) || !clmv_within(&region, CLMVI_Z, z) ||
       (clmv_is_skipped(field) && !pass->stores_followers))
     return;
   if (clmv_is_skipped(field) || clmv_inherits(field))

@@ -216,7 +216,7 @@ CLMV_INLINE void clmv_list_runs(__private clmv_runs *runs, const clmv_tile *self
   for (int i = 0; i < CLMV_FIELDS + CLMV_ARRAYS; i++) {
     const bool is_result = i < CLMV_FIELDS;
     const int array = is_result ? i : i - CLMV_FIELDS;
-    if (is_result ? !clmv_is_fresh(array) || !clmv_is_stored(pass, array)
+    if (is_result ? !clmv_is_fresh(array) || !clmv_is_stored(pass, array) || clmv_is_tallied(array)
                   : !clmv_is_loaded(array) || clmv_is_flat(array))
       continue;
     clmv_region box = clmv_read_for(&held, array);
@@ -276,6 +276,7 @@ CLMV_INLINE void clmv_advance(const clmv_tile *self, int level, int front, clmv_
   CLMV_AS_WRITTEN
   for (int field = 0; field < CLMV_FIELDS; field++)
     clmv_store(self, field, z, cursor);
+  CLMV_EACH_FIELD(clmv_tally_plane(self, array, z));
 }
 
 CLMV_ONCE void clmv_sweep_tile(CLMV_OWN_LAUNCH, CLMV_RING uchar *memory, const int *numbers) {

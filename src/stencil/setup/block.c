@@ -137,7 +137,7 @@ static cl_int add_copies(clmv_stencil stencil, const clmvi_region *region,
         clmvi_operand_keep(&storage->loan, &loan);
         view = loan.view;
       }
-      if (!view.buffer)
+      if (!view.buffer || stencil->problem.arrays[i].role == CLMVI_TERMS)
         continue;
       CLMVI_TRY(clmv_halo_add_field(stencil->halo, &view, options));
       clmvi_halo_order_field(stencil->halo, count, stencil->problem.order);

@@ -34,7 +34,7 @@ static void hash_arrays(uint64_t *hashes, clmv_stencil stencil) {
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     clmvi_hash_mix(&hashes[CLMVI_TOPIC_ARRAYS], array->name, strlen(array->name));
-    const int kinds[] = {array->role, array->type, stencil->storage[i].reduction};
+    const int kinds[] = {array->role, array->type, array->reduction};
     clmvi_hash_mix(&hashes[CLMVI_TOPIC_ARRAYS], kinds, sizeof kinds);
     clmvi_hash_mix(&hashes[CLMVI_TOPIC_ARRAYS], &array->components, sizeof array->components);
     clmvi_hash_mix(&hashes[CLMVI_TOPIC_RULES], array->rule, sizeof array->rule);

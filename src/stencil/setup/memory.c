@@ -56,7 +56,7 @@ static bool needs_stand_in(clmv_stencil stencil, int array, clmvi_need need) {
 clmvi_copy_set clmvi_copies_needed(clmv_stencil stencil, clmvi_need need) {
   const clmvi_problem *problem = &stencil->problem;
   const bool is_fused = need == CLMVI_AS_BUILT ? clmvi_is_fused(stencil) : need == CLMVI_AT_LEAST;
-  clmvi_copy_set wanted = {0};
+  clmvi_copy_set wanted = {.has_tallies = is_fused};
   for (int array = 0; array < problem->array_count; array++) {
     if (is_fused && problem->arrays[array].role == CLMVI_TEMPORARY)
       continue;

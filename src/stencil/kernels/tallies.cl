@@ -1,0 +1,90 @@
+/* Taking the least or the greatest of a reduction's terms within the pass that makes them.
+ *
+ * Such terms are never stored. Their memory is a few tallies, each of which holds the best term so
+ * far of some cells. Terms are compared by keys: the greatest key is the best, a NaN has the
+ * greatest of all, and 0 stands for no term. */
+
+/* The values of clmv_reduction. A sum is never tallied. */
+enum { CLMV_UNTALLIED, CLMV_LEAST_TERM, CLMV_GREATEST_TERM, CLMV_GREATEST_SIZE };
+CLMV_ARRAY_TABLE(clmv_tally_kind, CLMV_TALLY_KINDS)
+CLMV_ARRAY_TABLE(clmv_has_sign, CLMV_SIGNS)
+
+CLMV_INLINE bool clmv_is_tallied(int array) { return clmv_tally_kind(array) != CLMV_UNTALLIED; }
+
+CLMV_INLINE clmv_word clmv_sign_bit(int array) {
+  return (clmv_word)clmv_has_sign(array) << (8 * clmv_size(array) - 1);
+}
+
+CLMV_INLINE clmv_word clmv_all_bits(int array) {
+  return (clmv_word)(~0UL >> (64 - 8 * clmv_size(array)));
+}
+
+CLMV_INLINE clmv_word clmv_key_of(int field, clmv_word term) {
+  const clmv_word all = clmv_all_bits(field);
+  const clmv_word sign = clmv_sign_bit(field);
+  const clmv_word size = (term & sign ? clmv_negated(field, term) : term) & all;
+  if (clmv_tally_kind(field) == CLMV_GREATEST_SIZE)
+    return size;
+  const clmv_word rank = (clmv_is_real(field) && term & sign ? ~term : term ^ sign) & all;
+  const clmv_word infinity = (clmv_word)(clmv_size(field) == 4 ? 0x7f800000 : 0x7ffUL << 52);
+  if (clmv_is_real(field) && size > infinity)
+    return all;
+  return clmv_tally_kind(field) == CLMV_LEAST_TERM ? rank ^ all : rank;
+}
+
+CLMV_INLINE clmv_word clmv_better(int field, clmv_word key, clmv_word term) {
+  const clmv_word other = clmv_key_of(field, term);
+  return other > key ? other : key;
+}
+
+CLMV_INLINE clmv_word clmv_term_of(int field, clmv_word key) {
+  if (clmv_tally_kind(field) == CLMV_GREATEST_SIZE)
+    return key;
+  const clmv_word rank = clmv_tally_kind(field) == CLMV_LEAST_TERM ? ~key : key;
+  const clmv_word sign = clmv_sign_bit(field);
+  return clmv_is_real(field) && !(rank & sign) ? ~rank : rank ^ sign;
+}
+
+#define CLMV_DEFINE_TALLY(name, type, atomic)                                                      \
+  CLMV_INLINE void name(__global uchar *tally, u##type term, bool is_signed, bool rises) {         \
+    if (is_signed && rises)                                                                        \
+      atomic##_max((volatile __global type *)tally, (type)term);                                   \
+    else if (is_signed)                                                                            \
+      atomic##_min((volatile __global type *)tally, (type)term);                                   \
+    else if (rises)                                                                                \
+      atomic##_max((volatile __global u##type *)tally, term);                                      \
+    else                                                                                           \
+      atomic##_min((volatile __global u##type *)tally, term);                                      \
+  }
+
+CLMV_DEFINE_TALLY(clmv_tally_int, int, atomic)
+#if CLMV_TALLIES_LONGS
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+CLMV_DEFINE_TALLY(clmv_tally_long, long, atom)
+#endif
+
+/* Enters a key for some cells, of which one is given. If each of a GPU's work-items has so many
+ * `together`, neighbours take neighbouring tallies.
+ *
+ * No atomic function takes reals. The bits of those without a sign rise with them as signed
+ * integers, and the bits of the others fall as unsigned ones. */
+CLMV_INLINE void clmv_tally(const clmv_launch *launch, int field, clmv_word key, int z, int y,
+                            int x, int together) {
+  if (!clmv_is_tallied(field) || key == 0)
+    return;
+  const int *length = launch->given.pass.length;
+  const uint cell = ((uint)z * length[CLMVI_Y] + y) * length[CLMVI_X] + x;
+  __global uchar *tally =
+      clmv_address(launch, field, true, 0, 0, (int)(cell / together % CLMV_TALLIES));
+  const clmv_word term = clmv_term_of(field, key);
+  const bool falls = clmv_is_real(field) && term & clmv_sign_bit(field);
+  const bool is_signed =
+      clmv_has_sign(field) && !falls && clmv_tally_kind(field) != CLMV_GREATEST_SIZE;
+  const bool rises = (clmv_tally_kind(field) == CLMV_LEAST_TERM) == falls;
+  if (clmv_size(field) == 4)
+    clmv_tally_int(tally, (uint)term, is_signed, rises);
+#if CLMV_TALLIES_LONGS
+  else
+    clmv_tally_long(tally, term, is_signed, rises);
+#endif
+}
