@@ -49,7 +49,7 @@ check src/copy/routes/walk/rows_cpu.cl
 for form in 0,2,2 4,4,2 0,1,3 4,8,1 1,8,2 3,2,1; do
   size=${form#*,}
   for shape in gpu cpu; do
-    check src/reduce/kernels/reduce_$shape.cl OPERATION=${form%%,*} SIZE=${size%,*} KIND=${form##*,} AXES=4
+    check src/reduce/kernels/reduce_$shape.cl OPERATION=${form%%,*} SIZE=${size%,*} KIND=${form##*,} AXES=4 BLOCK=16
   done
 done
 for buffers in 4 32; do
@@ -164,7 +164,7 @@ check_stencil() {
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)E(5)')
-  both="TALLIES_LONGS=$on PROBES=$on VISITS=$on EACH_BOX(E)=E(1UL,0,1,2,3,4,5) PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
+  both="TALLIES_LONGS=$on DROPS_TERMS=$on PROBES=$on VISITS=$on EACH_BOX(E)=E(1UL,0,1,2,3,4,5) PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0

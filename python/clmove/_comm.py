@@ -48,10 +48,10 @@ def on_this_thread(release: Callable[[], object]) -> Callable[[], None]:
 
 def handle_of(comm: "MPI.Intracomm") -> int:
     module = sys.modules.get("mpi4py.MPI")
+    if module is not None and isinstance(comm, module.Comm) and not comm:
+        raise ValueError("comm is MPI.COMM_NULL")
     if module is None or not isinstance(comm, module.Intracomm):
         raise TypeError(f"comm must be an intracommunicator of mpi4py, not {type(comm).__name__}")
-    if not comm:
-        raise ValueError("comm is MPI.COMM_NULL")
     return int(comm.handle)
 
 

@@ -54,7 +54,7 @@ def starts_of(block: Region, shape: Sequence[int], name: str = "block") -> tuple
     ):
         raise ValueError(
             f"{name} is {block}, and this rank's array has the shape {tuple(shape)}; "
-            "each slice needs a stop that matches, and no step"
+            "the array must have the block's lengths in that order, and no slice may have a step"
         )
     return (*starts, *[0] * (len(shape) - len(block)))
 
@@ -76,7 +76,8 @@ def _deal(
         grid_view = _view_of(grid, gathers) if is_root else None
         starts = starts_of(block, own.shape)
         Operands(queue, [own, grid]).wait_on_host(wait_for)
-    check_opaque_types(comm, [own.dtype])
+    arrays = [own, grid] if is_root and grid is not None else [own]
+    check_opaque_types(comm, [array.dtype for array in arrays], one_type=True)
     from clmove import _native_mpi
 
     call = _native_mpi.gather if gathers else _native_mpi.scatter

@@ -29,8 +29,10 @@ def _starts(array: AnyArray | None, block: Region | None, name: str) -> tuple[in
         if block is not None:
             raise TypeError(f"{name} is None, and then so must {name}_block be")
         return ()
-    given: Any = block
-    if isinstance(given, tuple) and len(given) <= array.ndim:
+    given: Any = block if isinstance(block, tuple) else (block,)
+    if given and given[-1] is Ellipsis:
+        given = given[:-1]
+    if len(given) <= array.ndim:
         # Nobody gives the grid's shape, so `:` takes its length from the array.
         given = tuple(
             slice(0, length) if isinstance(part, slice) and part == slice(None) else part

@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A larger chunk spreads the cost of its commands and its message, and a smaller one fills the
  * pipeline sooner. A CPU's stays in its caches. */
@@ -117,10 +116,14 @@ cl_int clmv_redistribution_release(clmv_redistribution self) {
 
 static cl_int check_block(const clmv_view *view, const clmvi_claim *claim, const char *name) {
   const clmvi_claim given = clmvi_claim_of(view, claim->cells.start);
-  if (!clmvi_claims_are_alike(&given, claim) ||
-      memcmp(given.cells.shape, claim->cells.shape, sizeof given.cells.shape) != 0)
-    return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: %s has another shape or type than before",
-                      name);
+  if (!clmvi_claims_are_alike(&given, claim))
+    return clmvi_fail(CLMV_ERROR_REBIND,
+                      "cannot rebind: %s has another type or number of axes than before", name);
+  for (int axis = 0; axis < claim->axes; axis++)
+    if (given.cells.shape[axis] != claim->cells.shape[axis])
+      return clmvi_fail(CLMV_ERROR_REBIND,
+                        "cannot rebind: %s has the length %" PRId64 " on axis %d, and had %" PRId64,
+                        name, given.cells.shape[axis], axis, claim->cells.shape[axis]);
   return CL_SUCCESS;
 }
 

@@ -139,16 +139,25 @@ int32_t clmvi_reduce_team(int64_t count, const clmvi_facts *facts) {
   return team;
 }
 
+/* An exact sum has much to do for each block, so it gains more from long ones than their registers
+ * cost, unless many outputs have few terms each. A stencil's one output has the same kernel for any
+ * number of them. */
+static int32_t choose_block(const clmvi_reduce_plan *self, int64_t terms) {
+  enum { SHORT_BLOCK = 16, LONG_BLOCK = 32, MANY_TERMS = 4096 };
+  return self->words > 1 && (terms >= MANY_TERMS || self->batch == 1) ? LONG_BLOCK : SHORT_BLOCK;
+}
+
 /* Each of these two returns the parts that would fill the device. */
 static int64_t share_on_gpu(clmvi_reduce_plan *self, int64_t terms, bool has_neighbours,
                             const clmvi_facts *facts) {
   clmvi_reduce_parameters *launch = &self->terms;
-  const int64_t items = terms / (GPU_ITEM_BLOCKS * CLMVI_GPU_BLOCK);
+  self->block = choose_block(self, terms);
+  const int64_t items = terms / (GPU_ITEM_BLOCKS * self->block);
   launch->team = has_neighbours ? 1 : clmvi_reduce_team(items, facts);
   while (launch->lanes < clmvi_min(launch->team, MOST_LANES) &&
-         (int64_t)launch->lanes * CLMVI_GPU_BLOCK < launch->row.length)
+         (int64_t)launch->lanes * self->block < launch->row.length)
     launch->lanes *= 2;
-  launch->piece_length = launch->lanes * CLMVI_GPU_BLOCK;
+  launch->piece_length = launch->lanes * self->block;
   launch->spacing = launch->lanes;
   launch->across = launch->row;
   launch->across.length = launch->lanes;
@@ -184,13 +193,14 @@ static void share(clmvi_reduce_plan *self, const clmvi_reduce_request *request,
 /* Rows of up to so many pieces would leave much of their last one idle. Their blocks go across so
  * many rows at least, and lanes may idle by this part. */
 static const int64_t FEW_PIECES = 16;
-static const int64_t MANY_ROWS = 4 * CLMVI_GPU_BLOCK;
+static const int64_t MANY_ROWS = 64;
 static const int64_t IDLE_PARTS = 16;
 
 /* On a GPU: lets the lanes take all of a short row, and a block one term from each of several rows.
  * Returns the axis that is then cut into pieces. */
-static clmvi_reduce_axis *turn_blocks(clmvi_reduce_parameters *launch, axis_list *reduced,
+static clmvi_reduce_axis *turn_blocks(clmvi_reduce_plan *self, axis_list *reduced,
                                       clmvi_reduce_axis *row) {
+  clmvi_reduce_parameters *launch = &self->terms;
   clmvi_reduce_axis *other = &reduced->items[row == reduced->items];
   if (reduced->count < 2 || other->length < MANY_ROWS || launch->team < MOST_LANES ||
       row->length < MOST_LANES || row->length > FEW_PIECES * launch->piece_length)
@@ -201,7 +211,7 @@ static clmvi_reduce_axis *turn_blocks(clmvi_reduce_parameters *launch, axis_list
     launch->lanes /= 2;
   launch->across = *row;
   launch->row = *other;
-  launch->piece_length = CLMVI_GPU_BLOCK;
+  launch->piece_length = self->block;
   launch->spacing = 1;
   row->length = 1;
   return other;
@@ -242,7 +252,7 @@ void clmvi_reduce_plan_find(clmvi_reduce_plan *self, const clmvi_reduce_request 
   clmvi_reduce_axis *row = &reduced.items[choose_row(&reduced)];
   launch->row = *row;
   share(self, request, &outputs, facts);
-  cut_row(launch, turn_blocks(launch, &reduced, row));
+  cut_row(launch, turn_blocks(self, &reduced, row));
 
   launch->pieces = request->terms > 0;
   for (int i = 0; i < reduced.count; i++) {

@@ -9,6 +9,7 @@ typedef struct clmvi_reduce_plan {
   /* Of the launch that reads the terms, but for its outputs and where it writes. */
   clmvi_reduce_parameters terms;
   int64_t words; /* of a total */
+  int32_t block; /* the terms that a GPU's work-item adds at once */
   int64_t batch; /* the most outputs of a launch */
 
   /* The workspace has the results, then a total for each output of a batch if ranks merge them, and

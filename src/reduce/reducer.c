@@ -47,7 +47,7 @@ static cl_int stage(clmvi_reducer *self, int source) {
 
 /* ---- The kernel ---- */
 
-#define MACROS {"OPERATION", "SIZE", "KIND", "AXES"}
+#define MACROS {"OPERATION", "SIZE", "KIND", "AXES", "BLOCK"}
 static const clmvi_source ON_GPU = {clmvi_reduce_gpu_cl, "clmv_reduce", MACROS};
 static const clmvi_source ON_CPU = {clmvi_reduce_cpu_cl, "clmv_reduce", MACROS};
 
@@ -72,7 +72,7 @@ static cl_int plan_and_build(clmvi_reducer *self, bool is_shared) {
         clmvi_is_cpu(&facts) ? &ON_CPU : &ON_GPU,
         {request->operation, (int64_t)clmv_type_size(request->work_type),
          kind_of(request->work_type),
-         self->plan.terms.all_axes <= FEW_AXES ? FEW_AXES : CLMVI_REDUCE_AXES}};
+         self->plan.terms.all_axes <= FEW_AXES ? FEW_AXES : CLMVI_REDUCE_AXES, self->plan.block}};
     CLMVI_TRY(clmvi_program_get(&self->context->programs, &variant, &self->program));
     self->group_size = clmvi_reduce_team(CLMVI_REDUCE_GROUP, &facts);
     if (self->group_size <= self->program->most_items)

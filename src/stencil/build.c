@@ -139,10 +139,10 @@ static cl_int build_belt(clmv_stencil stencil) {
   return clmvi_belt_build(stencil, axis, (clmvi_planes){0, stencil->shape[axis]});
 }
 
-cl_int clmvi_stencil_build_points(clmv_stencil stencil) {
-  if (stencil->points && !stencil->empty)
-    CLMVI_TRY(clmvi_points_build(stencil->points, stencil));
-  return clmvi_check_bound(stencil);
+cl_int clmvi_stencil_build_points(clmv_stencil stencil, clmvi_points *points) {
+  if (points && !stencil->empty)
+    CLMVI_TRY(clmvi_points_build(points, stencil));
+  return clmvi_check_bound(stencil, points);
 }
 
 cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
@@ -150,7 +150,7 @@ cl_int clmvi_stencil_build_alone(clmv_stencil stencil) {
   CLMVI_TRY(clmvi_stencil_place(stencil, stencil->shape));
   CLMVI_TRY(try_whole_grid(stencil, &fits));
   CLMVI_TRY(fits ? clmvi_stencil_reserve(stencil) : build_belt(stencil));
-  return clmvi_stencil_build_points(stencil);
+  return clmvi_stencil_build_points(stencil, stencil->points);
 }
 
 cl_int clmv_stencil_build(clmv_stencil stencil) {

@@ -1,4 +1,5 @@
 /* What can change between the runs of a built stencil. */
+#include "stencil/build.h"
 #include "stencil/drive/apart.h"
 #include "stencil/drive/consent.h"
 #include "stencil/drive/team.h"
@@ -39,6 +40,7 @@ cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "step is %" PRId64 ", which is not 0 to 2^60", step);
   pthread_mutex_lock(&stencil->lock);
   stencil->step = step;
+  stencil->is_torn = false;
   pthread_mutex_unlock(&stencil->lock);
   return CL_SUCCESS;
 }
@@ -55,7 +57,8 @@ static cl_int admit(clmv_stencil stencil, int array, const clmvi_operand *given)
   const clmvi_problem *problem = &stencil->problem;
   const int copy = clmvi_stand_in(problem, array);
   const clmv_view *stand_in = &stencil->storage[array].copies[copy];
-  if (stencil->empty || stencil->team || stand_in->buffer || clmvi_is_direct(stencil, array, given))
+  if (stencil->empty || stencil->team || stencil->belt || stand_in->buffer ||
+      clmvi_is_direct(stencil, array, given))
     return CL_SUCCESS;
   /* That pixels must follow each other, and that cells must be near their buffer's start, is the
    * stencil's choice. So it pays for those that do not. */
@@ -203,7 +206,7 @@ static cl_int rebind_in_team(const clmvi_team *team, const clmvi_points *points)
   for (int rank = 0; rank < team->count && status == CL_SUCCESS; rank++) {
     status = clmvi_points_copy(points, &copies[rank]);
     if (status == CL_SUCCESS)
-      status = clmvi_points_build(copies[rank], team->mates[rank].block);
+      status = clmvi_stencil_build_points(team->mates[rank].block, copies[rank]);
   }
   for (int rank = 0; rank < team->count; rank++) {
     clmv_stencil block = team->mates[rank].block;
@@ -226,7 +229,7 @@ static cl_int build_points(clmvi_points *points, clmv_stencil stencil) {
       clmvi_points_place(points, problem->axes, stencil->empty ? stencil->shape : problem->whole));
   if (stencil->team)
     return rebind_in_team(stencil->team, points);
-  return stencil->empty ? CL_SUCCESS : clmvi_points_build(points, stencil);
+  return clmvi_stencil_build_points(stencil, points);
 }
 
 cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,

@@ -96,7 +96,7 @@ static cl_int build_belt(const draft *self, int rank, clmvi_transport *transport
   CLMVI_TRY(transport->calls->agree(transport, status, &terms));
   block->belt->steps = terms.least[STEPS];
   block->belt->step_unit = clmvi_terms_differ(&terms, UNIT) ? 1 : (int)terms.least[UNIT];
-  CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_stencil_build_points(block)));
+  CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_stencil_build_points(block, block->points)));
   block->built = true;
   return CL_SUCCESS;
 }

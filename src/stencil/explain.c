@@ -284,8 +284,8 @@ static cl_int print_messages(clmvi_bytes *text, clmv_stencil stencil) {
                                  CLMV_STAGE_UPDATE, &info));
     bytes += info.send_bytes;
   }
-  PRINT("each %s sends %zu bytes to %zu rank%s\n", clmvi_is_fused(stencil) ? "pass" : "step", bytes,
-        info.messages, info.messages == 1 ? "" : "s");
+  PRINT("each %s sends %zu bytes to %zu %s%s\n", clmvi_is_fused(stencil) ? "pass" : "step", bytes,
+        info.messages, stencil->leader ? "device" : "rank", info.messages == 1 ? "" : "s");
   return CL_SUCCESS;
 }
 
@@ -295,7 +295,8 @@ static cl_int print_belt(clmvi_bytes *text, clmv_stencil stencil) {
         " planes across axis %d, with %" PRId64 " planes there at once\n",
         belt->sizes.slab, stencil->problem.order[0], belt->sizes.length);
   PRINT("  up to %" PRId64
-        " steps for each crossing of the link: about %.2g s a step of the whole\n",
+        " steps for each crossing of the link: about %.2g s a step of the whole; the times above "
+        "are for a slab\n",
         belt->steps, clmvi_belt_seconds(&belt->costs, belt->sizes));
   return CL_SUCCESS;
 }

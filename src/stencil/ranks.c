@@ -3,6 +3,7 @@
  */
 #include "halo/halo.h"
 #include "stencil/build.h"
+#include "stencil/drive/apart.h"
 #include "stencil/run/loans.h"
 #include "stencil/run/rounds.h"
 #include "stencil/run/state.h"
@@ -58,7 +59,7 @@ static cl_int introduce(collective_build *self) {
     return clmvi_stencil_build_alone(stencil);
   stencil->problem.has_neighbours = true;
   CLMVI_TRY(clmvi_stencil_block_deepest(stencil, grid, &self->depth));
-  clmvi_loans_settle(stencil, grid, &self->depth);
+  clmvi_loans_settle(stencil, grid, clmvi_crowded_arrays(stencil), &self->depth);
   CLMVI_TRY(fit_memory(self));
   self->own = clmvi_stencil_handshake_of(stencil);
   const size_t bytes = (size_t)grid->ranks * sizeof *self->all;
@@ -150,7 +151,7 @@ static cl_int build(collective_build *self) {
     CLMVI_TRY(clmvi_ranks_agree(transport, clmvi_timing_load_ghosts(stencil)));
     CLMVI_TRY(agree_on_kernels(stencil, transport, self->depth));
   }
-  return clmvi_ranks_agree(transport, clmvi_stencil_build_points(stencil));
+  return clmvi_ranks_agree(transport, clmvi_stencil_build_points(stencil, stencil->points));
 }
 
 cl_int clmv_impl_stencil_build(clmv_stencil stencil, clmvi_transport *transport) {

@@ -43,6 +43,29 @@ static int64_t recover(clmv_stencil stencil, const memory *u) {
   return info.step;
 }
 
+/* Whichever array the sentence names holds the step, and the source never changes. */
+static void play_into(const scenario *what) {
+  int32_t cells[CONVEYOR_CELLS];
+  conveyor_fill(cells, 0);
+  memory *u = new_memory(what->src, conveyor_view(NULL), cells);
+  memory *out = new_memory(what->dst, conveyor_view(NULL), cells);
+  spared = true;
+  clmv_stencil stencil = make_stencil(u, what->variant);
+  const int64_t steps = stencil_info(stencil).crossing_steps + 2;
+  const clmv_view *dst[] = {&out->view};
+  spared = false;
+  while (FAILS(clmv_enqueue_stencil_into(stencil, queue, steps, 1, dst, NULL, LINK))) {
+    const bool names_out = strstr(clmv_last_error(), "the destinations ");
+    const clmv_stencil_info info = stencil_info(stencil);
+    assert_int_equal(names_out, info.is_torn || info.step > 0);
+    if (!info.is_torn)
+      conveyor_check(names_out ? out->view.host : u->view.host, info.step);
+    OK(clmv_stencil_set_step(stencil, 0));
+  }
+  ENDURES(clmv_stencil_release(stencil));
+  conveyor_fill((int32_t *)out->expected, steps);
+}
+
 static void play(const scenario *what) {
   int32_t cells[CONVEYOR_CELLS];
   conveyor_fill(cells, 0);
@@ -65,6 +88,7 @@ static void play(const scenario *what) {
 const scenario SCALE_SCENARIOS[] = {
     {.name = "building slabs", play, PAGEABLE, .variant = SLABS | BUILD},
     {.name = "slabs", play, PAGEABLE, .variant = SLABS, .skipped = 6},
+    {.name = "slabs into another array", play_into, PAGEABLE, PAGEABLE, SLABS, .skipped = 18},
     {.name = "building a team", play, PAGEABLE, .variant = TEAM | BUILD, .skipped = 2},
     {.name = "team", play, PAGEABLE, .variant = TEAM},
     {.name = "team with slabs", play, PAGEABLE, .variant = TEAM | SLABS, .skipped = 58},

@@ -93,8 +93,12 @@ def check_scatter_and_gather():
         clmove.mpi.gather(queue, back, padded[1:-1], block, row, wait_for=[0] if last else None)
     with pytest.raises(ValueError, match="has the shape"):
         clmove.mpi.gather(queue, back, padded if last else padded[1:-1], block, row)
-    with pytest.raises(ValueError, match="the blocks differ: .* 8-byte int64, .* 8-byte double"):
+    with pytest.raises(ValueError, match=r"the blocks differ: .* 8-byte int64, .* 8-byte double"):
         clmove.mpi.scatter(queue, padded[1:-1], grid.astype(np.int64), block, row)
+    with pytest.raises(TypeError, match="differ in the dtype"):
+        clmove.mpi.scatter(
+            queue, np.zeros_like(grid, "M8[ms]")[block], grid.view("M8[s]"), block, row
+        )
 
 
 def check_reductions():

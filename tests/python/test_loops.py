@@ -387,3 +387,28 @@ def test_the_examples_check_themselves_and_draw(queue, tmp_path, name):
         path, queue.device.name
     )
     assert np.asarray(Image.open(path)).std() > 10
+
+
+@pytest.mark.parametrize(
+    ("planes", "stream", "boundary"), [(301, 100, "wrap"), (2100, 2100, "edge")]
+)
+def test_a_gpus_steady_loop_meets_each_point(queue, planes, stream, boundary):
+    """The stages read only along the stream, or PoCL would get a kernel without that loop."""
+    stages = ["h_next = h(0,0) + e(1,0) - e(0,0);", "e_next = e(0,0) + (h(0,0) - h(-1,0)) / 4;"]
+
+    def run(**pins):
+        rng = np.random.default_rng(planes)
+        fields = {name: rng.random((planes, 64), "f4") for name in "eh"}
+        rows = [0, planes - 1, 31, 32, *rng.integers(planes, size=8)]
+        where = np.stack([rows, rng.integers(64, size=12)], axis=1)
+        traces = np.zeros((6, 12), "f4")
+        points = {
+            "sources": Points("h", where[::2], rng.random((6, 6), "f4")),
+            "receivers": Points("e", where, traces),
+        }
+        with Stencil(queue, stages, fields, boundary=boundary, **points, **pins) as stencil:
+            stencil.run(6)
+        return *fields.values(), traces
+
+    found = run(schedule="streamed", device_shape="gpu", depth=3, tile=[stream, 64])
+    assert all(map(np.array_equal, found, run(schedule="plain")))

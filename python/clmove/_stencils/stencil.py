@@ -394,8 +394,13 @@ class Stencil(Owner[_native.Stencil], Releasable):
         return self._info()["temporary_bytes"]
 
     @property
+    def crossing_steps(self) -> int:
+        """The most steps for each trip of the slabs through the device; 0 if the grid fits."""
+        return self._info()["crossing_steps"]
+
+    @property
     def is_torn(self) -> bool:
-        """Whether the latest run has failed, and may have left the fields without a whole step."""
+        """Whether a failed run has left no whole step. Setting `step` or a later run clears it."""
         return self._info()["is_torn"]
 
     def explain(self) -> str:

@@ -117,8 +117,10 @@ INLINE void add_terms(total *self, term *terms, int count) {
       add_alone(self, terms[i]);
     return;
   }
-  for (int exponent = first; exponent > last - FRACTION; exponent -= FRACTION)
-    add_level(self, terms, count, max(exponent, last));
+  for (int exponent = first; exponent > last; exponent -= FRACTION)
+    add_level(self, terms, count, exponent);
+  /* Apart from the loop, the compiler sees that nothing is to stay in the terms. */
+  add_level(self, terms, count, last);
 }
 
 /* Carries, so that each digit is from -2^31 to 2^31 - 1. */

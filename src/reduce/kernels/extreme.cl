@@ -4,7 +4,9 @@
 
 typedef number term;
 
-#define NAN_KEY ((number)~0UL)
+/* The NaNs of one sign have ranks below this one. Taking it off makes those wrap round to the top,
+ * where the others are. */
+#define LEAST_RANK (KIND == CLMVI_REDUCE_REAL ? (number)(SIGN_BIT - 1 - infinity_bits(SIZE)) : 0)
 
 INLINE number magnitude_of(number bits) {
   if (KIND == CLMVI_REDUCE_REAL)
@@ -14,8 +16,8 @@ INLINE number magnitude_of(number bits) {
 
 /* A key that rises with the number. */
 INLINE number rank_of(number bits) {
-  if (KIND == CLMVI_REDUCE_REAL && (bits & SIGN_BIT))
-    return (number)~bits;
+  if (KIND == CLMVI_REDUCE_REAL)
+    return bits ^ ((number) - (bits >> (8 * SIZE - 1)) | SIGN_BIT);
   return HAS_SIGN ? bits ^ SIGN_BIT : bits;
 }
 
@@ -28,13 +30,9 @@ INLINE number number_of(number rank) {
 INLINE term term_of(number a, number b) {
   if (KIND == CLMVI_REDUCE_BOOLEAN)
     a = a != 0;
-  number key = rank_of(a);
-  if (OPERATION == CLMVI_REDUCE_MIN)
-    key = (number)~key;
   if (OPERATION == CLMVI_REDUCE_MAX_ABS)
-    key = magnitude_of(a);
-  const bool is_nan = KIND == CLMVI_REDUCE_REAL && magnitude_of(a) > (number)infinity_bits(SIZE);
-  return is_nan ? NAN_KEY : key;
+    return magnitude_of(a);
+  return (number)((OPERATION == CLMVI_REDUCE_MIN ? ~rank_of(a) : rank_of(a)) - LEAST_RANK);
 }
 
 /* Words are compared with their sign, so the key 0 is the least word. */
@@ -49,9 +47,10 @@ INLINE void settle(total *self) {}
 
 INLINE ulong result_of(total *self, int size) {
   const number key = (number)(self->words[0] ^ EMPTY_WORD);
-  if (KIND == CLMVI_REDUCE_REAL && key == NAN_KEY)
-    return nan_bits(SIZE);
+  const number rank = key + LEAST_RANK;
+  number bits = number_of(OPERATION == CLMVI_REDUCE_MIN ? (number)~rank : rank);
   if (OPERATION == CLMVI_REDUCE_MAX_ABS)
-    return key;
-  return number_of(OPERATION == CLMVI_REDUCE_MIN ? (number)~key : key);
+    bits = key;
+  const bool is_nan = KIND == CLMVI_REDUCE_REAL && magnitude_of(bits) > (number)infinity_bits(SIZE);
+  return is_nan ? nan_bits(SIZE) : bits;
 }

@@ -26,8 +26,7 @@ typedef long int64_t;
 enum {
   /* Those of a view, and one for the numbers of an element. */
   CLMVI_REDUCE_AXES = 17,
-  /* The most terms that a work-item adds at once. More than 511 could overflow a sum of floats. */
-  CLMVI_GPU_BLOCK = 16,
+  /* The most terms that a CPU adds at once. More than 511 could overflow a sum of floats. */
   CLMVI_CPU_BLOCK = 256,
   /* The most work-items in a group, and the most outputs of a CPU's work-item. */
   CLMVI_REDUCE_GROUP = 256,

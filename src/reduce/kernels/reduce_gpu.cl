@@ -2,8 +2,8 @@
  * Some lanes of the team share each piece, and neighbours among them read neighbouring terms. If
  * the outputs are neighbours in memory instead, a team is one work-item. */
 
-/* A block is always whole, so that it stays in registers. */
-#define EACH_TERM(i, count) _Pragma("unroll") for (int i = 0; i < CLMVI_GPU_BLOCK; i++)
+/* The host defines the terms of a BLOCK. That is always whole, so that it stays in registers. */
+#define EACH_TERM(i, count) _Pragma("unroll") for (int i = 0; i < BLOCK; i++)
 #define EACH_TERM_ALONE EACH_TERM
 #include "common.cl"
 
@@ -13,8 +13,8 @@ INLINE void add_block(total *sum, const clmvi_reduce_parameters *given, __global
                       __global const uchar *b, int first, int count) {
   const long steps[] = {given->spacing * given->row.strides[0],
                         given->spacing * given->row.strides[1]};
-  const bool is_whole = first + (CLMVI_GPU_BLOCK - 1) * given->spacing < count;
-  term terms[CLMVI_GPU_BLOCK];
+  const bool is_whole = first + (BLOCK - 1) * given->spacing < count;
+  term terms[BLOCK];
   if (is_whole) {
     EACH_TERM (i, count)
       terms[i] = read_term(a + i * steps[0], b + i * steps[1]);
@@ -25,7 +25,7 @@ INLINE void add_block(total *sum, const clmvi_reduce_parameters *given, __global
       terms[i] = own == i ? found : 0;
     }
   }
-  add_terms(sum, terms, CLMVI_GPU_BLOCK);
+  add_terms(sum, terms, BLOCK);
 }
 
 INLINE void add_part(total *sum, const clmvi_reduce_parameters *given, __global const uchar *a,

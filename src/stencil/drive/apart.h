@@ -15,4 +15,7 @@ typedef struct clmvi_memories {
 
 cl_int clmvi_memories_check_apart(clmv_stencil stencil, const clmvi_memories *memories);
 
+/* A bit for each of the stencil's own arrays that, with its ghosts, meets other memory. */
+uint64_t clmvi_crowded_arrays(clmv_stencil stencil);
+
 #endif

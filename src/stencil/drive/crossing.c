@@ -23,7 +23,7 @@ typedef struct crossing {
 
 static int64_t lag_of(const clmvi_step_batch *batch) {
   const clmvi_belt_costs *costs = &batch->stencil->belt->costs;
-  return clmvi_divide_up(batch->steps, costs->depth) * costs->lag;
+  return clmvi_divide_up(batch->steps, costs->depth) * costs->lag + costs->last_lag;
 }
 
 cl_int clmvi_crossing_open(clmvi_step_batch *batch) {

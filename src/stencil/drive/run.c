@@ -194,7 +194,7 @@ static cl_int make_batch(run *self, cl_int status) {
   /* A bad index that comes to light at the end undoes no step. */
   if (status == CL_SUCCESS || (status == CLMV_ERROR_INDEX && self->has_stepped))
     stencil->step += batch->steps;
-  stencil->is_torn = status != CL_SUCCESS && batch->has_written;
+  stencil->is_torn = status != CL_SUCCESS && (stencil->is_torn || batch->has_written);
   return status;
 }
 
@@ -223,16 +223,30 @@ static cl_int make_batches(run *self, cl_int status) {
   }
 }
 
+/* What the caller knows some memory of the fields as. */
+static const char *name_of(clmv_stencil stencil, const clmvi_operand *operands) {
+  bool are_own = true;
+  bool are_destinations = true;
+  for (int i = 0; i < clmvi_count_up_to(&stencil->problem, CLMVI_FIELD); i++) {
+    are_own &= clmvi_operands_equal(&operands[i], &stencil->storage[i].own);
+    are_destinations &= clmvi_operands_equal(&operands[i], &stencil->running.dst[i]);
+  }
+  if (are_own)
+    return "fields";
+  return are_destinations ? "destinations" : "sources";
+}
+
 void clmvi_say_what_is_held(clmv_stencil stencil, cl_int status) {
-  const int fields = clmvi_count_up_to(&stencil->problem, CLMVI_FIELD);
+  const clmvi_run_operands *running = &stencil->running;
   /* A bad read has a sentence of its own about that. */
   if (status == CL_SUCCESS || status == CLMV_ERROR_INDEX ||
-      !any_on_host(stencil->running.dst, fields))
+      !any_on_host(running->dst, clmvi_count_up_to(&stencil->problem, CLMVI_FIELD)))
     return;
   if (stencil->is_torn)
-    clmvi_say_first("the fields hold no whole step, since ");
+    clmvi_say_first("the %s hold no whole step, since ", name_of(stencil, running->dst));
   else
-    clmvi_say_first("the fields are as they were before step %" PRId64 ", since ", stencil->step);
+    clmvi_say_first("the %s are as they were before step %" PRId64 ", since ",
+                    name_of(stencil, running->src), stencil->step);
 }
 
 cl_int clmvi_run(clmv_stencil stencil, const clmvi_run_call *call, cl_int status) {

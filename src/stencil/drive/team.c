@@ -99,14 +99,17 @@ static cl_int run_block(void *closure, int rank) {
 
 static cl_int run_blocks(clmv_stencil leader, clmvi_chain *chain, int64_t steps) {
   clmvi_team *team = leader->team;
-  leader->is_torn = false;
   CLMVI_TRY(clmvi_chain_wait(chain, true));
   for (int rank = 0; rank < team->count; rank++) {
     team->mates[rank].block->is_torn = false;
     CLMVI_TRY(hand_over(leader, chain->queue, rank));
   }
   const cl_int status = clmvi_crew_run(team->count, run_block, &(outing){team, steps});
+  clmvi_run_operands *running = &leader->running;
+  if (team->mates->block->step > leader->step)
+    memcpy(running->src, running->dst, (size_t)leader->problem.field_count * sizeof *running->src);
   leader->step = team->mates->block->step;
+  leader->is_torn &= status != CL_SUCCESS;
   for (int rank = 0; rank < team->count; rank++)
     leader->is_torn |=
         team->mates[rank].block->is_torn || team->mates[rank].block->step != leader->step;

@@ -107,9 +107,14 @@ CLMV_INLINE bool clmv_is_loaded(int array) {
   return clmv_role(array) == CLMV_FIELD || clmv_role(array) == CLMV_INPUT;
 }
 
+/* See clmvi_drops_terms. */
+CLMV_INLINE bool clmv_is_dropped(int array) {
+  return CLMV_DROPS_TERMS && clmv_role(array) == CLMV_TERMS;
+}
+
 CLMV_INLINE bool clmv_is_stored(const clmvi_pass_info *pass, int field) {
   return clmv_role(field) == CLMV_FIELD ||
-         (clmv_role(field) != CLMV_TEMPORARY && pass->stores_outputs);
+         (clmv_role(field) != CLMV_TEMPORARY && !clmv_is_dropped(field) && pass->stores_outputs);
 }
 
 /* Whether memory has one number for all of a row. */

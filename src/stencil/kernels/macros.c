@@ -314,6 +314,7 @@ static cl_int define_sweep(clmvi_bytes *text, const clmvi_sweep *sweep,
   CLMVI_TRY(clmvi_define_number(text, "COMPACT", problem->is_compact && has_two_strides));
   CLMVI_TRY(clmvi_define_number(text, "GUARDED", problem->guarded));
   CLMVI_TRY(clmvi_define_number(text, "IN_PLACE", sweep->in_place));
+  CLMVI_TRY(clmvi_define_number(text, "DROPS_TERMS", clmvi_drops_terms(sweep, problem)));
   CLMVI_TRY(clmvi_define_number(text, "OVERWRITES", sweep->overwrites));
   CLMVI_TRY(clmvi_define_number(text, "SKIPS_FOLLOWERS", clmvi_skips_followers(sweep)));
   CLMVI_TRY(clmvi_define_number(text, "DEPTH", sweep->depth));

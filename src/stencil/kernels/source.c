@@ -95,12 +95,6 @@ static cl_int print_test(writer *self, const clmvi_region *box, const clmvi_regi
   return CL_SUCCESS;
 }
 
-static clmvi_region whole_grid(const writer *self) {
-  clmvi_region all = {0};
-  memcpy(all.high, clmvi_as_written(self->problem)->whole, sizeof all.high);
-  return all;
-}
-
 /* A schedule puts kept cells back after a phase. A later stage of it must find them already. */
 static cl_int print_unless_kept(writer *self, int field) {
   const clmvi_problem *written = clmvi_as_written(self->problem);
@@ -109,12 +103,8 @@ static cl_int print_unless_kept(writer *self, int field) {
   if (next == written->first_stage + written->stage_count ||
       self->recipe->stages[next].phase != self->stage->phase)
     return CL_SUCCESS;
-  const clmvi_region all = whole_grid(self);
-  clmvi_region updated = all;
-  for (int axis = 0; axis < written->axes; axis++) {
-    updated.low[axis] += array->rule[axis][0] == CLMV_RULE_KEEP ? written->radius[axis] : 0;
-    updated.high[axis] -= array->rule[axis][1] == CLMV_RULE_KEEP ? written->radius[axis] : 0;
-  }
+  const clmvi_region all = clmvi_whole_grid(written);
+  const clmvi_region updated = clmvi_unkept_cells(written, array);
   PRINT("!");
   CLMVI_TRY(print_test(self, &updated, &all));
   PRINT(" ? ");
@@ -167,7 +157,7 @@ static bool must_skip_kept_cells(const writer *self) {
 
 static cl_int write_region(writer *self) {
   const clmvi_problem *written = clmvi_as_written(self->problem);
-  const clmvi_region all = whole_grid(self);
+  const clmvi_region all = clmvi_whole_grid(written);
   clmvi_region box = self->stage->region;
   if (must_skip_kept_cells(self))
     box = clmvi_stage_updated(self->stage, written->radius, written->whole);

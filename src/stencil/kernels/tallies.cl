@@ -1,8 +1,8 @@
 /* Taking the least or the greatest of a reduction's terms within the pass that makes them.
  *
  * Such terms are never stored. Their memory is a few tallies, each of which holds the best term so
- * far of some cells. Terms are compared by keys: the greatest key is the best, a NaN has the
- * greatest of all, and 0 stands for no term. */
+ * far of some cells. Terms are compared by keys: the greatest key is the best, NaNs have the
+ * greatest of all, and 0 changes no result. */
 
 /* The values of clmv_reduction. A sum is never tallied. */
 enum { CLMV_UNTALLIED, CLMV_LEAST_TERM, CLMV_GREATEST_TERM, CLMV_GREATEST_SIZE };
@@ -19,17 +19,20 @@ CLMV_INLINE clmv_word clmv_all_bits(int array) {
   return (clmv_word)(~0UL >> (64 - 8 * clmv_size(array)));
 }
 
+/* The NaNs of one sign have ranks below this one. Taking it off makes those wrap round to the top,
+ * where the others are. */
+CLMV_INLINE clmv_word clmv_least_rank(int field) {
+  return (clmv_word)clmv_is_real(field) *
+         (clmv_word)((1UL << (clmv_size(field) == 4 ? 23 : 52)) - 1);
+}
+
 CLMV_INLINE clmv_word clmv_key_of(int field, clmv_word term) {
-  const clmv_word all = clmv_all_bits(field);
   const clmv_word sign = clmv_sign_bit(field);
-  const clmv_word size = (term & sign ? clmv_negated(field, term) : term) & all;
   if (clmv_tally_kind(field) == CLMV_GREATEST_SIZE)
-    return size;
-  const clmv_word rank = (clmv_is_real(field) && term & sign ? ~term : term ^ sign) & all;
-  const clmv_word infinity = (clmv_word)(clmv_size(field) == 4 ? 0x7f800000 : 0x7ffUL << 52);
-  if (clmv_is_real(field) && size > infinity)
-    return all;
-  return clmv_tally_kind(field) == CLMV_LEAST_TERM ? rank ^ all : rank;
+    return (term & sign ? clmv_negated(field, term) : term) & clmv_all_bits(field);
+  const clmv_word rank = clmv_is_real(field) && term & sign ? ~term : term ^ sign;
+  const clmv_word key = clmv_tally_kind(field) == CLMV_LEAST_TERM ? ~rank : rank;
+  return (key - clmv_least_rank(field)) & clmv_all_bits(field);
 }
 
 CLMV_INLINE clmv_word clmv_better(int field, clmv_word key, clmv_word term) {
@@ -37,9 +40,11 @@ CLMV_INLINE clmv_word clmv_better(int field, clmv_word key, clmv_word term) {
   return other > key ? other : key;
 }
 
+/* A NaN gets the sign with which it beats all other terms. */
 CLMV_INLINE clmv_word clmv_term_of(int field, clmv_word key) {
   if (clmv_tally_kind(field) == CLMV_GREATEST_SIZE)
     return key;
+  key = min(key, clmv_all_bits(field) - clmv_least_rank(field)) + clmv_least_rank(field);
   const clmv_word rank = clmv_tally_kind(field) == CLMV_LEAST_TERM ? ~key : key;
   const clmv_word sign = clmv_sign_bit(field);
   return clmv_is_real(field) && !(rank & sign) ? ~rank : rank ^ sign;

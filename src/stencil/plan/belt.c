@@ -70,8 +70,10 @@ static const double SHRINKAGE = 0.85;
 /* A shorter belt may be this much slower. More saves memory. */
 static const double TOLERANCE = 1.02;
 
-/* The planes of a belt that no launch writes. */
-static int64_t margins_of(const clmvi_belt_costs *costs) { return 2 * costs->guard + costs->reach; }
+/* The planes of a belt that give a crossing no further steps. */
+static int64_t margins_of(const clmvi_belt_costs *costs) {
+  return 2 * costs->guard + costs->reach + costs->last_lag;
+}
 
 int64_t clmvi_belt_steps(const clmvi_belt_costs *costs, clmvi_belt_sizes sizes) {
   const int64_t room = sizes.length - sizes.slab - margins_of(costs);

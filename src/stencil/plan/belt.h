@@ -60,6 +60,7 @@ typedef struct clmvi_belt_costs {
   int64_t guard;          /* the planes at each end of the belt, where a kernel applies the rules */
   int64_t reach;          /* the farthest of any launch */
   int64_t lag;            /* that a pass adds */
+  int64_t last_lag;       /* that the stages which only reduce add, in a last step */
   int depth;              /* the steps of a pass */
   double step_seconds;    /* these are for a plane */
   double link_seconds[2]; /* in and out */

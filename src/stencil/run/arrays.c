@@ -92,7 +92,10 @@ static cl_int match(clmv_stencil stencil, const clmv_view *view, const clmvi_com
   for (int axis = 0; axis < axes + components->dimensions; axis++) {
     int64_t length = 0;
     int64_t wanted = 0;
+    bool has_ghosts = false;
     if (axis < axes) {
+      const int64_t *width = stencil->storage[array->number].width[axis];
+      has_ghosts = width[0] > 0 || width[1] > 0;
       length = view->shape[axis];
       wanted = array->repeats[axis] ? 1 : stencil->shape[axis];
     } else {
@@ -101,8 +104,8 @@ static cl_int match(clmv_stencil stencil, const clmv_view *view, const clmvi_com
     }
     if (length != wanted)
       return clmvi_fail(CLMV_ERROR_MISMATCH,
-                        "axis %d has the length %" PRId64 " here, and %" PRId64 " in the stencil",
-                        axis, length, wanted);
+                        "%saxis %d has the length %" PRId64 " here, and %" PRId64 " in the stencil",
+                        has_ghosts ? "without ghosts, " : "", axis, length, wanted);
   }
   return CL_SUCCESS;
 }

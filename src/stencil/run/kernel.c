@@ -29,7 +29,7 @@ static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_
 }
 
 /* A kernel finds its scratch zeroed at first. */
-static cl_int give_scratch(clmv_stencil stencil, clmvi_kernel *kernel) {
+static cl_int reserve_scratch(clmv_stencil stencil, clmvi_kernel *kernel) {
   clmvi_device *device = &stencil->context->device;
   const int64_t bytes = kernel->sweep.scratch_bytes;
   CLMVI_TRY(clmvi_buffer_create(device, CL_MEM_READ_WRITE, bytes, NULL, &kernel->scratch));
@@ -38,7 +38,12 @@ static cl_int give_scratch(clmv_stencil stencil, clmvi_kernel *kernel) {
   const cl_ulong8 zeros = {{0}};
   CLMVI_TRY(CLMVI_CALL(clEnqueueFillBuffer, queue, kernel->scratch, &zeros, sizeof zeros, 0,
                        (size_t)bytes, 0, NULL, NULL));
-  CLMVI_TRY(CLMVI_CALL(clFinish, queue));
+  return CLMVI_CALL(clFinish, queue);
+}
+
+static cl_int give_scratch(clmv_stencil stencil, clmvi_kernel *kernel) {
+  if (!kernel->scratch)
+    CLMVI_TRY(reserve_scratch(stencil, kernel));
   /* It follows the record and the pointers. */
   const cl_uint argument = 1 + (cl_uint)clmvi_pointer_count(&stencil->problem);
   return CLMVI_CALL(clSetKernelArg, kernel->kernel, argument, sizeof(cl_mem), &kernel->scratch);
@@ -62,7 +67,20 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   return CL_SUCCESS;
 }
 
+cl_int clmvi_kernel_build_twin(clmv_stencil stencil, clmvi_kernel *kernel) {
+  if (!clmvi_drops_terms(&kernel->sweep, &stencil->problem))
+    return CL_SUCCESS;
+  clmvi_kernel twin = {.sweep = kernel->sweep, .scratch = kernel->scratch};
+  twin.sweep.closes_run = true;
+  const cl_int status = clmvi_kernel_build(stencil, &twin);
+  kernel->closing_program = twin.program;
+  kernel->closing_kernel = twin.kernel;
+  kernel->most_items = clmvi_min(kernel->most_items, twin.most_items);
+  return status;
+}
+
 void clmvi_kernel_release(clmvi_kernel *kernel) {
+  clmvi_program_discard(&kernel->closing_program, &kernel->closing_kernel);
   clmvi_program_discard(&kernel->program, &kernel->kernel);
   if (kernel->scratch)
     clReleaseMemObject(kernel->scratch);

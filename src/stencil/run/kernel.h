@@ -8,12 +8,19 @@ typedef struct clmvi_kernel {
   clmvi_sweep sweep;
   cl_program program;
   cl_kernel kernel;
+  /* Its twin for a run's last pass, or NULL; see clmvi_drops_terms. */
+  cl_program closing_program;
+  cl_kernel closing_kernel;
   cl_mem scratch;     /* or NULL; see clmvi_sweep */
   int64_t most_items; /* that the driver allows its groups */
 } clmvi_kernel;
 
 /* Compiles kernel->sweep. The caller releases the kernel, also after a failure. */
 cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel);
+
+/* Compiles the twin of a built kernel, if it needs one. That may lower `most_items`. */
+cl_int clmvi_kernel_build_twin(clmv_stencil stencil, clmvi_kernel *kernel);
+
 void clmvi_kernel_release(clmvi_kernel *kernel);
 
 /* Whether a built kernel can be launched. */

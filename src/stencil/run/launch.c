@@ -67,8 +67,9 @@ static clmvi_int end_of_launch(const clmvi_sweep *sweep, int axis, int64_t low, 
   return (clmvi_int)clmvi_min(farthest, high);
 }
 
-cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
-                           const clmvi_region *region, clmvi_chain *chain) {
+static cl_int launch_region(clmv_stencil stencil, const clmvi_kernel *kernel,
+                            const clmvi_pass *pass, const clmvi_region *region,
+                            clmvi_chain *chain) {
   const clmvi_sweep *sweep = &kernel->sweep;
   const clmvi_pass_info all = describe_region(&stencil->problem, sweep, region);
   clmvi_record given;
@@ -91,6 +92,15 @@ cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, con
     }
   }
   return CL_SUCCESS;
+}
+
+cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
+                           const clmvi_region *region, clmvi_chain *chain) {
+  if (!pass->stores_outputs || !kernel->closing_kernel)
+    return launch_region(stencil, kernel, pass, region, chain);
+  clmvi_kernel twin = *kernel;
+  twin.kernel = kernel->closing_kernel;
+  return launch_region(stencil, &twin, pass, region, chain);
 }
 
 static cl_int launch_apart(clmv_stencil stencil, const clmvi_kernel *kernel,

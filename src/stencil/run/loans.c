@@ -50,11 +50,12 @@ static void make_room_for_ghosts(clmvi_problem *problem, const clmvi_transport *
   problem->is_compact &= is_countable(&storage->own);
 }
 
-void clmvi_loans_settle(clmv_stencil stencil, const clmvi_transport *grid, int *deepest) {
+void clmvi_loans_settle(clmv_stencil stencil, const clmvi_transport *grid, uint64_t barred,
+                        int *deepest) {
   clmvi_problem *problem = &stencil->problem;
   bool may_lend = false;
   for (int i = 0; i < problem->array_count; i++) {
-    stencil->storage[i].is_lent = can_lend(stencil, grid, i);
+    stencil->storage[i].is_lent = !(barred >> i & 1) && can_lend(stencil, grid, i);
     may_lend |= stencil->storage[i].is_lent;
   }
   if (!may_lend)

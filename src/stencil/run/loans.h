@@ -6,9 +6,10 @@
 #include "halo/transport/transport.h"
 #include "stencil/run/operands.h"
 
-/* Finds the arrays to lend, and aligns the layout to them. Lowers the depth of a pass to what their
- * ghosts allow. */
-void clmvi_loans_settle(clmv_stencil stencil, const clmvi_transport *grid, int *deepest);
+/* Finds the arrays to lend, but for those with a bit in `barred`, and aligns the layout to them.
+ * Lowers the depth of a pass to what their ghosts allow. */
+void clmvi_loans_settle(clmv_stencil stencil, const clmvi_transport *grid, uint64_t barred,
+                        int *deepest);
 
 /* Refuses other memory for a lent array, unless the kernel can use that too. */
 cl_int clmvi_loan_check(clmv_stencil stencil, int array, const clmvi_operand *operand);

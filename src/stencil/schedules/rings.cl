@@ -227,7 +227,7 @@ CLMV_INLINE void clmv_tally_plane(const clmv_tile *self, int field, int z) {
     cells.high[axis] =
         clmv_min(cells.high[axis], pass->length[axis] - clmv_kept_layers(field, axis, 1));
   }
-  if (!clmv_is_tallied(field) || !pass->stores_outputs || !clmv_within(&cells, CLMVI_Z, z))
+  if (!clmv_is_tallied(field) || !clmv_is_stored(pass, field) || !clmv_within(&cells, CLMVI_Z, z))
     return;
   CLMV_RING const uchar *plane = clmv_plane(self, field, pass->steps, 0, z);
   clmv_word key = 0;

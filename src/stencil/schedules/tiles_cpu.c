@@ -32,9 +32,6 @@ clmvi_axis_sizes clmvi_tiles_cpu_list_sizes(const clmvi_sweep *sweep, const clmv
                                clmvi_sweep_extent(sweep, problem, axis), unit, overlap);
 }
 
-/* Scratch is extra memory, so all of it is at most one part in so many of the arrays. */
-static const double SCRATCH_PARTS = 8;
-
 /* Lets tiles overlap along y and x by what a full pass needs, in whole vectors. */
 static const char *overlap_tiles(clmvi_sweep *sweep) {
   const int64_t units[] = {1, 1, sweep->vector_cells};
@@ -80,7 +77,8 @@ static const char *find_memory(clmvi_sweep *sweep, const clmvi_problem *problem,
   double array_bytes = 0;
   for (int array = 0; array < problem->array_count; array++)
     array_bytes += clmvi_cell_count(problem) * (double)clmvi_array_size(&problem->arrays[array]);
-  return (double)sweep->scratch_bytes * SCRATCH_PARTS > array_bytes ? CLMVI_TILE_TOO_LARGE : NULL;
+  return (double)sweep->scratch_bytes * CLMVI_SCRATCH_PARTS > array_bytes ? CLMVI_TILE_TOO_LARGE
+                                                                          : NULL;
 }
 
 const char *clmvi_tiles_cpu_complete(clmvi_sweep *sweep, const clmvi_problem *problem,

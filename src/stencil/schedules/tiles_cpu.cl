@@ -54,7 +54,8 @@ CLMV_INLINE void clmv_find_planes(clmv_step *step, int array) {
 }
 
 CLMV_INLINE bool clmv_makes(const clmv_step *step, int field) {
-  return clmv_is_written(clmv_use(step->phase, field)) && !clmv_inherits(field);
+  return clmv_is_written(clmv_use(step->phase, field)) && !clmv_inherits(field) &&
+         !clmv_is_dropped(field);
 }
 
 CLMV_INLINE void clmv_load_lanes(__private clmv_vectors *next, const clmv_step *step, int field,

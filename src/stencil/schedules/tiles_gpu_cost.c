@@ -208,6 +208,9 @@ clmvi_gpu_load clmvi_tiles_gpu_count_load(const clmvi_sweep *sweep, const clmvi_
   for (int i = 0; i < problem->array_count; i++) {
     window_words += clmvi_gpu_cells_read(sweep, problem, i, sweep->brick, 1) *
                     clmvi_gpu_cell_words(&problem->arrays[i]);
+    /* The kernel that closes a run can bear to spill the terms of one reduction. */
+    if (clmvi_drops_terms(sweep, problem) && i == clmvi_count_up_to(problem, CLMVI_OUTPUT))
+      continue;
     add_trips(&load, sweep, problem, i);
     load.bytes += count_traffic(sweep, problem, i);
   }

@@ -70,7 +70,7 @@ static void take_solos(clmvi_belt_costs *costs, clmv_stencil stencil) {
   int64_t before = costs->reach;
   for (int stage = 0; stage < count; stage++) {
     const clmvi_solo *solo = &stencil->solos[stage];
-    costs->lag += clmvi_max(reaches[stage], before);
+    *(solo->only_reduces ? &costs->last_lag : &costs->lag) += clmvi_max(reaches[stage], before);
     if (solo->is_partial && solo->displaced != 0)
       costs->lag += reaches[stage];
     before = solo->only_reduces ? clmvi_max(before, reaches[stage]) : reaches[stage];
@@ -104,7 +104,7 @@ static cl_int fit(clmv_stencil stencil, const clmvi_belt_costs *costs, clmvi_bel
   if (least > budget)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "the stencil may take %" PRId64 " bytes of the device, and even slabs of the "
-                      "fewest planes across axis %d need %" PRId64,
+                      "fewest planes across axis %d need %" PRId64 " or more",
                       budget, stencil->problem.order[0], least);
   return clmvi_fail(
       CLMV_ERROR_ARGUMENT,

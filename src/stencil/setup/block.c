@@ -26,7 +26,8 @@ cl_int clmvi_stencil_block_check(clmv_stencil stencil, const clmvi_transport *gr
                       "the communicator must be Cartesian with the stencil's %d axes, and has %d",
                       problem->axes, grid->axes);
   if (stencil->empty && grid->ranks > 1)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the block has no cell");
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the block has no cell beside any ghosts; a rank "
+                                           "without cells must be left out of the communicator");
   /* A team's grid has been cut to suit the rules. */
   for (int axis = 0; axis < grid->axes; axis++)
     for (int i = 0; i < problem->array_count && !stencil->leader; i++)

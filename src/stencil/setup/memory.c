@@ -17,7 +17,7 @@ clmvi_room clmvi_room_of(clmv_stencil stencil, const clmvi_facts *device, int ro
   const size_t bound = stencil->options.device_bytes;
   const double share = device->shares_host_memory ? CPU_SHARE : GPU_SHARE;
   clmvi_room room = {(int64_t)((double)device->memory_bytes * share / (roommates + 1)),
-                     device->max_buffer_bytes};
+                     device->max_buffer_bytes, clmvi_is_cpu(device)};
   if (bound > 0)
     room.bytes = bound < (size_t)device->memory_bytes ? (int64_t)bound : device->memory_bytes;
   return room;
@@ -91,6 +91,8 @@ int64_t clmvi_fixed_bytes(clmv_stencil stencil) {
 bool clmvi_fits_in(clmv_stencil stencil, clmvi_need need, double scale, clmvi_room room) {
   const clmvi_copy_set wanted = clmvi_copies_needed(stencil, need);
   clmvi_copy_bytes bytes = clmvi_copies_measure(stencil, &wanted);
+  if (need == CLMVI_AT_MOST && room.has_scratch)
+    bytes.all += bytes.all / CLMVI_SCRATCH_PARTS;
   if (stencil->points)
     bytes.all += clmvi_points_table_bytes(&stencil->problem);
   return scale * bytes.all + (double)clmvi_fixed_bytes(stencil) <= (double)room.bytes &&
@@ -98,20 +100,23 @@ bool clmvi_fits_in(clmv_stencil stencil, clmvi_need need, double scale, clmvi_ro
 }
 
 bool clmvi_fits(clmv_stencil stencil, clmvi_need need, double scale) {
-  const clmvi_room room = {clmvi_memory_budget(stencil), stencil->facts.max_buffer_bytes};
+  const clmvi_room room = {clmvi_memory_budget(stencil), stencil->facts.max_buffer_bytes,
+                           clmvi_is_cpu(&stencil->facts)};
   return clmvi_fits_in(stencil, need, scale, room);
 }
 
-size_t clmvi_held_bytes(clmv_stencil stencil) {
-  const int64_t of_points = stencil->points ? stencil->points->marks.bytes : 0;
+static size_t bytes_with(clmv_stencil stencil, const clmvi_points *points) {
+  const int64_t of_points = points ? points->marks.bytes : 0;
   return stencil->temporary_bytes + (size_t)(all_scratch_bytes(stencil) + of_points);
 }
 
-cl_int clmvi_check_bound(clmv_stencil stencil) {
+size_t clmvi_held_bytes(clmv_stencil stencil) { return bytes_with(stencil, stencil->points); }
+
+cl_int clmvi_check_bound(clmv_stencil stencil, const clmvi_points *points) {
   const size_t bound = stencil->options.device_bytes;
-  if (bound > 0 && clmvi_held_bytes(stencil) > bound)
+  if (bound > 0 && bytes_with(stencil, points) > bound)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "device_bytes is %zu, and the stencil needs %zu", bound,
-                      clmvi_held_bytes(stencil));
+                      bytes_with(stencil, points));
   return CL_SUCCESS;
 }
 

@@ -3,10 +3,12 @@
 #define CLMVI_STENCIL_SETUP_MEMORY_H
 
 #include "stencil/run/copies.h"
+#include "stencil/run/state.h"
 
 typedef struct clmvi_room {
   int64_t bytes;
   int64_t buffer_bytes; /* of the largest */
+  bool has_scratch;     /* its kernels may */
 } clmvi_room;
 
 /* What a stencil may take of a device that it shares with so many other blocks. */
@@ -31,7 +33,7 @@ bool clmvi_fits_in(clmv_stencil stencil, clmvi_need need, double scale, clmvi_ro
 size_t clmvi_held_bytes(clmv_stencil stencil);
 
 /* Refuses a built stencil that holds more than its option allows. */
-cl_int clmvi_check_bound(clmv_stencil stencil);
+cl_int clmvi_check_bound(clmv_stencil stencil, const clmvi_points *points);
 
 /* Makes the copies that the stencil's kernels need, and the kernels that fill and empty them. With
  * neighbours the copies are the same for any fused kernels, so this may come first. */

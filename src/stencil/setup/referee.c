@@ -57,7 +57,7 @@ static void hand_over(referee *self) {
   clmvi_means_settle(&stencil->means, &stencil->problem, contest->paces, contest->copy_seconds);
 }
 
-cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
+static cl_int hold_contest(clmv_stencil stencil, int deepest) {
   referee self = {.stencil = stencil};
   const clmvi_referee calls = {&self, now, build, open_timer, time_pass, time_copy};
   clmv_stencil_options options = stencil->options;
@@ -76,4 +76,17 @@ cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
   for (int i = 0; i < CLMVI_MAX_ENTRANTS; i++)
     clmvi_kernel_release(&self.kernels[i]);
   return status;
+}
+
+/* Only the main kernel can be deep. If the driver allows its twin fewer work-items than it has, all
+ * begins again for smaller groups. */
+cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
+  clmvi_kernel *kernel = &stencil->kernels[CLMVI_MAIN];
+  for (;;) {
+    CLMVI_TRY(hold_contest(stencil, deepest));
+    CLMVI_TRY(clmvi_kernel_build_twin(stencil, kernel));
+    if (!kernel->closing_kernel || clmvi_kernel_fits(kernel))
+      return CL_SUCCESS;
+    clmvi_facts_limit_groups(&stencil->facts, kernel->most_items);
+  }
 }

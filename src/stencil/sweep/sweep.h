@@ -43,12 +43,16 @@ struct clmvi_sweep {
    * cell of any field. So their sources may be where results go. */
   bool overwrites;
   bool holds_rows; /* a group has whole rows, and makes the cells beyond their ends from its own */
+  bool closes_run; /* see clmvi_drops_terms */
   bool gathers;    /* the first step reads its windows from memory; see tiles_gpu.cl */
   bool ptx;        /* the kernel may have code for NVIDIA's GPUs */
   bool wide;       /* the kernel also needs the body for vectors; see wide.cl */
 
   double seconds; /* for one step of a full pass: estimated, or measured */
 };
+
+/* Scratch is extra memory, so all of it is at most one part in so many of the arrays. */
+enum { CLMVI_SCRATCH_PARTS = 8 };
 
 /* Reasons that several schedules give. */
 #define CLMVI_TILE_TOO_LARGE "the tile does not fit local memory"
@@ -84,6 +88,13 @@ static inline int clmvi_array_border(const clmvi_sweep *sweep, const clmvi_probl
                                      int array, int axis) {
   return clmvi_array_side_reach(sweep, problem, array, axis, 0) +
          clmvi_array_side_reach(sweep, problem, array, axis, 1);
+}
+
+/* Terms would take registers and time in every step of a deep pass. So such a kernel makes none,
+ * and has a twin that `closes_run`, for the last pass. */
+static inline bool clmvi_drops_terms(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  return sweep->depth > 1 && !sweep->closes_run && clmvi_count_up_to(problem, CLMVI_FIELD) > 0 &&
+         clmvi_count_up_to(problem, CLMVI_TERMS) > clmvi_count_up_to(problem, CLMVI_OUTPUT);
 }
 
 /* Whether the kernel stores followers only in a pass that asks for them, and leaves their kept

@@ -57,6 +57,31 @@ def check_a_depth_beyond_the_ghosts_takes_copies():
     assert holds(u, 1, 7)
 
 
+def check_ghosts_that_meet_other_memory_are_never_written():
+    rows = [(1, 1), (0, 0)]
+    cells = np.zeros((25, 16), "f4")
+    cells[1:13], cells[13:] = grid[block], 1
+    both = clmove.to_device(queue, cells)
+    body = "u_next = u(1,0) + c(0,0);"
+    settings = {"boundary": "wrap", "comm": ring}
+    fields = {"u": clmove.Field(both[:14], width=rows)}
+    with clmove.Stencil(queue, body, fields, {"c": both[13:]}, **settings) as stencil:
+        stencil.run(2)
+    cells[1:13] = np.roll(grid, -2, 0)[block] + 2
+    fields = {"u": clmove.Field(padded(rows), width=rows)}
+    with clmove.Stencil(queue, body, fields, {"c": both[13:]}, **settings) as stencil:
+        with pytest.raises(ValueError, match="the ghosts of u and c share memory"):
+            stencil.rebind({"u": both[:14]})
+        with pytest.raises(ValueError, match="the ghosts of u and c share memory"):
+            stencil.run(1, out={"u": both[:14]})
+    assert np.array_equal(both.get(), cells)
+    twice = dict.fromkeys("ac", clmove.Field(padded(rows), width=rows))
+    with clmove.Stencil(queue, "u_next = a(1,0) + c(-1,0);", fields, twice, **settings) as stencil:
+        stencil.run(1)
+    wanted = np.roll(grid, -1, 0) + np.roll(grid, 1, 0)
+    assert np.array_equal(fields["u"].array.get()[1:-1], wanted[block])
+
+
 def check_ranks_may_differ_in_their_ghosts():
     width = 1 + world.rank
     u = padded(width)
@@ -76,6 +101,7 @@ def check_there_are_no_slabs_or_teams_over_mpi():
 
 check_the_array_is_used_where_it_lies()
 check_a_depth_beyond_the_ghosts_takes_copies()
+check_ghosts_that_meet_other_memory_are_never_written()
 check_ranks_may_differ_in_their_ghosts()
 check_there_are_no_slabs_or_teams_over_mpi()
 print("done")

@@ -55,7 +55,7 @@ def check_a_restart_on_fewer_ranks():
 
 def check_the_highest_rank_gives_a_cell_that_several_hold():
     dst, src = np.zeros(4, "f4"), np.full(4, rank, "f4")
-    with Redistribution(queue, dst, np.s_[:,], src, np.s_[:,], world) as moves:
+    with Redistribution(queue, dst, np.s_[:], src, np.s_[0:4, ...], world) as moves:
         moves.run()
     assert (dst == ranks - 1).all()
 
@@ -100,7 +100,7 @@ def check_bad_calls_are_refused_on_all_ranks():
     with Redistribution(queue, dst, next_one, src, mine, world) as moves:
         with pytest.raises(ValueError, match="no run has begun"):
             moves.end()
-        with pytest.raises(ValueError, match="another shape"):
+        with pytest.raises(ValueError, match="the length 5 on axis 0, and had 4"):
             moves.rebind(np.zeros(4 + last, "f4"))
         with pytest.raises(TypeError, match="queue"):
             moves.run(queue=5 if last else None)

@@ -71,6 +71,8 @@ def test_earlier_time_levels_follow_their_leaders(queue, boundary, depth):
     with Stencil(queue, body, given, **pins) as stencil:
         assert "in slabs" in stencil.explain()
         stencil.run(1)
+        given = {name: cells.copy() for name, cells in given.items()}
+        stencil.rebind(given)
         stencil.run(40)
         before = given["p"].copy()
         stencil.run(2, out={"p": out})
@@ -105,6 +107,45 @@ def test_a_run_in_slabs_stops_at_whole_steps(queue):
     assert list(seen) == [7, 14, 21]
     for steps, found in seen.items():
         assert np.array_equal(found, on_device_alone(queue, HEAT, {"u": cells}, steps)["u"])
+
+
+def test_new_points_stay_within_the_bound(queue):
+    def receivers(*shape):
+        return clmove.Points("u", np.argwhere(np.ones(shape)), np.zeros((5, np.prod(shape)), "f4"))
+
+    fields = {"u": noise(300, 40)}
+    with Stencil(queue, HEAT, fields, receivers=receivers(1, 1), device_bytes=40000) as stencil:
+        stencil.rebind_points(receivers=receivers(2, 3))
+        with pytest.raises(ValueError, match="device_bytes is 40000"):
+            stencil.rebind_points(receivers=receivers(300, 40))
+        stencil.run(5)
+        assert stencil.temporary_bytes <= 40000
+
+
+def test_a_stray_read_leaves_the_fields_torn_until_they_are_restored(queue):
+    u = np.zeros((300, 40), "f4")
+    u[200, 3] = 7
+    settings = {"params": {"w": np.float32([0, 0])}, "device_bytes": 20000}
+    with Stencil(queue, "u_next = w[(int)u(1,0)];", {"u": u}, **settings) as stencil:
+        with pytest.raises(IndexError):
+            stencil.run(2)
+        with pytest.raises(ValueError, match="overlap"):
+            stencil.run(1, out={"u": u[::-1]})
+        assert stencil.is_torn
+        stencil.step = 0
+        assert not stencil.is_torn
+
+
+def test_a_stage_that_only_reduces_takes_no_steps_from_a_crossing(queue):
+    def run(stages):
+        u, peak = noise(3000, 40), np.zeros((), "f4")
+        settings = {"reductions": {"peak": ("max", peak)}, "device_bytes": 30000}
+        with Stencil(queue, stages, {"u": u}, schedule="plain", **settings) as stencil:
+            stencil.run(2 * stencil.crossing_steps)
+            assert peak == u.max()
+            return stencil.crossing_steps
+
+    assert run([HEAT, "peak_next = u(0,0);"]) >= 0.9 * run(HEAT + "peak_next = u_next;")
 
 
 def test_a_grid_that_fits_takes_no_slabs(queue):

@@ -32,6 +32,14 @@ def blocks_of(stencil):
     return [(int(a), int(b)) for a, b in re.findall(r"has (\d+):(\d+) of axis", stencil.explain())]
 
 
+def test_a_bound_leaves_room_for_a_cpus_scratch(queues):
+    u = np.zeros((400, 256, 256), "f4")
+    body = "u_next = u(-1,0,0) + u(1,0,0) + u(0,-1,0) + u(0,1,0) + u(0,0,-1) + u(0,0,1);"
+    bound = int(1.06 * u.nbytes)
+    with Stencil(queues[:2], body, {"u": u}, device_bytes=bound, contract=True) as stencil:
+        assert stencil.temporary_bytes <= bound
+
+
 @pytest.mark.parametrize("seed", range(200, 208))
 def test_random_loops_on_several_devices_have_numpys_bits(queues, seed):
     run_trial(seed, queues[seed % 2 :], is_small=True, in_slabs=seed % 4 > 1)
