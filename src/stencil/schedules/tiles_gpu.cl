@@ -235,14 +235,17 @@ CLMV_INLINE void clmv_advance(clmv_stream *self, const clmv_launch *launch, bool
   const int steps = steady ? CLMV_DEPTH : launch->given.pass.steps;
   clmv_brick plane;
   CLMV_EACH_ARRAY(clmv_assign(&plane, array, &self->ahead, array));
+  /* In a loop over phases no table would fold, and it would be too long to unroll. */
+#define CLMV_MAKE_LEVEL(phase) clmv_make_level(self, launch, &plane, step, phase, steady);
 #if CLMV_RZ > 0
   clmv_load_ahead(self, launch, self->first[CLMVI_Z] + 1);
-  CLMV_EACH (level, CLMV_LEVELS)
-    clmv_make_level(self, launch, &plane, level / CLMV_PHASES, level % CLMV_PHASES, steady);
+  CLMV_EACH (step, CLMV_DEPTH) {
+    CLMV_EACH_PHASE(CLMV_MAKE_LEVEL)
+  }
 #else
-  for (int step = 0; step < steps; step++)
-    CLMV_EACH (phase, CLMV_PHASES)
-      clmv_make_level(self, launch, &plane, step, phase, steady);
+  for (int step = 0; step < steps; step++) {
+    CLMV_EACH_PHASE(CLMV_MAKE_LEVEL)
+  }
 #endif
   const int first[] = {self->first[CLMVI_Z]++ - clmv_lag(steps * CLMV_PHASES), self->first[CLMVI_Y],
                        self->first[CLMVI_X]};
