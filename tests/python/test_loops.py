@@ -412,3 +412,13 @@ def test_a_gpus_steady_loop_meets_each_point(queue, planes, stream, boundary):
 
     found = run(schedule="streamed", device_shape="gpu", depth=3, tile=[stream, 64])
     assert all(map(np.array_equal, found, run(schedule="plain")))
+
+
+@pytest.mark.parametrize("device_shape", ["gpu", "cpu"])
+def test_an_earlier_term_stays_where_a_later_stage_keeps_its_cells(queue, device_shape):
+    total = np.zeros((), "f4")
+    stages = ["total_next = 100;", "u_next = u(1); total_next = 1;"]
+    settings = {"boundary": "keep", "schedule": "plain", "device_shape": device_shape}
+    reductions = {"total": ("sum", total)}
+    Stencil(queue, stages, {"u": numbers(702)}, reductions=reductions, **settings).run(1)
+    assert total == 2 * 100 + 700

@@ -152,10 +152,20 @@ static void join_footprint(clmvi_footprint *all, const clmvi_footprint *more) {
   all->star &= more->star;
 }
 
-/* Outside its region a stage leaves the old value. */
+static bool keeps_any_side(const clmvi_problem *alone) {
+  for (int axis = 0; axis < alone->axes; axis++)
+    if (keeps_side(alone, axis, 0) || keeps_side(alone, axis, 1))
+      return true;
+  return false;
+}
+
+/* Outside its region a stage leaves the old value, and in the layers that its fields keep the old
+ * term. */
 static clmvi_write write_of(const clmvi_stage *stage, int array) {
   clmvi_write write = stage->alone->writes[array];
-  write.is_certain = write.is_fresh || (write.is_certain && !stage->has_region);
+  const bool leaves_terms =
+      stage->alone->arrays[array].role == CLMVI_TERMS && keeps_any_side(stage->alone);
+  write.is_certain = write.is_fresh || (write.is_certain && !stage->has_region && !leaves_terms);
   write.is_copy &= !stage->has_region && !write.is_fresh;
   return write;
 }
