@@ -6,6 +6,7 @@ against NumPy's. DEVICE is a part of a device's name.
 """
 
 import sys
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -39,7 +40,8 @@ class Pencils:
         self.block = clmove.mpi.split(world.Create_cart(ranks), SHAPE)
         order = [*(other for other in range(3) if other != axis), axis]
         shape = tuple(self.block[other].stop - self.block[other].start for other in order)
-        self.rows, self.spare = (cla.empty(queue, shape, np.complex64) for _ in range(2))
+        self.rows: Any = cla.empty(queue, shape, np.complex64)
+        self.spare: Any = cla.empty(queue, shape, np.complex64)
         self.cells = self.rows.transpose(tuple(np.argsort(order).tolist()))  # in the grid's order
 
     def transform(self, queue: cl.CommandQueue, butterflies: cl.Kernel) -> None:
@@ -82,7 +84,7 @@ def main(device: str = "") -> None:
         held.transform(queue, butterflies)
     clmove.mpi.gather(queue, spectrum, held.cells, held.block, world)
 
-    if grid is not None:
+    if grid is not None and spectrum is not None:
         wanted = np.fft.fftn(grid.astype(np.complex128))
         error = np.linalg.norm(spectrum - wanted) / np.linalg.norm(wanted)
         print(f"An FFT of {SHAPE} on {world.size} ranks of {queue.device.name}")

@@ -1,5 +1,7 @@
 """Slabs to pencils, as a distributed FFT needs them between its axes."""
 
+from typing import Any
+
 import numpy as np
 from mpi4py import MPI
 
@@ -16,6 +18,7 @@ def slabs_to_pencils(rig: Rig) -> Row:
     shape = (share, side, side)
     parts = np.random.default_rng(world.rank).random((*shape, 2))
     slab = clmove.to_device(queue, parts.view(np.complex128)[..., 0])
+    ours: Any
     ours, theirs = (clmove.to_device(queue, np.zeros(shape, slab.dtype)) for _ in range(2))
     change = clmove.mpi.Redistribution(
         queue, ours.transpose((2, 0, 1)), np.s_[:, own], slab, (own,), world

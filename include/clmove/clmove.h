@@ -952,8 +952,9 @@ typedef struct clmv_stencil_info {
   size_t devices;          /* fewer than were given, if the grid is too short for all */
   int64_t crossing_steps;  /* for each trip of the slabs over the link; 0 if the grid fits */
   double transfer_seconds; /* roughly, that each run takes to copy arrays in and out */
-  cl_bool
-      is_torn; /* a run has left no whole step, and no other has succeeded, nor `step` been set */
+  /* A failed run has left no whole step. Setting the step clears it, and so does a later run that
+   * succeeds. */
+  cl_bool is_torn;
 } clmv_stencil_info;
 
 /* Set info->struct_size first. */

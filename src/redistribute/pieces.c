@@ -23,7 +23,7 @@ clmvi_claim clmvi_claim_of(const clmv_view *view, const int64_t *start) {
            clmvi_abs(view->strides[claim.order[place - 1]]) >= clmvi_abs(view->strides[axis]);
          place--)
       claim.order[place] = claim.order[place - 1];
-    claim.order[place] = (int8_t)axis;
+    claim.order[place] = (uint8_t)axis;
   }
   return claim;
 }

@@ -19,8 +19,8 @@ typedef struct clmvi_extent {
 /* What all ranks know of a block. It travels as bytes. */
 typedef struct clmvi_claim {
   clmvi_extent cells;
-  int8_t order[CLMV_MAX_AXES]; /* the axes in memory, the fastest first */
-  int32_t axes;                /* -1 if there is no block */
+  uint8_t order[CLMV_MAX_AXES]; /* the axes in memory, the fastest first */
+  int32_t axes;                 /* -1 if there is no block */
   clmv_type type;
   int64_t is_swapped;
   int64_t element_size;
@@ -47,7 +47,7 @@ cl_int clmvi_claims_check_within(const clmvi_claims *all, int ranks, int root, i
 typedef struct clmvi_piece {
   int rank; /* at its other end */
   clmvi_extent cells;
-  int8_t order[CLMV_MAX_AXES];
+  uint8_t order[CLMV_MAX_AXES];
   int64_t chunk[CLMV_MAX_AXES]; /* the shape of one; the last along an axis may be shorter */
   int64_t chunks;
 } clmvi_piece;

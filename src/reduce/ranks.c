@@ -98,7 +98,7 @@ static cl_int round_totals(clmvi_reducer *self, int64_t first, const totals_view
 }
 
 static void merge_earlier(const clmvi_reducer *self, int64_t *words, const clmvi_total *earlier) {
-  for (int64_t i = 0; earlier && earlier->words && i < self->plan.words; i++)
+  for (int64_t i = 0; words && earlier && earlier->words && i < self->plan.words; i++)
     words[i] = clmvi_merge_words(words[i], earlier->words[i], clmvi_reduce_is_sum(&self->request));
 }
 

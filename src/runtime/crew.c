@@ -34,7 +34,8 @@ static void *run(void *argument) {
 }
 
 static cl_int run_all(crew *all, runner *runners, int count) {
-  for (int i = 0; i < count; i++)
+  runners[0] = (runner){.all = all};
+  for (int i = 1; i < count; i++)
     runners[i] = (runner){.all = all, .number = i};
   int started = 1;
   pthread_mutex_lock(&all->gate);

@@ -192,7 +192,7 @@ static bool attempt(const scenario *what, const manner *how, int n) {
 
 static void sweep(void **state) {
   const scenario *what = *state;
-  const int stride = 1 + what->skipped;
+  const int stride = 1 + (int)what->skipped;
   int attempts = 0;
   for (size_t i = 0; i < sizeof MANNERS / sizeof *MANNERS; i++) {
     const cl_command_queue_properties properties =

@@ -26,7 +26,7 @@ typedef struct scenario {
   clmv_context_options options;
   /* For one that repeats its calls many times: so many are passed over after each that fails. Each
    * sweep starts at another. */
-  int skipped;
+  int64_t skipped;
 } scenario;
 
 /* The library's calls go to these, which are in order in some sweeps and not in others. on.queue

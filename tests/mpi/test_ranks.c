@@ -195,7 +195,7 @@ TEST(ranks_with_different_errands_all_fail) {
 static size_t count_near_neighbours(int absent) {
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-  unsigned near = rank == absent ? 0 : 1U << rank;
+  unsigned near = rank == absent ? 0 : 1U << (unsigned)rank % 32;
   MPI_Allreduce(MPI_IN_PLACE, &near, 1, MPI_UNSIGNED, MPI_BOR, machine);
   MPI_Comm_free(&machine);
   if (rank == absent)

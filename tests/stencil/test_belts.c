@@ -14,7 +14,7 @@ static uint64_t seed;
   } while (0)
 
 static int64_t draw(uint64_t *state, int64_t low, int64_t high) {
-  return low + (int64_t)random_below(state, high - low + 1);
+  return low + random_below(state, high - low + 1);
 }
 
 /* ---- Sizes ---- */

@@ -37,7 +37,7 @@ static void count_bytes(clmvi_belt_costs *costs, clmv_stencil stencil, clmvi_nee
   const double out = clmvi_copies_measure(stencil, &trays[CLMVI_OUT]).all / planes;
   /* The map has words for 32 planes at a time. */
   const double tables = stencil->points ? clmvi_points_table_bytes(problem) / planes : 0;
-  const double fixed = clmvi_copies_measure(stencil, &still).all + CLMVI_MARKS * tables;
+  const double fixed = clmvi_copies_measure(stencil, &still).all + (double)CLMVI_MARKS * tables;
   costs->memory_bytes = clmvi_memory_budget(stencil) - clmvi_fixed_bytes(stencil) - (int64_t)fixed;
   costs->belt_bytes = (int64_t)ceil(belt.all / planes + tables);
   costs->tray_bytes = (int64_t)ceil(in + out);
@@ -138,7 +138,7 @@ static int64_t period_of(clmv_stencil stencil, int64_t unit) {
     const clmvi_sweep *sweep = &owners[i]->kernels[CLMVI_MAIN].sweep;
     for (int axis = 0; axis < 3; axis++)
       if (sweep->axis[axis] == stencil->problem.order[0])
-        period *= sweep->brick[axis] / clmvi_gcd(period, sweep->brick[axis]);
+        period *= sweep->brick[axis] / clmvi_max(clmvi_gcd(period, sweep->brick[axis]), 1);
   }
   return period;
 }

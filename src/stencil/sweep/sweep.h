@@ -52,7 +52,7 @@ struct clmvi_sweep {
 };
 
 /* Scratch is extra memory, so all of it is at most one part in so many of the arrays. */
-enum { CLMVI_SCRATCH_PARTS = 8 };
+#define CLMVI_SCRATCH_PARTS 8.0
 
 /* Reasons that several schedules give. */
 #define CLMVI_TILE_TOO_LARGE "the tile does not fit local memory"
