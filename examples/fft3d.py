@@ -42,7 +42,8 @@ class Pencils:
         shape = tuple(self.block[other].stop - self.block[other].start for other in order)
         self.rows: Any = cla.empty(queue, shape, np.complex64)
         self.spare: Any = cla.empty(queue, shape, np.complex64)
-        self.cells = self.rows.transpose(tuple(np.argsort(order).tolist()))  # in the grid's order
+        in_grids_order = tuple(np.argsort(order).tolist())
+        self.cells = self.rows.transpose(in_grids_order)  # type: ignore[no-untyped-call]
 
     def transform(self, queue: cl.CommandQueue, butterflies: cl.Kernel) -> None:
         length = self.rows.shape[-1]
