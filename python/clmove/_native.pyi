@@ -331,6 +331,7 @@ class Stencil:
     def has_loops(self) -> bool: ...
     def explain(self) -> str: ...
 
+@final
 class Redistribution:
     """A new one is empty, until `_native_mpi.build_redistribution` fills it."""
 

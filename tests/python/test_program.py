@@ -132,7 +132,7 @@ def test_bench_reports_the_memory_of_a_soak(program):
         ("explain --shape 3,4 --elem 0", "at least 1"),
         ("explain --shape 4294967296,4294967296", "overflows"),
         ("bench --suite nonesuch", "--suite is"),
-        ("bench --suite rows --steps 2", "need --suite applications or unseen"),
+        ("bench --suite rows --steps 2", "need --suite applications, unseen or scale"),
         ("bench --suite applications --seed 2", "only on --suite unseen"),
         ("bench --suite unseen --shard 0,2", "--shard needs --seed"),
         ("bench --suite unseen --shard 2,2", "from 0 to N - 1"),

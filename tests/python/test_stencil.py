@@ -299,7 +299,7 @@ def test_ctrl_c_stops_a_long_run_at_a_whole_step(counter):
         ({"fields": {"u": 3}}, TypeError, 'field "u"'),
         ({"fields": {"u": np.zeros((1,) * 4)}}, ValueError, "1 to 3"),
         ({"fields": {"u": np.zeros(3, "f4,f4")}}, TypeError, "no number type"),
-        ({"fields": {"u": clmove.Field(np.zeros(3), width=1)}}, ValueError, "no ghosts"),
+        ({"fields": {"u": clmove.Field(np.zeros(3), width=2)}}, ValueError, "ghosts alone take 4"),
         ({"inputs": {"u": np.zeros((3, 3))}}, ValueError, "clashes with u"),
         ({"params": {"k": "1"}}, TypeError, 'param "k"'),
         ({"radius": (1, 1, 1)}, ValueError, "each of the 2 axes"),
