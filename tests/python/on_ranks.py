@@ -114,13 +114,17 @@ def check_reductions():
 
 
 def check_mailboxes():
+    near = world.Split_type(MPI.COMM_TYPE_SHARED).allgather(world.rank)
+    has_near_neighbour = any(abs(other - world.rank) == 1 for other in near)
     for least in (16, sys.maxsize):
         clmove.configure(queue, mailbox_bytes=least)
         array = cla.to_device(queue, np.full((3, 8), world.rank))
         with clmove.Halo(
             queue, array, [1, 0], "edge", comm=world.Create_cart([world.size, 1], [0, 0])
         ) as halo:
-            assert ("through shared memory" in halo.explain()) == (least == 16)
+            assert ("through shared memory" in halo.explain()) == (
+                has_near_neighbour and least == 16
+            )
             halo.update()
         expected = np.clip(world.rank + np.arange(-1, 2), 0, world.size - 1)
         assert (expected == array.get().T).all()
