@@ -2,34 +2,21 @@
 #include "stencil/plan/belt.h"
 
 #include "tests/support/fixture.h"
-
-#include <inttypes.h>
-
-static uint64_t seed;
-
-#define REQUIRE(condition)                                                                         \
-  do {                                                                                             \
-    if (!(condition))                                                                              \
-      fail_msg("seed %" PRIu64 ": %s", seed, #condition);                                          \
-  } while (0)
-
-static int64_t draw(uint64_t *state, int64_t low, int64_t high) {
-  return low + random_below(state, high - low + 1);
-}
+#include "tests/support/seeded.h"
 
 /* ---- Sizes ---- */
 
 static clmvi_belt_costs random_costs(uint64_t *state) {
-  const int64_t plane_bytes = INT64_C(1) << draw(state, 2, 26);
-  clmvi_belt_costs costs = {.belt_bytes = plane_bytes * draw(state, 1, 6),
-                            .tray_bytes = plane_bytes * draw(state, 1, 4),
-                            .planes = draw(state, 1000, 50000),
+  const int64_t plane_bytes = INT64_C(1) << random_between(state, 2, 26);
+  clmvi_belt_costs costs = {.belt_bytes = plane_bytes * random_between(state, 1, 6),
+                            .tray_bytes = plane_bytes * random_between(state, 1, 4),
+                            .planes = random_between(state, 1000, 50000),
                             .is_open = random_one_in(state, 2),
                             .unit = random_one_in(state, 4) ? 4 : 1,
-                            .depth = (int)draw(state, 1, 8),
+                            .depth = (int)random_between(state, 1, 8),
                             .step_seconds = (double)plane_bytes / 1e12,
                             .slide_seconds = (double)plane_bytes / 1e12};
-  costs.guard = costs.unit * draw(state, 0, 4);
+  costs.guard = costs.unit * random_between(state, 0, 4);
   costs.lag = costs.reach = costs.guard * costs.depth;
   costs.longest = costs.planes;
   costs.link_seconds[CLMVI_IN] = costs.link_seconds[CLMVI_OUT] =
@@ -55,10 +42,10 @@ TEST(a_belt_fits_exactly_if_it_has_the_least_bytes) {
     REQUIRE(clmvi_belt_fit(&costs).slab == 0);
     costs.memory_bytes = least;
     check_sizes(&costs, clmvi_belt_fit(&costs));
-    costs.memory_bytes = least + draw(&random, 0, 900 * costs.belt_bytes);
+    costs.memory_bytes = least + random_between(&random, 0, 900 * costs.belt_bytes);
     const clmvi_belt_sizes sizes = clmvi_belt_fit(&costs);
     check_sizes(&costs, sizes);
-    const int64_t period = costs.unit * draw(&random, 1, 9);
+    const int64_t period = costs.unit * random_between(&random, 1, 9);
     const clmvi_belt_sizes rounded = clmvi_belt_round(&costs, sizes, costs.longest, period);
     if (rounded.slab == 0)
       continue;
@@ -94,14 +81,14 @@ static void launch(const clmvi_front *front, int number) {
 TEST(every_launch_finds_its_planes_and_computes_none_twice) {
   for (seed = 0; seed < 20000; seed++) {
     uint64_t random = seed;
-    const int launches = (int)draw(&random, 1, MOST_LAUNCHES);
+    const int launches = (int)random_between(&random, 1, MOST_LAUNCHES);
     int64_t reaches[MOST_LAUNCHES];
     for (int i = 0; i < launches; i++)
-      reaches[i] = draw(&random, 0, 4);
-    clmvi_front front = {.crossing = {0, draw(&random, 1, MOST_PLANES)},
+      reaches[i] = random_between(&random, 0, 4);
+    clmvi_front front = {.crossing = {0, random_between(&random, 1, MOST_PLANES)},
                          .is_open = {random_one_in(&random, 2), random_one_in(&random, 2)}};
     memset(levels, NOTHING, sizeof levels);
-    const int64_t slab = draw(&random, 1, 30);
+    const int64_t slab = random_between(&random, 1, 30);
     for (int64_t low = 0; low - front.lag < front.crossing.high; low += slab) {
       front.slab = (clmvi_planes){low, low + slab};
       for (int64_t plane = low; plane < low + slab && plane < front.crossing.high; plane++)

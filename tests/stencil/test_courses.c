@@ -3,9 +3,7 @@
 #include "check/copy/layouts.h"
 #include "stencil/plan/course.h"
 #include "stencil/plan/seams.h"
-#include "tests/support/check.h"
-
-#include <inttypes.h>
+#include "tests/support/seeded.h"
 
 enum { FIELDS = 5, SPOT_KINDS = 3, NOTHING = -1 };
 
@@ -13,13 +11,6 @@ static clmvi_problem problem;
 static clmvi_means means;
 static clmvi_ends ends[FIELDS];
 static clmvi_course course;
-static uint64_t seed;
-
-#define REQUIRE(condition)                                                                         \
-  do {                                                                                             \
-    if (!(condition))                                                                              \
-      fail_msg("seed %" PRIu64 ": %s", seed, #condition);                                          \
-  } while (0)
 
 /* ---- Stencils ---- */
 

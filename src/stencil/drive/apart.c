@@ -110,9 +110,10 @@ cl_int clmvi_memories_check_apart(clmv_stencil stencil, const clmvi_memories *al
   for (int i = 0; i < count_extras(stencil, all); i++)
     CLMVI_TRY(check_extra(stencil, all, i));
   for (int i = 0; i < stencil->problem.array_count; i++) {
-    if (stencil->storage[i].is_lent)
-      CLMVI_TRY(check_ghosts(stencil, all, i, &all->arrays[i]));
-    if (stencil->storage[i].is_lent && i < stencil->problem.field_count)
+    if (!stencil->storage[i].is_lent)
+      continue;
+    CLMVI_TRY(check_ghosts(stencil, all, i, &all->arrays[i]));
+    if (i < stencil->problem.field_count && all->written != all->arrays)
       CLMVI_TRY(check_ghosts(stencil, all, i, &all->written[i]));
   }
   return CL_SUCCESS;

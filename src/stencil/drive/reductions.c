@@ -103,9 +103,7 @@ cl_int clmvi_reductions_prepare(clmv_stencil stencil) {
     first.rank = 0;
     cl_command_queue queue = NULL;
     CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &queue));
-    if (clmvi_has_tallies(stencil, i))
-      CLMVI_TRY(clmv_enqueue_fill(stencil->context, queue, &all,
-                                  &stencil->problem.arrays[i].initial, 0, NULL, NULL));
+    CLMVI_TRY(clear_tallies(stencil, i, &(clmvi_chain){.queue = queue, .in_order = true}));
     CLMVI_TRY(clmv_enqueue_reduce(stencil->context, queue, &first, &all,
                                   stencil->problem.arrays[i].reduction, 0, NULL, NULL));
     CLMVI_TRY(CLMVI_CALL(clFinish, queue));
