@@ -1,4 +1,6 @@
 /* The reductions of one process. */
+#include "reduce/calls.h"
+
 #include "copy/one_shot.h"
 #include "reduce/reducer.h"
 
@@ -21,8 +23,9 @@ static cl_int run(clmvi_reducer *self, const clmvi_reduce_call *call) {
   return request->dst.host ? clmvi_ledger_read(self->context->ledger, NULL) : CL_SUCCESS;
 }
 
-static cl_int enqueue(clmv_context context, cl_command_queue queue, const clmvi_reduce_call *call,
-                      cl_uint wait_count, const cl_event *wait_list, cl_event *event) {
+cl_int clmvi_reduce_enqueue(clmv_context context, cl_command_queue queue,
+                            const clmvi_reduce_call *call, cl_uint wait_count,
+                            const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_require(context, "context"));
   clmvi_reducer self = {.context = context};
   cl_int status =
@@ -37,12 +40,12 @@ cl_int clmv_enqueue_reduce(clmv_context context, cl_command_queue queue, const c
                            const cl_event *wait_list, cl_event *event) {
   const clmvi_reduce_call call = {
       .dst = dst, .sources = {src}, .source_count = 1, .reduction = reduction};
-  return enqueue(context, queue, &call, wait_count, wait_list, event);
+  return clmvi_reduce_enqueue(context, queue, &call, wait_count, wait_list, event);
 }
 
 cl_int clmv_enqueue_dot(clmv_context context, cl_command_queue queue, const clmv_view *dst,
                         const clmv_view *a, const clmv_view *b, cl_uint wait_count,
                         const cl_event *wait_list, cl_event *event) {
   const clmvi_reduce_call call = {.dst = dst, .sources = {a, b}, .source_count = 2};
-  return enqueue(context, queue, &call, wait_count, wait_list, event);
+  return clmvi_reduce_enqueue(context, queue, &call, wait_count, wait_list, event);
 }

@@ -219,12 +219,6 @@ static clmvi_reduce_axis *turn_blocks(clmvi_reduce_plan *self, axis_list *reduce
 
 /* ---- The whole ---- */
 
-static int64_t count_words(const clmvi_reduce_request *request) {
-  if (!clmvi_reduce_is_sum(request) || !clmvi_type_is_real(request->work_type))
-    return 1;
-  return request->work_type == CLMV_TYPE_DOUBLE ? CLMVI_DOUBLE_WORDS : CLMVI_FLOAT_WORDS;
-}
-
 static void lay_out_workspace(clmvi_reduce_plan *self, bool is_shared) {
   const int64_t word = sizeof(int64_t);
   const int64_t batch_bytes = self->batch * self->words * word;
@@ -237,9 +231,10 @@ static void lay_out_workspace(clmvi_reduce_plan *self, bool is_shared) {
 
 void clmvi_reduce_plan_find(clmvi_reduce_plan *self, const clmvi_reduce_request *request,
                             const clmvi_facts *facts, bool is_shared) {
-  *self = (clmvi_reduce_plan){.terms = {.team = 1, .lanes = 1, .bundle = 1},
-                              .words = count_words(request),
-                              .batch = request->outputs};
+  *self = (clmvi_reduce_plan){
+      .terms = {.team = 1, .lanes = 1, .bundle = 1},
+      .words = clmvi_total_words(clmvi_reduce_is_sum(request), request->work_type),
+      .batch = request->outputs};
   if (is_shared)
     self->batch = clmvi_min(self->batch, MOST_SHARED_WORDS / self->words);
   clmvi_reduce_parameters *launch = &self->terms;

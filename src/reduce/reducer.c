@@ -54,14 +54,6 @@ static const clmvi_source ON_CPU = {clmvi_reduce_cpu_cl, "clmv_reduce", MACROS};
 /* Nearly all reductions have no more axes than these, and share a shorter kernel. */
 enum { FEW_AXES = 4 };
 
-static int kind_of(clmv_type type) {
-  if (type == CLMV_TYPE_BOOL)
-    return CLMVI_REDUCE_BOOLEAN;
-  if (clmvi_type_is_real(type))
-    return CLMVI_REDUCE_REAL;
-  return clmvi_type_is_signed(type) ? CLMVI_REDUCE_SIGNED : CLMVI_REDUCE_UNSIGNED;
-}
-
 /* Plans again, with smaller teams, if the driver allows the kernel only small groups. */
 static cl_int plan_and_build(clmvi_reducer *self, bool is_shared) {
   clmvi_facts facts = self->context->device.facts;
@@ -71,7 +63,7 @@ static cl_int plan_and_build(clmvi_reducer *self, bool is_shared) {
     const clmvi_variant variant = {
         clmvi_is_cpu(&facts) ? &ON_CPU : &ON_GPU,
         {request->operation, (int64_t)clmv_type_size(request->work_type),
-         kind_of(request->work_type),
+         clmvi_reduce_kind(request->work_type),
          self->plan.terms.all_axes <= FEW_AXES ? FEW_AXES : CLMVI_REDUCE_AXES, self->plan.block}};
     CLMVI_TRY(clmvi_program_get(&self->context->programs, &variant, &self->program));
     self->group_size = clmvi_reduce_team(CLMVI_REDUCE_GROUP, &facts);
@@ -101,10 +93,11 @@ cl_int clmvi_reducer_prepare(clmvi_reducer *self, bool is_shared) {
 
 /* ---- Launches ---- */
 
-static cl_int launch_locked(clmvi_reducer *self, const clmvi_reduce_parameters *given) {
+static cl_int launch_locked(clmvi_reducer *self, const clmvi_reduce_parameters *given,
+                            cl_mem first) {
   cl_kernel kernel = self->program->kernel;
   const clmv_view *sources = self->request.sources;
-  const cl_mem buffers[] = {sources[0].buffer, sources[self->request.source_count - 1].buffer,
+  const cl_mem buffers[] = {first, sources[self->request.source_count - 1].buffer,
                             self->workspace->buffer};
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, 0, sizeof *given, given));
   for (cl_uint i = 0; i < sizeof buffers / sizeof(cl_mem); i++)
@@ -117,9 +110,10 @@ static cl_int launch_locked(clmvi_reducer *self, const clmvi_reduce_parameters *
                                                NULL, &items, &group, CLMVI_LINK(chain, false)));
 }
 
-static cl_int launch(clmvi_reducer *self, const clmvi_reduce_parameters *given) {
+/* `first` is the buffer of the first source, or of the totals that are merged. */
+static cl_int launch(clmvi_reducer *self, const clmvi_reduce_parameters *given, cl_mem first) {
   pthread_mutex_lock(&self->program->lock);
-  const cl_int status = launch_locked(self, given);
+  const cl_int status = launch_locked(self, given, first);
   pthread_mutex_unlock(&self->program->lock);
   return status;
 }
@@ -138,29 +132,33 @@ static clmvi_reduce_parameters aim(const clmvi_reducer *self, int64_t first,
   return given;
 }
 
-static cl_int merge(clmvi_reducer *self, clmvi_reduce_parameters given, int64_t from,
+static cl_int merge(clmvi_reducer *self, clmvi_reduce_parameters given, cl_mem buffer, int64_t from,
                     int64_t totals) {
   given.from = from;
   given.merged = totals;
   given.team =
       (int32_t)clmvi_min(clmvi_reduce_team(totals, &self->context->device.facts), self->group_size);
-  return launch(self, &given);
+  return launch(self, &given, buffer);
 }
 
 cl_int clmvi_reducer_add(clmvi_reducer *self, int64_t first, clmvi_reduce_goal goal) {
   const clmvi_reduce_plan *plan = &self->plan;
   const clmvi_reduce_parameters whole = aim(self, first, goal);
+  const clmv_view *source = self->request.sources;
+  if (self->request.totals > 0)
+    return merge(self, whole, source->buffer, source->offset, self->request.totals);
   if (plan->terms.parts == 1)
-    return launch(self, &whole);
+    return launch(self, &whole, source->buffer);
   clmvi_reduce_parameters in_parts = aim(self, first, CLMVI_TO_TOTALS);
   in_parts.parts = plan->terms.parts;
   in_parts.to = plan->parts_offset;
-  CLMVI_TRY(launch(self, &in_parts));
-  return merge(self, whole, plan->parts_offset, plan->terms.parts);
+  CLMVI_TRY(launch(self, &in_parts, source->buffer));
+  return merge(self, whole, self->workspace->buffer, plan->parts_offset, plan->terms.parts);
 }
 
 cl_int clmvi_reducer_round(clmvi_reducer *self, int64_t first) {
-  return merge(self, aim(self, first, CLMVI_TO_RESULTS), self->plan.totals_offset, 1);
+  return merge(self, aim(self, first, CLMVI_TO_RESULTS), self->workspace->buffer,
+               self->plan.totals_offset, 1);
 }
 
 /* ---- The end ---- */

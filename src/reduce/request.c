@@ -101,7 +101,8 @@ static clmv_type find_result_type(const clmvi_reduce_request *self) {
 
 cl_int clmvi_reduce_request_read(clmvi_reduce_request *self, const clmvi_reduce_call *call,
                                  bool has_double) {
-  *self = (clmvi_reduce_request){.operation = CLMVI_REDUCE_DOT, .source_count = call->source_count};
+  *self = (clmvi_reduce_request){
+      .operation = CLMVI_REDUCE_DOT, .source_count = call->source_count, .totals = call->totals};
   if (call->source_count == 1 && !clmv_reduction_name(call->reduction))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "reduction %d is not a clmv_reduction",
                       (int)call->reduction);
@@ -127,4 +128,18 @@ cl_int clmvi_reduce_check_terms(const clmvi_reduce_request *self, bool has_terms
     return CL_SUCCESS;
   return clmvi_fail(CLMV_ERROR_ARGUMENT, "src is empty, so it has no %s",
                     clmv_reduction_name((clmv_reduction)self->operation));
+}
+
+int clmvi_reduce_kind(clmv_type type) {
+  if (type == CLMV_TYPE_BOOL)
+    return CLMVI_REDUCE_BOOLEAN;
+  if (clmvi_type_is_real(type))
+    return CLMVI_REDUCE_REAL;
+  return clmvi_type_is_signed(type) ? CLMVI_REDUCE_SIGNED : CLMVI_REDUCE_UNSIGNED;
+}
+
+int64_t clmvi_total_words(bool is_sum, clmv_type type) {
+  if (!is_sum || !clmvi_type_is_real(type))
+    return 1;
+  return type == CLMV_TYPE_DOUBLE ? CLMVI_DOUBLE_WORDS : CLMVI_FLOAT_WORDS;
 }

@@ -11,6 +11,8 @@ typedef struct clmvi_reduce_call {
   const clmv_view *sources[2];
   int source_count;
   clmv_reduction reduction;
+  /* If this is not 0, the source has no axes, and so many totals of its type lie in its place. */
+  int64_t totals;
 } clmvi_reduce_call;
 
 typedef struct clmvi_reduce_request {
@@ -24,6 +26,7 @@ typedef struct clmvi_reduce_request {
   bool is_reduced[CLMV_MAX_AXES]; /* by the sources' axis */
   int64_t outputs;                /* the numbers of dst */
   int64_t terms;                  /* for each of those */
+  int64_t totals;                 /* see clmvi_reduce_call */
 } clmvi_reduce_request;
 
 cl_int clmvi_reduce_request_read(clmvi_reduce_request *request, const clmvi_reduce_call *call,
@@ -38,5 +41,12 @@ const char *clmvi_reduce_source_name(const clmvi_reduce_request *request, int so
 static inline bool clmvi_reduce_is_sum(const clmvi_reduce_request *request) {
   return request->operation == CLMVI_REDUCE_SUM || request->operation == CLMVI_REDUCE_DOT;
 }
+
+/* What a kernel knows of a type, beside its size. */
+int clmvi_reduce_kind(clmv_type type);
+
+/* The words of a total, and what each holds before any term is added. */
+int64_t clmvi_total_words(bool is_sum, clmv_type type);
+static inline int64_t clmvi_empty_word(bool is_sum) { return is_sum ? 0 : INT64_MIN; }
 
 #endif

@@ -68,7 +68,8 @@ static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   facts->max_buffer_bytes = (int64_t)buffer_bytes;
   facts->argument_bytes = (int64_t)argument_bytes;
   facts->has_double = doubles != 0;
-  facts->has_long_atomics = strstr(extensions, "cl_khr_int64_extended_atomics") != NULL;
+  facts->has_long_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
+                            strstr(extensions, "cl_khr_int64_extended_atomics");
   return CL_SUCCESS;
 }
 

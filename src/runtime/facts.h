@@ -24,7 +24,7 @@ typedef struct clmvi_facts {
   int64_t max_launch_words; /* larger boxes are split, so that kernels count in 32 bits */
   int64_t argument_bytes;
   bool has_double;
-  bool has_long_atomics;   /* for the least and the greatest */
+  bool has_long_atomics;   /* for sums, and for the greatest */
   bool has_shuffles;       /* NVIDIA's, between the 32 work-items of a warp */
   bool is_cpu_device;      /* whatever the shape */
   bool compiles_at_launch; /* the driver leaves part of a build to the kernel's first launch */

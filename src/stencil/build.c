@@ -50,7 +50,7 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   if (stencil->options.device_bytes > 0)
     stencil->facts.max_buffer_bytes =
         clmvi_min(stencil->facts.max_buffer_bytes, clmvi_memory_budget(stencil));
-  stencil->problem.has_long_atomics = stencil->facts.has_long_atomics;
+  clmvi_tallies_suit(&stencil->problem, &stencil->facts);
   find_shape(stencil);
   clmvi_operand *arrays = stencil->running.src;
   clmvi_operands_own(stencil, arrays);

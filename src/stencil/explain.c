@@ -60,7 +60,7 @@ static clmv_stencil_info describe_block(clmv_stencil stencil) {
   if (clmvi_is_fused(stencil))
     describe_fused(stencil, &found);
   else
-    found.step_seconds = clmvi_solos_seconds(stencil->solos, stencil);
+    found.step_seconds = clmvi_solos_seconds(&stencil->solos, stencil);
   found.temporary_bytes = clmvi_held_bytes(stencil);
   if (stencil->belt) {
     found.crossing_steps = stencil->belt->steps;
@@ -177,7 +177,9 @@ static cl_int print_memory(clmvi_bytes *text, clmv_stencil stencil, int index) {
   const clmvi_means *means = &stencil->means;
   const bool is_fused = clmvi_is_fused(stencil);
   if (array->role == CLMVI_TEMPORARY)
-    return clmvi_bytes_print(text, is_fused ? "; it takes no memory" : "; it lies in memory");
+    return clmvi_bytes_print(text, clmvi_inner_arrays(stencil) >> index & 1
+                                       ? "; it takes no memory"
+                                       : "; it lies in memory");
   if (array->role == CLMVI_FIELD && is_fused && means->renames && means->fields[index].leader >= 0)
     PRINT("; it is the step before of %s", problem->arrays[means->fields[index].leader].name);
   else if (array->role == CLMVI_FIELD && (is_fused ? !clmvi_needs_spare(means, index)
@@ -239,6 +241,24 @@ static cl_int print_accesses(clmvi_bytes *text, const clmvi_problem *alone) {
   return clmvi_bytes_print(text, "\n");
 }
 
+/* The first stage of a group has its schedule. */
+static cl_int print_solo(clmvi_bytes *text, clmv_stencil stencil, int stage) {
+  const clmvi_solo *solo = stencil->solos.items;
+  while (solo->stages.end <= stage)
+    solo++;
+  const clmvi_problem *problem = &solo->part->problem;
+  if (problem->stage_count == 1)
+    PRINT(": alone");
+  else
+    PRINT(": fused in the launch of stages %d to %d, in phase %d of %d", solo->stages.first,
+          solo->stages.end - 1, stencil->recipe->stages[stage].phase - problem->first_phase + 1,
+          clmvi_phase_count(problem));
+  if (stage > solo->stages.first)
+    return clmvi_bytes_print(text, "\n");
+  PRINT(", ");
+  return print_winner(text, solo->part);
+}
+
 static cl_int print_stage(clmvi_bytes *text, clmv_stencil stencil, int number) {
   const clmvi_stage *stage = &stencil->recipe->stages[number];
   PRINT("stage %d", number);
@@ -248,8 +268,7 @@ static cl_int print_stage(clmvi_bytes *text, clmv_stencil stencil, int number) {
   if (clmvi_is_fused(stencil)) {
     PRINT(": fused, in phase %d of %d\n", stage->phase + 1, clmvi_phase_count(&stencil->problem));
   } else {
-    PRINT(": alone, ");
-    CLMVI_TRY(print_winner(text, stencil->solos[number].part));
+    CLMVI_TRY(print_solo(text, stencil, number));
   }
   return print_accesses(text, stage->alone);
 }
@@ -260,9 +279,13 @@ static cl_int print_schedule(clmvi_bytes *text, clmv_stencil stencil) {
     CLMVI_TRY(print_winner(text, stencil));
     CLMVI_TRY(print_others(text, stencil));
   } else {
-    PRINT("a launch for each stage, since %s: %.3g s a step\n",
-          stencil->why_apart ? stencil->why_apart : "fusing would not gain",
-          clmvi_solos_seconds(stencil->solos, stencil));
+    if (stencil->solos.count == recipe->count)
+      PRINT("a launch for each stage");
+    else
+      PRINT("%d launches for %d stages", stencil->solos.count, recipe->count);
+    PRINT(", since %s: %.3g s a step\n",
+          stencil->why_apart ? stencil->why_apart : "fusing more would not gain",
+          clmvi_solos_seconds(&stencil->solos, stencil));
   }
   if (recipe->count == 1 && !recipe->stages->has_region && clmvi_is_fused(stencil))
     return CL_SUCCESS;

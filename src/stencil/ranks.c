@@ -19,7 +19,7 @@ typedef struct collective_build {
   clmvi_transport *transport; /* NULL once the halo has it */
   clmvi_stencil_handshake own;
   clmvi_stencil_handshake *all; /* by rank */
-  int depth; /* for which the copies have ghosts; 0 if each stage is launched alone */
+  int depth;                    /* for which the copies have ghosts; 0 for solos */
 } collective_build;
 
 /* How many times as large a block is with the ghosts for a depth. */
@@ -81,8 +81,9 @@ static cl_int propose(collective_build *self) {
 /* Collective. Makes room for the ghosts of the least depth that any rank proposes. */
 static cl_int agree_on_ghosts(collective_build *self) {
   const cl_int status = propose(self);
-  clmvi_terms terms = {.count = 1, .own = {self->depth}};
+  clmvi_terms terms = {.count = 2, .own = {self->depth, clmvi_is_pinned(&self->stencil->options)}};
   CLMVI_TRY(self->transport->calls->agree(self->transport, status, &terms));
+  self->stencil->is_pinned_elsewhere = terms.most[1];
   self->depth = (int)terms.least[0];
   clmvi_stencil_block_pad(self->stencil, self->depth);
   return CL_SUCCESS;

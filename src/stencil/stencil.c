@@ -127,7 +127,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
   for (clmvi_duty duty = 0; duty < CLMVI_DUTIES; duty++)
     clmvi_kernel_release(&stencil->kernels[duty]);
   clmvi_bad_indices_release(stencil->bad_reads);
-  clmvi_solos_release(stencil->solos);
+  clmvi_solos_release(&stencil->solos);
   clmvi_points_release(stencil->points);
   if (stencil->recipe)
     clmvi_recipe_release(stencil->recipe);

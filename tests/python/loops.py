@@ -23,6 +23,8 @@ real limit(real x) { if (x > ONE) return ONE; return above(x); }
 """
 REDUCE = {"max": np.max, "min": np.min, "sum": math.fsum, "max_abs": lambda t: np.abs(t).max()}
 GAP = 7
+LONG_STEPS = 1000  # from this seed on, a step mostly has too many phases to be fused as a whole
+MOST_ARRAYS = 64
 
 
 @dataclasses.dataclass
@@ -55,10 +57,12 @@ class Loop:
         self.arrays = {}
         self.draw_arrays(is_split)
         self.reductions = {f"r{i}": rng.choice(list(REDUCE)) for i in range(self.count(5, 3, 1))}
-        self.stages = self.draw_stages()
+        self.stages = self.draw_stages(seed >= LONG_STEPS)
         self.steps = [int(rng.integers(5, 12)), int(rng.integers(1, 4)), int(rng.integers(7))]
         self.sources = [self.draw_points() for _ in range(self.count(4, 3, 2))]
         self.receivers = [self.draw_points() for _ in range(self.count(4, 3, 2))]
+        if seed >= LONG_STEPS:
+            self.add_ballast()
 
     def chance(self, share):
         return self.rng.random() < share
@@ -136,8 +140,8 @@ class Loop:
         region = self.draw_region() if self.chance(0.25) else None
         return Stage(writes, region, int(self.rng.integers(2)) if self.chance(0.15) else None)
 
-    def draw_stages(self):
-        count = 1 + self.count(2, 5, 3, 1)
+    def draw_stages(self, is_long):
+        count = 1 + self.count(2, 5, 3, 1) + 11 * is_long
         written = [*self.named("field", "output", "temporary"), *self.reductions]
         targets = [[self.pick(written)] if self.chance(0.6) else [] for _ in range(count)]
         for name in written:
@@ -163,6 +167,13 @@ class Loop:
                 self.rng.integers(len(stages) + 1), Stage(writes, self.draw_region(), None)
             )
         return stages
+
+    def add_ballast(self):
+        """An input that no stage reads. With so many arrays, a kernel has three phases at most."""
+        taken = len(self.reductions) + sum(a.components or 1 for a in self.arrays.values())
+        settings = next(iter(self.arrays.values())).settings
+        ones = (1,) * self.axes
+        self.arrays["ballast"] = Array("input", self.real, MOST_ARRAYS - taken, settings, ones)
 
     def draw_points(self):
         """They are many, so that some lie on the seams of any tiles and ranks, and some repeat."""
@@ -441,6 +452,8 @@ def draw_case(seed, is_small):
         ("streamed", "cpu"),
         ("local", "gpu"),
     ][seed % 11]
+    if seed >= LONG_STEPS:
+        schedule, shape_of_device = "auto", ["gpu", "cpu"][seed % 2]
     axes = int(
         rng.choice(
             {"resident": [1, 2, 2], "streamed": [2, 3], "gathered": [2, 3]}.get(schedule, [1, 2, 3])

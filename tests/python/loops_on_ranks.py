@@ -60,6 +60,19 @@ def check_a_reduction_without_terms():
     assert peak == -np.inf
 
 
+def check_only_some_ranks_pin_a_schedule():
+    """The blocks are too short for a fused step. Its first two stages could share a launch."""
+    u, v = np.arange(2, dtype="f4") + 2 * world.rank, np.zeros(2, "f4")
+    stages = ["t_next = u(1);", "v_next = u(-1);", "u_next = t(1);", "u_next = u(1);"]
+    settings = {"boundary": "wrap", "comm": ring, "temporaries": {"t": "f4"}}
+    for schedule, is_grouped in [("auto", True), ("plain" if last else "auto", False)]:
+        wanted = (u + 6) % (2 * world.size)
+        with clmove.Stencil(queue, stages, {"u": u, "v": v}, schedule=schedule, **settings) as s:
+            assert ("launch of stages 0 to 1" in s.explain()) == is_grouped
+            s.run(2)
+        assert (u == wanted).all()
+
+
 def check_ranks_must_agree():
     u, series = np.ones(6, "f4"), np.ones((4, 1), "f4")
     with pytest.raises(ValueError, match="other sources or receivers"):
@@ -88,5 +101,6 @@ check_a_pulse_goes_round_in_many_batches()
 check_one_rank_can_end_a_run()
 check_a_reduction_without_terms()
 if world.size > 1:
+    check_only_some_ranks_pin_a_schedule()
     check_ranks_must_agree()
 print("done")

@@ -36,7 +36,7 @@ def test_ranks_that_are_apart_all_get_an_error_and_go_on(queue, ranks):
 
 
 @pytest.mark.parametrize(
-    ("ranks", "seeds"), [(1, [9]), (2, [1, 2, 5]), (3, [6, 8]), (4, [4, 12, 19])]
+    ("ranks", "seeds"), [(1, [9]), (2, [1, 2, 5, 1001]), (3, [6, 8]), (4, [4, 12, 19])]
 )
 def test_time_loops_on_ranks(queue, ranks, seeds):
     script = ROOT / "tests/python/loops_on_ranks.py"

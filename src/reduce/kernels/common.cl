@@ -26,19 +26,19 @@ typedef uint number;
 typedef ulong number;
 #endif
 
-#define SIGN_BIT ((number)((number)1 << (8 * SIZE - 1)))
+#define CLMV_INLINE INLINE
+typedef number clmv_word;
+#include "keys.cl"
 
-INLINE int fraction_bits(int size) {
-  if (size == 2)
-    return 10;
-  return size == 4 ? 23 : 52;
-}
+#define SIGN_BIT clmv_sign_bit(SIZE)
 
 INLINE ulong infinity_bits(int size) {
-  return (1UL << (8 * size - 1)) - (1UL << fraction_bits(size));
+  return (1UL << (8 * size - 1)) - (1UL << clmv_fraction_bits(size));
 }
 
-INLINE ulong nan_bits(int size) { return infinity_bits(size) | 1UL << (fraction_bits(size) - 1); }
+INLINE ulong nan_bits(int size) {
+  return infinity_bits(size) | 1UL << (clmv_fraction_bits(size) - 1);
+}
 
 #if !IS_SUM
 #define WORDS 1
@@ -142,21 +142,33 @@ INLINE term read_term(__global const uchar *a, __global const uchar *b) {
 
 /* ---- The workspace ---- */
 
-/* The same word of neighbouring outputs lies side by side. */
-INLINE long word_index(const clmvi_reduce_parameters *given, long output, long part, int word) {
-  return (part * WORDS + word) * given->outputs + output;
+/* The same word of all outputs and all their parts lies side by side. */
+INLINE long word_index(const clmvi_reduce_parameters *given, long output, long part, long parts,
+                       int word) {
+  return (word * parts + part) * given->outputs + output;
 }
 
+/* Merges a total that need not be settled. The first loop has no branch, so that a GPU does not
+ * wait for one word after another. */
 INLINE void merge_part(total *self, const clmvi_reduce_parameters *given,
-                       __global const uchar *workspace, long output, long part) {
-  __global const long *totals = (__global const long *)(workspace + given->from);
+                       __global const uchar *source, long output, long part) {
+  __global const long *words = (__global const long *)(source + given->from) +
+                               word_index(given, output, part, given->merged, 0);
+  const long stride = word_index(given, 0, 0, given->merged, 1);
+  int low = WORDS;
+  int high = 0;
+#pragma unroll 14
   for (int word = 0; word < WORDS; word++) {
-    const long other = totals[word_index(given, output, part, word)];
-    if (other == EMPTY_WORD)
-      continue;
-    hold(self, word, word + 1);
-    self->words[word] = merge_words(self->words[word], other);
+    const bool is_empty = WORDS > 1 && words[word * stride] == EMPTY_WORD;
+    low = is_empty || low < word ? low : word;
+    high = is_empty ? high : word + 1;
   }
+  if (low >= high)
+    return;
+  hold(self, low, high);
+  for (int word = low; word < high; word++)
+    self->words[word] = merge_words(self->words[word], words[word * stride]);
+  settle(self);
 }
 
 /* Writes what a job has found. */
@@ -166,7 +178,8 @@ INLINE void deliver(total *self, const clmvi_reduce_parameters *given, __global 
   settle(self);
   if (given->result_size == 0) {
     for (int word = 0; word < WORDS; word++)
-      ((__global long *)to)[word_index(given, output, part, word)] = word_of(self, word);
+      ((__global long *)to)[word_index(given, output, part, given->parts, word)] =
+          word_of(self, word);
     return;
   }
   const ulong bits = result_of(self, given->result_size);

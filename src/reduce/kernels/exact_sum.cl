@@ -157,7 +157,7 @@ INLINE void take_magnitude(total *self, int top, bool is_negative) {
 /* Rounds to nearest, ties to even. The first bit of `head` is set, and has the weight 2^exponent.
  * Its last bit is set if any further one would be. */
 INLINE ulong round_head(ulong head, int exponent, int size) {
-  const int fraction = fraction_bits(size);
+  const int fraction = clmv_fraction_bits(size);
   const int bias = (1 << (8 * size - fraction - 2)) - 1;
   if (exponent > bias)
     return infinity_bits(size);

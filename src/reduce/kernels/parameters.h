@@ -10,18 +10,7 @@ typedef long int64_t;
 #include <stdint.h>
 #endif
 
-/* The values of the macro OPERATION: those of clmv_reduction, and one more. */
-#define CLMVI_REDUCE_SUM 0
-#define CLMVI_REDUCE_MIN 1
-#define CLMVI_REDUCE_MAX 2
-#define CLMVI_REDUCE_MAX_ABS 3
-#define CLMVI_REDUCE_DOT 4
-
-/* The values of the macro KIND. */
-#define CLMVI_REDUCE_UNSIGNED 0
-#define CLMVI_REDUCE_SIGNED 1
-#define CLMVI_REDUCE_REAL 2
-#define CLMVI_REDUCE_BOOLEAN 3
+#include "total_parameters.h"
 
 enum {
   /* Those of a view, and one for the numbers of an element. */
@@ -30,10 +19,7 @@ enum {
   CLMVI_CPU_BLOCK = 256,
   /* The most work-items in a group, and the most outputs of a CPU's work-item. */
   CLMVI_REDUCE_GROUP = 256,
-  CLMVI_MOST_BUNDLE = 16,
-  /* The words of an exact sum; see exact_sum.cl. Any other total has one. */
-  CLMVI_FLOAT_WORDS = 13,
-  CLMVI_DOUBLE_WORDS = 70
+  CLMVI_MOST_BUNDLE = 16
 };
 
 /* The terms of an output lie in rows, which are cut into pieces. An axis counts pieces or outputs,
@@ -58,10 +44,10 @@ typedef struct clmvi_reduce_parameters {
   int64_t first_output;
   int64_t outputs;
   int64_t parts;
-  /* If this is not 0, a job merges so many totals from the workspace, and reads no terms. */
+  /* If this is not 0, a job merges so many totals, and reads no terms. */
   int64_t merged;
-  int64_t from; /* in the workspace */
-  int64_t to;
+  int64_t from; /* where those are, in the first source */
+  int64_t to;   /* in the workspace */
   /* If this is not 0, a job writes a result of so many bytes, and not its total. */
   int32_t result_size;
 

@@ -78,7 +78,7 @@ static __attribute__((noinline)) void do_job(const clmvi_reduce_parameters *rest
     clear(&sums[i]);
     find_output(&starts[i], given, first_output + i);
     for (long other = 0; other < given->merged; other++)
-      merge_part(&sums[i], given, workspace, first_output + i, other);
+      merge_part(&sums[i], given, a, first_output + i, other);
   }
   const long pieces = given->merged > 0 ? 0 : given->pieces;
   const long in_block = CLMVI_CPU_BLOCK / given->piece_length;

@@ -83,8 +83,8 @@ static cl_int slide(const crossing *self) {
       if (view->buffer && clmvi_rides(stencil, i))
         CLMVI_TRY(slide_copy(self, view, kept, by));
   problem->origin[self->axis] = origin;
-  for (int stage = 0; !clmvi_is_fused(stencil) && stage < stencil->recipe->count; stage++)
-    stencil->solos[stage].part->problem.origin[self->axis] = origin;
+  for (int i = 0; i < stencil->solos.count; i++)
+    stencil->solos.items[i].part->problem.origin[self->axis] = origin;
   return CL_SUCCESS;
 }
 

@@ -151,7 +151,8 @@ static cl_int make_passes(clmvi_step_batch *self) {
     const clmvi_stretch *stretch = &course->stretches[i];
     pass.steps = stretch->steps;
     for (const int64_t end = number + stretch->passes; number < end; number++) {
-      pass.stores_outputs = self->stores_outputs && number == course->passes - 1;
+      const bool closes_run = self->stores_outputs && number == course->passes - 1;
+      pass.last_stored = closes_run ? CLMVI_TERMS : CLMVI_FIELD;
       pass.last = self->is_last && all_arrive && number == course->passes - 1;
       if (stencil->points)
         pass.points_info = clmvi_points_at(stencil, pass.step - stencil->step);

@@ -3,6 +3,7 @@
 
 #include "copy/one_shot.h"
 #include "layout/types.h"
+#include "reduce/calls.h"
 #include "reduce/ranks.h"
 #include "stencil/run/layout.h"
 #include "stencil/run/state.h"
@@ -32,11 +33,10 @@ static clmvi_region region_of_terms(clmv_stencil stencil, int terms) {
                             &stencil->recipe->stages->alone->arrays[terms]);
 }
 
+/* As the source of a call that merges them. */
 static clmv_view view_of_tallies(clmv_stencil stencil, int terms) {
   clmv_view view = stencil->storage[terms].copies[1];
-  view.rank = 1;
-  view.shape[0] = clmvi_tally_count(&stencil->problem);
-  view.strides[0] = (int64_t)view.element_size;
+  view.rank = 0;
   return view;
 }
 
@@ -58,7 +58,9 @@ static clmvi_reduce_call call_for(clmv_stencil stencil, int terms, const clmv_vi
   return (clmvi_reduce_call){.dst = &stencil->storage[terms].result.view,
                              .sources = {view},
                              .source_count = 1,
-                             .reduction = stencil->problem.arrays[terms].reduction};
+                             .reduction = stencil->problem.arrays[terms].reduction,
+                             .totals =
+                                 clmvi_has_tallies(stencil, terms) ? stencil->problem.tallies : 0};
 }
 
 static int first_terms(clmv_stencil stencil) {
@@ -72,10 +74,13 @@ static int end_of_terms(clmv_stencil stencil) {
 static cl_int clear_tallies(clmv_stencil stencil, int terms, clmvi_chain *chain) {
   if (!clmvi_has_tallies(stencil, terms))
     return CL_SUCCESS;
-  const clmv_view tallies = view_of_tallies(stencil, terms);
-  return clmvi_chain_advance(chain, clmv_enqueue_fill(stencil->context, chain->queue, &tallies,
-                                                      &stencil->problem.arrays[terms].initial,
-                                                      CLMVI_LINK(chain, false)));
+  const clmv_view *tallies = &stencil->storage[terms].copies[1];
+  const clmvi_problem *problem = &stencil->problem;
+  const int64_t empty = clmvi_empty_word(problem->arrays[terms].reduction == CLMV_REDUCTION_SUM);
+  return clmvi_chain_advance(chain, CLMVI_CALL(clEnqueueFillBuffer, chain->queue, tallies->buffer,
+                                               &empty, sizeof empty, (size_t)tallies->offset,
+                                               (size_t)clmvi_tally_bytes(problem, terms),
+                                               CLMVI_LINK(chain, false)));
 }
 
 void clmvi_reductions_release(clmv_stencil stencil) {
@@ -104,8 +109,9 @@ cl_int clmvi_reductions_prepare(clmv_stencil stencil) {
     cl_command_queue queue = NULL;
     CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &queue));
     CLMVI_TRY(clear_tallies(stencil, i, &(clmvi_chain){.queue = queue, .in_order = true}));
-    CLMVI_TRY(clmv_enqueue_reduce(stencil->context, queue, &first, &all,
-                                  stencil->problem.arrays[i].reduction, 0, NULL, NULL));
+    clmvi_reduce_call call = call_for(stencil, i, &all);
+    call.dst = &first;
+    CLMVI_TRY(clmvi_reduce_enqueue(stencil->context, queue, &call, 0, NULL, NULL));
     CLMVI_TRY(CLMVI_CALL(clFinish, queue));
     CLMVI_TRY(clmvi_copy_prepare(stencil->context, &storage->result.view, &first));
   }
@@ -141,9 +147,8 @@ static cl_int write_result(clmv_stencil stencil, int terms, clmvi_chain *chain) 
   if (clmvi_is_part(&stencil->problem))
     return clmvi_reduce_all(stencil->context, chain->queue, &call, &storage->total,
                             stencil->transport);
-  return clmvi_chain_advance(chain,
-                             clmv_enqueue_reduce(stencil->context, chain->queue, call.dst, &view,
-                                                 call.reduction, CLMVI_LINK(chain, false)));
+  return clmvi_chain_advance(
+      chain, clmvi_reduce_enqueue(stencil->context, chain->queue, &call, CLMVI_LINK(chain, false)));
 }
 
 cl_int clmvi_reductions_run(clmv_stencil stencil, clmvi_chain *chain) {

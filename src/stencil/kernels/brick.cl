@@ -14,6 +14,11 @@
 #include "wide.cl"
 #endif
 
+/* A brick's terms are a block, which goes straight to a tally. */
+#define CLMV_TOTAL __global
+#define CLMV_EACH_SHARE CLMV_EACH
+#include "tallies.cl"
+
 enum {
   CLMV_ITEMS = CLMV_IZ * CLMV_IY * CLMV_IX, /* of a group */
   CLMV_FARTHEST = CLMV_RY > CLMV_RX ? CLMV_RY : CLMV_RX,
@@ -199,18 +204,6 @@ CLMV_INLINE void clmv_settle_field(const clmv_brick *brick, int field) {
       }
 }
 
-CLMV_INLINE void clmv_tally_cells(const clmv_launch *launch, const clmv_word *cells, int field,
-                                  const int *first, int k, int j, int start) {
-  const int *length = launch->given.pass.length;
-  clmv_word key = 0;
-  CLMV_EACH (i, CLMV_VECTOR_CELLS) {
-    const bool kept = clmv_keeps(field, clmv_rims_of_cell(length, first, k, j, start + i, false));
-    key = clmv_either(kept, key, clmv_better(field, key, cells[i]));
-  }
-  clmv_tally(launch, field, key, first[CLMVI_Z] + k, first[CLMVI_Y] + j, first[CLMVI_X] + start,
-             CLMV_VECTOR_CELLS);
-}
-
 /* Stores the vector that starts at a place. A follower has had its leader's values in the cells
  * that it keeps, and gets its own back from memory here. */
 CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *brick, int field,
@@ -219,16 +212,13 @@ CLMV_INLINE void clmv_store_cells(const clmv_launch *launch, const clmv_brick *b
   const int y = first[CLMVI_Y] + j;
   const int x = first[CLMVI_X] + start;
   const bool follows = clmv_renamed_from(field) >= 0;
-  if (!clmv_is_stored(&launch->given.pass, field) || !clmv_is_moved(field, z, y, x) ||
+  if (!clmv_is_stored(&launch->given.pass, field) || clmv_is_tallied(field) ||
+      !clmv_is_moved(field, z, y, x) ||
       (follows && CLMV_SKIPS_FOLLOWERS && !launch->given.pass.stores_followers))
     return;
   clmv_word cells[CLMV_VECTOR_CELLS];
   CLMV_EACH (i, CLMV_VECTOR_CELLS)
     cells[i] = brick->at[field][k][j][start + i];
-  if (clmv_is_tallied(field)) {
-    clmv_tally_cells(launch, cells, field, first, k, j, start);
-    return;
-  }
   const int *length = launch->given.pass.length;
   if (follows && clmv_keeps(field, clmv_rims_of_brick(length, first))) {
     const bool in_result = CLMV_SKIPS_FOLLOWERS || CLMV_IN_PLACE;
@@ -248,6 +238,32 @@ CLMV_INLINE bool clmv_holds_cell(const clmv_region *region, const int *first, in
          clmv_within(region, CLMVI_X, first[CLMVI_X] + i);
 }
 
+CLMV_INLINE int clmv_cell_number(int k, int j, int i) { return (k * CLMV_CY + j) * CLMV_CX + i; }
+
+CLMV_INLINE void clmv_add_word(__global ulong *total, int field, int word, ulong value) {
+  clmv_enter(total, field, word, value);
+}
+
+/* Neighbouring work-items take neighbouring tallies. */
+CLMV_INLINE void clmv_tally_brick(const clmv_launch *launch, const clmv_brick *brick, int field,
+                                  const int *first, const clmv_region *region) {
+  const clmvi_pass_info *pass = &launch->given.pass;
+  if (!clmv_is_tallied(field) || !clmv_is_stored(pass, field))
+    return;
+  clmv_word shares[CLMV_CZ * CLMV_CY * CLMV_CX];
+  CLMV_EACH (k, CLMV_CZ)
+    CLMV_EACH (j, CLMV_CY)
+      CLMV_EACH (i, CLMV_CX) {
+        const bool kept = clmv_keeps(field, clmv_rims_of_cell(pass->length, first, k, j, i, false));
+        const bool counts = clmv_holds_cell(region, first, k, j, i) & !kept;
+        shares[clmv_cell_number(k, j, i)] =
+            clmv_either(counts, clmv_share_of(field, brick->at[field][k][j][i]), 0);
+      }
+  const uint row = (uint)(get_group_id(2) * get_num_groups(1) + get_group_id(1));
+  const uint item = row * (uint)get_global_size(0) + (uint)get_global_id(0);
+  clmv_add_shares(clmv_tally(launch, field, item), field, shares, CLMV_CZ * CLMV_CY * CLMV_CX);
+}
+
 /* Stores the cells within `region`, whose ends along x are multiples of CLMV_VECTOR_CELLS. */
 CLMV_INLINE void clmv_store_brick(const clmv_launch *launch, const clmv_brick *brick,
                                   const int *first, const clmv_region *region) {
@@ -259,11 +275,10 @@ CLMV_INLINE void clmv_store_brick(const clmv_launch *launch, const clmv_brick *b
         if (clmv_holds_cell(region, first, k, j, i))
           CLMV_EACH_FIELD(clmv_store_cells(launch, brick, array, first, k, j, i));
       }
+  CLMV_EACH_FIELD(clmv_tally_brick(launch, brick, array, first, region));
 }
 
 /* ---- A step ---- */
-
-CLMV_INLINE int clmv_cell_number(int k, int j, int i) { return (k * CLMV_CY + j) * CLMV_CX + i; }
 
 /* Reports the stray reads of the cells that are `needed`. Most bricks have none at all, and pay for
  * one test. */

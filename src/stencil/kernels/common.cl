@@ -114,7 +114,8 @@ CLMV_INLINE bool clmv_is_dropped(int array) {
 
 CLMV_INLINE bool clmv_is_stored(const clmvi_pass_info *pass, int field) {
   return clmv_role(field) == CLMV_FIELD ||
-         (clmv_role(field) != CLMV_TEMPORARY && !clmv_is_dropped(field) && pass->stores_outputs);
+         (clmv_role(field) != CLMV_TEMPORARY && !clmv_is_dropped(field) &&
+          clmv_role(field) <= pass->last_stored);
 }
 
 /* Whether memory has one number for all of a row. */
@@ -388,4 +389,3 @@ CLMV_MAKES clmv_result clmv_update(const clmv_cell *clmv_here);
 
 #include "body.cl"
 #include "cells.cl"
-#include "tallies.cl"

@@ -2,6 +2,8 @@
 #include "stencil/kernels/macros.h"
 
 #include "layout/types.h"
+#include "reduce/request.h"
+#include "stencil/program/tallies.h"
 #include "stencil/sweep/bricks.h"
 #include "stencil/sweep/seating.h"
 
@@ -104,21 +106,28 @@ static cl_int define_arrays(clmvi_bytes *text, const clmvi_problem *problem) {
   return define_by_array(text, problem, "LEADERS", &leaders);
 }
 
+/* See tallies.cl. */
 static cl_int define_tallies(clmvi_bytes *text, const clmvi_problem *problem) {
+  clmvi_macro_list words = {0};
+  clmvi_macro_list operations = {0};
   clmvi_macro_list kinds = {0};
-  clmvi_macro_list signs = {0};
   bool has_longs = false;
   for (int i = 0; i < problem->array_count; i++) {
     const clmvi_array *array = &problem->arrays[i];
     const bool is_tallied = clmvi_is_tallied(problem, i);
-    clmvi_macro_list_add(&kinds, is_tallied ? array->reduction : 0);
-    clmvi_macro_list_add(&signs,
-                         clmvi_type_is_real(array->type) || clmvi_type_is_signed(array->type));
-    has_longs |= is_tallied && clmvi_array_size(array) == 8;
+    clmvi_macro_list_add(&words, is_tallied ? clmvi_tally_words(array) : 0);
+    clmvi_macro_list_add(&operations, array->reduction);
+    clmvi_macro_list_add(&kinds, clmvi_reduce_kind(array->type));
+    has_longs |= is_tallied && clmvi_takes_long_atomics(array);
   }
-  CLMVI_TRY(define_by_array(text, problem, "TALLY_KINDS", &kinds));
-  CLMVI_TRY(define_by_array(text, problem, "SIGNS", &signs));
-  CLMVI_TRY(clmvi_define_number(text, "TALLIES", CLMVI_TALLIES));
+  const int first = clmvi_count_up_to(problem, CLMVI_OUTPUT);
+  CLMVI_TRY(clmvi_define_number(text, "FIRST_TERMS", first));
+  CLMVI_TRY(
+      clmvi_define_number(text, "REDUCTIONS", clmvi_count_up_to(problem, CLMVI_TERMS) - first));
+  CLMVI_TRY(define_by_array(text, problem, "TOTAL_WORDS", &words));
+  CLMVI_TRY(define_by_array(text, problem, "OPERATIONS", &operations));
+  CLMVI_TRY(define_by_array(text, problem, "KINDS", &kinds));
+  CLMVI_TRY(clmvi_define_number(text, "TALLIES", problem->tallies));
   return clmvi_define_number(text, "TALLIES_LONGS", has_longs);
 }
 

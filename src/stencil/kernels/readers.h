@@ -13,7 +13,7 @@ cl_int clmvi_params_declare(clmvi_bytes *text, const clmvi_problem *problem);
 
 /* The use of an array by the phase that a stage has in this problem. */
 static inline int clmvi_use_by(const clmvi_problem *problem, const clmvi_stage *stage, int array) {
-  return clmvi_use(problem, stage->phase, array);
+  return clmvi_use(problem, stage->phase - problem->first_phase, array);
 }
 
 #endif

@@ -242,7 +242,7 @@ static cl_int write_update(writer *self) {
   PRINT("clmv_result clmv_made = {{0}, CLMV_NO_CULPRIT};\n");
   for (int i = 0; turn_to(self, i); i++) {
     if (self->problem->later_phases > 0)
-      PRINT("if (clmv_here->phase == %d) ", self->stage->phase);
+      PRINT("if (clmv_here->phase == %d) ", self->stage->phase - self->problem->first_phase);
     PRINT("clmv_made = clmv_stage_%d(clmv_here, clmv_made);\n", self->number);
   }
   PRINT("return clmv_made;\n}\n");

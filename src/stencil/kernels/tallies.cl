@@ -1,95 +1,170 @@
-/* Taking the least or the greatest of a reduction's terms within the pass that makes them.
+/* Reducing terms within the pass that makes them.
  *
- * Such terms are never stored. Their memory is a few tallies, each of which holds the best term so
- * far of some cells. Terms are compared by keys: the greatest key is the best, NaNs have the
- * greatest of all, and 0 changes no result. */
+ * Such terms are never stored. Their memory is a few tallies: totals in the form of reduce/kernels,
+ * which many work-items add to by atomic functions, and which `reduce` then merges. Word w of tally
+ * t is word w * CLMV_TALLIES + t of that memory.
+ *
+ * Terms are added a block at a time, as their shares: keys, or for a sum the terms' own bits. The
+ * share 0 changes no total. A kernel first defines CLMV_EACH_SHARE(i, count), a loop over a block,
+ * and CLMV_TOTAL, the address space of what it adds blocks to. */
+#include "../../reduce/kernels/total_parameters.h"
 
-/* The values of clmv_reduction. A sum is never tallied. */
-enum { CLMV_UNTALLIED, CLMV_LEAST_TERM, CLMV_GREATEST_TERM, CLMV_GREATEST_SIZE };
-CLMV_ARRAY_TABLE(clmv_tally_kind, CLMV_TALLY_KINDS)
-CLMV_ARRAY_TABLE(clmv_has_sign, CLMV_SIGNS)
+#include "../../reduce/kernels/keys.cl"
 
-CLMV_INLINE bool clmv_is_tallied(int array) { return clmv_tally_kind(array) != CLMV_UNTALLIED; }
-
-CLMV_INLINE clmv_word clmv_sign_bit(int array) {
-  return (clmv_word)clmv_has_sign(array) << (8 * clmv_size(array) - 1);
-}
-
-CLMV_INLINE clmv_word clmv_all_bits(int array) {
-  return (clmv_word)(~0UL >> (64 - 8 * clmv_size(array)));
-}
-
-/* The NaNs of one sign have ranks below this one. Taking it off makes those wrap round to the top,
- * where the others are. */
-CLMV_INLINE clmv_word clmv_least_rank(int field) {
-  return (clmv_word)clmv_is_real(field) *
-         (clmv_word)((1UL << (clmv_size(field) == 4 ? 23 : 52)) - 1);
-}
-
-CLMV_INLINE clmv_word clmv_key_of(int field, clmv_word term) {
-  const clmv_word sign = clmv_sign_bit(field);
-  if (clmv_tally_kind(field) == CLMV_GREATEST_SIZE)
-    return (term & sign ? clmv_negated(field, term) : term) & clmv_all_bits(field);
-  const clmv_word rank = clmv_is_real(field) && term & sign ? ~term : term ^ sign;
-  const clmv_word key = clmv_tally_kind(field) == CLMV_LEAST_TERM ? ~rank : rank;
-  return (key - clmv_least_rank(field)) & clmv_all_bits(field);
-}
-
-CLMV_INLINE clmv_word clmv_better(int field, clmv_word key, clmv_word term) {
-  const clmv_word other = clmv_key_of(field, term);
-  return other > key ? other : key;
-}
-
-/* A NaN gets the sign with which it beats all other terms. */
-CLMV_INLINE clmv_word clmv_term_of(int field, clmv_word key) {
-  if (clmv_tally_kind(field) == CLMV_GREATEST_SIZE)
-    return key;
-  key = min(key, clmv_all_bits(field) - clmv_least_rank(field)) + clmv_least_rank(field);
-  const clmv_word rank = clmv_tally_kind(field) == CLMV_LEAST_TERM ? ~key : key;
-  const clmv_word sign = clmv_sign_bit(field);
-  return clmv_is_real(field) && !(rank & sign) ? ~rank : rank ^ sign;
-}
-
-#define CLMV_DEFINE_TALLY(name, type, atomic)                                                      \
-  CLMV_INLINE void name(__global uchar *tally, u##type term, bool is_signed, bool rises) {         \
-    if (is_signed && rises)                                                                        \
-      atomic##_max((volatile __global type *)tally, (type)term);                                   \
-    else if (is_signed)                                                                            \
-      atomic##_min((volatile __global type *)tally, (type)term);                                   \
-    else if (rises)                                                                                \
-      atomic##_max((volatile __global u##type *)tally, term);                                      \
-    else                                                                                           \
-      atomic##_min((volatile __global u##type *)tally, term);                                      \
-  }
-
-CLMV_DEFINE_TALLY(clmv_tally_int, int, atomic)
 #if CLMV_TALLIES_LONGS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
-CLMV_DEFINE_TALLY(clmv_tally_long, long, atom)
 #endif
 
-/* Enters a key for some cells, of which one is given. If each of a GPU's work-items has so many
- * `together`, neighbours take neighbouring tallies.
- *
- * No atomic function takes reals. The bits of those without a sign rise with them as signed
- * integers, and the bits of the others fall as unsigned ones. */
-CLMV_INLINE void clmv_tally(const clmv_launch *launch, int field, clmv_word key, int z, int y,
-                            int x, int together) {
-  if (!clmv_is_tallied(field) || key == 0)
+/* The words of an array's totals, or 0 if it has no tallies. */
+CLMV_ARRAY_TABLE(clmv_total_words, CLMV_TOTAL_WORDS)
+CLMV_ARRAY_TABLE(clmv_operation, CLMV_OPERATIONS)
+CLMV_ARRAY_TABLE(clmv_kind, CLMV_KINDS)
+
+CLMV_INLINE bool clmv_is_tallied(int array) { return clmv_total_words(array) > 0; }
+
+CLMV_INLINE bool clmv_is_summed(int field) { return clmv_operation(field) == CLMVI_REDUCE_SUM; }
+
+CLMV_INLINE clmv_word clmv_share_of(int field, clmv_word term) {
+  if (clmv_is_summed(field))
+    return term & clmv_all_bits(clmv_size(field));
+  return clmv_key_of(clmv_operation(field), clmv_kind(field), clmv_size(field), term);
+}
+
+/* ---- Tallies ---- */
+
+CLMV_INLINE __global ulong *clmv_tally(const clmv_launch *launch, int field, uint number) {
+  return (__global ulong *)clmv_address(launch, field, true, 0, 0, 0) + number % CLMV_TALLIES;
+}
+
+/* Adds to a word of a sum, or offers a key. A short key lies in the word's low half, so it needs no
+ * long atomic function. */
+CLMV_INLINE void clmv_enter(__global ulong *tally, int field, int word, ulong value) {
+  volatile __global ulong *to = tally + word * CLMV_TALLIES;
+  if (value == 0)
     return;
-  const int *length = launch->given.pass.length;
-  const uint cell = ((uint)z * length[CLMVI_Y] + y) * length[CLMVI_X] + x;
-  __global uchar *tally =
-      clmv_address(launch, field, true, 0, 0, (int)(cell / together % CLMV_TALLIES));
-  const clmv_word term = clmv_term_of(field, key);
-  const bool falls = clmv_is_real(field) && term & clmv_sign_bit(field);
-  const bool is_signed =
-      clmv_has_sign(field) && !falls && clmv_tally_kind(field) != CLMV_GREATEST_SIZE;
-  const bool rises = (clmv_tally_kind(field) == CLMV_LEAST_TERM) == falls;
-  if (clmv_size(field) == 4)
-    clmv_tally_int(tally, (uint)term, is_signed, rises);
+  if (!clmv_is_summed(field) && clmv_size(field) <= 4)
+    atomic_max((volatile __global uint *)to, (uint)value);
 #if CLMV_TALLIES_LONGS
+  else if (clmv_is_summed(field))
+    atom_add(to, value);
   else
-    clmv_tally_long(tally, term, is_signed, rises);
+    atom_max((volatile __global long *)to, clmv_word_of_key(value));
 #endif
+}
+
+/* The same for what the kernel adds blocks to. Each kernel defines it. */
+CLMV_INLINE void clmv_add_word(CLMV_TOTAL ulong *total, int field, int word, ulong value);
+
+/* ---- Exact sums ----
+ *
+ * The terms of a block whose exponents lie in one band are added as integers, in units of the
+ * band's last place. One band mostly takes all of them. A double's bits go in two limbs. A long
+ * holds the sum of 512 limbs that are shifted by less than a band. */
+
+enum { CLMV_BAND = 27, CLMV_LIMB_BITS = 27, CLMV_MOST_SHARES = 512 };
+
+/* `place` counts the bits of the total. Going by the magnitude leaves most digits 0. */
+CLMV_INLINE void clmv_deposit(CLMV_TOTAL ulong *total, int field, long units, int place) {
+  const ulong size = units < 0 ? -units : units;
+  const ulong upper = size >> (32 - place % 32);
+  const ulong digits[] = {(uint)(size << place % 32), (uint)upper, upper >> 32};
+  CLMV_EACH (i, 3)
+    clmv_add_word(total, field, place / 32 + i, units < 0 ? -digits[i] : digits[i]);
+}
+
+/* Subnormal numbers have the last place of the least normal ones. */
+CLMV_INLINE int clmv_exponent_of(int size, clmv_word magnitude) {
+  return clmv_max((int)(magnitude >> clmv_fraction_bits(size)), 1);
+}
+
+/* Adds the band that ends with the magnitude `most`, and returns the greatest one below it. */
+CLMV_INLINE clmv_word clmv_add_band(CLMV_TOTAL ulong *total, int field, const clmv_word *shares,
+                                    int count, clmv_word most) {
+  const int size = clmv_size(field);
+  const int fraction = clmv_fraction_bits(size);
+  const int low = clmv_max(clmv_exponent_of(size, most) - CLMV_BAND + 1, 1);
+  const clmv_word least = low > 1 ? (clmv_word)low << fraction : 0;
+  long lower_limbs = 0;
+  long upper_limbs = 0;
+  clmv_word next = 0;
+  CLMV_EACH_SHARE(i, count) {
+    const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, size, shares[i]);
+    const int exponent = clmv_exponent_of(size, magnitude);
+    const clmv_word units = magnitude - ((clmv_word)(exponent - 1) << fraction);
+    const int weight = (magnitude >= least) & (magnitude <= most) ? 1 << (exponent - low) : 0;
+    const int factor = magnitude == shares[i] ? weight : -weight;
+    lower_limbs += (long)factor * (int)(size == 8 ? units % (1 << CLMV_LIMB_BITS) : units);
+    upper_limbs += (long)factor * (int)(size == 8 ? units >> CLMV_LIMB_BITS : 0);
+    const clmv_word below = magnitude < least ? magnitude : 0;
+    next = below > next ? below : next;
+  }
+  /* A half has a float's total, whose unit is 2^-149 and not 2^-24. */
+  const int place = low - 1 + (size == 2 ? 149 - 24 : 0);
+  clmv_deposit(total, field, lower_limbs, place);
+  if (size == 8)
+    clmv_deposit(total, field, upper_limbs, place + CLMV_LIMB_BITS);
+  return next;
+}
+
+CLMV_INLINE clmv_word clmv_infinity(int size) {
+  return clmv_sign_bit(size) - ((clmv_word)1 << clmv_fraction_bits(size));
+}
+
+/* A total's last two words count the infinities of each sign, and a NaN counts as both. Beside any
+ * of those, the other terms do not matter. */
+CLMV_INLINE void clmv_add_infinities(CLMV_TOTAL ulong *total, int field, const clmv_word *shares,
+                                     int count) {
+  const clmv_word infinity = clmv_infinity(clmv_size(field));
+  uint signs = 0;
+  CLMV_EACH_SHARE(i, count) {
+    const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, clmv_size(field), shares[i]);
+    const uint own = magnitude == shares[i] ? 1 : 2;
+    signs |= (magnitude == infinity ? own : 0) | (magnitude > infinity ? 3 : 0);
+  }
+  CLMV_EACH (sign, 2)
+    clmv_add_word(total, field, clmv_total_words(field) - 2 + sign, signs >> sign & 1);
+}
+
+CLMV_INLINE void clmv_add_reals(CLMV_TOTAL ulong *total, int field, const clmv_word *shares,
+                                int count) {
+  clmv_word most = 0;
+  CLMV_EACH_SHARE(i, count) {
+    const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, clmv_size(field), shares[i]);
+    most = magnitude > most ? magnitude : most;
+  }
+  if (most >= clmv_infinity(clmv_size(field))) {
+    clmv_add_infinities(total, field, shares, count);
+    return;
+  }
+  while (most > 0)
+    most = clmv_add_band(total, field, shares, count, most);
+}
+
+/* ---- Any total ---- */
+
+CLMV_INLINE ulong clmv_sum_of_integers(int field, const clmv_word *shares, int count) {
+  const ulong sign = clmv_kind(field) == CLMVI_REDUCE_SIGNED ? clmv_sign_bit(clmv_size(field)) : 0;
+  ulong sum = 0;
+  CLMV_EACH_SHARE(i, count)
+  sum += (shares[i] ^ sign) - sign;
+  return sum;
+}
+
+CLMV_INLINE ulong clmv_best_key(const clmv_word *shares, int count) {
+  clmv_word best = 0;
+  CLMV_EACH_SHARE(i, count)
+  best = shares[i] > best ? shares[i] : best;
+  return best;
+}
+
+/* Of up to CLMV_MOST_SHARES. */
+CLMV_INLINE void clmv_add_shares(CLMV_TOTAL ulong *total, int field, const clmv_word *shares,
+                                 int count) {
+  if (!clmv_is_summed(field))
+    clmv_add_word(total, field, 0, clmv_best_key(shares, count));
+  else if (clmv_is_real(field))
+    clmv_add_reals(total, field, shares, count);
+  else
+    clmv_add_word(total, field, 0, clmv_sum_of_integers(field, shares, count));
 }

@@ -15,13 +15,6 @@ double clmvi_grid_bytes(const clmvi_problem *problem) {
   return bytes * clmvi_cell_count(problem);
 }
 
-int64_t clmvi_tally_count(const clmvi_problem *problem) {
-  int64_t count = 1;
-  for (int axis = 0; axis < problem->axes; axis++)
-    count = clmvi_min(count * problem->length[axis], CLMVI_TALLIES);
-  return count;
-}
-
 int clmvi_table_count(const clmvi_problem *problem) {
   int count = 0;
   for (int i = 0; i < problem->param_count; i++)
@@ -34,6 +27,14 @@ int clmvi_count_up_to(const clmvi_problem *problem, clmvi_array_role role) {
   while (count < problem->field_count && problem->arrays[count].role <= role)
     count++;
   return count;
+}
+
+uint64_t clmvi_own_arrays(const clmvi_problem *problem) {
+  uint64_t arrays = 0;
+  for (int i = 0; i < problem->field_count; i++)
+    if (!clmvi_is_given(&problem->arrays[i]))
+      arrays |= UINT64_C(1) << problem->arrays[i].number;
+  return arrays;
 }
 
 const char *clmvi_role_name(clmvi_array_role role) {

@@ -126,8 +126,9 @@ typedef struct clmvi_problem {
   /* From the stages; see recipe.h. */
   int first_stage; /* of those that its kernels make */
   int stage_count;
+  int first_phase;  /* in the whole step, of the first of those */
   int region_count; /* of those stages */
-  bool is_solo;     /* it is one stage of a stencil that launches each alone */
+  bool is_solo;     /* it is a part of a step that takes several launches */
   int later_phases; /* of a step, after the first */
   clmvi_footprint footprints[CLMVI_MAX_USES];
   clmvi_write writes[CLMVI_MAX_USES];
@@ -152,6 +153,7 @@ typedef struct clmvi_problem {
   int64_t origin[CLMVI_AXIS_SLOTS]; /* the index of its cell 0 in the grid of all ranks */
   int64_t whole[CLMVI_AXIS_SLOTS];  /* the shape of that grid */
   bool has_long_atomics;            /* the device does */
+  int tallies;                      /* of a reduction that has any; see tallies.h */
   bool has_neighbours;
   bool has_loans; /* a field has ghosts, and is used where it lies; see run/loans.h */
   bool is_belt;   /* the kernel sees some planes of a grid that does not fit; see plan/belt.h */
@@ -202,16 +204,6 @@ static inline int clmvi_reach_of(const clmvi_footprint *footprint, int axis) {
 /* Whether the caller gives its memory. */
 static inline bool clmvi_is_given(const clmvi_array *array) {
   return array->role != CLMVI_TERMS && array->role != CLMVI_TEMPORARY;
-}
-
-/* Whether a pass reduces terms itself, and does not store them; see kernels/tallies.cl. A belt has
- * few terms to store, and a kernel does not know which channels are kept. */
-static inline bool clmvi_is_tallied(const clmvi_problem *problem, int array) {
-  const clmvi_array *terms = &problem->arrays[array];
-  const int64_t size = clmvi_array_size(terms);
-  return terms->role == CLMVI_TERMS && terms->reduction != CLMV_REDUCTION_SUM &&
-         (size == 4 || (size == 8 && problem->has_long_atomics)) && !problem->is_belt &&
-         !problem->written;
 }
 
 static inline bool clmvi_is_probed(const clmvi_array *array) {
@@ -272,16 +264,13 @@ double clmvi_cell_count(const clmvi_problem *problem);
 /* The bytes that a pass reads and writes, without any overlap of tiles. */
 double clmvi_grid_bytes(const clmvi_problem *problem);
 
-/* The tallies of a reduction that has any. With fewer, a GPU's work-items would wait for each
- * other.
- */
-enum { CLMVI_TALLIES = 8192 };
-int64_t clmvi_tally_count(const clmvi_problem *problem);
-
 int clmvi_table_count(const clmvi_problem *problem);
 
 /* The first arrays, up to those of a role. */
 int clmvi_count_up_to(const clmvi_problem *problem, clmvi_array_role role);
+
+/* Those that the caller does not give, with a bit for the `number` of each. */
+uint64_t clmvi_own_arrays(const clmvi_problem *problem);
 
 /* Such as "field". */
 const char *clmvi_role_name(clmvi_array_role role);

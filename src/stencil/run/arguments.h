@@ -18,8 +18,8 @@ typedef struct clmvi_pass {
   int64_t step; /* the number of the first */
   int steps;
   bool stores_followers;
-  bool stores_outputs;
-  bool last; /* no command follows */
+  clmvi_array_role last_stored; /* it stores the arrays up to those of this role */
+  bool last;                    /* no command follows */
 } clmvi_pass;
 
 enum {

@@ -66,16 +66,11 @@ static cl_int lay_out(clmv_stencil stencil, int array, clmv_view *copy, int64_t 
   return CL_SUCCESS;
 }
 
-/* Tallies lie where the first cells of the terms would. */
-static int64_t bytes_of_tallies(const clmvi_problem *problem, int array) {
-  return clmvi_tally_count(problem) * clmvi_array_size(&problem->arrays[array]);
-}
-
 /* Of one copy of an array. A double cannot overflow. */
 static double bytes_of(clmv_stencil stencil, const clmvi_copy_set *wanted, int array) {
   const clmvi_problem *problem = &stencil->problem;
-  if (wanted->has_tallies && clmvi_is_tallied(problem, array))
-    return (double)bytes_of_tallies(problem, array);
+  if (wanted->inner >> array & 1 && clmvi_is_tallied(problem, array))
+    return (double)clmvi_tally_bytes(problem, array);
   double bytes = (double)clmvi_array_size(&problem->arrays[array]);
   for (int axis = 0; axis < problem->axes; axis++)
     if (!is_repeated(problem, array, axis))
@@ -141,7 +136,7 @@ static cl_int join(clmv_stencil stencil, pool *open, int array, int copy, bool *
   CLMVI_TRY(lay_out(stencil, array, &storage->copies[copy], &storage->copy_bytes));
   if (clmvi_has_tallies(stencil, array)) {
     storage->copies[copy].offset = 0;
-    storage->copy_bytes = bytes_of_tallies(&stencil->problem, array);
+    storage->copy_bytes = clmvi_tally_bytes(&stencil->problem, array);
   }
   int64_t start = start_after(stencil, array, copy, open->bytes);
   const bool fits = start + storage->copy_bytes <= stencil->facts.max_buffer_bytes;

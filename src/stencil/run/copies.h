@@ -7,7 +7,7 @@
 /* By array, which of its two copies are meant. */
 typedef struct clmvi_copy_set {
   bool has[CLMV_MAX_STENCIL_ARRAYS][2];
-  bool has_tallies; /* in place of the terms that allow it */
+  uint64_t inner; /* see clmvi_inner_arrays; such terms may have tallies in place of a copy */
 } clmvi_copy_set;
 
 typedef struct clmvi_copy_bytes {

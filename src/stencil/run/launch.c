@@ -79,7 +79,7 @@ static cl_int launch_region(clmv_stencil stencil, const clmvi_kernel *kernel,
   part->step = pass->step;
   part->steps = pass->steps;
   part->stores_followers = pass->stores_followers;
-  part->stores_outputs = pass->stores_outputs;
+  part->last_stored = (clmvi_int)pass->last_stored;
   for (clmvi_int z = all.low[CLMVI_Z]; z < all.high[CLMVI_Z]; z = part->high[CLMVI_Z]) {
     part->low[CLMVI_Z] = z;
     part->high[CLMVI_Z] = end_of_launch(sweep, CLMVI_Z, z, all.high[CLMVI_Z]);
@@ -96,7 +96,7 @@ static cl_int launch_region(clmv_stencil stencil, const clmvi_kernel *kernel,
 
 cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
                            const clmvi_region *region, clmvi_chain *chain) {
-  if (!pass->stores_outputs || !kernel->closing_kernel)
+  if (pass->last_stored < CLMVI_TERMS || !kernel->closing_kernel)
     return launch_region(stencil, kernel, pass, region, chain);
   clmvi_kernel twin = *kernel;
   twin.kernel = kernel->closing_kernel;

@@ -83,7 +83,7 @@ static bool can_merge(clmv_stencil stencil) {
   const clmvi_recipe *recipe = stencil->recipe;
   for (int stage = 0; stage < recipe->count && recipe->count > 1; stage++) {
     clmvi_problem solo;
-    clmvi_problem_of_stage(&solo, &stencil->problem, recipe, stage);
+    clmvi_problem_of_stages(&solo, &stencil->problem, recipe, (clmvi_stages){stage, stage + 1});
     if (!clmvi_channels_can_merge(&solo))
       return false;
   }

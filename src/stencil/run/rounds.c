@@ -24,24 +24,24 @@ static uint64_t exchanged_inputs(clmv_stencil stencil) {
   return with_ghosts(stencil, stencil->problem.field_count, stencil->problem.array_count);
 }
 
-/* Of the stages before one, those that begin with a round in every step. */
+/* Of the solos before one, those that begin with a round in every step. */
 static int count_exchanging(clmv_stencil stencil, int end) {
   int count = 0;
-  for (int stage = 0; stage < end; stage++)
-    count += stencil->solos[stage].exchanged != 0;
+  for (int solo = 0; solo < end; solo++)
+    count += stencil->solos.items[solo].exchanged != 0;
   return count;
 }
 
 static int rounds_in_a_pass(clmv_stencil stencil) {
   if (clmvi_is_fused(stencil))
     return exchanged_fields(stencil) != 0;
-  return count_exchanging(stencil, stencil->recipe->count);
+  return count_exchanging(stencil, stencil->solos.count);
 }
 
 /* Whether the inputs have a round of their own: no other comes before the first launch. */
 static bool inputs_go_alone(clmv_stencil stencil) {
-  const bool begins_with_round =
-      clmvi_is_fused(stencil) ? rounds_in_a_pass(stencil) > 0 : stencil->solos[0].exchanged != 0;
+  const bool begins_with_round = clmvi_is_fused(stencil) ? rounds_in_a_pass(stencil) > 0
+                                                         : stencil->solos.items[0].exchanged != 0;
   return exchanged_inputs(stencil) != 0 && !begins_with_round;
 }
 
@@ -55,13 +55,13 @@ int64_t clmvi_round_of_pass(clmv_stencil stencil, int64_t pass) {
   return pass < clmvi_round_count(stencil, pass + 1) ? pass : CLMVI_NO_ROUND;
 }
 
-int64_t clmvi_round_of_solo(clmv_stencil stencil, int64_t step, int stage) {
+int64_t clmvi_round_of_solo(clmv_stencil stencil, int64_t step, int solo) {
   if (!stencil->halo)
     return CLMVI_NO_ROUND;
-  if (stencil->solos[stage].exchanged != 0)
+  if (stencil->solos.items[solo].exchanged != 0)
     return inputs_go_alone(stencil) + step * rounds_in_a_pass(stencil) +
-           count_exchanging(stencil, stage);
-  return step == 0 && stage == 0 && inputs_go_alone(stencil) ? 0 : CLMVI_NO_ROUND;
+           count_exchanging(stencil, solo);
+  return step == 0 && solo == 0 && inputs_go_alone(stencil) ? 0 : CLMVI_NO_ROUND;
 }
 
 /* ---- The arrays of a round ---- */
@@ -71,12 +71,12 @@ typedef struct exchange {
   uint64_t in_spare;
 } exchange;
 
-/* For a stage that begins with a round. */
-static exchange exchange_of_solo(clmv_stencil stencil, int64_t step, int stage) {
-  exchange found = {stencil->solos[stage].exchanged, 0};
-  for (int i = 0; i < stencil->recipe->count; i++)
-    if (!stencil->solos[i].is_partial && (step + (i < stage)) % 2 != 0)
-      found.in_spare ^= stencil->solos[i].displaced;
+/* For a solo that begins with a round. */
+static exchange exchange_of_solo(clmv_stencil stencil, int64_t step, int solo) {
+  exchange found = {stencil->solos.items[solo].exchanged, 0};
+  for (int i = 0; i < stencil->solos.count; i++)
+    if (!stencil->solos.items[i].is_partial && (step + (i < solo)) % 2 != 0)
+      found.in_spare ^= stencil->solos.items[i].displaced;
   return found;
 }
 
@@ -88,10 +88,10 @@ static exchange exchange_of_round(clmv_stencil stencil, int64_t round) {
     found.arrays = exchanged_fields(stencil);
     found.in_spare = number % 2 != 0 ? found.arrays : 0;
   } else if (number >= 0 && rounds > 0) {
-    int stage = 0;
-    while (count_exchanging(stencil, stage + 1) <= number % rounds)
-      stage++;
-    found = exchange_of_solo(stencil, number / rounds, stage);
+    int solo = 0;
+    while (count_exchanging(stencil, solo + 1) <= number % rounds)
+      solo++;
+    found = exchange_of_solo(stencil, number / rounds, solo);
   }
   if (round == 0)
     found.arrays |= exchanged_inputs(stencil);

@@ -18,7 +18,7 @@ int64_t clmvi_round_count(clmv_stencil stencil, int64_t passes);
 
 /* The round that comes before a fused pass, or before a stage's solo in a step; or none. */
 int64_t clmvi_round_of_pass(clmv_stencil stencil, int64_t pass);
-int64_t clmvi_round_of_solo(clmv_stencil stencil, int64_t step, int stage);
+int64_t clmvi_round_of_solo(clmv_stencil stencil, int64_t step, int solo);
 
 /* Selects the ghosts of a round, for arrays that begin at home and change places whenever they can.
  * Inputs do not change, so only round 0 exchanges them. */

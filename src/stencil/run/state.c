@@ -11,3 +11,10 @@ cl_int clmvi_stencil_remember(clmv_stencil stencil, cl_int status) {
     clmvi_sticky_error_keep(&stencil->sticky_error, status);
   return status;
 }
+
+uint64_t clmvi_inner_arrays(clmv_stencil stencil) {
+  uint64_t inner = clmvi_is_fused(stencil) ? clmvi_own_arrays(&stencil->problem) : 0;
+  for (int i = 0; i < stencil->solos.count; i++)
+    inner |= stencil->solos.items[i].inner;
+  return inner;
+}

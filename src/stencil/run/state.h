@@ -9,6 +9,7 @@
 #include "runtime/context.h"
 #include "stencil/plan/belt.h"
 #include "stencil/plan/contest.h"
+#include "stencil/program/tallies.h"
 #include "stencil/run/arguments.h"
 #include "stencil/run/digest.h"
 #include "stencil/run/kernel.h"
@@ -33,15 +34,25 @@ typedef struct clmvi_storage {
   clmvi_total total; /* of the slabs so far */
 } clmvi_storage;
 
-/* A stage that is launched alone. Sets of arrays have a bit for each of the whole stencil's. */
+/* A launch of a step that has several. Sets of arrays have a bit for each of the whole stencil's.
+ */
 typedef struct clmvi_solo {
-  clmv_stencil part;  /* a bare stencil, with the stage's problem and its kernel */
+  clmv_stencil part; /* a bare stencil, with the problem of its stages and their kernel */
+  clmvi_stages stages;
+  double estimate;    /* in seconds, for a launch and what follows it */
   clmvi_region cells; /* of a launch, for its plan; there may be none */
   bool is_partial;    /* those are not all, on some rank */
   bool only_reduces;  /* so it is needed only in a last step */
   uint64_t displaced; /* the arrays that it cannot write where it reads them */
   uint64_t exchanged; /* those whose ghosts it reads, but for the inputs */
+  uint64_t inner;     /* see clmvi_inner_arrays */
 } clmvi_solo;
+
+/* In the order of their stages. */
+typedef struct clmvi_solos {
+  int count;
+  clmvi_solo items[CLMV_MAX_STENCIL_STAGES];
+} clmvi_solos;
 
 /* For a grid that goes through the device in slabs; see plan/belt.h. The copies are the belt. */
 typedef struct clmvi_belt {
@@ -52,7 +63,7 @@ typedef struct clmvi_belt {
   int64_t steps; /* the most in a crossing, on all devices */
   int step_unit; /* the depth, if all devices have the same; or 1 */
   int64_t
-      reaches[CLMV_MAX_STENCIL_DEPTH + 1]; /* of a pass by its steps, or of a solo by its stage */
+      reaches[CLMV_MAX_STENCIL_DEPTH + 1]; /* of a pass by its steps, or of a solo by its number */
   /* By direction. Each has staging memory and threads of its own, so both can work at once. */
   clmv_context contexts[2];
   cl_command_queue queues[2];
@@ -86,8 +97,8 @@ struct clmv_stencil_s {
   clmvi_sticky_error sticky_error; /* before the build */
   bool built;
   bool empty; /* the grid has no cell */
-  /* Either the stages are fused in these kernels, or each has a solo. */
-  clmvi_solo solos[CLMV_MAX_STENCIL_STAGES];
+  /* Either the stages are fused in these kernels, or they have solos. */
+  clmvi_solos solos;
   clmvi_kernel kernels[CLMVI_DUTIES]; /* zeroed where there is none */
   clmvi_means means;
   clmvi_contest contest; /* which gave those */
@@ -107,7 +118,8 @@ struct clmv_stencil_s {
   /* With other ranks. The halo owns the transport; a belt needs no halo. */
   clmvi_transport *transport;
   clmv_halo halo;
-  int ghost_depth; /* of the passes for which there are ghosts; 0 if for single stages */
+  bool is_pinned_elsewhere;          /* so no rank joins stages in a solo */
+  int ghost_depth;                   /* of the passes for which there are ghosts; 0 if for solos */
   int64_t padding[CLMVI_AXIS_SLOTS]; /* that a copy has on each side of the owned cells */
   bool neighbours[CLMVI_AXIS_SLOTS][2];
   clmvi_digester digester;
@@ -127,11 +139,15 @@ struct clmv_stencil_s {
   clmvi_bytes explanation; /* made on demand */
 };
 
-static inline bool clmvi_is_fused(clmv_stencil stencil) { return !stencil->solos[0].part; }
+static inline bool clmvi_is_fused(clmv_stencil stencil) { return stencil->solos.count == 0; }
+
+/* The temporaries and the terms that only one kernel has to do with, with a bit for each. Such
+ * temporaries have no memory. */
+uint64_t clmvi_inner_arrays(clmv_stencil stencil);
 
 /* Whether the copy of some terms is their tallies. */
 static inline bool clmvi_has_tallies(clmv_stencil stencil, int array) {
-  return clmvi_is_fused(stencil) && clmvi_is_tallied(&stencil->problem, array);
+  return clmvi_inner_arrays(stencil) >> array & 1 && clmvi_is_tallied(&stencil->problem, array);
 }
 
 /* The copy of an array that stands in for the caller's memory. */

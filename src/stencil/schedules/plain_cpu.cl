@@ -7,6 +7,7 @@
 #include "../kernels/common.cl"
 #include "../kernels/folds.cl"
 #include "../kernels/lanes.cl"
+#include "../kernels/purses.cl"
 
 /* ---- The rim ---- */
 
@@ -138,7 +139,7 @@ typedef struct clmv_row {
   const clmv_launch *launch;
   clmv_around around;
   __global uchar *results[CLMV_FIELDS]; /* from x = 0 */
-  __private clmv_word *keys;            /* by field: the tile's best; see tallies.cl */
+  clmv_purses *purses;
   int z;
   int y;
   bool is_frozen; /* all fields keep it */
@@ -175,10 +176,12 @@ CLMV_INLINE void clmv_store_cell(const clmv_row *row, int field, int x, bool is_
                                  const clmv_result *result) {
   if (!clmv_stores(row, field, is_frozen))
     return;
-  if (!clmv_is_tallied(field))
+  if (!clmv_is_tallied(field)) {
     clmv_put(row->results[field], x, clmv_size(field), result->clmv_cells[field]);
-  else if (!clmv_keeps_cell(row, field, x))
-    row->keys[field] = clmv_better(field, row->keys[field], result->clmv_cells[field]);
+  } else if (!clmv_keeps_cell(row, field, x)) {
+    *clmv_room_in_purse(row->purses, field) = clmv_share_of(field, result->clmv_cells[field]);
+    clmv_keep_shares(row->purses, field, 1);
+  }
 }
 
 /* Returns the update's culprit. */
@@ -211,14 +214,12 @@ CLMV_INLINE void clmv_tally_lanes(const clmv_row *row, int field, int first,
                                   __private const clmv_vectors *next) {
   if (clmv_keeps_row(&row->launch->given.pass, field, row->z, row->y))
     return;
-  clmv_word key = row->keys[field];
-  CLMV_PRAGMA(clang loop vectorize(enable) unroll(disable))
-  for (int lane = 0; lane < CLMV_LANES; lane++) {
-    const clmv_word other = clmv_key_of(field, clmv_get(next->of[field], lane, clmv_size(field)));
-    const clmv_word counted = lane >= first ? other : 0;
-    key = counted > key ? counted : key;
+  clmv_word *shares = clmv_room_in_purse(row->purses, field);
+  CLMV_EACH_SHARE(lane, CLMV_LANES) {
+    const clmv_word share = clmv_share_of(field, clmv_get(next->of[field], lane, clmv_size(field)));
+    shares[lane] = lane >= first ? share : 0;
   }
-  row->keys[field] = key;
+  clmv_keep_shares(row->purses, field, CLMV_LANES);
 }
 
 CLMV_INLINE void clmv_store_lanes(const clmv_row *row, int field, long x, int first, bool is_inner,
@@ -324,9 +325,9 @@ typedef struct clmv_parts {
 } clmv_parts;
 
 CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
-                               const clmv_parts *parts, int z, int y, __private clmv_word *keys) {
+                               const clmv_parts *parts, int z, int y, clmv_purses *purses) {
   clmv_row row;
-  row.keys = keys;
+  row.purses = purses;
   row.launch = launch;
   row.around.rim = rim;
   row.z = z;
@@ -384,16 +385,15 @@ CLMV_ONCE void clmv_step_tile(CLMV_OWN_LAUNCH, const int *numbers) {
     }
   }
   uint bad = CLMV_NO_CULPRIT;
-  clmv_word keys[CLMV_FIELDS] = {0};
+  clmv_purses purses;
+  CLMV_EACH_FIELD(clmv_open_purse(&purses, array));
   CLMV_AS_WRITTEN
   for (int z = parts.all.low[CLMVI_Z]; z < parts.all.high[CLMVI_Z]; z++) {
     CLMV_AS_WRITTEN
     for (int y = parts.all.low[CLMVI_Y]; y < parts.all.high[CLMVI_Y]; y++)
-      bad = clmv_worse(bad, clmv_step_row(launch, &rim, &parts, z, y, keys));
+      bad = clmv_worse(bad, clmv_step_row(launch, &rim, &parts, z, y, &purses));
   }
-  const int *low = parts.all.low;
-  CLMV_EACH_FIELD(
-      clmv_tally(launch, array, keys[array], low[CLMVI_Z], low[CLMVI_Y], low[CLMVI_X], 1));
+  CLMV_EACH_FIELD(clmv_close_purse(&purses, launch, array, numbers));
   clmv_end_bypassing();
   clmv_report(launch, bad);
 }

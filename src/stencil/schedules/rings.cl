@@ -33,6 +33,7 @@ CLMV_TABLE(int, clmv_is_whole, (int axis), CLMV_WHOLE, axis)
 typedef struct clmv_tile {
   const clmv_launch *launch;
   CLMV_RING uchar *memory;
+  clmv_purses *purses;
   clmv_region region; /* to write */
   /* The index of the cell that is first in a plane, and of a plane below all that it holds. */
   int first[3];
@@ -230,14 +231,19 @@ CLMV_INLINE void clmv_tally_plane(const clmv_tile *self, int field, int z) {
   if (!clmv_is_tallied(field) || !clmv_is_stored(pass, field) || !clmv_within(&cells, CLMVI_Z, z))
     return;
   CLMV_RING const uchar *plane = clmv_plane(self, field, pass->steps, 0, z);
-  clmv_word key = 0;
   CLMV_AS_WRITTEN
   for (int y = cells.low[CLMVI_Y]; y < cells.high[CLMVI_Y]; y++) {
     const long end = clmv_offset_of(self, y, cells.high[CLMVI_X]);
-    for (long at = clmv_offset_of(self, y, cells.low[CLMVI_X]); at < end; at++)
-      key = clmv_better(field, key, clmv_get(plane, at, clmv_size(field)));
+    CLMV_AS_WRITTEN
+    for (long at = clmv_offset_of(self, y, cells.low[CLMVI_X]); at < end;) {
+      const int count = clmv_min((int)(end - at), clmv_room_left(self->purses, field));
+      clmv_word *shares = clmv_room_in_purse(self->purses, field);
+      CLMV_EACH_SHARE(i, count)
+      shares[i] = clmv_share_of(field, clmv_get(plane, at + i, clmv_size(field)));
+      clmv_keep_shares(self->purses, field, count);
+      at += count;
+    }
   }
-  clmv_tally(self->launch, field, key, z, cells.low[CLMVI_Y], cells.low[CLMVI_X], 1);
 }
 
 /* Takes the region's cells of a plane from the last level to memory. */

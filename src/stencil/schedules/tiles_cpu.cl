@@ -9,6 +9,7 @@
 #include "../kernels/common.cl"
 #include "../kernels/lags.cl"
 #include "../kernels/lanes.cl"
+#include "../kernels/purses.cl"
 #include "ahead.cl"
 #include "rings.cl"
 #if CLMV_VISITS
@@ -285,7 +286,9 @@ CLMV_ONCE void clmv_sweep_tile(CLMV_OWN_LAUNCH, CLMV_RING uchar *memory, const i
   const int strides[] = CLMV_STRIDES;
   const int before[] = CLMV_BEFORE;
   const int least[] = CLMV_LEAST;
-  clmv_tile self = {.launch = launch, .memory = memory};
+  clmv_purses purses;
+  CLMV_EACH_FIELD(clmv_open_purse(&purses, array));
+  clmv_tile self = {.launch = launch, .memory = memory, .purses = &purses};
   CLMV_EACH (axis, 3) {
     const int stride = axis == CLMVI_Z ? pass->planes : strides[axis];
     const int low = pass->low[axis] + numbers[axis] * stride;
@@ -313,6 +316,7 @@ CLMV_ONCE void clmv_sweep_tile(CLMV_OWN_LAUNCH, CLMV_RING uchar *memory, const i
           clmv_advance(&self, level, front + i, &cursor);
     }
   }
+  CLMV_EACH_FIELD(clmv_close_purse(&purses, launch, array, numbers));
 }
 
 #if CLMV_IN_SCRATCH

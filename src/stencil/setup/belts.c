@@ -60,20 +60,20 @@ static void take_passes(clmvi_belt_costs *costs, clmv_stencil stencil, int depth
  * that only reduces, or that before it. */
 static void take_solos(clmvi_belt_costs *costs, clmv_stencil stencil) {
   int64_t *reaches = stencil->belt->reaches;
-  const int count = stencil->recipe->count;
+  const int count = stencil->solos.count;
   costs->depth = 1;
   costs->reach = costs->lag = 0;
-  for (int stage = 0; stage < count; stage++) {
-    reaches[stage] = clmvi_pass_reach(&stencil->solos[stage].part->problem, 1);
-    costs->reach = clmvi_max(costs->reach, reaches[stage]);
+  for (int i = 0; i < count; i++) {
+    reaches[i] = clmvi_pass_reach(&stencil->solos.items[i].part->problem, 1);
+    costs->reach = clmvi_max(costs->reach, reaches[i]);
   }
   int64_t before = costs->reach;
-  for (int stage = 0; stage < count; stage++) {
-    const clmvi_solo *solo = &stencil->solos[stage];
-    *(solo->only_reduces ? &costs->last_lag : &costs->lag) += clmvi_max(reaches[stage], before);
+  for (int i = 0; i < count; i++) {
+    const clmvi_solo *solo = &stencil->solos.items[i];
+    *(solo->only_reduces ? &costs->last_lag : &costs->lag) += clmvi_max(reaches[i], before);
     if (solo->is_partial && solo->displaced != 0)
-      costs->lag += reaches[stage];
-    before = solo->only_reduces ? clmvi_max(before, reaches[stage]) : reaches[stage];
+      costs->lag += reaches[i];
+    before = solo->only_reduces ? clmvi_max(before, reaches[i]) : reaches[i];
   }
 }
 
@@ -87,7 +87,7 @@ static void take_kernels(clmvi_belt_costs *costs, clmv_stencil stencil) {
     seconds = clmvi_contest_winner(&stencil->contest)->step_seconds;
   } else {
     take_solos(costs, stencil);
-    seconds = clmvi_solos_seconds(stencil->solos, stencil);
+    seconds = clmvi_solos_seconds(&stencil->solos, stencil);
   }
   costs->step_seconds = seconds / (slab + (double)costs->reach);
   count_bytes(costs, stencil, CLMVI_AS_BUILT);
@@ -124,10 +124,9 @@ static void resize(clmvi_problem *problem, clmvi_belt_sizes sizes, int64_t unit)
 /* The kernels' owners: the stencil, or its solos. */
 static int list_owners(clmv_stencil stencil, clmv_stencil *owners) {
   owners[0] = stencil;
-  int count = clmvi_is_fused(stencil);
-  for (; !clmvi_is_fused(stencil) && count < stencil->recipe->count; count++)
-    owners[count] = stencil->solos[count].part;
-  return count;
+  for (int i = 0; i < stencil->solos.count; i++)
+    owners[i] = stencil->solos.items[i].part;
+  return clmvi_is_fused(stencil) ? 1 : stencil->solos.count;
 }
 
 /* What a belt may be shortened by a multiple of: a kernel knows where in a brick it ends. */
@@ -163,7 +162,7 @@ static cl_int shorten(clmv_stencil stencil) {
     clmvi_sweep_refit(sweep, &owners[i]->problem, &owners[i]->facts);
     owners[i]->contest.entrants[owners[i]->contest.kept[CLMVI_MAIN]].sweep = *sweep;
     if (!clmvi_is_fused(stencil))
-      stencil->solos[i].cells = owners[i]->problem.owned;
+      stencil->solos.items[i].cells = owners[i]->problem.owned;
   }
   belt->steps = clmvi_belt_steps(costs, belt->sizes);
   belt->step_unit = costs->depth;

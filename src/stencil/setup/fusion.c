@@ -1,8 +1,8 @@
 /* Compares the estimates of both ways, and then their timings. */
 #include "stencil/setup/fusion.h"
 
+#include "stencil/setup/groups.h"
 #include "stencil/setup/referee.h"
-#include "stencil/setup/solos.h"
 
 #include <math.h>
 
@@ -15,6 +15,7 @@ typedef struct estimates {
   double fused;
   double apart;
   int depth;
+  clmvi_groupings groups; /* unless that way is ruled out */
 } estimates;
 
 static bool has_two_ways(clmv_stencil stencil) {
@@ -55,13 +56,13 @@ static cl_int estimate_fused(clmv_stencil stencil, int deepest, estimates *found
 }
 
 static cl_int estimate(clmv_stencil stencil, int deepest, estimates *found) {
-  *found = (estimates){INFINITY, INFINITY, 0};
+  *found = (estimates){.fused = INFINITY, .apart = INFINITY};
   CLMVI_TRY(estimate_fused(stencil, deepest, found));
   if (!stencil->why_apart && (!has_two_ways(stencil) || clmvi_is_pinned(&stencil->options)))
     return CL_SUCCESS;
-  const cl_int status = clmvi_solos_plan(stencil->solos, stencil, &found->apart);
-  clmvi_solos_release(stencil->solos);
-  return status;
+  CLMVI_TRY(clmvi_groups_find(&found->groups, stencil));
+  found->apart = found->groups.across_phases.step_seconds;
+  return CL_SUCCESS;
 }
 
 cl_int clmvi_fusion_propose(clmv_stencil stencil, int deepest, int *depth, double *step_seconds) {
@@ -78,10 +79,26 @@ static void release_fused(clmv_stencil stencil) {
   stencil->means = (clmvi_means){0};
 }
 
-static cl_int build_solos(clmv_stencil stencil) {
-  double seconds = 0;
-  CLMVI_TRY(clmvi_solos_plan(stencil->solos, stencil, &seconds));
-  return clmvi_solos_build(stencil->solos, stencil);
+/* Gives the stencil the solos of another cut, if those are quicker. */
+static cl_int try_cut(clmv_stencil stencil, clmvi_cut cut) {
+  clmvi_solos other = {0};
+  const cl_int status = clmvi_solos_build(&other, stencil, cut, true);
+  const bool wins = status == CL_SUCCESS && clmvi_solos_seconds(&other, stencil) <=
+                                                clmvi_solos_seconds(&stencil->solos, stencil);
+  clmvi_solos_release(wins ? &stencil->solos : &other);
+  if (wins)
+    stencil->solos = other;
+  return status;
+}
+
+/* A kernel of several phases may spill, or take longer than its parts are estimated to. */
+static cl_int build_solos(clmv_stencil stencil, const clmvi_groupings *groups) {
+  const clmvi_grouping *safe = &groups->within_phases;
+  CLMVI_TRY(clmvi_solos_build(&stencil->solos, stencil, groups->across_phases.cut, true));
+  if (safe->cut == groups->across_phases.cut ||
+      clmvi_solos_seconds(&stencil->solos, stencil) <= safe->step_seconds)
+    return CL_SUCCESS;
+  return try_cut(stencil, safe->cut);
 }
 
 /* Gives the seconds of a step, which are infinite for a kernel that spills. */
@@ -102,7 +119,9 @@ cl_int clmvi_fusion_build(clmv_stencil stencil, int *depth) {
   if (*depth > 0)
     return CL_SUCCESS;
   release_fused(stencil);
-  return build_solos(stencil);
+  clmvi_groupings groups;
+  CLMVI_TRY(clmvi_groups_find(&groups, stencil));
+  return build_solos(stencil, &groups);
 }
 
 cl_int clmvi_fusion_settle(clmv_stencil stencil, int deepest) {
@@ -117,13 +136,13 @@ cl_int clmvi_fusion_settle(clmv_stencil stencil, int deepest) {
     CLMVI_TRY(build_fused(stencil, deepest, &fused));
   if (isinf(fused) ||
       (clmvi_contest_winner(&stencil->contest)->is_timed && found.apart < DOUBT * fused)) {
-    CLMVI_TRY(build_solos(stencil));
-    apart = clmvi_solos_seconds(stencil->solos, stencil);
+    CLMVI_TRY(build_solos(stencil, &found.groups));
+    apart = clmvi_solos_seconds(&stencil->solos, stencil);
   }
-  if (!fuses_first && clmvi_solos_are_timed(stencil->solos) && found.fused < DOUBT * apart)
+  if (!fuses_first && clmvi_solos_are_timed(&stencil->solos) && found.fused < DOUBT * apart)
     CLMVI_TRY(build_fused(stencil, deepest, &fused));
   if (fused <= apart)
-    clmvi_solos_release(stencil->solos);
+    clmvi_solos_release(&stencil->solos);
   else
     release_fused(stencil);
   return CL_SUCCESS;
@@ -131,5 +150,5 @@ cl_int clmvi_fusion_settle(clmv_stencil stencil, int deepest) {
 
 void clmvi_fusion_undo(clmv_stencil stencil) {
   release_fused(stencil);
-  clmvi_solos_release(stencil->solos);
+  clmvi_solos_release(&stencil->solos);
 }

@@ -1,11 +1,11 @@
-/* Whether the stages of a step are fused in one kernel, or each is launched alone. Both give the
+/* Whether the stages of a step are fused in one kernel, or take several launches. Both give the
  * same bits. */
 #ifndef CLMVI_STENCIL_SETUP_FUSION_H
 #define CLMVI_STENCIL_SETUP_FUSION_H
 
 #include "base/error.h"
 
-/* By estimate: the depth for fused stages, of at most `deepest`, or 0 to launch each alone. A
+/* By estimate: the depth for fused stages, of at most `deepest`, or 0 for solos. A
  * `deepest` of 0 leaves only that. */
 cl_int clmvi_fusion_propose(clmv_stencil stencil, int deepest, int *depth, double *step_seconds);
 

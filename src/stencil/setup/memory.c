@@ -37,8 +37,8 @@ static bool needs_spare(clmv_stencil stencil, int array, clmvi_need need) {
     return is_field || (array < problem->field_count && !clmvi_is_pointwise(problem, array));
   if (clmvi_is_fused(stencil))
     return is_field && (problem->has_neighbours || clmvi_needs_spare(&stencil->means, array));
-  for (int stage = 0; stage < stencil->recipe->count; stage++)
-    if (stencil->solos[stage].displaced >> array & 1)
+  for (int i = 0; i < stencil->solos.count; i++)
+    if (stencil->solos.items[i].displaced >> array & 1)
       return true;
   return false;
 }
@@ -55,10 +55,11 @@ static bool needs_stand_in(clmv_stencil stencil, int array, clmvi_need need) {
 
 clmvi_copy_set clmvi_copies_needed(clmv_stencil stencil, clmvi_need need) {
   const clmvi_problem *problem = &stencil->problem;
-  const bool is_fused = need == CLMVI_AS_BUILT ? clmvi_is_fused(stencil) : need == CLMVI_AT_LEAST;
-  clmvi_copy_set wanted = {.has_tallies = is_fused};
+  clmvi_copy_set wanted = {0};
+  if (need != CLMVI_AT_MOST)
+    wanted.inner = need == CLMVI_AS_BUILT ? clmvi_inner_arrays(stencil) : clmvi_own_arrays(problem);
   for (int array = 0; array < problem->array_count; array++) {
-    if (is_fused && problem->arrays[array].role == CLMVI_TEMPORARY)
+    if (wanted.inner >> array & 1 && problem->arrays[array].role == CLMVI_TEMPORARY)
       continue;
     /* Stages that are launched alone may overwrite a field that others read around. */
     wanted.has[array][0] = needs_spare(stencil, array, need) &&
@@ -79,8 +80,8 @@ static int64_t scratch_bytes_of(clmv_stencil stencil) {
 
 static int64_t all_scratch_bytes(clmv_stencil stencil) {
   int64_t bytes = scratch_bytes_of(stencil);
-  for (int stage = 0; !clmvi_is_fused(stencil) && stage < stencil->recipe->count; stage++)
-    bytes += scratch_bytes_of(stencil->solos[stage].part);
+  for (int i = 0; i < stencil->solos.count; i++)
+    bytes += scratch_bytes_of(stencil->solos.items[i].part);
   return bytes;
 }
 
@@ -184,7 +185,7 @@ cl_int clmvi_stencil_reserve(clmv_stencil stencil) {
   const bool has_bands = clmvi_is_fused(stencil) && clmvi_borrows_fields(problem);
   for (int i = 0; has_bands && i < stencil->means.field_count; i++)
     CLMVI_TRY(prepare_bands(stencil, i));
-  for (int stage = 0; !clmvi_is_fused(stencil) && stage < stencil->recipe->count; stage++)
-    CLMVI_TRY(prepare_regions(stencil, &stencil->solos[stage]));
+  for (int i = 0; i < stencil->solos.count; i++)
+    CLMVI_TRY(prepare_regions(stencil, &stencil->solos.items[i]));
   return clmvi_reductions_prepare(stencil);
 }

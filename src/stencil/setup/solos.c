@@ -1,4 +1,4 @@
-/* A solo is a stencil of one stage and one step, which borrows the memory of the whole. */
+/* A solo is a stencil of some stages and one step, which borrows the memory of the whole. */
 #include "stencil/setup/solos.h"
 
 #include "stencil/plan/seams.h"
@@ -22,9 +22,18 @@ static const double BUILD_SECONDS = 18;
 static const double FIRST_KERNEL_SECONDS = 0.55;
 static const double MOST_SHARE_SECONDS = 5;
 
-static void describe(clmv_stencil part, clmv_stencil whole, int stage) {
+clmvi_stages clmvi_group_at(clmv_stencil stencil, clmvi_cut cut, int first) {
+  clmvi_stages stages = {first, first + 1};
+  while (stages.end < stencil->recipe->count && !(cut >> stages.end & 1))
+    stages.end++;
+  return stages;
+}
+
+/* ---- One solo ---- */
+
+static void describe(clmv_stencil part, clmv_stencil whole, clmvi_stages stages) {
   const clmvi_problem *problem = &whole->problem;
-  clmvi_problem_of_stage(&part->problem, clmvi_as_written(problem), whole->recipe, stage);
+  clmvi_problem_of_stages(&part->problem, clmvi_as_written(problem), whole->recipe, stages);
   if (!problem->written)
     return;
   part->written = part->problem;
@@ -45,18 +54,22 @@ static clmvi_region cells_of(clmv_stencil whole, const clmvi_region *region) {
   return clmvi_cells_within(whole, problem->owned, &met);
 }
 
-/* What is made afresh needs its first value outside the region too. */
-static void find_traits(clmvi_solo *self, clmv_stencil whole, const clmvi_stage *stage) {
+/* What is made afresh needs its first value outside the region too. With several phases, tiles
+ * update each other's cells, so none can be overwritten. */
+static void find_traits(clmvi_solo *self, clmv_stencil whole) {
   const clmvi_problem *problem = &self->part->problem;
+  const clmvi_stage *stage = &whole->recipe->stages[self->stages.first];
   self->is_partial =
       stage->has_region && clmvi_count_up_to(problem, CLMVI_FIELD) == problem->field_count;
   self->only_reduces = true;
   for (int i = 0; i < problem->field_count; i++)
-    self->only_reduces &= stage->alone->arrays[problem->arrays[i].number].role == CLMVI_TERMS;
+    self->only_reduces &= whole->problem.arrays[problem->arrays[i].number].role == CLMVI_TERMS;
   self->cells = self->is_partial ? cells_of(whole, &stage->region) : problem->owned;
+  self->inner = clmvi_own_arrays(problem);
   for (int i = 0; i < problem->array_count; i++) {
     const int array = problem->arrays[i].number;
-    if (clmvi_is_pointwise(problem, i) || array >= stage->alone->field_count)
+    if ((clmvi_is_pointwise(problem, i) && problem->later_phases == 0) ||
+        !clmvi_is_loaded(problem, i) || array >= whole->problem.field_count)
       continue;
     self->exchanged |= UINT64_C(1) << array;
     if (i < problem->field_count)
@@ -81,7 +94,8 @@ static void find_pins(clmvi_solo *self, const clmv_stencil_options *given) {
     self->part->problem.owned = self->cells;
 }
 
-static cl_int plan_one(clmvi_solo *self, clmv_stencil whole, int stage) {
+cl_int clmvi_solo_plan(clmvi_solo *self, clmv_stencil whole, clmvi_stages stages) {
+  self->stages = stages;
   clmv_stencil part = self->part = calloc(1, sizeof *part);
   CLMVI_TRY(clmvi_allocated(part, sizeof *part));
   part->context = whole->context;
@@ -93,13 +107,13 @@ static cl_int plan_one(clmvi_solo *self, clmv_stencil whole, int stage) {
   memcpy(part->padding, whole->padding, sizeof part->padding);
   memcpy(part->values, whole->values, sizeof part->values);
   memcpy(part->tables, whole->tables, sizeof part->tables);
-  describe(part, whole, stage);
-  find_traits(self, whole, &whole->recipe->stages[stage]);
+  describe(part, whole, stages);
+  find_traits(self, whole);
   find_pins(self, &whole->options);
   return clmvi_arguments_reserve(part);
 }
 
-/* What a stage takes beside its kernel: copies of its region, and visits. */
+/* What it takes beside its kernel: copies of its region, and visits. */
 static double further_seconds(const clmvi_solo *self, clmv_stencil whole) {
   const clmvi_problem *problem = &self->part->problem;
   double seconds = 0;
@@ -114,18 +128,25 @@ static double further_seconds(const clmvi_solo *self, clmv_stencil whole) {
   return seconds;
 }
 
-cl_int clmvi_solos_plan(clmvi_solo *solos, clmv_stencil stencil, double *step_seconds) {
-  *step_seconds = 0;
-  for (int stage = 0; stage < stencil->recipe->count; stage++) {
-    CLMVI_TRY(plan_one(&solos[stage], stencil, stage));
-    clmv_stencil part = solos[stage].part;
-    clmvi_candidates found;
-    CLMVI_TRY(clmvi_candidates_find(&found, &part->problem, &part->facts, &part->options, 1));
-    if (!clmvi_region_is_empty(&solos[stage].cells) && !solos[stage].only_reduces)
-      *step_seconds += found.sweeps[0].seconds + further_seconds(&solos[stage], stencil);
-  }
+cl_int clmvi_solo_estimate(clmvi_solo *self, clmv_stencil whole) {
+  clmv_stencil part = self->part;
+  clmvi_candidates found;
+  CLMVI_TRY(clmvi_candidates_find(&found, &part->problem, &part->facts, &part->options, 1));
+  if (!clmvi_region_is_empty(&self->cells))
+    self->estimate = found.sweeps[0].seconds + further_seconds(self, whole);
   return CL_SUCCESS;
 }
+
+void clmvi_solo_release(clmvi_solo *self) {
+  if (self->part) {
+    clmvi_kernel_release(&self->part->kernels[CLMVI_MAIN]);
+    clmvi_shelf_release(self->part->shelf);
+    free(self->part);
+  }
+  *self = (clmvi_solo){0};
+}
+
+/* ---- Those of a step ---- */
 
 /* Of the first of so many solos that have no kernels yet. */
 static double share_of_time(const clmvi_solo *solos, int count) {
@@ -139,36 +160,47 @@ static double share_of_time(const clmvi_solo *solos, int count) {
   return fmin(seconds / sharers, MOST_SHARE_SECONDS);
 }
 
-cl_int clmvi_solos_build(clmvi_solo *solos, clmv_stencil stencil) {
-  for (int stage = 0; stage < stencil->recipe->count; stage++) {
-    const double share = share_of_time(&solos[stage], stencil->recipe->count - stage);
-    solos[stage].part->started = clmvi_now() + share - CLMVI_CONTEST_SECONDS;
-    CLMVI_TRY(clmvi_stencil_choose_kernels(solos[stage].part, 1));
+cl_int clmvi_solos_build(clmvi_solos *solos, clmv_stencil stencil, clmvi_cut cut, bool may_time) {
+  for (int first = 0; first < stencil->recipe->count; first++)
+    if (cut >> first & 1)
+      CLMVI_TRY(clmvi_solo_plan(&solos->items[solos->count++], stencil,
+                                clmvi_group_at(stencil, cut, first)));
+  for (int i = 0; i < solos->count; i++) {
+    clmv_stencil part = solos->items[i].part;
+    const double share = may_time ? share_of_time(&solos->items[i], solos->count - i) : -INFINITY;
+    part->started = clmvi_now() + share - CLMVI_CONTEST_SECONDS;
+    CLMVI_TRY(clmvi_stencil_choose_kernels(part, 1));
   }
   return CL_SUCCESS;
 }
 
-double clmvi_solos_seconds(const clmvi_solo *solos, clmv_stencil stencil) {
+clmvi_cut clmvi_solos_cut(const clmvi_solos *solos) {
+  clmvi_cut cut = 0;
+  for (int i = 0; i < solos->count; i++)
+    cut |= (clmvi_cut)1 << solos->items[i].stages.first;
+  return cut;
+}
+
+double clmvi_solos_seconds(const clmvi_solos *solos, clmv_stencil stencil) {
   double seconds = 0;
-  for (int stage = 0; stage < stencil->recipe->count; stage++)
-    if (!solos[stage].only_reduces)
-      seconds += clmvi_contest_winner(&solos[stage].part->contest)->step_seconds +
-                 further_seconds(&solos[stage], stencil);
+  for (const clmvi_solo *solo = solos->items; solo < solos->items + solos->count; solo++) {
+    const clmvi_entrant *winner = clmvi_contest_winner(&solo->part->contest);
+    if (winner->verdict == CLMVI_SPILLS)
+      return INFINITY;
+    if (!solo->only_reduces)
+      seconds += winner->step_seconds + further_seconds(solo, stencil);
+  }
   return seconds;
 }
 
-bool clmvi_solos_are_timed(const clmvi_solo *solos) {
-  for (int stage = 0; stage < CLMV_MAX_STENCIL_STAGES && solos[stage].part; stage++)
-    if (clmvi_contest_winner(&solos[stage].part->contest)->is_timed)
+bool clmvi_solos_are_timed(const clmvi_solos *solos) {
+  for (int i = 0; i < solos->count; i++)
+    if (clmvi_contest_winner(&solos->items[i].part->contest)->is_timed)
       return true;
   return false;
 }
 
-void clmvi_solos_release(clmvi_solo *solos) {
-  for (int stage = 0; stage < CLMV_MAX_STENCIL_STAGES && solos[stage].part; stage++) {
-    clmvi_kernel_release(&solos[stage].part->kernels[CLMVI_MAIN]);
-    clmvi_shelf_release(solos[stage].part->shelf);
-    free(solos[stage].part);
-    solos[stage] = (clmvi_solo){0};
-  }
+void clmvi_solos_release(clmvi_solos *solos) {
+  for (; solos->count > 0; solos->count--)
+    clmvi_solo_release(&solos->items[solos->count - 1]);
 }

@@ -7,7 +7,6 @@
 #include "stencil/setup/read.h"
 #include "stencil/setup/solos.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,16 +39,11 @@ static cl_int replace_fused(clmv_stencil stencil) {
 
 /* The build's time is long over, so each takes the model's choice, and nothing is timed. */
 static cl_int replace_solos(clmv_stencil stencil) {
-  clmvi_solo solos[CLMV_MAX_STENCIL_STAGES] = {0};
-  double seconds = 0;
-  cl_int status = clmvi_solos_plan(solos, stencil, &seconds);
-  for (int stage = 0; stage < stencil->recipe->count && status == CL_SUCCESS; stage++)
-    solos[stage].part->started = -INFINITY;
+  clmvi_solos solos = {0};
+  const cl_int status = clmvi_solos_build(&solos, stencil, clmvi_solos_cut(&stencil->solos), false);
+  clmvi_solos_release(status == CL_SUCCESS ? &stencil->solos : &solos);
   if (status == CL_SUCCESS)
-    status = clmvi_solos_build(solos, stencil);
-  clmvi_solos_release(status == CL_SUCCESS ? stencil->solos : solos);
-  if (status == CL_SUCCESS)
-    memcpy(stencil->solos, solos, sizeof solos);
+    stencil->solos = solos;
   return status;
 }
 

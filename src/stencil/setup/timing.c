@@ -265,6 +265,12 @@ static cl_int time_job(clmvi_timer *self, const job *what, double hopeless, doub
   return CL_SUCCESS;
 }
 
+/* A solo always stores its outputs. Without fields, every pass is a run's last. */
+static clmvi_array_role last_stored_by(const clmvi_problem *problem) {
+  const clmvi_array_role always = problem->is_solo ? CLMVI_OUTPUT : CLMVI_FIELD;
+  return clmvi_count_up_to(problem, always) > 0 ? always : CLMVI_TERMS;
+}
+
 /* Places the arrays as the middle pass of a long run would. */
 static clmvi_pass pass_for(const clmvi_timer *self, const clmvi_sweep *sweep, int steps) {
   clmv_stencil sample = self->sample;
@@ -277,7 +283,7 @@ static clmvi_pass pass_for(const clmvi_timer *self, const clmvi_sweep *sweep, in
                      .points = result_of(sample, 0)->buffer,
                      .steps = steps,
                      .stores_followers = !renames,
-                     .stores_outputs = problem->is_solo || !is_field(sample, 0)};
+                     .last_stored = last_stored_by(problem)};
   for (int i = 0; i < problem->array_count; i++) {
     pass.from[i] = is_overwritten(problem, sweep, i) ? result_of(sample, i) : start_of(sample, i);
     if (i >= problem->field_count)

@@ -133,7 +133,7 @@ uint64_t clmvi_made_before(const clmvi_problem *problem, const clmvi_recipe *rec
   for (int earlier = problem->first_stage; earlier < stage; earlier++)
     for (int i = 0; i < problem->field_count; i++)
       if (recipe->stages[earlier].phase == recipe->stages[stage].phase &&
-          recipe->stages[earlier].alone->writes[i].is_written)
+          recipe->stages[earlier].alone->writes[problem->arrays[i].number].is_written)
         made |= UINT64_C(1) << i;
   return made;
 }
@@ -185,13 +185,14 @@ static void join_write(clmvi_write *all, clmvi_write more) {
 static void join_uses(clmvi_problem *problem, int first_use, const clmvi_stage *stage,
                       uint64_t made) {
   for (int i = 0; i < problem->array_count; i++) {
-    if (!(made >> i & 1))
-      join_footprint(&problem->footprints[first_use + i], &stage->alone->footprints[i]);
-    clmvi_write write = write_of(stage, i);
     const clmvi_array *array = &problem->arrays[i];
+    if (!(made >> i & 1))
+      join_footprint(&problem->footprints[first_use + i], &stage->alone->footprints[array->number]);
+    clmvi_write write = write_of(stage, array->number);
     /* A follower has no cells of its own for points to meet. */
-    write.is_copy = write.is_copy && !(made >> write.source & 1) && problem->later_phases == 0 &&
-                    array->role == CLMVI_FIELD && !array->has_sources && !array->has_receivers;
+    write.is_copy = write.is_copy && !problem->is_solo && !(made >> write.source & 1) &&
+                    problem->later_phases == 0 && array->role == CLMVI_FIELD &&
+                    !array->has_sources && !array->has_receivers;
     join_write(&problem->writes[first_use + i], write);
   }
 }
@@ -218,9 +219,12 @@ static void join_costs(clmvi_problem *problem, const clmvi_stage *stage) {
   problem->lanewise = problem->stage_count == 1 && alone->lanewise && !stage->has_region;
 }
 
-static void begin(clmvi_problem *problem, int first_stage, int stage_count, int later_phases) {
-  problem->first_stage = first_stage;
-  problem->stage_count = stage_count;
+/* Sets all that a problem with its arrays has from some stages. */
+static void join(clmvi_problem *problem, const clmvi_recipe *recipe, clmvi_stages stages,
+                 int later_phases) {
+  problem->first_stage = stages.first;
+  problem->stage_count = stages.end - stages.first;
+  problem->first_phase = recipe->stages[stages.first].phase;
   problem->region_count = 0;
   problem->later_phases = later_phases;
   for (int use = 0; use < clmvi_use_count(problem); use++) {
@@ -233,6 +237,18 @@ static void begin(clmvi_problem *problem, int first_stage, int stage_count, int 
   problem->operations = problem->reads = problem->compiled_reads = 0;
   problem->divides = problem->checks = problem->may_stray = false;
   problem->has_loops = problem->guarded = false;
+  for (int i = stages.first; i < stages.end; i++) {
+    const clmvi_stage *stage = &recipe->stages[i];
+    const uint64_t made = clmvi_made_before(problem, recipe, i);
+    join_uses(problem, 0, stage, made);
+    if (later_phases > 0)
+      join_uses(problem, clmvi_use(problem, stage->phase - problem->first_phase, 0), stage, made);
+    join_costs(problem, stage);
+  }
+}
+
+static bool uses_fit(int later_phases, int arrays) {
+  return later_phases == 0 || (later_phases + 2) * arrays <= CLMVI_MAX_USES;
 }
 
 cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *fit) {
@@ -241,47 +257,88 @@ cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *
     if (problem->arrays[i].role == CLMVI_TERMS)
       give_rules(problem, recipe, i);
   const int last = cut(recipe);
-  *fit = last == 0 || (last + 2) * problem->array_count <= CLMVI_MAX_USES;
-  begin(problem, 0, recipe->count, *fit ? last : 0);
-  for (int i = 0; i < recipe->count; i++) {
-    const clmvi_stage *stage = &recipe->stages[i];
-    const uint64_t made = clmvi_made_before(problem, recipe, i);
-    join_uses(problem, 0, stage, made);
-    if (problem->later_phases > 0)
-      join_uses(problem, clmvi_use(problem, stage->phase, 0), stage, made);
-    join_costs(problem, stage);
-  }
+  *fit = uses_fit(last, problem->array_count);
+  join(problem, recipe, (clmvi_stages){0, recipe->count}, *fit ? last : 0);
   problem->has_radius = true;
   return CL_SUCCESS;
 }
 
-/* ---- One stage ---- */
+/* ---- Some of the stages ---- */
 
-void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
-                            const clmvi_recipe *recipe, int stage) {
-  const clmvi_stage *own = &recipe->stages[stage];
+/* What they do with an array. */
+typedef struct usage {
+  bool is_named;
+  clmvi_write write;
+} usage;
+
+static usage usage_of(const clmvi_recipe *recipe, clmvi_stages stages, int array) {
+  usage found = {0};
+  for (int i = stages.first; i < stages.end; i++) {
+    found.is_named |= recipe->stages[i].alone->footprints[array].is_named;
+    join_write(&found.write, recipe->stages[i].alone->writes[array]);
+  }
+  found.is_named |= found.write.is_written;
+  return found;
+}
+
+/* All components of an array have one role. */
+static bool any_component_is_probed(const clmvi_problem *whole, int array) {
+  const clmvi_components *components = &whole->arrays[array].components;
+  const clmvi_array *first = &whole->arrays[array - components->place];
+  bool is_probed = clmvi_is_probed(first);
+  for (int i = 1; i < components->count; i++)
+    is_probed |= clmvi_is_probed(first + i);
+  return is_probed;
+}
+
+static clmvi_array_role role_in(const clmvi_problem *whole, const clmvi_recipe *recipe,
+                                clmvi_stages stages, int array) {
+  const clmvi_write write = usage_of(recipe, stages, array).write;
+  if (!write.is_written)
+    return CLMVI_INPUT;
+  if (!write.is_fresh)
+    return CLMVI_FIELD;
+  const bool is_needed =
+      any_component_is_probed(whole, array) ||
+      usage_of(recipe, (clmvi_stages){stages.end, recipe->count}, array).is_named;
+  return is_needed ? CLMVI_OUTPUT : whole->arrays[array].role;
+}
+
+static int later_phases_of(const clmvi_recipe *recipe, clmvi_stages stages) {
+  return recipe->stages[stages.end - 1].phase - recipe->stages[stages.first].phase;
+}
+
+/* An array's sources follow the launch with its last write. */
+bool clmvi_stages_can_share(const clmvi_problem *whole, const clmvi_recipe *recipe,
+                            clmvi_stages stages) {
+  int arrays = 0;
+  for (int array = 0; array < whole->array_count; array++) {
+    arrays += usage_of(recipe, stages, array).is_named;
+    for (int i = stages.first; i < stages.end && whole->arrays[array].has_sources; i++)
+      if (recipe->stages[i].alone->writes[array].is_last &&
+          usage_of(recipe, (clmvi_stages){i + 1, stages.end}, array).is_named)
+        return false;
+  }
+  return uses_fit(later_phases_of(recipe, stages), arrays);
+}
+
+void clmvi_problem_of_stages(clmvi_problem *solo, const clmvi_problem *whole,
+                             const clmvi_recipe *recipe, clmvi_stages stages) {
   *solo = *whole;
   solo->is_solo = true;
-  begin(solo, stage, 1, 0);
   solo->array_count = solo->field_count = 0;
   for (clmvi_array_role role = CLMVI_FIELD; role <= CLMVI_INPUT; role++)
     for (int i = 0; i < whole->array_count; i++) {
-      clmvi_write write = write_of(own, i);
-      const clmvi_array_role written = write.is_fresh ? CLMVI_OUTPUT : CLMVI_FIELD;
-      if (write.is_written ? role != written
-                           : role != CLMVI_INPUT || !own->alone->footprints[i].is_named)
+      if (!usage_of(recipe, stages, i).is_named || role_in(whole, recipe, stages, i) != role)
         continue;
-      const int place = solo->array_count++;
-      solo->field_count += write.is_written;
-      solo->arrays[place] = whole->arrays[i];
-      solo->arrays[place].role = role;
-      solo->arrays[place].confines = 0;
-      solo->arrays[place].has_sources = solo->arrays[place].has_receivers = false;
-      solo->footprints[place] = own->alone->footprints[i];
-      write.is_copy = false;
-      solo->writes[place] = write;
+      clmvi_array *array = &solo->arrays[solo->array_count++];
+      solo->field_count += role != CLMVI_INPUT;
+      *array = whole->arrays[i];
+      array->role = role;
+      array->confines = 0;
+      array->has_sources = array->has_receivers = false;
     }
-  join_costs(solo, own);
+  join(solo, recipe, stages, later_phases_of(recipe, stages));
 }
 
 clmvi_region clmvi_stage_updated(const clmvi_stage *stage, const int *radius,

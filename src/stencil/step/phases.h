@@ -9,10 +9,14 @@
  * otherwise the problem has only what holds for the whole step. */
 cl_int clmvi_phases_compose(clmvi_problem *problem, clmvi_recipe *recipe, bool *fit);
 
-/* The problem of one stage: what it writes are the fields, and what else it names the inputs. Its
- * kernels know no points. */
-void clmvi_problem_of_stage(clmvi_problem *solo, const clmvi_problem *whole,
-                            const clmvi_recipe *recipe, int stage);
+/* Whether one kernel without points can make some stages. It can always make one. */
+bool clmvi_stages_can_share(const clmvi_problem *whole, const clmvi_recipe *recipe,
+                            clmvi_stages stages);
+
+/* The problem of that kernel. What the stages write are its fields, and what else they name its
+ * inputs. An array that they make afresh is its output, unless no other stage needs it. */
+void clmvi_problem_of_stages(clmvi_problem *solo, const clmvi_problem *whole,
+                             const clmvi_recipe *recipe, clmvi_stages stages);
 
 /* The cells of the whole grid that a stage updates: its region, less the layers that all arrays
  * which it writes keep. The terms of reductions have no say in that. */

@@ -17,6 +17,12 @@ typedef struct clmvi_stage {
   int phase;
 } clmvi_stage;
 
+/* Those from `first` to `end` - 1. */
+typedef struct clmvi_stages {
+  int first;
+  int end;
+} clmvi_stages;
+
 typedef struct clmvi_recipe {
   clmvi_stage stages[CLMV_MAX_STENCIL_STAGES];
   int count;

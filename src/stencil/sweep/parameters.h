@@ -28,7 +28,7 @@ typedef struct clmvi_pass_info {
   clmvi_int whole[3];         /* the shape of that grid */
   clmvi_int zero;             /* which an optimiser cannot know */
   clmvi_int stores_followers; /* matters to a kernel that skips them; see sweep.h */
-  clmvi_int stores_outputs;
+  clmvi_int last_stored;      /* it stores the arrays up to those of this role */
 } clmvi_pass_info;
 
 /* Where an array lies in its buffer, in cells. */
