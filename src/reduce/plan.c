@@ -188,6 +188,8 @@ static void share(clmvi_reduce_plan *self, const clmvi_reduce_request *request,
   const int64_t total_bytes = self->words * (int64_t)sizeof(int64_t);
   parts = clmvi_min(parts, request->terms * size / (TERMS_PER_TOTAL * total_bytes));
   self->terms.parts = clmvi_max(parts, 1 + request->terms / MOST_JOB_TERMS);
+  if (request->totals > 0 && !clmvi_is_cpu(facts))
+    self->terms.parts = clmvi_divide_up(request->totals, CLMVI_REDUCE_GROUP);
 }
 
 /* Rows of up to so many pieces would leave much of their last one idle. Their blocks go across so

@@ -141,18 +141,22 @@ static cl_int merge(clmvi_reducer *self, clmvi_reduce_parameters given, cl_mem b
   return launch(self, &given, buffer);
 }
 
+static cl_int read_source(clmvi_reducer *self, clmvi_reduce_parameters given) {
+  const clmv_view *source = self->request.sources;
+  if (self->request.totals > 0)
+    return merge(self, given, source->buffer, source->offset, self->request.totals);
+  return launch(self, &given, source->buffer);
+}
+
 cl_int clmvi_reducer_add(clmvi_reducer *self, int64_t first, clmvi_reduce_goal goal) {
   const clmvi_reduce_plan *plan = &self->plan;
   const clmvi_reduce_parameters whole = aim(self, first, goal);
-  const clmv_view *source = self->request.sources;
-  if (self->request.totals > 0)
-    return merge(self, whole, source->buffer, source->offset, self->request.totals);
   if (plan->terms.parts == 1)
-    return launch(self, &whole, source->buffer);
+    return read_source(self, whole);
   clmvi_reduce_parameters in_parts = aim(self, first, CLMVI_TO_TOTALS);
   in_parts.parts = plan->terms.parts;
   in_parts.to = plan->parts_offset;
-  CLMVI_TRY(launch(self, &in_parts, source->buffer));
+  CLMVI_TRY(read_source(self, in_parts));
   return merge(self, whole, self->workspace->buffer, plan->parts_offset, plan->terms.parts);
 }
 

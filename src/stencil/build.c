@@ -50,8 +50,8 @@ cl_int clmvi_stencil_analyse(clmv_stencil stencil) {
   if (stencil->options.device_bytes > 0)
     stencil->facts.max_buffer_bytes =
         clmvi_min(stencil->facts.max_buffer_bytes, clmvi_memory_budget(stencil));
-  clmvi_tallies_suit(&stencil->problem, &stencil->facts);
   find_shape(stencil);
+  clmvi_tallies_suit(&stencil->problem, &stencil->facts, stencil->shape);
   clmvi_operand *arrays = stencil->running.src;
   clmvi_operands_own(stencil, arrays);
   CLMVI_TRY(clmvi_memories_check_apart(

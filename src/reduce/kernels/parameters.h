@@ -44,7 +44,7 @@ typedef struct clmvi_reduce_parameters {
   int64_t first_output;
   int64_t outputs;
   int64_t parts;
-  /* If this is not 0, a job merges so many totals, and reads no terms. */
+  /* If this is not 0, the jobs of an output merge so many totals, and read no terms. */
   int64_t merged;
   int64_t from; /* where those are, in the first source */
   int64_t to;   /* in the workspace */

@@ -88,7 +88,8 @@ __kernel void clmv_reduce(const clmvi_reduce_parameters given, __global const uc
   clear(&sum);
   if (has_job && given.merged == 0)
     add_part(&sum, &given, a, b, output, part, member);
-  for (long other = member; has_job && other < given.merged; other += given.team)
+  for (long other = part * given.team + member; has_job && other < given.merged;
+       other += given.parts * given.team)
     merge_part(&sum, &given, a, output, other);
   settle(&sum);
   merge_team(&sum, given.team, words, ends);

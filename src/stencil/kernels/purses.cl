@@ -20,18 +20,18 @@ typedef struct clmv_purses {
   clmv_purse of[CLMV_REDUCTIONS > 0 ? CLMV_REDUCTIONS : 1];
 } clmv_purses;
 
-CLMV_INLINE clmv_purse *clmv_purse_of(clmv_purses *purses, int field) {
+CLMV_INLINE __private clmv_purse *clmv_purse_of(__private clmv_purses *purses, int field) {
   return &purses->of[field - CLMV_FIRST_TERMS];
 }
 
-CLMV_INLINE void clmv_add_word(ulong *total, int field, int word, ulong value) {
+CLMV_INLINE void clmv_add_word(__private ulong *total, int field, int word, ulong value) {
   if (clmv_is_summed(field))
     total[word] += value;
   else
     total[word] = value > total[word] ? value : total[word];
 }
 
-CLMV_INLINE void clmv_open_purse(clmv_purses *purses, int field) {
+CLMV_INLINE void clmv_open_purse(__private clmv_purses *purses, int field) {
   if (!clmv_is_tallied(field))
     return;
   clmv_purse_of(purses, field)->count = 0;
@@ -39,39 +39,39 @@ CLMV_INLINE void clmv_open_purse(clmv_purses *purses, int field) {
     clmv_purse_of(purses, field)->total[word] = 0;
 }
 
-CLMV_INLINE void clmv_empty_if(clmv_purses *purses, int field, bool is_meant) {
+CLMV_INLINE void clmv_empty_if(__private clmv_purses *purses, int field, bool is_meant) {
   if (!clmv_is_tallied(field) || !is_meant)
     return;
-  clmv_purse *purse = clmv_purse_of(purses, field);
+  __private clmv_purse *purse = clmv_purse_of(purses, field);
   clmv_add_shares(purse->total, field, purse->shares, purse->count);
   purse->count = 0;
 }
 
-static __attribute__((noinline)) void clmv_empty_purse(clmv_purses *purses, int field) {
+static __attribute__((noinline)) void clmv_empty_purse(__private clmv_purses *purses, int field) {
   CLMV_EACH_FIELD(clmv_empty_if(purses, array, array == field));
 }
 
 /* There is always room for a vector. */
-CLMV_INLINE int clmv_room_left(clmv_purses *purses, int field) {
+CLMV_INLINE int clmv_room_left(__private clmv_purses *purses, int field) {
   return CLMV_MOST_SHARES - clmv_purse_of(purses, field)->count;
 }
 
-CLMV_INLINE clmv_word *clmv_room_in_purse(clmv_purses *purses, int field) {
-  clmv_purse *purse = clmv_purse_of(purses, field);
+CLMV_INLINE __private clmv_word *clmv_room_in_purse(__private clmv_purses *purses, int field) {
+  __private clmv_purse *purse = clmv_purse_of(purses, field);
   return purse->shares + purse->count;
 }
 
 /* Keeps so many shares that have been put there. */
-CLMV_INLINE void clmv_keep_shares(clmv_purses *purses, int field, int count) {
-  clmv_purse *purse = clmv_purse_of(purses, field);
+CLMV_INLINE void clmv_keep_shares(__private clmv_purses *purses, int field, int count) {
+  __private clmv_purse *purse = clmv_purse_of(purses, field);
   purse->count += count;
   if (__builtin_expect(purse->count > CLMV_BLOCK, false))
     clmv_empty_purse(purses, field);
 }
 
 /* `tile` has its number along each axis. */
-CLMV_INLINE void clmv_close_purse(clmv_purses *purses, const clmv_launch *launch, int field,
-                                  const int *tile) {
+CLMV_INLINE void clmv_close_purse(__private clmv_purses *purses, const clmv_launch *launch,
+                                  int field, const int *tile) {
   if (!clmv_is_tallied(field) || !clmv_is_stored(&launch->given.pass, field))
     return;
   clmv_empty_purse(purses, field);

@@ -3,11 +3,18 @@
 
 #include "reduce/request.h"
 
-/* With fewer tallies, work-items wait for each other. More take longer to clear and to merge. */
-enum { GPU_TALLIES = 1024, CPU_TALLIES = 16 };
+/* A GPU's work-items wait for all others that have the same tally, some 14 ns for each. More
+ * tallies take longer to clear and to merge. A CPU enters only one total for a tile. */
+enum { LEAST_TALLIES = 16, MOST_TALLIES = 8192, CELLS_FOR_A_TALLY = 1024 };
 
-void clmvi_tallies_suit(clmvi_problem *problem, const clmvi_facts *facts) {
-  problem->tallies = facts->is_cpu_device ? CPU_TALLIES : GPU_TALLIES;
+void clmvi_tallies_suit(clmvi_problem *problem, const clmvi_facts *facts, const int64_t *shape) {
+  double cells = 1;
+  for (int axis = 0; axis < problem->axes; axis++)
+    cells *= (double)shape[axis];
+  problem->tallies = LEAST_TALLIES;
+  while (!clmvi_is_cpu(facts) && problem->tallies < MOST_TALLIES &&
+         problem->tallies * CELLS_FOR_A_TALLY < cells)
+    problem->tallies *= 2;
   problem->has_long_atomics = facts->has_long_atomics;
 }
 

@@ -5,8 +5,8 @@
 #include "runtime/facts.h"
 #include "stencil/program/problem.h"
 
-/* Sets what the problem has to know of the device. */
-void clmvi_tallies_suit(clmvi_problem *problem, const clmvi_facts *facts);
+/* Sets what the problem has to know of the device, for a grid of some shape. */
+void clmvi_tallies_suit(clmvi_problem *problem, const clmvi_facts *facts, const int64_t *shape);
 
 /* By a kernel of this problem. */
 bool clmvi_is_tallied(const clmvi_problem *problem, int array);

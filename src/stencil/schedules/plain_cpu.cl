@@ -139,7 +139,7 @@ typedef struct clmv_row {
   const clmv_launch *launch;
   clmv_around around;
   __global uchar *results[CLMV_FIELDS]; /* from x = 0 */
-  clmv_purses *purses;
+  __private clmv_purses *purses;
   int z;
   int y;
   bool is_frozen; /* all fields keep it */
@@ -325,7 +325,8 @@ typedef struct clmv_parts {
 } clmv_parts;
 
 CLMV_INLINE uint clmv_step_row(const clmv_launch *launch, const clmv_rim *rim,
-                               const clmv_parts *parts, int z, int y, clmv_purses *purses) {
+                               const clmv_parts *parts, int z, int y,
+                               __private clmv_purses *purses) {
   clmv_row row;
   row.purses = purses;
   row.launch = launch;

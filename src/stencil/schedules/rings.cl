@@ -33,7 +33,7 @@ CLMV_TABLE(int, clmv_is_whole, (int axis), CLMV_WHOLE, axis)
 typedef struct clmv_tile {
   const clmv_launch *launch;
   CLMV_RING uchar *memory;
-  clmv_purses *purses;
+  __private clmv_purses *purses;
   clmv_region region; /* to write */
   /* The index of the cell that is first in a plane, and of a plane below all that it holds. */
   int first[3];
