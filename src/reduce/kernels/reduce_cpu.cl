@@ -14,6 +14,13 @@
 #define PREFETCH(address) ((void)(address))
 #endif
 
+/* For a function. Without it, the compiler uses only half of each register of AVX-512. */
+#if defined(__clang__) && defined(__AVX512F__)
+#define FULL_REGISTERS __attribute__((min_vector_width(512)))
+#else
+#define FULL_REGISTERS
+#endif
+
 #define EACH_TERM(i, count)                                                                        \
   IN_VECTORS                                                                                       \
   for (long i = 0; i < ((count) + LANES - 1) / LANES * LANES; i++)
@@ -65,9 +72,9 @@ INLINE void add_block(total *sum, const clmvi_reduce_parameters *given, __global
 }
 
 /* PoCL would otherwise compile this three times, once for each way to launch. */
-static __attribute__((noinline)) void do_job(const clmvi_reduce_parameters *restrict given,
-                                             __global const uchar *a, __global const uchar *b,
-                                             __global uchar *workspace, long job) {
+static __attribute__((noinline)) FULL_REGISTERS void
+do_job(const clmvi_reduce_parameters *restrict given, __global const uchar *a,
+       __global const uchar *b, __global uchar *workspace, long job) {
   const long bundles = (given->outputs + given->bundle - 1) / given->bundle;
   const long part = job / bundles;
   const long first_output = job % bundles * given->bundle;

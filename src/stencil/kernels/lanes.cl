@@ -16,6 +16,13 @@ enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
 #define CLMV_PREFETCH(address) ((void)(address))
 #endif
 
+/* For a function. Without it, the compiler uses only half of each register of AVX-512. */
+#if CLMV_NATIVE && defined(__AVX512F__)
+#define CLMV_FULL_REGISTERS __attribute__((min_vector_width(512)))
+#else
+#define CLMV_FULL_REGISTERS
+#endif
+
 #define CLMV_PRAGMA_(text) _Pragma(#text)
 #if CLMV_SIMULATED
 #define CLMV_PRAGMA(text)
@@ -27,7 +34,7 @@ enum { CLMV_LINE = 64 }; /* the bytes of a cache line */
  * for each way to launch. No store can seem to change its `launch`, and that is sure to be there.
  * So what a body needs of it is loaded before the lanes even from within a branch, where it would
  * make each read a gather. */
-#define CLMV_ONCE __attribute__((noinline))
+#define CLMV_ONCE __attribute__((noinline)) CLMV_FULL_REGISTERS
 #define CLMV_OWN_LAUNCH const clmv_launch launch[restrict static 1]
 
 /* Before a loop that would only take longer to compile if it were unrolled or vectorised. */

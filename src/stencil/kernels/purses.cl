@@ -47,7 +47,7 @@ CLMV_INLINE void clmv_empty_if(__private clmv_purses *purses, int field, bool is
   purse->count = 0;
 }
 
-static __attribute__((noinline)) void clmv_empty_purse(__private clmv_purses *purses, int field) {
+static CLMV_ONCE void clmv_empty_purse(__private clmv_purses *purses, int field) {
   CLMV_EACH_FIELD(clmv_empty_if(purses, array, array == field));
 }
 
