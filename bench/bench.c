@@ -3,11 +3,11 @@
 
 #include "bench/harness/report.h"
 #include "bench/harness/suites.h"
+#include "src/system/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
   const char *name;
@@ -71,7 +71,7 @@ int command_bench(const options *given) {
     on.suite = SUITES[i].name;
     if (is_selected(given, i))
       SUITES[i].run(&on);
-    if (isatty(STDERR_FILENO))
+    if (clmvi_stderr_is_terminal())
       fputs("\033[K", stderr);
     if (given->json || on.row_count == first)
       continue;

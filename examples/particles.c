@@ -4,11 +4,11 @@
  * This file builds alone:  cc particles.c $(pkg-config --cflags --libs clmove) */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clmove/clmove.h>
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Makes a string of its arguments, so that the kernels read as code. */
 #define OPENCL_C(...) #__VA_ARGS__
@@ -183,18 +183,24 @@ int main(void) {
 /* ---- Opening a device: plain OpenCL, and the same in every small example ----------------------
  */
 
+static bool begins_in_any_case(const char *text, const char *start) {
+  while (*start && tolower((unsigned char)*text) == tolower((unsigned char)*start))
+    text++, start++;
+  return *start == '\0';
+}
+
 static bool is_match(cl_device_id device, cl_uint index, const char *choice) {
   cl_device_type type = 0;
   MUST(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
   MUST(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof device_name, device_name, NULL));
-  if (strcasecmp(choice, "gpu") == 0)
+  if (strlen(choice) == 3 && begins_in_any_case(choice, "gpu"))
     return type & CL_DEVICE_TYPE_GPU;
-  if (strcasecmp(choice, "cpu") == 0)
+  if (strlen(choice) == 3 && begins_in_any_case(choice, "cpu"))
     return type & CL_DEVICE_TYPE_CPU;
   if (strspn(choice, "0123456789") == strlen(choice) && atoi(choice) < 64)
     return (cl_uint)atoi(choice) == index;
   for (const char *part = device_name; *part; part++)
-    if (strncasecmp(part, choice, strlen(choice)) == 0)
+    if (begins_in_any_case(part, choice))
       return true;
   return false;
 }

@@ -1,7 +1,8 @@
 """Checks the source against the diagram of folders in docs/architecture.md.
 
 A folder may use only those below it, no C files may use each other in a cycle, and no folder may
-hold more than 30 files. A use is an undefined symbol of a built object, or an #include.
+hold more than 30 files. A use is an undefined symbol of a built object, or an #include. Outside
+src/system, the C of the library, its programs and its binding is standard C11.
 
 usage: check_layers.py ROOT BUILD
 """
@@ -21,6 +22,18 @@ SOURCE_SUFFIXES = {".c", ".h", ".cl", ".py", ".pyi", ".sh"}
 # The trees whose folders all have to be in the diagram, and the others with source.
 LAYERED_TREES = ["cli", "bench", "check", "support", "src"]
 OTHER_TREES = ["include", "python", "examples", "tests", "scripts"]
+
+SYSTEM_FOLDER = "src/system"
+STANDARD_TREES = [*LAYERED_TREES, "python", "examples"]
+# Those of C11 that every system has, and those of the libraries that clmove builds on.
+COMMON_HEADER = re.compile(
+    r"(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|string|time"
+    r"|std(align|arg|atomic|bool|def|int|io|lib)|clmove/\w+|mpi|Python|structmember)\.h"
+)
+COMMENT_OR_LITERAL = re.compile(
+    r"""/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'""", re.DOTALL
+)
+EXTENSION = re.compile(r"\b__(?:builtin_\w+|attribute__|asm__|typeof__|int128|declspec)\b")
 
 
 class Use(NamedTuple):
@@ -105,6 +118,17 @@ def cycles(uses: list[Use]) -> Iterator[str]:
         graph[cycle[1]].remove(cycle[0])
 
 
+def departures_from_c11(root: Path) -> Iterator[str]:
+    for source in files_in(root, STANDARD_TREES, {".c", ".h"}):
+        if source.parent == root / SYSTEM_FOLDER:
+            continue
+        code = COMMENT_OR_LITERAL.sub(" ", source.read_text(encoding="utf-8"))
+        headers = re.findall(r"^#include <(.+)>", code, re.MULTILINE)
+        foreign = [f"<{name}>" for name in headers if not COMMON_HEADER.fullmatch(name)]
+        for name in sorted({*foreign, *EXTENSION.findall(code)}):
+            yield f"{source} uses {name}, which belongs in {SYSTEM_FOLDER}"
+
+
 def find_faults(root: Path, build: Path) -> Iterator[str]:
     layers = read_layers(root)
     sources = files_in(root, LAYERED_TREES, {".c", ".h", ".cl"})
@@ -118,6 +142,7 @@ def find_faults(root: Path, build: Path) -> Iterator[str]:
     uses = [*symbol_uses(c_files, object_files(build)), *include_uses(root, sources)]
     yield from upward_uses(layers, uses)
     yield from cycles(uses)
+    yield from departures_from_c11(root)
 
     folders = [path.parent for path in files_in(root, LAYERED_TREES + OTHER_TREES, SOURCE_SUFFIXES)]
     for folder in sorted(set(folders)):

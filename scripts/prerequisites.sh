@@ -41,6 +41,14 @@ has_python_headers() {
   [ -f "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/Python.h" ]
 }
 
+has_llvm() { has clang && has lld-link && has llvm-readobj; }
+
+has_arm_compiler() {
+  echo 'int main(void) { return 0; }' | aarch64-linux-gnu-gcc -x c - -o /dev/null 2>/dev/null
+}
+
+knows_cmocka() { has xz && apt-cache madison libcmocka-dev 2>/dev/null | grep -q 'Packages$'; }
+
 # need DESCRIPTION PACKAGES CHECK...
 need() {
   description=$1 packages=$2
@@ -79,6 +87,15 @@ find_missing() {
       need "Python's headers" python3-dev has_python_headers
       ;;
     clang) need "clang" clang has clang ;;
+    cmocka_source) need "apt's lists of packages, and xz" xz-utils knows_cmocka ;;
+    llvm) need "clang, lld and LLVM's tools" "clang lld llvm" has_llvm ;;
+    mingw) need "MinGW's GCC" gcc-mingw-w64-x86-64-win32 has x86_64-w64-mingw32-gcc ;;
+    wine) need "Wine" "wine wine64" has wine ;;
+    wine_headers) need "Wine's headers" libwine-dev test -d /usr/include/wine/wine/msvcrt ;;
+    arm)
+      need "GCC for 64-bit Arm" "gcc-aarch64-linux-gnu libc6-dev-arm64-cross" has_arm_compiler
+      need "QEMU for 64-bit Arm" qemu-user has qemu-aarch64
+      ;;
     esac
   done
 }
@@ -98,4 +115,15 @@ provide() {
   fi
   printf 'Please install:\n%sOn Debian and Ubuntu the packages are:%s\n' "$missing" "$to_install" >&2
   exit 1
+}
+
+# conda_install PREFIX ARGUMENT...: installs packages from conda-forge, unless PREFIX has them.
+conda_install() {
+  [ ! -f "$1/installed" ] || return 0
+  if ! has micromamba; then
+    echo "Please install micromamba, which fetches packages from conda-forge" >&2
+    exit 1
+  fi
+  micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+  touch "$1/installed"
 }

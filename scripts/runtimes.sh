@@ -11,13 +11,7 @@ use_runtime() {
     ;;
   esac
   prefix=$PWD/build/runtimes/$1
-  if ! ls "$prefix"/etc/OpenCL/vendors/*.icd >/dev/null 2>&1; then
-    if ! has micromamba; then
-      echo "Please install micromamba, which fetches $package from conda-forge" >&2
-      exit 1
-    fi
-    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$package" >&2
-  fi
+  conda_install "$prefix" "$package"
   export OCL_ICD_VENDORS="$prefix/etc/OpenCL/vendors/"
   unset CLMOVE_DEVICE OCL_ICD_FILENAMES
   # Intel's runtime opens its other libraries by name.

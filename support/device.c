@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 int device_list(cl_device_id ids[MAX_DEVICES]) {
   cl_platform_id platforms[MAX_DEVICES];
@@ -28,19 +27,25 @@ static bool has_type(cl_device_id id, cl_device_type wanted) {
   return (type & wanted) != 0;
 }
 
+static bool begins_in_any_case(const char *text, const char *start) {
+  while (*start && tolower((unsigned char)*text) == tolower((unsigned char)*start))
+    text++, start++;
+  return *start == '\0';
+}
+
 static bool matches(cl_device_id id, int index, const char *choice) {
   char *end = NULL;
   const long number = strtol(choice, &end, 10);
   if (isdigit((unsigned char)*choice) && *end == '\0' && number < MAX_DEVICES)
     return number == index;
-  if (strcasecmp(choice, "gpu") == 0)
+  if (strlen(choice) == 3 && begins_in_any_case(choice, "gpu"))
     return has_type(id, CL_DEVICE_TYPE_GPU);
-  if (strcasecmp(choice, "cpu") == 0)
+  if (strlen(choice) == 3 && begins_in_any_case(choice, "cpu"))
     return has_type(id, CL_DEVICE_TYPE_CPU);
   char name[MAX_NAME] = "";
   MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL));
   for (const char *part = name; *part; part++)
-    if (strncasecmp(part, choice, strlen(choice)) == 0)
+    if (begins_in_any_case(part, choice))
       return true;
   return false;
 }

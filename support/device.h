@@ -56,7 +56,7 @@ typedef struct kernel_argument {
 } kernel_argument;
 
 /* Sets the first arguments of a kernel:  SET_ARGUMENTS(kernel, ARGUMENT(dst), ARGUMENT(count)). */
-#define ARGUMENT(variable) {sizeof(__typeof__(variable)), &(variable)}
+#define ARGUMENT(variable) {sizeof(variable), &(variable)}
 #define SET_ARGUMENTS(kernel, ...)                                                                 \
   set_arguments(kernel, (const kernel_argument[]){__VA_ARGS__, {0}})
 void set_arguments(cl_kernel kernel, const kernel_argument *list);

@@ -2,9 +2,11 @@
 #ifndef CLMOVE_SUPPORT_FATAL_H
 #define CLMOVE_SUPPORT_FATAL_H
 
+#include "src/system/compiler.h"
+
 #include <clmove/clmove.h>
 
-_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void die(const char *format, ...) CLMVI_PRINTF(1, 2);
 
 /* Zeroed memory. */
 void *allocate(size_t bytes);

@@ -1,27 +1,29 @@
-/* Reads long options with getopt_long. Each has a letter, by which a command allows it. */
+/* Reads options, as `--name value` or `--name=value`. Each has a letter, by which a command allows
+ * it. */
 #include "support/options.h"
 
 #include "support/fatal.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct option KNOWN[] = {
-    {"device", required_argument, NULL, 'd'},  {"shape", required_argument, NULL, 's'},
-    {"axes", required_argument, NULL, 'a'},    {"elem", required_argument, NULL, 'e'},
-    {"route", required_argument, NULL, 'r'},   {"device-shape", required_argument, NULL, 'k'},
-    {"seed", required_argument, NULL, 'x'},    {"trials", required_argument, NULL, 't'},
-    {"suite", required_argument, NULL, 'u'},   {"case", required_argument, NULL, 'c'},
-    {"quick", no_argument, NULL, 'q'},         {"json", no_argument, NULL, 'j'},
-    {"no-baselines", no_argument, NULL, 'n'},  {"transfer", required_argument, NULL, 'f'},
-    {"threads", required_argument, NULL, 'h'}, {"stand-ins", no_argument, NULL, 'i'},
-    {"sweeps", required_argument, NULL, 'w'},  {"steps", required_argument, NULL, 'p'},
-    {"shard", required_argument, NULL, 'S'},   {"build-only", no_argument, NULL, 'b'},
-    {"explain", no_argument, NULL, 'X'},       {NULL, 0, NULL, 0},
+typedef struct option {
+  const char *name;
+  char letter;
+  bool takes_value;
+} option;
+
+static const option KNOWN[] = {
+    {"device", 'd', true},        {"shape", 's', true},       {"axes", 'a', true},
+    {"elem", 'e', true},          {"route", 'r', true},       {"device-shape", 'k', true},
+    {"seed", 'x', true},          {"trials", 't', true},      {"suite", 'u', true},
+    {"case", 'c', true},          {"quick", 'q', false},      {"json", 'j', false},
+    {"no-baselines", 'n', false}, {"transfer", 'f', true},    {"threads", 'h', true},
+    {"stand-ins", 'i', false},    {"sweeps", 'w', true},      {"steps", 'p', true},
+    {"shard", 'S', true},         {"build-only", 'b', false}, {"explain", 'X', false},
 };
 
 int options_list(const char *name, const char *text, int64_t *values) {
@@ -83,8 +85,8 @@ static void parse_shard(options *given, const char *text) {
   given->shards = values[1];
 }
 
-static void set(options *given, const struct option *option, const char *text) {
-  switch (option->val) {
+static void set(options *given, const option *known, const char *text) {
+  switch (known->letter) {
   case 'd':
     given->device = text;
     break;
@@ -95,7 +97,7 @@ static void set(options *given, const struct option *option, const char *text) {
     given->axes = text;
     break;
   case 'e':
-    given->element_size = parse_number(option->name, text, 1);
+    given->element_size = parse_number(known->name, text, 1);
     break;
   case 'r':
     given->route = parse_route(text);
@@ -107,14 +109,14 @@ static void set(options *given, const struct option *option, const char *text) {
     given->transfer = parse_transfer(text);
     break;
   case 'h':
-    given->threads = parse_number(option->name, text, 1);
+    given->threads = parse_number(known->name, text, 1);
     break;
   case 'x':
-    given->seed = parse_number(option->name, text, 0);
+    given->seed = parse_number(known->name, text, 0);
     given->has_seed = true;
     break;
   case 't':
-    given->trials = parse_number(option->name, text, 1);
+    given->trials = parse_number(known->name, text, 1);
     break;
   case 'u':
     given->suite = text;
@@ -126,7 +128,7 @@ static void set(options *given, const struct option *option, const char *text) {
     given->sweeps = text;
     break;
   case 'p':
-    given->steps = parse_number(option->name, text, 1);
+    given->steps = parse_number(known->name, text, 1);
     break;
   case 'S':
     parse_shard(given, text);
@@ -151,27 +153,38 @@ static void set(options *given, const struct option *option, const char *text) {
   }
 }
 
+/* The option whose whole name is the first `length` characters of `word`, after two dashes. An
+ * abbreviation would stop working as soon as another option began like it. */
+static const option *find(const char *word, size_t length) {
+  for (const option *known = KNOWN; known < KNOWN + sizeof KNOWN / sizeof *KNOWN; known++)
+    if (length == 2 + strlen(known->name) && word[1] == '-' &&
+        strncmp(word + 2, known->name, length - 2) == 0)
+      return known;
+  die("unknown option %s; try `clmove --help`", word);
+}
+
 options options_parse(int count, char **arguments, const char *allowed) {
   options given = {0};
-  opterr = 0;
-  for (int at = 1;; at = optind) {
-    /* "+" stops at the first word that is no option, and ":" tells a missing value apart. */
-    int index = 0;
-    const int letter = getopt_long(count, arguments, "+:", KNOWN, &index);
-    if (letter == -1)
+  int at = 1;
+  while (at < count && arguments[at][0] == '-' && arguments[at][1] != '\0') {
+    const char *word = arguments[at++];
+    if (strcmp(word, "--") == 0)
       break;
-    if (letter == ':')
-      die("%s needs a value", arguments[at]);
-    if (letter == '?' && optopt != 0 && arguments[at][1] == '-')
-      die("%.*s takes no value", (int)strcspn(arguments[at], "="), arguments[at]);
-    /* An abbreviation would stop working as soon as another option began like it. */
-    if (letter == '?' || strcspn(arguments[at], "=") != 2 + strlen(KNOWN[index].name))
-      die("unknown option %s; try `clmove --help`", arguments[at]);
-    if (!strchr(allowed, letter))
-      die("%s does not take --%s", arguments[0], KNOWN[index].name);
-    set(&given, &KNOWN[index], optarg);
+    const size_t length = strcspn(word, "=");
+    const option *known = find(word, length);
+    const char *value = word[length] ? word + length + 1 : NULL;
+    if (value && !known->takes_value)
+      die("--%s takes no value", known->name);
+    if (!value && known->takes_value) {
+      if (at == count)
+        die("%s needs a value", word);
+      value = arguments[at++];
+    }
+    if (!strchr(allowed, known->letter))
+      die("%s does not take --%s", arguments[0], known->name);
+    set(&given, known, value ? value : "");
   }
-  if (optind < count)
-    die("unexpected argument \"%s\"; try `clmove --help`", arguments[optind]);
+  if (at < count)
+    die("unexpected argument \"%s\"; try `clmove --help`", arguments[at]);
   return given;
 }

@@ -1,6 +1,7 @@
 /* A million mixed operations, with the memory of the process at intervals. */
 #include "bench/harness/suites.h"
 #include "check/workloads/mixer.h"
+#include "src/system/process.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -26,8 +27,8 @@ void suite_soak(rig *on) {
     result->verified = mixer_check(mix);
     result->seconds = (now() - start) / (double)each;
     result->operations = done;
-    result->resident_bytes = resident_bytes();
-    result->heap_bytes = heap_bytes();
+    result->resident_bytes = clmvi_resident_bytes();
+    result->heap_bytes = clmvi_heap_bytes();
   }
   result->verified &= mixer_free(mix);
   result->verified &= commons_free(shared);

@@ -1,5 +1,6 @@
 /* The memory that a transposing transfer takes, up to 4 GiB, by the pipeline of a fresh context. */
 #include "bench/harness/suites.h"
+#include "src/system/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,11 +57,11 @@ static void round_trip(rig *on, const char *name, size_t side) {
   MUST(clFinish(fresh.queue));
 
   row *result = rig_add_row(on, name);
-  const size_t before = resident_bytes();
+  const size_t before = clmvi_resident_bytes();
   result->first_call_seconds = time_copy(&fresh, &there, &host);
   memset(matrix, 0xff, bytes);
   time_copy(&fresh, &host, &there);
-  const size_t after = resident_bytes();
+  const size_t after = clmvi_resident_bytes();
   result->verified =
       holds_rows(matrix, 0, side, side, 1, side) && holds_transpose(&fresh, there.buffer, side);
   result->seconds = time_copy(&fresh, &there, &host);

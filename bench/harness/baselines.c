@@ -2,9 +2,11 @@
 #include "bench/harness/contenders.h"
 #include "bench_kernels.h"
 #include "check/copy/reference.h"
+#include "src/system/integers.h"
+#include "support/text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* As in plain.cl. */
@@ -13,27 +15,25 @@ typedef struct layout {
   int64_t axes[3][CLMV_MAX_AXES]; /* the shape, and the strides of dst and of src */
 } layout;
 
-static void print_initialiser(FILE *text, const layout *move) {
-  fprintf(text, " -DLAYOUT={%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, move->count, move->rank,
-          move->dst, move->src);
+static void print_initialiser(char **text, const layout *move) {
+  append(text, " -DLAYOUT={%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, move->count, move->rank,
+         move->dst, move->src);
   for (int list = 0; list < 3; list++)
     for (int axis = 0; axis < CLMV_MAX_AXES; axis++)
-      fprintf(text, "%s%" PRId64 "%s", axis == 0 ? ",{" : ",", move->axes[list][axis],
-              axis == CLMV_MAX_AXES - 1 ? "}" : "");
-  fputc('}', text);
+      append(text, "%s%" PRId64 "%s", axis == 0 ? ",{" : ",", move->axes[list][axis],
+             axis == CLMV_MAX_AXES - 1 ? "}" : "");
+  append(text, "}");
 }
 
 static cl_program build_plain(const rig *on, int width, int64_t words, const layout *move) {
   static const char *const types[WORD_SIZES] = {"uchar", "ushort", "uint", "uint2", "uint4"};
-  char flags[2048] = "";
-  FILE *text = fmemopen(flags, sizeof flags, "w");
-  if (!text)
-    die("no host memory for build options");
-  fprintf(text, "-w -DTYPE=%s -DWORDS=%" PRId64, types[width], words);
+  char *flags = NULL;
+  append(&flags, "-w -DTYPE=%s -DWORDS=%" PRId64, types[width], words);
   if (move)
-    print_initialiser(text, move);
-  fclose(text);
-  return device_build(&on->on, bench_plain_cl, false, flags);
+    print_initialiser(&flags, move);
+  cl_program program = device_build(&on->on, bench_plain_cl, false, flags);
+  free(flags);
+  return program;
 }
 
 cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_view, cl_mem dst,
@@ -47,7 +47,7 @@ cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_
   int64_t bits = (int64_t)dst_view->element_size | move.dst | move.src | 16;
   for (int axis = 0; axis < dst_view->rank; axis++)
     bits |= dst_view->strides[axis] | src_view->strides[axis];
-  const int width = __builtin_ctzll(bits);
+  const int width = clmvi_lowest_bit(bits);
   const int64_t words = (int64_t)dst_view->element_size >> width;
 
   cl_program own = NULL;

@@ -1,9 +1,8 @@
 /* The fastest ways to copy the same number of bytes densely, or to launch nothing. */
 #include "bench/harness/contenders.h"
+#include "src/system/threads.h"
 
-#include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_THREADS = 256, CACHE_LINE = 64 };
 
@@ -26,16 +25,15 @@ typedef struct share {
   size_t bytes;
 } share;
 
-static void *copy_share(void *argument) {
+static void copy_share(void *argument) {
   const share *mine = argument;
   memcpy(mine->dst, mine->src, mine->bytes);
-  return NULL;
 }
 
 void memcpy_on_all_cores(char *dst, const char *src, size_t bytes) {
-  cl_uint cores = (cl_uint)sysconf(_SC_NPROCESSORS_ONLN);
+  cl_uint cores = (cl_uint)clmvi_cores_of_process().online;
   cores = cores < MAX_THREADS ? cores : MAX_THREADS;
-  pthread_t threads[MAX_THREADS];
+  clmvi_thread threads[MAX_THREADS];
   share shares[MAX_THREADS];
   const size_t each = bytes / cores / CACHE_LINE * CACHE_LINE;
   for (cl_uint i = 0; i < cores; i++) {
@@ -44,11 +42,11 @@ void memcpy_on_all_cores(char *dst, const char *src, size_t bytes) {
     shares[i] = (share){dst + start, src + start, end - start};
     if (i + 1 == cores)
       copy_share(&shares[i]);
-    else if (pthread_create(&threads[i], NULL, copy_share, &shares[i]) != 0)
+    else if (!clmvi_thread_start(&threads[i], copy_share, &shares[i]))
       die("cannot start a thread");
   }
   for (cl_uint i = 0; i + 1 < cores; i++)
-    pthread_join(threads[i], NULL);
+    clmvi_thread_join(&threads[i]);
 }
 
 void run_memcpy(const contest *state) {

@@ -2,11 +2,11 @@
 #include "bench/harness/rig.h"
 
 #include "bench_kernels.h"
+#include "src/system/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const size_t GROUP = 256;
 
@@ -105,7 +105,7 @@ bool rig_matches(const rig *self, size_t bytes) {
 
 bool rig_wants(const rig *self, const char *name) {
   const bool wanted = !self->given->match || strstr(name, self->given->match);
-  if (wanted && isatty(STDERR_FILENO))
+  if (wanted && clmvi_stderr_is_terminal())
     fprintf(stderr, "\033[K%s: %.60s\r", self->suite, name);
   return wanted;
 }

@@ -4,7 +4,6 @@
 #include "support/fatal.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,21 +54,6 @@ int64_t program_cells(const program *self) {
   for (int axis = 0; axis < self->axes; axis++)
     cells *= self->shape[axis];
   return cells;
-}
-
-void append(char **text, const char *format, ...) {
-  va_list values;
-  va_start(values, format);
-  const size_t room = (size_t)vsnprintf(NULL, 0, format, values) + 1;
-  va_end(values);
-  const size_t used = *text ? strlen(*text) : 0;
-  char *longer = realloc(*text, used + room);
-  if (!longer)
-    die("no host memory for the text of a program");
-  va_start(values, format);
-  vsnprintf(longer + used, room, format, values);
-  va_end(values);
-  *text = longer;
 }
 
 void append_read(char **text, const char *name, int axes, const int *offsets) {

@@ -3,6 +3,7 @@
 #define CLMOVE_BENCH_PROGRAMS_PROGRAM_H
 
 #include "bench/harness/row.h"
+#include "support/text.h"
 
 enum { MAX_PROGRAM_ARRAYS = 32, MAX_STAGES = 16, MAX_ARRAY_NAME = 8 };
 
@@ -77,9 +78,6 @@ int program_terms(const program *self);
 void program_clear(program *self);
 
 int64_t program_cells(const program *self);
-
-/* Prints at the end of a text, which starts as NULL and which the caller frees. */
-void append(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Appends a read such as u(0,-1). */
 void append_read(char **text, const char *name, int axes, const int *offsets);

@@ -1,4 +1,5 @@
 /* Programs drawn from a seed, to which no model of the library can have been fitted. */
+#include "bench/harness/meters.h"
 #include "bench/harness/suites.h"
 #include "bench/programs/drawn.h"
 #include "bench/programs/duel.h"
@@ -16,9 +17,8 @@ static const size_ranges QUICK_SIZES = {0.25e6, 1e6, 0.03e6, 0.25e6};
 
 /* Short enough to type. */
 static int64_t new_seed(void) {
-  struct timespec moment;
-  timespec_get(&moment, TIME_UTC);
-  return ((int64_t)moment.tv_sec * 1000 + moment.tv_nsec / 1000000) % 1000000000;
+  const int64_t milliseconds = (int64_t)(now() * 1000) % 1000;
+  return ((int64_t)time(NULL) * 1000 + milliseconds) % 1000000000;
 }
 
 void suite_unseen(rig *on) {

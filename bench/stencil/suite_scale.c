@@ -4,6 +4,7 @@
  * rule `symmetric`, and the bodies add opposite neighbours first. So the large result is the small
  * one, mirrored likewise, bit for bit. */
 #include "bench/harness/suites.h"
+#include "src/system/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,7 +167,7 @@ static void time_small(const rig *on, const grids *self, const device *first, ro
 
 static void time_large(const rig *on, const grids *self, const device *devices, row *result) {
   const scale_case *what = self->what;
-  const size_t before = resident_bytes();
+  const size_t before = clmvi_resident_bytes();
   clmv_stencil stencil =
       describe(devices, what->what->body, what->is_bounded ? self->bytes * what->what->arrays : 0);
   add_arrays(stencil, what->what, self->large);
@@ -183,7 +184,7 @@ static void time_large(const rig *on, const grids *self, const device *devices, 
   result->crossing_steps = info.crossing_steps;
   result->predicted_seconds = info.step_seconds + info.transfer_seconds / (double)self->steps;
   result->temporary_bytes = info.temporary_bytes;
-  result->resident_bytes = resident_bytes() > before ? resident_bytes() - before : 0;
+  result->resident_bytes = clmvi_resident_bytes() > before ? clmvi_resident_bytes() - before : 0;
   MUST(clmv_stencil_release(stencil));
 }
 

@@ -4,6 +4,7 @@
 
 #include "check/copy/reference.h"
 #include "check/copy/reference_numbers.h"
+#include "src/system/compiler.h"
 #include "support/fatal.h"
 
 #include <stdlib.h>
@@ -98,7 +99,7 @@ static void visit_twice(const reference_halo *self, visitor *first, visitor *sec
 }
 
 #define VISITOR(name)                                                                              \
-  static void name(const clmv_view *view, cell next, uint64_t *state __attribute__((unused)))
+  static void name(const clmv_view *view, cell next, uint64_t *state CLMVI_UNUSED)
 
 VISITOR(gather) {
   if (!next.ghost && next.global)

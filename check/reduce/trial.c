@@ -93,9 +93,9 @@ static spread draw_spread(uint64_t *state, clmv_type type, bool is_dot) {
 }
 
 static double draw_real(uint64_t *state, const spread *how, double before, int64_t count) {
-  static const double SPECIALS[] = {NAN, INFINITY, -INFINITY};
+  const double specials[] = {NAN, INFINITY, -INFINITY};
   if (how->has_specials && random_one_in(state, count / 2 + 1))
-    return RANDOM_PICK(state, SPECIALS);
+    return RANDOM_PICK(state, specials);
   if (random_one_in(state, 10))
     return random_one_in(state, 2) ? 0.0 : -0.0;
   if (how->cancels && random_one_in(state, 2))

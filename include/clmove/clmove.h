@@ -42,7 +42,8 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__)
+/* A DLL takes its exports from a list, and its callers need no declaration of their own. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define CLMV_API __attribute__((visibility("default")))
 #else
 #define CLMV_API

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import threading
 import weakref
 from dataclasses import dataclass, field
@@ -101,7 +102,8 @@ def _note_fork() -> None:
     _Latest.answer = None
 
 
-os.register_at_fork(after_in_child=_note_fork)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def check_process() -> None:

@@ -2,6 +2,8 @@
 #ifndef CLMVI_BASE_ARITHMETIC_H
 #define CLMVI_BASE_ARITHMETIC_H
 
+#include "system/integers.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,11 +17,11 @@ static inline bool clmvi_in_range(int64_t value) {
 
 /* These two return false if the result is beyond CLMVI_MAX_BYTES. */
 static inline bool clmvi_multiply(int64_t a, int64_t b, int64_t *product) {
-  return !__builtin_mul_overflow(a, b, product) && clmvi_in_range(*product);
+  return !clmvi_multiply_overflows(a, b, product) && clmvi_in_range(*product);
 }
 
 static inline bool clmvi_add(int64_t a, int64_t b, int64_t *sum) {
-  return !__builtin_add_overflow(a, b, sum) && clmvi_in_range(*sum);
+  return !clmvi_add_overflows(a, b, sum) && clmvi_in_range(*sum);
 }
 
 static inline int64_t clmvi_min(int64_t a, int64_t b) { return a < b ? a : b; }

@@ -6,9 +6,9 @@
 #ifndef CLMVI_BASE_ERROR_H
 #define CLMVI_BASE_ERROR_H
 
-#include <clmove/clmove.h>
+#include "system/compiler.h"
 
-#define CLMVI_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#include <clmove/clmove.h>
 
 #define CLMVI_TRY(call)                                                                            \
   do {                                                                                             \

@@ -28,11 +28,11 @@ cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
   clmv_bad_index found = {0};
   CLMVI_TRY(report(&found, first));
-  pthread_mutex_lock(&plan->lock);
+  clmvi_mutex_lock(&plan->lock);
   cl_int status = clmvi_sequence_finish(&plan->runs);
   if (status == CL_SUCCESS && plan->script.bad_indices)
     status = clmvi_bad_indices_read(plan->script.bad_indices, &found);
-  pthread_mutex_unlock(&plan->lock);
+  clmvi_mutex_unlock(&plan->lock);
   CLMVI_TRY(report(&found, first));
   return status;
 }

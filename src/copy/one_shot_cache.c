@@ -79,13 +79,13 @@ cl_int clmvi_one_shot_cache_keep(clmv_context context, const clmvi_request *requ
                                  const clmvi_script *script) {
   if (!can_replay(request, script))
     return CL_SUCCESS;
-  pthread_mutex_lock(&context->attachment.lock);
+  clmvi_mutex_lock(&context->attachment.lock);
   if (!context->attachment.data)
     context->attachment.data = calloc(1, sizeof(struct clmvi_one_shot_cache));
   struct clmvi_one_shot_cache *cache = context->attachment.data;
   if (cache)
     fill_in(&cache->entries[cache->kept++ % ENTRIES], request, script);
-  pthread_mutex_unlock(&context->attachment.lock);
+  clmvi_mutex_unlock(&context->attachment.lock);
   return clmvi_allocated(cache, sizeof *cache);
 }
 
@@ -109,9 +109,9 @@ static bool is_same_buffer(const clmvi_buffer *a, const clmvi_buffer *b) {
 
 cl_int clmvi_one_shot_cache_find(clmv_context context, const clmvi_request *request,
                                  clmvi_replay *replay, bool *found) {
-  pthread_mutex_lock(&context->attachment.lock);
+  clmvi_mutex_lock(&context->attachment.lock);
   *found = look_up(context->attachment.data, request, replay);
-  pthread_mutex_unlock(&context->attachment.lock);
+  clmvi_mutex_unlock(&context->attachment.lock);
   for (size_t i = CLMVI_OWN_MEMORIES; *found && i < replay->memory_count; i++) {
     const clmvi_buffer *kept = &replay->memories[i].buffer;
     clmvi_buffer now;

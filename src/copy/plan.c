@@ -29,7 +29,7 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
   CLMVI_TRY(clmvi_allocated(made, sizeof *made));
   made->context = context;
   clmvi_context_retain(context);
-  pthread_mutex_init(&made->lock, NULL);
+  clmvi_mutex_init(&made->lock);
   const cl_int status = clmvi_script_init(&made->script, &facts);
   if (status == CL_SUCCESS)
     *plan = made;
@@ -102,7 +102,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
                          const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
   clmvi_chain chain;
-  pthread_mutex_lock(&plan->lock);
+  clmvi_mutex_lock(&plan->lock);
   cl_int status = clmvi_chain_begin(&chain, &plan->context->device, &plan->runs, queue, wait_count,
                                     wait_list, event);
   if (status == CL_SUCCESS)
@@ -110,7 +110,7 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
   if (status == CL_SUCCESS)
     status = clmvi_script_run_checked(&plan->script, plan->context, &chain);
   status = clmvi_chain_end(&chain, status);
-  pthread_mutex_unlock(&plan->lock);
+  clmvi_mutex_unlock(&plan->lock);
   return status;
 }
 
@@ -123,7 +123,7 @@ cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
 cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
   CLMVI_TRY(clmvi_require(text, "text"));
-  pthread_mutex_lock(&plan->lock);
+  clmvi_mutex_lock(&plan->lock);
   cl_int status = CL_SUCCESS;
   if (plan->explanation.count == 0)
     status = clmvi_script_explain(&plan->script, &plan->explanation);
@@ -131,7 +131,7 @@ cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
     *text = plan->explanation.items;
   else
     plan->explanation.count = 0;
-  pthread_mutex_unlock(&plan->lock);
+  clmvi_mutex_unlock(&plan->lock);
   return status;
 }
 
@@ -146,7 +146,7 @@ cl_int clmv_plan_release(clmv_plan plan) {
       clReleaseMemObject(script->memories.items[i].buffer.handle);
   clmvi_script_free(script);
   clmv_context_release(plan->context);
-  pthread_mutex_destroy(&plan->lock);
+  clmvi_mutex_destroy(&plan->lock);
   free(plan->explanation.items);
   free(plan->sticky_error.sentence);
   free(plan);

@@ -11,7 +11,7 @@ struct clmv_plan_s {
   clmvi_sticky_error sticky_error; /* for the first move that could not be added */
   bool built;
 
-  pthread_mutex_t lock; /* once the plan is built, guards the rest */
+  clmvi_mutex lock; /* once the plan is built, guards the rest */
   clmvi_script script;
   clmvi_sequence runs;
   clmvi_bytes explanation; /* made on demand */

@@ -137,13 +137,13 @@ static cl_int swap_in(clmvi_script *script, binding *bindings, clmvi_last_word *
 cl_int clmvi_plan_rebind_if(clmv_plan plan, size_t count, const clmv_view *const *to,
                             const clmv_view *const *from, clmvi_last_word *last_word, void *owner) {
   binding *bindings = calloc(plan->script.memories.count, sizeof *bindings);
-  pthread_mutex_lock(&plan->lock);
+  clmvi_mutex_lock(&plan->lock);
   cl_int status = read_pairs(plan, count, to, from, bindings);
   if (status == CL_SUCCESS)
     status = swap_in(&plan->script, bindings, last_word, owner);
   else
     status = last_word(owner, status);
-  pthread_mutex_unlock(&plan->lock);
+  clmvi_mutex_unlock(&plan->lock);
   free(bindings);
   return status;
 }

@@ -42,7 +42,7 @@ static cl_int explain(clmv_halo halo, clmvi_bytes *text) {
 cl_int clmv_halo_explain(clmv_halo halo, const char **text) {
   CLMVI_TRY(clmvi_halo_require(halo, true));
   CLMVI_TRY(clmvi_require(text, "text"));
-  pthread_mutex_lock(&halo->lock);
+  clmvi_mutex_lock(&halo->lock);
   cl_int status = CL_SUCCESS;
   if (halo->explanation.count == 0)
     status = explain(halo, &halo->explanation);
@@ -50,6 +50,6 @@ cl_int clmv_halo_explain(clmv_halo halo, const char **text) {
     *text = halo->explanation.items;
   else
     halo->explanation.count = 0;
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
   return status;
 }

@@ -26,7 +26,7 @@ cl_int clmv_halo_create(clmv_context context, const clmv_halo_options *options, 
   made->block.faces_only = chosen.faces_only;
   clmvi_neighbours_init(&made->block.neighbours);
   atomic_init(&made->references, 1);
-  pthread_mutex_init(&made->lock, NULL);
+  clmvi_mutex_init(&made->lock);
   *halo = made;
   return CL_SUCCESS;
 }
@@ -113,7 +113,7 @@ cl_int clmv_halo_release(clmv_halo halo) {
   clmvi_sequence_release(&halo->calls);
   clmvi_block_free(&halo->block);
   clmv_plan_release(halo->anchor);
-  pthread_mutex_destroy(&halo->lock);
+  clmvi_mutex_destroy(&halo->lock);
   free(halo->explanation.items);
   free(halo->sticky_error.sentence);
   free(halo->unused.sentence);

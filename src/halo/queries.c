@@ -33,19 +33,19 @@ static cl_int lock_round(clmv_halo halo, const clmv_halo_selection *selection,
                          clmvi_round_kind kind, const clmvi_round **round) {
   CLMVI_TRY(clmvi_halo_require(halo, true));
   clmvi_exchange *exchange = NULL;
-  pthread_mutex_lock(&halo->lock);
+  clmvi_mutex_lock(&halo->lock);
   const cl_int status = clmvi_exchange_get(halo, selection, kind, &exchange);
   if (status == CL_SUCCESS)
     *round = clmvi_round_of(exchange, kind);
   else
-    pthread_mutex_unlock(&halo->lock);
+    clmvi_mutex_unlock(&halo->lock);
   return status;
 }
 
 cl_int clmv_halo_prepare(clmv_halo halo, const clmv_halo_selection *selection, clmv_stage stage) {
   const clmvi_round *round = NULL;
   CLMVI_TRY(lock_round(halo, selection, stage, &round));
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
   return CL_SUCCESS;
 }
 
@@ -54,7 +54,7 @@ cl_int clmv_halo_get_info(clmv_halo halo, const clmv_halo_selection *selection, 
   const clmvi_round *round = NULL;
   CLMVI_TRY(lock_round(halo, selection, stage, &round));
   const clmv_halo_info ours = info_of(halo, round);
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
   return clmvi_sized_write(info, &ours, sizeof ours, "info");
 }
 
@@ -72,6 +72,6 @@ cl_int clmv_halo_get_message(clmv_halo halo, const clmv_halo_selection *selectio
   const clmvi_round *round = NULL;
   CLMVI_TRY(lock_round(halo, selection, stage, &round));
   const cl_int status = copy_message(&round->messages, index, message);
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
   return status;
 }

@@ -105,12 +105,12 @@ static void rebind_exchanges(clmv_halo halo, const clmv_view *const *views, pair
 void clmvi_halo_move_fields(clmv_halo halo, const clmv_view *const *views) {
   const clmv_view *to[2 * CLMV_MAX_STENCIL_ARRAYS];
   const clmv_view *from[2 * CLMV_MAX_STENCIL_ARRAYS];
-  pthread_mutex_lock(&halo->lock);
+  clmvi_mutex_lock(&halo->lock);
   rebind_exchanges(halo, views, (pairs){to, from, NULL});
   for (size_t field = 0; field < halo->block.fields.count; field++)
     if (views[field])
       halo->block.fields.items[field].view = *views[field];
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
 }
 
 static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) {
@@ -133,13 +133,13 @@ static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) 
 cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *views) {
   CLMVI_TRY(clmvi_halo_require(halo, true));
   pairs room = {0};
-  pthread_mutex_lock(&halo->lock);
+  clmvi_mutex_lock(&halo->lock);
   cl_int status = check(halo, count, views, &room);
   if (status == CL_SUCCESS)
     status = rebind(halo, views, room);
   else
     status = ask_ranks(halo, status);
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
   free(room.to);
   free(room.sites);
   return status;

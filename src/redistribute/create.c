@@ -87,7 +87,7 @@ cl_int clmv_impl_redistribution_create(const clmvi_redistribution_call *call, cl
     return status;
   }
   self->transport = transport;
-  pthread_mutex_init(&self->lock, NULL);
+  clmvi_mutex_init(&self->lock);
   status = build(self, call, status);
   if (status == CL_SUCCESS)
     *redistribution = self;
@@ -106,7 +106,7 @@ cl_int clmv_redistribution_release(clmv_redistribution self) {
   clmvi_blocks_release(&self->blocks);
   clmvi_itinerary_free(&self->itinerary);
   clmv_context_release(self->context);
-  pthread_mutex_destroy(&self->lock);
+  clmvi_mutex_destroy(&self->lock);
   free(self->explanation.items);
   free(self);
   return CL_SUCCESS;
@@ -148,7 +148,7 @@ cl_int clmv_redistribution_rebind(clmv_redistribution self, const clmv_view *dst
   CLMVI_TRY(clmvi_require(self, "redistribution"));
   clmvi_blocks blocks = {0};
   clmvi_terms terms = {.count = 1, .own = {CLMVI_TO_REBIND}};
-  pthread_mutex_lock(&self->lock);
+  clmvi_mutex_lock(&self->lock);
   const cl_int status =
       clmvi_intents_compare(self->transport, read_blocks(self, &blocks, dst, src), &terms);
   clmvi_blocks_release(status == CL_SUCCESS ? &self->blocks : &blocks);
@@ -156,6 +156,6 @@ cl_int clmv_redistribution_rebind(clmv_redistribution self, const clmv_view *dst
     self->blocks = blocks;
     self->explanation.count = 0;
   }
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   return status;
 }

@@ -55,7 +55,7 @@ static cl_int call(clmv_redistribution self, clmvi_intent intent, cl_command_que
   CLMVI_TRY(clmvi_require(self, "redistribution"));
   clmvi_chain chain;
   clmvi_ferry *ferry = NULL;
-  pthread_mutex_lock(&self->lock);
+  clmvi_mutex_lock(&self->lock);
   cl_int status =
       clmvi_chain_begin(&chain, &self->context->device, NULL, queue, wait_count, wait_list, event);
   if (status == CL_SUCCESS)
@@ -69,7 +69,7 @@ static cl_int call(clmv_redistribution self, clmvi_intent intent, cl_command_que
     clmvi_ferry_begin(ferry);
   else if (status == CL_SUCCESS)
     status = finish(self, &chain);
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   return clmvi_chain_end(&chain, status);
 }
 
@@ -94,8 +94,8 @@ cl_int clmv_impl_redistribution_refuse(clmv_redistribution self, cl_int status,
                                        const char *sentence) {
   CLMVI_TRY(clmvi_require(self, "redistribution"));
   clmvi_say("%s", sentence);
-  pthread_mutex_lock(&self->lock);
+  clmvi_mutex_lock(&self->lock);
   status = agree(self, CLMVI_TO_RUN, status);
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   return status;
 }

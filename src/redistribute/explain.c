@@ -46,13 +46,13 @@ static cl_int print_all(clmvi_bytes *text, clmv_redistribution self) {
 cl_int clmv_redistribution_explain(clmv_redistribution self, const char **text) {
   CLMVI_TRY(clmvi_require(self, "redistribution"));
   CLMVI_TRY(clmvi_require(text, "text"));
-  pthread_mutex_lock(&self->lock);
+  clmvi_mutex_lock(&self->lock);
   cl_int status = CL_SUCCESS;
   if (self->explanation.count == 0)
     status = print_all(&self->explanation, self);
   if (status != CL_SUCCESS)
     self->explanation.count = 0;
   *text = status == CL_SUCCESS ? self->explanation.items : NULL;
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   return status;
 }

@@ -4,8 +4,8 @@
 #include "redistribute/ferry.h"
 
 #include "redistribute/lanes.h"
+#include "system/threads.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -164,7 +164,7 @@ static cl_int carry_chunks(clmvi_ferry *self) {
     CLMVI_TRY(advance_sends(self, waits));
     idle = count_progress(self) == before && !waits ? idle + 1 : 0;
     if (idle > 0)
-      sched_yield();
+      clmvi_yield();
   }
   return CL_SUCCESS;
 }

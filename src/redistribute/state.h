@@ -38,7 +38,7 @@ struct clmv_redistribution_s {
   clmvi_itinerary itinerary;
   bool runs_once; /* so pinning memory would take longer than it saves */
 
-  pthread_mutex_t lock; /* guards the rest */
+  clmvi_mutex lock; /* guards the rest */
   clmvi_blocks blocks;
   clmvi_lane lanes[2];
   struct clmvi_ferry *begun; /* the run between its begin and its end, or NULL */

@@ -112,9 +112,9 @@ static cl_int launch_locked(clmvi_reducer *self, const clmvi_reduce_parameters *
 
 /* `first` is the buffer of the first source, or of the totals that are merged. */
 static cl_int launch(clmvi_reducer *self, const clmvi_reduce_parameters *given, cl_mem first) {
-  pthread_mutex_lock(&self->program->lock);
+  clmvi_mutex_lock(&self->program->lock);
   const cl_int status = launch_locked(self, given, first);
-  pthread_mutex_unlock(&self->program->lock);
+  clmvi_mutex_unlock(&self->program->lock);
   return status;
 }
 

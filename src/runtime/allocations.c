@@ -9,7 +9,7 @@
 
 void clmvi_allocations_init(clmvi_allocations *all, clmvi_device *device) {
   all->device = device;
-  pthread_mutex_init(&all->lock, NULL);
+  clmvi_mutex_init(&all->lock);
 }
 
 /* How many allocations start at or before an address. Hold the lock for these two. */
@@ -37,12 +37,12 @@ static clmvi_allocation *find(clmvi_allocations *all, uintptr_t address) {
 
 int64_t clmvi_allocations_room(clmvi_allocations *all, const char *host, int64_t offset) {
   const uintptr_t address = (uintptr_t)host + offset;
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   const clmvi_allocation *found = find(all, address);
   int64_t room = 0;
   if (found)
     room = found->pinned.size - (int64_t)(address - (uintptr_t)found->pinned.host);
-  pthread_mutex_unlock(&all->lock);
+  clmvi_mutex_unlock(&all->lock);
   return room;
 }
 
@@ -84,10 +84,10 @@ static cl_int note_use(clmvi_allocation *self, cl_command_queue queue, cl_event 
 
 cl_int clmvi_allocations_use(clmvi_allocations *all, const char *byte, cl_command_queue queue,
                              cl_event event) {
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   clmvi_allocation *found = find(all, (uintptr_t)byte);
   const cl_int status = found ? note_use(found, queue, event) : CL_SUCCESS;
-  pthread_mutex_unlock(&all->lock);
+  clmvi_mutex_unlock(&all->lock);
   return status;
 }
 
@@ -108,7 +108,7 @@ void clmvi_allocations_release(clmvi_allocations *all) {
   for (size_t i = 0; i < all->list.count; i++)
     release(all, &all->list.items[i]);
   free(all->list.items);
-  pthread_mutex_destroy(&all->lock);
+  clmvi_mutex_destroy(&all->lock);
 }
 
 static cl_int insert(clmvi_allocations *all, const clmvi_pinned *pinned) {
@@ -129,9 +129,9 @@ cl_int clmvi_allocations_add(clmvi_allocations *all, size_t bytes, void **host) 
                       bytes, largest);
   clmvi_pinned pinned;
   CLMVI_TRY(clmvi_pinned_create(all->device, clmvi_max((int64_t)bytes, 1), &pinned));
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   const cl_int status = insert(all, &pinned);
-  pthread_mutex_unlock(&all->lock);
+  clmvi_mutex_unlock(&all->lock);
   if (status != CL_SUCCESS)
     clmvi_pinned_release(all->device, &pinned);
   *host = pinned.host;
@@ -141,7 +141,7 @@ cl_int clmvi_allocations_add(clmvi_allocations *all, size_t bytes, void **host) 
 cl_int clmvi_allocations_remove(clmvi_allocations *all, void *host) {
 
   clmvi_allocation taken = {0};
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   clmvi_allocation *found = find(all, (uintptr_t)host);
   if (found && found->pinned.host == host) {
     taken = *found;
@@ -149,7 +149,7 @@ cl_int clmvi_allocations_remove(clmvi_allocations *all, void *host) {
     const clmvi_allocation *last = &all->list.items[all->list.count];
     memmove(found, found + 1, (last - found) * sizeof *found);
   }
-  pthread_mutex_unlock(&all->lock);
+  clmvi_mutex_unlock(&all->lock);
   if (!taken.pinned.host)
     return clmvi_fail(CLMV_ERROR_ARGUMENT,
                       "host is not from clmv_host_alloc on this context, or is freed already");

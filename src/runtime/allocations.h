@@ -14,7 +14,7 @@ typedef struct clmvi_allocation {
 
 typedef struct clmvi_allocations {
   clmvi_device *device;
-  pthread_mutex_t lock;              /* guards the list */
+  clmvi_mutex lock;                  /* guards the list */
   CLMVI_LIST(clmvi_allocation) list; /* by address */
 } clmvi_allocations;
 

@@ -3,15 +3,15 @@
 #include "runtime/bad_indices.h"
 
 #include "runtime/buffer.h"
+#include "system/clock.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* Calls that do not block spend a marker and a few reads at most once in this time. A shorter one
  * would raise a bad index sooner, and take more from a loop of small calls. */
-static const int64_t POLL_MICROSECONDS = 10000;
+static const double POLL_SECONDS = 0.01;
 
 /* Every byte of CLMVI_NO_BAD_INDEX. */
 enum { CLEAR_BYTE = 0xff };
@@ -40,18 +40,12 @@ struct clmvi_ledger {
   atomic_size_t unread_count;
   atomic_size_t users; /* of all records */
 
-  pthread_mutex_t lock;      /* guards the rest */
+  clmvi_mutex lock;          /* guards the rest */
   clmvi_bad_indices *unread; /* the oldest first */
   clmvi_bad_indices *lent;
   clmvi_bad_indices **unread_end;
-  int64_t next_poll, next_fence; /* by microseconds() */
+  double next_poll, next_fence; /* by clmvi_now() */
 };
-
-static int64_t microseconds(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
-}
 
 static size_t bytes_of(const clmvi_bad_indices *record) {
   return record->slots * sizeof *record->values;
@@ -117,7 +111,7 @@ static clmvi_bad_indices *find_lent(const clmvi_ledger *ledger, cl_command_queue
 
 cl_int clmvi_bad_indices_borrow(clmvi_ledger *ledger, cl_command_queue queue, size_t slots,
                                 clmvi_teller *tell, clmvi_bad_indices **record) {
-  pthread_mutex_lock(&ledger->lock);
+  clmvi_mutex_lock(&ledger->lock);
   *record = find_lent(ledger, queue);
   if (*record) {
     (*record)->overlapped = (*record)->users > 0;
@@ -125,17 +119,17 @@ cl_int clmvi_bad_indices_borrow(clmvi_ledger *ledger, cl_command_queue queue, si
     (*record)->borrower = queue;
     atomic_fetch_add(&ledger->users, 1);
   }
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
   if (*record)
     return CL_SUCCESS;
 
   CLMVI_TRY(clmvi_bad_indices_create(ledger, slots, tell, NULL, 0, record));
-  pthread_mutex_lock(&ledger->lock);
+  clmvi_mutex_lock(&ledger->lock);
   (*record)->lent = true;
   (*record)->borrower = queue;
   (*record)->next_lent = ledger->lent;
   ledger->lent = *record;
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
   return CL_SUCCESS;
 }
 
@@ -148,11 +142,11 @@ void clmvi_bad_indices_release(clmvi_bad_indices *record) {
   if (!record)
     return;
   clmvi_ledger *ledger = record->ledger;
-  pthread_mutex_lock(&ledger->lock);
+  clmvi_mutex_lock(&ledger->lock);
   record->users--;
   atomic_fetch_sub(&ledger->users, 1);
   destroy_if_unwanted(record);
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
 }
 
 cl_mem clmvi_bad_indices_buffer(const clmvi_bad_indices *record) { return record->buffer; }
@@ -187,17 +181,17 @@ cl_int clmvi_bad_indices_launched(clmvi_bad_indices *record, const clmvi_chain *
   if (!chain->started)
     return CL_SUCCESS;
   clmvi_ledger *ledger = record->ledger;
-  const int64_t time = microseconds();
+  const double time = clmvi_now();
   cl_int status = CL_SUCCESS;
-  pthread_mutex_lock(&ledger->lock);
+  clmvi_mutex_lock(&ledger->lock);
   list_as_unread(record, chain);
   /* Each launch voids the fence, so a loop of them would never be polled without this. */
   if (time >= ledger->next_fence) {
-    ledger->next_fence = time + POLL_MICROSECONDS;
+    ledger->next_fence = time + POLL_SECONDS;
     ledger->next_poll = time;
     status = ensure_fence(record);
   }
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
   return status;
 }
 
@@ -242,7 +236,7 @@ static bool was_read(cl_int status) { return status == CL_SUCCESS || status == C
 
 cl_int clmvi_bad_indices_read(clmvi_bad_indices *record, clmv_bad_index *found) {
   clmvi_ledger *ledger = record->ledger;
-  pthread_mutex_lock(&ledger->lock);
+  clmvi_mutex_lock(&ledger->lock);
   const cl_int status = read_and_clear(record, found);
   if (was_read(status) && record->queue) {
     clmvi_bad_indices **link = &ledger->unread;
@@ -250,7 +244,7 @@ cl_int clmvi_bad_indices_read(clmvi_bad_indices *record, clmv_bad_index *found) 
       link = &(*link)->next_unread;
     unlist(ledger, link);
   }
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
   return status;
 }
 
@@ -259,9 +253,9 @@ cl_int clmvi_bad_indices_await(clmvi_bad_indices *record, clmvi_chain *chain) {
   if (status == CL_SUCCESS)
     status = clmvi_bad_indices_read(record, NULL);
   if (!was_read(status)) {
-    pthread_mutex_lock(&record->ledger->lock);
+    clmvi_mutex_lock(&record->ledger->lock);
     list_as_unread(record, chain);
-    pthread_mutex_unlock(&record->ledger->lock);
+    clmvi_mutex_unlock(&record->ledger->lock);
   }
   return status;
 }
@@ -289,15 +283,15 @@ static cl_int read_unread(clmvi_ledger *ledger, bool all, clmv_bad_index *found)
 }
 
 cl_int clmvi_ledger_poll(clmvi_ledger *ledger) {
-  if (atomic_load(&ledger->unread_count) == 0 || pthread_mutex_trylock(&ledger->lock) != 0)
+  if (atomic_load(&ledger->unread_count) == 0 || !clmvi_mutex_try(&ledger->lock))
     return CL_SUCCESS;
-  const int64_t time = microseconds();
+  const double time = clmvi_now();
   cl_int status = CL_SUCCESS;
   if (time >= ledger->next_poll) {
-    ledger->next_poll = time + POLL_MICROSECONDS;
+    ledger->next_poll = time + POLL_SECONDS;
     status = read_unread(ledger, false, NULL);
   }
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
   if (status == CLMV_ERROR_INDEX)
     clmvi_say_first("this call was not made, since an earlier one failed: ");
   return status;
@@ -306,9 +300,9 @@ cl_int clmvi_ledger_poll(clmvi_ledger *ledger) {
 cl_int clmvi_ledger_read(clmvi_ledger *ledger, clmv_bad_index *found) {
   if (atomic_load(&ledger->unread_count) == 0)
     return CL_SUCCESS;
-  pthread_mutex_lock(&ledger->lock);
+  clmvi_mutex_lock(&ledger->lock);
   const cl_int status = read_unread(ledger, true, found);
-  pthread_mutex_unlock(&ledger->lock);
+  clmvi_mutex_unlock(&ledger->lock);
   if (status == CLMV_ERROR_INDEX)
     clmvi_say_first("an earlier call failed: ");
   return status;
@@ -325,7 +319,7 @@ cl_int clmvi_ledger_create(const clmvi_device *device, clmvi_ledger **made) {
   atomic_init(&ledger->references, 1);
   atomic_init(&ledger->unread_count, 0);
   atomic_init(&ledger->users, 0);
-  pthread_mutex_init(&ledger->lock, NULL);
+  clmvi_mutex_init(&ledger->lock);
   ledger->unread_end = &ledger->unread;
   *made = ledger;
   return CL_SUCCESS;
@@ -347,6 +341,6 @@ void clmvi_ledger_release(clmvi_ledger *ledger) {
     destroy(record);
   }
   clmvi_device_release(&ledger->device);
-  pthread_mutex_destroy(&ledger->lock);
+  clmvi_mutex_destroy(&ledger->lock);
   free(ledger);
 }

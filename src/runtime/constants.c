@@ -11,7 +11,7 @@ static const size_t MAX_CACHED_BYTES = 64 << 10;
 
 void clmvi_constants_init(clmvi_constants *cache, clmvi_device *device) {
   cache->device = device;
-  pthread_mutex_init(&cache->lock, NULL);
+  clmvi_mutex_init(&cache->lock);
 }
 
 static void empty(clmvi_constant *entry) {
@@ -26,7 +26,7 @@ void clmvi_constants_release(clmvi_constants *cache) {
     empty(&cache->entries[i]);
     free(cache->entries[i].contents.items);
   }
-  pthread_mutex_destroy(&cache->lock);
+  clmvi_mutex_destroy(&cache->lock);
 }
 
 static cl_int create(const clmvi_constants *cache, const clmvi_bytes *contents, cl_mem *buffer) {
@@ -58,10 +58,10 @@ static cl_int find_or_replace(clmvi_constants *cache, const clmvi_bytes *content
 cl_int clmvi_constants_get(clmvi_constants *cache, const clmvi_bytes *contents, cl_mem *buffer) {
   if (contents->count > MAX_CACHED_BYTES)
     return create(cache, contents, buffer);
-  pthread_mutex_lock(&cache->lock);
+  clmvi_mutex_lock(&cache->lock);
   const cl_int status = find_or_replace(cache, contents, buffer);
   if (status == CL_SUCCESS)
     clRetainMemObject(*buffer);
-  pthread_mutex_unlock(&cache->lock);
+  clmvi_mutex_unlock(&cache->lock);
   return status;
 }

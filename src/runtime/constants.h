@@ -16,7 +16,7 @@ typedef struct clmvi_constant {
 
 typedef struct clmvi_constants {
   clmvi_device *device;
-  pthread_mutex_t lock; /* guards the rest */
+  clmvi_mutex lock; /* guards the rest */
   clmvi_constant entries[CLMVI_CACHED_CONSTANTS];
   size_t misses; /* so far; each replaces the oldest entry */
 } clmvi_constants;

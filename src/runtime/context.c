@@ -21,7 +21,7 @@ static void init(clmv_context context, cl_context opencl, cl_device_id device,
   clmvi_ring_init(&context->ring, &context->device);
   clmvi_constants_init(&context->constants, &context->device);
   clmvi_workspaces_init(&context->workspaces, &context->device);
-  pthread_mutex_init(&context->attachment.lock, NULL);
+  clmvi_mutex_init(&context->attachment.lock);
 }
 
 static cl_int add_workers_and_ledger(clmv_context context, const clmv_context_options *options) {
@@ -68,7 +68,7 @@ cl_int clmv_context_release(clmv_context context) {
   clmvi_workspaces_release(&context->workspaces);
   clmvi_ledger_release(context->ledger);
   free(context->attachment.data);
-  pthread_mutex_destroy(&context->attachment.lock);
+  clmvi_mutex_destroy(&context->attachment.lock);
   clmvi_device_release(&context->device);
   free(context);
   return CL_SUCCESS;

@@ -14,8 +14,8 @@
 
 /* A place for a layer above the runtime to keep something for as long as the context lives. */
 typedef struct clmvi_attachment {
-  pthread_mutex_t lock; /* guards `data`, and what it points to */
-  void *data;           /* NULL, or one block from malloc, which the context frees */
+  clmvi_mutex lock; /* guards `data`, and what it points to */
+  void *data;       /* NULL, or one block from malloc, which the context frees */
 } clmvi_attachment;
 
 struct clmv_context_s {

@@ -1,7 +1,8 @@
 /* The threads wait at a gate until all have been created. */
 #include "runtime/crew.h"
 
-#include <pthread.h>
+#include "system/threads.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,28 +10,27 @@
 typedef struct crew {
   clmvi_chore *task;
   void *closure;
-  pthread_mutex_t gate;
+  clmvi_mutex gate;
   bool is_complete;
 } crew;
 
 typedef struct runner {
   crew *all;
   int number;
-  pthread_t thread;
+  clmvi_thread thread;
   cl_int status;
   char sentence[CLMVI_SENTENCE_BYTES];
 } runner;
 
-static void *run(void *argument) {
+static void run(void *argument) {
   runner *self = argument;
-  pthread_mutex_lock(&self->all->gate);
+  clmvi_mutex_lock(&self->all->gate);
   const bool is_complete = self->all->is_complete;
-  pthread_mutex_unlock(&self->all->gate);
+  clmvi_mutex_unlock(&self->all->gate);
   if (is_complete)
     self->status = self->all->task(self->all->closure, self->number);
   if (self->status != CL_SUCCESS)
     (void)snprintf(self->sentence, sizeof self->sentence, "%s", clmv_last_error());
-  return NULL;
 }
 
 static cl_int run_all(crew *all, runner *runners, int count) {
@@ -38,15 +38,14 @@ static cl_int run_all(crew *all, runner *runners, int count) {
   for (int i = 1; i < count; i++)
     runners[i] = (runner){.all = all, .number = i};
   int started = 1;
-  pthread_mutex_lock(&all->gate);
-  while (started < count &&
-         pthread_create(&runners[started].thread, NULL, run, &runners[started]) == 0)
+  clmvi_mutex_lock(&all->gate);
+  while (started < count && clmvi_thread_start(&runners[started].thread, run, &runners[started]))
     started++;
   all->is_complete = started == count;
-  pthread_mutex_unlock(&all->gate);
+  clmvi_mutex_unlock(&all->gate);
   run(&runners[0]);
   for (int i = 1; i < started; i++)
-    pthread_join(runners[i].thread, NULL);
+    clmvi_thread_join(&runners[i].thread);
   if (!all->is_complete)
     return clmvi_fail(CL_OUT_OF_HOST_MEMORY, "the system gives no further thread");
   for (int i = 0; i < count; i++)
@@ -60,9 +59,9 @@ cl_int clmvi_crew_run(int count, clmvi_chore *task, void *closure) {
   runner *runners = malloc(bytes);
   CLMVI_TRY(clmvi_allocated(runners, bytes));
   crew all = {.task = task, .closure = closure};
-  pthread_mutex_init(&all.gate, NULL);
+  clmvi_mutex_init(&all.gate);
   const cl_int status = run_all(&all, runners, count);
-  pthread_mutex_destroy(&all.gate);
+  clmvi_mutex_destroy(&all.gate);
   free(runners);
   return status;
 }

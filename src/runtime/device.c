@@ -37,22 +37,22 @@ void clmvi_device_init(clmvi_device *device, cl_context opencl, cl_device_id id,
                        const clmvi_facts *facts) {
   *device = (clmvi_device){.opencl = opencl, .id = id, .facts = *facts};
   clRetainContext(opencl);
-  pthread_mutex_init(&device->lock, NULL);
+  clmvi_mutex_init(&device->lock);
 }
 
 void clmvi_device_release(clmvi_device *device) {
   if (device->queue)
     clReleaseCommandQueue(device->queue);
   clReleaseContext(device->opencl);
-  pthread_mutex_destroy(&device->lock);
+  clmvi_mutex_destroy(&device->lock);
 }
 
 cl_int clmvi_device_queue(clmvi_device *device, cl_command_queue *queue) {
   cl_int status = CL_SUCCESS;
-  pthread_mutex_lock(&device->lock);
+  clmvi_mutex_lock(&device->lock);
   if (!device->queue)
     device->queue = clCreateCommandQueue(device->opencl, device->id, 0, &status);
   *queue = device->queue;
-  pthread_mutex_unlock(&device->lock);
+  clmvi_mutex_unlock(&device->lock);
   return clmvi_opencl(status, "clCreateCommandQueue");
 }

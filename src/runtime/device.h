@@ -4,15 +4,14 @@
 #define CLMVI_RUNTIME_DEVICE_H
 
 #include "runtime/facts.h"
-
-#include <pthread.h>
+#include "system/threads.h"
 
 typedef struct clmvi_device {
   cl_context opencl; /* retained */
   cl_device_id id;
   clmvi_facts facts;
 
-  pthread_mutex_t lock;   /* guards the making of the queue */
+  clmvi_mutex lock;       /* guards the making of the queue */
   cl_command_queue queue; /* NULL until clmvi_device_queue is first called */
 } clmvi_device;
 

@@ -100,7 +100,7 @@ static clmvi_program *find_or_add(clmvi_programs *cache, const clmvi_variant *va
   clmvi_program *entry = calloc(1, sizeof *entry);
   if (entry) {
     entry->variant = *variant;
-    pthread_mutex_init(&entry->lock, NULL);
+    clmvi_mutex_init(&entry->lock);
     entry->next = cache->first;
     cache->first = entry;
   }
@@ -109,14 +109,14 @@ static clmvi_program *find_or_add(clmvi_programs *cache, const clmvi_variant *va
 
 cl_int clmvi_program_get(clmvi_programs *cache, const clmvi_variant *variant,
                          clmvi_program **program) {
-  pthread_mutex_lock(&cache->lock);
+  clmvi_mutex_lock(&cache->lock);
   clmvi_program *entry = find_or_add(cache, variant);
-  pthread_mutex_unlock(&cache->lock);
+  clmvi_mutex_unlock(&cache->lock);
   CLMVI_TRY(clmvi_allocated(entry, sizeof *entry));
 
-  pthread_mutex_lock(&entry->lock);
+  clmvi_mutex_lock(&entry->lock);
   const cl_int status = entry->program ? CL_SUCCESS : build(cache, entry);
-  pthread_mutex_unlock(&entry->lock);
+  clmvi_mutex_unlock(&entry->lock);
   *program = entry;
   return status;
 }
@@ -131,7 +131,7 @@ void clmvi_programs_init(clmvi_programs *cache, clmvi_device *device) {
   cache->device = device;
   cache->first = NULL;
   atomic_init(&cache->built, 0);
-  pthread_mutex_init(&cache->lock, NULL);
+  clmvi_mutex_init(&cache->lock);
 }
 
 void clmvi_programs_release(clmvi_programs *cache) {
@@ -139,8 +139,8 @@ void clmvi_programs_release(clmvi_programs *cache) {
     clmvi_program *entry = cache->first;
     cache->first = entry->next;
     clmvi_program_discard(&entry->program, &entry->kernel);
-    pthread_mutex_destroy(&entry->lock);
+    clmvi_mutex_destroy(&entry->lock);
     free(entry);
   }
-  pthread_mutex_destroy(&cache->lock);
+  clmvi_mutex_destroy(&cache->lock);
 }

@@ -28,7 +28,7 @@ typedef struct clmvi_program {
   struct clmvi_program *next;
   clmvi_variant variant;
   /* Held while building, and from the first argument of `kernel` through its enqueue. */
-  pthread_mutex_t lock;
+  clmvi_mutex lock;
   cl_program program;
   cl_kernel kernel;   /* shared by one-shot calls; plans make their own */
   int64_t most_items; /* in a group of that kernel */
@@ -37,8 +37,8 @@ typedef struct clmvi_program {
 
 typedef struct clmvi_programs {
   clmvi_device *device;
-  atomic_size_t built;  /* so far; whoever builds a stencil counts it here too */
-  pthread_mutex_t lock; /* guards the list */
+  atomic_size_t built; /* so far; whoever builds a stencil counts it here too */
+  clmvi_mutex lock;    /* guards the list */
   clmvi_program *first;
 } clmvi_programs;
 

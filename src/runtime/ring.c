@@ -8,27 +8,23 @@ static const int64_t LEAST_SLOT_BYTES = 4096;
 
 void clmvi_ring_init(clmvi_ring *ring, clmvi_device *device) {
   ring->device = device;
-  pthread_mutexattr_t recursive;
-  pthread_mutexattr_init(&recursive);
-  pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-  pthread_mutex_init(&ring->lock, &recursive);
-  pthread_mutexattr_destroy(&recursive);
+  clmvi_reentrant_init(&ring->lock);
 }
 
 /* In the order of their addresses, as another thread may be copying the other way. */
 void clmvi_rings_lock(clmvi_ring *a, clmvi_ring *b) {
   if ((uintptr_t)a < (uintptr_t)b) {
-    pthread_mutex_lock(&a->lock);
-    pthread_mutex_lock(&b->lock);
+    clmvi_reentrant_lock(&a->lock);
+    clmvi_reentrant_lock(&b->lock);
   } else {
-    pthread_mutex_lock(&b->lock);
-    pthread_mutex_lock(&a->lock);
+    clmvi_reentrant_lock(&b->lock);
+    clmvi_reentrant_lock(&a->lock);
   }
 }
 
 void clmvi_rings_unlock(clmvi_ring *a, clmvi_ring *b) {
-  pthread_mutex_unlock(&a->lock);
-  pthread_mutex_unlock(&b->lock);
+  clmvi_reentrant_unlock(&a->lock);
+  clmvi_reentrant_unlock(&b->lock);
 }
 
 /* Sizes go up by doubling, so that ever larger transfers allocate only a few times. */
@@ -84,5 +80,5 @@ void clmvi_ring_release(clmvi_ring *ring) {
     release_host(ring, &ring->slots[i]);
     release_device(ring, &ring->slots[i]);
   }
-  pthread_mutex_destroy(&ring->lock);
+  clmvi_reentrant_destroy(&ring->lock);
 }

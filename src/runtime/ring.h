@@ -28,7 +28,7 @@ typedef struct clmvi_slot {
 typedef struct clmvi_ring {
   clmvi_device *device;
   _Atomic int64_t host_total, device_total; /* bytes in all slots */
-  pthread_mutex_t lock; /* recursive; guards the slots, their contents, and mapping */
+  clmvi_reentrant lock;                     /* guards the slots, their contents, and mapping */
   clmvi_slot slots[CLMVI_RING_SLOTS];
 } clmvi_ring;
 

@@ -1,16 +1,12 @@
 /* A pool of threads that help the caller with the shares of a batch. Each takes the next share by
  * an atomic count, so the lock guards only the list of batches and who is asleep. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for affinity */
 #include "runtime/workers.h"
 
 #include "base/arithmetic.h"
+#include "system/clock.h"
+#include "system/threads.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 /* More threads than these do not copy faster: memory is the limit. */
 static const int64_t MAX_DEFAULT_THREADS = 32;
@@ -18,28 +14,26 @@ static const int64_t MAX_DEFAULT_THREADS = 32;
 static const int64_t MIN_POSTED_SHARES = 8;
 /* A thread looks for work this long before it sleeps, which bridges the chunks of a transfer.
  * Longer would take more time from the program's own threads. */
-static const int64_t PATIENCE_NANOSECONDS = 100000;
+static const double PATIENCE_SECONDS = 100e-6;
 
 struct clmvi_workers {
   int64_t most_helpers;
-#ifdef __linux__
-  cpu_set_t cores; /* of the process; empty if unknown */
-#endif
-  atomic_uint news; /* counts the calls for helpers, and the order to stop */
+  clmvi_cores cores; /* of the process */
+  atomic_uint news;  /* counts the calls for helpers, and the order to stop */
 
-  pthread_mutex_t lock; /* guards the rest */
-  pthread_cond_t wake;
+  clmvi_mutex lock; /* guards the rest */
+  clmvi_condition wake;
   clmvi_batch *batches; /* oldest first */
   bool stopping;
   int64_t started, sleeping;
   int64_t to_wake; /* by the next thread that wakes: it takes long, and the caller has work to do */
-  pthread_t threads[];
+  clmvi_thread threads[];
 };
 
 /* The lock is held for moments, and sleeping on it would cost more than those. */
 static void lock(clmvi_workers *self) {
-  while (pthread_mutex_trylock(&self->lock) != 0)
-    sched_yield();
+  while (!clmvi_mutex_try(&self->lock))
+    clmvi_yield();
 }
 
 static void work(clmvi_batch *batch) {
@@ -47,45 +41,36 @@ static void work(clmvi_batch *batch) {
     batch->run(batch, share);
 }
 
-static int64_t nanoseconds(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 /* Called, and returns, with the lock held. */
 static void await_news(clmvi_workers *self) {
   const unsigned seen = self->news;
-  pthread_mutex_unlock(&self->lock);
-  const int64_t deadline = nanoseconds() + PATIENCE_NANOSECONDS;
-  while (self->news == seen && nanoseconds() < deadline)
-    sched_yield();
+  clmvi_mutex_unlock(&self->lock);
+  const double deadline = clmvi_now() + PATIENCE_SECONDS;
+  while (self->news == seen && clmvi_now() < deadline)
+    clmvi_yield();
   lock(self);
   self->sleeping++;
   while (self->news == seen)
-    pthread_cond_wait(&self->wake, &self->lock);
+    clmvi_condition_wait(&self->wake, &self->lock);
   self->sleeping--;
   const int64_t others = self->to_wake;
   const int64_t sleeping = self->sleeping;
   if (others == 0)
     return;
   self->to_wake = 0;
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   if (others >= sleeping)
-    pthread_cond_broadcast(&self->wake);
+    clmvi_condition_broadcast(&self->wake);
   else
     for (int64_t i = 0; i < others; i++)
-      pthread_cond_signal(&self->wake);
+      clmvi_condition_signal(&self->wake);
   lock(self);
 }
 
-static void *help(void *argument) {
+static void help(void *argument) {
   clmvi_workers *self = argument;
-#ifdef __linux__
   /* The thread that started this one may be bound to a single core. */
-  if (CPU_COUNT(&self->cores) > 0)
-    sched_setaffinity(0, sizeof self->cores, &self->cores);
-#endif
+  clmvi_cores_use(&self->cores);
   lock(self);
   while (!self->stopping) {
     clmvi_batch *batch = self->batches;
@@ -96,28 +81,19 @@ static void *help(void *argument) {
       continue;
     }
     batch->helpers++;
-    pthread_mutex_unlock(&self->lock);
+    clmvi_mutex_unlock(&self->lock);
     work(batch);
     batch->helpers--;
     lock(self);
   }
-  pthread_mutex_unlock(&self->lock);
-  return NULL;
+  clmvi_mutex_unlock(&self->lock);
 }
 
 /* If the system refuses a thread, the others do its work. */
 static void add_helpers(clmvi_workers *self, int64_t wanted) {
-  /* The program's signals are for its own threads, unless a helper's access caused them. */
-  sigset_t blocked;
-  sigset_t before;
-  sigfillset(&blocked);
-  sigdelset(&blocked, SIGSEGV);
-  sigdelset(&blocked, SIGBUS);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
   while (self->started < wanted &&
-         pthread_create(&self->threads[self->started], NULL, help, self) == 0)
+         clmvi_thread_start_in_background(&self->threads[self->started], help, self))
     self->started++;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers) {
@@ -125,19 +101,15 @@ cl_int clmvi_workers_create(size_t threads, clmvi_workers **workers) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "threads is %zu; the limit is %d", threads,
                       CLMV_MAX_THREADS);
   const size_t room = threads ? threads : (size_t)MAX_DEFAULT_THREADS;
-  const size_t bytes = sizeof(clmvi_workers) + room * sizeof(pthread_t);
+  const size_t bytes = sizeof(clmvi_workers) + room * sizeof(clmvi_thread);
   clmvi_workers *self = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(self, bytes));
-  int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef __linux__
-  if (sched_getaffinity(getpid(), sizeof self->cores, &self->cores) == 0)
-    cores = CPU_COUNT(&self->cores);
-#endif
+  self->cores = clmvi_cores_of_process();
   if (threads == 0)
-    threads = (size_t)clmvi_max(1, clmvi_min(cores, MAX_DEFAULT_THREADS));
+    threads = (size_t)clmvi_max(1, clmvi_min(self->cores.allowed, MAX_DEFAULT_THREADS));
   self->most_helpers = (int64_t)threads - 1;
-  pthread_mutex_init(&self->lock, NULL);
-  pthread_cond_init(&self->wake, NULL);
+  clmvi_mutex_init(&self->lock);
+  clmvi_condition_init(&self->wake);
   *workers = self;
   return CL_SUCCESS;
 }
@@ -148,12 +120,12 @@ void clmvi_workers_release(clmvi_workers *self) {
   lock(self);
   self->stopping = true;
   self->news++;
-  pthread_mutex_unlock(&self->lock);
-  pthread_cond_broadcast(&self->wake);
+  clmvi_mutex_unlock(&self->lock);
+  clmvi_condition_broadcast(&self->wake);
   for (int64_t i = 0; i < self->started; i++)
-    pthread_join(self->threads[i], NULL);
-  pthread_cond_destroy(&self->wake);
-  pthread_mutex_destroy(&self->lock);
+    clmvi_thread_join(&self->threads[i]);
+  clmvi_condition_destroy(&self->wake);
+  clmvi_mutex_destroy(&self->lock);
   free(self);
 }
 
@@ -182,9 +154,9 @@ static void call_helpers(clmvi_workers *self, int64_t shares, clmvi_batch *batch
     add_helpers(self, wanted);
   const int64_t lacking = wanted - (self->started - self->sleeping);
   self->to_wake = clmvi_max(0, lacking - 1);
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   if (lacking > 0)
-    pthread_cond_signal(&self->wake);
+    clmvi_condition_signal(&self->wake);
 }
 
 void clmvi_workers_rouse(clmvi_workers *self, int64_t shares) { call_helpers(self, shares, NULL); }
@@ -200,7 +172,7 @@ void clmvi_batch_finish(clmvi_workers *self, clmvi_batch *batch) {
   lock(self);
   *link_to(self, batch) = batch->next;
   batch->posted = false;
-  pthread_mutex_unlock(&self->lock);
+  clmvi_mutex_unlock(&self->lock);
   while (batch->helpers > 0)
-    sched_yield();
+    clmvi_yield();
 }

@@ -28,9 +28,9 @@ cl_int clmv_stencil_set_param(clmv_stencil stencil, const char *name, clmv_type 
   if (type != stencil->problem.params[param].type)
     return clmvi_fail(CLMV_ERROR_TYPE, "the param %s has the type %s", name,
                       clmv_type_name(stencil->problem.params[param].type));
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   stencil->values[param] = clmvi_bits_of(value, type);
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return CL_SUCCESS;
 }
 
@@ -38,10 +38,10 @@ cl_int clmv_stencil_set_step(clmv_stencil stencil, int64_t step) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   if (step < 0 || step > CLMVI_MAX_BYTES)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "step is %" PRId64 ", which is not 0 to 2^60", step);
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   stencil->step = step;
   stencil->is_torn = false;
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return CL_SUCCESS;
 }
 
@@ -166,14 +166,14 @@ static cl_int rebind(clmv_stencil stencil, size_t count, const char *const *name
                      const clmv_view *const *views, bool collective) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   binding *next = malloc(sizeof *next);
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   const cl_int own = read_binding(stencil, next, count, names, views);
   cl_int status = own;
   if (collective)
     status = clmvi_stencil_consent_to_rebind(stencil, own);
   if (own == CL_SUCCESS && status == CL_SUCCESS)
     bind(stencil, next);
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   free(next);
   return status;
 }
@@ -236,7 +236,7 @@ cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,
                                   const clmv_points *const *sources, size_t receiver_count,
                                   const clmv_points *const *receivers) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   clmvi_points *points = NULL;
   cl_int status = clmvi_points_create(&points);
   if (status == CL_SUCCESS)
@@ -252,7 +252,7 @@ cl_int clmv_stencil_rebind_points(clmv_stencil stencil, size_t source_count,
     dropped = stencil->points;
     stencil->points = points;
   }
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   clmvi_points_release(dropped);
   return status;
 }

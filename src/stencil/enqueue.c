@@ -70,13 +70,13 @@ cl_int clmv_enqueue_stencil_into(clmv_stencil stencil, cl_command_queue queue, i
                                  const cl_event *wait_list, cl_event *event) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   const clmvi_run_call call = {queue, steps, wait_count, wait_list, event};
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   cl_int status = check_steps(stencil, steps);
   if (status == CL_SUCCESS)
     status = read_operands(stencil, count, dst, src);
   status =
       stencil->team ? clmvi_team_run(stencil, &call, status) : clmvi_run(stencil, &call, status);
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return status;
 }
 

@@ -16,9 +16,9 @@
 
 cl_int clmv_impl_stencil_has_loops(clmv_stencil stencil, cl_bool *has_loops) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   *has_loops = stencil->problem.has_loops;
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return CL_SUCCESS;
 }
 
@@ -86,11 +86,11 @@ static clmv_stencil_info describe_team(const clmvi_team *team) {
 
 cl_int clmv_stencil_get_info(clmv_stencil stencil, clmv_stencil_info *info) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   clmv_stencil_info found = stencil->team ? describe_team(stencil->team) : describe_block(stencil);
   found.step = stencil->step;
   found.is_torn = stencil->is_torn;
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return clmvi_sized_write(info, &found, sizeof found, "info");
 }
 
@@ -358,7 +358,7 @@ static cl_int print_team(clmvi_bytes *text, const clmvi_team *team) {
 cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {
   CLMVI_TRY(clmvi_stencil_require(stencil, true));
   CLMVI_TRY(clmvi_require(text, "text"));
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   clmvi_bytes *kept = &stencil->explanation;
   cl_int status = CL_SUCCESS;
   if (kept->count == 0)
@@ -368,6 +368,6 @@ cl_int clmv_stencil_explain(clmv_stencil stencil, const char **text) {
     kept->count = 0;
     *text = NULL;
   }
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return status;
 }

@@ -43,7 +43,7 @@ static uint64_t constant_of(const clmvi_array *array, const clmv_view *view,
   const char *element = clmvi_boundary_value(boundary, axis, side, false);
   const size_t start = (size_t)array->components.place * size % view->element_size;
   const uint64_t bits = clmvi_bits_of(element + start, array->type);
-  return view->swapped ? __builtin_bswap64(bits) >> (64 - 8 * size) : bits;
+  return view->swapped ? clmvi_swap_64(bits) >> (64 - 8 * size) : bits;
 }
 
 static void take_boundary(clmvi_array *array, const clmv_view *view,

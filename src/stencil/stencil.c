@@ -82,7 +82,7 @@ cl_int clmv_stencil_create(clmv_context context, const char *body, int axes, con
   if (radius)
     memcpy(made->problem.radius, radius, (size_t)axes * sizeof *radius);
   clmvi_context_retain(context);
-  pthread_mutex_init(&made->lock, NULL);
+  clmvi_mutex_init(&made->lock);
   const cl_int status = begin_recipe(made, body);
   if (status == CL_SUCCESS)
     *stencil = made;
@@ -143,7 +143,7 @@ cl_int clmv_stencil_release(clmv_stencil stencil) {
     clmvi_operand_keep(&stencil->tables[i], &nothing);
   clmvi_shelf_release(stencil->shelf);
   clmvi_sequence_release(&stencil->runs);
-  pthread_mutex_destroy(&stencil->lock);
+  clmvi_mutex_destroy(&stencil->lock);
   clmv_context_release(stencil->context);
   free(stencil->explanation.items);
   free(stencil->sticky_error.sentence);

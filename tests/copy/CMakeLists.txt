@@ -1,7 +1,7 @@
 # The tests of moves, plans and transfers.
-clmove_test_programs(INTERNAL jobs planner random_jobs repeated_rows)
-clmove_plain_tests(across bad_indices buffers cases errors job_errors jobs large ordering pinned planner
-                   plans random_host rebind repeated_rows repeats transfers)
+clmove_test_programs(INTERNAL host_loops jobs planner random_jobs repeated_rows)
+clmove_plain_tests(across bad_indices buffers cases errors host_loops job_errors jobs large ordering pinned
+                   planner plans random_host rebind repeated_rows repeats transfers)
 foreach(shape gpu cpu)
   clmove_test(random_${shape}_shape test_random ${shape})
   clmove_test(jobs_${shape}_shape test_random_jobs ${shape})

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "input.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -149,12 +148,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   arguments[argument_count] = NULL;
 
-  /* Parsing reorders its list. An index of 0 makes getopt start afresh. */
-  char *list[MAX_ARGUMENTS + 1];
-  memcpy(list, arguments, sizeof list);
-  optind = 0;
   if (setjmp(refusal) == 0)
-    program_main(argument_count, list);
+    program_main(argument_count, arguments);
   else
     check_refusal();
   for (int i = first; i < argument_count; i++)

@@ -14,6 +14,7 @@ DIAGRAM = """## Folders
 src/high/     uses the others
   middle/     lies in high
 src/low/      uses nothing
+src/system/   may use extensions
 ```
 """
 CLEAN = {
@@ -23,6 +24,8 @@ CLEAN = {
     "src/high/middle/middle.c": '#include "low/low.h"\nint middle(void) { return low(); }',
     "src/low/low.h": "int low(void);",
     "src/low/low.c": '#include "low.h"\nint low(void) { return 0; }',
+    "src/low/words.h": '#include <stdio.h>\n/* __asm__ */\n#define WORD "__attribute__"',
+    "src/system/calls.h": "#include <unistd.h>\n#define LOWEST __builtin_ctz",
     **{f"tests/{number}.py": "" for number in range(30)},
 }
 
@@ -70,6 +73,16 @@ def test_a_clean_tree_passes(tmp_path):
             {"docs/architecture.md": DIAGRAM.replace("src/low/", "src/gone/\nsrc/low/")},
             "src/gone is in the diagram, but does not exist",
             id="a folder that is only in the diagram",
+        ),
+        pytest.param(
+            {"src/low/calls.h": "#include <unistd.h>"},
+            "src/low/calls.h uses <unistd.h>, which belongs in src/system",
+            id="a header of one system",
+        ),
+        pytest.param(
+            {"python/bits.h": "#define LOWEST __builtin_ctz"},
+            "python/bits.h uses __builtin_ctz, which belongs in src/system",
+            id="an extension of one compiler",
         ),
         pytest.param(
             {"tests/30.py": ""},

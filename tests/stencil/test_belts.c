@@ -1,7 +1,7 @@
 /* The sizes of belts, and crossings on paper. These need no device. */
 #include "stencil/plan/belt.h"
 
-#include "tests/support/fixture.h"
+#include "support/random.h"
 #include "tests/support/seeded.h"
 
 /* ---- Sizes ---- */

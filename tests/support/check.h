@@ -2,6 +2,8 @@
 #ifndef CLMOVE_TESTS_SUPPORT_CHECK_H
 #define CLMOVE_TESTS_SUPPORT_CHECK_H
 
+#include "src/system/compiler.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -12,7 +14,7 @@
 #include <clmove/clmove.h>
 #include <cmocka.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **state CLMVI_UNUSED)
 
 /* The rank and the shape, as two arguments. */
 #define SHAPE(...)                                                                                 \

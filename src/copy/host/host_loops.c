@@ -1,15 +1,13 @@
-/* The loops with which one host thread copies a box: with SSE2 on x86, and plain C elsewhere. */
+/* The loops with which one host thread copies a box: in vectors, where the host has them. */
 #include "copy/host/host_loops.h"
+
+#include "system/caches.h"
+#include "system/integers.h"
+#include "system/vectors.h"
 
 #include <string.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-#define INLINE static inline __attribute__((always_inline))
-
-enum { LINE = 64, VECTOR = 16, PREFETCH_BYTES = 2048 };
+enum { LINE = 64, VECTOR = CLMVI_VECTOR_BYTES, PREFETCH_BYTES = 2048 };
 
 /* A shorter loop spends its time starting and stopping. */
 static const int64_t MIN_LOOP = 8;
@@ -23,101 +21,76 @@ typedef struct plane {
 
 /* Copies `run` bytes, which are `size` to twice that, as two pieces that may overlap. With a
  * constant size each is one instruction. */
-INLINE void copy_run(char *dst, const char *src, int64_t run, int64_t size) {
+CLMVI_INLINE void copy_run(char *dst, const char *src, int64_t run, int64_t size) {
   memcpy(dst, src, (size_t)size);
   if (run != size)
     memcpy(dst + run - size, src + run - size, (size_t)size);
 }
 
-INLINE void copy_runs(const plane *self, char *dst, const char *src, int64_t run, int64_t size) {
+CLMVI_INLINE void copy_runs(const plane *self, char *dst, const char *src, int64_t run,
+                            int64_t size) {
   const clmvi_axis inner = self->inner;
   const clmvi_axis outer = self->outer;
   for (int64_t j = 0; j < outer.length; j++) {
     char *to = dst + j * outer.stride[CLMVI_DST];
     const char *from = src + j * outer.stride[CLMVI_SRC];
-#pragma GCC unroll 4
+    CLMVI_UNROLL(4)
     for (int64_t i = 0; i < inner.length; i++)
       copy_run(to + i * inner.stride[CLMVI_DST], from + i * inner.stride[CLMVI_SRC], run, size);
   }
 }
 
-INLINE void copy_short_runs(const plane *self, char *dst, const char *src, int64_t size) {
+CLMVI_INLINE void copy_short_runs(const plane *self, char *dst, const char *src, int64_t size) {
   if (self->run == size)
     copy_runs(self, dst, src, size, size);
   else
     copy_runs(self, dst, src, self->run, size);
 }
 
-#ifdef __SSE2__
+#ifdef CLMVI_HAS_STREAMING
 /* A streaming store writes a line without reading it first, which saves a third of the traffic. */
 static void stream_run(char *dst, const char *src, int64_t run) {
   int64_t at = (int64_t)(-(uintptr_t)dst % LINE);
   memcpy(dst, src, (size_t)at);
   for (; at + LINE <= run; at += LINE) {
     /* The hardware does not look beyond the page. */
-    __builtin_prefetch(src + clmvi_min(at + PREFETCH_BYTES, run - 1), 0, 2);
-#pragma GCC unroll 4
+    clmvi_prefetch(src + clmvi_min(at + PREFETCH_BYTES, run - 1));
+    CLMVI_UNROLL(4)
     for (int64_t i = at; i < at + LINE; i += VECTOR)
-      _mm_stream_si128((__m128i *)(dst + i), _mm_loadu_si128((const __m128i *)(src + i)));
+      clmvi_vector_stream(dst + i, clmvi_vector_load(src + i));
   }
   memcpy(dst + at, src + at, (size_t)(run - at));
 }
 
-static void end_streaming(void) { _mm_sfence(); }
-
-/* CLDEMOTE, in bytes for old assemblers. It does nothing on a processor that lacks it. */
-static void demote(const char *line) {
-  __asm__ volatile(".byte 0x0f, 0x1c, 0x07" : : "D"(line) : "memory");
-}
-
-INLINE void interleave(__m128i *pair, __m128i a, __m128i b, int64_t size) {
-  switch (size) {
-  case 1:
-    pair[0] = _mm_unpacklo_epi8(a, b);
-    pair[1] = _mm_unpackhi_epi8(a, b);
-    break;
-  case 2:
-    pair[0] = _mm_unpacklo_epi16(a, b);
-    pair[1] = _mm_unpackhi_epi16(a, b);
-    break;
-  case 4:
-    pair[0] = _mm_unpacklo_epi32(a, b);
-    pair[1] = _mm_unpackhi_epi32(a, b);
-    break;
-  default:
-    pair[0] = _mm_unpacklo_epi64(a, b);
-    pair[1] = _mm_unpackhi_epi64(a, b);
-    break;
-  }
-}
-
-/* Transposes a square of n vectors: interleaving its two halves log2(n) times does that. */
-INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int64_t src_pitch,
-                             int64_t size) {
-  const int64_t n = VECTOR / size;
-  __m128i rows[2][VECTOR];
-  int now = 0;
-#pragma GCC unroll 16
-  for (int64_t i = 0; i < n; i++)
-    rows[now][i] = _mm_loadu_si128((const __m128i *)(src + i * src_pitch));
-#pragma GCC unroll 4
-  for (int round = 0; round < __builtin_ctzll(n); round++, now = !now)
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < n / 2; i++)
-      interleave(&rows[!now][2 * i], rows[now][i], rows[now][i + n / 2], size);
-#pragma GCC unroll 16
-  for (int64_t i = 0; i < n; i++)
-    _mm_storeu_si128((__m128i *)(dst + i * dst_pitch), rows[now][i]);
-}
+static void end_streaming(void) { clmvi_end_streaming(); }
 #else
 static void stream_run(char *dst, const char *src, int64_t run) { memcpy(dst, src, (size_t)run); }
 
 static void end_streaming(void) {}
+#endif
 
-static void demote(const char *line) { (void)line; }
-
-INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int64_t src_pitch,
-                             int64_t size) {
+#ifdef CLMVI_HAS_VECTORS
+/* Transposes a square of n vectors: interleaving its two halves log2(n) times does that. */
+CLMVI_INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int64_t src_pitch,
+                                   int64_t size) {
+  const int64_t n = VECTOR / size;
+  clmvi_vector rows[2][VECTOR];
+  int now = 0;
+  CLMVI_UNROLL(16)
+  for (int64_t i = 0; i < n; i++)
+    rows[now][i] = clmvi_vector_load(src + i * src_pitch);
+  CLMVI_UNROLL(4)
+  for (int round = 0; round < clmvi_lowest_bit(n); round++, now = !now)
+    CLMVI_UNROLL(8)
+  for (int64_t i = 0; i < n / 2; i++)
+    clmvi_vectors_interleave(&rows[!now][2 * i], rows[now][i], rows[now][i + n / 2], size);
+  CLMVI_UNROLL(16)
+  for (int64_t i = 0; i < n; i++)
+    clmvi_vector_store(dst + i * dst_pitch, rows[now][i]);
+}
+#else
+CLMVI_INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int64_t src_pitch,
+                                   int64_t size) {
   const int64_t n = VECTOR / size;
   copy_runs(&(plane){size, {n, {size, src_pitch}}, {n, {dst_pitch, size}}, false}, dst, src, size,
             size);
@@ -125,7 +98,7 @@ INLINE void transpose_square(char *dst, int64_t dst_pitch, const char *src, int6
 #endif
 
 /* The last square along each axis moves back to stay whole. */
-INLINE void transpose(const plane *self, char *dst, const char *src, int64_t size) {
+CLMVI_INLINE void transpose(const plane *self, char *dst, const char *src, int64_t size) {
   const int64_t n = VECTOR / size;
   const int64_t rows = self->inner.length;
   const int64_t columns = self->outer.length;
@@ -136,7 +109,7 @@ INLINE void transpose(const plane *self, char *dst, const char *src, int64_t siz
     /* The rows are too short and too far apart for the hardware to foresee. */
     for (int64_t ahead = row + 16; ahead < clmvi_min(row + 16 + n, rows); ahead++)
       for (int64_t at = 0; at < columns * size; at += LINE)
-        __builtin_prefetch(src + ahead * src_pitch + at, 0, 2);
+        clmvi_prefetch(src + ahead * src_pitch + at);
     for (int64_t j = 0; j < columns; j += n) {
       const int64_t column = clmvi_min(j, columns - n);
       transpose_square(dst + column * dst_pitch + row * size, dst_pitch,
@@ -145,7 +118,7 @@ INLINE void transpose(const plane *self, char *dst, const char *src, int64_t siz
   }
 }
 
-INLINE void copy_words(plane self, char *dst, const char *src, int64_t size) {
+CLMVI_INLINE void copy_words(plane self, char *dst, const char *src, int64_t size) {
   if (self.run == size && size < VECTOR && self.inner.stride[CLMVI_DST] == size &&
       self.outer.stride[CLMVI_SRC] == size &&
       clmvi_min(self.inner.length, self.outer.length) * size >= VECTOR) {
@@ -234,5 +207,5 @@ void clmvi_host_tile(const clmvi_box *box, char *dst, const char *src, bool stre
 
 void clmvi_host_demote(const char *host, clmvi_span span) {
   for (int64_t at = span.low; at < span.high; at += LINE)
-    demote(host + at);
+    clmvi_demote(host + at);
 }

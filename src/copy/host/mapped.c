@@ -61,8 +61,8 @@ static cl_int copy_mapped(const clmvi_script *script, clmv_context context,
 cl_int clmvi_mapped_run(const clmvi_script *script, clmv_context context,
                         const clmvi_command *command, clmvi_chain *chain, bool last) {
   CLMVI_TRY(clmvi_chain_wait(chain, true));
-  pthread_mutex_lock(&context->ring.lock);
+  clmvi_reentrant_lock(&context->ring.lock);
   const cl_int status = copy_mapped(script, context, command, chain, last);
-  pthread_mutex_unlock(&context->ring.lock);
+  clmvi_reentrant_unlock(&context->ring.lock);
   return status;
 }

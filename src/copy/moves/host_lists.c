@@ -50,13 +50,13 @@ static uint64_t bits_at(const clmv_view *list, int64_t position) {
   switch (list->element_size) {
   case sizeof wide:
     memcpy(&wide, address, sizeof wide);
-    return list->swapped ? __builtin_bswap64(wide) : wide;
+    return list->swapped ? clmvi_swap_64(wide) : wide;
   case sizeof narrow:
     memcpy(&narrow, address, sizeof narrow);
-    return list->swapped ? __builtin_bswap32(narrow) : narrow;
+    return list->swapped ? clmvi_swap_32(narrow) : narrow;
   case sizeof small:
     memcpy(&small, address, sizeof small);
-    return list->swapped ? __builtin_bswap16(small) : small;
+    return list->swapped ? clmvi_swap_16(small) : small;
   default:
     return *address;
   }

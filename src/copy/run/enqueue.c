@@ -29,11 +29,11 @@ static cl_int launch(const clmvi_command *command, cl_kernel kernel, clmvi_chain
 
 static cl_int launch_shared(const clmvi_script *script, const clmvi_command *command,
                             clmvi_chain *chain, bool last) {
-  pthread_mutex_lock(&command->program->lock);
+  clmvi_mutex_lock(&command->program->lock);
   cl_int status = clmvi_set_arguments(script, command, command->program->kernel);
   if (status == CL_SUCCESS)
     status = launch(command, command->program->kernel, chain, last);
-  pthread_mutex_unlock(&command->program->lock);
+  clmvi_mutex_unlock(&command->program->lock);
   return status;
 }
 

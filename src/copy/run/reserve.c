@@ -27,12 +27,12 @@ static cl_int finish_compiling(const clmvi_script *script, const clmvi_command *
                                clmv_context context) {
   cl_command_queue queue = NULL;
   CLMVI_TRY(clmvi_device_queue(&context->device, &queue));
-  pthread_mutex_lock(&command->program->lock);
+  clmvi_mutex_lock(&command->program->lock);
   cl_int status = CL_SUCCESS;
   if (!command->program->launched)
     status = launch_idle(script, command, queue);
   command->program->launched = status == CL_SUCCESS;
-  pthread_mutex_unlock(&command->program->lock);
+  clmvi_mutex_unlock(&command->program->lock);
   return status;
 }
 
@@ -92,9 +92,9 @@ static cl_int reserve_memory(clmvi_script *script, clmv_context context) {
     CLMVI_TRY(reserve_for_plan(script, context));
   if (script->ring.slots == 0)
     return CL_SUCCESS;
-  pthread_mutex_lock(&context->ring.lock);
+  clmvi_reentrant_lock(&context->ring.lock);
   const cl_int status = clmvi_ring_reserve(&context->ring, &script->ring);
-  pthread_mutex_unlock(&context->ring.lock);
+  clmvi_reentrant_unlock(&context->ring.lock);
   return status;
 }
 

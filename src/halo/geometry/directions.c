@@ -11,7 +11,9 @@ unsigned clmvi_direction_axes(int direction) {
 }
 
 bool clmvi_direction_is_diagonal(int direction) {
-  return __builtin_popcount(clmvi_direction_axes(direction)) > 1;
+  const unsigned axes = clmvi_direction_axes(direction);
+  /* Without its lowest axis, it still has one. */
+  return (axes & (axes - 1)) != 0;
 }
 
 clmvi_direction_text clmvi_direction_name(int direction, int axes) {

@@ -79,7 +79,7 @@ cl_int clmvi_handshakes_check(const clmvi_block *self) {
           compare_with(self, self->handshakes[peer], direction) == CL_SUCCESS)
         continue;
       clmvi_say_first("rank %d, the neighbour along axis %d in the direction %s, disagrees: ",
-                      self->peers[peer], __builtin_ctz(clmvi_direction_axes(direction)),
+                      self->peers[peer], clmvi_lowest_bit(clmvi_direction_axes(direction)),
                       clmvi_direction_name(direction, self->neighbours.axes).text);
       return CLMV_ERROR_MISMATCH;
     }

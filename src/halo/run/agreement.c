@@ -92,8 +92,8 @@ cl_int clmv_impl_halo_refuse(clmv_halo halo, const char *call, cl_int status,
     kind = CLMVI_CALL_BEGIN;
   else if (strcmp(call, "end") == 0)
     kind = CLMVI_CALL_END;
-  pthread_mutex_lock(&halo->lock);
+  clmvi_mutex_lock(&halo->lock);
   status = clmvi_halo_agree(halo, kind, NULL, status);
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
   return status;
 }

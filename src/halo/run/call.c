@@ -174,12 +174,12 @@ static cl_int run_locked(const clmvi_call *call, clmvi_members *members) {
 cl_int clmvi_call_run(const clmvi_call *call, clmvi_members *members) {
   for (size_t rank = 0; rank < members->count; rank++) {
     clmvi_member *member = &members->items[rank];
-    pthread_mutex_lock(&member->halo->lock);
+    clmvi_mutex_lock(&member->halo->lock);
     member->exchange = NULL;
     member->chain = (clmvi_chain){0};
   }
   const cl_int status = run_locked(call, members);
   for (size_t rank = 0; rank < members->count; rank++)
-    pthread_mutex_unlock(&members->items[rank].halo->lock);
+    clmvi_mutex_unlock(&members->items[rank].halo->lock);
   return status;
 }

@@ -51,12 +51,12 @@ void clmvi_halo_give_up_rounds(clmv_halo halo, const clmvi_exchange *exchange) {
 }
 
 void clmvi_halo_give_up(clmv_halo halo, const clmv_halo_selection *selection) {
-  pthread_mutex_lock(&halo->lock);
+  clmvi_mutex_lock(&halo->lock);
   halo->begun = NULL;
   finish_side_queue(halo);
   clmvi_exchange *update = NULL;
   const cl_int status = clmvi_exchange_get(halo, selection, CLMV_STAGE_UPDATE, &update);
   if (status == CL_SUCCESS && update->rounds[0].requests)
     give_up_round(halo, &update->rounds[0]);
-  pthread_mutex_unlock(&halo->lock);
+  clmvi_mutex_unlock(&halo->lock);
 }

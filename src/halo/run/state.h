@@ -72,7 +72,7 @@ struct clmv_halo_s {
   bool in_place;
   cl_command_queue side_queue; /* for transfers that overlap the caller's kernels */
 
-  pthread_mutex_t lock;     /* once the halo is built, guards the rest, and the fields' views */
+  clmvi_mutex lock;         /* once the halo is built, guards the rest, and the fields' views */
   clmvi_port ports[2];      /* by clmvi_way */
   clmvi_mailbox *mailboxes; /* by peer, if there is a transport */
   clmvi_sequence calls;

@@ -3,8 +3,8 @@
 #include "halo/transport/threads.h"
 
 #include "base/arithmetic.h"
+#include "system/threads.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +31,8 @@ typedef struct member {
 } member;
 
 struct hub {
-  pthread_mutex_t lock; /* guards the channels and these numbers */
-  pthread_cond_t changed;
+  clmvi_mutex lock; /* guards the channels and these numbers */
+  clmvi_condition changed;
   int references;
   int waiting; /* at the barrier */
   int64_t barriers;
@@ -52,16 +52,16 @@ struct clmvi_requests {
 /* ---- Collective calls ---- */
 
 static void meet(hub *all) {
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   const int64_t number = all->barriers;
   if (++all->waiting == all->ranks) {
     all->waiting = 0;
     all->barriers++;
-    pthread_cond_broadcast(&all->changed);
+    clmvi_condition_broadcast(&all->changed);
   }
   while (all->barriers == number)
-    pthread_cond_wait(&all->changed, &all->lock);
-  pthread_mutex_unlock(&all->lock);
+    clmvi_condition_wait(&all->changed, &all->lock);
+  clmvi_mutex_unlock(&all->lock);
 }
 
 static void lay_on_table(member *self, const void *part, size_t bytes) {
@@ -71,10 +71,10 @@ static void lay_on_table(member *self, const void *part, size_t bytes) {
 }
 
 static void quit(hub *all) {
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   all->has_quitter = true;
-  pthread_cond_broadcast(&all->changed);
-  pthread_mutex_unlock(&all->lock);
+  clmvi_condition_broadcast(&all->changed);
+  clmvi_mutex_unlock(&all->lock);
 }
 
 static void compare_terms(const hub *all, clmvi_terms *terms) {
@@ -184,16 +184,16 @@ static bool take(const clmvi_requests *self, const clmv_halo_message *message) {
   channel *out = &self->owner->to[message->rank];
   channel *in = &all->members[message->rank].to[self->owner->base.rank];
   while (in->offered < out->offered && !all->has_quitter)
-    pthread_cond_wait(&all->changed, &all->lock);
+    clmvi_condition_wait(&all->changed, &all->lock);
   if (in->offered < out->offered) {
     out->offered--;
     return false;
   }
-  pthread_mutex_unlock(&all->lock);
+  clmvi_mutex_unlock(&all->lock);
   memcpy(self->receive + message->receive_offset, in->latest, message->receive_bytes);
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   in->taken++;
-  pthread_cond_broadcast(&all->changed);
+  clmvi_condition_broadcast(&all->changed);
   return true;
 }
 
@@ -202,20 +202,20 @@ static cl_int deliver(clmvi_requests *self, bool *met) {
   hub *all = owner->all;
   const clmv_halo_message *end = self->messages + self->count;
   owner->base.rounds++;
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   for (const clmv_halo_message *next = self->messages; next < end; next++) {
     owner->to[next->rank].latest = self->send + next->send_offset;
     owner->to[next->rank].offered++;
   }
-  pthread_cond_broadcast(&all->changed);
+  clmvi_condition_broadcast(&all->changed);
   for (size_t i = 0; i < self->count; i++) {
     met[i] = take(self, &self->messages[i]);
     owner->is_secondhand |= !met[i];
   }
   for (const clmv_halo_message *next = self->messages; next < end; next++)
     while (owner->to[next->rank].taken < owner->to[next->rank].offered)
-      pthread_cond_wait(&all->changed, &all->lock);
-  pthread_mutex_unlock(&all->lock);
+      clmvi_condition_wait(&all->changed, &all->lock);
+  clmvi_mutex_unlock(&all->lock);
   if (owner->is_secondhand)
     return clmvi_fail(CL_OUT_OF_RESOURCES, "another device has given the run up");
   return CL_SUCCESS;
@@ -229,13 +229,13 @@ static void close_requests(clmvi_requests *self) { free(self); }
 
 static void release(clmvi_transport *base) {
   hub *all = ((member *)base)->all;
-  pthread_mutex_lock(&all->lock);
+  clmvi_mutex_lock(&all->lock);
   const bool is_last = --all->references == 0;
-  pthread_mutex_unlock(&all->lock);
+  clmvi_mutex_unlock(&all->lock);
   if (!is_last)
     return;
-  pthread_cond_destroy(&all->changed);
-  pthread_mutex_destroy(&all->lock);
+  clmvi_condition_destroy(&all->changed);
+  clmvi_mutex_destroy(&all->lock);
   free(all);
 }
 
@@ -256,8 +256,8 @@ cl_int clmvi_threads_connect(int ranks, int axes, int axis, bool is_ring,
   const size_t bytes = sizeof(hub) + (size_t)ranks * sizeof(member);
   hub *all = calloc(1, bytes);
   CLMVI_TRY(clmvi_allocated(all, bytes));
-  pthread_mutex_init(&all->lock, NULL);
-  pthread_cond_init(&all->changed, NULL);
+  clmvi_mutex_init(&all->lock);
+  clmvi_condition_init(&all->changed);
   all->references = all->ranks = ranks;
   clmvi_transport line = {.calls = &CALLS, .ranks = ranks, .axes = axes, .blocks = {1, 1, 1, 1}};
   line.blocks[axis] = ranks;

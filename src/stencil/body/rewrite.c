@@ -95,7 +95,7 @@ static void write_through_pointer(writer *self, const clmvi_node *node) {
   }
   const bool is_call = node->kind == CLMVI_NODE_CALL;
   const char *load = is_call ? node->token->text : "CLMV_POINTEE";
-  const long count = clmvi_max(strtol(load + strcspn(load, "0123456789"), NULL, 10), 1);
+  const long count = (long)clmvi_max(strtol(load + strcspn(load, "0123456789"), NULL, 10), 1);
   const long stride = count == 3 && strncmp(load, "vloada", 6) == 0 ? 4 : count;
   self->problem->checks = true;
   self->problem->may_stray = true;

@@ -139,8 +139,8 @@ cl_int clmv_impl_stencil_pause(clmv_stencil stencil, cl_int status, const char *
     clmvi_say("%s", sentence);
   if (!stencil->transport)
     return status;
-  pthread_mutex_lock(&stencil->lock);
+  clmvi_mutex_lock(&stencil->lock);
   status = meet(stencil, &(clmvi_terms){.own[INTENT] = CLMVI_TO_PAUSE}, status);
-  pthread_mutex_unlock(&stencil->lock);
+  clmvi_mutex_unlock(&stencil->lock);
   return status;
 }

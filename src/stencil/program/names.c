@@ -2,7 +2,6 @@
 #include "stencil/program/names.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -64,6 +63,14 @@ const char *clmvi_name_clash(const clmvi_problem *problem, const char *name) {
   return NULL;
 }
 
+/* In any mix of cases. */
+static bool begins_with_clmv(const char *name) {
+  for (int i = 0; i < 4; i++)
+    if (name[i] != "clmv"[i] && name[i] != "CLMV"[i])
+      return false;
+  return true;
+}
+
 cl_int clmvi_name_check(const clmvi_problem *problem, const char *name) {
   CLMVI_TRY(clmvi_require(name, "name"));
   const size_t length = strspn(name, LETTERS DIGITS "_");
@@ -73,7 +80,7 @@ cl_int clmvi_name_check(const clmvi_problem *problem, const char *name) {
                       CLMVI_NAME_BYTES - 2);
   if (clmvi_is_reserved(name, length))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the name is a word of OpenCL C");
-  if (strncasecmp(name, "clmv", 4) == 0)
+  if (begins_with_clmv(name))
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "names that begin with clmv are the library's");
   const char *other = clmvi_name_clash(problem, name);
   if (other)

@@ -125,7 +125,7 @@ struct clmv_stencil_s {
   clmvi_digester digester;
   clmvi_parts *parts; /* Python's, or NULL */
 
-  pthread_mutex_t lock; /* once the stencil is built, guards the rest */
+  clmvi_mutex lock; /* once the stencil is built, guards the rest */
   clmvi_storage storage[CLMV_MAX_STENCIL_ARRAYS];
   uint64_t values[CLMV_MAX_STENCIL_PARAMS];      /* of scalars */
   clmvi_operand tables[CLMV_MAX_STENCIL_PARAMS]; /* of the params that are arrays */

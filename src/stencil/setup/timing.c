@@ -17,7 +17,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* The best of some trials counts. The first has one pass, and the others passes for about
  * TRIAL_SECONDS. A pass of LONG_SECONDS is steady, and has one trial less. More of each steadies
@@ -25,12 +24,6 @@
 static const double TRIAL_SECONDS = 0.002;
 static const double LONG_SECONDS = 0.01;
 enum { TRIALS = 3, MAX_PASSES = 100 };
-
-double clmvi_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 bool clmvi_times_own_values(clmv_stencil stencil) {
   for (int i = 0; i < stencil->problem.array_count; i++)

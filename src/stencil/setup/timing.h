@@ -4,6 +4,7 @@
 #define CLMVI_STENCIL_SETUP_TIMING_H
 
 #include "stencil/run/launch.h"
+#include "system/clock.h"
 
 typedef struct clmvi_timer {
   clmv_stencil whole;
@@ -14,9 +15,6 @@ typedef struct clmvi_timer {
   clmvi_chain chain;
   cl_mem bad_reads; /* the steps are not the caller's, so nobody reads their reports */
 } clmvi_timer;
-
-/* Seconds from some fixed time. */
-double clmvi_now(void);
 
 /* Whether `measure` is set, and can have the caller's arrays. It cannot where they do not fit, nor
  * where a kernel would need their ghosts. */

@@ -34,10 +34,10 @@ clmvi_range clmvi_any(clmv_type type) {
 /* ---- Exact arithmetic. What overflows 64 bits can be anything. ---- */
 
 static clmvi_range add(clmvi_range a, clmvi_range b) {
-  bool overflows = __builtin_add_overflow(a.low, b.low, &a.low);
-  overflows |= __builtin_add_overflow(a.high, b.high, &a.high);
+  bool overflows = clmvi_add_overflows(a.low, b.low, &a.low);
+  overflows |= clmvi_add_overflows(a.high, b.high, &a.high);
   for (int i = 0; i < CLMVI_COUNTERS; i++)
-    overflows |= __builtin_add_overflow(a.slope[i], b.slope[i], &a.slope[i]);
+    overflows |= clmvi_add_overflows(a.slope[i], b.slope[i], &a.slope[i]);
   return overflows ? ANYTHING : a;
 }
 
@@ -49,13 +49,13 @@ static clmvi_range hull(const int64_t *four) {
 /* `b` has no slopes, and is one number if `a` has any. */
 static clmvi_range multiply(clmvi_range a, clmvi_range b) {
   int64_t corners[4];
-  bool overflows = __builtin_mul_overflow(a.low, b.low, &corners[0]);
-  overflows |= __builtin_mul_overflow(a.low, b.high, &corners[1]);
-  overflows |= __builtin_mul_overflow(a.high, b.low, &corners[2]);
-  overflows |= __builtin_mul_overflow(a.high, b.high, &corners[3]);
+  bool overflows = clmvi_multiply_overflows(a.low, b.low, &corners[0]);
+  overflows |= clmvi_multiply_overflows(a.low, b.high, &corners[1]);
+  overflows |= clmvi_multiply_overflows(a.high, b.low, &corners[2]);
+  overflows |= clmvi_multiply_overflows(a.high, b.high, &corners[3]);
   clmvi_range product = hull(corners);
   for (int i = 0; i < CLMVI_COUNTERS; i++)
-    overflows |= __builtin_mul_overflow(a.slope[i], b.low, &product.slope[i]);
+    overflows |= clmvi_multiply_overflows(a.slope[i], b.low, &product.slope[i]);
   return overflows ? ANYTHING : product;
 }
 
