@@ -653,6 +653,15 @@ CLMV_API cl_int clmv_halo_release(clmv_halo halo);
 CLMV_API cl_int clmv_split(int64_t length, int parts, int part, cl_bool shared, int64_t *start,
                            int64_t *count);
 
+/* Block `rank` of a grid is part place[a] of the blocks[a] along axis a. Ranks count with the last
+ * axis fastest in CLMV_ORDER_C, as MPI's do, and with the first in CLMV_ORDER_F. */
+CLMV_API cl_int clmv_split_place(int axes, const int *blocks, clmv_order order, int rank,
+                                 int *place);
+
+/* clmv_halo_set_grid, for blocks that are ranked in either order. */
+CLMV_API cl_int clmv_halo_set_grid_in_order(clmv_halo halo, int axes, const int *blocks,
+                                            const cl_bool *periodic, clmv_order order, int rank);
+
 /* ---- Groups of halos ------------------------------------------------------------------------- */
 
 /* The blocks of a grid on any devices and contexts of one process. */

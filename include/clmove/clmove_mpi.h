@@ -38,6 +38,12 @@ CLMV_API cl_int clmv_mpi_halo_build(clmv_halo halo, MPI_Comm comm);
  * returns when the last messages have arrived. */
 CLMV_API cl_int clmv_mpi_stencil_build(clmv_stencil stencil, MPI_Comm comm);
 
+/* Collective: a Cartesian communicator in which each rank of `comm` has the place that
+ * clmv_split_place gives it. There is a block for each rank, and `periodic` may be NULL. Free it
+ * with MPI_Comm_free. Its own ranks are in C order, as in any Cartesian communicator. */
+CLMV_API cl_int clmv_mpi_grid_create(MPI_Comm comm, int axes, const int *blocks,
+                                     const cl_bool *periodic, clmv_order order, MPI_Comm *grid);
+
 /* This rank's block of a grid, by clmv_split along each axis of a Cartesian communicator. The
  * arrays have an entry for each of those axes, and `shared` may be NULL. Not collective. */
 CLMV_API cl_int clmv_mpi_split(MPI_Comm comm, const int64_t *shape, const cl_bool *shared,

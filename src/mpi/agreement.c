@@ -170,7 +170,8 @@ bool clmvi_comm_settle(clmvi_comm *self) {
 
 cl_int clmvi_comm_greet(clmvi_comm *self, cl_int status, clmvi_purpose purpose, int root) {
   static const char *const purposes[] = {
-      "build a halo", "build a stencil", "scatter", "gather", "reduce", "create a redistribution"};
+      "build a halo", "build a stencil",         "scatter",      "gather",
+      "reduce",       "create a redistribution", "create a grid"};
   enum { PURPOSE, ROOT, TERMS };
   clmvi_terms terms = {TERMS, .own = {[PURPOSE] = purpose, [ROOT] = root}};
   CLMVI_TRY(clmvi_comm_agree(self, status, &terms));

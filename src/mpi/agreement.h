@@ -20,7 +20,8 @@ typedef enum clmvi_purpose {
   CLMVI_SCATTER,
   CLMVI_GATHER,
   CLMVI_REDUCE,
-  CLMVI_REDISTRIBUTE
+  CLMVI_REDISTRIBUTE,
+  CLMVI_CREATE_GRID
 } clmvi_purpose;
 
 /* The first agreement, which also finds ranks with different purposes or roots. */

@@ -21,7 +21,7 @@ for name in $imports; do
 done
 
 # These only compute, or are for libclmove_mpi.
-pure='^clmv_(view_|impl_|.*_name$|(type_size|version|last_error|split|kernel_header)$)'
+pure='^clmv_(view_|impl_|.*_name$|(type_size|version|last_error|split|split_place|kernel_header)$)'
 exports=$(symbols --defined-only "$@" | grep '^clmv_' | grep -Ev "$pure")
 for name in $exports; do
   grep -qw "$name" "$(dirname "$0")"/*.[ch] || { echo "$name is in no scenario" && status=1; }

@@ -109,10 +109,13 @@ typedef struct ring {
 static bool fails_to_describe(const ring *self, int rank, clmv_halo *halo) {
   const memory *block = self->blocks[rank];
   const clmv_field_options *options = self->is_idle ? &NO_GHOSTS : &WRAPS;
+  const int blocks[] = {2};
+  const cl_bool wraps[] = {CL_TRUE};
   return FAILS(
              clmv_halo_create((block->where == ELSEWHERE ? elsewhere : on).context, NULL, halo)) ||
          FAILS(clmv_halo_add_field(*halo, &block->view, options)) ||
-         FAILS(clmv_halo_set_grid(*halo, 1, (int[]){2}, (cl_bool[]){CL_TRUE}, rank));
+         FAILS(rank ? clmv_halo_set_grid(*halo, 1, blocks, wraps, rank)
+                    : clmv_halo_set_grid_in_order(*halo, 1, blocks, wraps, CLMV_ORDER_F, rank));
 }
 
 static void build_ring(ring *self) {

@@ -143,6 +143,21 @@ WRAP(int, MPI_Comm_dup, MPI_Comm comm, MPI_Comm *copy) {
   return __real_MPI_Comm_dup(comm, copy);
 }
 
+WRAP(int, MPI_Comm_split, MPI_Comm comm, int colour, int key, MPI_Comm *part) {
+  if (fails_between_ranks(__func__))
+    return MPI_ERR_OTHER;
+  outstanding[COMMUNICATORS]++;
+  return __real_MPI_Comm_split(comm, colour, key, part);
+}
+
+WRAP(int, MPI_Cart_create, MPI_Comm comm, int axes, const int *blocks, const int *periodic,
+     int reorders, MPI_Comm *grid) {
+  if (fails_between_ranks(__func__))
+    return MPI_ERR_OTHER;
+  outstanding[COMMUNICATORS]++;
+  return __real_MPI_Cart_create(comm, axes, blocks, periodic, reorders, grid);
+}
+
 WRAP(int, MPI_Comm_free, MPI_Comm *comm) {
   int unread = 0;
   __real_MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, *comm, &unread, MPI_STATUS_IGNORE);

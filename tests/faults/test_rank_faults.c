@@ -181,7 +181,11 @@ static void play_dealing(const scenario *what) {
   memory *grid = new_line(what->src, LINE(1, 2, 3, 4)), *block = new_line(what->dst, LINE(0, 0)),
          *back = new_line(what->src, LINE(0, 0, 0, 0));
   int64_t start = 0, count = 0;
-  RETRY(clmv_mpi_split(ring, (int64_t[]){4}, NULL, &start, &count));
+  MPI_Comm row = MPI_COMM_NULL;
+  while (FAILS_ON_ALL(clmv_mpi_grid_create(ring, 1, (int[]){2}, NULL, CLMV_ORDER_F, &row)))
+    assert_true(row == MPI_COMM_NULL);
+  RETRY(clmv_mpi_split(row, (int64_t[]){4}, NULL, &start, &count));
+  MPI_Comm_free(&row);
   while (FAILS_ON_ALL(
       clmv_mpi_scatter(on.context, queue, &block->view, &grid->view, 1, &start, 0, ring)))
     ;

@@ -216,6 +216,21 @@ TEST(a_split_is_as_even_as_can_be) {
   REFUSED(clmv_split(3, 0, 0, CL_FALSE, found, found), CLMV_ERROR_ARGUMENT, "not one of 0 parts");
 }
 
+TEST(blocks_are_ranked_in_either_order) {
+  const int blocks[] = {2, 3, 4};
+  int place[3];
+  OK(clmv_split_place(3, blocks, CLMV_ORDER_C, 9, place));
+  assert_memory_equal(place, ((int[]){0, 2, 1}), sizeof place);
+  OK(clmv_split_place(3, blocks, CLMV_ORDER_F, 9, place));
+  assert_memory_equal(place, ((int[]){1, 1, 1}), sizeof place);
+  REFUSED(clmv_split_place(3, blocks, CLMV_ORDER_F, 24, place), CLMV_ERROR_ARGUMENT,
+          "not one of the grid's 24");
+  REFUSED(clmv_split_place(3, blocks, 2, 0, place), CLMV_ERROR_ARGUMENT, "not a clmv_order");
+  REFUSED(clmv_split_place(5, blocks, CLMV_ORDER_F, 0, place), CLMV_ERROR_ARGUMENT, "along 5 axes");
+  REFUSED(clmv_split_place(2, (int[]){2, 0}, CLMV_ORDER_F, 0, place), CLMV_ERROR_ARGUMENT,
+          "axis 1 has 0 blocks");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_rule_pads_as_numpy_does),
@@ -230,6 +245,7 @@ int main(void) {
       cmocka_unit_test(two_fields_swap_their_buffers),
       cmocka_unit_test(the_interior_and_the_rim_cover_the_owned_cells_once),
       cmocka_unit_test(a_split_is_as_even_as_can_be),
+      cmocka_unit_test(blocks_are_ranked_in_either_order),
   };
   return RUN_TESTS(tests);
 }

@@ -289,6 +289,30 @@ TEST(a_periodic_axis_of_one_rank_stays_on_the_device) {
   MPI_Comm_free(&comm);
 }
 
+TEST(a_grid_has_its_ranks_in_either_order) {
+  assert_int_equal(ranks, 4);
+  const int blocks[] = {2, 2};
+  MPI_Comm grid = MPI_COMM_NULL;
+  for (clmv_order order = CLMV_ORDER_C; order <= CLMV_ORDER_F; order++) {
+    OK(clmv_mpi_grid_create(MPI_COMM_WORLD, 2, blocks, (cl_bool[]){0, 1}, order, &grid));
+    int lengths[2], periodic[2], place[2];
+    MPI_Cart_get(grid, 2, lengths, periodic, place);
+    assert_true(!periodic[0] && periodic[1]);
+    assert_int_equal(place[order == CLMV_ORDER_F ? 0 : 1], rank % 2);
+    assert_int_equal(place[order == CLMV_ORDER_F ? 1 : 0], rank / 2);
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(grid, &handler);
+    assert_true(handler == MPI_ERRORS_ARE_FATAL);
+    MPI_Errhandler_free(&handler);
+    MPI_Comm_free(&grid);
+  }
+  REFUSED(clmv_mpi_grid_create(MPI_COMM_WORLD, 2, blocks, NULL, rank == 2, &grid),
+          CLMV_ERROR_MISMATCH, "the ranks differ in the grid's");
+  REFUSED(clmv_mpi_grid_create(MPI_COMM_WORLD, 2 - (rank == 2), blocks, NULL, CLMV_ORDER_F, &grid),
+          CLMV_ERROR_ARGUMENT, "rank 2: the grid has 2 blocks, and there are 4 ranks");
+  assert_true(grid == MPI_COMM_NULL);
+}
+
 TEST(a_grid_is_scattered_and_gathered) {
   enum { ROWS = 14, ROOT = 1 };
   MPI_Comm comm = row_of_ranks(0);
@@ -381,6 +405,7 @@ int main(void) {
       cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
       cmocka_unit_test(two_ranks_have_a_mailbox_only_if_both_can),
       cmocka_unit_test(a_periodic_axis_of_one_rank_stays_on_the_device),
+      cmocka_unit_test(a_grid_has_its_ranks_in_either_order),
       cmocka_unit_test(a_grid_is_scattered_and_gathered),
       cmocka_unit_test(the_roots_block_may_be_a_view_of_its_grid),
   };
