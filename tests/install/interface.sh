@@ -21,10 +21,10 @@ for name in clmove clmove_mpi; do
     fail "the SONAME of lib$name.so does not have the major version"
 done
 
-# All else that the core exports must be something that libclmove_mpi or Python calls.
+# All else that the core exports must be something that libclmove_mpi, Python or Fortran calls.
 sed -n 's/^function .*[ *]\(clmv_[a-z0-9_]*\)(.*/\1/p' interface.txt >declared
 symbols clmove_mpi --undefined-only | grep '^clmv_impl_' >borrowed
-grep -o 'clmv_impl_[a-z_]*' "$source/src/base/for_python.h" >>borrowed
+grep -ho 'clmv_impl_[a-z_]*' "$source/src/base/for_python.h" "$source/src/base/for_fortran.h" >>borrowed
 sort declared borrowed >wanted
 sort clmove.listed clmove_mpi.listed | diff - wanted ||
   fail "the headers (>) differ from cmake/*.exports (<)"
