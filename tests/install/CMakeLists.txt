@@ -3,7 +3,7 @@ if(NOT BUILD_SHARED_LIBS OR NOT CLMOVE_INSTALL)
   message(FATAL_ERROR "The tests need BUILD_SHARED_LIBS and CLMOVE_INSTALL; they build their own static libraries")
 endif()
 
-foreach(name interface shared static subproject pip)
+foreach(name interface shared static subproject pip fortran)
   clmove_test(install_${name} sh "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh" "${PROJECT_BINARY_DIR}")
 endforeach()
 

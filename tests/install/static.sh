@@ -3,8 +3,8 @@
 # shellcheck source=tests/install/common.sh
 . "$(dirname "$0")/common.sh"
 
-# Everything else must build where there is no MPI.
-cmake -S "$source" -B static -DBUILD_SHARED_LIBS=OFF -DCMAKE_BUILD_TYPE="$(build_type RelWithDebInfo)" \
+# Everything else must build where there is no MPI, and no Fortran compiler.
+FC=false cmake -S "$source" -B static -DBUILD_SHARED_LIBS=OFF -DCMAKE_BUILD_TYPE="$(build_type RelWithDebInfo)" \
   -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
 cmake --build static
 [ ! -e static/libclmove_mpi.a ] || fail "libclmove_mpi is built without MPI"
@@ -12,6 +12,7 @@ cmake static -DCMAKE_DISABLE_FIND_PACKAGE_MPI=OFF -DCLMOVE_PROGRAMS=OFF
 cmake --build static
 install_and_move static
 rm -r static
+cmp "$build/fortran/clmove.f90" "$prefix/share/clmove/clmove.f90"
 
 # Names that begin with two underscores or a dot are the compiler's.
 nm --extern-only --defined-only --format=just-symbols "$libraries/libclmove.a" "$libraries/libclmove_mpi.a" |

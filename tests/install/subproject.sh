@@ -23,6 +23,12 @@ cmake --install "$parent" --prefix "$scratch/bare"
 [ "$(cd bare && find . ! -type d)" = ./bin/user ] || fail "clmove has installed files: $(find bare)"
 bare/bin/user "$device"
 
+# A parent that has enabled Fortran gets the modules too.
+cp "$source/examples/staggered_halos.f90" user
+cmake "$parent" -DOTHER_LANGUAGE=Fortran -DFETCHCONTENT_FULLY_DISCONNECTED=ON
+cmake --build "$parent" --target user_fortran
+on_two_ranks "$parent/user_fortran"
+
 # The parent may ask for shared libraries, and for their installation.
 cmake "$parent" -DBUILD_SHARED_LIBS=ON -DCLMOVE_INSTALL=ON -DFETCHCONTENT_FULLY_DISCONNECTED=ON
 cmake --build "$parent"

@@ -29,3 +29,8 @@ install(TARGETS user)
 # Static libraries must also be fit to go into a shared one.
 add_library(plugin MODULE user_mpi.${suffix})
 target_link_libraries(plugin PRIVATE clmove::mpi)
+
+if(OTHER_LANGUAGE STREQUAL "Fortran")
+  add_executable(user_fortran EXCLUDE_FROM_ALL staggered_halos.f90)
+  target_link_libraries(user_fortran PRIVATE clmove::fortran_mpi)
+endif()
