@@ -1,4 +1,4 @@
-"""Runs the Python and C of a page, and builds its OpenCL C. Each function returns what was printed.
+"""Runs the Python, C and Fortran of a page, and builds its OpenCL C. Each returns what was printed.
 
 A page's blocks of one kind make one program, which runs on two ranks if it mentions MPI. As a
 script, this is one of those ranks for Python: the arguments are the page and the device's name.
@@ -125,6 +125,26 @@ def run_c(blocks, folder):
         support = [f"-I{ROOT}", BUILD / "support/libclmove_support.a"]
         source = "#define CL_TARGET_OPENCL_VERSION 120" + FRAME.replace("BLOCKS", scopes)
         printed += compile_and_run(source, uses_mpi(parts), folder, *support)
+    return printed
+
+
+def run_fortran(blocks, folder):
+    """Each block is a whole program, which uses the modules as the build has compiled them."""
+    printed = ""
+    for block in blocks:
+        with_mpi = uses_mpi([block])
+        modules = ["clmove_fortran_mpi", "clmove_fortran"] if with_mpi else ["clmove_fortran"]
+        source = folder / f"{block.path.stem}.f90"
+        source.write_text("\n" * (block.line - 1) + block.text)
+        run(
+            *("mpifort" if with_mpi else "gfortran", source, "-o", folder / "page"),
+            *("-std=f2008", "-Wall", "-Wextra", "-Werror", "-fcheck=all"),
+            *(f"-I{BUILD}/fortran/{name}_modules" for name in modules),
+            *(BUILD / f"fortran/lib{name}.a" for name in modules),
+            *(["-lclmove_mpi"] if with_mpi else []),
+            *(f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lclmove", "-lOpenCL"),
+        )
+        printed += run(*(ON_RANKS if with_mpi else []), folder / "page")
     return printed
 
 

@@ -17,7 +17,7 @@ BUILT_IN = {"cd", "export", "for", "done", "fi", "set", ".", "unset"}
 # Tools of some systems only, which the tests must not need.
 ELSEWHERE = {"apt-get", "apt", "dnf", "micromamba", "debootstrap", "ldconfig"}
 # Their help does not list all their flags.
-COMPILERS = {"cc", "c++", "gcc", "g++", "clang", "mpicc"}
+COMPILERS = {"cc", "c++", "gcc", "g++", "clang", "mpicc", "gfortran", "mpifort"}
 NO_DEVICE = "no such device"
 
 
@@ -42,6 +42,7 @@ def project_text():
             "check",
             "support",
             "cmake",
+            "fortran",
             "scripts",
             "tests",
         )

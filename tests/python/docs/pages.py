@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
-CODE = ("python", "c", "opencl", "sh", "cmake")
+CODE = ("python", "c", "fortran", "opencl", "sh", "cmake")
 TEXT_MARK = re.compile(r"printed(, with other numbers)?|unchecked: \S.*")
 
 

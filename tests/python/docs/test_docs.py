@@ -4,7 +4,7 @@ import re
 
 import pyopencl as cl
 import pytest
-from page_code import build_opencl, run_c, run_python
+from page_code import build_opencl, run_c, run_fortran, run_python
 from page_shell import check_shell, project_text
 from pages import ROOT, Page
 
@@ -48,6 +48,7 @@ def check_blocks(page, context, folder):
     runners = {
         "python": lambda blocks: run_python(blocks, context),
         "c": lambda blocks: run_c(blocks, folder),
+        "fortran": lambda blocks: run_fortran(blocks, folder),
         "opencl": lambda blocks: build_opencl(blocks, context),
         "sh": check_shell,
         "cmake": check_cmake,
@@ -119,6 +120,8 @@ def test_the_readme_leads_to_every_page():
         ("```c\nint unused;\n```", r"page\.md:2:.*unused"),
         ("```c\nint main(void) { return 1; }\n```", "status 1"),
         ("```c\nclmv_plan_build(NULL);\n```", r"page\.md: plan"),
+        ("```fortran\nuse clmove\nprint *, clmv_split()\nend\n```", r"page\.f90:3"),
+        ("```fortran\nerror stop 3\nend\n```", "status 3"),
         ("```opencl\n__kernel void k(void) { absent(); }\n```", "absent"),
         ("```cmake\nfind_package(absent)\n```", "not in tests/install"),
         ("<!-- from run -->\n```sh\nabsent\n```", "it is not in"),
