@@ -21,7 +21,7 @@ MAX_FILES = 30
 SOURCE_SUFFIXES = {".c", ".h", ".cl", ".py", ".pyi", ".sh"}
 # The trees whose folders all have to be in the diagram, and the others with source.
 LAYERED_TREES = ["cli", "bench", "check", "support", "src"]
-OTHER_TREES = ["include", "python", "examples", "tests", "scripts"]
+OTHER_TREES = ["include", "python", "fortran", "examples", "tests", "scripts"]
 
 SYSTEM_FOLDER = "src/system"
 STANDARD_TREES = [*LAYERED_TREES, "python", "examples"]

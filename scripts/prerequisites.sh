@@ -69,6 +69,7 @@ find_missing() {
       need "CMake 3.18 or later" cmake has cmake
       need "the OpenCL headers and loader" ocl-icd-opencl-dev compiles CL/cl.h -lOpenCL
       ;;
+    fortran) need "gfortran" gfortran has gfortran ;;
     device) need "an OpenCL driver, such as PoCL for the CPU" pocl-opencl-icd has_driver ;;
     mpi) need "MPI, such as Open MPI" "openmpi-bin libopenmpi-dev" has_mpi ;;
     mpich) need "MPICH, as mpicc.mpich and mpiexec.mpich" "mpich libmpich-dev" has_mpich ;;
