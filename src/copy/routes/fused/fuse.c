@@ -109,7 +109,7 @@ static void choose_source(const clmvi_script *script, const launch *self) {
   macros[BUFFERS] = clmvi_command_close_buffers(command);
   if (clmvi_is_cpu(&script->facts)) {
     command->variant.source = &CPU;
-    macros[UNLISTED] = self->forms[0] != CLMVI_ANY_FORM && !has_lists(self);
+    macros[UNLISTED] = !has_lists(self);
     return;
   }
   command->variant.source = &GPU;
