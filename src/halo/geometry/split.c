@@ -12,14 +12,15 @@ cl_int clmv_split(int64_t length, int parts, int part, cl_bool shared, int64_t *
   CLMVI_TRY(clmvi_require(count, "count"));
   if (part < 0 || part >= parts)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "part %d is not one of %d parts", part, parts);
-  const int overlap = shared != 0;
-  if (length < (int64_t)parts + overlap)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "%" PRId64 " %spoints are too few for %d parts", length,
-                      shared ? "staggered " : "", parts);
+  if (length < 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the length %" PRId64 " is negative", length);
+  const int overlap = shared && length > 1;
   const int64_t each = (length - overlap) / parts;
   const int64_t larger = (length - overlap) % parts;
-  *start = part * each + clmvi_min(part, larger);
-  *count = each + (part < larger) + overlap;
+  const int64_t cells = each + (part < larger);
+  /* A block without a cell shares no point either: it would have no value to give it. */
+  *start = cells > 0 ? part * each + clmvi_min(part, larger) : length;
+  *count = cells > 0 ? cells + overlap : 0;
   return CL_SUCCESS;
 }
 
