@@ -1,5 +1,6 @@
 /* The module clmove._native_mpi: the calls of libclmove_mpi. It is a module of its own so that only
  * a program that uses a communicator loads MPI. It takes the objects of clmove._native. */
+#include "mpi/library.h"
 #include "view.h"
 
 #include <clmove/clmove_mpi.h>
@@ -132,6 +133,20 @@ static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments) {
       clmv_mpi_reduce(pointer_of(context), queue, dst, first, (clmv_reduction)reduction, comm)));
 }
 
+static PyObject *library_name(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+  return PyUnicode_FromString(CLMVI_MPI_NAME);
+}
+
+/* Two libraries of one family have the same handles, and then only mpi4py's has been started. */
+static PyObject *is_our_world(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  MPI_Comm world = MPI_COMM_NULL;
+  if (!PyArg_ParseTuple(arguments, "O&", to_comm, &world))
+    return NULL;
+  int started = 0;
+  MPI_Initialized(&started);
+  return PyBool_FromLong(started && world == MPI_COMM_WORLD);
+}
+
 static bool import_class(PyTypeObject **type, const char *name) {
   *type = (PyTypeObject *)import_name("clmove._native", name);
   return *type != NULL;
@@ -139,6 +154,8 @@ static bool import_class(PyTypeObject **type, const char *name) {
 
 PyMODINIT_FUNC PyInit__native_mpi(void) {
   static PyMethodDef functions[] = {
+      BARE_METHOD(library_name),
+      METHOD(is_our_world, "world"),
       METHOD(build_halo, "halo, comm"),
       METHOD(build_stencil, "stencil, comm"),
       METHOD(build_redistribution, "empty, context, dst, dst_start, src, src_start, comm"),

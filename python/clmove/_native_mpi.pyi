@@ -4,6 +4,12 @@ PyOpenCL's `int_ptr`.
 
 from clmove._native import Context, Halo, Redistribution, Stencil, View
 
+def library_name() -> str:
+    """Of the MPI that this module was built for."""
+
+def is_our_world(world: int, /) -> bool:
+    """Whether that MPI is running, and has this handle for MPI_COMM_WORLD."""
+
 def build_halo(halo: Halo, comm: int, /) -> None: ...
 def build_stencil(stencil: Stencil, comm: int, /) -> None: ...
 def build_redistribution(

@@ -1,6 +1,8 @@
 /* Checks and duplicates communicators, and keeps the failures of their calls. */
 #include "mpi/comm.h"
 
+#include "mpi/library.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -28,17 +30,18 @@ bool clmvi_mpi_is_running(void) {
   return initialised && !finalised;
 }
 
-/* Python may have loaded another MPI, whose handles would crash this one's calls. */
-static bool is_our_mpi(void) {
+/* A program may have loaded another MPI, whose calls would crash on this one's handles. */
+static cl_int check_library(void) {
   /* The longest text of any MPI. */
   char version[8192] = "";
   int length = 0;
   MPI_Get_library_version(version, &length);
-#ifdef OPEN_MPI
-  return !strstr(version, "MPICH");
-#else
-  return !strstr(version, "Open MPI");
-#endif
+  if (!clmvi_mpi_is_foreign(CLMVI_MPI_FAMILY, version))
+    return CL_SUCCESS;
+  return clmvi_fail(CLMV_ERROR_MPI,
+                    "the program runs on \"%.*s\", and libclmove_mpi was built for " CLMVI_MPI_NAME
+                    "; build it again with the program's MPI",
+                    (int)strcspn(version, ",\n"), version);
 }
 
 #define TEXT(number) #number
@@ -49,9 +52,10 @@ cl_int clmvi_comm_check(MPI_Comm comm) {
   if (strcmp(clmv_version(), ours) != 0)
     return clmvi_fail(CLMV_ERROR_MPI, "libclmove has the version %s, and libclmove_mpi %s",
                       clmv_version(), ours);
-  if (!clmvi_mpi_is_running() || !is_our_mpi())
-    return clmvi_fail(CLMV_ERROR_MPI,
-                      "MPI is not running, or is not the one that libclmove_mpi was built with");
+  CLMVI_TRY(check_library());
+  if (!clmvi_mpi_is_running())
+    return clmvi_fail(CLMV_ERROR_MPI, "MPI is not running, or is not " CLMVI_MPI_NAME
+                                      ", which libclmove_mpi was built for");
   if (comm == MPI_COMM_NULL)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "comm is MPI_COMM_NULL");
   int between = 0;

@@ -1,10 +1,20 @@
 /* The calls of clmove_mpi.h with Fortran's handles of communicators. Only C can convert those. */
 #include "base/for_fortran.h"
 #include "mpi/agreement.h"
+#include "mpi/library.h"
+
+/* The standard ABI has no MPI_Fint. Its integer handles are those of Fortran. */
+#if defined(CLMVI_MPI_IS_STANDARD_ABI) && MPI_VERSION >= 5
+#define COMM_OF(number) MPI_Comm_fromint(number)
+#define NUMBER_OF(comm) MPI_Comm_toint(comm)
+#else
+#define COMM_OF(number) MPI_Comm_f2c((MPI_Fint)(number))
+#define NUMBER_OF(comm) (int)MPI_Comm_c2f(comm)
+#endif
 
 /* Converting aborts unless MPI is running. Every call reports that before it looks at a handle. */
 static MPI_Comm from_fortran(int comm) {
-  return clmvi_mpi_is_running() ? MPI_Comm_f2c((MPI_Fint)comm) : MPI_COMM_NULL;
+  return clmvi_mpi_is_running() ? COMM_OF(comm) : MPI_COMM_NULL;
 }
 
 cl_int clmv_impl_fortran_mpi_refuse(int comm, cl_int status, const char *sentence) {
@@ -35,7 +45,7 @@ cl_int clmv_impl_fortran_mpi_grid_create(int comm, int axes, const int *blocks,
                                          const cl_bool *periodic, clmv_order order, int *grid) {
   MPI_Comm made = MPI_COMM_NULL;
   CLMVI_TRY(clmv_mpi_grid_create(from_fortran(comm), axes, blocks, periodic, order, &made));
-  *grid = (int)MPI_Comm_c2f(made);
+  *grid = NUMBER_OF(made);
   return CL_SUCCESS;
 }
 

@@ -1,4 +1,5 @@
 /* The rules of clmove_mpi.h, on 3 ranks or more. */
+#include "src/mpi/library.h"
 #include "world.h"
 
 #include <sys/statvfs.h>
@@ -158,6 +159,20 @@ TEST(a_refused_end_leaves_the_update_begun_on_all_ranks) {
   OK(END(on.queue));
   check_line(&on, self.views[0], row_line(true));
   row_close(&self);
+}
+
+TEST(a_library_of_another_family_is_known_by_its_version) {
+  const char *open_mpi = "Open MPI v4.1.4, package: Debian OpenMPI";
+  const char *others[] = {"MPICH Version:\t4.0.2", "Intel(R) MPI Library 2021.16 for Linux* OS",
+                          "MVAPICH2 Version      :\t2.3.7"};
+  for (int i = 0; i < 3; i++) {
+    assert_true(clmvi_mpi_is_foreign(CLMVI_OPEN_MPI, others[i]));
+    assert_false(clmvi_mpi_is_foreign(CLMVI_MPICH, others[i]));
+    assert_false(clmvi_mpi_is_foreign(CLMVI_ANY_MPI, others[i]));
+  }
+  assert_true(clmvi_mpi_is_foreign(CLMVI_MPICH, open_mpi));
+  assert_false(clmvi_mpi_is_foreign(CLMVI_OPEN_MPI, open_mpi));
+  assert_false(clmvi_mpi_is_foreign(CLMVI_ANY_MPI, open_mpi));
 }
 
 TEST(a_rebinding_holds_on_all_ranks_or_on_none) {
@@ -348,8 +363,8 @@ TEST(a_grid_is_scattered_and_gathered) {
     array_free(&whole);
   }
   int64_t unused = 0;
-  REFUSED(clmv_mpi_split(comm, (int64_t[]){2}, NULL, &unused, &unused), CLMV_ERROR_ARGUMENT,
-          "axis 0: 2 points are too few");
+  REFUSED(clmv_mpi_split(comm, (int64_t[]){-2}, NULL, &unused, &unused), CLMV_ERROR_ARGUMENT,
+          "axis 0: the length -2 is negative");
   REFUSED(clmv_mpi_split(MPI_COMM_WORLD, &unused, NULL, &unused, &unused), CLMV_ERROR_ARGUMENT,
           "not Cartesian");
   MPI_Comm_free(&comm);
@@ -400,6 +415,7 @@ int main(void) {
       cmocka_unit_test(a_begin_waits_for_nobody_and_its_refusal_fails_the_others_end),
       cmocka_unit_test(a_rank_may_release_the_halo_right_after_its_begin_is_refused),
       cmocka_unit_test(a_refused_end_leaves_the_update_begun_on_all_ranks),
+      cmocka_unit_test(a_library_of_another_family_is_known_by_its_version),
       cmocka_unit_test(a_rebinding_holds_on_all_ranks_or_on_none),
       cmocka_unit_test(ranks_with_different_errands_all_fail),
       cmocka_unit_test(halos_in_flight_and_the_callers_messages_keep_apart),
