@@ -45,9 +45,7 @@ static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, co
   clmv_move_options options;
   CLMVI_TRY(clmvi_move_options_read(&options, given));
   CLMVI_TRY(clmvi_script_add(script, plan->context, dst, src, value, &options));
-  for (size_t i = known; i < script->memories.count; i++)
-    if (script->memories.items[i].buffer.handle)
-      clRetainMemObject(script->memories.items[i].buffer.handle);
+  clmvi_script_retain_buffers(script, known);
   return CL_SUCCESS;
 }
 
@@ -116,7 +114,9 @@ cl_int clmv_enqueue_plan(clmv_plan plan, cl_command_queue queue, cl_uint wait_co
 
 cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info) {
   CLMVI_TRY(clmvi_plan_require(plan, true));
+  clmvi_mutex_lock(&plan->lock);
   const clmv_plan_info ours = clmvi_script_info(&plan->script);
+  clmvi_mutex_unlock(&plan->lock);
   return clmvi_sized_write(info, &ours, sizeof ours, "info");
 }
 
@@ -135,16 +135,18 @@ cl_int clmv_plan_explain(clmv_plan plan, const char **text) {
   return status;
 }
 
+void clmvi_plan_drop_spares(clmv_plan plan) {
+  while (plan->spare_count > 0)
+    clmvi_script_discard(&plan->spares[--plan->spare_count]);
+}
+
 cl_int clmv_plan_release(clmv_plan plan) {
   if (!plan)
     return CL_SUCCESS;
-  clmvi_script *script = &plan->script;
   clmvi_sequence_release(&plan->runs);
-  clmvi_script_unreserve(script);
-  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
-    if (script->memories.items[i].buffer.handle)
-      clReleaseMemObject(script->memories.items[i].buffer.handle);
-  clmvi_script_free(script);
+  clmvi_plan_drop_spares(plan);
+  clmvi_script_release_buffers(&plan->script);
+  clmvi_script_discard(&plan->script);
   clmv_context_release(plan->context);
   clmvi_mutex_destroy(&plan->lock);
   free(plan->explanation.items);

@@ -5,6 +5,10 @@
 #include "base/sticky_error.h"
 #include "copy/run/execute.h"
 
+/* More let a plan go round more time levels of one array without planning, and each holds a table
+ * and some kernels. */
+#define CLMVI_MAX_SPARES 3
+
 struct clmv_plan_s {
   clmv_context context; /* holds a reference, as do the caller's buffers in the script */
 
@@ -13,6 +17,10 @@ struct clmv_plan_s {
 
   clmvi_mutex lock; /* once the plan is built, guards the rest */
   clmvi_script script;
+  /* The scripts for its earlier offsets, the oldest first. They have the very buffers of `script`,
+   * and rely on its references. */
+  clmvi_script spares[CLMVI_MAX_SPARES];
+  int spare_count;
   clmvi_sequence runs;
   clmvi_bytes explanation; /* made on demand */
 };
@@ -23,6 +31,9 @@ cl_int clmvi_plan_require(clmv_plan plan, bool built);
 /* Runs a built plan for an owner that does its own locking and ordering. It has no list in a
  * buffer. */
 cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain);
+
+/* Call this when the plan's buffers have changed. */
+void clmvi_plan_drop_spares(clmv_plan plan);
 
 /* Gets the outcome of all checks, and returns the status of the call. It cannot undo a failure. */
 typedef cl_int clmvi_last_word(void *owner, cl_int status);

@@ -1,8 +1,10 @@
-/* Swaps a plan's memories, if every assumption that planning made about them still holds. */
+/* Swaps a plan's memories, if every assumption that planning made about them still holds. A
+ * rebinding that changes an offset goes to replan.c. */
 #include "copy/moves/hazards.h"
 #include "copy/moves/memories.h"
 #include "copy/plan.h"
 #include "copy/planner/coherence.h"
+#include "copy/replan.h"
 #include "copy/run/reserve.h"
 
 #include <inttypes.h>
@@ -13,75 +15,38 @@ typedef struct binding {
   bool named; /* by a pair */
 } binding;
 
-#define REFUSE(format, ...)                                                                        \
-  clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind to[%zu]: " format, __VA_ARGS__)
-
-/* The flags that could forbid what the plan does with a memory. */
-static cl_mem_flags restrictions(const clmvi_memory *memory) {
-  const cl_mem_flags on_writes = CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
-  const cl_mem_flags on_reads = CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
-  return (memory->written ? on_writes : 0) | (memory->read ? on_reads : 0);
-}
-
-static cl_int check_replacement(const clmvi_memory *old, const clmvi_memory *new, size_t host_size,
-                                size_t pair) {
-  if (!old->host != !new->host)
-    return REFUSE("one view is in a buffer and the other in host memory", pair);
-  if (old->pinned != new->pinned)
-    return REFUSE("only one of the views lies within pinned memory of the plan's context", pair);
-  const int64_t size = new->host ? (int64_t)host_size : new->buffer.size;
-  if (size > 0 && (old->used.low < 0 || old->used.high > size))
-    return REFUSE("the plan reaches byte %" PRId64 ", and the new memory has a size of %" PRId64,
-                  pair, old->used.low < 0 ? old->used.low : old->used.high, size);
-  if (new->buffer.flags & restrictions(old) & ~old->buffer.flags)
-    return REFUSE("the flags of the new buffer restrict access more than the old ones", pair);
+static cl_int check_place(const clmvi_memory *old, const clmvi_memory *new, size_t pair) {
   if (new->buffer.alignment < old->buffer.alignment)
-    return REFUSE("the alignment falls from %" PRId64 " to %" PRId64 " bytes", pair,
-                  old->buffer.alignment, new->buffer.alignment);
+    return CLMVI_REFUSE_PAIR("the alignment falls from %" PRId64 " to %" PRId64 " bytes", pair,
+                             old->buffer.alignment, new->buffer.alignment);
   if (old->through_root && old->buffer.origin != new->buffer.origin)
-    return REFUSE("the old buffer overlaps another of the plan's, and the new one starts elsewhere "
-                  "in its parent",
-                  pair);
+    return CLMVI_REFUSE_PAIR(
+        "the old buffer overlaps another of the plan's, and the new one starts "
+        "elsewhere in its parent",
+        pair);
   return CL_SUCCESS;
 }
 
-static cl_int read_pair(clmv_plan plan, const clmv_view *to_view, const clmv_view *from_view,
-                        size_t pair, binding *bindings) {
-  clmv_view to;
-  clmv_view from;
-  CLMVI_TRY(clmvi_view_read(&to, to_view, "a view in `to`"));
-  CLMVI_TRY(clmvi_view_read(&from, from_view, "a view in `from`"));
-  CLMVI_TRY(clmvi_view_check_memory(&to, "a view in `to`"));
-  if (!clmvi_view_same_layout(&to, &from))
-    return REFUSE("the views differ in shape, strides, offset or element size", pair);
-  if (clmvi_views_convert(&to, &from))
-    return REFUSE("the views differ in type or byte order", pair);
-  if (clmvi_view_is_empty(&to))
-    return CL_SUCCESS;
-
+static cl_int bind_pair(clmv_plan plan, const clmvi_pairs *pairs, size_t number,
+                        binding *bindings) {
   const clmvi_script *script = &plan->script;
-  const clmvi_memory wanted = {.buffer.handle = from.buffer, .host = from.host};
-  const int index = clmvi_memories_find(script, &wanted);
-  if (index < 0)
-    return REFUSE(
-        "the plan does not use the memory of its old view, or has copied it as a host list", pair);
-
-  const clmvi_memory *old = &script->memories.items[index];
-  clmvi_memory new = {.host = to.host,
-                      .pinned = clmvi_is_pinned(plan->context, to.host, old->used)};
-  if (to.buffer)
-    CLMVI_TRY(
-        clmvi_buffer_describe(&plan->context->device, to.buffer, "a view in `to`", &new.buffer));
-  CLMVI_TRY(check_replacement(old, &new, to.host_size, pair));
-  binding *target = &bindings[index];
-  if (target->named && !clmvi_memories_are_same(&target->memory, &new))
-    return REFUSE("the aliasing changes: views that shared one memory would have two", pair);
-  /* The plan keeps to the flags and the alignment that it was made for. */
-  new.buffer.flags = old->buffer.flags;
-  new.buffer.alignment = old->buffer.alignment;
-  target->memory.buffer = new.buffer;
-  target->memory.host = new.host;
+  clmvi_pair pair;
+  CLMVI_TRY(clmvi_pair_read(&pair, script, plan->context, pairs, number));
+  if (pair.old < 0)
+    return CL_SUCCESS;
+  const clmvi_memory *old = &script->memories.items[pair.old];
+  CLMVI_TRY(clmvi_pair_check_room(&pair, script, plan->context, old->used));
+  CLMVI_TRY(check_place(old, &pair.new, number));
+  binding *target = &bindings[pair.old];
+  if (target->named && !clmvi_memories_are_same(&target->memory, &pair.new))
+    return CLMVI_REFUSE_PAIR("the aliasing changes: views that shared one memory would have two",
+                             number);
+  target->memory.buffer = pair.new.buffer;
+  target->memory.host = pair.new.host;
   target->named = true;
+  /* The plan keeps to the flags and the alignment that it was made for. */
+  target->memory.buffer.flags = old->buffer.flags;
+  target->memory.buffer.alignment = old->buffer.alignment;
   return CL_SUCCESS;
 }
 
@@ -95,14 +60,13 @@ static void exchange(clmvi_script *script, binding *bindings) {
 }
 
 /* Fills `bindings` with the memories that the plan would have. */
-static cl_int read_pairs(clmv_plan plan, size_t count, const clmv_view *const *to,
-                         const clmv_view *const *from, binding *bindings) {
+static cl_int read_pairs(clmv_plan plan, const clmvi_pairs *pairs, binding *bindings) {
   const clmvi_script *script = &plan->script;
   CLMVI_TRY(clmvi_allocated(bindings, script->memories.count * sizeof *bindings));
   for (size_t i = 0; i < script->memories.count; i++)
     bindings[i] = (binding){script->memories.items[i], false};
-  for (size_t pair = 0; pair < count; pair++)
-    CLMVI_TRY(read_pair(plan, to[pair], from[pair], pair, bindings));
+  for (size_t pair = 0; pair < pairs->count; pair++)
+    CLMVI_TRY(bind_pair(plan, pairs, pair, bindings));
   return CL_SUCCESS;
 }
 
@@ -134,17 +98,28 @@ static cl_int swap_in(clmvi_script *script, binding *bindings, clmvi_last_word *
   return CL_SUCCESS;
 }
 
-cl_int clmvi_plan_rebind_if(clmv_plan plan, size_t count, const clmv_view *const *to,
-                            const clmv_view *const *from, clmvi_last_word *last_word, void *owner) {
+static cl_int swap_memories(clmv_plan plan, const clmvi_pairs *pairs, clmvi_last_word *last_word,
+                            void *owner) {
   binding *bindings = calloc(plan->script.memories.count, sizeof *bindings);
-  clmvi_mutex_lock(&plan->lock);
-  cl_int status = read_pairs(plan, count, to, from, bindings);
+  cl_int status = read_pairs(plan, pairs, bindings);
   if (status == CL_SUCCESS)
     status = swap_in(&plan->script, bindings, last_word, owner);
   else
     status = last_word(owner, status);
-  clmvi_mutex_unlock(&plan->lock);
+  if (status == CL_SUCCESS)
+    clmvi_plan_drop_spares(plan);
   free(bindings);
+  return status;
+}
+
+cl_int clmvi_plan_rebind_if(clmv_plan plan, size_t count, const clmv_view *const *to,
+                            const clmv_view *const *from, clmvi_last_word *last_word, void *owner) {
+  const clmvi_pairs pairs = {count, to, from};
+  clmvi_mutex_lock(&plan->lock);
+  const cl_int status = clmvi_pairs_shift(&pairs)
+                            ? clmvi_plan_replan(plan, &pairs, last_word, owner)
+                            : swap_memories(plan, &pairs, last_word, owner);
+  clmvi_mutex_unlock(&plan->lock);
   return status;
 }
 

@@ -7,11 +7,16 @@
 
 #include <stdlib.h>
 
+typedef struct place {
+  clmv_view view;
+  clmvi_site site;
+} place;
+
 /* Room for the arguments of clmv_plan_rebind, with an entry for each field. */
 typedef struct pairs {
   const clmv_view **to;
   const clmv_view **from;
-  clmvi_site *sites; /* of all fields, once they are rebound */
+  place *places; /* of all fields, once they are rebound */
 } pairs;
 
 /* Returns the number of pairs. `uses` is NULL for all fields. */
@@ -39,35 +44,39 @@ static cl_int rebind_exchange(const clmvi_block *block, const clmvi_exchange *ex
   return CL_SUCCESS;
 }
 
-static cl_int find_site(clmv_context context, const clmv_view *given, clmvi_site *site) {
-  clmv_view view;
-  CLMVI_TRY(clmvi_view_read(&view, given, "a view"));
+static cl_int read_place(clmv_context context, const clmv_view *given, place *new) {
+  CLMVI_TRY(clmvi_view_read(&new->view, given, "a view"));
   clmvi_buffer buffer = {0};
-  if (view.buffer && !clmvi_view_is_empty(&view))
-    CLMVI_TRY(clmvi_buffer_describe(&context->device, view.buffer, "a view", &buffer));
-  *site = clmvi_site_of(&buffer, view.host);
+  if (new->view.buffer && !clmvi_view_is_empty(&new->view))
+    CLMVI_TRY(clmvi_buffer_describe(&context->device, new->view.buffer, "a view", &buffer));
+  new->site = clmvi_site_of(&buffer, new->view.host);
   return CL_SUCCESS;
 }
 
-static bool is_on_host(const clmvi_halo_field *field, clmvi_site site) {
-  return !site.root && site.address != 0 && !clmvi_view_is_empty(&field->view);
+/* A view without memory is left for the anchor to refuse. */
+static bool has_bytes(const place *field) {
+  return (field->view.buffer || field->view.host) && !clmvi_view_is_empty(&field->view);
 }
 
-/* The anchor's moves do nothing, so it lets host memory overlap. It checks the layouts. */
-static cl_int check_host_fields(clmv_halo halo, const clmv_view *const *views, clmvi_site *sites) {
+static bool overlap(const place *a, const place *b) {
+  if (a->site.root != b->site.root || !has_bytes(a) || !has_bytes(b))
+    return false;
+  const int64_t shift = b->site.address - a->site.address;
+  return clmvi_views_overlap(&a->view, &b->view, shift) == CLMVI_OVERLAPS;
+}
+
+/* The anchor's moves do nothing, so it may let fields overlap. It checks the layouts. */
+static cl_int check_apart(clmv_halo halo, const clmv_view *const *views, place *places) {
   const clmvi_halo_field *fields = halo->block.fields.items;
   for (size_t i = 0; i < halo->block.fields.count; i++) {
-    sites[i] = fields[i].site;
+    places[i] = (place){fields[i].view, fields[i].site};
     if (views[i])
-      CLMVI_TRY(find_site(halo->context, views[i], &sites[i]));
-    for (size_t j = 0; j < i && is_on_host(&fields[i], sites[i]); j++) {
-      if (!is_on_host(&fields[j], sites[j]) || (!views[i] && !views[j]))
-        continue;
-      const int64_t shift = sites[j].address - sites[i].address;
-      if (clmvi_views_overlap(&fields[i].view, &fields[j].view, shift) == CLMVI_OVERLAPS)
-        return clmvi_fail(CLMV_ERROR_REBIND, "cannot rebind: fields %zu and %zu would overlap", j,
-                          i);
-    }
+      CLMVI_TRY(read_place(halo->context, views[i], &places[i]));
+    for (size_t j = 0; j < i; j++)
+      if ((views[i] || views[j]) && overlap(&places[i], &places[j]))
+        return clmvi_fail(
+            CLMV_ERROR_REBIND,
+            "cannot rebind: the aliasing changes, as fields %zu and %zu would overlap", j, i);
   }
   return CL_SUCCESS;
 }
@@ -83,9 +92,9 @@ static cl_int check(clmv_halo halo, size_t count, const clmv_view *const *views,
   room->to = malloc(bytes);
   CLMVI_TRY(clmvi_allocated(room->to, bytes));
   room->from = room->to + count;
-  room->sites = malloc(count * sizeof *room->sites);
-  CLMVI_TRY(clmvi_allocated(room->sites, count * sizeof *room->sites));
-  return check_host_fields(halo, views, room->sites);
+  room->places = malloc(count * sizeof *room->places);
+  CLMVI_TRY(clmvi_allocated(room->places, count * sizeof *room->places));
+  return check_apart(halo, views, room->places);
 }
 
 static cl_int ask_ranks(void *halo, cl_int status) {
@@ -121,10 +130,13 @@ static cl_int rebind(clmv_halo halo, const clmv_view *const *views, pairs room) 
   for (size_t field = 0; field < block->fields.count; field++)
     if (views[field]) {
       clmv_view *view = &block->fields.items[field].view;
+      if (view->offset != views[field]->offset && !clmvi_view_is_empty(view))
+        halo->explanation.count = 0;
       view->buffer = views[field]->buffer;
       view->host = views[field]->host;
       view->host_size = views[field]->host_size;
-      block->fields.items[field].site = room.sites[field];
+      view->offset = views[field]->offset;
+      block->fields.items[field].site = room.places[field].site;
     }
   halo->rebindings++;
   return CL_SUCCESS;
@@ -141,6 +153,6 @@ cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *vi
     status = ask_ranks(halo, status);
   clmvi_mutex_unlock(&halo->lock);
   free(room.to);
-  free(room.sites);
+  free(room.places);
   return status;
 }

@@ -152,7 +152,7 @@ cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src) {
   return CL_SUCCESS;
 }
 
-bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b) {
+bool clmvi_view_same_axes(const clmv_view *a, const clmv_view *b) {
   if (a->element_size != b->element_size || a->rank != b->rank)
     return false;
   const bool empty = clmvi_view_is_empty(a);
@@ -160,7 +160,11 @@ bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b) {
     if (a->shape[axis] != b->shape[axis] ||
         (!empty && a->shape[axis] > 1 && a->strides[axis] != b->strides[axis]))
       return false;
-  return empty || a->offset == b->offset;
+  return true;
+}
+
+bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b) {
+  return clmvi_view_same_axes(a, b) && (a->offset == b->offset || clmvi_view_is_empty(a));
 }
 
 /* The distance between neighbours along an axis, or 0 if the axis adds nothing to be stored. */

@@ -55,6 +55,9 @@ cl_int clmvi_view_check_match(const clmv_view *dst, const clmv_view *src);
 /* Whether two views differ in nothing but their memory. */
 bool clmvi_view_same_layout(const clmv_view *a, const clmv_view *b);
 
+/* The same, whatever their offsets. */
+bool clmvi_view_same_axes(const clmv_view *a, const clmv_view *b);
+
 /* The layout of a temporary for a view that is not empty: no gaps from offset 0 on, and the same
  * order and direction of the axes. What the view repeats is stored once. */
 clmv_view clmvi_view_packed(const clmv_view *view);

@@ -1,4 +1,4 @@
-/* Swapping the memory of a built plan. */
+/* Giving a built plan other memory, and other offsets. */
 #include "tests/support/fixture.h"
 
 static clmv_view plain(void) { return dense(4, SHAPE(30, 30)); }
@@ -96,12 +96,95 @@ TEST(memory_that_would_void_the_plan_is_refused) {
   free(host);
 }
 
+static clmv_view level(int number) { return shifted(plain(), INT64_C(3604) * number); }
+
+/* Six levels are more than the plan keeps scripts for. */
+TEST(time_levels_of_one_buffer_take_turns_while_runs_are_in_flight) {
+  for (int levels = 2; levels <= 6; levels += 2) {
+    array u = array_new(3604 * (size_t)levels, 1);
+    const cl_uint alone = references(u.buffer);
+    const clmv_view to = sliced(plain(), 0, 1, 29, 1);
+    const clmv_view from = sliced(transposed(plain()), 0, 0, 29, 1);
+    const clmv_view row = sliced(plain(), 0, 0, 1, 1);
+    clmv_plan plan = plan_of(2, (clmv_view[]){in(&u, shifted(to, 3604)), in(&u, from),
+                                              in(&u, shifted(row, 3604)), in(&u, row)});
+    for (int step = 0; step < 15; step++) {
+      const clmv_view old = in(&u, level(step % levels)), new = in(&u, level((step + 1) % levels));
+      const clmv_view next = in(&u, level((step + 2) % levels));
+      run(plan);
+      expect_copy(&u, shifted(to, new.offset), &u, shifted(from, old.offset));
+      expect_copy(&u, shifted(row, new.offset), &u, shifted(row, old.offset));
+      OK(clmv_plan_rebind(plan, 2, (const clmv_view *[]){&new, &next},
+                          (const clmv_view *[]){&old, &new}));
+    }
+    OK(clmv_plan_release(plan));
+    array_check(&u);
+    assert_int_equal(references(u.buffer), alone);
+    array_free(&u);
+  }
+}
+
+TEST(views_outside_the_old_one_keep_their_offsets_and_follow_the_memory) {
+  array u = array_new(10812, 1), v = array_new(10812, 2);
+  const cl_uint alone = references(u.buffer);
+  clmv_plan plan = plan_of(1, (clmv_view[]){in(&u, level(2)), in(&u, transposed(level(0)))});
+  OK(rebind(plan, in(&u, level(1)), in(&u, level(0))));
+  OK(rebind(plan, in(&v, shifted(level(0), 1)), in(&u, level(1))));
+  assert_int_equal(references(u.buffer), alone);
+  run(plan);
+  expect_copy(&v, level(2), &v, transposed(shifted(level(0), 1)));
+  OK(clmv_plan_release(plan));
+  array_check_and_free(&u);
+  array_check_and_free(&v);
+}
+
+TEST(a_host_view_takes_another_offset) {
+  array data = array_new(3600, 1);
+  unsigned char host[7208] = {0}, expected[7208] = {0};
+  const clmv_view from = transposed(plain()), second = level(1);
+  clmv_plan plan = plan_of(1, (clmv_view[]){at(host, level(0)), in(&data, from)});
+  OK(rebind(plan, at(host, second), at(host, level(0))));
+  run(plan);
+  reference_copy(expected, &second, data.expected, &from);
+  assert_memory_equal(host, expected, sizeof host);
+  OK(clmv_plan_release(plan));
+  array_check_and_free(&data);
+}
+
+TEST(offsets_that_leave_a_view_without_a_place_are_refused) {
+  array u = array_new(10812, 1), v = array_new(10812, 2);
+  const clmv_view dst = in(&u, level(0)), src = in(&u, level(1)), spare = in(&u, level(2));
+  const clmv_view top = sliced(dst, 0, 0, 15, 1), bottom = sliced(dst, 0, 15, 15, 1);
+  clmv_plan plan = plan_of(1, (clmv_view[]){dst, transposed(src)});
+  const cl_int no = CLMV_ERROR_REBIND;
+  REFUSED(rebind(plan, shifted(spare, 8), dst), no, "reaches byte 10816");
+  REFUSED(rebind(plan, shifted(dst, -4), dst), no, "reaches byte -4");
+  REFUSED(rebind(plan, shifted(top, 7208), top), no, "only partly");
+  REFUSED(rebind(plan, at(v.expected, level(2)), dst), no, "host memory");
+  REFUSED(clmv_plan_rebind(plan, 2, (const clmv_view *[]){&bottom, &top},
+                           (const clmv_view *[]){&top, &bottom}),
+          no, "they would part");
+  const clmv_view abroad = in(&v, level(0));
+  REFUSED(clmv_plan_rebind(plan, 2, (const clmv_view *[]){&dst, &abroad},
+                           (const clmv_view *[]){&dst, &spare}),
+          no, "lies in no old view");
+  run(plan);
+  expect_copy(&u, dst, &u, transposed(src));
+  OK(clmv_plan_release(plan));
+  array_check_and_free(&u);
+  array_check_and_free(&v);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(two_buffers_swap_while_runs_are_in_flight),
       cmocka_unit_test(the_plan_lets_go_of_the_old_buffer_and_holds_the_new),
       cmocka_unit_test(host_arrays_may_interleave_but_not_come_to_overlap),
       cmocka_unit_test(memory_that_would_void_the_plan_is_refused),
+      cmocka_unit_test(time_levels_of_one_buffer_take_turns_while_runs_are_in_flight),
+      cmocka_unit_test(views_outside_the_old_one_keep_their_offsets_and_follow_the_memory),
+      cmocka_unit_test(a_host_view_takes_another_offset),
+      cmocka_unit_test(offsets_that_leave_a_view_without_a_place_are_refused),
   };
   return RUN_TESTS(tests);
 }

@@ -90,6 +90,27 @@ static void play_rebinding(const scenario *what) {
   expect_line(b, LINE(1, 1, 2, 2, 3, 3));
 }
 
+/* The second move reads what the first has written, through a list. */
+static void play_shifting(const scenario *what) {
+  memory *u = new_line(what->dst, LINE(0, 0, 0, 0, 0, 0, 0, 0)),
+         *from = new_line(what->src, LINE(1, 2));
+  const clmv_view old = sliced(u->view, 0, 0, 4, 1), new = sliced(u->view, 0, 4, 4, 1);
+  const clmv_view low = sliced(old, 0, 0, 2, 1), high = sliced(old, 0, 2, 2, 1);
+  clmv_plan plan = new_plan();
+  OK(clmv_plan_add_copy(plan, &low, &from->view));
+  OK(clmv_plan_add_move(plan, &high, &low,
+                        HOW(.src_indices = &new_line(what->src, LINE(1, 0))->view)));
+  OK(clmv_plan_build(plan));
+  run(plan);
+  while (FAILS(clmv_plan_rebind(plan, 1, (const clmv_view *[]){&new}, (const clmv_view *[]){&old})))
+    run(plan);
+  OK(clFinish(on.queue));
+  spared = true;
+  RETRY(clmv_enqueue_plan(plan, queue, LINK));
+  OK(clmv_plan_release(plan));
+  expect_line(u, LINE(1, 2, 2, 1, 1, 2, 2, 1));
+}
+
 static void play_checking_indices(const scenario *what) {
   memory *to = new_line(what->dst, LINE(0, 0, 0)), *from = new_line(what->src, LINE(1, 2, 3));
   const clmv_view *rows = &new_line(BUFFER, LINE(2, 7, 0))->view;
@@ -136,6 +157,8 @@ const scenario PLAN_SCENARIOS[] = {
     {.name = "plan of pinned arrays that changes queues", play_changing_queues, PINNED, PINNED},
     {.name = "plan that is rebound", play_rebinding, BUFFER, BUFFER},
     {.name = "plan that is rebound on the host", play_rebinding, PAGEABLE, BUFFER},
+    {.name = "plan that takes another offset", play_shifting, BUFFER, BUFFER},
+    {.name = "plan with a host list that takes another offset", play_shifting, BUFFER, PAGEABLE},
     {.name = "plan with a bad index", play_checking_indices, BUFFER, BUFFER},
     {"plan that sorts its list", play_checking_indices, BUFFER, BUFFER,
      .options = {.device_shape = CLMV_DEVICE_SHAPE_GPU}},

@@ -184,6 +184,21 @@ TEST(two_fields_swap_their_buffers) {
   OK(clReleaseMemObject(v.buffer));
 }
 
+TEST(a_field_moves_to_another_offset_of_its_buffer) {
+  const clmv_view u = view_of(&on, LINE(0, 1, 2, 0, 9, 0, 3, 4, 0));
+  const clmv_view second = sliced(u, 0, 5, 4, 1);
+  clmv_halo halo = built_halo(sliced(u, 0, 0, 4, 1), clmv_field_uniform(1, CLMV_RULE_WRAP));
+  OK(clmv_halo_rebind(halo, 1, (const clmv_view *[]){&second}));
+  const size_t programs = context_info(on.context).programs_built;
+  OK(clmv_enqueue_halo_update(halo, on.queue, NULL, 0, NULL, NULL));
+  assert_int_equal(context_info(on.context).programs_built, programs);
+  check_line(&on, u, LINE(0, 1, 2, 0, 9, 4, 3, 4, 3));
+  OK(clmv_enqueue_halo_accumulate(halo, on.queue, NULL, 0, NULL, NULL));
+  check_line(&on, u, LINE(0, 1, 2, 0, 9, 4, 6, 8, 3));
+  OK(clmv_halo_release(halo));
+  OK(clReleaseMemObject(u.buffer));
+}
+
 TEST(the_interior_and_the_rim_cover_the_owned_cells_once) {
   for (int64_t length = 4; length < 10; length++) {
     int counts[9][9] = {0};
@@ -212,8 +227,25 @@ TEST(a_split_is_as_even_as_can_be) {
     OK(clmv_split(11, 3, i % 3, i / 3, &found[0], &found[1]));
     assert_memory_equal(found, expected[i / 3][i % 3], sizeof found);
   }
-  REFUSED(clmv_split(3, 3, 0, CL_TRUE, found, found), CLMV_ERROR_ARGUMENT, "too few for 3 parts");
+  REFUSED(clmv_split(-1, 3, 0, CL_TRUE, found, found), CLMV_ERROR_ARGUMENT, "-1 is negative");
   REFUSED(clmv_split(3, 0, 0, CL_FALSE, found, found), CLMV_ERROR_ARGUMENT, "not one of 0 parts");
+}
+
+TEST(a_split_of_too_few_points_ends_in_empty_blocks) {
+  const struct {
+    int64_t length;
+    cl_bool shared;
+    int64_t blocks[3][2];
+  } cases[] = {{2, CL_FALSE, {{0, 1}, {1, 1}, {2, 0}}},
+               {0, CL_FALSE, {{0, 0}, {0, 0}, {0, 0}}},
+               {3, CL_TRUE, {{0, 2}, {1, 2}, {3, 0}}},
+               {1, CL_TRUE, {{0, 1}, {1, 0}, {1, 0}}}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    for (int part = 0; part < 3; part++) {
+      int64_t found[2];
+      OK(clmv_split(cases[i].length, 3, part, cases[i].shared, &found[0], &found[1]));
+      assert_memory_equal(found, cases[i].blocks[part], sizeof found);
+    }
 }
 
 TEST(blocks_are_ranked_in_either_order) {
@@ -243,8 +275,10 @@ int main(void) {
       cmocka_unit_test(messages_are_one_for_each_rank_and_as_large_as_the_surface),
       cmocka_unit_test(a_prepared_call_builds_nothing_and_old_selections_come_back),
       cmocka_unit_test(two_fields_swap_their_buffers),
+      cmocka_unit_test(a_field_moves_to_another_offset_of_its_buffer),
       cmocka_unit_test(the_interior_and_the_rim_cover_the_owned_cells_once),
       cmocka_unit_test(a_split_is_as_even_as_can_be),
+      cmocka_unit_test(a_split_of_too_few_points_ends_in_empty_blocks),
       cmocka_unit_test(blocks_are_ranked_in_either_order),
   };
   return RUN_TESTS(tests);

@@ -151,9 +151,7 @@ static cl_int describe_device_list(clmv_context context, clmvi_indices *list, co
   if (memory->buffer.flags & CL_MEM_WRITE_ONLY)
     return clmvi_fail(CLMV_ERROR_ACCESS, "the buffer of %s is write-only (CL_MEM_WRITE_ONLY)",
                       name);
-  list->misaligned =
-      (view->offset | view->strides[0] | memory->buffer.alignment) % (int64_t)view->element_size !=
-      0;
+  clmvi_indices_note_alignment(list, memory->buffer.alignment);
   return CL_SUCCESS;
 }
 

@@ -14,4 +14,11 @@ cl_int clmvi_indices_read(clmvi_indices *list, const clmv_view *given, const clm
 /* Whether a kernel can read a list in a buffer as it is. */
 bool clmvi_indices_suit_kernels(const clmvi_indices *list);
 
+/* For a list in a buffer whose first byte has this alignment. */
+static inline void clmvi_indices_note_alignment(clmvi_indices *list, int64_t alignment) {
+  const clmv_view *view = &list->view;
+  list->misaligned =
+      (view->offset | view->strides[0] | alignment) % (int64_t)view->element_size != 0;
+}
+
 #endif

@@ -63,6 +63,23 @@ int clmvi_memories_append(clmvi_script *script, const clmvi_memory *memory) {
   return index;
 }
 
+int clmvi_memories_intern(clmvi_script *script, clmv_context context, const clmvi_memory *memory,
+                          bool written) {
+  if (!memory->buffer.handle && !memory->host)
+    return CLMVI_CONSTANTS;
+  clmvi_memory *all = script->memories.items;
+  int index = clmvi_memories_find(script, memory);
+  if (index < 0) {
+    index = clmvi_memories_append(script, memory);
+  } else {
+    all[index].used = clmvi_span_union(all[index].used, memory->used);
+    all[index].pinned = memory->pinned && clmvi_is_pinned(context, memory->host, all[index].used);
+  }
+  all[index].written |= written;
+  all[index].read |= !written;
+  return index;
+}
+
 static int compare(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 
 static int by_place(const void *left, const void *right) {

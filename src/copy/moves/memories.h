@@ -16,6 +16,11 @@ cl_int clmvi_memories_reserve(clmvi_script *script, size_t more);
 /* Appends a memory that is new, for which there is room. Returns its index. */
 int clmvi_memories_append(clmvi_script *script, const clmvi_memory *memory);
 
+/* Finds a memory and adds to its uses, or appends it, for which there is room. A zeroed memory,
+ * such as that of a fill's value, is the constants. */
+int clmvi_memories_intern(clmvi_script *script, clmv_context context, const clmvi_memory *memory,
+                          bool written);
+
 /* Call this after changing handles or host pointers. */
 void clmvi_memories_reindex(clmvi_script *script);
 

@@ -8,25 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The list has room for one more. A zeroed memory, such as that of a fill's value, is the
- * constants. */
-static int intern(clmvi_script *script, clmv_context context, const clmvi_memory *memory,
-                  bool written) {
-  if (!memory->buffer.handle && !memory->host)
-    return CLMVI_CONSTANTS;
-  clmvi_memory *all = script->memories.items;
-  int index = clmvi_memories_find(script, memory);
-  if (index < 0) {
-    index = clmvi_memories_append(script, memory);
-  } else {
-    all[index].used = clmvi_span_union(all[index].used, memory->used);
-    all[index].pinned = memory->pinned && clmvi_is_pinned(context, memory->host, all[index].used);
-  }
-  all[index].written |= written;
-  all[index].read |= !written;
-  return index;
-}
-
 /* An empty move is left out, but rebinding may name its memories. */
 static cl_int append(clmvi_script *script, clmv_context context, clmvi_draft *draft,
                      const void *value) {
@@ -42,10 +23,13 @@ static cl_int append(clmvi_script *script, clmv_context context, clmvi_draft *dr
     CLMVI_TRY(clmvi_bytes_extend(&script->values, size, offset));
     memcpy(script->values.items + *offset, value, size);
   }
-  move->memory[CLMVI_SRC] = intern(script, context, &draft->memories[CLMVI_SRC], false);
-  move->memory[CLMVI_DST] = intern(script, context, &draft->memories[CLMVI_DST], true);
+  move->memory[CLMVI_SRC] =
+      clmvi_memories_intern(script, context, &draft->memories[CLMVI_SRC], false);
+  move->memory[CLMVI_DST] =
+      clmvi_memories_intern(script, context, &draft->memories[CLMVI_DST], true);
   for (int side = 0; side < 2 && move->lists; side++)
-    move->lists[side].memory = intern(script, context, &draft->list_memories[side], false);
+    move->lists[side].memory =
+        clmvi_memories_intern(script, context, &draft->list_memories[side], false);
   if (draft->empty)
     return CL_SUCCESS;
   script->memories.items[move->memory[CLMVI_DST]].read |= clmvi_reads_dst(move->operation);

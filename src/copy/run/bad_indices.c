@@ -23,8 +23,9 @@ static void bind_bad_indices(clmvi_script *script) {
 }
 
 cl_int clmvi_script_create_bad_indices(clmvi_script *script, clmv_context context) {
-  CLMVI_TRY(clmvi_bad_indices_create(context->ledger, 2 * script->added, tell_of_plan, NULL, 0,
-                                     &script->bad_indices));
+  if (!script->bad_indices)
+    CLMVI_TRY(clmvi_bad_indices_create(context->ledger, 2 * script->added, tell_of_plan, NULL, 0,
+                                       &script->bad_indices));
   bind_bad_indices(script);
   return CL_SUCCESS;
 }
