@@ -50,6 +50,7 @@ TYPES = {
     "cl_int": "integer(c_int32_t)",
     "cl_uint": "integer(c_int32_t)",
     "cl_bool": "integer(c_int32_t)",
+    "cl_mem_flags": "integer(c_int64_t)",
     "int64_t": "integer(c_int64_t)",
     "uint64_t": "integer(c_int64_t)",
     "size_t": "integer(c_size_t)",

@@ -1,4 +1,4 @@
-! Contexts and their pinned memory, and what kernel authors ask of them.
+! Contexts, their pinned and shared memory, and what kernel authors ask of them.
 module clmove_contexts
   use clmove_c
   use clmove_errors
@@ -6,7 +6,7 @@ module clmove_contexts
   implicit none
   private
   public :: clmv_context, clmv_context_create, clmv_context_release, clmv_context_get_info
-  public :: clmv_context_check_indices, clmv_host_alloc, clmv_host_free
+  public :: clmv_context_check_indices, clmv_host_alloc, clmv_host_free, clmv_svm_wrap
   public :: clmv_kernel_header, clmv_check_layout
 
   type :: clmv_context
@@ -61,6 +61,19 @@ contains
     type(clmv_context), intent(in) :: context
     type(c_ptr), intent(in) :: host
     status = c_clmv_host_free(context%handle, host)
+  end function
+
+  ! `opencl` is a cl_context, and `access` has OpenCL's flag if the allocation is read- or
+  ! write-only. clmv_deallocate of one view of the buffer releases it.
+  integer function clmv_svm_wrap(opencl, allocation, bytes, buffer, access) result(status)
+    type(c_ptr), intent(in) :: opencl, allocation
+    integer(c_size_t), intent(in) :: bytes
+    type(c_ptr), intent(out) :: buffer
+    integer(c_int64_t), intent(in), optional :: access
+    integer(c_int64_t) :: flags
+    flags = 0
+    if (present(access)) flags = access
+    status = c_clmv_svm_wrap(opencl, flags, allocation, bytes, buffer)
   end function
 
   function clmv_kernel_header() result(header)

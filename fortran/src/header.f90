@@ -397,6 +397,22 @@ module clmove_c
       type(c_ptr), value :: host
       integer(c_int32_t) :: answer
     end function
+    function c_clmv_svm_wrap(opencl, access, allocation, bytes, buffer) result(answer) &
+        bind(C,name='clmv_svm_wrap')
+      import
+      type(c_ptr), value :: opencl
+      integer(c_int64_t), value :: access
+      type(c_ptr), value :: allocation
+      integer(c_size_t), value :: bytes
+      type(c_ptr) :: buffer
+      integer(c_int32_t) :: answer
+    end function
+    function c_clmv_view_svm(view, buffer) result(answer) bind(C,name='clmv_view_svm')
+      import
+      type(c_clmv_view) :: view
+      type(c_ptr), value :: buffer
+      integer(c_int32_t) :: answer
+    end function
     function c_clmv_enqueue_copy(context, queue, dst, src, wait_count, wait_list, event) &
         result(answer) bind(C,name='clmv_enqueue_copy')
       import

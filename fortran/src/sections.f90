@@ -9,7 +9,7 @@ module clmove_sections
   implicit none
   private
   public :: clmv_view_section, clmv_view_select, clmv_view_permute, clmv_view_spread
-  public :: clmv_view_member, clmv_view_retype, clmv_view_rebase
+  public :: clmv_view_member, clmv_view_retype, clmv_view_rebase, clmv_view_svm
 
 contains
 
@@ -134,6 +134,17 @@ contains
     type(clmv_view) :: same
     same = successor(view)
     call set_lower(same, int(view%c%rank), lower)
+  end function
+
+  ! A host view of shared virtual memory, as a view of the buffer that clmv_svm_wrap has made of its
+  ! allocation. The bounds stay.
+  function clmv_view_svm(view, buffer) result(same)
+    type(clmv_view), intent(in) :: view
+    type(c_ptr), intent(in) :: buffer
+    type(clmv_view) :: same
+    same = successor(view)
+    same%lower = view%lower
+    if (.not. is_refused(same%why)) call note(same, c_clmv_view_svm(same%c, buffer))
   end function
 
   ! What each function starts from. A refusal passes from view to view.

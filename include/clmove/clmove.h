@@ -264,6 +264,21 @@ CLMV_API cl_int clmv_host_alloc(clmv_context context, size_t bytes, void **host)
  * queue. NULL is ignored. */
 CLMV_API cl_int clmv_host_free(clmv_context context, void *host);
 
+/* ---- Shared virtual memory ------------------------------------------------------------------- */
+
+/* A buffer whose storage is an SVM allocation, coarse- or fine-grained. `allocation` is the very
+ * pointer that clSVMAlloc returned, `bytes` at most its size, and `access` the CL_MEM_READ_ONLY or
+ * CL_MEM_WRITE_ONLY that it was made with, or 0. Refused unless the driver confirms that this is
+ * SVM of `opencl`. Wrap an allocation once, and make no sub-buffers. Before clSVMFree, wait for the
+ * work on it, and release the buffer with clReleaseMemObject, and the plans, halos and stencils
+ * that hold it. */
+CLMV_API cl_int clmv_svm_wrap(cl_context opencl, cl_mem_flags access, void *allocation,
+                              size_t bytes, cl_mem *buffer);
+
+/* Turns a host view of a pointer anywhere in that allocation into a view of `buffer`, or leaves it
+ * alone and fails. The device then works on the memory where it lies, and calls do not block. */
+CLMV_API cl_int clmv_view_svm(clmv_view *view, cl_mem buffer);
+
 /* ---- One-shot moves -------------------------------------------------------------------------- */
 
 /* dst[...] = src, between any two memories. The views may overlap: src is read first. No byte
@@ -424,9 +439,13 @@ CLMV_API cl_int clmv_plan_check_indices(clmv_plan plan, clmv_bad_index *first);
 
 /* For later runs, every move on the memory of from[i] uses the memory of to[i]. All pairs take
  * effect at once, so two buffers can be swapped. The views of a pair may differ only in their
- * memory. CLMV_ERROR_REBIND, with the plan unchanged, if that memory is of another kind (buffer,
- * pinned, other host memory), too small, less aligned, has stricter flags, or overlaps where the
- * old memory did not. */
+ * memory and their offset. CLMV_ERROR_REBIND, with the plan unchanged, if that memory is of another
+ * kind (buffer, pinned, other host memory), too small or has stricter flags; and unless an offset
+ * changes, also if it is less aligned, or overlaps where the old memory did not.
+ *
+ * If offsets change, the plan's views that lie in from[i] shift with it, and the others keep their
+ * offsets. One that lies only partly in it, or in two that part, is refused. The call then plans
+ * again, and may compile and allocate as a build does. */
 CLMV_API cl_int clmv_plan_rebind(clmv_plan plan, size_t count, const clmv_view *const *to,
                                  const clmv_view *const *from);
 
@@ -447,7 +466,7 @@ typedef struct clmv_plan_info {
 CLMV_API cl_int clmv_plan_get_info(clmv_plan plan, clmv_plan_info *info);
 
 /* Describes each step of a built plan, for people to read. The text belongs to the plan and lasts
- * until its release. */
+ * until its release, or a rebinding to other offsets. */
 CLMV_API cl_int clmv_plan_explain(clmv_plan plan, const char **text);
 
 /* Safe with runs in flight. NULL is ignored. */
@@ -586,8 +605,9 @@ CLMV_API cl_int clmv_halo_get_interior(clmv_halo halo, size_t field, int64_t *st
 CLMV_API cl_int clmv_halo_get_rim(clmv_halo halo, size_t field, int axis, int side, int64_t *start,
                                   int64_t *count);
 
-/* Gives every field other memory for later calls, as clmv_plan_rebind does. `views` has one entry
- * for each field, which is NULL if the field stays. Over MPI it is collective. */
+/* Gives every field other memory or another offset for later calls, as clmv_plan_rebind does.
+ * `views` has one entry for each field, which is NULL if the field stays. Over MPI it is
+ * collective. */
 CLMV_API cl_int clmv_halo_rebind(clmv_halo halo, size_t count, const clmv_view *const *views);
 
 /* One round of messages. An update is one stage. An accumulation is all the others, in order. */
@@ -641,7 +661,8 @@ CLMV_API cl_int clmv_enqueue_halo_unpack(clmv_halo halo, cl_command_queue queue,
                                          cl_uint wait_count, const cl_event *wait_list,
                                          cl_event *event);
 
-/* Describes an update of all fields, for people to read. The text lasts until the release. */
+/* Describes an update of all fields, for people to read. The text lasts until the release, or a
+ * rebinding to other offsets. */
 CLMV_API cl_int clmv_halo_explain(clmv_halo halo, const char **text);
 
 /* Safe with calls in flight, but waits for those whose messages pass through the host. NULL is
@@ -649,7 +670,8 @@ CLMV_API cl_int clmv_halo_explain(clmv_halo halo, const char **text);
 CLMV_API cl_int clmv_halo_release(clmv_halo halo);
 
 /* Cuts `length` points into `parts` blocks that differ by one at most, the larger first. If
- * `shared`, neighbours both hold the point between them. */
+ * `shared`, neighbours both hold the point between them. With too few points for all, the last
+ * blocks are empty, and start at `length`. */
 CLMV_API cl_int clmv_split(int64_t length, int parts, int part, cl_bool shared, int64_t *start,
                            int64_t *count);
 

@@ -8,6 +8,33 @@
 #define QUERY(name, type, value)                                                                   \
   CLMVI_CALL(clGetMemObjectInfo, handle, name, sizeof(type), &(value), NULL)
 
+/* CL_MEM_USES_SVM_POINTER, which the headers of OpenCL 1.2 lack. */
+enum { USES_SVM_POINTER = 0x1109 };
+
+cl_int clmvi_buffer_is_svm(cl_mem handle, bool *is_svm) {
+  cl_bool answer = CL_FALSE;
+  const cl_int status = clGetMemObjectInfo(handle, USES_SVM_POINTER, sizeof answer, &answer, NULL);
+  *is_svm = status == CL_SUCCESS && answer;
+  /* A driver without SVM refuses the question. */
+  return status == CL_INVALID_VALUE ? CL_SUCCESS : clmvi_opencl(status, "clGetMemObjectInfo");
+}
+
+/* Intel's runtime makes a buffer over SVM the child of an object that no call accepts. */
+static cl_int query_parent(cl_mem handle, cl_mem_flags flags, cl_mem *parent) {
+  CLMVI_TRY(QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, *parent));
+  if (!*parent || !(flags & CL_MEM_USE_HOST_PTR))
+    return CL_SUCCESS;
+  size_t size = 0;
+  const cl_int status = clGetMemObjectInfo(*parent, CL_MEM_SIZE, sizeof size, &size, NULL);
+  bool is_svm = false;
+  if (status == CL_INVALID_MEM_OBJECT)
+    CLMVI_TRY(clmvi_buffer_is_svm(handle, &is_svm));
+  if (!is_svm)
+    return clmvi_opencl(status, "clGetMemObjectInfo");
+  *parent = NULL;
+  return CL_SUCCESS;
+}
+
 cl_int clmvi_buffer_describe(const clmvi_device *device, cl_mem handle, const char *name,
                              clmvi_buffer *buffer) {
   cl_context owner = NULL;
@@ -26,7 +53,7 @@ cl_int clmvi_buffer_describe(const clmvi_device *device, cl_mem handle, const ch
   void *host = NULL;
   CLMVI_TRY(QUERY(CL_MEM_SIZE, size_t, size));
   CLMVI_TRY(QUERY(CL_MEM_FLAGS, cl_mem_flags, flags));
-  CLMVI_TRY(QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, parent));
+  CLMVI_TRY(query_parent(handle, flags, &parent));
   if (parent)
     CLMVI_TRY(QUERY(CL_MEM_OFFSET, size_t, origin));
   cl_mem root = parent ? parent : handle;

@@ -36,6 +36,9 @@ static inline clmvi_site clmvi_site_of(const clmvi_buffer *buffer, const void *h
 cl_int clmvi_buffer_describe(const clmvi_device *device, cl_mem handle, const char *name,
                              clmvi_buffer *buffer);
 
+/* Whether the buffer's storage is shared virtual memory, by the driver's word. */
+cl_int clmvi_buffer_is_svm(cl_mem handle, bool *is_svm);
+
 /* `contents` may be NULL. */
 cl_int clmvi_buffer_create(const clmvi_device *device, cl_mem_flags flags, int64_t size,
                            const void *contents, cl_mem *buffer);

@@ -1,7 +1,7 @@
 # The tests of moves, plans and transfers.
 clmove_test_programs(INTERNAL host_loops jobs planner random_jobs repeated_rows)
 clmove_plain_tests(across bad_indices buffers cases errors host_loops job_errors jobs large ordering pinned
-                   planner plans random_host rebind repeated_rows repeats transfers)
+                   planner plans random_host rebind repeated_rows repeats svm transfers)
 foreach(shape gpu cpu)
   clmove_test(random_${shape}_shape test_random ${shape})
   clmove_test(jobs_${shape}_shape test_random_jobs ${shape})
@@ -20,6 +20,7 @@ clmove_oclgrind_test(small_device_jobs ${CLMOVE_SMALL_DEVICE} $<TARGET_FILE:test
 
 clmove_sanitized_test(cases)
 clmove_sanitized_test(jobs)
+clmove_sanitized_test(rebind)
 clmove_sanitized_test(random gpu small)
 clmove_sanitized_test(random_host small)
 clmove_sanitized_test(random_jobs cpu small "*_arrays_*")

@@ -1,5 +1,6 @@
-/* Contexts, pinned memory and the layout check. */
+/* Contexts, pinned and shared memory, and the layout check. */
 #include "scenarios.h"
+#include "tests/support/svm.h"
 
 static void play_context(const scenario *what) {
   (void)what;
@@ -57,6 +58,25 @@ static void play_growing_ring(const scenario *what) {
   reference_copy(large->expected, &large->view, src->expected, &all);
 }
 
+static void play_svm(const scenario *what) {
+  (void)what;
+  cl_mem buffer = NULL;
+  if (!has_svm(COARSE_GRAIN)) {
+    int32_t ordinary[4];
+    while (FAILS_OTHERWISE(CLMV_ERROR_ARGUMENT, clmv_svm_wrap(on.opencl, 0, ordinary, 16, &buffer)))
+      ;
+    return;
+  }
+  int32_t *cells = clSVMAlloc(on.opencl, CL_MEM_READ_WRITE, 16, 0);
+  while (FAILS(clmv_svm_wrap(on.opencl, 0, cells, 16, &buffer)))
+    assert_null(buffer);
+  clmv_view view = at(cells + 1, dense(4, SHAPE(3)));
+  RETRY(clmv_view_svm(&view, buffer));
+  assert_int_equal(view.offset, 4);
+  OK(clReleaseMemObject(buffer));
+  clSVMFree(on.opencl, cells);
+}
+
 static cl_int check_layout(const char *member, size_t offset) {
   return clmv_check_layout(on.context, "typedef struct { char a; int b; } pair;", NULL, "pair", 8,
                            1, &member, &offset, (size_t[]){4});
@@ -80,6 +100,7 @@ const scenario CONTEXT_SCENARIOS[] = {
     {.name = "pinned memory that the caller frees", play_pinned, .variant = true},
     {.name = "pinned memory that the context frees", play_pinned},
     {.name = "growing ring", play_growing_ring, .options = {.transfer = CLMV_TRANSFER_PIPELINE}},
+    {.name = "shared virtual memory", play_svm},
     {.name = "layout check", play_layout},
     {.name = "layout check that does not compile", play_build_log},
     {0}};

@@ -12,6 +12,7 @@ contains
     call a_plan_runs_and_is_rebound()
     call a_plan_keeps_a_refusal_for_its_build()
     call pinned_memory_moves_with_events()
+    call shared_memory_is_used_where_it_lies()
     call reductions_are_the_intrinsics()
   end subroutine
 
@@ -107,6 +108,53 @@ contains
     call refused(clmv_enqueue_move(on%context, on%queue, v, u, src_indices=[1], src_offsets=list), &
                  CLMV_ERROR_ARGUMENT, 'src has both')
   end subroutine
+
+  ! The modules make no call of OpenCL 2.0, so a program declares those that it needs.
+  subroutine shared_memory_is_used_where_it_lies()
+    interface
+      type(c_ptr) function clSVMAlloc(context, flags, size, alignment) bind(C, name='clSVMAlloc')
+        import
+        type(c_ptr), value :: context
+        integer(c_int64_t), value :: flags
+        integer(c_size_t), value :: size
+        integer(c_int32_t), value :: alignment
+      end function
+      subroutine clSVMFree(context, pointer) bind(C, name='clSVMFree')
+        import
+        type(c_ptr), value :: context, pointer
+      end subroutine
+    end interface
+    integer(c_int64_t), parameter :: FINE_GRAINED = 1025
+    real(dp), pointer :: u(:, :)
+    real(dp), target :: a(4, 4)
+    type(c_ptr) :: allocation, buffer
+    type(clmv_view) :: part
+    a = numbered(4, 4)
+    call refused(try_copy(clmv_view_svm(clmv_view_host(a), c_null_ptr), clmv_view_host(a)), &
+                 CLMV_ERROR_ARGUMENT, 'buffer is NULL')
+    if (.not. has_fine_svm()) return
+    allocation = clSVMAlloc(on%opencl, FINE_GRAINED, c_sizeof(a), 0)
+    call ok(clmv_svm_wrap(on%opencl, allocation, c_sizeof(a), buffer))
+    call c_f_pointer(allocation, u, [4, 4])
+    u = a
+    part = clmv_view_svm(clmv_view_host(u(2:3, 2:3)), buffer)
+    call copy(part, clmv_view_permute(part, [2, 1]))
+    call ok(clmv_finish(on%queue))
+    a(2:3, 2:3) = transpose(a(2:3, 2:3))
+    call expect(all(same(u, a)), 'a transpose within SVM')
+    call ok(clmv_deallocate(part))
+    call clSVMFree(on%opencl, allocation)
+  end subroutine
+
+  logical function has_fine_svm()
+    use clmove_opencl, only: clGetDeviceInfo
+    integer(c_int32_t), parameter :: SVM_CAPABILITIES = int(z'1053', c_int32_t)
+    integer(c_int64_t), target :: bits
+    bits = 0
+    has_fine_svm = clGetDeviceInfo(on%id, SVM_CAPABILITIES, c_sizeof(bits), c_loc(bits), &
+                                   c_null_ptr) == CL_SUCCESS
+    has_fine_svm = has_fine_svm .and. btest(bits, 1)
+  end function
 
   subroutine a_plan_runs_and_is_rebound()
     real(dp), target :: a(4, 4), b(4, 4), c(4, 4)
