@@ -57,7 +57,8 @@ static bool add_constants(PyObject *module) {
   return ADD_CONSTANT(module, MAX_AXES) && ADD_CONSTANT(module, MAX_GRID_AXES) &&
          ADD_CONSTANT(module, MAX_STENCIL_AXES) && ADD_CONSTANT(module, TYPE_OPAQUE) &&
          ADD_CONSTANT(module, NO_GHOSTS) && ADD_CONSTANT(module, STAGE_UPDATE) &&
-         ADD_CONSTANT(module, STAGE_ACCUMULATE) && ADD_CONSTANT(module, STAGE_LAST);
+         ADD_CONSTANT(module, STAGE_ACCUMULATE) && ADD_CONSTANT(module, STAGE_LAST) &&
+         ADD_CONSTANT(module, ERROR_MPI);
 }
 
 static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
@@ -68,8 +69,23 @@ static PyObject *kernel_header(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
   return PyUnicode_FromString(clmv_kernel_header());
 }
 
+static PyObject *wrap_svm(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  cl_context opencl = NULL;
+  void *allocation = NULL;
+  size_t bytes = 0;
+  cl_mem buffer = NULL;
+  if (!PyArg_ParseTuple(arguments, "O&O&O&", to_address, &opencl, to_address, &allocation, to_size,
+                        &bytes) ||
+      !WITHOUT_GIL(clmv_svm_wrap(opencl, 0, allocation, bytes, &buffer)))
+    return NULL;
+  return PyLong_FromVoidPtr(buffer);
+}
+
 PyMODINIT_FUNC PyInit__native(void) {
-  static PyMethodDef functions[] = {BARE_METHOD(version), BARE_METHOD(kernel_header), {0}};
+  static PyMethodDef functions[] = {BARE_METHOD(version),
+                                    BARE_METHOD(kernel_header),
+                                    METHOD(wrap_svm, "context, allocation, size"),
+                                    {0}};
   static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT,
                                    .m_name = "clmove._native",
                                    .m_size = -1,

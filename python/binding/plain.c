@@ -24,8 +24,13 @@ static int have_equal(PyObject *name, PyObject *dst, PyObject *src) {
 
 /* Sets the two zeroed views if the copy is plain. */
 static int is_plain(PyObject *dst, PyObject *src, clmv_view *target, clmv_view *source) {
-  if (!read_array(dst, "dst", target) || !read_array(src, "src", source))
-    return -1;
+  if (!read_array(dst, "dst", target) || !read_array(src, "src", source)) {
+    /* Python knows more kinds of array, and refuses the others in the same words. */
+    if (!PyErr_ExceptionMatches(PyExc_TypeError))
+      return -1;
+    PyErr_Clear();
+    return 0;
+  }
   int answer = have_equal(attribute.dtype, dst, src);
   if (answer > 0 && !is_on_device(dst))
     answer = is_freely_writeable(dst);

@@ -1,7 +1,8 @@
 """Strided copies, halo exchange and stencils for PyOpenCL, at the speed of the hardware.
 
-Arrays are `pyopencl.array.Array` or `numpy.ndarray`, with any strides and offset. Calls wait on
-and update `Array.events`. A call that touches a NumPy array returns when it is done with it.
+Arrays are `pyopencl.array.Array` or `numpy.ndarray`, with any strides and offset. SVM counts as
+the first, and objects with the buffer protocol or `__array_interface__` as the second. Calls wait
+on and update `Array.events`. A call that touches a host array returns when it is done with it.
 """
 
 from clmove import mpi

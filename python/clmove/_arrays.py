@@ -13,6 +13,7 @@ from pyopencl.array import Array
 from clmove._contexts import check_queue
 from clmove._errors import Error
 from clmove._events import WaitList
+from clmove._intake import GivenArray, HostArray, as_array, as_host_array
 from clmove._native import MAX_AXES, check_array
 from clmove._one_shot import copy
 from clmove._plan import Plan
@@ -52,33 +53,38 @@ def _view_of(
     )
 
 
-def get(queue: cl.CommandQueue, a: AnyArray, *, wait_for: WaitList = None) -> NDArray[Any]:
+def _checked(queue: cl.CommandQueue, given: GivenArray, name: str) -> AnyArray:
+    array: AnyArray = as_array(queue, given, name)
+    check_array(array, name)
+    return array
+
+
+def get(queue: cl.CommandQueue, a: GivenArray, *, wait_for: WaitList = None) -> NDArray[Any]:
     """A new C-ordered NumPy array with the values of `a`."""
-    check_array(a, "a")
-    result = np.empty(a.shape, a.dtype)
-    copy(queue, result, a, wait_for=wait_for)
+    source = _checked(queue, a, "a")
+    result = np.empty(source.shape, source.dtype)
+    copy(queue, result, source, wait_for=wait_for)
     return result
 
 
-def to_device(queue: cl.CommandQueue, a: AnyArray, *, wait_for: WaitList = None) -> Array:
+def to_device(queue: cl.CommandQueue, a: GivenArray, *, wait_for: WaitList = None) -> Array:
     """A new C-ordered device array with the values of `a`."""
-    check_array(a, "a")
-    result = _empty(queue, a.shape, a)
-    copy(queue, result, a, wait_for=wait_for)
+    source = _checked(queue, a, "a")
+    result = _empty(queue, source.shape, source)
+    copy(queue, result, source, wait_for=wait_for)
     return result
 
 
-def ascontiguousarray(queue: cl.CommandQueue, a: AnyArray, *, wait_for: WaitList = None) -> Array:
+def ascontiguousarray(queue: cl.CommandQueue, a: GivenArray, *, wait_for: WaitList = None) -> Array:
     """A C-ordered device array with the values of `a`. Unlike NumPy's, it is always a new one."""
     return to_device(queue, a, wait_for=wait_for)
 
 
-def _check_parts(arrays: Iterable[AnyArray]) -> list[AnyArray]:
-    parts = list(arrays)
+def _check_parts(queue: cl.CommandQueue, arrays: Iterable[GivenArray]) -> list[AnyArray]:
+    parts = [_checked(queue, part, f"arrays[{index}]") for index, part in enumerate(arrays)]
     if not parts:
         raise ValueError("need at least one array to join")
     for index, part in enumerate(parts):
-        check_array(part, f"arrays[{index}]")
         if part.dtype != parts[0].dtype:
             raise TypeError(
                 f"the dtypes differ: {parts[0].dtype} in arrays[0] "
@@ -129,10 +135,14 @@ def _join(
 
 
 def concatenate(
-    queue: cl.CommandQueue, arrays: Iterable[AnyArray], axis: int = 0, *, wait_for: WaitList = None
+    queue: cl.CommandQueue,
+    arrays: Iterable[GivenArray],
+    axis: int = 0,
+    *,
+    wait_for: WaitList = None,
 ) -> Array:
     """Joins arrays of one dtype along an existing axis, into a new C-ordered device array."""
-    parts = _check_parts(arrays)
+    parts = _check_parts(queue, arrays)
     shape = list(parts[0].shape)
     axis = _check_axis(axis, len(shape))
     _check_shapes(parts, axis)
@@ -144,10 +154,14 @@ def concatenate(
 
 
 def stack(
-    queue: cl.CommandQueue, arrays: Iterable[AnyArray], axis: int = 0, *, wait_for: WaitList = None
+    queue: cl.CommandQueue,
+    arrays: Iterable[GivenArray],
+    axis: int = 0,
+    *,
+    wait_for: WaitList = None,
 ) -> Array:
     """Joins arrays of one dtype and shape along a new axis, into a new C-ordered device array."""
-    parts = _check_parts(arrays)
+    parts = _check_parts(queue, arrays)
     shape = list(parts[0].shape)
     axis = _check_axis(axis, len(shape) + 1)
     _check_shapes(parts, None)
@@ -162,12 +176,16 @@ def stack(
 @overload
 def member(a: Array, name: str) -> Array: ...
 @overload
-def member(a: NDArray[Any], name: str) -> NDArray[Any]: ...
-def member(a: AnyArray, name: str) -> AnyArray:
+def member(a: HostArray, name: str) -> NDArray[Any]: ...
+def member(a: Array | HostArray, name: str) -> AnyArray:
     """The view of one field of a structured array, like NumPy's `a[name]`.
 
     A field that is itself an array adds its axes at the end.
     """
+    return _member(as_host_array(a, "a"), name)
+
+
+def _member(a: AnyArray, name: str) -> AnyArray:
     check_array(a, "a")
     fields = a.dtype.fields
     if fields is None:

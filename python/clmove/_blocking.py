@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._contexts import Context
-from clmove._move import Fill, Move
+from clmove._intake import as_array
+from clmove._move import Fill, Move, with_arrays
 from clmove._native import View, check_array
 from clmove._pinned import allocation_of
 from clmove._views import AnyArray, broadcast, in_two_contexts
@@ -31,7 +32,7 @@ def _is_dense(dst: AnyArray, src: AnyArray) -> bool:
 
 
 def _why_transfer_blocks(
-    context: Context | None, move: Move, host: NDArray[Any], device: Array, transfer: str
+    context: Context | None, move: Any, host: NDArray[Any], device: Array, transfer: str
 ) -> str | None:
     name = "dst" if host is move.dst else "src"
     allocation = allocation_of(host)
@@ -52,7 +53,7 @@ def _why_transfer_blocks(
     return None
 
 
-def _why_it_blocks(context: Context | None, move: Move | Fill, transfer: str) -> str | None:
+def _why_it_blocks(context: Context | None, move: Any, transfer: str) -> str | None:
     dst = move.dst
     check_array(dst, "dst")
     if dst.size == 0:
@@ -72,7 +73,13 @@ def _why_it_blocks(context: Context | None, move: Move | Fill, transfer: str) ->
     return None
 
 
-def check_not_blocking(context: Context | None, move: Move | Fill, transfer: str = "auto") -> None:
+def check_not_blocking(
+    queue: cl.CommandQueue, context: Context | None, move: Move | Fill, transfer: str = "auto"
+) -> None:
     """A call that blocked although it was told not to could deadlock its caller."""
+    if isinstance(move, Move):
+        move = with_arrays(queue, move)
+    else:
+        move = Fill(as_array(queue, move.dst, "dst"), move.value)
     if reason := _why_it_blocks(context, move, transfer):
         raise ValueError(f"blocking=False cannot be honoured: {reason}")

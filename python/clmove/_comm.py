@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 import numpy as np
 
 from clmove._errors import BAD_ARGUMENTS, Error
+from clmove._native import ERROR_MPI
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -19,7 +21,7 @@ _Result = TypeVar("_Result")
 
 
 def load_mpi() -> None:
-    """After this, `from clmove import _native_mpi` cannot fail."""
+    """After this, `from clmove import _native_mpi` cannot fail, and takes mpi4py's handles."""
     try:
         importlib.import_module("clmove._native_mpi")
     except ImportError as error:
@@ -27,6 +29,23 @@ def load_mpi() -> None:
             f"cannot load libclmove_mpi ({error}); install the package with pip, "
             "on a system that has MPI and its headers"
         ) from error
+    _check_library()
+
+
+def _check_library() -> None:
+    """The handles of one MPI mean nothing to another."""
+    from mpi4py import MPI
+
+    from clmove import _native_mpi
+
+    if not MPI.Is_initialized() or _native_mpi.is_our_world(MPI.COMM_WORLD.handle):
+        return
+    theirs = " ".join(re.split("[,\n\0]", MPI.Get_library_version())[0].split())
+    raise Error(
+        f'mpi4py runs on "{theirs}", and clmove was built for {_native_mpi.library_name()} and '
+        "has not got that same library; install both again with one MPI",
+        ERROR_MPI,
+    )
 
 
 # The releases that were due on a thread that may not call MPI.

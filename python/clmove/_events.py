@@ -13,6 +13,7 @@ from pyopencl.array import Array
 from clmove._errors import Error
 from clmove._native import Order
 from clmove._pinned import Allocation, allocation_of, any_transfers
+from clmove._svm import SvmArray
 
 WaitList: TypeAlias = Iterable[cl.Event] | None
 
@@ -67,13 +68,15 @@ class Operands:
 
     def __init__(self, queue: cl.CommandQueue, arrays: Iterable[object]) -> None:
         self._queue = queue
-        self._ordered: list[Any] = []  # device arrays, and the pinned allocations
+        self._ordered: list[Any] = []  # device arrays, and the allocations that are pinned or SVM
         self._pinned: list[Allocation] = []
         # Pinned for another context. To this one it is ordinary memory, which has to be ready.
         self._foreign: list[Allocation] = []
         for array in arrays:
             if isinstance(array, Array):
                 self._ordered.append(array)
+                if type(array) is SvmArray:
+                    self._ordered.append(array.wrapping)
             elif (allocation := allocation_of(array)) is None or allocation in self._pinned:
                 continue
             elif allocation.context == queue.context:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import pyopencl as cl
 
 from clmove._events import finish_transfers
+from clmove._intake import GivenArray, as_array
 from clmove._native import View
 from clmove._views import AnyArray, destination_view, source_view
 
@@ -28,7 +30,7 @@ class Field:
     A `value` or a `sign` that acts on no side is an error, as is one that the dtype cannot hold.
     """
 
-    array: AnyArray
+    array: Any  # a GivenArray, or the dtype of a temporary
     _: dataclasses.KW_ONLY
     width: PerSide = None
     boundary: PerSide = None
@@ -49,12 +51,18 @@ class Defaults(NamedTuple):
     ndim: int | None
 
 
-Fields: TypeAlias = AnyArray | Field | Sequence[AnyArray | Field | None]
+Fields: TypeAlias = GivenArray | Field | Sequence[GivenArray | Field | None]
 
 
 def as_fields(given: Fields) -> list[Field]:
     items: Sequence[Any] = given if isinstance(given, (list, tuple)) else [given]
     return [item if isinstance(item, Field) else Field(item) for item in items]
+
+
+def with_array(queue: cl.CommandQueue, field: Field, name: str) -> Field:
+    """The same field, with `as_array` of its array."""
+    array = as_array(queue, field.array, name)
+    return field if array is field.array else dataclasses.replace(field, array=array)
 
 
 def changed_setting(old: Field, new: Field) -> str | None:

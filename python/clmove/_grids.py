@@ -11,6 +11,7 @@ from clmove._errors import integer
 from clmove._events import Operands, WaitList
 from clmove._fields import PerSide, shared_axes, typed_view
 from clmove._halos.block import Region
+from clmove._intake import GivenArray, as_array
 from clmove._native import View
 from clmove._views import AnyArray
 
@@ -22,6 +23,7 @@ def split(comm: "MPI.Cartcomm", shape: Sequence[int], shared: PerSide = False) -
     """This rank's block of a grid, as slices. Blocks differ in length by one at most.
 
     `shape` has a length for each axis of the Cartesian `comm`, and `shared` is as in a `Field`.
+    Along an axis with more ranks than cells, the last blocks are empty.
     """
     handle = handle_of(comm)
     axes = getattr(comm, "ndim", None)
@@ -61,8 +63,8 @@ def starts_of(block: Region, shape: Sequence[int], name: str = "block") -> tuple
 
 def _deal(
     queue: cl.CommandQueue,
-    own: AnyArray,
-    grid: AnyArray | None,
+    given_own: GivenArray,
+    given_grid: GivenArray | None,
     block: Region,
     comm: "MPI.Intracomm",
     root: int,
@@ -72,6 +74,8 @@ def _deal(
     with on_all_ranks(comm):
         context = context_of(queue)
         is_root = integer(root, "root") == comm.rank
+        own = as_array(queue, given_own, "src" if gathers else "dst")
+        grid = as_array(queue, given_grid, "dst" if gathers else "src")
         own_view = _view_of(own, not gathers)
         grid_view = _view_of(grid, gathers) if is_root else None
         starts = starts_of(block, own.shape)
@@ -87,8 +91,8 @@ def _deal(
 
 def scatter(
     queue: cl.CommandQueue,
-    dst: AnyArray,
-    src: AnyArray | None,
+    dst: GivenArray,
+    src: GivenArray | None,
     block: Region,
     comm: "MPI.Intracomm",
     root: int = 0,
@@ -101,8 +105,8 @@ def scatter(
 
 def gather(
     queue: cl.CommandQueue,
-    dst: AnyArray | None,
-    src: AnyArray,
+    dst: GivenArray | None,
+    src: GivenArray,
     block: Region,
     comm: "MPI.Intracomm",
     root: int = 0,

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._events import finish_transfers
+from clmove._intake import GivenArray
 from clmove._native import MAX_AXES, View, check_array
 from clmove._views import AnyArray, broadcast, source_view
 
-Indices: TypeAlias = AnyArray | Sequence[Any] | int | np.integer[Any]
+Indices: TypeAlias = GivenArray | Sequence[Any] | int | np.integer[Any]
 
 
 def _from_python(indices: object, name: str) -> NDArray[Any]:

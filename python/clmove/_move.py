@@ -1,7 +1,7 @@
 """A move of arrays, and the moves of the C library that it comes to."""
 
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pyopencl as cl
@@ -9,6 +9,7 @@ from pyopencl.array import Array
 
 from clmove._contexts import context_of
 from clmove._errors import number_of
+from clmove._intake import GivenArray, as_array
 from clmove._lists import Indices, fingerprint, index_array, select
 from clmove._native import OPERATIONS, View, check_array
 from clmove._numbers import Casting, check_casting
@@ -27,8 +28,8 @@ class Move:
     for a device array. `casting` is as in `numpy.copyto`.
     """
 
-    dst: AnyArray
-    src: AnyArray
+    dst: GivenArray
+    src: GivenArray
     _: KW_ONLY
     op: Operation = "copy"
     src_indices: Indices | None = None
@@ -41,8 +42,23 @@ class Move:
 class Fill:
     """Sets every element of `dst` to `value`, as part of a plan, which copies the value."""
 
-    dst: AnyArray
+    dst: GivenArray
     value: Any
+
+
+def _as_list(queue: cl.CommandQueue, indices: Any, name: str) -> Any:
+    # To NumPy, bytes are a text and no list.
+    return indices if isinstance(indices, bytes) else as_array(queue, indices, name)
+
+
+def with_arrays(queue: cl.CommandQueue, move: Move) -> Move:
+    """The same move, with `as_array` of each of its arrays and lists."""
+    dst, src = as_array(queue, move.dst, "dst"), as_array(queue, move.src, "src")
+    to = _as_list(queue, move.dst_indices, "dst_indices")
+    rows = _as_list(queue, move.src_indices, "src_indices")
+    if dst is move.dst and src is move.src and to is move.dst_indices and rows is move.src_indices:
+        return move
+    return replace(move, dst=dst, src=src, dst_indices=to, src_indices=rows)
 
 
 class FillPart(NamedTuple):
@@ -73,7 +89,8 @@ class Lowered:
     """The parts of a move, and the arrays that they need, which it keeps alive."""
 
     def __init__(self, queue: cl.CommandQueue, move: Move) -> None:
-        dst, src = move.dst, move.src
+        move = with_arrays(queue, move)
+        dst, src = cast(AnyArray, move.dst), cast(AnyArray, move.src)
         target = destination_view(dst)
         check_array(src, "src")
         operation = number_of(move.op, OPERATIONS, "op")

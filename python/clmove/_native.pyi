@@ -28,6 +28,7 @@ NO_GHOSTS: int
 STAGE_UPDATE: int
 STAGE_ACCUMULATE: int
 STAGE_LAST: int
+ERROR_MPI: int
 
 # (dst, src), or with operation, dst_indices, src_indices and unique.
 _Part: TypeAlias = tuple[View, View] | tuple[View, View, int, View | None, View | None, bool]
@@ -45,6 +46,9 @@ _StencilOptions: TypeAlias = tuple[
 
 def version() -> str: ...
 def kernel_header() -> str: ...
+def wrap_svm(context: int, allocation: int, size: int, /) -> int:
+    """A new `cl_mem`, which the caller owns."""
+
 def addresses_of(queue: cl.CommandQueue, /) -> tuple[int, int]:
     """The `int_ptr` of a queue's context, and that of its device."""
 

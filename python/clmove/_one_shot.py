@@ -11,8 +11,9 @@ from pyopencl.array import Array
 from clmove._blocking import check_not_blocking
 from clmove._contexts import context_of
 from clmove._events import Operands, WaitList
+from clmove._intake import GivenArray, as_array
 from clmove._lists import Indices
-from clmove._move import Fill, Lowered, Move, Operation
+from clmove._move import Fill, Lowered, Move, Operation, with_arrays
 from clmove._native import Order, check_array, plain_views
 from clmove._numbers import CASTINGS, Casting, element_bytes, element_of
 from clmove._plan import Plan
@@ -46,6 +47,7 @@ def _enqueue_move(
     queue: cl.CommandQueue, move: Move, wait_for: WaitList, blocking: bool = True
 ) -> cl.Event:
     context = context_of(queue)
+    move = with_arrays(queue, move)
     if isinstance(move.dst_indices, np.ndarray) or isinstance(move.src_indices, np.ndarray):
         wait_for = Operands(queue, ()).wait_on_host(wait_for)
     lowered = Lowered(queue, move)
@@ -59,8 +61,8 @@ def _enqueue_move(
 
 def copy(
     queue: cl.CommandQueue,
-    dst: AnyArray,
-    src: AnyArray,
+    dst: GivenArray,
+    src: GivenArray,
     *,
     op: Operation = "copy",
     casting: Casting = "same_kind",
@@ -78,12 +80,12 @@ def copy(
     """
     context = context_of(queue)
     if not blocking:
-        check_not_blocking(context, Move(dst, src, op=op, casting=casting))
-    views = None
-    if op == "copy" and casting in CASTINGS:
-        if (done := context.handle.try_copy(queue, dst, src, wait_for)) is not None:
-            return done
-        views = plain_views(dst, src)
+        check_not_blocking(queue, context, Move(dst, src, op=op, casting=casting))
+    is_plain = op == "copy" and casting in CASTINGS
+    if is_plain and (done := context.handle.try_copy(queue, dst, src, wait_for)) is not None:
+        return done
+    dst, src = as_array(queue, dst, "dst"), as_array(queue, src, "src")
+    views = plain_views(dst, src) if is_plain else None
     if views is None:
         move = Move(dst, src, op=op, casting=casting)
         if isinstance(dst, Array) and isinstance(src, Array) and in_two_contexts(dst, src):
@@ -116,8 +118,8 @@ def _number_beside(dst: AnyArray, number: Any, op: Operation, casting: Casting) 
 
 def gather(
     queue: cl.CommandQueue,
-    dst: AnyArray,
-    src: AnyArray,
+    dst: GivenArray,
+    src: GivenArray,
     indices: Indices,
     *,
     op: Operation = "copy",
@@ -132,9 +134,9 @@ def gather(
 
 def scatter(
     queue: cl.CommandQueue,
-    dst: AnyArray,
+    dst: GivenArray,
     indices: Indices,
-    src: AnyArray | complex | np.number[Any] | np.bool_,
+    src: GivenArray | complex | np.number[Any] | np.bool_,
     *,
     op: Operation = "copy",
     casting: Casting = "same_kind",
@@ -147,7 +149,7 @@ def scatter(
     as by `numpy.add.at`. `unique` promises that there are none, which is faster for a device array.
     """
     if isinstance(src, int | float | complex | np.number | np.bool_):
-        src = _number_beside(dst, src, op, casting)
+        src = _number_beside(as_array(queue, dst, "dst"), src, op, casting)
     move = Move(dst, src, op=op, dst_indices=_required(indices), casting=casting, unique=unique)
     return _enqueue_move(queue, move, wait_for)
 
@@ -162,7 +164,7 @@ def check_indices(queue: cl.CommandQueue) -> None:
 
 def fill(
     queue: cl.CommandQueue,
-    dst: AnyArray,
+    dst: GivenArray,
     value: Any,
     *,
     blocking: bool = True,
@@ -174,9 +176,10 @@ def fill(
     """
     context = context_of(queue)
     if not blocking:
-        check_not_blocking(context, Fill(dst, value))
-    view = destination_view(dst)
-    element = element_bytes(value, dst.dtype)
-    operands = Operands(queue, (dst,))
+        check_not_blocking(queue, context, Fill(dst, value))
+    array = as_array(queue, dst, "dst")
+    view = destination_view(array)
+    element = element_bytes(value, array.dtype)
+    operands = Operands(queue, (array,))
     done = context.handle.fill(operands.order(wait_for), view, element)
     return operands.finish_moves(done)

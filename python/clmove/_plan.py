@@ -13,12 +13,13 @@ from clmove._contexts import context_of
 from clmove._errors import BAD_ARGUMENTS, about, error_about, number_of, size_option
 from clmove._events import Operands, WaitList
 from clmove._handles import Owner, Releasable
+from clmove._intake import GivenArray, as_array
 from clmove._move import Fill, FillPart, Lowered, Move, Part
 from clmove._native import DEVICE_SHAPES, ROUTES, TRANSFERS, View
 from clmove._numbers import element_bytes
-from clmove._views import AnyArray, destination_view
+from clmove._views import destination_view
 
-Pair: TypeAlias = tuple[AnyArray, AnyArray]
+Pair: TypeAlias = tuple[GivenArray, GivenArray]
 Moves: TypeAlias = Iterable[Move | Fill | Pair]
 
 
@@ -29,7 +30,7 @@ class _Binding:
         self.moves = list(moves)
         self.never_blocks = False  # known from the first run with blocking=False on
         self.lowered: list[Lowered] = []
-        self.arrays: list[AnyArray] = []
+        self.arrays: list[object] = []
         self.fixed: list[dict[str, object]] = []
         self.parts: list[tuple[int, Part | FillPart]] = []
         # The views that runs use, each with its move and name. A plan copies its host lists.
@@ -41,16 +42,17 @@ class _Binding:
                 raise TypeError(f"move {index} must be a (dst, src) pair, a Move or a Fill")
             try:
                 if isinstance(move, Fill):
-                    self._add_fill(index, move)
+                    self._add_fill(queue, index, move)
                 else:
                     self._add(queue, index, move)
             except BAD_ARGUMENTS as error:
                 raise error_about(f"move {index}", error) from None
         self.operands = Operands(queue, self.arrays)
 
-    def _add_fill(self, index: int, fill: Fill) -> None:
-        part = FillPart(destination_view(fill.dst), element_bytes(fill.value, fill.dst.dtype))
-        self.arrays.append(fill.dst)
+    def _add_fill(self, queue: cl.CommandQueue, index: int, fill: Fill) -> None:
+        dst = as_array(queue, fill.dst, "dst")
+        part = FillPart(destination_view(dst), element_bytes(fill.value, dst.dtype))
+        self.arrays.append(dst)
         self.fixed.append({"dtype or fill value": part.value})
         self.parts.append((index, part))
         self.views.append((index, "dst", part.dst))
@@ -135,7 +137,7 @@ class Plan(Owner[_native.Plan], Releasable):
         for index, given in enumerate(self._binding.moves):
             move = given if isinstance(given, Move | Fill) else Move(*given)
             with about(f"move {index}"):
-                check_not_blocking(self._context(), move, self._transfer)
+                check_not_blocking(self._queue, self._context(), move, self._transfer)
         self._binding.never_blocks = True
 
     def run(
@@ -160,7 +162,10 @@ class Plan(Owner[_native.Plan], Releasable):
                 raise self._binding.renumbered(error) from None
 
     def rebind(self, moves: Moves) -> None:
-        """Makes later runs use other arrays, of the same layouts and sharing memory alike."""
+        """Makes later runs use other arrays, of the same layouts and sharing memory alike.
+
+        Device arrays may have other offsets, and the plan is then made again.
+        """
         new = _Binding(self._queue, moves)
         with self._lock:
             old = self._binding

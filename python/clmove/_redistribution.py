@@ -14,6 +14,7 @@ from clmove._fields import typed_view
 from clmove._grids import starts_of
 from clmove._halos.block import Region
 from clmove._handles import Owner, Releasable
+from clmove._intake import GivenArray, as_array
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:
@@ -54,24 +55,25 @@ class Redistribution(Owner[_native.Redistribution], Releasable):
     def __init__(
         self,
         queue: cl.CommandQueue,
-        dst: AnyArray | None,
+        dst: GivenArray | None,
         dst_block: Region | None,
-        src: AnyArray | None,
+        src: GivenArray | None,
         src_block: Region | None,
         comm: "MPI.Intracomm",
     ) -> None:
         with on_all_ranks(comm):
             context = context_of(queue)
-            target = _view_of(dst, "dst"), _starts(dst, dst_block, "dst")
-            origin = _view_of(src, "src"), _starts(src, src_block, "src")
+            target, source = as_array(queue, dst, "dst"), as_array(queue, src, "src")
+            after = _view_of(target, "dst"), _starts(target, dst_block, "dst")
+            before = _view_of(source, "src"), _starts(source, src_block, "src")
             self._queue = queue
-            self._hold(dst, src)
-        dtypes: list[np.dtype[Any]] = [array.dtype for array in (dst, src) if array is not None]
+            self._hold(target, source)
+        dtypes: list[np.dtype[Any]] = [array.dtype for array in self._arrays if array is not None]
         check_opaque_types(comm, dtypes, one_type=True)
         from clmove import _native_mpi
 
         handle = _native.Redistribution()
-        _native_mpi.build_redistribution(handle, context.handle, *target, *origin, handle_of(comm))
+        _native_mpi.build_redistribution(handle, context.handle, *after, *before, handle_of(comm))
         super().__init__("redistribution", handle, over_mpi=True)
 
     def _hold(self, dst: AnyArray | None, src: AnyArray | None) -> None:
@@ -104,16 +106,17 @@ class Redistribution(Owner[_native.Redistribution], Releasable):
         """The second half. What has been enqueued since `begin` runs meanwhile."""
         return self._enqueue(self._handle.end, queue, wait_for)
 
-    def rebind(self, dst: AnyArray | None = None, src: AnyArray | None = None) -> None:
+    def rebind(self, dst: GivenArray | None = None, src: GivenArray | None = None) -> None:
         """Gives later runs other arrays of the same shapes and dtype. None leaves one as it is."""
         with self._lock, Turn(self._handle.refuse) as turn:
-            views = _view_of(dst, "dst"), _view_of(src, "src")
-            for new, old, name in zip((dst, src), self._arrays, ("dst", "src"), strict=True):
+            target, source = as_array(self._queue, dst, "dst"), as_array(self._queue, src, "src")
+            views = _view_of(target, "dst"), _view_of(source, "src")
+            for new, old, name in zip((target, source), self._arrays, ("dst", "src"), strict=True):
                 if new is not None and old is not None and new.dtype != old.dtype:
                     raise TypeError(f"{name} has the dtype {new.dtype}, and had {old.dtype}")
             turn.taken_by(self._handle.rebind)(views)
             old_dst, old_src = self._arrays
-            self._hold(old_dst if dst is None else dst, old_src if src is None else src)
+            self._hold(old_dst if target is None else target, old_src if source is None else source)
 
     def explain(self) -> str:
         """What this rank keeps, sends and receives, and through which memory."""

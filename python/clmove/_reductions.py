@@ -10,6 +10,7 @@ from clmove._contexts import context_of
 from clmove._errors import number_of
 from clmove._events import Operands, WaitList
 from clmove._fields import typed_view
+from clmove._intake import GivenArray, as_array
 from clmove._native import REDUCTIONS, TYPE_OPAQUE, View, check_array, type_of
 from clmove._views import AnyArray, broadcast
 
@@ -59,23 +60,32 @@ def _lower(dst: AnyArray, sources: dict[str, AnyArray], op: str) -> _Call:
     return _Call(typed_view(dst, "dst"), views[0], views[1] if is_dot else None, reduction)
 
 
+def _prepare(
+    queue: cl.CommandQueue, dst: GivenArray, given: dict[str, GivenArray], op: str
+) -> tuple[_Call, list[AnyArray]]:
+    """The call, and its arrays, which have to outlive it."""
+    result = as_array(queue, dst, "dst")
+    sources = {name: as_array(queue, array, name) for name, array in given.items()}
+    return _lower(result, sources, op), [result, *sources.values()]
+
+
 def _enqueue(
     queue: cl.CommandQueue,
-    dst: AnyArray,
-    sources: dict[str, AnyArray],
+    dst: GivenArray,
+    sources: dict[str, GivenArray],
     op: str,
     comm: "MPI.Intracomm | None",
     wait_for: WaitList,
 ) -> cl.Event:
     if comm is None:
         context = context_of(queue)
-        call = _lower(dst, sources, op)
-        operands = Operands(queue, [dst, *sources.values()])
+        call, arrays = _prepare(queue, dst, sources, op)
+        operands = Operands(queue, arrays)
         return operands.finish(context.handle.reduce(operands.order(wait_for), *call))
     with on_all_ranks(comm):
         context = context_of(queue)
-        call = _lower(dst, sources, op)
-        Operands(queue, [dst, *sources.values()]).wait_on_host(wait_for)
+        call, arrays = _prepare(queue, dst, sources, op)
+        Operands(queue, arrays).wait_on_host(wait_for)
     from clmove import _native_mpi
 
     _native_mpi.reduce(context.handle, queue.int_ptr, *call, handle_of(comm))
@@ -84,8 +94,8 @@ def _enqueue(
 
 def reduce(
     queue: cl.CommandQueue,
-    dst: AnyArray,
-    src: AnyArray,
+    dst: GivenArray,
+    src: GivenArray,
     op: Reduction = "sum",
     comm: "MPI.Intracomm | None" = None,
     *,
@@ -101,9 +111,9 @@ def reduce(
 
 def dot(
     queue: cl.CommandQueue,
-    dst: AnyArray,
-    a: AnyArray,
-    b: AnyArray,
+    dst: GivenArray,
+    a: GivenArray,
+    b: GivenArray,
     comm: "MPI.Intracomm | None" = None,
     *,
     wait_for: WaitList = None,

@@ -1,5 +1,6 @@
 """Arrays as the C library's views."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -26,14 +27,21 @@ def in_two_contexts(dst: object, src: object) -> bool:
     return first is not None and second is not None and first != second
 
 
+def owners_of(view: object) -> Iterator[object]:
+    """What a NumPy array or a memoryview is a view of, and what that is a view of, and so on."""
+    while isinstance(view, np.ndarray | memoryview):
+        view = view.base if isinstance(view, np.ndarray) else view.obj
+        yield view
+
+
 def _omits_fields(array: NDArray[Any]) -> bool:
     """Whether this is `a[["x", "z"]]`, where what looks like padding is the other fields of `a`."""
     dtype = array.dtype
-    if dtype.names is None or not isinstance(array.base, np.ndarray):
+    if dtype.names is None:
         return False
     if sum(dtype[name].itemsize for name in dtype.names) == dtype.itemsize:
         return False
-    candidates = [array.base.dtype]
+    candidates = [owner.dtype for owner in owners_of(array) if isinstance(owner, np.ndarray)]
     while candidates:
         whole = candidates.pop().base
         names = whole.names or ()

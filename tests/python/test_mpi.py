@@ -1,8 +1,11 @@
 """The package and the benchmark under mpirun."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -47,6 +50,22 @@ def test_time_loops_on_ranks(queue, ranks, seeds):
 
 def test_the_example_is_the_same_on_one_and_four_ranks():
     assert "same on 1 and 4 ranks" in mpirun(4, *PYTHON, ROOT / "examples/shallow_water.py")
+
+
+def test_mpi4py_on_another_mpi_gets_a_sentence_that_names_both(tmp_path):
+    """The package is built for Open MPI, and the wheel of mpi4py also has a module for MPICH."""
+    # Debian gives the library another name than MPICH's own.
+    folder = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
+    (tmp_path / "libmpi.so.12").symlink_to(folder / "libmpich.so.12")
+    code = (
+        "import clmove; from mpi4py import MPI; "
+        "clmove.mpi.split(MPI.COMM_SELF.Create_cart([1]), [4])"
+    )
+    environment = os.environ | {"MPI4PY_MPIABI": "mpich", "LD_LIBRARY_PATH": str(tmp_path)}
+    result = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=environment
+    )
+    assert re.search(r'Error: mpi4py runs on "MPICH.*", .* built for Open MPI', result.stderr)
 
 
 def test_the_package_does_not_load_mpi_by_itself():

@@ -23,15 +23,17 @@ from clmove._fields import (
     as_fields,
     changed_setting,
     typed_view,
+    with_array,
 )
 from clmove._handles import Owner
+from clmove._intake import GivenArray, as_array
 from clmove._native import DEVICE_SHAPES, NO_GHOSTS, STAGE_ACCUMULATE, STAGE_UPDATE
 from clmove._settings import options_of
 from clmove._views import AnyArray
 
 Region: TypeAlias = tuple[slice, ...]
 Neighbours: TypeAlias = Mapping[tuple[int, ...], int | None]
-Choice: TypeAlias = int | Field | AnyArray | Iterable[int | Field | AnyArray] | None
+Choice: TypeAlias = int | Field | GivenArray | Iterable[int | Field | GivenArray] | None
 # The numbers of some fields, or None for all, and a depth as the C library takes it.
 Selection: TypeAlias = tuple[tuple[int, ...] | None, int]
 
@@ -65,7 +67,8 @@ class Block(Owner[_native.Halo]):
         self._queue = queue
         self._over_mpi = over_mpi
         self._listed = isinstance(fields, list | tuple)
-        self._fields = as_fields(fields)
+        self._given = as_fields(fields)
+        self._fields = self._with_arrays(self._given)
         self._all = tuple(range(len(self._fields)))
         self._buffers: list[Array] = []  # of the messages, if the caller carries them
         self._bind([field.array for field in self._fields])
@@ -80,6 +83,9 @@ class Block(Owner[_native.Halo]):
             self._handle.add_field(view, settings)
         if neighbours is not None:
             self._name(neighbours)
+
+    def _with_arrays(self, fields: list[Field]) -> list[Field]:
+        return [with_array(self._queue, field, f"field {i}") for i, field in enumerate(fields)]
 
     def _bind(self, arrays: list[AnyArray]) -> None:
         self._arrays = arrays
@@ -107,8 +113,9 @@ class Block(Owner[_native.Halo]):
                 raise IndexError(f"field {item} is selected, and the halo has {count}")
             return int(item) % count
         for index in range(count):
-            if item is self._fields[index] or item is self._arrays[index]:
+            if item is self._given[index] or item is self._arrays[index]:
                 return index
+        item = as_array(self._queue, item, "a selected array")
         if isinstance(item, Array | np.ndarray):
             wanted = typed_view(item, "a selected array").as_bytes()
             for index, array in enumerate(self._arrays):
@@ -119,6 +126,7 @@ class Block(Owner[_native.Halo]):
     def _choose(self, fields: Choice) -> tuple[int, ...]:
         if fields is None:
             return self._all
+        fields = as_array(self._queue, fields, "a selected array")
         if isinstance(fields, Iterable) and not isinstance(fields, Array | np.ndarray):
             return tuple([self._number_of(item) for item in fields])
         return (self._number_of(fields),)
@@ -142,11 +150,11 @@ class Block(Owner[_native.Halo]):
         self._info(selection_of(self._choose(fields), depth), stage)
 
     def rebind(self, arrays: Fields) -> None:
-        """Makes later calls use other arrays with the same layouts: one for each field, or None
-        where the field stays. With a communicator it is collective.
+        """Makes later calls use other arrays with the same layouts, at any offsets: one for each
+        field, or None where the field stays. With a communicator it is collective.
         """
         with self._lock, self._turn("rebind") as turn:
-            given = as_fields(arrays)
+            given = self._with_arrays(as_fields(arrays))
             if len(given) != len(self._arrays):
                 raise ValueError(f"the halo has {len(self._arrays)} fields, not {len(given)}")
             new = [

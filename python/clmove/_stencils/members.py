@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clmove import _native
 from clmove._arguments import by_name, encoded
 from clmove._errors import about, integer, number_of
-from clmove._fields import Defaults, Field, typed_view
+from clmove._fields import Defaults, Field, typed_view, with_array
+from clmove._intake import GivenArray, as_array
 from clmove._native import MAX_STENCIL_AXES, REDUCTIONS, View, check_array, type_of
 from clmove._reductions import Reduction
 from clmove._settings import (
@@ -25,9 +27,9 @@ from clmove._settings import (
 )
 from clmove._views import AnyArray
 
-Arrays: TypeAlias = Mapping[str, AnyArray | Field]
+Arrays: TypeAlias = Mapping[str, GivenArray | Field]
 Temporaries: TypeAlias = Mapping[str, DTypeLike | Field]
-Reductions: TypeAlias = Mapping[str, tuple[Reduction, AnyArray]]
+Reductions: TypeAlias = Mapping[str, tuple[Reduction, GivenArray]]
 
 
 def components_of(shape: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, ...]:
@@ -57,7 +59,7 @@ class Member(NamedTuple):
         return view
 
 
-def _read_member(kind: str, name: str, given: Any) -> Member:
+def _read_member(queue: cl.CommandQueue, kind: str, name: str, given: Any) -> Member:
     encoded(name, "the name")
     field = given if isinstance(given, Field) else Field(given)
     if kind == "temporary":
@@ -65,6 +67,7 @@ def _read_member(kind: str, name: str, given: Any) -> Member:
         if dtype is None or (hasattr(dtype, "shape") and not isinstance(dtype, np.dtype | type)):
             raise TypeError("give its dtype, and no array")
         return Member(kind, name, dataclasses.replace(field, array=np.empty((), dtype)), 0)
+    field = with_array(queue, field, "the array")
     check_array(field.array, "the array")
     rank = len(field.array.shape)
     axes = rank if field.ndim is None else integer(field.ndim, "ndim")
@@ -96,13 +99,15 @@ def _repeat_values(options: FieldOptions, count: int) -> FieldOptions:
 class Members:
     """Checks the arrays that the constructor has been given, by their kinds."""
 
-    def __init__(self, kinds: dict[str, Mapping[str, Any] | None], defaults: Defaults) -> None:
+    def __init__(
+        self, queue: cl.CommandQueue, kinds: dict[str, Mapping[str, Any] | None], defaults: Defaults
+    ) -> None:
         self._all: list[Member] = []
         for kind, given in kinds.items():
             plural = "temporaries" if kind == "temporary" else f"{kind}s"
             for name, array in by_name(given, plural).items():
                 with about(f'{kind} "{name}"'):
-                    self._all.append(_read_member(kind, name, array))
+                    self._all.append(_read_member(queue, kind, name, array))
         self.by_name = {member.name: member for member in self._all}
         self.axes = self._count_axes()
         for member in self._all:
@@ -161,12 +166,14 @@ class Members:
         self.by_name = {member.name: member for member in self._all}
 
 
-def add_reduction(handle: _native.Stencil, name: str, given: Any) -> AnyArray:
+def add_reduction(
+    queue: cl.CommandQueue, handle: _native.Stencil, name: str, given: Any
+) -> AnyArray:
     """Returns its result."""
     with about(f'reduction "{name}"'):
         if not isinstance(given, tuple | list) or len(given) != 2:
             raise TypeError('it must be a pair, such as ("max", result)')
-        operation, result = given
+        operation, result = given[0], as_array(queue, given[1], "the result")
         arguments = (
             encoded(name, "the name"),
             number_of(operation, REDUCTIONS, "the operation"),

@@ -2,9 +2,10 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
+import pyopencl as cl
 from numpy.typing import ArrayLike, NDArray
 from pyopencl.array import Array
 
@@ -12,6 +13,7 @@ from clmove._arguments import encoded, integers
 from clmove._errors import about
 from clmove._events import finish_transfers
 from clmove._fields import is_sequence, typed_view
+from clmove._intake import GivenArray, as_array
 from clmove._native import View
 from clmove._stencils.members import Members, components_of
 from clmove._views import AnyArray
@@ -29,7 +31,7 @@ class Points:
 
     name: str
     where: ArrayLike
-    series: AnyArray
+    series: GivenArray
     weights: ArrayLike | None = None
     _: dataclasses.KW_ONLY
     component: int | tuple[int, ...] | None = None
@@ -83,8 +85,9 @@ def _read_where(points: Points, axes: int) -> tuple[NDArray[Any], NDArray[Any] |
 
 
 def _series_by_component(points: Points, wanted: tuple[int, ...], written: bool) -> dict[int, View]:
-    whole = typed_view(points.series, "series", written)
-    found = components_of(whole.shape[2:], points.series.dtype)
+    series = cast(AnyArray, points.series)
+    whole = typed_view(series, "series", written)
+    found = components_of(whole.shape[2:], series.dtype)
     if points.component is not None:
         given: Any = points.component
         if not wanted:
@@ -95,7 +98,7 @@ def _series_by_component(points: Points, wanted: tuple[int, ...], written: bool)
         ):
             raise ValueError(f"{points.name} has components of {wanted}, and none at {given}")
         return {int(np.ravel_multi_index(index, wanted)): whole}
-    if not wanted and points.series.dtype.kind == "c":
+    if not wanted and series.dtype.kind == "c":
         raise TypeError(f"the series is complex, and {points.name} is not")
     if not wanted:
         return {0: whole}
@@ -104,20 +107,25 @@ def _series_by_component(points: Points, wanted: tuple[int, ...], written: bool)
             f"{points.name} has components of {wanted}, and the series of {found}: "
             "give it the same, or name one component"
         )
-    size = whole.element_size // (2 if points.series.dtype.kind == "c" else 1)
+    size = whole.element_size // (2 if series.dtype.kind == "c" else 1)
     strides = (*whole.strides[2:], size)
     views = {}
     for place, index in enumerate(np.ndindex(wanted)):
-        view = views[place] = View(points.series, "series", (whole.shape[:2], whole.strides[:2]))
-        view.set_type(points.series.dtype)
+        view = views[place] = View(series, "series", (whole.shape[:2], whole.strides[:2]))
+        view.set_type(series.dtype)
         view.element_size = size
         view.offset = whole.offset + sum(i * s for i, s in zip(index, strides, strict=False))
     return views
 
 
-def _lower(points: Points, members: Members, written: bool) -> list[PointSet]:
+def _with_arrays(queue: cl.CommandQueue, points: object) -> Points:
     if not isinstance(points, Points):
         raise TypeError(f"it must be Points, not {type(points).__name__}")
+    names = ("where", "series", "weights")
+    return dataclasses.replace(points, **{n: as_array(queue, getattr(points, n), n) for n in names})
+
+
+def _lower(points: Points, members: Members, written: bool) -> list[PointSet]:
     name = encoded(points.name, "the name")
     where, weights = _read_where(points, members.axes)
     view = View(where, "where")
@@ -138,14 +146,19 @@ class Lowered(NamedTuple):
     """All sources, or all receivers."""
 
     sets: tuple[PointSet, ...]
-    series: tuple[AnyArray, ...]
+    series: tuple[object, ...]
 
 
-def lower_points(given: PointSets | None, members: Members, kind: str) -> Lowered:
+def lower_points(
+    queue: cl.CommandQueue, given: PointSets | None, members: Members, kind: str
+) -> Lowered:
     """`kind` is "sources" or "receivers"."""
     listed: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
     sets: list[PointSet] = []
-    for number, points in enumerate(() if given is None else listed):
+    series = []
+    for number, item in enumerate(() if given is None else listed):
         with about(f"{kind} {number}"):
+            points = _with_arrays(queue, item)
             sets += _lower(points, members, kind == "receivers")
-    return Lowered(tuple(sets), () if given is None else tuple(p.series for p in listed))
+        series.append(points.series)
+    return Lowered(tuple(sets), tuple(series))

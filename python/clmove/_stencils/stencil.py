@@ -17,6 +17,7 @@ from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable
+from clmove._intake import GivenArray, as_array
 from clmove._native import DEVICE_SHAPES, SCHEDULES, View, type_of
 from clmove._stencils.devices import Devices, Queues, read_devices
 from clmove._stencils.long_runs import Calls, Pacer, Progress, RunPart, Until
@@ -24,7 +25,6 @@ from clmove._stencils.members import Arrays, Members, Reductions, Temporaries, a
 from clmove._stencils.params import first_value, later_value, real_type
 from clmove._stencils.points import PointSets, lower_points
 from clmove._stencils.stages import Stages, Weights, lower_stages
-from clmove._views import AnyArray
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -102,7 +102,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             devices = read_devices(queue, shares, comm is not None)
             self._queue = devices.queues[0]
             kinds = {"field": fields, "output": outputs, "input": inputs, "temporary": temporaries}
-            members = self._members = Members(kinds, defaults)
+            members = self._members = Members(self._queue, kinds, defaults)
             self._fields = members.named("field")
             self._arrays = members.arrays()  # and then the results of reductions
             if depth is not None and integer(depth, "depth") < 1:
@@ -128,11 +128,11 @@ class Stencil(Owner[_native.Stencil], Releasable):
             members.forget_arrays()
             if functions is not None:
                 handle.set_functions(encoded(functions, "functions"))
-            self._add_params(by_name(params, "params"))
+            self._add_params(self._by_name(params, "params"))
             for name, given in by_name(reductions, "reductions").items():
-                self._arrays[name] = add_reduction(handle, name, given)
-            self._sources = lower_points(sources, members, "sources")
-            self._receivers = lower_points(receivers, members, "receivers")
+                self._arrays[name] = add_reduction(self._queue, handle, name, given)
+            self._sources = lower_points(self._queue, sources, members, "sources")
+            self._receivers = lower_points(self._queue, receivers, members, "receivers")
             handle.add_points(self._sources.sets, self._receivers.sets)
             self._note_arrays()
             if measure:
@@ -143,7 +143,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def from_weights(
         cls,
         queue: Queues,
-        u: AnyArray | Field,
+        u: GivenArray | Field,
         weights: ArrayLike | Sequence[ArrayLike],
         boundary: PerSide = "edge",
         value: PerSide = 0,
@@ -179,6 +179,11 @@ class Stencil(Owner[_native.Stencil], Releasable):
             factors = tuple(View(factor, "weights") for factor in weights)
             return _native.Stencil.from_factors(*field, factors, options)
         return _native.Stencil.from_weights(*field, View(weights, "weights"), options)
+
+    def _by_name(self, given: Mapping[str, Any] | None, what: str) -> dict[str, Any]:
+        """With `as_array` of each value."""
+        named = by_name(given, what)
+        return {name: as_array(self._queue, named[name], f'{what}["{name}"]') for name in named}
 
     def _add_params(self, params: dict[str, Any]) -> None:
         cells = [np.empty(1, m.field.array.dtype) for m in self._members.by_name.values()]
@@ -230,10 +235,10 @@ class Stencil(Owner[_native.Stencil], Releasable):
                     views.append(typed_view(array, "the array", name in self._arrays))
         call(tuple([name.encode() for name in arrays]), tuple(views))
 
-    def rebind(self, arrays: Mapping[str, AnyArray]) -> None:
+    def rebind(self, arrays: Mapping[str, GivenArray]) -> None:
         """Makes later runs use other arrays for these names, all at once."""
         with self._lock, self._pacer.turn() as turn:
-            given = by_name(arrays, "arrays")
+            given = self._by_name(arrays, "arrays")
             tables = {n: given[n] for n in given if isinstance(self._params.get(n), Array)}
             if unknown := given.keys() - self._arrays.keys() - tables.keys():
                 raise ValueError(
@@ -253,9 +258,9 @@ class Stencil(Owner[_native.Stencil], Releasable):
         with self._lock, self._pacer.turn() as turn:
             added, recorded = self._sources, self._receivers
             if sources is not None:
-                added = lower_points(sources, self._members, "sources")
+                added = lower_points(self._queue, sources, self._members, "sources")
             if receivers is not None:
-                recorded = lower_points(receivers, self._members, "receivers")
+                recorded = lower_points(self._queue, receivers, self._members, "receivers")
             turn.taken_by(self._handle.rebind_points)(added.sets, recorded.sets)
             self._sources, self._receivers = added, recorded
             self._note_arrays()
@@ -274,7 +279,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def set_params(self, params: Mapping[str, Any]) -> None:
         """Changes params for later runs. Their types stay."""
         with self._lock:
-            values = self._later_values(by_name(params, "params"))
+            values = self._later_values(self._by_name(params, "params"))
             if tables := {n: value for n, value in values.items() if isinstance(value, Array)}:
                 self._rebind(self._handle.set_tables, tables)
                 self._params.update(tables)
@@ -296,7 +301,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def run(
         self,
         steps: int = 1,
-        out: Mapping[str, AnyArray] | None = None,
+        out: Mapping[str, GivenArray] | None = None,
         params: Mapping[str, Any] | None = None,
         *,
         progress: Progress | None = None,
@@ -330,7 +335,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def _run_in_parts(
         self,
         steps: int,
-        out: Mapping[str, AnyArray] | None,
+        out: Mapping[str, GivenArray] | None,
         params: Mapping[str, Any] | None,
         calls: Calls,
         queue: cl.CommandQueue | None,
@@ -343,7 +348,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 raise ValueError(f"steps must not be negative, and is {count}")
             calls = calls.checked()
             waits = listed(self._queue if queue is None else queue, wait_for)
-            results = by_name(out, "out")
+            results = self._by_name(out, "out")
             dst = self._destinations(results)
             changes = by_name(params, "params")
             before = {name: self._params.get(name) for name in changes}

@@ -1,6 +1,8 @@
 """What test_ranks.py runs on every rank for redistributions. The argument is the name of the
 device. tests/mpi has the random trials."""
 
+import array
+import contextlib
 import sys
 
 import numpy as np
@@ -8,6 +10,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pytest
 from mpi4py import MPI
+from pyopencl.tools import SVMAllocator
 
 import clmove
 from clmove.mpi import Redistribution
@@ -58,6 +61,48 @@ def check_the_highest_rank_gives_a_cell_that_several_hold():
     with Redistribution(queue, dst, np.s_[:], src, np.s_[0:4, ...], world) as moves:
         moves.run()
     assert (dst == ranks - 1).all()
+
+
+def check_more_ranks_than_cells_get_empty_blocks():
+    comm = world.Create_cart([ranks, 1])
+    for rows, shared in (0, False), (1, False), (2, False), (2, True):
+        grid = np.arange(rows * 5, dtype="f4").reshape(rows, 5)
+        block = clmove.mpi.split(comm, grid.shape, [shared, False])
+        assert (grid[block].size == 0) == (rank >= rows - shared)
+        own = clmove.to_device(queue, 0 * grid[block])
+        clmove.mpi.scatter(queue, own, grid, block, comm)
+        assert np.array_equal(clmove.get(queue, own), grid[block])
+        back, copy = np.zeros((2, *grid.shape), "f4")
+        clmove.mpi.gather(queue, back, own, block, comm, root=ranks - 1)
+        assert not last or np.array_equal(back, grid)
+        with Redistribution(queue, copy, np.s_[:, :], own, block, comm) as moves:
+            moves.run()
+        assert np.array_equal(copy, grid)
+    if ranks > 1:
+        cells = np.zeros((1, 5), "f4")[clmove.mpi.split(comm, (1, 5))]
+        with pytest.raises(ValueError, match=r"rank 1: .* no owned cell"):
+            clmove.Halo(queue, np.pad(cells, 1), boundary="edge", comm=comm)
+        with pytest.raises(ValueError, match="rank 1: "):
+            clmove.Stencil(queue, "u_next = u(1, 0);", {"u": cells}, comm=comm)
+
+
+def check_svm_and_other_host_arrays():
+    mine, next_one = rows_of(rank), rows_of((rank + 1) % ranks)
+    allocator = None
+    with contextlib.suppress(cl.Error):
+        if queue.device.svm_capabilities:
+            allocator = SVMAllocator(context, alignment=0, queue=queue)
+    middle = cla.empty(queue, 4, "f4", allocator=allocator)
+    clmove.mpi.scatter(queue, middle, array.array("f", range(4 * ranks)), mine, world)
+    dst, other = array.array("f", [0] * 4), cla.empty(queue, 4, "f4", allocator=allocator)
+    with Redistribution(queue, dst, next_one, middle, mine, world) as moves:
+        moves.run()
+        moves.rebind(other)
+        moves.run()
+    assert dst.tolist() == other.get().tolist() == counting(next_one).tolist()
+    total = array.array("f", [0])
+    clmove.reduce(queue, total, middle, comm=world)
+    assert total[0] == sum(range(4 * ranks))
 
 
 def check_a_run_waits_for_its_list():
@@ -119,6 +164,8 @@ def check_bad_calls_are_refused_on_all_ranks():
 check_a_transpose_in_place()
 check_a_restart_on_fewer_ranks()
 check_the_highest_rank_gives_a_cell_that_several_hold()
+check_more_ranks_than_cells_get_empty_blocks()
+check_svm_and_other_host_arrays()
 check_a_run_waits_for_its_list()
 check_bad_blocks_are_refused_on_all_ranks()
 check_bad_calls_are_refused_on_all_ranks()
