@@ -28,6 +28,13 @@ class Wrapping:
         self.buffer = cl.Buffer.from_int_ptr(handle, False)
         self.context = context
 
+    def forget_failures(self) -> None:
+        """The caller has had those events, and could not take them out of this list."""
+        for event in self.events[:]:
+            if event.command_execution_status < 0:
+                with contextlib.suppress(ValueError):  # another thread has been faster
+                    self.events.remove(event)
+
     def __del__(self) -> None:
         """A command keeps its buffers alive, but not the SVM behind them."""
         for event in () if Process.is_forked else self.events:
@@ -65,6 +72,7 @@ def _wrapping_of(context: cl.Context, allocation: Any, name: str) -> Wrapping:
     wrapping: Wrapping = getattr(allocation, _ATTRIBUTE)
     if wrapping.context != context:
         raise ValueError(f"the SVM of {name} belongs to another context")
+    wrapping.forget_failures()
     return wrapping
 
 

@@ -38,6 +38,23 @@ cl_int clmv_plan_create(clmv_context context, const clmv_plan_options *options, 
   return status;
 }
 
+void clmvi_script_discard(clmvi_script *script) {
+  clmvi_script_unreserve(script);
+  clmvi_script_free(script);
+}
+
+void clmvi_script_retain_buffers(const clmvi_script *script, size_t first) {
+  for (size_t i = first; i < script->memories.count; i++)
+    if (script->memories.items[i].buffer.handle)
+      clRetainMemObject(script->memories.items[i].buffer.handle);
+}
+
+void clmvi_script_release_buffers(const clmvi_script *script) {
+  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
+    if (script->memories.items[i].buffer.handle)
+      clReleaseMemObject(script->memories.items[i].buffer.handle);
+}
+
 static cl_int add(clmv_plan plan, const clmv_view *dst, const clmv_view *src, const void *value,
                   const clmv_move_options *given) {
   clmvi_script *script = &plan->script;

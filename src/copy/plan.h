@@ -32,6 +32,13 @@ cl_int clmvi_plan_require(clmv_plan plan, bool built);
  * buffer. */
 cl_int clmvi_plan_run(clmv_plan plan, clmvi_chain *chain);
 
+/* Unreserves and frees one of a plan's scripts. */
+void clmvi_script_discard(clmvi_script *script);
+
+/* The caller's buffers: those of the memories from `first` on, and all of them. */
+void clmvi_script_retain_buffers(const clmvi_script *script, size_t first);
+void clmvi_script_release_buffers(const clmvi_script *script);
+
 /* Call this when the plan's buffers have changed. */
 void clmvi_plan_drop_spares(clmv_plan plan);
 

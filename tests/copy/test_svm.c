@@ -71,7 +71,7 @@ static clmv_view within(const shared *self, clmv_view view) {
   return view;
 }
 
-static int32_t *cells_of(const shared *self) { return (int32_t *)(void *)self->expected; }
+static int32_t *cells_of(const shared *self) { return (int32_t *)self->expected; }
 
 static clmv_view ints(int64_t first, int64_t count) {
   return shifted(typed(CLMV_TYPE_INT32, SHAPE(count)), 4 * first);
@@ -218,8 +218,7 @@ TEST(a_view_that_is_not_within_the_allocation_is_refused_and_left_alone) {
 }
 
 TEST(memory_of_which_the_driver_might_keep_a_copy_is_refused) {
-  const svm_grain whole_system = 4;
-  if (has_svm(whole_system))
+  if (has_svm(WHOLE_SYSTEM))
     skip();
   char *ordinary = allocate(4096);
   cl_mem buffer = NULL;
@@ -245,7 +244,9 @@ int main(void) {
       cmocka_unit_test(memory_of_which_the_driver_might_keep_a_copy_is_refused),
   };
   int failures = 0;
-  for (grain = COARSE_GRAIN; grain <= FINE_GRAIN; grain++)
+  for (int fine = 0; fine < 2; fine++) {
+    grain = fine ? FINE_GRAIN : COARSE_GRAIN;
     failures += cmocka_run_group_tests(tests, open_and_name, fixture_close);
+  }
   return failures;
 }

@@ -257,6 +257,7 @@ TEST(blocks_are_ranked_in_either_order) {
   assert_memory_equal(place, ((int[]){1, 1, 1}), sizeof place);
   REFUSED(clmv_split_place(3, blocks, CLMV_ORDER_F, 24, place), CLMV_ERROR_ARGUMENT,
           "not one of the grid's 24");
+  /* NOLINTNEXTLINE(*EnumCastOutOfRange) */
   REFUSED(clmv_split_place(3, blocks, 2, 0, place), CLMV_ERROR_ARGUMENT, "not a clmv_order");
   REFUSED(clmv_split_place(5, blocks, CLMV_ORDER_F, 0, place), CLMV_ERROR_ARGUMENT, "along 5 axes");
   REFUSED(clmv_split_place(2, (int[]){2, 0}, CLMV_ORDER_F, 0, place), CLMV_ERROR_ARGUMENT,

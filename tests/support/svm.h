@@ -15,7 +15,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint wait_cou
 enum { SVM_FINE_GRAIN_FLAG = 1 << 10 };
 
 /* The bits of CL_DEVICE_SVM_CAPABILITIES. */
-typedef enum svm_grain { COARSE_GRAIN = 1, FINE_GRAIN = 2 } svm_grain;
+typedef enum svm_grain { COARSE_GRAIN = 1, FINE_GRAIN = 2, WHOLE_SYSTEM = 4 } svm_grain;
 
 static inline bool has_svm(svm_grain grain) {
   const cl_device_info capabilities = 0x1053;

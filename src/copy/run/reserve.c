@@ -161,23 +161,6 @@ void clmvi_script_unreserve(clmvi_script *script) {
   script->bad_indices = NULL;
 }
 
-void clmvi_script_discard(clmvi_script *script) {
-  clmvi_script_unreserve(script);
-  clmvi_script_free(script);
-}
-
-void clmvi_script_retain_buffers(const clmvi_script *script, size_t first) {
-  for (size_t i = first; i < script->memories.count; i++)
-    if (script->memories.items[i].buffer.handle)
-      clRetainMemObject(script->memories.items[i].buffer.handle);
-}
-
-void clmvi_script_release_buffers(const clmvi_script *script) {
-  for (size_t i = CLMVI_OWN_MEMORIES; i < script->memories.count; i++)
-    if (script->memories.items[i].buffer.handle)
-      clReleaseMemObject(script->memories.items[i].buffer.handle);
-}
-
 cl_int clmvi_script_bind(const clmvi_script *script) {
   cl_int status = CL_SUCCESS;
   for (size_t i = 0; i < script->commands.count; i++) {

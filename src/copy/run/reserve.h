@@ -13,11 +13,4 @@ void clmvi_script_unreserve(clmvi_script *script);
  * released, and its command then uses the shared one. */
 cl_int clmvi_script_bind(const clmvi_script *script);
 
-/* Unreserves and frees. */
-void clmvi_script_discard(clmvi_script *script);
-
-/* The caller's buffers: those of the memories from `first` on, and all of them. */
-void clmvi_script_retain_buffers(const clmvi_script *script, size_t first);
-void clmvi_script_release_buffers(const clmvi_script *script);
-
 #endif

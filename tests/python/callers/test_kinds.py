@@ -15,6 +15,7 @@ from pyopencl.tools import SVMAllocator, SVMPool
 
 import clmove
 from clmove import Field, Fill, Move, Points
+from clmove._intake import as_array
 
 CANARY = 0x5A
 MARGIN = 64  # bytes
@@ -275,6 +276,17 @@ def test_calls_on_svm_do_not_block_and_its_memory_outlives_them(queue):
     opener.join()
     assert (in_use, pool.active_blocks) == ([1], 0)
     np.testing.assert_array_equal(dst.get(), GRID)
+
+
+def test_a_failed_call_does_not_spoil_an_allocation(queue):
+    store = Store(queue, "coarse svm")
+    cells, failed = store(GRID), cl.UserEvent(queue.context)
+    clmove.fill(queue, cells, 1).wait()
+    failed.set_status(-1)
+    # No runtime fails a command reliably, so this stands in for the event of one.
+    as_array(queue, cells, "cells").wrapping.events.append(failed)
+    clmove.fill(queue, cells, 2)
+    store.holds(cells, 0 * GRID + 2)
 
 
 def test_svm_that_cannot_be_used_is_refused(queue):
