@@ -2,7 +2,7 @@
 # function check_NAME in a file of scripts/portability. It installs its own tools, and works in
 # build/portability.
 
-portability_checks='mingw msvc macos arm workflow'
+portability_checks='amd intel mingw msvc macos arm workflow'
 cross=$PWD/build/portability
 
 for file in scripts/portability/*.sh; do

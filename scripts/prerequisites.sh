@@ -43,6 +43,10 @@ has_python_headers() {
 
 has_llvm() { has clang && has lld-link && has llvm-readobj; }
 
+has_amd_compiler() { has clang-15 && ls /usr/lib/*/amdgcn/bitcode/ocml.bc >/dev/null 2>&1; }
+
+has_intel_compiler() { ls /usr/lib/*/libigc.so.1 /usr/lib/*/libigdfcl.so.1 >/dev/null 2>&1; }
+
 has_arm_compiler() {
   echo 'int main(void) { return 0; }' | aarch64-linux-gnu-gcc -x c - -o /dev/null 2>/dev/null
 }
@@ -89,6 +93,8 @@ find_missing() {
       ;;
     clang) need "clang" clang has clang ;;
     cmocka_source) need "apt's lists of packages, and xz" xz-utils knows_cmocka ;;
+    amd) need "clang 15, and ROCm's libraries for devices" "clang-15 rocm-device-libs" has_amd_compiler ;;
+    intel) need "Intel's graphics compiler" "libigc1 libigdfcl1 libigdgmm12" has_intel_compiler ;;
     llvm) need "clang, lld and LLVM's tools" "clang lld llvm" has_llvm ;;
     mingw) need "MinGW's GCC" gcc-mingw-w64-x86-64-win32 has x86_64-w64-mingw32-gcc ;;
     wine) need "Wine" "wine wine64" has wine ;;

@@ -142,8 +142,11 @@ int32_t clmvi_reduce_team(int64_t count, const clmvi_facts *facts) {
 /* An exact sum has much to do for each block, so it gains more from long ones than their registers
  * cost, unless many outputs have few terms each. A stencil's one output has the same kernel for any
  * number of them. */
-static int32_t choose_block(const clmvi_reduce_plan *self, int64_t terms) {
-  enum { SHORT_BLOCK = 16, LONG_BLOCK = 32, MANY_TERMS = 4096 };
+static int32_t choose_block(const clmvi_reduce_plan *self, int64_t terms,
+                            const clmvi_facts *facts) {
+  enum { SHORT_BLOCK = 16, LONG_BLOCK = 32, MANY_TERMS = 4096, TERM_REGISTERS = 7 };
+  if (facts->gpu.item_registers < LONG_BLOCK * TERM_REGISTERS)
+    return SHORT_BLOCK / 2;
   return self->words > 1 && (terms >= MANY_TERMS || self->batch == 1) ? LONG_BLOCK : SHORT_BLOCK;
 }
 
@@ -151,7 +154,7 @@ static int32_t choose_block(const clmvi_reduce_plan *self, int64_t terms) {
 static int64_t share_on_gpu(clmvi_reduce_plan *self, int64_t terms, bool has_neighbours,
                             const clmvi_facts *facts) {
   clmvi_reduce_parameters *launch = &self->terms;
-  self->block = choose_block(self, terms);
+  self->block = choose_block(self, terms, facts);
   const int64_t items = terms / (GPU_ITEM_BLOCKS * self->block);
   launch->team = has_neighbours ? 1 : clmvi_reduce_team(items, facts);
   while (launch->lanes < clmvi_min(launch->team, MOST_LANES) &&

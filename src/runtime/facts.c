@@ -14,13 +14,6 @@ static const int64_t RESERVED_LOCAL_BYTES = 1024;
 /* More lets a transfer take larger chunks, and pins memory that the system cannot page. */
 static const int64_t STAGING_BYTES = 64 << 20;
 
-/* From the extension cl_nv_device_attribute_query. Volta is the first that needs shfl.sync, and
- * every driver for it knows that. */
-enum { NVIDIA = 0x10de, COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, FIRST_WITH_SHUFFLES = 7 };
-
-/* Its driver gives this CL_KERNEL_WORK_GROUP_SIZE for kernels that launch with 1024 work-items. */
-static const int64_t NVIDIA_NOMINAL_GROUP = 256;
-
 #define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 static int64_t chosen_bytes(size_t option, int64_t otherwise) {
@@ -70,6 +63,7 @@ static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   facts->has_double = doubles != 0;
   facts->has_long_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
                             strstr(extensions, "cl_khr_int64_extended_atomics");
+  clmvi_gpu_facts_query(facts, device, extensions);
   return CL_SUCCESS;
 }
 
@@ -95,18 +89,6 @@ static cl_int query_groups(clmvi_facts *facts, cl_device_id device, size_t chose
     items = chosen;
   facts->largest_group = 2 * GROUP_SIZE;
   clmvi_facts_limit_groups(facts, (int64_t)items);
-  return CL_SUCCESS;
-}
-
-static cl_int query_nvidia(clmvi_facts *facts, cl_device_id device) {
-  cl_uint vendor = 0;
-  CLMVI_TRY(QUERY(CL_DEVICE_VENDOR_ID, vendor));
-  if (vendor != NVIDIA)
-    return CL_SUCCESS;
-  cl_uint capability = 0;
-  clGetDeviceInfo(device, COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability, &capability, NULL);
-  facts->nominal_group = NVIDIA_NOMINAL_GROUP;
-  facts->has_shuffles = capability >= FIRST_WITH_SHUFFLES;
   return CL_SUCCESS;
 }
 
@@ -145,7 +127,6 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
   CLMVI_TRY(query_limits(facts, device));
   CLMVI_TRY(query_cores(facts, device));
   CLMVI_TRY(query_groups(facts, device, options->max_group_size));
-  CLMVI_TRY(query_nvidia(facts, device));
   const clmv_plan_options forced = {.route = options->route,
                                     .device_shape = options->device_shape,
                                     .transfer = options->transfer,

@@ -8,6 +8,26 @@
 /* The routes are numbered from 1 to this. */
 #define CLMVI_ROUTE_COUNT 7
 
+/* How a work-item gets a word from another of its wave. */
+typedef enum clmvi_shuffles {
+  CLMVI_NO_SHUFFLES,
+  CLMVI_PTX_SHUFFLES, /* NVIDIA's, whose compiler also takes other lines of PTX */
+  CLMVI_AMD_SHUFFLES,
+  CLMVI_INTEL_SHUFFLES,
+  CLMVI_KHR_SHUFFLES
+} clmvi_shuffles;
+
+/* What a compute unit has room for, in the GPU shape. Registers have 32 bits. */
+typedef struct clmvi_gpu_facts {
+  int64_t wave;           /* the work-items that run in step; the fewest, if the compiler chooses */
+  int64_t item_registers; /* the most that a work-item may have */
+  int64_t schedulers;     /* each has an equal part of the unit's registers */
+  int64_t unit_registers, unit_waves, unit_groups, unit_local_bytes;
+  clmvi_shuffles shuffles;
+  bool folds_late; /* its compiler unrolls all loops before it drops the branches that are dead */
+  bool counts_spills_apart; /* a kernel's private memory is without them */
+} clmvi_gpu_facts;
+
 typedef struct clmvi_facts {
   clmv_route route;        /* forced, or CLMV_ROUTE_AUTO */
   clmv_device_shape shape; /* never CLMV_DEVICE_SHAPE_AUTO */
@@ -25,9 +45,9 @@ typedef struct clmvi_facts {
   int64_t argument_bytes;
   bool has_double;
   bool has_long_atomics;   /* for sums, and for the greatest */
-  bool has_shuffles;       /* NVIDIA's, between the 32 work-items of a warp */
   bool is_cpu_device;      /* whatever the shape */
   bool compiles_at_launch; /* the driver leaves part of a build to the kernel's first launch */
+  clmvi_gpu_facts gpu;
 
   clmv_transfer transfer; /* forced, or CLMV_TRANSFER_AUTO */
   int64_t staging_bytes;
@@ -39,6 +59,12 @@ typedef struct clmvi_facts {
 
 cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
                          const clmv_context_options *options);
+
+/* The part of that which depends on the vendor. */
+void clmvi_gpu_facts_query(clmvi_facts *facts, cl_device_id device, const char *extensions);
+
+/* NVIDIA's sizes, which also stand for those of an unknown vendor, and no shuffles. */
+clmvi_gpu_facts clmvi_usual_gpu(int64_t local_bytes);
 
 /* Applies the options that are not zero. */
 cl_int clmvi_facts_force(clmvi_facts *facts, const clmv_plan_options *options);

@@ -63,6 +63,8 @@ cl_int clmvi_kernel_most_items(const clmvi_device *device, cl_kernel kernel, int
 static cl_int compile(clmvi_programs *cache, clmvi_program *entry, clmvi_bytes *options) {
   const clmvi_source *source = entry->variant.source;
   CLMVI_TRY(clmvi_bytes_print(options, CLMVI_QUIET));
+  if (cache->device->facts.gpu.folds_late)
+    CLMVI_TRY(clmvi_bytes_print(options, " -DFOLDS_LATE"));
   for (int i = 0; i < CLMVI_MAX_MACROS && source->macros[i]; i++)
     CLMVI_TRY(
         clmvi_bytes_print(options, " -D%s=%" PRId64, source->macros[i], entry->variant.values[i]));

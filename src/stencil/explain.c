@@ -121,6 +121,8 @@ static cl_int print_fate(clmvi_bytes *text, const clmvi_contest *contest, int nu
   if (entrant->verdict == CLMVI_TOO_WIDE)
     return clmvi_bytes_print(text, "rejected, since the driver allows it %" PRId64 " work-items",
                              entrant->most_items);
+  if (entrant->verdict == CLMVI_MISSHUFFLES)
+    return clmvi_bytes_print(text, "rejected, since its shuffles miss their neighbours");
   if (entrant->verdict == CLMVI_SPILLS)
     return clmvi_bytes_print(text, "rejected for %" PRId64 " bytes of private memory",
                              entrant->private_bytes);

@@ -12,7 +12,8 @@ static const clmvi_facts GPU = {.shape = CLMV_DEVICE_SHAPE_GPU,
                                 .streaming_bytes = 8 << 20,
                                 .max_launch_words = INT32_MAX / 2,
                                 .staging_bytes = 64 << 20,
-                                .threads = 32};
+                                .threads = 32,
+                                .gpu.wave = 32};
 
 static char pageable, pinned;
 

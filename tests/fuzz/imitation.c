@@ -21,6 +21,7 @@ static clmvi_facts take_facts(input *from) {
   facts.compute_units = take_one_in(from, 2) ? 100 : 1;
   facts.largest_group = facts.group_size = 256 >> take_below(from, 9);
   facts.local_bytes = take_one_in(from, 2) ? 1 << 20 : 31 << 10;
+  facts.gpu = clmvi_usual_gpu(facts.local_bytes);
   facts.streaming_bytes = take_one_in(from, 2) ? 1 : 8 << 20;
   facts.max_buffer_bytes = take_one_in(from, 4) ? 1024 : 1 << 30;
   facts.max_launch_words = take_one_in(from, 4) ? 64 + take_below(from, 256) : INT32_MAX / 2;

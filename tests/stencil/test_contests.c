@@ -93,7 +93,8 @@ static void start(int64_t side) {
                         .largest_group = 512,
                         .local_bytes = 47 << 10,
                         .max_buffer_bytes = INT64_C(16) << 30,
-                        .has_shuffles = true};
+                        .gpu = clmvi_usual_gpu(47 << 10)};
+  facts.gpu.shuffles = CLMVI_PTX_SHUFFLES;
   options = (clmv_stencil_options){0};
   paper = (struct device_on_paper){.build_seconds = 0.1, .first_slowdown = 1, .deep_slowdown = 1};
 }

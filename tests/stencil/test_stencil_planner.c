@@ -31,12 +31,16 @@ static void random_problem(uint64_t *state) {
 /* With the least local memory that OpenCL allows, and often with tiny groups. */
 static clmvi_facts random_facts(uint64_t *state) {
   const int64_t group = INT64_C(1) << random_below(state, 9);
+  clmvi_gpu_facts gpu = clmvi_usual_gpu(31 << 10);
+  gpu.wave = 8 << random_below(state, 4);
+  gpu.item_registers = 128 << random_below(state, 2);
+  gpu.shuffles = (clmvi_shuffles)random_below(state, CLMVI_KHR_SHUFFLES + 1);
   return (clmvi_facts){.shape = 1 + (int)random_below(state, 2),
                        .compute_units = 1 + random_below(state, 200),
                        .group_size = group,
                        .largest_group = group,
                        .local_bytes = 31 << 10,
-                       .has_shuffles = random_one_in(state, 2)};
+                       .gpu = gpu};
 }
 
 /* With CLMV_SCHEDULE_AUTO. */

@@ -19,7 +19,14 @@
 #endif
 #include "../sweep/parameters.h"
 
+/* Intel's compiler of 2022 forgets to unroll the loops of a function that calls one which it has
+ * not seen yet. It sees static functions after their callers, and others in the order of the text.
+ */
+#if CLMV_FOLDS_LATE
+#define CLMV_INLINE __attribute__((always_inline))
+#else
 #define CLMV_INLINE static inline __attribute__((always_inline))
+#endif
 
 /* For a function that returns a struct or has a restricted pointer. Oclgrind cannot run what
  * inlining one leaves behind. */

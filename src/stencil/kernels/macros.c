@@ -63,6 +63,7 @@ static cl_int define_device(clmvi_bytes *text, const clmvi_sweep *sweep, const c
   CLMVI_TRY(clmvi_define_number(text, "SIMULATED", clmvi_is_simulator(facts)));
   CLMVI_TRY(clmvi_define_number(text, "IN_VECTORS", sweep->schedule->vectorises));
   CLMVI_TRY(clmvi_define_number(text, "PTX", sweep->ptx));
+  CLMVI_TRY(clmvi_define_number(text, "FOLDS_LATE", facts->gpu.folds_late));
   CLMVI_TRY(clmvi_define_number(text, "ON_GPU", !facts->is_cpu_device));
   return clmvi_define_number(text, "UNROLLS", unrolls);
 }

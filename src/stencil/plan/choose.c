@@ -178,7 +178,8 @@ cl_int clmvi_candidates_find(clmvi_candidates *found, const clmvi_problem *probl
                              const clmvi_facts *facts, const clmv_stencil_options *pins,
                              int deepest) {
   clmvi_facts allowed = *facts;
-  allowed.has_shuffles = facts->has_shuffles && !pins->portable;
+  if (pins->portable)
+    allowed.gpu.shuffles = CLMVI_NO_SHUFFLES;
   /* Without fields, no step needs another. */
   if (clmvi_wraps_in_part(problem) || clmvi_count_up_to(problem, CLMVI_FIELD) == 0)
     deepest = 1;

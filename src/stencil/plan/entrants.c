@@ -84,7 +84,7 @@ bool clmvi_has_time_for(const clmvi_arena *self, double seconds) {
 
 static bool is_same(const clmvi_sweep *a, const clmvi_sweep *b) {
   return a->schedule == b->schedule && a->depth == b->depth && a->in_place == b->in_place &&
-         memcmp(a->brick, b->brick, sizeof a->brick) == 0 &&
+         a->shuffles == b->shuffles && memcmp(a->brick, b->brick, sizeof a->brick) == 0 &&
          memcmp(a->tile, b->tile, sizeof a->tile) == 0;
 }
 
@@ -124,6 +124,8 @@ static cl_int enter(clmvi_arena *self, const clmvi_sweep *sweep, int *number) {
     entrant->verdict = CLMVI_UNBUILT;
   else if (clmvi_product(sweep->items) > entrant->most_items)
     entrant->verdict = CLMVI_TOO_WIDE;
+  else if (entrant->misshuffles)
+    entrant->verdict = CLMVI_MISSHUFFLES;
   return status;
 }
 
@@ -132,13 +134,17 @@ cl_int clmvi_arena_search(const clmvi_arena *self, clmvi_candidates *found,
   return clmvi_candidates_find(found, self->brief->problem, self->brief->facts, pins, deepest);
 }
 
-/* Enters the first sweep of a search, which is made again until the driver allows its groups. */
+/* Enters the first sweep of a search, which is made again until the driver can run it. */
 static cl_int enter_best(clmvi_arena *self, clmvi_candidates *found,
                          const clmv_stencil_options *pins, int deepest, int *number) {
   for (;;) {
     CLMVI_TRY(clmvi_arena_search(self, found, pins, deepest));
     CLMVI_TRY(enter(self, &found->sweeps[0], number));
     const clmvi_entrant *entrant = clmvi_entrant_of(self, *number);
+    if (entrant->verdict == CLMVI_MISSHUFFLES) {
+      self->brief->facts->gpu.shuffles = CLMVI_NO_SHUFFLES;
+      continue;
+    }
     if (entrant->verdict != CLMVI_TOO_WIDE)
       return CL_SUCCESS;
     const int64_t largest = self->brief->facts->largest_group;

@@ -8,9 +8,10 @@
 
 typedef enum clmvi_verdict {
   CLMVI_ADMITTED,
-  CLMVI_TOO_WIDE, /* the driver allows its groups fewer work-items than they have */
-  CLMVI_SPILLS,   /* its private memory shows that it has fallen out of registers */
-  CLMVI_UNBUILT   /* the compiler has failed on it, and not on another */
+  CLMVI_TOO_WIDE,    /* the driver allows its groups fewer work-items than they have */
+  CLMVI_MISSHUFFLES, /* its waves do not hold whole rows of work-items */
+  CLMVI_SPILLS,      /* its private memory shows that it has fallen out of registers */
+  CLMVI_UNBUILT      /* the compiler has failed on it, and not on another */
 } clmvi_verdict;
 
 /* A sweep that has been compiled. */
@@ -19,6 +20,7 @@ typedef struct clmvi_entrant {
   clmvi_verdict verdict;
   int64_t most_items;
   int64_t private_bytes;
+  bool misshuffles;
   double build_seconds;
   double step_seconds; /* in a full pass: the estimate, until it is timed */
   bool is_timed;
@@ -39,7 +41,8 @@ typedef struct clmvi_contest {
 typedef struct clmvi_referee {
   void *closure;
   double (*now)(void *closure);
-  /* Compiles the entrant with a number, and sets its `most_items` and `private_bytes`. */
+  /* Compiles the entrant with a number, and sets its `most_items`, `private_bytes` and
+   * `misshuffles`. */
   cl_int (*build)(void *closure, int number, clmvi_entrant *entrant);
   /* Comes once, before any timing. It finds out whether there is memory for that. */
   cl_int (*open)(void *closure, const clmvi_sweep *favourite, bool *is_open);
@@ -53,7 +56,7 @@ typedef struct clmvi_referee {
 
 typedef struct clmvi_brief {
   const clmvi_problem *problem;
-  clmvi_facts *facts; /* a driver that allows smaller groups lowers its limit */
+  clmvi_facts *facts; /* a kernel that the driver cannot run lowers them */
   const clmv_stencil_options *options;
   int deepest;    /* with neighbours, also the depth to try first */
   double started; /* the build, by the referee's clock */

@@ -20,9 +20,11 @@ static void explain_failure(clmv_stencil stencil, const clmvi_stencil_source *so
 static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_source *source) {
   CLMVI_TRY(clmvi_source_write(source, &stencil->problem, &kernel->sweep, &stencil->facts,
                                stencil->options.contract, stencil->recipe));
+  /* Compilers declare Khronos's shuffles only for later versions of the language. */
+  const char *options = kernel->sweep.shuffles == CLMVI_KHR_SHUFFLES ? "-cl-std=CL3.0" : "";
   /* Not CLMVI_QUIET, which would also silence the warnings that the source makes errors. */
   const cl_int status = clmvi_program_compile(&stencil->context->device, "a stencil",
-                                              source->text.items, "", &kernel->program);
+                                              source->text.items, options, &kernel->program);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     explain_failure(stencil, source);
   return status;
@@ -62,8 +64,10 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   if (kernel->sweep.scratch_bytes > 0)
     CLMVI_TRY(give_scratch(stencil, kernel));
   /* Running compiles nothing, so a driver that waits for the first launch gets that now. */
-  if (stencil->facts.compiles_at_launch && clmvi_kernel_fits(kernel))
-    CLMVI_TRY(clmvi_kernel_launch_idle(stencil, kernel));
+  const bool tries_shuffles = kernel->sweep.shuffles && !kernel->sweep.ptx;
+  if ((stencil->facts.compiles_at_launch || tries_shuffles) && clmvi_kernel_fits(kernel))
+    CLMVI_TRY(
+        clmvi_kernel_launch_idle(stencil, kernel, tries_shuffles ? &kernel->misshuffles : NULL));
   return CL_SUCCESS;
 }
 
@@ -76,6 +80,7 @@ cl_int clmvi_kernel_build_twin(clmv_stencil stencil, clmvi_kernel *kernel) {
   kernel->closing_program = twin.program;
   kernel->closing_kernel = twin.kernel;
   kernel->most_items = clmvi_min(kernel->most_items, twin.most_items);
+  kernel->misshuffles |= twin.misshuffles;
   return status;
 }
 

@@ -13,12 +13,14 @@ typedef struct clmvi_kernel {
   cl_kernel closing_kernel;
   cl_mem scratch;     /* or NULL; see clmvi_sweep */
   int64_t most_items; /* that the driver allows its groups */
+  bool misshuffles;   /* its shuffles do not reach the work-items that they are meant to */
 } clmvi_kernel;
 
 /* Compiles kernel->sweep. The caller releases the kernel, also after a failure. */
 cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel);
 
-/* Compiles the twin of a built kernel, if it needs one. That may lower `most_items`. */
+/* Compiles the twin of a built kernel, if it needs one. That may lower `most_items`, and set
+ * `misshuffles`. */
 cl_int clmvi_kernel_build_twin(clmv_stencil stencil, clmvi_kernel *kernel);
 
 void clmvi_kernel_release(clmvi_kernel *kernel);

@@ -2,6 +2,7 @@
 #include "stencil/run/launch.h"
 
 #include "stencil/run/state.h"
+#include "stencil/sweep/seating.h"
 
 #include <string.h>
 
@@ -115,13 +116,30 @@ static cl_int launch_apart(clmv_stencil stencil, const clmvi_kernel *kernel,
   return CLMVI_CALL(clFinish, chain.queue);
 }
 
-cl_int clmvi_kernel_launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel) {
+static cl_int read_misshuffles(clmv_stencil stencil, cl_mem copy, bool *misshuffles) {
+  cl_command_queue queue = NULL;
+  CLMVI_TRY(clmvi_device_queue(&stencil->context->device, &queue));
+  cl_uint report = 0;
+  CLMVI_TRY(CLMVI_CALL(clEnqueueReadBuffer, queue, copy, CL_TRUE,
+                       (size_t)clmvi_record_bytes(&stencil->problem), sizeof report, &report, 0,
+                       NULL, NULL));
+  *misshuffles = report != 0;
+  return CL_SUCCESS;
+}
+
+cl_int clmvi_kernel_launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel,
+                                bool *misshuffles) {
   /* With an empty region, a kernel at most reads the first vector of each array. */
-  const clmvi_record given = {.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
+  const struct {
+    clmvi_record record;
+    cl_uint room_for_report;
+  } given = {.record.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
   cl_mem copy = NULL;
   CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, sizeof given, &given,
                                 &copy));
-  const cl_int status = launch_apart(stencil, kernel, &given, copy);
+  cl_int status = launch_apart(stencil, kernel, &given.record, copy);
+  if (status == CL_SUCCESS && misshuffles)
+    status = read_misshuffles(stencil, copy, misshuffles);
   clReleaseMemObject(copy);
   return status;
 }

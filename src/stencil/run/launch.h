@@ -9,7 +9,9 @@
 cl_int clmvi_kernel_launch(clmv_stencil stencil, const clmvi_kernel *kernel, const clmvi_pass *pass,
                            const clmvi_region *region, clmvi_chain *chain);
 
-/* Makes a launch that writes nothing, and waits for it. */
-cl_int clmvi_kernel_launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel);
+/* Makes a launch that writes nothing, and waits for it. `misshuffles`, unless it is NULL, gets what
+ * the kernel has found; see shuffles.cl. */
+cl_int clmvi_kernel_launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel,
+                                bool *misshuffles);
 
 #endif

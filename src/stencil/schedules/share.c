@@ -1,11 +1,11 @@
 /* Counts what the work-items of a group pass each other. */
 #include "stencil/schedules/share.h"
 
-#include "stencil/sweep/model_gpu.h"
-
-bool clmvi_uses_shuffles(const clmvi_sweep *sweep) {
-  return sweep->ptx && CLMVI_WARP % sweep->items[CLMVI_X] == 0 &&
-         clmvi_product(sweep->items) % CLMVI_WARP == 0;
+clmvi_shuffles clmvi_shuffles_for(const clmvi_sweep *sweep, const clmvi_facts *facts) {
+  const int64_t wave = facts->gpu.wave;
+  const bool shares = sweep->reach[CLMVI_X] > 0 && clmvi_sharing_steps(sweep) > 0;
+  const bool fits = wave % sweep->items[CLMVI_X] == 0 && clmvi_product(sweep->items) % wave == 0;
+  return shares && fits ? facts->gpu.shuffles : CLMVI_NO_SHUFFLES;
 }
 
 int clmvi_sharing_steps(const clmvi_sweep *sweep) { return sweep->levels - sweep->gathers; }
@@ -51,7 +51,7 @@ clmvi_sharing clmvi_sharing_plan(const clmvi_sweep *sweep, const clmvi_problem *
     end_words = clmvi_max(end_words, words);
   }
   const bool shares_rows = sweep->reach[CLMVI_Y] > 0;
-  const bool shares_columns = sweep->reach[CLMVI_X] > 0 && !clmvi_uses_shuffles(sweep);
+  const bool shares_columns = sweep->reach[CLMVI_X] > 0 && !sweep->shuffles;
   const int64_t edge_rows = clmvi_min(2 * sweep->reach[CLMVI_Y], sweep->brick[CLMVI_Y]);
   int64_t item_words = plan.row_planes * edge_rows * sweep->brick[CLMVI_X];
   if (shares_columns)

@@ -5,6 +5,9 @@
  * An `array` here is its use by the phase at hand.
  *
  * If one barrier is all that a step needs, two buffers take turns where there is room for them. */
+#if CLMV_SHUFFLES
+#include "shuffles.cl"
+#endif
 
 enum {
   /* Through local memory, each with a barrier. */
@@ -96,32 +99,6 @@ CLMV_INLINE void clmv_share_rows(clmv_around *window, int array, __local clmv_wo
     ++*plane;
   }
 }
-
-#if CLMV_SHUFFLES
-
-/* The value of the lane that is `away` on a side. A row of work-items lies within a warp. */
-CLMV_INLINE uint clmv_shuffle_bits(uint bits, int side, int away) {
-  uint theirs;
-  if (side)
-    __asm__ volatile("shfl.sync.down.b32 %0, %1, %2, 31, 0xffffffff;"
-                     : "=r"(theirs)
-                     : "r"(bits), "r"(away));
-  else
-    __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;"
-                     : "=r"(theirs)
-                     : "r"(bits), "r"(away));
-  return theirs;
-}
-
-CLMV_INLINE clmv_word clmv_shuffle(int array, clmv_word cell, int side, int away) {
-  if (clmv_size(array) < 8)
-    return clmv_shuffle_bits((uint)cell, side, away);
-  const uint2 halves = as_uint2((ulong)cell);
-  return (clmv_word)as_ulong(
-      (uint2)(clmv_shuffle_bits(halves.x, side, away), clmv_shuffle_bits(halves.y, side, away)));
-}
-
-#endif
 
 /* The same along x, for one row. With shuffles there is only the half that receives. `word` counts
  * the words of the buffer that are taken. */

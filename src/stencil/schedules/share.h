@@ -17,8 +17,8 @@ typedef struct clmvi_sharing {
 clmvi_sharing clmvi_sharing_plan(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                  const clmvi_facts *facts);
 
-/* Shuffles share along x if no row of work-items straddles two warps. */
-bool clmvi_uses_shuffles(const clmvi_sweep *sweep);
+/* Shuffles share along x if no row of work-items straddles two waves. */
+clmvi_shuffles clmvi_shuffles_for(const clmvi_sweep *sweep, const clmvi_facts *facts);
 
 /* The levels of a pass that get their windows from the neighbouring work-items. */
 int clmvi_sharing_steps(const clmvi_sweep *sweep);

@@ -32,7 +32,7 @@ static const int MOST_DEPTH = 12;
 static const int64_t MOST_PLANES[] = {[2] = 256, [3] = 128}; /* by the grid's axes */
 static const int64_t MOST_SHALLOW_PLANES = 64;
 static const int64_t MOST_GATHERED_PLANES = 48;
-static const double MOST_GATHERING_REGISTERS = 155; /* only other warps hide its waits */
+static const double MOST_GATHERING_REGISTERS = 155; /* only other waves hide its waits */
 static const double MOST_REGISTER_FRACTION = 0.85;
 
 /* Only such arrays can be gathered a plane ahead. For others, the later steps wait for the cache.
@@ -45,7 +45,7 @@ static bool is_mostly_shifted(const clmvi_problem *problem) {
 }
 
 static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *problem,
-                           double registers) {
+                           const clmvi_facts *facts, double registers) {
   int64_t most_columns = MOST_BRICK_COLUMNS;
   if (clmvi_widest(problem) < 4)
     most_columns *= 2;
@@ -63,7 +63,7 @@ static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *proble
     count += sweep->stride[CLMVI_Z] > MOST_GATHERED_PLANES;
     count += 2 * (sweep->depth - 2) + 2 * !is_mostly_shifted(problem);
   }
-  count += registers > MOST_REGISTER_FRACTION * CLMVI_GPU_MOST_REGISTERS;
+  count += registers > MOST_REGISTER_FRACTION * (double)facts->gpu.item_registers;
   return count;
 }
 
@@ -82,7 +82,7 @@ static clmvi_axis_sizes list_gpu_sizes(const clmvi_sweep *sweep, const clmvi_pro
 static double gpu_pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                const clmvi_facts *facts) {
   clmvi_gpu_load load = clmvi_tiles_gpu_count_load(sweep, problem, facts);
-  load.penalties = count_penalties(sweep, problem, load.registers);
+  load.penalties = count_penalties(sweep, problem, facts, load.registers);
   return clmvi_gpu_pass_seconds(&load, sweep, problem, facts);
 }
 
@@ -120,7 +120,7 @@ static clmvi_axis_sizes list_gathering_sizes(const clmvi_sweep *sweep, const clm
                                              const clmvi_facts *facts, int axis) {
   clmvi_axis_sizes sizes = list_gpu_sizes(sweep, problem, facts, axis);
   const int64_t overlap = sweep->held[CLMVI_X][0] + sweep->held[CLMVI_X][1];
-  if (axis == CLMVI_X && overlap > 0 && overlap < CLMVI_WARP)
+  if (axis == CLMVI_X && overlap > 0 && overlap < 32)
     sizes.counts = (clmvi_sizes){{1, 8, 16, 32, 32 + overlap, 64, 64 + overlap, 128, 256}};
   if (axis == CLMVI_Y && overlap > 0)
     sizes.counts = (clmvi_sizes){{1, 2, 4, 7, 8, 14, 16, 32, 64}};

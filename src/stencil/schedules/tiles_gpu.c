@@ -73,9 +73,12 @@ int clmvi_tiles_gpu_period(const clmvi_sweep *sweep, const clmvi_problem *proble
   /* A second loop with barriers takes PoCL long to build, and it only stands in for a GPU. */
   if (facts->is_cpu_device && facts->compiles_at_launch && sweep->local_bytes > 0)
     return 0;
-  /* A step that gathers waits for the caches, and gains more from the warps that the registers of a
+  /* A step that gathers waits for the caches, and gains more from the waves that the registers of a
    * second loop would displace. */
   if (sweep->gathers)
+    return 0;
+  /* Such a compiler takes minutes for the further copies of the steps. */
+  if (facts->gpu.folds_late)
     return 0;
   const int64_t updates = sweep->depth * clmvi_product(sweep->brick);
   const int64_t operations = updates * problem->operations * clmvi_word(problem) / 4;
@@ -129,6 +132,7 @@ const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
     obstacle = clmvi_bricks_check_window(sweep, problem, WINDOW_CELLS_AT_ONCE);
   if (obstacle)
     return obstacle;
+  sweep->shuffles = clmvi_shuffles_for(sweep, facts);
   const int64_t queued_bricks = (int64_t)sweep->levels * queue_planes(sweep) * problem->array_count;
   if (sweep->streams && queued_bricks * clmvi_product(sweep->brick) > MAX_QUEUED_CELLS)
     return "an item would hold too many cells";
@@ -150,7 +154,7 @@ const char *clmvi_tiles_gpu_complete(clmvi_sweep *sweep, const clmvi_problem *pr
 cl_int clmvi_tiles_gpu_describe(clmvi_bytes *text, const clmvi_sweep *sweep,
                                 const clmvi_problem *problem) {
   CLMVI_TRY(clmvi_sweep_describe(text, sweep, problem));
-  if (clmvi_uses_shuffles(sweep) && clmvi_sharing_steps(sweep) > 0)
+  if (sweep->shuffles)
     CLMVI_TRY(clmvi_bytes_print(text, ", and shuffles"));
   return CL_SUCCESS;
 }
@@ -186,7 +190,7 @@ cl_int clmvi_tiles_gpu_define_macros(clmvi_bytes *text, const clmvi_sweep *sweep
     clmvi_macro_list_add(&leaders, clmvi_is_leader(problem, array));
   CLMVI_TRY(clmvi_define_list(text, "ARE_LEADERS", &leaders));
   CLMVI_TRY(clmvi_define_number(text, "GATHERS", sweep->gathers));
-  CLMVI_TRY(clmvi_define_number(text, "SHUFFLES", clmvi_uses_shuffles(sweep)));
+  CLMVI_TRY(clmvi_define_number(text, "SHUFFLES", sweep->shuffles));
   CLMVI_TRY(clmvi_define_number(text, "BUFFERS", plan.buffers));
   CLMVI_TRY(clmvi_define_number(text, "BUFFER_WORDS", plan.buffer_bytes / word));
   CLMVI_TRY(clmvi_define_number(text, "PERIOD", clmvi_tiles_gpu_period(sweep, problem, facts)));

@@ -251,7 +251,7 @@ CLMV_INLINE void clmv_advance(clmv_stream *self, const clmv_launch *launch, bool
                        self->first[CLMVI_X]};
   clmv_store_brick(launch, &plane, first, &self->region);
   /* This ends the branches of the stores. If they joined where the loops do, the compiler would no
-   * longer know that a warp is at one plane, and would make a second copy of all shuffling code. */
+   * longer know that a wave is at one plane, and would make a second copy of all shuffling code. */
   clmv_settle(self->first[CLMVI_Z]);
 }
 
@@ -294,6 +294,9 @@ CLMV_KERNEL(CLMV_ITEMS) {
   __local clmv_word buffers[CLMV_BUFFERS * CLMV_BUFFER_WORDS + 1] __attribute__((aligned(16)));
   const clmv_launch launch = CLMV_LAUNCH;
   const clmvi_pass_info *pass = &launch.given.pass;
+#if CLMV_SHUFFLES && !CLMV_PTX
+  clmv_try_shuffles(&launch);
+#endif
   clmv_stream self;
   self.buffers = buffers;
   self.turn = 0;

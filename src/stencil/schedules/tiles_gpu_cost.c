@@ -128,7 +128,7 @@ static double add_use(clmvi_gpu_load *load, const clmvi_sweep *sweep, const clmv
    * local memory, a cell is both written and read. */
   const double lines_x = (double)clmvi_rows_read_sideways(sweep, problem, use);
   const double lines_y = clmvi_planes_read_sideways(sweep, problem, use) * columns;
-  const double shared_x = lines_x * border_x * (clmvi_uses_shuffles(sweep) ? 1 : 2);
+  const double shared_x = lines_x * border_x * (sweep->shuffles ? 1 : 2);
   const double shared_y = lines_y * (border_y + fmin(border_y, rows));
   const double ghosts = lines_x * ghost_selections(sweep, problem, use, CLMVI_X) +
                         lines_y * ghost_selections(sweep, problem, use, CLMVI_Y);

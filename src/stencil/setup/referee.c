@@ -3,6 +3,9 @@
 #include "stencil/run/state.h"
 #include "stencil/setup/timing.h"
 
+/* From the extension cl_intel_required_subgroup_size. */
+enum { SPILL_MEM_SIZE_INTEL = 0x4109 };
+
 typedef struct referee {
   clmv_stencil stencil;
   clmvi_kernel kernels[CLMVI_MAX_ENTRANTS]; /* by entrant */
@@ -14,17 +17,29 @@ static double now(void *closure) {
   return clmvi_now();
 }
 
+static cl_int add_bytes(clmv_stencil stencil, cl_kernel kernel, cl_kernel_work_group_info name,
+                        int64_t *sum) {
+  cl_ulong bytes = 0;
+  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel, stencil->context->device.id, name,
+                       sizeof bytes, &bytes, NULL));
+  *sum += (int64_t)bytes;
+  return CL_SUCCESS;
+}
+
 static cl_int build(void *closure, int number, clmvi_entrant *entrant) {
   referee *self = closure;
+  clmv_stencil stencil = self->stencil;
   clmvi_kernel *kernel = &self->kernels[number];
   kernel->sweep = entrant->sweep;
-  CLMVI_TRY(clmvi_kernel_build(self->stencil, kernel));
+  CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
   entrant->most_items = kernel->most_items;
-  cl_ulong bytes = 0;
-  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel->kernel, self->stencil->context->device.id,
-                       CL_KERNEL_PRIVATE_MEM_SIZE, sizeof bytes, &bytes, NULL));
-  entrant->private_bytes = (int64_t)bytes;
-  return CL_SUCCESS;
+  entrant->misshuffles = kernel->misshuffles;
+  if (stencil->facts.gpu.counts_spills_apart) {
+    /* Those of a whole wave. */
+    CLMVI_TRY(add_bytes(stencil, kernel->kernel, SPILL_MEM_SIZE_INTEL, &entrant->private_bytes));
+    entrant->private_bytes /= stencil->facts.gpu.wave;
+  }
+  return add_bytes(stencil, kernel->kernel, CL_KERNEL_PRIVATE_MEM_SIZE, &entrant->private_bytes);
 }
 
 static cl_int open_timer(void *closure, const clmvi_sweep *favourite, bool *is_open) {
@@ -78,15 +93,18 @@ static cl_int hold_contest(clmv_stencil stencil, int deepest) {
   return status;
 }
 
-/* Only the main kernel can be deep. If the driver allows its twin fewer work-items than it has, all
- * begins again for smaller groups. */
+/* Only the main kernel can be deep. If the driver cannot run its twin, all begins again for smaller
+ * groups, or without shuffles. */
 cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
   clmvi_kernel *kernel = &stencil->kernels[CLMVI_MAIN];
   for (;;) {
     CLMVI_TRY(hold_contest(stencil, deepest));
     CLMVI_TRY(clmvi_kernel_build_twin(stencil, kernel));
-    if (!kernel->closing_kernel || clmvi_kernel_fits(kernel))
+    if (kernel->misshuffles)
+      stencil->facts.gpu.shuffles = CLMVI_NO_SHUFFLES;
+    else if (kernel->closing_kernel && !clmvi_kernel_fits(kernel))
+      clmvi_facts_limit_groups(&stencil->facts, kernel->most_items);
+    else
       return CL_SUCCESS;
-    clmvi_facts_limit_groups(&stencil->facts, kernel->most_items);
   }
 }

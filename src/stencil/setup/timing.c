@@ -293,7 +293,7 @@ static clmvi_pass pass_for(const clmvi_timer *self, const clmvi_sweep *sweep, in
 static cl_int prepare(const clmvi_timer *self, const clmvi_kernel *kernel) {
   clmv_stencil sample = self->sample;
   if (sample->facts.compiles_at_launch)
-    CLMVI_TRY(clmvi_kernel_launch_idle(sample, kernel));
+    CLMVI_TRY(clmvi_kernel_launch_idle(sample, kernel, NULL));
   const int fields = clmvi_count_up_to(&sample->problem, CLMVI_FIELD);
   for (int field = 0; field < fields && kernel->sweep.in_place; field++) {
     const clmvi_seams seams = clmvi_seams_of(&kernel->sweep, &sample->problem, field);

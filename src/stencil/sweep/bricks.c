@@ -20,7 +20,7 @@ clmvi_axis_sizes clmvi_bricks_list(const clmvi_sizes *bricks, int64_t most_items
 
 const char *clmvi_bricks_cut(clmvi_sweep *sweep, const clmvi_facts *facts, clmvi_brick_axes cut) {
   static const char TOO_LARGE[] = "the group or the item is too large";
-  sweep->ptx = facts->has_shuffles;
+  sweep->ptx = facts->gpu.shuffles == CLMVI_PTX_SHUFFLES;
   for (int axis = 0; axis < 3; axis++) {
     if (sweep->tile[axis] % sweep->brick[axis] != 0)
       return "the tile is not a multiple of the item";

@@ -6,6 +6,7 @@
 #include <math.h>
 
 static const double SLOT_SECONDS = 1.34e-10;
+static const double SLOT_ITEMS = 32;
 static const double LAUNCH_SECONDS = 3.5e-6;
 
 /* ---- Memory ---- */
@@ -25,30 +26,30 @@ static const double SPLIT_SECTOR_BYTES = 21;
 /* The surcharge for each further access to a brick's row. More favours rows of one vector. */
 static const double SPLIT_ACCESS = 0.34;
 
-/* ---- What a compute unit has room for ---- */
-
-static const double UNIT_REGISTERS = 65536;
-static const double WARP_SCHEDULERS = 4; /* each has an equal part of the registers */
-static const double MOST_WARPS = 64;
-static const double MOST_GROUPS = 32;
-static const double LOCAL_MEMORIES = 4.5; /* groups that take all the local memory they may */
-
 /* ---- What slows issuing. More of each favours smaller bricks and groups. ---- */
 
-static const double SPILL_STALL = 1.5;     /* by the fraction of registers that spill */
-static const double LATENCY_WARPS = 2.8;   /* so few resident warps take twice as long */
+static const double SPILL_STALL = 1.5; /* by the fraction of registers that spill */
+static const double LATENCY_WAVES =
+    0.7; /* so few resident waves of a scheduler take twice as long */
 static const double BARRIER_STALL = 0.085; /* with no other group to fill a barrier's wait */
 
-/* What the empty part of the last wave of groups costs, and the waves that starting and ending do.
- * More favours many short groups. */
+/* What the empty part of the last round of groups costs, and the rounds that starting and ending
+ * do. More favours many short groups. */
 static const double TAIL_FRACTION = 0.18;
-static const double RAMP_WAVES = 0.15;
+static const double RAMP_ROUNDS = 0.15;
 
 /* What each penalty adds. More trusts the model less, and the usual sizes more. */
 static const double PENALTY = 0.21;
 /* A tile with shorter rows has a penalty. */
-static const int64_t LEAST_ROW_ITEMS = CLMVI_WARP / 2;
+static const int64_t LEAST_ROW_ITEMS = 16;
 static const int64_t LEAST_ROW_BYTES = 128;
+
+/* A compiler that folds late leaves a brick with more reads in memory. It takes minutes for a
+ * stream whose levels times its fields and the square of its reach come to more. Such a sweep has
+ * so many penalties that only a pin gets it. */
+static const int64_t MOST_LATE_READS = 100;
+static const int64_t MOST_LATE_QUEUES = 16;
+static const int LATE_PENALTIES = 1000;
 
 /* For the test that keeps a guarded body from meaningless cells. */
 static const int64_t GUARD_OPERATIONS = 2;
@@ -105,23 +106,22 @@ double clmvi_gpu_single_step_traffic(const clmvi_sweep *sweep, const clmvi_probl
   return clmvi_gpu_traffic(sweep, problem, array, cells_read, BORDER_FRACTION);
 }
 
-/* The groups that a compute unit holds at once. */
-static double room_for_groups(const clmvi_sweep *sweep, const clmvi_facts *facts, double warps,
+/* The groups of so many waves that a compute unit holds at once. */
+static double room_for_groups(const clmvi_sweep *sweep, const clmvi_gpu_facts *gpu, double waves,
                               double registers) {
-  const double warps_by_registers =
-      WARP_SCHEDULERS * floor(UNIT_REGISTERS / WARP_SCHEDULERS / (double)CLMVI_WARP / registers);
-  const double by_warps = floor(fmin(warps_by_registers, MOST_WARPS) / warps);
-  const double by_local_memory =
-      floor(LOCAL_MEMORIES * (double)facts->local_bytes / (double)(sweep->local_bytes + 1));
-  return fmin(fmin(by_warps, MOST_GROUPS), by_local_memory);
+  const int64_t lane_registers = gpu->unit_registers / gpu->schedulers / gpu->wave;
+  const double most_waves = (double)gpu->schedulers * floor((double)lane_registers / registers);
+  const double by_waves = floor(fmin(most_waves, (double)gpu->unit_waves) / waves);
+  const int64_t by_local_memory = gpu->unit_local_bytes / clmvi_max(sweep->local_bytes, 1);
+  return fmin(by_waves, (double)clmvi_min(by_local_memory, gpu->unit_groups));
 }
 
-/* The groups that a compute unit pays for, when it takes `groups` in waves of `resident`. */
+/* The groups that a compute unit pays for, when it takes `groups` in rounds of `resident`. */
 static double charged_groups(double groups, double resident) {
-  const double waves = groups / resident;
-  if (waves <= 1)
+  const double rounds = groups / resident;
+  if (rounds <= 1)
     return ceil(groups);
-  return resident * (waves + (ceil(waves) - waves) * TAIL_FRACTION + RAMP_WAVES);
+  return resident * (rounds + (ceil(rounds) - rounds) * TAIL_FRACTION + RAMP_ROUNDS);
 }
 
 /* Limits overlap in part. This is near the greatest of them, and more if others come close. */
@@ -143,29 +143,41 @@ static bool has_short_rows(const clmvi_sweep *sweep, const clmvi_problem *proble
   return items < LEAST_ROW_ITEMS || bytes < lines * LEAST_ROW_BYTES;
 }
 
-double clmvi_gpu_pass_seconds(const clmvi_gpu_load *warp, const clmvi_sweep *sweep,
+static bool is_long_to_fold(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  const int64_t cells = clmvi_product(sweep->brick);
+  const int64_t reach = clmvi_max(sweep->reach[CLMVI_Z], sweep->reach[CLMVI_X]);
+  const int64_t queues = (int64_t)sweep->levels * problem->field_count * reach * reach;
+  return (cells > 1 && cells * problem->compiled_reads > MOST_LATE_READS) ||
+         (sweep->streams && sweep->levels > 1 && queues > MOST_LATE_QUEUES);
+}
+
+double clmvi_gpu_pass_seconds(const clmvi_gpu_load *wave, const clmvi_sweep *sweep,
                               const clmvi_problem *problem, const clmvi_facts *facts) {
-  const double warps = (double)clmvi_divide_up(clmvi_product(sweep->items), CLMVI_WARP);
-  const double allowed =
-      fmin(CLMVI_GPU_MOST_REGISTERS, UNIT_REGISTERS / (double)CLMVI_WARP / warps);
-  const double spilled = fmax(warp->registers / allowed - 1, 0);
-  const double room = room_for_groups(sweep, facts, warps, fmin(warp->registers, allowed));
+  const clmvi_gpu_facts *gpu = &facts->gpu;
+  const double waves = (double)clmvi_divide_up(clmvi_product(sweep->items), gpu->wave);
+  const double lanes = waves * (double)gpu->wave;
+  const double allowed = fmin((double)gpu->item_registers, (double)gpu->unit_registers / lanes);
+  const double spilled = fmax(wave->registers / allowed - 1, 0);
+  const double room = room_for_groups(sweep, gpu, waves, fmin(wave->registers, allowed));
   const double groups = clmvi_group_count(sweep, problem) / (double)facts->compute_units;
   const double resident = fmax(fmin(room, ceil(groups)), 1);
 
-  double stalls = (1 + LATENCY_WARPS / (resident * warps)) * (1 + SPILL_STALL * spilled);
+  const double scheduled = resident * waves / (double)gpu->schedulers;
+  double stalls = (1 + LATENCY_WAVES / scheduled) * (1 + SPILL_STALL * spilled);
   if (sweep->local_bytes > 0)
     stalls *= 1 + BARRIER_STALL / resident;
-  double bandwidth = warp->bytes * BYTE_SLOTS;
+  double bandwidth = wave->bytes * BYTE_SLOTS;
   if (clmvi_grid_bytes(problem) < CACHED_BYTES)
     bandwidth *= CACHED_FRACTION;
-  const double issuing = warps * warp->issue * stalls;
-  const double pipe = warps * warp->pipe;
-  const double latency = warp->waits * LATENCY_SLOTS / resident;
+  const double issuing = lanes / SLOT_ITEMS * wave->issue * stalls;
+  const double pipe = lanes / SLOT_ITEMS * wave->pipe;
+  const double latency = wave->waits * LATENCY_SLOTS / resident;
   const double limits[] = {issuing, pipe, latency, bandwidth};
   const double group_slots = soft_maximum(limits, sizeof limits / sizeof *limits);
 
-  const int penalties = warp->penalties + has_short_rows(sweep, problem);
+  int penalties = wave->penalties + has_short_rows(sweep, problem);
+  if (gpu->folds_late && is_long_to_fold(sweep, problem))
+    penalties += LATE_PENALTIES;
   return LAUNCH_SECONDS +
          charged_groups(groups, resident) * group_slots * SLOT_SECONDS * (1 + PENALTY * penalties);
 }

@@ -1,7 +1,7 @@
-/* The time of a pass in a GPU's shape. A schedule counts what one warp does, and this model finds
+/* The time of a pass in a GPU's shape. A schedule counts what one wave does, and this model finds
  * what limits it: issuing instructions, the pipe that serves shuffles, local memory and the first
  * cache, the latency of memory, or its bandwidth. Costs are in slots: a compute unit issues an
- * instruction for a warp in each.
+ * instruction for 32 work-items in each.
  *
  * The constants, the schedules' too, are fitted to timings of some 700 sweeps of 80 stencils on an
  * H200. Only their ratios decide, and the build's timing is there for devices where those differ.
@@ -11,16 +11,13 @@
 
 #include "stencil/sweep/sweep.h"
 
-enum { CLMVI_WARP = 32 };
-
-/* A work-item's registers: the most that it may have, and those that it needs beside its cells. */
-static const double CLMVI_GPU_MOST_REGISTERS = 255;
+/* The registers that a work-item needs beside its cells. */
 static const double CLMVI_GPU_SPARE_REGISTERS = 35;
 
 /* In the pipe, for a word that is shuffled or in local memory. */
 static const double CLMVI_GPU_PIPE_SLOTS = 3.5;
 
-/* What one warp of a group does in a pass. */
+/* What one wave of a group does in a pass. */
 typedef struct clmvi_gpu_load {
   double issue;     /* slots of instructions */
   double pipe;      /* slots in the pipe */
@@ -57,7 +54,7 @@ double clmvi_gpu_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem,
 double clmvi_gpu_single_step_traffic(const clmvi_sweep *sweep, const clmvi_problem *problem,
                                      int array);
 
-double clmvi_gpu_pass_seconds(const clmvi_gpu_load *warp, const clmvi_sweep *sweep,
+double clmvi_gpu_pass_seconds(const clmvi_gpu_load *wave, const clmvi_sweep *sweep,
                               const clmvi_problem *problem, const clmvi_facts *facts);
 
 #endif

@@ -46,7 +46,8 @@ struct clmvi_sweep {
   bool closes_run; /* see clmvi_drops_terms */
   bool gathers;    /* the first step reads its windows from memory; see tiles_gpu.cl */
   bool ptx;        /* the kernel may have code for NVIDIA's GPUs */
-  bool wide;       /* the kernel also needs the body for vectors; see wide.cl */
+  clmvi_shuffles shuffles; /* by which it shares along x, in place of local memory */
+  bool wide;               /* the kernel also needs the body for vectors; see wide.cl */
 
   double seconds; /* for one step of a full pass: estimated, or measured */
 };

@@ -177,7 +177,7 @@ INLINE void locate_column(worker *self, const clmvi_fold *fold, uint grain, __gl
   const long number = grain - run * row->grains_per_run.value;
   long to = row->dst + number * CLMVI_DST_SIZE(self->form);
   long from = row->src + number * CLMVI_SRC_SIZE(self->form);
-  for (uint i = 0; i < row->rank; i++) {
+  EACH_AXIS (i, row->rank) {
     const clmvi_walk_axis axis = row->axes[i];
     const uint outer = divide(run, axis.length), index = run - outer * axis.length.value;
     to += index * axis.dst_stride;

@@ -6,7 +6,7 @@ INLINE uint locate_tile(const clmvi_grid *grid, uint tile, long *dst, long *src)
   uint first_index = 0;
   *dst = grid->dst;
   *src = grid->src;
-  for (uint i = 0; i < grid->rank; i++) {
+  EACH_AXIS (i, grid->rank) {
     const uint outer = divide(tile, grid->axes[i].tiles);
     const uint index = tile - outer * grid->axes[i].tiles.value;
     const uint start = min(index * grid->axes[i].spacing, grid->axes[i].last);

@@ -22,10 +22,9 @@ static const int64_t GPU_TILE_COST = 1024;
 /* With fewer tiles than this for each compute unit, latency counts and not throughput. */
 static const int64_t TILES_PER_UNIT = 4;
 /* Loads that a work-item has in flight, at the price of registers. A group is just large enough to
- * have its whole tile in flight, in whole warps. */
+ * have its whole tile in flight, in whole waves. */
 static const int64_t LOAD_DEPTH = 7;
 static const int64_t MIN_GROUP = 128;
-static const int64_t WARP = 32;
 /* A misaligned row of fewer words is moved word by word, since its ends would dominate. */
 static const int64_t MIN_LOADED_WORDS = 8;
 static const int64_t MIN_STORED_WORDS = 16;
@@ -304,8 +303,8 @@ void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) 
   memcpy(command->extents, self.tiling.extent, sizeof command->extents);
   CLMVI_SET_PARAMETERS(command, parameters);
   command->groups = tile->grid.tiles;
-  const int64_t items =
-      clmvi_max(MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.vectors, LOAD_DEPTH), WARP));
+  const int64_t items = clmvi_max(
+      MIN_GROUP, clmvi_round_up(clmvi_divide_up(tile->load.vectors, LOAD_DEPTH), facts->gpu.wave));
   command->group_size = (size_t)facts->group_size;
   if (fills_device)
     command->group_size = (size_t)clmvi_min(facts->group_size, items);

@@ -7,11 +7,8 @@
 
 #ifdef WALK_SPACE
 #define WALK WALK_SPACE const clmvi_walk
-/* Reading the first axes without asking for the rank saves a trip to memory. */
-#define EAGER_AXES CLMVI_TABLE_AXES
 #else
 #define WALK const clmvi_walk
-#define EAGER_AXES 0
 #endif
 
 /* A work-item's grains: the offsets of their runs, and their numbers within them. */
@@ -43,11 +40,17 @@ INLINE void locate_grains(WALK *walk, uint first, grains *mine) {
     mine->dst[k] = walk->dst;
     mine->src[k] = walk->src;
   }
+#ifdef WALK_SPACE
+  /* Reading the first axes without asking for the rank saves a trip to memory. */
 #pragma unroll
-  for (int i = 0; i < EAGER_AXES; i++)
+  for (int i = 0; i < CLMVI_TABLE_AXES; i++)
     descend(walk->axes[i], run, mine);
-  for (uint i = EAGER_AXES; i < walk->rank; i++)
+  for (uint i = CLMVI_TABLE_AXES; i < walk->rank; i++)
     descend(walk->axes[i], run, mine);
+#else
+  EACH_AXIS (i, walk->rank)
+    descend(walk->axes[i], run, mine);
+#endif
 }
 
 /* Each grain is one word. */
