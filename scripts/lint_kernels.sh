@@ -25,7 +25,7 @@ misaligned='(load|store) (i16|i32|i64|half|float|<)[^;]*(addrspace\(3\)\*?|[^)]\
 check_portable() {
   # shellcheck disable=SC2046,SC2086
   code=$(clang -x cl -cl-std=CL1.2 -target spir64 -Xclang -finclude-default-header \
-    -Xclang -cl-ext=-cl_khr_fp64 -O0 -S -emit-llvm -o - -Werror -Wno-psabi \
+    -Xclang -cl-ext=-cl_khr_fp64 -U__SPIR__ -O0 -S -emit-llvm -o - -Werror -Wno-psabi \
     $header $(for macro; do echo "-D$macro"; done) "$file")
   if printf '%s\n' "$code" | grep -E -m 3 "$misaligned"; then
     echo "$file with $*: a misaligned access to local or private memory" >&2

@@ -370,6 +370,28 @@ typedef struct clmv_cell {
  * may be misaligned. It does not look through abs(), which does nothing here. */
 #define CLMV_IMPL_VECTOR(a, b, c, d) abs((uint4)(a, b, c, d))
 
+/* Mesa's compiler is among those that name no processor. */
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__) || defined(__x86_64__) ||                    \
+    defined(__i386__) || defined(__aarch64__) || defined(__powerpc__)
+#define CLMV_IMPL_NAMES_TARGET 1
+#else
+#define CLMV_IMPL_NAMES_TARGET 0
+#endif
+
+/* Mesa does not see that copying a struct reads it. In an unrolled loop it therefore drops all
+ * writes to the struct but those of the last turn. A volatile store to an address that it cannot
+ * know keeps the writes before it, so every call that passes structs makes one. Its compiler is the
+ * one that does not optimise, and hides that it makes SPIR-V. */
+#if !CLMV_IMPL_NAMES_TARGET && defined(__NO_INLINE__) && !defined(__SPIR__)
+CLMV_IMPL_ALWAYS void clmv_impl_keep_writes(void) {
+  char spare;
+  *(volatile __private char *)((size_t)&spare + get_work_dim() / 4) = 0;
+}
+#define CLMV_IMPL_KEEP_WRITES clmv_impl_keep_writes()
+#else
+#define CLMV_IMPL_KEEP_WRITES (void)0
+#endif
+
 /* Elsewhere, a plain `unroll` unrolls a loop in part before its bound is known. */
 #ifdef __NV_CL_C_VERSION
 #define CLMV_IMPL_UNROLL _Pragma("unroll")
@@ -514,10 +536,9 @@ CLMV_IMPL_WORD(uint4, 16)
 #define CLMV_IMPL_PUT_LOOSE(qualifier, type, bytes, to, bits)                                      \
   (*(qualifier clmv_impl_loose##bytes *)(to) = (bits))
 
-/* A loose word in local or private memory. Mesa's llvmpipe would round its address down, and
- * nothing tells its compiler from the others that name no target: those get vectors of bytes. */
-#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__) || defined(__x86_64__) ||                    \
-    defined(__i386__) || defined(__aarch64__) || defined(__powerpc__)
+/* A loose word in local or private memory. Mesa's llvmpipe would round its address down, so
+ * compilers that name no target get vectors of bytes. */
+#if CLMV_IMPL_NAMES_TARGET
 #define CLMV_IMPL_GET_NEAR CLMV_IMPL_GET_LOOSE
 #define CLMV_IMPL_PUT_NEAR CLMV_IMPL_PUT_LOOSE
 #else
@@ -670,6 +691,7 @@ CLMV_IMPL_INLINE void clmv_impl_copy_rest(clmv_impl_pointer dst, clmv_impl_point
 /* A CPU gets one loop, which its compiler widens: PoCL 7.1 can take twice as long to build for
  * each further loop in a kernel. Vectors would keep a private struct out of registers. */
 CLMV_IMPL_INLINE void clmv_impl_memcpy(clmv_impl_pointer dst, clmv_impl_pointer src, size_t bytes) {
+  CLMV_IMPL_KEEP_WRITES;
   const uint word = clmv_impl_widest(clmv_impl_address(dst) | clmv_impl_address(src));
   const bool wide = word == 16 && dst.space != CLMV_IMPL_PRIVATE && src.space != CLMV_IMPL_PRIVATE;
   if (CLMV_CPU_SHAPE || word < 4)
@@ -879,6 +901,7 @@ CLMV_IMPL_INLINE uint clmv_impl_natural(long number) { return number < 0 ? 0 : (
 
 CLMV_IMPL_GROUP void clmv_impl_group_copy(clmv_impl_side dst, clmv_impl_side src, uint element,
                                           long elements, long rows, long slices, bool barriers) {
+  CLMV_IMPL_KEEP_WRITES;
   const clmv_impl_box box = {dst,
                              src,
                              element * clmv_impl_natural(elements),
@@ -930,6 +953,7 @@ CLMV_IMPL_INLINE void clmv_impl_fill(clmv_impl_pointer dst, clmv_impl_pointer it
 
 CLMV_IMPL_GROUP void clmv_impl_group_fill(clmv_impl_pointer dst, clmv_impl_pointer item,
                                           uint element, long elements, bool barriers) {
+  CLMV_IMPL_KEEP_WRITES;
   clmv_impl_barrier(barriers);
   if (clmv_impl_works() && elements > 0)
     clmv_impl_fill(dst, item, element, elements * element);
@@ -1069,6 +1093,7 @@ CLMV_IMPL_INLINE bool clmv_impl_has_wide_words(clmv_impl_pointer array, clmv_imp
 /* This and the two functions for groups return false if the work-item must assign its record. */
 CLMV_IMPL_INLINE bool clmv_impl_load_directly(clmv_impl_record record, clmv_impl_pointer array,
                                               uint item) {
+  CLMV_IMPL_KEEP_WRITES;
   if (!clmv_impl_has_wide_words(array, record))
     return false;
   uint lanes[CLMV_IMPL_LANES];
@@ -1212,6 +1237,7 @@ typedef struct clmv_impl_geometry {
 CLMV_IMPL_INLINE clmv_impl_geometry clmv_impl_geometry_of(int element, int x, int y, int z,
                                                           int border_x, int border_y,
                                                           int border_z) {
+  CLMV_IMPL_KEEP_WRITES;
   return (clmv_impl_geometry){
       element,
       {{0, x}, {0, y}, {0, z}},
@@ -1243,6 +1269,7 @@ CLMV_IMPL_INLINE clmv_window clmv_impl_window(clmv_impl_geometry geometry, int a
 }
 
 CLMV_IMPL_INLINE clmv_cell clmv_impl_cell(clmv_window window, int x, int y, int z) {
+  CLMV_IMPL_KEEP_WRITES;
   const clmv_xyz at = {window.origin.x + x, window.origin.y + y, window.origin.z + z};
   const bool in_grid = at.x >= 0 && at.x < window.shape.x && at.y >= 0 && at.y < window.shape.y &&
                        at.z >= 0 && at.z < window.shape.z;

@@ -36,6 +36,16 @@
 #define CLMV_MAKES CLMV_INLINE
 #endif
 
+/* Comes before a struct is filled and then copied, if a loop may do that again. Mesa would drop the
+ * writes of all turns but the last; see CLMV_IMPL_KEEP_WRITES in clmove/kernel.h. */
+CLMV_INLINE void clmv_keep_writes(void) {
+#if defined(__NO_INLINE__) && !defined(__SPIR__) && !defined(__NV_CL_C_VERSION) &&                 \
+    !defined(__AMDGCN__) && !defined(__x86_64__) && !defined(__aarch64__)
+  char spare;
+  *(volatile __private char *)((size_t)&spare + get_work_dim() / 4) = 0;
+#endif
+}
+
 #if CLMV_UNROLLS
 #define CLMV_UNROLL _Pragma("unroll")
 #else

@@ -33,6 +33,7 @@ CLMV_INLINE void clmv_fold_side(clmv_fold *fold, int array, int axis, int side, 
 
 /* One fold is enough, unless an axis is CLMV_SHORT: no longer than the reach. */
 CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
+  clmv_keep_writes();
   /* In a deep pass, cells far beyond a side that wraps still count. */
   if (CLMV_LEVELS > 1 && clmv_frozen(axis, 0) < 0 && clmv_frozen(axis, 1) < 0)
     return (clmv_fold){clmv_wrapped(index, length), {false, false}, false};

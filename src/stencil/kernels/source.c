@@ -239,6 +239,7 @@ static cl_int write_functions(writer *self) {
 
 static cl_int write_update(writer *self) {
   PRINT("CLMV_MAKES clmv_result clmv_update(const clmv_cell *clmv_here) {\n");
+  PRINT("clmv_keep_writes();\n");
   PRINT("clmv_result clmv_made = {{0}, CLMV_NO_CULPRIT};\n");
   for (int i = 0; turn_to(self, i); i++) {
     if (self->problem->later_phases > 0)
