@@ -5,6 +5,7 @@
 #include "copy/one_shot.h"
 #include "kernels.h"
 #include "layout/types.h"
+#include "runtime/needs/needs.h"
 
 /* ---- Sources ---- */
 
@@ -53,11 +54,15 @@ static const clmvi_source ON_CPU = {clmvi_reduce_cpu_cl, "clmv_reduce", MACROS};
 
 /* Nearly all reductions have no more axes than these, and share a shorter kernel. */
 enum { FEW_AXES = 4 };
+/* Among the kernel's arguments: two sources, and the workspace. */
+enum { BUFFERS = 3 };
 
 /* Plans again, with smaller teams, if the driver allows the kernel only small groups. */
 static cl_int plan_and_build(clmvi_reducer *self, bool is_shared) {
   clmvi_facts facts = self->context->device.facts;
   const clmvi_reduce_request *request = &self->request;
+  CLMVI_TRY(clmvi_check_arguments(facts.argument_bytes, ON_GPU.kernel,
+                                  sizeof(clmvi_reduce_parameters), BUFFERS));
   for (;;) {
     clmvi_reduce_plan_find(&self->plan, request, &facts, is_shared);
     const clmvi_variant variant = {
@@ -97,10 +102,10 @@ static cl_int launch_locked(clmvi_reducer *self, const clmvi_reduce_parameters *
                             cl_mem first) {
   cl_kernel kernel = self->program->kernel;
   const clmv_view *sources = self->request.sources;
-  const cl_mem buffers[] = {first, sources[self->request.source_count - 1].buffer,
-                            self->workspace->buffer};
+  const cl_mem buffers[BUFFERS] = {first, sources[self->request.source_count - 1].buffer,
+                                   self->workspace->buffer};
   CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, 0, sizeof *given, given));
-  for (cl_uint i = 0; i < sizeof buffers / sizeof(cl_mem); i++)
+  for (cl_uint i = 0; i < BUFFERS; i++)
     CLMVI_TRY(CLMVI_CALL(clSetKernelArg, kernel, 1 + i, sizeof(cl_mem), &buffers[i]));
   const int64_t jobs = clmvi_divide_up(given->outputs, given->bundle) * given->parts;
   const size_t items = (size_t)clmvi_round_up(jobs * given->team, self->group_size);

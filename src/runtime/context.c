@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "base/sized.h"
+#include "runtime/needs/needs.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,7 @@ cl_int clmv_context_create(cl_context opencl, cl_device_id device,
     CLMVI_TRY(clmvi_sized_read(&chosen, sizeof chosen, options, "options"));
   CLMVI_TRY(clmvi_device_resolve(opencl, &device));
   CLMVI_TRY(check_predecessor(chosen.predecessor, opencl, device));
+  CLMVI_TRY(clmvi_check_device(device));
   clmvi_facts facts;
   CLMVI_TRY(clmvi_facts_query(&facts, device, &chosen));
 

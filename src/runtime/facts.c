@@ -24,16 +24,6 @@ static int64_t chosen_bytes(size_t option, int64_t otherwise) {
   return (int64_t)option;
 }
 
-/* An older driver lacks markers and migration, and the loader would call a null pointer. */
-static cl_int check_version(cl_device_id device) {
-  char version[1024] = "";
-  CLMVI_TRY(QUERY(CL_DEVICE_VERSION, version));
-  const size_t length = strlen("OpenCL 1.1 ");
-  if (strncmp(version, "OpenCL 1.0 ", length) == 0 || strncmp(version, "OpenCL 1.1 ", length) == 0)
-    return clmvi_fail(CL_INVALID_DEVICE, "the device has %s, and clmove needs OpenCL 1.2", version);
-  return CL_SUCCESS;
-}
-
 void clmvi_facts_limit_groups(clmvi_facts *facts, int64_t items) {
   while (facts->largest_group > 1 && facts->largest_group > items)
     facts->largest_group /= 2;
@@ -122,7 +112,6 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
       .staging_bytes = chosen_bytes(options->staging_bytes, STAGING_BYTES),
       .mailbox_bytes = chosen_bytes(options->mailbox_bytes, 0),
   };
-  CLMVI_TRY(check_version(device));
   CLMVI_TRY(query_kind(facts, device));
   CLMVI_TRY(query_limits(facts, device));
   CLMVI_TRY(query_cores(facts, device));

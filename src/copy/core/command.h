@@ -10,7 +10,7 @@
 /* The caller's buffers that one launch can use. */
 #define CLMVI_LAUNCH_BUFFERS 32
 
-/* Every device takes 1024 bytes of arguments. This leaves room for dst, src and local memory. */
+/* A full profile has 1024 bytes of arguments. This leaves room for dst, src and local memory. */
 #define CLMVI_MAX_PARAMETER_BYTES 1000
 
 /* The items first to end - 1 of one of the script's lists. */

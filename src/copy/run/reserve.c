@@ -4,6 +4,7 @@
 #include "copy/planner/planner.h"
 #include "copy/run/bad_indices.h"
 #include "copy/run/enqueue.h"
+#include "runtime/needs/needs.h"
 
 #include <stdlib.h>
 
@@ -105,6 +106,9 @@ static cl_int get_programs(clmvi_script *script, clmv_context context) {
     clmvi_command *command = &script->commands.items[i];
     if (command->kind != CLMVI_COMMAND_KERNEL)
       continue;
+    CLMVI_TRY(clmvi_check_arguments(script->facts.argument_bytes, command->variant.source->kernel,
+                                    command->parameter_bytes,
+                                    command->buffer_count + (command->local_bytes > 0)));
     CLMVI_TRY(clmvi_program_get(&context->programs, &command->variant, &command->program));
     if ((int64_t)command->group_size > command->program->most_items) {
       clmvi_facts_limit_groups(&script->facts, command->program->most_items);

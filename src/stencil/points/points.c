@@ -3,6 +3,7 @@
 
 #include "copy/one_shot.h"
 #include "kernels.h"
+#include "runtime/needs/needs.h"
 
 #include <stdlib.h>
 
@@ -12,6 +13,9 @@ static const clmvi_source SERIES = {clmvi_series_cl, "clmv_series", {"JOB", "SIZ
 
 /* A fixed size of group, since some drivers compile a kernel again for each. */
 enum { GROUP = 64 };
+
+_Static_assert(sizeof(clmvi_point_job) + 2 * sizeof(uint64_t) <= CLMVI_LEAST_ARGUMENT_BYTES,
+               "a job and two buffers fit any device");
 
 static cl_int launch(const clmvi_points *self, int job, clmv_type type,
                      const clmvi_point_job *given, cl_mem array, clmvi_chain *chain) {
