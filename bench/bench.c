@@ -3,7 +3,6 @@
 
 #include "bench/harness/report.h"
 #include "bench/harness/suites.h"
-#include "src/system/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,8 +70,7 @@ int command_bench(const options *given) {
     on.suite = SUITES[i].name;
     if (is_selected(given, i))
       SUITES[i].run(&on);
-    if (clmvi_stderr_is_terminal())
-      fputs("\033[K", stderr);
+    rig_end_progress();
     if (given->json || on.row_count == first)
       continue;
     if (*on.rows[first].sweep)

@@ -1,34 +1,19 @@
 /* `clmove info`: every device, with the facts that planning uses. */
 #include "cli/commands.h"
+#include "cli/describe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static void print_device(cl_device_id id, int index, bool chosen) {
-  device opened = device_open(id, NULL);
-  char version[MAX_NAME] = "", driver[MAX_NAME] = "";
-  cl_ulong largest = 0;
-  clmv_context_info info = {.struct_size = sizeof info};
-  MUST(clGetDeviceInfo(id, CL_DEVICE_VERSION, sizeof version, version, NULL));
-  MUST(clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof driver, driver, NULL));
-  MUST(clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL));
-  MUST(clmv_context_get_info(opened.context, &info));
-  const bool cpu = info.device_shape == CLMV_DEVICE_SHAPE_CPU;
-  printf("\n%d: %s%s\n", index, opened.name, chosen ? " (chosen)" : "");
-  printf("   version         %s, driver %s\n", version, driver);
-  printf("   device shape    %s\n", cpu ? "CPU" : "GPU");
-  printf("   compute units   %zu\n", info.compute_units);
-  if (cpu)
-    printf("   streams from    %zu KiB\n", info.streaming_bytes >> 10);
-  else
-    printf("   group size      %zu\n", info.group_size);
-  printf("   local memory    %zu KiB usable\n", info.local_bytes >> 10);
-  printf("   largest buffer  %llu MiB\n", (unsigned long long)largest >> 20);
-  printf("   fp64            %s\n", info.has_double ? "yes" : "no");
-  printf("   host memory     %s\n", info.shares_host_memory ? "shared" : "over a link");
-  printf("   host threads    %zu\n", info.threads);
-  printf("   staging         up to %zu MiB\n", info.staging_bytes >> 20);
-  device_close(&opened);
+/* Returns whether clmove can use it. */
+static bool print_device(cl_device_id id, int index, bool chosen) {
+  char name[MAX_NAME] = "";
+  MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL));
+  char *text = NULL;
+  const bool is_usable = describe_device(&text, id);
+  printf("\n%d: %s%s\n%s", index, name, chosen ? " (chosen)" : "", text);
+  free(text);
+  return is_usable;
 }
 
 int command_info(const options *given) {
@@ -36,7 +21,9 @@ int command_info(const options *given) {
   const int count = device_list(ids);
   cl_device_id chosen = device_choose(given->device);
   printf("clmove %s\n", clmv_version());
+  int status = EXIT_SUCCESS;
   for (int i = 0; i < count; i++)
-    print_device(ids[i], i, ids[i] == chosen);
-  return EXIT_SUCCESS;
+    if (!print_device(ids[i], i, ids[i] == chosen) && ids[i] == chosen)
+      status = EXIT_FAILURE;
+  return status;
 }

@@ -15,7 +15,7 @@ static const char USAGE[] =
     "              [--route NAME] [--device-shape gpu|cpu]\n"
     "  selftest  random copies, halos, stencils and uses of the kernel header, against plain "
     "loops\n"
-    "              [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
+    "              [--case TEXT] [--seed N] [--trials N] [--route NAME] [--device-shape gpu|cpu]\n"
     "  bench     speed, as a share of the device's limit\n"
     "              [--suite transpose|layout|rows|host|staging|header|halo|indexed|reductions|\n"
     "                       stencil|applications|unseen|scale|calls|planning|soak]\n"
@@ -35,7 +35,7 @@ static const struct {
 } COMMANDS[] = {
     {"info", "d", command_info},
     {"explain", "dsaerk", command_explain},
-    {"selftest", "dxtrk", command_selftest},
+    {"selftest", "dxtrkc", command_selftest},
     {"bench", "ducqjnrkfhwspXbSxt", command_bench},
 };
 

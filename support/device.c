@@ -63,9 +63,18 @@ cl_device_id device_choose(const char *choice) {
   return ids[0];
 }
 
+static bool is_of_rusticl(cl_device_id id) {
+  cl_platform_id platform = NULL;
+  char name[MAX_NAME] = "";
+  MUST(clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+  MUST(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
+  return strcmp(name, "rusticl") == 0;
+}
+
 device device_join(cl_context opencl, cl_device_id id, const clmv_context_options *options) {
   device self = {.id = id,
                  .is_cpu = !has_type(id, CL_DEVICE_TYPE_GPU) && has_type(id, CL_DEVICE_TYPE_CPU),
+                 .builds_slowly = is_of_rusticl(id),
                  .opencl = opencl};
   cl_int status = CL_SUCCESS;
   MUST(clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof self.name, self.name, NULL));

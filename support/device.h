@@ -15,6 +15,7 @@ typedef struct device {
   cl_device_id id;
   char name[MAX_NAME];
   bool is_cpu;
+  bool builds_slowly; /* Mesa's rusticl takes minutes for a long kernel */
   cl_context opencl;
   cl_command_queue queue; /* in order */
   clmv_context context;

@@ -55,6 +55,7 @@ cl_kernel plain_kernel(rig *on, const clmv_view *dst_view, const clmv_view *src_
   if (!*program)
     *program = build_plain(on, width, words, specialised ? &move : NULL);
   cl_kernel kernel = device_kernel(*program, "plain");
+  rig_fit_group(on, kernel);
   if (own)
     MUST(clReleaseProgram(own));
   SET_ARGUMENTS(kernel, ARGUMENT(dst), ARGUMENT(on->src), ARGUMENT(move));

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static double share_of_plan(const row *result) { return result->limit_seconds / result->seconds; }
-
 static double share_of_one_shot(const row *result) {
   return result->one_shot_seconds > 0 ? result->limit_seconds / result->one_shot_seconds : 0;
 }
@@ -86,8 +84,8 @@ void report_table(const row *rows, size_t count) {
     printf("%-46s %-8s", result->name, row_route(result));
     print_cell(10, 2, 1e6 * result->seconds);
     print_cell(10, 2, 1e6 * result->limit_seconds);
-    print_cell(7, 1, (result->counts_once ? 1e-9 : 2e-9) * (double)result->bytes / result->seconds);
-    print_cell(6, 2, share_of_plan(result));
+    print_cell(7, 1, 1e-9 * row_bytes_a_second(result));
+    print_cell(6, 2, row_share(result));
     print_cell(8, 2, share_of_one_shot(result));
     print_cell(9, 2, gain_on_baselines(result));
     print_cell(9, 0, plan_microseconds(result));
@@ -95,7 +93,7 @@ void report_table(const row *rows, size_t count) {
     puts(result->verified ? "" : "  WRONG");
     print_details(result);
   }
-  summarise("share of the limit, by plans:", share_of_plan, true, rows, count);
+  summarise("share of the limit, by plans:", row_share, true, rows, count);
   summarise("share of the limit, one-shot:", share_of_one_shot, true, rows, count);
   summarise("times as fast as the best baseline:", gain_on_baselines, true, rows, count);
   double logarithms = 0;

@@ -15,6 +15,14 @@ void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group) {
   MUST(clEnqueueNDRangeKernel(self->on.queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
 }
 
+void rig_fit_group(rig *self, cl_kernel kernel) {
+  size_t most = 0;
+  MUST(clGetKernelWorkGroupInfo(kernel, self->on.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most,
+                                NULL));
+  while (self->group > 1 && self->group > most)
+    self->group /= 2;
+}
+
 clmv_context_options rig_options(const options *given) {
   return (clmv_context_options){.struct_size = sizeof(clmv_context_options),
                                 .route = given->route,
@@ -32,14 +40,15 @@ int64_t rig_size(const rig *self, case_sizes choices) {
 void rig_open(rig *self, const options *given) {
   const clmv_context_options forced = rig_options(given);
   *self = (rig){.given = given, .on = device_open(device_choose(given->device), &forced)};
-  MUST(clGetDeviceInfo(self->on.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof self->group, &self->group,
-                       NULL));
-  self->group = self->group < GROUP ? self->group : GROUP;
+  self->group = GROUP;
   self->tools = device_build(&self->on, bench_tools_cl, false, "");
   self->empty = device_kernel(self->tools, "empty");
   self->copy16 = device_kernel(self->tools, "copy16");
   self->scramble = device_kernel(self->tools, "scramble");
   self->compare = device_kernel(self->tools, "compare");
+  rig_fit_group(self, self->copy16);
+  rig_fit_group(self, self->scramble);
+  rig_fit_group(self, self->compare);
   self->differs = device_buffer(&self->on, sizeof(cl_int), NULL);
 }
 
@@ -108,6 +117,11 @@ bool rig_wants(const rig *self, const char *name) {
   if (wanted && clmvi_stderr_is_terminal())
     fprintf(stderr, "\033[K%s: %.60s\r", self->suite, name);
   return wanted;
+}
+
+void rig_end_progress(void) {
+  if (clmvi_stderr_is_terminal())
+    fputs("\033[K", stderr);
 }
 
 row *rig_add_row(rig *self, const char *name) {

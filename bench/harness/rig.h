@@ -54,11 +54,17 @@ void rig_scramble(const rig *self, cl_mem buffer, size_t bytes, cl_ulong seed);
 /* Whether dst and expected agree in their first `bytes`, rounded up likewise. */
 bool rig_matches(const rig *self, size_t bytes);
 
+/* Lowers `group` to what the driver allows this kernel. */
+void rig_fit_group(rig *self, cl_kernel kernel);
+
 /* `items` is rounded up to whole groups. */
 void rig_launch(const rig *self, cl_kernel kernel, size_t items, size_t group);
 
 /* Whether --case selects a case of this name. If so, shows it as progress on a terminal. */
 bool rig_wants(const rig *self, const char *name);
+
+/* Clears that line of the terminal. */
+void rig_end_progress(void);
 
 /* Appends a zeroed row. The pointer lasts until the next one. */
 row *rig_add_row(rig *self, const char *name);

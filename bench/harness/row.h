@@ -68,4 +68,9 @@ typedef struct row {
 /* Its schedule, transfer or route, "several" or "-". */
 const char *row_route(const row *result);
 
+/* The time of its limit, divided by its own. */
+double row_share(const row *result);
+
+double row_bytes_a_second(const row *result);
+
 #endif

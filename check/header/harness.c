@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 trial_memory *add_memory(header_trial *self, const char *name, size_t size) {
   trial_memory *added = &self->memories[self->memory_count++];
@@ -53,11 +52,7 @@ static bool check_and_free(const header_trial *self, trial_memory *memory) {
 
 /* With forced inlining, Mesa's compiler takes several times as long over these kernels. */
 static const char *inlining_flag(const device *on) {
-  char platform_name[MAX_NAME] = "";
-  cl_platform_id platform = NULL;
-  MUST(clGetDeviceInfo(on->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
-  MUST(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL));
-  return strcmp(platform_name, "rusticl") == 0 ? " -DCLMV_NO_INLINE" : "";
+  return on->builds_slowly ? " -DCLMV_NO_INLINE" : "";
 }
 
 /* The work-items that the driver allows every kernel of a program. */

@@ -18,7 +18,7 @@ typedef struct stencil_trial {
   int most_axes;
   int deepest;
   update_family family;
-  bool light; /* for a simulator: few arrays, passes and layers of overlap */
+  bool light; /* for a slow driver: few arrays, passes and layers of overlap */
   /* If not NULL, counts the trials that got the schedule, and several steps if they asked to. */
   int *taken;
 } stencil_trial;
