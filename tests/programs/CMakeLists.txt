@@ -1,11 +1,20 @@
-# The clmove program and the examples, which check their own results.
+# The clmove program and the examples, which check their own results, and drivers that offer less.
+foreach(driver lesser_driver odd_driver)
+  add_library(${driver} MODULE ${driver}.c)
+  target_include_directories(${driver} PRIVATE "${PROJECT_SOURCE_DIR}"
+                             "$<TARGET_PROPERTY:clmove,INTERFACE_INCLUDE_DIRECTORIES>")
+  target_link_libraries(${driver} PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+endforeach()
 
-# A driver without fp64, which allows kernels smaller groups than the device's limit.
-add_library(lesser_driver MODULE lesser_driver.c)
-target_include_directories(lesser_driver PRIVATE "$<TARGET_PROPERTY:clmove,INTERFACE_INCLUDE_DIRECTORIES>")
-target_link_libraries(lesser_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-clmove_test(selftest_on_a_lesser_driver "${CMAKE_COMMAND}" -E env "LD_PRELOAD=$<TARGET_FILE:lesser_driver>"
-            $<TARGET_FILE:clmove_program> selftest --device-shape gpu --trials 3)
+clmove_test_programs()
+set(lesser "${CMAKE_COMMAND}" -E env "LD_PRELOAD=$<TARGET_FILE:lesser_driver>")
+clmove_test(transposes_on_a_lesser_driver ${lesser} $<TARGET_FILE:test_other_devices> "*transpose*")
+clmove_test(selftest_on_a_lesser_driver ${lesser} $<TARGET_FILE:clmove_program> selftest --device-shape gpu --trials 3)
+
+foreach(script device_needs bug_report)
+  clmove_test(${script} sh "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh" $<TARGET_FILE:clmove_program>
+              $<TARGET_FILE:odd_driver>)
+endforeach()
 
 foreach(example IN LISTS CLMOVE_SMALL_EXAMPLES)
   clmove_test(example_${example} ${example})
@@ -18,4 +27,4 @@ list(TRANSFORM CLMOVE_SMALL_EXAMPLES REPLACE ".+" "${PROJECT_SOURCE_DIR}/example
 clmove_test(examples_choose_a_device sh "${CMAKE_CURRENT_SOURCE_DIR}/device_choice.sh"
             $<TARGET_FILE:clmove_program> $<TARGET_FILE:halo_ring> ${sources})
 # PoCL then has two devices with different names.
-set_tests_properties(examples_choose_a_device PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread basic")
+set_tests_properties(examples_choose_a_device device_needs PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread basic")

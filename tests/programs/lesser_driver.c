@@ -3,13 +3,9 @@
  * It has no fp64. It allows each kernel fewer work-items than the device's limit, by the kernel's
  * name, and refuses a larger group, as Intel's driver does. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#include <clmove/clmove.h>
+#include "tests/programs/preload.h"
 
-#include <dlfcn.h>
 #include <string.h>
-
-/* The loader's own function. */
-#define REAL(name) (__extension__(__typeof__(&(name))) dlsym(RTLD_NEXT, #name))
 
 static size_t limit_of(cl_kernel kernel) {
   static const struct {

@@ -2,6 +2,7 @@
 #include "stencil/run/launch.h"
 #include "stencil/run/state.h"
 #include "stencil/sweep/seating.h"
+#include "support/text.h"
 #include "tests/support/stencils.h"
 
 #include <stdio.h>
@@ -150,6 +151,85 @@ TEST(with_256_bytes_the_fields_without_a_seat_take_two) {
   assert_int_equal(try_ring(256), 2 * FIELDS - 21);
 }
 
+/* ---- Lattices with a field for each direction ---- */
+
+enum { SIDE = 4, SITES = SIDE * SIDE * SIDE, DIRECTIONS = 27 };
+
+static int offset_of(int direction, int axis) {
+  static const int PLACES[] = {9, 3, 1};
+  return direction / PLACES[axis] % 3 - 1;
+}
+
+/* D3Q19 lacks the corners. */
+static bool has_direction(int count, int direction) {
+  return count == DIRECTIONS ||
+         offset_of(direction, 0) * offset_of(direction, 1) * offset_of(direction, 2) == 0;
+}
+
+static int neighbour_of(int site, int direction) {
+  const int index[] = {site / SIDE / SIDE, site / SIDE % SIDE, site % SIDE};
+  int neighbour = 0;
+  for (int axis = 0; axis < 3; axis++)
+    neighbour = neighbour * SIDE + (index[axis] + offset_of(direction, axis) + SIDE) % SIDE;
+  return neighbour;
+}
+
+/* Each field streams, and in a wall it bounces back. */
+static clmv_stencil draft_lattice(int count) {
+  char *body = NULL;
+  for (int i = 0; i < DIRECTIONS; i++)
+    if (has_direction(count, i))
+      append(&body, "f%d_next = wall(0,0,0) ? f%d(0,0,0) : k * f%d(%d,%d,%d);\n", i,
+             DIRECTIONS - 1 - i, i, offset_of(i, 0), offset_of(i, 1), offset_of(i, 2));
+  clmv_stencil stencil = NULL;
+  OK(clmv_stencil_create(on.context, body, 3, NULL, NULL, &stencil));
+  free(body);
+  return stencil;
+}
+
+static void try_lattice(int count) {
+  const clmv_field_options wraps = clmv_field_uniform(0, CLMV_RULE_WRAP);
+  const int32_t k = 3;
+  int32_t cells[SITES];
+  clmv_view fields[DIRECTIONS] = {{0}};
+  clmv_stencil stencil = draft_lattice(count);
+  for (int i = 0; i < DIRECTIONS; i++) {
+    if (!has_direction(count, i))
+      continue;
+    for (int site = 0; site < SITES; site++)
+      cells[site] = SITES * i + site;
+    fields[i] = grid_of(SHAPE(SIDE, SIDE, SIDE), cells);
+    char name[16];
+    snprintf(name, sizeof name, "f%d", i);
+    OK(clmv_stencil_add_field(stencil, name, &fields[i], &wraps));
+  }
+  for (int site = 0; site < SITES; site++)
+    cells[site] = site % 5 == 0;
+  const clmv_view wall = grid_of(SHAPE(SIDE, SIDE, SIDE), cells);
+  OK(clmv_stencil_add_input(stencil, "wall", &wall, &wraps));
+  OK(clmv_stencil_add_param(stencil, "k", CLMV_TYPE_INT32, &k));
+  stencil->facts.argument_bytes = 1024;
+  OK(clmv_stencil_build(stencil));
+  advance(stencil, 1);
+  for (int i = 0; i < DIRECTIONS; i++) {
+    if (!has_direction(count, i))
+      continue;
+    for (int site = 0; site < SITES; site++)
+      cells[site] = site % 5 == 0 ? SITES * (DIRECTIONS - 1 - i) + site
+                                  : k * (SITES * i + neighbour_of(site, i));
+    check_grid(fields[i], cells);
+    OK(clReleaseMemObject(fields[i].buffer));
+  }
+  release_both(stencil, wall);
+}
+
+TEST(d3q19_and_d3q27_run_with_a_mask_and_a_param) {
+  try_lattice(19);
+  try_lattice(27);
+}
+
+/* ---- The shelf ---- */
+
 /* A shorter table builds new kernels, and so makes idle launches, while runs may be in flight. */
 TEST(an_idle_launch_leaves_the_shelf_to_the_passes_that_wait) {
   const clmv_view u = grid_of(SHAPE(4), CELLS(1, 2, 3, 4));
@@ -190,6 +270,7 @@ int main(void) {
       cmocka_unit_test(the_arguments_fit_any_device),
       cmocka_unit_test(the_most_fields_take_one_copy_each_with_1024_bytes),
       cmocka_unit_test(with_256_bytes_the_fields_without_a_seat_take_two),
+      cmocka_unit_test(d3q19_and_d3q27_run_with_a_mask_and_a_param),
       cmocka_unit_test(an_idle_launch_leaves_the_shelf_to_the_passes_that_wait),
   };
   return RUN_TESTS(tests);
