@@ -1,6 +1,8 @@
 # Sourced by ./run. `provide GROUP...` installs what those groups lack on Debian and Ubuntu, and
 # elsewhere lists it and fails.
 
+debian_keys=/usr/share/keyrings/debian-archive-keyring.gpg
+
 has() { command -v "$1" >/dev/null 2>&1; }
 
 compiles() {
@@ -91,6 +93,11 @@ find_missing() {
       need "Python 3.10 or later, with venv" "python3 python3-venv" has_python
       need "Python's headers" python3-dev has_python_headers
       ;;
+    overlay)
+      need "unshare" util-linux has unshare
+      need "mount" mount has mount
+      need "Debian's keys" debian-archive-keyring test -f "$debian_keys"
+      ;;
     clang) need "clang" clang has clang ;;
     cmocka_source) need "apt's lists of packages, and xz" xz-utils knows_cmocka ;;
     amd) need "clang 15, and ROCm's libraries for devices" "clang-15 rocm-device-libs" has_amd_compiler ;;
@@ -132,5 +139,31 @@ conda_install() {
     exit 1
   fi
   micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+  touch "$1/installed"
+}
+
+# debian_unpack TREE SUITE PACKAGE: unpacks a package of another release of Debian, and all that it
+# depends on, unless TREE has them. It uses this system's mirror, and leaves its packages alone.
+debian_unpack() {
+  [ ! -f "$1/installed" ] || return 0
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+  if [ -z "$mirror" ]; then
+    echo "$3 comes from Debian $2, and apt knows no mirror of Debian; try apt-get update" >&2
+    exit 1
+  fi
+  apt=$1/apt
+  mkdir -p "$apt/lists/partial" "$apt/archives/partial" "$apt/none"
+  : >"$apt/status"
+  echo "deb [signed-by=$debian_keys] $mirror $2 main" >"$apt/sources.list"
+  for action in update "install --download-only --no-install-recommends $3"; do
+    # shellcheck disable=SC2086
+    apt-get -qq -o Dir::State="$apt" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt" \
+      -o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts="$apt/none" $action >&2
+  done
+  for package in "$apt"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$1"
+  done
+  rm -r "$apt"
   touch "$1/installed"
 }

@@ -6,7 +6,7 @@ use_runtime() {
   pocl-7) package='pocl-cpu=7.1' ;;
   intel) package=intel-opencl-rt ;;
   *)
-    echo "the runtime is pocl-7 or intel, not \"$1\"" >&2
+    echo "the runtime is pocl-7, intel or rusticl, not \"$1\"" >&2
     exit 2
     ;;
   esac

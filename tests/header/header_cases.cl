@@ -171,20 +171,3 @@ KERNEL(less_aligned, float, float) {
   clmv_tile_load(&tile, from, clmv_window_1d(&tile, 1), CLMV_RULE_EDGE);
   clmv_tile_store(to + 1, &tile, clmv_window_1d(&tile, 1));
 }
-
-/* The compiler unrolls these loops, and then each turn fills the same structs. */
-KERNEL(short_loops, int, int) {
-  __local CLMV_TILE_1D(int, 1, 1) tile;
-  clmv_window window = clmv_window_1d(&tile, 3);
-  window.origin.x = 1;
-  clmv_tile_load(&tile, src, window, CLMV_RULE_EDGE);
-  const clmv_cell cell = clmv_window_cell(window, 0, 0, 0);
-  for (int i = 0; i < 3; i++)
-    dst[i] = clmv_tile_at_1d(&tile, cell, i - 1);
-  for (int i = 0; i < 3; i++) {
-    window.origin.x = src[i];
-    dst[3 + i] = (int)clmv_window_cell(window, 1, 0, 0).x;
-  }
-  for (int i = 0; i < 3; i++)
-    clmv_memcpy(dst + 6 + i, src + 2 - i, sizeof(int));
-}

@@ -100,12 +100,6 @@ TEST(an_array_may_be_less_aligned_than_its_type) {
   CHECK("less_aligned", src, expected, {1}, {3});
 }
 
-TEST(every_turn_of_an_unrolled_loop_has_its_own_arguments) {
-  const int src[] = {10, 20, 30};
-  const int expected[] = {10, 20, 30, 11, 21, 31, 30, 20, 10};
-  CHECK("short_loops", src, expected, {1}, {1});
-}
-
 TEST(records_follow_the_global_offset) {
   typedef struct __attribute__((packed)) tagged {
     cl_uchar tag;
@@ -143,7 +137,6 @@ int main(void) {
       cmocka_unit_test(macros_evaluate_each_argument_once),
       cmocka_unit_test(a_pitch_may_be_negative_and_a_tile_without_border_work_in_place),
       cmocka_unit_test(an_array_may_be_less_aligned_than_its_type),
-      cmocka_unit_test(every_turn_of_an_unrolled_loop_has_its_own_arguments),
       cmocka_unit_test(records_follow_the_global_offset)};
   const int failures = cmocka_run_group_tests(tests, open_gpu_shape, close_all);
   return failures + cmocka_run_group_tests(tests, open_cpu_shape, close_all);

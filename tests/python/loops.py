@@ -46,10 +46,10 @@ class Stage:
 class Loop:
     """An expression is both OpenCL C and Python."""
 
-    def __init__(self, seed, shape, is_split=False):
+    def __init__(self, seed, shape, is_split=False, has_double=True):
         self.rng = rng = np.random.default_rng(seed)
         self.shape, self.axes = shape, len(shape)
-        self.real = np.dtype(rng.choice(["f4", "f4", "f8"]))
+        self.real = np.dtype(rng.choice(["f4", "f4", "f8" if has_double else "f4"]))
         self.radius = [int(rng.choice([1, 1, 1, 2])) for _ in shape]
         self.periods = (rng.random(self.axes) < 0.3).tolist()
         self.calls = self.chance(0.5)
@@ -497,7 +497,8 @@ def run_trial(seed, queue, is_small=False, comm_of=None, in_slabs=False):
     shape, pins = draw_case(seed, is_small)
     if in_slabs:
         shape = (5 * shape[0] + seed % 5 * len(queues), *shape[1:])
-    loop = Loop(seed, shape, comm_of is not None or in_slabs or len(queues) > 1)
+    has_double = all(each.device.double_fp_config for each in queues)
+    loop = Loop(seed, shape, comm_of is not None or in_slabs or len(queues) > 1, has_double)
     if in_slabs:
         cells = sum(math.prod(a.shape) * (a.components or 1) for a in loop.arrays.values())
         pins["device_bytes"] = int(
