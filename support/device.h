@@ -57,6 +57,7 @@ typedef struct kernel_argument {
 } kernel_argument;
 
 /* Sets the first arguments of a kernel:  SET_ARGUMENTS(kernel, ARGUMENT(dst), ARGUMENT(count)). */
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is a pointer */
 #define ARGUMENT(variable) {sizeof(variable), &(variable)}
 #define SET_ARGUMENTS(kernel, ...)                                                                 \
   set_arguments(kernel, (const kernel_argument[]){__VA_ARGS__, {0}})
