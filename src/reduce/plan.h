@@ -3,7 +3,7 @@
 #define CLMVI_REDUCE_PLAN_H
 
 #include "reduce/request.h"
-#include "runtime/facts.h"
+#include "runtime/facts/facts.h"
 
 typedef struct clmvi_reduce_plan {
   /* Of the launch that reads the terms, but for its outputs and where it writes. */

@@ -5,7 +5,7 @@
 #include "copy/one_shot.h"
 #include "kernels.h"
 #include "layout/types.h"
-#include "runtime/needs/needs.h"
+#include "runtime/facts/needs.h"
 
 /* ---- Sources ---- */
 

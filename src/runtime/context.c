@@ -2,7 +2,7 @@
 #include "runtime/context.h"
 
 #include "base/sized.h"
-#include "runtime/needs/needs.h"
+#include "runtime/facts/needs.h"
 
 #include <stdlib.h>
 

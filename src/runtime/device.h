@@ -3,7 +3,7 @@
 #ifndef CLMVI_RUNTIME_DEVICE_H
 #define CLMVI_RUNTIME_DEVICE_H
 
-#include "runtime/facts.h"
+#include "runtime/facts/facts.h"
 #include "system/threads.h"
 
 typedef struct clmvi_device {

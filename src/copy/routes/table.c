@@ -15,7 +15,7 @@ const clmvi_route *const clmvi_routes[] = {
 };
 
 _Static_assert(sizeof clmvi_routes / sizeof(const clmvi_route *) == CLMVI_ROUTE_COUNT,
-               "CLMVI_ROUTE_COUNT in runtime/facts.h counts the rows");
+               "CLMVI_ROUTE_COUNT in runtime/facts/facts.h counts the rows");
 
 const clmvi_route *clmvi_route_of(clmv_route id) {
   for (int i = 0; i < CLMVI_ROUTE_COUNT; i++)

@@ -4,7 +4,7 @@
 #include "copy/planner/planner.h"
 #include "copy/run/bad_indices.h"
 #include "copy/run/enqueue.h"
-#include "runtime/needs/needs.h"
+#include "runtime/facts/needs.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "copy/one_shot.h"
 #include "kernels.h"
-#include "runtime/needs/needs.h"
+#include "runtime/facts/needs.h"
 
 #include <stdlib.h>
 

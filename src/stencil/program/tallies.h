@@ -2,7 +2,7 @@
 #ifndef CLMVI_STENCIL_PROGRAM_TALLIES_H
 #define CLMVI_STENCIL_PROGRAM_TALLIES_H
 
-#include "runtime/facts.h"
+#include "runtime/facts/facts.h"
 #include "stencil/program/problem.h"
 
 /* Sets what the problem has to know of the device, for a grid of some shape. */

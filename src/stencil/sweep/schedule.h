@@ -4,7 +4,7 @@
 #define CLMVI_STENCIL_SWEEP_SCHEDULE_H
 
 #include "base/list.h"
-#include "runtime/facts.h"
+#include "runtime/facts/facts.h"
 #include "stencil/program/problem.h"
 
 typedef struct clmvi_sweep clmvi_sweep;

@@ -1,6 +1,6 @@
 /* Asks the driver about each need in turn. Every device of the full profile of OpenCL 1.2 meets
  * them, if it has the host's byte order; the embedded profile and custom devices may offer less. */
-#include "runtime/needs/needs.h"
+#include "runtime/facts/needs.h"
 
 #include <inttypes.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /* Asks the driver about a device, and applies the caller's options to the answers. */
-#include "runtime/facts.h"
+#include "runtime/facts/facts.h"
 
 #include <string.h>
 

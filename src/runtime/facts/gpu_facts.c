@@ -1,6 +1,6 @@
 /* What differs between the GPUs of the vendors. Drivers tell little of it, so the rest is from the
  * vendors' manuals. An error in the sizes makes an estimate worse, and never a result wrong. */
-#include "runtime/facts.h"
+#include "runtime/facts/facts.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* All that planning knows about a device. */
-#ifndef CLMVI_RUNTIME_FACTS_H
-#define CLMVI_RUNTIME_FACTS_H
+#ifndef CLMVI_RUNTIME_FACTS_FACTS_H
+#define CLMVI_RUNTIME_FACTS_FACTS_H
 
 #include "base/arithmetic.h"
 #include "base/error.h"
