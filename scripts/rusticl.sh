@@ -4,7 +4,7 @@
 
 rusticl_guises='gpu-fp64 gpu cpu-fp64 cpu'
 rusticl_tree=$PWD/build/runtimes/rusticl
-rusticl_targets='clmove_program test_other_devices test_random test_repeated_rows test_cases test_jobs
+rusticl_targets='clmove_program test_other_devices test_shuffles test_random test_repeated_rows test_cases test_jobs
   test_bad_indices test_ordering test_reductions test_struct_layout test_random_reductions'
 
 # Goes on after a failure, which it adds to the list. A hang is one too.
@@ -34,6 +34,7 @@ test_one_guise() {
   on_rusticl build/clmove selftest --seed $first_seed --trials 6
   on_rusticl build/clmove selftest --seed $first_seed --trials 60 --case header
   on_rusticl build/tests/test_other_devices
+  on_rusticl build/tests/test_shuffles used
   case $guise in
   gpu-fp64)
     on_rusticl build/tests/test_random gpu small

@@ -801,7 +801,7 @@ typedef struct clmv_stencil_options {
    */
   int64_t tile[CLMV_MAX_STENCIL_AXES], item[CLMV_MAX_STENCIL_AXES];
   clmv_device_shape device_shape;
-  cl_bool portable; /* no code that is for one vendor's GPUs */
+  cl_bool portable; /* no shuffles, and no code that is for NVIDIA's GPUs */
   /* Each step overwrites the fields where they lie, and the depth is 1. It gives way to other pins
    * that rule it out, to slabs, and to neighbours unless the fields have ghosts. */
   cl_bool in_place;

@@ -11,6 +11,9 @@ set(lesser "${CMAKE_COMMAND}" -E env "LD_PRELOAD=$<TARGET_FILE:lesser_driver>")
 clmove_test(transposes_on_a_lesser_driver ${lesser} $<TARGET_FILE:test_other_devices> "*transpose*")
 clmove_test(selftest_on_a_lesser_driver ${lesser} $<TARGET_FILE:clmove_program> selftest --device-shape gpu --trials 3)
 
+clmove_test(shuffles_that_miss "${CMAKE_COMMAND}" -E env "LD_PRELOAD=$<TARGET_FILE:odd_driver>"
+            ODD_DRIVER=claims-shuffles $<TARGET_FILE:test_shuffles> rejected)
+
 foreach(script device_needs bug_report)
   clmove_test(${script} sh "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh" $<TARGET_FILE:clmove_program>
               $<TARGET_FILE:odd_driver>)

@@ -23,6 +23,7 @@ static const struct {
     {"embedded", CL_DEVICE_EXTENSIONS, TEXT("cl_khr_icd cles_khr_int64")},
     {"no-long", CL_DEVICE_PROFILE, TEXT("EMBEDDED_PROFILE")},
     {"no-long", CL_DEVICE_EXTENSIONS, TEXT("cl_khr_icd")},
+    {"claims-shuffles", CL_DEVICE_EXTENSIONS, TEXT("cl_khr_subgroup_shuffle")},
     {"truncates", CL_DEVICE_SINGLE_FP_CONFIG,
      NUMBER(cl_device_fp_config, CL_FP_ROUND_TO_ZERO | CL_FP_INF_NAN)},
     {"no-nan", CL_DEVICE_SINGLE_FP_CONFIG, NUMBER(cl_device_fp_config, CL_FP_ROUND_TO_NEAREST)},

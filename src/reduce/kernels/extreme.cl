@@ -21,7 +21,8 @@ INLINE number number_of(number key) {
   const number rank = OPERATION == CLMVI_REDUCE_MIN ? (number)~best_last : best_last;
   if (KIND == CLMVI_REDUCE_REAL && !(rank & SIGN_BIT))
     return (number)~rank;
-  return (KIND == CLMVI_REDUCE_REAL) | (KIND == CLMVI_REDUCE_SIGNED) ? rank ^ SIGN_BIT : rank;
+  const bool has_sign = (KIND == CLMVI_REDUCE_REAL) | (KIND == CLMVI_REDUCE_SIGNED);
+  return has_sign ? rank ^ SIGN_BIT : rank;
 }
 
 INLINE ulong result_of(total *self, int size) {

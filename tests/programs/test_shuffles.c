@@ -1,0 +1,60 @@
+/* Stencils whose work-items pass the ends of their rows by shuffles:  test_shuffles used|rejected
+ * The argument is what must become of those on this driver. `./run test-on` tries real ones, and
+ * CTest a driver that only claims to have them. */
+#include "tests/support/stencils.h"
+
+enum { ROWS = 21, COLUMNS = 150, STEPS = 5 };
+static const char BODY[] = "u_next = (u(0,-1) ^ 3 * u(1,1)) % 1009 + u(-1,0);";
+static bool are_used;
+
+static int open_gpu_shape(void **state) {
+  (void)state;
+  return fixture_open_with(&(clmv_context_options){.struct_size = sizeof(clmv_context_options),
+                                                   .device_shape = CLMV_DEVICE_SHAPE_GPU});
+}
+
+static int32_t cell(const int32_t *cells, int y, int x) {
+  return cells[(y + ROWS) % ROWS * COLUMNS + (x + COLUMNS) % COLUMNS];
+}
+
+static void step_by_hand(int32_t *u) {
+  int32_t next[ROWS * COLUMNS];
+  for (int y = 0; y < ROWS; y++)
+    for (int x = 0; x < COLUMNS; x++)
+      next[y * COLUMNS + x] =
+          (cell(u, y, x - 1) ^ 3 * cell(u, y + 1, x + 1)) % 1009 + cell(u, y - 1, x);
+  memcpy(u, next, sizeof next);
+}
+
+static void check_sweep(const clmv_stencil_options *pins) {
+  int32_t cells[ROWS * COLUMNS];
+  for (int i = 0; i < ROWS * COLUMNS; i++)
+    cells[i] = i * i % 997;
+  const clmv_view u = grid_of(SHAPE(ROWS, COLUMNS), cells);
+  clmv_stencil stencil = stencil_of(BODY, u, CLMV_RULE_WRAP, pins);
+  const char *text = NULL;
+  OK(clmv_stencil_explain(stencil, &text));
+  if (!strstr(text, are_used ? ", and shuffles" : "its shuffles miss their neighbours"))
+    fail_msg("the shuffles are not %s:\n%s", are_used ? "used" : "rejected", text);
+  advance(stencil, STEPS);
+  for (int step = 0; step < STEPS; step++)
+    step_by_hand(cells);
+  check_grid(u, cells);
+  release_both(stencil, u);
+}
+
+/* Any wave holds whole rows of 4 or 8 work-items. */
+TEST(a_resident_tile_is_right) {
+  check_sweep(
+      PINS(.schedule = CLMV_SCHEDULE_RESIDENT, .depth = 2, .tile = {16, 16}, .item = {2, 2}));
+  check_sweep(
+      PINS(.schedule = CLMV_SCHEDULE_RESIDENT, .depth = 3, .tile = {16, 16}, .item = {1, 4}));
+}
+
+int main(int count, char **arguments) {
+  if (count != 2)
+    die("usage: test_shuffles used|rejected");
+  are_used = strcmp(arguments[1], "used") == 0;
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_resident_tile_is_right)};
+  return cmocka_run_group_tests(tests, open_gpu_shape, fixture_close);
+}
