@@ -92,7 +92,8 @@ CLMV_INLINE clmv_word clmv_add_band(CLMV_TOTAL ulong *total, int field, const cl
     const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, size, shares[i]);
     const int exponent = clmv_exponent_of(size, magnitude);
     const clmv_word units = magnitude - ((clmv_word)(exponent - 1) << fraction);
-    const int weight = (magnitude >= least) & (magnitude <= most) ? 1 << (exponent - low) : 0;
+    const bool is_in_band = (magnitude >= least) & (magnitude <= most);
+    const int weight = is_in_band ? 1 << (exponent - low) : 0;
     const int factor = magnitude == shares[i] ? weight : -weight;
     lower_limbs += (long)factor * (int)(size == 8 ? units % (1 << CLMV_LIMB_BITS) : units);
     upper_limbs += (long)factor * (int)(size == 8 ? units >> CLMV_LIMB_BITS : 0);
