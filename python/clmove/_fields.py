@@ -8,7 +8,7 @@ import numpy as np
 import pyopencl as cl
 
 from clmove._events import finish_transfers
-from clmove._intake import GivenArray, as_array
+from clmove._intake import GivenArray, as_kept_array
 from clmove._native import View
 from clmove._views import AnyArray, destination_view, source_view
 
@@ -60,8 +60,8 @@ def as_fields(given: Fields) -> list[Field]:
 
 
 def with_array(queue: cl.CommandQueue, field: Field, name: str) -> Field:
-    """The same field, with `as_array` of its array."""
-    array = as_array(queue, field.array, name)
+    """The same field, with `as_kept_array` of its array."""
+    array = as_kept_array(queue, field.array, name)
     return field if array is field.array else dataclasses.replace(field, array=array)
 
 

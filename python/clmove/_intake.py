@@ -32,13 +32,18 @@ GivenArray: TypeAlias = Array | _IsSvm | HostArray
 _AS_THEY_ARE = (np.ndarray, type(None), Array, np.generic, type, int, float, list, tuple, str)
 
 
+def _is_snapshot(array: NDArray[Any], given: Any) -> bool:
+    """Whether `given`, which has described `array`, hands out a new copy each time."""
+    return array.size > 0 and np.asarray(given).ctypes.data != array.ctypes.data
+
+
 def _from_interface(given: Any, name: str) -> NDArray[Any]:
     interface = given.__array_interface__
     if isinstance(interface, dict) and interface.get("mask") is not None:
         raise TypeError(f"{name} is a masked array; move its data and its mask separately")
     array = np.asarray(given)
-    # An object that hands out a new copy each time would never see what is written there.
-    if array.flags.writeable and array.size and np.asarray(given).ctypes.data != array.ctypes.data:
+    # It would never see what is written there.
+    if array.flags.writeable and _is_snapshot(array, given):
         array = array.view()
         array.flags.writeable = False
     return array
@@ -75,3 +80,15 @@ def as_array(queue: cl.CommandQueue, given: Any, name: str) -> Any:
         check_queue(queue)
         return _svm.from_tag(queue, given, name)
     return as_host_array(given, name)
+
+
+def as_kept_array(queue: cl.CommandQueue, given: Any, name: str) -> Any:
+    """`as_array` for an object that reads it again in each run."""
+    array = as_array(queue, given, name)
+    is_described = array is not given and hasattr(given, "__array_interface__")
+    if is_described and isinstance(array, np.ndarray) and _is_snapshot(array, given):
+        raise ValueError(
+            f"{name} describes a new copy of its data each time, so it is read-only and no run "
+            "would see it change; give numpy.asarray of it"
+        )
+    return array

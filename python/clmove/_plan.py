@@ -3,6 +3,7 @@
 import re
 import weakref
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 import pyopencl as cl
@@ -13,7 +14,7 @@ from clmove._contexts import context_of
 from clmove._errors import BAD_ARGUMENTS, about, error_about, number_of, size_option
 from clmove._events import Operands, WaitList
 from clmove._handles import Owner, Releasable
-from clmove._intake import GivenArray, as_array
+from clmove._intake import GivenArray, as_array, as_kept_array
 from clmove._move import Fill, FillPart, Lowered, Move, Part
 from clmove._native import DEVICE_SHAPES, ROUTES, TRANSFERS, View
 from clmove._numbers import element_bytes
@@ -63,7 +64,8 @@ class _Binding:
             self.arrays += move
             self.fixed.append({})
         else:
-            lowered = Lowered(queue, move if isinstance(move, Move) else Move(*move))
+            whole = move if isinstance(move, Move) else Move(*move)
+            lowered = Lowered(queue, replace(whole, src=as_kept_array(queue, whole.src, "src")))
             parts = lowered.parts
             self.lowered.append(lowered)
             self.arrays += lowered.arrays

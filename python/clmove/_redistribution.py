@@ -14,7 +14,7 @@ from clmove._fields import typed_view
 from clmove._grids import starts_of
 from clmove._halos.block import Region
 from clmove._handles import Owner, Releasable
-from clmove._intake import GivenArray, as_array
+from clmove._intake import GivenArray, as_kept_array
 from clmove._views import AnyArray
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Redistribution(Owner[_native.Redistribution], Releasable):
     ) -> None:
         with on_all_ranks(comm):
             context = context_of(queue)
-            target, source = as_array(queue, dst, "dst"), as_array(queue, src, "src")
+            target, source = as_kept_array(queue, dst, "dst"), as_kept_array(queue, src, "src")
             after = _view_of(target, "dst"), _starts(target, dst_block, "dst")
             before = _view_of(source, "src"), _starts(source, src_block, "src")
             self._queue = queue
@@ -109,7 +109,10 @@ class Redistribution(Owner[_native.Redistribution], Releasable):
     def rebind(self, dst: GivenArray | None = None, src: GivenArray | None = None) -> None:
         """Gives later runs other arrays of the same shapes and dtype. None leaves one as it is."""
         with self._lock, Turn(self._handle.refuse) as turn:
-            target, source = as_array(self._queue, dst, "dst"), as_array(self._queue, src, "src")
+            target, source = (
+                as_kept_array(self._queue, dst, "dst"),
+                as_kept_array(self._queue, src, "src"),
+            )
             views = _view_of(target, "dst"), _view_of(source, "src")
             for new, old, name in zip((target, source), self._arrays, ("dst", "src"), strict=True):
                 if new is not None and old is not None and new.dtype != old.dtype:

@@ -56,7 +56,10 @@ def pretend(build: Path, gpu: str, *command: str) -> tuple[list[Kernel], str]:
         printed = subprocess.check_output(command, cwd=build, env=os.environ | settings, text=True)
         files = sorted(Path(folder).iterdir())
         kernels = [Kernel(*file.read_text().split("\n", 2)) for file in files]
-    return [kernel for kernel in kernels if kernel.name.startswith("clmv_")], printed
+    own = [kernel for kernel in kernels if kernel.name.startswith("clmv_")]
+    if printed and not own:
+        sys.exit(f"{' '.join(command)} has built no kernel for {gpu}")
+    return own, printed
 
 
 def describe(kernel: Kernel) -> str:
@@ -86,7 +89,10 @@ def kernels_of(build: Path, gpu: str) -> dict[Kernel, str]:
         text = f'#include "clmove/kernel.h"\n#include "{SOURCE}/bench/header/header_{part}.cl"\n'
         kernel = Kernel("with_header", f"-I{SOURCE}/include {options}", text)
         kernels[kernel] = f"header, {part}: {options.replace('-D', '')}"
-    return dict(kernels_of_applications(build, gpu)) | kernels
+    stencils = dict(kernels_of_applications(build, gpu))
+    if not copies or not stencils:
+        sys.exit(f"pretender.c has recorded no kernels for {gpu}")
+    return stencils | kernels
 
 
 def check(build: Path, gpu: str) -> int:

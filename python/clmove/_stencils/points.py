@@ -13,7 +13,7 @@ from clmove._arguments import encoded, integers
 from clmove._errors import about
 from clmove._events import finish_transfers
 from clmove._fields import is_sequence, typed_view
-from clmove._intake import GivenArray, as_array
+from clmove._intake import GivenArray, as_kept_array
 from clmove._native import View
 from clmove._stencils.members import Members, components_of
 from clmove._views import AnyArray
@@ -122,7 +122,9 @@ def _with_arrays(queue: cl.CommandQueue, points: object) -> Points:
     if not isinstance(points, Points):
         raise TypeError(f"it must be Points, not {type(points).__name__}")
     names = ("where", "series", "weights")
-    return dataclasses.replace(points, **{n: as_array(queue, getattr(points, n), n) for n in names})
+    return dataclasses.replace(
+        points, **{n: as_kept_array(queue, getattr(points, n), n) for n in names}
+    )
 
 
 def _lower(points: Points, members: Members, written: bool) -> list[PointSet]:

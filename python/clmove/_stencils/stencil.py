@@ -17,7 +17,7 @@ from clmove._errors import BAD_ARGUMENTS, about, error_about, integer, number_of
 from clmove._events import Operands, WaitList, listed
 from clmove._fields import Defaults, Field, PerSide, typed_view
 from clmove._handles import Owner, Releasable
-from clmove._intake import GivenArray, as_array
+from clmove._intake import GivenArray, as_kept_array
 from clmove._native import DEVICE_SHAPES, SCHEDULES, View, type_of
 from clmove._stencils.devices import Devices, Queues, read_devices
 from clmove._stencils.long_runs import Calls, Pacer, Progress, RunPart, Until
@@ -181,9 +181,11 @@ class Stencil(Owner[_native.Stencil], Releasable):
         return _native.Stencil.from_weights(*field, View(weights, "weights"), options)
 
     def _by_name(self, given: Mapping[str, Any] | None, what: str) -> dict[str, Any]:
-        """With `as_array` of each value."""
+        """With `as_kept_array` of each value."""
         named = by_name(given, what)
-        return {name: as_array(self._queue, named[name], f'{what}["{name}"]') for name in named}
+        return {
+            name: as_kept_array(self._queue, named[name], f'{what}["{name}"]') for name in named
+        }
 
     def _add_params(self, params: dict[str, Any]) -> None:
         cells = [np.empty(1, m.field.array.dtype) for m in self._members.by_name.values()]

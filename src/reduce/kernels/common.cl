@@ -32,12 +32,8 @@ typedef number clmv_word;
 
 #define SIGN_BIT clmv_sign_bit(SIZE)
 
-INLINE ulong infinity_bits(int size) {
-  return (1UL << (8 * size - 1)) - (1UL << clmv_fraction_bits(size));
-}
-
 INLINE ulong nan_bits(int size) {
-  return infinity_bits(size) | 1UL << (clmv_fraction_bits(size) - 1);
+  return clmv_infinity_bits(size) | 1UL << (clmv_fraction_bits(size) - 1);
 }
 
 #if !IS_SUM

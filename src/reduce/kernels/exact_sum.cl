@@ -160,7 +160,7 @@ INLINE ulong round_head(ulong head, int exponent, int size) {
   const int fraction = clmv_fraction_bits(size);
   const int bias = (1 << (8 * size - fraction - 2)) - 1;
   if (exponent > bias)
-    return infinity_bits(size);
+    return clmv_infinity_bits(size);
   const int dropped = 63 - fraction + max(1 - bias - exponent, 0);
   if (dropped > 64)
     return 0;
@@ -190,7 +190,7 @@ INLINE ulong result_of(total *self, int size) {
   if (has_plus && has_minus)
     return nan_bits(size);
   if (has_plus || has_minus)
-    return infinity_bits(size) | (has_minus ? sign : 0);
+    return clmv_infinity_bits(size) | (has_minus ? sign : 0);
   const int top = find_top(self);
   if (top < self->low)
     return 0;

@@ -28,6 +28,6 @@ INLINE number number_of(number key) {
 INLINE ulong result_of(total *self, int size) {
   const number bits = number_of((number)(self->words[0] ^ EMPTY_WORD));
   const bool is_nan = KIND == CLMVI_REDUCE_REAL &&
-                      clmv_magnitude_of(KIND, SIZE, bits) > (number)infinity_bits(SIZE);
+                      clmv_magnitude_of(KIND, SIZE, bits) > (number)clmv_infinity_bits(SIZE);
   return is_nan ? nan_bits(SIZE) : bits;
 }

@@ -15,6 +15,10 @@ CLMV_INLINE int clmv_fraction_bits(int size) {
   return size == 4 ? 23 : 52;
 }
 
+CLMV_INLINE ulong clmv_infinity_bits(int size) {
+  return (1UL << (8 * size - 1)) - (1UL << clmv_fraction_bits(size));
+}
+
 /* The NaNs of one sign have ranks below this one. Taking it off makes those wrap round to the top,
  * where the others are. */
 CLMV_INLINE clmv_word clmv_least_rank(int kind, int size) {

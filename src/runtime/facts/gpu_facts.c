@@ -83,10 +83,14 @@ static void describe_intel(clmvi_facts *facts, cl_device_id device, const char *
 /* A kernel's sub-groups are checked once it is built, so `wave` need only be likely. */
 static void find_sub_groups(clmvi_gpu_facts *gpu, cl_device_id device, const char *extensions,
                             bool is_intel) {
+  /* Compilers declare Khronos's shuffles only if they are asked for OpenCL C 3.0. */
+  char version[1024] = "";
+  clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL);
+  const bool is_recent = strncmp(version, "OpenCL 3", strlen("OpenCL 3")) == 0;
   const bool has_own = strstr(extensions, "cl_intel_subgroups");
   if (is_intel && has_own)
     gpu->shuffles = CLMVI_INTEL_SHUFFLES;
-  else if (strstr(extensions, "cl_khr_subgroup_shuffle"))
+  else if (is_recent && strstr(extensions, "cl_khr_subgroup_shuffle"))
     gpu->shuffles = CLMVI_KHR_SHUFFLES;
   size_t items = 0;
   clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof items, &items, NULL);

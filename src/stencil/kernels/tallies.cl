@@ -88,7 +88,7 @@ CLMV_INLINE clmv_word clmv_add_band(CLMV_TOTAL ulong *total, int field, const cl
   long lower_limbs = 0;
   long upper_limbs = 0;
   clmv_word next = 0;
-  CLMV_EACH_SHARE(i, count) {
+  CLMV_EACH_SHARE (i, count) {
     const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, size, shares[i]);
     const int exponent = clmv_exponent_of(size, magnitude);
     const clmv_word units = magnitude - ((clmv_word)(exponent - 1) << fraction);
@@ -108,17 +108,13 @@ CLMV_INLINE clmv_word clmv_add_band(CLMV_TOTAL ulong *total, int field, const cl
   return next;
 }
 
-CLMV_INLINE clmv_word clmv_infinity(int size) {
-  return clmv_sign_bit(size) - ((clmv_word)1 << clmv_fraction_bits(size));
-}
-
 /* A total's last two words count the infinities of each sign, and a NaN counts as both. Beside any
  * of those, the other terms do not matter. */
 CLMV_INLINE void clmv_add_infinities(CLMV_TOTAL ulong *total, int field, const clmv_word *shares,
                                      int count) {
-  const clmv_word infinity = clmv_infinity(clmv_size(field));
+  const clmv_word infinity = (clmv_word)clmv_infinity_bits(clmv_size(field));
   uint signs = 0;
-  CLMV_EACH_SHARE(i, count) {
+  CLMV_EACH_SHARE (i, count) {
     const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, clmv_size(field), shares[i]);
     const uint own = magnitude == shares[i] ? 1 : 2;
     signs |= (magnitude == infinity ? own : 0) | (magnitude > infinity ? 3 : 0);
@@ -130,11 +126,11 @@ CLMV_INLINE void clmv_add_infinities(CLMV_TOTAL ulong *total, int field, const c
 CLMV_INLINE void clmv_add_reals(CLMV_TOTAL ulong *total, int field, const clmv_word *shares,
                                 int count) {
   clmv_word most = 0;
-  CLMV_EACH_SHARE(i, count) {
+  CLMV_EACH_SHARE (i, count) {
     const clmv_word magnitude = clmv_magnitude_of(CLMVI_REDUCE_REAL, clmv_size(field), shares[i]);
     most = magnitude > most ? magnitude : most;
   }
-  if (most >= clmv_infinity(clmv_size(field))) {
+  if (most >= (clmv_word)clmv_infinity_bits(clmv_size(field))) {
     clmv_add_infinities(total, field, shares, count);
     return;
   }
@@ -147,15 +143,15 @@ CLMV_INLINE void clmv_add_reals(CLMV_TOTAL ulong *total, int field, const clmv_w
 CLMV_INLINE ulong clmv_sum_of_integers(int field, const clmv_word *shares, int count) {
   const ulong sign = clmv_kind(field) == CLMVI_REDUCE_SIGNED ? clmv_sign_bit(clmv_size(field)) : 0;
   ulong sum = 0;
-  CLMV_EACH_SHARE(i, count)
-  sum += (shares[i] ^ sign) - sign;
+  CLMV_EACH_SHARE (i, count)
+    sum += (shares[i] ^ sign) - sign;
   return sum;
 }
 
 CLMV_INLINE ulong clmv_best_key(const clmv_word *shares, int count) {
   clmv_word best = 0;
-  CLMV_EACH_SHARE(i, count)
-  best = shares[i] > best ? shares[i] : best;
+  CLMV_EACH_SHARE (i, count)
+    best = shares[i] > best ? shares[i] : best;
   return best;
 }
 

@@ -239,7 +239,9 @@ static double pass_seconds(const clmvi_pace *kernel, int steps) {
 }
 
 static double kernel_seconds(const clmvi_course *self) {
-  double seconds = 0;
+  const bool ends_with_main =
+      self->stretches[SINGLE].passes + self->stretches[IN_PLACE].passes == 0;
+  double seconds = ends_with_main ? self->means->closing_seconds : 0;
   for (const clmvi_stretch *next = self->stretches; next < self->stretches + CLMVI_STRETCHES;
        next++)
     if (next->passes > 0)

@@ -35,6 +35,7 @@ typedef struct clmvi_field_traits {
 
 typedef struct clmvi_means {
   clmvi_pace kernels[CLMVI_DUTIES];
+  double closing_seconds; /* what a run takes further if it ends with the main kernel */
   int field_count;
   clmvi_field_traits fields[CLMV_MAX_STENCIL_ARRAYS];
   /* Between the main kernel's passes, a follower lies where its leader lay one pass before. */

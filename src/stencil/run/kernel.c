@@ -8,6 +8,12 @@
 
 #include <stdlib.h>
 
+/* From the extension cl_intel_required_subgroup_size. */
+enum { SPILL_MEM_SIZE_INTEL = 0x4109 };
+
+/* A twin with so many more private bytes than its kernel has fallen out of registers. */
+static const int64_t TWIN_SPILL_BYTES = 192;
+
 static void explain_failure(clmv_stencil stencil, const clmvi_stencil_source *source) {
   const clmvi_text_place *place =
       clmvi_translate_log(clmvi_as_written(&stencil->problem), source->places, source->place_count);
@@ -20,7 +26,6 @@ static void explain_failure(clmv_stencil stencil, const clmvi_stencil_source *so
 static cl_int compile(clmv_stencil stencil, clmvi_kernel *kernel, clmvi_stencil_source *source) {
   CLMVI_TRY(clmvi_source_write(source, &stencil->problem, &kernel->sweep, &stencil->facts,
                                stencil->options.contract, stencil->recipe));
-  /* Compilers declare Khronos's shuffles only for later versions of the language. */
   const char *options = kernel->sweep.shuffles == CLMVI_KHR_SHUFFLES ? "-cl-std=CL3.0" : "";
   /* Not CLMVI_QUIET, which would also silence the warnings that the source makes errors. */
   const cl_int status = clmvi_program_compile(&stencil->context->device, "a stencil",
@@ -51,6 +56,23 @@ static cl_int give_scratch(clmv_stencil stencil, clmvi_kernel *kernel) {
   return CLMVI_CALL(clSetKernelArg, kernel->kernel, argument, sizeof(cl_mem), &kernel->scratch);
 }
 
+static cl_int add_private_bytes(clmv_stencil stencil, clmvi_kernel *kernel,
+                                cl_kernel_work_group_info name, int64_t items) {
+  cl_ulong bytes = 0;
+  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel->kernel, stencil->context->device.id, name,
+                       sizeof bytes, &bytes, NULL));
+  kernel->private_bytes += (int64_t)bytes / items;
+  return CL_SUCCESS;
+}
+
+static cl_int ask_driver(clmv_stencil stencil, clmvi_kernel *kernel) {
+  const clmvi_gpu_facts *gpu = &stencil->facts.gpu;
+  CLMVI_TRY(add_private_bytes(stencil, kernel, CL_KERNEL_PRIVATE_MEM_SIZE, 1));
+  if (gpu->counts_spills_apart)
+    CLMVI_TRY(add_private_bytes(stencil, kernel, SPILL_MEM_SIZE_INTEL, gpu->wave));
+  return clmvi_kernel_most_items(&stencil->context->device, kernel->kernel, &kernel->most_items);
+}
+
 cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   clmvi_stencil_source source = {0};
   cl_int status = compile(stencil, kernel, &source);
@@ -59,8 +81,7 @@ cl_int clmvi_kernel_build(clmv_stencil stencil, clmvi_kernel *kernel) {
   atomic_fetch_add(&stencil->context->programs.built, 1);
   kernel->kernel = clCreateKernel(kernel->program, "clmv_steps", &status);
   CLMVI_TRY(clmvi_opencl(status, "clCreateKernel"));
-  CLMVI_TRY(
-      clmvi_kernel_most_items(&stencil->context->device, kernel->kernel, &kernel->most_items));
+  CLMVI_TRY(ask_driver(stencil, kernel));
   if (kernel->sweep.scratch_bytes > 0)
     CLMVI_TRY(give_scratch(stencil, kernel));
   /* Running compiles nothing, so a driver that waits for the first launch gets that now. */
@@ -81,6 +102,8 @@ cl_int clmvi_kernel_build_twin(clmv_stencil stencil, clmvi_kernel *kernel) {
   kernel->closing_kernel = twin.kernel;
   kernel->most_items = clmvi_min(kernel->most_items, twin.most_items);
   kernel->misshuffles |= twin.misshuffles;
+  kernel->twin_spills = !stencil->facts.is_cpu_device &&
+                        twin.private_bytes > kernel->private_bytes + TWIN_SPILL_BYTES;
   return status;
 }
 

@@ -13,7 +13,9 @@ typedef struct clmvi_kernel {
   cl_kernel closing_kernel;
   cl_mem scratch;     /* or NULL; see clmvi_sweep */
   int64_t most_items; /* that the driver allows its groups */
-  bool misshuffles;   /* its shuffles do not reach the work-items that they are meant to */
+  int64_t private_bytes;
+  bool twin_spills;
+  bool misshuffles; /* its shuffles do not reach the work-items that they are meant to */
 } clmvi_kernel;
 
 /* Compiles kernel->sweep. The caller releases the kernel, also after a failure. */

@@ -129,11 +129,13 @@ static cl_int read_misshuffles(clmv_stencil stencil, cl_mem copy, bool *misshuff
 
 cl_int clmvi_kernel_launch_idle(clmv_stencil stencil, const clmvi_kernel *kernel,
                                 bool *misshuffles) {
-  /* With an empty region, a kernel at most reads the first vector of each array. */
+  /* With an empty region, a kernel at most reads the first row of each array. The rules need one
+   * that is longer than any reach. */
+  enum { ROW_CELLS = 512 };
   const struct {
     clmvi_record record;
-    cl_uint room_for_report;
-  } given = {.record.pass = {.length = {1, 1, 1}, .whole = {1, 1, 1}}};
+    cl_ulong room_for_row_and_report[ROW_CELLS];
+  } given = {.record.pass = {.length = {1, 1, ROW_CELLS}, .whole = {1, 1, ROW_CELLS}}};
   cl_mem copy = NULL;
   CLMVI_TRY(clmvi_buffer_create(&stencil->context->device, CL_MEM_READ_WRITE, sizeof given, &given,
                                 &copy));

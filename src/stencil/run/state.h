@@ -147,7 +147,8 @@ uint64_t clmvi_inner_arrays(clmv_stencil stencil);
 
 /* Whether the copy of some terms is their tallies. */
 static inline bool clmvi_has_tallies(clmv_stencil stencil, int array) {
-  return clmvi_inner_arrays(stencil) >> array & 1 && clmvi_is_tallied(&stencil->problem, array);
+  const int number = stencil->problem.arrays[array].number;
+  return clmvi_inner_arrays(stencil) >> number & 1 && clmvi_is_tallied(&stencil->problem, array);
 }
 
 /* The copy of an array that stands in for the caller's memory. */

@@ -238,8 +238,8 @@ CLMV_INLINE void clmv_tally_plane(const clmv_tile *self, int field, int z) {
     for (long at = clmv_offset_of(self, y, cells.low[CLMVI_X]); at < end;) {
       const int count = clmv_min((int)(end - at), clmv_room_left(self->purses, field));
       clmv_word *shares = clmv_room_in_purse(self->purses, field);
-      CLMV_EACH_SHARE(i, count)
-      shares[i] = clmv_share_of(field, clmv_get(plane, at + i, clmv_size(field)));
+      CLMV_EACH_SHARE (i, count)
+        shares[i] = clmv_share_of(field, clmv_get(plane, at + i, clmv_size(field)));
       clmv_keep_shares(self->purses, field, count);
       at += count;
     }

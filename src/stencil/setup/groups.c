@@ -41,12 +41,22 @@ static bool may_cross_phases(const grouper *self) {
          !self->solos[EARLIER].is_partial;
 }
 
+/* Terms are reduced where they were first stored, so no launch may move them. */
+static bool displaces_terms(const grouper *self) {
+  const clmvi_problem *whole = &self->stencil->problem;
+  for (int i = clmvi_count_up_to(whole, CLMVI_OUTPUT); i < clmvi_count_up_to(whole, CLMVI_TERMS);
+       i++)
+    if (self->solos[JOINED].displaced >> i & 1)
+      return true;
+  return false;
+}
+
 /* One update must not take more memory than its parts. */
 static bool can_be_one_kernel(const grouper *self) {
   const clmvi_solo *solos = self->solos;
   const clmvi_problem *joined = &solos[JOINED].part->problem;
   if (joined->later_phases > 0)
-    return !clmvi_wraps_in_part(joined) && !clmvi_is_short(joined);
+    return !clmvi_wraps_in_part(joined) && !clmvi_is_short(joined) && !displaces_terms(self);
   return (solos[JOINED].displaced & ~(solos[EARLIER].displaced | solos[LATER].displaced)) == 0 &&
          (!joined->written || clmvi_channels_can_merge(joined->written));
 }
@@ -69,10 +79,13 @@ static cl_int try_to_join(grouper *self, bool *joins) {
   if (!*joins)
     return CL_SUCCESS;
   CLMVI_TRY(clmvi_solo_plan(&self->solos[JOINED], stencil, both));
-  /* There may be no tile that holds it. */
-  *joins = can_be_one_kernel(self) &&
-           clmvi_solo_estimate(&self->solos[JOINED], stencil) == CL_SUCCESS && gains(self);
-  return CL_SUCCESS;
+  *joins = can_be_one_kernel(self);
+  if (!*joins)
+    return CL_SUCCESS;
+  /* There may be no tile that holds it. Ranks must all cut alike, so there that is an error. */
+  const cl_int status = clmvi_solo_estimate(&self->solos[JOINED], stencil);
+  *joins = status == CL_SUCCESS && gains(self);
+  return stencil->problem.has_neighbours ? status : CL_SUCCESS;
 }
 
 static void make_earlier(grouper *self, int choice) {

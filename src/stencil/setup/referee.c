@@ -3,8 +3,8 @@
 #include "stencil/run/state.h"
 #include "stencil/setup/timing.h"
 
-/* From the extension cl_intel_required_subgroup_size. */
-enum { SPILL_MEM_SIZE_INTEL = 0x4109 };
+/* A last pass by a twin that spills takes about so many further passes. */
+static const double SPILLING_TWIN_PASSES = 3;
 
 typedef struct referee {
   clmv_stencil stencil;
@@ -17,29 +17,15 @@ static double now(void *closure) {
   return clmvi_now();
 }
 
-static cl_int add_bytes(clmv_stencil stencil, cl_kernel kernel, cl_kernel_work_group_info name,
-                        int64_t *sum) {
-  cl_ulong bytes = 0;
-  CLMVI_TRY(CLMVI_CALL(clGetKernelWorkGroupInfo, kernel, stencil->context->device.id, name,
-                       sizeof bytes, &bytes, NULL));
-  *sum += (int64_t)bytes;
-  return CL_SUCCESS;
-}
-
 static cl_int build(void *closure, int number, clmvi_entrant *entrant) {
   referee *self = closure;
-  clmv_stencil stencil = self->stencil;
   clmvi_kernel *kernel = &self->kernels[number];
   kernel->sweep = entrant->sweep;
-  CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
+  CLMVI_TRY(clmvi_kernel_build(self->stencil, kernel));
   entrant->most_items = kernel->most_items;
+  entrant->private_bytes = kernel->private_bytes;
   entrant->misshuffles = kernel->misshuffles;
-  if (stencil->facts.gpu.counts_spills_apart) {
-    /* Those of a whole wave. */
-    CLMVI_TRY(add_bytes(stencil, kernel->kernel, SPILL_MEM_SIZE_INTEL, &entrant->private_bytes));
-    entrant->private_bytes /= stencil->facts.gpu.wave;
-  }
-  return add_bytes(stencil, kernel->kernel, CL_KERNEL_PRIVATE_MEM_SIZE, &entrant->private_bytes);
+  return CL_SUCCESS;
 }
 
 static cl_int open_timer(void *closure, const clmvi_sweep *favourite, bool *is_open) {
@@ -105,6 +91,10 @@ cl_int clmvi_stencil_choose_kernels(clmv_stencil stencil, int deepest) {
     else if (kernel->closing_kernel && !clmvi_kernel_fits(kernel))
       clmvi_facts_limit_groups(&stencil->facts, kernel->most_items);
     else
-      return CL_SUCCESS;
+      break;
   }
+  if (kernel->twin_spills)
+    stencil->means.closing_seconds =
+        SPILLING_TWIN_PASSES * stencil->means.kernels[CLMVI_MAIN].full_seconds;
+  return CL_SUCCESS;
 }

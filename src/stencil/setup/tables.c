@@ -19,7 +19,7 @@ static cl_int build_fused(clmv_stencil stencil, clmvi_kernel *kernels) {
     kernel->sweep.wide = kernel->sweep.wide && stencil->problem.lanewise;
     CLMVI_TRY(clmvi_kernel_build(stencil, kernel));
     CLMVI_TRY(clmvi_kernel_build_twin(stencil, kernel));
-    if (!clmvi_kernel_fits(kernel))
+    if (!clmvi_kernel_fits(kernel) || kernel->misshuffles)
       return clmvi_fail(CLMV_ERROR_REBIND,
                         "the kernel that checks a shorter table is too large for the driver: build "
                         "a stencil with that table");

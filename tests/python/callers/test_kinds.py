@@ -215,6 +215,17 @@ def test_a_destination_that_would_not_get_the_result_is_refused(queue):
     assert not cells.any()
 
 
+def test_nothing_keeps_a_copy_that_would_go_stale(queue):
+    cells = np.zeros(4, np.uint8)
+    source = Copying(np.ones(4, np.uint8))
+    for keep in (
+        lambda: clmove.Plan(queue, [(cells, source)]),
+        lambda: clmove.Stencil(queue, "u_next = v(0);", {"u": cells}, inputs={"v": source}),
+    ):
+        with pytest.raises(ValueError, match="a new copy of its data each time"):
+            keep()
+
+
 def test_what_only_looks_like_an_array_is_refused(queue):
     class Convertible:
         def __array__(self, dtype=None, copy=None):

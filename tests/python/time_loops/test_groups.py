@@ -64,3 +64,17 @@ def test_stages_on_one_region_share_a_launch_unless_a_schedule_is_pinned(queue):
             assert groups_of(stencil) == groups
             stencil.run(2)
         assert (fields["u"] == np.concatenate([4 * START[layer], START[8:]])).all()
+
+
+@pytest.mark.parametrize("steps", [1, 2])
+def test_terms_that_an_earlier_launch_has_begun_are_all_reduced(queue, steps):
+    total = np.zeros((), "f4")
+    stages = [
+        Stage("r_next = 7;", np.s_[:8]),
+        "t_next = u(1,0);",
+        "u_next = t(1,0) - u(0,0); if (CLMV_INDEX(0) >= 4) r_next = 100;",
+    ]
+    settings = {"temporaries": {"t": "f4"}, "reductions": {"r": ("sum", total)}}
+    with beside_a_ring(queue, stages, {"u": clmove.to_device(queue, START)}, **settings) as stencil:
+        stencil.run(steps)
+    assert total == (4 * 7 + 36 * 100) * 64
