@@ -256,7 +256,7 @@ TEST(an_idle_launch_leaves_the_shelf_to_the_passes_that_wait) {
     OK(clmvi_kernel_launch(stencil, kernel, &pass, &stencil->problem.owned, &chain));
   }
   for (int i = 0; i < 2; i++)
-    OK(clmvi_kernel_launch_idle(stencil, kernel));
+    OK(clmvi_kernel_launch_idle(stencil, kernel, NULL));
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
   check_grid(late, CELLS(2, 3, 4, 1));
   OK(clReleaseEvent(gate));
