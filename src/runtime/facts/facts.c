@@ -14,8 +14,6 @@ static const int64_t RESERVED_LOCAL_BYTES = 1024;
 /* More lets a transfer take larger chunks, and pins memory that the system cannot page. */
 static const int64_t STAGING_BYTES = 64 << 20;
 
-#define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
-
 static int64_t chosen_bytes(size_t option, int64_t otherwise) {
   if (option == 0)
     return otherwise;
@@ -38,13 +36,13 @@ static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   size_t argument_bytes = 0;
   cl_device_fp_config doubles = 0;
   char extensions[16384] = "";
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units));
-  CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
-  CLMVI_TRY(QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
-  CLMVI_TRY(QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
-  CLMVI_TRY(QUERY(CL_DEVICE_EXTENSIONS, extensions));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, units));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_EXTENSIONS, extensions));
   facts->compute_units = clmvi_max(units, 1);
   facts->local_bytes = (int64_t)local_bytes - RESERVED_LOCAL_BYTES;
   facts->memory_bytes = (int64_t)memory_bytes;
@@ -53,15 +51,14 @@ static cl_int query_limits(clmvi_facts *facts, cl_device_id device) {
   facts->has_double = doubles != 0;
   facts->has_long_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
                             strstr(extensions, "cl_khr_int64_extended_atomics");
-  clmvi_gpu_facts_query(facts, device, extensions);
-  return CL_SUCCESS;
+  return clmvi_gpu_facts_query(facts, device, extensions);
 }
 
 static cl_int query_cores(clmvi_facts *facts, cl_device_id device) {
   cl_ulong cache_bytes = 0;
   cl_uint floats = 0;
-  CLMVI_TRY(QUERY(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cache_bytes));
-  CLMVI_TRY(QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cache_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats));
   facts->cache_bytes = (int64_t)cache_bytes;
   facts->vector_bytes = floats * (int64_t)sizeof(float);
   return CL_SUCCESS;
@@ -71,8 +68,8 @@ static cl_int query_cores(clmvi_facts *facts, cl_device_id device) {
 static cl_int query_groups(clmvi_facts *facts, cl_device_id device, size_t chosen) {
   size_t items = 0;
   size_t by_dimension[16] = {0};
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, items));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, by_dimension));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, items));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, by_dimension));
   if (by_dimension[0] < items)
     items = by_dimension[0];
   if (chosen > 0 && chosen < items)
@@ -86,8 +83,8 @@ static cl_int query_kind(clmvi_facts *facts, cl_device_id device) {
   cl_device_type type = 0;
   char maker[1024] = "";
   cl_bool unified = CL_FALSE;
-  CLMVI_TRY(QUERY(CL_DEVICE_TYPE, type));
-  CLMVI_TRY(QUERY(CL_DEVICE_VENDOR, maker));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_TYPE, type));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_VENDOR, maker));
   /* Deprecated since OpenCL 2.0, so a driver need not answer. */
   clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
 

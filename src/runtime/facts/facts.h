@@ -61,7 +61,7 @@ cl_int clmvi_facts_query(clmvi_facts *facts, cl_device_id device,
                          const clmv_context_options *options);
 
 /* The part of that which depends on the vendor. */
-void clmvi_gpu_facts_query(clmvi_facts *facts, cl_device_id device, const char *extensions);
+cl_int clmvi_gpu_facts_query(clmvi_facts *facts, cl_device_id device, const char *extensions);
 
 /* NVIDIA's sizes, which also stand for those of an unknown vendor, and no shuffles. */
 clmvi_gpu_facts clmvi_usual_gpu(int64_t local_bytes);
@@ -80,5 +80,9 @@ static inline bool clmvi_is_cpu(const clmvi_facts *facts) {
 static inline bool clmvi_is_simulator(const clmvi_facts *facts) {
   return facts->is_cpu_device && !facts->compiles_at_launch;
 }
+
+/* Asks for what every driver must know, into a variable or an array. */
+#define CLMVI_QUERY(device, name, value) \
+  CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 #endif

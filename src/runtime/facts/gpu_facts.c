@@ -47,9 +47,9 @@ static void describe_nvidia(clmvi_facts *facts, cl_device_id device) {
 
 /* RDNA has waves of 32, and its driver counts two compute units as one. GCN and CDNA have waves of
  * 64, and CDNA twice the registers from gfx90a on. */
-static void describe_amd(clmvi_gpu_facts *gpu, cl_device_id device, const char *extensions) {
+static cl_int describe_amd(clmvi_gpu_facts *gpu, cl_device_id device, const char *extensions) {
   char name[256] = "";
-  clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_NAME, name));
   gpu->wave = number_or(device, WAVEFRONT_WIDTH_AMD, 64);
   const bool is_rdna = gpu->wave == 32;
   const bool has_more = strstr(name, "gfx90a") || strstr(name, "gfx94") || strstr(name, "gfx95");
@@ -60,6 +60,7 @@ static void describe_amd(clmvi_gpu_facts *gpu, cl_device_id device, const char *
   gpu->unit_local_bytes = is_rdna ? 131072 : 65536;
   if (strstr(extensions, "cl_amd_device_attribute_query"))
     gpu->shuffles = CLMVI_AMD_SHUFFLES;
+  return CL_SUCCESS;
 }
 
 /* The driver counts each scheduler as a compute unit, but a group runs on a sub-slice of them. A
@@ -81,33 +82,37 @@ static void describe_intel(clmvi_facts *facts, cl_device_id device, const char *
 }
 
 /* A kernel's sub-groups are checked once it is built, so `wave` need only be likely. */
-static void find_sub_groups(clmvi_gpu_facts *gpu, cl_device_id device, const char *extensions,
-                            bool is_intel) {
-  /* Compilers declare Khronos's shuffles only if they are asked for OpenCL C 3.0. */
+static cl_int find_khronos_shuffles(clmvi_gpu_facts *gpu, cl_device_id device,
+                                    const char *extensions) {
+  /* Compilers declare them only if they are asked for OpenCL C 3.0. */
   char version[1024] = "";
-  clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL);
-  const bool is_recent = strncmp(version, "OpenCL 3", strlen("OpenCL 3")) == 0;
-  const bool has_own = strstr(extensions, "cl_intel_subgroups");
-  if (is_intel && has_own)
-    gpu->shuffles = CLMVI_INTEL_SHUFFLES;
-  else if (is_recent && strstr(extensions, "cl_khr_subgroup_shuffle"))
-    gpu->shuffles = CLMVI_KHR_SHUFFLES;
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_VERSION, version));
+  if (strncmp(version, "OpenCL 3", strlen("OpenCL 3")) != 0 ||
+      !strstr(extensions, "cl_khr_subgroup_shuffle"))
+    return CL_SUCCESS;
   size_t items = 0;
-  clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof items, &items, NULL);
-  const int64_t most = number_or(device, MAX_NUM_SUB_GROUPS, 0);
-  if (gpu->shuffles == CLMVI_KHR_SHUFFLES && most > 0)
-    gpu->wave = clmvi_min(gpu->wave, clmvi_max((int64_t)items / most, 1));
+  cl_uint sub_groups = 0;
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, items));
+  CLMVI_TRY(CLMVI_QUERY(device, MAX_NUM_SUB_GROUPS, sub_groups));
+  gpu->shuffles = CLMVI_KHR_SHUFFLES;
+  if (sub_groups > 0)
+    gpu->wave = clmvi_min(gpu->wave, clmvi_max((int64_t)(items / sub_groups), 1));
+  return CL_SUCCESS;
 }
 
-void clmvi_gpu_facts_query(clmvi_facts *facts, cl_device_id device, const char *extensions) {
-  const int64_t vendor = number_or(device, CL_DEVICE_VENDOR_ID, 0);
+cl_int clmvi_gpu_facts_query(clmvi_facts *facts, cl_device_id device, const char *extensions) {
+  cl_uint vendor = 0;
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_VENDOR_ID, vendor));
   facts->gpu = clmvi_usual_gpu(facts->local_bytes);
   if (vendor == NVIDIA)
     describe_nvidia(facts, device);
   else if (vendor == AMD && !facts->is_cpu_device)
-    describe_amd(&facts->gpu, device, extensions);
+    CLMVI_TRY(describe_amd(&facts->gpu, device, extensions));
   else if (vendor == INTEL && !facts->is_cpu_device)
     describe_intel(facts, device, extensions);
-  if (facts->gpu.shuffles == CLMVI_NO_SHUFFLES)
-    find_sub_groups(&facts->gpu, device, extensions, vendor == INTEL);
+  if (vendor == INTEL && strstr(extensions, "cl_intel_subgroups"))
+    facts->gpu.shuffles = CLMVI_INTEL_SHUFFLES;
+  if (facts->gpu.shuffles != CLMVI_NO_SHUFFLES)
+    return CL_SUCCESS;
+  return find_khronos_shuffles(&facts->gpu, device, extensions);
 }

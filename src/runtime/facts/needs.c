@@ -11,13 +11,13 @@ enum { LEAST_LOCAL_BYTES = 32 << 10 };
 /* The most that a buffer or local memory takes among a kernel's arguments. */
 enum { POINTER_BYTES = 8 };
 
-#define QUERY(name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
+#define CLMVI_QUERY(device, name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 #define REFUSE(...) clmvi_fail(CL_INVALID_DEVICE, __VA_ARGS__)
 
 /* An older driver lacks markers and migration, and the loader would call a null pointer. */
 static cl_int check_version(cl_device_id device) {
   char version[1024] = "";
-  CLMVI_TRY(QUERY(CL_DEVICE_VERSION, version));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_VERSION, version));
   const size_t length = strlen("OpenCL 1.1 ");
   if (strncmp(version, "OpenCL 1.0 ", length) == 0 || strncmp(version, "OpenCL 1.1 ", length) == 0)
     return REFUSE("the device has %s, and clmove needs OpenCL 1.2", version);
@@ -26,7 +26,7 @@ static cl_int check_version(cl_device_id device) {
 
 static cl_int check_compiler(cl_device_id device) {
   cl_bool has_compiler = CL_FALSE;
-  CLMVI_TRY(QUERY(CL_DEVICE_COMPILER_AVAILABLE, has_compiler));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_COMPILER_AVAILABLE, has_compiler));
   if (!has_compiler)
     return REFUSE("the device has no compiler, and clmove builds its kernels from source");
   return CL_SUCCESS;
@@ -34,11 +34,11 @@ static cl_int check_compiler(cl_device_id device) {
 
 static cl_int check_integers(cl_device_id device) {
   char profile[64] = "";
-  CLMVI_TRY(QUERY(CL_DEVICE_PROFILE, profile));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_PROFILE, profile));
   if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
     return CL_SUCCESS;
   char extensions[16384] = "";
-  CLMVI_TRY(QUERY(CL_DEVICE_EXTENSIONS, extensions));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_EXTENSIONS, extensions));
   if (!strstr(extensions, "cles_khr_int64"))
     return REFUSE("the device has no 64-bit integers (cles_khr_int64), and clmove's kernels need "
                   "them for their offsets");
@@ -48,7 +48,7 @@ static cl_int check_integers(cl_device_id device) {
 /* Otherwise conversions and sums would not have NumPy's bits. */
 static cl_int check_floats(cl_device_id device) {
   cl_device_fp_config floats = 0;
-  CLMVI_TRY(QUERY(CL_DEVICE_SINGLE_FP_CONFIG, floats));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, floats));
   if (!(floats & CL_FP_ROUND_TO_NEAREST))
     return REFUSE("the device does not round floats to nearest (CL_FP_ROUND_TO_NEAREST), which "
                   "clmove needs");
@@ -65,7 +65,7 @@ static const char *byte_order(bool is_little_endian) {
 /* Kernels read the host's structs and tables as they are. */
 static cl_int check_byte_order(cl_device_id device) {
   cl_bool answer = CL_FALSE;
-  CLMVI_TRY(QUERY(CL_DEVICE_ENDIAN_LITTLE, answer));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_ENDIAN_LITTLE, answer));
   const uint16_t one = 1;
   const bool host_is_little = *(const unsigned char *)&one == 1;
   const bool device_is_little = answer != CL_FALSE;
@@ -78,8 +78,8 @@ static cl_int check_byte_order(cl_device_id device) {
 static cl_int check_sizes(cl_device_id device) {
   cl_ulong local_bytes = 0;
   size_t argument_bytes = 0;
-  CLMVI_TRY(QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
-  CLMVI_TRY(QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
+  CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes));
   if (local_bytes < LEAST_LOCAL_BYTES)
     return REFUSE("the device has %" PRIu64 " bytes of local memory, and clmove needs %d",
                   (uint64_t)local_bytes, LEAST_LOCAL_BYTES);
