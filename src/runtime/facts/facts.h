@@ -82,7 +82,7 @@ static inline bool clmvi_is_simulator(const clmvi_facts *facts) {
 }
 
 /* Asks for what every driver must know, into a variable or an array. */
-#define CLMVI_QUERY(device, name, value) \
+#define CLMVI_QUERY(device, name, value)                                                           \
   CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 
 #endif

@@ -6,12 +6,13 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "runtime/facts/facts.h"
+
 /* What the full profile promises. The sort of an index list takes over half of it. */
 enum { LEAST_LOCAL_BYTES = 32 << 10 };
 /* The most that a buffer or local memory takes among a kernel's arguments. */
 enum { POINTER_BYTES = 8 };
 
-#define CLMVI_QUERY(device, name, value) CLMVI_CALL(clGetDeviceInfo, device, name, sizeof(value), &(value), NULL)
 #define REFUSE(...) clmvi_fail(CL_INVALID_DEVICE, __VA_ARGS__)
 
 /* An older driver lacks markers and migration, and the loader would call a null pointer. */

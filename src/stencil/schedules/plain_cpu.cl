@@ -215,7 +215,7 @@ CLMV_INLINE void clmv_tally_lanes(const clmv_row *row, int field, int first,
   if (clmv_keeps_row(&row->launch->given.pass, field, row->z, row->y))
     return;
   clmv_word *shares = clmv_room_in_purse(row->purses, field);
-  CLMV_EACH_SHARE(lane, CLMV_LANES) {
+  CLMV_EACH_SHARE (lane, CLMV_LANES) {
     const clmv_word share = clmv_share_of(field, clmv_get(next->of[field], lane, clmv_size(field)));
     shares[lane] = lane >= first ? share : 0;
   }
