@@ -117,11 +117,10 @@ static cl_int step(clmvi_step_batch *batch) {
   for (int i = 0; i < stencil->problem.array_count; i++) {
     self.held[i] = clmvi_home_of(batch, i);
     self.other[i] = &stencil->storage[i].copies[0];
-  }
-  /* An inner temporary has no memory, so any will do. The first array is never one. */
-  for (int i = 0; i < stencil->problem.field_count; i++)
-    if (!self.held[i]->buffer)
+    /* An inner temporary has no memory, so any will do. The first array is never one. */
+    if (i < stencil->problem.field_count && !self.held[i]->buffer)
       self.held[i] = self.held[0];
+  }
   for (; self.step < batch->steps; self.step++, self.pass.step++)
     for (int number = 0; number < stencil->solos.count; number++)
       CLMVI_TRY(make_solo(&self, number));

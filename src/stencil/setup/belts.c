@@ -132,8 +132,9 @@ static int list_owners(clmv_stencil stencil, clmv_stencil *owners) {
 /* What a belt may be shortened by a multiple of: a kernel knows where in a brick it ends. */
 static int64_t period_of(clmv_stencil stencil, int64_t unit) {
   clmv_stencil owners[CLMV_MAX_STENCIL_STAGES];
+  const int count = list_owners(stencil, owners);
   int64_t period = unit;
-  for (int i = list_owners(stencil, owners) - 1; i >= 0; i--) {
+  for (int i = 0; i < count; i++) {
     const clmvi_sweep *sweep = &owners[i]->kernels[CLMVI_MAIN].sweep;
     for (int axis = 0; axis < 3; axis++)
       if (sweep->axis[axis] == stencil->problem.order[0])
