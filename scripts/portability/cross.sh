@@ -50,13 +50,15 @@ fetch_cmocka() (
 )
 
 # compile_cmocka COMPILER...: makes $target/cmocka.o.
-compile_cmocka() {
+compile_cmocka() (
   provide cmocka_source
   [ -f "$cross/cmocka/src/cmocka.c" ] || fetch_cmocka >&2
-  cp -p "$cross/cmocka/include/cmocka.h" "$root/include"
+  # clang-cl would take an absolute path such as /Users/name for an option.
+  cd "$cross/cmocka"
+  cp -p include/cmocka.h "$root/include"
   "$@" -w -DHAVE_INTTYPES_H -DHAVE_MALLOC_H -DHAVE_SIGNAL_H -DHAVE_SNPRINTF -DHAVE_VSNPRINTF \
-    -I"$cross/cmocka/include" -c "$cross/cmocka/src/cmocka.c" -o "$target/cmocka.o"
-}
+    -Iinclude -c src/cmocka.c -o "$target/cmocka.o"
+)
 
 # fetch_python PLATFORM: sets `python` to a folder with the oldest Python that a wheel serves.
 fetch_python() {

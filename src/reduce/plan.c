@@ -145,9 +145,11 @@ int32_t clmvi_reduce_team(int64_t count, const clmvi_facts *facts) {
 static int32_t choose_block(const clmvi_reduce_plan *self, int64_t terms,
                             const clmvi_facts *facts) {
   enum { SHORT_BLOCK = 16, LONG_BLOCK = 32, MANY_TERMS = 4096, TERM_REGISTERS = 7 };
-  if (facts->gpu.item_registers < LONG_BLOCK * TERM_REGISTERS)
-    return SHORT_BLOCK / 2;
-  return self->words > 1 && (terms >= MANY_TERMS || self->batch == 1) ? LONG_BLOCK : SHORT_BLOCK;
+  const bool is_long = self->words > 1 && (terms >= MANY_TERMS || self->batch == 1);
+  int32_t block = is_long ? LONG_BLOCK : SHORT_BLOCK;
+  while ((int64_t)block * TERM_REGISTERS > facts->gpu.item_registers)
+    block /= 2;
+  return block;
 }
 
 /* Each of these two returns the parts that would fill the device. */

@@ -53,7 +53,9 @@ static cl_int describe_amd(clmvi_gpu_facts *gpu, cl_device_id device, const char
   gpu->wave = number_or(device, WAVEFRONT_WIDTH_AMD, 64);
   const bool is_rdna = gpu->wave == 32;
   const bool has_more = strstr(name, "gfx90a") || strstr(name, "gfx94") || strstr(name, "gfx95");
-  gpu->item_registers = 256;
+  /* Each has 256. But AMD's compiler takes up to 1.45 times what the model counts, and only those
+   * with more can spill to other registers. */
+  gpu->item_registers = has_more ? 256 : 176;
   gpu->unit_registers = is_rdna || has_more ? 131072 : 65536;
   gpu->unit_waves = is_rdna ? 64 : 32;
   gpu->unit_groups = is_rdna ? 32 : 16;

@@ -157,7 +157,8 @@ static cl_int shorten(clmv_stencil stencil) {
                       clmvi_memory_budget(stencil));
   resize(&stencil->problem, belt->sizes, costs->unit);
   clmv_stencil owners[CLMV_MAX_STENCIL_STAGES];
-  for (int i = list_owners(stencil, owners) - 1; i >= 0; i--) {
+  const int count = list_owners(stencil, owners);
+  for (int i = 0; i < count; i++) {
     resize(&owners[i]->problem, belt->sizes, costs->unit);
     clmvi_sweep *sweep = &owners[i]->kernels[CLMVI_MAIN].sweep;
     clmvi_sweep_refit(sweep, &owners[i]->problem, &owners[i]->facts);
