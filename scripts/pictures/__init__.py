@@ -1,0 +1,1 @@
+"""Draws the pictures of the manual: `python -m scripts.pictures docs/pictures`."""
