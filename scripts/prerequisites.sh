@@ -98,6 +98,7 @@ find_missing() {
       need "mount" mount has mount
       need "Debian's keys" debian-archive-keyring test -f "$debian_keys"
       ;;
+    doxygen) need "Doxygen" doxygen has doxygen ;;
     clang) need "clang" clang has clang ;;
     cmocka_source) need "apt's lists of packages, and xz" xz-utils knows_cmocka ;;
     amd) need "clang 15, and ROCm's libraries for devices" "clang-15 rocm-device-libs" has_amd_compiler ;;

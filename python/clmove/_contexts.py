@@ -209,7 +209,7 @@ def configure(
 def release(context: cl.Context) -> None:
     """Drops the kernels, staging memory and threads that clmove keeps for a context.
 
-    That also happens by itself, when the last of its `Context`s, queues and arrays has gone.
+    That also happens by itself, when the last of its handles, queues and arrays has gone.
     Existing plans and pinned arrays keep them until they go, and a later call starts afresh.
     """
     if not isinstance(context, cl.Context):

@@ -136,7 +136,7 @@ class Halo(Block, Releasable):
         queue: cl.CommandQueue | None = None,
         wait_for: WaitList = None,
     ) -> cl.Event:
-        """Fills the ghosts of all fields, or of those given by their arrays, `Field`s or numbers.
+        """Fills the ghosts of all fields, or of those given by their array, `Field` or number.
 
         `depth` limits the layers. With neighbours it returns when their messages have arrived.
         """

@@ -50,7 +50,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
     and at least 1. A read beyond it or outside a table is an error. `boundary`, `value` and `sign`
     are as in a `Field`, and an array that is given as one has its own. Inputs broadcast.
 
-    A list of bodies or `Stage`s makes a step of several stages, each of which sees the results of
+    A list of bodies, or of `Stage`, makes a step of several stages. Each sees the results of
     those before. They can call `functions`. `temporaries`, given by their dtypes, are made and read
     within a step. So are `outputs`, which a run's last step stores. `reductions` maps a name to an
     operation and an array without axes, which gets that of the last step's `NAME_next`. `sources`
