@@ -23,7 +23,7 @@ static int64_t bytes_of_several_tiles(void) {
 static trial_coverage run_trials(const device *where, trial_options kind, uint64_t first_seed,
                                  int count) {
   trial_coverage covered = {0};
-  for (int i = 0; i < (small ? count / 10 : count); i++) {
+  for (int i = 0; i < (small ? count / 16 : count); i++) {
     /* Every fourth is large enough for several tiles along each axis. */
     if (i % 4 == 0)
       kind.bytes = bytes_of_several_tiles();

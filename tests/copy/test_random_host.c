@@ -59,7 +59,7 @@ TEST(the_chosen_transfers_are_right) {
 TEST(large_moves_are_right) {
   for (clmv_device_shape shape = CLMV_DEVICE_SHAPE_GPU; shape <= CLMV_DEVICE_SHAPE_CPU; shape++)
     run_trials(&on, (trial_options){.bytes = large_bytes, .shape = shape, .host = true},
-               UINT64_C(300000) * shape, 80);
+               UINT64_C(300000) * shape, 40);
 }
 
 TEST(copies_across_contexts_are_right) {

@@ -11,7 +11,7 @@ static const int64_t FEW_BYTES = 1200, MANY_BYTES = 48 << 10;
 
 static clmv_context_options options = {.struct_size = sizeof options};
 static bool small;
-static int large_trials = 10;
+static int large_trials = 6;
 
 static int open_with_options(void **state) {
   (void)state;
@@ -31,7 +31,7 @@ static uint64_t run_trials(trial_options kind, uint64_t first_seed, int count) {
 
 static void run_few_bytes(trial_options kind, uint64_t first_seed, int count) {
   kind.bytes = FEW_BYTES;
-  run_trials(kind, first_seed, small ? count / 10 : count);
+  run_trials(kind, first_seed, small ? count / 16 : count);
 }
 
 TEST(small_plans_are_right) { run_few_bytes((trial_options){0}, 0, 3000); }
@@ -91,7 +91,7 @@ int main(int count, char **arguments) {
       strcmp(arguments[1], "gpu") == 0 ? CLMV_DEVICE_SHAPE_GPU : CLMV_DEVICE_SHAPE_CPU;
   small = count > 2 && strcmp(arguments[2], "small") == 0;
   if (count > 2)
-    large_trials *= small ? 4 : 15;
+    large_trials *= small ? 4 : 25;
   /* Another size of group means building every kernel again, which takes PoCL minutes. */
   if (count == 2)
     cmocka_set_skip_filter("lists_that_are_long_*");

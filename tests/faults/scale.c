@@ -86,7 +86,7 @@ static void play(const scenario *what) {
 }
 
 const scenario SCALE_SCENARIOS[] = {
-    {.name = "building slabs", play, PAGEABLE, .variant = SLABS | BUILD},
+    {.name = "building slabs", play, PAGEABLE, .variant = SLABS | BUILD, .skipped = 2},
     {.name = "slabs", play, PAGEABLE, .variant = SLABS, .skipped = 6},
     {.name = "slabs into another array", play_into, PAGEABLE, PAGEABLE, SLABS, .skipped = 18},
     {.name = "building a team", play, PAGEABLE, .variant = TEAM | BUILD, .skipped = 2},

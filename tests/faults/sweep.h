@@ -24,8 +24,8 @@ typedef struct scenario {
   place dst, src;
   int variant; /* for `play` */
   clmv_context_options options;
-  /* For one that repeats its calls many times: so many are passed over after each that fails. Each
-   * sweep starts at another. */
+  /* For a long one: so many calls are passed over after each that fails. Each of the three
+   * sweeps starts at another. */
   int64_t skipped;
 } scenario;
 

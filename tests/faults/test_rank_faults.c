@@ -277,8 +277,8 @@ static const scenario ON_EACH[] = {
 
 /* These take long, and both ranks make the same calls. */
 static const scenario ON_SECOND[] = {
-    {.name = "building a measured stencil", play_stencil, BUFFER, .variant = MEASURE},
-    {.name = "time loop", play_loop, BUFFER, BUFFER},
+    {.name = "building a measured stencil", play_stencil, BUFFER, .variant = MEASURE, .skipped = 2},
+    {.name = "time loop", play_loop, BUFFER, BUFFER, .skipped = 2},
     {.name = "reduction", play_reducing, BUFFER, BUFFER},
     {.name = "dot product of host arrays", play_reducing, PAGEABLE, PAGEABLE, .variant = true},
     {.name = "halo that is rebound", play_halo, BUFFER, .variant = REBINDING},

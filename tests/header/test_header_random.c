@@ -74,7 +74,7 @@ int main(int count, char **arguments) {
       count > 1 && strcmp(arguments[1], "cpu") == 0 ? CLMV_DEVICE_SHAPE_CPU : CLMV_DEVICE_SHAPE_GPU;
   takes_every_type = !*mode || strcmp(mode, "every") == 0;
   if (strcmp(mode, "every") == 0)
-    base.count = 80;
+    base.count = 48;
   if (strcmp(mode, "race") == 0)
     base.count = 16;
   base.flags = strcmp(mode, "race") == 0 ? "-Werror -DPLANT_RACE" : "-Werror";

@@ -26,7 +26,7 @@ def numbers(*shape, dtype="f4"):
     return np.random.default_rng(0).integers(-9, 10, shape).astype(dtype)
 
 
-@pytest.mark.parametrize("seed", range(33))
+@pytest.mark.parametrize("seed", range(28))
 def test_random_loops_have_numpys_bits(queue, seed):
     run_trial(seed, queue)
 

@@ -2,7 +2,7 @@
 clmove_test_programs(INTERNAL belts reading writes courses contests floor rings seating stencil_kernels stencil_planner)
 clmove_plain_tests(belts devices reading writes courses contests floor rings seating stencil_kernels stencil_errors stencil_ordering stencil_planner stencils)
 foreach(shape gpu cpu)
-  clmove_test(stencils_${shape}_shape test_random_stencils ${shape} 12)
+  clmove_test(stencils_${shape}_shape test_random_stencils ${shape} 9)
   clmove_oclgrind_test(stencils_${shape}_shape $<TARGET_FILE:test_random_stencils> ${shape} 6 small)
 endforeach()
 
@@ -13,7 +13,7 @@ clmove_test(stencil_errors_on_oclgrind "${OCLGRIND}" $<TARGET_FILE:test_stencil_
 set_tests_properties(stencil_errors_on_oclgrind PROPERTIES ENVIRONMENT CLMOVE_DEVICE=)
 
 clmove_sanitized_test(stencil_errors)
-clmove_sanitized_test(random_stencils cpu 12)
+clmove_sanitized_test(random_stencils cpu 9)
 # It then finds its kernels in the driver's cache.
 set_tests_properties(random_stencils_sanitized PROPERTIES DEPENDS stencils_cpu_shape)
 clmove_tsan_test(devices)

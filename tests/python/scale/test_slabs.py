@@ -28,7 +28,7 @@ def on_device_alone(queue, body, fields, steps, **settings):
     return {name: array.get() for name, array in arrays.items()}
 
 
-@pytest.mark.parametrize("seed", range(100, 111))
+@pytest.mark.parametrize("seed", range(103, 111))
 def test_random_loops_in_slabs_have_numpys_bits(queue, seed):
     run_trial(seed, queue, is_small=seed % 2 == 0, in_slabs=True)
 

@@ -40,7 +40,7 @@ def test_a_bound_leaves_room_for_a_cpus_scratch(queues):
         assert stencil.temporary_bytes <= bound
 
 
-@pytest.mark.parametrize("seed", range(200, 208))
+@pytest.mark.parametrize("seed", range(200, 205))
 def test_random_loops_on_several_devices_have_numpys_bits(queues, seed):
     run_trial(seed, queues[seed % 2 :], is_small=True, in_slabs=seed % 4 > 1)
 

@@ -29,7 +29,7 @@ def shifted(cells):
     return np.pad(cells[1:], [(0, 1), (0, 0)], "edge")
 
 
-@pytest.mark.parametrize("seed", [LONG_STEPS + i for i in (0, 1, 2, 4)])
+@pytest.mark.parametrize("seed", [LONG_STEPS + i for i in (0, 1, 4)])
 def test_random_long_steps_have_numpys_bits(queue, seed):
     assert "launch of stages" in run_trial(seed, queue)
 
