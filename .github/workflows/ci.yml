@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [demo, test, lint, portability]
+        command: [demo, test, lint, portability, docs]
     runs-on: ubuntu-latest
     timeout-minutes: 60
     # A bare system, so ./run has to install all that it needs.

@@ -15,6 +15,8 @@ project = "clmove"
 release = clmove.__version__
 extensions = ["breathe", "myst_parser", "sphinx.ext.autodoc", "sphinx_external_toc"]
 include_patterns = ["*.md", "docs/**"]
+# Sphinx otherwise walks these too, and Wine leaves a link to the root of the system in build/.
+exclude_patterns = ["build", ".*"]
 external_toc_path = "docs/site/toc.yml"
 html_theme = "furo"
 html_static_path = ["site.css"]
