@@ -59,14 +59,12 @@ CLMV_INLINE bool clmv_reads_at(int array, int axis, int place) {
               CLMV_BY_AXIS(axis, CLMV_C) + CLMV_BY_AXIS(axis, CLMV_R))                             \
     if (test(array, axis, place))
 
-CLMV_INLINE bool clmv_spans_zero(int array, int axis) {
-  return clmv_last_offset(array, axis, 0) <= 0 && clmv_last_offset(array, axis, 1) >= 0;
-}
-
 /* Whether the footprint of an array spans the cell that is updated. */
 CLMV_INLINE bool clmv_spans_own_cell(int array) {
-  return clmv_is_read(array) & clmv_spans_zero(array, CLMVI_Z) & clmv_spans_zero(array, CLMVI_Y) &
-         clmv_spans_zero(array, CLMVI_X);
+  bool spans = clmv_is_read(array);
+  CLMV_ON_AXES(axis, spans &= clmv_last_offset(array, axis, 0) <= 0 &&
+                              clmv_last_offset(array, axis, 1) >= 0);
+  return spans;
 }
 
 /* Whether a star rules out a place that lies outside the brick along so many axes. */

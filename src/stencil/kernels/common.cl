@@ -54,6 +54,26 @@ CLMV_INLINE void clmv_keep_writes(void) {
 #define CLMV_RANGE(i, first, end) CLMV_UNROLL for (int i = (first); i < (end); i++)
 #define CLMV_EACH(i, count) CLMV_RANGE (i, 0, count)
 
+/* A statement for each side or each axis, in a function that a kernel has hundreds of copies of.
+ * Intel's compiler takes minutes for so many loops, and NVIDIA's loses 2% of speed without them. */
+#ifdef __NV_CL_C_VERSION
+#define CLMV_ON_SIDES(side, statement)                                                             \
+  CLMV_EACH (side, 2)                                                                              \
+  statement
+#define CLMV_ON_AXES(axis, statement)                                                              \
+  CLMV_EACH (axis, 3)                                                                              \
+  statement
+#else
+#define CLMV_AT(name, number, statement)                                                           \
+  {                                                                                                \
+    const int name = number;                                                                       \
+    statement;                                                                                     \
+  }
+#define CLMV_ON_SIDES(side, statement) {CLMV_AT(side, 0, statement) CLMV_AT(side, 1, statement)}
+#define CLMV_ON_AXES(axis, statement)                                                              \
+  {CLMV_AT(axis, 0, statement) CLMV_AT(axis, 1, statement) CLMV_AT(axis, 2, statement)}
+#endif
+
 /* A statement for each array, or for each field, with its number as `array`. A compiler gives up on
  * unrolling a loop that is long, so the preprocessor repeats it. Keep the statement to a call. */
 #if CLMV_UNROLLS

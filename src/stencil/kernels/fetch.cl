@@ -31,11 +31,8 @@ CLMV_INLINE void clmv_fetch(clmv_word *cells, const clmv_launch *launch, int arr
   clmv_load_cells(
       cells, clmv_address(launch, array, false, folds[0].index, folds[1].index, folds[2].index),
       array);
-  CLMV_EACH (i, CLMV_VECTOR_CELLS) {
-    cells[i] = clmv_apply(array, CLMVI_Z, &folds[CLMVI_Z], cells[i]);
-    cells[i] = clmv_apply(array, CLMVI_Y, &folds[CLMVI_Y], cells[i]);
-    cells[i] = clmv_apply(array, CLMVI_X, &folds[CLMVI_X], cells[i]);
-  }
+  CLMV_EACH (i, CLMV_VECTOR_CELLS)
+    CLMV_ON_AXES(axis, cells[i] = clmv_apply(array, axis, &folds[axis], cells[i]));
 }
 
 /* Whether the updates of some cells read nothing beyond the grid, so that no rule applies. */

@@ -1,10 +1,7 @@
 /* Where an index finds its value, by the boundary rules.
  *
  * A kernel first defines CLMV_FETCHES_BELOW_REACH: whether it may ask for a cell further below the
- * grid than the array's own reach, as when it loads the same border for all arrays.
- *
- * A kernel has hundreds of copies of these functions, so they spell out the sides. Intel's compiler
- * takes minutes for so many loops. */
+ * grid than the array's own reach, as when it loads the same border for all arrays. */
 
 /* Where an index along one axis finds its value. */
 typedef struct clmv_fold {
@@ -12,24 +9,6 @@ typedef struct clmv_fold {
   bool fixed[2]; /* it meets the constant of a side */
   bool negated;
 } clmv_fold;
-
-CLMV_INLINE void clmv_fold_side(clmv_fold *fold, int array, int axis, int side, int length) {
-  const int rule = clmv_rule(array, axis, side);
-  const int outwards = clmv_outwards(side);
-  const int end = clmv_outermost(side, length);
-  const int distance = outwards * (fold->index - end);
-  const bool beyond = distance > 0;
-  /* A single cell has nothing to reflect, and stands for all. */
-  const bool is_single = CLMV_SHORT && rule == CLMV_REFLECT && length == 1;
-  int folded = end;
-  if (rule == CLMV_WRAP)
-    folded = fold->index - outwards * length;
-  else if (!is_single)
-    folded = end - outwards * clmv_mirrored(array, axis, side, distance);
-  fold->index = beyond ? folded : fold->index;
-  fold->fixed[side] |= beyond & (rule == CLMV_CONSTANT);
-  fold->negated ^= beyond & !is_single & (clmv_negates(array, axis, side) != 0);
-}
 
 /* One fold is enough, unless an axis is CLMV_SHORT: no longer than the reach. */
 CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
@@ -43,15 +22,29 @@ CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length)
     index = clmv_max(index, -reach);
   clmv_fold fold = {clmv_min(index, length - 1 + reach), {false, false}, false};
   do {
-    clmv_fold_side(&fold, array, axis, 0, length);
-    clmv_fold_side(&fold, array, axis, 1, length);
+    CLMV_ON_SIDES(side, {
+      const int rule = clmv_rule(array, axis, side);
+      const int outwards = clmv_outwards(side);
+      const int end = clmv_outermost(side, length);
+      const int distance = outwards * (fold.index - end);
+      const bool beyond = distance > 0;
+      /* A single cell has nothing to reflect, and stands for all. */
+      const bool is_single = CLMV_SHORT && rule == CLMV_REFLECT && length == 1;
+      int folded = end;
+      if (rule == CLMV_WRAP)
+        folded = fold.index - outwards * length;
+      else if (!is_single)
+        folded = end - outwards * clmv_mirrored(array, axis, side, distance);
+      fold.index = beyond ? folded : fold.index;
+      fold.fixed[side] |= beyond & (rule == CLMV_CONSTANT);
+      fold.negated ^= beyond & !is_single & (clmv_negates(array, axis, side) != 0);
+    });
   } while (CLMV_SHORT && (uint)fold.index >= (uint)length);
   return fold;
 }
 
 /* What a fold makes of the value that it has found. */
 CLMV_INLINE clmv_word clmv_apply(int array, int axis, const clmv_fold *fold, clmv_word cell) {
-  cell = fold->fixed[0] ? clmv_constant(array, axis, 0) : cell;
-  cell = fold->fixed[1] ? clmv_constant(array, axis, 1) : cell;
+  CLMV_ON_SIDES(side, cell = fold->fixed[side] ? clmv_constant(array, axis, side) : cell);
   return fold->negated ? clmv_negated(array, cell) : cell;
 }

@@ -44,16 +44,12 @@ CLMV_INLINE void clmv_gather_ends(clmv_around *window, const clmv_launch *launch
                           launch->given.pass.length[CLMVI_X], CLMV_BOTH_SIDES);
 }
 
-CLMV_INLINE bool clmv_has_one_offset(int array, int axis) {
-  return clmv_last_offset(array, axis, 0) == clmv_last_offset(array, axis, 1);
-}
-
 /* Whether a brick of one cell loads a field's own cell in place of the one that the body reads,
  * where the field keeps it. No field is updated there, so one load serves both cases. */
 CLMV_INLINE bool clmv_is_diverted(int array) {
-  const bool is_single = CLMV_CZ * CLMV_CY * CLMV_CX == 1 && CLMV_KEEPS_ALIKE &&
-                         clmv_is_read(array) && clmv_has_one_offset(array, CLMVI_Z) &&
-                         clmv_has_one_offset(array, CLMVI_Y) && clmv_has_one_offset(array, CLMVI_X);
+  bool is_single = CLMV_CZ * CLMV_CY * CLMV_CX == 1 && CLMV_KEEPS_ALIKE && clmv_is_read(array);
+  CLMV_ON_AXES(axis,
+               is_single &= clmv_last_offset(array, axis, 0) == clmv_last_offset(array, axis, 1));
   return is_single && clmv_is_certain(array) && !clmv_spans_own_cell(array);
 }
 
