@@ -17,6 +17,7 @@ from clmove._intake import GivenArray, HostArray, as_array, as_host_array
 from clmove._native import MAX_AXES, check_array
 from clmove._one_shot import copy
 from clmove._plan import Plan
+from clmove._svm import TaggedMember, is_tag
 from clmove._views import AnyArray
 
 
@@ -177,11 +178,15 @@ def stack(
 def member(a: Array, name: str) -> Array: ...
 @overload
 def member(a: HostArray, name: str) -> NDArray[Any]: ...
-def member(a: Array | HostArray, name: str) -> AnyArray:
+@overload
+def member(a: GivenArray, name: str) -> GivenArray: ...
+def member(a: Any, name: str) -> Any:
     """The view of one field of a structured array, like NumPy's `a[name]`.
 
     A field that is itself an array adds its axes at the end.
     """
+    if is_tag(a):
+        return TaggedMember(member(a.mem, name))
     return _member(as_host_array(a, "a"), name)
 
 

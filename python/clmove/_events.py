@@ -13,42 +13,44 @@ from pyopencl.array import Array
 from clmove._errors import Error
 from clmove._native import Order
 from clmove._pinned import Allocation, allocation_of, any_transfers
-from clmove._svm import SvmArray
+from clmove._svm import SvmArray, Untagged, any_wrappings, untagged
 
 WaitList: TypeAlias = Iterable[cl.Event] | None
 
 
-def _finish(allocation: Allocation, event: cl.Event) -> None:
+def _finish(allocation: Allocation | Untagged, event: cl.Event) -> None:
     """Waits for one of its transfers, and forgets that. So a failure is raised once."""
     try:
         event.wait()
     except cl.Error as error:
         _forget(allocation, event)
-        raise Error(f"a transfer of pinned memory has failed: {error}", error.code) from error
+        raise Error(
+            f"a transfer of pinned memory or SVM has failed: {error}", error.code
+        ) from error
     _forget(allocation, event)
 
 
-def _forget(allocation: Allocation, event: cl.Event) -> None:
+def _forget(allocation: Allocation | Untagged, event: cl.Event) -> None:
     try:  # noqa: SIM105 (contextlib.suppress is slow)
         allocation.events.remove(event)
     except ValueError:
         pass  # another thread has been faster
 
 
-def _finish_all(allocation: Allocation) -> None:
+def _finish_all(allocation: Allocation | Untagged) -> None:
     for event in allocation.events[:]:
         _finish(allocation, event)
 
 
 def finish_transfers(value: object) -> None:
-    """Call this before the host reads a value. It may be pinned, or a list with pinned parts."""
+    """Call this before the host reads a value. It, or parts of a list, may be pinned or SVM."""
     if isinstance(value, (list, tuple)):
-        for part in value if any_transfers() else ():
+        for part in value if any_transfers() or any_wrappings() else ():
             if not isinstance(part, (int, float)):
                 finish_transfers(part)
     elif isinstance(value, memoryview):
         finish_transfers(np.asarray(value))
-    elif allocation := allocation_of(value):
+    elif allocation := allocation_of(value) or untagged(value):
         _finish_all(allocation)
 
 
@@ -70,13 +72,15 @@ class Operands:
         self._queue = queue
         self._ordered: list[Any] = []  # device arrays, and the allocations that are pinned or SVM
         self._pinned: list[Allocation] = []
-        # Pinned for another context. To this one it is ordinary memory, which has to be ready.
-        self._foreign: list[Allocation] = []
+        # Pinned for another context, or SVM without a tag: ordinary memory, which has to be ready.
+        self._foreign: list[Allocation | Untagged] = []
         for array in arrays:
             if isinstance(array, Array):
                 self._ordered.append(array)
                 if type(array) is SvmArray:
                     self._ordered.append(array.wrapping)
+            elif svm := untagged(array):
+                self._foreign.append(svm)
             elif (allocation := allocation_of(array)) is None or allocation in self._pinned:
                 continue
             elif allocation.context == queue.context:

@@ -41,6 +41,12 @@ def _from_interface(given: Any, name: str) -> NDArray[Any]:
     interface = given.__array_interface__
     if isinstance(interface, dict) and interface.get("mask") is not None:
         raise TypeError(f"{name} is a masked array; move its data and its mask separately")
+    fields = interface.get("descr", ()) if isinstance(interface, dict) else ()
+    if len(fields) > 1 and not all(field[0] for field in fields):
+        raise TypeError(
+            f"{name} describes structs with gaps, which may hold other fields; "
+            "give the NumPy array behind it"
+        )
     array = np.asarray(given)
     # It would never see what is written there.
     if array.flags.writeable and _is_snapshot(array, given):

@@ -30,7 +30,8 @@ def _free(context: Context, address: int) -> None:
 class Allocation:
     """Owns memory from `clmv_host_alloc`, for as long as any array in it lives."""
 
-    def __init__(self, queue: cl.CommandQueue, size: int) -> None:
+    def __init__(self, queue: cl.CommandQueue, size: int, dtype: np.dtype[Any]) -> None:
+        self.dtype = dtype  # as it was asked for, which tells padding from fields that a view omits
         self.owner = context_of(queue)
         start = self.owner.handle.host_alloc(size)
         release_with(self, _free, self.owner, start)
@@ -83,4 +84,4 @@ def pinned_empty(
     size = math.prod(lengths) * np.dtype(dtype).itemsize
     if size > sys.maxsize:
         raise ValueError(f"the size of the shape {tuple(lengths)} overflows 64 bits")
-    return np.ndarray(lengths, dtype, buffer=np.asarray(Allocation(queue, size)))
+    return np.ndarray(lengths, dtype, buffer=np.asarray(Allocation(queue, size, np.dtype(dtype))))

@@ -2,14 +2,17 @@
 
 import contextlib
 import threading
+import weakref
 from typing import Any
 
+import numpy as np
 import pyopencl as cl
+from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove import _native
 from clmove._contexts import Process
-from clmove._views import owners_of
+from clmove._views import omits_fields, owners_of
 
 # PyOpenCL lacks these if it was built for OpenCL 1.2, and then nothing is an instance of them.
 SVM_POINTER: Any = getattr(cl, "SVMPointer", ())
@@ -17,6 +20,7 @@ _TAG: Any = getattr(cl, "SVM", ())
 
 _ATTRIBUTE = "_clmove_wrapping"
 _lock = threading.Lock()
+_wrappings: "weakref.WeakSet[Wrapping]" = weakref.WeakSet()
 
 
 class Wrapping:
@@ -27,6 +31,7 @@ class Wrapping:
         handle = _native.wrap_svm(context.int_ptr, allocation.svm_ptr, allocation.size)
         self.buffer = cl.Buffer.from_int_ptr(handle, False)
         self.context = context
+        _wrappings.add(self)
 
     def forget_failures(self) -> None:
         """The caller has had those events, and could not take them out of this list."""
@@ -49,10 +54,46 @@ class SvmArray(Array):
     wrapping: Wrapping
 
 
+class TaggedMember:
+    """Like `pyopencl.SVM(mem)`, which refuses the strides of one field of a structured array."""
+
+    def __init__(self, mem: NDArray[Any]) -> None:
+        self.mem = mem
+        self.svm_ptr: int = mem.ctypes.data
+
+
+class Untagged:
+    """An allocation that the host is about to touch. Calls with a tag may still be using it."""
+
+    def __init__(self, allocation: Any) -> None:
+        self._allocation = allocation
+
+    @property
+    def events(self) -> list[cl.Event]:
+        wrapping: Wrapping | None = getattr(self._allocation, _ATTRIBUTE, None)
+        return wrapping.events if wrapping else []
+
+
+def any_wrappings() -> bool:
+    return bool(_wrappings)
+
+
+def _owner_of(array: object) -> Any:
+    return next((owner for owner in owners_of(array) if isinstance(owner, SVM_POINTER)), None)
+
+
+def untagged(array: object) -> Untagged | None:
+    """None unless this is a NumPy array in SVM."""
+    if not isinstance(array, np.ndarray) or array.base is None:
+        return None
+    allocation = _owner_of(array)
+    return None if allocation is None else Untagged(allocation)
+
+
 def _allocation_of(pointer: Any, name: str) -> Any:
     """OpenCL promises a buffer only over a whole allocation, and a tag may be on a part of one."""
-    if isinstance(pointer, _TAG):
-        pointer = next((o for o in owners_of(pointer.mem) if isinstance(o, SVM_POINTER)), None)
+    if is_tag(pointer):
+        pointer = _owner_of(pointer.mem)
     if pointer is None:
         raise TypeError(
             f"{name} is tagged as SVM, and is not from svm_empty or its like; give it without SVM()"
@@ -103,13 +144,16 @@ def from_array(queue: cl.CommandQueue, array: Array, name: str) -> SvmArray:
 
 
 def is_tag(given: object) -> bool:
-    return isinstance(given, _TAG)
+    return isinstance(given, (_TAG, TaggedMember))
 
 
 def from_tag(queue: cl.CommandQueue, tag: Any, name: str) -> Array:
     """For `pyopencl.SVM(a)`, where `a` is a NumPy array."""
     if not hasattr(tag.mem, "dtype"):
         raise TypeError(f"{name} must tag a NumPy array as SVM, not {type(tag.mem).__name__}")
+    _native.check_array(tag.mem, name)
+    if omits_fields(tag.mem):
+        raise ValueError(f"{name} tags a view of some fields, and elements move whole; use member")
     if tag.mem.size == 0:
         return Array(queue, tag.mem.shape, tag.mem.dtype)
     return _over(queue, tag, name, tag.mem, 0)

@@ -34,21 +34,36 @@ def owners_of(view: object) -> Iterator[object]:
         yield view
 
 
-def _omits_fields(array: NDArray[Any]) -> bool:
+def _has_room_for_a_field(dtype: np.dtype[Any]) -> bool:
+    """Whether a gap is too wide for C's padding, even if each field is aligned like a vector."""
+    fields = sorted((field[1], field[0].itemsize) for field in (dtype.fields or {}).values())
+    end, largest = 0, 1
+    for offset, size in fields:
+        alignment = 1 << max(size - 1, 0).bit_length()
+        if offset - end >= alignment:
+            return True
+        end, largest = max(end, offset + size), max(largest, alignment)
+    return dtype.itemsize - end >= largest
+
+
+def omits_fields(array: NDArray[Any]) -> bool:
     """Whether this is `a[["x", "z"]]`, where what looks like padding is the other fields of `a`."""
     dtype = array.dtype
-    if dtype.names is None:
+    if dtype.names is None or array.base is None:
         return False
     if sum(dtype[name].itemsize for name in dtype.names) == dtype.itemsize:
         return False
-    candidates = [owner.dtype for owner in owners_of(array) if isinstance(owner, np.ndarray)]
+    candidates = [owner.dtype for owner in owners_of(array) if hasattr(owner, "dtype")]
+    is_declared = False
     while candidates:
         whole = candidates.pop().base
         names = whole.names or ()
         if whole.itemsize == dtype.itemsize and set(names) > set(dtype.names):
             return True
+        is_declared |= whole == dtype
         candidates += [whole[name] for name in names]
-    return False
+    # If `a` is itself a view of plain memory, NumPy has forgotten it.
+    return not is_declared and _has_room_for_a_field(dtype)
 
 
 def destination_view(dst: AnyArray, name: str = "dst") -> View:
@@ -56,7 +71,7 @@ def destination_view(dst: AnyArray, name: str = "dst") -> View:
     if isinstance(dst, np.ndarray):
         if not dst.flags.writeable:
             raise ValueError(f"{name} is read-only")
-        if _omits_fields(dst):
+        if omits_fields(dst):
             raise ValueError(
                 f"{name} is a view of some fields, and elements move whole; use member"
             )

@@ -160,6 +160,7 @@ TEST(offsets_that_leave_a_view_without_a_place_are_refused) {
   REFUSED(rebind(plan, shifted(spare, 8), dst), no, "reaches byte 10816");
   REFUSED(rebind(plan, shifted(dst, -4), dst), no, "reaches byte -4");
   REFUSED(rebind(plan, shifted(top, 7208), top), no, "only partly");
+  REFUSED(rebind(plan, dst, spare), no, "no view of the plan lies in its old view");
   REFUSED(rebind(plan, at(v.expected, level(2)), dst), no, "host memory");
   REFUSED(clmv_plan_rebind(plan, 2, (const clmv_view *[]){&bottom, &top},
                            (const clmv_view *[]){&top, &bottom}),

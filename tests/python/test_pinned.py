@@ -244,3 +244,20 @@ def test_pinned_empty_is_like_empty(queue, shape, dtype):
 def test_bad_pinned_arrays_are_refused(queue, shape, dtype, error, words):
     with pytest.raises(error, match=words):
         clmove.pinned_empty(queue, shape, dtype)
+
+
+def test_a_view_of_some_fields_is_refused_and_padding_is_not(queue):
+    packed = np.dtype([("a", "u1"), ("b", "u1"), ("c", "u2")])
+    point = np.dtype([(name, "f4") for name in "xyz"])
+    for some in (
+        clmove.pinned_empty(queue, 4, packed)[["a", "c"]],
+        np.zeros(12, "f4").view(point)[["x", "z"]],
+        np.zeros(12, "f4").view(point)[["x", "y"]],
+    ):
+        with pytest.raises(ValueError, match="some fields"):
+            clmove.fill(queue, some, (1, 2))
+    wide = np.dtype({"names": ["a", "b"], "formats": ["f4", "f4"], "itemsize": 32})
+    aligned = np.dtype([("a", "u1"), ("b", "f8")], align=True)
+    for whole in clmove.pinned_empty(queue, 4, wide), np.zeros(8, "f8").view(aligned):
+        clmove.fill(queue, whole, (1, 2))
+        assert whole.tolist() == [(1, 2)] * 4

@@ -74,6 +74,8 @@ def lower_stages(given: Stages, axes: int) -> list[Lowered]:
 
 def _doubles(weights: Any) -> NDArray[np.float64]:
     given = np.asarray(weights)
+    if given.dtype == object and given.ndim == 0:
+        raise TypeError(f"weights must be real numbers on the host, not {type(weights).__name__}")
     if given.dtype.kind not in "biuf":
         raise TypeError(f"weights must be real numbers, not {given.dtype}")
     doubles = np.array(given, np.float64, order="C")

@@ -18,6 +18,7 @@ typedef struct clmvi_pair {
   clmvi_memory new; /* its buffer or its host pointer, and the span of the new view */
   size_t host_size; /* of the new view */
   int64_t shift;    /* from the old offset to the new */
+  bool is_met;      /* by a view of the script, once its moves have been shifted */
 } clmvi_pair;
 
 /* The first argument after the format is the number of a pair. */

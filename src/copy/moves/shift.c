@@ -32,7 +32,7 @@ typedef struct findings {
 
 typedef struct search {
   clmvi_search base;
-  const clmvi_pair *pairs;
+  clmvi_pair *pairs;
   const clmv_view *view;
   const clmvi_pair *own; /* the pair of that view, in a search for its twin */
   findings *found;
@@ -49,7 +49,7 @@ static bool is_twin(const clmvi_search *base, size_t number) {
 }
 
 /* A plan may name one view in every move. Only the first is kept, so that searches stay short. */
-static cl_int add_claim(shifter *self, const clmvi_pair *pair) {
+static cl_int add_claim(shifter *self, clmvi_pair *pair) {
   claims *known = &self->claims[pair->old];
   if (!known->first)
     known->first = pair;
@@ -59,18 +59,21 @@ static cl_int add_claim(shifter *self, const clmvi_pair *pair) {
   const clmvi_cover cover = clmvi_cover_of(&pair->from, 0);
   search twins = {{cover, is_twin, INT64_MAX, INT64_MAX}, self->pairs, &pair->from, pair, NULL};
   if (known->covers.nodes.count > 0 &&
-      clmvi_covers_search(&known->covers, &twins.base) == CLMVI_OVERLAPS)
+      clmvi_covers_search(&known->covers, &twins.base) == CLMVI_OVERLAPS) {
+    pair->is_met = true; /* its twin answers for it */
     return CL_SUCCESS;
+  }
   return clmvi_covers_add(&known->covers, &cover, pair->number);
 }
 
 /* Ends the search at the first rival. */
 static bool note_pair(const clmvi_search *base, size_t number) {
   const search *self = (const search *)base;
-  const clmvi_pair *pair = &self->pairs[number];
+  clmvi_pair *pair = &self->pairs[number];
   findings *found = self->found;
   if (clmvi_views_overlap(&pair->from, self->view, 0) == CLMVI_DISJOINT)
     return false;
+  pair->is_met = true;
   if (!found->first)
     found->first = pair;
   if (!agree(pair, found->first))
@@ -186,6 +189,20 @@ static cl_int keep_all_known(const shifter *self, size_t pair_count) {
   return CL_SUCCESS;
 }
 
+/* The usual cause is an old view from before an earlier rebinding. The views of a move without
+ * elements are forgotten, so a pair may be meant for one of those. */
+static cl_int check_all_met(const shifter *self, size_t pair_count) {
+  if (self->old->added != self->old->moves.count)
+    return CL_SUCCESS;
+  for (size_t i = 0; i < pair_count; i++) {
+    const clmvi_pair *pair = &self->pairs[i];
+    if (pair->old >= 0 && pair->shift != 0 && !pair->is_met)
+      return CLMVI_REFUSE_PAIR("its offset changes, and no view of the plan lies in its old view",
+                               i);
+  }
+  return CL_SUCCESS;
+}
+
 static cl_int copy_bytes(clmvi_bytes *to, const clmvi_bytes *from, size_t count) {
   if (count == 0)
     return CL_SUCCESS;
@@ -219,6 +236,7 @@ static cl_int shift_all(shifter *self, const clmvi_pairs *pairs) {
   CLMVI_TRY(CLMVI_RESERVE(&self->new->moves, self->old->moves.count));
   for (size_t i = 0; i < self->old->moves.count; i++)
     CLMVI_TRY(place_move(self, &self->old->moves.items[i]));
+  CLMVI_TRY(check_all_met(self, pairs->count));
   CLMVI_TRY(keep_all_known(self, pairs->count));
   return copy_contents(self->new, self->old);
 }

@@ -314,3 +314,53 @@ def test_svm_that_cannot_be_used_is_refused(queue):
     ]:
         with pytest.raises(error, match=words):
             clmove.fill(queue, dst, 1)
+
+
+POINT = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4")])
+
+
+def test_no_kind_of_array_loses_the_fields_that_it_leaves_out(queue):
+    need_svm(queue, FINE)
+    points = cl.fsvm_empty(queue.context, 12, np.float32).view(POINT)
+    ones = np.ones(4, POINT)[["x", "z"]]
+    points[:] = 7
+    some = points[["x", "z"]]
+    for dst, error, words in [
+        (cl.SVM(some), ValueError, "some fields"),
+        (memoryview(some), (TypeError, ValueError), "some fields|cannot describe"),
+        (Described(some), TypeError, "gaps"),
+        (cl.SVM(np.ma.array(points)), TypeError, "masked"),
+    ]:
+        with pytest.raises(error, match=words):
+            clmove.copy(queue, dst, ones)
+    clmove.fill(queue, clmove.member(cl.SVM(points), "z"), 1).wait()
+    assert points.tolist() == [(7, 7, 1)] * 4
+
+
+@pytest.mark.parametrize("reader", ["get", "plan", "value", "list"])
+def test_svm_without_its_tag_waits_for_the_calls_with_it(queue, reader):
+    need_svm(queue, FINE)
+    cells, other = cl.fsvm_empty(queue.context, 2, np.int32), cl.CommandQueue(queue.context)
+    cells[:] = 0
+    found = cla.zeros(other, 2, np.int32)
+    plan = clmove.Plan(other, [(found, cells)])
+    read = {
+        "get": lambda: found.set(clmove.get(other, cells)),
+        "plan": plan.run,
+        "value": lambda: clmove.fill(other, found, cells[0, ...]),
+        "list": lambda: clmove.gather(other, found, np.int32([0, 1]), [cells[0, ...], 1]),
+    }[reader]
+    read()  # so that no build outlasts the gate
+    gate = cl.UserEvent(queue.context)
+    clmove.fill(queue, cl.SVM(cells), 1, wait_for=[gate])
+    opener = threading.Timer(0.1, gate.set_status, [cl.command_execution_status.COMPLETE])
+    opener.start()
+    read()
+    opener.join()
+    assert found.get().tolist() == [1, 1]
+
+
+def test_weights_on_the_device_are_named(queue):
+    need_svm(queue)
+    with pytest.raises(TypeError, match="on the host, not SVM"):
+        clmove.Stencil.from_weights(queue, GRID[0], cl.SVM(cl.csvm_empty(queue.context, 3, "f4")))
