@@ -46,24 +46,28 @@ def _has_room_for_a_field(dtype: np.dtype[Any]) -> bool:
     return dtype.itemsize - end >= largest
 
 
+def _structs_in(dtype: np.dtype[Any]) -> Iterator[np.dtype[Any]]:
+    """The dtype itself, and the nested ones."""
+    if names := dtype.base.names:
+        yield dtype.base
+        for name in names:
+            yield from _structs_in(dtype.base[name])
+
+
 def omits_fields(array: NDArray[Any]) -> bool:
     """Whether this is `a[["x", "z"]]`, where what looks like padding is the other fields of `a`."""
     dtype = array.dtype
-    if dtype.names is None or array.base is None:
+    if dtype.names is None:
         return False
     if sum(dtype[name].itemsize for name in dtype.names) == dtype.itemsize:
         return False
-    candidates = [owner.dtype for owner in owners_of(array) if hasattr(owner, "dtype")]
-    is_declared = False
-    while candidates:
-        whole = candidates.pop().base
-        names = whole.names or ()
-        if whole.itemsize == dtype.itemsize and set(names) > set(dtype.names):
+    chain = [owner.dtype for owner in (array, *owners_of(array)) if hasattr(owner, "dtype")]
+    for whole in (struct for given in chain for struct in _structs_in(given)):
+        if whole.itemsize == dtype.itemsize and set(whole.names or ()) > set(dtype.names):
             return True
-        is_declared |= whole == dtype
-        candidates += [whole[name] for name in names]
-    # If `a` is itself a view of plain memory, NumPy has forgotten it.
-    return not is_declared and _has_room_for_a_field(dtype)
+    # If `a` is itself a view of an array of another dtype, NumPy has forgotten it.
+    is_original = any(struct == dtype for struct in _structs_in(chain[-1]))
+    return not is_original and _has_room_for_a_field(dtype)
 
 
 def destination_view(dst: AnyArray, name: str = "dst") -> View:
