@@ -38,8 +38,9 @@ static void check_program_options(const options *given) {
   const bool is_unseen = given->suite && strcmp(given->suite, "unseen") == 0;
   const bool has_programs =
       is_unseen || (given->suite && strcmp(given->suite, "applications") == 0);
-  if (given->suite && !is_unseen && (given->has_seed || given->trials))
-    die("--seed and --trials act only on --suite unseen");
+  const bool draws_cases = !given->suite || is_unseen || strcmp(given->suite, "transpose") == 0;
+  if (!draws_cases && (given->has_seed || given->trials))
+    die("--seed and --trials act only on --suite transpose or unseen");
   if (is_unseen && given->shards && !given->has_seed)
     die("--shard needs --seed, so that all shards draw the same programs");
   if (!has_programs && (given->sweeps || given->shape || given->shards || given->build_only))

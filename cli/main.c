@@ -24,7 +24,7 @@ static const char USAGE[] =
     "            and for the suites applications and unseen:\n"
     "              [--sweeps 'auto measure streamed,depth=2,tile=0x16x64,item=1x2x4']\n"
     "              [--shape 300,300,300] [--steps N] [--explain] [--build-only] [--shard K,N]\n"
-    "            and for unseen: [--seed N] [--trials N]\n"
+    "            and for transpose and unseen: [--seed N] [--trials N]\n"
     "\n"
     "The device defaults to $CLMOVE_DEVICE, then to the first GPU, then to the first device.\n";
 

@@ -1,13 +1,22 @@
-/* The 57 float transposes of the TTC and HPTT benchmark by Springer et al., restated in C order.
- * Each is about 200 MiB. */
+/* Transposes of about 200 MiB of floats: the standard ones, and others with any sides. */
 #include "bench/harness/measure.h"
 #include "bench/harness/suites.h"
+#include "support/random.h"
 
-static const struct {
+#include <math.h>
+
+enum { MOST_AXES = 6, DRAWN = 60, QUICK_DRAWN = 2 };
+
+static const int64_t DRAWN_FLOATS = 50 << 20;
+
+typedef struct transpose {
   int rank;
-  int64_t shape[6];
-  int axes[6];
-} CASES[] = {
+  int64_t shape[MOST_AXES];
+  int axes[MOST_AXES];
+} transpose;
+
+/* The 57 of the TTC and HPTT benchmark by Springer et al., restated in C order. */
+static const transpose STANDARD[] = {
     {2, {7264, 7264}, {1, 0}},
     {2, {1216, 43408}, {1, 0}},
     {2, {43408, 1216}, {1, 0}},
@@ -67,12 +76,58 @@ static const struct {
     {6, {112, 15, 15, 15, 5, 32}, {5, 4, 3, 2, 1, 0}},
 };
 
+/* No row of these starts or ends on a memory sector. */
+static const transpose ODD[] = {
+    {4, {61, 83, 101, 103}, {1, 3, 0, 2}},
+    {3, {401, 359, 367}, {2, 1, 0}},
+};
+
+static bool is_identity(const transpose *drawn) {
+  for (int i = 0; i < drawn->rank; i++)
+    if (drawn->axes[i] != i)
+      return false;
+  return true;
+}
+
+/* Each side is within a factor of three of an even share of the cells that are left. */
+static transpose draw_transpose(uint64_t *random) {
+  transpose drawn = {.rank = (int)random_between(random, 2, MOST_AXES)};
+  int places[MOST_AXES];
+  random_permutation(random, drawn.rank, places);
+  int64_t left = DRAWN_FLOATS;
+  for (int i = 0; i < drawn.rank - 1; i++) {
+    const double even_share = pow((double)left, 1.0 / (drawn.rank - i));
+    const double factor = pow(3, (double)random_between(random, -1000, 1000) / 1000);
+    drawn.shape[places[i]] = (int64_t)fmax(2, even_share * factor);
+    left /= drawn.shape[places[i]];
+  }
+  drawn.shape[places[drawn.rank - 1]] = left;
+  do
+    random_permutation(random, drawn.rank, drawn.axes);
+  while (is_identity(&drawn));
+  return drawn;
+}
+
+static void measure_transpose(rig *on, const char *label, const transpose *how) {
+  bench_case what = transpose_case(label, sizeof(float), how->rank, how->shape, how->axes);
+  what.baselines = BASELINE_PLAIN;
+  measure(on, &what);
+}
+
 void suite_transpose(rig *on) {
+  const options *given = on->given;
+  uint64_t random = rig_seed(on);
   rig_reserve(on, 240 << 20);
-  for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i += on->given->quick ? 14 : 1) {
-    bench_case what =
-        transpose_case("", sizeof(float), CASES[i].rank, CASES[i].shape, CASES[i].axes);
-    what.baselines = BASELINE_PLAIN;
-    measure(on, &what);
+  const size_t step = given->quick ? 14 : 1;
+  for (size_t i = 0; i < sizeof STANDARD / sizeof *STANDARD; i += step)
+    measure_transpose(on, "", &STANDARD[i]);
+  for (size_t i = 0; i < sizeof ODD / sizeof *ODD; i += step)
+    measure_transpose(on, "odd ", &ODD[i]);
+  int64_t count = given->quick ? QUICK_DRAWN : DRAWN;
+  if (given->trials > 0)
+    count = given->trials;
+  for (int64_t i = 0; i < count; i++) {
+    const transpose drawn = draw_transpose(&random);
+    measure_transpose(on, "random ", &drawn);
   }
 }

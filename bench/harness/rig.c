@@ -4,9 +4,11 @@
 #include "bench_kernels.h"
 #include "src/system/process.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const size_t GROUP = 256;
 
@@ -82,6 +84,23 @@ void rig_close(rig *self) {
 void rig_scramble(const rig *self, cl_mem buffer, size_t bytes, cl_ulong seed) {
   SET_ARGUMENTS(self->scramble, ARGUMENT(buffer), ARGUMENT(seed));
   rig_launch(self, self->scramble, (bytes + MARGIN) / sizeof(cl_ulong), self->group);
+}
+
+/* Short enough to type. */
+static int64_t new_seed(void) {
+  const int64_t milliseconds = (int64_t)(now() * 1000) % 1000;
+  return ((int64_t)time(NULL) * 1000 + milliseconds) % 1000000000;
+}
+
+uint64_t rig_seed(rig *self) {
+  if (!self->has_seed)
+    self->seed = self->given->has_seed ? self->given->seed : new_seed();
+  self->has_seed = true;
+  /* At once, so that a run that dies can be repeated. */
+  fprintf(self->given->json ? stderr : stdout, "\n%s: --seed %" PRId64 "\n", self->suite,
+          self->seed);
+  fflush(stdout);
+  return (uint64_t)self->seed;
 }
 
 void rig_reserve(rig *self, size_t bytes) {

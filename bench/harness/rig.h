@@ -32,7 +32,7 @@ typedef struct rig {
   bool has_selected; /* a case, even if only for another shard */
   int unbuilt;       /* the cases that clmove refused */
   bool has_seed;
-  int64_t seed; /* of the suite unseen */
+  int64_t seed; /* of the cases that are drawn at random */
   row *rows;
   size_t row_count;
 } rig;
@@ -44,6 +44,9 @@ void rig_close(rig *self);
 clmv_context_options rig_options(const options *given);
 
 int64_t rig_size(const rig *self, case_sizes choices);
+
+/* That of --seed, or else a new one for this run. */
+uint64_t rig_seed(rig *self);
 
 /* Makes the buffers hold at least `bytes`, with random data in src. */
 void rig_reserve(rig *self, size_t bytes);
