@@ -32,7 +32,7 @@ typedef struct clmvi_tile_rows {
   uint32_t bytes;   /* of a row */
   uint32_t vectors; /* of all rows */
   uint32_t vectors_per_row, magic;
-  uint32_t term_count, unused;
+  uint32_t count, term_count;
   clmvi_term terms[CLMVI_TILE_AXES];
   int64_t global_factors[CLMVI_TILE_AXES];
 } clmvi_tile_rows;
@@ -45,8 +45,10 @@ typedef struct clmvi_tile_gpu {
   uint32_t word_term_count;        /* from a word's position in a dst row to its local offset */
   clmvi_term word_terms[CLMVI_TILE_AXES + 1];
   uint32_t skew_magic, skew_bytes; /* padding after each period of local memory */
-  uint32_t linear; /* the words of a dst vector lie at equal distances in local memory */
-  uint32_t trim;   /* neighbours along grid axis 0 overlap enough to cover each other's edges */
+  uint32_t linear;     /* the words of a dst vector lie at equal distances in local memory */
+  uint32_t trim;       /* neighbours along grid axis 0 overlap enough to cover each other's edges */
+  uint32_t grain_log2; /* the body of a dst row is its whole, aligned grains of so many words */
+  uint32_t has_ends;   /* some rows have words before or after their body */
 } clmvi_tile_gpu;
 
 /* The inner loop of a CPU tile, over the `across` rows of src and the `along` rows of scratch. */

@@ -1,5 +1,5 @@
 /* Chooses the inner loop of a tile for tile_cpu.cl, and lays out its tables and scratch. */
-#include "copy/routes/tile/tiling.h"
+#include "copy/routes/tile/grid.h"
 
 #include "kernels.h"
 
@@ -184,10 +184,11 @@ void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command) 
   clmvi_tile_cpu parameters;
   clmvi_tile_cpu *tile = &parameters;
   layout self = {.tile = tile};
-  clmvi_tile_costs costs = {clmvi_min(CPU_TILE_BYTES, clmvi_cpu_share(facts, bytes)),
-                            CPU_LINE,
-                            {CPU_DST_ROW_COST, CPU_SRC_ROW_COST},
-                            CPU_TILE_COST};
+  clmvi_tile_costs costs = {.capacity = clmvi_min(CPU_TILE_BYTES, clmvi_cpu_share(facts, bytes)),
+                            .line = CPU_LINE,
+                            .row = {CPU_DST_ROW_COST, CPU_SRC_ROW_COST},
+                            .tile = CPU_TILE_COST,
+                            .repeat_percent = CLMVI_REPEAT_PERCENT};
   do {
     clmvi_tiling_choose(box, &costs, &self.tiling);
     *tile = (clmvi_tile_cpu){
@@ -208,7 +209,7 @@ void clmvi_tile_prepare_cpu(const clmvi_script *script, clmvi_command *command) 
     const clmvi_tile_axis *axis = &tile->axes[self.order[CLMVI_SRC][i]];
     tile->src_row_start += (axis->length - 1) * clmvi_min(0, axis->strides[CLMVI_STRIDE_SRC]);
   }
-  clmvi_tiling_grid(box, &self.tiling, CLMVI_SRC, 0, &tile->grid);
+  clmvi_grid_along(box, &self.tiling, CLMVI_SRC, &tile->grid);
   tile->tiles_per_group = clmvi_command_share(facts, command, tile->grid.tiles, bytes);
   memcpy(command->extents, self.tiling.extent, sizeof command->extents);
   CLMVI_SET_PARAMETERS(command, parameters);

@@ -1,5 +1,5 @@
 /* Lays a tile out in local memory for tile_gpu.cl. */
-#include "copy/routes/tile/tiling.h"
+#include "copy/routes/tile/grid.h"
 
 #include "kernels.h"
 
@@ -19,6 +19,13 @@ static const int64_t GPU_DST_ROW_COST = 32;
 static const int64_t GPU_SRC_ROW_COST = 16;
 static const int64_t CONVERTED_SRC_ROW_COST = 64;
 static const int64_t GPU_TILE_COST = 1024;
+/* And those that differ for ragged rows. Most of what their tiles repeat is only read again. */
+static const int64_t RAGGED_DST_ROW_COST = 16;
+static const int64_t RAGGED_SRC_ROW_COST = 32;
+static const int64_t TORN_SECTOR_COST = 96;
+static const int64_t RAGGED_REPEAT_PERCENT = 20;
+/* The tiles that are under way at one time, for each compute unit. */
+static const int64_t WINDOW_BYTES_PER_UNIT = 96 << 10;
 /* With fewer tiles than this for each compute unit, latency counts and not throughput. */
 static const int64_t TILES_PER_UNIT = 4;
 /* Loads that a work-item has in flight, at the price of registers. A group is just large enough to
@@ -35,9 +42,10 @@ typedef struct layout {
   const clmvi_box *box;
   clmvi_tiling tiling;
   int64_t word;
-  int64_t row_costs[2]; /* by clmvi_side */
-  int64_t vector[2];    /* by clmvi_side */
-  bool aligned[2];
+  int64_t sector;    /* of dst, in the bytes of the tile */
+  int64_t vector[2]; /* by clmvi_side */
+  int64_t grain;     /* dst rows are written in aligned runs of this size, but for their ends */
+  bool aligned[2];   /* to the grain in dst, and to the vector in src */
   int64_t local_stride[CLMVI_BOX_AXES]; /* not negative: src is read from its low end */
   int64_t local_bytes;
 } layout;
@@ -105,16 +113,27 @@ static void choose_vectors(const clmvi_script *script, layout *self) {
   }
 }
 
-/* The most bytes by which a row starts after an aligned vector. */
-static int64_t slack_of(const layout *self, clmvi_side side) {
-  return self->aligned[side] ? 0 : self->vector[side] - self->word;
+/* Memory must read a sector that is written in part, so rows of several go by whole sectors. */
+static void choose_grain(layout *self) {
+  self->grain = self->vector[CLMVI_DST];
+  if (self->vector[CLMVI_DST] == CLMVI_VECTOR &&
+      self->tiling.row_bytes[CLMVI_DST] >= CLMVI_SECTORS_TO_TRIM * self->sector &&
+      row_alignment(self, CLMVI_DST, self->sector) < self->sector) {
+    self->grain = self->sector;
+    self->aligned[CLMVI_DST] = false;
+  }
+}
+
+/* The most bytes by which a src row starts after an aligned vector. */
+static int64_t slack_of(const layout *self) {
+  return self->aligned[CLMVI_SRC] ? 0 : self->vector[CLMVI_SRC] - self->word;
 }
 
 /* Rows keep the alignment that they have in src, and no two share a vector. */
 static void place_rows(layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
   const int64_t vector = self->vector[CLMVI_SRC];
-  const int64_t slack = slack_of(self, CLMVI_SRC);
+  const int64_t slack = slack_of(self);
   int64_t bytes = self->box->run;
   for (int i = 0; i < tiling->count; i++) {
     const int axis = tiling->order[CLMVI_SRC][i];
@@ -163,10 +182,12 @@ static void describe_rows(const layout *self, clmvi_side side, clmvi_tile_rows *
       list_levels(self, side, self->tiling.row_axes[side], self->tiling.count, levels);
   const int64_t bytes = self->tiling.row_bytes[side];
   const int64_t vector = self->vector[side];
-  const int64_t per_row = clmvi_divide_up(bytes + slack_of(self, side), vector);
+  /* Loads cover their row, and stores only its body. */
+  const int64_t per_row = side == CLMVI_SRC ? clmvi_divide_up(bytes + slack_of(self), vector)
+                                            : (bytes & -self->grain) / vector;
   rows->bytes = (uint32_t)bytes;
-  rows->vectors =
-      (uint32_t)(per_row * make_terms(levels, count, rows->terms, rows->global_factors));
+  rows->count = (uint32_t)make_terms(levels, count, rows->terms, rows->global_factors);
+  rows->vectors = (uint32_t)per_row * rows->count;
   rows->vectors_per_row = (uint32_t)per_row;
   rows->magic = magic_of(per_row);
   rows->term_count = (uint32_t)count;
@@ -192,7 +213,7 @@ static bool is_linear(const layout *self, const level *inner, int64_t period) {
   const int64_t reach = words * inner->local_stride;
   if (!self->aligned[CLMVI_DST] || inner->length % words != 0)
     return false;
-  if (period == 0 || reach == 0)
+  if (words == 1 || period == 0 || reach == 0)
     return true;
   bool linear = self->aligned[CLMVI_SRC] && reach > 0 && period % reach == 0;
   for (int i = 0; i < self->tiling.count; i++) {
@@ -224,8 +245,8 @@ static void describe_words(layout *self, clmvi_tile_gpu *tile) {
   }
 }
 
-/* Partial vectors are slow to write. If neighbouring tiles share a vector's worth of each dst row,
- * every vector is whole in one of them. Returns the indices to share, or 0. */
+/* Partial grains are slow to write. If neighbouring tiles share a grain's worth of each dst row,
+ * every grain is whole in one of them. Returns the indices to share, or 0. */
 static int64_t trimming_overlap(const layout *self) {
   const clmvi_tiling *tiling = &self->tiling;
   if (self->aligned[CLMVI_DST] || tiling->row_axes[CLMVI_DST] == 0)
@@ -235,13 +256,13 @@ static int64_t trimming_overlap(const layout *self) {
       tiling->extent[axis] == self->box->axes[axis].length)
     return 0;
   const int64_t *strides = self->box->axes[axis].stride;
-  int64_t overlap = clmvi_divide_up(self->vector[CLMVI_DST] - self->word, strides[CLMVI_DST]);
+  int64_t overlap = clmvi_divide_up(self->grain - self->word, strides[CLMVI_DST]);
   /* The tiles now start elsewhere, and must stay as aligned in src. */
   if (self->aligned[CLMVI_SRC])
     overlap =
         clmvi_round_up(overlap, self->vector[CLMVI_SRC] /
                                     clmvi_alignment(strides[CLMVI_SRC], self->vector[CLMVI_SRC]));
-  return 4 * overlap <= tiling->extent[axis] ? overlap : 0;
+  return CLMVI_SECTORS_TO_TRIM * overlap <= tiling->extent[axis] ? overlap : 0;
 }
 
 /* Which tiles can round their rows out to whole vectors without leaving the span of src. */
@@ -255,14 +276,13 @@ static void find_roomy_tiles(const layout *self, clmvi_tile_gpu *tile) {
   tile->last_roomy = span.high - margin - reach;
 }
 
-static void lay_out(const clmvi_script *script, layout *self, int64_t capacity,
+static void lay_out(const clmvi_script *script, layout *self, clmvi_tile_costs costs,
                     clmvi_tile_gpu *tile) {
-  clmvi_tile_costs costs = {
-      capacity, GPU_LINE, {self->row_costs[CLMVI_DST], self->row_costs[CLMVI_SRC]}, GPU_TILE_COST};
   do {
     *tile = (clmvi_tile_gpu){0};
     clmvi_tiling_choose(self->box, &costs, &self->tiling);
     choose_vectors(script, self);
+    choose_grain(self);
     place_rows(self);
     describe_words(self, tile);
     costs.capacity = costs.capacity * 3 / 4;
@@ -270,30 +290,52 @@ static void lay_out(const clmvi_script *script, layout *self, int64_t capacity,
 }
 
 static bool has_whole_sectors(const layout *self) {
-  return row_alignment(self, CLMVI_DST, SECTOR) == SECTOR &&
+  return row_alignment(self, CLMVI_DST, self->sector) == self->sector &&
          row_alignment(self, CLMVI_SRC, SECTOR) == SECTOR;
+}
+
+static clmvi_tile_costs costs_of(const layout *self, uint32_t form, bool is_ragged) {
+  clmvi_tile_costs costs = {.capacity = GPU_TILE_BYTES,
+                            .line = GPU_LINE,
+                            .row = {GPU_DST_ROW_COST, GPU_SRC_ROW_COST},
+                            .tile = GPU_TILE_COST,
+                            .repeat_percent = CLMVI_REPEAT_PERCENT};
+  if (is_ragged) {
+    costs.capacity = RAGGED_TILE_BYTES;
+    costs.row[CLMVI_DST] = RAGGED_DST_ROW_COST;
+    costs.row[CLMVI_SRC] = RAGGED_SRC_ROW_COST;
+    costs.repeat_percent = RAGGED_REPEAT_PERCENT;
+    costs.sector = self->sector;
+    costs.torn_sector = TORN_SECTOR_COST * self->sector / SECTOR;
+  }
+  if (form) {
+    /* The rows of the narrower side are shorter in memory than they are laid out. */
+    costs.row[CLMVI_DST] = GPU_DST_ROW_COST * self->word / CLMVI_DST_SIZE(form);
+    costs.row[CLMVI_SRC] = CONVERTED_SRC_ROW_COST * self->word / CLMVI_SRC_SIZE(form);
+  }
+  return costs;
 }
 
 void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) {
   const clmvi_facts *facts = &script->facts;
   clmvi_tile_gpu parameters;
   clmvi_tile_gpu *tile = &parameters;
-  layout self = {&command->box, .word = clmvi_box_word(script, &command->box),
-                 .row_costs = {GPU_DST_ROW_COST, GPU_SRC_ROW_COST}};
+  layout self = {&command->box, .word = clmvi_box_word(script, &command->box), .sector = SECTOR};
   if (command->form) {
     self.word = clmvi_tile_number_size(facts, command->form);
-    /* The rows of the narrower side are shorter in memory than they are laid out. */
-    self.row_costs[CLMVI_DST] = GPU_DST_ROW_COST * self.word / CLMVI_DST_SIZE(command->form);
-    self.row_costs[CLMVI_SRC] = CONVERTED_SRC_ROW_COST * self.word / CLMVI_SRC_SIZE(command->form);
+    self.sector = SECTOR * self.word / CLMVI_DST_SIZE(command->form);
   }
-  lay_out(script, &self, GPU_TILE_BYTES, tile);
+  lay_out(script, &self, costs_of(&self, command->form, false), tile);
   const bool fills_device =
       clmvi_box_bytes(self.box) >= TILES_PER_UNIT * facts->compute_units * RAGGED_TILE_BYTES;
   if (fills_device && !has_whole_sectors(&self))
-    lay_out(script, &self, RAGGED_TILE_BYTES, tile);
+    lay_out(script, &self, costs_of(&self, command->form, true), tile);
 
   const int64_t overlap = trimming_overlap(&self);
-  clmvi_tiling_grid(self.box, &self.tiling, CLMVI_DST, overlap, &tile->grid);
+  const int64_t window = facts->compute_units * WINDOW_BYTES_PER_UNIT;
+  clmvi_grid_for_window(self.box, &self.tiling, overlap, window, &tile->grid);
+  tile->grain_log2 = (uint32_t)clmvi_lowest_bit(self.grain / self.word);
+  tile->has_ends = !self.aligned[CLMVI_DST];
   tile->grid.src += lowest_src(&self);
   tile->trim = overlap > 0;
   describe_rows(&self, CLMVI_SRC, &tile->load);

@@ -42,9 +42,7 @@ INLINE uint skew(const clmvi_tile_gpu *tile, uint offset) {
   return offset + mul_hi(offset, tile->skew_magic) * tile->skew_bytes;
 }
 
-/* Adds the offsets of the row that holds a vector. Returns the vector's number within the row. */
-INLINE uint locate_row(const clmvi_tile_rows *rows, uint vector, long *in_global, uint *in_local) {
-  const uint row = divide_small(vector, rows->magic);
+INLINE void add_row(const clmvi_tile_rows *rows, uint row, long *in_global, uint *in_local) {
 #pragma unroll
   for (uint i = 0; i < CLMVI_TILE_AXES; i++) {
     if (i > 0 && i >= rows->term_count)
@@ -53,6 +51,12 @@ INLINE uint locate_row(const clmvi_tile_rows *rows, uint vector, long *in_global
     *in_global += quotient * rows->global_factors[i];
     *in_local += quotient * rows->terms[i].local_factor;
   }
+}
+
+/* Adds the offsets of the row that holds a vector. Returns the vector's number within the row. */
+INLINE uint locate_row(const clmvi_tile_rows *rows, uint vector, long *in_global, uint *in_local) {
+  const uint row = divide_small(vector, rows->magic);
+  add_row(rows, row, in_global, in_local);
   return vector - row * rows->vectors_per_row;
 }
 
@@ -138,36 +142,61 @@ INLINE void store_linear(const clmvi_tile_gpu *tile, __global uchar *dst,
   }
 }
 
-/* `heads` and `tails` say whether the partial vectors at those ends of the rows are this tile's. */
-INLINE void store_any(const clmvi_tile_gpu *tile, __global uchar *dst, __local const uchar *scratch,
-                      uint origin, bool heads, bool tails) {
-  const int row_words = tile->store.bytes / WORD;
+/* The words of a dst row that make up whole grains. */
+typedef struct body {
+  uint first, end;
+} body;
+
+INLINE body body_of(const clmvi_tile_gpu *tile, __global const uchar *row) {
+  const uint grain = 1 << tile->grain_log2;
+  const uint head = -((uint)(size_t)row / DST_SIZE) & (grain - 1);
+  return (body){head, head + ((tile->store.bytes / WORD - head) & -grain)};
+}
+
+INLINE void store_bodies(const clmvi_tile_gpu *tile, __global uchar *dst,
+                         __local const uchar *scratch, uint origin) {
   for (uint vector = get_local_id(0); vector < tile->store.vectors; vector += GROUP) {
     long row = 0;
     uint source = origin;
-    int first = WORDS * locate_row(&tile->store, vector, &row, &source);
-    first -= misalignment(dst + IN_DST(row), IN_DST(STORE)) / DST_SIZE;
-    const bool whole = first >= 0 && first + WORDS <= row_words;
-    if (!whole && !(first < 0 ? heads : tails))
+    const uint number = locate_row(&tile->store, vector, &row, &source);
+    const body whole = body_of(tile, dst + IN_DST(row));
+    const uint first = whole.first + number * WORDS;
+    if (first >= whole.end)
       continue;
-    /* A partial vector gathers the nearest whole one, which may be misaligned. */
-    const int start = clamp(first, 0, row_words - WORDS);
     uint offsets[WORDS], packed[4] = {0, 0, 0, 0};
-    locate_words(tile, source, start, WORDS, offsets);
+    locate_words(tile, source, first, WORDS, offsets);
 #pragma unroll
     for (uint k = 0; k < WORDS; k++)
       put_word(WORD, packed, k * WORD, load_local(WORD, scratch + skew(tile, offsets[k])));
-    __global uchar *to = dst + IN_DST(row) + start * DST_SIZE;
-    if (whole) {
-      /* abs() does nothing here but keep Oclgrind from splitting the store, after which it would
-       * mistake the equal values that overlapping tiles write for a race. */
-      store_global(IN_DST(STORE), to, abs(AS_DST(STORE, get_word(STORE, packed, 0))));
-    } else {
-#pragma unroll
-      for (int k = 0; k < WORDS; k++)
-        if ((uint)(start + k - first) < WORDS)
-          store_global(DST_SIZE, to + k * DST_SIZE, AS_DST(WORD, get_word(WORD, packed, k * WORD)));
-    }
+    /* abs() does nothing here but keep Oclgrind from splitting the store, after which it would
+     * mistake the equal values that overlapping tiles write for a race. */
+    store_global(IN_DST(STORE), dst + IN_DST(row) + first * DST_SIZE,
+                 abs(AS_DST(STORE, get_word(STORE, packed, 0))));
+  }
+}
+
+INLINE void store_word(const clmvi_tile_gpu *tile, __global uchar *row,
+                       __local const uchar *scratch, uint source, uint word) {
+  uint offset;
+  locate_words(tile, source, word, 1, &offset);
+  store_global(DST_SIZE, row + word * DST_SIZE,
+               AS_DST(WORD, load_local(WORD, scratch + skew(tile, offset))));
+}
+
+/* Writes the words before the bodies if `heads` is set, and those after them if `tails` is. They go
+ * to neighbouring work-items, so that each end is one access to memory. */
+INLINE void store_ends(const clmvi_tile_gpu *tile, __global uchar *dst,
+                       __local const uchar *scratch, uint origin, bool heads, bool tails) {
+  for (uint slot = get_local_id(0); slot < tile->store.count << tile->grain_log2; slot += GROUP) {
+    long row = 0;
+    uint source = origin;
+    add_row(&tile->store, slot >> tile->grain_log2, &row, &source);
+    const body whole = body_of(tile, dst + IN_DST(row));
+    const uint word = slot & ((1 << tile->grain_log2) - 1);
+    if (heads && word < whole.first)
+      store_word(tile, dst + IN_DST(row), scratch, source, word);
+    if (tails && whole.end + word < tile->store.bytes / WORD)
+      store_word(tile, dst + IN_DST(row), scratch, source, whole.end + word);
   }
 }
 
@@ -194,9 +223,13 @@ __kernel void clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global
   else
     load_tile_exactly(&tile, scratch, src, origin);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (WORDS == 1 || tile.linear)
+  if (tile.linear) {
     store_linear(&tile, dst, scratch, origin + tile.origin);
-  else
-    store_any(&tile, dst, scratch, origin + tile.origin, !tile.trim || index == 0,
-              !tile.trim || index == tile.grid.axes[0].tiles.value - 1);
+  } else {
+    const bool heads = !tile.trim || index == 0;
+    const bool tails = !tile.trim || index == tile.grid.axes[0].tiles.value - 1;
+    store_bodies(&tile, dst, scratch, origin + tile.origin);
+    if (tile.has_ends && (heads || tails))
+      store_ends(&tile, dst, scratch, origin + tile.origin, heads, tails);
+  }
 }

@@ -1,12 +1,10 @@
-/* Chooses the extents of a tile by a model of its cost, and orders the tiles. */
+/* Chooses the extents of a tile by a model of its cost. */
 #include "copy/routes/tile/tiling.h"
 
 #include <string.h>
 
 /* A cut is rounded to lines if its last tile repeats at most this many hundredths of the axis. */
 static const int64_t MAX_REPEAT_PERCENT = 7;
-/* What copying a byte again costs, in hundredths: it mostly comes from the cache. */
-static const int64_t REPEAT_COST_PERCENT = 50;
 
 typedef struct draft {
   int64_t extent[CLMVI_BOX_AXES];
@@ -56,26 +54,74 @@ static void widen(const clmvi_box *box, const int *order, int64_t reach,
   }
 }
 
+/* What a tile has of the fastest axes of one side. */
+typedef struct row {
+  int64_t bytes;
+  int axis; /* the last of them, which the tile cuts; -1 if the tile is the whole box */
+} row;
+
+static row row_of(const clmvi_box *box, const int *order, const int64_t *extent) {
+  int64_t bytes = box->run;
+  for (int i = 0; i < box->rank; i++) {
+    bytes *= extent[order[i]];
+    if (extent[order[i]] < box->axes[order[i]].length)
+      return (row){bytes, order[i]};
+  }
+  return (row){bytes, -1};
+}
+
+int64_t clmvi_tiling_reach(const clmvi_box *box, clmvi_side side, const int64_t *extent) {
+  int order[CLMVI_BOX_AXES];
+  clmvi_box_order(box, side, order);
+  return row_of(box, order, extent).bytes;
+}
+
+/* The share of a sector by which the ends of dst rows can miss one. */
+static double raggedness(const clmvi_box *box, row dst, int64_t sector) {
+  if (sector == 0 || dst.axis < 0)
+    return 0;
+  const clmvi_axis *last = &box->axes[dst.axis];
+  int64_t bits = box->offset[CLMVI_DST] | dst.bytes | last->length * last->stride[CLMVI_DST];
+  for (int i = dst.axis + 1; i < box->rank; i++)
+    bits |= box->axes[i].stride[CLMVI_DST];
+  return 1 - (double)clmvi_alignment(bits, sector) / (double)sector;
+}
+
 /* The time for each byte of the box, where 1 is a plain copy. */
 static double cost_of(const clmvi_box *box, int order[2][CLMVI_BOX_AXES],
                       const clmvi_tile_costs *costs, const draft *tile) {
   double cost = 1 + (double)costs->tile / (double)tile->bytes;
-  double copied = 1;
-  for (int side = 0; side < 2; side++) {
-    int64_t reach = box->run;
-    for (int i = 0; i < box->rank; i++) {
-      reach *= tile->extent[order[side][i]];
-      if (tile->extent[order[side][i]] < box->axes[order[side][i]].length)
-        break;
-    }
-    const int64_t partial_line = (costs->line - clmvi_alignment(reach, costs->line)) / 4;
-    cost += (double)(costs->row[side] + partial_line) / (double)reach;
+  const row rows[2] = {row_of(box, order[CLMVI_DST], tile->extent),
+                       row_of(box, order[CLMVI_SRC], tile->extent)};
+  const row dst = rows[CLMVI_DST];
+  const double ragged = raggedness(box, dst, costs->sector);
+  /* Tiles that overlap by a sector tear none but at the ends of the axis. */
+  const bool is_trimmed = ragged > 0 && tile->extent[dst.axis] >= CLMVI_SECTORS_TO_TRIM &&
+                          dst.bytes >= CLMVI_SECTORS_TO_TRIM * costs->sector;
+  int64_t between_tears = dst.bytes;
+  int64_t overlap = 0;
+  if (is_trimmed) {
+    const int64_t unit = dst.bytes / tile->extent[dst.axis];
+    between_tears = unit * box->axes[dst.axis].length;
+    overlap = clmvi_divide_up(costs->sector, unit);
   }
-  for (int i = 0; i < box->rank; i++)
-    if (tile->extent[i] > 1 && tile->extent[i] < box->axes[i].length)
-      copied *= (double)clmvi_round_up(box->axes[i].length, tile->extent[i]) /
-                (double)box->axes[i].length;
-  return cost * (1 + (copied - 1) * (double)REPEAT_COST_PERCENT / 100);
+  cost += ragged * (double)costs->torn_sector / (double)between_tears;
+  for (int side = 0; side < 2; side++) {
+    int64_t partial_line = (costs->line - clmvi_alignment(rows[side].bytes, costs->line)) / 4;
+    if (side == CLMVI_DST && is_trimmed)
+      partial_line = 0;
+    cost += (double)(costs->row[side] + partial_line) / (double)rows[side].bytes;
+  }
+  double copied = 1;
+  for (int i = 0; i < box->rank; i++) {
+    const int64_t length = box->axes[i].length;
+    if (tile->extent[i] == 1 || tile->extent[i] == length)
+      continue;
+    const int64_t shared = i == dst.axis ? overlap : 0;
+    const int64_t tiles = clmvi_divide_up(length - shared, tile->extent[i] - shared);
+    copied *= (double)(tiles * tile->extent[i]) / (double)length;
+  }
+  return cost * (1 + (copied - 1) * (double)costs->repeat_percent / 100);
 }
 
 static void describe(const clmvi_box *box, int order[2][CLMVI_BOX_AXES], const draft *tile,
@@ -132,49 +178,6 @@ void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs,
     }
   }
   describe(box, order, &best, tiling);
-}
-
-/* Lists the axes that have several tiles. A line that two tiles share should still be in the cache
- * for the second, so the fastest axes of both sides come early. */
-static int order_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
-                      int *axes) {
-  int order[2][CLMVI_BOX_AXES];
-  int next[2] = {0, 0};
-  int count = 0;
-  clmvi_box_order(box, fastest, order[0]);
-  clmvi_box_order(box, clmvi_other(fastest), order[1]);
-  bool listed[CLMVI_BOX_AXES];
-  for (int i = 0; i < box->rank; i++)
-    listed[i] = tiling->extent[i] == box->axes[i].length;
-  for (;; count++) {
-    /* The second axis is the fastest of the other side. */
-    const int side = count == 1;
-    while (next[side] < box->rank && listed[order[side][next[side]]])
-      next[side]++;
-    if (next[side] == box->rank)
-      return count;
-    axes[count] = order[side][next[side]];
-    listed[axes[count]] = true;
-  }
-}
-
-void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
-                       int64_t overlap, clmvi_grid *grid) {
-  int order[CLMVI_BOX_AXES];
-  const int rank = order_grid(box, tiling, fastest, order);
-  *grid = (clmvi_grid){.dst = box->offset[CLMVI_DST],
-                       .src = box->offset[CLMVI_SRC],
-                       .tiles = 1,
-                       .rank = (uint32_t)rank};
-  for (int i = 0; i < rank; i++) {
-    const clmvi_axis *axis = &box->axes[order[i]];
-    const int64_t last = axis->length - tiling->extent[order[i]];
-    const int64_t spacing = tiling->extent[order[i]] - (i == 0 ? overlap : 0);
-    const int64_t tiles = 1 + clmvi_divide_up(last, spacing);
-    grid->axes[i] = (clmvi_grid_axis){axis->stride[CLMVI_DST], axis->stride[CLMVI_SRC],
-                                      clmvi_divisor_of(tiles), (uint32_t)spacing, (uint32_t)last};
-    grid->tiles *= (uint32_t)tiles;
-  }
 }
 
 int64_t clmvi_tile_number_size(const clmvi_facts *facts, uint32_t form) {

@@ -6,12 +6,21 @@
 #include "copy/routes/shared/sizes.h"
 #include "copy/routes/tile/parameters.h"
 
+/* What copying a byte again usually costs, in hundredths: it mostly comes from the cache. */
+#define CLMVI_REPEAT_PERCENT 50
+
+/* Neighbouring tiles share a sector of their dst rows only if those have at least so many. */
+#define CLMVI_SECTORS_TO_TRIM 4
+
 /* What a kind of device pays for, as bytes that it could have copied instead. */
 typedef struct clmvi_tile_costs {
-  int64_t capacity; /* the largest tile */
-  int64_t line;     /* rows should be multiples of this */
-  int64_t row[2];   /* starting a row, by clmvi_side */
-  int64_t tile;     /* starting a tile */
+  int64_t capacity;       /* the largest tile */
+  int64_t line;           /* rows should be multiples of this */
+  int64_t row[2];         /* starting a row, by clmvi_side */
+  int64_t tile;           /* starting a tile */
+  int64_t repeat_percent; /* copying a byte again, in hundredths */
+  int64_t sector;         /* the unit in which dst is written; 0 if it does not matter */
+  int64_t torn_sector;    /* a dst row that starts and ends inside sectors */
 } clmvi_tile_costs;
 
 typedef struct clmvi_tiling {
@@ -25,10 +34,8 @@ typedef struct clmvi_tiling {
 
 void clmvi_tiling_choose(const clmvi_box *box, const clmvi_tile_costs *costs, clmvi_tiling *tiling);
 
-/* Tiles are numbered along the axes of the side `fastest`. On the first axis that has several,
- * neighbours share `overlap` indices. */
-void clmvi_tiling_grid(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
-                       int64_t overlap, clmvi_grid *grid);
+/* The bytes that a part of the box with these extents has of the fastest axes of one side. */
+int64_t clmvi_tiling_reach(const clmvi_box *box, clmvi_side side, const int64_t *extent);
 
 /* The size of the numbers that the tile of a job holds. */
 int64_t clmvi_tile_number_size(const clmvi_facts *facts, uint32_t form);
