@@ -52,7 +52,7 @@ static double breaks_of(const clmvi_box *box, const clmvi_tiling *tiling, const 
 }
 
 static void number_tiles(const clmvi_box *box, const clmvi_tiling *tiling, const nest *order,
-                         int64_t overlap, clmvi_grid *grid) {
+                         int shared_axis, int64_t overlap, clmvi_grid *grid) {
   *grid = (clmvi_grid){.dst = box->offset[CLMVI_DST],
                        .src = box->offset[CLMVI_SRC],
                        .tiles = 1,
@@ -61,7 +61,7 @@ static void number_tiles(const clmvi_box *box, const clmvi_tiling *tiling, const
     const clmvi_axis *axis = &box->axes[order->axes[i]];
     const int64_t extent = tiling->extent[order->axes[i]];
     const int64_t last = axis->length - extent;
-    const int64_t spacing = extent - (i == 0 ? overlap : 0);
+    const int64_t spacing = extent - (order->axes[i] == shared_axis ? overlap : 0);
     const int64_t tiles = 1 + clmvi_divide_up(last, spacing);
     grid->axes[i] = (clmvi_grid_axis){axis->stride[CLMVI_DST], axis->stride[CLMVI_SRC],
                                       clmvi_divisor_of(tiles), (uint32_t)spacing, (uint32_t)last};
@@ -72,16 +72,23 @@ static void number_tiles(const clmvi_box *box, const clmvi_tiling *tiling, const
 void clmvi_grid_along(const clmvi_box *box, const clmvi_tiling *tiling, clmvi_side fastest,
                       clmvi_grid *grid) {
   const nest crossed = nest_of(box, tiling, fastest, clmvi_other(fastest));
-  number_tiles(box, tiling, &crossed, 0, grid);
+  number_tiles(box, tiling, &crossed, 0, 0, grid);
 }
 
-void clmvi_grid_for_window(const clmvi_box *box, const clmvi_tiling *tiling, int64_t overlap,
-                           int64_t window, clmvi_grid *grid) {
+uint32_t clmvi_grid_for_window(const clmvi_box *box, const clmvi_tiling *tiling, int64_t overlap,
+                               int64_t window, clmvi_grid *grid) {
   nest best = nest_of(box, tiling, CLMVI_DST, CLMVI_SRC);
+  const int shared_axis = best.axes[0];
   if (clmvi_box_bytes(box) > window) {
-    const nest straight = nest_of(box, tiling, CLMVI_DST, CLMVI_DST);
-    if (breaks_of(box, tiling, &straight, window) < breaks_of(box, tiling, &best, window))
-      best = straight;
+    const nest others[] = {nest_of(box, tiling, CLMVI_DST, CLMVI_DST),
+                           nest_of(box, tiling, CLMVI_SRC, CLMVI_DST)};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+      if (breaks_of(box, tiling, &others[i], window) < breaks_of(box, tiling, &best, window))
+        best = others[i];
   }
-  number_tiles(box, tiling, &best, overlap, grid);
+  number_tiles(box, tiling, &best, shared_axis, overlap, grid);
+  for (int i = 0; i < best.rank && overlap > 0; i++)
+    if (best.axes[i] == shared_axis)
+      return (uint32_t)i;
+  return CLMVI_NO_GRID_AXIS;
 }

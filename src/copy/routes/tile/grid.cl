@@ -1,9 +1,12 @@
 /* Where a tile lies, for kernels of both shapes. The includer has common.cl. */
 #include "parameters.h"
 
-/* Moves the two offsets from the first tile to the given one. Returns its index on grid axis 0. */
-INLINE uint locate_tile(const clmvi_grid *grid, uint tile, long *dst, long *src) {
-  uint first_index = 0;
+enum { IS_FIRST = 1, IS_LAST = 2 };
+
+/* Moves the two offsets from the first tile to the given one. Returns whether it IS_FIRST and
+ * IS_LAST on the grid's axis `watched`, and both if there is no such axis. */
+INLINE uint locate_tile(const clmvi_grid *grid, uint tile, uint watched, long *dst, long *src) {
+  uint ends = IS_FIRST | IS_LAST;
   *dst = grid->dst;
   *src = grid->src;
   EACH_AXIS (i, grid->rank) {
@@ -12,8 +15,9 @@ INLINE uint locate_tile(const clmvi_grid *grid, uint tile, long *dst, long *src)
     const uint start = min(index * grid->axes[i].spacing, grid->axes[i].last);
     *dst += start * grid->axes[i].dst_stride;
     *src += start * grid->axes[i].src_stride;
-    first_index = i == 0 ? index : first_index;
+    if (i == watched)
+      ends = IS_FIRST * (index == 0) | IS_LAST * (index == grid->axes[i].tiles.value - 1);
     tile = outer;
   }
-  return first_index;
+  return ends;
 }

@@ -15,6 +15,9 @@ typedef struct clmvi_grid_axis {
   uint32_t spacing, last;
 } clmvi_grid_axis;
 
+/* In place of the index of one. */
+#define CLMVI_NO_GRID_AXIS CLMVI_KERNEL_AXES
+
 typedef struct clmvi_grid {
   int64_t dst, src; /* of the first tile */
   uint32_t tiles, rank;
@@ -45,8 +48,9 @@ typedef struct clmvi_tile_gpu {
   uint32_t word_term_count;        /* from a word's position in a dst row to its local offset */
   clmvi_term word_terms[CLMVI_TILE_AXES + 1];
   uint32_t skew_magic, skew_bytes; /* padding after each period of local memory */
-  uint32_t linear;     /* the words of a dst vector lie at equal distances in local memory */
-  uint32_t trim;       /* neighbours along grid axis 0 overlap enough to cover each other's edges */
+  uint32_t linear; /* the words of a dst vector lie at equal distances in local memory */
+  uint32_t
+      trimmed; /* along this axis of the grid, neighbours cover the ends of each other's rows */
   uint32_t grain_log2; /* the body of a dst row is its whole, aligned grains of so many words */
   uint32_t has_ends;   /* some rows have words before or after their body */
 } clmvi_tile_gpu;

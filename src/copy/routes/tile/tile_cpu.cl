@@ -108,11 +108,11 @@ __kernel void clmv_tile(const clmvi_tile_cpu parameters, __global uchar *dst,
   const uint first = get_group_id(0) * tile->tiles_per_group;
   const uint end = min(tile->grid.tiles, first + tile->tiles_per_group);
   long next_dst, next_src;
-  locate_tile(&tile->grid, first, &next_dst, &next_src);
+  locate_tile(&tile->grid, first, CLMVI_NO_GRID_AXIS, &next_dst, &next_src);
   for (uint index = first; index < end; index++) {
     const long to = next_dst;
     reorder(tile, tables, scratch, src + next_src);
-    locate_tile(&tile->grid, min(index + 1, end - 1), &next_dst, &next_src);
+    locate_tile(&tile->grid, min(index + 1, end - 1), CLMVI_NO_GRID_AXIS, &next_dst, &next_src);
     if (!FORM && tile->stream)
       stream_rows(tile, tables, dst + to, scratch, src + next_src + tile->src_row_start);
     else

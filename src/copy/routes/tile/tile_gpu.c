@@ -333,11 +333,10 @@ void clmvi_tile_prepare_gpu(const clmvi_script *script, clmvi_command *command) 
 
   const int64_t overlap = trimming_overlap(&self);
   const int64_t window = facts->compute_units * WINDOW_BYTES_PER_UNIT;
-  clmvi_grid_for_window(self.box, &self.tiling, overlap, window, &tile->grid);
+  tile->trimmed = clmvi_grid_for_window(self.box, &self.tiling, overlap, window, &tile->grid);
   tile->grain_log2 = (uint32_t)clmvi_lowest_bit(self.grain / self.word);
   tile->has_ends = !self.aligned[CLMVI_DST];
   tile->grid.src += lowest_src(&self);
-  tile->trim = overlap > 0;
   describe_rows(&self, CLMVI_SRC, &tile->load);
   describe_rows(&self, CLMVI_DST, &tile->store);
   find_roomy_tiles(&self, tile);

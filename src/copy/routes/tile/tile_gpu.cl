@@ -207,13 +207,13 @@ __kernel void clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global
   __local long place[3];
   if (get_local_id(0) == 0) {
     long to, from;
-    place[2] = locate_tile(&tile.grid, get_group_id(0), &to, &from);
+    place[2] = locate_tile(&tile.grid, get_group_id(0), tile.trimmed, &to, &from);
     place[0] = to;
     place[1] = from;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const long src_offset = place[1];
-  const uint index = (uint)place[2];
+  const uint ends = (uint)place[2];
   dst += IN_DST(place[0]);
   src += IN_SRC(src_offset);
   const uint origin = LOAD > WORD ? misalignment(src, IN_SRC(LOAD)) * (WORD / SRC_SIZE) : 0;
@@ -226,10 +226,8 @@ __kernel void clmv_tile(const clmvi_tile_gpu tile, __global uchar *dst, __global
   if (tile.linear) {
     store_linear(&tile, dst, scratch, origin + tile.origin);
   } else {
-    const bool heads = !tile.trim || index == 0;
-    const bool tails = !tile.trim || index == tile.grid.axes[0].tiles.value - 1;
     store_bodies(&tile, dst, scratch, origin + tile.origin);
-    if (tile.has_ends && (heads || tails))
-      store_ends(&tile, dst, scratch, origin + tile.origin, heads, tails);
+    if (tile.has_ends && ends)
+      store_ends(&tile, dst, scratch, origin + tile.origin, ends & IS_FIRST, ends & IS_LAST);
   }
 }
