@@ -202,7 +202,7 @@
  * are compile-time constants, and have nothing to do with the shape of the group. x is the
  * contiguous axis, which is NumPy's last. A tile pays when each cell is read many times; for a few
  * neighbours, a GPU's cache does about as well. Give each work-item about 16 cells: with one, a
- * tile is slower than none. */
+ * tile is no faster than none. */
 #define CLMV_TILE_1D(type, size, radius) CLMV_IMPL_TILE(type, 1, size, 1, 1, radius, 0, 0)
 #define CLMV_TILE_2D(type, size_x, size_y, radius_x, radius_y)                                     \
   CLMV_IMPL_TILE(type, 2, size_x, size_y, 1, radius_x, radius_y, 0)
@@ -1306,8 +1306,14 @@ CLMV_IMPL_INLINE clmv_impl_block clmv_impl_clip(clmv_impl_block block, clmv_wind
  * local memory, at the price of registers and code. On a CPU it is a row, to be vectorised. */
 #define CLMV_IMPL_STRIP_LOG2 3
 
-/* A tile of up to this many cells, with a thin border, has too little to share for that price. */
 #define CLMV_IMPL_SMALL_TILE 256
+
+/* On a GPU, a small tile has about one cell for each work-item. Its time then goes into finding
+ * that cell, so it takes the shortest way. The border must not count: loops over tiles of one size
+ * give a work-item the same cells. */
+CLMV_IMPL_INLINE bool clmv_impl_is_small(clmv_impl_block all) {
+  return !CLMV_CPU_SHAPE && all.x.length * all.y.length * all.z.length <= CLMV_IMPL_SMALL_TILE;
+}
 
 /* Compilers other than NVIDIA's would warn when they cannot follow the hint. */
 #if defined(__NV_CL_C_VERSION) && !CLMV_CPU_SHAPE
@@ -1328,15 +1334,18 @@ typedef struct clmv_impl_walk {
 CLMV_IMPL_INLINE clmv_impl_walk clmv_impl_begin_walk(clmv_impl_geometry geometry,
                                                      clmv_window window) {
   const clmv_impl_block all = geometry.interior;
-  const bool is_small = !CLMV_CPU_SHAPE && geometry.whole.y.start >= -1 &&
-                        all.x.length * all.y.length * all.z.length <= CLMV_IMPL_SMALL_TILE;
+  if (clmv_impl_is_small(all))
+    return (clmv_impl_walk){.window = window,
+                            .interior = all,
+                            .next = clmv_impl_item(),
+                            .strips = all.x.length * all.y.length * all.z.length,
+                            .longest = 1};
   const clmv_impl_block in_grid =
       !CLMV_CPU_SHAPE && clmv_impl_fits(all, window) ? all : clmv_impl_clip(all, window);
   clmv_impl_walk walk = {.window = window,
                          .interior = all,
                          .in_grid = in_grid,
-                         .longest =
-                             is_small ? 1 : CLMV_IMPL_MIN(all.y.length, 1 << CLMV_IMPL_STRIP_LOG2)};
+                         .longest = CLMV_IMPL_MIN(all.y.length, 1 << CLMV_IMPL_STRIP_LOG2)};
   if (CLMV_CPU_SHAPE) {
     walk.strips = clmv_impl_works() ? in_grid.y.length * in_grid.z.length : 0;
     return walk;
@@ -1344,7 +1353,7 @@ CLMV_IMPL_INLINE clmv_impl_walk clmv_impl_begin_walk(clmv_impl_geometry geometry
   /* The longest strips that still give every work-item one. */
   const uint columns = all.x.length * all.z.length;
   CLMV_IMPL_UNROLL for (int shift = 1; shift <= CLMV_IMPL_STRIP_LOG2; shift++) {
-    walk.shift += !is_small && columns * (all.y.length >> shift) >= clmv_impl_items();
+    walk.shift += columns * (all.y.length >> shift) >= clmv_impl_items();
   }
   walk.next = clmv_impl_item();
   walk.strips = columns * ((in_grid.y.length + (1 << walk.shift) - 1) >> walk.shift);
@@ -1357,6 +1366,13 @@ CLMV_IMPL_INLINE bool clmv_impl_next_strip(__private clmv_impl_walk *walk) {
   if (walk->clmv_impl_entered || k >= walk->strips)
     return false;
   walk->next += clmv_impl_workers();
+  if (clmv_impl_is_small(all)) {
+    walk->x = k % all.x.length;
+    walk->y = all.z.length == 1 ? k / all.x.length : k / all.x.length % all.y.length;
+    walk->z = all.z.length == 1 ? 0 : k / all.x.length / all.y.length;
+    walk->length = clmv_impl_cell(walk->window, walk->x, walk->y, walk->z).in_grid;
+    return true;
+  }
   if (CLMV_CPU_SHAPE) {
     walk->x = in_grid.x.start;
     walk->y = in_grid.y.start + (all.z.length == 1 ? k : k % in_grid.y.length);
@@ -1583,12 +1599,73 @@ CLMV_IMPL_INLINE void clmv_impl_load_outside(clmv_impl_placed placed, clmv_impl_
   }
 }
 
+/* Whether a tile is small and flat, and its rows with their border are a few whole vectors. */
+CLMV_IMPL_INLINE bool clmv_impl_goes_by_vectors(clmv_impl_geometry geometry) {
+  const clmv_impl_block whole = geometry.whole;
+  const uint row_bytes = whole.x.length * geometry.element;
+  return clmv_impl_is_small(geometry.interior) && whole.z.length == 1 &&
+         16 % geometry.element == 0 && row_bytes % 16 == 0 &&
+         row_bytes * whole.y.length <= 16 * CLMV_IMPL_SMALL_TILE;
+}
+
+/* Each vector is tested by the work-item that loads it, so the others have nothing to compute. */
+CLMV_IMPL_INLINE void clmv_impl_load_by_vectors(clmv_impl_placed placed, clmv_impl_rules rules,
+                                                const __private uchar *constants) {
+  const clmv_impl_block whole = placed.geometry.whole;
+  const clmv_xyz origin = placed.window.origin;
+  const int cells = 16 / placed.geometry.element;
+  const uint per_row = whole.x.length / cells;
+  for (uint k = clmv_impl_item(); k < per_row * whole.y.length; k += clmv_impl_items()) {
+    const uint row = whole.y.length == 1 ? 0 : k / per_row;
+    const int x = whole.x.start + (k - row * per_row) * cells;
+    const int y = whole.y.start + row;
+    if (!clmv_impl_fits((clmv_impl_block){{x, cells}, {y, 1}, {0, 1}}, placed.window)) {
+      _Pragma("unroll 1") for (int i = 0; i < cells; i++)
+          clmv_impl_load_outside_cell(placed, x + i, y, 0, rules, constants);
+      continue;
+    }
+    const clmv_impl_pointer to = clmv_impl_point(placed.cells + 16 * k);
+    const clmv_impl_pointer from = clmv_impl_in_grid(placed, origin.x + x, origin.y + y, origin.z);
+    if (clmv_impl_address(from) % 16 == 0)
+      clmv_impl_write(to, 0, 16, clmv_impl_read(from, 0, 16));
+    else
+      clmv_impl_copy_words(to, from, 0, 16, clmv_impl_widest(placed.alignment));
+  }
+}
+
+/* Groups of small tiles have too few loads in flight to keep memory busy. So the last work-items,
+ * which load nothing, ask the cache for a tile that a later group will want. NVIDIA's compiler
+ * ignores OpenCL's prefetch(). */
+CLMV_IMPL_INLINE void clmv_impl_look_ahead(clmv_impl_placed placed) {
+#ifdef __NV_CL_C_VERSION
+  enum { CLMV_IMPL_FETCH = 64, CLMV_IMPL_AHEAD = 2 << 20 }; /* bytes */
+  const clmv_impl_block all = placed.geometry.interior;
+  const uint per_row =
+      (all.x.length * placed.geometry.element + CLMV_IMPL_FETCH - 1) / CLMV_IMPL_FETCH;
+  const uint k = clmv_impl_items() - 1 - clmv_impl_item();
+  if (placed.grid.base.space != CLMV_IMPL_GLOBAL || all.y.length == 1 ||
+      k >= per_row * all.y.length)
+    return;
+  const int rows_ahead =
+      all.y.length + ((long)CLMV_IMPL_AHEAD >> (63 - clz(placed.grid.row_pitch)));
+  const clmv_cell cell =
+      clmv_impl_cell(placed.window, k % per_row * (CLMV_IMPL_FETCH / placed.geometry.element),
+                     k / per_row + rows_ahead, 0);
+  if (cell.in_grid)
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(
+        clmv_impl_in_grid(placed, cell.x, cell.y, cell.z).in_global));
+#endif
+}
+
 /* A tile that is all in the grid has a branch of its own, where every size is a constant. */
 CLMV_IMPL_GROUP void clmv_impl_tile_load(clmv_impl_placed placed, clmv_impl_rules rules,
                                          const __private uchar *constants, bool barriers) {
   const clmv_impl_block whole = placed.geometry.whole;
   clmv_impl_barrier(barriers);
-  if (clmv_impl_fits(whole, placed.window)) {
+  if (clmv_impl_goes_by_vectors(placed.geometry)) {
+    clmv_impl_load_by_vectors(placed, rules, constants);
+    clmv_impl_look_ahead(placed);
+  } else if (clmv_impl_fits(whole, placed.window)) {
     clmv_impl_copy_block(placed, whole, true);
   } else if (clmv_impl_works()) {
     const clmv_impl_block in_grid = clmv_impl_clip(whole, placed.window);

@@ -171,3 +171,14 @@ KERNEL(less_aligned, float, float) {
   clmv_tile_load(&tile, from, clmv_window_1d(&tile, 1), CLMV_RULE_EDGE);
   clmv_tile_store(to + 1, &tile, clmv_window_1d(&tile, 1));
 }
+
+/* Each loop adds the number of the work-item that takes a cell, and the second takes it away. */
+KERNEL(same_cells, int, int) {
+  __local CLMV_TILE_2D(int, 4, 8, 0, 0) bare;
+  __local CLMV_TILE_2D(int, 4, 8, 0, 2) bordered;
+  const clmv_window window = clmv_window_2d(&bare, 4, 8);
+  CLMV_FOR_EACH_CELL (cell, &bare, window)
+    atomic_add(&dst[cell.y * 4 + cell.x], src[0] + clmv_group_item());
+  CLMV_FOR_EACH_CELL (cell, &bordered, window)
+    atomic_sub(&dst[cell.y * 4 + cell.x], clmv_group_item());
+}

@@ -84,6 +84,14 @@ TEST(the_loop_over_cells_takes_continue_and_break) {
   CHECK("loop_control", src, expected, {1}, {1});
 }
 
+TEST(tiles_of_one_size_give_a_work_item_the_same_cells_whatever_their_borders) {
+  const int src[] = {7};
+  int expected[4 * 8];
+  for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
+    expected[i] = src[0];
+  CHECK("same_cells", src, expected, {1}, {8});
+}
+
 TEST(macros_evaluate_each_argument_once) {
   const int src[] = {5}, expected[] = {3, 3, 3, 5, 5, 3, 4, 3, 7, 5};
   CHECK("arguments_once", src, expected, {1}, {1});
@@ -134,6 +142,7 @@ int main(void) {
       cmocka_unit_test(a_grid_may_have_more_axes_than_its_tiles),
       cmocka_unit_test(positions_have_64_bits),
       cmocka_unit_test(the_loop_over_cells_takes_continue_and_break),
+      cmocka_unit_test(tiles_of_one_size_give_a_work_item_the_same_cells_whatever_their_borders),
       cmocka_unit_test(macros_evaluate_each_argument_once),
       cmocka_unit_test(a_pitch_may_be_negative_and_a_tile_without_border_work_in_place),
       cmocka_unit_test(an_array_may_be_less_aligned_than_its_type),
