@@ -116,8 +116,10 @@ INLINE void move_piece(JOB *job, uint grain, BUFFER_PARAMETERS) {
   }
   operands all = OPERANDS_OF(job, BUFFER);
   const uint end = min(job->walk.grains, grain + job->walk.grains_per_group);
-  while (grain < end) {
-    const line next = locate_line(&job->walk, grain, end);
+  line next = {0};
+  for (; grain < end; next.layers--, go_to_next_layer(&next, &job->walk)) {
+    if (next.layers == 0)
+      next = locate_line(&job->walk, grain, end, UNLISTED || !job->listed);
 #define MOVE_LINE(form, lanes) move_line(form, lanes, job, grain, &next, &all)
     WITH_FORM(MOVE_LINE);
     grain += next.count;

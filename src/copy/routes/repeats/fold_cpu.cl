@@ -113,7 +113,7 @@ __kernel void clmv_fold_entries(const clmvi_fold fold, BUFFER_PARAMETERS) {
                                        : collect(sides, false, next, mask, to, from, count);
     }
     for (uint grain = first_grain; grain < end_grain;) {
-      const line runs = locate_line(&fold.row, grain, end_grain);
+      const line runs = locate_line(&fold.row, grain, end_grain, false);
       for (uint i = 0; i < runs.count; i++)
         move_rows(form, dst + runs.dst + i * runs.dst_stride + runs.start, to,
                   src + runs.src + i * runs.src_stride + runs.start / to_size * from_size, from,
