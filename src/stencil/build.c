@@ -104,8 +104,8 @@ typedef struct former {
 
 static cl_int choose_kernels(clmv_stencil stencil) {
   clmvi_layout_merge_channels(stencil);
-  if (!clmvi_is_cpu(&stencil->facts) && !stencil->problem.written && !stencil->empty)
-    clmvi_confines_find(&stencil->problem, stencil->recipe);
+  if (!stencil->problem.written && !stencil->empty)
+    clmvi_confines_find(&stencil->problem, stencil->recipe, &stencil->facts);
   return clmvi_fusion_settle(stencil, CLMV_MAX_STENCIL_DEPTH);
 }
 

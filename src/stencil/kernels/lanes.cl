@@ -138,25 +138,41 @@ CLMV_INLINE long clmv_apart(const clmv_cell *cell, int dx) {
   return dx % 2 != 0 ? cell->launch->given.pass.zero : 0;
 }
 
-/* Updates the vector that starts at a cell. All its lanes but `first` to `end` - 1 are meaningless
- * cells. Returns the worst culprit of the others. */
+#define CLMV_EACH_LANE(lane)                                                                       \
+  CLMV_PRAGMA(clang loop vectorize(enable) vectorize_width(CLMV_LANES) interleave_count(1)         \
+                  unroll(disable))                                                                 \
+  for (long lane = 0; lane < CLMV_LANES; lane++)
+
+#define CLMV_IN_LANE(start, lane)                                                                  \
+  {.launch = start->launch,                                                                        \
+   .around = start->around,                                                                        \
+   .step = start->step,                                                                            \
+   .phase = start->phase,                                                                          \
+   .index = {start->index[CLMVI_Z], start->index[CLMVI_Y], start->index[CLMVI_X] + (int)lane},     \
+   .place = {start->place[CLMVI_Z], start->place[CLMVI_Y], start->place[CLMVI_X]},                 \
+   .offset = start->offset + lane}
+
+/* A bit for each confined field; see step/confines.h. */
+#define CLMV_FIELDS_OF_BOX(fields, low_z, high_z, low_y, high_y, low_x, high_x) | fields
+#define CLMV_CONFINED (0UL CLMV_EACH_BOX(CLMV_FIELDS_OF_BOX))
+
+/* clmv_update_vector updates the vector that starts at a cell. All its lanes but `first` to
+ * `end` - 1 are meaningless cells. It returns the worst culprit of the others. It makes no
+ * results for the confined fields in clmv_idle_fields, since no stage uses them there. */
+#ifdef CLMV_EACH_PIECE
+#include "pieces.cl"
+#else
+
+CLMV_INLINE ulong clmv_idle_fields(const clmv_cell *start) { return 0; }
+
 CLMV_INLINE uint clmv_update_vector(__private clmv_vectors *next, const clmv_cell *start, int first,
                                     int end) {
   /* Only `next` is free of variable subscripts, so that it can be in registers at once. */
   clmv_vectors made;
   uint bad = CLMV_NO_CULPRIT;
-  CLMV_PRAGMA(clang loop vectorize(enable) vectorize_width(CLMV_LANES) interleave_count(1)
-                  unroll(disable))
-  for (long lane = 0; lane < CLMV_LANES; lane++) {
+  CLMV_EACH_LANE(lane) {
     const bool counts = ((int)lane >= first) & ((int)lane < end);
-    const clmv_cell cell = {
-        .launch = start->launch,
-        .around = start->around,
-        .step = start->step,
-        .phase = start->phase,
-        .index = {start->index[CLMVI_Z], start->index[CLMVI_Y], start->index[CLMVI_X] + (int)lane},
-        .place = {start->place[CLMVI_Z], start->place[CLMVI_Y], start->place[CLMVI_X]},
-        .offset = start->offset + lane};
+    const clmv_cell cell = CLMV_IN_LANE(start, lane);
     if (CLMV_GUARDED && !counts)
       continue;
     const clmv_result result = clmv_update(&cell);
@@ -166,6 +182,8 @@ CLMV_INLINE uint clmv_update_vector(__private clmv_vectors *next, const clmv_cel
   CLMV_EACH_FIELD(clmv_move(next->of[array], made.of[array], clmv_size(array)));
   return bad;
 }
+
+#endif
 
 /* ---- Kept cells ---- */
 

@@ -250,6 +250,70 @@ static cl_int write_update(writer *self) {
   return CL_SUCCESS;
 }
 
+/* ---- Pieces, for a CPU's vectors; see lanes.cl ---- */
+
+static bool has_pieces(const writer *self) {
+  return self->sweep->schedule->vectorises && self->problem->region_count > 0 &&
+         !self->problem->is_solo;
+}
+
+/* Whether the stage at hand is the last of its piece. */
+static bool ends_piece(const writer *self) {
+  const clmvi_stage *next = self->stage + 1;
+  return self->number + 1 == self->problem->first_stage + self->problem->stage_count ||
+         self->stage->has_region || next->has_region || next->phase != self->stage->phase;
+}
+
+static cl_int define_pieces(writer *self) {
+  PRINT("#define CLMV_EACH_PIECE(EACH)");
+  int first = self->problem->first_stage;
+  uint64_t written = 0;
+  for (int i = 0; turn_to(self, i); i++) {
+    for (int field = 0; field < self->problem->field_count; field++)
+      written |= (uint64_t)writes(self, field) << field;
+    if (!ends_piece(self))
+      continue;
+    PRINT(" EACH(%d, %d, %d, %#" PRIx64 "UL, %#" PRIx64 "UL)", first, self->number + 1,
+          self->stage->phase - self->problem->first_phase,
+          clmvi_made_before(self->problem, self->recipe, first), written);
+    first = self->number + 1;
+    written = 0;
+  }
+  PRINT("\n");
+  return CL_SUCCESS;
+}
+
+static cl_int write_pieces(writer *self) {
+  const clmvi_region all = clmvi_whole_grid(clmvi_as_written(self->problem));
+  PRINT("CLMV_MAKES clmv_result clmv_update_piece(const clmv_cell *clmv_here, "
+        "clmv_result clmv_made, clmv_int32 clmv_first, clmv_int32 clmv_end, "
+        "clmv_int32 clmv_is_outside) {\n");
+  PRINT("clmv_keep_writes();\nconst clmv_uint32 clmv_bad = clmv_made.clmv_culprit;\n");
+  for (int i = 0; turn_to(self, i); i++) {
+    if (self->stage->has_region) {
+      PRINT("if (clmv_is_outside && clmv_first == %d) { ", self->number);
+      CLMVI_TRY(write_return(self, false));
+      PRINT("}\n");
+    }
+    PRINT(
+        "if (clmv_first <= %d && %d < clmv_end) clmv_made = clmv_stage_%d(clmv_here, clmv_made);\n",
+        self->number, self->number, self->number);
+  }
+  PRINT("return clmv_made;\n}\n");
+  PRINT("#undef CLMV_FROM\n#define CLMV_FROM CLMV_SOME_FROM\n");
+  PRINT("#undef CLMV_BEFORE_INDEX\n#define CLMV_BEFORE_INDEX CLMV_SOME_BEFORE\n");
+  PRINT("CLMV_INLINE clmv_int32 clmv_meets(const clmv_cell *clmv_here, clmv_int32 clmv_first) {\n");
+  for (int i = 0; turn_to(self, i); i++) {
+    PRINT("if (clmv_first == %d) return ", self->number);
+    CLMVI_TRY(print_test(self, self->stage->has_region ? &self->stage->region : &all, &all));
+    PRINT(";\n");
+  }
+  PRINT("return 1;\n}\n");
+  return CL_SUCCESS;
+}
+
+/* ---- The program ---- */
+
 static cl_int write_stages(writer *self) {
   for (int i = 0; i < self->problem->param_count; i++)
     PRINT("#undef %s\n", self->problem->params[i].name);
@@ -262,7 +326,7 @@ static cl_int write_stages(writer *self) {
   for (int i = 0; turn_to(self, i); i++)
     if (self->stage->reading.typed.count > 0)
       CLMVI_TRY(write_as_typed(self));
-  return CL_SUCCESS;
+  return has_pieces(self) ? write_pieces(self) : CL_SUCCESS;
 }
 
 cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *problem,
@@ -272,6 +336,8 @@ cl_int clmvi_source_write(clmvi_stencil_source *source, const clmvi_problem *pro
   /* Some drivers print a count of warnings to stderr. */
   PRINT("#pragma clang diagnostic ignored \"-Weverything\"\n");
   CLMVI_TRY(clmvi_macros_write(&source->text, problem, sweep, facts, contract));
+  if (has_pieces(self))
+    CLMVI_TRY(define_pieces(self));
   PRINT("%s\n", sweep->schedule->source);
   for (size_t i = 0; i < sizeof ERRORS / sizeof *ERRORS; i++)
     PRINT("#pragma clang diagnostic error \"-W%s\"\n", ERRORS[i]);

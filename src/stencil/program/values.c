@@ -21,7 +21,8 @@ int clmvi_most_written(const clmvi_problem *problem) {
   for (int phase = 0; phase <= problem->later_phases; phase++) {
     int count = 0;
     for (int field = 0; field < problem->field_count; field++)
-      count += problem->writes[clmvi_use(problem, phase, field)].is_written;
+      count += problem->writes[clmvi_use(problem, phase, field)].is_written &&
+               !problem->arrays[field].confines;
     most = (int)clmvi_max(most, count);
   }
   return most;

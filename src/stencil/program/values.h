@@ -19,7 +19,7 @@ int clmvi_renamed_from(const clmvi_problem *problem, int array);
 
 bool clmvi_is_leader(const clmvi_problem *problem, int array);
 
-/* The most arrays that one phase writes. */
+/* The most arrays that one phase writes, without the confined ones. */
 int clmvi_most_written(const clmvi_problem *problem);
 
 /* Whether a later phase or step needs what an array holds before a phase. */

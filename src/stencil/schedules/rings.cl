@@ -160,6 +160,40 @@ CLMV_INLINE int clmv_end_of_piece(const clmv_tile *self, int x, int high) {
   return end;
 }
 
+/* Brings what a box has of the cells `real` of a plane to level 0. */
+CLMV_INLINE void clmv_load_box(const clmv_tile *self, const clmv_region *real, int box, int array,
+                               int z, clmv_cursor *cursor) {
+  const int *length = self->launch->given.pass.length;
+  const int size = clmv_size(array);
+  const int plane = clmv_wrapped(z, length[CLMVI_Z]);
+  if (!clmv_box_has(box, array, CLMVI_Z, plane))
+    return;
+  CLMV_RING uchar *to = clmv_plane(self, array, 0, 0, z);
+  CLMV_AS_WRITTEN
+  for (int x = real->low[CLMVI_X], end; x < real->high[CLMVI_X]; x = end) {
+    end = clmv_end_of_piece(self, x, real->high[CLMVI_X]);
+    const int column = clmv_wrapped(x, length[CLMVI_X]);
+    const int first = clmv_box_clamp(box, column);
+    const long count = clmv_box_clamp(box, column + (end - x)) - first;
+    const bool may_be_own = CLMV_IN_PLACE && array < CLMV_FIELDS &&
+                            clmv_within(&self->region, CLMVI_Z, z) &&
+                            clmv_within(&self->region, CLMVI_X, x);
+    CLMV_AS_WRITTEN
+    for (int y = real->low[CLMVI_Y]; y < real->high[CLMVI_Y] && count > 0; y++) {
+      const bool is_own = may_be_own && clmv_within(&self->region, CLMVI_Y, y);
+      const int row = clmv_wrapped(y, length[CLMVI_Y]);
+      if (!clmv_box_has(box, array, CLMVI_Y, row))
+        continue;
+      CLMV_RING uchar *cells = to + clmv_offset_of(self, y, x + (first - column)) * size;
+      __global const uchar *from = clmv_address(self->launch, array, is_own, plane, row, first);
+      if (clmv_is_flat(array))
+        clmv_repeat(cells, clmv_get(from, 0, size), count, size);
+      else
+        clmv_copy_in(cells, from, count * size, cursor);
+    }
+  }
+}
+
 /* Brings the cells that are `read` of a plane to level 0, but for the ghosts. */
 CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int array, int z,
                            clmv_cursor *cursor) {
@@ -173,28 +207,9 @@ CLMV_INLINE void clmv_load(const clmv_tile *self, const clmv_region *read, int a
   }
   if (!clmv_is_loaded(array) || !clmv_within(&real, CLMVI_Z, z))
     return;
-  const int size = clmv_size(array);
-  const int plane = clmv_wrapped(z, length[CLMVI_Z]);
-  CLMV_RING uchar *to = clmv_plane(self, array, 0, 0, z);
   CLMV_AS_WRITTEN
-  for (int x = real.low[CLMVI_X], end; x < real.high[CLMVI_X]; x = end) {
-    end = clmv_end_of_piece(self, x, real.high[CLMVI_X]);
-    const int column = clmv_wrapped(x, length[CLMVI_X]);
-    const bool may_be_own = CLMV_IN_PLACE && array < CLMV_FIELDS &&
-                            clmv_within(&self->region, CLMVI_Z, z) &&
-                            clmv_within(&self->region, CLMVI_X, x);
-    CLMV_AS_WRITTEN
-    for (int y = real.low[CLMVI_Y]; y < real.high[CLMVI_Y]; y++) {
-      const bool is_own = may_be_own && clmv_within(&self->region, CLMVI_Y, y);
-      const int row = clmv_wrapped(y, length[CLMVI_Y]);
-      CLMV_RING uchar *cells = to + clmv_offset_of(self, y, x) * size;
-      __global const uchar *from = clmv_address(self->launch, array, is_own, plane, row, column);
-      if (clmv_is_flat(array))
-        clmv_repeat(cells, clmv_get(from, 0, size), end - x, size);
-      else
-        clmv_copy_in(cells, from, (long)(end - x) * size, cursor);
-    }
-  }
+  for (int box = 0; box < CLMV_BOXES; box++)
+    clmv_load_box(self, &real, box, array, z, cursor);
 }
 
 /* A ring has its leader's kept cells where a field inherits, so its own go from its source. They
@@ -260,13 +275,19 @@ CLMV_INLINE void clmv_store(const clmv_tile *self, int field, int z, clmv_cursor
   if (!clmv_within(&region, CLMVI_Z, z))
     return;
   const int size = clmv_size(field);
-  const int x = region.low[CLMVI_X];
   CLMV_RING const uchar *from = clmv_plane(self, field, pass->steps, 0, z);
   CLMV_AS_WRITTEN
-  for (int y = region.low[CLMVI_Y]; y < region.high[CLMVI_Y]; y++)
-    clmv_copy_out(clmv_address(self->launch, field, true, z, y, x),
-                  from + clmv_offset_of(self, y, x) * size, (long)(region.high[CLMVI_X] - x) * size,
-                  cursor);
+  for (int box = 0; box < CLMV_BOXES; box++) {
+    const int x = clmv_box_clamp(box, region.low[CLMVI_X]);
+    const long count = clmv_box_clamp(box, region.high[CLMVI_X]) - x;
+    if (count <= 0 || !clmv_box_has(box, field, CLMVI_Z, z))
+      continue;
+    CLMV_AS_WRITTEN
+    for (int y = region.low[CLMVI_Y]; y < region.high[CLMVI_Y]; y++)
+      if (clmv_box_has(box, field, CLMVI_Y, y))
+        clmv_copy_out(clmv_address(self->launch, field, true, z, y, x),
+                      from + clmv_offset_of(self, y, x) * size, count * size, cursor);
+  }
 }
 
 /* ---- Ghosts ---- */

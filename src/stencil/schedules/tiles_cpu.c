@@ -4,6 +4,7 @@
 
 #include "stencil/kernels/macros.h"
 #include "stencil/schedules/rings.h"
+#include "stencil/step/confines.h"
 #include "stencil/sweep/model_cpu.h"
 #include "stencil/sweep/seating.h"
 
@@ -162,6 +163,11 @@ static double volume(const double *shape) {
   return shape[CLMVI_Z] * shape[CLMVI_Y] * shape[CLMVI_X];
 }
 
+/* The bytes of an array that move for a cell, on average. */
+static double moved_size(const clmvi_problem *problem, int array) {
+  return (double)clmvi_array_size(&problem->arrays[array]) * clmvi_moved_share(problem, array);
+}
+
 /* What the caches add to the update of a cell. A level reads some planes that the level before has
  * just made, and others that have waited in the rings since the batch before. */
 static double cache_cycles(const clmvi_sweep *sweep, const clmvi_problem *problem,
@@ -170,7 +176,7 @@ static double cache_cycles(const clmvi_sweep *sweep, const clmvi_problem *proble
   double waited = 0;
   double window = 0; /* those that a level goes through in a batch */
   for (int array = 0; array < problem->array_count; array++) {
-    const double size = (double)clmvi_array_size(&problem->arrays[array]);
+    const double size = moved_size(problem, array);
     const double span = (double)clmvi_array_border(sweep, problem, array, CLMVI_Z);
     const double batch = (double)rings->batch;
     const bool is_field = array < problem->field_count;
@@ -211,13 +217,14 @@ typedef struct traffic {
 
 static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_problem *problem,
                       const extents *tile, int array) {
-  const double size = (double)clmvi_array_size(&problem->arrays[array]);
+  const double size = moved_size(problem, array);
+  const double share = clmvi_moved_share(problem, array);
   double loaded[3];
   for (int axis = 0; axis < 3; axis++)
     loaded[axis] = tile->first[axis] +
                    tile->inner[axis] * (double)clmvi_array_border(sweep, problem, array, axis);
   if (clmvi_is_loaded(problem, array)) {
-    sum->worth += clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
+    sum->worth += share * clmvi_cpu_loaded_bytes(sweep, problem, array, loaded);
     sum->prefetched += volume(loaded) * size;
     sum->copied += volume(loaded) * size;
     sum->rows += loaded[CLMVI_Z] * loaded[CLMVI_Y];
@@ -226,7 +233,7 @@ static void add_array(traffic *sum, const clmvi_sweep *sweep, const clmvi_proble
     return;
   if (sweep->in_place && clmvi_array_border(sweep, problem, array, CLMVI_X) > 0)
     sum->seam_rows += tile->inner[CLMVI_X] * loaded[CLMVI_Z] * loaded[CLMVI_Y];
-  sum->worth += clmvi_cpu_stored_bytes(sweep, problem, array, tile->written);
+  sum->worth += share * clmvi_cpu_stored_bytes(sweep, problem, array, tile->written);
   if (clmvi_cpu_is_fresh(sweep, problem, array))
     sum->prefetched += volume(tile->written) * size;
   sum->copied += volume(tile->written) * size;

@@ -11,6 +11,7 @@
 #include "../kernels/lanes.cl"
 #include "../kernels/purses.cl"
 #include "ahead.cl"
+#include "boxes_cpu.cl"
 #include "rings.cl"
 #if CLMV_VISITS
 #include "points_cpu.cl"
@@ -110,7 +111,8 @@ CLMV_INLINE uint clmv_update_row(const clmv_step *step, int y, clmv_cursor *curs
     bad = clmv_worse(bad, clmv_update_vector(&next, &start, step->updated.low[CLMVI_X] - x,
                                              step->updated.high[CLMVI_X] - x));
     CLMV_EACH_FIELD(clmv_keep_lanes(&next, step, array, y, offset));
-    CLMV_EACH_FIELD(clmv_store_lanes(step, array, offset, &next));
+    const ulong idle = clmv_idle_fields(&start);
+    CLMV_EACH_FIELD(if (!(idle >> array & 1)) clmv_store_lanes(step, array, offset, &next));
     x += CLMV_LANES;
     offset += CLMV_LANES;
   } while (offset < end);
@@ -218,6 +220,8 @@ CLMV_INLINE void clmv_list_runs(__private clmv_runs *runs, const clmv_tile *self
   for (int i = 0; i < CLMV_FIELDS + CLMV_ARRAYS; i++) {
     const bool is_result = i < CLMV_FIELDS;
     const int array = is_result ? i : i - CLMV_FIELDS;
+    if (CLMV_CONFINED >> array & 1)
+      continue;
     if (is_result ? !clmv_is_fresh(array) || !clmv_is_stored(pass, array) || clmv_is_tallied(array)
                   : !clmv_is_loaded(array) || clmv_is_flat(array))
       continue;

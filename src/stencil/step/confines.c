@@ -2,6 +2,7 @@
 #include "stencil/step/confines.h"
 
 #include "stencil/program/values.h"
+#include "stencil/sweep/model_cpu.h"
 
 #include <math.h>
 
@@ -25,13 +26,22 @@ static uint32_t confines_of(const clmvi_problem *problem, const clmvi_recipe *re
   return clmvi_is_probed(&problem->arrays[field]) ? 0 : stages;
 }
 
-void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe) {
+void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe,
+                         const clmvi_facts *facts) {
+  /* With one phase, a CPU may take the schedule plain, which moves every cell. */
+  if (clmvi_is_cpu(facts) && problem->later_phases == 0)
+    return;
   const int fastest = clmvi_fastest(problem);
+  const int64_t unit =
+      clmvi_is_cpu(facts) ? CLMVI_CPU_LINE / clmvi_widest(problem) : problem->vector_cells;
   for (int i = 0; i < recipe->count; i++) {
     clmvi_region *box = &problem->boxes[i];
     *box = recipe->stages[i].region;
-    box->low[fastest] -= box->low[fastest] % problem->vector_cells;
-    box->high[fastest] = clmvi_round_up(box->high[fastest], problem->vector_cells);
+    box->high[fastest] =
+        clmvi_min(clmvi_round_up(box->high[fastest], unit), problem->whole[fastest]);
+    box->low[fastest] -= box->low[fastest] % unit;
+    if (box->high[fastest] - box->low[fastest] < unit)
+      box->low[fastest] = clmvi_max(box->high[fastest] - unit, 0);
   }
   for (int field = 0; field < clmvi_count_up_to(problem, CLMVI_FIELD); field++)
     problem->arrays[field].confines = confines_of(problem, recipe, field);

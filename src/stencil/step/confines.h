@@ -1,14 +1,16 @@
 /* A field is confined if only stages with regions use it, each at its own cell: the memory of an
- * absorbing layer is. A GPU's kernels move it only within the boxes of those stages, which are
- * their regions in whole vectors. So its spare holds nothing else, and the rest never leaves its
- * home. */
+ * absorbing layer is. Kernels move it only within the boxes of those stages, which are
+ * their regions in whole vectors, or on a CPU in lines. So its spare holds nothing else, and the
+ * rest never leaves its home. */
 #ifndef CLMVI_STENCIL_STEP_CONFINES_H
 #define CLMVI_STENCIL_STEP_CONFINES_H
 
+#include "runtime/facts/facts.h"
 #include "stencil/step/recipe.h"
 
 /* Finds the confined fields of a problem that has its layout and no neighbours. */
-void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe);
+void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe,
+                         const clmvi_facts *facts);
 
 /* The part of an array's cells that kernels move. */
 double clmvi_moved_share(const clmvi_problem *problem, int array);
