@@ -1,6 +1,6 @@
 /* First comes the favourite. On a large grid there follow, while time lasts, the floor, which is
  * the best `plain` sweep; the kernels for short runs; and rivals that are unlike those before them.
- */
+ * A grid of middling size gets only a kernel for single steps. */
 #include "stencil/plan/contest.h"
 
 #include "stencil/plan/seams.h"
@@ -12,6 +12,8 @@
  * smaller stencils faster, and slower to build. */
 static const double LARGE_BYTES = 6 << 20;
 static const double LARGE_OPERATIONS = 1 << 28;
+/* From so many bytes on, a deep kernel makes a single step slowly enough to be worth a second. */
+static const double SHORT_RUN_BYTES = 512 << 10;
 
 /* More rivals find a faster kernel more often, and slow a build whose kernels are cached. */
 static const int MOST_CPU_RIVALS = 3;
@@ -323,10 +325,12 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
   const clmv_stencil_options *options = brief->options;
   const bool wants_timing = may_time(&self);
   const bool is_free = (is_large(brief) || options->measure) && !clmvi_is_pinned(options);
-  /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
-  const bool serves_short_runs = is_free && !options->contract &&
-                                 clmvi_borrows_fields(brief->problem) && !brief->problem->is_solo;
   const bool is_shallow = clmvi_entrant_of(&self, self.favourite)->sweep.depth == 1;
+  const bool is_middling = !is_shallow && !clmvi_is_pinned(options) &&
+                           clmvi_grid_bytes(brief->problem) >= SHORT_RUN_BYTES;
+  /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
+  const bool serves_short_runs = (is_free || is_middling) && !options->contract &&
+                                 clmvi_borrows_fields(brief->problem) && !brief->problem->is_solo;
   const bool tries_shallow = serves_short_runs || (is_free && wants_timing && is_shallow);
 
   /* If time is short, a kernel for single steps gains more than timing does. */
@@ -340,7 +344,7 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
     CLMVI_TRY(start_timing(&self));
   if (tries_shallow)
     CLMVI_TRY(challenge_with_shallow(&self, &shallow));
-  if (serves_short_runs)
+  if (serves_short_runs && is_free)
     CLMVI_TRY(challenge_in_place(&self));
   if (self.times)
     CLMVI_TRY(
