@@ -32,14 +32,16 @@ module clmove_points
 
 contains
 
-  ! positions(dimension, point), which are interpolated between cells.
-  function at_positions(array, positions, series, component) result(self)
+  ! positions(dimension, point), which are interpolated between cells. weights(point) scales each.
+  function at_positions(array, positions, series, component, weights) result(self)
     character(len=*), intent(in) :: array
     real(c_double), intent(in) :: positions(:, :)
     type(clmv_view), intent(in) :: series
     integer, intent(in), optional :: component
+    real(c_double), intent(in), optional :: weights(:)
     type(clmv_points) :: self
     call name_points(self, array, series, component)
+    if (present(weights)) self%weights = reshape(weights, [1, size(weights)])
     allocate (self%positions(size(positions, 1), size(positions, 2)))
     self%positions(:, :) = positions - 1
   end function
@@ -102,6 +104,9 @@ contains
       call require_size(why, 'dimension 1 of positions', size(given%positions, 1), axes)
       self%c%count = size(given%positions, 2)
       if (size(given%positions) > 0) self%c%positions = c_loc(given%positions)
+      if (.not. allocated(given%weights)) return
+      call require_size(why, 'weights', size(given%weights), int(self%c%count))
+      if (size(given%weights) > 0) self%c%weights = c_loc(given%weights)
     else
       call take_cells(why, self%c, given, axes)
     end if

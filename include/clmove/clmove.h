@@ -901,10 +901,10 @@ typedef struct clmv_points {
   int64_t count;
   /* Either positions[count][axes], in cells. Those between cells are interpolated multilinearly. */
   const double *positions;
-  /* Or cells[count][taps][axes], with weights[count][taps]. Without weights all are 1. */
+  /* Or cells[count][taps][axes]. */
   const int64_t *cells;
-  int taps; /* 0 means 1 */
-  const double *weights;
+  int taps;                /* 0 means 1 */
+  const double *weights;   /* [count][taps], or for positions [count]. Without them all are 1. */
   const clmv_view *series; /* reals of the shape (steps, count), whose row is CLMV_STEP */
 } clmv_points;
 

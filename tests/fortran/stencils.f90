@@ -35,7 +35,7 @@ contains
       self%picture = flux
       self%u(self%source(1), self%source(2)) = &
         self%u(self%source(1), self%source(2)) + pulse(step, 1)
-      self%traces(step, 1) = 0.75_dp*self%u(1, 3) + 0.25_dp*self%u(2, 3)
+      self%traces(step, 1) = 1.5_dp*self%u(1, 3) + 0.5_dp*self%u(2, 3)
       self%traces(step, 2) = 2*self%u(NX, NY) - self%u(5, 1)
     end do
   end subroutine
@@ -57,7 +57,8 @@ contains
     u = uploaded(clmv_view_host(a))
     ring%rule(:, 1) = CLMV_RULE_WRAP
     lid%value(2, 2) = 3
-    probes(1) = clmv_points('u', reshape([1.25_dp, 3.0_dp], [2, 1]), clmv_view_host(traces(:, 1:1)))
+    probes(1) = clmv_points('u', reshape([1.25_dp, 3.0_dp], [2, 1]), clmv_view_host(traces(:, 1:1)), &
+                            weights=[2.0_dp])
     probes(2) = clmv_points('u', reshape([NX, NY, 5, 1], [2, 2, 1]), &
                             reshape([2.0_dp, -1.0_dp], [2, 1]), clmv_view_host(traces(:, 2:2)))
     call ok(clmv_stencil_create(on%context, 'flux_next = times(k, u(1,0)) - u(0,-1);'// &

@@ -302,6 +302,20 @@ COPY = "u_next = u(0,0);"
             "series is complex",
         ),
         ([], {}, ValueError, "no body"),
+        ("u_next = u(i - 1, j);", {}, clmove.Error, "Offsets count from the cell itself"),
+        (
+            "u_next = u(0,0); f_next(1) = 0;",
+            {"temporaries": {"f": np.dtype(("f4", 2))}},
+            clmove.Error,
+            r"written as f_next\[k\]",
+        ),
+        (
+            COPY,
+            {"inputs": {"c": Field(np.zeros((6, 8, 99), "f4"), ndim=2)}},
+            ValueError,
+            "99.*first",
+        ),
+        (COPY, {"sources": Points("u", [[0.5, 0]], SERIES, [1, 2])}, ValueError, r"needs \(1,\)"),
         (
             COPY,
             {"functions": "float f(void) { return u(0,0); }"},

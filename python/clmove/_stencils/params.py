@@ -1,11 +1,12 @@
 """The params of a stencil: scalars on the host or the device, and arrays that its body indexes."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
+from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._arrays import to_device
@@ -68,3 +69,24 @@ def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:
         raise TypeError(f"it is {'an array' if is_table else 'a scalar'}, and must stay one")
     finish_transfers(value)
     return _table(queue, value) if is_table else _scalar(value, old.dtype)
+
+
+class HostScalars:
+    """The params that were given as NumPy arrays without axes. Each run reads them again."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[str, NDArray[Any]] = {}
+        self._seen: dict[str, bytes] = {}
+
+    def note(self, params: Mapping[str, Any]) -> None:
+        """Call it when the stencil has taken these values."""
+        for name, given in params.items():
+            if isinstance(given, np.ndarray) and given.ndim == 0:
+                self.arrays[name] = given
+                self._seen[name] = given.tobytes()
+            else:
+                self.arrays.pop(name, None)
+
+    def changed(self) -> dict[str, Any]:
+        finish_transfers(list(self.arrays.values()))
+        return {name: a for name, a in self.arrays.items() if a.tobytes() != self._seen[name]}

@@ -24,7 +24,8 @@ class Points:
     """Places in the whole grid where a `series` of (steps, points) enters `name`, or is recorded.
 
     `where` is (points, axes): integers are cells, and floats are positions between them, which are
-    interpolated multilinearly. Or it is (points, k, axes) integers, with `weights` of (points, k).
+    interpolated multilinearly. `weights` is then a factor for each point. Or `where` is
+    (points, k, axes) integers, with `weights` of (points, k). One point's series may be (steps,).
 
     If the array has components, the series has them too, or `component` is the index of one.
     """
@@ -69,10 +70,9 @@ def _read_where(points: Points, axes: int) -> tuple[NDArray[Any], NDArray[Any] |
         raise ValueError(
             f"where has the shape {where.shape}, and needs (points, {axes}) or (points, k, {axes})"
         )
-    if where.dtype.kind == "f":
-        if where.ndim == 3 or points.weights is not None:
-            raise TypeError("weights and lists of k go with cells, and where holds no integers")
-        return np.array(where, np.float64, order="C"), None
+    are_positions = where.dtype.kind == "f"
+    if where.ndim == 3 and are_positions:
+        raise TypeError("lists of k go with cells, and where holds no integers")
     if where.ndim == 3 and points.weights is None:
         raise ValueError(f"where has the shape {where.shape}, and then needs weights")
     weights = None
@@ -80,13 +80,24 @@ def _read_where(points: Points, axes: int) -> tuple[NDArray[Any], NDArray[Any] |
         weights = np.array(_on_host(points.weights, "weights", "biuf"), np.float64, order="C")
         if weights.shape != where.shape[:-1]:
             raise ValueError(f"weights has the shape {weights.shape}, and needs {where.shape[:-1]}")
+    if are_positions:
+        return np.array(where, np.float64, order="C"), weights
     cells = where if where.ndim == 3 else where[:, None]
     return np.array(cells, np.int64, order="C"), weights
 
 
-def _series_by_component(points: Points, wanted: tuple[int, ...], written: bool) -> dict[int, View]:
-    series = cast(AnyArray, points.series)
+def _series_view(series: AnyArray, count: int, written: bool) -> View:
+    """One point's series may lack the axis of the points."""
     whole = typed_view(series, "series", written)
+    if count != 1 or len(whole.shape) != 1:
+        return whole
+    column = View(series, "series", ((*whole.shape, 1), (*whole.strides, whole.element_size)))
+    column.set_type(series.dtype)
+    return column
+
+
+def _series_by_component(points: Points, whole: View, wanted: tuple[int, ...]) -> dict[int, View]:
+    series = cast(AnyArray, points.series)
     found = components_of(whole.shape[2:], series.dtype)
     if points.component is not None:
         given: Any = points.component
@@ -137,7 +148,8 @@ def _lower(points: Points, members: Members, written: bool) -> list[PointSet]:
     )
     # The C library refuses a name that it does not know.
     member = members.by_name.get(points.name)
-    by_component = _series_by_component(points, member.components if member else (), written)
+    whole = _series_view(cast(AnyArray, points.series), len(where), written)
+    by_component = _series_by_component(points, whole, member.components if member else ())
     return [
         PointSet(name, component, lists[0], lists[1], lists[2], series, (where, weights))
         for component, series in by_component.items()

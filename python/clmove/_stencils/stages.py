@@ -110,5 +110,8 @@ class Weights:
             return [_doubles(row) for row in self._given]
         table = _doubles(self._given)
         if table.ndim != axes:
-            raise ValueError(f"the weights have {table.ndim} axes, and the array {axes}")
+            raise ValueError(
+                f"the weights have {table.ndim} axes, and the array {axes}; "
+                f"a list for each axis has {axes} entries, with [1] for one that is not filtered"
+            )
         return table

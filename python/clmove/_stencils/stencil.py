@@ -22,7 +22,7 @@ from clmove._native import DEVICE_SHAPES, SCHEDULES, View, type_of
 from clmove._stencils.devices import Devices, Queues, read_devices
 from clmove._stencils.long_runs import Calls, Pacer, Progress, RunPart, Until
 from clmove._stencils.members import Arrays, Members, Reductions, Temporaries, add_reduction
-from clmove._stencils.params import first_value, later_value, real_type
+from clmove._stencils.params import HostScalars, first_value, later_value, real_type
 from clmove._stencils.points import PointSets, lower_points
 from clmove._stencils.stages import Stages, Weights, lower_stages
 
@@ -97,6 +97,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         shares: Sequence[float] | None = None,
     ) -> None:
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
+        self._host_scalars = HostScalars()
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
             devices = read_devices(queue, shares, comm is not None)
@@ -198,6 +199,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 self._handle.add_table(text, typed_view(value, "the array", False))
             else:
                 self._handle.add_param(text, type_of(value.dtype), value.tobytes())
+        self._host_scalars.note(params)
 
     def _build(self, devices: Devices, comm: "MPI.Intracomm | None", measured: bool) -> None:
         if comm is None:
@@ -281,7 +283,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
     def set_params(self, params: Mapping[str, Any]) -> None:
         """Changes params for later runs. Their types stay."""
         with self._lock:
-            values = self._later_values(self._by_name(params, "params"))
+            given = self._by_name(params, "params")
+            values = self._later_values(given)
             if tables := {n: value for n, value in values.items() if isinstance(value, Array)}:
                 self._rebind(self._handle.set_tables, tables)
                 self._params.update(tables)
@@ -290,13 +293,14 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 if name not in tables:
                     self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
                     self._params[name] = value
+            self._host_scalars.note(given)
 
     def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...] | None:
         """A view for each field that `out` names, or None if that is empty."""
         views: list[View | None] = [None] * len(self._fields)
         for name, array in out.items():
             if name not in self._fields:
-                raise ValueError(f"out has {name!r}, which is not a field")
+                raise ValueError(f"out has {name!r}, which is not a field; rebind moves an output")
             views[self._fields.index(name)] = typed_view(array, f'out["{name}"]')
         return tuple(views) if out else None
 
@@ -326,7 +330,10 @@ class Stencil(Owner[_native.Stencil], Releasable):
         """
         with self._lock:
             dst = None if out is None else _native.plain_destinations(self._fields, out)
-            is_plain = params is None and (out is None or dst is not None)
+            has_changes = params is not None or (
+                self._host_scalars.arrays and self._host_scalars.changed()
+            )
+            is_plain = not has_changes and (out is None or dst is not None)
             has_calls = progress is not None or every is not None or until is not None
             if has_calls or not (is_plain and self._pacer.is_short(steps)):
                 calls = Calls(progress, until, every)
@@ -352,8 +359,9 @@ class Stencil(Owner[_native.Stencil], Releasable):
             waits = listed(self._queue if queue is None else queue, wait_for)
             results = self._by_name(out, "out")
             dst = self._destinations(results)
-            changes = by_name(params, "params")
-            before = {name: self._params.get(name) for name in changes}
+            changes = self._host_scalars.changed() | by_name(params, "params")
+            current = self._params | self._host_scalars.arrays
+            before = {name: current.get(name) for name in changes}
             if changes:
                 self.set_params(changes)
 

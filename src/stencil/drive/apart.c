@@ -39,7 +39,8 @@ static use extra_of(clmv_stencil stencil, const clmvi_memories *all, int number)
 static cl_int check_pair(const use *extra, const clmvi_operand *other, bool is_written,
                          const char *name) {
   if ((extra->is_written || is_written) && clmvi_operands_meet(extra->operand, other))
-    return clmvi_fail(CLMV_ERROR_SELF_OVERLAP, "%s and %s share memory", extra->name, name);
+    return clmvi_fail(CLMV_ERROR_SELF_OVERLAP,
+                      "%s and %s share memory, and a run writes one of them", extra->name, name);
   return CL_SUCCESS;
 }
 

@@ -105,7 +105,8 @@ cl_int clmvi_points_check_run(const clmvi_points *self, int64_t step, int64_t st
     if (step + steps > set->series.view.shape[0])
       return clmvi_fail(CLMV_ERROR_INDEX,
                         CLMVI_SET_FORMAT ": the run would reach step %" PRId64
-                                         ", and the series has %" PRId64 " rows",
+                                         ", and the series has %" PRId64
+                                         " rows; to begin again, set the stencil's step to 0",
                         CLMVI_SET_NAME(set), step + steps - 1, set->series.view.shape[0]);
   }
   return CL_SUCCESS;

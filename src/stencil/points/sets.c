@@ -19,8 +19,10 @@ static cl_int read_target(clmvi_point_set *self, clmv_stencil stencil, const clm
   CLMVI_TRY(clmvi_require(given->array, "the array's name"));
   const int first = clmvi_array_named(problem, given->array);
   if (first < 0 || first >= problem->field_count || problem->arrays[first].role == CLMVI_TERMS)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "the stencil has no field, output or temporary \"%.*s\"",
-                      CLMVI_NAME_BYTES, given->array);
+    return clmvi_fail(CLMV_ERROR_ARGUMENT,
+                      "the stencil has no field, output or temporary \"%.*s\"%s", CLMVI_NAME_BYTES,
+                      given->array,
+                      problem->array_count == 0 ? "; add the arrays before their points" : "");
   const clmvi_array *array = &problem->arrays[first];
   if (!clmvi_type_is_real(array->type))
     return clmvi_fail(CLMV_ERROR_TYPE, "points need an array of reals, and %s has the type %s",
@@ -45,11 +47,15 @@ static cl_int read_series(clmvi_point_set *self, clmv_stencil stencil, const clm
   if (!clmvi_type_is_real(series.view.type))
     return clmvi_fail(CLMV_ERROR_TYPE, "the series must hold reals, and has the type %s",
                       clmv_type_name(series.view.type));
-  if (series.view.rank != 2 || series.view.shape[1] != given->count)
+  if (series.view.rank != 2)
     return clmvi_fail(CLMV_ERROR_MISMATCH,
-                      "the series must have the shape (steps, %" PRId64
-                      "): a column for each point",
-                      given->count);
+                      "the series must have the shape (steps, %" PRId64 "), and its rank is %d",
+                      given->count, series.view.rank);
+  if (series.view.shape[1] != given->count)
+    return clmvi_fail(CLMV_ERROR_MISMATCH,
+                      "the series must have the shape (steps, %" PRId64 "), with a column for each "
+                      "of the points that were counted, and has (%" PRId64 ", %" PRId64 ")",
+                      given->count, series.view.shape[0], series.view.shape[1]);
   clmvi_operand_keep(&self->series, &series);
   return CL_SUCCESS;
 }
@@ -78,7 +84,9 @@ static cl_int add_cells(clmvi_point_set *self, const clmv_points *given, int axe
 }
 
 /* The corners of a position's cell in C order, but for those without weight. */
-static cl_int add_corners(clmvi_point_set *self, const double *position, int axes, int64_t point) {
+static cl_int add_corners(clmvi_point_set *self, const clmv_points *given, int axes,
+                          int64_t point) {
+  const double *position = given->positions + point * axes;
   for (int axis = 0; axis < axes; axis++)
     if (!(position[axis] >= 0 && position[axis] < CLMV_MAX_STENCIL_LENGTH))
       return refuse_outside(point, axis, position[axis]);
@@ -90,8 +98,10 @@ static cl_int add_corners(clmvi_point_set *self, const double *position, int axe
       tap.cell[axis] = (int32_t)position[axis] + is_high;
       tap.weight *= is_high ? fraction : 1 - fraction;
     }
-    if (tap.weight != 0)
-      CLMVI_TRY(CLMVI_APPEND(&self->taps, tap));
+    if (tap.weight == 0)
+      continue;
+    tap.weight *= given->weights ? given->weights[point] : 1;
+    CLMVI_TRY(CLMVI_APPEND(&self->taps, tap));
   }
   return CL_SUCCESS;
 }
@@ -101,9 +111,8 @@ static cl_int check_lists(const clmv_points *given) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "the count and the taps cannot be negative");
   if (given->count > 0 && !given->positions == !given->cells)
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "give either positions or cells");
-  if (given->positions && (given->weights || given->taps != 0))
-    return clmvi_fail(CLMV_ERROR_ARGUMENT,
-                      "weights and taps go with cells, and not with positions");
+  if (given->positions && given->taps != 0)
+    return clmvi_fail(CLMV_ERROR_ARGUMENT, "taps go with cells, and not with positions");
   return CL_SUCCESS;
 }
 
@@ -131,7 +140,7 @@ cl_int clmvi_point_set_read(clmvi_point_set *self, clmv_stencil stencil, const c
   self->interpolates = given.positions != NULL;
   const int axes = clmvi_as_written(&stencil->problem)->axes;
   for (int64_t point = 0; point < given.count; point++) {
-    CLMVI_TRY(given.positions ? add_corners(self, given.positions + point * axes, axes, point)
+    CLMVI_TRY(given.positions ? add_corners(self, &given, axes, point)
                               : add_cells(self, &given, axes, point));
     CLMVI_TRY(check_taps((int64_t)self->taps.count, 1, most_taps));
     self->starts[point + 1] = (int32_t)self->taps.count;
@@ -150,7 +159,7 @@ static cl_int place_point(clmvi_point_set *self, int64_t point, int axis, int64_
       return clmvi_fail(CLMV_ERROR_INDEX,
                         CLMVI_SET_FORMAT ": point %" PRId64
                                          " lies outside the grid: its position is beyond %" PRId64
-                                         ", the last cell of axis %d, if only by rounding",
+                                         ", the last cell of axis %d (rounding alone can do that)",
                         CLMVI_SET_NAME(self), point, length - 1, axis);
     if (!is_between)
       return clmvi_fail(CLMV_ERROR_INDEX,

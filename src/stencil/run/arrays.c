@@ -11,8 +11,11 @@ static cl_int add_component_axis(clmvi_components *components, int64_t length) {
     return clmvi_fail(CLMV_ERROR_ARGUMENT, "its components have more than %d axes",
                       CLMV_MAX_COMPONENT_AXES);
   if (length < 1 || length > CLMV_MAX_STENCIL_ARRAYS / components->count)
-    return clmvi_fail(CLMV_ERROR_ARGUMENT, "an array has 1 to %d components",
-                      CLMV_MAX_STENCIL_ARRAYS);
+    return clmvi_fail(
+        CLMV_ERROR_ARGUMENT,
+        "an array has 1 to %d components, and an axis of them has the length %" PRId64
+        "; they come after the grid's axes, so transpose an array that has them first",
+        CLMV_MAX_STENCIL_ARRAYS, length);
   components->lengths[components->dimensions++] = (int)length;
   components->count *= (int)length;
   return CL_SUCCESS;

@@ -52,10 +52,11 @@ static cl_int check_order(const clmvi_problem *problem, clmvi_recipe *recipe) {
     CLMVI_TRY(follow_array(problem, recipe, array));
   for (int i = 0; i < recipe->count; i++)
     if (!writes_any(recipe->stages[i].alone))
-      return clmvi_fail(CL_BUILD_PROGRAM_FAILURE,
-                        "stage %d assigns no NAME_next of a field, a temporary, an output or a "
-                        "reduction that the stencil was given",
-                        i);
+      return clmvi_fail(
+          CL_BUILD_PROGRAM_FAILURE,
+          "stage %d assigns no NAME_next of a field, a temporary, an output or a "
+          "reduction that the stencil was given; a new NAME must be listed as one of those",
+          i);
   return CL_SUCCESS;
 }
 

@@ -99,10 +99,11 @@ cl_int clmvi_recipe_place(clmvi_recipe *recipe, int axes, const int64_t *whole) 
       const int64_t low = stage->region.low[axis] = resolve(stage->given.low[axis], whole[axis]);
       const int64_t high = stage->region.high[axis] = resolve(stage->given.high[axis], whole[axis]);
       if (low < 0 || low > high || high > whole[axis])
-        return clmvi_fail(CLMV_ERROR_INDEX,
-                          "the region of stage %d does not fit: it goes from %" PRId64
-                          " to %" PRId64 " on axis %d, which has %" PRId64 " cells",
-                          i, low, high, axis, whole[axis]);
+        return clmvi_fail(
+            CLMV_ERROR_INDEX,
+            "the region of stage %d does not fit: counted from 0, it goes from %" PRId64
+            " to before %" PRId64 " on axis %d, which has %" PRId64 " cells",
+            i, low, high, axis, whole[axis]);
     }
   }
   return CL_SUCCESS;

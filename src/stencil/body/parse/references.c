@@ -83,6 +83,10 @@ clmvi_node *clmvi_close_call(clmvi_parser *self, const clmvi_open_node *call, in
     const char *array = self->problem->arrays[i].name;
     if (clmvi_is(name, array) || clmvi_spells(name, array, "_at"))
       return close_read(self, call, i, count);
+    if (clmvi_spells(name, array, "_next") && self->problem->arrays[i].components.dimensions > 0)
+      CLMVI_SYNTAX_ERROR(self, name->line,
+                         "%s_next takes no offsets, and its components are written as %s_next[k]",
+                         array, array);
     if (clmvi_spells(name, array, "_next") || clmvi_spells(name, array, "_next_at"))
       CLMVI_SYNTAX_ERROR(
           self, name->line,

@@ -28,6 +28,12 @@ static cl_int refuse_offset(const clmvi_problem *problem, const char *body, cons
   if (is_sure)
     return clmvi_diagnose(body, line, "an offset of %s is %" PRId64 ", and a radius is at most %d",
                           name, offset.low, CLMV_MAX_STENCIL_RADIUS);
+  if (read->kind != CLMVI_NODE_READ_AT)
+    return clmvi_diagnose(body, line,
+                          "an offset of %s is no constant that the body shows. Offsets count from "
+                          "the cell itself, as -1 and 0 do. Those that vary go to %s_at, and the "
+                          "radius must be given for any without a bound",
+                          name, name);
   return clmvi_diagnose(
       body, line,
       "an offset of %s has no bound within %d that the body shows, so radius must "
