@@ -72,6 +72,12 @@ mixer *mixer_new(commons *shared, uint64_t seed) {
   self->plan = mixer_make_plan(on, self->work[0], self->work[1]);
   self->halo = mixer_make_halo(on, &self->work[0]);
   self->stencil = mixer_make_stencil(on, &self->work[0]);
+  self->roamed[0] = self->results;
+  self->roamed[1] = self->src;
+  for (int axis = 0; axis < 2; axis++)
+    MUST(clmv_view_slice(&self->roamed[1], axis, 0, SIDE, 1));
+  self->roamer = mixer_make_plan(on, self->roamed[0], self->roamed[1]);
+  mixer_make_loop(&self->loop, on, &self->work[0]);
   return self;
 }
 
@@ -80,6 +86,8 @@ bool mixer_free(mixer *self) {
   MUST(clmv_plan_release(self->plan));
   MUST(clmv_halo_release(self->halo));
   MUST(clmv_stencil_release(self->stencil));
+  MUST(clmv_plan_release(self->roamer));
+  MUST(clmv_stencil_release(self->loop.stencil));
   MUST(clmv_host_free(self->on.context, self->pinned));
   const clmv_view *views[] = {&self->src, &self->results, &self->list, self->work, self->work + 1};
   for (size_t i = 0; i < sizeof views / sizeof(clmv_view *); i++)

@@ -59,6 +59,45 @@ clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field) {
   return stencil;
 }
 
+static clmv_points point_at(const int64_t *cell, const clmv_view *series) {
+  return (clmv_points){sizeof(clmv_points), "u", .count = 1, .cells = cell, .series = series};
+}
+
+static void place_points(mixer_loop *self, const int64_t *cell, bool is_built) {
+  const clmv_view pulse = mixer_on_host(&self->pulse, mixer_matrix(NULL, 1));
+  const clmv_view trace = mixer_on_host(&self->trace, mixer_matrix(NULL, 1));
+  const clmv_points source = point_at(cell, &pulse);
+  const clmv_points receiver = point_at(cell, &trace);
+  if (is_built) {
+    MUST(clmv_stencil_rebind_points(self->stencil, 1, (const clmv_points *[]){&source}, 1,
+                                    (const clmv_points *[]){&receiver}));
+  } else {
+    MUST(clmv_stencil_add_sources(self->stencil, &source));
+    MUST(clmv_stencil_add_receivers(self->stencil, &receiver));
+  }
+}
+
+void mixer_make_loop(mixer_loop *self, const device *on, const clmv_view *field) {
+  clmv_view sum = mixer_on_host(&self->sum, mixer_matrix(NULL, 1));
+  sum.rank = 0;
+  self->pulse = 1;
+  const clmv_stencil_options pins = {sizeof pins, .depth = 1};
+  MUST(clmv_stencil_create(on->context, "t_next = u(0,0); sum_next = u(0,0);", 2, NULL, &pins,
+                           &self->stencil));
+  MUST(clmv_stencil_add_stage(self->stencil, "u_next = 2 * t(0,0);", NULL, NULL));
+  MUST(clmv_stencil_add_stage(self->stencil, "u_next = 0;", NULL, (int64_t[]){1, CLMV_TO_END}));
+  MUST(clmv_stencil_add_field(self->stencil, "u", field, NULL));
+  MUST(clmv_stencil_add_temporary(self->stencil, "t", CLMV_TYPE_FLOAT, 0, NULL));
+  MUST(clmv_stencil_add_reduction(self->stencil, "sum", CLMV_REDUCTION_SUM, &sum));
+  place_points(self, (int64_t[]){0, 0}, false);
+  MUST(clmv_stencil_build(self->stencil));
+}
+
+void mixer_aim_loop(mixer_loop *self, const int64_t cell[2]) {
+  place_points(self, cell, true);
+  MUST(clmv_stencil_set_step(self->stencil, 0));
+}
+
 cl_command_queue mixer_make_queue(const device *on) {
   cl_int status = CL_SUCCESS;
   cl_command_queue queue = clCreateCommandQueue(on->opencl, on->id, 0, &status);

@@ -25,6 +25,18 @@ clmv_halo mixer_make_halo(const device *on, const clmv_view *field);
 /* Each step turns the rows by one cell, and adds 1. */
 clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field);
 
+/* A time loop with all that one can have. Its step sums the field, doubles it through a temporary,
+ * clears its first row, and adds 1 to the source's cell. That cell is then received. */
+typedef struct mixer_loop {
+  clmv_stencil stencil;
+  float pulse, trace, sum;
+} mixer_loop;
+
+void mixer_make_loop(mixer_loop *self, const device *on, const clmv_view *field);
+
+/* Begins again, with both points in this cell. */
+void mixer_aim_loop(mixer_loop *self, const int64_t cell[2]);
+
 cl_command_queue mixer_make_queue(const device *on);
 
 #endif

@@ -125,6 +125,45 @@ static void run_own_plan(task *next) {
   self->turn = !self->turn;
 }
 
+static void run_roamer(task *next) {
+  mixer *self = next->owner;
+  MUST(clmv_plan_rebind(self->roamer, 2, (const clmv_view *[]){&next->dst, &next->src},
+                        (const clmv_view *[]){self->roamed, self->roamed + 1}));
+  self->roamed[0] = next->dst;
+  self->roamed[1] = next->src;
+  MUST(clmv_enqueue_plan(self->roamer, self->on.queue, 0, NULL, NULL));
+  expect_transpose(next);
+}
+
+/* Into the first row. */
+static void sum_columns(task *next) {
+  mixer *self = next->owner;
+  MUST(clmv_view_slice(&next->dst, 0, 0, 1, 1));
+  MUST(clmv_enqueue_reduce(self->on.context, self->on.queue, &next->dst, &next->src,
+                           CLMV_REDUCTION_SUM, 0, NULL, NULL));
+  memset(next->to[0], 0, sizeof *next->to);
+  for (int i = 0; i < SIDE; i++)
+    for (int j = 0; j < SIDE; j++)
+      next->to[0][j] += next->from[i][j];
+}
+
+static void run_own_loop(task *next) {
+  mixer *self = next->owner;
+  const int64_t cell[] = {random_below(&self->random, SIDE), random_below(&self->random, SIDE)};
+  mixer_aim_loop(&self->loop, cell);
+  copy(self, self->work[0], next->src);
+  MUST(clmv_enqueue_stencil(self->loop.stencil, self->on.queue, 1, 0, NULL, NULL));
+  copy(self, next->dst, self->work[0]);
+  float sum = 0;
+  for (int i = 0; i < SIDE; i++)
+    for (int j = 0; j < SIDE; j++) {
+      sum += next->from[i][j];
+      next->to[i][j] = i > 0 ? 2 * next->from[i][j] : 0;
+    }
+  next->to[cell[0]][cell[1]] += 1;
+  self->right &= self->loop.sum == sum && self->loop.trace == next->to[cell[0]][cell[1]];
+}
+
 static void update(task *next, clmv_halo halo) {
   mixer *self = next->owner;
   copy(self, self->work[0], next->src);
@@ -257,6 +296,9 @@ const operation_kind MIXER_KINDS[] = {{copy_rows, 0},
                                       {run_own_plan, 29},
                                       {run_own_halo, 31},
                                       {run_own_stencil, 37},
+                                      {sum_columns, 41},
+                                      {run_roamer, 43},
+                                      {run_own_loop, 97},
                                       {transpose_in_place, 101},
                                       {scatter_by_host_list, 103},
                                       {run_new_plan, 107},

@@ -37,6 +37,9 @@ struct mixer {
   clmv_plan plan;
   clmv_halo halo;
   clmv_stencil stencil;
+  clmv_plan roamer;    /* it is rebound to other offsets at each run */
+  clmv_view roamed[2]; /* its dst and src */
+  mixer_loop loop;
   block expected[SLOTS];
   int used; /* slots */
 };
