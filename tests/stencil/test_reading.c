@@ -121,6 +121,13 @@ TEST(an_offset_without_a_bound_takes_the_radius_and_needs_one) {
   }
 }
 
+TEST(a_bracket_is_not_taken_for_a_name) {
+  static const char *const bodies[] = {"u_next = k.) + 1;", "u_next = 0; goto );",
+                                       "enum {(}; u_next = 0;", "_Pragma ) u_next = 0;"};
+  for (size_t i = 0; i < COUNT(bodies); i++)
+    REFUSED(try_to_read(bodies[i], 0), CL_BUILD_PROGRAM_FAILURE, "expected");
+}
+
 TEST(a_body_that_could_fault_hang_or_stray_is_known) {
   const char *safe[] = {"u_next = t[3] / u(0,0) + t[n & 3];",
                         "u_next = 0; for (int i = 0; i < 4; i++) u_next += t[i] * u_at(i - 1, 0);",
@@ -265,6 +272,7 @@ int main(void) {
       cmocka_unit_test(constants_are_folded_and_macros_expanded),
       cmocka_unit_test(offsets_that_vary_are_followed),
       cmocka_unit_test(an_offset_without_a_bound_takes_the_radius_and_needs_one),
+      cmocka_unit_test(a_bracket_is_not_taken_for_a_name),
       cmocka_unit_test(a_body_that_could_fault_hang_or_stray_is_known),
       cmocka_unit_test(only_loops_that_gain_are_unrolled),
       cmocka_unit_test(a_body_that_prints_is_kept_from_made_up_values),

@@ -20,7 +20,7 @@ static clmvi_node *parse_block(clmvi_parser *self);
 static void parse_enumerators(clmvi_parser *self) {
   clmvi_integer value = {clmvi_exactly(0), CLMV_TYPE_INT32};
   for (clmvi_take(self); clmvi_goes_on(self, "}"); clmvi_accept(self, ",")) {
-    const clmvi_token *name = clmvi_take(self);
+    const clmvi_token *name = clmvi_take_name(self);
     if (clmvi_accept(self, "=")) {
       value.range = clmvi_value_if_constant(parse_operand(self));
       value.range = clmvi_flatten(value);
@@ -229,7 +229,7 @@ static clmvi_node *parse_postfix(clmvi_parser *self, clmvi_node *node) {
       clmvi_expect(self, "]");
     } else if (clmvi_is_one_of(open.token, " . -> ")) {
       kind = CLMVI_NODE_MEMBER;
-      clmvi_take(self);
+      clmvi_take_name(self);
     }
     const clmvi_c_type whole = node->type;
     node = clmvi_node_close(self, &open, kind);
@@ -468,7 +468,7 @@ static clmvi_node *parse_label(clmvi_parser *self, clmvi_open_node *open) {
 static clmvi_node *parse_jump(clmvi_parser *self, const clmvi_open_node *open) {
   if (clmvi_is(open->token, "goto")) {
     self->tree->is_unstructured = true;
-    clmvi_take(self);
+    clmvi_take_name(self);
   }
   clmvi_expect(self, ";");
   return clmvi_node_close(self, open, CLMVI_NODE_JUMP);

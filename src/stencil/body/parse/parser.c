@@ -35,6 +35,13 @@ void clmvi_expect(clmvi_parser *self, const char *text) {
     CLMVI_SYNTAX_ERROR(self, line, "expected '%s'", text);
 }
 
+const clmvi_token *clmvi_take_name(clmvi_parser *self) {
+  if (self->next->kind != CLMVI_TOKEN_WORD)
+    CLMVI_SYNTAX_ERROR(self, self->next[-1].line, "expected a name after '%s'",
+                       self->next[-1].text);
+  return clmvi_take(self);
+}
+
 bool clmvi_goes_on(clmvi_parser *self, const char *close) {
   if (self->next != self->end && !clmvi_is(self->next, close))
     return true;
@@ -56,6 +63,8 @@ bool clmvi_skip_hints(clmvi_parser *self) {
   const clmvi_token *first = self->next;
   while (clmvi_is_one_of(self->next, " _Pragma __attribute__ __attribute _Alignas ")) {
     clmvi_take(self);
+    if (!clmvi_is(self->next, "("))
+      clmvi_expect(self, "(");
     clmvi_skip_brackets(self);
   }
   return self->next != first;

@@ -35,6 +35,8 @@ void clmvi_refuse_library_name(clmvi_parser *self, const clmvi_token *name);
 
 /* Moves past the next token, and returns it. */
 const clmvi_token *clmvi_take(clmvi_parser *self);
+/* Refuses any other token. */
+const clmvi_token *clmvi_take_name(clmvi_parser *self);
 
 /* Moves past the next token if it is `text`. The second fails if it is not. */
 bool clmvi_accept(clmvi_parser *self, const char *text);
