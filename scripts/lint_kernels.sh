@@ -164,13 +164,14 @@ check_stencil() {
 }
 for on in 0 1; do
   bad_reads=$([ $on = 0 ] || echo 'E(4)E(5)')
-  both="FOLDS_LATE=0 SHUFFLES=$((4 * on)) TALLIES_LONGS=$on DROPS_TERMS=$on PROBES=$on VISITS=$on EACH_BOX(E)=E(1UL,0,1,2,3,4,5) PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
+  pieces=$([ $on = 0 ] || echo 'EACH_PIECE(E)=E(0,1,0,0UL,1UL)')
+  both="FOLDS_LATE=0 SHUFFLES=$((4 * on)) TALLIES_LONGS=$on DROPS_TERMS=$on PROBES=$on VISITS=$on EACH_BOX(E)=E(1UL,0,1,2,3,4,5) PHASES=$((1 + on)) ALL_ALONE=$on CHANNELS=$((1 + 2 * on)) IN_PLACE=$on OVERWRITES=$on SKIPS_FOLLOWERS=$on CALLS_READS=$on NARROW_MOVES=$on TWO_WAYS=$on COMPACT=$on GATHERS=$on PREFETCHED=$on IN_VECTORS=$on CHECKS=$on SHELVED=$on SHARES_POINTERS=$on EACH_POINTER(E)=E(0)E(1)E(2)E(3)$bad_reads GUARDED=$on SHORT=$on SIMULATED=$on ON_GPU=$on UNROLLS=$on RZ=$on STRIP=$on"
   # shellcheck disable=SC2086
   {
     check_stencil plain $both VECTOR_CELLS=1 CY=$((1 + on)) WIDE=0
     check_stencil local $both VECTOR_CELLS=1 CY=4 WIDE=$on
     check_stencil tiles_gpu $both VECTOR_CELLS=1 CY=4 WIDE=0
     check_stencil plain_cpu $both CY=1 ALTERS_ROWS=$on BYPASSES=$on AHEAD=512 AHEAD_ROWS=$on
-    check_stencil tiles_cpu $both KEEPS=$on IN_SCRATCH=$on
+    check_stencil tiles_cpu $both KEEPS=$on IN_SCRATCH=$on $pieces
   }
 done

@@ -22,8 +22,7 @@
 enum {
   CLMV_ITEMS = CLMV_IZ * CLMV_IY * CLMV_IX, /* of a group */
   CLMV_FARTHEST = CLMV_RY > CLMV_RX ? CLMV_RY : CLMV_RX,
-  CLMV_VECTORS = CLMV_CX / CLMV_VECTOR_CELLS, /* in a row of the brick */
-  CLMV_BOTH_SIDES = 3                         /* a bit for each */
+  CLMV_VECTORS = CLMV_CX / CLMV_VECTOR_CELLS /* in a row of the brick */
 };
 
 CLMV_INLINE int clmv_brick_length(int axis) { return CLMV_BY_AXIS(axis, CLMV_C); }

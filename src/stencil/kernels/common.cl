@@ -212,6 +212,8 @@ CLMV_INLINE int clmv_kept_layers(int field, int axis, int side) {
 CLMV_INLINE int clmv_outermost(int side, int length) { return side ? length - 1 : 0; }
 CLMV_INLINE int clmv_outwards(int side) { return 2 * side - 1; }
 
+enum { CLMV_BOTH_SIDES = 3 }; /* a bit for each */
+
 /* How far inside the outermost cell the ghost at `distance` from it has its source. */
 CLMV_INLINE int clmv_mirrored_by(int rule, int distance) {
   if (rule == CLMV_SYMMETRIC)

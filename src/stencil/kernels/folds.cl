@@ -10,8 +10,9 @@ typedef struct clmv_fold {
   bool negated;
 } clmv_fold;
 
-/* One fold is enough, unless an axis is CLMV_SHORT: no longer than the reach. */
-CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length) {
+/* `sides` has a bit for each that the index may be beyond. With less than both, it must be within
+ * the reach. One fold is enough, unless an axis is CLMV_SHORT: no longer than the reach. */
+CLMV_MAKES clmv_fold clmv_fold_at(int sides, int array, int axis, int index, int length) {
   clmv_keep_writes();
   /* In a deep pass, cells far beyond a side that wraps still count. */
   if (CLMV_LEVELS > 1 && clmv_frozen(axis, 0) < 0 && clmv_frozen(axis, 1) < 0)
@@ -20,14 +21,16 @@ CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length)
   const int reach = clmv_reach(array, axis);
   if (CLMV_FETCHES_BELOW_REACH)
     index = clmv_max(index, -reach);
-  clmv_fold fold = {clmv_min(index, length - 1 + reach), {false, false}, false};
+  if (sides == CLMV_BOTH_SIDES)
+    index = clmv_min(index, length - 1 + reach);
+  clmv_fold fold = {index, {false, false}, false};
   do {
     CLMV_ON_SIDES(side, {
       const int rule = clmv_rule(array, axis, side);
       const int outwards = clmv_outwards(side);
       const int end = clmv_outermost(side, length);
       const int distance = outwards * (fold.index - end);
-      const bool beyond = distance > 0;
+      const bool beyond = (CLMV_SHORT ? sides != 0 : sides >> side & 1) & (distance > 0);
       /* A single cell has nothing to reflect, and stands for all. */
       const bool is_single = CLMV_SHORT && rule == CLMV_REFLECT && length == 1;
       int folded = end;
@@ -39,9 +42,12 @@ CLMV_MAKES clmv_fold clmv_fold_index(int array, int axis, int index, int length)
       fold.fixed[side] |= beyond & (rule == CLMV_CONSTANT);
       fold.negated ^= beyond & !is_single & (clmv_negates(array, axis, side) != 0);
     });
-  } while (CLMV_SHORT && (uint)fold.index >= (uint)length);
+  } while (CLMV_SHORT && sides != 0 && (uint)fold.index >= (uint)length);
   return fold;
 }
+
+#define clmv_fold_index(array, axis, index, length)                                                \
+  clmv_fold_at(CLMV_BOTH_SIDES, array, axis, index, length)
 
 /* What a fold makes of the value that it has found. */
 CLMV_INLINE clmv_word clmv_apply(int array, int axis, const clmv_fold *fold, clmv_word cell) {

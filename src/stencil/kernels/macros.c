@@ -353,8 +353,10 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
 
 /* ---- For the kernels with bricks ---- */
 
-/* With more reads, a second copy of each would take several times as long to compile. */
+/* With more reads, a second copy of each would take several times as long to compile. The floor has
+ * each only once. */
 static const int64_t MOST_DOUBLED_READS = 64;
+static const int64_t MOST_DOUBLED_READS_ALONE = 256;
 
 /* The places in their bricks of the first and the last cell of each axis. */
 static cl_int define_end_places(clmvi_bytes *text, const clmvi_sweep *sweep,
@@ -461,7 +463,10 @@ cl_int clmvi_define_bricks(clmvi_bytes *text, const clmvi_sweep *sweep,
   CLMVI_TRY(define_kept_sides(text, sweep, problem));
   CLMVI_TRY(clmvi_define_number(text, "STRIP", sweep->strip));
   CLMVI_TRY(clmvi_define_number(text, "VECTOR_CELLS", sweep->vector_cells));
-  CLMVI_TRY(clmvi_define_number(text, "TWO_WAYS", problem->compiled_reads <= MOST_DOUBLED_READS));
+  const bool is_floor =
+      sweep->schedule->id == CLMV_SCHEDULE_PLAIN && clmvi_product(sweep->brick) == 1;
+  const int64_t most_doubled = is_floor ? MOST_DOUBLED_READS_ALONE : MOST_DOUBLED_READS;
+  CLMVI_TRY(clmvi_define_number(text, "TWO_WAYS", problem->compiled_reads <= most_doubled));
   CLMVI_TRY(clmvi_define_number(text, "SHORT", clmvi_is_short(problem)));
   CLMVI_TRY(clmvi_define_number(text, "BRICKS_IN_REACH", 1 + clmvi_max(bricks_y, bricks_x)));
   CLMVI_TRY(clmvi_define_number(text, "WIDE", sweep->wide));

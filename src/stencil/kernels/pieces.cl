@@ -90,6 +90,7 @@ CLMV_INLINE uint clmv_update_vector(__private clmv_vectors *next, const clmv_cel
   CLMV_EACH_FIELD(clmv_move(next->of[array], so_far.made.of[array], clmv_size(array)));
   uint bad = CLMV_NO_CULPRIT;
   for (int lane = 0; CLMV_CHECKS && lane < CLMV_LANES; lane++)
-    bad = clmv_worse(bad, (lane >= first) & (lane < end) ? so_far.culprits[lane] : CLMV_NO_CULPRIT);
+    bad =
+        clmv_worse(bad, ((lane >= first) & (lane < end)) ? so_far.culprits[lane] : CLMV_NO_CULPRIT);
   return bad;
 }

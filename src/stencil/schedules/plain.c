@@ -115,6 +115,13 @@ static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
  */
 static const int64_t MOST_INLINED_READS = 400;
 
+/* Whether an int holds the length of y or z in bytes, which bounds a move across a seam. */
+static bool has_narrow_moves(const clmvi_sweep *sweep, const clmvi_problem *problem) {
+  const int64_t longest =
+      clmvi_max(problem->length[sweep->axis[CLMVI_Z]], problem->length[sweep->axis[CLMVI_Y]]);
+  return (longest + CLMV_MAX_STENCIL_RADIUS) * clmvi_widest(problem) <= INT32_MAX;
+}
+
 static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
                             const clmvi_problem *problem, const clmvi_facts *facts) {
   (void)facts;
@@ -123,6 +130,7 @@ static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
     CLMVI_TRY(clmvi_define_window(text, sweep, problem));
     CLMVI_TRY(clmvi_define_gathered_rows(text, sweep, problem));
   }
+  CLMVI_TRY(clmvi_define_number(text, "NARROW_MOVES", has_narrow_moves(sweep, problem)));
   CLMVI_TRY(clmvi_define_number(text, "CALLS_READS", problem->compiled_reads > MOST_INLINED_READS));
   return clmvi_define_number(text, "TZ", sweep->tile[CLMVI_Z]);
 }

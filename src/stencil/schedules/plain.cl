@@ -23,13 +23,48 @@ CLMV_INLINE bool clmv_is_framed(void) {
   return framed;
 }
 
-#if CLMV_CALLS_READS
-static __attribute__((noinline))
+/* An address that is so many strides further. On NVIDIA's GPUs that is one instruction. */
+CLMV_INLINE __global const uchar *clmv_moved(__global const uchar *address, int count, int stride,
+                                             int size) {
+#if CLMV_PTX && CLMV_NARROW_MOVES
+  ulong moved;
+  __asm__("mad.wide.s32 %0, %1, %2, %3;"
+          : "=l"(moved)
+          : "r"(count * size), "r"(stride), "l"((ulong)address));
+  return (__global const uchar *)moved;
 #else
-CLMV_INLINE
+  return address + (long)count * stride * size;
 #endif
-clmv_word
-clmv_fetch_cell(const clmv_launch *launch, int array, int z, int y, int x) {
+}
+
+/* Reads at some offsets from a cell of the grid. All reads of an array share that cell's address,
+ * and an offset can cross only the side that it points to. */
+CLMV_INLINE clmv_word clmv_read_from(const clmv_launch *launch, int array, const int *index,
+                                     const int *offsets, bool may_cross) {
+  const clmvi_place *place = &launch->given.places[array];
+  const int size = clmv_size(array);
+  clmv_fold folds[3];
+  CLMV_ON_AXES(axis, {
+    const int sides = may_cross ? (offsets[axis] < 0) | (offsets[axis] > 0) << 1 : 0;
+    folds[axis] = clmv_fold_at(sides, array, axis, index[axis] + offsets[axis],
+                               launch->given.pass.length[axis]);
+  });
+  __global const uchar *address =
+      clmv_address(launch, array, false, index[CLMVI_Z], index[CLMVI_Y], index[CLMVI_X]);
+  if (offsets[CLMVI_Z] != 0)
+    address = clmv_moved(address, folds[CLMVI_Z].index - index[CLMVI_Z], place->plane, size);
+  if (offsets[CLMVI_Y] != 0)
+    address = clmv_moved(address, folds[CLMVI_Y].index - index[CLMVI_Y], place->row, size);
+  if (!clmv_is_flat(array))
+    address += (long)(folds[CLMVI_X].index - index[CLMVI_X]) * size;
+  clmv_word value;
+  clmv_load_cells(&value, address, array);
+  CLMV_ON_AXES(axis, value = clmv_apply(array, axis, &folds[axis], value));
+  return value;
+}
+
+static __attribute__((noinline)) clmv_word clmv_call_to_fetch(const clmv_launch *launch, int array,
+                                                              int z, int y, int x) {
   clmv_word value;
   clmv_fetch(&value, launch, array, z, y, x);
   return value;
@@ -37,13 +72,13 @@ clmv_fetch_cell(const clmv_launch *launch, int array, int z, int y, int x) {
 
 CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy, int dx) {
   const int *index = cell->index;
-  const int z = index[CLMVI_Z] + dz;
-  const int y = index[CLMVI_Y] + dy;
-  if (!clmv_is_framed() && (!CLMV_TWO_WAYS || cell->around->folds))
-    return clmv_fetch_cell(cell->launch, array, z, y, index[CLMVI_X] + dx);
-  clmv_word value;
-  clmv_fetch_inside(&value, cell->launch, array, z, y, index[CLMVI_X], dx);
-  return value;
+  const int offsets[] = {dz, dy, dx};
+  if (clmv_is_framed() || (CLMV_TWO_WAYS && !cell->around->folds))
+    return clmv_read_from(cell->launch, array, index, offsets, false);
+  if (CLMV_CALLS_READS)
+    return clmv_call_to_fetch(cell->launch, array, index[CLMVI_Z] + dz, index[CLMVI_Y] + dy,
+                              index[CLMVI_X] + dx);
+  return clmv_read_from(cell->launch, array, index, offsets, true);
 }
 
 CLMV_INLINE void clmv_step(clmv_brick *next, const clmv_launch *launch, const int *first,
