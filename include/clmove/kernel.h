@@ -1306,7 +1306,7 @@ CLMV_IMPL_INLINE clmv_impl_block clmv_impl_clip(clmv_impl_block block, clmv_wind
  * local memory, at the price of registers and code. On a CPU it is a row, to be vectorised. */
 #define CLMV_IMPL_STRIP_LOG2 3
 
-#define CLMV_IMPL_SMALL_TILE 256
+#define CLMV_IMPL_SMALL_TILE 256 /* cells, which is also the usual group */
 
 /* On a GPU, a small tile has about one cell for each work-item. Its time then goes into finding
  * that cell, so it takes the shortest way. The border must not count: loops over tiles of one size
@@ -1599,13 +1599,14 @@ CLMV_IMPL_INLINE void clmv_impl_load_outside(clmv_impl_placed placed, clmv_impl_
   }
 }
 
-/* Whether a tile is small and flat, and its rows with their border are a few whole vectors. */
+/* Whether a tile is small and flat, and its rows with their border are whole vectors: at most one
+ * for each work-item of the usual group. */
 CLMV_IMPL_INLINE bool clmv_impl_goes_by_vectors(clmv_impl_geometry geometry) {
   const clmv_impl_block whole = geometry.whole;
   const uint row_bytes = whole.x.length * geometry.element;
   return clmv_impl_is_small(geometry.interior) && whole.z.length == 1 &&
          16 % geometry.element == 0 && row_bytes % 16 == 0 &&
-         row_bytes * whole.y.length <= 16 * CLMV_IMPL_SMALL_TILE;
+         row_bytes * whole.y.length / 16 <= CLMV_IMPL_SMALL_TILE;
 }
 
 /* Each vector is tested by the work-item that loads it, so the others have nothing to compute. */

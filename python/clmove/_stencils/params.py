@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from numpy.typing import NDArray
 from pyopencl.array import Array
 
 from clmove._arrays import to_device
@@ -71,22 +70,14 @@ def later_value(queue: cl.CommandQueue, value: Any, old: Any) -> Any:
     return _table(queue, value) if is_table else _scalar(value, old.dtype)
 
 
-class HostScalars:
-    """The params that were given as NumPy arrays without axes. Each run reads them again."""
+def is_host_scalar(value: object) -> bool:
+    """Whether it is a NumPy array without axes, which each run reads again."""
+    return isinstance(value, np.ndarray) and value.ndim == 0
 
-    def __init__(self) -> None:
-        self.arrays: dict[str, NDArray[Any]] = {}
-        self._seen: dict[str, bytes] = {}
 
-    def note(self, params: Mapping[str, Any]) -> None:
-        """Call it when the stencil has taken these values."""
-        for name, given in params.items():
-            if isinstance(given, np.ndarray) and given.ndim == 0:
-                self.arrays[name] = given
-                self._seen[name] = given.tobytes()
-            else:
-                self.arrays.pop(name, None)
-
-    def changed(self) -> dict[str, Any]:
-        finish_transfers(list(self.arrays.values()))
-        return {name: a for name, a in self.arrays.items() if a.tobytes() != self._seen[name]}
+def refuse_written(scalars: Mapping[str, Any], written: Iterable[object]) -> None:
+    """A run would otherwise depend on how it is cut into parts."""
+    for array in written:
+        for name, scalar in scalars.items():
+            if isinstance(array, np.ndarray) and np.shares_memory(scalar, array):
+                raise ValueError(f'param "{name}" shares memory with an array that the run writes')

@@ -22,7 +22,13 @@ from clmove._native import DEVICE_SHAPES, SCHEDULES, View, type_of
 from clmove._stencils.devices import Devices, Queues, read_devices
 from clmove._stencils.long_runs import Calls, Pacer, Progress, RunPart, Until
 from clmove._stencils.members import Arrays, Members, Reductions, Temporaries, add_reduction
-from clmove._stencils.params import HostScalars, first_value, later_value, real_type
+from clmove._stencils.params import (
+    first_value,
+    is_host_scalar,
+    later_value,
+    real_type,
+    refuse_written,
+)
 from clmove._stencils.points import PointSets, lower_points
 from clmove._stencils.stages import Stages, Weights, lower_stages
 
@@ -97,7 +103,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
         shares: Sequence[float] | None = None,
     ) -> None:
         self._params: dict[str, Any] = {}  # NumPy scalars, and arrays on the device
-        self._host_scalars = HostScalars()
+        self._host_scalars: dict[str, Any] = {}  # the arrays behind some of those scalars
         defaults = Defaults(0, boundary, value, sign, False, None)
         with contextlib.nullcontext() if comm is None else on_all_ranks(comm):
             devices = read_devices(queue, shares, comm is not None)
@@ -199,7 +205,17 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 self._handle.add_table(text, typed_view(value, "the array", False))
             else:
                 self._handle.add_param(text, type_of(value.dtype), value.tobytes())
-        self._host_scalars.note(params)
+        self._note_host_scalars(params)
+
+    def _note_host_scalars(self, params: dict[str, Any]) -> None:
+        latest = self._host_scalars | params
+        self._host_scalars = {name: v for name, v in latest.items() if is_host_scalar(v)}
+
+    def _read_host_scalars(self, out: dict[str, Any]) -> None:
+        inputs = self._members.named("input")
+        written = [array for name, array in (self._arrays | out).items() if name not in inputs]
+        refuse_written(self._host_scalars, [*written, *self._receivers.series])
+        self.set_params(self._host_scalars)
 
     def _build(self, devices: Devices, comm: "MPI.Intracomm | None", measured: bool) -> None:
         if comm is None:
@@ -293,7 +309,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
                 if name not in tables:
                     self._handle.set_param(name.encode(), type_of(value.dtype), value.tobytes())
                     self._params[name] = value
-            self._host_scalars.note(given)
+            self._note_host_scalars(given)
 
     def _destinations(self, out: dict[str, Any]) -> tuple[View | None, ...] | None:
         """A view for each field that `out` names, or None if that is empty."""
@@ -330,10 +346,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
         """
         with self._lock:
             dst = None if out is None else _native.plain_destinations(self._fields, out)
-            has_changes = params is not None or (
-                self._host_scalars.arrays and self._host_scalars.changed()
-            )
-            is_plain = not has_changes and (out is None or dst is not None)
+            has_params = params is not None or self._host_scalars
+            is_plain = not has_params and (out is None or dst is not None)
             has_calls = progress is not None or every is not None or until is not None
             if has_calls or not (is_plain and self._pacer.is_short(steps)):
                 calls = Calls(progress, until, every)
@@ -359,8 +373,8 @@ class Stencil(Owner[_native.Stencil], Releasable):
             waits = listed(self._queue if queue is None else queue, wait_for)
             results = self._by_name(out, "out")
             dst = self._destinations(results)
-            changes = self._host_scalars.changed() | by_name(params, "params")
-            current = self._params | self._host_scalars.arrays
+            changes = by_name(params, "params")
+            current = self._params | self._host_scalars
             before = {name: current.get(name) for name in changes}
             if changes:
                 self.set_params(changes)
@@ -368,7 +382,9 @@ class Stencil(Owner[_native.Stencil], Releasable):
         def enqueue(part: RunPart) -> cl.Event:
             try:
                 with self._pacer.turn() as turn:
-                    # `progress` may have rebound the arrays.
+                    # `progress` may have changed those, or rebound the arrays.
+                    if self._host_scalars:
+                        self._read_host_scalars(results)
                     operands = self._operands
                     if results:
                         operands = Operands(self._queue, [*self._used_arrays(), *results.values()])

@@ -148,9 +148,9 @@ CLMV_INLINE long clmv_apart(const clmv_cell *cell, int dx) {
    .around = start->around,                                                                        \
    .step = start->step,                                                                            \
    .phase = start->phase,                                                                          \
-   .index = {start->index[CLMVI_Z], start->index[CLMVI_Y], start->index[CLMVI_X] + (int)lane},     \
+   .index = {start->index[CLMVI_Z], start->index[CLMVI_Y], start->index[CLMVI_X] + (int)(lane)},   \
    .place = {start->place[CLMVI_Z], start->place[CLMVI_Y], start->place[CLMVI_X]},                 \
-   .offset = start->offset + lane}
+   .offset = start->offset + (lane)}
 
 /* A bit for each confined field; see step/confines.h. */
 #define CLMV_FIELDS_OF_BOX(fields, low_z, high_z, low_y, high_y, low_x, high_x) | fields

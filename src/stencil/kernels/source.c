@@ -82,14 +82,20 @@ static cl_int declare_new_value(writer *self, int field) {
   return CL_SUCCESS;
 }
 
-/* Whether the cell lies in a box of the whole grid. Only its sides within `outer` are tested. */
-static cl_int print_test(writer *self, const clmvi_region *box, const clmvi_region *outer) {
+/* The macros that test an index against the low and the high end of a box. */
+static const char *const FOR_THE_CELL[] = {"CLMV_FROM", "CLMV_BEFORE_INDEX"};
+static const char *const FOR_SOME_LANE[] = {"CLMV_SOME_FROM", "CLMV_SOME_BEFORE"};
+
+/* Whether something lies in a box of the whole grid. Only its sides within the grid are tested. */
+static cl_int print_test(writer *self, const char *const *macros, const clmvi_region *box) {
+  const clmvi_problem *written = clmvi_as_written(self->problem);
+  const clmvi_region all = clmvi_whole_grid(written);
   PRINT("(1");
-  for (int axis = 0; axis < clmvi_as_written(self->problem)->axes; axis++) {
-    if (box->low[axis] > outer->low[axis])
-      PRINT(" & CLMV_FROM(%d, %" PRId64 ")", axis, box->low[axis]);
-    if (box->high[axis] < outer->high[axis])
-      PRINT(" & CLMV_BEFORE_INDEX(%d, %" PRId64 ")", axis, box->high[axis]);
+  for (int axis = 0; axis < written->axes; axis++) {
+    if (box->low[axis] > all.low[axis])
+      PRINT(" & %s(%d, %" PRId64 ")", macros[0], axis, box->low[axis]);
+    if (box->high[axis] < all.high[axis])
+      PRINT(" & %s(%d, %" PRId64 ")", macros[1], axis, box->high[axis]);
   }
   PRINT(")");
   return CL_SUCCESS;
@@ -103,10 +109,9 @@ static cl_int print_unless_kept(writer *self, int field) {
   if (next == written->first_stage + written->stage_count ||
       self->recipe->stages[next].phase != self->stage->phase)
     return CL_SUCCESS;
-  const clmvi_region all = clmvi_whole_grid(written);
   const clmvi_region updated = clmvi_unkept_cells(written, array);
   PRINT("!");
-  CLMVI_TRY(print_test(self, &updated, &all));
+  CLMVI_TRY(print_test(self, FOR_THE_CELL, &updated));
   PRINT(" ? ");
   CLMVI_TRY(print_old_cell(self, field));
   PRINT(" : ");
@@ -157,14 +162,13 @@ static bool must_skip_kept_cells(const writer *self) {
 
 static cl_int write_region(writer *self) {
   const clmvi_problem *written = clmvi_as_written(self->problem);
-  const clmvi_region all = clmvi_whole_grid(written);
   clmvi_region box = self->stage->region;
   if (must_skip_kept_cells(self))
     box = clmvi_stage_updated(self->stage, written->radius, written->whole);
   else if (!self->stage->has_region)
     return CL_SUCCESS;
   PRINT("if (!");
-  CLMVI_TRY(print_test(self, &box, &all));
+  CLMVI_TRY(print_test(self, FOR_THE_CELL, &box));
   PRINT(") { ");
   CLMVI_TRY(write_return(self, false));
   PRINT("}\n");
@@ -250,7 +254,7 @@ static cl_int write_update(writer *self) {
   return CL_SUCCESS;
 }
 
-/* ---- Pieces, for a CPU's vectors; see lanes.cl ---- */
+/* ---- Pieces, for a CPU's vectors; see pieces.cl ---- */
 
 static bool has_pieces(const writer *self) {
   return self->sweep->schedule->vectorises && self->problem->region_count > 0 &&
@@ -284,7 +288,6 @@ static cl_int define_pieces(writer *self) {
 }
 
 static cl_int write_pieces(writer *self) {
-  const clmvi_region all = clmvi_whole_grid(clmvi_as_written(self->problem));
   PRINT("CLMV_MAKES clmv_result clmv_update_piece(const clmv_cell *clmv_here, "
         "clmv_result clmv_made, clmv_int32 clmv_first, clmv_int32 clmv_end, "
         "clmv_int32 clmv_is_outside) {\n");
@@ -300,12 +303,12 @@ static cl_int write_pieces(writer *self) {
         self->number, self->number, self->number);
   }
   PRINT("return clmv_made;\n}\n");
-  PRINT("#undef CLMV_FROM\n#define CLMV_FROM CLMV_SOME_FROM\n");
-  PRINT("#undef CLMV_BEFORE_INDEX\n#define CLMV_BEFORE_INDEX CLMV_SOME_BEFORE\n");
   PRINT("CLMV_INLINE clmv_int32 clmv_meets(const clmv_cell *clmv_here, clmv_int32 clmv_first) {\n");
   for (int i = 0; turn_to(self, i); i++) {
+    if (!self->stage->has_region)
+      continue;
     PRINT("if (clmv_first == %d) return ", self->number);
-    CLMVI_TRY(print_test(self, self->stage->has_region ? &self->stage->region : &all, &all));
+    CLMVI_TRY(print_test(self, FOR_SOME_LANE, &self->stage->region));
     PRINT(";\n");
   }
   PRINT("return 1;\n}\n");

@@ -326,10 +326,10 @@ cl_int clmvi_contest_hold(clmvi_contest *record, const clmvi_brief *brief,
   const bool wants_timing = may_time(&self);
   const bool is_free = (is_large(brief) || options->measure) && !clmvi_is_pinned(options);
   const bool is_shallow = clmvi_entrant_of(&self, self.favourite)->sweep.depth == 1;
-  const bool is_middling = !is_shallow && !clmvi_is_pinned(options) &&
-                           clmvi_grid_bytes(brief->problem) >= SHORT_RUN_BYTES;
+  const bool wants_single = !is_shallow && !clmvi_is_pinned(options) &&
+                            clmvi_grid_bytes(brief->problem) >= SHORT_RUN_BYTES;
   /* With `contract`, two kernels could make the bits depend on the lengths of the runs. */
-  const bool serves_short_runs = (is_free || is_middling) && !options->contract &&
+  const bool serves_short_runs = (is_free || wants_single) && !options->contract &&
                                  clmvi_borrows_fields(brief->problem) && !brief->problem->is_solo;
   const bool tries_shallow = serves_short_runs || (is_free && wants_timing && is_shallow);
 

@@ -24,8 +24,8 @@ CLMV_INLINE bool clmv_is_framed(void) {
 }
 
 /* An address that is so many strides further. On NVIDIA's GPUs that is one instruction. */
-CLMV_INLINE __global const uchar *clmv_moved(__global const uchar *address, int count, int stride,
-                                             int size) {
+CLMV_INLINE __global const uchar *clmv_strides_on(__global const uchar *address, int count,
+                                                  int stride, int size) {
 #if CLMV_PTX && CLMV_NARROW_MOVES
   ulong moved;
   __asm__("mad.wide.s32 %0, %1, %2, %3;"
@@ -52,9 +52,9 @@ CLMV_INLINE clmv_word clmv_read_from(const clmv_launch *launch, int array, const
   __global const uchar *address =
       clmv_address(launch, array, false, index[CLMVI_Z], index[CLMVI_Y], index[CLMVI_X]);
   if (offsets[CLMVI_Z] != 0)
-    address = clmv_moved(address, folds[CLMVI_Z].index - index[CLMVI_Z], place->plane, size);
+    address = clmv_strides_on(address, folds[CLMVI_Z].index - index[CLMVI_Z], place->plane, size);
   if (offsets[CLMVI_Y] != 0)
-    address = clmv_moved(address, folds[CLMVI_Y].index - index[CLMVI_Y], place->row, size);
+    address = clmv_strides_on(address, folds[CLMVI_Y].index - index[CLMVI_Y], place->row, size);
   if (!clmv_is_flat(array))
     address += (long)(folds[CLMVI_X].index - index[CLMVI_X]) * size;
   clmv_word value;

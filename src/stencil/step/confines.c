@@ -40,6 +40,7 @@ void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe,
     box->high[fastest] =
         clmvi_min(clmvi_round_up(box->high[fastest], unit), problem->whole[fastest]);
     box->low[fastest] -= box->low[fastest] % unit;
+    /* A row may end within a unit, and a CPU would copy less than a line byte by byte. */
     if (box->high[fastest] - box->low[fastest] < unit)
       box->low[fastest] = clmvi_max(box->high[fastest] - unit, 0);
   }

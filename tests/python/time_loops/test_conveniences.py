@@ -40,3 +40,19 @@ def test_each_run_reads_a_param_that_is_a_host_array_without_axes(queue):
     k[...] = 100
     stencil.run()
     assert (u == 29).all()
+
+
+def test_a_host_scalar_that_progress_changes_counts_from_the_next_interval(queue):
+    u = np.zeros(5, np.float32)
+    k = np.ones((), np.float32)
+    stencil = Stencil(queue, "u_next = u(0) + k;", {"u": u}, params={"k": k})
+    stencil.run(4, every=2, progress=lambda *_: k.fill(10))
+    assert (u == 22).all()
+
+
+def test_a_host_scalar_cannot_be_what_the_run_writes(queue):
+    u = np.ones(5, np.float32)
+    stencil = Stencil(queue, "u_next = u(0) + k;", {"u": u}, params={"k": u[2, ...]})
+    with pytest.raises(ValueError, match='param "k" shares memory'):
+        stencil.run()
+    assert (u == 1).all()
