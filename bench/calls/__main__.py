@@ -42,7 +42,9 @@ def measure(queue: cl.CommandQueue, case: Case, baseline: Call, rounds: int) -> 
     if not case.is_right():
         sys.exit(f"{case.name} gave a wrong result")
     return {
+        "suite": "python",
         "case": case.name,
+        "verified": True,
         "seconds": statistics.median(ours[WARM_UP_ROUNDS:]),
         "baseline": "enqueue_copy" if case.transfer else "launch",
         "baseline_seconds": statistics.median(theirs[WARM_UP_ROUNDS:]),

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 # A label, a suite, and a pattern for the names of the cases.
 GROUPS = [
-    ("Tensor\ntransposes", "transpose", ""),
+    ("Tensor\ntransposes", "transpose", r"\d|odd"),
     ("2-D transposes,\n1 to 16 bytes", "layout", r"\d+-byte"),
     ("AoS, SoA\nand RGB", "layout", "AoS|SoA|RGB|planes"),
     ("Rank 8\nand 12", "layout", "rank"),

@@ -63,7 +63,7 @@ def main() -> None:
     rig = Rig(open_queue(options), 32 if options.quick else 256, 1 if options.quick else 5)
     rows = {name: case(rig) for name, case in CASES.items() if options.case in name}
     if MPI.COMM_WORLD.rank == 0 and options.json:
-        listed = [{"case": name, **row._asdict()} for name, row in rows.items()]
+        listed = [{"suite": "ranks", "case": name, **row._asdict()} for name, row in rows.items()]
         print(json.dumps({"device": rig.queue.device.name, "rows": listed}))
     elif MPI.COMM_WORLD.rank == 0:
         print(f"2 ranks on {rig.queue.device.name}")

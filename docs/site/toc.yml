@@ -27,6 +27,8 @@ subtrees:
       - file: docs/ranks
       - file: docs/program
       - file: docs/performance
+        entries:
+          - glob: docs/performance/*
       - file: CHANGELOG
   - caption: API
     entries:

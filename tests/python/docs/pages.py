@@ -7,6 +7,8 @@ A mark is an HTML comment on the line before a fence:
     <!-- unchecked: REASON -->            text that is neither code nor output
     <!-- from PATH -->                    these lines are in a file that other tests use
 
+A table of measurements follows `<!-- table: NAME -->`, and bench/tables writes it.
+
 Code that readers need not see stands between the lines `<!-- hidden KIND` and `-->`.
 """
 
@@ -48,6 +50,8 @@ class Page:
             assert not mark, f"{where}: no block follows the mark"
             if hidden := re.fullmatch(r"<!-- hidden (\w+)", line):
                 self._add(lines, number, hidden[1], "", "-->")
+            elif line.startswith("<!-- table: "):
+                continue
             elif comment := re.fullmatch(r" *<!-- (.+) -->", line):
                 mark = comment[1]
             else:

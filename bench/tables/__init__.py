@@ -1,0 +1,1 @@
+"""Makes the tables of the performance pages from the results of the benchmarks."""
