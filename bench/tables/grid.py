@@ -67,7 +67,7 @@ def on_each_device(figure: Figure | None = None, what: str = "") -> list[Column]
 
 def _text(value: float) -> str:
     if isinstance(value, int) or abs(value) >= 99.95:
-        return f"{value:,.0f}"
+        return f"{value:.0f}"
     return f"{value:.1f}" if abs(value) >= 9.995 else f"{value:.2f}"
 
 

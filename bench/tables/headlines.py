@@ -2,7 +2,6 @@
 
 from .figures import gain, gcells, micro, share
 from .grid import Figure, Line, Pick, Table, line, mean, on_each_device, spread
-from .transfers import DRIVER
 
 SMALL = r"\d+ KiB$"
 
@@ -22,10 +21,10 @@ TABLES = {
             line("Lattice Boltzmann D3Q19, Gcell/s", "applications", "D3Q19", figure=gcells),
             spread("119 tensor transposes, share of a dense copy", "transpose", "", share),
             line(
-                "Uploading 1 GiB of ordinary memory, times as fast as the driver",
+                "Uploading 1 GiB of ordinary memory, share of the link",
                 "host",
                 "up dense pageable, 1 GiB",
-                figure=DRIVER,
+                figure=share,
             ),
             line(
                 "Packing every second float, times as fast as `CopyBufferRect`",
@@ -33,7 +32,7 @@ TABLES = {
                 "pack 4-byte rows at pitch 8",
             ),
             line(
-                "Exchanging the halo of three 100³ fields with a rank on the CPU, µs",
+                "Exchanging the halo of three 100³ fields between two ranks, µs",
                 "halo",
                 r"exchange 3 x.*every",
                 figure=micro(),
@@ -58,18 +57,7 @@ TABLES = {
                 "loop: CPML",
                 "On a GPU it takes a launch for each of 14 stages.",
             ),
-            worst(
-                "The 3-D shot of order 8",
-                "applications",
-                "loop: shot",
-                "On a CPU, arithmetic and the overlap of tiles",
-            ),
-            worst(
-                "Large stars and boxes",
-                "stencil",
-                "(star|box) [234]",
-                "Arithmetic, and no registers for a second step",
-            ),
+            worst("D3Q19 against lbmpy", "peers", "D3Q19", "lbmpy streams in place."),
             worst(
                 "Transfers of up to 256 KiB",
                 "host",
@@ -93,6 +81,13 @@ TABLES = {
                 "indexed",
                 r"(gather|scatter) \d{4,5} of",
                 "The driver's work on the arguments: about 1 µs",
+            ),
+            worst(
+                "Packing narrow rows against PyTorch",
+                "rows",
+                "pack",
+                "clmove's time has the 9 µs of a launch and a wait, and PyTorch's does not.",
+                lambda row: float(row["peers"]["PyTorch"] / row["seconds"]),
             ),
             worst(
                 "A tile with a cell for each work-item",

@@ -208,8 +208,11 @@ class Stencil(Owner[_native.Stencil], Releasable):
         self._note_host_scalars(params)
 
     def _note_host_scalars(self, params: dict[str, Any]) -> None:
-        latest = self._host_scalars | params
-        self._host_scalars = {name: v for name, v in latest.items() if is_host_scalar(v)}
+        for name, given in params.items():
+            if is_host_scalar(given):
+                self._host_scalars[name] = given
+            else:
+                self._host_scalars.pop(name, None)
 
     def _read_host_scalars(self, out: dict[str, Any]) -> None:
         inputs = self._members.named("input")
@@ -374,8 +377,7 @@ class Stencil(Owner[_native.Stencil], Releasable):
             results = self._by_name(out, "out")
             dst = self._destinations(results)
             changes = by_name(params, "params")
-            current = self._params | self._host_scalars
-            before = {name: current.get(name) for name in changes}
+            before = {n: self._host_scalars.get(n, self._params.get(n)) for n in changes}
             if changes:
                 self.set_params(changes)
 
