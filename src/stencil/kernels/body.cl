@@ -152,6 +152,17 @@ CLMV_INLINE long clmv_step_number(const clmv_cell *cell) {
 #define CLMV_FROM(axis, index) (CLMV_INDEX(axis) >= index)
 #define CLMV_BEFORE_INDEX(axis, index) (CLMV_INDEX(axis) < index)
 
+/* With a branch, the compiler would move the stage's reads into it. Most CPUs cannot mask a load of
+ * narrow cells, and would then take the lanes one by one. */
+#if CLMV_IN_VECTORS
+CLMV_INLINE clmv_word clmv_blend_bits(int takes_second, clmv_word first, clmv_word second) {
+  return first ^ ((first ^ second) & (clmv_word)(0 - (clmv_word)takes_second));
+}
+#define CLMV_OLD_OR_NEW clmv_blend_bits
+#else
+#define CLMV_OLD_OR_NEW(is_updated, old, updated) !is_updated ? old : updated
+#endif
+
 /* ---- Params. Tables are numbered among the params, and also among themselves. ---- */
 
 CLMV_INLINE ulong clmv_param(const clmv_cell *cell, int param) {

@@ -101,38 +101,40 @@ static cl_int print_test(writer *self, const char *const *macros, const clmvi_re
   return CL_SUCCESS;
 }
 
+static cl_int print_new_cell(writer *self, int field) {
+  const clmvi_array *array = &self->problem->arrays[field];
+  PRINT("CLMV_UNLESS_KEPT(clmv_here, %d, clmv_from_%s(",
+        clmvi_use_by(self->problem, self->stage, field), clmv_type_name(array->type));
+  CLMVI_TRY(print_new_value(self, array));
+  PRINT("))");
+  return CL_SUCCESS;
+}
+
 /* A schedule puts kept cells back after a phase. A later stage of it must find them already. */
-static cl_int print_unless_kept(writer *self, int field) {
+static cl_int print_updated_cell(writer *self, int field) {
   const clmvi_problem *written = clmvi_as_written(self->problem);
   const clmvi_array *array = &self->stage->alone->arrays[written->arrays[field].number];
   const int next = self->number + 1;
   if (next == written->first_stage + written->stage_count ||
       self->recipe->stages[next].phase != self->stage->phase)
-    return CL_SUCCESS;
+    return print_new_cell(self, field);
   const clmvi_region updated = clmvi_unkept_cells(written, array);
-  PRINT("!");
+  PRINT("CLMV_OLD_OR_NEW(");
   CLMVI_TRY(print_test(self, FOR_THE_CELL, &updated));
-  PRINT(" ? ");
+  PRINT(", ");
   CLMVI_TRY(print_old_cell(self, field));
-  PRINT(" : ");
+  PRINT(", ");
+  CLMVI_TRY(print_new_cell(self, field));
+  PRINT(")");
   return CL_SUCCESS;
 }
 
 static cl_int write_return(writer *self, bool is_updated) {
   for (int i = 0; i < self->problem->field_count; i++) {
-    const clmvi_array *array = &self->problem->arrays[i];
     if (!writes(self, i))
       continue;
     PRINT("clmv_made.clmv_cells[%d] = ", i);
-    if (is_updated) {
-      CLMVI_TRY(print_unless_kept(self, i));
-      PRINT("CLMV_UNLESS_KEPT(clmv_here, %d, clmv_from_%s(",
-            clmvi_use_by(self->problem, self->stage, i), clmv_type_name(array->type));
-      CLMVI_TRY(print_new_value(self, array));
-      PRINT("))");
-    } else {
-      CLMVI_TRY(print_old_cell(self, i));
-    }
+    CLMVI_TRY(is_updated ? print_updated_cell(self, i) : print_old_cell(self, i));
     PRINT("; ");
   }
   PRINT("clmv_made.clmv_culprit = clmv_bad; return clmv_made;\n");
