@@ -14,6 +14,7 @@
 #include "stencil/setup/timing.h"
 #include "stencil/step/confines.h"
 #include "stencil/step/phases.h"
+#include "stencil/sweep/model_cpu.h"
 
 #include <stdlib.h>
 
@@ -102,10 +103,19 @@ typedef struct former {
   clmv_stencil_options options;
 } former;
 
+/* With one phase, a CPU may take the schedule plain, which moves every cell. */
+static void confine_fields(clmv_stencil stencil) {
+  clmvi_problem *problem = &stencil->problem;
+  if (!clmvi_is_cpu(&stencil->facts))
+    clmvi_confines_find(problem, stencil->recipe, problem->vector_cells);
+  else if (problem->later_phases > 0)
+    clmvi_confines_find(problem, stencil->recipe, CLMVI_CPU_LINE / clmvi_widest(problem));
+}
+
 static cl_int choose_kernels(clmv_stencil stencil) {
   clmvi_layout_merge_channels(stencil);
   if (!stencil->problem.written && !stencil->empty)
-    clmvi_confines_find(&stencil->problem, stencil->recipe, &stencil->facts);
+    confine_fields(stencil);
   return clmvi_fusion_settle(stencil, CLMV_MAX_STENCIL_DEPTH);
 }
 

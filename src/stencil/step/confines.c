@@ -2,7 +2,6 @@
 #include "stencil/step/confines.h"
 
 #include "stencil/program/values.h"
-#include "stencil/sweep/model_cpu.h"
 
 #include <math.h>
 
@@ -26,14 +25,8 @@ static uint32_t confines_of(const clmvi_problem *problem, const clmvi_recipe *re
   return clmvi_is_probed(&problem->arrays[field]) ? 0 : stages;
 }
 
-void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe,
-                         const clmvi_facts *facts) {
-  /* With one phase, a CPU may take the schedule plain, which moves every cell. */
-  if (clmvi_is_cpu(facts) && problem->later_phases == 0)
-    return;
+void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe, int64_t unit) {
   const int fastest = clmvi_fastest(problem);
-  const int64_t unit =
-      clmvi_is_cpu(facts) ? CLMVI_CPU_LINE / clmvi_widest(problem) : problem->vector_cells;
   for (int i = 0; i < recipe->count; i++) {
     clmvi_region *box = &problem->boxes[i];
     *box = recipe->stages[i].region;

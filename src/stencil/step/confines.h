@@ -5,12 +5,11 @@
 #ifndef CLMVI_STENCIL_STEP_CONFINES_H
 #define CLMVI_STENCIL_STEP_CONFINES_H
 
-#include "runtime/facts/facts.h"
 #include "stencil/step/recipe.h"
 
-/* Finds the confined fields of a problem that has its layout and no neighbours. */
-void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe,
-                         const clmvi_facts *facts);
+/* Finds the confined fields of a problem that has its layout and no neighbours. The rows of its
+ * boxes are rounded to units of so many cells. */
+void clmvi_confines_find(clmvi_problem *problem, const clmvi_recipe *recipe, int64_t unit);
 
 /* The part of an array's cells that kernels move. */
 double clmvi_moved_share(const clmvi_problem *problem, int array);
