@@ -121,7 +121,7 @@ static bool has_entered(clmv_schedule schedule) {
 
 TEST(a_small_grid_or_a_pin_or_contract_builds_one_kernel_and_times_none) {
   for (int i = 0; i < 4; i++) {
-    start(i == 0 ? 500 : 12000);
+    start(i == 0 ? 200 : 12000);
     options.depth = i == 1 ? 4 : 0;
     options.item[1] = i == 2 ? 4 : 0;
     options.contract = i == 3;
@@ -129,6 +129,15 @@ TEST(a_small_grid_or_a_pin_or_contract_builds_one_kernel_and_times_none) {
     assert_int_equal(contest.count, 1);
     assert_int_equal(paper.timings, 0);
   }
+}
+
+TEST(a_middling_grid_adds_a_kernel_for_single_steps_and_times_none) {
+  start(500);
+  assert_ptr_equal(hold(64), contest.entrants);
+  assert_int_equal(contest.count, 2);
+  assert_true(contest.paces[CLMVI_MAIN].depth > 1);
+  assert_int_equal(contest.paces[CLMVI_SINGLE].depth, 1);
+  assert_int_equal(paper.timings, 0);
 }
 
 TEST(a_large_grid_times_the_floor_and_keeps_a_kernel_for_single_steps) {
@@ -264,6 +273,7 @@ TEST(a_sample_keeps_whole_rows_where_it_can_and_fits_its_bound) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_small_grid_or_a_pin_or_contract_builds_one_kernel_and_times_none),
+      cmocka_unit_test(a_middling_grid_adds_a_kernel_for_single_steps_and_times_none),
       cmocka_unit_test(a_large_grid_times_the_floor_and_keeps_a_kernel_for_single_steps),
       cmocka_unit_test(without_timing_a_large_grid_still_has_a_kernel_for_single_steps),
       cmocka_unit_test(a_rival_must_win_by_more_than_noise),
