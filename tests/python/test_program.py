@@ -133,7 +133,7 @@ def test_bench_reports_the_memory_of_a_soak(program):
         ("explain --shape 4294967296,4294967296", "overflows"),
         ("bench --suite nonesuch", "--suite is"),
         ("bench --suite rows --steps 2", "need --suite applications, unseen or scale"),
-        ("bench --suite applications --seed 2", "only on --suite unseen"),
+        ("bench --suite applications --seed 2", "only on --suite transpose or unseen"),
         ("bench --suite unseen --shard 0,2", "--shard needs --seed"),
         ("bench --suite unseen --shard 2,2", "from 0 to N - 1"),
         ("bench --transfer nonesuch", "--transfer is"),
