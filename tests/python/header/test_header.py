@@ -140,7 +140,7 @@ def test_it_defines_only_its_own_names(context):
     built_in = (
         r"u?(char|short|int|long)\d*|get_\w+|as_uint|CLK_\w+|abs|barrier|vec_step|size_t|bool|void"
         r"|true|false|if|else|for|while|return|const|static|inline|sizeof|typedef|struct|union|enum"
-        r"|volatile|step|length|all|sign|as_uchar|vload|vstore"
+        r"|volatile|continue|step|length|all|sign|clz|as_uchar|vload|vstore"
     )
     free = sorted(word for word in words if not re.fullmatch(built_in, word))
     claims = "".join(f"struct {word} {{ char a; }}; __constant int {word} = 0;\n" for word in free)
