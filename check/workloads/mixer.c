@@ -78,6 +78,7 @@ mixer *mixer_new(commons *shared, uint64_t seed) {
     MUST(clmv_view_slice(&self->roamed[1], axis, 0, SIDE, 1));
   self->roamer = mixer_make_plan(on, self->roamed[0], self->roamed[1]);
   mixer_make_loop(&self->loop, on, &self->work[0]);
+  mixer_make_scale(&self->scale, on, shared->other, &self->work[0]);
   return self;
 }
 
@@ -88,6 +89,7 @@ bool mixer_free(mixer *self) {
   MUST(clmv_stencil_release(self->stencil));
   MUST(clmv_plan_release(self->roamer));
   MUST(clmv_stencil_release(self->loop.stencil));
+  mixer_free_scale(&self->scale);
   MUST(clmv_host_free(self->on.context, self->pinned));
   const clmv_view *views[] = {&self->src, &self->results, &self->list, self->work, self->work + 1};
   for (size_t i = 0; i < sizeof views / sizeof(clmv_view *); i++)

@@ -6,6 +6,7 @@
 commons *commons_new(const device *on) {
   commons *self = allocate(sizeof *self);
   self->on = on;
+  MUST(clmv_context_create(on->opencl, on->id, NULL, &self->other));
   self->ones = mixer_make_matrix(on, 1);
   for (int i = 0; i < OBJECTS; i++) {
     self->arrays[i] = mixer_make_matrix(on, 1);
@@ -24,6 +25,7 @@ bool commons_free(commons *self) {
   MUST(clmv_plan_release(self->plan));
   MUST(clmv_halo_release(self->halo));
   MUST(clmv_stencil_release(self->stencil));
+  MUST(clmv_context_release(self->other));
   bool right = true;
   for (int object = 0; object < OBJECTS; object++) {
     block found;

@@ -40,21 +40,32 @@ clmv_plan mixer_make_plan(const device *on, clmv_view dst, clmv_view src) {
   return plan;
 }
 
-clmv_halo mixer_make_halo(const device *on, const clmv_view *field) {
+clmv_halo mixer_draft_halo(const device *on, const clmv_view *field) {
   clmv_field_options rows = clmv_field_uniform(1, CLMV_RULE_WRAP);
   rows.grid_axes = 1;
   clmv_halo halo = NULL;
   MUST(clmv_halo_create(on->context, NULL, &halo));
   MUST(clmv_halo_add_field(halo, field, &rows));
+  return halo;
+}
+
+clmv_halo mixer_make_halo(const device *on, const clmv_view *field) {
+  clmv_halo halo = mixer_draft_halo(on, field);
   MUST(clmv_halo_build(halo));
   return halo;
 }
 
-clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field) {
+clmv_stencil mixer_draft_stencil(const device *on, const clmv_view *field,
+                                 const clmv_stencil_options *options) {
   const clmv_field_options wrap = clmv_field_uniform(0, CLMV_RULE_WRAP);
   clmv_stencil stencil = NULL;
-  MUST(clmv_stencil_create(on->context, "u_next = u(0,1) + 1;", 2, (int[]){0, 1}, NULL, &stencil));
+  MUST(clmv_stencil_create(on->context, "u_next = u(1,1) + 1;", 2, NULL, options, &stencil));
   MUST(clmv_stencil_add_field(stencil, "u", field, &wrap));
+  return stencil;
+}
+
+clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field) {
+  clmv_stencil stencil = mixer_draft_stencil(on, field, NULL);
   MUST(clmv_stencil_build(stencil));
   return stencil;
 }

@@ -22,8 +22,15 @@ clmv_plan mixer_make_plan(const device *on, clmv_view dst, clmv_view src);
 /* The first and the last row are ghosts, which wrap. */
 clmv_halo mixer_make_halo(const device *on, const clmv_view *field);
 
-/* Each step turns the rows by one cell, and adds 1. */
+/* The same, not built yet. */
+clmv_halo mixer_draft_halo(const device *on, const clmv_view *field);
+
+/* Each step turns the rows and the columns by one cell, and adds 1. */
 clmv_stencil mixer_make_stencil(const device *on, const clmv_view *field);
+
+/* The same, not built yet. */
+clmv_stencil mixer_draft_stencil(const device *on, const clmv_view *field,
+                                 const clmv_stencil_options *options);
 
 /* A time loop with all that one can have. Its step sums the field, doubles it through a temporary,
  * clears its first row, and adds 1 to the source's cell. That cell is then received. */

@@ -176,18 +176,44 @@ static void update(task *next, clmv_halo halo) {
 
 static void run_own_halo(task *next) { update(next, next->owner->halo); }
 
-static void advance(task *next, clmv_stencil stencil) {
+static void run_own_ring(task *next) {
   mixer *self = next->owner;
-  const int64_t steps = 1 + random_below(&self->random, 3);
+  const cl_command_queue queues[] = {self->on.queue, self->on.queue};
   copy(self, self->work[0], next->src);
-  MUST(clmv_enqueue_stencil(stencil, self->on.queue, steps, 0, NULL, NULL));
+  MUST(clmv_enqueue_halo_group_update(self->scale.ring, queues, NULL, 0, NULL, NULL));
   copy(self, next->dst, self->work[0]);
-  for (int i = 0; i < SIDE; i++)
-    for (int j = 0; j < SIDE; j++)
-      next->to[i][j] = next->from[i][(j + steps) % SIDE] + (float)steps;
+  expect_copy(next);
+  for (int first = 0; first < SIDE; first += SIDE / 2) {
+    const int neighbour = SIDE / 2 - first;
+    memcpy(next->to[first], next->from[neighbour + SIDE / 2 - 2], sizeof *next->to);
+    memcpy(next->to[first + SIDE / 2 - 1], next->from[neighbour + 1], sizeof *next->to);
+  }
 }
 
-static void run_own_stencil(task *next) { advance(next, next->owner->stencil); }
+static void advance(task *next, clmv_stencil stencil, clmv_view field) {
+  mixer *self = next->owner;
+  const int64_t steps = 1 + random_below(&self->random, 3);
+  copy(self, field, next->src);
+  MUST(clmv_enqueue_stencil(stencil, self->on.queue, steps, 0, NULL, NULL));
+  copy(self, next->dst, field);
+  for (int i = 0; i < SIDE; i++)
+    for (int j = 0; j < SIDE; j++)
+      next->to[i][j] = next->from[(i + steps) % SIDE][(j + steps) % SIDE] + (float)steps;
+}
+
+static void run_own_stencil(task *next) {
+  advance(next, next->owner->stencil, next->owner->work[0]);
+}
+
+static void run_own_slabs(task *next) {
+  mixer_scale *scale = &next->owner->scale;
+  advance(next, scale->slabs, mixer_on_host(scale->cells, next->owner->work[0]));
+}
+
+static void run_own_team(task *next) {
+  mixer_scale *scale = &next->owner->scale;
+  advance(next, scale->team, mixer_on_host(scale->cells, next->owner->work[0]));
+}
 
 static void run_shared(task *next) {
   mixer *self = next->owner;
@@ -252,7 +278,7 @@ static void run_new_halo(task *next) {
 
 static void run_new_stencil(task *next) {
   clmv_stencil stencil = mixer_make_stencil(&next->owner->on, &next->owner->work[0]);
-  advance(next, stencil);
+  advance(next, stencil, next->owner->work[0]);
   MUST(clmv_stencil_release(stencil));
 }
 
@@ -298,10 +324,13 @@ const operation_kind MIXER_KINDS[] = {{copy_rows, 0},
                                       {run_own_stencil, 37},
                                       {sum_columns, 41},
                                       {run_roamer, 43},
+                                      {run_own_ring, 47},
                                       {run_own_loop, 97},
                                       {transpose_in_place, 101},
                                       {scatter_by_host_list, 103},
                                       {run_new_plan, 107},
+                                      {run_own_team, 211},
+                                      {run_own_slabs, 223},
                                       {describe_shared, 499},
                                       {run_new_halo, 503},
                                       {download_all, 997},

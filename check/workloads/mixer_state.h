@@ -3,7 +3,7 @@
 #define CLMOVE_CHECK_WORKLOADS_MIXER_STATE_H
 
 #include "check/workloads/mixer.h"
-#include "check/workloads/mixer_objects.h"
+#include "check/workloads/mixer_scale.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +14,7 @@ enum { PLAN, HALO, STENCIL, OBJECTS };
 
 struct commons {
   const device *on;
+  clmv_context other; /* a second one on that device, for the teams */
   clmv_view arrays[OBJECTS], ones;
   clmv_plan plan;
   clmv_halo halo;
@@ -40,6 +41,7 @@ struct mixer {
   clmv_plan roamer;    /* it is rebound to other offsets at each run */
   clmv_view roamed[2]; /* its dst and src */
   mixer_loop loop;
+  mixer_scale scale;
   block expected[SLOTS];
   int used; /* slots */
 };

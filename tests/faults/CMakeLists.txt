@@ -15,12 +15,7 @@ target_include_directories(clmove_faults PUBLIC "${PROJECT_SOURCE_DIR}" "${CMOCK
 target_link_libraries(clmove_faults PUBLIC clmove_sanitized "${CMOCKA_LIBRARY}")
 target_link_options(clmove_faults INTERFACE ${wrapped})
 
-# The linter has these sources from other targets.
-set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
-file(GLOB mpi_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/mpi/*.c")
-add_library(clmove_faults_mpi OBJECT ${mpi_sources})
-target_link_libraries(clmove_faults_mpi PUBLIC clmove_sanitized MPI::MPI_C)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+clmove_add_mpi_objects(clmove_faults_mpi clmove_sanitized)
 
 add_executable(test_faults test_faults.c contexts.c halos.c moves.c plans.c reductions.c scale.c stencils.c)
 add_executable(test_rank_faults test_rank_faults.c shim_mpi.c)

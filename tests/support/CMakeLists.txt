@@ -26,6 +26,14 @@ function(clmove_sanitized_build target sanitizers)
   endforeach()
 endfunction()
 
+# The code of libclmove_mpi as the objects TARGET, built as the library's objects CORE are.
+function(clmove_add_mpi_objects target core)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/mpi/*.c")
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PUBLIC ${core} MPI::MPI_C)
+endfunction()
+
 clmove_sanitized_build(clmove_sanitized address,undefined copy halo reduce stencil)
 clmove_sanitized_build(clmove_threads thread copy workloads)
 # ThreadSanitizer does not see streaming stores, so this build tests the host's loops in plain C.
