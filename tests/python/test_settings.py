@@ -157,7 +157,7 @@ def test_a_value_is_never_cut_or_wrapped(queue, dtype, value):
         ("V3", b"ab"),
         ("M8[h]", "2000-01-01"),
         ("m8[s]", 5),
-        ("m8[s]", np.timedelta64("NaT")),
+        ("m8[s]", np.timedelta64("NaT", "s")),
     ],
 )
 def test_other_values_are_numpys(queue, dtype, value):

@@ -132,7 +132,8 @@ INLINE void fold_tile(worker *self, tile held, uint first) {
       store_number(self->form, size, to, sum);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (first += self->height; leaves && entry_at(self, first).x == last; first += self->height) {
+  /* With `&&` the loop has two exits, and PoCL 7 then gives all work-items the same `has_last`. */
+  for (first += self->height; leaves & (entry_at(self, first).x == last); first += self->height) {
     load_tile(self, held, first, last, last + 1);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_last)
