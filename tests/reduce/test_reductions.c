@@ -79,6 +79,8 @@ TEST(calls_between_buffers_wait_for_their_lists_without_blocking_and_share_no_wo
   OK(clFlush(queue));
   pause_briefly();
   OK(clEnqueueWriteBuffer(on.queue, terms.buffer, CL_TRUE, 0, 8, CELLS(3, -5), 0, NULL, NULL));
+  /* A blocking write may return before the buffer has the numbers. */
+  OK(clFinish(on.queue));
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
   OK(clWaitForEvents(2, done));
   check_grid(results, CELLS(3 << 18, -(5 << 18)));

@@ -3,8 +3,9 @@
  */
 
 /* A vector travels as four parts of 32 bits. Cell i is in one of them at some shift, or if it has 8
- * bytes, in a pair. */
-#define CLMV_PART_OF(i, size) ((i) * (size) / 4)
+ * bytes, in a pair. The mask is for Intel's CPU runtime, which also reads a part in branches that
+ * no work-item takes, with a meaningless size. */
+#define CLMV_PART_OF(i, size) ((i) * (size) / 4 & 3)
 #define CLMV_SHIFT_OF(i, size) (8 * ((i) * (size) % 4))
 #define CLMV_PAIR_OF(i) (2 * (i) % 4)
 
