@@ -1,5 +1,6 @@
 """`Stencil`, against NumPy."""
 
+import itertools
 import os
 import runpy
 import signal
@@ -48,6 +49,22 @@ def test_bricks_that_end_with_the_grid_mirror_their_own_rows(queue, radius, rows
     for _ in range(5):
         arrays = step(arrays, {"u": terms}, radii, {"u": sides}, {})
     assert (u.get() == arrays["u"]).all()
+
+
+@pytest.mark.parametrize("shape", [(6, 9, 40), (2, 1, 40)])
+def test_a_gpus_floor_negates_the_constants_that_it_meets_at_corners(queue, shape):
+    arrays = {"u": np.random.default_rng(0).integers(99, size=shape, dtype="i4")}
+    sides = {
+        "boundary": [("symmetric", "constant"), ("constant", "reflect"), ("symmetric", "constant")],
+        "value": [(0, 3), (5, 0), (0, 7)],
+        "sign": [(-1, 1), (1, -1), (-1, 1)],
+    }
+    corners = itertools.product((-3, 0, 2), repeat=3)
+    terms = " + ".join(f"{1 + 2 * i} * u{corner}" for i, corner in enumerate(corners))
+    u = clmove.to_device(queue, arrays["u"])
+    pins = {"schedule": "plain", "item": (1, 1, 1), "device_shape": "gpu"}
+    clmove.Stencil(queue, f"u_next = {terms};", {"u": u}, **sides, **pins).run(1)
+    assert (u.get() == step(arrays, {"u": terms}, (3, 3, 3), {"u": sides}, {})["u"]).all()
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

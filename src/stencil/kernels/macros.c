@@ -356,7 +356,7 @@ cl_int clmvi_macros_write(clmvi_bytes *text, const clmvi_problem *problem, const
 /* With more reads, a second copy of each would take several times as long to compile. The floor has
  * each only once. */
 static const int64_t MOST_DOUBLED_READS = 64;
-static const int64_t MOST_DOUBLED_READS_ALONE = 128;
+static const int64_t MOST_DOUBLED_READS_ALONE = 192;
 
 /* The places in their bricks of the first and the last cell of each axis. */
 static cl_int define_end_places(clmvi_bytes *text, const clmvi_sweep *sweep,

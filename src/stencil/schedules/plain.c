@@ -62,12 +62,15 @@ static const int OVERSIZE_PENALTIES = 20;
 static const int64_t MOST_BRICK_PLANES = 2;
 static const int64_t MOST_BRICK_BYTES[] = {[1] = 128, [2] = 128, [3] = 64}; /* by the grid's axes */
 static const int64_t LEAST_GROUP_ITEMS = 128;
+/* Each read of the floor is a load, which takes longer for each row that a wave spans. */
+static const int64_t LEAST_FLOOR_ROW_ITEMS = 16;
 
 static int count_penalties(const clmvi_sweep *sweep, const clmvi_problem *problem) {
   const int64_t brick_bytes = clmvi_product(sweep->brick) * clmvi_widest(problem);
   int count = sweep->brick[CLMVI_Z] > MOST_BRICK_PLANES;
   count += brick_bytes > MOST_BRICK_BYTES[problem->axes];
   count += clmvi_product(sweep->items) < LEAST_GROUP_ITEMS;
+  count += clmvi_product(sweep->brick) == 1 && sweep->items[CLMVI_X] < LEAST_FLOOR_ROW_ITEMS;
   return count;
 }
 
@@ -111,9 +114,10 @@ static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
 
 /* ---- The kernel ---- */
 
-/* Inlined reads run faster, but a copy of the folds for each of more would take minutes to compile.
- */
+/* Inlined reads run up to ten times as fast as calls, but a copy of the folds for each of more
+ * would take minutes to compile. NVIDIA's compiler takes half a minute for its number. */
 static const int64_t MOST_INLINED_READS = 400;
+static const int64_t MOST_INLINED_PTX_READS = 640;
 
 /* Whether an int holds the length of y or z in bytes, which bounds a move across a seam. */
 static bool has_narrow_moves(const clmvi_sweep *sweep, const clmvi_problem *problem) {
@@ -131,7 +135,8 @@ static cl_int define_macros(clmvi_bytes *text, const clmvi_sweep *sweep,
     CLMVI_TRY(clmvi_define_gathered_rows(text, sweep, problem));
   }
   CLMVI_TRY(clmvi_define_number(text, "NARROW_MOVES", has_narrow_moves(sweep, problem)));
-  CLMVI_TRY(clmvi_define_number(text, "CALLS_READS", problem->compiled_reads > MOST_INLINED_READS));
+  const int64_t most_inlined = sweep->ptx ? MOST_INLINED_PTX_READS : MOST_INLINED_READS;
+  CLMVI_TRY(clmvi_define_number(text, "CALLS_READS", problem->compiled_reads > most_inlined));
   return clmvi_define_number(text, "TZ", sweep->tile[CLMVI_Z]);
 }
 

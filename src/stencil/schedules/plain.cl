@@ -37,30 +37,47 @@ CLMV_INLINE __global const uchar *clmv_strides_on(__global const uchar *address,
 #endif
 }
 
-/* Reads at some offsets from a cell of the grid. All reads of an array share that cell's address,
- * and an offset can cross only the side that it points to. */
-CLMV_INLINE clmv_word clmv_read_from(const clmv_launch *launch, int array, const int *index,
-                                     const int *offsets, bool may_cross) {
+/* Loads the cell that is `moves` away from one of the grid. All reads of an array share that one's
+ * address. `offsets` are the body's: where one is 0, the move is too. */
+CLMV_INLINE clmv_word clmv_load_near(const clmv_launch *launch, int array, const int *index,
+                                     const int *offsets, const int *moves) {
   const clmvi_place *place = &launch->given.places[array];
   const int size = clmv_size(array);
-  clmv_fold folds[3];
-  CLMV_ON_AXES(axis, {
-    const int sides = may_cross ? (offsets[axis] < 0) | (offsets[axis] > 0) << 1 : 0;
-    folds[axis] = clmv_fold_at(sides, array, axis, index[axis] + offsets[axis],
-                               launch->given.pass.length[axis]);
-  });
   __global const uchar *address =
       clmv_address(launch, array, false, index[CLMVI_Z], index[CLMVI_Y], index[CLMVI_X]);
   if (offsets[CLMVI_Z] != 0)
-    address = clmv_strides_on(address, folds[CLMVI_Z].index - index[CLMVI_Z], place->plane, size);
+    address = clmv_strides_on(address, moves[CLMVI_Z], place->plane, size);
   if (offsets[CLMVI_Y] != 0)
-    address = clmv_strides_on(address, folds[CLMVI_Y].index - index[CLMVI_Y], place->row, size);
+    address = clmv_strides_on(address, moves[CLMVI_Y], place->row, size);
   if (!clmv_is_flat(array))
-    address += (long)(folds[CLMVI_X].index - index[CLMVI_X]) * size;
-  clmv_word value;
-  clmv_load_cells(&value, address, array);
-  CLMV_ON_AXES(axis, value = clmv_apply(array, axis, &folds[axis], value));
-  return value;
+    address += (long)moves[CLMVI_X] * size;
+  return clmv_get(address, 0, size);
+}
+
+/* An offset can cross only the side that it points to. Nothing is loaded beyond a constant side, so
+ * a move towards one is the offset itself, which the compiler knows. */
+CLMV_INLINE clmv_word clmv_read_by_rules(const clmv_launch *launch, int array, const int *index,
+                                         const int *offsets) {
+  clmv_fold folds[3];
+  int moves[3];
+  bool is_fixed = false;
+  bool is_negated = false;
+  CLMV_ON_AXES(axis, {
+    const int sides = (offsets[axis] < 0) | (offsets[axis] > 0) << 1;
+    folds[axis] = clmv_fold_at(sides, array, axis, index[axis] + offsets[axis],
+                               launch->given.pass.length[axis]);
+    const bool faces_constant = clmv_rule(array, axis, offsets[axis] > 0) == CLMV_CONSTANT;
+    moves[axis] = faces_constant ? offsets[axis] : folds[axis].index - index[axis];
+    is_fixed |= folds[axis].fixed[0] | folds[axis].fixed[1];
+    is_negated ^= folds[axis].negated;
+  });
+  if (is_fixed) {
+    clmv_word ghost = 0;
+    CLMV_ON_AXES(axis, ghost = clmv_apply(array, axis, &folds[axis], ghost));
+    return ghost;
+  }
+  const clmv_word value = clmv_load_near(launch, array, index, offsets, moves);
+  return is_negated ? clmv_negated(array, value) : value;
 }
 
 static __attribute__((noinline)) clmv_word clmv_call_to_fetch(const clmv_launch *launch, int array,
@@ -74,11 +91,11 @@ CLMV_INLINE clmv_word clmv_read(const clmv_cell *cell, int array, int dz, int dy
   const int *index = cell->index;
   const int offsets[] = {dz, dy, dx};
   if (clmv_is_framed() || (CLMV_TWO_WAYS && !cell->around->folds))
-    return clmv_read_from(cell->launch, array, index, offsets, false);
+    return clmv_load_near(cell->launch, array, index, offsets, offsets);
   if (CLMV_CALLS_READS)
     return clmv_call_to_fetch(cell->launch, array, index[CLMVI_Z] + dz, index[CLMVI_Y] + dy,
                               index[CLMVI_X] + dx);
-  return clmv_read_from(cell->launch, array, index, offsets, true);
+  return clmv_read_by_rules(cell->launch, array, index, offsets);
 }
 
 CLMV_INLINE void clmv_step(clmv_brick *next, const clmv_launch *launch, const int *first,

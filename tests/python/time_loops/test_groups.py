@@ -9,7 +9,6 @@ from loops import LONG_STEPS, run_trial
 import clmove
 from clmove import Field, Points, Stage, Stencil
 
-SHAPES = pytest.mark.parametrize("device_shape", ["cpu", "gpu"])
 START = np.random.default_rng(0).integers(-9, 10, (40, 64)).astype("f4")
 
 
@@ -34,7 +33,7 @@ def test_random_long_steps_have_numpys_bits(queue, seed):
     assert "launch of stages" in run_trial(seed, queue)
 
 
-@SHAPES
+@pytest.mark.parametrize("device_shape", ["auto", "gpu"])
 def test_a_temporary_within_a_group_takes_no_memory(queue, device_shape):
     u = clmove.to_device(queue, START)
     stages = ["t_next = u(1,0);", "u_next = t(1,0) - u(0,0);"]
