@@ -24,6 +24,7 @@ static const struct {
     {"no-long", CL_DEVICE_PROFILE, TEXT("EMBEDDED_PROFILE")},
     {"no-long", CL_DEVICE_EXTENSIONS, TEXT("cl_khr_icd")},
     {"claims-shuffles", CL_DEVICE_EXTENSIONS, TEXT("cl_khr_subgroup_shuffle")},
+    {"claims-shuffles", CL_DEVICE_VERSION, TEXT("OpenCL 3.0")},
     {"truncates", CL_DEVICE_SINGLE_FP_CONFIG,
      NUMBER(cl_device_fp_config, CL_FP_ROUND_TO_ZERO | CL_FP_INF_NAN)},
     {"no-nan", CL_DEVICE_SINGLE_FP_CONFIG, NUMBER(cl_device_fp_config, CL_FP_ROUND_TO_NEAREST)},

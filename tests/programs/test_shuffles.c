@@ -5,6 +5,8 @@
 
 enum { ROWS = 21, COLUMNS = 150, STEPS = 5 };
 static const char BODY[] = "u_next = (u(0,-1) ^ 3 * u(1,1)) % 1009 + u(-1,0);";
+/* The same, with each row cut into three by a middle axis. */
+static const char CUT_BODY[] = "u_next = (u(0,0,-1) ^ 3 * u(1,0,1)) % 1009 + u(-1,0,0);";
 static bool are_used;
 
 static int open_gpu_shape(void **state) {
@@ -13,32 +15,34 @@ static int open_gpu_shape(void **state) {
                                                    .device_shape = CLMV_DEVICE_SHAPE_GPU});
 }
 
-static int32_t cell(const int32_t *cells, int y, int x) {
-  return cells[(y + ROWS) % ROWS * COLUMNS + (x + COLUMNS) % COLUMNS];
+/* Reads beside a cell. `width` is that of the parts of a row, each of which wraps. */
+static int32_t cell(const int32_t *cells, int width, int y, int x, int dx) {
+  return cells[(y + ROWS) % ROWS * COLUMNS + x - x % width + (x + dx + width) % width];
 }
 
-static void step_by_hand(int32_t *u) {
+static void step_by_hand(int32_t *u, int width) {
   int32_t next[ROWS * COLUMNS];
   for (int y = 0; y < ROWS; y++)
     for (int x = 0; x < COLUMNS; x++)
-      next[y * COLUMNS + x] =
-          (cell(u, y, x - 1) ^ 3 * cell(u, y + 1, x + 1)) % 1009 + cell(u, y - 1, x);
+      next[y * COLUMNS + x] = (cell(u, width, y, x, -1) ^ 3 * cell(u, width, y + 1, x, 1)) % 1009 +
+                              cell(u, width, y - 1, x, 0);
   memcpy(u, next, sizeof next);
 }
 
-static void check_sweep(const clmv_stencil_options *pins) {
+static void check_sweep(const char *body, int axes, const int64_t *shape,
+                        const clmv_stencil_options *pins) {
   int32_t cells[ROWS * COLUMNS];
   for (int i = 0; i < ROWS * COLUMNS; i++)
     cells[i] = i * i % 997;
-  const clmv_view u = grid_of(SHAPE(ROWS, COLUMNS), cells);
-  clmv_stencil stencil = stencil_of(BODY, u, CLMV_RULE_WRAP, pins);
+  const clmv_view u = grid_of(axes, shape, cells);
+  clmv_stencil stencil = stencil_of(body, u, CLMV_RULE_WRAP, pins);
   const char *text = NULL;
   OK(clmv_stencil_explain(stencil, &text));
   if (!strstr(text, are_used ? ", and shuffles" : "its shuffles miss their neighbours"))
     fail_msg("the shuffles are not %s:\n%s", are_used ? "used" : "rejected", text);
   advance(stencil, STEPS);
   for (int step = 0; step < STEPS; step++)
-    step_by_hand(cells);
+    step_by_hand(cells, (int)shape[axes - 1]);
   check_grid(u, cells);
   release_both(stencil, u);
 }
@@ -46,15 +50,24 @@ static void check_sweep(const clmv_stencil_options *pins) {
 /* Any wave holds whole rows of 4 or 8 work-items. */
 TEST(a_resident_tile_is_right) {
   check_sweep(
+      BODY, SHAPE(ROWS, COLUMNS),
       PINS(.schedule = CLMV_SCHEDULE_RESIDENT, .depth = 2, .tile = {16, 16}, .item = {2, 2}));
   check_sweep(
+      BODY, SHAPE(ROWS, COLUMNS),
       PINS(.schedule = CLMV_SCHEDULE_RESIDENT, .depth = 3, .tile = {16, 16}, .item = {1, 4}));
+}
+
+TEST(a_stream_is_right) {
+  check_sweep(
+      CUT_BODY, SHAPE(ROWS, 3, COLUMNS / 3),
+      PINS(.schedule = CLMV_SCHEDULE_STREAMED, .depth = 2, .tile = {10, 4, 16}, .item = {1, 1, 2}));
 }
 
 int main(int count, char **arguments) {
   if (count != 2)
     die("usage: test_shuffles used|rejected");
   are_used = strcmp(arguments[1], "used") == 0;
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_resident_tile_is_right)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_resident_tile_is_right),
+                                     cmocka_unit_test(a_stream_is_right)};
   return cmocka_run_group_tests(tests, open_gpu_shape, fixture_close);
 }

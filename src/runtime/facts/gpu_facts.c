@@ -92,6 +92,9 @@ static cl_int find_khronos_shuffles(clmvi_gpu_facts *gpu, cl_device_id device,
   if (strncmp(version, "OpenCL 3", strlen("OpenCL 3")) != 0 ||
       !strstr(extensions, "cl_khr_subgroup_shuffle"))
     return CL_SUCCESS;
+  /* PoCL 7 miscompiles them in a stream's loops, though they pass the check. */
+  if (strstr(version, "PoCL"))
+    return CL_SUCCESS;
   size_t items = 0;
   cl_uint sub_groups = 0;
   CLMVI_TRY(CLMVI_QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, items));
