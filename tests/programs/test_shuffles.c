@@ -1,13 +1,13 @@
-/* Stencils whose work-items pass the ends of their rows by shuffles:  test_shuffles used|rejected
- * The argument is what must become of those on this driver. `./run test-on` tries real ones, and
- * CTest a driver that only claims to have them. */
+/* Stencils whose work-items pass the ends of their rows by shuffles:  test_shuffles
+ * used|rejected|absent The argument is what must become of those on this driver. `./run test-on`
+ * tries real ones, and CTest a driver that only claims to have them. */
 #include "tests/support/stencils.h"
 
 enum { ROWS = 21, COLUMNS = 150, STEPS = 5 };
 static const char BODY[] = "u_next = (u(0,-1) ^ 3 * u(1,1)) % 1009 + u(-1,0);";
 /* The same, with each row cut into three by a middle axis. */
 static const char CUT_BODY[] = "u_next = (u(0,0,-1) ^ 3 * u(1,0,1)) % 1009 + u(-1,0,0);";
-static bool are_used;
+static const char *fate;
 
 static int open_gpu_shape(void **state) {
   (void)state;
@@ -38,8 +38,13 @@ static void check_sweep(const char *body, int axes, const int64_t *shape,
   clmv_stencil stencil = stencil_of(body, u, CLMV_RULE_WRAP, pins);
   const char *text = NULL;
   OK(clmv_stencil_explain(stencil, &text));
-  if (!strstr(text, are_used ? ", and shuffles" : "its shuffles miss their neighbours"))
-    fail_msg("the shuffles are not %s:\n%s", are_used ? "used" : "rejected", text);
+  const char *found = "absent";
+  if (strstr(text, ", and shuffles"))
+    found = "used";
+  else if (strstr(text, "its shuffles miss their neighbours"))
+    found = "rejected";
+  if (strcmp(found, fate) != 0)
+    fail_msg("the shuffles are %s, not %s:\n%s", found, fate, text);
   advance(stencil, STEPS);
   for (int step = 0; step < STEPS; step++)
     step_by_hand(cells, (int)shape[axes - 1]);
@@ -65,8 +70,8 @@ TEST(a_stream_is_right) {
 
 int main(int count, char **arguments) {
   if (count != 2)
-    die("usage: test_shuffles used|rejected");
-  are_used = strcmp(arguments[1], "used") == 0;
+    die("usage: test_shuffles used|rejected|absent");
+  fate = arguments[1];
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_resident_tile_is_right),
                                      cmocka_unit_test(a_stream_is_right)};
   return cmocka_run_group_tests(tests, open_gpu_shape, fixture_close);

@@ -12,6 +12,6 @@ clmove_plain_tests(large_plans threads soak)
 clmove_tsan_test(threads 2)
 # They then find their kernels in the driver's cache.
 set_tests_properties(soak threads_under_tsan PROPERTIES DEPENDS threads)
-clmove_mpi_test(soak_on_2_ranks 2 $<TARGET_FILE:test_soak_ranks>)
+clmove_mpi_test(soak_on_3_ranks 3 $<TARGET_FILE:test_soak_ranks>)
 # Without its label, it is not built and run again for each MPI.
-set_tests_properties(soak_on_2_ranks PROPERTIES LABELS "")
+set_tests_properties(soak_on_3_ranks PROPERTIES LABELS "")

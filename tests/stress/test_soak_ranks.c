@@ -72,6 +72,8 @@ static void gather_and_scatter(const soak *self) {
   const int64_t start = (int64_t)rank * LENGTH;
   const line own = deal(self);
   OK(clmv_mpi_gather(self->context, on.queue, &grid, &self->block, 1, &start, 0, self->ring));
+  for (int cell = 0; cell < ranks * LENGTH && rank == 0; cell++)
+    assert_int_equal(((int32_t *)grid.host)[cell], own.cells[0] + cell);
   OK(clmv_mpi_scatter(self->context, on.queue, &self->other, &grid, 1, &start, 0, self->ring));
   check_line(&on, self->other, own);
   free(grid.host);

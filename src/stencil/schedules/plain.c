@@ -115,7 +115,7 @@ static double pass_seconds(const clmvi_sweep *sweep, const clmvi_problem *proble
 /* ---- The kernel ---- */
 
 /* Inlined reads run up to ten times as fast as calls, but a copy of the folds for each of more
- * would take minutes to compile. NVIDIA's compiler takes half a minute for its number. */
+ * would take minutes to compile. NVIDIA's compiler takes half a minute for 640. */
 static const int64_t MOST_INLINED_READS = 400;
 static const int64_t MOST_INLINED_PTX_READS = 640;
 
