@@ -1,5 +1,5 @@
 /* Stencils whose work-items pass the ends of their rows by shuffles:  test_shuffles
- * used|rejected|absent The argument is what must become of those on this driver. `./run test-on`
+ * used|rejected|withheld The argument is what must become of those on this driver. `./run test-on`
  * tries real ones, and CTest a driver that only claims to have them. */
 #include "tests/support/stencils.h"
 
@@ -38,7 +38,7 @@ static void check_sweep(const char *body, int axes, const int64_t *shape,
   clmv_stencil stencil = stencil_of(body, u, CLMV_RULE_WRAP, pins);
   const char *text = NULL;
   OK(clmv_stencil_explain(stencil, &text));
-  const char *found = "absent";
+  const char *found = "withheld";
   if (strstr(text, ", and shuffles"))
     found = "used";
   else if (strstr(text, "its shuffles miss their neighbours"))
@@ -70,7 +70,7 @@ TEST(a_stream_is_right) {
 
 int main(int count, char **arguments) {
   if (count != 2)
-    die("usage: test_shuffles used|rejected|absent");
+    die("usage: test_shuffles used|rejected|withheld");
   fate = arguments[1];
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_resident_tile_is_right),
                                      cmocka_unit_test(a_stream_is_right)};
