@@ -51,7 +51,8 @@ def main(path: str = "duct_flow.png", device: str = "") -> None:
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if device in d.name]
     if not devices:
         sys.exit(f"No device has {device!r} in its name.")
-    queue = cl.CommandQueue(cl.Context(devices[:1]))
+    context = cl.Context(devices[:1])
+    queue = cl.CommandQueue(context)
     solid = np.ones(SHAPE, bool)
     solid[1:-1, 1:-1] = False
     wall = clmove.to_device(queue, solid)

@@ -61,7 +61,8 @@ def main(device: str = "") -> None:
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if device in d.name]
     if not devices:
         sys.exit(f"No device has {device!r} in its name.")
-    queue = cl.CommandQueue(cl.Context(devices[:1]))
+    context = cl.Context(devices[:1])
+    queue = cl.CommandQueue(context)
     butterflies = cl.Program(queue.context, BUTTERFLIES).build().butterflies
     grid = spectrum = None
     if world.rank == 0:

@@ -29,7 +29,8 @@ def main(path: str = "poisson.png", device: str = "") -> None:
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if device in d.name]
     if not devices:
         sys.exit(f"No device has {device!r} in its name.")
-    queue = cl.CommandQueue(cl.Context(devices[:1]))
+    context = cl.Context(devices[:1])
+    queue = cl.CommandQueue(context)
     spacing = 1 / (SIDE - 1)
     u = clmove.to_device(queue, np.zeros((SIDE, SIDE), "f4"))
     change = np.zeros((), "f4")

@@ -36,7 +36,8 @@ def main(path: str = "seismic_shot.png", device: str = "") -> None:
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if device in d.name]
     if not devices:
         sys.exit(f"No device has {device!r} in its name.")
-    queue = cl.CommandQueue(cl.Context(devices[:1]))
+    context = cl.Context(devices[:1])
+    queue = cl.CommandQueue(context)
     phase = (np.pi * (np.arange(STEPS) - DELAY) / PERIOD) ** 2
     wavelet = ((1 - 2 * phase) * np.exp(-phase)).astype("f4")[:, None]
     columns = np.arange(SPONGE, WIDTH - SPONGE)

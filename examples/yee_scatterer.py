@@ -39,7 +39,8 @@ def main(path: str = "yee_scatterer.png", device: str = "") -> None:
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if device in d.name]
     if not devices:
         sys.exit(f"No device has {device!r} in its name.")
-    queue = cl.CommandQueue(cl.Context(devices[:1]))
+    context = cl.Context(devices[:1])
+    queue = cl.CommandQueue(context)
     names = ["ez", "hx", "hy", "m_hy0", "m_hx1", "m_ez0", "m_ez1"]
     fields = {name: clmove.to_device(queue, np.zeros((SIDE, SIDE), "f4")) for name in names}
     eps = np.ones((SIDE, SIDE), "f4")

@@ -17,7 +17,8 @@ import clmove
 
 world = MPI.COMM_WORLD
 devices = [d for p in cl.get_platforms() for d in p.get_devices() if d.name == sys.argv[1]]
-queue = cl.CommandQueue(cl.Context(devices[:1]))
+context = cl.Context(devices[:1])
+queue = cl.CommandQueue(context)
 row = world.Create_cart([world.size], [False])
 ring = world.Create_cart([world.size], [True])
 last = world.rank == world.size - 1

@@ -521,9 +521,8 @@ def run_trial(seed, queue, is_small=False, comm_of=None, in_slabs=False):
 
 if __name__ == "__main__":
     devices = [d for p in cl.get_platforms() for d in p.get_devices() if sys.argv[1] in d.name]
-    own_queues = [
-        cl.CommandQueue(cl.Context(devices[:1])) for _ in range(1 + 2 * ("team" in sys.argv))
-    ]
+    contexts = [cl.Context(devices[:1]) for _ in range(1 + 2 * ("team" in sys.argv))]
+    own_queues = [cl.CommandQueue(context) for context in contexts]
     for own_seed in range(int(sys.argv[2]), int(sys.argv[3])):
         text = run_trial(own_seed, own_queues, "small" in sys.argv, in_slabs="slabs" in sys.argv)
         print(own_seed, text.split("\n")[0], flush=True)

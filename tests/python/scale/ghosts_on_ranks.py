@@ -12,7 +12,8 @@ import clmove
 
 world = MPI.COMM_WORLD
 devices = [d for p in cl.get_platforms() for d in p.get_devices() if d.name == sys.argv[1]]
-queue = cl.CommandQueue(cl.Context(devices[:1]))
+context = cl.Context(devices[:1])
+queue = cl.CommandQueue(context)
 ring = world.Create_cart([world.size, 1], [True, True])
 grid = np.arange(12 * world.size * 16, dtype="f4").reshape(-1, 16)
 block = clmove.mpi.split(ring, grid.shape)
