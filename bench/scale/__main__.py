@@ -47,7 +47,7 @@ def parse() -> argparse.Namespace:
     return options
 
 
-def open_queue(options: argparse.Namespace) -> cl.CommandQueue:
+def open_context(options: argparse.Namespace) -> cl.Context:
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
     if options.stand_ins and MPI.COMM_WORLD.rank > 0:
         devices = [device for device in devices if device.type & cl.device_type.CPU]
@@ -55,12 +55,13 @@ def open_queue(options: argparse.Namespace) -> cl.CommandQueue:
         devices = [device for device in devices if options.device in device.name]
     if not devices:
         sys.exit(f"rank {MPI.COMM_WORLD.rank} finds no such device")
-    return cl.CommandQueue(cl.Context(devices[:1]))
+    return cl.Context(devices[:1])
 
 
 def main() -> None:
     options = parse()
-    rig = Rig(open_queue(options), 32 if options.quick else 256, 1 if options.quick else 5)
+    context = open_context(options)
+    rig = Rig(cl.CommandQueue(context), 32 if options.quick else 256, 1 if options.quick else 5)
     rows = {name: case(rig) for name, case in CASES.items() if options.case in name}
     if MPI.COMM_WORLD.rank == 0 and options.json:
         listed = [{"suite": "ranks", "case": name, **row._asdict()} for name, row in rows.items()]

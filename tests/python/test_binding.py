@@ -149,6 +149,7 @@ def test_a_call_releases_the_events_that_it_replaces(queue):
 def test_an_unfinished_transfer_of_pyopencl_stays_among_the_events(queue):
     """Dropping its event would wait for it."""
     a, gate = numbered(queue), cl.UserEvent(queue.context)
+    a.finish()
     values = np.full(4, 7, np.int32)
     a.add_event(cl.enqueue_copy(queue, a.data, values, is_blocking=False, wait_for=[gate]))
     b = cla.empty_like(a)

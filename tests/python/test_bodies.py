@@ -1,8 +1,8 @@
 """What a stencil's body means: its reads, its stores, its names and its text."""
 
 import numpy as np
-import pyopencl as cl
 import pytest
+from elsewhere import queue_elsewhere
 from programs import on_the_host, random_body
 
 import clmove
@@ -213,7 +213,7 @@ def test_a_run_on_host_arrays_raises_its_own_stray_read(queue):
 
 
 def test_a_stray_read_outlasts_the_release_of_its_context(context):
-    queue = cl.CommandQueue(cl.Context(context.devices))
+    queue = queue_elsewhere(context.devices)
     u = clmove.to_device(queue, RAMP)
     stencil = clmove.Stencil(queue, "if (u(0) > 3) u_next = w[5];", {"u": u}, params={"w": RAMP})
     clmove.release(queue.context)
@@ -467,3 +467,23 @@ def test_quotients_have_the_same_bits_and_types_in_a_gpus_shape(queue):
     found = [run(queue, body, cells, 4, **pins) for pins in (SCHEDULES[2], deep)]
     assert (found[0] == found[1]).all()
     assert ((found[0] > 4) & (found[0] < 4.3)).all()
+
+
+@pytest.mark.parametrize("pins", SCHEDULES[:3], ids=str)
+@pytest.mark.parametrize(
+    "hint", ["", "\n#pragma unroll 2\n", "__attribute__((opencl_unroll_hint(2)))"], ids=repr
+)
+def test_a_long_loop_adds_in_its_own_order(queue, pins, hint):
+    terms = np.float32(0.1) * np.arange(500, dtype="f4")
+    cells = np.random.default_rng(1).random((6, 64), "f4")
+    body = f"float sum = u(0,0); {hint} for (int i = 0; i < n; i++) sum += 0.1f * i; u_next = sum;"
+    found = run(queue, body, cells, params={"n": terms.size}, **pins)
+    assert (found == sum(terms, cells)).all()
+
+
+def test_a_loop_may_have_its_own_hint_about_vectors(queue):
+    body = """int sum = 0;
+    #pragma clang loop vectorize(disable)
+    for (int i = 0; i < n; i++) sum += u(0);
+    u_next = sum;"""
+    assert (run(queue, body, RAMP, params={"n": 3}) == 3 * RAMP).all()

@@ -7,6 +7,7 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
 import pytest
+from elsewhere import queue_elsewhere
 from hypothesis import given
 from hypothesis import strategies as st
 from layouts import DTYPES, assert_same, assign, draw_array
@@ -169,7 +170,7 @@ def test_arrays_without_a_context_work_in_every_call(queue):
     clmove.copy(queue, usual, sums, op="add", blocking=False)
     clmove.scatter(queue, sums, bare([1, 1]), bare([100, 200]), op="add")
     assert list(clmove.get(queue, clmove.concatenate(queue, [sums, usual]))) == [11, 322, 21, 42]
-    other = cl.CommandQueue(cl.Context([queue.device]))
+    other = queue_elsewhere([queue.device])
     far = clmove.to_device(other, np.zeros(2, int))
     clmove.copy(queue, cla.Array(None, (2,), far.dtype, data=far.base_data), sums)
     assert list(far.get()) == [11, 322]
@@ -288,7 +289,7 @@ def test_a_bad_index_on_the_device_skips_its_row_and_is_reported_once(queue):
 
 @pytest.mark.parametrize("planned", [False, True])
 def test_a_bad_index_outlasts_its_plan_and_configure(queue, planned):
-    fresh = cl.CommandQueue(cl.Context([queue.device]))
+    fresh = queue_elsewhere([queue.device])
     rows, values = (clmove.to_device(fresh, np.array(a)) for a in ([1, 99, 2], range(5)))
     found = clmove.to_device(fresh, np.zeros(3, int))
     if planned:

@@ -196,6 +196,19 @@ def test_a_long_run_of_points_goes_in_batches_on_any_queue(unordered_queue, pins
     assert not clmove.get(queue, u).any()
 
 
+@WAYS
+def test_many_terms_of_one_cell_or_receiver_add_in_their_order(queue, pins):
+    rng = np.random.default_rng(0)
+    u, values, weights = rng.random(64, "f4"), rng.random(200, "f4"), rng.random(200, "f4")
+    expected, taps, trace = u.copy(), rng.integers(64, size=200), np.zeros((1, 1), "f4")
+    sources = Points("u", np.full((200, 1), 7), values[None])
+    receivers = Points("u", taps.reshape(1, 200, 1), trace, weights[None])
+    Stencil(queue, "u_next = u(0);", {"u": u}, sources=sources, receivers=receivers, **pins).run()
+    expected[7] = sum(values, expected[7])
+    assert (u == expected).all()
+    assert trace[0, 0] == np.cumsum(weights * expected[taps])[-1]
+
+
 def test_a_million_points_can_be_rebound(queue):
     cells, trace = numbers(1000, 1000), np.zeros((2, 10**6), "f4")
     where = np.random.default_rng(0).integers(1000, size=(10**6, 2))

@@ -287,8 +287,18 @@ static void write_with_way_out(writer *self, const clmvi_node *statement) {
   PRINT(self, " }");
 }
 
+/* A compiler refuses two hints about that. */
+static bool has_hint_about_vectors(const clmvi_node *loop) {
+  for (const clmvi_token *hint = loop->first; hint < loop->token; hint++)
+    if (strstr(hint->text, "vector"))
+      return true;
+  return false;
+}
+
 static void write_loop(writer *self, const clmvi_node *loop) {
   open_at(self, loop);
+  if (!has_hint_about_vectors(loop))
+    PRINT(self, "CLMV_IN_ORDER ");
   if (!loop->is_hinted && loop->moves && loop->length <= CLMVI_LONG)
     PRINT(self, "CLMV_UNROLL");
   else if (!loop->is_hinted && loop->length == CLMVI_SHORT)

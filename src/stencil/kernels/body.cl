@@ -193,11 +193,19 @@ CLMV_INLINE ulong clmv_entries(const clmv_cell *cell, int param) {
   return 0;
 }
 
+/* For a read that strays. With a 0 that it can see, Intel's CPU runtime takes the indices of two
+ * lanes for one. */
+#ifdef __SPIR__
+#define CLMV_FIRST_ENTRY(cell) (ulong)(cell)->launch->given.pass.zero
+#else
+#define CLMV_FIRST_ENTRY(cell) 0
+#endif
+
 /* The test folds away where the compiler sees that the index is less than `assumed`. */
 CLMV_INLINE ulong clmv_entry(const clmv_cell *cell, uint *bad, int param, ulong assumed,
                              ulong index) {
   const bool fits = (index < assumed) | (index < clmv_entries(cell, param));
-  return clmv_passes(bad, CLMVI_CULPRIT_PARAM + param, fits) ? index : 0;
+  return clmv_passes(bad, CLMVI_CULPRIT_PARAM + param, fits) ? index : CLMV_FIRST_ENTRY(cell);
 }
 
 #define CLMV_ENTRY(param, assumed, index)                                                          \

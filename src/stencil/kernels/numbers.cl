@@ -6,6 +6,14 @@
  *
  * and for the integers and half, clmv_store_uint8: any number, converted as a move does it. */
 
+/* Before a loop that may add reals. Intel's CPU runtime would vectorise it, and so change the order
+ * of the sum, though no option allows that. */
+#ifdef __SPIR__
+#define CLMV_IN_ORDER _Pragma("clang loop vectorize(disable)")
+#else
+#define CLMV_IN_ORDER
+#endif
+
 #define CLMV_NUMBER(name, type, to, from)                                                          \
   typedef type clmv_##name;                                                                        \
   CLMV_INLINE type clmv_to_##name(ulong bits) { return to; }                                       \

@@ -3,6 +3,7 @@
 CLMV_INLINE clmv_word clmv_add_sources(clmv_word cell, int size, __global const clmvi_visit *visit,
                                        __global const clmv_word *addends) {
 #pragma unroll 1
+  CLMV_IN_ORDER
   for (int i = visit->first_addend; i < visit->end_addend; i++) {
 #ifdef cl_khr_fp64
     if (size == 8)

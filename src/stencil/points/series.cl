@@ -50,6 +50,7 @@ CLMV_INLINE void collect(const clmvi_point_job *job, __global uchar *all, long s
   __global const clmv_word *samples =
       LIST(clmv_word, job->points.samples) + step * job->points.sample_count;
   real sum = -0.0f; /* which adds nothing to any number */
+  CLMV_IN_ORDER
   for (int tap = starts[point]; tap < starts[point + 1]; tap++)
     sum +=
         LIST(real, job->set.weights)[tap] * CELL_TO_REAL(samples[LIST(int, job->set.numbers)[tap]]);
