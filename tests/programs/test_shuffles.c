@@ -1,6 +1,7 @@
-/* Stencils whose work-items pass the ends of their rows by shuffles:  test_shuffles
- * used|rejected|withheld The argument is what must become of those on this driver. `./run test-on`
- * tries real ones, and CTest a driver that only claims to have them. */
+/* Stencils whose work-items pass the ends of their rows by shuffles:
+ *     test_shuffles used|rejected|withheld
+ * The argument is what must become of those on this driver. `./run test-on` tries real ones, and
+ * CTest a driver that only claims to have them. */
 #include "tests/support/stencils.h"
 
 enum { ROWS = 21, COLUMNS = 150, STEPS = 5 };

@@ -1,6 +1,6 @@
 /* A soak of libclmove_mpi:  mpirun -n RANKS test_soak_ranks [ROUNDS]
- * Each rank has a line of cells in a ring. A round gives it new numbers, and makes each kind of
- * collective call once. There are three laps of so many rounds. */
+ * Each rank has a line of cells in a ring. A round gives it new numbers, and makes the calls of
+ * run_round once. There are three laps of so many rounds. */
 #include "tests/mpi/world.h"
 #include "tests/stress/holdings.h"
 
